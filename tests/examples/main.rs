@@ -1,0 +1,22 @@
+//! Runs each example as a user would, and checks what it prints.
+
+use std::process::{Command, Output};
+
+/// Runs an example to its end, whether or not it succeeds.
+///
+/// Going through Cargo means that the example is up to date even when only this target was built.
+fn run(example: &str, arguments: &[&str]) -> Output {
+    Command::new(env!("CARGO"))
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .args(["run", "--quiet", "--example", example, "--"])
+        .args(arguments)
+        .output()
+        .expect("cargo starts")
+}
+
+/// What an example prints. It must succeed.
+fn output(example: &str, arguments: &[&str]) -> String {
+    let output = run(example, arguments);
+    assert!(output.status.success(), "{example} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).expect("examples print UTF-8")
+}
