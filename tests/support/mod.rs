@@ -1,0 +1,48 @@
+//! What the test targets share.
+#![allow(dead_code, reason = "no one target uses all of it")]
+
+use kanren_core::__private::Tuning;
+use kanren_core::prelude::*;
+
+pub const NONE: [&str; 0] = [];
+
+/// Settings of the engine that must change neither the answers nor their order.
+pub fn tunings() -> Vec<(&'static str, Tuning)> {
+    let run_ahead = |steps| Tuning { run_ahead: Some(steps), ..Tuning::default() };
+    vec![
+        ("collecting at every step", Tuning { collect_every_step: true, ..Tuning::default() }),
+        ("the plain search", run_ahead(0)),
+        ("running 3 steps ahead", run_ahead(3)),
+        ("running 1000 steps ahead", run_ahead(1000)),
+    ]
+}
+
+/// Each answer as it prints, constraints included.
+#[track_caller]
+pub fn shown(query: Query<Answer>) -> Vec<String> {
+    query.to_vec().unwrap().iter().map(Answer::to_string).collect()
+}
+
+/// As `shown`, sorted. The search must end, with the same answers under every tuning and depth-first.
+#[track_caller]
+pub fn answers(query: Query<Answer>) -> Vec<String> {
+    let (mut interleaved, mut depth_first) = (shown(query.clone()), shown(query.clone().depth_first()));
+    for (name, tuning) in tunings() {
+        assert_eq!(shown(query.clone().tuned(tuning)), interleaved, "{name}");
+    }
+    interleaved.sort();
+    depth_first.sort();
+    assert_eq!(depth_first, interleaved, "depth-first");
+    interleaved
+}
+
+/// The kind of error that a query ends in.
+#[track_caller]
+pub fn failure(query: Query<Answer>) -> ErrorKind {
+    query.to_vec().unwrap_err().kind()
+}
+
+/// Runs `work` where recursion with the size of a term, goal or search would overflow.
+pub fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap()
+}
