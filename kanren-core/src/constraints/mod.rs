@@ -1,0 +1,56 @@
+//! Constraints and waiting goals. All of them hang on variables as watchers, so their cost follows the variables that
+//! are bound and not the number of constraints.
+
+mod absence;
+mod aggregate;
+mod disequality;
+mod minimal;
+mod roster;
+mod snapshot;
+mod sorts;
+mod waiting;
+
+pub(crate) use absence::absent;
+pub use aggregate::{every, gather, gathered};
+pub use disequality::differ;
+pub use snapshot::Constraint;
+pub(crate) use snapshot::Snapshot;
+pub(crate) use sorts::has_sort;
+pub(crate) use waiting::when_any_ground;
+pub use waiting::when_ground;
+
+use crate::machine::{Machine, Watch, Word};
+use crate::search::{Search, Step};
+
+/// Rechecks what hung on `var`, which has just been bound.
+pub(crate) fn wake(machine: &mut Machine, var: Word, mut chain: Word) -> bool {
+    let value = machine.walk(var);
+    if chain.confined_to().is_some_and(|sort| !has_sort(machine, value, sort)) {
+        return false;
+    }
+    while let Some(watcher) = machine.link(chain) {
+        let holds = match watcher.watch {
+            Watch::Disequality => disequality::wake(machine, value, watcher.words),
+            Watch::Absence => absent(machine, watcher.words[0], value),
+            Watch::Goal => waiting::wake(machine, value, watcher.words),
+            Watch::Integer => true,
+        };
+        if !holds {
+            return false;
+        }
+        chain = watcher.next;
+    }
+    true
+}
+
+/// Starts the goal under `not!` or `findall!`, which answers only for the constraints that it posts itself.
+pub fn open_scope(machine: &mut Machine, []: [Word; 0]) -> bool {
+    machine.set(machine.waiting, Word::NIL);
+    machine.set(machine.integers, Word::NIL);
+    true
+}
+
+/// Ends a branch, or the goal under `not!` or `findall!`, whose answer is the given term.
+pub fn conclude(search: &mut Search, [_answer]: [Word; 1]) -> Step {
+    Step::when(waiting::check_none_left(search))
+}

@@ -1,0 +1,124 @@
+//! A term with the constraints on it, copied out of a branch.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use super::minimal::{self, Found};
+use super::{absent, differ, disequality, has_sort};
+use crate::machine::{Exporter, Hole, Machine, Sort, Watch, Word};
+use crate::term::{Namer, Term, Var};
+
+/// A condition that an [`Answer`](crate::Answer) puts on its variables.
+///
+/// Its variables are those of the answer's term, as their [`Var`]s show. Print the answer, not the constraint, to see
+/// them numbered alike.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Constraint {
+    /// `left != right`. When it takes several equalities to break it, the sides are tuples.
+    Differ(Term, Term),
+    /// `symbolo(variable)`.
+    Symbol(Term),
+    /// `numbero(variable)`.
+    Number(Term),
+    /// `stringo(variable)`.
+    String(Term),
+    /// `absento(term, variable)`.
+    Absent(Term, Term),
+}
+
+impl Constraint {
+    pub(super) fn of_sort(sort: Sort, variable: Term) -> Self {
+        match sort {
+            Sort::Symbol => Self::Symbol(variable),
+            Sort::Number => Self::Number(variable),
+            Sort::String => Self::String(variable),
+        }
+    }
+
+    pub(crate) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
+        let (pieces, end): (&[(&str, &Term)], _) = match self {
+            Self::Differ(left, right) => (&[("", left), (" != ", right)], ""),
+            Self::Symbol(variable) => (&[("symbolo(", variable)], ")"),
+            Self::Number(variable) => (&[("numbero(", variable)], ")"),
+            Self::String(variable) => (&[("stringo(", variable)], ")"),
+            Self::Absent(needle, variable) => (&[("absento(", needle), (", ", variable)], ")"),
+        };
+        for (before, term) in pieces {
+            out.write_str(before)?;
+            namer.write(out, term)?;
+        }
+        out.write_str(end)
+    }
+}
+
+/// A term with the constraints on its variables, in canonical form. It belongs to no run.
+pub(crate) struct Snapshot {
+    pub(crate) term: Term,
+    pub(crate) constraints: Vec<Constraint>,
+    /// About how much memory it takes.
+    pub(crate) bytes: usize,
+}
+
+impl Snapshot {
+    /// Copies `word` out of the current branch. `None` after raising an error.
+    pub(crate) fn take(machine: &mut Machine, word: Word) -> Option<Self> {
+        let mut exporter = Exporter::default();
+        let term = exporter.export(machine, word)?;
+        let mut found = Found { shown: exporter.variables.len(), ..Found::default() };
+        for at in 0..found.shown {
+            let var = exporter.variables[at].0;
+            let mut chain = machine.chain_of(var);
+            found.sorts.push(chain.confined_to());
+            while let Some(watcher) = machine.link(chain) {
+                chain = watcher.next;
+                if watcher.watch == Watch::Absence {
+                    found.absences.push((exporter.export(machine, watcher.words[0])?, at));
+                } else if watcher.watch == Watch::Disequality
+                    && let Some([left, right]) = disequality::sides(machine, var, watcher.words)
+                {
+                    found.disequalities.push([exporter.export(machine, left)?, exporter.export(machine, right)?]);
+                }
+            }
+        }
+        let constraints = if found.is_empty() {
+            Vec::new()
+        } else {
+            let variables = exporter.variables.into_iter().map(|(_, var)| var).collect();
+            let minimal = minimal::canonical(found, variables, machine.limits.clone());
+            machine.or_raise(minimal)?
+        };
+        Some(Self { term, constraints, bytes: exporter.bytes })
+    }
+
+    /// Copies the term into the current branch, with new variables under the same constraints. `None` after raising an
+    /// error.
+    pub(crate) fn restore(&self, machine: &mut Machine) -> Option<Word> {
+        let mut variables: FxHashMap<Var, Word> = FxHashMap::default();
+        let mut import = |machine: &mut Machine, term: &Term| {
+            machine.import_with(term, &mut |machine, hole| match hole {
+                Hole::Var(var) => Some(*variables.entry(var.clone()).or_insert_with(|| machine.var())),
+                Hole::Wildcard => Some(Word::WILDCARD),
+            })
+        };
+        for constraint in &self.constraints {
+            let mut confine = |variable, sort| import(machine, variable).map(|word| has_sort(machine, word, sort));
+            let holds = match constraint {
+                Constraint::Symbol(variable) => confine(variable, Sort::Symbol)?,
+                Constraint::Number(variable) => confine(variable, Sort::Number)?,
+                Constraint::String(variable) => confine(variable, Sort::String)?,
+                Constraint::Differ(left, right) => {
+                    let sides = [import(machine, left)?, import(machine, right)?];
+                    differ(machine, sides)
+                }
+                Constraint::Absent(needle, variable) => {
+                    let (needle, variable) = (import(machine, needle)?, import(machine, variable)?);
+                    absent(machine, needle, variable)
+                }
+            };
+            holds.then_some(())?;
+        }
+        import(machine, &self.term)
+    }
+}

@@ -1,0 +1,104 @@
+//! Everything that converts to a list.
+//!
+//! Sets and maps are sorted lists: B-trees in their own order, and hashed ones in the order of terms.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+use super::nesting::{Nesting, Outcome};
+use super::{Logic, ToTerm, mismatch, through_nesting};
+use crate::term::{Error, ErrorKind, Term, View};
+
+fn encode_items<'a, T: ToTerm + 'a>(
+    items: impl Iterator<Item = &'a T>,
+    nesting: &mut Nesting<'a>,
+) -> Outcome<Vec<Term>> {
+    nesting.each(items, T::encode)
+}
+
+fn encode_entries<'a, K: ToTerm + 'a, V: ToTerm + 'a>(
+    entries: impl Iterator<Item = (&'a K, &'a V)>,
+    nesting: &mut Nesting<'a>,
+) -> Outcome<Vec<Term>> {
+    nesting.each(entries, |(key, value), nesting| {
+        let (key, value) = (key.encode(nesting), value.encode(nesting));
+        Ok(Term::tuple([key?, value?]))
+    })
+}
+
+fn as_given(_: &mut [Term]) {}
+
+macro_rules! encode_as_list {
+    ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:ident, $arrange:expr;)+) => {$(
+        impl<$($generics)*> ToTerm for $rust {
+            type Kind = Vec<$item>;
+            through_nesting!(to_term);
+
+            fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+                let mut items = $encode(self.iter(), nesting)?;
+                $arrange(&mut items);
+                Ok(Term::list(items))
+            }
+        }
+    )+};
+}
+
+encode_as_list! {
+    [T: ToTerm] [T] as T::Kind: encode_items, as_given;
+    [T: ToTerm, const N: usize] [T; N] as T::Kind: encode_items, as_given;
+    [T: ToTerm] Vec<T> as T::Kind: encode_items, as_given;
+    [T: ToTerm] VecDeque<T> as T::Kind: encode_items, as_given;
+    [T: ToTerm] BTreeSet<T> as T::Kind: encode_items, as_given;
+    [T: ToTerm, S] HashSet<T, S> as T::Kind: encode_items, <[Term]>::sort_unstable;
+    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entries, as_given;
+    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entries, <[Term]>::sort_unstable;
+}
+
+impl<T: Logic> Logic for Vec<T> {
+    through_nesting!(from_term);
+
+    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        let View::List(list) = term.view() else { return Err(mismatch::<Self>(term).into()) };
+        match list.tail() {
+            Some(tail) => Err(mismatch::<Self>(tail).into()),
+            None => nesting.each(list.items(), T::decode),
+        }
+    }
+}
+
+impl<T: Logic, const N: usize> Logic for [T; N] {
+    through_nesting!(from_term);
+
+    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        Vec::decode(term, nesting)?.try_into().map_err(|_| mismatch::<Self>(term).into())
+    }
+}
+
+macro_rules! decode_from_list {
+    ($([$($generics:tt)*] $rust:ty as $item:ty;)+) => {$(
+        impl<$($generics)*> Logic for $rust {
+            through_nesting!(from_term);
+
+            fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                let items = Vec::<$item>::decode(term, nesting)?;
+                let (count, collected) = (items.len(), Self::from_iter(items));
+                if collected.len() == count { Ok(collected) } else { Err(repeated_key(term).into()) }
+            }
+        }
+    )+};
+}
+
+decode_from_list! {
+    [T: Logic] VecDeque<T> as T;
+    [T: Logic + Ord] BTreeSet<T> as T;
+    [T: Logic + Eq + Hash, S: BuildHasher + Default + 'static] HashSet<T, S> as T;
+    [K: Logic + Ord, V: Logic] BTreeMap<K, V> as (K, V);
+    [K: Logic + Eq + Hash, V: Logic, S: BuildHasher + Default + 'static] HashMap<K, V, S> as (K, V);
+}
+
+fn repeated_key(term: &Term) -> Error {
+    Error::new(
+        ErrorKind::Conversion,
+        format!("`{}` repeats a key, so a set or map would lose part of it", term.abridged()),
+    )
+}

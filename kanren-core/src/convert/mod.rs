@@ -1,0 +1,122 @@
+//! Rust values to terms and back, and the static types that the macros check.
+
+mod collections;
+pub(crate) mod derived;
+pub(crate) mod kind;
+pub(crate) mod nesting;
+mod scalars;
+mod wrappers;
+
+use crate::term::{Constructor, Error, ErrorKind, Term, View};
+use kind::Kind;
+use nesting::{Nesting, Outcome};
+
+/// A Rust value that can stand in a term. Borrowed types, such as `&str` and slices, have only this half of [`Logic`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be used as a term",
+    label = "this has no `Logic`",
+    note = "add `#[derive(Logic)]` to `{Self}`, or convert the value to a type that has it"
+)]
+pub trait ToTerm {
+    /// The type that this one counts as when the macros check types: `i64` for every integer, `String` for text,
+    /// `Vec<_>` for every list. [`Any`](crate::Any) goes with everything.
+    type Kind: Kind;
+
+    /// The value as a term.
+    ///
+    /// # Errors
+    /// [`Overflow`](ErrorKind::Overflow) if it holds an integer that does not fit in `i64`.
+    fn to_term(&self) -> Result<Term, Error>;
+
+    #[doc(hidden)]
+    fn encode<'a>(&'a self, _: &mut Nesting<'a>) -> Outcome<Term> {
+        Ok(self.to_term()?)
+    }
+
+    /// Lets a variant without fields, such as `Color::Red`, compile to a constant.
+    #[doc(hidden)]
+    #[inline]
+    fn unit_constructor(&self) -> Option<&'static Constructor> {
+        None
+    }
+}
+
+/// A Rust type whose values go into queries and come back out. Derive it with `#[derive(Logic)]`, or write it by hand
+/// to choose the term:
+///
+/// ```
+/// use kanren_core::{Error, ToTerm, prelude::*};
+///
+/// #[derive(Debug, PartialEq)]
+/// struct Cents(u32);
+///
+/// impl ToTerm for Cents {
+///     type Kind = i64;
+///     fn to_term(&self) -> Result<Term, Error> { self.0.to_term() }
+/// }
+///
+/// impl Logic for Cents {
+///     fn from_term(term: &Term) -> Result<Self, Error> { u32::from_term(term).map(Cents) }
+/// }
+///
+/// assert_eq!(run!(|price: Cents| price == 250).to_vec()?, [Cents(250)]);
+/// # Ok::<(), Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a term",
+    label = "this has no `Logic`",
+    note = "add `#[derive(Logic)]` to your own type; for a borrowed type, ask for the owned one"
+)]
+pub trait Logic: ToTerm + Sized + 'static {
+    /// The value that `term` stands for.
+    ///
+    /// # Errors
+    /// [`Unbound`](ErrorKind::Unbound) if a variable stands where a value is needed, and
+    /// [`Conversion`](ErrorKind::Conversion) if the term is of another type.
+    fn from_term(term: &Term) -> Result<Self, Error>;
+
+    #[doc(hidden)]
+    fn decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
+        Ok(Self::from_term(term)?)
+    }
+}
+
+impl<T> Term<T> {
+    /// Converts the term to a Rust value.
+    ///
+    /// # Errors
+    /// As [`Logic::from_term`].
+    pub fn get<U: Logic>(&self) -> Result<U, Error> {
+        U::from_term(&self.clone().cast())
+    }
+}
+
+/// The error for finding `term` where a `T` was wanted.
+#[cold]
+pub fn mismatch<T>(term: &Term) -> Error {
+    let wanted = without_modules(std::any::type_name::<T>());
+    match term.view() {
+        View::Var(_) => Error::new(ErrorKind::Unbound, format!("expected `{wanted}`, found an unbound variable")),
+        _ => Error::new(ErrorKind::Conversion, format!("expected `{wanted}`, found `{}`", term.abridged())),
+    }
+}
+
+fn without_modules(type_name: &str) -> String {
+    let in_path = |next: char| next.is_alphanumeric() || "_:{}".contains(next);
+    type_name.split_inclusive(|next| !in_path(next)).filter_map(|path| path.rsplit("::").next()).collect()
+}
+
+/// Writes `to_term` or `from_term` for a type whose real conversion is the hidden, nesting one.
+macro_rules! through_nesting {
+    (to_term) => {
+        fn to_term(&self) -> Result<Term, Error> {
+            Nesting::to_term(self)
+        }
+    };
+    (from_term) => {
+        fn from_term(term: &Term) -> Result<Self, Error> {
+            Nesting::from_term(term)
+        }
+    };
+}
+use through_nesting;

@@ -1,0 +1,118 @@
+//! Converts recursive types of any depth on a bounded stack.
+//!
+//! Conversions recurse as usual down to a fixed depth. What lies deeper is put off: the attempt is abandoned, the parts
+//! put off are converted first, and a second attempt picks them up in the same order. A conversion must therefore visit
+//! all its parts before it passes on [`Halt::Deferred`]. No part is visited more than twice.
+
+use std::any::Any;
+
+use super::{Logic, ToTerm};
+use crate::term::{Error, Term};
+
+const MAX_DEPTH: u32 = 20;
+
+/// Why a conversion gave no value.
+pub enum Halt {
+    /// Some part was put off.
+    Deferred,
+    /// The value does not convert.
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// The result of one attempt at a conversion.
+pub type Outcome<T> = Result<T, Halt>;
+
+type Job<'a> = Box<dyn Fn(&mut Nesting<'a>) -> Outcome<Box<dyn Any>> + 'a>;
+
+/// The state of one attempt.
+#[derive(Default)]
+pub struct Nesting<'a> {
+    depth: u32,
+    deferred: Vec<Job<'a>>,
+    /// In a second attempt, the parts that the first put off, last first.
+    ready: Vec<Box<dyn Any>>,
+}
+
+impl<'a> Nesting<'a> {
+    /// Encodes a whole value.
+    #[inline]
+    pub fn to_term<T: ToTerm + ?Sized>(value: &'a T) -> Result<Term, Error> {
+        Self::run(|nesting| value.encode(nesting))
+    }
+
+    /// Decodes a whole value.
+    #[inline]
+    pub fn from_term<T: Logic>(term: &'a Term) -> Result<T, Error> {
+        Self::run(|nesting| T::decode(term, nesting))
+    }
+
+    /// Converts one level of a type that may be recursive.
+    #[inline]
+    pub fn level<T: 'static>(&mut self, convert: impl Fn(&mut Self) -> Outcome<T> + 'a) -> Outcome<T> {
+        if self.depth < MAX_DEPTH {
+            self.depth += 1;
+            let outcome = convert(self);
+            self.depth -= 1;
+            return outcome;
+        }
+        if let Some(part) = self.ready.pop() {
+            return Ok(*part.downcast().expect("both attempts visit the same parts"));
+        }
+        self.deferred.push(Box::new(move |nesting| Ok(Box::new(convert(nesting)?))));
+        Err(Halt::Deferred)
+    }
+
+    /// Converts every item, even after one is put off.
+    pub(crate) fn each<I, T>(
+        &mut self,
+        items: impl Iterator<Item = I>,
+        convert: impl Fn(I, &mut Self) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
+        // One to spare, for a list's tail.
+        let (mut converted, mut whole) = (Vec::with_capacity(items.size_hint().0 + 1), true);
+        for item in items {
+            match convert(item, self) {
+                Ok(value) => converted.push(value),
+                Err(Halt::Deferred) => whole = false,
+                Err(failed) => return Err(failed),
+            }
+        }
+        if whole { Ok(converted) } else { Err(Halt::Deferred) }
+    }
+
+    fn run<T>(convert: impl Fn(&mut Self) -> Outcome<T>) -> Result<T, Error> {
+        let mut nesting = Self::default();
+        loop {
+            match convert(&mut nesting) {
+                Ok(value) => return Ok(value),
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Deferred) => nesting = Self::catch_up(nesting.deferred)?,
+            }
+        }
+    }
+
+    /// Does `jobs`, and all that they put off, and gives the state for the second attempt.
+    fn catch_up(jobs: Vec<Job<'a>>) -> Result<Self, Error> {
+        // Jobs run last first, which leaves their results in the order that `level` pops them.
+        let mut agenda: Vec<(Job<'a>, usize)> = jobs.into_iter().map(|job| (job, 0)).collect();
+        let mut results = Vec::new();
+        while let Some((job, parts)) = agenda.pop() {
+            let mut nesting = Self { ready: results.split_off(results.len() - parts), ..Self::default() };
+            match job(&mut nesting) {
+                Ok(value) => results.push(value),
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Deferred) => {
+                    agenda.push((job, nesting.deferred.len()));
+                    agenda.extend(nesting.deferred.into_iter().map(|part| (part, 0)));
+                }
+            }
+        }
+        Ok(Self { ready: results, ..Self::default() })
+    }
+}

@@ -1,0 +1,199 @@
+//! Pointers, which are transparent, and tuples, `Option` and `Result`.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::derived::{Canonical, Open, Variant, data, fields_of, name_hash};
+use super::kind::{Kind, Meets};
+use super::nesting::{Nesting, Outcome};
+use super::{Logic, ToTerm, mismatch, through_nesting};
+use crate::term::{Any, Constructor, Declared, Error, Fields, Term, View};
+
+macro_rules! transparent {
+    ($($pointer:ty $(where T: $bound:path)?),+) => {$(
+        impl<T: ToTerm $(+ $bound)? + ?Sized> ToTerm for $pointer {
+            type Kind = T::Kind;
+
+            #[inline]
+            fn to_term(&self) -> Result<Term, Error> {
+                T::to_term(self)
+            }
+
+            fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+                T::encode(self, nesting)
+            }
+        }
+    )+};
+}
+
+transparent!(&T, &mut T, Box<T>, Rc<T>, Arc<T>, Cow<'_, T> where T: ToOwned);
+
+macro_rules! owning {
+    ($($pointer:ident),+) => {$(
+        owning!([T: Logic] $pointer<T> from T);
+        owning!([T: Logic] $pointer<[T]> from Vec<T>);
+        owning!([] $pointer<str> from String);
+    )+};
+    ([$($generics:tt)*] $pointer:ident<$($target:ty),+> from $owned:ty) => {
+        impl<$($generics)*> Logic for $pointer<$($target),+> {
+            through_nesting!(from_term);
+
+            fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                <$owned>::decode(term, nesting).map(Self::from)
+            }
+        }
+    };
+}
+
+owning!(Box, Rc, Arc);
+
+impl<T: ToTerm + ToOwned<Owned: Logic> + ?Sized + 'static> Logic for Cow<'static, T> {
+    through_nesting!(from_term);
+
+    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        T::Owned::decode(term, nesting).map(Cow::Owned)
+    }
+}
+
+/// Makes a type with parameters a kind, which meets its like when their arguments meet.
+macro_rules! generic_kind {
+    ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
+        impl<$($own: Kind),*> Kind for $this {}
+
+        impl<$($own),*> Meets<Any> for $this {
+            type Both = Self;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($own: Meets<$other>, $other),*> Meets<$that> for $this {
+            type Both = $both;
+        }
+    };
+}
+
+generic_kind!(A X => Vec<A>, Vec<X>, Vec<A::Both>);
+generic_kind!(A X => Option<A>, Option<X>, Option<A::Both>);
+generic_kind!(A X, B Y => Result<A, B>, Result<X, Y>, Result<A::Both, B::Both>);
+
+/// Implements everything for the tuple of the given types and for each shorter one.
+macro_rules! tuples {
+    () => { tuples!(@one); };
+    ($first:ident $first_other:ident $first_value:ident $(, $own:ident $other:ident $value:ident)*) => {
+        tuples!(@one $first $first_other $first_value $(, $own $other $value)*);
+        tuples!($($own $other $value),*);
+    };
+    (@one $($own:ident $other:ident $value:ident),*) => {
+        generic_kind!($($own $other),* => ($($own,)*), ($($other,)*), ($($own::Both,)*));
+
+        impl<$($own: ToTerm),*> ToTerm for ($($own,)*) {
+            type Kind = ($($own::Kind,)*);
+            through_nesting!(to_term);
+
+            fn encode<'a>(&'a self, _nesting: &mut Nesting<'a>) -> Outcome<Term> {
+                let ($($value,)*) = self;
+                $(let $value = $value.encode(_nesting);)*
+                Ok(Term::tuple([$($value?),*]))
+            }
+        }
+
+        impl<$($own: Logic),*> Logic for ($($own,)*) {
+            through_nesting!(from_term);
+
+            fn decode<'a>(term: &'a Term, _nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                let View::Tuple([$($value),*]) = term.view() else { return Err(mismatch::<Self>(term).into()) };
+                $(let $value = $own::decode($value, _nesting);)*
+                Ok(($($value?,)*))
+            }
+        }
+    };
+}
+
+tuples!(A A2 a, B B2 b, C C2 c, D D2 d, E E2 e, F F2 f, G G2 g, H H2 h, I I2 i, J J2 j, K K2 k, L L2 l);
+
+macro_rules! variants {
+    ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal in $path:literal;)+) => {$(
+        #[inline]
+        fn $function() -> &'static Constructor {
+            static DECLARED: Declared = Declared::new(stringify!($name), Fields::Positional($arity));
+            DECLARED.get($path)
+        }
+
+        impl<$($parameter),+> Variant<{ name_hash(stringify!($name)) }> for $enum<$($parameter),+> {
+            const FIELDS: &'static [u64] = &[0; $arity];
+
+            #[inline]
+            fn constructor() -> &'static Constructor {
+                $function()
+            }
+        }
+    )+};
+}
+
+variants! {
+    none: Option<T>::None/0 in "core::option::Option";
+    some: Option<T>::Some/1 in "core::option::Option";
+    ok: Result<T, E>::Ok/1 in "core::result::Result";
+    err: Result<T, E>::Err/1 in "core::result::Result";
+}
+
+impl Canonical for Option<Any> {
+    type Settled = Open<Self>;
+}
+
+impl Canonical for Result<Any, Any> {
+    type Settled = Open<Self>;
+}
+
+impl<T: ToTerm> ToTerm for Option<T> {
+    type Kind = Option<T::Kind>;
+    through_nesting!(to_term);
+
+    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+        Ok(match self {
+            Some(value) => data(some(), [value.encode(nesting)?]),
+            None => data(none(), []),
+        })
+    }
+
+    #[inline]
+    fn unit_constructor(&self) -> Option<&'static Constructor> {
+        self.is_none().then(none)
+    }
+}
+
+impl<T: Logic> Logic for Option<T> {
+    through_nesting!(from_term);
+
+    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        match (fields_of(term, some()), fields_of(term, none())) {
+            (Some([value]), _) => T::decode(value, nesting).map(Some),
+            (_, Some([])) => Ok(None),
+            _ => Err(mismatch::<Self>(term).into()),
+        }
+    }
+}
+
+impl<T: ToTerm, E: ToTerm> ToTerm for Result<T, E> {
+    type Kind = Result<T::Kind, E::Kind>;
+    through_nesting!(to_term);
+
+    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+        Ok(match self {
+            Ok(value) => data(ok(), [value.encode(nesting)?]),
+            Err(error) => data(err(), [error.encode(nesting)?]),
+        })
+    }
+}
+
+impl<T: Logic, E: Logic> Logic for Result<T, E> {
+    through_nesting!(from_term);
+
+    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        match (fields_of(term, ok()), fields_of(term, err())) {
+            (Some([value]), _) => T::decode(value, nesting).map(Ok),
+            (_, Some([error])) => E::decode(error, nesting).map(Err),
+            _ => Err(mismatch::<Self>(term).into()),
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The relations that the prelude holds.
+
+mod lists;
+mod primitives;
+
+pub use lists::*;
+pub use primitives::{absento, copy_termo, fail, lvaro, nonlvaro, numbero, stringo, succeed, symbolo};
+pub(crate) use primitives::{never_suspending, successoro};

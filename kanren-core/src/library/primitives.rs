@@ -1,0 +1,159 @@
+//! The relations that cannot be written in the language.
+
+use std::any::{Any, TypeId};
+
+use crate::constraints::{Snapshot, absent, has_sort, when_any_ground};
+use crate::machine::{Sort, Word};
+use crate::search::{Body, Capture, Goal, Search, Step};
+use crate::term::{Error, ErrorKind, Site, Term};
+
+/// Defines relations that do not suspend, and `never_suspending`, which finds them by their Rust functions.
+macro_rules! constraints {
+    ($($(#[$doc:meta])* fn $name:ident($($parameter:ident),*) as $body:ident |$search:pat_param| $holds:expr;)+) => {
+        $(
+            static $body: Body = Body::inline(Site::builtin(stringify!($name)), |search| {
+                let [$($parameter),*] = search.args();
+                let $search = search;
+                Step::when($holds)
+            });
+
+            $(#[$doc])*
+            pub fn $name($($parameter: Term),*) -> Goal {
+                $body.goal([$(Capture::term($parameter)),*])
+            }
+        )+
+
+        #[inline(always)]
+        pub(crate) fn never_suspending(function: TypeId) -> Option<&'static Body> {
+            $(if function == $name.type_id() {
+                return Some(&$body);
+            })+
+            None
+        }
+    };
+}
+
+/// Defines relations that suspend on entry, as those written in the language do.
+macro_rules! relations {
+    ($($(#[$doc:meta])* $visibility:vis fn $name:ident($($parameter:ident),*) |$search:ident| $step:expr;)+) => {$(
+        $(#[$doc])*
+        $visibility fn $name($($parameter: Term),*) -> Goal {
+            static BODY: Body = Body::relation(Site::builtin(stringify!($name)), || $name.type_id(), |$search| {
+                let [$($parameter),*] = $search.args();
+                $step
+            });
+            BODY.goal([$(Capture::term($parameter)),*])
+        }
+    )+};
+}
+
+constraints! {
+    /// Holds once.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|q| conde!(succeed(), succeed())).to_vec().unwrap().len(), 2);
+    /// ```
+    fn succeed() as SUCCEED |_| true;
+
+    /// Never holds.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|q: i64| conde!({ q == 1; fail() }, q == 2)).to_vec().unwrap(), [2]);
+    /// ```
+    fn fail() as FAIL |_| false;
+
+    /// `x` is a symbol, now or whenever it is bound.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(format!("{:?}", run!(|q| { symbolo(q); membero(q, [1, :a, "a"]) }).to_vec()), "Ok([:a])");
+    /// assert_eq!(format!("{:?}", run!(|q| symbolo(q)).to_vec()), "Ok([_0 where symbolo(_0)])");
+    /// ```
+    fn symbolo(x) as SYMBOLO |search| has_sort(search, x, Sort::Symbol);
+
+    /// `x` is an integer or a float, now or whenever it is bound.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(format!("{:?}", run!(|q| { numbero(q); membero(q, [1, :a, 1.5]) }).to_vec()), "Ok([1, 1.5])");
+    /// assert_eq!(format!("{:?}", run!(|q| { membero(q, [_, :a]); numbero(q) }).to_vec()), "Ok([_0 where numbero(_0)])");
+    /// ```
+    fn numbero(x) as NUMBERO |search| has_sort(search, x, Sort::Number);
+
+    /// `x` is a string, now or whenever it is bound.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|q: String| { stringo(q); membero(q, [1, :a, "a"]) }).to_vec().unwrap(), ["a"]);
+    /// assert_eq!(run!(|q| { stringo(q); symbolo(q) }).first().unwrap(), None);
+    /// ```
+    fn stringo(x) as STRINGO |search| has_sort(search, x, Sort::String);
+
+    /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(format!("{:?}", run!(|q| { absento(1, q); membero(q, [[1], [2]]) }).to_vec()), "Ok([[2]])");
+    /// assert_eq!(run!(|q: i64| { absento(q, [1, (2,)]); membero(q, [1, 2, 3]) }).to_vec().unwrap(), [3]);
+    /// ```
+    fn absento(x, term) as ABSENTO |search| absent(search, x, term);
+}
+
+relations! {
+    /// `x` is unbound at this moment. This is not relational: the order of goals matters.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|q: i64| { lvaro(q); q == 1 }).to_vec().unwrap(), [1]);
+    /// assert_eq!(run!(|q: i64| { q == 1; lvaro(q) }).first().unwrap(), None);
+    /// ```
+    pub fn lvaro(x) |search| Step::when(search.walk(x).is_var());
+
+    /// `x` is bound at this moment, though its parts need not be. This is not relational: the order of goals matters.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert!(run!(|q| { q == [_]; nonlvaro(q) }).first().unwrap().is_some());
+    /// assert!(run!(|q| { nonlvaro(q); q == [_] }).first().unwrap().is_none());
+    /// ```
+    pub fn nonlvaro(x) |search| Step::when(!search.walk(x).is_var());
+
+    /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Goals that wait for the
+    /// old variables are not copied.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(format!("{:?}", run!(|x, q| copy_termo([x, x, 1], q)).to_vec()), "Ok([(_0, [_1, _1, 1])])");
+    /// assert_eq!(format!("{:?}", run!(|x, q| copy_termo([x, x], [1, q])).to_vec()), "Ok([(_0, 1)])");
+    /// ```
+    pub fn copy_termo(x, copy) |search| {
+        let x = search.walk(x);
+        let copied = if x.is_ground() { Some(x) } else { Snapshot::take(search, x).and_then(|x| x.restore(search)) };
+        Step::when(copied.is_some_and(|copied| search.unify(copied, copy)))
+    };
+
+    /// `m` is `n + 1`, and `n` is not negative. It waits until one of them is known.
+    pub(crate) fn successoro(n, m) |search| successor(search, [n, m]);
+}
+
+fn successor(search: &mut Search, [n, m]: [Word; 2]) -> Step {
+    static SITE: Site = Site { variables: &["n", "n"], ..Site::builtin("lengtho") };
+    let (n, m) = (search.walk(n), search.walk(m));
+    if n.is_var() && m.is_var() {
+        let again = search.closure(|search| successor(search, search.args()), [n, m]);
+        when_any_ground(search, &SITE, again, &[n, m]);
+        return Step::when(n != m);
+    }
+    let (unknown, value) = match (search.as_int(n), search.as_int(m)) {
+        (Some(n @ 0..), _) => (m, n.checked_add(1)),
+        (None, Some(m @ 1..)) => (n, Some(m - 1)),
+        _ => return Step::Fail,
+    };
+    let value = value.ok_or_else(|| Error::new(ErrorKind::Overflow, "a length does not fit in `i64`"));
+    Step::when(search.or_raise(value).is_some_and(|value| {
+        let value = search.int(value);
+        search.unify(unknown, value)
+    }))
+}

@@ -1,0 +1,109 @@
+//! Numbers and text. What does not fit in a word becomes a ground compound of pieces that do, so unification and the
+//! collector need no special case, and nothing is interned.
+
+use super::word::{MAX_ARITY, SHORT_TEXT, id};
+use super::{Key, Machine, Word, tag};
+use crate::term::TextKind;
+
+const FLOAT: Key = Key::new(id::FLOAT, 2);
+const BIG_INT: Key = Key::new(id::BIG_INT, 2);
+
+/// The kinds of atom that a variable can be confined to.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Sort {
+    Symbol = 1,
+    Number = 2,
+    String = 3,
+}
+
+impl Word {
+    /// The sort of a walked value, if it has one.
+    #[inline]
+    pub(crate) fn sort(self) -> Option<Sort> {
+        match self.tag() {
+            tag::INT => Some(Sort::Number),
+            tag::TEXT => Some(if self.as_text().0 == TextKind::Symbol { Sort::Symbol } else { Sort::String }),
+            tag::GROUND_COMPOUND => match self.id() {
+                id::FLOAT | id::BIG_INT => Some(Sort::Number),
+                id::LONG_STRING => Some(Sort::String),
+                id::LONG_SYMBOL => Some(Sort::Symbol),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Machine {
+    /// Any integer.
+    #[inline]
+    pub fn int(&mut self, value: i64) -> Word {
+        let small = Word::small(value);
+        if small.as_small() == value { small } else { self.halves(BIG_INT, value) }
+    }
+
+    /// The value of a walked word, if it is an integer.
+    #[inline]
+    pub(crate) fn as_int(&self, word: Word) -> Option<i64> {
+        if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(BIG_INT).then(|| self.joined(word)) }
+    }
+
+    /// A float.
+    pub fn float(&mut self, value: f64) -> Word {
+        self.halves(FLOAT, value.to_bits().cast_signed())
+    }
+
+    fn halves(&mut self, key: Key, bits: i64) -> Word {
+        self.compound(key, [Word::small(bits >> 32), Word::small(bits & 0xffff_ffff)])
+    }
+
+    /// The bits of a float or a big integer.
+    pub(super) fn joined(&self, halves: Word) -> i64 {
+        let [high, low] = self.fields(halves);
+        high.as_small() << 32 | low.as_small()
+    }
+
+    /// Any symbol.
+    #[inline]
+    pub fn symbol(&mut self, name: &str) -> Word {
+        self.text(TextKind::Symbol, name.as_bytes())
+    }
+
+    /// Any string.
+    #[inline]
+    pub fn string(&mut self, text: &str) -> Word {
+        self.text(TextKind::String, text.as_bytes())
+    }
+
+    #[inline]
+    pub(super) fn text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
+        if bytes.len() <= SHORT_TEXT { Word::short_text(kind, bytes) } else { self.long_text(kind, bytes) }
+    }
+
+    /// Short pieces, of which the last may be long text again.
+    fn long_text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
+        let id = if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING };
+        let mut rest = None;
+        for block in bytes.chunks(SHORT_TEXT * (MAX_ARITY - 1)).rev() {
+            let index = self.heap.len();
+            self.heap.extend(block.chunks(SHORT_TEXT).map(|piece| Word::short_text(kind, piece)));
+            self.heap.extend(rest);
+            rest = Some(Key::new(id, self.heap.len() - index).at(index, true));
+        }
+        rest.expect("long text is not empty")
+    }
+
+    pub(super) fn read_long_text(&self, mut text: Word) -> String {
+        let mut bytes = Vec::with_capacity(text.arity() * SHORT_TEXT);
+        while text.is_compound() {
+            for &piece in self.all_fields(text) {
+                text = piece;
+                if piece.tag() == tag::TEXT {
+                    let (_, length, packed) = piece.as_text();
+                    bytes.extend_from_slice(&packed[..length]);
+                }
+            }
+        }
+        String::from_utf8(bytes).expect("text is UTF-8")
+    }
+}

@@ -1,0 +1,175 @@
+//! Copying terms out of the heap.
+
+use rustc_hash::FxHashMap;
+
+use super::word::{Constant, id};
+use super::{Key, Machine, Word, tag};
+use crate::term::{Constructor, Node, Repr, Shape, Term, TextKind, Var};
+
+/// Copies terms out. All that one exporter copies agree on their variables.
+#[derive(Default)]
+pub(crate) struct Exporter {
+    /// Whether variables stay those of the run, or become free ones.
+    lends: bool,
+    known: FxHashMap<Word, Var>,
+    /// The unbound variables met so far, in order of appearance.
+    pub(crate) variables: Vec<(Word, Var)>,
+    /// The memory that the copies take.
+    pub(crate) bytes: usize,
+}
+
+/// A compound whose fields are being copied.
+struct Open {
+    shape: Shape,
+    fields: Vec<Term>,
+    /// For a list, what is left of it, until the tail has been started on. Otherwise the compound.
+    rest: Option<Word>,
+}
+
+impl Exporter {
+    /// An exporter whose terms keep the variables of the run.
+    pub(crate) fn lending() -> Self {
+        Self { lends: true, ..Self::default() }
+    }
+
+    /// Makes the unbound `word` come out as `var`.
+    pub(crate) fn name(&mut self, word: Word, var: Var) {
+        self.known.insert(word, var);
+    }
+
+    /// The term that `word` stands for now. `None` after raising a limit.
+    #[inline]
+    pub(crate) fn export(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
+        let word = machine.walk(word);
+        if word.has_subterms() { self.export_compound(machine, word) } else { Some(self.leaf(machine, word)) }
+    }
+
+    fn export_compound(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
+        let (mut outer, mut open) = (Vec::new(), Open::new(word));
+        let mut visited = 0;
+        loop {
+            match open.next_field(machine) {
+                Some(field) if field.tag() == tag::INT => open.fields.push(Repr::Int(field.as_small()).into()),
+                Some(field) if field.has_subterms() => outer.push(std::mem::replace(&mut open, Open::new(field))),
+                Some(field) => open.fields.push(self.leaf(machine, field)),
+                None => {
+                    self.bytes += 2 * size_of::<Node>() + size_of::<Term>() * open.fields.capacity();
+                    let term = Term::node(open.shape, open.fields);
+                    let Some(parent) = outer.pop() else { return machine.charge(visited).then_some(term) };
+                    open = parent;
+                    open.fields.push(term);
+                }
+            }
+            visited += 1;
+            if visited == 2048 {
+                let room = machine.check_room(self.bytes);
+                machine.or_raise(room)?;
+                machine.charge(std::mem::take(&mut visited)).then_some(())?;
+            }
+        }
+    }
+
+    fn leaf(&mut self, machine: &mut Machine, word: Word) -> Term {
+        if !word.is_var() {
+            let atom = machine.export_atom(word);
+            if let Repr::LongText(_, text) = &atom.repr {
+                self.bytes += text.len();
+            }
+            return atom;
+        }
+        let var = self.known.entry(word).or_insert_with(|| {
+            let var = if self.lends { machine.lend_var(word) } else { Var::free() };
+            self.variables.push((word, var.clone()));
+            var
+        });
+        Repr::Var(var.clone()).into()
+    }
+}
+
+impl Open {
+    #[inline]
+    fn new(compound: Word) -> Self {
+        let (shape, capacity) = match compound.id() {
+            id::PAIR => (Shape::List, 4),
+            id::TUPLE => (Shape::Tuple, compound.arity()),
+            data => (Shape::Data(Constructor::by_id(data)), compound.arity()),
+        };
+        Self { shape, fields: Vec::with_capacity(capacity), rest: Some(compound) }
+    }
+
+    /// The next field, walked.
+    #[inline(always)]
+    fn next_field(&mut self, machine: &Machine) -> Option<Word> {
+        let rest = self.rest?;
+        if !matches!(self.shape, Shape::List) {
+            return machine.all_fields(rest).get(self.fields.len()).map(|&field| machine.walk(field));
+        }
+        if !rest.is(Key::PAIR) {
+            return self.rest.take();
+        }
+        let [item, tail] = machine.fields(rest);
+        self.rest = Some(machine.walk(tail));
+        Some(machine.walk(item))
+    }
+}
+
+impl Machine {
+    /// The term for a walked word that is not a variable and has no subterms.
+    #[inline]
+    pub(crate) fn export_atom(&self, word: Word) -> Term {
+        Term::from(match word.tag() {
+            tag::INT => Repr::Int(word.as_small()),
+            tag::TEXT => {
+                let (kind, length, packed) = word.as_text();
+                Repr::packed_text(kind, length, packed)
+            }
+            tag::CONSTANT => match word.as_constant() {
+                Constant::Wildcard => Repr::Wildcard,
+                Constant::Bool(value) => Repr::Bool(value),
+                Constant::Char(value) => Repr::Char(value),
+            },
+            _ => match word.id() {
+                id::NIL => Repr::Nil,
+                id::TUPLE => return Term::tuple([]),
+                id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
+                id::BIG_INT => Repr::Int(self.joined(word)),
+                id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
+                id::LONG_SYMBOL => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
+                data => Repr::Unit(Constructor::by_id(data)),
+            },
+        })
+    }
+
+    /// A term for Rust code to pass back into this run, in O(1): a small atom as it is, anything else as a variable.
+    #[inline]
+    pub(crate) fn lend(&mut self, word: Word) -> Term {
+        let word = self.walk(word);
+        let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
+        if word.is_var() || word.has_subterms() || long_text {
+            Repr::Var(self.lend_var(word)).into()
+        } else {
+            self.export_atom(word)
+        }
+    }
+
+    fn lend_var(&mut self, word: Word) -> Var {
+        if self.run == 0 {
+            self.run = Var::new_run();
+        }
+        // Most loans end with the call that they were made for.
+        while self.lent.last().is_some_and(|var| !var.is_shared()) {
+            self.lent.pop();
+        }
+        let var = Var::of_run(self.run, word.0);
+        self.lent.push(var.clone());
+        var
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        for var in &self.lent {
+            var.release(!Word(var.word()).is_var());
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Searching a term: the occurs check, and a visit to every part.
+
+use rustc_hash::FxHashSet;
+
+use super::unify::RECURSION;
+use super::{Machine, Word};
+
+impl Machine {
+    /// Whether the unbound `var` occurs in `word`. Also true once a limit is passed, so that the caller fails.
+    #[inline(always)]
+    pub fn occurs(&mut self, var: Word, word: Word) -> bool {
+        !word.is_ground() && self.occurs_in_open(var, word)
+    }
+
+    fn occurs_in_open(&mut self, var: Word, word: Word) -> bool {
+        let mut recursion_left = RECURSION;
+        self.may_occur(var, word, &mut recursion_left) && (recursion_left > 0 || self.occurs_in_large(var, word))
+    }
+
+    /// Exact, unless it runs out of recursion, and then true.
+    fn may_occur(&self, var: Word, mut word: Word, recursion_left: &mut u32) -> bool {
+        loop {
+            word = self.walk(word);
+            if word.is_ground() || word.is_var() {
+                return word == var;
+            }
+            *recursion_left -= 1;
+            if *recursion_left == 0 {
+                return true;
+            }
+            let (&last, others) = self.all_fields(word).split_last().expect("an open compound has fields");
+            for &field in others {
+                if !field.is_ground() && self.may_occur(var, field, recursion_left) {
+                    return true;
+                }
+            }
+            word = last;
+        }
+    }
+
+    #[cold]
+    fn occurs_in_large(&mut self, var: Word, word: Word) -> bool {
+        let (mut pending, mut seen) = (vec![self.walk(word)], FxHashSet::default());
+        let mut visited = 0;
+        while let Some(compound) = pending.pop() {
+            let before = pending.len();
+            for &field in self.all_fields(compound) {
+                let field = self.walk(field);
+                if field == var {
+                    return true;
+                }
+                if !field.is_ground() && !field.is_var() {
+                    pending.push(field);
+                }
+            }
+            // Only a compound that branches can multiply the work, so a plain list needs no set.
+            if pending.len() > before + 1 && !seen.insert(compound.index() as u32) {
+                pending.truncate(before);
+            }
+            if !self.tally(&mut visited) {
+                return true;
+            }
+        }
+        !self.charge(visited)
+    }
+}
+
+impl Machine {
+    /// Whether `test` holds for `term` and every part of it, each walked. Also false once a limit is passed.
+    #[inline]
+    pub(crate) fn all_subterms(&mut self, term: Word, mut test: impl FnMut(&mut Self, Word) -> bool) -> bool {
+        let mut compound = self.walk(term);
+        if !test(self, compound) {
+            return false;
+        }
+        let (mut later, mut visited) = (Vec::new(), 0);
+        while compound.has_subterms() {
+            let mut next = None;
+            for at in 0..compound.arity() {
+                let part = self.walk(self.field(compound, at));
+                if !test(self, part) {
+                    return false;
+                }
+                if part.has_subterms() {
+                    later.extend(next.replace(part));
+                }
+            }
+            if !self.tally(&mut visited) {
+                return false;
+            }
+            compound = next.or_else(|| later.pop()).unwrap_or(Word::NIL);
+        }
+        true
+    }
+}

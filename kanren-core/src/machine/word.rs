@@ -1,0 +1,241 @@
+//! The tagged 64-bit word that stands for a term inside a run.
+//!
+//! ```text
+//!  63           32 31      12 11     4 3   0
+//! |  heap index   |    id    |  arity | tag |   compound
+//! |  heap index   |                   | tag |   variable, slot, handle
+//! |              payload              | tag |   integer, short text, constant
+//! ```
+//!
+//! An odd tag means that no variable is reachable, so the occurs check and copying pass such a word by.
+
+use crate::term::{Constructor, TextKind};
+
+/// A term, or a piece of the machine's own data. It is valid until the next collection, which runs only between steps.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Word(pub(crate) u64);
+
+const TAG: u64 = 0xf;
+const GROUND: u64 = 1;
+
+pub(crate) mod tag {
+    pub const VAR: u64 = 0x0;
+    pub const COMPOUND: u64 = 0x2;
+    pub const GROUND_COMPOUND: u64 = 0x3;
+    /// In a variable's cell: unbound, with the stamp that it was made under.
+    pub const UNBOUND: u64 = 0x4;
+    /// In a variable's cell: unbound, with a chain of watchers laid out as a compound.
+    pub const WATCHED: u64 = 0x6;
+    pub const INT: u64 = 0x7;
+    /// During a collection: the cell or compound has moved.
+    pub const MOVED: u64 = 0x8;
+    pub const TEXT: u64 = 0x9;
+    /// During a collection: the cell has changes in the log, chained from this entry.
+    pub const LOGGED: u64 = 0xa;
+    pub const CONSTANT: u64 = 0xb;
+    pub const SLOT: u64 = 0xc;
+    pub const OBJECT: u64 = 0xd;
+    pub const CODE: u64 = 0xf;
+}
+
+/// The ids of the machine's own compounds. From `FLOAT` to `LONG_SYMBOL` they are atoms too big for a word.
+pub(crate) mod id {
+    pub const TUPLE: u32 = 0;
+    pub const PAIR: u32 = 1;
+    pub const NIL: u32 = 2;
+    pub const FLOAT: u32 = 3;
+    pub const BIG_INT: u32 = 4;
+    pub const LONG_STRING: u32 = 5;
+    pub const LONG_SYMBOL: u32 = 6;
+}
+
+/// The most fields that a compound has.
+pub(crate) const MAX_ARITY: usize = 255;
+/// The most bytes of text that a word holds.
+pub(crate) const SHORT_TEXT: usize = 7;
+
+/// The constructor and arity of a compound, ready to compare with a word in one instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Key(u32);
+
+impl Key {
+    /// A non-empty list: its first item and the rest.
+    pub const PAIR: Self = Self::new(id::PAIR, 2);
+
+    #[inline(always)]
+    pub(crate) const fn new(id: u32, arity: usize) -> Self {
+        Self(id << 12 | (arity as u32) << 4 | tag::GROUND_COMPOUND as u32)
+    }
+
+    /// A tuple with this many fields.
+    #[inline(always)]
+    pub const fn tuple(arity: usize) -> Self {
+        Self::new(id::TUPLE, arity)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(constructor: &Constructor) -> Self {
+        Self::new(constructor.id, constructor.arity())
+    }
+
+    /// The compound whose fields start at `index`.
+    #[inline(always)]
+    pub(crate) const fn at(self, index: usize, ground: bool) -> Word {
+        Word((index as u64) << 32 | (self.0 as u64 & !GROUND) | ground as u64)
+    }
+
+    /// The compound without fields.
+    #[inline(always)]
+    pub(crate) const fn unit(self) -> Word {
+        self.at(0, true)
+    }
+}
+
+/// What a [`tag::CONSTANT`] word holds.
+pub(crate) enum Constant {
+    Wildcard,
+    Bool(bool),
+    Char(char),
+}
+
+impl Word {
+    /// `[]`.
+    pub const NIL: Self = Key::new(id::NIL, 0).unit();
+    /// The `_` of a disequality. It stands only in constraints, never in a binding.
+    pub const WILDCARD: Self = Self::constant(0, 0);
+
+    #[inline(always)]
+    const fn constant(sort: u64, value: u32) -> Self {
+        Self((value as u64) << 32 | sort << 4 | tag::CONSTANT)
+    }
+
+    /// `true` or `false`.
+    #[inline(always)]
+    pub const fn bool(value: bool) -> Self {
+        Self::constant(1, value as u32)
+    }
+
+    /// A character.
+    #[inline(always)]
+    pub const fn char(value: char) -> Self {
+        Self::constant(2, value as u32)
+    }
+
+    /// An integer that fits in 60 bits.
+    #[inline(always)]
+    pub const fn small(value: i64) -> Self {
+        Self((value << 4).cast_unsigned() | tag::INT)
+    }
+
+    /// A symbol of at most seven bytes.
+    pub const fn short_symbol(name: &str) -> Self {
+        Self::short_text(TextKind::Symbol, name.as_bytes())
+    }
+
+    /// A string of at most seven bytes.
+    pub const fn short_string(text: &str) -> Self {
+        Self::short_text(TextKind::String, text.as_bytes())
+    }
+
+    #[inline]
+    pub(crate) const fn short_text(kind: TextKind, bytes: &[u8]) -> Self {
+        assert!(bytes.len() <= SHORT_TEXT);
+        let (mut packed, mut at) = (0, 0);
+        while at < bytes.len() {
+            packed |= (bytes[at] as u64) << (8 * at);
+            at += 1;
+        }
+        Self(packed << 8 | (kind as u64) << 7 | (bytes.len() as u64) << 4 | tag::TEXT)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn pointer(tag: u64, index: usize) -> Self {
+        Self((index as u64) << 32 | tag)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn tag(self) -> u64 {
+        self.0 & TAG
+    }
+
+    #[inline(always)]
+    pub(crate) const fn index(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) const fn with_index(self, index: usize) -> Self {
+        Self((index as u64) << 32 | self.0 & 0xffff_ffff)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn arity(self) -> usize {
+        (self.0 >> 4 & 0xff) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) const fn id(self) -> u32 {
+        self.0 as u32 >> 12
+    }
+
+    /// Whether the word is a variable. After a walk, that means an unbound one.
+    #[inline(always)]
+    pub const fn is_var(self) -> bool {
+        self.tag() == tag::VAR
+    }
+
+    /// Whether the word is a compound with this key.
+    #[inline(always)]
+    pub const fn is(self, key: Key) -> bool {
+        self.key().0 == key.0
+    }
+
+    #[inline(always)]
+    pub(crate) const fn key(self) -> Key {
+        Key((self.0 | GROUND) as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_compound(self) -> bool {
+        self.tag() | GROUND == tag::GROUND_COMPOUND
+    }
+
+    /// Whether the word is a compound whose fields are terms, and not the pieces of a big atom.
+    #[inline(always)]
+    pub(crate) const fn has_subterms(self) -> bool {
+        self.is_compound() && self.arity() > 0 && !matches!(self.id(), id::FLOAT..=id::LONG_SYMBOL)
+    }
+
+    /// Whether the word is known to reach no variable. A term whose variables were bound later is not.
+    #[inline(always)]
+    pub(crate) const fn is_ground(self) -> bool {
+        self.0 & GROUND != 0
+    }
+
+    /// Whether a variable with this word in its cell is unbound.
+    #[inline(always)]
+    pub(crate) const fn marks_unbound(self) -> bool {
+        self.tag() & !2 == tag::UNBOUND
+    }
+
+    /// The value of a [`tag::INT`] word.
+    #[inline(always)]
+    pub(crate) const fn as_small(self) -> i64 {
+        self.0.cast_signed() >> 4
+    }
+
+    /// The kind, length and zero-padded bytes of a [`tag::TEXT`] word.
+    #[inline(always)]
+    pub(crate) const fn as_text(self) -> (TextKind, usize, [u8; 8]) {
+        let kind = if self.0 >> 7 & 1 == TextKind::Symbol as u64 { TextKind::Symbol } else { TextKind::String };
+        (kind, (self.0 >> 4 & 7) as usize, (self.0 >> 8).to_le_bytes())
+    }
+
+    pub(crate) fn as_constant(self) -> Constant {
+        match self.arity() {
+            0 => Constant::Wildcard,
+            1 => Constant::Bool(self.index() != 0),
+            _ => Constant::Char(char::from_u32(self.index() as u32).expect("the word was made from a `char`")),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! One answer.
+
+use std::fmt;
+
+use crate::constraints::{Constraint, Snapshot};
+use crate::convert::Logic;
+use crate::term::{Error, Namer, Site, Term, View};
+
+/// A value for the query's variable, or a tuple for several, and the constraints left on it.
+///
+/// Answers are equal when they print alike.
+///
+/// ```
+/// use kanren_core::{Constraint, prelude::*};
+///
+/// let answer = run!(|x, y| { x != y; symbolo(x) }).first()?.unwrap();
+/// assert_eq!(answer.to_string(), "(_0, _1) where _0 != _1, symbolo(_0)");
+/// assert_eq!(answer.term(), &term!((_, _)));
+/// assert!(matches!(answer.constraints(), [Constraint::Differ(..), Constraint::Symbol(_)]));
+/// # Ok::<(), kanren_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Answer {
+    pub(crate) term: Term,
+    pub(crate) constraints: Vec<Constraint>,
+}
+
+impl Answer {
+    /// The term, without its constraints.
+    pub fn term(&self) -> &Term {
+        &self.term
+    }
+
+    /// The term, without its constraints.
+    pub fn into_term(self) -> Term {
+        self.term
+    }
+
+    /// What must hold of the term's variables, in canonical order.
+    pub fn constraints(&self) -> &[Constraint] {
+        &self.constraints
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.width().is_some() {
+            return f.pad(&self.to_string());
+        }
+        let mut namer = Namer::default();
+        namer.write(f, &self.term)?;
+        for (at, constraint) in self.constraints.iter().enumerate() {
+            f.write_str(if at == 0 { " where " } else { ", " })?;
+            constraint.write(f, &mut namer)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl PartialEq for Answer {
+    fn eq(&self, other: &Self) -> bool {
+        // Constraints compare up to renaming one by one, so only the text ties their variables to the term's.
+        self.term == other.term
+            && self.constraints == other.constraints
+            && (self.constraints.is_empty() || self.to_string() == other.to_string())
+    }
+}
+
+impl Eq for Answer {}
+
+impl std::hash::Hash for Answer {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (&self.term, &self.constraints).hash(state);
+    }
+}
+
+/// An answer on its way to the type that the query asks for.
+pub struct Columns {
+    pub(super) snapshot: Snapshot,
+    pub(super) site: &'static Site,
+}
+
+impl Columns {
+    /// The answer as it is.
+    pub fn answer(self) -> Result<Answer, Error> {
+        Ok(Answer { term: self.snapshot.term, constraints: self.snapshot.constraints })
+    }
+
+    /// The value of one of the query's variables.
+    pub fn get<T: Logic>(&self, at: usize) -> Result<T, Error> {
+        let (term, names) = (&self.snapshot.term, self.site.variables);
+        let term = match term.view() {
+            View::Tuple(columns) if names.len() > 1 => &columns[at],
+            _ => term,
+        };
+        T::from_term(term).map_err(|error| error.about(names[at]).at(self.site))
+    }
+}

@@ -1,0 +1,68 @@
+//! The iterator over a query's answers.
+
+use std::fmt;
+use std::iter::FusedIterator;
+
+use super::run::{Request, Run};
+use super::{Columns, Reader};
+use crate::term::Error;
+
+/// The answers of one run of a [`Query`](crate::Query), found as they are asked for.
+#[must_use = "iterators are lazy"]
+pub struct Answers<T> {
+    request: Request,
+    read: Reader<T>,
+    /// Whether the reader wants every answer and keeps them all.
+    collecting: bool,
+    collected_bytes: usize,
+    state: State,
+}
+
+enum State {
+    Unstarted,
+    Running(Run),
+    Ended,
+}
+
+impl<T> Answers<T> {
+    pub(super) fn new(request: Request, read: Reader<T>, collecting: bool) -> Self {
+        Self { request, read, collecting, collected_bytes: 0, state: State::Unstarted }
+    }
+}
+
+impl<T> Iterator for Answers<T> {
+    type Item = Result<T, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        // The run is put back only after an answer, so an error or a panic in users' code ends it.
+        let mut run = match std::mem::replace(&mut self.state, State::Ended) {
+            _ if self.request.at_most == Some(0) => return None,
+            State::Ended => return None,
+            State::Unstarted => Run::start(&self.request, self.collecting && self.request.at_most.is_none()),
+            State::Running(run) => run,
+        };
+        let snapshot = match run.next().transpose()? {
+            Ok(snapshot) => snapshot,
+            Err(error) => return Some(Err(error)),
+        };
+        if self.collecting {
+            self.collected_bytes += size_of::<T>() + snapshot.bytes;
+            if self.collected_bytes > self.request.limits.max_memory {
+                return Some(Err(self.request.limits.out_of_memory()));
+            }
+        }
+        self.request.at_most = self.request.at_most.map(|count| count - 1);
+        if self.request.at_most != Some(0) {
+            self.state = State::Running(run);
+        }
+        Some((self.read)(Columns { snapshot, site: self.request.site }))
+    }
+}
+
+impl<T> FusedIterator for Answers<T> {}
+
+impl<T> fmt::Debug for Answers<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Answers({})", self.request.site)
+    }
+}

@@ -1,0 +1,137 @@
+//! Queries: a goal, the options to run it with, and its answers.
+
+mod answer;
+mod answers;
+mod run;
+
+use std::fmt;
+use std::time::Duration;
+
+pub use answer::{Answer, Columns};
+pub use answers::Answers;
+pub use run::Tuning;
+use run::{Request, Strategy};
+
+use crate::machine::CancelToken;
+use crate::search::Goal;
+use crate::term::{Error, Site};
+
+/// A question, as [`run!`](crate::run) makes it. Nothing runs until it is read, and it can be read again.
+///
+/// ```
+/// use kanren_core::prelude::*;
+///
+/// let splits = run!(|front: Vec<i64>, back: Vec<i64>| appendo(front, back, [1, 2]));
+/// assert_eq!(splits.first()?, Some((vec![], vec![1, 2])));
+/// assert_eq!(splits.to_vec()?.len(), 3);
+/// # Ok::<(), kanren_core::Error>(())
+/// ```
+#[must_use = "a query does nothing until it is read"]
+pub struct Query<T = Answer> {
+    request: Request,
+    read: Reader<T>,
+}
+
+/// Turns an answer into what the query asks for.
+type Reader<T> = fn(Columns) -> Result<T, Error>;
+
+/// The query that `run!` stands for. The goal's first arguments are the variables that `site` names.
+pub fn query<T>(site: &'static Site, at_most: Option<usize>, goal: Goal, read: Reader<T>) -> Query<T> {
+    Query { request: Request::new(site, at_most, goal), read }
+}
+
+impl<T> Query<T> {
+    /// The answers, found lazily. After an error there are no more, unless it was only about converting one answer.
+    pub fn iter(&self) -> Answers<T> {
+        Answers::new(self.request.clone(), self.read, false)
+    }
+
+    /// All the answers.
+    ///
+    /// # Errors
+    /// The first error, such as a limit. Use [`iter`](Self::iter) to keep the answers that came before it.
+    pub fn to_vec(&self) -> Result<Vec<T>, Error> {
+        Answers::new(self.request.clone(), self.read, true).collect()
+    }
+
+    /// The first answer, if there is one.
+    ///
+    /// # Errors
+    /// Any error that comes before it.
+    pub fn first(&self) -> Result<Option<T>, Error> {
+        self.iter().next().transpose()
+    }
+
+    /// Searches in Prolog's order. That takes less time and memory, but an endless branch hides all that follow it.
+    pub fn depth_first(mut self) -> Self {
+        self.request.strategy = Strategy::DepthFirst;
+        self
+    }
+
+    /// Stops each run with [`Timeout`](crate::ErrorKind::Timeout) this long after its first answer is asked for.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.request.limits.timeout = Some(timeout);
+        self
+    }
+
+    /// Stops each run with [`StepLimit`](crate::ErrorKind::StepLimit) after this many steps.
+    ///
+    /// A step is about one call, one return or one alternative; work on large terms counts too. The count does not depend
+    /// on the machine, but may change in a release.
+    pub fn max_steps(mut self, steps: u64) -> Self {
+        self.request.limits.max_steps = steps;
+        self
+    }
+
+    /// Stops each run with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) when it needs more than about this much. The
+    /// default is 1 GiB, and more than 24 GiB counts as that.
+    ///
+    /// Half of it is room for the collector, so live data may take the other half. The answers that
+    /// [`to_vec`](Self::to_vec) holds count too, on their own.
+    pub fn max_memory(mut self, bytes: usize) -> Self {
+        self.request.limits.max_memory = bytes;
+        self
+    }
+
+    /// Stops each run with [`Cancelled`](crate::ErrorKind::Cancelled) once `token`, or one given before, is cancelled.
+    pub fn cancel_on(mut self, token: &CancelToken) -> Self {
+        self.request.limits.tokens.push(token.clone());
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn tuned(mut self, tuning: Tuning) -> Self {
+        self.request.tuning = tuning;
+        self
+    }
+}
+
+impl<T> Clone for Query<T> {
+    fn clone(&self) -> Self {
+        Self { request: self.request.clone(), read: self.read }
+    }
+}
+
+impl<T> fmt::Debug for Query<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Query(|{}| {})", self.request.site.variables.join(", "), self.request.site)
+    }
+}
+
+impl<T> IntoIterator for Query<T> {
+    type Item = Result<T, Error>;
+    type IntoIter = Answers<T>;
+
+    fn into_iter(self) -> Answers<T> {
+        Answers::new(self.request, self.read, false)
+    }
+}
+
+impl<T> IntoIterator for &Query<T> {
+    type Item = Result<T, Error>;
+    type IntoIter = Answers<T>;
+
+    fn into_iter(self) -> Answers<T> {
+        self.iter()
+    }
+}

@@ -1,0 +1,93 @@
+//! Setting a search up and taking answers from it.
+
+use crate::constraints::{self, Snapshot};
+use crate::machine::{Key, Limits, Machine, Word};
+use crate::search::{Goal, Pace, Search, Step};
+use crate::term::{Error, Site};
+
+/// Switches for tests. No setting changes the answers or their order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// How many steps a branch may run ahead; zero is the book's plain search.
+    pub run_ahead: Option<u64>,
+    /// Runs the collector between all steps.
+    pub collect_every_step: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strategy {
+    Interleaved,
+    DepthFirst,
+}
+
+/// All that a query says, apart from the type of its answers.
+#[derive(Clone)]
+pub(super) struct Request {
+    /// Names the query's variables.
+    pub(super) site: &'static Site,
+    pub(super) goal: Goal,
+    pub(super) at_most: Option<usize>,
+    pub(super) strategy: Strategy,
+    pub(super) limits: Limits,
+    pub(super) tuning: Tuning,
+}
+
+impl Request {
+    pub(super) fn new(site: &'static Site, at_most: Option<usize>, goal: Goal) -> Self {
+        Self {
+            site,
+            goal,
+            at_most,
+            strategy: Strategy::Interleaved,
+            limits: Limits::default(),
+            tuning: Tuning::default(),
+        }
+    }
+}
+
+pub(super) struct Run {
+    search: Box<Search>,
+    next_step: Step,
+}
+
+impl Run {
+    /// `exhaustive` says that every answer will be asked for.
+    pub(super) fn start(request: &Request, exhaustive: bool) -> Self {
+        let pace = match (request.strategy, request.tuning.run_ahead) {
+            (Strategy::DepthFirst, _) => Pace::DEPTH_FIRST,
+            (Strategy::Interleaved, Some(allowance)) => Pace::fixed(allowance),
+            (Strategy::Interleaved, None) => Pace::interleaved(exhaustive, &request.limits),
+        };
+        let machine = Machine::new(request.limits.started(), constraints::wake);
+        let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
+
+        let count = request.site.variables.len();
+        let mut answer = Word::NIL;
+        for at in 0..count {
+            answer = search.var();
+            search.set_arg(at, answer);
+        }
+        if count != 1 {
+            search.set_arg_count(count);
+            let variables = search.all_fields(search.all_args()).to_vec();
+            answer = search.compound_of(Key::tuple(count), &variables);
+        }
+        search.push(report, [answer]);
+        search.push(|search| constraints::conclude(search, search.args()), [answer]);
+        let next_step = search.enter_after(&request.goal, count);
+        Self { search, next_step }
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+        self.search.limits.check_time()?;
+        let Some(answer) = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail))? else {
+            return Ok(None);
+        };
+        let snapshot = Snapshot::take(&mut self.search, answer);
+        self.search.fault.take().map_or(Ok(snapshot), Err)
+    }
+}
+
+fn report(search: &mut Search) -> Step {
+    if search.has_turn() { Step::Report } else { Step::AwaitTurn }
+}

@@ -1,0 +1,159 @@
+//! Calls.
+//!
+//! A macro cannot see whether `name` is a compiled relation or a plain Rust function. So the first call at each site
+//! goes through the function. If the goal that comes back is that very function's own body, the site remembers it and
+//! jumps straight there from then on.
+
+use std::any::TypeId;
+use std::sync::OnceLock;
+
+use super::{Arguments, Body, Capture, Goal, Search, Step};
+use crate::machine::{Object, Word};
+use crate::term::Site;
+
+/// A Rust function or closure from terms to a goal.
+pub struct Callee {
+    pub(crate) function: TypeId,
+    /// Its body, if it is one of the few relations that do not suspend, which must be known before the first call.
+    pub(crate) builtin: Option<&'static Body>,
+    pub(crate) call: Box<dyn Fn(&mut Arguments<'_>) -> Goal + Send + Sync>,
+}
+
+/// What one call site has learned.
+pub struct Link {
+    site: Site,
+    /// In generic code a site may see several functions; it remembers the first that is a relation.
+    known: OnceLock<(TypeId, &'static Body)>,
+    /// In a relation, the callee. Elsewhere it may be a local closure, so the goal captures it.
+    callee: Option<fn() -> Callee>,
+}
+
+/// A captured callee that was not known to be a relation when the goal was built.
+struct Unlinked {
+    link: &'static Link,
+    callee: Callee,
+}
+
+impl Link {
+    /// A call in a relation.
+    pub const fn fixed(site: Site, callee: fn() -> Callee) -> Self {
+        Self { site, known: OnceLock::new(), callee: Some(callee) }
+    }
+
+    /// A call in a goal macro.
+    pub const fn open(site: Site) -> Self {
+        Self { site, known: OnceLock::new(), callee: None }
+    }
+
+    /// Captures the callee of an [`open`](Self::open) link.
+    #[inline]
+    pub fn capture(&'static self, callee: Callee) -> Capture {
+        Capture::object(
+            self.body_of(&callee)
+                .map_or_else(|| Object::new(Unlinked { link: self, callee }), |body| Object::Static(body)),
+        )
+    }
+
+    #[inline]
+    fn body_of(&self, callee: &Callee) -> Option<&'static Body> {
+        callee.builtin.or_else(|| self.known.get().filter(|known| known.0 == callee.function).map(|known| known.1))
+    }
+
+    fn remember(&self, callee: &Callee, body: &'static Body) {
+        self.known.get_or_init(|| (callee.function, body));
+    }
+}
+
+impl Search {
+    /// Calls through a [`Link::fixed`].
+    #[inline(always)]
+    pub fn call<const N: usize>(&mut self, link: &'static Link, args: [Word; N]) -> Step {
+        match link.known.get() {
+            Some((_, body)) => self.call_body(body, args),
+            None => self.call_unknown(link, &args),
+        }
+    }
+
+    /// Calls a body that is known already.
+    #[inline(always)]
+    pub fn call_body<const N: usize>(&mut self, body: &Body, args: [Word; N]) -> Step {
+        self.delay += body.suspensions;
+        self.jump(body.code, args)
+    }
+
+    #[inline(never)]
+    fn call_unknown(&mut self, link: &'static Link, args: &[Word]) -> Step {
+        let callee = link.callee.expect("the link is fixed")();
+        if let Some(body) = callee.builtin {
+            link.remember(&callee, body);
+            return self.call_slice(body, args);
+        }
+        let link = self.keep(Object::Static(link));
+        self.call_through_rust(link, args)
+    }
+
+    /// Calls what [`Link::capture`] captured.
+    pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
+        let body = match self.object(callee) {
+            Object::Static(body) => body.downcast_ref(),
+            Object::Shared(unlinked) => {
+                unlinked.downcast_ref().and_then(|Unlinked { link, callee }| link.body_of(callee))
+            }
+        };
+        match body {
+            Some(body) => self.call_slice(body, args),
+            None => self.call_through_rust(callee, args),
+        }
+    }
+
+    fn set_args(&mut self, args: &[Word]) {
+        for (at, &arg) in args.iter().enumerate() {
+            self.set_arg(at, arg);
+        }
+        self.set_arg_count(args.len());
+    }
+
+    fn call_slice(&mut self, body: &Body, args: &[Word]) -> Step {
+        self.delay += body.suspensions;
+        self.set_args(args);
+        Step::Jump(body.code)
+    }
+
+    fn call_through_rust(&mut self, callee: Word, args: &[Word]) -> Step {
+        self.suspend();
+        self.set_args(args);
+        self.set_arg(args.len(), callee);
+        self.set_arg_count(args.len() + 1);
+        Step::Jump(run_function)
+    }
+
+    fn run_callee(&mut self, link: &'static Link, callee: &Callee) -> Step {
+        let args = self.all_args();
+        let goal = (callee.call)(&mut Arguments::new(self, args, &link.site));
+        if !self.resume_after_rust() {
+            return Step::Fail;
+        }
+        if goal.body.function.is_some_and(|function| function() == callee.function) {
+            link.remember(callee, goal.body);
+        } else {
+            self.delay += goal.body.suspensions;
+        }
+        self.enter_after(&goal, 0)
+    }
+}
+
+/// The step after the suspension of a call through Rust. The callee is the last argument.
+fn run_function(search: &mut Search) -> Step {
+    if !search.has_turn() {
+        return Step::AwaitTurn;
+    }
+    let args = search.all_args();
+    let callee = search.field(args, args.arity() - 1);
+    if let Object::Static(_) = search.object(callee) {
+        let link = search.static_object::<Link>(callee);
+        search.run_callee(link, &link.callee.expect("the link is fixed")())
+    } else {
+        let unlinked = search.shared_object::<Unlinked>(callee);
+        search.run_callee(unlinked.link, &unlinked.callee)
+    }
+}

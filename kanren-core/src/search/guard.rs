@@ -1,0 +1,57 @@
+//! Committed choice: a guard runs its second goal only after the first has ended, unless the first cancels it.
+
+use super::tree::Join;
+use super::{Code, Search, Step};
+use crate::machine::Word;
+
+impl Search {
+    /// A cell that all the branches of one guard share.
+    pub fn token(&mut self) -> Word {
+        self.slot(Word::NIL)
+    }
+
+    /// Goes on under a guard, which runs `otherwise` once all that follows here has ended.
+    pub fn guard<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
+        self.branch(Join::Guard, otherwise, &args);
+    }
+
+    /// Lifts the innermost guard, and keeps the other branches under it. They come here too, and `token` tells them
+    /// that the guard has gone.
+    pub fn commit(&mut self, [token]: [Word; 1]) -> Step {
+        if self.get(token) == Word::NIL {
+            self.set_for_all(token, Word::bool(true));
+            let depth = self.guard_depth();
+            let guard = self.tree.path.remove(depth);
+            *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += guard.delay;
+            self.leave_guard(depth);
+        }
+        Step::Succeed
+    }
+
+    /// Lifts the innermost guard, and drops the other branches under it.
+    pub fn cut(&mut self, []: [Word; 0]) -> Step {
+        let depth = self.guard_depth();
+        while self.tree.path.len() > depth
+            && let Some(level) = self.tree.path.pop()
+        {
+            self.delay += level.delay;
+            self.tree.discard(level.right);
+        }
+        self.leave_guard(depth);
+        Step::Succeed
+    }
+
+    /// An answer reaches its guard only when it is the first, so the levels in between have nothing earlier.
+    fn guard_depth(&self) -> usize {
+        self.tree.path.iter().rposition(|level| level.join == Join::Guard).expect("the branch is under a guard")
+    }
+
+    /// Gives back the budget that the guard held down.
+    fn leave_guard(&mut self, depth: usize) {
+        self.barrier = self.tree.barrier();
+        if self.tree.path.len() == depth {
+            self.until = self.tree.until_at(depth);
+            self.set_alarm();
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `each!`: a Rust iterator as a disjunction.
+//!
+//! The iterator may borrow from the captures that it was made from. The loop over it is therefore an `async` block,
+//! which can own both, and each poll gives one item.
+
+use std::future::{Future, poll_fn};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::task::{Context, Poll, Waker};
+
+use super::host::Outcome;
+use super::{Output, Search, Step};
+use crate::convert::ToTerm;
+use crate::machine::{Object, Word};
+use crate::term::{Error, Site, Term};
+
+/// Where the loop puts each item.
+#[derive(Clone, Default)]
+pub struct Yielder(Arc<Mutex<Option<Result<Term, Error>>>>);
+
+impl Yielder {
+    /// Hands over `item`, and waits until the next is wanted.
+    pub fn give<T: ToTerm>(&self, item: T) -> impl Future<Output = ()> + use<T> {
+        self.exchange(Some(item.to_term()));
+        let mut asked_again = false;
+        poll_fn(move |_| if std::mem::replace(&mut asked_again, true) { Poll::Ready(()) } else { Poll::Pending })
+    }
+
+    fn exchange(&self, item: Option<Result<Term, Error>>) -> Option<Result<Term, Error>> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), item)
+    }
+}
+
+pub(super) struct Items {
+    /// One branch at a time holds the iterator; the lock only makes it shareable.
+    looping: Mutex<Pin<Box<dyn Future<Output = ()> + Send>>>,
+    yielder: Yielder,
+}
+
+impl Items {
+    fn next(&self) -> Option<Result<Term, Error>> {
+        let mut looping = self.looping.lock().unwrap_or_else(PoisonError::into_inner);
+        let _ = looping.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+        self.yielder.exchange(None)
+    }
+}
+
+impl Output {
+    /// From `each!`.
+    pub fn items<F: Future<Output = ()> + Send + 'static>(looping: impl FnOnce(Yielder) -> F) -> Result<Self, Error> {
+        let yielder = Yielder::default();
+        Ok(Self(Outcome::Items(Items { looping: Mutex::new(Box::pin(looping(yielder.clone()))), yielder })))
+    }
+}
+
+impl Search {
+    pub(super) fn start_items(&mut self, site: &'static Site, result: Word, items: Items) -> Step {
+        let source = self.keep(Object::new((site, items)));
+        self.jump(next_item, [source, result])
+    }
+}
+
+fn next_item(search: &mut Search) -> Step {
+    if !search.has_turn() {
+        return Step::AwaitTurn;
+    }
+    let [source, result] = search.args();
+    let (site, items) = &*search.shared_object::<(&'static Site, Items)>(source);
+    let item = items.next().filter(|_| search.resume_after_rust());
+    let Some(item) = item.and_then(|item| search.or_raise(item)) else { return search.fail_at(site) };
+    search.or_else(suspend_then_next, [source, result]);
+    search.unify_with_term(site, result, &item)
+}
+
+fn suspend_then_next(search: &mut Search) -> Step {
+    search.suspend();
+    Step::Jump(next_item)
+}

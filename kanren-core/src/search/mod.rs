@@ -1,0 +1,222 @@
+//! Running goals: steps, frames, and the tree of branches that gives answers in the book's order.
+//!
+//! Compiled code runs in *steps*. A step is a plain function that reads its arguments from the [`Search`], unifies,
+//! perhaps forks, and says what is to happen next. What is left of a conjunction is a chain of frames in the heap.
+
+mod call;
+mod frame;
+mod goal;
+mod guard;
+mod host;
+mod items;
+mod schedule;
+mod tree;
+
+use std::ops::{Deref, DerefMut};
+
+pub use call::{Callee, Link};
+pub(crate) use goal::Captured;
+pub use goal::{Body, Capture, Goal};
+pub use host::{Arguments, Output};
+pub(crate) use schedule::Pace;
+use tree::{Join, Tree};
+
+use crate::machine::{Machine, Object, Root, Roots, Word};
+use crate::term::Error;
+
+/// One step of a goal.
+pub type Code = fn(&mut Search) -> Step;
+
+/// How a step ends.
+#[must_use]
+pub enum Step {
+    /// The branch has no answer, or has raised an error.
+    Fail,
+    /// The goal holds; go on with the next frame.
+    Succeed,
+    /// Go on with this code, whose arguments have been set.
+    Jump(Code),
+    /// The branch has run ahead and must not go on before its turn. The step, which has done nothing yet, runs again.
+    AwaitTurn,
+    /// The branch gives its first argument to the caller as an answer, or the error that it has raised, and ends.
+    Report,
+}
+
+/// One run of a query.
+pub struct Search {
+    machine: Machine,
+    /// The frame, or the registers, that hold the arguments of the current step.
+    args: Word,
+    code: Code,
+    /// The frame to go on with when the current goal holds.
+    cont: Word,
+    /// The code of each frame, which the heap cannot hold in safe Rust.
+    codes: Vec<Code>,
+    /// How often the current branch has suspended since it was taken up or last forked.
+    delay: u64,
+    /// The frame that the current branch may not enter without asking the innermost fork.
+    barrier: Word,
+    /// When the current branch must give way.
+    until: u64,
+    /// How disjunctions join their arms.
+    join: Join,
+    pace: Pace,
+    tree: Tree,
+    collect_every_step: bool,
+}
+
+impl Deref for Search {
+    type Target = Machine;
+
+    #[inline(always)]
+    fn deref(&self) -> &Machine {
+        &self.machine
+    }
+}
+
+impl DerefMut for Search {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+}
+
+impl Search {
+    pub(crate) fn new(machine: Machine, pace: Pace, collect_every_step: bool) -> Self {
+        let until = pace.batch(0);
+        Self {
+            machine,
+            args: Word::NIL,
+            code: succeed,
+            cont: Word::NIL,
+            codes: Vec::with_capacity(16),
+            delay: 0,
+            barrier: tree::NO_BARRIER,
+            until,
+            join: if pace.depth_first { Join::Sequence } else { Join::Fair },
+            pace,
+            tree: Tree::new(until),
+            collect_every_step,
+        }
+    }
+
+    /// Goes on from `step` until a branch reports. After an answer, go on from [`Step::Fail`].
+    pub(crate) fn run(&mut self, mut step: Step) -> Result<Option<Word>, Error> {
+        loop {
+            let mut code = match step {
+                Step::Jump(code) => code,
+                Step::Succeed if self.alarm == 0 => self.then(succeed, []),
+                Step::Succeed if self.cont == self.barrier => self.arrive(),
+                Step::Succeed => self.pop(self.cont),
+                Step::Fail if self.alarm == 0 && self.fault.is_some() => self.hold_fault()?,
+                Step::Fail => match self.backtrack() {
+                    Some(code) => code,
+                    None => return Ok(None),
+                },
+                Step::AwaitTurn => self.pause(self.code, true),
+                Step::Report => return self.fault.take().map_or(Ok(Some(self.args::<1>()[0])), Err),
+            };
+            self.clock += 1;
+            if self.clock >= self.alarm {
+                code = self.interrupt(code)?;
+            }
+            self.code = code;
+            step = code(self);
+        }
+    }
+
+    /// Does what cannot be done inside a step, and gives the code to go on with.
+    #[inline(never)]
+    fn interrupt(&mut self, mut code: Code) -> Result<Code, Error> {
+        if self.fault.is_some() {
+            code = self.hold_fault()?;
+        } else if !self.ready.is_empty() {
+            code = self.run_ready_first(code);
+        }
+        if self.clock >= self.next_poll() || self.alarm == 0 || self.collect_every_step {
+            self.poll()?;
+            if self.collect_every_step || self.wants_collection(size_of_val(&self.codes[..]) + self.tree.bytes()) {
+                code = self.collect(code)?;
+            }
+        }
+        if self.clock >= self.until {
+            return Ok(self.pause(code, false));
+        }
+        self.set_alarm();
+        Ok(code)
+    }
+
+    #[inline(always)]
+    fn set_alarm(&mut self) {
+        self.alarm = if self.collect_every_step { 1 } else { self.until.min(self.next_poll()).max(1) };
+    }
+
+    /// Turns the current branch into one that reports its error when its turn comes.
+    #[cold]
+    fn hold_fault(&mut self) -> Result<Code, Error> {
+        let error = self.fault.take().expect("an error has been raised");
+        if error.is_limit() {
+            return Err(error);
+        }
+        self.ready.clear();
+        let error = self.keep(Object::new(error));
+        Ok(self.then(report_fault, [error]))
+    }
+
+    /// Puts the goals that have stopped waiting ahead of `code`.
+    fn run_ready_first(&mut self, code: Code) -> Code {
+        self.cont = self.save_step(code);
+        for closure in std::mem::take(&mut self.ready) {
+            self.push_closure(closure);
+        }
+        self.pop(self.cont)
+    }
+
+    fn collect(&mut self, code: Code) -> Result<Code, Error> {
+        let frame = self.save_step(code);
+        let mut roots = SearchRoots { frame, tree: &mut self.tree, old_codes: &self.codes, codes: Vec::new() };
+        roots.codes.reserve(self.codes.len());
+        let within_limit = self.machine.collect(&mut roots);
+        let frame = roots.frame;
+        self.codes = roots.codes;
+        self.barrier = self.tree.barrier();
+        within_limit.map(|()| self.pop(frame))
+    }
+}
+
+fn succeed(_: &mut Search) -> Step {
+    Step::Succeed
+}
+
+fn report_fault(search: &mut Search) -> Step {
+    if !search.has_turn() {
+        return Step::AwaitTurn;
+    }
+    let [error] = search.args();
+    search.fault = Some(Error::clone(&search.shared_object(error)));
+    Step::Report
+}
+
+struct SearchRoots<'a> {
+    frame: Word,
+    tree: &'a mut Tree,
+    old_codes: &'a [Code],
+    codes: Vec<Code>,
+}
+
+impl Roots for SearchRoots<'_> {
+    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        visitor(Root::Word(&mut self.frame));
+        self.tree.visit(visitor);
+    }
+
+    #[inline]
+    fn keep_code(&mut self, index: usize) -> usize {
+        self.codes.push(self.old_codes[index]);
+        self.codes.len() - 1
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.codes[..]) + self.tree.bytes()
+    }
+}

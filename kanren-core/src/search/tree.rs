@@ -1,0 +1,183 @@
+//! The tree of branches, held as a zipper: the forks above the current branch are a stack, and the rest is a slab.
+
+use crate::machine::{Root, Version, Word};
+
+/// A barrier that no frame equals.
+pub(super) const NO_BARRIER: Word = Word::small(0);
+
+/// How a fork shares time between its sides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Join {
+    /// The sides take turns at each suspension.
+    Fair,
+    /// The right side starts when the left has ended.
+    Sequence,
+    /// A sequence whose left side can cancel the right.
+    Guard,
+}
+
+/// The book's stream, with its leading suspensions counted.
+#[derive(Clone, Copy)]
+pub(super) struct Stream {
+    pub(super) delay: u64,
+    pub(super) node: Node,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Node {
+    Empty,
+    /// A branch that is to run `frame`. It is an answer of the fork above if that frame is the fork's barrier.
+    Leaf {
+        frame: Word,
+        stamp: Word,
+        version: Version,
+    },
+    Fork(u32),
+}
+
+impl Stream {
+    pub(super) const EMPTY: Self = Self { delay: 0, node: Node::Empty };
+
+    #[inline(always)]
+    pub(super) fn after(self, delay: u64) -> Self {
+        Self { delay: self.delay + delay, ..self }
+    }
+
+    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        if let Node::Leaf { frame, version, .. } = &mut self.node {
+            visitor(Root::Word(frame));
+            visitor(Root::Version(version));
+        }
+    }
+}
+
+/// A fork, seen from its left side.
+#[derive(Clone, Copy)]
+pub(super) struct Level {
+    pub(super) join: Join,
+    /// The continuation when the fork was made. Branches that reach it are the fork's answers, and go on in the order
+    /// in which the fork gives them: this stands for the book's `bind`.
+    pub(super) barrier: Word,
+    /// The suspensions that come before the fork.
+    pub(super) delay: u64,
+    pub(super) right: Stream,
+    /// When the left side must give way.
+    pub(super) until: u64,
+}
+
+impl Level {
+    /// Whether an event of the left side, `delay` suspensions from now, comes before any of the right.
+    #[inline(always)]
+    pub(super) fn left_is_first(&self, delay: u64) -> bool {
+        self.join != Join::Fair || delay <= self.right.delay
+    }
+
+    /// Lets `delay` suspensions of the left side pass, when it is first.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, delay: u64) {
+        self.delay += delay;
+        if self.join == Join::Fair {
+            self.delay += delay;
+            self.right.delay -= delay;
+        }
+    }
+
+    /// Lets time pass until a side has an event, and makes that side the left; `true` if the sides were swapped.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, left: &mut Stream) -> bool {
+        if self.left_is_first(left.delay) {
+            self.pass(std::mem::take(&mut left.delay));
+            return false;
+        }
+        let right_delay = std::mem::take(&mut self.right.delay);
+        self.delay += 2 * right_delay + 1;
+        left.delay -= right_delay + 1;
+        std::mem::swap(left, &mut self.right);
+        true
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Fork {
+    join: Join,
+    barrier: Word,
+    sides: [Stream; 2],
+}
+
+const VACANT: Fork = Fork { join: Join::Fair, barrier: NO_BARRIER, sides: [Stream::EMPTY; 2] };
+
+pub(super) struct Tree {
+    /// The forks above the current branch, outermost first.
+    pub(super) path: Vec<Level>,
+    /// When the whole tree is next entered from the top.
+    pub(super) until: u64,
+    forks: Vec<Fork>,
+    vacant: Vec<u32>,
+}
+
+impl Tree {
+    pub(super) fn new(until: u64) -> Self {
+        Self { path: Vec::new(), until, forks: Vec::new(), vacant: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub(super) fn barrier(&self) -> Word {
+        self.path.last().map_or(NO_BARRIER, |level| level.barrier)
+    }
+
+    /// When the side that holds the first `depth` levels must give way.
+    #[inline(always)]
+    pub(super) fn until_at(&self, depth: usize) -> u64 {
+        self.path.get(depth.wrapping_sub(1)).map_or(self.until, |level| level.until)
+    }
+
+    /// The stream that a level and its left side make.
+    #[inline]
+    pub(super) fn close(&mut self, mut level: Level, mut left: Stream) -> Stream {
+        level.advance(&mut left);
+        if matches!(left.node, Node::Empty) {
+            return level.right.after(level.delay);
+        }
+        let fork = Fork { join: level.join, barrier: level.barrier, sides: [left, level.right] };
+        let index = self.vacant.pop().unwrap_or(self.forks.len() as u32);
+        match self.forks.get_mut(index as usize) {
+            Some(place) => *place = fork,
+            None => self.forks.push(fork),
+        }
+        Stream { delay: level.delay, node: Node::Fork(index) }
+    }
+
+    /// The level and the left side of a fork, which leaves the slab.
+    #[inline]
+    pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
+        let Fork { join, barrier, sides: [left, right] } = std::mem::replace(&mut self.forks[index as usize], VACANT);
+        self.vacant.push(index);
+        (Level { join, barrier, delay, right, until: 0 }, left)
+    }
+
+    pub(super) fn discard(&mut self, stream: Stream) {
+        let (mut next, mut later) = (Some(stream), Vec::new());
+        while let Some(stream) = next.take().or_else(|| later.pop()) {
+            if let Node::Fork(index) = stream.node {
+                let (level, left) = self.open(index, 0);
+                next = Some(left);
+                later.push(level.right);
+            }
+        }
+    }
+
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        for level in &mut self.path {
+            visitor(Root::Word(&mut level.barrier));
+            level.right.visit(visitor);
+        }
+        for fork in &mut self.forks {
+            visitor(Root::Word(&mut fork.barrier));
+            fork.sides.iter_mut().for_each(|side| side.visit(visitor));
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.path[..]) + size_of_val(&self.forks[..])
+    }
+}

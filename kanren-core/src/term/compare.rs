@@ -1,0 +1,136 @@
+//! Equality, order and hashing, all read off one flat sequence of tokens so that they agree and do not recurse.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use super::constructor::Identity;
+use super::view::Rest;
+use super::{Namer, Term, View};
+
+/// One node of a term, in prefix order. The order of the variants is the order of terms.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Token<'a> {
+    Wildcard,
+    Var(usize),
+    Bool(bool),
+    Int(i64),
+    /// The bits, arranged to sort as `f64::total_cmp` does.
+    Float(i64),
+    Char(char),
+    Str(&'a str),
+    Symbol(&'a str),
+    Nil,
+    Pair,
+    Tuple(usize),
+    Data(ByIdentity),
+}
+
+/// An interned identity, so equality and hashing need only its address.
+#[derive(Eq)]
+struct ByIdentity(&'static Identity);
+
+impl PartialEq for ByIdentity {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Ord for ByIdentity {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.0.cmp(other.0) }
+    }
+}
+
+impl PartialOrd for ByIdentity {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for ByIdentity {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+struct Tokens<'a> {
+    next: Option<View<'a>>,
+    later: Vec<View<'a>>,
+    namer: Namer,
+}
+
+impl<'a> Tokens<'a> {
+    fn of<T>(term: &'a Term<T>) -> Self {
+        Self { next: Some(term.view()), later: Vec::new(), namer: Namer::default() }
+    }
+
+    fn descend(&mut self, fields: &'a [Term]) {
+        if let Some((first, rest)) = fields.split_first() {
+            self.next = Some(first.view());
+            self.later.extend(rest.iter().rev().map(Term::view));
+        }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        Some(match self.next.take().or_else(|| self.later.pop())? {
+            View::Wildcard => Token::Wildcard,
+            View::Var(var) => Token::Var(self.namer.number(var)),
+            View::Bool(value) => Token::Bool(value),
+            View::Int(value) => Token::Int(value),
+            View::Float(value) => {
+                let bits = value.to_bits().cast_signed();
+                Token::Float(if bits < 0 { bits ^ i64::MAX } else { bits })
+            }
+            View::Char(value) => Token::Char(value),
+            View::Str(text) => Token::Str(text),
+            View::Symbol(name) => Token::Symbol(name),
+            View::List(list) => {
+                let Some((first, rest)) = list.split_first() else { return Some(Token::Nil) };
+                self.next = Some(first.view());
+                self.later.push(match rest {
+                    Rest::List(rest) => View::List(rest),
+                    Rest::Other(tail) => tail.view(),
+                });
+                Token::Pair
+            }
+            View::Tuple(fields) => {
+                self.descend(fields);
+                Token::Tuple(fields.len())
+            }
+            View::Data(data) => {
+                self.descend(data.fields());
+                Token::Data(ByIdentity(&data.constructor.identity))
+            }
+        })
+    }
+}
+
+impl<T> PartialEq for Term<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Tokens::of(self).eq(Tokens::of(other))
+    }
+}
+
+impl<T> Eq for Term<T> {}
+
+impl<T> Ord for Term<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        Tokens::of(self).cmp(Tokens::of(other))
+    }
+}
+
+impl<T> PartialOrd for Term<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> Hash for Term<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Tokens::of(self).for_each(|token| token.hash(state));
+    }
+}

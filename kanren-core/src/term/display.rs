@@ -1,0 +1,133 @@
+//! Printing terms in the syntax of the macros.
+
+use std::fmt::{self, Write};
+
+use rustc_hash::FxHashMap;
+
+use super::view::Rest;
+use super::{List, Term, Var, View};
+
+/// Numbers variables in order of appearance, across as many terms as it is given.
+#[derive(Clone, Default)]
+pub(crate) struct Namer(FxHashMap<Var, usize>);
+
+/// Output that is still owed.
+enum Piece<'a> {
+    Term(View<'a>),
+    Text(&'a str),
+    AfterItem(Rest<'a>),
+}
+
+impl Namer {
+    pub(crate) fn number(&mut self, var: &Var) -> usize {
+        let next = self.0.len();
+        self.0.get(var).copied().unwrap_or_else(|| *self.0.entry(var.clone()).or_insert(next))
+    }
+
+    pub(crate) fn write<T>(&mut self, out: &mut dyn Write, term: &Term<T>) -> fmt::Result {
+        let mut owed = Vec::new();
+        self.open(out, term.view(), &mut owed)?;
+        while let Some(piece) = owed.pop() {
+            match piece {
+                Piece::Term(view) => self.open(out, view, &mut owed)?,
+                Piece::Text(text) => out.write_str(text)?,
+                Piece::AfterItem(Rest::List(rest)) => next_item(out, ", ", rest, &mut owed)?,
+                Piece::AfterItem(Rest::Other(tail)) => {
+                    out.write_str(", ..")?;
+                    owed.push(Piece::Text("]"));
+                    if !matches!(tail.view(), View::Wildcard) {
+                        owed.push(Piece::Term(tail.view()));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the start of a term and notes the rest in `owed`, last piece first.
+    fn open<'a>(&mut self, out: &mut dyn Write, view: View<'a>, owed: &mut Vec<Piece<'a>>) -> fmt::Result {
+        match view {
+            View::Var(var) => write!(out, "_{}", self.number(var)),
+            View::Wildcard => out.write_char('_'),
+            View::Int(value) => write!(out, "{value}"),
+            View::Float(value) => write!(out, "{value:?}"),
+            View::Bool(value) => write!(out, "{value}"),
+            View::Char(value) => write!(out, "{value:?}"),
+            View::Str(text) => write!(out, "{text:?}"),
+            View::Symbol(name) if is_identifier(name) => write!(out, ":{name}"),
+            View::Symbol(name) => write!(out, ":{name:?}"),
+            View::List(list) => {
+                out.write_char('[')?;
+                next_item(out, "", list, owed)
+            }
+            View::Tuple(fields) => {
+                owe_fields(owed, fields, &[], if fields.len() == 1 { ",)" } else { ")" });
+                out.write_char('(')
+            }
+            View::Data(data) if data.fields().is_empty() => out.write_str(data.name()),
+            View::Data(data) => {
+                let names = &data.constructor.identity.field_names;
+                let (open, close) = if names.is_empty() { ("(", ")") } else { (" { ", " }") };
+                owe_fields(owed, data.fields(), names, close);
+                write!(out, "{}{open}", data.name())
+            }
+        }
+    }
+}
+
+fn next_item<'a>(out: &mut dyn Write, separator: &str, list: List<'a>, owed: &mut Vec<Piece<'a>>) -> fmt::Result {
+    let Some((item, rest)) = list.split_first() else { return out.write_char(']') };
+    owed.extend([Piece::AfterItem(rest), Piece::Term(item.view())]);
+    out.write_str(separator)
+}
+
+fn owe_fields<'a>(owed: &mut Vec<Piece<'a>>, fields: &'a [Term], names: &'a [String], close: &'a str) {
+    owed.push(Piece::Text(close));
+    for (at, field) in fields.iter().enumerate().rev() {
+        owed.push(Piece::Term(field.view()));
+        if let Some(name) = names.get(at) {
+            owed.extend([Piece::Text(": "), Piece::Text(name)]);
+        }
+        if at > 0 {
+            owed.push(Piece::Text(", "));
+        }
+    }
+}
+
+fn is_identifier(name: &str) -> bool {
+    name != "_"
+        && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|next| next.is_alphabetic() || next.is_ascii_digit() || next == '_')
+}
+
+impl<T> fmt::Display for Term<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if f.width().is_none() {
+            return Namer::default().write(f, self);
+        }
+        f.pad(&self.to_string())
+    }
+}
+
+impl<T> fmt::Debug for Term<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl<T> Term<T> {
+    /// The start of the term's text, for a message.
+    pub(crate) fn abridged(&self) -> String {
+        struct Clipped(String);
+        impl Write for Clipped {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                text.chars().try_for_each(|next| (self.0.len() < 80).then(|| self.0.push(next)).ok_or(fmt::Error))
+            }
+        }
+        let mut out = Clipped(String::new());
+        if Namer::default().write(&mut out, self).is_err() {
+            out.0.push('…');
+        }
+        out.0
+    }
+}

@@ -1,0 +1,118 @@
+//! The one error type, and the places in users' source that it points to.
+
+use std::fmt;
+
+/// Why a query stopped, or why a value did not convert.
+///
+/// The message names the variable, relation and source line concerned, where there is one.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    site: Option<&'static Site>,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The query ran past its timeout.
+    Timeout,
+    /// The query took more steps than it may.
+    StepLimit,
+    /// The query needs more memory than it may use.
+    MemoryLimit,
+    /// The query's token was cancelled.
+    Cancelled,
+    /// A value was needed where there was still a variable.
+    Unbound,
+    /// A term is not a value of the Rust type asked for.
+    Conversion,
+    /// A fact relation was called in a query that has no database.
+    NoDatabase,
+    /// An integer does not fit in `i64`.
+    Overflow,
+    /// A variable of one running query was used in another.
+    ForeignVariable,
+    /// The program asks for something that has no sound answer here.
+    Unsupported,
+}
+
+impl Error {
+    /// Makes an error, for a hand-written [`Logic`](crate::Logic) or [`ToTerm`](crate::ToTerm).
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, message: message.into(), site: None }))
+    }
+
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Blames `site`, unless a more exact place is blamed already.
+    pub(crate) fn at(mut self, site: &'static Site) -> Self {
+        self.0.site.get_or_insert(site);
+        self
+    }
+
+    /// Names the logic variable whose value was at fault.
+    pub(crate) fn about(mut self, variable: &str) -> Self {
+        self.0.message = format!("`{variable}`: {}", self.0.message);
+        self
+    }
+
+    /// A limit stops the whole search at once; any other error belongs to one branch and waits for its turn.
+    pub(crate) fn is_limit(&self) -> bool {
+        use ErrorKind::{Cancelled, MemoryLimit, StepLimit, Timeout};
+        matches!(self.kind(), Timeout | StepLimit | MemoryLimit | Cancelled)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)?;
+        self.0.site.map_or(Ok(()), |site| write!(f, " ({site})"))
+    }
+}
+
+// `main` and `unwrap` print with `Debug`, so it has to read well too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A place in the user's source.
+#[derive(Debug)]
+pub struct Site {
+    /// The relation that holds it; empty in a query or a plain function.
+    pub relation: &'static str,
+    /// As `file!()` gives it.
+    pub file: &'static str,
+    /// As `line!()` gives it.
+    pub line: u32,
+    /// The logic variables that the goal here works on.
+    pub variables: &'static [&'static str],
+}
+
+impl Site {
+    /// The site of a relation that is written in Rust.
+    pub(crate) const fn builtin(relation: &'static str) -> Self {
+        Self { relation, file: "", line: 0, variables: &[] }
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.relation, self.file) {
+            (relation, "") => write!(f, "in `{relation}`"),
+            ("", file) => write!(f, "at {file}:{}", self.line),
+            (relation, file) => write!(f, "in `{relation}` at {file}:{}", self.line),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Terms as Rust code holds them: owned, immutable and independent of any run.
+
+mod compare;
+mod constructor;
+mod display;
+mod error;
+mod repr;
+mod symbol;
+mod variable;
+mod view;
+
+use std::marker::PhantomData;
+
+pub use constructor::{Constructor, Declared, Fields};
+pub(crate) use display::Namer;
+pub use error::{Error, ErrorKind, Site};
+pub(crate) use repr::{Node, Repr, Shape, TextKind};
+pub use symbol::Symbol;
+pub(crate) use variable::Origin;
+pub use variable::Var;
+pub use view::{Data, List, View};
+
+/// The static type of a term that has none. It goes with every other type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Any {}
+
+/// A value of the logic language, which may hold variables.
+///
+/// Build one with [`term!`](crate::term) and take one apart with [`view`](Term::view). A clone is O(1). `T` is a
+/// static type that the macros check; it costs nothing at run time.
+///
+/// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity.
+///
+/// ```
+/// use kanren_core::prelude::*;
+///
+/// let term = term!([:a, 1, ..]);
+/// assert_eq!(term.to_string(), "[:a, 1, .._0]");
+/// assert_eq!(term, term!([:a, 1, .._]));
+/// ```
+pub struct Term<T = Any> {
+    pub(crate) repr: Repr,
+    marker: PhantomData<fn() -> T>,
+}
+
+impl Term {
+    /// A variable, which is new in each run that meets it.
+    pub fn var() -> Self {
+        Repr::Var(Var::free()).into()
+    }
+
+    /// The symbol `:name`.
+    pub fn symbol(name: &str) -> Self {
+        Repr::text(TextKind::Symbol, name).into()
+    }
+
+    /// The list `[items...]`.
+    pub fn list(items: impl IntoIterator<Item = Term>) -> Self {
+        Self::list_with_tail(items, Repr::Nil.into())
+    }
+
+    /// The list `[items..., ..tail]`.
+    pub fn list_with_tail(items: impl IntoIterator<Item = Term>, tail: Term) -> Self {
+        let mut fields: Vec<Term> = items.into_iter().collect();
+        if fields.is_empty() {
+            return tail;
+        }
+        fields.reserve_exact(1);
+        fields.push(tail);
+        Self::node(Shape::List, fields)
+    }
+
+    /// The tuple `(fields...)`. A query that meets one of more than 255 fields gives an error.
+    pub fn tuple(fields: impl IntoIterator<Item = Term>) -> Self {
+        Self::node(Shape::Tuple, fields.into_iter().collect())
+    }
+
+    pub(crate) fn string(text: &str) -> Self {
+        Repr::text(TextKind::String, text).into()
+    }
+
+    pub(crate) fn data(constructor: &'static Constructor, fields: Vec<Term>) -> Self {
+        debug_assert_eq!(fields.len(), constructor.arity());
+        if fields.is_empty() { Repr::Unit(constructor).into() } else { Self::node(Shape::Data(constructor), fields) }
+    }
+
+    pub(crate) fn node(shape: Shape, fields: Vec<Term>) -> Self {
+        Repr::Node(Node::new(shape, fields)).into()
+    }
+}
+
+impl<T> Term<T> {
+    /// The same term with another static type. Nothing is checked.
+    pub fn cast<U>(self) -> Term<U> {
+        Term { repr: self.repr, marker: PhantomData }
+    }
+
+    /// Whether the term holds no variable. O(1).
+    pub fn is_ground(&self) -> bool {
+        match &self.repr {
+            Repr::Var(_) | Repr::Wildcard => false,
+            Repr::Node(node) => node.ground,
+            _ => true,
+        }
+    }
+}
+
+impl<T> Clone for Term<T> {
+    fn clone(&self) -> Self {
+        Self { repr: self.repr.clone(), marker: PhantomData }
+    }
+}
+
+impl From<Repr> for Term {
+    #[inline]
+    fn from(repr: Repr) -> Self {
+        Self { repr, marker: PhantomData }
+    }
+}

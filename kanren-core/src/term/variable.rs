@@ -1,0 +1,92 @@
+//! Variables that Rust code holds.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The identity of a variable in a [`Term`](crate::Term): two are equal when they are the same variable.
+#[derive(Clone)]
+pub struct Var(Arc<Cell>);
+
+// Only the owning run writes, and only it uses `word`, so no ordering is needed.
+struct Cell {
+    run: AtomicU64,
+    word: AtomicU64,
+}
+
+const FREE: u64 = 0;
+const ENDED: u64 = u64::MAX;
+
+/// What a variable stands for.
+pub(crate) enum Origin {
+    /// Nothing: each run makes a new variable for it.
+    Free,
+    /// A word in the heap of a run, whose collector keeps it up to date.
+    Run { run: u64, word: u64 },
+    /// A value that went with its run.
+    Ended,
+}
+
+impl Var {
+    pub(crate) fn free() -> Self {
+        Self::of_run(FREE, 0)
+    }
+
+    pub(crate) fn of_run(run: u64, word: u64) -> Self {
+        Self(Arc::new(Cell { run: run.into(), word: word.into() }))
+    }
+
+    /// A number that no other run has.
+    pub(crate) fn new_run() -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(FREE + 1);
+        NEXT.fetch_add(1, Relaxed)
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        match self.0.run.load(Relaxed) {
+            FREE => Origin::Free,
+            ENDED => Origin::Ended,
+            run => Origin::Run { run, word: self.word() },
+        }
+    }
+
+    /// The word that the variable stands for in its run.
+    pub(crate) fn word(&self) -> u64 {
+        self.0.word.load(Relaxed)
+    }
+
+    pub(crate) fn relocate(&self, word: u64) {
+        self.0.word.store(word, Relaxed);
+    }
+
+    /// Detaches the variable from its run, which is over.
+    pub(crate) fn release(&self, had_value: bool) {
+        self.0.run.store(if had_value { ENDED } else { FREE }, Relaxed);
+    }
+
+    /// Whether a handle other than this one exists.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+}
+
+impl PartialEq for Var {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Var {}
+
+impl Hash for Var {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
+impl fmt::Debug for Var {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Var({:p})", self.0)
+    }
+}
