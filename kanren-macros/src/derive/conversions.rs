@@ -1,0 +1,126 @@
+//! The constructors of a derived type, and its conversions.
+
+use proc_macro2::{Ident, TokenStream};
+use syn::Member;
+use syn::spanned::Spanned;
+
+use super::input::{Case, Input};
+use super::kinds;
+use crate::syntax::ast::spelling;
+use crate::tokens::{code, local, name_hash};
+
+pub fn expand(input: &Input) -> TokenStream {
+    let variants = input.cases.iter().map(|case| variant(input, case));
+    let (to_term, logic) = (to_term(input), (input.generics.lifetimes().count() == 0).then(|| logic(input)));
+    code!(#(#variants)* #to_term #logic)
+}
+
+fn constructor(case: &Case) -> TokenStream {
+    let name = name_hash(&case.name);
+    code!(<Self as __k::Variant<#name>>::constructor())
+}
+
+fn locals(case: &Case) -> Vec<Ident> {
+    (0..case.fields.len()).map(|at| local("field", at)).collect()
+}
+
+fn variant(input: &Input, case: &Case) -> TokenStream {
+    let header = if input.is_enum {
+        let name = name_hash(&case.name);
+        input.header(&code!(__k::Variant<#name>), None, None)
+    } else {
+        input.header(&code!(__k::Variant<__NAME>), None, Some(syn::parse_quote!(const __NAME: ::core::primitive::u64)))
+    };
+    let named = case.fields.iter().map(|(member, _)| if let Member::Named(name) = member { Some(name) } else { None });
+    let (hashes, names) =
+        (named.clone().map(|name| name.map_or(0, name_hash)), named.flatten().map(spelling).collect::<Vec<_>>());
+    let (name, arity) = (spelling(&case.name), case.fields.len() as u8);
+    let fields = if names.is_empty() { code!(Positional(#arity)) } else { code!(Named(&[#(#names),*])) };
+    let type_name =
+        input.stored_name.as_ref().map_or_else(|| code!(::core::any::type_name::<Self>()), |name| code!(#name));
+    code! {
+        #header {
+            const FIELDS: &'static [::core::primitive::u64] = &[#(#hashes),*];
+
+            #[inline]
+            fn constructor() -> &'static __k::Constructor {
+                static DECLARED: __k::Declared = __k::Declared::new(#name, __k::Fields::#fields);
+                DECLARED.get(#type_name)
+            }
+        }
+    }
+}
+
+fn to_term(input: &Input) -> TokenStream {
+    let encode = input.cases.iter().map(|case| {
+        let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
+        let members = case.fields.iter().map(|(member, _)| member);
+        let parts = case
+            .fields
+            .iter()
+            .zip(&locals)
+            .map(|((_, ty), local)| code!(@ty.span()=> <#ty as __k::ToTerm>::encode(#local, __nesting)));
+        code! {
+            #path { #(#members: ref #locals),* } => {
+                #(let #locals = #parts;)*
+                ::core::result::Result::Ok(__k::data(#constructor, [#(#locals?),*]))
+            }
+        }
+    });
+    let units = input.cases.iter().map(|case| match (&case.path, constructor(case)) {
+        (path, constructor) if case.fields.is_empty() => code!(#path {} => ::core::option::Option::Some(#constructor),),
+        (path, _) => code!(#path { .. } => ::core::option::Option::None,),
+    });
+    let (header, kind) = (input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None), kinds::kind(input));
+    code! {
+        #header {
+            type Kind = #kind;
+
+            fn to_term(&self) -> ::core::result::Result<__k::Term, __k::Error> {
+                __k::Nesting::to_term(self)
+            }
+
+            fn encode<'__a>(&'__a self, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<__k::Term> {
+                __nesting.level(move |__nesting| match *self { #(#encode)* })
+            }
+
+            #[inline]
+            fn unit_constructor(&self) -> ::core::option::Option<&'static __k::Constructor> {
+                match *self { #(#units)* }
+            }
+        }
+    }
+}
+
+fn logic(input: &Input) -> TokenStream {
+    let decode = input.cases.iter().map(|case| {
+        let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
+        let members = case.fields.iter().map(|(member, _)| member);
+        let parts = case
+            .fields
+            .iter()
+            .zip(&locals)
+            .map(|((_, ty), local)| code!(@ty.span()=> <#ty as __k::Logic>::decode(#local, __nesting)));
+        code! {
+            if let ::core::option::Option::Some([#(#locals),*]) = __k::fields_of(__term, #constructor) {
+                #(let #locals = #parts;)*
+                return ::core::result::Result::Ok(#path { #(#members: #locals?),* });
+            }
+        }
+    });
+    let header = input.header(&code!(__k::Logic), Some(code!(__k::Logic)), None);
+    code! {
+        #header {
+            fn from_term(__term: &__k::Term) -> ::core::result::Result<Self, __k::Error> {
+                __k::Nesting::from_term(__term)
+            }
+
+            fn decode<'__a>(__term: &'__a __k::Term, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<Self> {
+                __nesting.level(move |__nesting| {
+                    #(#decode)*
+                    ::core::result::Result::Err(__k::Halt::Failed(__k::mismatch::<Self>(__term)))
+                })
+            }
+        }
+    }
+}

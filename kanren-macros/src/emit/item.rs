@@ -1,0 +1,72 @@
+//! What each macro expands to, around its steps.
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use super::steps;
+use crate::diagnostic::Diagnostics;
+use crate::ir::Unit;
+use crate::syntax::ast::{Query, Relation, spelling};
+use crate::tokens::{code, number, site};
+
+/// The Rust function for a relation. `krate` is the path of the engine's crate.
+pub fn relation_item(
+    krate: &TokenStream,
+    relation: &Relation,
+    unit: &Unit,
+    diagnostics: &mut Diagnostics,
+) -> TokenStream {
+    let Relation { attributes, visibility, name, parameters, .. } = relation;
+    let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
+    // Hygiene hides the parameters from the Rust code in the body, which sees the logic variables instead.
+    let hidden = |name: &Ident| {
+        let mut name = name.clone();
+        name.set_span(Span::mixed_site().located_at(name.span()));
+        name
+    };
+    let names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
+    let types = parameters.iter().map(|parameter| &parameter.ty);
+    let site = site(&spelling(name), name.span(), &[]);
+    code! {
+        #attributes
+        #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
+            use #krate::__private as __k;
+            static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry);
+            #functions
+            #setup
+            __BODY.goal([#(__k::Capture::term(#names)),*])
+        }
+    }
+}
+
+/// An expression of type `Goal`.
+pub fn goal_expression(unit: &Unit, span: Span, diagnostics: &mut Diagnostics) -> TokenStream {
+    let ((functions, entry), setup, site) = (steps(unit, diagnostics), &unit.setup, site("", span, &[]));
+    let captures = unit.captures.iter().map(|(_, holder)| holder);
+    code! {{
+        static __BODY: __k::Body = __k::Body::inline(#site, #entry);
+        #functions
+        #setup
+        __BODY.goal([#(#captures),*])
+    }}
+}
+
+/// An expression of type `Query`.
+pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostics) -> TokenStream {
+    let names: Vec<String> = query.variables.iter().map(|variable| spelling(&variable.name)).collect();
+    let span = query.variables.first().map_or(query.goal.span, |variable| variable.name.span());
+    let (site, goal) = (site("", span, &names), goal_expression(unit, query.goal.span, diagnostics));
+    let at_most = match &query.at_most {
+        Some(count) => code!(::core::option::Option::Some(#count)),
+        None => code!(::core::option::Option::None),
+    };
+    let read = if query.variables.iter().all(|variable| variable.ty.is_none()) {
+        code!(__k::Columns::answer)
+    } else {
+        let columns = query.variables.iter().enumerate().map(|(at, variable)| {
+            let (at, ty) = (number(at), variable.ty.clone().unwrap_or_else(|| code!(__k::Term)));
+            code!(@variable.name.span()=> __columns.get::<#ty>(#at)?)
+        });
+        code!(|__columns| ::core::result::Result::Ok((#(#columns),*)))
+    };
+    code!(__k::query(&#site, #at_most, #goal, #read))
+}

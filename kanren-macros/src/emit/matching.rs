@@ -1,0 +1,173 @@
+//! Unification against a pattern, unrolled.
+//!
+//! Each compound of the pattern has a path that reads a term of that shape and a path that builds it for an unbound
+//! variable; the two rejoin. A variable's first occurrence is an assignment, and only the variables that existed before
+//! need an occurs check.
+
+use proc_macro2::TokenStream;
+
+use super::build::atom;
+use super::{Block, Emitter};
+use crate::ir::{Term, Var};
+use crate::tokens::{code, position};
+
+/// Each level repeats the building of all below it, so a pattern with more compounds is built and then unified.
+const MAX_UNROLLED: usize = 12;
+
+/// A term, or what is left of a list after `skipped` items.
+#[derive(Clone, Copy)]
+pub(super) struct Pattern<'t> {
+    pub(super) term: &'t Term,
+    skipped: usize,
+}
+
+/// How to read a compound pattern.
+pub(super) struct Layout<'t> {
+    pub(super) key: TokenStream,
+    /// Each with its position.
+    pub(super) fields: Vec<(TokenStream, Pattern<'t>)>,
+}
+
+impl<'t> Pattern<'t> {
+    pub(super) fn of(term: &'t Term) -> Self {
+        Self { term, skipped: 0 }
+    }
+
+    /// A constant expression for the pattern, if it fits in a word.
+    pub(super) fn atom(self) -> Option<TokenStream> {
+        match self.term {
+            Term::List(items, None, _) if items.len() == self.skipped => Some(code!(__k::Word::NIL)),
+            term => atom(term),
+        }
+    }
+
+    fn to_term(self) -> Term {
+        match self.term {
+            Term::List(items, tail, span) => Term::List(items[self.skipped..].to_vec(), tail.clone(), *span),
+            other => other.clone(),
+        }
+    }
+}
+
+fn compounds(term: &Term) -> usize {
+    let mut count = 0;
+    term.each_part(&mut |part| match part {
+        Term::List(items, ..) => count += items.len(),
+        Term::Tuple(..) | Term::Data(_) => count += 1,
+        _ => {}
+    });
+    count
+}
+
+impl Emitter<'_> {
+    pub(super) fn unify(&mut self, left: &Term, right: &Term, block: &mut Block) {
+        let is_new = |term: &Term, other: &Term| matches!(term, Term::Var(var, _) if !block.defined.contains(var) && !other.vars().contains(var));
+        let (subject, pattern) = match (left, right) {
+            (Term::Blank, _) | (_, Term::Blank) => return,
+            _ if is_new(left, right) => (right, left),
+            _ if is_new(right, left) => (left, right),
+            (Term::Var(..), _) => (left, right),
+            _ => (right, left),
+        };
+        let word = match subject {
+            Term::Var(var, _) => {
+                self.define(*var, block);
+                let name = self.name(*var);
+                code!(#name)
+            }
+            _ => self.build(subject, block),
+        };
+        if compounds(pattern) > MAX_UNROLLED {
+            let built = self.build(pattern, block);
+            return block.fail_unless(&code!(__search.unify(#word, #built)));
+        }
+        let new: Vec<Var> = pattern.vars().difference(&block.defined).copied().collect();
+        let new = self.names(&new);
+        block.push(code!(#(let #new;)*));
+        self.match_pattern(&word, Pattern::of(pattern), block);
+    }
+
+    /// Unifies `word` with a pattern whose new variables are declared and not yet assigned.
+    fn match_pattern(&mut self, word: &TokenStream, pattern: Pattern<'_>, block: &mut Block) {
+        if let Some(atom) = pattern.atom() {
+            return block.fail_unless(&code!(__search.unify_atom(#word, #atom)));
+        }
+        if let Some(layout) = self.layout(pattern, block) {
+            return self.match_compound(word, pattern, layout, block);
+        }
+        match *pattern.term {
+            Term::Blank => {}
+            Term::Var(var, _) => {
+                let name = self.name(var);
+                if block.defined.insert(var) {
+                    block.push(code!(#name = #word;))
+                } else {
+                    block.fail_unless(&code!(__search.unify(#word, #name)))
+                }
+            }
+            _ => {
+                let built = self.build(pattern.term, block);
+                block.fail_unless(&code!(__search.unify(#word, #built)));
+            }
+        }
+    }
+
+    fn match_compound(&mut self, word: &TokenStream, pattern: Pattern<'_>, layout: Layout<'_>, block: &mut Block) {
+        let word = self.temporary(block, &code!(__search.walk(#word)));
+        let (mut reading, mut building) = (block.nested(), block.nested());
+        for (position, field) in layout.fields.into_iter().filter(|(_, field)| !matches!(field.term, Term::Blank)) {
+            let read = self.temporary(&mut reading, &code!(__search.field(#word, #position)));
+            self.match_pattern(&code!(#read), field, &mut reading);
+        }
+
+        let term = pattern.to_term();
+        for var in term.vars() {
+            let name = self.name(var);
+            if building.defined.insert(var) {
+                building.push(code!(#name = __search.var();));
+            } else {
+                building.push(code!(let #name = __search.walk(#name);));
+                building.fail_unless(&code!(__search.is_free_of(#name, #word)));
+            }
+        }
+        let built = self.build_as_is(&term, &mut building);
+        building.fail_unless(&code!(__search.bind(#word, #built)));
+
+        let (key, fail) = (layout.key, block.fail.clone());
+        let (read, build) = (reading.code, building.code);
+        block.push(code!(if #word.is(#key) { #read } else if #word.is_var() { #build } else { #fail }));
+        (block.defined, block.may_fail) = (reading.defined, true);
+    }
+
+    /// The layout of a compound pattern. Finding a constructor's may add to `block`.
+    pub(super) fn layout<'t>(&mut self, pattern: Pattern<'t>, block: &mut Block) -> Option<Layout<'t>> {
+        let numbered =
+            |fields: Vec<Pattern<'t>>| fields.into_iter().enumerate().map(|(at, field)| (code!(#at), field)).collect();
+        Some(match pattern.term {
+            Term::List(items, tail, _) => {
+                let rest = match tail {
+                    Some(tail) if pattern.skipped + 1 == items.len() => Pattern::of(tail),
+                    _ => Pattern { skipped: pattern.skipped + 1, ..pattern },
+                };
+                Layout {
+                    key: code!(__k::Key::PAIR),
+                    fields: numbered(vec![Pattern::of(items.get(pattern.skipped)?), rest]),
+                }
+            }
+            Term::Tuple(fields, _) => {
+                let arity = fields.len();
+                Layout {
+                    key: code!(__k::Key::tuple(#arity)),
+                    fields: numbered(fields.iter().map(Pattern::of).collect()),
+                }
+            }
+            Term::Data(data) => {
+                let case = self.case(data, block);
+                let fields =
+                    data.fields.iter().map(|(field, term)| (position(&case, field), Pattern::of(term))).collect();
+                Layout { key: code!(#case.key()), fields }
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! From the IR to Rust: one small function for each step of a goal.
+
+mod build;
+mod choice;
+mod item;
+mod matching;
+mod owned;
+mod step;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use crate::diagnostic::Diagnostics;
+use crate::ir::{Goal, Unit, Var, Vars};
+use crate::tokens::{code, local};
+pub use item::{goal_expression, query_expression, relation_item};
+pub use owned::term_expression;
+
+/// The most words that one step hands to another.
+const MAX_LIVE: usize = 250;
+
+/// A step that has been referred to and not yet written.
+struct Pending<'a> {
+    name: Ident,
+    parameters: Vec<Var>,
+    /// A conjunction.
+    goals: &'a [Goal],
+}
+
+struct Emitter<'a> {
+    unit: &'a Unit,
+    pending: Vec<Pending<'a>>,
+    steps: usize,
+    temporaries: usize,
+    too_many_live: bool,
+}
+
+/// Straight-line code that is being written, and what is known at its end.
+#[derive(Clone)]
+struct Block {
+    code: TokenStream,
+    /// The variables that have a word.
+    defined: Vars,
+    /// The statement that gives up.
+    fail: TokenStream,
+    may_fail: bool,
+}
+
+impl Block {
+    fn push(&mut self, statements: TokenStream) {
+        self.code.extend(statements);
+    }
+
+    fn fail_unless(&mut self, condition: &TokenStream) {
+        let fail = &self.fail;
+        self.code.extend(code!(if !#condition { #fail }));
+        self.may_fail = true;
+    }
+
+    /// An empty block that knows what this one does.
+    fn nested(&self) -> Self {
+        Self { code: TokenStream::new(), defined: self.defined.clone(), fail: self.fail.clone(), may_fail: false }
+    }
+}
+
+/// The functions for the steps of `unit`, and the name of the first.
+fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
+    let mut emitter = Emitter { unit, pending: Vec::new(), steps: 0, temporaries: 0, too_many_live: false };
+    let parameters = unit.parameters.iter().copied().chain(unit.captures.iter().map(|(var, _)| *var)).collect();
+    let entry = emitter.schedule(parameters, std::slice::from_ref(&unit.goal));
+    let mut functions = TokenStream::new();
+    while let Some(pending) = emitter.pending.pop() {
+        functions.extend(emitter.step(&pending, pending.name == entry));
+    }
+    if emitter.too_many_live {
+        let remedy = "put some in a list, or split it into relations";
+        diagnostics.error(
+            Span::call_site(),
+            format!("this needs more than {MAX_LIVE} variables, values and calls at once; {remedy}"),
+        );
+    }
+    (functions, entry)
+}
+
+impl<'a> Emitter<'a> {
+    /// The name of a step that runs `goals` on `parameters`.
+    fn schedule(&mut self, parameters: Vec<Var>, goals: &'a [Goal]) -> Ident {
+        self.too_many_live |= parameters.len() > MAX_LIVE;
+        let name = local("step", self.steps);
+        self.steps += 1;
+        self.pending.push(Pending { name: name.clone(), parameters, goals });
+        name
+    }
+
+    fn name(&self, var: Var) -> Ident {
+        local(&self.unit.names[var.0], var.0)
+    }
+
+    fn names(&self, vars: &[Var]) -> Vec<Ident> {
+        vars.iter().map(|&var| self.name(var)).collect()
+    }
+
+    /// Evaluates `value` now, and gives its name.
+    fn temporary(&mut self, block: &mut Block, value: &TokenStream) -> Ident {
+        let name = self.unused_name();
+        block.push(code!(let #name = #value;));
+        name
+    }
+
+    fn unused_name(&mut self) -> Ident {
+        self.temporaries += 1;
+        Ident::new(&format!("__{}", self.temporaries), Span::mixed_site())
+    }
+}

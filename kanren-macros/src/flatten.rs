@@ -1,0 +1,52 @@
+//! Removes the nesting that cannot affect the order of answers, which gives clauses longer heads and fewer steps.
+//!
+//! And and Or both nest to the right, so a last operand of the same kind can be spliced in. Any other nesting matters,
+//! except around goals that neither fork nor end the step.
+
+use crate::ir::Goal;
+
+/// The most arms that one disjunction has: a frame has one bit for each.
+const MAX_ARMS: usize = 20;
+
+pub fn flatten(goal: Goal) -> Goal {
+    match goal {
+        Goal::All(goals) => conjunction(goals),
+        Goal::Any(arms) => disjunction(arms),
+        Goal::Guard { token, first, otherwise } => {
+            Goal::Guard { token, first: Box::new(flatten(*first)), otherwise: Box::new(flatten(*otherwise)) }
+        }
+        Goal::Native(mut native) => {
+            if let Some(closure) = &mut native.goal {
+                *closure.body = flatten(std::mem::replace(&mut closure.body, Goal::SUCCEED));
+            }
+            Goal::Native(native)
+        }
+        other => other,
+    }
+}
+
+fn conjunction(goals: Vec<Goal>) -> Goal {
+    let (mut flat, count) = (Vec::new(), goals.len());
+    for (at, goal) in goals.into_iter().enumerate() {
+        let mut inner = match flatten(goal) {
+            Goal::All(inner) => inner,
+            other => vec![other],
+        };
+        let nested = inner.split_off(inner.iter().take_while(|goal| goal.is_inline()).count());
+        flat.append(&mut inner);
+        if at + 1 == count || nested.len() <= 1 { flat.extend(nested) } else { flat.push(Goal::All(nested)) }
+    }
+    if flat.len() == 1 { flat.remove(0) } else { Goal::All(flat) }
+}
+
+fn disjunction(arms: Vec<Goal>) -> Goal {
+    let mut arms: Vec<Goal> = arms.into_iter().map(flatten).collect();
+    while let Some(Goal::Any(last)) = arms.pop_if(|last| matches!(last, Goal::Any(_))) {
+        arms.extend(last);
+    }
+    while arms.len() > MAX_ARMS {
+        let last = arms.split_off(arms.len() - MAX_ARMS);
+        arms.push(Goal::Any(last));
+    }
+    if arms.len() == 1 { arms.remove(0) } else { Goal::Any(arms) }
+}

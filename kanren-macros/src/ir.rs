@@ -1,0 +1,180 @@
+//! The small language that all the macros lower to.
+//!
+//! Variables are numbered and have no declarations: the emitter makes each one where it is first needed.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+pub use crate::syntax::ast::{Constructor, Field, Literal, Path};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Var(pub usize);
+
+pub type Vars = BTreeSet<Var>;
+
+#[derive(Clone)]
+pub enum Term {
+    Var(Var, Span),
+    /// A variable that is used nowhere else.
+    Blank,
+    /// The `_` of a disequality.
+    Wildcard,
+    Literal(Literal, Span),
+    /// A path that is evaluated in place, such as `Color::Red`.
+    Constant(Path),
+    /// `None` ends the list with `[]`. There are items, unless it is the empty list.
+    List(Vec<Term>, Option<Box<Term>>, Span),
+    Tuple(Vec<Term>, Span),
+    Data(Data),
+}
+
+#[derive(Clone)]
+pub struct Data {
+    pub constructor: Constructor,
+    /// Holds the constructor if its path starts with `Self`, which the steps, being items, cannot name.
+    pub captured: Option<Var>,
+    pub fields: Vec<(Field, Term)>,
+    /// Whether the fields left out are wildcards.
+    pub wildcards: bool,
+}
+
+pub enum Goal {
+    Unify(Term, Term),
+    /// `function(search, [args]) -> bool`, which neither forks nor suspends.
+    Test {
+        function: TokenStream,
+        args: Vec<Term>,
+    },
+    Suspend,
+    Call(Call),
+    Native(Native),
+    All(Vec<Goal>),
+    Any(Vec<Goal>),
+    /// The answers of `first` and then, unless `first` lifts the guard, those of `otherwise`.
+    Guard {
+        token: Var,
+        first: Box<Goal>,
+        otherwise: Box<Goal>,
+    },
+}
+
+pub struct Call {
+    pub target: Target,
+    pub args: Vec<Term>,
+}
+
+pub enum Target {
+    /// The relation that is being defined.
+    Itself(Span),
+    /// Through the static link with this name.
+    Link(Ident),
+    Captured(Var),
+}
+
+/// A call of the engine that is a step of its own, so the goals woken before it have run.
+pub struct Native {
+    /// An expression of type `Step`. It can use `__search`, the array `__words` of `args`, and `__goal`.
+    pub step: TokenStream,
+    pub args: Vec<Term>,
+    pub goal: Option<Closure>,
+}
+
+/// A goal that is passed as a value.
+pub struct Closure {
+    pub outer: Vec<Var>,
+    pub parameter: Option<Var>,
+    pub body: Box<Goal>,
+}
+
+/// One relation, or one outermost goal macro.
+pub struct Unit {
+    /// Each variable's name.
+    pub names: Vec<String>,
+    pub parameters: Vec<Var>,
+    /// Each with the local variable that holds its `Capture`. They follow the parameters as arguments.
+    pub captures: Vec<(Var, Ident)>,
+    /// Statements that declare links, evaluate captures, check types and raise warnings.
+    pub setup: TokenStream,
+    pub goal: Goal,
+}
+
+impl Term {
+    pub fn var(var: Var) -> Self {
+        Self::Var(var, Span::call_site())
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Self::Var(_, span) | Self::Literal(_, span) | Self::List(.., span) | Self::Tuple(_, span) => Some(*span),
+            Self::Constant(path) | Self::Data(Data { constructor: Constructor { path, .. }, .. }) => Some(path.span()),
+            Self::Blank | Self::Wildcard => None,
+        }
+    }
+
+    pub fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::List(items, tail, _) => items.iter().chain(tail.as_deref()).collect(),
+            Self::Tuple(fields, _) => fields.iter().collect(),
+            Self::Data(data) => data.fields.iter().map(|(_, field)| field).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The logic variables in the term.
+    pub fn vars(&self) -> Vars {
+        let mut vars = Vars::new();
+        self.each_part(&mut |part| vars.extend(if let Self::Var(var, _) = part { Some(*var) } else { None }));
+        vars
+    }
+
+    pub fn each_part(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        self.children().into_iter().for_each(|child| child.each_part(visit));
+    }
+
+    fn add_uses(&self, uses: &mut Vars) {
+        self.each_part(&mut |part| match part {
+            Self::Var(var, _) | Self::Data(Data { captured: Some(var), .. }) => drop(uses.insert(*var)),
+            _ => {}
+        });
+    }
+}
+
+impl Goal {
+    pub const SUCCEED: Self = Self::All(Vec::new());
+    pub const FAIL: Self = Self::Any(Vec::new());
+
+    /// Whether the goal runs inside a step, and leaves at most one branch.
+    pub fn is_inline(&self) -> bool {
+        matches!(self, Self::Unify(..) | Self::Test { .. } | Self::Suspend)
+    }
+
+    /// Every variable that the goal mentions.
+    pub fn uses(&self) -> Vars {
+        let mut uses = Vars::new();
+        self.add_uses(&mut uses);
+        uses
+    }
+
+    pub fn add_uses(&self, uses: &mut Vars) {
+        let terms: Vec<&Term> = match self {
+            Self::Unify(left, right) => vec![left, right],
+            Self::Test { args, .. } => args.iter().collect(),
+            Self::Suspend => Vec::new(),
+            Self::Call(Call { target, args }) => {
+                uses.extend(if let Target::Captured(callee) = target { Some(*callee) } else { None });
+                args.iter().collect()
+            }
+            Self::Native(Native { args, goal, .. }) => {
+                uses.extend(goal.iter().flat_map(|closure| &closure.outer));
+                args.iter().collect()
+            }
+            Self::All(goals) | Self::Any(goals) => return goals.iter().for_each(|goal| goal.add_uses(uses)),
+            Self::Guard { first, otherwise, .. } => {
+                return [first, otherwise].iter().for_each(|goal| goal.add_uses(uses));
+            }
+        };
+        terms.into_iter().for_each(|term| term.add_uses(uses));
+    }
+}

@@ -1,0 +1,39 @@
+//! The compiler behind the macros of `kanren-core`. Depend on that crate, which re-exports all that is here.
+//!
+//! Every macro goes through the same passes: `syntax` parses, `lower` resolves names and gives the `ir`, `flatten`
+//! tidies that, and `emit` writes Rust.
+
+#![forbid(unsafe_code)]
+
+mod derive;
+mod diagnostic;
+mod emit;
+mod expand;
+mod flatten;
+mod ir;
+mod lower;
+mod syntax;
+mod tokens;
+
+use proc_macro::TokenStream;
+
+/// Compiles any macro of the language. The `macro_rules!` macros of `kanren-core` call it with `$crate` and their name.
+#[doc(hidden)]
+#[proc_macro]
+pub fn language(input: TokenStream) -> TokenStream {
+    expand::expand(input.into()).into()
+}
+
+/// Makes a struct or an enum a term: its values go into queries and come back out, and its constructors stand in terms
+/// and patterns.
+///
+/// | Option | Use |
+/// |---|---|
+/// | `#[logic(crate = path)]` | The path of `kanren_core`, if the dependency is renamed or re-exported. |
+/// | `#[logic(name = "text")]` | The name that stored terms know the type by, in place of its path. No two types may share one. |
+///
+/// A type with a lifetime parameter only goes in.
+#[proc_macro_derive(Logic, attributes(logic))]
+pub fn derive_logic(input: TokenStream) -> TokenStream {
+    derive::expand(input.into()).into()
+}

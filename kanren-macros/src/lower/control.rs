@@ -1,0 +1,82 @@
+//! Lowering committed choice, negation and the goals over whole lists, all to guards and closures.
+
+use proc_macro2::{Span, TokenStream};
+
+use super::Lowering;
+use crate::ir::{Closure, Goal, Native, Term, Var};
+use crate::syntax::ast::{self, Binding};
+use crate::tokens::code;
+
+pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
+    Goal::Native(Native { step, args, goal: None })
+}
+
+fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
+    Goal::Guard { token, first: Box::new(Goal::All(first)), otherwise: Box::new(otherwise) }
+}
+
+fn cut() -> Goal {
+    native(code!(__search.cut(__words)), Vec::new())
+}
+
+/// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
+fn concluded(goal: Goal, answer: Term) -> Goal {
+    let open = Goal::Test { function: code!(__k::open_scope), args: Vec::new() };
+    Goal::All(vec![open, goal, native(code!(__k::conclude(__search, __words)), vec![answer])])
+}
+
+impl Lowering<'_> {
+    pub(super) fn committed_choice(&mut self, arms: &[Vec<ast::Goal>], once: bool) -> Goal {
+        let arms: Vec<Vec<Goal>> = arms.iter().map(|arm| self.goals(arm)).collect();
+        arms.into_iter().rev().fold(Goal::FAIL, |otherwise, mut goals| {
+            let token = self.scope.hidden("token");
+            let commit = if once { cut() } else { native(code!(__search.commit(__words)), vec![Term::var(token)]) };
+            goals.insert(goals.len().min(1), commit);
+            guard(token, goals, otherwise)
+        })
+    }
+
+    pub(super) fn negation(&mut self, body: &ast::Goal, span: Span) -> Goal {
+        let (first_inner, token) = (self.scope.next_var(), self.scope.hidden("token"));
+        let test = concluded(self.goal(body), Term::List(Vec::new(), None, span));
+        let closure = self.closure(first_inner, None, guard(token, vec![test, cut(), Goal::FAIL], Goal::SUCCEED));
+        self.when_ground(closure.outer.clone(), closure, span)
+    }
+
+    pub(super) fn find_all(&mut self, list: Term, bindings: &[Binding], body: &ast::Goal, span: Span) -> Goal {
+        let result = self.scope.hidden("list");
+        let (first_inner, token) = (self.scope.next_var(), self.scope.hidden("token"));
+        let (answer, goal) = self.scoped(|this| {
+            let mut vars: Vec<Term> =
+                bindings.iter().map(|binding| Term::Var(this.declare(binding), binding.name.span())).collect();
+            (if vars.len() == 1 { vars.remove(0) } else { Term::Tuple(vars, span) }, this.goal(body))
+        });
+        self.check_pair(&list, &Term::List(vec![answer.clone()], None, span));
+        let gather = native(code!(__k::gather(__search, __words)), vec![Term::var(token), answer.clone()]);
+        let gathered = native(code!(__k::gathered(__search, __words)), vec![Term::var(token), Term::var(result)]);
+        let closure = self.closure(first_inner, None, guard(token, vec![concluded(goal, answer), gather], gathered));
+        let awaited = closure.outer.iter().copied().filter(|&var| var != result).collect();
+        Goal::All(vec![Goal::Unify(Term::var(result), list), self.when_ground(awaited, closure, span)])
+    }
+
+    pub(super) fn every(&mut self, list: Term, item: &Binding, body: &ast::Goal) -> Goal {
+        let first_inner = self.scope.next_var();
+        let (var, goal) = self.scoped(|this| (this.declare(item), this.goal(body)));
+        let span = item.name.span();
+        self.check_pair(&list, &Term::List(vec![Term::Var(var, span)], None, span));
+        let goal = Some(self.closure(first_inner, Some(var), goal));
+        Goal::Native(Native { step: code!(__k::every(__search, __goal, __words)), args: vec![list], goal })
+    }
+
+    /// `body` as a value. The variables from `first_inner` on are its own, and new each time that it runs.
+    pub(super) fn closure(&self, first_inner: Var, parameter: Option<Var>, body: Goal) -> Closure {
+        let outer = body.uses().into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect();
+        Closure { outer, parameter, body: Box::new(body) }
+    }
+
+    pub(super) fn when_ground(&self, awaited: Vec<Var>, goal: Closure, span: Span) -> Goal {
+        let site = self.site(span, &awaited);
+        let step = code!(__k::when_ground(__search, &#site, __goal, &__words));
+        Goal::Native(Native { step, args: awaited.into_iter().map(Term::var).collect(), goal: Some(goal) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Lowering goals.
+
+use super::Lowering;
+use super::term::Place;
+use crate::ir::{Goal, Term};
+use crate::syntax::ast::{self, Clause, GoalKind};
+use crate::tokens::code;
+
+impl Lowering<'_> {
+    pub(super) fn goal(&mut self, goal: &ast::Goal) -> Goal {
+        let span = goal.span;
+        match &goal.kind {
+            GoalKind::Unify(left, right) => {
+                let [left, right] = self.sides([left, right], Place::Argument);
+                self.after_evaluations(|_| Goal::Unify(left, right))
+            }
+            GoalKind::Differ(left, right) => {
+                let args = self.sides([left, right], Place::Disequality).into();
+                self.after_evaluations(|_| Goal::Test { function: code!(__k::differ), args })
+            }
+            GoalKind::Call { callee, args, parentheses } => {
+                let args = self.all(args, Place::Argument);
+                self.after_evaluations(|this| this.call(callee, args, *parentheses))
+            }
+            GoalKind::All(goals) => Goal::All(self.goals(goals)),
+            GoalKind::Any(arms) => Goal::Any(self.goals(arms)),
+            GoalKind::Fresh(bindings, body) => self.scoped(|this| {
+                bindings.iter().for_each(|binding| _ = this.declare(binding));
+                this.goal(body)
+            }),
+            GoalKind::Match(subjects, clauses) => {
+                let subjects = self.all(subjects, Place::Argument);
+                self.after_evaluations(|this| this.matche(subjects, clauses))
+            }
+            GoalKind::Commit { arms, once } => self.committed_choice(arms, *once),
+            GoalKind::Not(body) => self.negation(body, span),
+            GoalKind::FindAll(list, bindings, body) => {
+                let list = self.term(list, Place::Argument);
+                self.after_evaluations(|this| this.find_all(list, bindings, body, span))
+            }
+            GoalKind::Every(list, item, body) => {
+                let list = self.term(list, Place::Argument);
+                self.after_evaluations(|this| this.every(list, item, body))
+            }
+            GoalKind::Project { bindings, waits, body } => self.project(bindings, *waits, body, span),
+            GoalKind::Verdict(test) => self.verdict(test, span),
+            GoalKind::Each(item, iterator) => {
+                let item = self.term(item, Place::Argument);
+                self.after_evaluations(|this| this.each(item, iterator, span))
+            }
+            GoalKind::Rust { code, suspends } => self.rust_goal(code, *suspends, span),
+        }
+    }
+
+    pub(super) fn goals(&mut self, goals: &[ast::Goal]) -> Vec<Goal> {
+        goals.iter().map(|goal| self.goal(goal)).collect()
+    }
+
+    fn sides(&mut self, sides: [&ast::Term; 2], place: Place) -> [Term; 2] {
+        let [left, right] = sides.map(|side| self.term(side, place));
+        self.check_pair(&left, &right);
+        [left, right]
+    }
+
+    /// Puts the evaluation of the `{ expression }`s lowered so far before the goal that `lower` gives.
+    pub(super) fn after_evaluations(&mut self, lower: impl FnOnce(&mut Self) -> Goal) -> Goal {
+        let mut goals = std::mem::take(&mut self.evaluations);
+        goals.push(lower(self));
+        Goal::All(goals)
+    }
+
+    /// Runs `lower` in a scope of its own, and warns of the variables that it declares and never uses.
+    pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.scope.depth();
+        let lowered = lower(self);
+        self.scope.leave(depth).iter().for_each(|name| self.diagnostics.warn_unused(name));
+        lowered
+    }
+
+    fn matche(&mut self, subjects: Vec<Term>, clauses: &[Clause]) -> Goal {
+        let mut goals = Vec::new();
+        let mut name = |subject: Term| {
+            if let Term::Var(..) = subject {
+                return subject;
+            }
+            self.check(None, &subject);
+            let var = self.scope.hidden("subject");
+            self.scope[var].kind = self.kind(&subject);
+            goals.push(Goal::Unify(Term::var(var), subject));
+            Term::var(var)
+        };
+        let subjects: Vec<Term> = subjects.into_iter().map(&mut name).collect();
+        let arms = clauses.iter().map(|clause| self.scoped(|this| this.clause(&subjects, clause))).collect();
+        goals.push(Goal::Any(arms));
+        Goal::All(goals)
+    }
+
+    fn clause(&mut self, subjects: &[Term], clause: &Clause) -> Goal {
+        let patterns = self.all(&clause.patterns, Place::Pattern);
+        self.warn_if_unmatchable(subjects, &patterns, clause.span);
+        let mut goals = Vec::new();
+        for (subject, pattern) in subjects.iter().zip(patterns) {
+            self.check_pair(subject, &pattern);
+            goals.push(Goal::Unify(subject.clone(), pattern));
+        }
+        // The patterns' Rust expressions are reached only if the rest of the head matches.
+        goals.append(&mut self.evaluations);
+        goals.extend(clause.body.as_ref().map(|body| self.goal(body)));
+        Goal::All(goals)
+    }
+}

@@ -1,0 +1,150 @@
+//! Warnings about programs that compile and cannot do what was meant.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::Span;
+
+use super::Lowering;
+use crate::ir::{Call, Goal, Target, Term, Var};
+
+/// The most steps that matching a clause against its own parameters may take.
+const PATIENCE: usize = 2000;
+
+impl Lowering<'_> {
+    pub(super) fn warn_if_unmatchable(&mut self, subjects: &[Term], patterns: &[Term], span: Span) {
+        let mut trial = Trial { bindings: BTreeMap::new(), patience: PATIENCE };
+        if !subjects
+            .iter()
+            .zip(patterns)
+            .all(|(subject, pattern)| trial.may_unify(Part::of(subject), Part::of(pattern)))
+        {
+            let message = "this clause can never match: in a pattern, a parameter's name means that parameter; \
+                           for a new variable choose another name";
+            self.diagnostics.warn(span, "UNMATCHABLE_CLAUSE", message);
+        }
+    }
+
+    pub(super) fn warn_of_left_recursion(&mut self, goal: &Goal) {
+        let Some(relation) = self.relation else { return };
+        if let Some(span) = first_call_repeating(goal, &self.parameters) {
+            let message = format!(
+                "`{}` calls itself first with the same arguments, so its search never ends; \
+                 put a goal that makes progress before the call, or mark the relation `#[tabled]`",
+                relation.name
+            );
+            self.diagnostics.warn(span, "ENDLESS_RECURSION", &message);
+        }
+    }
+}
+
+/// A call of the relation itself on its own parameters, with nothing before it that could fail.
+fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
+    match goal {
+        Goal::Call(Call { target: Target::Itself(span), args }) => args
+            .iter()
+            .zip(parameters)
+            .all(|(arg, parameter)| matches!(arg, Term::Var(var, _) if var == parameter))
+            .then_some(*span),
+        Goal::Any(arms) => arms.iter().find_map(|arm| first_call_repeating(arm, parameters)),
+        Goal::All(goals) => {
+            let is_trivial = |goal: &&Goal| match goal {
+                Goal::Unify(Term::Var(left, _), Term::Var(right, _)) => left == right,
+                other => matches!(other, Goal::Unify(_, Term::Blank)),
+            };
+            first_call_repeating(goals.iter().find(|goal| !is_trivial(goal))?, parameters)
+        }
+        _ => None,
+    }
+}
+
+/// A term, or what is left of a list after `skipped` items.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    term: &'a Term,
+    skipped: usize,
+}
+
+impl<'a> Part<'a> {
+    fn of(term: &'a Term) -> Self {
+        match term {
+            Term::List(items, Some(tail), _) if items.is_empty() => Self::of(tail),
+            _ => Self { term, skipped: 0 },
+        }
+    }
+
+    fn fields(self) -> Vec<Self> {
+        match self.term {
+            Term::List(items, tail, _) => match (&items[self.skipped..], tail) {
+                ([], _) => Vec::new(),
+                ([item], Some(tail)) => vec![Self::of(item), Self::of(tail)],
+                ([item, ..], _) => vec![Self::of(item), Self { skipped: self.skipped + 1, ..self }],
+            },
+            other => other.children().into_iter().map(Self::of).collect(),
+        }
+    }
+}
+
+/// Unification at compile time. Where it cannot tell, it says that the terms may unify.
+struct Trial<'a> {
+    bindings: BTreeMap<Var, Part<'a>>,
+    patience: usize,
+}
+
+impl<'a> Trial<'a> {
+    fn walk(&self, mut part: Part<'a>) -> Part<'a> {
+        while let Term::Var(var, _) = part.term
+            && let Some(&value) = self.bindings.get(var)
+        {
+            part = value;
+        }
+        part
+    }
+
+    fn may_unify(&mut self, left: Part<'a>, right: Part<'a>) -> bool {
+        let mut pending = vec![(left, right)];
+        while let Some((left, right)) = pending.pop()
+            && self.spend()
+        {
+            let (left, right) = (self.walk(left), self.walk(right));
+            match (left.term, right.term) {
+                (Term::Blank, _) | (_, Term::Blank) => {}
+                (Term::Var(one, _), Term::Var(other, _)) if one == other => {}
+                (&Term::Var(var, _), _) | (_, &Term::Var(var, _)) => {
+                    let value = if matches!(left.term, Term::Var(own, _) if *own == var) { right } else { left };
+                    if self.occurs(var, value) {
+                        return false;
+                    }
+                    self.bindings.insert(var, value);
+                }
+                (Term::Constant(_) | Term::Data(_), _) | (_, Term::Constant(_) | Term::Data(_)) => {}
+                (Term::Literal(one, _), Term::Literal(other, _)) if one == other => {}
+                (Term::List(..), Term::List(..)) | (Term::Tuple(..), Term::Tuple(..))
+                    if left.fields().len() == right.fields().len() =>
+                {
+                    pending.extend(left.fields().into_iter().zip(right.fields()));
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    fn occurs(&mut self, var: Var, part: Part<'a>) -> bool {
+        let mut pending = vec![part];
+        while let Some(part) = pending.pop()
+            && self.spend()
+        {
+            let part = self.walk(part);
+            if matches!(part.term, Term::Var(found, _) if *found == var) {
+                return true;
+            }
+            pending.extend(part.fields());
+        }
+        false
+    }
+
+    fn spend(&mut self) -> bool {
+        self.patience = self.patience.saturating_sub(1);
+        self.patience > 0
+    }
+}

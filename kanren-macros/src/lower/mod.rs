@@ -1,0 +1,114 @@
+//! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
+
+mod call;
+mod control;
+mod goal;
+mod lint;
+mod rust;
+mod scope;
+mod term;
+mod types;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use crate::diagnostic::Diagnostics;
+use crate::flatten::flatten;
+use crate::ir::{Goal, Term, Unit, Var};
+use crate::syntax::ast::{self, Binding, spelling};
+use crate::tokens::{self, code, local};
+use scope::Scope;
+use term::Place;
+
+pub struct Lowering<'a> {
+    diagnostics: &'a mut Diagnostics,
+    scope: Scope,
+    /// The relation being defined, if any. A relation captures nothing; everything else does.
+    relation: Option<&'a ast::Relation>,
+    parameters: Vec<Var>,
+    captures: Vec<(Var, Ident)>,
+    /// Statements that borrow from the Rust code around, in the order written.
+    borrows: Vec<TokenStream>,
+    /// Statements that are type-checked and never run.
+    checks: Vec<TokenStream>,
+    /// Statements that move from the Rust code around, and so come last.
+    moves: Vec<TokenStream>,
+    /// While under `project!` or the like, its pieces of Rust code.
+    pieces: Option<rust::Pieces>,
+    /// Goals that compute the `{ expression }`s of the terms just lowered.
+    evaluations: Vec<Goal>,
+    next_local: usize,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(diagnostics: &'a mut Diagnostics) -> Self {
+        Self {
+            diagnostics,
+            scope: Scope::default(),
+            relation: None,
+            parameters: Vec::new(),
+            captures: Vec::new(),
+            borrows: Vec::new(),
+            checks: Vec::new(),
+            moves: Vec::new(),
+            pieces: None,
+            evaluations: Vec::new(),
+            next_local: 0,
+        }
+    }
+
+    pub fn relation(mut self, relation: &'a ast::Relation) -> Unit {
+        self.relation = Some(relation);
+        self.unit(&relation.parameters, &relation.body)
+    }
+
+    /// A goal whose first arguments are `parameters`.
+    pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
+        self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
+        let goal = flatten(self.goal(goal));
+        self.warn_of_left_recursion(&goal);
+        self.finish(goal)
+    }
+
+    /// Terms outside any goal. The unit has only their captures.
+    pub fn terms(mut self, terms: &[ast::Term]) -> (Vec<Term>, Unit) {
+        let terms = self.all(terms, Place::Argument);
+        terms.iter().for_each(|term| self.check(None, term));
+        (terms, self.finish(Goal::SUCCEED))
+    }
+
+    fn finish(self, goal: Goal) -> Unit {
+        let Self { borrows, checks, moves, parameters, captures, .. } = self;
+        let (checks, warnings) = (types::never_run(&checks), self.diagnostics.take_warnings());
+        let setup = code!(#warnings #(#borrows)* #checks #(#moves)*);
+        Unit { names: self.scope.into_names(), parameters, captures, setup, goal }
+    }
+
+    fn declare(&mut self, binding: &Binding) -> Var {
+        if let Some(ty) = &binding.ty {
+            let kind = types::kind_of_type(ty);
+            self.checks.push(code!(#kind;));
+        }
+        self.scope.declare(binding)
+    }
+
+    fn local(&mut self, stem: &str) -> Ident {
+        self.next_local += 1;
+        local(stem, self.next_local)
+    }
+
+    /// A variable that the goal gets from the Rust code around it, and the local that is to hold its `Capture`.
+    fn capture(&mut self, name: &str) -> (Var, Ident) {
+        let (var, holder) = (self.scope.hidden(name), self.local("capture"));
+        self.captures.push((var, holder.clone()));
+        (var, holder)
+    }
+
+    fn is_capture(&self, var: Var) -> bool {
+        self.captures.iter().any(|&(capture, _)| capture == var)
+    }
+
+    fn site(&self, span: Span, variables: &[Var]) -> TokenStream {
+        let names: Vec<String> = variables.iter().map(|&var| self.scope[var].name.clone()).collect();
+        tokens::site(&self.relation.map(|relation| spelling(&relation.name)).unwrap_or_default(), span, &names)
+    }
+}

@@ -1,0 +1,213 @@
+//! Lowering the Rust code that runs during the search.
+
+use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+
+use super::Lowering;
+use super::control::native;
+use super::scope::Name;
+use super::types::{kind_of_type, never_run};
+use crate::ir::{Goal, Term, Var};
+use crate::syntax::ast::{self, Binding, GoalKind, spelling};
+use crate::tokens::{code, number};
+
+/// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
+/// pieces can share what they capture.
+pub struct Pieces {
+    captured: Option<(Var, Ident)>,
+    code: Vec<TokenStream>,
+}
+
+impl Term {
+    /// Stands where a piece gives no value. Unlike a blank, it costs nothing to build.
+    const NO_RESULT: Self = Self::Wildcard;
+}
+
+impl Lowering<'_> {
+    pub(super) fn project(&mut self, bindings: &[Binding], waits: bool, body: &ast::Goal, span: Span) -> Goal {
+        let names: Vec<Name> = bindings.iter().map(|binding| self.projection(binding)).collect();
+        let first_inner = self.scope.next_var();
+        let goal = self.with_pieces(|this| {
+            let depth = this.scope.depth();
+            names.iter().for_each(|name| this.scope.bind(name.clone()));
+            // The variables must convert even if no code reads them.
+            let read_at_once = mentions(&first_code(body));
+            let unread = names.iter().any(|name| !read_at_once.iter().any(|(text, _)| *text == spelling(&name.token)));
+            let check =
+                unread.then(|| this.piece(&names, Term::NO_RESULT, &code!(__k::Output::verdict(|| true)), span));
+            let goals = check.into_iter().chain([this.goal(body)]).collect();
+            this.scope.leave(depth);
+            Goal::All(goals)
+        });
+        if !waits {
+            return goal;
+        }
+        self.when_ground(names.iter().map(|name| name.var).collect(), self.closure(first_inner, None, goal), span)
+    }
+
+    fn projection(&mut self, Binding { name: token, ty }: &Binding) -> Name {
+        let (spelled, span) = (spelling(token), token.span());
+        let var = match self.scope.resolve(&spelled) {
+            Some(name) => name.var,
+            None if self.relation.is_none() && spelled != "_" => self.capture_value(&code!(#token), &spelled, span),
+            None => {
+                self.diagnostics
+                    .error(span, format!("unknown variable `{token}`; name a logic variable that is in scope"));
+                self.scope.hidden(&spelled)
+            }
+        };
+        if let (Some(ty), Some(declared)) = (ty, &self.scope[var].kind) {
+            let wanted = kind_of_type(ty);
+            self.checks.push(code!(@span=> __k::meet(#declared, #wanted);));
+        }
+        let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or_else(|| code!(__k::Term));
+        Name { token: token.clone(), var, projected: Some(projected) }
+    }
+
+    pub(super) fn verdict(&mut self, test: &TokenStream, span: Span) -> Goal {
+        let names = self.names_in(test);
+        self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::verdict(|| #test)), span)
+    }
+
+    pub(super) fn rust_goal(&mut self, goal: &TokenStream, suspends: bool, span: Span) -> Goal {
+        let names = self.names_in(goal);
+        let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::goal(|| #goal)), span);
+        Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
+    }
+
+    pub(super) fn each(&mut self, item: Term, iterator: &TokenStream, span: Span) -> Goal {
+        let names = self.names_in(iterator);
+        let kind = self.kind_when_reached(&names, &code!(@span=> __k::kind_of_items(#iterator)));
+        let source = self.scope.hidden("item");
+        self.scope[source].kind = Some(kind);
+        self.check_pair(&item, &Term::Var(source, span));
+        let output = code! {@span=>
+            __k::Output::items(move |__yielder| async move {
+                for __item in (#iterator) {
+                    __yielder.give(__item).await;
+                }
+            })
+        };
+        Goal::All(vec![Goal::Suspend, self.piece(&names, item, &output, span)])
+    }
+
+    /// A variable that gets the value of `expression` just before the goal that is being lowered.
+    pub(super) fn evaluate_when_reached(&mut self, expression: &TokenStream, span: Span) -> Var {
+        let (names, var) = (self.names_in(expression), self.scope.hidden("value"));
+        self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(@span=> __k::kind_of(&(#expression)))));
+        let evaluation = self.piece(&names, Term::var(var), &code!(@span=> __k::Output::value(&(#expression))), span);
+        self.evaluations.push(evaluation);
+        var
+    }
+
+    /// `kind`, an expression that needs `names` bound, as one that does not.
+    fn kind_when_reached(&self, names: &[Name], kind: &TokenStream) -> TokenStream {
+        let mut statements = self.bindings(names, |_, _| code!(__k::conjure()));
+        statements.push(code!(__k::same(__kind, #kind);));
+        let inference = never_run(&statements);
+        code!({ let __kind = __k::of(); #inference __kind })
+    }
+
+    /// The logic variables that `code` mentions.
+    fn names_in(&mut self, code: &TokenStream) -> Vec<Name> {
+        let mut names: Vec<Name> = Vec::new();
+        for (text, token) in mentions(code) {
+            if let Some(name) = self.scope.resolve(&text).filter(|name| names.iter().all(|known| known.var != name.var))
+            {
+                names.push(Name { token: token.unwrap_or(name.token), ..name });
+            }
+        }
+        names
+    }
+
+    /// Statements that bind `names` for Rust code. `value` takes a position and whether the name there is projected.
+    fn bindings(&self, names: &[Name], value: impl Fn(usize, bool) -> TokenStream) -> Vec<TokenStream> {
+        let bind = |(at, Name { token, var, projected }): (usize, &Name)| {
+            let declared = &self.scope[*var].ty;
+            let (ty, value) =
+                (projected.clone().unwrap_or_else(|| code!(__k::Term<#declared>)), value(at, projected.is_some()));
+            code!(let #token: #ty = #value; let _ = &#token;)
+        };
+        names.iter().enumerate().map(bind).collect()
+    }
+
+    /// A goal that runs `output`, an expression of type `Result<Output, Error>`. A value goes to `result`.
+    fn piece(&mut self, names: &[Name], result: Term, output: &TokenStream, span: Span) -> Goal {
+        let bindings = self.bindings(names, |at, projected| {
+            let at = number(at);
+            if projected { code!(@span=> __args.value(#at)?) } else { code!(__args.term(#at, __k::of())) }
+        });
+        let code = code!({ #(#bindings)* #output });
+        let vars: Vec<Var> = names.iter().map(|name| name.var).collect();
+        let site = self.site(span, &vars);
+        let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
+        if self.relation.is_some() {
+            return native(code!(__search.run_rust(&#site, __words[0], &__words[1..], &|__args| #code)), args);
+        }
+        self.with_pieces(|this| {
+            let captured =
+                this.pieces.as_ref().and_then(|pieces| pieces.captured.clone()).unwrap_or_else(|| this.capture("code"));
+            let pieces = this.pieces.get_or_insert(Pieces { captured: None, code: Vec::new() });
+            let (end, piece) = (args.len(), pieces.code.len());
+            args.push(Term::var(captured.0));
+            pieces.captured = Some(captured);
+            pieces.code.push(code);
+            native(code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __words[#end], #piece)), args)
+        })
+    }
+
+    /// Runs `lower` with a closure open for its pieces: the one that is open already, or else a new one.
+    fn with_pieces(&mut self, lower: impl FnOnce(&mut Self) -> Goal) -> Goal {
+        if self.pieces.is_some() {
+            return lower(self);
+        }
+        self.pieces = Some(Pieces { captured: None, code: Vec::new() });
+        let goal = lower(self);
+        if let Some(Pieces { captured: Some((_, holder)), mut code }) = self.pieces.take() {
+            let (last, numbers) = (code.pop(), (0..code.len()).map(number));
+            self.moves.push(code! {
+                let #holder = __k::Capture::code(move |__piece, __args| match __piece { #(#numbers => #code)* _ => #last });
+            });
+        }
+        goal
+    }
+}
+
+/// The Rust code that runs first in `goal`, where that is plain to see.
+fn first_code(goal: &ast::Goal) -> TokenStream {
+    match &goal.kind {
+        GoalKind::Verdict(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
+        GoalKind::All(goals) => goals.first().map(first_code).unwrap_or_default(),
+        _ => TokenStream::new(),
+    }
+}
+
+/// The words in `code` that may be variables: identifiers, with their tokens, and names in format strings.
+fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
+    let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
+    while let Some(stream) = streams.pop() {
+        let tokens: Vec<TokenTree> = stream.into_iter().collect();
+        let is = |at: usize, wanted: char| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+        let joins =
+            |at: usize| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.spacing() == Spacing::Joint);
+        for (at, token) in tokens.iter().enumerate() {
+            let (one_back, two_back) = (at.wrapping_sub(1), at.wrapping_sub(2));
+            let is_member = is(one_back, '.') && !is(two_back, '.');
+            let is_in_path = is(two_back, ':') && joins(two_back) && is(one_back, ':')
+                || is(at + 1, ':') && joins(at + 1) && is(at + 2, ':');
+            let is_called = matches!(tokens.get(at + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
+            match token {
+                TokenTree::Group(group) => streams.push(group.stream()),
+                TokenTree::Ident(name) if !(is_member || is_in_path || is_called) => {
+                    found.push((spelling(name), Some(name.clone())))
+                }
+                TokenTree::Literal(literal) => {
+                    let text = literal.to_string();
+                    let names = text.split('{').skip(1).filter_map(|after| after.split(['}', ':']).next());
+                    found.extend(names.map(|name| (name.to_owned(), None)));
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,119 @@
+//! Logic variables and the names that they go by.
+
+use std::ops::{Index, IndexMut};
+
+use proc_macro2::{Ident, TokenStream};
+
+use super::types::kind_of_type;
+use crate::ir::Var;
+use crate::syntax::ast::{Binding, spelling};
+
+pub struct Variable {
+    pub name: String,
+    /// The type that the user gave it.
+    pub ty: Option<TokenStream>,
+    /// An expression for its kind, if that is known.
+    pub kind: Option<TokenStream>,
+    /// Whether its name has been used since its declaration.
+    pub used: bool,
+}
+
+/// A name in scope.
+#[derive(Clone)]
+pub struct Name {
+    pub token: Ident,
+    pub var: Var,
+    /// The type that Rust code sees it as, under `project!` or the like.
+    pub projected: Option<TokenStream>,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    variables: Vec<Variable>,
+    /// Innermost last, each with its spelling.
+    names: Vec<(String, Name)>,
+}
+
+impl Scope {
+    /// A variable that no name refers to. Messages call it `name`.
+    pub fn hidden(&mut self, name: &str) -> Var {
+        self.variables.push(Variable { name: name.to_owned(), ty: None, kind: None, used: false });
+        Var(self.variables.len() - 1)
+    }
+
+    pub fn declare(&mut self, binding: &Binding) -> Var {
+        let var = self.hidden(&spelling(&binding.name));
+        (self[var].kind, self[var].ty) = (binding.ty.as_ref().map(kind_of_type), binding.ty.clone());
+        self.bind(Name { token: binding.name.clone(), var, projected: None });
+        var
+    }
+
+    pub fn bind(&mut self, name: Name) {
+        self.names.push((spelling(&name.token), name));
+    }
+
+    /// What `spelled` refers to, which now counts as used.
+    pub fn resolve(&mut self, spelled: &str) -> Option<Name> {
+        let (_, name) = self.names.iter().rev().find(|(text, _)| text == spelled && text != "_")?;
+        self.variables[name.var.0].used = true;
+        Some(name.clone())
+    }
+
+    /// The name in scope that `spelled` is most likely a slip for.
+    pub fn similar(&self, spelled: &str) -> Option<&str> {
+        let close = |name: &&str| spelled.chars().count() > 2 && distance(name, spelled) <= 1 + spelled.len() / 6;
+        self.names.iter().rev().map(|(name, _)| name.as_str()).find(close)
+    }
+
+    /// The variable that will be made next. Those before it are outer ones to what is lowered from now on.
+    pub fn next_var(&self) -> Var {
+        Var(self.variables.len())
+    }
+
+    pub fn depth(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Ends the scope of the names since `depth`, and gives those that were never used.
+    pub fn leave(&mut self, depth: usize) -> Vec<Ident> {
+        let unused = |(text, name): &(String, Name)| !text.starts_with('_') && !self.variables[name.var.0].used;
+        self.names.split_off(depth).into_iter().filter(unused).map(|(_, name)| name.token).collect()
+    }
+
+    pub fn into_names(self) -> Vec<String> {
+        self.variables.into_iter().map(|variable| variable.name).collect()
+    }
+}
+
+impl Index<Var> for Scope {
+    type Output = Variable;
+
+    fn index(&self, var: Var) -> &Variable {
+        &self.variables[var.0]
+    }
+}
+
+impl IndexMut<Var> for Scope {
+    fn index_mut(&mut self, var: Var) -> &mut Variable {
+        &mut self.variables[var.0]
+    }
+}
+
+/// How many letters must be added, dropped, changed or swapped with a neighbour.
+fn distance(from: &str, to: &str) -> usize {
+    let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
+    let mut table = vec![vec![0; to.len() + 1]; from.len() + 1];
+    for i in 0..=from.len() {
+        for j in 0..=to.len() {
+            table[i][j] = if i == 0 || j == 0 {
+                i + j
+            } else {
+                let changed = table[i - 1][j - 1] + usize::from(from[i - 1] != to[j - 1]);
+                let is_swap = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
+                let swapped = if is_swap { table[i - 2][j - 2] + 1 } else { changed };
+                changed.min(swapped).min(table[i - 1][j] + 1).min(table[i][j - 1] + 1)
+            };
+        }
+    }
+    table[from.len()][to.len()]
+}

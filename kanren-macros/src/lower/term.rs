@@ -1,0 +1,90 @@
+//! Lowering terms.
+
+use proc_macro2::{Span, TokenStream};
+
+use super::Lowering;
+use crate::ir::{Data, Path, Term, Var};
+use crate::syntax::ast::{self, Binding, spelling};
+use crate::tokens::{case, code, with_constant};
+
+/// Where a term stands, which decides what `_` and a new name mean in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Argument,
+    Pattern,
+    Disequality,
+}
+
+impl Lowering<'_> {
+    pub(super) fn term(&mut self, term: &ast::Term, place: Place) -> Term {
+        match term {
+            ast::Term::Blank if place == Place::Disequality => Term::Wildcard,
+            ast::Term::Blank => Term::Blank,
+            ast::Term::Literal(literal, span) => Term::Literal(literal.clone(), *span),
+            ast::Term::Path(path) => self.path(path, place),
+            ast::Term::Rust(code, span) if self.relation.is_some() || self.pieces.is_some() => {
+                Term::Var(self.evaluate_when_reached(code, *span), *span)
+            }
+            ast::Term::Rust(code, span) => Term::Var(self.capture_value(code, "value", *span), *span),
+            ast::Term::List { items, tail: Some(tail), .. } if items.is_empty() => self.term(tail, place),
+            ast::Term::List { items, tail, span } => {
+                Term::List(self.all(items, place), tail.as_ref().map(|tail| Box::new(self.term(tail, place))), *span)
+            }
+            ast::Term::Tuple(fields, span) => Term::Tuple(self.all(fields, place), *span),
+            ast::Term::Data { constructor, fields } => Term::Data(Data {
+                captured: (constructor.path.starts_with_self && self.relation.is_none()).then(|| {
+                    let ((var, holder), case) = (self.capture("case"), case(constructor));
+                    self.borrows.push(code!(let #holder = __k::Capture::case(#case);));
+                    var
+                }),
+                constructor: constructor.clone(),
+                fields: fields.iter().map(|(field, term)| (field.clone(), self.term(term, place))).collect(),
+                wildcards: place == Place::Disequality,
+            }),
+        }
+    }
+
+    pub(super) fn all(&mut self, terms: &[ast::Term], place: Place) -> Vec<Term> {
+        terms.iter().map(|term| self.term(term, place)).collect()
+    }
+
+    fn path(&mut self, path: &Path, place: Place) -> Term {
+        let (spelled, span) = (spelling(&path.last), path.span());
+        if path.is_name {
+            if let Some(name) = self.scope.resolve(&spelled) {
+                return Term::Var(name.var, span);
+            }
+            if place == Place::Pattern && !path.is_capitalised() && spelled != "self" {
+                return Term::Var(self.scope.declare(&Binding { name: path.last.clone(), ty: None }), span);
+            }
+        }
+        let is_variable_like = path.is_name && !path.is_capitalised();
+        if self.relation.is_none() && is_variable_like {
+            Term::Var(self.capture_value(&path.tokens, &spelled, span), span)
+        } else if self.relation.is_none() && !(path.is_name && spelled == "None") {
+            let captured = with_constant(path, |value| code!(@span=> __k::capture_constant(#value)));
+            Term::Var(self.bind_capture(&captured, &spelled), span)
+        } else if is_variable_like && let Some(similar) = self.scope.similar(&spelled) {
+            let message = format!(
+                "unknown variable `{spelled}`; did you mean `{similar}`? `fresh!(|{spelled}| ..)` makes a new one"
+            );
+            self.diagnostics.error(span, message);
+            Term::Blank
+        } else {
+            Term::Constant(path.clone())
+        }
+    }
+
+    /// Takes a Rust value when the goal is built.
+    pub(super) fn capture_value(&mut self, value: &TokenStream, name: &str, span: Span) -> Var {
+        self.bind_capture(&code!(@span=> __k::capture(&(#value))), name)
+    }
+
+    /// `captured` gives a `Capture` and its kind.
+    fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
+        let ((var, holder), kind) = (self.capture(name), self.local("kind"));
+        self.borrows.push(code!(let (#holder, #kind) = #captured;));
+        self.scope[var].kind = Some(code!(#kind));
+        var
+    }
+}

@@ -1,0 +1,155 @@
+//! The language as written. Nodes keep their tokens, for blame.
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+pub enum Term {
+    Blank,
+    Literal(Literal, Span),
+    /// A logic variable or a Rust value.
+    Path(Path),
+    /// A Rust expression, in its brackets.
+    Rust(TokenStream, Span),
+    /// A bare `..` is a blank tail.
+    List {
+        items: Vec<Term>,
+        tail: Option<Box<Term>>,
+        span: Span,
+    },
+    Tuple(Vec<Term>, Span),
+    Data {
+        constructor: Constructor,
+        fields: Vec<(Field, Term)>,
+    },
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Literal {
+    Int(i64),
+    /// The bits.
+    Float(u64),
+    Bool(bool),
+    Char(char),
+    String(String),
+    Symbol(String),
+}
+
+#[derive(Clone)]
+pub struct Path {
+    pub tokens: TokenStream,
+    /// The same with no generic arguments.
+    pub plain: TokenStream,
+    pub last: Ident,
+    /// Whether the path is one identifier.
+    pub is_name: bool,
+    pub starts_with_self: bool,
+}
+
+impl Path {
+    pub fn span(&self) -> Span {
+        self.last.span()
+    }
+
+    pub fn is_capitalised(&self) -> bool {
+        spelling(&self.last).starts_with(char::is_uppercase)
+    }
+}
+
+/// A struct or variant, as it is used in one place.
+#[derive(Clone)]
+pub struct Constructor {
+    pub path: Path,
+    pub braced: bool,
+    /// Whether `..` stands for other fields.
+    pub partial: bool,
+    /// The brackets.
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Field {
+    Named(Ident),
+    Index(usize, Span),
+    /// After a `..`: the field with this many behind it.
+    FromEnd(usize),
+}
+
+/// A variable's declaration.
+#[derive(Clone)]
+pub struct Binding {
+    pub name: Ident,
+    pub ty: Option<TokenStream>,
+}
+
+pub struct Goal {
+    pub kind: GoalKind,
+    pub span: Span,
+}
+
+pub enum GoalKind {
+    Unify(Term, Term),
+    Differ(Term, Term),
+    Call {
+        callee: Path,
+        args: Vec<Term>,
+        parentheses: Span,
+    },
+    All(Vec<Goal>),
+    Any(Vec<Goal>),
+    Fresh(Vec<Binding>, Box<Goal>),
+    Match(Vec<Term>, Vec<Clause>),
+    /// `conda!`, or with `once`, `condu!`. Each arm is a test and then other goals.
+    Commit {
+        arms: Vec<Vec<Goal>>,
+        once: bool,
+    },
+    Not(Box<Goal>),
+    FindAll(Term, Vec<Binding>, Box<Goal>),
+    Every(Term, Binding, Box<Goal>),
+    /// `project!`, or with `waits`, `when!`.
+    Project {
+        bindings: Vec<Binding>,
+        waits: bool,
+        body: Box<Goal>,
+    },
+    /// The test of a `pred!`.
+    Verdict(TokenStream),
+    Each(Term, TokenStream),
+    /// `rust!`, which suspends, or a macro of the user's, which does not.
+    Rust {
+        code: TokenStream,
+        suspends: bool,
+    },
+}
+
+pub struct Clause {
+    pub patterns: Vec<Term>,
+    pub body: Option<Goal>,
+    pub span: Span,
+}
+
+pub struct Relation {
+    pub attributes: TokenStream,
+    pub visibility: TokenStream,
+    pub name: Ident,
+    pub parameters: Vec<Binding>,
+    pub body: Goal,
+}
+
+pub struct Query {
+    pub at_most: Option<TokenStream>,
+    pub variables: Vec<Binding>,
+    pub goal: Goal,
+}
+
+/// An identifier without its `r#`.
+pub fn spelling(ident: &Ident) -> String {
+    let text = ident.to_string();
+    text.strip_prefix("r#").map_or_else(|| text.clone(), str::to_owned)
+}
+
+impl Term {
+    pub fn name(name: Ident) -> Self {
+        let tokens: TokenStream = proc_macro2::TokenTree::from(name.clone()).into();
+        Self::Path(Path { plain: tokens.clone(), tokens, last: name, is_name: true, starts_with_self: false })
+    }
+}

@@ -1,0 +1,78 @@
+//! From tokens to a syntax tree. A mistake is noted and skipped, so parsing always gives a tree.
+
+pub mod ast;
+mod binder;
+mod cursor;
+mod goal;
+mod literal;
+mod relation;
+mod term;
+
+use proc_macro2::{Group, Span, TokenStream};
+
+use crate::diagnostic::{Diagnostics, Mistake, mistake};
+pub use cursor::Cursor;
+
+/// How deep brackets may nest. Every later pass recurses to this depth.
+const MAX_DEPTH: usize = 128;
+
+pub type Parsed<T> = Result<T, Mistake>;
+
+pub struct Parser<'a> {
+    pub diagnostics: &'a mut Diagnostics,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(diagnostics: &'a mut Diagnostics) -> Self {
+        Self { diagnostics, depth: 0 }
+    }
+
+    /// Parses the inside of a group.
+    pub fn inside<T>(&mut self, group: &Group, parse: impl FnOnce(&mut Self, &mut Cursor) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == MAX_DEPTH {
+            let remedy = "name an inner part with a variable or a relation";
+            return mistake(group.span_open(), format!("this is nested more than {MAX_DEPTH} deep; {remedy}"));
+        }
+        self.depth += 1;
+        let parsed = parse(self, &mut Cursor::inside(group));
+        self.depth -= 1;
+        parsed
+    }
+
+    /// Parses items up to the end of `input`, leaving out those with a mistake. `missing` explains a token that stands
+    /// where a separator should.
+    pub fn separated<T>(
+        &mut self,
+        input: &mut Cursor,
+        separator: &str,
+        missing: impl Fn(&Cursor) -> String,
+        mut item: impl FnMut(&mut Self, &mut Cursor) -> Parsed<T>,
+    ) -> Vec<T> {
+        let mut items = Vec::new();
+        while !input.is_empty() {
+            let parsed = item(self, input).and_then(|item| {
+                if input.is_empty() || input.eat(separator) { Ok(item) } else { mistake(input.span(), missing(input)) }
+            });
+            match self.diagnostics.recover(parsed) {
+                Some(item) => items.push(item),
+                None => input.skip_past(separator),
+            }
+        }
+        items
+    }
+
+    /// Runs `parse`, and says whether it went without a mistake.
+    fn cleanly<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let before = self.diagnostics.error_count();
+        let parsed = parse(self);
+        (parsed, self.diagnostics.error_count() == before)
+    }
+}
+
+/// The arguments of a macro as a group, as they would stand if it were nested in another.
+pub fn as_group(tokens: TokenStream) -> Group {
+    let mut group = Group::new(proc_macro2::Delimiter::Parenthesis, tokens);
+    group.set_span(Span::call_site());
+    group
+}

@@ -1,0 +1,83 @@
+//! Pieces of generated code that more than one pass writes.
+//!
+//! Generated code names the engine's support module `__k`. Its local variables start with two underscores and have
+//! mixed-site hygiene, so they can neither see nor hide the user's names.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use crate::syntax::ast::{Constructor, Field, Path, spelling};
+
+/// Like `quote!`, with mixed-site hygiene. After `@span=>`, errors in the code point there.
+macro_rules! code {
+    (@$span:expr=> $($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site().located_at($span)=> $($tokens)*)
+    };
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+pub(crate) use code;
+
+/// A generated name.
+pub fn local(stem: &str, number: usize) -> Ident {
+    Ident::new(&format!("__{stem}_{number}"), Span::mixed_site())
+}
+
+pub fn number(value: usize) -> proc_macro2::Literal {
+    proc_macro2::Literal::usize_unsuffixed(value)
+}
+
+/// FNV-1a, as the engine's `name_hash` computes it.
+pub fn name_hash(name: &Ident) -> u64 {
+    spelling(name)
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+/// A `Site` for the token at `span`.
+pub fn site(relation: &str, span: Span, variables: &[String]) -> TokenStream {
+    let (file, line) = (quote_spanned!(span=> ::core::file!()), quote_spanned!(span=> ::core::line!()));
+    code!(__k::Site { relation: #relation, file: #file, line: #line, variables: &[#(#variables),*] })
+}
+
+pub fn grouped(delimiter: Delimiter, span: Span, tokens: TokenStream) -> Group {
+    let mut group = Group::new(delimiter, tokens);
+    group.set_span(span);
+    group
+}
+
+/// The type that `path` constructs, with unknown arguments filled in.
+pub fn settled_type(constructor: &Constructor, path: &TokenStream) -> TokenStream {
+    let span = constructor.path.span();
+    let fields = grouped(
+        if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis },
+        constructor.span,
+        quote!(..),
+    );
+    code!(@span=> __k::probe(|__value| if let #path #fields = __value {}).settle())
+}
+
+/// The `Case` of a constructor. Type arguments make no difference to it, and may not be in scope.
+pub fn case(constructor: &Constructor) -> TokenStream {
+    let (settled, name) = (settled_type(constructor, &constructor.path.plain), name_hash(&constructor.path.last));
+    code!(@constructor.path.span()=> __k::case::<#name, _>(#settled.of()))
+}
+
+/// The position of a field in the constructor whose `Case` is in `case`.
+pub fn position(case: &Ident, field: &Field) -> TokenStream {
+    match field {
+        Field::Named(name) => {
+            let hash = name_hash(name);
+            code!(#case.named(#hash))
+        }
+        Field::Index(index, _) => code!(#index),
+        Field::FromEnd(after) => code!(#case.before(#after)),
+    }
+}
+
+/// Arguments for a function that takes a path's value and its type. Both mention one value, so that settling the type
+/// settles `Tree::Leaf` too.
+pub fn with_constant(path: &Path, call: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
+    let (span, path) = (path.span(), &path.tokens);
+    let call = call(code!(@span=> __value, __k::probe_value(__value).settle().of()));
+    code!(@span=> { let __value = &#path; #call })
+}
