@@ -18,6 +18,8 @@ mod query;
 
 mod library;
 
+pub mod binary;
+
 #[doc(hidden)]
 #[path = "support.rs"]
 pub mod __private;
