@@ -1,5 +1,10 @@
 //! Runs each example as a user would, and checks what it prints.
 
+mod einstein;
+mod quines;
+mod synthesis;
+mod type_inference;
+
 use std::process::{Command, Output};
 
 /// Runs an example to its end, whether or not it succeeds.
@@ -8,7 +13,7 @@ use std::process::{Command, Output};
 fn run(example: &str, arguments: &[&str]) -> Output {
     Command::new(env!("CARGO"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .args(["run", "--quiet", "--example", example, "--"])
+        .args(["run", "--quiet", "--profile", "test", "--example", example, "--"])
         .args(arguments)
         .output()
         .expect("cargo starts")

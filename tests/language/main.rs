@@ -1,0 +1,17 @@
+//! The language and its library, used as an outsider would.
+
+mod binary;
+mod constraints;
+mod control;
+mod derive;
+mod endless;
+mod limits;
+mod lists;
+mod relations;
+mod rust_code;
+mod scale;
+mod std_types;
+#[path = "../support/mod.rs"]
+mod support;
+mod terms;
+mod waiting;
