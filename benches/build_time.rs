@@ -1,0 +1,119 @@
+//! How long a user's crate takes to build: `cargo bench --bench build_time [-- FILTER...]`.
+//!
+//! Each program is generated into a crate outside the workspace, built without incremental
+//! compilation, and then run, so that it checks its own answer.
+
+use std::error::Error;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const PROFILES: [&str; 2] = ["dev", "release"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if !env::args().any(|argument| argument == "--bench") {
+        return Ok(());
+    }
+    let filters: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let mut programs = vec![
+        ("one query", one_query()),
+        ("200 relations of five clauses", relations(200)),
+        ("400 relations of five clauses", relations(400)),
+        ("a 50-deep pattern", deep_pattern(50)),
+        ("a 1,000-element literal", long_literal(1000)),
+    ];
+    programs.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
+    if programs.is_empty() {
+        return Err(format!("no program's name contains any of {filters:?}").into());
+    }
+
+    let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time");
+    create(&package)?;
+    println!("| Program | Debug | Release |\n|---|--:|--:|");
+    // This first build also leaves the dependencies ready for the rest.
+    report(&package, "clean build, with dependencies", &one_query())?;
+    programs.iter().try_for_each(|(name, source)| report(&package, name, source))
+}
+
+fn create(package: &Path) -> Result<(), Box<dyn Error>> {
+    if package.exists() {
+        fs::remove_dir_all(package)?;
+    }
+    fs::create_dir_all(package.join("src"))?;
+    let library = format!("{ROOT}/kanren-core");
+    let manifest = format!(
+        "[package]\nname = \"user\"\nedition = \"2024\"\n\n[workspace]\n\n\
+         [dependencies]\nkanren-core = {{ path = {library:?} }}\n"
+    );
+    fs::write(package.join("Cargo.toml"), manifest)?;
+    // The workspace's versions are already downloaded, so no network time is counted.
+    fs::copy(Path::new(ROOT).join("Cargo.lock"), package.join("Cargo.lock"))?;
+    Ok(())
+}
+
+fn report(package: &Path, name: &str, source: &str) -> Result<(), Box<dyn Error>> {
+    fs::write(package.join("src/main.rs"), format!("use kanren_core::prelude::*;\n\n{source}"))?;
+    let mut row = format!("| {name} |");
+    for profile in PROFILES {
+        let start = Instant::now();
+        cargo(package, "build", profile)?;
+        row += &format!(" {:.1} s |", start.elapsed().as_secs_f64());
+        cargo(package, "run", profile)?;
+    }
+    println!("{row}");
+    Ok(())
+}
+
+fn cargo(package: &Path, action: &str, profile: &str) -> Result<(), Box<dyn Error>> {
+    let status = Command::new(env!("CARGO"))
+        .args([action, "--quiet", "--offline", "--target-dir", "target", "--profile", profile])
+        .env("CARGO_INCREMENTAL", "0")
+        .current_dir(package)
+        .status()?;
+    if status.success() { Ok(()) } else { Err(format!("`cargo {action}` failed in {}", package.display()).into()) }
+}
+
+/// A `main` that expects `goal` to give `q` the one value `expected`.
+fn main_expecting(goal: &str, expected: usize) -> String {
+    format!("fn main() {{\n    assert_eq!(run!(|q: usize| {goal}).to_vec().unwrap(), [{expected}]);\n}}\n")
+}
+
+fn one_query() -> String {
+    main_expecting("membero(q, [7])", 7)
+}
+
+/// A chain in which each relation calls the next, so that the compiler can discard none.
+fn relations(count: usize) -> String {
+    let relation = |i: usize| {
+        let next = (i + 1) % count;
+        format!(
+            "defne! {{
+    fn step{i}(list, state, out) {{
+        ([], _, {i}),
+        ([:skip, ..rest], _, _) => step{next}(rest, state, out),
+        ([[:push, x], ..rest], _, _) => step{next}(rest, [x, ..state], out),
+        ([[:pop, x], ..rest], [x, ..below], _) => {{ x != {i}; step{next}(rest, below, out) }},
+        ([(left, right), ..], _, _) => fresh!(|mid| {{ step{i}(left, state, mid); step{next}(right, [mid], out) }}),
+    }}
+}}
+"
+        )
+    };
+    (0..count).map(relation).collect::<String>() + &main_expecting("step0([:skip, [:push, 9], [:pop, 9]], [], q)", 3)
+}
+
+fn deep_pattern(depth: usize) -> String {
+    let pattern = format!("{}x{}", "[:in, ".repeat(depth), "]".repeat(depth));
+    format!("defne! {{ fn nested(outer, x) {{ ({pattern}, _) }} }}\n")
+        + &main_expecting("fresh!(|outer| { nested(outer, 7); nested(outer, q) })", 7)
+}
+
+/// The variable at the end keeps the list from being a constant.
+fn long_literal(len: usize) -> String {
+    let items: String = (1..len).map(|i| format!("{i}, ")).collect();
+    format!("defrel! {{ fn long(list, last) {{ list == [{items}last] }} }}\n")
+        + &main_expecting(&format!("long({{ Vec::from_iter(1..={len}_i64) }}, q)"), len)
+}

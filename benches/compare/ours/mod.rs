@@ -1,0 +1,63 @@
+//! kanren's side of each workload.
+
+#[path = "../../../examples/synthesis/interpreter.rs"]
+mod interpreter;
+mod lists;
+mod quines;
+#[path = "../../../examples/type_inference/typing.rs"]
+mod typing;
+
+use crate::job::Job;
+use crate::problems::{LONG_LIST, PRODUCT};
+use kanren_core::binary;
+use kanren_core::prelude::*;
+use lists::{app, nrev, zebra};
+use quines::evalo;
+use typing::{Ty, typeo};
+
+pub fn prepare(name: &str) -> Option<Job> {
+    let (base, search) = name.split_once('/').unwrap_or((name, "default"));
+    let query = match search {
+        "default" => query(base)?,
+        "depth-first" => query(base)?.depth_first(),
+        _ => return None,
+    };
+    Some(Job::new(move || query.to_vec().expect("the query ends without an error"), Answer::to_string))
+}
+
+fn query(name: &str) -> Option<Query<Answer>> {
+    let upto = |n: i64| Vec::from_iter(1..=n);
+    Some(match name {
+        "nrev30" => run!(|q| nrev({ upto(30) }, q)),
+        "splits" => run!(|x, y| app(x, y, { upto(1000) })),
+        "zebra" => run!(|q| zebra(q)),
+        "power" => run!(|q| binary::expo([1, 1], [1, 0, 1], q)),
+        "logarithm" => run!(|q| binary::logo([1, 1, 0, 0, 1, 1, 1, 1], [1, 1], q, [])),
+        "quines" => run!(100, |q| evalo(q, [], q)),
+        "twines" => run!(15, |p, q| {
+            p != q;
+            evalo(p, [], q);
+            evalo(q, [], p)
+        }),
+        "thrines" => run!(2, |p, q, r| {
+            p != q;
+            q != r;
+            r != p;
+            evalo(p, [], q);
+            evalo(q, [], r);
+            evalo(r, [], p);
+        }),
+        "synthesis" => run!(1, |definition| interpreter::synthesizeo(definition)),
+        "inhabitants" => run!(100, |expr| typeo([], expr, { composition() })),
+        "factors" => run!(|x, y| binary::mulo(x, y, { binary::from_int(PRODUCT.unsigned_abs()) })),
+        "one_branch" => run!(|q| nrev({ upto(LONG_LIST) }, q)),
+        _ => return None,
+    })
+}
+
+/// `(a -> b) -> (b -> c) -> a -> c`
+fn composition() -> Ty {
+    let fun = |from, to| Ty::Fun(Box::new(from), Box::new(to));
+    let arrow = |from, to| fun(Ty::Named(from), Ty::Named(to));
+    fun(arrow('a', 'b'), fun(arrow('b', 'c'), arrow('a', 'c')))
+}

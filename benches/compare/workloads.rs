@@ -1,0 +1,91 @@
+//! The catalogue: each workload, who runs it, and what its answers must be.
+
+use crate::check::{self, Check};
+use crate::peers::Peer::{self, Canrun, GnuProlog, Logru, ProtoVulcan, SwiProlog};
+use crate::peers::Program;
+use crate::value::Value;
+use std::collections::HashSet;
+
+pub struct Section {
+    pub title: &'static str,
+    pub program: Program,
+    pub workloads: &'static [Workload],
+}
+
+pub struct Workload {
+    /// After a `/` comes the search that kanren uses, if not its default.
+    pub name: &'static str,
+    pub peers: &'static [Peer],
+    answers: usize,
+    check: Check,
+}
+
+const LISTS: &[Peer] = &[GnuProlog, SwiProlog, Logru, ProtoVulcan, Canrun];
+/// canrun puts off every choice until the unifications are done, and this arithmetic depends on its goal order.
+const BINARY: &[Peer] = &[GnuProlog, SwiProlog, Logru, ProtoVulcan];
+
+pub const SECTIONS: &[Section] = &[
+    Section {
+        title: "Search",
+        program: Program::Search,
+        workloads: &[
+            Workload::new("nrev30", LISTS, 1, check::nrev30),
+            Workload::new("splits", LISTS, 1001, check::split),
+            Workload::new("zebra", LISTS, 1, check::zebra),
+            Workload::new("zebra/depth-first", LISTS, 1, check::zebra),
+            Workload::new("power", BINARY, 1, check::power),
+            Workload::new("logarithm", BINARY, 1, check::logarithm),
+        ],
+    },
+    // These need a complete search together with `!=`, `symbolo` or `absento`.
+    Section {
+        title: "Programs run backwards",
+        program: Program::Search,
+        workloads: &[
+            Workload::new("quines", &[], 100, check::quine),
+            Workload::new("twines", &[], 15, check::cycle::<2>),
+            Workload::new("thrines", &[], 2, check::cycle::<3>),
+            Workload::new("synthesis", &[], 1, check::synthesis),
+            Workload::new("inhabitants", &[], 100, check::inhabitant),
+        ],
+    },
+    Section {
+        title: "Long searches",
+        program: Program::Search,
+        workloads: &[
+            Workload::new("factors", &[], 60, check::factors),
+            Workload::new("one_branch", &[], 1, check::long_nrev),
+        ],
+    },
+];
+
+impl Workload {
+    const fn new(name: &'static str, peers: &'static [Peer], answers: usize, check: Check) -> Self {
+        Self { name, peers, answers, check }
+    }
+
+    /// The name by which the peers know it.
+    pub fn base_name(&self) -> &'static str {
+        self.name.split_once('/').map_or(self.name, |(base, _)| base)
+    }
+
+    pub fn check_count(&self, count: usize) -> Result<(), String> {
+        let Self { name, answers, .. } = self;
+        if count == *answers { Ok(()) } else { Err(format!("{name} has {answers} answers, not {count}")) }
+    }
+
+    /// The answers must be as many as expected, all different, and each right.
+    pub fn check_answers(&self, lines: &[String]) -> Result<(), String> {
+        self.check_count(lines.len())?;
+        let mut seen = HashSet::new();
+        for line in lines {
+            if Value::parse(line).and_then(|answer| (self.check)(&answer)) != Some(true) {
+                return Err(format!("{line:.200} is no answer"));
+            }
+            if !seen.insert(line) {
+                return Err(format!("{line:.200} came twice"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,169 @@
+//! What single features cost: `cargo bench --bench costs [-- FILTER]`.
+//!
+//! Every timed run checks its answer. Where a benchmark has several sizes, a steady rate of items
+//! a second shows linear time, and `max alloc` is the most memory that one run held.
+
+use divan::{AllocProfiler, Bencher, black_box};
+use kanren_core::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: AllocProfiler = AllocProfiler::system();
+
+fn main() {
+    divan::main();
+}
+
+fn upto(len: usize) -> Vec<i64> {
+    (1..).take(len).collect()
+}
+
+/// Times `run`, which does `items` pieces of work and must give the one answer `expected`.
+fn expect<T: PartialEq + Sync>(
+    bencher: Bencher,
+    items: usize,
+    expected: T,
+    run: impl Fn() -> Result<Vec<T>, kanren_core::Error>,
+) {
+    let expected = [expected];
+    bencher.counter(items).bench_local(|| assert!(run().unwrap() == expected, "wrong answers"));
+}
+
+#[divan::bench_group(max_time = 1)]
+mod embedding {
+    use super::*;
+
+    #[derive(Logic, Clone, PartialEq)]
+    struct Point {
+        x: i64,
+        y: i64,
+    }
+
+    #[derive(Logic)]
+    enum Move {
+        Left(i64),
+        Right(i64),
+        Stay,
+    }
+
+    defne! {
+        fn last_move(moves, at, end) {
+            ([], end, _),
+            ([Move::Left(to), ..rest], _, _) => last_move(rest, to, end),
+            ([Move::Right(to), ..rest], _, _) => last_move(rest, to, end),
+            ([Move::Stay, ..rest], _, _) => last_move(rest, at, end),
+        }
+
+        fn last_tagged(moves, at, end) {
+            ([], end, _),
+            ([[:left, to], ..rest], _, _) => last_tagged(rest, to, end),
+            ([[:right, to], ..rest], _, _) => last_tagged(rest, to, end),
+            ([[:stay], ..rest], _, _) => last_tagged(rest, at, end),
+        }
+    }
+
+    fn points(len: usize) -> Vec<Point> {
+        upto(len).into_iter().map(|x| Point { x, y: -x }).collect()
+    }
+
+    /// From `run!` to a typed answer.
+    #[divan::bench]
+    fn trivial_query() {
+        let n = black_box(7_i64);
+        assert_eq!(run!(|q: i64| q == n).first().unwrap(), Some(7));
+    }
+
+    #[divan::bench(args = [1_000, 100_000])]
+    fn convert_in(bencher: Bencher, len: usize) {
+        let points = points(len);
+        expect(bencher, len, -1, || run!(|y: i64| points == [Point { y, .. }, ..]).to_vec());
+    }
+
+    #[divan::bench(args = [1_000, 100_000])]
+    fn convert_out(bencher: Bencher, len: usize) {
+        let points = points(len);
+        let query = run!(|q: Vec<Point>| q == points);
+        expect(bencher, len, points, || query.to_vec());
+    }
+
+    #[divan::bench]
+    fn match_derived_enum(bencher: Bencher) {
+        let moves: Vec<_> = (1..=1000).flat_map(|i| [Move::Left(-i), Move::Right(i), Move::Stay]).collect();
+        let query = run!(|end: i64| last_move(moves, 0, end));
+        expect(bencher, moves.len(), 1000, || query.to_vec());
+    }
+
+    #[divan::bench]
+    fn match_tagged_list(bencher: Bencher) {
+        let moves: Vec<_> =
+            (1..=1000_i64).flat_map(|i| [term!([:left, { -i }]), term!([:right, i]), term!([:stay])]).collect();
+        let query = run!(|end: i64| last_tagged(moves, 0, end));
+        expect(bencher, moves.len(), 1000, || query.to_vec());
+    }
+}
+
+#[divan::bench_group(max_time = 1)]
+mod lists {
+    use super::*;
+
+    defne! {
+        /// Holds a frame for each element, since the recursive call is not last.
+        fn copy_after(list, copy) {
+            ([], []),
+            ([x, ..rest], _) => fresh!(|tail| { copy_after(rest, tail); copy == [x, ..tail] }),
+        }
+
+        fn as_long(list, other) {
+            ([], []),
+            ([_, ..xs], [_, ..ys]) => as_long(xs, ys),
+        }
+
+        fn equal_one_by_one(list, other) {
+            ([], []),
+            ([x, ..xs], [x, ..ys]) => equal_one_by_one(xs, ys),
+        }
+    }
+
+    fn plain_append(front: Term, back: Term, out: Term) -> Goal {
+        conde!(
+            {
+                front == [];
+                back == out
+            },
+            fresh!(|x, rest, tail| {
+                front == [x, ..rest];
+                out == [x, ..tail];
+                plain_append(rest, back, tail)
+            }),
+        )
+    }
+
+    #[divan::bench(args = [100_000, 1_000_000])]
+    fn append(bencher: Bencher, len: usize) {
+        let query = run!(|q: Vec<i64>| appendo({ upto(len - 1) }, [len], q));
+        expect(bencher, len, upto(len), || query.to_vec());
+    }
+
+    #[divan::bench(args = [100_000])]
+    fn append_as_plain_function(bencher: Bencher, len: usize) {
+        let query = run!(|q: Vec<i64>| plain_append({ upto(len - 1) }, [len], q));
+        expect(bencher, len, upto(len), || query.to_vec());
+    }
+
+    #[divan::bench(args = [100_000, 1_000_000])]
+    fn deep_recursion(bencher: Bencher, len: usize) {
+        let query = run!(|q: Vec<i64>| copy_after({ upto(len) }, q));
+        expect(bencher, len, upto(len), || query.to_vec());
+    }
+
+    /// An item is a pair of variables.
+    #[divan::bench(args = [250, 500, 1_000])]
+    fn distinct_then_bound(bencher: Bencher, len: usize) {
+        let values = upto(len);
+        let query = run!(|q: Vec<i64>| {
+            as_long(values, q);
+            distincto(q);
+            equal_one_by_one(values, q)
+        });
+        expect(bencher, len * (len - 1) / 2, values, || query.to_vec());
+    }
+}
