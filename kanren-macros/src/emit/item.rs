@@ -64,9 +64,13 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
     } else {
         let columns = query.variables.iter().enumerate().map(|(at, variable)| {
             let (at, ty) = (number(at), variable.ty.clone().unwrap_or_else(|| code!(__k::Term)));
-            code!(@variable.name.span()=> __columns.get::<#ty>(#at)?)
+            code!(@variable.name.span()=> __columns.get::<#ty>(#at))
         });
-        code!(|__columns| ::core::result::Result::Ok((#(#columns),*)))
+        // Clippy would show users a needless `Ok(..?)` around a single column.
+        match query.variables.len() {
+            1 => code!(|__columns| #(#columns)*),
+            _ => code!(|__columns| ::core::result::Result::Ok((#(#columns?),*))),
+        }
     };
     code!(__k::query(&#site, #at_most, #goal, #read))
 }
