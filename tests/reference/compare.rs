@@ -5,33 +5,38 @@ use crate::printed::Printed;
 use crate::program::Program;
 use crate::source::source;
 use crate::support::tunings;
+use kanren_core::__private::Tuning;
+use kanren_core::Error;
 use kanren_core::prelude::*;
 
-/// Far more than any program needs for the answers that the reference found, so a lost answer fails and does not hang.
-const MOST_STEPS: u64 = 2_000_000;
+/// Far more than any program needs for the answers expected of it, so that a lost answer fails and does not hang.
+const MOST_STEPS: u64 = 5_000_000;
 
 /// Panics, showing the program, if the engine and the reference differ. Returns how many answers were compared.
-pub fn agrees_with_reference(seed: u64, program: &Program, start: &dyn Fn() -> Query<Answer>) -> usize {
-    let compare = |order| {
-        compare(program, order, start)
+pub fn agrees_with_reference(seed: u64, program: &Program, query: &Query) -> usize {
+    let compare = |order, query| {
+        compare(program, order, query)
             .unwrap_or_else(|why| panic!("seed {seed}, {order:?}: {why}\n{}", source(program)))
     };
-    compare(Order::Interleaved) + compare(Order::DepthFirst)
+    compare(Order::Interleaved, query.clone()) + compare(Order::DepthFirst, query.clone().depth_first())
 }
 
-fn compare(program: &Program, order: Order, start: &dyn Fn() -> Query<Answer>) -> Result<usize, String> {
-    let expected = naive::run(program, order);
-    let read = |query: Query<Answer>| {
-        let query = if order == Order::DepthFirst { query.depth_first() } else { query };
-        // Asking for one more shows that the engine's search ends where the reference's does.
-        let answers =
-            query.max_steps(MOST_STEPS).into_iter().take(expected.answers.len() + usize::from(expected.ended));
-        answers
-            .map(|answer| answer.map_or_else(|error| format!("error: {error}"), |a| a.to_string()))
-            .collect::<Vec<_>>()
-    };
+/// The reference is too slow for runs in which branches get far ahead, so there the engine's plain search stands in.
+pub fn agrees_with_plain_search(seed: u64, program: &Program, query: &Query) -> usize {
+    const MOST_ANSWERS: usize = 200;
+    let plain = query.clone().tuned(Tuning { run_ahead: Some(0), ..Tuning::default() });
+    let found: Vec<_> = plain.max_steps(3_000).max_memory(1 << 20).iter().take(MOST_ANSWERS).collect();
+    let expected: Vec<String> = found.iter().flatten().map(Answer::to_string).collect();
+    let ended = found.len() < MOST_ANSWERS && found.iter().all(Result::is_ok);
+    if let Err(why) = same_under_every_setting(query, &expected, ended) {
+        panic!("seed {seed}: {why}\n{}", source(program));
+    }
+    expected.len()
+}
 
-    let answers = read(start());
+fn compare(program: &Program, order: Order, query: Query) -> Result<usize, String> {
+    let expected = naive::run(program, order);
+    let answers = read(&query, expected.answers.len(), expected.ended);
     if answers.len() != expected.answers.len() {
         return Err(format!("expected {} answers, got {answers:#?}", expected.answers.len()));
     }
@@ -40,11 +45,28 @@ fn compare(program: &Program, order: Order, start: &dyn Fn() -> Query<Answer>) -
             .and_then(|printed| printed.check_minimal().and(printed.check_meaning(4)))
             .map_err(|why| format!("in answer {index} of {answers:#?}, {why}"))?;
     }
-    for (name, tuning) in tunings() {
-        let tuned = read(start().tuned(tuning));
-        if tuned != answers {
-            return Err(format!("{name} gives {tuned:#?}, not {answers:#?}"));
-        }
-    }
+    same_under_every_setting(&query, &answers, expected.ended)?;
     Ok(answers.len())
+}
+
+fn same_under_every_setting(query: &Query, expected: &[String], ended: bool) -> Result<(), String> {
+    let same = |setting: &str, answers: Vec<String>| {
+        if answers == expected { Ok(()) } else { Err(format!("{setting} gives {answers:#?}, not {expected:#?}")) }
+    };
+    same("the default", read(query, expected.len(), ended))?;
+    for (setting, tuning) in tunings() {
+        same(setting, read(&query.clone().tuned(tuning), expected.len(), ended))?;
+    }
+    if ended {
+        // A search runs further ahead when it knows that every answer is wanted.
+        let all = query.clone().max_steps(MOST_STEPS).to_vec().map_err(|error| format!("`to_vec` gives {error}"))?;
+        same("`to_vec`", all.iter().map(Answer::to_string).collect())?;
+    }
+    Ok(())
+}
+
+/// The first `count` answers. If the search should end after them, one more is asked for to show that it does.
+fn read(query: &Query, count: usize, ended: bool) -> Vec<String> {
+    let text = |answer: Result<Answer, Error>| answer.map_or_else(|error| format!("error: {error}"), |a| a.to_string());
+    query.clone().max_steps(MOST_STEPS).iter().take(count + usize::from(ended)).map(text).collect()
 }

@@ -1,7 +1,7 @@
 //! Random programs put together at run time, from `Goal::all`, `Goal::any` and closures around each macro.
 
 use crate::Tree;
-use crate::compare::agrees_with_reference;
+use crate::compare::{agrees_with_plain_search, agrees_with_reference};
 use crate::generate::{Style, program};
 use crate::program::{self as data, Constraint, Kind, Program, Shape};
 use crate::seeds::seeds;
@@ -13,10 +13,21 @@ fn composed_programs_give_the_reference_answers_in_order() {
     let seeds = seeds("KANREN_SEEDS", 0..400);
     let compare = |seed| {
         let program = Arc::new(program(seed, Style::Composed));
-        agrees_with_reference(seed, &program, &|| query(&program))
+        agrees_with_reference(seed, &program, &query(&program))
     };
     let answers: usize = seeds.clone().map(compare).sum();
     assert!(answers > 4 * seeds.count(), "only {answers} answers were compared");
+}
+
+#[test]
+fn composed_programs_keep_their_order_in_long_runs() {
+    let seeds = seeds("KANREN_SEEDS", 0..60);
+    let compare = |seed| {
+        let program = Arc::new(program(seed, Style::Composed));
+        agrees_with_plain_search(seed, &program, &query(&program))
+    };
+    let answers: usize = seeds.clone().map(compare).sum();
+    assert!(answers > 20 * seeds.count(), "only {answers} answers were compared");
 }
 
 /// The program as a query. The `rust!` in front suspends once, which changes no order.
