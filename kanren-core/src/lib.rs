@@ -13,6 +13,7 @@ mod machine;
 mod search;
 
 mod constraints;
+mod facts;
 
 mod query;
 
@@ -31,6 +32,7 @@ extern crate self as kanren_core;
 
 pub use constraints::Constraint;
 pub use convert::{Logic, ToTerm};
+pub use facts::{Db, Fact};
 pub use kanren_macros::Logic;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};

@@ -3,11 +3,11 @@
 use proc_macro2::{Group, Ident, Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
-use crate::emit;
 use crate::lower::Lowering;
 use crate::syntax::ast::Goal;
 use crate::syntax::{Parser, as_group};
 use crate::tokens::code;
+use crate::{emit, facts};
 
 /// Expands `$crate name tokens...`, which is what the macro `name` of the engine's crate passes on.
 pub fn expand(input: TokenStream) -> TokenStream {
@@ -23,6 +23,14 @@ pub fn expand(input: TokenStream) -> TokenStream {
             let errors = diagnostics.into_errors();
             return code!(#errors #items);
         }
+        "db_rel" => {
+            let items = facts::relations(&krate, &arguments, &mut diagnostics);
+            let errors = diagnostics.into_errors();
+            return code!(#errors #items);
+        }
+        "db" => facts::database(&arguments, &mut diagnostics),
+        "fact" => facts::fact(&arguments, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
+        "try_fact" => facts::fact(&arguments, &mut diagnostics),
         "run" => query(&arguments, &mut diagnostics),
         "term" => term(&arguments, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
         "try_term" => term(&arguments, &mut diagnostics),

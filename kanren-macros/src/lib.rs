@@ -9,6 +9,7 @@ mod derive;
 mod diagnostic;
 mod emit;
 mod expand;
+mod facts;
 mod flatten;
 mod ir;
 mod lower;

@@ -22,6 +22,13 @@ pub fn local(stem: &str, number: usize) -> Ident {
     Ident::new(&format!("__{stem}_{number}"), Span::mixed_site())
 }
 
+/// The user's name, as one that the user's code cannot see.
+pub fn hidden(name: &Ident) -> Ident {
+    let mut name = name.clone();
+    name.set_span(Span::mixed_site().located_at(name.span()));
+    name
+}
+
 pub fn number(value: usize) -> proc_macro2::Literal {
     proc_macro2::Literal::usize_unsuffixed(value)
 }

@@ -12,6 +12,7 @@ pub use answers::Answers;
 pub use run::Tuning;
 use run::{Request, Strategy};
 
+use crate::facts::Db;
 use crate::machine::CancelToken;
 use crate::search::Goal;
 use crate::term::{Error, Site};
@@ -60,6 +61,12 @@ impl<T> Query<T> {
     /// Any error that comes before it.
     pub fn first(&self) -> Result<Option<T>, Error> {
         self.iter().next().transpose()
+    }
+
+    /// Answers fact relations from `db` as it is now. That takes an O(1) snapshot, which later updates leave alone.
+    pub fn with_db(mut self, db: &Db) -> Self {
+        self.request.db = Some(db.clone());
+        self
     }
 
     /// Searches in Prolog's order. That takes less time and memory, but an endless branch hides all that follow it.

@@ -1,6 +1,7 @@
 //! Setting a search up and taking answers from it.
 
 use crate::constraints::{self, Snapshot};
+use crate::facts::{Db, Facts};
 use crate::machine::{Key, Limits, Machine, Word};
 use crate::search::{Goal, Pace, Search, Step};
 use crate::term::{Error, Site};
@@ -27,6 +28,7 @@ pub(super) struct Request {
     pub(super) site: &'static Site,
     pub(super) goal: Goal,
     pub(super) at_most: Option<usize>,
+    pub(super) db: Option<Db>,
     pub(super) strategy: Strategy,
     pub(super) limits: Limits,
     pub(super) tuning: Tuning,
@@ -38,6 +40,7 @@ impl Request {
             site,
             goal,
             at_most,
+            db: None,
             strategy: Strategy::Interleaved,
             limits: Limits::default(),
             tuning: Tuning::default(),
@@ -60,6 +63,9 @@ impl Run {
         };
         let machine = Machine::new(request.limits.started(), constraints::wake);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
+        if let Some(db) = &request.db {
+            search.put_extension(Box::new(Facts(db.clone())));
+        }
 
         let count = request.site.variables.len();
         let mut answer = Word::NIL;

@@ -40,17 +40,18 @@ pub struct Body {
     pub(crate) function: Option<fn() -> TypeId>,
     /// One for a relation, and otherwise zero.
     pub(crate) suspensions: u64,
+    pub(crate) is_fact_relation: bool,
 }
 
 impl Body {
     /// The body of a goal macro, or of a relation that does not suspend.
     pub const fn inline(site: Site, code: Code) -> Self {
-        Self { code, site, function: None, suspensions: 0 }
+        Self { code, site, function: None, suspensions: 0, is_fact_relation: false }
     }
 
     /// The body of the relation whose Rust function has the type that `function` gives.
     pub const fn relation(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { code, site, function: Some(function), suspensions: 1 }
+        Self { code, site, function: Some(function), suspensions: 1, is_fact_relation: false }
     }
 
     /// The goal that runs this body on `captures`.

@@ -6,7 +6,7 @@ use super::steps;
 use crate::diagnostic::Diagnostics;
 use crate::ir::Unit;
 use crate::syntax::ast::{Query, Relation, spelling};
-use crate::tokens::{code, number, site};
+use crate::tokens::{code, hidden, number, site};
 
 /// The Rust function for a relation. `krate` is the path of the engine's crate.
 pub fn relation_item(
@@ -18,11 +18,6 @@ pub fn relation_item(
     let Relation { attributes, visibility, name, parameters, .. } = relation;
     let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
     // Hygiene hides the parameters from the Rust code in the body, which sees the logic variables instead.
-    let hidden = |name: &Ident| {
-        let mut name = name.clone();
-        name.set_span(Span::mixed_site().located_at(name.span()));
-        name
-    };
     let names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
     let types = parameters.iter().map(|parameter| &parameter.ty);
     let site = site(&spelling(name), name.span(), &[]);

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostics;
 use crate::ir::{Goal, Unit, Var, Vars};
 use crate::tokens::{code, local};
 pub use item::{goal_expression, query_expression, relation_item};
-pub use owned::term_expression;
+pub use owned::{owned_terms, term_expression};
 
 /// The most words that one step hands to another.
 const MAX_LIVE: usize = 250;

@@ -7,8 +7,14 @@ use crate::tokens::{case, code, local, position, with_constant};
 
 /// An expression of type `Result<[Term; N], Error>`.
 pub fn term_expression(terms: &[Term], unit: &Unit) -> TokenStream {
-    let (setup, terms) = (&unit.setup, terms.iter().map(|term| owned(term, unit)));
-    code!({ #setup __k::build_terms(|| ::core::result::Result::Ok([#(#terms),*])) })
+    let (setup, terms) = (&unit.setup, owned_terms(terms, unit));
+    code!({ #setup #terms })
+}
+
+/// As [`term_expression`], where the unit's setup has run already.
+pub fn owned_terms(terms: &[Term], unit: &Unit) -> TokenStream {
+    let terms = terms.iter().map(|term| owned(term, unit));
+    code!(__k::build_terms(|| ::core::result::Result::Ok([#(#terms),*])))
 }
 
 fn owned(term: &Term, unit: &Unit) -> TokenStream {

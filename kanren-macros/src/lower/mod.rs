@@ -2,6 +2,7 @@
 
 mod call;
 mod control;
+mod fact;
 mod goal;
 mod lint;
 mod rust;
@@ -18,6 +19,7 @@ use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local};
 use scope::Scope;
 use term::Place;
+pub use types::kind_of_type;
 
 pub struct Lowering<'a> {
     diagnostics: &'a mut Diagnostics,

@@ -3,6 +3,7 @@
 pub mod ast;
 mod binder;
 mod cursor;
+pub mod facts;
 mod goal;
 mod literal;
 mod relation;

@@ -1,0 +1,98 @@
+//! One fact.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::convert::kind::Of;
+use crate::search::{Body, Captured, Goal};
+use crate::term::{Error, ErrorKind, Term};
+
+/// A fact relation with a ground term in each column, as [`fact!`](crate::fact) makes it.
+///
+/// ```
+/// use kanren_core::prelude::*;
+///
+/// db_rel!(age(name, years));
+///
+/// let fact = fact!(age("Ada", 36));
+/// assert_eq!(fact.to_string(), r#"age("Ada", 36)"#);
+/// assert_eq!((fact.name(), fact.terms()[1].get::<u8>()?), ("age", 36));
+/// # Ok::<(), kanren_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Fact {
+    pub(super) relation: &'static Body,
+    pub(super) terms: Box<[Term]>,
+}
+
+impl Fact {
+    pub(super) fn new(relation: &'static Body, terms: Box<[Term]>) -> Result<Self, Error> {
+        let Some(at) = terms.iter().position(|term| !term.is_ground()) else { return Ok(Self { relation, terms }) };
+        let (name, column, term) = (relation.site.relation, relation.site.variables[at], terms[at].abridged());
+        let message = format!("a fact holds no variables, but column `{column}` of `{name}` is `{term}`");
+        Err(Error::new(ErrorKind::Unbound, message))
+    }
+
+    /// The name of the relation.
+    pub fn name(&self) -> &'static str {
+        self.relation.site.relation
+    }
+
+    /// The term in each column.
+    pub fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+}
+
+/// The fact relation that `goal` calls.
+pub(super) fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
+    if goal.body.is_fact_relation {
+        return Ok(goal.body);
+    }
+    let name = goal.body.site.relation;
+    let subject = if name.is_empty() { "this function".to_owned() } else { format!("`{name}`") };
+    Err(Error::new(ErrorKind::Unsupported, format!("{subject} has no facts; `db_rel!` declares a relation that does")))
+}
+
+/// The fact that makes `goal` hold.
+pub fn fact(goal: Goal) -> Result<Fact, Error> {
+    let relation = relation_of(&goal)?;
+    let terms = goal.captures().iter().map(|capture| match &capture.0 {
+        Captured::Term(term) => term.clone(),
+        _ => unreachable!("a relation captures only its arguments"),
+    });
+    Fact::new(relation, terms.collect())
+}
+
+/// A term for a column of this type.
+#[inline(always)]
+pub fn typed<T>(term: Term, _: Of<T>) -> Term<T> {
+    term.cast()
+}
+
+impl PartialEq for Fact {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.relation, other.relation) && self.terms == other.terms
+    }
+}
+
+impl Eq for Fact {}
+
+impl Hash for Fact {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.name(), &self.terms).hash(state);
+    }
+}
+
+impl fmt::Display for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let terms: Vec<String> = self.terms.iter().map(Term::to_string).collect();
+        f.pad(&format!("{}({})", self.name(), terms.join(", ")))
+    }
+}
+
+impl fmt::Debug for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,232 @@
+//! Hashing and comparing stored terms against those in a run's heap, without copying either.
+//!
+//! Both are read as the words that the heap would hold: in prefix order, the key of each compound, each small atom, and
+//! the pieces of each big one.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use crate::machine::{Key, MAX_ARITY, Machine, Word};
+use crate::term::{Repr, Shape, Term};
+
+/// Facts may come from strangers, who must not be able to choose ones that collide.
+static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
+
+/// A set of columns. The last bit stands for its own column and all later ones together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Columns(pub(super) u32);
+
+impl Columns {
+    pub(super) const NONE: Self = Self(0);
+
+    #[inline]
+    pub(super) fn all(arity: usize) -> Self {
+        Self(((1_u64 << arity.min(32)) - 1) as u32)
+    }
+
+    #[inline]
+    fn bit(column: usize) -> u32 {
+        1 << column.min(31)
+    }
+
+    #[inline]
+    fn has(self, column: usize) -> bool {
+        self.0 & Self::bit(column) != 0
+    }
+
+    /// Those of the fields of `args` that hold no variable now.
+    #[inline]
+    pub(super) fn ground_in(machine: &mut Machine, args: Word) -> Self {
+        let mut ground = Self::all(args.arity());
+        for at in 0..args.arity() {
+            let arg = machine.walk(machine.field(args, at));
+            if !arg.is_ground() && (arg.is_var() || !machine.all_subterms(arg, |_, part| !part.is_var())) {
+                ground.0 &= !Self::bit(at);
+            }
+        }
+        ground
+    }
+
+    /// The hash of these columns of a stored row.
+    pub(super) fn hash_row(self, row: &[Term]) -> u32 {
+        let mut hasher = Hasher::new();
+        row.iter().enumerate().filter(|&(at, _)| self.has(at)).for_each(|(_, term)| hasher.add_term(term));
+        hasher.finish()
+    }
+
+    /// The hash of these fields of `args`, which are ground. `None` after raising a limit.
+    #[inline]
+    pub(super) fn hash_args(self, machine: &mut Machine, args: Word) -> Option<u32> {
+        let mut hasher = Hasher::new();
+        for at in (0..args.arity()).filter(|&at| self.has(at)) {
+            let arg = machine.walk(machine.field(args, at));
+            if has_fields(arg) { hasher.add_compound(machine, arg)? } else { hasher.add(arg) }
+        }
+        Some(hasher.finish())
+    }
+}
+
+#[inline]
+fn has_fields(word: Word) -> bool {
+    word.is_compound() && word.arity() > 0
+}
+
+struct Hasher(u64);
+
+impl Hasher {
+    #[inline]
+    fn new() -> Self {
+        Self(*SEED)
+    }
+
+    /// A folded multiplication, as in wyhash.
+    #[inline]
+    fn add(&mut self, word: Word) {
+        let product = u128::from(self.0 ^ word.0) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    #[inline]
+    fn finish(mut self) -> u32 {
+        self.add(Word::NIL);
+        (self.0 >> 32) as u32
+    }
+
+    fn add_compound(&mut self, machine: &mut Machine, mut word: Word) -> Option<()> {
+        let (mut later, mut visited) = (Vec::new(), 0);
+        loop {
+            if word.has_subterms() {
+                self.add(word.key().unit());
+                later.extend(machine.all_fields(word).iter().rev().map(|&field| machine.walk(field)));
+            } else if has_fields(word) {
+                for &piece in machine.all_fields(word) {
+                    // The last piece of very long text is the rest of it.
+                    if has_fields(piece) { later.push(piece) } else { self.add(piece) }
+                }
+            } else {
+                self.add(word);
+            }
+            machine.tally(&mut visited).then_some(())?;
+            let Some(next) = later.pop() else { return Some(()) };
+            word = next;
+        }
+    }
+
+    fn add_term(&mut self, term: &Term) {
+        let (mut next, mut later) = (Some(Part::Term(term)), Vec::new());
+        while let Some(part) = next.take().or_else(|| later.pop()) {
+            match part.layer() {
+                Layer::Small(word) => self.add(word),
+                Layer::Big(atom) => each_piece(atom, usize::MAX, |piece| self.add(piece)),
+                Layer::Pair(first, rest) => {
+                    self.add(Key::PAIR.unit());
+                    later.extend([rest, first]);
+                }
+                Layer::Compound(key, fields) => {
+                    self.add(key.unit());
+                    later.extend(fields.iter().rev().map(Part::Term));
+                }
+            }
+        }
+    }
+}
+
+/// A stored term, or what is left of a stored list.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Term(&'a Term),
+    /// One or more items, then the tail.
+    Items(&'a [Term]),
+}
+
+/// The outermost layer of a [`Part`], as the heap would hold it.
+enum Layer<'a> {
+    Small(Word),
+    Big(&'a Repr),
+    Pair(Part<'a>, Part<'a>),
+    Compound(Key, &'a [Term]),
+}
+
+impl<'a> Part<'a> {
+    #[inline]
+    fn layer(self) -> Layer<'a> {
+        let items = match self {
+            Self::Items(items) => items,
+            Self::Term(Term { repr: Repr::Node(node), .. }) => match node.shape {
+                Shape::List => &node.fields[..],
+                // A longer tuple cannot be in the heap, so any key will do for it.
+                Shape::Tuple => return Layer::Compound(Key::tuple(node.fields.len().min(MAX_ARITY)), &node.fields),
+                Shape::Data(constructor) => return Layer::Compound(Key::of(constructor), &node.fields),
+            },
+            Self::Term(atom) => return small_word(atom).map_or(Layer::Big(&atom.repr), Layer::Small),
+        };
+        Layer::Pair(
+            Self::Term(&items[0]),
+            if let [_, tail] = items { Self::Term(tail) } else { Self::Items(&items[1..]) },
+        )
+    }
+}
+
+/// The word for an atom that fits in one.
+#[inline(always)]
+pub(super) fn small_word(term: &Term) -> Option<Word> {
+    match &term.repr {
+        &Repr::Int(value) => Some(Word::small(value)).filter(|word| word.as_small() == value),
+        Repr::ShortText { kind, length, bytes } => {
+            bytes[..TEXT_PIECE].get(..usize::from(*length)).map(|text| Word::short_text(*kind, text))
+        }
+        &Repr::Bool(value) => Some(Word::bool(value)),
+        &Repr::Char(value) => Some(Word::char(value)),
+        Repr::Nil => Some(Word::NIL),
+        Repr::Unit(constructor) => Some(Key::of(constructor).unit()),
+        _ => None,
+    }
+}
+
+const TEXT_PIECE: usize = 7;
+
+/// Visits the pieces that the heap holds a big atom in; of text, no more than `most`.
+#[inline]
+fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
+    let mut halves = |bits: i64| [bits >> 32, bits & 0xffff_ffff].into_iter().for_each(|half| visit(Word::small(half)));
+    let (kind, text) = match atom {
+        &Repr::Int(value) => return halves(value),
+        Repr::Float(value) => return halves(value.to_bits().cast_signed()),
+        Repr::ShortText { kind, length, bytes } => (*kind, &bytes[..usize::from(*length)]),
+        Repr::LongText(kind, text) => (*kind, text.as_bytes()),
+        _ => unreachable!("a fact's other atoms are small"),
+    };
+    text.chunks(TEXT_PIECE).take(most).for_each(|piece| visit(Word::short_text(kind, piece)));
+}
+
+/// Whether `row` may unify with the fields of `args`. It binds nothing, and gives up on large terms by saying yes.
+#[inline(always)]
+pub(super) fn may_match(machine: &Machine, args: Word, row: &[Term]) -> bool {
+    machine.all_fields(args).iter().zip(row).all(|(&arg, term)| {
+        let arg = machine.walk(arg);
+        arg.is_var()
+            || match small_word(term) {
+                Some(word) => word == arg,
+                None => may_unify(machine, arg, Part::Term(term), &mut 32),
+            }
+    })
+}
+
+fn may_unify(machine: &Machine, word: Word, part: Part<'_>, patience: &mut u32) -> bool {
+    if word.is_var() || *patience == 0 {
+        return true;
+    }
+    *patience -= 1;
+    let mut field = |at, part| may_unify(machine, machine.walk(machine.field(word, at)), part, patience);
+    match part.layer() {
+        Layer::Small(small) => word == small,
+        Layer::Big(atom) => {
+            let mut same = has_fields(word) && !word.has_subterms();
+            let mut pieces = if same { machine.all_fields(word).iter() } else { [].iter() };
+            each_piece(atom, 32, |piece| same &= pieces.next() == Some(&piece));
+            same
+        }
+        Layer::Pair(first, rest) => word.is(Key::PAIR) && field(0, first) && field(1, rest),
+        Layer::Compound(key, fields) => word.is(key) && (0..word.arity()).all(|at| field(at, Part::Term(&fields[at]))),
+    }
+}

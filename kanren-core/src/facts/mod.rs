@@ -1,0 +1,23 @@
+//! Databases of ground facts, and the relations that answer from them.
+//!
+//! Each relation has a table of numbered rows. An index chains the rows that hash alike on some columns, in the order
+//! of insertion. Rows and indexes are trees of small pages that snapshots share, so an update copies only the pages
+//! that it touches.
+
+mod call;
+mod chains;
+mod db;
+mod fact;
+mod index;
+mod key;
+mod macros;
+mod pages;
+mod table;
+
+pub(crate) use call::Facts;
+pub use call::call_facts;
+pub use db::Db;
+pub use fact::{Fact, fact, typed};
+
+/// The number of a row in its table. The numbers of removed rows are used again.
+type Row = u32;

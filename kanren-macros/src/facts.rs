@@ -1,0 +1,55 @@
+//! What `db_rel!`, `db!`, `fact!` and `try_fact!` expand to.
+
+use proc_macro2::{Group, TokenStream};
+
+use crate::diagnostic::Diagnostics;
+use crate::emit::owned_terms;
+use crate::lower::{Lowering, kind_of_type};
+use crate::syntax::Parser;
+use crate::syntax::ast::spelling;
+use crate::syntax::facts::{Fact, FactRelation};
+use crate::tokens::{code, hidden, site};
+
+/// A Rust function for each relation. `krate` is the path of the engine's crate.
+pub fn relations(krate: &TokenStream, arguments: &Group, diagnostics: &mut Diagnostics) -> TokenStream {
+    let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| Ok(parser.fact_relations(input)));
+    diagnostics.recover(parsed).unwrap_or_default().iter().map(|declared| relation(krate, declared)).collect()
+}
+
+fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, columns }: &FactRelation) -> TokenStream {
+    let names: Vec<_> = columns.iter().map(|column| &column.name).collect();
+    let types: Vec<_> = columns.iter().map(|column| &column.ty).collect();
+    let kinds = types.iter().copied().flatten().map(kind_of_type);
+    let site = site(&spelling(name), name.span(), &names.iter().copied().map(spelling).collect::<Vec<_>>());
+    let parameters: Vec<_> = names.iter().map(|&name| hidden(name)).collect();
+    code! {
+        #attributes
+        #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
+            use #krate::__private as __k;
+            static __BODY: __k::Body =
+                __k::Body::facts(#site, || __k::function_type(&#name), |__search| __k::call_facts(__search, &__BODY));
+            #(#kinds;)*
+            __BODY.goal([#(__k::Capture::term(#parameters)),*])
+        }
+    }
+}
+
+/// An expression of type `Db`.
+pub fn database(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
+    let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| Ok(parser.facts(input)));
+    let facts = diagnostics.recover(parsed)?;
+    let facts = facts.iter().map(|fact| built(fact, diagnostics));
+    Some(code!(<__k::Db as ::core::iter::FromIterator<_>>::from_iter([#(__k::infallible(#facts)),*])))
+}
+
+/// An expression of type `Result<Fact, Error>`.
+pub fn fact(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
+    let parsed = Parser::new(diagnostics).inside(arguments, Parser::whole_fact);
+    Some(built(&diagnostics.recover(parsed)?, diagnostics))
+}
+
+fn built(fact: &Fact, diagnostics: &mut Diagnostics) -> TokenStream {
+    let (terms, unit, call) = Lowering::new(diagnostics).fact(fact);
+    let (setup, terms) = (&unit.setup, owned_terms(&terms, &unit));
+    code!({ #setup ::core::result::Result::and_then(#terms, #call) })
+}

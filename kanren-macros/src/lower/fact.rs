@@ -1,0 +1,32 @@
+//! Lowering facts.
+
+use proc_macro2::{Delimiter, Ident, Span};
+
+use super::Lowering;
+use super::term::Place;
+use crate::ir::{Goal, Term, Unit};
+use crate::syntax::facts::Fact;
+use crate::tokens::{code, grouped, local, number};
+
+impl Lowering<'_> {
+    /// The terms of a fact, their captures, and the name of a closure that calls the relation on an array of them. That
+    /// call is what finds the columns' types.
+    pub fn fact(mut self, fact: &Fact) -> (Vec<Term>, Unit, Ident) {
+        let terms = self.all(&fact.terms, Place::Argument);
+        let (mut names, mut types, mut args) = (Vec::new(), Vec::new(), Vec::new());
+        for (at, term) in terms.iter().enumerate() {
+            let (name, ty) = (local("term", at), local("type", at));
+            self.check(Some(code!(__k::kind(#ty))), term);
+            args.push(code!(@term.span().unwrap_or(fact.parentheses)=> __k::typed(#name, #ty)));
+            names.push(name);
+            types.push(ty);
+        }
+        let (call, count, path) = (self.local("call"), number(terms.len()), &fact.relation.tokens);
+        let args = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(fact.parentheses), code!(#(#args),*));
+        self.borrows.push(code! {@fact.relation.span()=>
+            #(let #types = __k::of();)*
+            let #call = |[#(#names),*]: [__k::Term; #count]| __k::fact(#path #args);
+        });
+        (terms, self.finish(Goal::SUCCEED), call)
+    }
+}

@@ -1,0 +1,74 @@
+//! The declarations of `db_rel!`, and facts.
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream};
+
+use super::ast::{Binding, GoalKind, Path, Term};
+use super::relation::{attributes, parameters, visibility};
+use super::{Cursor, Parsed, Parser};
+use crate::diagnostic::mistake;
+
+pub struct FactRelation {
+    pub attributes: TokenStream,
+    pub visibility: TokenStream,
+    pub name: Ident,
+    pub columns: Vec<Binding>,
+}
+
+pub struct Fact {
+    pub relation: Path,
+    pub terms: Vec<Term>,
+    pub parentheses: Span,
+}
+
+impl Parser<'_> {
+    pub fn fact_relations(&mut self, input: &mut Cursor) -> Vec<FactRelation> {
+        let mut relations = Vec::new();
+        while !input.is_empty() {
+            let relation = fact_relation(input);
+            if relation.is_ok() && !(input.is_empty() || input.at(",") || input.at(";")) {
+                let message = match input.at_group(Delimiter::Brace) {
+                    true => "a fact relation has no body; its facts go in a `Db`, and rules go in `defrel!`",
+                    false => "expected `,` or `;` between relations",
+                };
+                self.diagnostics.error(input.span(), message);
+            }
+            relations.extend(self.diagnostics.recover(relation));
+            while !input.eat(",") && !input.eat(";") && input.advance().is_some() {}
+        }
+        relations
+    }
+
+    /// Facts with commas between them.
+    pub fn facts(&mut self, input: &mut Cursor) -> Vec<Fact> {
+        self.separated(input, ",", |_| "expected `,` between facts".to_owned(), Self::fact)
+    }
+
+    /// One fact, and nothing after it.
+    pub fn whole_fact(&mut self, input: &mut Cursor) -> Parsed<Fact> {
+        let fact = self.fact(input)?;
+        input.finish("expected one fact; `db!` takes several")?;
+        Ok(fact)
+    }
+
+    fn fact(&mut self, input: &mut Cursor) -> Parsed<Fact> {
+        let span = input.span();
+        match self.goal(input).map(|goal| goal.kind) {
+            Ok(GoalKind::Call { callee, args, parentheses }) => Ok(Fact { relation: callee, terms: args, parentheses }),
+            _ => mistake(span, "expected a fact: a relation from `db_rel!` and its terms, as in `edge(1, 2)`"),
+        }
+    }
+}
+
+fn fact_relation(input: &mut Cursor) -> Parsed<FactRelation> {
+    let (attributes, visibility) = (attributes(input)?, visibility(input));
+    input.open_invisible();
+    let span = input.span();
+    if input.at_word("fn") {
+        return mistake(span, "a fact relation is declared without `fn`, as in `db_rel!(edge(from, to))`");
+    }
+    let name = input.ident().filter(|name| syn::parse2::<Ident>(quote::quote!(#name)).is_ok());
+    let (Some(name), Some(group)) = (name, input.group(Delimiter::Parenthesis)) else {
+        return mistake(span, "expected a fact relation and its columns, as in `db_rel!(edge(from, to))`");
+    };
+    Ok(FactRelation { attributes, visibility, name, columns: parameters(&group)? })
+}
