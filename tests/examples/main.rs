@@ -3,6 +3,7 @@
 mod einstein;
 mod quines;
 mod synthesis;
+mod three_houses;
 mod type_inference;
 
 use std::process::{Command, Output};

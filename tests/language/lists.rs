@@ -137,6 +137,17 @@ fn permuteo_gives_each_ordering_once() {
     };
     check([List, List], &["++", "+-", "-+"], |[l, out]| permuteo(l, out), |[l, out]| (sorted(l) == sorted(out)).into());
     assert_eq!(shown(run!(|out| permuteo([1, 2, 3, 4, 5], out))).len(), 120);
+    assert_eq!(answers(run!(|a, b| permuteo([a, 1, b], [1, 2, 1]))), ["(1, 2)", "(2, 1)"]);
+    assert_eq!(answers(run!(|rest| permuteo([1, 2, 3], [2, ..rest]))), ["[1, 3]", "[3, 1]"]);
+}
+
+#[test]
+fn permuteo_starts_at_once_on_a_long_list() {
+    let (long, same) = (Vec::from_iter(0..200), [7; 200]);
+    for query in [run!(3, |out| permuteo(long, out)), run!(3, |l| permuteo(l, long))] {
+        assert_eq!(shown(query.max_steps(1_000_000)).len(), 3);
+    }
+    assert_eq!(shown(run!(|l| permuteo(l, same)).max_steps(1_000_000)).len(), 1);
 }
 
 #[test]

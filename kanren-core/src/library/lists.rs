@@ -1,6 +1,6 @@
 //! Relations on lists. Each goes through a list from the front.
 
-use super::successoro;
+use super::{lvaro, successoro};
 use crate::{defne, defrel};
 
 defrel! {
@@ -57,6 +57,19 @@ defrel! {
     /// ```
     pub fn reverseo(l, out) { reverse_onto(l, out, [], out) }
 
+    /// `l` has `n` elements.
+    ///
+    /// Takes linear time, and ends when either is known. With neither, gives lists of every length in turn.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|n: usize| lengtho([:a, :b], n)).to_vec()?, [2]);
+    /// assert_eq!(run!(|l| lengtho(l, 2)).to_vec()?[0].to_string(), "[_0, _1]");
+    /// assert_eq!(run!(3, |n: usize| lengtho(_, n)).to_vec()?, [0, 1, 2]);
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    pub fn lengtho(l, n) { conda!({ lvaro(n); count_up(l, 0, n) }, { count_down(l, n) }) }
+
     /// `out` has the elements of `l` in some order.
     ///
     /// Each ordering comes once, even if elements repeat. Ends when the length of either list is known.
@@ -70,7 +83,14 @@ defrel! {
     /// assert_eq!(run!(|missing: i64| permuteo([3, missing, 1], [1, 2, 3])).to_vec()?, [2]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
-    pub fn permuteo(l, out) { same_length(l, out); drawn_from(out, l) }
+    pub fn permuteo(l, out) {
+        // The arms mean the same. The first two find an ordering sooner, and the last rules one out sooner.
+        conda!(
+            { lvaro(out); reordered(l, out) },
+            { lvaro(l); reordered(out, l) },
+            { same_length(l, out); drawn_from(out, l) },
+        )
+    }
 }
 
 defne! {
@@ -134,22 +154,6 @@ defne! {
         (_, [other, ..tail], [other, ..rest]) => { other != x; rembero(x, tail, rest) },
     }
 
-    /// `l` has `n` elements.
-    ///
-    /// Takes linear time, and ends when either is known. With neither, gives lists of every length in turn.
-    ///
-    /// ```
-    /// # use kanren_core::prelude::*;
-    /// assert_eq!(run!(|n: usize| lengtho([:a, :b], n)).to_vec()?, [2]);
-    /// assert_eq!(run!(|l| lengtho(l, 2)).to_vec()?[0].to_string(), "[_0, _1]");
-    /// assert_eq!(run!(3, |n: usize| lengtho(_, n)).to_vec()?, [0, 1, 2]);
-    /// # Ok::<(), kanren_core::Error>(())
-    /// ```
-    pub fn lengtho(l, n) {
-        ([], 0),
-        ([_, ..rest], _) => fresh!(|shorter| { successoro(shorter, n); lengtho(rest, shorter) }),
-    }
-
     /// No two elements of `l` are ever equal. For integers with domains, `fd::distinct` prunes more.
     ///
     /// ```
@@ -175,6 +179,22 @@ defne! {
     fn reverse_onto(l, bound, done, out) {
         ([], [], _, done),
         ([first, ..rest], [_, ..shorter], _, _) => reverse_onto(rest, shorter, [first, ..done], out),
+    }
+
+    fn count_up(l, counted, n) {
+        ([], _, counted),
+        ([_, ..rest], _, _) => fresh!(|next| { successoro(counted, next); count_up(rest, next, n) }),
+    }
+
+    fn count_down(l, n) {
+        ([], 0),
+        ([_, ..rest], _) => fresh!(|fewer| { successoro(fewer, n); count_down(rest, fewer) }),
+    }
+
+    /// Choosing after the recursion keeps interleaving from halving the first answer's share at every element.
+    fn reordered(l, out) {
+        ([], []),
+        ([first, ..rest], _) => fresh!(|others| { reordered(rest, others); rembero(first, out, others) }),
     }
 
     fn same_length(a, b) {
