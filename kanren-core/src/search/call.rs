@@ -25,7 +25,13 @@ pub struct Link {
     /// In generic code a site may see several functions; it remembers the first that is a relation.
     known: OnceLock<(TypeId, &'static Body)>,
     /// In a relation, the callee. Elsewhere it may be a local closure, so the goal captures it.
-    callee: Option<fn() -> Callee>,
+    callee: Option<Named>,
+}
+
+/// A callee that is known by its path.
+struct Named {
+    function: fn() -> TypeId,
+    call: fn(&mut Arguments<'_>) -> Goal,
 }
 
 /// A captured callee that was not known to be a relation when the goal was built.
@@ -36,8 +42,8 @@ struct Unlinked {
 
 impl Link {
     /// A call in a relation.
-    pub const fn fixed(site: Site, callee: fn() -> Callee) -> Self {
-        Self { site, known: OnceLock::new(), callee: Some(callee) }
+    pub const fn fixed(site: Site, function: fn() -> TypeId, call: fn(&mut Arguments<'_>) -> Goal) -> Self {
+        Self { site, known: OnceLock::new(), callee: Some(Named { function, call }) }
     }
 
     /// A call in a goal macro.
@@ -59,8 +65,12 @@ impl Link {
         callee.builtin.or_else(|| self.known.get().filter(|known| known.0 == callee.function).map(|known| known.1))
     }
 
-    fn remember(&self, callee: &Callee, body: &'static Body) {
-        self.known.get_or_init(|| (callee.function, body));
+    fn named(&self) -> &Named {
+        self.callee.as_ref().expect("the link is fixed")
+    }
+
+    fn remember(&self, function: TypeId, body: &'static Body) {
+        self.known.get_or_init(|| (function, body));
     }
 }
 
@@ -83,9 +93,9 @@ impl Search {
 
     #[inline(never)]
     fn call_unknown(&mut self, link: &'static Link, args: &[Word]) -> Step {
-        let callee = link.callee.expect("the link is fixed")();
-        if let Some(body) = callee.builtin {
-            link.remember(&callee, body);
+        let function = (link.named().function)();
+        if let Some(body) = crate::library::never_suspending(function) {
+            link.remember(function, body);
             return self.call_slice(body, args);
         }
         let link = self.keep(Object::Static(link));
@@ -127,13 +137,13 @@ impl Search {
         Step::Jump(run_function)
     }
 
-    fn run_callee(&mut self, link: &'static Link, callee: &Callee) -> Step {
+    fn run_callee(&mut self, link: &'static Link, callee: TypeId, call: &dyn Fn(&mut Arguments<'_>) -> Goal) -> Step {
         let args = self.all_args();
-        let goal = (callee.call)(&mut Arguments::new(self, args, &link.site));
+        let goal = call(&mut Arguments::new(self, args, &link.site));
         if !self.resume_after_rust() {
             return Step::Fail;
         }
-        if goal.body.function.is_some_and(|function| function() == callee.function) {
+        if goal.body.function.is_some_and(|function| function() == callee) {
             link.remember(callee, goal.body);
         } else {
             self.delay += goal.body.suspensions;
@@ -151,9 +161,10 @@ fn run_function(search: &mut Search) -> Step {
     let callee = search.field(args, args.arity() - 1);
     if let Object::Static(_) = search.object(callee) {
         let link = search.static_object::<Link>(callee);
-        search.run_callee(link, &link.callee.expect("the link is fixed")())
+        let Named { function, call } = link.named();
+        search.run_callee(link, function(), call)
     } else {
         let unlinked = search.shared_object::<Unlinked>(callee);
-        search.run_callee(unlinked.link, &unlinked.callee)
+        search.run_callee(unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
     }
 }

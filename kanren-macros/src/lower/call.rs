@@ -27,12 +27,26 @@ impl Lowering<'_> {
                 Target::Itself(span)
             }
             Some(_) => {
-                let (link, site, callee) = (self.link(), self.site(span, &[]), self.callee(callee, &args, parentheses));
-                self.borrows.push(code!(static #link: __k::Link = __k::Link::fixed(#site, || #callee);));
+                let (link, site, path) = (self.link(), self.site(span, &[]), &callee.tokens);
+                let body = self.with_call(callee, &args, parentheses, |call| call);
+                // A named function, not a closure: rustc counts its closure shims along a chain of calls, and would
+                // reach its recursion limit on a long one.
+                self.borrows.push(code! {@span=>
+                    static #link: __k::Link = {
+                        fn __call(__args: &mut __k::Arguments<'_>) -> __k::Goal #body
+                        __k::Link::fixed(#site, || __k::function_type(&#path), __call)
+                    };
+                });
                 Target::Link(link)
             }
             None => {
-                let (site, callee) = (self.site(span, &[]), self.callee(callee, &args, parentheses));
+                let site = self.site(span, &[]);
+                let callee = self.with_call(
+                    callee,
+                    &args,
+                    parentheses,
+                    |call| code!(@span=> __k::callee(__k::function_type(&__relation), move |__args| #call)),
+                );
                 let (link, (var, holder)) = (self.link(), self.capture(&name));
                 self.borrows.push(code! {
                     static #link: __k::Link = __k::Link::open(#site);
@@ -65,8 +79,14 @@ impl Lowering<'_> {
         true
     }
 
-    /// An expression for the `Callee`. Its one real call of the function is what finds the parameters' types.
-    fn callee(&mut self, path: &Path, args: &[Term], parentheses: Span) -> TokenStream {
+    /// A block whose value is `wrap` of the one real call of the function, which is what finds the parameters' types.
+    fn with_call(
+        &mut self,
+        path: &Path,
+        args: &[Term],
+        parentheses: Span,
+        wrap: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> TokenStream {
         let outer_checks = std::mem::take(&mut self.checks);
         let (mut types, mut terms) = (Vec::new(), Vec::new());
         for (at, arg) in args.iter().enumerate() {
@@ -78,12 +98,13 @@ impl Lowering<'_> {
         let checks = never_run(&std::mem::replace(&mut self.checks, outer_checks));
         let (span, path) = (path.span(), &path.tokens);
         let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
+        let value = wrap(code!(@span=> __relation #terms));
         code! {@span=> {
             let __relation = __k::relation(&#path);
             #(let #types = __k::of();)*
-            let __callee = __k::callee(__k::function_type(&__relation), move |__args| __relation #terms);
+            let __value = #value;
             #checks
-            __callee
+            __value
         }}
     }
 }
