@@ -4,6 +4,7 @@ use crate::support::answers;
 use kanren_core::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
+use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ fn scalars_come_back_unchanged() {
 #[test]
 fn containers_come_back_unchanged() {
     comes_back((Some(Some(1)), Some(None::<u8>), Ok::<u8, String>(1), Err::<u8, String>("no".into())));
-    comes_back((vec![vec![1], vec![]], [[1, 2], [3, 4]], VecDeque::from([1, 2]), (1,)));
+    comes_back((vec![vec![1], vec![]], [[1, 2], [3, 4]], VecDeque::from([1, 2]), (1,), PhantomData::<str>));
     comes_back((Box::new(1), Rc::new(vec![2]), Arc::<str>::from("three"), Box::<[u8]>::from([4])));
     comes_back((BTreeSet::from([2, 1]), HashSet::<i64>::from_iter(0..50)));
     comes_back((BTreeMap::from([('a', 1)]), HashMap::<i64, bool>::from_iter((0..50).map(|n| (n, n % 2 == 0)))));

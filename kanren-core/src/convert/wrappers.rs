@@ -1,6 +1,7 @@
 //! Pointers, which are transparent, and tuples, `Option` and `Result`.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -53,6 +54,21 @@ impl<T: ToTerm + ToOwned<Owned: Logic> + ?Sized + 'static> Logic for Cow<'static
 
     fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         T::Owned::decode(term, nesting).map(Cow::Owned)
+    }
+}
+
+/// A marker holds nothing, so it is the empty tuple.
+impl<T: ?Sized> ToTerm for PhantomData<T> {
+    type Kind = ();
+
+    fn to_term(&self) -> Result<Term, Error> {
+        ().to_term()
+    }
+}
+
+impl<T: ?Sized + 'static> Logic for PhantomData<T> {
+    fn from_term(term: &Term) -> Result<Self, Error> {
+        <()>::from_term(term).map(|()| Self)
     }
 }
 
