@@ -16,7 +16,6 @@ pub use disequality::differ;
 pub use snapshot::Constraint;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use sorts::has_sort;
-pub(crate) use waiting::when_any_ground;
 pub use waiting::when_ground;
 
 use crate::machine::{Machine, Watch, Word};

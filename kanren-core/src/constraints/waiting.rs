@@ -28,14 +28,6 @@ pub fn when_ground(search: &mut Search, site: &'static Site, goal: Word, terms: 
     }
 }
 
-/// Runs the closure `goal` once any of the unbound `vars` is ground.
-pub(crate) fn when_any_ground(machine: &mut Machine, site: &'static Site, goal: Word, vars: &[Word]) {
-    let waiter = enrol(machine, site, goal, vars);
-    for &var in vars {
-        machine.watch(var, Watch::Goal, [waiter, Word::NIL]);
-    }
-}
-
 fn enrol(machine: &mut Machine, site: &'static Site, goal: Word, terms: &[Word]) -> Word {
     let (state, site) = (machine.slot(WAITING), machine.keep(Object::Static(site)));
     let terms = machine.compound_of(Key::tuple(terms.len()), terms);

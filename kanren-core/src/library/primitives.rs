@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use crate::constraints::{Snapshot, absent, has_sort, when_any_ground};
+use crate::constraints::{Snapshot, absent, has_sort};
 use crate::machine::{Sort, Word};
 use crate::search::{Body, Capture, Goal, Search, Step};
 use crate::term::{Error, ErrorKind, Site, Term};
@@ -134,18 +134,12 @@ relations! {
         Step::when(copied.is_some_and(|copied| search.unify(copied, copy)))
     };
 
-    /// `m` is `n + 1`, and `n` is not negative. It waits until one of them is known.
+    /// `m` is `n + 1`, and `n` is not negative. One of them must be known.
     pub(crate) fn successoro(n, m) |search| successor(search, [n, m]);
 }
 
 fn successor(search: &mut Search, [n, m]: [Word; 2]) -> Step {
-    static SITE: Site = Site { variables: &["n", "n"], ..Site::builtin("lengtho") };
     let (n, m) = (search.walk(n), search.walk(m));
-    if n.is_var() && m.is_var() {
-        let again = search.closure(|search| successor(search, search.args()), [n, m]);
-        when_any_ground(search, &SITE, again, &[n, m]);
-        return Step::when(n != m);
-    }
     let (unknown, value) = match (search.as_int(n), search.as_int(m)) {
         (Some(n @ 0..), _) => (m, n.checked_add(1)),
         (None, Some(m @ 1..)) => (n, Some(m - 1)),
