@@ -73,6 +73,8 @@ impl Snapshot {
             found.sorts.push(chain.confined_to());
             while let Some(watcher) = machine.link(chain) {
                 chain = watcher.next;
+                // Each side may be too small to be charged for, and there can be millions.
+                machine.charge(16).then_some(())?;
                 if watcher.watch == Watch::Absence {
                     found.absences.push((exporter.export(machine, watcher.words[0])?, at));
                 } else if watcher.watch == Watch::Disequality
