@@ -1,20 +1,23 @@
-//! The collector: Cheney's copying algorithm, run between steps, which also prunes the log.
+//! The collector: it runs between steps, compacts the heap and prunes the log.
 //!
 //! 1. Undo the whole log, so that cells hold their oldest values and entries their new ones.
 //! 2. Find the entries that lead to a live version. Write for good those that every branch able to see the cell has.
 //! 3. Chain the others from their cells. An entry then survives, and keeps its value alive, only if its cell does.
-//! 4. Copy what the roots reach, skipping variables that are bound for good.
+//! 4. Mark what the roots reach, skipping variables that are bound for good, and slide it down.
 //! 5. Close up the log and redo it to the current version.
 
+use super::compact::{Marker, skip_bound};
 use super::log::{ANCIENT, Entry};
-use super::objects::Objects;
-use super::{Machine, REGISTERS, Version, Word, tag};
-use crate::term::Error;
+use super::{Machine, Version, Word, tag};
+use crate::term::{Error, Var};
 
 /// No collection runs before this much is in use. It is small enough to keep a short-lived heap in the cache.
 const FIRST_THRESHOLD: usize = 384 << 10;
 /// The heap may grow to this many times its live size before the next collection.
-const GROWTH: usize = 3;
+const GROWTH: usize = 4;
+/// Up to this size it grows faster still after a collection that freed little, as the next is likely to do too.
+const EAGER_THRESHOLD: usize = 64 << 20;
+const EAGER_GROWTH: usize = 32;
 /// Heap indexes have 32 bits.
 const ADDRESSABLE: u64 = 24 << 30;
 /// What a variable held by Rust code is taken to weigh.
@@ -41,26 +44,26 @@ pub(crate) trait Roots {
 pub(super) struct Collector {
     threshold: usize,
     pub(super) capacity: usize,
-    /// The other half of a small heap, kept to save allocating it each time.
-    spare: Vec<Word>,
+    /// The length of the log and the newest stamp after the last collection.
+    previous: (usize, Word),
 }
 
 impl Collector {
     pub(super) fn new(max_memory: usize) -> Self {
         let capacity = max_memory.min(usize::try_from(ADDRESSABLE).unwrap_or(usize::MAX));
-        Self { threshold: FIRST_THRESHOLD.min(capacity / 2), capacity, spare: Vec::new() }
+        Self { threshold: FIRST_THRESHOLD.min(capacity / 2), capacity, previous: (0, ANCIENT) }
     }
 }
 
 /// What the collector knows of one entry of the log.
 #[derive(Clone, Copy)]
 struct Note {
-    /// How many live versions and live children hang on it.
-    uses: u8,
     survives: bool,
     /// Its new number, or that of its nearest surviving ancestor.
     renumbered: Version,
-    /// First the stamp at the top of its unbranched stretch; once it is chained, what its cell held before.
+    /// Whether more than one live version or live child hangs on it.
+    branches: bool,
+    /// First a stamp from after the start of its unbranched stretch; once it is chained, what its cell held before.
     link: Word,
 }
 
@@ -82,23 +85,28 @@ impl Machine {
     pub(crate) fn collect(&mut self, roots: &mut impl Roots) -> Result<(), Error> {
         let mut current = self.log.current;
         self.switch(Version::ROOT);
-        let mut notes = self.note_live_entries(current, roots);
+        let before = self.bytes_in_use();
+        let (mut notes, numbers) = self.drop_dead_entries(current, roots);
         self.settle_or_chain(&mut notes);
-        self.copy_live(&mut notes, roots);
+        self.compact_heap(&mut notes, roots);
         self.close_up_log(&mut notes);
         let mut renumber = |root: Root<'_>| {
             if let Root::Version(version) = root {
-                *version = notes[version.0 as usize].renumbered;
+                *version = notes[numbers[version.0 as usize].0 as usize].renumbered;
             }
         };
         renumber(Root::Version(&mut current));
         self.visit_all(roots, &mut renumber);
         self.switch(current);
         self.log.redone = 0;
+        self.collector.previous = (self.log.entries.len(), self.newest_stamp());
 
-        // A collection needs room for a copy of what is live, and should not have to run again at once.
+        // Half the limit is kept free, so that a collection never has to run again at once.
         let (live, capacity) = (self.bytes_in_use() + roots.bytes(), self.collector.capacity);
-        self.collector.threshold = (GROWTH * live).max(FIRST_THRESHOLD).min(capacity / 4 * 3);
+        let was_futile = self.bytes_in_use() > before / 2;
+        let least = if was_futile { (EAGER_GROWTH * live).min(EAGER_THRESHOLD) } else { 0 };
+        self.collector.threshold = (GROWTH * live).max(least).max(FIRST_THRESHOLD).min(capacity / 4 * 3);
+        self.heap.shrink_to(2 * self.collector.threshold / size_of::<Word>());
         if live <= capacity / 2 { Ok(()) } else { Err(self.limits.out_of_memory()) }
     }
 
@@ -109,37 +117,43 @@ impl Machine {
         }
     }
 
-    /// One note for each version, the root included.
-    fn note_live_entries(&mut self, current: Version, roots: &mut impl Roots) -> Vec<Note> {
-        let blank = Note { uses: 0, survives: false, renumbered: Version::ROOT, link: ANCIENT };
-        let mut notes = vec![blank; self.log.entries.len() + 1];
+    /// Keeps only the entries that lead to a live version. Gives a note for the root and for each of them, and the new
+    /// number of each old version.
+    fn drop_dead_entries(&mut self, current: Version, roots: &mut impl Roots) -> (Vec<Note>, Vec<Version>) {
         // A live version counts twice, since a stretch must end at it even if it has one child.
-        notes[current.0 as usize].uses = 2;
+        let mut uses = vec![0_u8; self.log.entries.len() + 1];
+        uses[current.0 as usize] = 2;
         self.visit_all(roots, &mut |root| {
             if let Root::Version(version) = root {
-                notes[version.0 as usize].uses = 2;
+                uses[version.0 as usize] = 2;
             }
         });
-        for (at, entry) in self.log.entries.iter().enumerate().rev() {
-            if notes[at + 1].uses > 0 {
-                let parent = &mut notes[entry.parent.0 as usize];
-                parent.uses = parent.uses.saturating_add(1);
-            }
+        let (entries, mut live, mut end) = (&mut self.log.entries, Vec::new(), uses.len());
+        while let Some(at) = uses[1..end].iter().rposition(|&uses| uses > 0) {
+            let parent = &mut uses[entries[at].parent.0 as usize];
+            (*parent, end) = (parent.saturating_add(1), at + 1);
+            live.push(at as u32);
         }
-        notes
+
+        let note = |uses, link| Note { survives: false, renumbered: Version::ROOT, branches: uses > 1, link };
+        // The trunk, which every live version has, has the oldest stamp.
+        let (mut notes, mut numbers) = (vec![note(uses[0], ANCIENT)], vec![Version::ROOT; uses.len()]);
+        notes.reserve_exact(live.len());
+        let (old_entries, old_stamp) = self.collector.previous;
+        for (kept, at) in live.into_iter().rev().map(|at| at as usize).enumerate() {
+            let parent = numbers[entries[at].parent.0 as usize];
+            let above = notes[parent.0 as usize];
+            let stamp = if at < old_entries { old_stamp } else { Word(u64::MAX) };
+            notes.push(note(uses[at + 1], if above.branches { stamp } else { above.link }));
+            (entries[kept], numbers[at + 1]) = (Entry { parent, ..entries[at] }, Version(kept as u32 + 1));
+        }
+        entries.truncate(notes.len() - 1);
+        (notes, numbers)
     }
 
     fn settle_or_chain(&mut self, notes: &mut [Note]) {
-        // The trunk, which every live version has, keeps the oldest stamp.
-        for (at, entry) in self.log.entries.iter().enumerate() {
-            let parent = notes[entry.parent.0 as usize];
-            notes[at + 1].link = if parent.uses > 1 { entry.stamp } else { parent.link };
-        }
-        for (at, entry) in self.log.entries.iter().enumerate() {
-            let (note, cell) = (&mut notes[at + 1], &mut self.heap[entry.cell as usize]);
-            if note.uses == 0 {
-                continue;
-            }
+        for (at, (entry, note)) in self.log.entries.iter().zip(&mut notes[1..]).enumerate() {
+            let cell = &mut self.heap[entry.cell as usize];
             // A variable made after the stretch began is seen only by branches that have the whole stretch.
             if note.link == ANCIENT || cell.tag() == tag::UNBOUND && cell.0 > note.link.0 {
                 *cell = entry.other;
@@ -149,46 +163,44 @@ impl Machine {
         }
     }
 
-    fn copy_live<R: Roots>(&mut self, notes: &mut [Note], roots: &mut R) {
-        let mut to = std::mem::take(&mut self.collector.spare);
-        to.clear();
-        to.resize(REGISTERS, Word::NIL);
-        let old_objects = std::mem::take(&mut self.objects);
-        let mut copier = Copier {
-            from: &mut self.heap,
-            to,
-            entries: &mut self.log.entries,
-            notes,
-            revived: Vec::new(),
-            moved_objects: vec![None; old_objects.table.len()],
-            old_objects,
-            objects: &mut self.objects,
-        };
-
-        self.lent.retain(|var| var.is_shared());
-        for var in &self.lent {
-            var.relocate(copier.copy(Word(var.word())).0);
+    /// Replaces every word outside the heap and the log by `update` of it.
+    fn update_roots(&mut self, roots: &mut impl Roots, mut update: impl FnMut(&mut Self, Word) -> Word) {
+        let (lent, mut adopted) = (std::mem::take(&mut self.lent), std::mem::take(&mut self.adopted));
+        let mut extensions = std::mem::take(&mut self.extensions);
+        for var in &lent {
+            var.relocate(update(self, Word(var.word())).0);
         }
-        self.adopted.retain(|var, _| var.is_shared());
-        for word in self.adopted.values_mut().chain([&mut self.waiting, &mut self.integers]) {
-            *word = copier.copy(*word);
+        for word in adopted.values_mut() {
+            *word = update(self, *word);
         }
+        (self.waiting, self.integers) = (update(self, self.waiting), update(self, self.integers));
         let mut visitor = |root: Root<'_>| {
             if let Root::Word(word) = root {
-                *word = copier.copy(*word);
+                *word = update(self, *word);
             }
         };
         roots.visit(&mut visitor);
-        for extension in &mut self.extensions {
-            extension.visit(&mut visitor);
-        }
-        copier.scan(roots);
+        extensions.iter_mut().for_each(|extension| extension.visit(&mut visitor));
+        (self.lent, self.adopted, self.extensions) = (lent, adopted, extensions);
+    }
 
-        let to = copier.to;
-        let old = std::mem::replace(&mut self.heap, to);
-        if size_of_val(&old[..]) <= 8 * FIRST_THRESHOLD {
-            self.collector.spare = old;
+    fn compact_heap(&mut self, notes: &mut [Note], roots: &mut impl Roots) {
+        self.lent.retain(Var::is_shared);
+        self.adopted.retain(|var, _| var.is_shared());
+        let mut marker = Marker::new(self.heap.len());
+        self.update_roots(roots, |machine, word| marker.mark(&machine.heap, word));
+        let entries = &mut self.log.entries;
+        let mut mover = marker.sweep(&mut self.heap, |at| {
+            notes[at + 1].survives = true;
+            (entries[at].other, notes[at + 1].link)
+        });
+        mover.take_objects(&mut self.objects);
+        for (entry, _) in entries.iter_mut().zip(&notes[1..]).filter(|(_, note)| note.survives) {
+            entry.cell = mover.new_index(entry.cell as usize) as u32;
+            entry.other = mover.moved(skip_bound(&self.heap, entry.other), &mut self.objects);
         }
+        self.update_roots(roots, |machine, word| mover.moved(word, &mut machine.objects));
+        mover.slide(&mut self.heap, &mut self.objects, |index| roots.keep_code(index));
     }
 
     fn close_up_log(&mut self, notes: &mut [Note]) {
@@ -204,86 +216,5 @@ impl Machine {
             };
         }
         entries.truncate(kept);
-    }
-}
-
-struct Copier<'a> {
-    from: &'a mut [Word],
-    to: Vec<Word>,
-    entries: &'a mut [Entry],
-    notes: &'a mut [Note],
-    /// Entries whose cell has been copied and whose value has not.
-    revived: Vec<usize>,
-    old_objects: Objects,
-    moved_objects: Vec<Option<Word>>,
-    objects: &'a mut Objects,
-}
-
-impl Copier<'_> {
-    fn scan(&mut self, roots: &mut impl Roots) {
-        let mut scanned = REGISTERS;
-        loop {
-            while let Some(&word) = self.to.get(scanned) {
-                self.to[scanned] = match word.tag() {
-                    tag::CODE => word.with_index(roots.keep_code(word.index())),
-                    _ => self.copy(word),
-                };
-                scanned += 1;
-            }
-            let Some(at) = self.revived.pop() else { return };
-            self.entries[at].other = self.copy(self.entries[at].other);
-        }
-    }
-
-    /// Moves what `word` points to, but not what that points to in turn.
-    #[inline(always)]
-    fn copy(&mut self, mut word: Word) -> Word {
-        loop {
-            return match word.tag() {
-                tag::VAR => {
-                    let cell = self.from[word.index()];
-                    if !cell.marks_unbound() && !matches!(cell.tag(), tag::MOVED | tag::LOGGED) {
-                        word = cell;
-                        continue;
-                    }
-                    self.copy_cells(word, 1)
-                }
-                tag::SLOT => self.copy_cells(word, 2),
-                tag::COMPOUND | tag::GROUND_COMPOUND | tag::WATCHED if word.arity() > 0 => {
-                    self.copy_cells(word, word.arity())
-                }
-                tag::OBJECT => self.copy_object(word.index()),
-                _ => word,
-            };
-        }
-    }
-
-    #[inline(always)]
-    fn copy_cells(&mut self, word: Word, count: usize) -> Word {
-        let (old, new) = (word.index(), self.to.len());
-        let mut first = self.from[old];
-        if first.tag() == tag::MOVED {
-            return word.with_index(first.index());
-        }
-        while first.tag() == tag::LOGGED {
-            let at = first.index();
-            self.entries[at].cell = new as u32;
-            self.notes[at + 1].survives = true;
-            self.revived.push(at);
-            first = self.notes[at + 1].link;
-        }
-        self.to.push(first);
-        for at in old + 1..old + count {
-            self.to.push(self.from[at]);
-        }
-        self.from[old] = Word::pointer(tag::MOVED, new);
-        word.with_index(new)
-    }
-
-    fn copy_object(&mut self, index: usize) -> Word {
-        *self.moved_objects[index].get_or_insert_with(|| {
-            let (object, bytes) = self.old_objects.table[index].clone();
-            self.objects.add(object, bytes)
-        })
     }
 }

@@ -21,10 +21,14 @@ pub(crate) struct Exporter {
 /// A compound whose fields are being copied.
 struct Open {
     shape: Shape,
-    fields: Vec<Term>,
+    /// Where its fields start on the stack of copies.
+    start: usize,
     /// For a list, what is left of it, until the tail has been started on. Otherwise the compound.
     rest: Option<Word>,
 }
+
+/// How many nodes are copied between two looks at the limits.
+const BATCH: usize = 2048;
 
 impl Exporter {
     /// An exporter whose terms keep the variables of the run.
@@ -45,24 +49,28 @@ impl Exporter {
     }
 
     fn export_compound(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
-        let (mut outer, mut open) = (Vec::new(), Open::new(word));
-        let mut visited = 0;
+        let (mut outer, mut open) = (Vec::new(), Open::new(word, 0));
+        let (mut copies, mut visited) = (Vec::with_capacity(32), 0);
         loop {
-            match open.next_field(machine) {
-                Some(field) if field.tag() == tag::INT => open.fields.push(Repr::Int(field.as_small()).into()),
-                Some(field) if field.has_subterms() => outer.push(std::mem::replace(&mut open, Open::new(field))),
-                Some(field) => open.fields.push(self.leaf(machine, field)),
+            if let (Shape::List, Some(rest)) = (open.shape, &mut open.rest) {
+                visited += copy_small_integers(machine, rest, &mut copies);
+            }
+            match open.next_field(machine, copies.len()) {
+                Some(field) if field.has_subterms() => {
+                    outer.push(std::mem::replace(&mut open, Open::new(field, copies.len())));
+                }
+                Some(field) => copies.push(self.leaf(machine, field)),
                 None => {
-                    self.bytes += 2 * size_of::<Node>() + size_of::<Term>() * open.fields.capacity();
-                    let term = Term::node(open.shape, open.fields);
+                    self.bytes += 2 * size_of::<Node>() + size_of_val(&copies[open.start..]);
+                    let term = Term::node(open.shape, copies.split_off(open.start));
                     let Some(parent) = outer.pop() else { return machine.charge(visited).then_some(term) };
                     open = parent;
-                    open.fields.push(term);
+                    copies.push(term);
                 }
             }
             visited += 1;
-            if visited == 2048 {
-                let room = machine.check_room(self.bytes);
+            if visited >= BATCH {
+                let room = machine.check_room(self.bytes + size_of_val(&copies[..]));
                 machine.or_raise(room)?;
                 machine.charge(std::mem::take(&mut visited)).then_some(())?;
             }
@@ -86,23 +94,40 @@ impl Exporter {
     }
 }
 
+/// Copies the small integers at the front of `list`, the bulk of most long answers, and gives their number.
+#[inline]
+fn copy_small_integers(machine: &Machine, list: &mut Word, copies: &mut Vec<Term>) -> usize {
+    let (mut rest, before) = (*list, copies.len());
+    while rest.is(Key::PAIR) && copies.len() < before + BATCH {
+        let [item, tail] = machine.fields(rest);
+        let item = machine.walk(item);
+        if item.tag() != tag::INT {
+            break;
+        }
+        copies.push(Repr::Int(item.as_small()).into());
+        rest = machine.walk(tail);
+    }
+    *list = rest;
+    copies.len() - before
+}
+
 impl Open {
     #[inline]
-    fn new(compound: Word) -> Self {
-        let (shape, capacity) = match compound.id() {
-            id::PAIR => (Shape::List, 4),
-            id::TUPLE => (Shape::Tuple, compound.arity()),
-            data => (Shape::Data(Constructor::by_id(data)), compound.arity()),
+    fn new(compound: Word, start: usize) -> Self {
+        let shape = match compound.id() {
+            id::PAIR => Shape::List,
+            id::TUPLE => Shape::Tuple,
+            data => Shape::Data(Constructor::by_id(data)),
         };
-        Self { shape, fields: Vec::with_capacity(capacity), rest: Some(compound) }
+        Self { shape, start, rest: Some(compound) }
     }
 
-    /// The next field, walked.
+    /// The next field, walked, when the stack holds this many copies.
     #[inline(always)]
-    fn next_field(&mut self, machine: &Machine) -> Option<Word> {
+    fn next_field(&mut self, machine: &Machine, copies: usize) -> Option<Word> {
         let rest = self.rest?;
         if !matches!(self.shape, Shape::List) {
-            return machine.all_fields(rest).get(self.fields.len()).map(|&field| machine.walk(field));
+            return machine.all_fields(rest).get(copies - self.start).map(|&field| machine.walk(field));
         }
         if !rest.is(Key::PAIR) {
             return self.rest.take();

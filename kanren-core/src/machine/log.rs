@@ -30,8 +30,6 @@ pub(super) struct Entry {
     pub(super) parent: Version,
     /// The value that the cell does not hold now: the old one while the entry is in force, else the new one.
     pub(super) other: Word,
-    /// The stamp of the branch that made the change.
-    pub(super) stamp: Word,
 }
 
 #[derive(Default)]
@@ -71,6 +69,11 @@ impl Machine {
         Word(self.fresh.0 + (1 << 4))
     }
 
+    /// No variable so far has a later stamp.
+    pub(super) fn newest_stamp(&self) -> Word {
+        Word((self.last_stamp + 1) << 4 | tag::UNBOUND)
+    }
+
     #[inline(always)]
     pub(crate) fn version(&self) -> Version {
         self.log.current
@@ -87,7 +90,7 @@ impl Machine {
 
     #[inline(always)]
     pub(super) fn record(&mut self, cell: usize, old: Word) {
-        self.log.entries.push(Entry { cell: cell as u32, parent: self.log.current, other: old, stamp: self.fresh });
+        self.log.entries.push(Entry { cell: cell as u32, parent: self.log.current, other: old });
         self.log.current = Version(self.log.entries.len() as u32);
     }
 

@@ -5,6 +5,7 @@
 
 mod atoms;
 mod collect;
+mod compact;
 mod export;
 mod heap;
 mod import;
@@ -72,6 +73,8 @@ pub struct Machine {
     recursion_left: u32,
     /// What unification has put off on running out of that.
     unfinished: Vec<(Word, Word)>,
+    /// The stack of a visit to every part of a term.
+    unvisited: Vec<Word>,
 
     run: u64,
     /// Words that Rust code holds as variables.
@@ -106,6 +109,7 @@ impl Machine {
             integers: Word::NIL,
             recursion_left: 0,
             unfinished: Vec::new(),
+            unvisited: Vec::new(),
             run: 0,
             lent: Vec::new(),
             adopted: FxHashMap::default(),

@@ -63,33 +63,36 @@ impl Machine {
         }
         !self.charge(visited)
     }
-}
 
-impl Machine {
     /// Whether `test` holds for `term` and every part of it, each walked. Also false once a limit is passed.
     #[inline]
     pub(crate) fn all_subterms(&mut self, term: Word, mut test: impl FnMut(&mut Self, Word) -> bool) -> bool {
-        let mut compound = self.walk(term);
-        if !test(self, compound) {
-            return false;
-        }
-        let (mut later, mut visited) = (Vec::new(), 0);
-        while compound.has_subterms() {
+        let term = self.walk(term);
+        test(self, term) && (!term.has_subterms() || self.all_proper_subterms(term, test))
+    }
+
+    fn all_proper_subterms(&mut self, mut compound: Word, mut test: impl FnMut(&mut Self, Word) -> bool) -> bool {
+        // The machine's stack is used from its top, since `test` may get here again.
+        let (floor, mut visited) = (self.unvisited.len(), 0);
+        let holds = 'search: loop {
             let mut next = None;
-            for at in 0..compound.arity() {
-                let part = self.walk(self.field(compound, at));
+            for cell in compound.index()..compound.index() + compound.arity() {
+                let part = self.walk(self.heap[cell]);
                 if !test(self, part) {
-                    return false;
+                    break 'search false;
                 }
-                if part.has_subterms() {
-                    later.extend(next.replace(part));
+                if part.has_subterms()
+                    && let Some(earlier) = next.replace(part)
+                {
+                    self.unvisited.push(earlier);
                 }
             }
-            if !self.tally(&mut visited) {
-                return false;
+            match next.or_else(|| (self.unvisited.len() > floor).then(|| self.unvisited.pop())?) {
+                Some(next) if self.tally(&mut visited) => compound = next,
+                unfinished => break unfinished.is_none(),
             }
-            compound = next.or_else(|| later.pop()).unwrap_or(Word::NIL);
-        }
-        true
+        };
+        self.unvisited.truncate(floor);
+        holds
     }
 }

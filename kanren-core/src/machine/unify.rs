@@ -19,8 +19,10 @@ impl Machine {
     }
 
     fn unify_different(&mut self, left: Word, right: Word) -> bool {
-        self.recursion_left = RECURSION;
-        let unified = self.unify_some(left, right);
+        let unified = self.unify_outermost(left, right).unwrap_or_else(|(left, right)| {
+            self.recursion_left = RECURSION;
+            self.unify_fields(left, right)
+        });
         if self.unfinished.is_empty() && self.woken.is_empty() { unified } else { self.finish_unifying(unified) }
     }
 
@@ -47,53 +49,62 @@ impl Machine {
         }
     }
 
-    /// As [`bind`](Self::bind), but leaves the watchers for when the whole unification is done.
+    /// Binds `var`, whose cell holds `old`, and leaves its watchers for when the whole unification is done.
     #[inline(always)]
-    fn bind_quietly(&mut self, var: Word, value: Word) {
-        let old = std::mem::replace(&mut self.heap[var.index()], value);
+    fn bind_quietly(&mut self, var: Word, old: Word, value: Word) {
+        self.heap[var.index()] = value;
         if old != self.fresh {
             self.record(var.index(), old);
             if old.tag() == tag::WATCHED {
-                self.woken.push((var, old));
+                self.note_woken(var, old);
             }
         }
     }
 
+    #[inline(never)]
+    fn note_woken(&mut self, var: Word, watchers: Word) {
+        self.woken.push((var, watchers));
+    }
+
+    /// The walked word, and its cell if it is a variable.
     #[inline(always)]
-    fn bind_checked(&mut self, var: Word, value: Word) -> bool {
-        if value.is_var() {
+    fn walk_to_cell(&self, mut word: Word) -> (Word, Option<Word>) {
+        while word.is_var() {
+            let cell = self.heap[word.index()];
+            if cell.marks_unbound() {
+                return (word, Some(cell));
+            }
+            word = cell;
+        }
+        (word, None)
+    }
+
+    /// Unifies two terms, unless both are compounds with one key and their fields must be looked at.
+    #[inline(always)]
+    fn unify_outermost(&mut self, left: Word, right: Word) -> Result<bool, (Word, Word)> {
+        let ((left, left_cell), (right, right_cell)) = (self.walk_to_cell(left), self.walk_to_cell(right));
+        let (var, old, value) = match (left_cell, right_cell) {
+            _ if left == right => return Ok(true),
+            (None, None) => {
+                return if left.is(right.key()) && left.is_compound() { Err((left, right)) } else { Ok(false) };
+            }
             // Binding the younger needs no log entry and makes no chain; binding the unwatched wakes nothing.
-            let (own, other) = (self.heap[var.index()], self.heap[value.index()]);
-            let reversed = other.tag() == tag::UNBOUND && (own.tag() == tag::WATCHED || other.0 > own.0);
-            if reversed { self.bind_quietly(value, var) } else { self.bind_quietly(var, value) }
-        } else if self.occurs(var, value) {
-            return false;
-        } else {
-            self.bind_quietly(var, value);
-        }
-        true
+            (Some(own), Some(other))
+                if other.tag() == tag::UNBOUND && (own.tag() == tag::WATCHED || other.0 > own.0) =>
+            {
+                (right, other, left)
+            }
+            (Some(own), Some(_)) => (left, own, right),
+            (Some(own), None) if !self.occurs(left, right) => (left, own, right),
+            (None, Some(other)) if !self.occurs(right, left) => (right, other, left),
+            _ => return Ok(false),
+        };
+        self.bind_quietly(var, old, value);
+        Ok(true)
     }
 
-    /// Unifies as far as `recursion_left` allows, and leaves the rest in `unfinished`.
-    fn unify_some(&mut self, left: Word, right: Word) -> bool {
-        let (left, right) = (self.walk(left), self.walk(right));
-        self.unify_walked(left, right)
-    }
-
-    #[inline(always)]
-    fn unify_walked(&mut self, left: Word, right: Word) -> bool {
-        if left == right {
-            true
-        } else if left.is_var() {
-            self.bind_checked(left, right)
-        } else if right.is_var() {
-            self.bind_checked(right, left)
-        } else {
-            left.is_compound() && left.is(right.key()) && self.unify_fields(left, right)
-        }
-    }
-
-    /// Unifies the fields of two different compounds with one key, which therefore have fields.
+    /// Unifies the fields of two different compounds with one key, which therefore have fields. What `recursion_left`
+    /// does not allow is left in `unfinished`.
     fn unify_fields(&mut self, mut left: Word, mut right: Word) -> bool {
         loop {
             if self.recursion_left == 0 {
@@ -101,16 +112,19 @@ impl Machine {
                 return true;
             }
             self.recursion_left -= 1;
-            let last = left.arity() - 1;
-            for at in 0..last {
-                let (left, right) = (self.walk(self.field(left, at)), self.walk(self.field(right, at)));
-                if !self.unify_walked(left, right) {
-                    return false;
+            let (mut ours, mut theirs) = (left.index(), right.index());
+            let last = ours + left.arity() - 1;
+            while ours < last {
+                match self.unify_outermost(self.heap[ours], self.heap[theirs]) {
+                    Ok(true) => {}
+                    Err((left, right)) if self.unify_fields(left, right) => {}
+                    _ => return false,
                 }
+                (ours, theirs) = (ours + 1, theirs + 1);
             }
-            (left, right) = (self.walk(self.field(left, last)), self.walk(self.field(right, last)));
-            if left == right || !left.is_compound() || !left.is(right.key()) {
-                return self.unify_walked(left, right);
+            match self.unify_outermost(self.heap[ours], self.heap[theirs]) {
+                Ok(unified) => return unified,
+                Err(compounds) => (left, right) = compounds,
             }
         }
     }

@@ -27,8 +27,6 @@ pub(crate) mod tag {
     /// In a variable's cell: unbound, with a chain of watchers laid out as a compound.
     pub const WATCHED: u64 = 0x6;
     pub const INT: u64 = 0x7;
-    /// During a collection: the cell or compound has moved.
-    pub const MOVED: u64 = 0x8;
     pub const TEXT: u64 = 0x9;
     /// During a collection: the cell has changes in the log, chained from this entry.
     pub const LOGGED: u64 = 0xa;
@@ -198,6 +196,31 @@ impl Word {
     #[inline(always)]
     pub(crate) const fn is_compound(self) -> bool {
         self.tag() | GROUND == tag::GROUND_COMPOUND
+    }
+
+    /// Whether two walked words may unify, as far as their outermost layers tell.
+    #[inline(always)]
+    pub fn may_meet(self, other: Self) -> bool {
+        self == other || self.is_var() || other.is_var() || self.is_compound() && self.is(other.key())
+    }
+
+    /// Whether the word holds an index into the heap.
+    #[inline(always)]
+    pub(crate) const fn is_pointer(self) -> bool {
+        const POINTERS: u64 =
+            1 << tag::VAR | 1 << tag::COMPOUND | 1 << tag::GROUND_COMPOUND | 1 << tag::WATCHED | 1 << tag::SLOT;
+        POINTERS >> self.tag() & 1 == 1
+    }
+
+    /// How many cells of the heap the word points to.
+    #[inline(always)]
+    pub(crate) const fn extent(self) -> usize {
+        match self.tag() {
+            tag::COMPOUND | tag::GROUND_COMPOUND | tag::WATCHED => self.arity(),
+            tag::VAR => 1,
+            tag::SLOT => 2,
+            _ => 0,
+        }
     }
 
     /// Whether the word is a compound whose fields are terms, and not the pieces of a big atom.

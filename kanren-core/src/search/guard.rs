@@ -50,7 +50,8 @@ impl Search {
     fn leave_guard(&mut self, depth: usize) {
         self.barrier = self.tree.barrier();
         if self.tree.path.len() == depth {
-            self.until = self.tree.until_at(depth);
+            let budget = *self.tree.budget_at(depth);
+            (self.until, self.burst) = (self.until.max(budget.until), budget.burst);
             self.set_alarm();
         }
     }

@@ -9,6 +9,7 @@ mod goal;
 mod guard;
 mod host;
 mod items;
+mod pace;
 mod schedule;
 mod tree;
 
@@ -18,7 +19,7 @@ pub use call::{Callee, Link};
 pub(crate) use goal::Captured;
 pub use goal::{Body, Capture, Goal};
 pub use host::{Arguments, Output};
-pub(crate) use schedule::Pace;
+pub(crate) use pace::Pace;
 use tree::{Join, Tree};
 
 use crate::machine::{Machine, Object, Root, Roots, Word};
@@ -58,6 +59,10 @@ pub struct Search {
     barrier: Word,
     /// When the current branch must give way.
     until: u64,
+    /// How many more steps it gets at most, once it forks.
+    burst: u16,
+    /// When the tree is next entered from the top, however few suspensions have passed.
+    cutoff: u64,
     /// How disjunctions join their arms.
     join: Join,
     pace: Pace,
@@ -83,7 +88,7 @@ impl DerefMut for Search {
 
 impl Search {
     pub(crate) fn new(machine: Machine, pace: Pace, collect_every_step: bool) -> Self {
-        let until = pace.batch(0);
+        let (mut budget, cutoff) = pace.batch(0, 0);
         Self {
             machine,
             args: Word::NIL,
@@ -92,10 +97,12 @@ impl Search {
             codes: Vec::with_capacity(16),
             delay: 0,
             barrier: tree::NO_BARRIER,
-            until,
+            until: budget.start_branch(0, 0),
+            burst: budget.burst,
+            cutoff,
             join: if pace.depth_first { Join::Sequence } else { Join::Fair },
             pace,
-            tree: Tree::new(until),
+            tree: Tree::new(budget),
             collect_every_step,
         }
     }

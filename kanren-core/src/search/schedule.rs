@@ -5,54 +5,10 @@
 //! the order of those counts, so the order of answers is the book's whatever the budgets are. Anything that could be
 //! seen from outside (Rust code, errors, answers) first waits for its turn.
 
+use super::pace::Budget;
 use super::tree::{Join, Level, NO_BARRIER, Node, Stream};
 use super::{Code, Search};
-use crate::machine::{Attempt, Limits, Version, Word};
-
-/// How far branches may run ahead.
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    pub(super) depth_first: bool,
-    /// The steps for which a branch and all that it forks may run depth-first.
-    burst: u64,
-    /// The most steps between two entries from the top of the tree.
-    longest_batch: u64,
-}
-
-/// A guard may want only one answer, so it starts with a small budget.
-const FIRST_GUARD_BUDGET: u64 = 16;
-
-impl Pace {
-    pub(crate) const DEPTH_FIRST: Self = Self { depth_first: true, burst: u64::MAX / 4, longest_batch: u64::MAX / 4 };
-
-    /// The pace when every answer is wanted, so that no work is wasted, or when only some may be.
-    pub(crate) fn interleaved(exhaustive: bool, limits: &Limits) -> Self {
-        // Running ahead must not use up a small step limit before the first answers.
-        let longest_batch = (limits.max_steps / 64).clamp(1, 1 << 22);
-        Self { depth_first: false, burst: longest_batch.min(if exhaustive { 1 << 14 } else { 32 }), longest_batch }
-    }
-
-    /// A fixed allowance; zero is the book's plain search.
-    pub(crate) fn fixed(allowance: u64) -> Self {
-        Self { depth_first: false, burst: allowance.max(1), longest_batch: allowance.max(1) }
-    }
-
-    /// The budget for the whole tree. It follows the work done, which bounds the share that can be wasted.
-    pub(super) fn batch(self, clock: u64) -> u64 {
-        (clock / 8).clamp(self.burst, self.longest_batch)
-    }
-
-    /// When the left side of `level` must give way, if the whole level must at `until`.
-    #[inline(always)]
-    fn share(self, level: &Level, clock: u64, until: u64) -> u64 {
-        let budget = match level.join {
-            Join::Fair => ((until.saturating_sub(clock) + level.right.delay) / 2).max(self.burst),
-            Join::Guard if !self.depth_first => FIRST_GUARD_BUDGET + level.delay / 4,
-            Join::Guard | Join::Sequence => return until,
-        };
-        until.min(clock + budget)
-    }
-}
+use crate::machine::{Attempt, Version, Word};
 
 impl Search {
     /// If any `arms` are left, leaves them to a branch that runs the current step again, from `attempt`, on `args`.
@@ -85,14 +41,17 @@ impl Search {
     #[inline(always)]
     fn add_level(&mut self, join: Join, frame: Word, version: Version) {
         if !self.pace.depth_first {
-            let guard = join == Join::Guard;
-            self.barrier = if guard { NO_BARRIER } else { self.cont };
-            self.until = self.until.min(self.clock + if guard { FIRST_GUARD_BUDGET } else { self.pace.burst });
+            self.barrier = self.cont;
+            if join == Join::Guard {
+                (self.barrier, self.burst) = (NO_BARRIER, self.burst.min(Budget::GUARDED_BURST));
+            }
+            self.until = self.until.min(self.clock + u64::from(self.burst));
             self.alarm = self.alarm.min(self.until);
         }
+        let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
         let right = Stream { delay: 0, node: Node::Leaf { frame, stamp: self.sibling_stamp(), version } };
         let delay = std::mem::take(&mut self.delay);
-        self.tree.path.push(Level { join, barrier: self.barrier, delay, right, until: self.until });
+        self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0 });
     }
 
     /// Whether everything that comes before this point of the current branch, in the book's order, has happened.
@@ -117,6 +76,27 @@ impl Search {
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Option<Code> {
         self.ready.clear();
+        // Most often the other side of the innermost fork is a branch that has not started, within the same burst.
+        if let Some(level) = self.tree.path.last_mut()
+            && let Stream { delay: 0, node: Node::Leaf { frame, stamp, version } } = level.right
+            && self.machine.clock < level.budget.until
+            && frame != level.barrier
+        {
+            let mut delay = 0;
+            if level.join == Join::Fair && self.delay > 0 {
+                level.delay += 1;
+                level.right = Stream { delay: self.delay - 1, node: Node::Empty };
+            } else {
+                delay = level.delay + self.delay;
+                self.tree.path.pop();
+                if !self.pace.depth_first && self.machine.clock >= self.tree.budget_at(self.tree.path.len()).until
+                    || self.tree.barrier() == frame
+                {
+                    return self.schedule(Stream { delay, node: Node::Leaf { frame, stamp, version } }, false);
+                }
+            }
+            return Some(self.take_up(frame, stamp, version, delay));
+        }
         self.schedule(Stream { delay: self.delay, node: Node::Empty }, false)
     }
 
@@ -152,73 +132,84 @@ impl Search {
     /// on until something earlier in the order has.
     #[inline(never)]
     fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
-        let clock = self.clock;
+        let (clock, mut cutoff) = (self.clock, self.cutoff);
         loop {
-            let depth = self.tree.path.len();
-            let outer_until = self.tree.until_at(depth.wrapping_sub(1));
-            let Some(level) = self.tree.path.last_mut() else {
-                if clock >= self.tree.until {
-                    self.tree.until = clock + self.pace.batch(clock);
+            let (is_empty, frame) = (matches!(focus.node, Node::Empty), focus.frame());
+            let Some((level, outer)) = self.tree.path.split_last_mut() else {
+                if is_empty {
+                    return None;
                 }
-                focus.delay = 0;
+                if !self.tree.budget.allows(focus.delay, clock, cutoff) {
+                    (self.tree.budget, cutoff) = self.pace.batch(clock, self.tree.parked_forks());
+                    (self.cutoff, focus.delay) = (cutoff, 0);
+                }
                 blocked = false;
-                match self.descend(&mut focus, self.tree.until) {
-                    Descent::Empty => return None,
-                    Descent::Run(code) => return Some(code),
-                    Descent::Opened => continue,
+                match self.descend(&mut focus) {
+                    Some(code) => return Some(code),
+                    None => continue,
                 }
             };
-            let is_answer = |focus: &Stream, level: &Level| matches!(focus.node, Node::Leaf { frame, .. } if frame == level.barrier);
-            let is_empty = |focus: &Stream| matches!(focus.node, Node::Empty);
-
-            if blocked || clock >= level.until || is_empty(&focus) || is_answer(&focus, level) {
+            if is_empty || blocked || frame == Some(level.barrier) || !level.budget.allows(focus.delay, clock, cutoff) {
                 blocked &= !level.advance(&mut focus);
-                if is_empty(&focus) {
+                if matches!(focus.node, Node::Empty) {
                     focus = level.right.after(level.delay);
                     self.tree.path.pop();
                     continue;
                 }
-                if is_answer(&focus, level) {
+                if focus.frame() == Some(level.barrier) {
                     (focus, blocked) = self.pass_answer(focus);
                     continue;
                 }
-                if blocked || clock >= outer_until {
+                let outer = outer.last().map_or(self.tree.budget, |outer| outer.budget);
+                if blocked || !outer.allows(level.delay, clock, cutoff) {
                     focus = self.close_level(focus);
                     continue;
                 }
-                level.until = self.pace.share(level, clock, outer_until);
+                self.pace.grant(level, outer, clock);
             }
-            let until = level.until;
-            if let Descent::Run(code) = self.descend(&mut focus, until) {
+            if let Some(code) = self.descend(&mut focus) {
                 return Some(code);
             }
         }
     }
 
+    /// Opens forks down to the first branch of `focus`, and takes that up unless it is an answer or has ended.
     #[inline(always)]
-    fn descend(&mut self, focus: &mut Stream, until: u64) -> Descent {
+    fn descend(&mut self, focus: &mut Stream) -> Option<Code> {
+        let mut budget = *self.tree.budget_at(self.tree.path.len());
+        while let Node::Fork(index) = focus.node {
+            let mut level;
+            (level, *focus) = self.tree.open(index, focus.delay);
+            self.pace.grant(&mut level, budget, self.clock);
+            budget = level.budget;
+            self.tree.path.push(level);
+        }
         match focus.node {
-            Node::Empty => Descent::Empty,
-            Node::Leaf { frame, stamp, version } => {
-                self.enter_branch(version, stamp);
-                (self.delay, self.until, self.barrier) = (focus.delay, until, self.tree.barrier());
-                self.set_alarm();
-                Descent::Run(self.pop(frame))
+            Node::Leaf { frame, stamp, version } if frame != self.tree.barrier() => {
+                Some(self.take_up(frame, stamp, version, focus.delay))
             }
-            Node::Fork(index) => {
-                let mut level;
-                (level, *focus) = self.tree.open(index, focus.delay);
-                level.until = self.pace.share(&level, self.clock, until);
-                self.tree.path.push(level);
-                Descent::Opened
-            }
+            _ => None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn take_up(&mut self, frame: Word, stamp: Word, version: Version, delay: u64) -> Code {
+        if !self.pace.depth_first {
+            let (clock, depth) = (self.clock, self.tree.path.len());
+            let budget = self.tree.budget_at(depth);
+            (self.until, self.burst) = (budget.start_branch(delay, clock), budget.burst);
+            (self.delay, self.barrier) = (delay, self.tree.barrier());
+            self.set_alarm();
+        }
+        self.enter_branch(version, stamp);
+        self.pop(frame)
+    }
+
+    /// Parks the innermost level, whose left side is first and has not ended.
+    #[inline(always)]
     fn close_level(&mut self, left: Stream) -> Stream {
         let level = self.tree.path.pop().expect("there is a level to close");
-        self.tree.close(level, left)
+        self.tree.park(&level, left)
     }
 
     /// `answer` is the first event of the innermost level. Moves it up through the levels with the same barrier and
@@ -238,10 +229,4 @@ impl Search {
         self.tree.path.push(Level { join: Join::Fair, barrier: self.next_of(level.barrier), ..level });
         (answer, false)
     }
-}
-
-enum Descent {
-    Empty,
-    Opened,
-    Run(Code),
 }

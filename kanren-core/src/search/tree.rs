@@ -1,5 +1,6 @@
 //! The tree of branches, held as a zipper: the forks above the current branch are a stack, and the rest is a slab.
 
+use super::pace::Budget;
 use crate::machine::{Root, Version, Word};
 
 /// A barrier that no frame equals.
@@ -43,6 +44,12 @@ impl Stream {
         Self { delay: self.delay + delay, ..self }
     }
 
+    /// The frame that is to run, if the stream is one branch.
+    #[inline(always)]
+    pub(super) fn frame(&self) -> Option<Word> {
+        if let Node::Leaf { frame, .. } = self.node { Some(frame) } else { None }
+    }
+
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         if let Node::Leaf { frame, version, .. } = &mut self.node {
             visitor(Root::Word(frame));
@@ -61,8 +68,10 @@ pub(super) struct Level {
     /// The suspensions that come before the fork.
     pub(super) delay: u64,
     pub(super) right: Stream,
-    /// When the left side must give way.
-    pub(super) until: u64,
+    /// How far the left side may run.
+    pub(super) budget: Budget,
+    /// For a guard, how many budgets it has had.
+    pub(super) age: u8,
 }
 
 impl Level {
@@ -76,6 +85,7 @@ impl Level {
     #[inline(always)]
     pub(super) fn pass(&mut self, delay: u64) {
         self.delay += delay;
+        self.budget.spend(delay);
         if self.join == Join::Fair {
             self.delay += delay;
             self.right.delay -= delay;
@@ -100,24 +110,25 @@ impl Level {
 #[derive(Clone, Copy)]
 struct Fork {
     join: Join,
+    age: u8,
     barrier: Word,
     sides: [Stream; 2],
 }
 
-const VACANT: Fork = Fork { join: Join::Fair, barrier: NO_BARRIER, sides: [Stream::EMPTY; 2] };
+const VACANT: Fork = Fork { join: Join::Fair, age: 0, barrier: NO_BARRIER, sides: [Stream::EMPTY; 2] };
 
 pub(super) struct Tree {
     /// The forks above the current branch, outermost first.
     pub(super) path: Vec<Level>,
-    /// When the whole tree is next entered from the top.
-    pub(super) until: u64,
+    /// How far the whole tree may run before it is next entered from the top.
+    pub(super) budget: Budget,
     forks: Vec<Fork>,
     vacant: Vec<u32>,
 }
 
 impl Tree {
-    pub(super) fn new(until: u64) -> Self {
-        Self { path: Vec::new(), until, forks: Vec::new(), vacant: Vec::new() }
+    pub(super) fn new(budget: Budget) -> Self {
+        Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new() }
     }
 
     #[inline(always)]
@@ -125,10 +136,14 @@ impl Tree {
         self.path.last().map_or(NO_BARRIER, |level| level.barrier)
     }
 
-    /// When the side that holds the first `depth` levels must give way.
+    /// The budget of the side that is under the first `depth` levels.
     #[inline(always)]
-    pub(super) fn until_at(&self, depth: usize) -> u64 {
-        self.path.get(depth.wrapping_sub(1)).map_or(self.until, |level| level.until)
+    pub(super) fn budget_at(&mut self, depth: usize) -> &mut Budget {
+        self.path.get_mut(depth.wrapping_sub(1)).map_or(&mut self.budget, |level| &mut level.budget)
+    }
+
+    pub(super) fn parked_forks(&self) -> usize {
+        self.forks.len() - self.vacant.len()
     }
 
     /// The stream that a level and its left side make.
@@ -138,7 +153,13 @@ impl Tree {
         if matches!(left.node, Node::Empty) {
             return level.right.after(level.delay);
         }
-        let fork = Fork { join: level.join, barrier: level.barrier, sides: [left, level.right] };
+        self.park(&level, left)
+    }
+
+    /// As [`close`](Self::close), when the level has advanced and its left side has not ended.
+    #[inline(always)]
+    pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
+        let fork = Fork { join: level.join, age: level.age, barrier: level.barrier, sides: [left, level.right] };
         let index = self.vacant.pop().unwrap_or(self.forks.len() as u32);
         match self.forks.get_mut(index as usize) {
             Some(place) => *place = fork,
@@ -148,11 +169,12 @@ impl Tree {
     }
 
     /// The level and the left side of a fork, which leaves the slab.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
-        let Fork { join, barrier, sides: [left, right] } = std::mem::replace(&mut self.forks[index as usize], VACANT);
+        let Fork { join, age, barrier, sides: [left, right] } =
+            std::mem::replace(&mut self.forks[index as usize], VACANT);
         self.vacant.push(index);
-        (Level { join, barrier, delay, right, until: 0 }, left)
+        (Level { join, barrier, delay, right, budget: Budget::NONE, age }, left)
     }
 
     pub(super) fn discard(&mut self, stream: Stream) {

@@ -15,18 +15,34 @@ use crate::tokens::{code, with_constant};
 /// How many parts of one pattern are looked at to rule an arm out.
 const LOOK_AHEAD: usize = 5;
 
+/// The patterns that `head` unifies existing variables with.
+fn requirements<'t>(head: &'t [Goal], block: &Block) -> Vec<(Var, &'t Term)> {
+    let requirement = |goal: &'t Goal| match goal {
+        Goal::Unify(Term::Var(var, _), pattern) | Goal::Unify(pattern, Term::Var(var, _))
+            if block.defined.contains(var) =>
+        {
+            Some((*var, pattern))
+        }
+        _ => None,
+    };
+    let tells = |(_, pattern): &(Var, &Term)| match pattern {
+        Term::Var(var, _) => block.defined.contains(var),
+        other => !matches!(other, Term::Blank),
+    };
+    head.iter().filter_map(requirement).filter(tells).collect()
+}
+
 impl<'a> Emitter<'a> {
     /// Writes a whole step. When a fork runs it again, `__resumed` has a bit for each arm that is left.
     pub(super) fn disjunction(&mut self, arms: &'a [Goal], block: &mut Block, step: &mut Step) {
-        let (mut tested, mut candidates, mut attempts) = (Vars::new(), Vec::new(), TokenStream::new());
+        let (mut heads, mut attempts) = (Vec::new(), TokenStream::new());
         let parameters = self.names(&step.parameters);
         for (at, arm) in arms.iter().enumerate() {
             let goals = conjuncts(std::slice::from_ref(arm));
             let (head, body) = goals
                 .split_at(goals.iter().take_while(|goal| matches!(goal, Goal::Unify(..) | Goal::Test { .. })).count());
-            let (bit, tests) = (1_u32 << at, self.tests(head, block, &mut tested));
-            candidates.push(if tests.is_empty() { code!(#bit) } else { code!((if #(#tests)&&* { #bit } else { 0 })) });
-
+            let bit = 1_u32 << at;
+            heads.push(requirements(head, block));
             let (mut inner, is_last) = (block.nested(), at + 1 == arms.len());
             if !is_last {
                 inner.fail = code!(break '__arm);
@@ -51,32 +67,53 @@ impl<'a> Emitter<'a> {
                 },
             });
         }
-        let tested = self.names(&Vec::from_iter(tested));
-        block.push(code! {
-            #(let #tested = __search.walk(#tested);)*
-            let mut __arms = if __resumed != 0 { __resumed } else { #(#candidates)|* };
-            #attempts
-            return __k::Step::Fail;
-        });
+        let selection = self.selection(&heads, block);
+        block.push(code!(#selection #attempts return __k::Step::Fail;));
     }
 
-    /// Conditions that must hold, before anything is bound, for `head` to hold. Notes the variables that they read.
-    fn tests(&mut self, head: &[Goal], block: &Block, tested: &mut Vars) -> Vec<TokenStream> {
-        let sides =
-            head.iter().filter_map(|goal| if let Goal::Unify(left, right) = goal { Some((left, right)) } else { None });
-        let oriented = sides.filter_map(|sides| match sides {
-            (Term::Var(var, _), pattern) | (pattern, Term::Var(var, _)) if block.defined.contains(var) => {
-                Some((*var, pattern))
-            }
-            _ => None,
-        });
-        let test = |(var, pattern): (Var, &Term)| {
-            let name = self.name(var);
-            let test = self.may_match(&code!(#name), Pattern::of(pattern), block, &mut { LOOK_AHEAD })?;
-            tested.insert(var);
-            Some(test)
+    /// Sets `__arms`. The outermost layer of the most telling argument comes first, and often settles it.
+    fn selection(&mut self, heads: &[Vec<(Var, &Term)>], block: &Block) -> TokenStream {
+        let telling = |var: &Var| {
+            heads
+                .iter()
+                .filter(|head| head.iter().any(|(tested, pattern)| tested == var && !matches!(pattern, Term::Var(..))))
+                .count()
         };
-        oriented.filter_map(test).collect()
+        let first = block.defined.iter().copied().rev().max_by_key(telling);
+        let mut mask = |look_ahead: usize, is_tested: &dyn Fn(Var, &Term) -> bool| {
+            let mut tested = Vars::new();
+            let mut candidate = |(at, head): (usize, &Vec<(Var, &Term)>)| {
+                let mut tests = Vec::new();
+                for &(var, pattern) in head.iter().filter(|&&(var, pattern)| is_tested(var, pattern)) {
+                    let name = self.name(var);
+                    tests.extend(self.may_match(&code!(#name), Pattern::of(pattern), block, &mut { look_ahead }));
+                    tested.insert(var);
+                }
+                let bit = 1_u32 << at;
+                if tests.is_empty() { code!(#bit) } else { code!((if #(#tests)&&* { #bit } else { 0 })) }
+            };
+            let candidates: Vec<TokenStream> = heads.iter().enumerate().map(&mut candidate).collect();
+            let tested = self.names(&Vec::from_iter(tested));
+            (code!(#(let #tested = __search.walk(#tested);)*), code!(#(#candidates)|*))
+        };
+        let is_first = |var, pattern: &Term| Some(var) == first && !matches!(pattern, Term::Var(..));
+        let (walk, quick) = mask(1, &is_first);
+        // Testing the first arm further would save nothing, since its head is tried before any fork.
+        let is_further = |var, pattern: &Term| {
+            !heads[0].iter().any(|(_, own)| std::ptr::eq(*own, pattern))
+                && (!is_first(var, pattern) || !pattern.children().is_empty())
+        };
+        let (walks, thorough) = mask(LOOK_AHEAD, &is_further);
+        let narrow =
+            (!walks.is_empty()).then(|| code!(if __arms & __arms.wrapping_sub(1) != 0 { #walks __arms &= #thorough; }));
+        code! {
+            #walk
+            let mut __arms: ::core::primitive::u32 = __resumed;
+            if __arms == 0 {
+                __arms = #quick;
+                #narrow
+            }
+        }
     }
 
     /// A condition on the walked `word`, which has no effects, if there is one worth testing.

@@ -1,0 +1,110 @@
+//! How far branches may run ahead. This decides speed and memory, and never the answers or their order.
+//!
+//! Two kinds of budget work together. A *horizon* is a count of suspensions, halved at each fork as the book's search
+//! would share them, so work within it is never wasted; batching it only saves walks through the tree. A *burst* is a
+//! count of steps for which a branch and all that it forks run depth-first. That is cheaper still, but if the query ends
+//! early, about one burst is wasted for each parked branch.
+
+use super::tree::{Join, Level, Node};
+use crate::machine::Limits;
+
+/// How far one side of a fork may run.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    /// The end of the current burst, on the clock.
+    pub(super) until: u64,
+    /// The suspensions that the side should get through.
+    pub(super) horizon: u32,
+    /// The length of a burst.
+    pub(super) burst: u16,
+}
+
+impl Budget {
+    pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: 0 };
+    /// A guard may want only one answer, however many the query wants.
+    pub(super) const GUARDED_BURST: u16 = 8;
+
+    /// Whether a side that has got through `delay` suspensions may go on.
+    #[inline(always)]
+    pub(super) fn allows(self, delay: u64, clock: u64, cutoff: u64) -> bool {
+        clock < self.until || delay < self.horizon.into() && clock < cutoff
+    }
+
+    #[inline(always)]
+    pub(super) fn spend(&mut self, delay: u64) {
+        self.horizon = u64::from(self.horizon).saturating_sub(delay) as u32;
+    }
+
+    /// Starts a burst if none is under way, and gives the time until which a branch that does not fork may run.
+    #[inline(always)]
+    pub(super) fn start_branch(&mut self, delay: u64, clock: u64) -> u64 {
+        if clock < self.until {
+            return self.until;
+        }
+        self.until = clock + u64::from(self.burst);
+        self.until + u64::from(self.horizon).saturating_sub(delay)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub(super) depth_first: bool,
+    /// The shortest and the longest burst.
+    bursts: [u16; 2],
+    longest_horizon: u64,
+}
+
+/// The tree's horizon is this fraction of the work done, which bounds the share that is done too early.
+const HORIZON_DIVISOR: u64 = 24;
+/// A batch ends after this many steps for each suspension of its horizon, so that costly steps hold nothing up.
+const STEPS_PER_SUSPENSION: u64 = 16;
+
+impl Pace {
+    pub(crate) const DEPTH_FIRST: Self = Self { depth_first: true, bursts: [1; 2], longest_horizon: 0 };
+
+    /// The pace when every answer is wanted, so that no work is wasted, or when only some may be.
+    pub(crate) fn interleaved(exhaustive: bool, limits: &Limits) -> Self {
+        // Running ahead must not use up a small step limit before the first answers.
+        let most = (limits.max_steps / 256).max(1);
+        let bursts = [if exhaustive { 1 << 14 } else { 4 }, 1 << 14].map(|burst| most.min(burst) as u16);
+        Self { depth_first: false, bursts, longest_horizon: most.min(1 << 20) }
+    }
+
+    /// A fixed allowance; zero is the book's plain search.
+    pub(crate) fn fixed(allowance: u64) -> Self {
+        let burst = allowance.clamp(1, u16::MAX.into()) as u16;
+        Self { depth_first: false, bursts: [burst; 2], longest_horizon: allowance.min(1 << 20) }
+    }
+
+    /// The budget for the whole tree, and the time at which it ends in any case.
+    pub(super) fn batch(self, clock: u64, parked_forks: usize) -> (Budget, u64) {
+        if self.depth_first {
+            return (Budget { until: u64::MAX / 2, ..Budget::NONE }, u64::MAX);
+        }
+        // Where few branches stay parked, few bursts can be wasted, so they may be long.
+        let [shortest, longest] = self.bursts.map(u64::from);
+        let burst = ((clock + 256) / (parked_forks as u64 + 16)).clamp(shortest, longest);
+        let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
+        let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
+        (budget, clock + STEPS_PER_SUSPENSION * horizon)
+    }
+
+    /// Gives the left side of `level` its share of the level's own budget.
+    #[inline(always)]
+    pub(super) fn grant(self, level: &mut Level, own: Budget, clock: u64) {
+        let left = u64::from(own.horizon).saturating_sub(level.delay);
+        level.budget = own;
+        level.budget.horizon = match level.join {
+            Join::Fair if matches!(level.right.node, Node::Empty) => left - level.right.delay.min(left / 2),
+            Join::Fair => left.div_ceil(2),
+            Join::Guard if !self.depth_first => {
+                // The budget grows for as long as the guard has no answer.
+                level.age = level.age.saturating_add(1).min(60);
+                level.budget.burst = own.burst.min(Budget::GUARDED_BURST);
+                level.budget.until = own.until.min(clock + u64::from(level.budget.burst));
+                left.max(own.until.saturating_sub(clock)).min(4 << (level.age / 3))
+            }
+            Join::Guard | Join::Sequence => left,
+        } as u32;
+    }
+}
