@@ -264,3 +264,11 @@ macro_rules! each {
 macro_rules! rust {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate rust $($tokens)* } };
 }
+
+/// The user's Rust code as one expression. What is not one gets the compiler's usual message, from a block.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __expression {
+    ($expression:expr_2021) => { $expression };
+    ($($tokens:tt)*) => { { $($tokens)* } };
+}

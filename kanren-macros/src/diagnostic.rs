@@ -3,6 +3,8 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
+use crate::tokens::code;
+
 /// An error at a token.
 pub struct Mistake {
     span: Span,
@@ -39,10 +41,17 @@ impl Diagnostics {
         self.errors.len()
     }
 
+    /// Takes back the errors after the first `count`, for a better one.
+    pub fn forget_since(&mut self, count: usize) {
+        self.errors.truncate(count);
+    }
+
     /// Warns in our own words. Stable Rust lets a macro do that only through the `deprecated` lint.
     pub fn warn(&mut self, span: Span, name: &str, message: &str) {
         let (declared, used) = (Ident::new(name, Span::mixed_site()), Ident::new(name, span));
-        self.warnings.push(quote! {{
+        let message =
+            format!("{message}. If it is meant, put `#[allow(deprecated)]` on the relation or around the macro");
+        self.warnings.push(code! {{
             #[deprecated(note = #message)]
             const #declared: () = ();
             let () = #used;
@@ -51,7 +60,7 @@ impl Diagnostics {
 
     /// Has the compiler warn of an unused variable, by binding the user's own token.
     pub fn warn_unused(&mut self, name: &Ident) {
-        self.warnings.push(quote!({ let #name = (); }));
+        self.warnings.push(code!({ let #name = (); }));
     }
 
     /// Statements that raise the warnings so far. After an error they might only be its echo, so there are none.
@@ -60,10 +69,16 @@ impl Diagnostics {
         if self.errors.is_empty() { quote!(#(#warnings)*) } else { TokenStream::new() }
     }
 
-    /// Items that raise the errors.
+    /// Statements that raise the errors.
     pub fn into_errors(self) -> TokenStream {
         let raise = |Mistake { span, message }| quote_spanned!(span=> ::core::compile_error! { #message });
         self.errors.into_iter().map(raise).collect()
+    }
+
+    /// An item that raises the errors. Directly in a module, they would keep the compiler quiet about unknown names.
+    pub fn into_item(self) -> Option<TokenStream> {
+        let errors = self.into_errors();
+        (!errors.is_empty()).then(|| code!(const _: () = { #errors };))
     }
 }
 

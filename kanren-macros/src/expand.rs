@@ -20,12 +20,12 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let expression = match name.to_string().as_str() {
         "defrel" | "defne" => {
             let items = relations(&krate, &arguments, name == "defne", &mut diagnostics);
-            let errors = diagnostics.into_errors();
+            let errors = diagnostics.into_item();
             return code!(#errors #items);
         }
         "db_rel" => {
             let items = facts::relations(&krate, &arguments, &mut diagnostics);
-            let errors = diagnostics.into_errors();
+            let errors = diagnostics.into_item();
             return code!(#errors #items);
         }
         "db" => facts::database(&arguments, &mut diagnostics),
@@ -48,7 +48,7 @@ fn relations(krate: &TokenStream, arguments: &Group, clauses: bool, diagnostics:
     let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| Ok(parser.relations(input, clauses)));
     let relations = diagnostics.recover(parsed).unwrap_or_default();
     let item = |relation| {
-        let unit = Lowering::new(diagnostics).relation(relation);
+        let unit = Lowering::new(diagnostics).relation(relation, &relations);
         emit::relation_item(krate, relation, &unit, diagnostics)
     };
     relations.iter().map(item).collect()

@@ -45,7 +45,7 @@ pub fn database(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<Toke
 /// An expression of type `Result<Fact, Error>`.
 pub fn fact(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
     let parsed = Parser::new(diagnostics).inside(arguments, Parser::whole_fact);
-    Some(built(&diagnostics.recover(parsed)?, diagnostics))
+    Some(built(&diagnostics.recover(parsed)??, diagnostics))
 }
 
 fn built(fact: &Fact, diagnostics: &mut Diagnostics) -> TokenStream {

@@ -52,9 +52,9 @@ pub fn grouped(delimiter: Delimiter, span: Span, tokens: TokenStream) -> Group {
     group
 }
 
-/// The type that `path` constructs, with unknown arguments filled in.
-pub fn settled_type(constructor: &Constructor, path: &TokenStream) -> TokenStream {
-    let span = constructor.path.span();
+/// The type that a constructor makes, with unknown arguments filled in.
+pub fn settled_type(constructor: &Constructor) -> TokenStream {
+    let (span, path) = (constructor.path.span(), &constructor.path.tokens);
     let fields = grouped(
         if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis },
         constructor.span,
@@ -63,10 +63,10 @@ pub fn settled_type(constructor: &Constructor, path: &TokenStream) -> TokenStrea
     code!(@span=> __k::probe(|__value| if let #path #fields = __value {}).settle())
 }
 
-/// The `Case` of a constructor. Type arguments make no difference to it, and may not be in scope.
+/// The `Case` of a constructor.
 pub fn case(constructor: &Constructor) -> TokenStream {
-    let (settled, name) = (settled_type(constructor, &constructor.path.plain), name_hash(&constructor.path.last));
-    code!(@constructor.path.span()=> __k::case::<#name, _>(#settled.of()))
+    let (settled, name) = (settled_type(constructor), name_hash(&constructor.path.last));
+    code!(@constructor.path.span()=> #settled.case::<#name>())
 }
 
 /// The position of a field in the constructor whose `Case` is in `case`.

@@ -3,12 +3,13 @@
 //! A macro sees only the spelling of `Tree::Node(..)`. It hands that, as a Rust pattern, to [`probe`], so the compiler
 //! finds the type through any `use` or alias; the last segment then picks the variant.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::ToTerm;
-use super::kind::{Meets, Of, of};
-use crate::term::{Constructor, Term, View};
+use super::kind::{Of, never, of};
+use super::{Logic, ToTerm, mismatch};
+use crate::term::{Any, Constructor, Error, Term, View};
 
 /// FNV-1a, which stands in for a name where a constant must be a number. The macros compute the same.
 pub const fn name_hash(name: &str) -> u64 {
@@ -22,9 +23,9 @@ pub const fn name_hash(name: &str) -> u64 {
 
 /// The variant of an enum whose name has this hash. A struct answers to every name.
 #[diagnostic::on_unimplemented(
-    message = "this is not a constructor of a `Logic` type",
-    label = "`{Self}` has no such constructor for terms",
-    note = "add `#[derive(Logic)]` to `{Self}`; if it has that, write the variant by its own name, not one from `use ... as`"
+    message = "this name is not a constructor of `{Self}` in terms",
+    label = "write the variant by its own name",
+    note = "a variant with fields cannot go by a name from `use ... as`, and only `#[derive(Logic)]` gives constructors"
 )]
 pub trait Variant<const NAME: u64> {
     /// The hash of each field's name.
@@ -34,94 +35,132 @@ pub trait Variant<const NAME: u64> {
     fn constructor() -> &'static Constructor;
 }
 
-/// The one instance of a type that has `Any` for each argument. Being the only one, it is what inference picks for
+/// The one instance of a type that has a stand-in for each argument. Being the only one, it is what inference picks for
 /// `Tree::Leaf`.
-pub trait Canonical {
-    /// `Open<Self>`, or `Given<Self>` if the type is not its own kind.
-    type Settled: Default;
+pub trait Canonical {}
+
+/// Stands in for an argument that has bounds. It goes with every type as [`Any`] does, and has more of the usual traits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Unknown;
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("_")
+    }
 }
 
-/// A type whose arguments may be unknown.
-pub struct Probe<T>(GivenProbe<T>);
+impl ToTerm for Unknown {
+    type Kind = Any;
 
-/// Where method lookup lands when the type is not canonical.
-pub struct GivenProbe<T>(PhantomData<fn(T)>);
+    fn to_term(&self) -> Result<Term, Error> {
+        Ok(Term::var())
+    }
+}
+
+impl Logic for Unknown {
+    fn from_term(term: &Term) -> Result<Self, Error> {
+        Err(mismatch::<Self>(term))
+    }
+}
 
 /// The type that a pattern matches.
 #[inline(always)]
-pub fn probe<T>(_: fn(&T)) -> Probe<T> {
-    Probe(GivenProbe(PhantomData))
+pub fn probe<T>(_: fn(&T)) -> Open<T> {
+    Open(Given(Foreign(PhantomData)))
 }
 
 /// The type of a value.
 #[inline(always)]
-pub fn probe_value<T>(_: &T) -> Probe<T> {
-    Probe(GivenProbe(PhantomData))
+pub fn probe_value<T>(_: &T) -> Open<T> {
+    probe(|_| {})
 }
 
-impl<T: Canonical> Probe<T> {
-    /// Fills in the unknown arguments.
-    #[inline(always)]
-    pub fn settle(&self) -> T::Settled {
-        T::Settled::default()
-    }
-}
-
-impl<T> Deref for Probe<T> {
-    type Target = GivenProbe<T>;
-
-    #[inline(always)]
-    fn deref(&self) -> &GivenProbe<T> {
-        &self.0
-    }
-}
-
-impl<T> GivenProbe<T> {
-    /// Keeps the type as it is.
-    #[inline(always)]
-    pub fn settle(&self) -> Given<T> {
-        Given::default()
-    }
-}
+// Method lookup tries `settle` on each of these in turn.
 
 /// A type whose arguments come from the term that it meets.
-pub struct Open<T>(PhantomData<fn(T)>);
+pub struct Open<T>(Given<T>);
 
 /// A type whose arguments the user gave.
-pub struct Given<T>(PhantomData<fn(T)>);
+pub struct Given<T>(Foreign<T>);
 
-macro_rules! settled {
-    ($($settled:ident),+) => {$(
-        impl<T> Default for $settled<T> {
-            #[inline(always)]
-            fn default() -> Self {
-                Self(PhantomData)
-            }
-        }
+/// A type that has no `Logic`. It draws one error, and none from what is done with it.
+pub struct Foreign<T>(PhantomData<fn(T)>);
 
-        impl<T> $settled<T> {
-            /// The type.
-            #[inline(always)]
-            pub fn of(self) -> Of<T> {
-                of()
-            }
-        }
-    )+};
-}
-
-settled!(Open, Given);
-
-impl<T> Open<T> {
-    /// Checks the type against a kind, and gives the type whose fields to check next.
-    pub fn against<Expected: Meets<T>>(self, _: Of<Expected>) -> Of<Expected::Both> {
-        of()
+impl<T: Canonical> Open<T> {
+    /// Fills in the unknown arguments.
+    #[inline(always)]
+    pub fn settle(&self) -> Self {
+        probe(|_| {})
     }
 }
 
 impl<T: ToTerm> Given<T> {
-    /// Checks the type against a kind, and gives the type whose fields to check next.
-    pub fn against<Expected: Meets<T::Kind>>(self, _: Of<Expected>) -> Of<T> {
+    /// Keeps the type as it is.
+    #[inline(always)]
+    pub fn settle(&self) -> Self {
+        Self(Foreign(PhantomData))
+    }
+}
+
+impl<T> Open<T> {
+    /// The type whose fields to check, when this one has met another.
+    pub fn narrowed<Both>(&self, both: Of<Both>) -> Of<Both> {
+        both
+    }
+}
+
+impl<T> Given<T> {
+    /// The variant `NAME` of the type.
+    #[inline(always)]
+    pub fn case<const NAME: u64>(&self) -> Case
+    where
+        T: Variant<NAME>,
+    {
+        Case { constructor: T::constructor(), fields: T::FIELDS }
+    }
+}
+
+impl<T> Foreign<T> {
+    /// Raises the error.
+    pub fn settle(&self) -> Self
+    where
+        T: ToTerm,
+    {
+        never()
+    }
+
+    /// Stands in for [`Given::case`].
+    pub fn case<const NAME: u64>(&self) -> Case {
+        never()
+    }
+
+    /// The type.
+    #[inline(always)]
+    pub fn of(&self) -> Of<T> {
         of()
+    }
+
+    /// The type whose fields to check: this one, whatever it has met.
+    pub fn narrowed<Both>(&self, _: Of<Both>) -> Of<T> {
+        of()
+    }
+}
+
+impl<T> Deref for Open<T> {
+    type Target = Given<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Given<T> {
+        &self.0
+    }
+}
+
+impl<T> Deref for Given<T> {
+    type Target = Foreign<T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Foreign<T> {
+        &self.0
     }
 }
 
@@ -130,12 +169,6 @@ impl<T: ToTerm> Given<T> {
 pub struct Case {
     pub(crate) constructor: &'static Constructor,
     pub(crate) fields: &'static [u64],
-}
-
-/// The variant `NAME` of a type.
-#[inline(always)]
-pub fn case<const NAME: u64, T: Variant<NAME>>(_: Of<T>) -> Case {
-    Case { constructor: T::constructor(), fields: T::FIELDS }
 }
 
 impl Case {

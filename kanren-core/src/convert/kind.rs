@@ -1,9 +1,10 @@
 //! Static types. The macros describe each meeting of two terms with these functions, in code that never runs.
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use super::ToTerm;
-use crate::term::{Any, Symbol};
+use crate::term::{Any, Symbol, Term};
 
 /// The one Rust type that stands for all those that convert to the same terms.
 pub trait Kind: ToTerm<Kind = Self> + Meets<Self, Both = Self> + Meets<Any, Both = Self> + Sized {}
@@ -44,26 +45,6 @@ macro_rules! simple_kinds {
 
 simple_kinds!(i64, f64, bool, char, String, Symbol);
 
-/// A kind that a list may have.
-#[diagnostic::on_unimplemented(
-    message = "mismatched types: `{Self}` never unifies with a list",
-    label = "expected `{Self}`, found a list"
-)]
-pub trait ListKind {
-    /// The kind of its items.
-    type Item;
-}
-
-#[diagnostic::do_not_recommend]
-impl ListKind for Any {
-    type Item = Any;
-}
-
-#[diagnostic::do_not_recommend]
-impl<K> ListKind for Vec<K> {
-    type Item = K;
-}
-
 /// A type as a value, so that inference can carry it.
 pub struct Of<T: ?Sized>(PhantomData<fn(&T)>);
 
@@ -74,6 +55,37 @@ impl<T: ?Sized> Clone for Of<T> {
 }
 
 impl<T: ?Sized> Copy for Of<T> {}
+
+/// What is known of any list.
+pub const ANY_LIST: Of<Vec<Any>> = of();
+
+impl Of<Any> {
+    /// The kind of a parameter's type. Being found first, this makes `Any` of a generic function's unknown argument.
+    pub const fn kind(self) -> Self {
+        self
+    }
+}
+
+/// Where method lookup lands when a parameter has a type.
+pub struct Typed<T: ?Sized>(PhantomData<fn(&T)>);
+
+impl<T: ?Sized> Deref for Of<T> {
+    type Target = Typed<T>;
+
+    fn deref(&self) -> &Typed<T> {
+        &Typed(PhantomData)
+    }
+}
+
+impl<T: ?Sized> Typed<T> {
+    /// The kind of a parameter's type.
+    pub const fn kind(&self) -> Of<T::Kind>
+    where
+        T: ToTerm,
+    {
+        of()
+    }
+}
 
 /// The type `T`.
 pub const fn of<T: ?Sized>() -> Of<T> {
@@ -93,13 +105,41 @@ pub const fn kind_of<T: ToTerm + ?Sized>(_: &T) -> Of<T::Kind> {
 /// Makes two types the same.
 pub const fn same<T>(_: Of<T>, _: Of<T>) {}
 
-/// Checks that two kinds may unify.
-pub const fn meet<Expected: Meets<Found>, Found>(_: Of<Expected>, _: Of<Found>) -> Of<Expected::Both> {
-    of()
+/// Two kinds that have to unify.
+pub struct Meeting<Expected, Found>(Clash<Expected, Found>);
+
+/// Where method lookup lands when they never do.
+pub struct Clash<Expected, Found>(PhantomData<fn(Expected, Found)>);
+
+/// Brings two kinds together.
+pub const fn meet<Expected, Found>(_: Of<Expected>, _: Of<Found>) -> Meeting<Expected, Found> {
+    Meeting(Clash(PhantomData))
 }
 
-/// Checks that a list may have this kind, and gives the kind of its items.
-pub const fn item<K: ListKind>(_: Of<K>) -> Of<K::Item> {
+impl<Expected: Meets<Found>, Found> Meeting<Expected, Found> {
+    /// Two values of one type, and what is known of a term that has both kinds.
+    pub const fn sides(&self) -> ((), (), Of<Expected::Both>) {
+        ((), (), of())
+    }
+}
+
+impl<Expected, Found> Deref for Meeting<Expected, Found> {
+    type Target = Clash<Expected, Found>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<Expected, Found> Clash<Expected, Found> {
+    /// Two values whose types differ, and the kind to go on with. Bare values would draw advice to convert them.
+    pub fn sides(&self) -> (Term<Expected>, Term<Found>, Of<Found>) {
+        never()
+    }
+}
+
+/// The kind of a list's items.
+pub const fn item<K>(_: Of<Vec<K>>) -> Of<K> {
     of()
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::derived::{Canonical, Open, Variant, data, fields_of, name_hash};
+use super::derived::{Canonical, Variant, data, fields_of, name_hash};
 use super::kind::{Kind, Meets};
 use super::nesting::{Nesting, Outcome};
 use super::{Logic, ToTerm, mismatch, through_nesting};
@@ -77,6 +77,7 @@ macro_rules! generic_kind {
     ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
         impl<$($own: Kind),*> Kind for $this {}
 
+        #[diagnostic::do_not_recommend]
         impl<$($own),*> Meets<Any> for $this {
             type Both = Self;
         }
@@ -153,13 +154,9 @@ variants! {
     err: Result<T, E>::Err/1 in "core::result::Result";
 }
 
-impl Canonical for Option<Any> {
-    type Settled = Open<Self>;
-}
+impl Canonical for Option<Any> {}
 
-impl Canonical for Result<Any, Any> {
-    type Settled = Open<Self>;
-}
+impl Canonical for Result<Any, Any> {}
 
 impl<T: ToTerm> ToTerm for Option<T> {
     type Kind = Option<T::Kind>;

@@ -5,7 +5,6 @@ use syn::Member;
 use syn::spanned::Spanned;
 
 use super::input::{Case, Input};
-use super::kinds;
 use crate::syntax::ast::spelling;
 use crate::tokens::{code, local, name_hash};
 
@@ -71,16 +70,20 @@ fn to_term(input: &Input) -> TokenStream {
         (path, constructor) if case.fields.is_empty() => code!(#path {} => ::core::option::Option::Some(#constructor),),
         (path, _) => code!(#path { .. } => ::core::option::Option::None,),
     });
-    let (header, kind) = (input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None), kinds::kind(input));
+    // A field without `Logic` is then reported in the same words as when decoding, and so only once.
+    let fields = input.cases.iter().flat_map(|case| &case.fields).filter(|_| input.generics.params.is_empty());
+    let readable = fields.map(|(_, ty)| code!(@ty.span()=> let _ = <#ty as __k::Logic>::decode;));
+    let header = input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None);
     code! {
         #header {
-            type Kind = #kind;
+            type Kind = Self;
 
             fn to_term(&self) -> ::core::result::Result<__k::Term, __k::Error> {
                 __k::Nesting::to_term(self)
             }
 
             fn encode<'__a>(&'__a self, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<__k::Term> {
+                #(#readable)*
                 __nesting.level(move |__nesting| match *self { #(#encode)* })
             }
 

@@ -1,8 +1,9 @@
 //! What the derive needs to know of a type.
 
 use proc_macro2::{Ident, TokenStream};
-use syn::{Data, DeriveInput, Error, Fields, Generics, LitStr, Member, Type};
+use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Type, WherePredicate};
 
+use crate::diagnostic::{Diagnostics, Mistake, mistake};
 use crate::tokens::code;
 
 /// The most fields of one struct or variant.
@@ -27,10 +28,11 @@ pub struct Case {
 }
 
 impl Input {
-    pub fn new(input: DeriveInput) -> syn::Result<Self> {
+    /// A mistake in an option is noted and skipped, so that the type's uses draw no errors of their own.
+    pub fn new(input: DeriveInput, diagnostics: &mut Diagnostics) -> Result<Self, Mistake> {
         let (mut krate, mut stored_name) = (code!(::kanren_core), None);
         for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("logic")) {
-            attribute.parse_nested_meta(|option| {
+            let parsed = attribute.parse_nested_meta(|option| {
                 if option.path.is_ident("crate") {
                     let value = option.value()?;
                     let path: syn::Path =
@@ -42,21 +44,37 @@ impl Input {
                     return Err(option.error("unknown option; `logic` takes `crate = path` and `name = \"text\"`"));
                 }
                 Ok(())
-            })?;
+            });
+            diagnostics.recover(parsed.map_err(Mistake::from));
         }
         let cases = match &input.data {
-            Data::Struct(data) => vec![Case::new(&input.ident, code!(Self), &data.fields)?],
+            Data::Struct(data) => vec![Case::new(&input.ident, code!(Self), &data.fields, diagnostics)?],
             Data::Enum(data) => {
-                let case =
-                    |syn::Variant { ident, fields, .. }: &syn::Variant| Case::new(ident, code!(Self::#ident), fields);
-                data.variants.iter().map(case).collect::<syn::Result<_>>()?
+                let case = |syn::Variant { attrs, ident, fields, .. }: &syn::Variant| {
+                    refuse_options(attrs, "variant", diagnostics);
+                    Case::new(ident, code!(Self::#ident), fields, diagnostics)
+                };
+                data.variants.iter().map(case).collect::<Result<_, _>>()?
             }
-            Data::Union(data) => {
-                return Err(Error::new(data.union_token.span, "a union cannot be a term; use an enum"));
-            }
+            Data::Union(data) => return mistake(data.union_token.span, "a union cannot be a term; use an enum"),
         };
         let is_enum = matches!(input.data, Data::Enum(_));
         Ok(Self { name: input.ident, generics: input.generics, cases, is_enum, krate, stored_name })
+    }
+
+    /// The bounds on the parameters, wherever they are written.
+    pub fn predicates(&self) -> Vec<WherePredicate> {
+        let declared = self.generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Lifetime(syn::LifetimeParam { lifetime, bounds, .. }) if !bounds.is_empty() => {
+                Some(code!(#lifetime: #bounds))
+            }
+            GenericParam::Type(syn::TypeParam { ident, bounds, .. }) if !bounds.is_empty() => {
+                Some(code!(#ident: #bounds))
+            }
+            _ => None,
+        });
+        let listed = self.generics.where_clause.iter().flat_map(|clause| clause.predicates.iter().cloned());
+        declared.filter_map(|predicate| syn::parse2(predicate).ok()).chain(listed).collect()
     }
 
     /// `impl<..> implemented for Type<..> where ..`, with `bound` on each type parameter and `extra` as one more
@@ -65,7 +83,7 @@ impl Input {
         &self,
         implemented: &TokenStream,
         bound: Option<TokenStream>,
-        extra: Option<syn::GenericParam>,
+        extra: Option<GenericParam>,
     ) -> TokenStream {
         let mut generics = self.generics.clone();
         generics.params.extend(extra);
@@ -79,22 +97,22 @@ impl Input {
 }
 
 impl Case {
-    fn new(name: &Ident, path: TokenStream, fields: &Fields) -> syn::Result<Self> {
+    fn new(name: &Ident, path: TokenStream, fields: &Fields, diagnostics: &mut Diagnostics) -> Result<Self, Mistake> {
         if fields.len() > MAX_FIELDS {
-            return Err(Error::new(
-                name.span(),
-                format!("a term has at most {MAX_FIELDS} fields; group some in a struct"),
-            ));
+            return mistake(name.span(), format!("a term has at most {MAX_FIELDS} fields; group some in a struct"));
         }
-        if let Some(attribute) =
-            fields.iter().flat_map(|field| &field.attrs).find(|attribute| attribute.path().is_ident("logic"))
-        {
-            return Err(Error::new_spanned(attribute, "`logic` options go on the type, not on a field"));
-        }
+        fields.iter().for_each(|field| refuse_options(&field.attrs, "field", diagnostics));
         Ok(Self {
             name: name.clone(),
             path,
             fields: fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect(),
         })
+    }
+}
+
+fn refuse_options(attributes: &[syn::Attribute], place: &str, diagnostics: &mut Diagnostics) {
+    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("logic")) {
+        diagnostics
+            .error(attribute.bracket_token.span.join(), format!("`logic` options go on the type, not on a {place}"));
     }
 }

@@ -6,15 +6,20 @@ mod kinds;
 
 use proc_macro2::TokenStream;
 
+use crate::diagnostic::{Diagnostics, Mistake};
 use crate::tokens::code;
 use input::Input;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
-    let input = match syn::parse2(tokens).and_then(Input::new) {
-        Ok(input) => input,
-        Err(error) => return error.into_compile_error(),
-    };
-    let (krate, conversions, kinds) = (&input.krate, conversions::expand(&input), kinds::expand(&input));
+    let mut diagnostics = Diagnostics::default();
+    let parsed = syn::parse2(tokens).map_err(Mistake::from).and_then(|input| Input::new(input, &mut diagnostics));
+    let implementations = diagnostics.recover(parsed).map(|input| implementations(&input));
+    let errors = diagnostics.into_item();
+    code!(#errors #implementations)
+}
+
+fn implementations(input: &Input) -> TokenStream {
+    let (krate, conversions, kinds) = (&input.krate, conversions::expand(input), kinds::expand(input));
     code! {
         const _: () = {
             use #krate::__private as __k;

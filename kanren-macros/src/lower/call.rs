@@ -19,10 +19,19 @@ impl Lowering<'_> {
             self.diagnostics.error(span, format!("a call has at most {MAX_ARGUMENTS} arguments; pass a list"));
             return Goal::SUCCEED;
         }
+        let is_called = |relation: &&Relation| callee.is_name && name == spelling(&relation.name);
+        // Under a `#[cfg]`, a sibling may give way to another function of its name.
+        let siblings = self.siblings.iter().filter(|sibling| !sibling.is_conditional());
+        if let Some(known) = self.relation.into_iter().chain(siblings).find(is_called)
+            && known.parameters.len() != args.len()
+        {
+            self.diagnostics.error(span, wrong_count(known, args.len()));
+            return Goal::SUCCEED;
+        }
         let target = match self.relation {
-            Some(relation) if callee.is_name && name == spelling(&relation.name) => {
-                if !self.check_own_arguments(relation, &args, span) {
-                    return Goal::SUCCEED;
+            Some(relation) if is_called(&relation) => {
+                for (at, arg) in args.iter().enumerate() {
+                    self.check(self.scope[self.parameters[at]].kind.clone(), arg);
                 }
                 Target::Itself(span)
             }
@@ -45,7 +54,7 @@ impl Lowering<'_> {
                     callee,
                     &args,
                     parentheses,
-                    |call| code!(@span=> __k::callee(__k::function_type(&__relation), move |__args| #call)),
+                    |call| code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call)),
                 );
                 let (link, (var, holder)) = (self.link(), self.capture(&name));
                 self.borrows.push(code! {
@@ -62,23 +71,6 @@ impl Lowering<'_> {
         self.local("LINK")
     }
 
-    fn check_own_arguments(&mut self, relation: &Relation, args: &[Term], span: Span) -> bool {
-        if args.len() != self.parameters.len() {
-            let names: Vec<String> = relation.parameters.iter().map(|parameter| parameter.name.to_string()).collect();
-            let (name, wanted, given) = (&relation.name, counted(names.len(), "argument"), args.len());
-            let remedy = "pass `_` for any that does not matter";
-            self.diagnostics.error(
-                span,
-                format!("`{name}({})` takes {wanted}, but this call has {given}; {remedy}", names.join(", ")),
-            );
-            return false;
-        }
-        for (at, arg) in args.iter().enumerate() {
-            self.check(self.scope[self.parameters[at]].kind.clone(), arg);
-        }
-        true
-    }
-
     /// A block whose value is `wrap` of the one real call of the function, which is what finds the parameters' types.
     fn with_call(
         &mut self,
@@ -91,20 +83,30 @@ impl Lowering<'_> {
         let (mut types, mut terms) = (Vec::new(), Vec::new());
         for (at, arg) in args.iter().enumerate() {
             let (ty, at) = (local("type", at), number(at));
-            self.check(Some(code!(__k::kind(#ty))), arg);
+            self.check(Some(code!(#ty.kind())), arg);
             terms.push(code!(@arg.span().unwrap_or(parentheses)=> __args.term(#at, #ty)));
             types.push(ty);
         }
         let checks = never_run(&std::mem::replace(&mut self.checks, outer_checks));
         let (span, path) = (path.span(), &path.tokens);
         let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
-        let value = wrap(code!(@span=> __relation #terms));
+        // If it is not a function, the compiler would show the name of a variable, but not of a field.
+        let value = wrap(code!(@span=> (__relation.0) #terms));
         code! {@span=> {
-            let __relation = __k::relation(&#path);
+            let __relation = (__k::relation(&#path),);
             #(let #types = __k::of();)*
             let __value = #value;
             #checks
             __value
         }}
     }
+}
+
+fn wrong_count(relation: &Relation, given: usize) -> String {
+    let shown = |name: String| if name.starts_with("__") { "_".to_owned() } else { name };
+    let names: Vec<String> = relation.parameters.iter().map(|parameter| shown(parameter.name.to_string())).collect();
+    let (name, wanted) = (&relation.name, counted(names.len(), "argument"));
+    let remedy =
+        if given < names.len() { "pass `_` for any that does not matter" } else { "pass one for each parameter" };
+    format!("`{name}({})` takes {wanted}, but this call has {given}; {remedy}", names.join(", "))
 }

@@ -20,7 +20,7 @@ impl Lowering<'_> {
         {
             let message = "this clause can never match: in a pattern, a parameter's name means that parameter; \
                            for a new variable choose another name";
-            self.diagnostics.warn(span, "UNMATCHABLE_CLAUSE", message);
+            self.diagnostics.warn(span, "CLAUSE", message);
         }
     }
 
@@ -32,7 +32,14 @@ impl Lowering<'_> {
                  put a goal that makes progress before the call, or mark the relation `#[tabled]`",
                 relation.name
             );
-            self.diagnostics.warn(span, "ENDLESS_RECURSION", &message);
+            self.diagnostics.warn(span, "CALL", &message);
+        }
+    }
+
+    /// A query may ask only whether its goal holds, so this is for relations alone.
+    pub(super) fn warn_of_unused_parameters(&mut self) {
+        if self.relation.is_some() {
+            self.scope.leave(0).iter().for_each(|name| self.diagnostics.warn_unused(name));
         }
     }
 }
@@ -45,16 +52,22 @@ fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
             .zip(parameters)
             .all(|(arg, parameter)| matches!(arg, Term::Var(var, _) if var == parameter))
             .then_some(*span),
-        Goal::Any(arms) => arms.iter().find_map(|arm| first_call_repeating(arm, parameters)),
-        Goal::All(goals) => {
-            let is_trivial = |goal: &&Goal| match goal {
-                Goal::Unify(Term::Var(left, _), Term::Var(right, _)) => left == right,
-                other => matches!(other, Goal::Unify(_, Term::Blank)),
-            };
-            first_call_repeating(goals.iter().find(|goal| !is_trivial(goal))?, parameters)
-        }
+        // An arm that is only the call repeats the answers of those before it, as `alwayso` is meant to.
+        Goal::Any(arms) => (arms.iter().enumerate())
+            .filter(|&(at, arm)| at == 0 || effective(arm).count() > 1 || matches!(arm, Goal::Any(_)))
+            .find_map(|(_, arm)| first_call_repeating(arm, parameters)),
+        Goal::All(_) => first_call_repeating(effective(goal).next()?, parameters),
         _ => None,
     }
+}
+
+/// The goals of a conjunction, less those that always hold.
+fn effective(goal: &Goal) -> impl Iterator<Item = &Goal> {
+    let goals = if let Goal::All(goals) = goal { goals.as_slice() } else { std::slice::from_ref(goal) };
+    goals.iter().filter(|goal| match goal {
+        Goal::Unify(Term::Var(left, _), Term::Var(right, _)) => left != right,
+        other => !matches!(other, Goal::Unify(_, Term::Blank)),
+    })
 }
 
 /// A term, or what is left of a list after `skipped` items.

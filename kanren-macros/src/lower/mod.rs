@@ -26,6 +26,8 @@ pub struct Lowering<'a> {
     scope: Scope,
     /// The relation being defined, if any. A relation captures nothing; everything else does.
     relation: Option<&'a ast::Relation>,
+    /// All the relations of the same macro.
+    siblings: &'a [ast::Relation],
     parameters: Vec<Var>,
     captures: Vec<(Var, Ident)>,
     /// Statements that borrow from the Rust code around, in the order written.
@@ -47,6 +49,7 @@ impl<'a> Lowering<'a> {
             diagnostics,
             scope: Scope::default(),
             relation: None,
+            siblings: &[],
             parameters: Vec::new(),
             captures: Vec::new(),
             borrows: Vec::new(),
@@ -58,8 +61,8 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    pub fn relation(mut self, relation: &'a ast::Relation) -> Unit {
-        self.relation = Some(relation);
+    pub fn relation(mut self, relation: &'a ast::Relation, siblings: &'a [ast::Relation]) -> Unit {
+        (self.relation, self.siblings) = (Some(relation), siblings);
         self.unit(&relation.parameters, &relation.body)
     }
 
@@ -68,6 +71,7 @@ impl<'a> Lowering<'a> {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
         let goal = flatten(self.goal(goal));
         self.warn_of_left_recursion(&goal);
+        self.warn_of_unused_parameters();
         self.finish(goal)
     }
 

@@ -5,7 +5,7 @@ use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
 use super::Lowering;
 use super::control::native;
 use super::scope::Name;
-use super::types::{kind_of_type, never_run};
+use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
 use crate::tokens::{code, number};
@@ -56,8 +56,8 @@ impl Lowering<'_> {
             }
         };
         if let (Some(ty), Some(declared)) = (ty, &self.scope[var].kind) {
-            let wanted = kind_of_type(ty);
-            self.checks.push(code!(@span=> __k::meet(#declared, #wanted);));
+            let meeting = meeting(declared, &kind_of_type(ty), span);
+            self.checks.push(code!(#meeting;));
         }
         let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or_else(|| code!(__k::Term));
         Name { token: token.clone(), var, projected: Some(projected) }

@@ -8,6 +8,9 @@ use super::types::kind_of_type;
 use crate::ir::Var;
 use crate::syntax::ast::{Binding, spelling};
 
+/// The most letters of a name that is compared with others, which takes quadratic time.
+const MAX_COMPARED: usize = 40;
+
 pub struct Variable {
     pub name: String,
     /// The type that the user gave it.
@@ -61,7 +64,9 @@ impl Scope {
 
     /// The name in scope that `spelled` is most likely a slip for.
     pub fn similar(&self, spelled: &str) -> Option<&str> {
-        let close = |name: &&str| spelled.chars().count() > 2 && distance(name, spelled) <= 1 + spelled.len() / 6;
+        let is_word = (3..=MAX_COMPARED).contains(&spelled.chars().count());
+        let close =
+            |name: &&str| is_word && name.len() <= 4 * MAX_COMPARED && distance(name, spelled) <= 1 + spelled.len() / 6;
         self.names.iter().rev().map(|(name, _)| name.as_str()).find(close)
     }
 

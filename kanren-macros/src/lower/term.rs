@@ -1,6 +1,6 @@
 //! Lowering terms.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Lowering;
 use crate::ir::{Data, Path, Term, Var};
@@ -32,7 +32,7 @@ impl Lowering<'_> {
             }
             ast::Term::Tuple(fields, span) => Term::Tuple(self.all(fields, place), *span),
             ast::Term::Data { constructor, fields } => Term::Data(Data {
-                captured: (constructor.path.starts_with_self && self.relation.is_none()).then(|| {
+                captured: (constructor.path.is_contextual && self.relation.is_none()).then(|| {
                     let ((var, holder), case) = (self.capture("case"), case(constructor));
                     self.borrows.push(code!(let #holder = __k::Capture::case(#case);));
                     var
@@ -54,7 +54,7 @@ impl Lowering<'_> {
             if let Some(name) = self.scope.resolve(&spelled) {
                 return Term::Var(name.var, span);
             }
-            if place == Place::Pattern && !path.is_capitalised() && spelled != "self" {
+            if place == Place::Pattern && !path.is_capitalised() {
                 return Term::Var(self.scope.declare(&Binding { name: path.last.clone(), ty: None }), span);
             }
         }
@@ -64,15 +64,24 @@ impl Lowering<'_> {
         } else if self.relation.is_none() && !(path.is_name && spelled == "None") {
             let captured = with_constant(path, |value| code!(@span=> __k::capture_constant(#value)));
             Term::Var(self.bind_capture(&captured, &spelled), span)
-        } else if is_variable_like && let Some(similar) = self.scope.similar(&spelled) {
-            let message = format!(
-                "unknown variable `{spelled}`; did you mean `{similar}`? `fresh!(|{spelled}| ..)` makes a new one"
-            );
-            self.diagnostics.error(span, message);
-            Term::Blank
+        } else if is_variable_like && spelled.starts_with(|first: char| first.is_lowercase() || first == '_') {
+            self.unknown_variable(&path.last)
         } else {
             Term::Constant(path.clone())
         }
+    }
+
+    /// A relation captures nothing, and constants are capitalised, so `name` can only be a slip.
+    fn unknown_variable(&mut self, name: &Ident) -> Term {
+        let remedy = match self.scope.similar(&spelling(name)) {
+            Some(similar) => format!("did you mean `{similar}`? `fresh!(|{name}| ..)` makes a new one"),
+            None => {
+                format!("make it a parameter, or declare it with `fresh!(|{name}| ..)`; a symbol is written `:{name}`")
+            }
+        };
+        self.diagnostics.error(name.span(), format!("unknown variable `{name}`; {remedy}"));
+        // Its other uses are the same mistake.
+        Term::Var(self.scope.declare(&Binding { name: name.clone(), ty: None }), name.span())
     }
 
     /// Takes a Rust value when the goal is built.

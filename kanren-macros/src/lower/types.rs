@@ -13,7 +13,7 @@ use crate::tokens::{code, grouped, settled_type};
 const MAX_TYPED_TUPLE: usize = 12;
 
 pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
-    code!(@ty.span()=> __k::kind(__k::of::<#ty>()))
+    code!(@ty.span()=> __k::of::<<#ty as __k::ToTerm>::Kind>())
 }
 
 pub fn never_run(statements: &[TokenStream]) -> TokenStream {
@@ -31,9 +31,14 @@ fn kind_of_literal(literal: &Literal) -> TokenStream {
     }
 }
 
-/// The expression with its outermost tokens at `span`, so that a mismatch is blamed there.
-fn blamed(kind: &TokenStream, span: Span) -> TokenStream {
-    code!(@span=> { #kind })
+/// An expression for what is known of a term that has both kinds. If they clash, the array is a mismatch at `span`,
+/// which the compiler words with the user's types alone.
+pub fn meeting(expected: &TokenStream, found: &TokenStream, span: Span) -> TokenStream {
+    code! {@span=> {
+        let (__expected, __found, __both) = __k::meet({ #expected }, { #found }).sides();
+        let _ = [__expected, __found];
+        __both
+    }}
 }
 
 impl Lowering<'_> {
@@ -46,7 +51,7 @@ impl Lowering<'_> {
                 Some(code!(@span=> __k::kind(__k::probe_value(&#path).settle().of())))
             }
             Term::Data(Data { constructor, .. }) => {
-                let settled = settled_type(constructor, &constructor.path.tokens);
+                let settled = settled_type(constructor);
                 Some(code!(@constructor.path.span()=> __k::kind(#settled.of())))
             }
             _ => None,
@@ -59,13 +64,20 @@ impl Lowering<'_> {
         let is_untyped =
             |term: &Term| matches!(term, Term::Var(..) | Term::Blank | Term::Wildcard) && !is_typed_var(term);
         match (left, right) {
-            (Term::List(..), Term::List(..)) | (Term::Tuple(..), Term::Tuple(..))
-                if left.children().len() == right.children().len() && has_tail(left) == has_tail(right) =>
-            {
-                left.children()
-                    .into_iter()
-                    .zip(right.children())
-                    .for_each(|(left, right)| self.check_pair(left, right));
+            (Term::List(one, one_tail, _), Term::List(other, other_tail, _)) => {
+                let shared = one.len().min(other.len());
+                one.iter().zip(other).for_each(|(left, right)| self.check_pair(left, right));
+                match (one_tail, other_tail) {
+                    (Some(left), Some(right)) if one.len() == other.len() => self.check_pair(left, right),
+                    _ => [(&one[shared..], one_tail, other_tail), (&other[shared..], other_tail, one_tail)]
+                        .into_iter()
+                        .for_each(|(items, own_tail, facing)| {
+                            self.check_rest(items, own_tail.as_deref(), facing.as_deref())
+                        }),
+                }
+            }
+            (Term::Tuple(one, _), Term::Tuple(other, _)) if one.len() == other.len() => {
+                one.iter().zip(other).for_each(|(left, right)| self.check_pair(left, right));
             }
             _ if is_untyped(left) || is_untyped(right) => {
                 [left, right].into_iter().for_each(|side| self.check(None, side))
@@ -75,6 +87,33 @@ impl Lowering<'_> {
                 let (leader, follower) = if right_leads { (right, left) } else { (left, right) };
                 self.check(None, leader);
                 self.check(self.kind(leader), follower);
+                if let (Term::Data(one), Term::Data(other)) = (left, right) {
+                    self.check_like_fields(one, other);
+                }
+            }
+        }
+    }
+
+    /// Checks what is left of a list when the items of the one that it meets have run out and `facing` is left.
+    fn check_rest(&mut self, items: &[Term], tail: Option<&Term>, facing: Option<&Term>) {
+        match (items.iter().find_map(Term::span), facing.and_then(|facing| self.kind(facing))) {
+            (Some(span), Some(list)) => self.check_list(&list, items, tail, span),
+            _ => items.iter().chain(tail).for_each(|term| self.check(None, term)),
+        }
+    }
+
+    /// Checks the variables that face each other in two uses of one constructor, whose type may leave them open.
+    fn check_like_fields(&mut self, one: &Data, other: &Data) {
+        if one.constructor.path.last != other.constructor.path.last {
+            return;
+        }
+        for (field, left) in &one.fields {
+            match other.fields.iter().find(|(other, _)| is_same_field(field, other)).map(|(_, right)| (left, right)) {
+                Some((Term::Data(left), Term::Data(right))) => self.check_like_fields(left, right),
+                Some((left @ Term::Var(..), right) | (right, left @ Term::Var(..))) if self.kind(left).is_some() => {
+                    self.check(self.kind(left), right);
+                }
+                _ => {}
             }
         }
     }
@@ -82,31 +121,30 @@ impl Lowering<'_> {
     /// Checks `term` against the kind that `expected` gives.
     pub(super) fn check(&mut self, expected: Option<TokenStream>, term: &Term) {
         let Some(span) = term.span() else { return };
-        let expected = expected.map(|kind| blamed(&kind, span));
         let found = match (term, &expected) {
             (Term::Data(data), _) => return self.check_data(expected, data),
             (Term::List(items, tail, _), Some(list)) => return self.check_list(list, items, tail.as_deref(), span),
             (Term::Tuple(fields, _), Some(tuple)) if fields.len() <= MAX_TYPED_TUPLE => {
-                let (names, any) = (self.field_names(fields.len()), fields.iter().map(|_| code!(__k::Any)));
-                self.checks
-                    .push(code!(@span=> let (#(#names,)*) = __k::sample(__k::meet(#tuple, __k::of::<(#(#any,)*)>()));));
+                let (names, any) = (self.field_names(fields.iter(), span), fields.iter().map(|_| code!(__k::Any)));
+                let both = meeting(tuple, &code!(__k::of::<(#(#any,)*)>()), span);
+                self.checks.push(code!(@span=> let (#(#names,)*) = __k::sample(#both);));
                 return self.check_fields(&names, fields.iter());
             }
             (Term::List(..) | Term::Tuple(..), _) => {
                 return term.children().into_iter().for_each(|child| self.check(None, child));
             }
-            (_, None) => return,
+            (_, None) => None,
             (Term::Literal(literal, _), _) => Some(kind_of_literal(literal)),
             _ => self.kind(term),
         };
-        self.checks
-            .extend(found.map(|found| blamed(&found, span)).map(|found| code!(@span=> __k::meet(#expected, #found);)));
+        let both = expected.zip(found).map(|(expected, found)| meeting(&expected, &found, span));
+        self.checks.extend(both.map(|both| code!(#both;)));
     }
 
     fn check_list(&mut self, expected: &TokenStream, items: &[Term], tail: Option<&Term>, span: Span) {
         let (list, item) = (self.local("list"), self.local("item"));
-        let blamed_list = blamed(&code!(#list), span);
-        self.checks.push(code!(@span=> let #list = #expected; let #item = __k::item(#blamed_list);));
+        let both = meeting(expected, &code!(__k::ANY_LIST), span);
+        self.checks.push(code!(@span=> let #list = #both; let #item = __k::item(#list);));
         let mut checked_literal = None;
         for term in items {
             // One check does for a run of like literals, however long.
@@ -124,8 +162,8 @@ impl Lowering<'_> {
 
     /// Matches the constructor as a Rust pattern, which has the compiler check its fields and give their types.
     fn check_data(&mut self, expected: Option<TokenStream>, Data { constructor, fields, .. }: &Data) {
-        let (span, path, names) = (constructor.path.span(), &constructor.path.tokens, self.field_names(fields.len()));
-        let expected = expected.unwrap_or_else(|| code!(__k::of::<__k::Any>()));
+        let (span, path) = (constructor.path.span(), &constructor.path.tokens);
+        let names = self.field_names(fields.iter().map(|(_, term)| term), span);
         let mut patterns: Vec<TokenStream> = (fields.iter().zip(&names))
             .map(|((field, _), name)| match field {
                 Field::Named(field) => code!(#field: #name),
@@ -142,24 +180,43 @@ impl Lowering<'_> {
         }
         let delimiter = if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis };
         let (patterns, settled) =
-            (grouped(delimiter, constructor.span, code!(#(#patterns),*)), settled_type(constructor, path));
+            (grouped(delimiter, constructor.span, code!(#(#patterns),*)), settled_type(constructor));
+        let ty = match expected {
+            Some(expected) => {
+                let both = meeting(&expected, &code!(@span=> __k::kind(__settled.of())), span);
+                code!(@span=> { let __settled = #settled; __settled.narrowed(#both) })
+            }
+            None => code!(@span=> #settled.of()),
+        };
 
         let outer_checks = std::mem::take(&mut self.checks);
         self.check_fields(&names, fields.iter().map(|(_, term)| term));
         let inner = std::mem::replace(&mut self.checks, outer_checks);
-        self.checks
-            .push(code!(@span=> if let #path #patterns = __k::sample(#settled.against(#expected)) { #(#inner)* }));
+        self.checks.push(code!(@span=> if let #path #patterns = __k::sample(#ty) { #(#inner)* }));
     }
 
-    fn field_names(&mut self, count: usize) -> Vec<Ident> {
-        (0..count).map(|_| self.local("field")).collect()
+    /// A name for each of `terms`, in its place or else at `span`.
+    fn field_names<'t>(&mut self, terms: impl Iterator<Item = &'t Term>, span: Span) -> Vec<Ident> {
+        let name = |term: &Term| {
+            let mut name = self.local("field");
+            name.set_span(Span::mixed_site().located_at(term.span().unwrap_or(span)));
+            name
+        };
+        terms.map(name).collect()
     }
 
     fn check_fields<'t>(&mut self, names: &[Ident], terms: impl Iterator<Item = &'t Term>) {
-        names.iter().zip(terms).for_each(|(name, term)| self.check(Some(code!(__k::kind_of(#name))), term));
+        names
+            .iter()
+            .zip(terms)
+            .for_each(|(name, term)| self.check(Some(code!(@name.span()=> __k::kind_of(#name))), term));
     }
 }
 
-fn has_tail(term: &Term) -> bool {
-    matches!(term, Term::List(_, Some(_), _))
+fn is_same_field(one: &Field, other: &Field) -> bool {
+    match (one, other) {
+        (Field::Named(one), Field::Named(other)) => one == other,
+        (Field::Index(one, _), Field::Index(other, _)) | (Field::FromEnd(one), Field::FromEnd(other)) => one == other,
+        _ => false,
+    }
 }

@@ -36,12 +36,11 @@ pub enum Literal {
 #[derive(Clone)]
 pub struct Path {
     pub tokens: TokenStream,
-    /// The same with no generic arguments.
-    pub plain: TokenStream,
     pub last: Ident,
     /// Whether the path is one identifier.
     pub is_name: bool,
-    pub starts_with_self: bool,
+    /// Whether it has `Self` or generic arguments, which only the Rust code around the macro may be able to name.
+    pub is_contextual: bool,
 }
 
 impl Path {
@@ -147,9 +146,24 @@ pub fn spelling(ident: &Ident) -> String {
     text.strip_prefix("r#").map_or_else(|| text.clone(), str::to_owned)
 }
 
+impl Relation {
+    /// Whether a `#[cfg]` may leave it out.
+    pub fn is_conditional(&self) -> bool {
+        let is_cfg = |token| matches!(token, proc_macro2::TokenTree::Ident(name) if name == "cfg");
+        super::embedded::all_tokens(&self.attributes).any(is_cfg)
+    }
+}
+
+impl GoalKind {
+    /// What is left of a goal with a mistake: terms that are still checked for mistakes of their own.
+    pub fn remains(terms: Vec<Term>, span: Span) -> Self {
+        Self::Unify(Term::Tuple(terms, span), Term::Blank)
+    }
+}
+
 impl Term {
     pub fn name(name: Ident) -> Self {
         let tokens: TokenStream = proc_macro2::TokenTree::from(name.clone()).into();
-        Self::Path(Path { plain: tokens.clone(), tokens, last: name, is_name: true, starts_with_self: false })
+        Self::Path(Path { tokens, last: name, is_name: true, is_contextual: false })
     }
 }

@@ -1,59 +1,106 @@
 //! Declarations of variables: `x, y: Type`.
 
+use proc_macro2::{Group, Ident, TokenStream};
+
 use super::ast::{Binding, spelling};
-use super::{Cursor, Parsed};
+use super::embedded::{is_name, rust_syntax};
+use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
 /// The most variables that one list declares.
 const MAX_BINDINGS: usize = 200;
 
-/// `|x, y: Type|`. `usage` shows the whole form that it belongs to.
-pub fn between_bars(input: &mut Cursor, usage: &str) -> Parsed<Vec<Binding>> {
-    input.open_invisible();
-    input.eat_word("move");
-    input.expect("|", &format!("expected variables between bars, as in `{usage}`"))?;
-    let bindings = bindings(input)?;
-    input.expect("|", "expected `,` or the closing `|`")?;
-    Ok(bindings)
-}
+impl Parser<'_> {
+    /// `|x, y: Type|`. `usage` shows the whole form that it belongs to.
+    pub fn between_bars(&mut self, input: &mut Cursor, usage: &str) -> Parsed<Vec<Binding>> {
+        input.open_invisible();
+        input.eat_word("move");
+        input.expect("|", &format!("expected variables between bars, as in `{usage}`"))?;
+        let before = self.diagnostics.error_count();
+        let bindings = self.bindings(input)?;
+        if !input.eat("|") {
+            // A type would have run on into the goal.
+            self.diagnostics.forget_since(before);
+            return mistake(input.span(), format!("expected `,` or the closing `|`, as in `{usage}`"));
+        }
+        Ok(bindings)
+    }
 
-/// Declarations up to a `|` or the end.
-pub fn bindings(input: &mut Cursor) -> Parsed<Vec<Binding>> {
-    let mut bindings: Vec<Binding> = Vec::new();
-    while !input.is_empty() && !input.at("|") {
+    /// A relation's parameters, or `None` if they cannot be read. A `_` gets a name, which clauses need.
+    pub fn parameters(&mut self, group: &Group) -> Option<Vec<Binding>> {
+        let mut input = Cursor::inside(group);
+        let parameters = self.bindings(&mut input).and_then(|parameters| {
+            input.finish("expected `,` between parameters")?;
+            Ok(parameters)
+        });
+        let mut parameters = self.diagnostics.recover(parameters)?;
+        for (at, parameter) in parameters.iter_mut().enumerate().filter(|(_, parameter)| parameter.name == "_") {
+            parameter.name = quote::format_ident!("__{at}", span = parameter.name.span());
+        }
+        Some(parameters)
+    }
+
+    /// Declarations up to a `|` or the end.
+    fn bindings(&mut self, input: &mut Cursor) -> Parsed<Vec<Binding>> {
+        let mut bindings: Vec<Binding> = Vec::new();
+        while !input.is_empty() && !input.at("|") {
+            let mut name = self.variable(input)?;
+            let span = name.span();
+            if bindings.len() == MAX_BINDINGS {
+                return mistake(span, format!("at most {MAX_BINDINGS} variables can be declared together; use a list"));
+            }
+            if name != "_" && bindings.iter().any(|earlier| spelling(&earlier.name) == spelling(&name)) {
+                let message = format!("`{name}` is declared twice; rename one, and use `==` if they must be equal");
+                self.diagnostics.error(span, message);
+                name = Ident::new("_", span);
+            }
+            let ty = if input.eat(":") { self.diagnostics.recover(ty(input)) } else { None };
+            bindings.push(Binding { name, ty });
+            if input.at_ident() && (input.peek_at(1).is_none() || [",", "|"].iter().any(|end| input.at_ahead(1, end))) {
+                self.diagnostics.error(input.span(), "expected `,` between variables");
+            } else if !input.eat(",") {
+                break;
+            }
+        }
+        Ok(bindings)
+    }
+
+    fn variable(&mut self, input: &mut Cursor) -> Parsed<Ident> {
         input.open_invisible();
         let span = input.span();
-        let Some(name) =
-            input.ident().filter(|name| name == "_" || syn::parse2::<syn::Ident>(quote::quote!(#name)).is_ok())
-        else {
-            return mistake(span, "expected a variable's name; to take a term apart, use a clause or `==`");
-        };
-        if name != "_" && bindings.iter().any(|earlier| spelling(&earlier.name) == spelling(&name)) {
-            return mistake(
-                span,
-                format!("`{name}` is declared twice; rename one, and use `==` if they must be equal"),
-            );
+        if input.eat("?") {
+            self.diagnostics.error(span, "a variable is written as its name alone, with no `?`");
+        } else if input.eat("&") || input.eat_word("mut") || input.eat_word("ref") {
+            self.diagnostics.error(span, "a logic variable is never borrowed or assigned; write its name alone");
         }
-        if bindings.len() == MAX_BINDINGS {
-            return mistake(span, format!("at most {MAX_BINDINGS} variables can be declared together; use a list"));
-        }
-        let ty = if input.eat(":") { Some(ty(input)?) } else { None };
-        bindings.push(Binding { name, ty });
-        if !input.eat(",") {
-            break;
+        let span = input.span();
+        match input.ident() {
+            Some(name) if name == "_" || is_name(&name) => Ok(name),
+            Some(name) => mistake(span, format!("`{name}` is a keyword of Rust; give the variable another name")),
+            None => mistake(span, "expected a variable's name; to take a term apart, use a clause or `==`"),
         }
     }
-    Ok(bindings)
 }
 
-fn ty(input: &mut Cursor) -> Parsed<proc_macro2::TokenStream> {
+/// As many parameters as a list with a mistake seems to have.
+pub fn placeholders(group: &Group) -> Vec<Binding> {
+    let (mut input, mut parameters) = (Cursor::inside(group), Vec::new());
+    while !input.is_empty() {
+        parameters.push(Binding { name: quote::format_ident!("__{}", parameters.len()), ty: None });
+        input.skip_balanced(|input| input.at(","));
+        input.eat(",");
+    }
+    parameters
+}
+
+fn ty(input: &mut Cursor) -> Parsed<TokenStream> {
     let (start, span) = (input.position, input.span());
     input.skip_balanced(|input| input.at(",") || input.at("|"));
     let tokens = input.since(start);
-    match syn::parse2::<syn::Type>(tokens.clone()) {
-        Ok(_) => Ok(tokens),
-        Err(_) => {
+    match rust_syntax(<syn::Type as syn::parse::Parse>::parse, &tokens) {
+        Some(syn::Type::Infer(_)) | None => {
             mistake(span, "expected a Rust type, then `,`; or leave the `:` off for a variable that takes anything")
         }
+        Some(_) => Ok(tokens),
     }
 }

@@ -34,6 +34,11 @@ impl Cursor {
         self.peek().map_or(self.end, TokenTree::span)
     }
 
+    /// The span of the token before this one.
+    pub fn last_span(&self) -> Span {
+        self.tokens[..self.position].last().map_or(self.end, TokenTree::span)
+    }
+
     pub fn advance(&mut self) -> Option<TokenTree> {
         let token = self.peek().cloned()?;
         self.position += 1;
@@ -68,6 +73,25 @@ impl Cursor {
 
     pub fn eat_word(&mut self, word: &str) -> bool {
         self.at_word(word) && self.advance().is_some()
+    }
+
+    pub fn at_ident(&self) -> bool {
+        matches!(self.peek(), Some(TokenTree::Ident(_)))
+    }
+
+    /// Whether a name and then parentheses come after `ahead` tokens.
+    pub fn at_call(&self, ahead: usize) -> bool {
+        matches!((self.peek_at(ahead), self.peek_at(ahead + 1)),
+            (Some(TokenTree::Ident(_)), Some(TokenTree::Group(group))) if group.delimiter() == Delimiter::Parenthesis)
+    }
+
+    /// Whether a term or a goal could start here, so that only a separator is missing before it.
+    pub fn at_operand(&self) -> bool {
+        match self.peek() {
+            Some(TokenTree::Punct(_)) => self.at(":") && !self.at("::") && !self.at(":-"),
+            Some(TokenTree::Ident(word)) => !["as", "else", "if", "in", "is"].iter().any(|infix| word == infix),
+            token => token.is_some(),
+        }
     }
 
     pub fn ident(&mut self) -> Option<Ident> {

@@ -3,7 +3,8 @@
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::ast::{Binding, GoalKind, Path, Term};
-use super::relation::{attributes, parameters, visibility};
+use super::binder::placeholders;
+use super::embedded::{attributes, is_name, visibility};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
@@ -24,7 +25,7 @@ impl Parser<'_> {
     pub fn fact_relations(&mut self, input: &mut Cursor) -> Vec<FactRelation> {
         let mut relations = Vec::new();
         while !input.is_empty() {
-            let relation = fact_relation(input);
+            let relation = self.fact_relation(input);
             if relation.is_ok() && !(input.is_empty() || input.at(",") || input.at(";")) {
                 let message = match input.at_group(Delimiter::Brace) {
                     true => "a fact relation has no body; its facts go in a `Db`, and rules go in `defrel!`",
@@ -41,34 +42,43 @@ impl Parser<'_> {
     /// Facts with commas between them.
     pub fn facts(&mut self, input: &mut Cursor) -> Vec<Fact> {
         self.separated(input, ",", |_| "expected `,` between facts".to_owned(), Self::fact)
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// One fact, and nothing after it.
-    pub fn whole_fact(&mut self, input: &mut Cursor) -> Parsed<Fact> {
+    pub fn whole_fact(&mut self, input: &mut Cursor) -> Parsed<Option<Fact>> {
         let fact = self.fact(input)?;
         input.finish("expected one fact; `db!` takes several")?;
         Ok(fact)
     }
 
-    fn fact(&mut self, input: &mut Cursor) -> Parsed<Fact> {
+    /// `None` after a mistake in its terms, which has been noted.
+    fn fact(&mut self, input: &mut Cursor) -> Parsed<Option<Fact>> {
         let span = input.span();
-        match self.goal(input).map(|goal| goal.kind) {
-            Ok(GoalKind::Call { callee, args, parentheses }) => Ok(Fact { relation: callee, terms: args, parentheses }),
+        let (goal, clean) = self.cleanly(|parser| parser.goal(input));
+        match goal.map(|goal| goal.kind) {
+            Ok(GoalKind::Call { callee, args, parentheses }) => {
+                Ok(Some(Fact { relation: callee, terms: args, parentheses }))
+            }
+            _ if !clean => Ok(None),
             _ => mistake(span, "expected a fact: a relation from `db_rel!` and its terms, as in `edge(1, 2)`"),
         }
     }
-}
 
-fn fact_relation(input: &mut Cursor) -> Parsed<FactRelation> {
-    let (attributes, visibility) = (attributes(input)?, visibility(input));
-    input.open_invisible();
-    let span = input.span();
-    if input.at_word("fn") {
-        return mistake(span, "a fact relation is declared without `fn`, as in `db_rel!(edge(from, to))`");
+    fn fact_relation(&mut self, input: &mut Cursor) -> Parsed<FactRelation> {
+        let (attributes, visibility) = (attributes(input)?, visibility(input)?);
+        if input.at_word("fn") {
+            let message = "a fact relation is declared without `fn`, as in `db_rel!(edge(from, to))`";
+            self.diagnostics.error(input.span(), message);
+            input.advance();
+        }
+        let span = input.span();
+        let (Some(name), Some(group)) = (input.ident().filter(is_name), input.group(Delimiter::Parenthesis)) else {
+            return mistake(span, "expected a fact relation and its columns, as in `db_rel!(edge(from, to))`");
+        };
+        let columns = self.parameters(&group).unwrap_or_else(|| placeholders(&group));
+        Ok(FactRelation { attributes, visibility, name, columns })
     }
-    let name = input.ident().filter(|name| syn::parse2::<Ident>(quote::quote!(#name)).is_ok());
-    let (Some(name), Some(group)) = (name, input.group(Delimiter::Parenthesis)) else {
-        return mistake(span, "expected a fact relation and its columns, as in `db_rel!(edge(from, to))`");
-    };
-    Ok(FactRelation { attributes, visibility, name, columns: parameters(&group)? })
 }

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
-use super::ast::{Goal, GoalKind, Query, Term};
-use super::binder::between_bars;
-use super::term::{macro_arguments, path, stray_operator};
+use super::advice::{BRACES, after_goal, not_a_goal, stray_operator};
+use super::ast::{Goal, GoalKind, Literal, Path, Query, Term};
+use super::embedded::{expression, macro_arguments, path};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
@@ -32,8 +32,10 @@ impl Parser<'_> {
 
     /// A block, a macro or a call, unless what looks like one is the left side of a comparison.
     fn compound_goal(&mut self, input: &mut Cursor) -> Parsed<Option<GoalKind>> {
-        let compares =
-            |input: &Cursor, ahead| ["==", "!=", "=/=", "="].iter().any(|&operator| input.at_ahead(ahead, operator));
+        let compares = |input: &Cursor, ahead| {
+            ["==", "!=", "=/=", "="].iter().any(|&operator| input.at_ahead(ahead, operator))
+                && !input.at_ahead(ahead, "=>")
+        };
         if !compares(input, 1) {
             input.open_invisible();
         }
@@ -41,72 +43,85 @@ impl Parser<'_> {
         if let Some(block) = input.group(Delimiter::Brace) {
             return (!compares(input, 0)).then(|| self.block(&block).map(GoalKind::All)).transpose();
         }
+        if let Some(group) = input.any_group() {
+            return (!compares(input, 0)).then(|| self.bracketed_goals(&group, input)).transpose();
+        }
         let Some(callee) = path(input) else { return Ok(None) };
         if let Some(arguments) = macro_arguments(input) {
             return Ok(match callee.last.to_string().as_str() {
                 name if is_goal_macro(name) => Some(self.goal_macro(&callee.last, &arguments)?),
                 _ if compares(input, 0) => None,
-                _ => Some(GoalKind::Rust { code: input.since(start), suspends: false }),
+                name @ ("term" | "vec" | "format") => return mistake(callee.span(), is_a_term(&format!("`{name}!`"))),
+                name @ ("run" | "defrel" | "defne" | "db_rel" | "db" | "fact") => {
+                    return mistake(
+                        callee.span(),
+                        format!("`{name}!` is not a goal; it belongs in the Rust code outside"),
+                    );
+                }
+                _ => Some(GoalKind::Rust { code: expression(input.since(start), callee.span()), suspends: false }),
             });
         }
         match input.group(Delimiter::Parenthesis) {
             Some(arguments) if !compares(input, 0) && !callee.is_capitalised() => {
-                if callee.is_name && is_goal_macro(&callee.last.to_string()) && starts_with_bar(&arguments) {
-                    return mistake(callee.span(), format!("this is a macro: write `{}!`", callee.last));
-                }
-                let (args, clean) =
-                    self.cleanly(|parser| parser.inside(&arguments, |parser, input| Ok(parser.terms(input))));
-                let call = GoalKind::Call { callee, args: args?, parentheses: arguments.span() };
-                Ok(Some(if clean { call } else { GoalKind::All(Vec::new()) }))
+                self.call(callee, &arguments).map(Some)
             }
             _ => Ok(None),
         }
     }
 
+    fn call(&mut self, callee: Path, arguments: &Group) -> Parsed<GoalKind> {
+        let before = self.diagnostics.error_count();
+        let args = self.inside(arguments, |parser, input| Ok(parser.terms(input)))?;
+        if self.diagnostics.error_count() == before {
+            Ok(GoalKind::Call { callee, args, parentheses: arguments.span() })
+        } else if callee.is_name && is_goal_macro(&callee.last.to_string()) {
+            self.diagnostics.forget_since(before);
+            mistake(callee.span(), format!("`{0}` is a macro: write `{0}!(..)`", callee.last))
+        } else {
+            Ok(GoalKind::remains(args, arguments.span()))
+        }
+    }
+
+    /// Explains brackets or parentheses that stand where a goal belongs.
+    fn bracketed_goals(&mut self, group: &Group, input: &mut Cursor) -> Parsed<GoalKind> {
+        let (span, first) = (group.span(), Cursor::inside(group));
+        if input.at("=>") {
+            input.rest();
+            return mistake(span, "expected a goal, but this is a clause; clauses belong in `defne!` or `matche!`");
+        }
+        if group.delimiter() == Delimiter::Bracket {
+            mistake(span, format!("expected a goal, but this is a list; {BRACES}"))
+        } else if first.at("==") || first.at_ident() && first.peek_at(1).is_some_and(is_word) {
+            mistake(span, "a goal is written `a == b` or `name(a, b)`, with no parentheses around it")
+        } else {
+            mistake(span, format!("expected a goal, but parentheses make a term; {BRACES}"))
+        }
+    }
+
     fn comparison(&mut self, input: &mut Cursor) -> Parsed<GoalKind> {
         let span = input.span();
-        if input.is_empty() || input.at(",") || input.at(";") {
-            return mistake(span, "expected a goal, such as `x == 1` or `membero(x, l)`");
-        }
-        if input.at("!") {
-            return mistake(span, "negation is written `not!(goal)`, and \"never equal\" is `a != b`");
-        }
-        if input.at_group(Delimiter::Bracket) && (input.peek_at(1).is_none() || input.at_ahead(1, ",")) {
-            return mistake(
-                span,
-                "expected a goal, but this is a list; goals that hold together go in braces: `{ g; g }`",
-            );
-        }
-        if let Some(keyword) =
-            ["let", "if", "match", "for", "return"].into_iter().find(|&keyword| input.at_word(keyword))
-        {
-            let remedy = "`fresh!` makes variables, `conde!` and `matche!` choose, and `rust!(..)` runs Rust code";
-            return mistake(span, format!("`{keyword}` is not a goal; {remedy}"));
+        if let Some(message) = not_a_goal(input) {
+            return mistake(span, message);
         }
         let left = self.term(input)?;
-        if input.eat("==") {
-            return Ok(GoalKind::Unify(left, self.term(input)?));
-        }
-        if input.eat("!=") {
-            return Ok(GoalKind::Differ(left, self.term(input)?));
-        }
-        if input.at("=/=") {
-            mistake(input.span(), "\"never equal\" is written `!=`, not `=/=`")
-        } else if input.at("=") && !input.at("=>") {
-            mistake(input.span(), "unification is written `==`, not `=`")
+        let operator = input.span();
+        let unifies = if input.eat("==") {
+            true
+        } else if input.eat("!=") {
+            false
+        } else if input.eat("=/=") {
+            self.diagnostics.error(operator, "\"never equal\" is written `!=`, not `=/=`");
+            false
+        } else if !input.at("=>") && input.eat("=") {
+            self.diagnostics.error(operator, "unification is written `==`, not `=`");
+            true
         } else if let Some(message) = stray_operator(input) {
-            mistake(input.span(), message)
-        } else if let Term::Path(path) = left {
-            let name = path.last;
-            mistake(
-                span,
-                format!(
-                    "expected a goal, but `{name}` is a term; compare it with `==`, or if it is a Rust `Goal`, write `rust!({name})`"
-                ),
-            )
+            return mistake(operator, if input.at(".") { after_goal(input, message) } else { message.to_owned() });
         } else {
-            mistake(span, "expected a goal, but this is a term; compare it with `==`, or pass it to a relation")
-        }
+            return mistake(span, lone_term(&left));
+        };
+        let right = self.term(input)?;
+        Ok(if unifies { GoalKind::Unify(left, right) } else { GoalKind::Differ(left, right) })
     }
 
     pub fn block(&mut self, block: &Group) -> Parsed<Vec<Goal>> {
@@ -123,15 +138,15 @@ impl Parser<'_> {
     }
 
     fn arms(&mut self, input: &mut Cursor) -> Vec<Goal> {
-        let message = "expected `,` between alternatives; goals that hold together go in braces: `{ g; g }`";
-        self.separated(input, ",", |input| after_goal(input, message), Self::goal)
+        let missing = |input: &Cursor| after_goal(input, &format!("expected `,` between alternatives; {BRACES}"));
+        self.separated(input, ",", missing, Self::goal)
     }
 
     /// The goal that ends a macro's arguments.
     fn last_goal(&mut self, input: &mut Cursor) -> Parsed<Box<Goal>> {
         let goal = self.goal(input)?;
-        input
-            .finish(&after_goal(input, "expected one goal here; goals that hold together go in braces: `{ g; g }`"))?;
+        let finished = input.finish(&after_goal(input, &format!("expected one goal here; {BRACES}")));
+        self.diagnostics.recover(finished);
         Ok(Box::new(goal))
     }
 
@@ -149,27 +164,31 @@ impl Parser<'_> {
             }
             "onceo" => GoalKind::Commit { arms: vec![vec![*self.last_goal(input)?]], once: true },
             "not" => GoalKind::Not(self.last_goal(input)?),
-            "fresh" => GoalKind::Fresh(between_bars(input, "fresh!(|x, y| goal)")?, self.last_goal(input)?),
+            "fresh" => GoalKind::Fresh(self.between_bars(input, "fresh!(|x, y| goal)")?, self.last_goal(input)?),
             "matche" => self.matche(input)?,
             "findall" => {
                 let usage = "findall!(list, |x| goal)";
-                GoalKind::FindAll(self.first_term(input, usage)?, between_bars(input, usage)?, self.last_goal(input)?)
+                GoalKind::FindAll(
+                    self.first_term(input, usage)?,
+                    self.between_bars(input, usage)?,
+                    self.last_goal(input)?,
+                )
             }
             "everyg" => {
                 let usage = "everyg!(list, |x| goal)";
                 let (list, bars) = (self.first_term(input, usage)?, input.span());
-                let Ok([item]) = <[_; 1]>::try_from(between_bars(input, usage)?) else {
+                let Ok([item]) = <[_; 1]>::try_from(self.between_bars(input, usage)?) else {
                     return mistake(bars, format!("expected one variable, for each item of the list, as in `{usage}`"));
                 };
                 GoalKind::Every(list, item, self.last_goal(input)?)
             }
             "project" | "when" => {
-                let bindings = between_bars(input, &format!("{name}!(|x: i64| goal)"))?;
+                let bindings = self.between_bars(input, &format!("{name}!(|x: i64| goal)"))?;
                 GoalKind::Project { bindings, waits: name == "when", body: self.last_goal(input)? }
             }
             "pred" => {
                 let usage = "pred!(|x: i64| x > 3)";
-                let (bindings, span) = (between_bars(input, usage)?, input.span());
+                let (bindings, span) = (self.between_bars(input, usage)?, input.span());
                 let body = Box::new(Goal { kind: GoalKind::Verdict(rust_code(input, usage)?), span });
                 GoalKind::Project { bindings, waits: true, body }
             }
@@ -191,14 +210,18 @@ impl Parser<'_> {
     fn matche(&mut self, input: &mut Cursor) -> Parsed<GoalKind> {
         let usage =
             "expected terms in parentheses and then clauses in braces: `matche!((x, y) { (a, b) => goal, .. })`";
+        input.open_invisible();
         let Some(subjects) = input.group(Delimiter::Parenthesis) else { return mistake(input.span(), usage) };
+        input.open_invisible();
         let Some(clauses) = input.group(Delimiter::Brace) else { return mistake(input.span(), usage) };
         input.finish("expected nothing after the clauses")?;
         let (subjects, clean) =
             self.cleanly(|parser| parser.inside(&subjects, |parser, input| Ok(parser.terms(input))));
         let subjects = subjects?;
-        let clauses =
-            if clean { self.clauses(&clauses, "this `matche!`", "term", subjects.len())? } else { Vec::new() };
+        if !clean {
+            return Ok(GoalKind::remains(subjects, clauses.span()));
+        }
+        let clauses = self.clauses(&clauses, "this `matche!`", "term", subjects.len())?;
         Ok(GoalKind::Match(subjects, clauses))
     }
 
@@ -206,12 +229,13 @@ impl Parser<'_> {
     pub fn query(&mut self, input: &mut Cursor) -> Parsed<Query> {
         let usage = "run!(|q| goal)";
         if input.at("*") && input.at_ahead(1, ",") {
-            return mistake(input.span(), "for all the answers leave the count out: `run!(|q| goal)`");
+            self.diagnostics.error(input.span(), "for all the answers leave the count out: `run!(|q| goal)`");
+            input.skip_past(",");
         }
         if input.peek_at(1).is_none() {
             input.open_invisible();
         }
-        let start = input.position;
+        let (start, first) = (input.position, input.span());
         let mut at_most = None;
         if !input.at("|") && !input.at_word("move") {
             input.skip_balanced(|input| input.at(","));
@@ -220,13 +244,17 @@ impl Parser<'_> {
                 input.position = start;
                 while !input.at(",") && input.advance().is_some() {}
             }
-            at_most = Some(input.since(start)).filter(|count| !count.is_empty());
-            if !input.eat(",") {
-                input.position = start;
+            let count = input.since(start);
+            let has_comma = input.eat(",");
+            input.open_invisible();
+            if count.is_empty() || !has_comma || !(input.at("|") || input.at_word("move")) {
+                let usage = "expected `run!(|q| goal)` for all the answers, or `run!(3, |q| goal)` for at most three";
+                return mistake(first, usage);
             }
+            at_most = Some(expression(count, first));
         }
         let span = input.span();
-        let variables = between_bars(input, usage)?;
+        let variables = self.between_bars(input, usage)?;
         if variables.is_empty() {
             return mistake(
                 span,
@@ -237,25 +265,34 @@ impl Parser<'_> {
     }
 }
 
-fn starts_with_bar(arguments: &Group) -> bool {
-    matches!(arguments.stream().into_iter().next(), Some(TokenTree::Punct(punct)) if punct.as_char() == '|')
+fn is_word(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_))
+}
+
+fn is_a_term(what: &str) -> String {
+    format!("expected a goal, but {what} is a term; compare it with `==`, or pass it to a relation")
+}
+
+/// Explains a term that stands where a goal belongs.
+fn lone_term(term: &Term) -> String {
+    match term {
+        Term::Path(Path { last, .. }) if last == "succeed" || last == "fail" => {
+            format!("`{last}` is a relation, so call it: `{last}()`")
+        }
+        Term::Path(Path { last, is_name: true, .. }) if !last.to_string().starts_with(char::is_uppercase) => format!(
+            "expected a goal, but `{last}` is a term; compare it with `==`, or if it is a Rust `Goal`, write `rust!({last})`"
+        ),
+        Term::Literal(Literal::Bool(holds), _) => {
+            format!("expected a goal, but `{holds}` is a term; write `{}()`", if *holds { "succeed" } else { "fail" })
+        }
+        _ => is_a_term("this"),
+    }
 }
 
 fn rust_code(input: &mut Cursor, usage: &str) -> Parsed<TokenStream> {
     let (span, code) = (input.span(), input.rest());
-    if code.is_empty() { mistake(span, format!("expected a Rust expression, as in `{usage}`")) } else { Ok(code) }
-}
-
-/// Explains what follows a goal, or else gives `usual`.
-pub fn after_goal(input: &Cursor, usual: &str) -> String {
-    if input.at("&&") {
-        "\"and\" is written `{ g; g }`, not `&&`"
-    } else if input.at("||") {
-        "\"or\" is written `conde!(g, g)`, not `||`"
-    } else if input.at(":-") {
-        "a rule is written `fn name(x) { goal }` in `defrel!`, or `(pattern) => goal` in `defne!`, not with `:-`"
-    } else {
-        stray_operator(input).unwrap_or(usual)
+    if code.is_empty() {
+        return mistake(span, format!("expected a Rust expression, as in `{usage}`"));
     }
-    .to_owned()
+    Ok(expression(code, span))
 }

@@ -1,6 +1,6 @@
 //! Numbers, text and symbols.
 
-use proc_macro2::TokenTree;
+use proc_macro2::{Span, TokenTree};
 use syn::Lit;
 
 use super::ast::{Literal, spelling};
@@ -32,22 +32,53 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
         let text = format!("{sign}{digits}");
         match if single { text.parse::<f32>().map(f64::from) } else { text.parse() } {
             Ok(value) if value.is_finite() => Ok(Literal::Float(value.to_bits())),
-            _ => mistake(span, "this number is out of range for `f64`; for infinity write `f64::INFINITY`"),
+            _ => {
+                let ty = if single { "f32" } else { "f64" };
+                mistake(span, format!("this number is out of range for `{ty}`; for infinity write `{ty}::INFINITY`"))
+            }
         }
     };
-    Ok(Some(match Lit::new(token) {
-        Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits(), int.suffix() == "f32")?,
-        Lit::Int(int) => match format!("{sign}{}", int.base10_digits()).replace("--", "").parse() {
-            Ok(value) => Literal::Int(value),
-            Err(_) => return mistake(span, "this integer is out of range; terms hold the range of `i64`"),
-        },
-        Lit::Float(number) => float(number.base10_digits(), number.suffix() == "f32")?,
+    let literal = Lit::new(token);
+    let suffix = literal.suffix();
+    Ok(Some(match &literal {
+        Lit::Int(int) if matches!(suffix, "f32" | "f64") => float(int.base10_digits(), suffix == "f32")?,
+        Lit::Int(int) => integer(&format!("{sign}{}", int.base10_digits()).replace("--", ""), suffix, span)?,
+        Lit::Float(number) if matches!(suffix, "" | "f32" | "f64") => float(number.base10_digits(), suffix == "f32")?,
+        _ if !suffix.is_empty() => unknown_suffix(suffix, span)?,
         _ if !sign.is_empty() => return negated(),
         Lit::Byte(byte) => Literal::Int(byte.value().into()),
         Lit::Char(character) => Literal::Char(character.value()),
         Lit::Str(text) => Literal::String(text.value()),
         _ => return mistake(span, "this kind of literal is not a term; write a string, or a Rust value in braces"),
     }))
+}
+
+fn integer(digits: &str, suffix: &str, span: Span) -> Parsed<Literal> {
+    let Ok(value) = digits.parse::<i64>() else {
+        return mistake(
+            span,
+            "this integer is out of range; terms hold the range of `i64`, so use a float or a string",
+        );
+    };
+    let fits = match suffix {
+        "" | "i64" | "i128" | "isize" => true,
+        "u64" | "u128" | "usize" => value >= 0,
+        "i8" => i8::try_from(value).is_ok(),
+        "i16" => i16::try_from(value).is_ok(),
+        "i32" => i32::try_from(value).is_ok(),
+        "u8" => u8::try_from(value).is_ok(),
+        "u16" => u16::try_from(value).is_ok(),
+        "u32" => u32::try_from(value).is_ok(),
+        _ => return unknown_suffix(suffix, span),
+    };
+    if fits {
+        return Ok(Literal::Int(value));
+    }
+    mistake(span, format!("this integer is out of range for `{suffix}`; leave the suffix off, as terms need none"))
+}
+
+fn unknown_suffix(suffix: &str, span: Span) -> Parsed<Literal> {
+    mistake(span, format!("`{suffix}` is not a suffix for this literal; leave it off"))
 }
 
 fn symbol(input: &mut Cursor) -> Parsed<Literal> {
@@ -59,7 +90,9 @@ fn symbol(input: &mut Cursor) -> Parsed<Literal> {
             return Ok(Literal::Symbol(spelling(&name)));
         }
         Some(TokenTree::Literal(token)) => {
-            if let Lit::Str(name) = Lit::new(token) {
+            if let Lit::Str(name) = Lit::new(token)
+                && name.suffix().is_empty()
+            {
                 input.advance();
                 return Ok(Literal::Symbol(name.value()));
             }

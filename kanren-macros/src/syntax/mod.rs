@@ -1,8 +1,10 @@
 //! From tokens to a syntax tree. A mistake is noted and skipped, so parsing always gives a tree.
 
+mod advice;
 pub mod ast;
 mod binder;
 mod cursor;
+mod embedded;
 pub mod facts;
 mod goal;
 mod literal;
@@ -50,14 +52,25 @@ impl<'a> Parser<'a> {
         missing: impl Fn(&Cursor) -> String,
         mut item: impl FnMut(&mut Self, &mut Cursor) -> Parsed<T>,
     ) -> Vec<T> {
-        let mut items = Vec::new();
+        let (mut items, mut said) = (Vec::new(), None);
         while !input.is_empty() {
-            let parsed = item(self, input).and_then(|item| {
-                if input.is_empty() || input.eat(separator) { Ok(item) } else { mistake(input.span(), missing(input)) }
-            });
-            match self.diagnostics.recover(parsed) {
-                Some(item) => items.push(item),
-                None => input.skip_past(separator),
+            let parsed = item(self, input);
+            let Some(parsed) = self.diagnostics.recover(parsed) else {
+                input.skip_past(separator);
+                continue;
+            };
+            items.push(parsed);
+            if input.is_empty() || input.eat(separator) {
+                continue;
+            }
+            // `[a b c]` is one habit, not two mistakes.
+            let message = missing(input);
+            let is_only_missing = message.starts_with("expected") && input.at_operand();
+            if said.replace(message.clone()).is_none_or(|said| said != message) {
+                self.diagnostics.error(input.span(), message);
+            }
+            if !(input.eat(",") || input.eat(";") || is_only_missing) {
+                input.skip_past(separator);
             }
         }
         items

@@ -1,10 +1,11 @@
 //! The `fn` items of `defrel!` and `defne!`, and clauses.
 
-use proc_macro2::{Delimiter, Group, TokenStream};
+use proc_macro2::{Delimiter, Group, TokenTree};
 
+use super::advice::after_goal;
 use super::ast::{Binding, Clause, Goal, GoalKind, Relation, Term};
-use super::binder::bindings;
-use super::goal::after_goal;
+use super::binder::placeholders;
+use super::embedded::{all_tokens, attributes, is_name, visibility};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::{counted, mistake};
 
@@ -24,8 +25,8 @@ impl Parser<'_> {
             match self.diagnostics.recover(relation) {
                 Some(relation) => relations.push(relation),
                 None => {
-                    input.position = start;
-                    while input.group(Delimiter::Brace).is_none() && input.advance().is_some() {}
+                    input.position = input.position.max(start + 1);
+                    while !starts_relation(input) && input.advance().is_some() {}
                 }
             }
         }
@@ -33,49 +34,67 @@ impl Parser<'_> {
     }
 
     fn relation(&mut self, input: &mut Cursor, style: Style) -> Parsed<Relation> {
-        let (attributes, visibility) = (attributes(input)?, visibility(input));
+        let (attributes, visibility) = (attributes(input)?, visibility(input)?);
         if !input.eat_word("fn") {
-            let span = input.span();
-            while !input.at(":-") && !input.at_group(Delimiter::Brace) && input.advance().is_some() {}
-            let usual = "expected a relation, as in `fn name(x, y) { .. }`";
-            return if input.at(":-") { mistake(input.span(), after_goal(input, usual)) } else { mistake(span, usual) };
+            let (span, usual) = (input.span(), "expected a relation, as in `fn name(x, y) { .. }`");
+            if input.eat(",") || input.eat(";") {
+                return mistake(span, "relations follow one another as Rust functions do, with nothing between them");
+            }
+            if input.at_call(0) && input.at_ahead(2, ":-") {
+                input.position += 2;
+                return mistake(input.span(), after_goal(input, usual));
+            }
+            if !input.at_call(0) {
+                return mistake(span, usual);
+            }
+            self.diagnostics.error(span, "a relation starts with `fn`, as in `fn name(x, y) { .. }`");
         }
         let span = input.span();
-        let Some(name) = input.ident().filter(|name| syn::parse2::<syn::Ident>(quote::quote!(#name)).is_ok()) else {
-            return mistake(span, "expected the relation's name");
+        let Some(name) = input.ident().filter(is_name) else {
+            return mistake(span, "expected the relation's name, which cannot be a keyword of Rust");
         };
-        if input.at("<") {
-            return mistake(
-                input.span(),
-                "relations are not generic; leave the type off a parameter, and it takes anything",
-            );
+        let is_generic = input.at("<");
+        if is_generic {
+            let message = "relations are not generic; leave the type off a parameter, and it takes anything";
+            self.diagnostics.error(input.span(), message);
+            input.skip_balanced(|input| input.at_group(Delimiter::Parenthesis));
         }
         let Some(group) = input.group(Delimiter::Parenthesis) else {
             return mistake(input.span(), "expected the parameters in parentheses, as in `fn name(x, y)`");
         };
-        let parameters = self.diagnostics.recover(parameters(&group));
-        if !input.at_group(Delimiter::Brace) {
-            let usual = "expected the relation's body in braces; it needs no return type";
-            self.diagnostics
-                .error(input.span(), if input.at(":-") { after_goal(input, usual) } else { usual.to_owned() });
-            while !input.at_group(Delimiter::Brace) && !input.at_word("fn") && input.advance().is_some() {}
-        }
+        let mut parameters = self.parameters(&group);
+        parameters.iter_mut().flatten().filter(|_| is_generic).for_each(|parameter| parameter.ty = None);
+
         // After a mistake the signature is kept, so that callers draw no errors of their own.
-        let (block, mut kind) = (input.group(Delimiter::Brace), GoalKind::All(Vec::new()));
-        if let (Some(block), Some(parameters)) = (block, &parameters) {
-            kind = match style {
-                Style::Goals => GoalKind::All(self.block(&block)?),
-                Style::Clauses => {
-                    let clauses = self.clauses(&block, &format!("`{name}`"), "parameter", parameters.len())?;
-                    GoalKind::Match(
-                        parameters.iter().map(|parameter| Term::name(parameter.name.clone())).collect(),
-                        clauses,
-                    )
-                }
-            };
-        }
+        let body = match (self.body_block(input), &parameters) {
+            (Some(block), Some(_)) if style == Style::Goals => self.block(&block).map(GoalKind::All),
+            (Some(block), Some(parameters)) => {
+                let subjects = parameters.iter().map(|parameter| Term::name(parameter.name.clone())).collect();
+                let clauses = self.clauses(&block, &format!("`{name}`"), "parameter", parameters.len());
+                clauses.map(|clauses| GoalKind::Match(subjects, clauses))
+            }
+            _ => Ok(GoalKind::All(Vec::new())),
+        };
+        let kind = self.diagnostics.recover(body).unwrap_or(GoalKind::All(Vec::new()));
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
         Ok(Relation { attributes, visibility, parameters, body: Goal { kind, span }, name })
+    }
+
+    fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {
+        input.open_invisible();
+        if !input.at_group(Delimiter::Brace) {
+            let usual = "expected the relation's body in braces";
+            let message = if input.at("->") {
+                "a relation has no return type: it always gives a `Goal`, and its results are parameters".to_owned()
+            } else if input.at(":-") {
+                after_goal(input, usual)
+            } else {
+                usual.to_owned()
+            };
+            self.diagnostics.error(input.span(), message);
+            while !input.at_group(Delimiter::Brace) && !starts_relation(input) && input.advance().is_some() {}
+        }
+        input.group(Delimiter::Brace)
     }
 
     /// The clauses of `owner`, which has `width` of `column`.
@@ -83,89 +102,105 @@ impl Parser<'_> {
         self.inside(block, |parser, input| {
             let mut clauses = Vec::new();
             while !input.is_empty() {
-                let (clause, clean) = parser.cleanly(|parser| parser.clause(input));
-                match parser.diagnostics.recover(clause) {
-                    None => input.skip_past(","),
-                    // The clause may have lost the variables that its goal uses.
-                    Some(_) if !clean => {}
-                    Some(clause) if clause.patterns.len() == width => clauses.push(clause),
-                    Some(Clause { patterns, span, .. }) => parser.diagnostics.error(
-                        span,
-                        format!(
-                            "this clause has {}, but {owner} has {}; write one for each, with `_` for any that does not matter",
-                            counted(patterns.len(), "pattern"),
-                            counted(width, column),
-                        ),
-                    ),
+                input.open_invisible();
+                let Some(head) = input.group(Delimiter::Parenthesis) else {
+                    parser.diagnostics.error(input.span(), not_a_clause(input));
+                    skip_to_clause(input);
+                    continue;
+                };
+                let (patterns, clean) =
+                    parser.cleanly(|parser| parser.inside(&head, |parser, input| Ok(parser.terms(input))));
+                let (patterns, span) = (patterns?, head.span());
+                let fits = patterns.len() == width;
+                if clean && !fits {
+                    let (given, wanted) = (counted(patterns.len(), "pattern"), counted(width, column));
+                    let remedy = "write one for each, with `_` for any that does not matter";
+                    parser
+                        .diagnostics
+                        .error(span, format!("this clause has {given}, but {owner} has {wanted}; {remedy}"));
                 }
+                let body = parser.clause_body(input);
+                clauses.push(if clean && fits {
+                    Clause { patterns, body, span }
+                } else {
+                    salvaged(&head, patterns, body)
+                });
             }
             Ok(clauses)
         })
     }
 
-    fn clause(&mut self, input: &mut Cursor) -> Parsed<Clause> {
-        input.open_invisible();
-        let Some(group) = input.group(Delimiter::Parenthesis) else {
-            let usage = "expected a clause: patterns in parentheses, then `,` or `=> goal,`; a body of goals belongs in `defrel!`";
-            return mistake(input.span(), usage);
-        };
-        let patterns = self.inside(&group, |parser, input| Ok(parser.terms(input)))?;
-        let has_goal = input.eat("=>");
+    /// Reads from a clause's patterns to the next clause.
+    fn clause_body(&mut self, input: &mut Cursor) -> Option<Goal> {
+        let arrow = input.span();
+        if input.at("->") || input.at(":-") {
+            self.diagnostics.error(
+                arrow,
+                format!("a clause's goal follows `=>`, not `{}`", if input.at("->") { "->" } else { ":-" }),
+            );
+        }
+        let has_goal = ["=>", "->", ":-"].iter().any(|arrow| input.eat(arrow));
         let is_block = input.at_group(Delimiter::Brace);
-        let body = has_goal.then(|| self.goal(input)).transpose()?;
-        if !(input.eat(",") || input.is_empty() || has_goal && is_block) {
-            let usual = match has_goal {
+        let parsed = has_goal.then(|| self.goal(input)).transpose();
+        let Some(body) = self.diagnostics.recover(parsed) else {
+            skip_to_clause(input);
+            return None;
+        };
+        let at_clause = input.at_group(Delimiter::Parenthesis);
+        if !(input.eat(",") || input.is_empty() || has_goal && is_block && !input.at(";")) {
+            let message = match has_goal {
                 true if input.at(";") => {
-                    "expected `,` after the clause; goals that hold together go in braces: `=> { g; g },`"
+                    "expected `,` after the clause; goals that hold together go in braces: `=> { g; g },`".to_owned()
                 }
-                true => "expected `,` after the clause",
-                false if input.at_word("if") => "a clause has no guard; put the condition in its goal, after `=>`",
-                false => "expected `,` or `=> goal` after the patterns",
+                true => after_goal(input, "expected `,` after the clause"),
+                false if input.at_word("if") => {
+                    "a clause has no guard; put the condition in its goal, after `=>`".to_owned()
+                }
+                false if input.at("|") => "patterns have no `|`; write one clause for each alternative".to_owned(),
+                false => "expected `,` or `=> goal` after the patterns".to_owned(),
             };
-            return mistake(input.span(), after_goal(input, usual));
+            self.diagnostics.error(input.span(), message);
+            if !at_clause {
+                skip_to_clause(input);
+            }
         }
-        Ok(Clause { patterns, body, span: group.span() })
+        body
     }
 }
 
-/// Outer attributes and doc comments.
-pub fn attributes(input: &mut Cursor) -> Parsed<TokenStream> {
-    let start = input.position;
-    while input.eat("#") {
-        if input.group(Delimiter::Bracket).is_none() {
-            return mistake(input.span(), "expected an attribute, as in `#[tabled]`");
+fn starts_relation(input: &Cursor) -> bool {
+    input.at_word("fn") || input.at_word("pub") || input.at("#")
+}
+
+fn not_a_clause(input: &Cursor) -> &'static str {
+    if input.at_ahead(1, "=>") || input.at_ahead(2, "=>") || input.at_group(Delimiter::Bracket) {
+        "a clause has its patterns in parentheses, one for each parameter, as in `([], _) => goal,`"
+    } else {
+        "expected a clause: patterns in parentheses, then `,` or `=> goal,`; a body of goals belongs in `defrel!`"
+    }
+}
+
+/// Moves to the next parentheses that follow a separator.
+fn skip_to_clause(input: &mut Cursor) {
+    while let Some(token) = input.advance() {
+        let is_separator = matches!(token, TokenTree::Punct(punct) if ",;".contains(punct.as_char()));
+        if is_separator && input.at_group(Delimiter::Parenthesis) {
+            break;
         }
     }
-    Ok(input.since(start))
 }
 
-pub fn visibility(input: &mut Cursor) -> TokenStream {
-    input.open_invisible();
-    let start = input.position;
-    if input.eat_word("pub") {
-        input.group(Delimiter::Parenthesis);
-    }
-    input.since(start)
-}
-
-/// A relation's parameters. A `_` gets a name, which clauses need.
-pub fn parameters(group: &Group) -> Parsed<Vec<Binding>> {
-    let mut input = Cursor::inside(group);
-    let mut parameters = bindings(&mut input)?;
-    input.finish("expected `,` between parameters")?;
-    for (at, parameter) in parameters.iter_mut().enumerate().filter(|(_, parameter)| parameter.name == "_") {
-        parameter.name = quote::format_ident!("__{at}", span = parameter.name.span());
-    }
-    Ok(parameters)
-}
-
-/// As many parameters as a list with a mistake seems to have.
-fn placeholders(group: &Group) -> Vec<Binding> {
-    let (mut input, mut parameters) = (Cursor::inside(group), Vec::new());
-    while !input.is_empty() {
-        parameters.push(Binding { name: quote::format_ident!("__{}", parameters.len()), ty: None });
-        input.skip_balanced(|input| input.at(","));
-        input.eat(",");
-    }
-    parameters
+/// A clause whose patterns have a mistake. Any word in them may be a variable, so that its goal can still be checked.
+fn salvaged(head: &Group, patterns: Vec<Term>, body: Option<Goal>) -> Clause {
+    let variable = |token| match token {
+        TokenTree::Ident(name) if is_name(&name) && !name.to_string().starts_with(char::is_uppercase) => {
+            Some(Binding { name, ty: None })
+        }
+        _ => None,
+    };
+    let span = head.span();
+    let goals = [Goal { kind: GoalKind::remains(patterns, span), span }].into_iter().chain(body).collect();
+    let variables = all_tokens(&head.stream()).filter_map(variable).collect();
+    let kind = GoalKind::Fresh(variables, Box::new(Goal { kind: GoalKind::All(goals), span }));
+    Clause { patterns: Vec::new(), body: Some(Goal { kind, span }), span }
 }

@@ -1,0 +1,129 @@
+//! What to tell someone who wrote Rust, Prolog or Scheme where this language has a spelling of its own.
+
+use proc_macro2::{Delimiter, TokenTree};
+
+use super::Cursor;
+
+/// The remedy for a goal that stands where a term belongs.
+pub const SEPARATE: &str = "make it a goal of its own and share a variable with it";
+/// How to put several goals where one belongs.
+pub const BRACES: &str = "goals that hold together go in braces: `{ g; g }`";
+
+/// Why what comes next starts no term.
+pub fn not_a_term(input: &Cursor) -> String {
+    let name = match input.peek_at(1) {
+        Some(TokenTree::Ident(name)) => name.to_string(),
+        _ => "name".to_owned(),
+    };
+    if input.at("'") {
+        format!("a symbol is written `:{name}`, not `'{name}`")
+    } else if input.at("?") {
+        format!("a variable is written `{name}`, with no `?`; patterns and `fresh!` make new ones")
+    } else if input.at("..") {
+        "`..` stands only at the end of a list, or among a constructor's fields; for any one term write `_`".to_owned()
+    } else if input.at("&") || input.at("*") {
+        "a Rust value is borrowed for you: write its name alone, or the whole expression in braces".to_owned()
+    } else if input.at("#") {
+        "the booleans are `true` and `false`, and attributes go on a relation".to_owned()
+    } else if input.at_word("ref") || input.at_word("mut") {
+        "a logic variable is never borrowed or assigned; write its name alone".to_owned()
+    } else if let Some(TokenTree::Ident(word)) = input.peek()
+        && !input.at_ahead(1, "::")
+    {
+        format!("`{word}` is a keyword of Rust; a Rust expression goes in braces, and a symbol is written `:{word}`")
+    } else {
+        "expected a term, such as `x`, `_`, `1`, `:red`, `[a, ..rest]` or `{ rust_value }`".to_owned()
+    }
+}
+
+/// Why what comes next starts no goal, if that is plain from its first token.
+pub fn not_a_goal(input: &Cursor) -> Option<String> {
+    let keywords = ["let", "if", "match", "for", "while", "loop", "return", "fn"];
+    Some(if input.is_empty() || [",", ";", "=="].iter().any(|token| input.at(token)) {
+        "expected a goal, such as `x == 1` or `membero(x, l)`".to_owned()
+    } else if input.at("!") {
+        "negation is written `not!(goal)`, and \"never equal\" is `a != b`".to_owned()
+    } else if input.at("|") {
+        "new variables are written `fresh!(|x| goal)`".to_owned()
+    } else {
+        let keyword = keywords.into_iter().find(|keyword| input.at_word(keyword))?;
+        let remedy = match keyword {
+            "let" => "make a variable with `fresh!(|x| goal)`, and give it a value with `==`",
+            "if" => "choose with `conde!`, or test Rust values with `pred!`",
+            "match" => "write `matche!((x) { (pattern) => goal, })`",
+            "fn" => "relations are declared side by side in `defrel!` or `defne!`",
+            "return" => "a relation gives its result in a parameter, as in `out == value`",
+            _ => "go through a list with `everyg!`, or through a Rust iterator with `each!`",
+        };
+        format!("`{keyword}` is not a goal; {remedy}")
+    })
+}
+
+/// Explains an operator that follows a term.
+pub fn stray_operator(input: &Cursor) -> Option<&'static str> {
+    let at_any = |operators: &[&str]| operators.iter().any(|operator| input.at(operator));
+    Some(if input.at("||") || input.at("&&") {
+        return None;
+    } else if input.at("|") {
+        "a list's tail is written `[first, ..rest]`, not with `|`; alternatives go in `conde!` or in separate clauses"
+    } else if input.at("@") {
+        "a list's tail is written `..rest`, not `rest @ ..`; to name a part of a pattern, use `==` in the clause's goal"
+    } else if input.at("..") {
+        "a list's tail is written `[first, ..rest]`, with a `,` before the dots; a range is `fd!(x in 1..=9)`"
+    } else if input.at(".") {
+        "a list's tail is written `[first, ..rest]`, not with `.`; a Rust field or method goes in braces, as in `{ a.b }`"
+    } else if at_any(&["<", ">"]) {
+        "terms have no order: compare integers with `fd!(a < b)`, or Rust values with `pred!`"
+    } else if at_any(&["+", "-", "*", "/", "%"]) && !input.at("->") || input.at_word("is") {
+        "terms have no arithmetic: use `fd!(..)` on logic variables, or a Rust expression in braces, as in `{ n + 1 }`"
+    } else if input.at_word("in") {
+        "for an item of a list write `membero(x, list)`, and for an integer in a range `fd!(x in 1..=9)`"
+    } else if input.at_word("as") || input.at("?") {
+        "a Rust expression goes in braces, as in `{ n as i64 }`"
+    } else {
+        return None;
+    })
+}
+
+/// Explains what stands where a `,` should follow a term.
+pub fn after_term(input: &Cursor) -> String {
+    if input.at("==") || input.at("!=") {
+        return format!("expected a term, but this is a goal; {SEPARATE}");
+    }
+    let usual = if input.at("=") {
+        "expected `,` between terms; a field is written `name: term`, and arguments have no names"
+    } else if input.at(":") && is_capitalised(input.peek_at(1)) {
+        "expected `,` between terms; a type goes where a variable is declared, as in `fresh!(|x: Type| ..)`"
+    } else {
+        "expected `,` between terms"
+    };
+    stray_operator(input).unwrap_or(usual).to_owned()
+}
+
+fn is_capitalised(token: Option<&TokenTree>) -> bool {
+    matches!(token, Some(TokenTree::Ident(name)) if name.to_string().starts_with(char::is_uppercase))
+}
+
+/// Explains what follows a goal, or else gives `usual`.
+pub fn after_goal(input: &Cursor, usual: &str) -> String {
+    if input.at("&&") {
+        "\"and\" is written `{ g; g }`, not `&&`"
+    } else if input.at("||") {
+        "\"or\" is written `conde!(g, g)`, not `||`"
+    } else if input.at(":-") {
+        "a rule is written `fn name(x) { goal }` in `defrel!`, or `(pattern) => goal` in `defne!`, not with `:-`"
+    } else if input.at("==") || input.at("!=") {
+        "a goal compares two terms; for more, write one goal for each pair: `{ a == b; b == c }`"
+    } else if input.at("=>") {
+        "`=>` belongs in the clauses of `defne!` and `matche!`; a test and what follows it are written `{ test; goal }`"
+    } else if input.at(".") && !input.at("..") && !(input.at_call(1)) {
+        "goals are separated by `;` and clauses by `,`, and neither ends with `.`; a Rust field goes in braces"
+    } else if input.at(".") && !input.at("..") {
+        "a Rust method goes in braces, as in `{ a.len() }`; one that gives a goal goes in `rust!(..)`"
+    } else if input.at_group(Delimiter::Bracket) && input.peek_at(1).is_none_or(|_| input.at_ahead(1, ";")) {
+        "a Rust expression goes in braces, as in `{ items[0] }`"
+    } else {
+        stray_operator(input).unwrap_or(usual)
+    }
+    .to_owned()
+}

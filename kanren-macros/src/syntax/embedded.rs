@@ -1,0 +1,118 @@
+//! The pieces of Rust inside the language: names, paths, attributes and expressions.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::Parse;
+
+use super::ast::Path;
+use super::{Cursor, Parsed};
+use crate::diagnostic::mistake;
+use crate::tokens::{code, grouped};
+
+/// The most tokens of a type, path or attribute. `syn` recurses once for each, at worst.
+const MAX_TOKENS: usize = 256;
+
+/// Every token of `stream`, at any depth, in no particular order.
+pub fn all_tokens(stream: &TokenStream) -> impl Iterator<Item = TokenTree> + use<> {
+    let mut pending = Vec::from_iter(stream.clone());
+    std::iter::from_fn(move || {
+        let token = pending.pop()?;
+        if let TokenTree::Group(group) = &token {
+            pending.extend(group.stream());
+        }
+        Some(token)
+    })
+}
+
+/// What `parser` makes of `tokens`, if they are valid Rust and not too many.
+pub fn rust_syntax<P: syn::parse::Parser>(parser: P, tokens: &TokenStream) -> Option<P::Output> {
+    all_tokens(tokens).nth(MAX_TOKENS).is_none().then(|| parser.parse2(tokens.clone()).ok())?
+}
+
+/// Whether the identifier can name a variable, a field or a relation.
+pub fn is_name(ident: &Ident) -> bool {
+    ident != "$crate" && syn::parse2::<Ident>(ident.to_token_stream()).is_ok()
+}
+
+/// The path that comes next, if one does.
+pub fn path(input: &mut Cursor) -> Option<Path> {
+    let (start, starts_with_self) = (input.position, input.at_word("Self"));
+    let (mut last, mut has_arguments) = (None, false);
+    let is_segment =
+        |name: &Ident| is_name(name) || ["self", "Self", "super", "crate", "$crate"].iter().any(|word| name == word);
+    loop {
+        let segment = input.position;
+        let has_colons = input.eat("::");
+        if has_colons && last.is_some() && input.eat("<") {
+            input.skip_balanced(|input| input.at(">"));
+            input.eat(">");
+            has_arguments = true;
+        } else if let Some(name) = (has_colons || last.is_none()).then(|| input.ident()).flatten().filter(is_segment) {
+            last = Some(name);
+        } else {
+            input.position = segment;
+            break;
+        }
+    }
+    let tokens = input.since(start);
+    if has_arguments && rust_syntax(syn::ExprPath::parse, &tokens).is_none() {
+        input.position = start;
+        return None;
+    }
+    let last = last?;
+    let is_name = input.position == start + 1 && is_name(&last);
+    Some(Path { tokens, last, is_name, is_contextual: starts_with_self || has_arguments })
+}
+
+/// The group of a macro call, when the `!` comes next.
+pub fn macro_arguments(input: &mut Cursor) -> Option<Group> {
+    let is_call = matches!(input.peek_at(1), Some(TokenTree::Group(group)) if group.delimiter() != Delimiter::None);
+    (is_call && input.eat("!")).then(|| input.any_group())?
+}
+
+/// Outer attributes and doc comments.
+pub fn attributes(input: &mut Cursor) -> Parsed<TokenStream> {
+    input.open_invisible();
+    let start = input.position;
+    while input.at("#") {
+        let (attribute, span) = (input.position, input.span());
+        input.advance();
+        // What follows the name is for the attribute to judge.
+        let is_valid = input.group(Delimiter::Bracket).is_some_and(|group| {
+            let mut inside = Cursor::inside(&group);
+            inside.open_invisible();
+            let is_named = path(&mut inside).is_some_and(|name| !name.is_contextual) || inside.eat_word("unsafe");
+            is_named
+                && inside.any_group().is_some_and(|group| group.delimiter() != Delimiter::None)
+                && inside.is_empty()
+                || rust_syntax(syn::Attribute::parse_outer, &input.since(attribute)).is_some()
+        });
+        if !is_valid {
+            return mistake(span, "expected an attribute, as in `#[tabled]`");
+        }
+    }
+    Ok(input.since(start))
+}
+
+pub fn visibility(input: &mut Cursor) -> Parsed<TokenStream> {
+    input.open_invisible();
+    let (start, span) = (input.position, input.span());
+    if input.eat_word("pub") {
+        input.group(Delimiter::Parenthesis);
+    }
+    let tokens = input.since(start);
+    input.open_invisible();
+    match rust_syntax(syn::Visibility::parse, &tokens) {
+        Some(_) => Ok(tokens),
+        None => mistake(span, "expected a visibility, such as `pub` or `pub(crate)`"),
+    }
+}
+
+/// The user's Rust code as one expression. Inside a macro of its own, a slip in it cannot spoil the code around.
+pub fn expression(code: TokenStream, span: Span) -> TokenStream {
+    let has_statements =
+        code.clone().into_iter().any(|token| matches!(token, TokenTree::Punct(end) if end.as_char() == ';'));
+    // Without braces a lone expression is borrowed, not moved.
+    let code = if has_statements { grouped(Delimiter::Brace, span, code).into_token_stream() } else { code };
+    code!(@span=> __k::expression! { #code })
+}
