@@ -14,6 +14,7 @@ mod search;
 
 mod constraints;
 mod facts;
+mod tabling;
 
 mod query;
 

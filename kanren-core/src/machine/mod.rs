@@ -27,7 +27,7 @@ pub use limits::CancelToken;
 pub(crate) use limits::Limits;
 pub use log::Attempt;
 pub(crate) use log::Version;
-pub(crate) use objects::{Extension, Object};
+pub(crate) use objects::{Extension, Object, Pinned};
 pub(crate) use watchers::{Watch, Watcher};
 pub use word::{Key, Word};
 pub(crate) use word::{MAX_ARITY, tag};

@@ -28,6 +28,9 @@ impl Object {
     }
 }
 
+/// A branch that reaches this object refers to an extension of its machine, so it cannot move to another.
+pub(crate) struct Pinned;
+
 #[derive(Default)]
 pub(super) struct Objects {
     /// Each with its weight in bytes.

@@ -11,6 +11,7 @@ mod host;
 mod items;
 mod pace;
 mod schedule;
+mod strand;
 mod tree;
 
 use std::ops::{Deref, DerefMut};
@@ -20,6 +21,7 @@ pub(crate) use goal::Captured;
 pub use goal::{Body, Capture, Goal};
 pub use host::{Arguments, Output};
 pub(crate) use pace::Pace;
+pub(crate) use strand::Strand;
 use tree::{Join, Tree};
 
 use crate::machine::{Machine, Object, Root, Roots, Word};

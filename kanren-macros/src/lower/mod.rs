@@ -7,6 +7,7 @@ mod goal;
 mod lint;
 mod rust;
 mod scope;
+mod tabled;
 mod term;
 mod types;
 
@@ -70,6 +71,7 @@ impl<'a> Lowering<'a> {
     pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
         let goal = flatten(self.goal(goal));
+        let goal = self.through_table(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();
         self.finish(goal)

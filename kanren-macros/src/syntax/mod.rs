@@ -9,6 +9,7 @@ pub mod facts;
 mod goal;
 mod literal;
 mod relation;
+mod tabled;
 mod term;
 
 use proc_macro2::{Group, Span, TokenStream};

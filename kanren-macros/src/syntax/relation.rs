@@ -77,7 +77,8 @@ impl Parser<'_> {
         };
         let kind = self.diagnostics.recover(body).unwrap_or(GoalKind::All(Vec::new()));
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
-        Ok(Relation { attributes, visibility, parameters, body: Goal { kind, span }, name })
+        let (attributes, is_tabled) = self.split_off_tabled(attributes);
+        Ok(Relation { attributes, is_tabled, visibility, parameters, body: Goal { kind, span }, name })
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {

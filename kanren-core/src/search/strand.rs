@@ -1,0 +1,88 @@
+//! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had happened.
+
+use super::tree::{Join, NO_BARRIER, Tree};
+use super::{Code, Search, Step};
+use crate::machine::{Root, Version, Word};
+
+/// A tree of branches that is not running, with the branch that was.
+pub(crate) struct Strand {
+    tree: Tree,
+    frame: Word,
+    stamp: Word,
+    version: Version,
+    delay: u64,
+}
+
+impl Strand {
+    /// The state of the branch that was running.
+    pub(crate) fn version(&self) -> Version {
+        self.version
+    }
+
+    pub(crate) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        visitor(Root::Word(&mut self.frame));
+        visitor(Root::Version(&mut self.version));
+        self.tree.visit(visitor);
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.tree.bytes()
+    }
+}
+
+impl Search {
+    /// Takes out every branch. The current one is to go on with `code`, on its present arguments.
+    pub(crate) fn set_aside(&mut self, code: Code) -> Strand {
+        let (frame, delay) = (self.save_step(code), self.delay);
+        Strand { tree: self.take_tree(), frame, stamp: self.stamp(), version: self.version(), delay }
+    }
+
+    /// Drops every branch.
+    pub(crate) fn abandon(&mut self) {
+        self.take_tree();
+    }
+
+    fn take_tree(&mut self) -> Tree {
+        (self.delay, self.barrier) = (0, NO_BARRIER);
+        let empty = Tree::new(self.tree.budget);
+        std::mem::replace(&mut self.tree, empty)
+    }
+
+    /// Goes on with `strand`, in a search that has no branches.
+    pub(crate) fn resume(&mut self, strand: Strand) -> Step {
+        self.tree = strand.tree;
+        (self.delay, self.barrier) = (strand.delay, self.tree.barrier());
+        self.enter_branch(strand.version, strand.stamp);
+        Step::Jump(self.pop(strand.frame))
+    }
+
+    /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` on `argument` when the branch
+    /// and all that it forks have ended, or, unless the search is depth-first, have suspended `slice` times.
+    #[inline]
+    pub(crate) fn begin(&mut self, version: Version, cont: Word, timer: Code, argument: Word, slice: u64) {
+        let stamp = self.stamp();
+        self.enter_branch(version, stamp);
+        (self.delay, self.cont) = (0, Word::NIL);
+        self.or_else(timer, [argument]);
+        self.tree.path[0].right.delay = slice;
+        self.cont = cont;
+    }
+
+    /// The frame to go on with when the current goal holds.
+    pub(crate) fn continuation(&self) -> Word {
+        self.cont
+    }
+
+    pub(crate) fn suspend_times(&mut self, count: u64) {
+        self.delay += count;
+    }
+
+    pub(crate) fn has_siblings(&self) -> bool {
+        !self.tree.path.is_empty()
+    }
+
+    /// Whether something else happens if the current branch and its siblings end without an answer.
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.tree.path.iter().any(|level| level.join == Join::Guard)
+    }
+}

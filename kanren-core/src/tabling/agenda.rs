@@ -1,0 +1,146 @@
+//! Which work to do for a table that is being driven, and when there is none left.
+//!
+//! An agenda's *members* are its root and the unfinished tables that the root is known to depend on. Each member is
+//! either in the queue, or has no work and is asleep until it gets some. So an empty queue means that all are complete,
+//! and tables that the root does not need neither hold it up nor run on its behalf.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::Tables;
+use super::table::{TableId, push_sparingly};
+use crate::term::{Error, ErrorKind};
+
+/// What a table's place in an agenda is taken to weigh.
+const MEMBER_BYTES: usize = 48;
+const FIRST_REVIEW: u64 = 256;
+
+pub(super) struct Agenda {
+    /// A table stays at the front for the length of its turn.
+    queue: VecDeque<Member>,
+    members: FxHashSet<TableId>,
+    /// How often the agenda has been started again.
+    generation: u32,
+    visits: u64,
+    next_review: u64,
+    /// [`Tables::cut_short`] when this generation started.
+    cut_short: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    table: TableId,
+    /// How many of its callees have been made members.
+    adopted: u32,
+}
+
+/// A table's note of an agenda in which it is asleep.
+pub(super) struct Sleeper {
+    root: TableId,
+    generation: u32,
+    adopted: u32,
+}
+
+impl Agenda {
+    fn new(root: TableId, cut_short: u64) -> Self {
+        Self {
+            queue: VecDeque::from([Member { table: root, adopted: 0 }]),
+            members: FxHashSet::from_iter([root]),
+            generation: 0,
+            visits: 0,
+            next_review: FIRST_REVIEW,
+            cut_short,
+        }
+    }
+}
+
+impl Tables {
+    fn agenda(&mut self, root: TableId) -> &mut Agenda {
+        let cut_short = self.cut_short;
+        if self.open(root).agenda.is_none() {
+            self.weigh(root, size_of::<Agenda>() + 2 * MEMBER_BYTES);
+        }
+        self.open(root).agenda.get_or_insert_with(|| Box::new(Agenda::new(root, cut_short)))
+    }
+
+    /// Looks at the next member of the unfinished `root`'s agenda, and gives it if it has work.
+    pub(super) fn visit_next(&mut self, root: TableId) -> Result<Option<TableId>, Error> {
+        let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
+            std::mem::take(&mut self.agenda(root).members).into_iter().for_each(|member| self.complete(member));
+            return Ok(None);
+        };
+        if let Some(open) = &self.tables[table].open {
+            if let Some(error) = &open.failure {
+                return Err(error.clone());
+            }
+            // Whatever runs now does so on behalf of every table that is running.
+            if open.is_running {
+                return Err(self.circular(root));
+            }
+            if !open.work.is_empty() {
+                return Ok(Some(table));
+            }
+        }
+        self.rotate(root);
+        Ok(None)
+    }
+
+    /// Moves on from the member at the front.
+    pub(super) fn rotate(&mut self, root: TableId) {
+        let mut agenda = self.open(root).agenda.take().expect("the table is being driven");
+        let Member { table, adopted } = agenda.queue.pop_front().expect("a member is at the front");
+        let before = agenda.members.len();
+        if let Some(open) = &mut self.tables[table].open {
+            let new = open.callees[adopted as usize..].iter().filter(|&&callee| agenda.members.insert(callee));
+            agenda.queue.extend(new.map(|&table| Member { table, adopted: 0 }));
+            let adopted = open.callees.len() as u32;
+            if open.work.is_empty() && open.failure.is_none() {
+                push_sparingly(&mut open.sleepers, Sleeper { root, generation: agenda.generation, adopted });
+            } else {
+                agenda.queue.push_back(Member { table, adopted });
+            }
+        }
+        self.time += (agenda.members.len() - before) as u64;
+        self.weigh(root, MEMBER_BYTES * (agenda.members.len() - before));
+        self.review(root, &mut agenda);
+        self.open(root).agenda = Some(agenda);
+    }
+
+    /// A table that was cut short no longer needs its callees, and they may be endless. So now and then, at intervals
+    /// that keep the cost linear, the members are found again from the root.
+    fn review(&mut self, root: TableId, agenda: &mut Agenda) {
+        agenda.visits += 1;
+        if agenda.visits == agenda.next_review {
+            agenda.next_review *= 4;
+            if agenda.cut_short != self.cut_short {
+                self.unweigh(root, MEMBER_BYTES * (agenda.members.len() - 1));
+                let Agenda { generation, visits, next_review, .. } = *agenda;
+                *agenda =
+                    Agenda { generation: generation + 1, visits, next_review, ..Agenda::new(root, self.cut_short) };
+            }
+        }
+    }
+
+    /// Queues a table that has work again wherever it is asleep.
+    pub(super) fn wake_agendas(&mut self, table: TableId) {
+        while let Some(Sleeper { root, generation, adopted }) = self.open(table).sleepers.pop() {
+            let agenda = self.tables[root].open.as_mut().and_then(|open| open.agenda.as_mut());
+            if let Some(agenda) = agenda.filter(|agenda| agenda.generation == generation) {
+                agenda.queue.push_back(Member { table, adopted });
+            }
+        }
+    }
+
+    #[cold]
+    fn circular(&self, root: TableId) -> Error {
+        let site = &self.tables[root].relation.site;
+        let message = format!(
+            "the table of `{}` is unfinished, and depends on the `not!`, `findall!`, `conda!`, `condu!` or `onceo!` \
+             that waits for it; move the recursion out from under that goal",
+            site.relation
+        );
+        let caller = self.drives.last().and_then(|drive| drive.caller());
+        Error::new(ErrorKind::Unsupported, message).at(&self.tables[caller.unwrap_or(root)].relation.site)
+    }
+}

@@ -1,0 +1,181 @@
+//! Waiting for a table by doing its work, in turns.
+
+use super::produce::SLICE;
+use super::table::{TableId, Work};
+use super::{Tables, call, with_tables};
+use crate::search::{Code, Search, Step, Strand};
+use crate::term::Error;
+
+/// The longest turn, and the shortest drive.
+const TURN: u64 = 256;
+/// A drive may last this fraction of the time so far, which pays for getting back to where the last one stopped.
+const DRIVE_DIVISOR: u64 = 16;
+
+/// A caller that waits for `root` to have more answers, or to be complete.
+pub(super) struct Drive {
+    pub(super) waiter: Strand,
+    root: TableId,
+    /// How many answers the root had at the start.
+    had: usize,
+    started: u64,
+    deadline: u64,
+    /// The turn that the caller goes on with.
+    interrupted: Option<Turn>,
+}
+
+impl Drive {
+    /// The table whose producer waits, unless it is the query that does.
+    pub(super) fn caller(&self) -> Option<TableId> {
+        self.interrupted.map(|turn| turn.table)
+    }
+}
+
+/// One table's share of a drive.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub(super) table: TableId,
+    /// The time at which it ends.
+    pub(super) until: u64,
+    /// The number of answers at which it ends.
+    pub(super) enough: usize,
+}
+
+/// How many answers to ask of a table that has `count`. The first come one at a time, so that an endless table does not
+/// run users' code on values that nobody asked for; after that, batches save switching between searches.
+fn enough(count: usize) -> usize {
+    count + if count < 128 { 1 } else { count / 8 }
+}
+
+/// What the loop in [`run`] does next.
+enum Next {
+    Work(Step),
+    Return(Step),
+}
+
+/// Runs tables' work until the query can go on, and gives the step that it goes on with. Drives that start meanwhile
+/// are served by the same loop, so this is on the native stack once at most.
+pub(super) fn run(search: &mut Search) -> Step {
+    loop {
+        let step = match with_tables(search, Tables::next) {
+            Next::Work(step) => step,
+            Next::Return(step) => return step,
+        };
+        match search.run(step) {
+            Ok(_) => {}
+            Err(error) if error.is_limit() => return Step::when(search.raise(error)),
+            Err(error) => with_tables(search, |tables, search| {
+                search.abandon();
+                let table = tables.running();
+                tables.open(table).failure = Some(error);
+                tables.end_turn_soon();
+            }),
+        }
+    }
+}
+
+impl Tables {
+    /// The table that the current branch works for.
+    #[inline]
+    pub(super) fn running(&self) -> TableId {
+        self.turn.expect("the branch belongs to a producer").table
+    }
+
+    /// Starts a drive for the current branch, which has read all that `root` has. `None` if it takes a call of [`run`].
+    pub(super) fn wait_for(&mut self, search: &mut Search, root: TableId) -> Option<Step> {
+        let deadline = match self.drives[..] {
+            [] => self.time + (self.time / DRIVE_DIVISOR).max(TURN),
+            [.., Drive { deadline, .. }] if self.time >= deadline => return Some(self.give_way(search, call::read)),
+            // A producer's drive is one turn among others, with time added for getting back down to where it was.
+            [Drive { deadline, .. }] => {
+                self.depth = 0;
+                deadline.min(self.time + TURN + u64::from(self.open(root).depth) / 2)
+            }
+            [.., Drive { deadline, .. }] => deadline,
+        };
+        self.depth = self.depth.max(self.drives.len() as u32);
+        self.stop_feeding();
+        let (waiter, had) = (search.set_aside(call::read), self.tables[root].answers.len());
+        self.bytes += waiter.bytes() + size_of::<Drive>();
+        let interrupted = self.turn.take();
+        self.drives.push(Drive { waiter, root, had, started: self.time, deadline, interrupted });
+        interrupted.map(|_| Step::Fail)
+    }
+
+    /// Ends the turn. The current branch goes on with `code` in a later one.
+    pub(super) fn give_way(&mut self, search: &mut Search, code: Code) -> Step {
+        let (table, strand) = (self.running(), search.set_aside(code));
+        self.stop_feeding();
+        self.weigh(table, strand.bytes());
+        self.add_work(table, Work::Resume(Box::new(strand)));
+        self.end_turn_soon();
+        Step::Fail
+    }
+
+    pub(super) fn end_turn_soon(&mut self) {
+        self.turn = self.turn.map(|turn| Turn { until: 0, ..turn });
+    }
+
+    pub(super) fn stop_feeding(&mut self) {
+        if let Some(consumer) = self.feeding.take() {
+            self.lodge(consumer);
+        }
+    }
+
+    fn next(&mut self, search: &mut Search) -> Next {
+        loop {
+            if let Some(step) = self.next_task(search) {
+                return Next::Work(step);
+            }
+            let &Drive { root, had, deadline, .. } = self.drives.last().expect("a caller waits");
+            self.end_turn(root);
+            let table = &self.tables[root];
+            if table.open.is_none() || table.answers.len() >= enough(had) || self.time >= deadline {
+                return self.end_drive(search, None);
+            }
+            search.clock += 1;
+            match self.visit_next(root) {
+                Ok(None) => {}
+                Ok(Some(table)) => {
+                    self.open(table).is_running = true;
+                    let count = if table == root { had } else { self.tables[table].answers.len() };
+                    self.turn = Some(Turn { table, until: deadline.min(self.time + TURN), enough: enough(count) });
+                }
+                Err(error) => return self.end_drive(search, Some(error)),
+            }
+        }
+    }
+
+    fn end_turn(&mut self, root: TableId) {
+        let Some(Turn { table, .. }) = self.turn.take() else { return };
+        self.stop_feeding();
+        if let Some(open) = &mut self.tables[table].open {
+            open.is_running = false;
+        }
+        if self.tables[root].open.is_some() {
+            self.rotate(root);
+        }
+    }
+
+    fn end_drive(&mut self, search: &mut Search, error: Option<Error>) -> Next {
+        let Drive { waiter, root, had, started, interrupted, .. } = self.drives.pop().expect("a caller waits");
+        if let Some(open) = &mut self.tables[root].open {
+            open.depth = self.depth;
+        }
+        self.bytes -= waiter.bytes() + size_of::<Drive>();
+        self.turn = interrupted;
+        let mut step = search.resume(waiter);
+        let has_news = self.tables[root].answers.len() > had || self.tables[root].open.is_none();
+        // The answers found before an error come first, and the next drive meets it again.
+        if let Some(error) = error.filter(|_| !has_news) {
+            step = Step::when(search.raise(error));
+        }
+        if interrupted.is_none() {
+            // The caller's siblings get as much time as the tables took.
+            search.suspend_times(1 + self.time - started);
+            return Next::Return(step);
+        }
+        // Here that would double the time at each level, so siblings get only part of a slice.
+        search.suspend_times(if has_news { 1 } else { SLICE / 2 });
+        Next::Work(step)
+    }
+}

@@ -1,0 +1,104 @@
+//! `#[tabled]` relations, evaluated in the manner of Chen and Warren's SLG resolution.
+//!
+//! Each distinct call has a *table*. The relation's body, its *producer*, runs once for it, on new variables and in a
+//! search tree of its own, so nothing of a caller's reaches the table. Callers only read:
+//!
+//! - A caller inside a producer *parks* in the table, and is resumed once for each answer. So recursion needs no stack,
+//!   and no answer is joined with the same caller twice.
+//! - A caller in the query itself, or under a guard, needs to know when there are no more answers. It stays where it is
+//!   and *drives* the table: for a bounded time it runs the work of that table and of those that it depends on. When none
+//!   of them has any left, they are complete.
+//!
+//! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in steps.
+//! So neither running ahead nor the collector changes the order of answers.
+
+mod agenda;
+mod call;
+mod drive;
+mod produce;
+mod rows;
+mod store;
+mod table;
+
+use rustc_hash::FxHashMap;
+
+pub use call::call_tabled;
+use drive::{Drive, Turn};
+use store::Store;
+use table::{Consumer, Table, TableId};
+
+use crate::machine::{Extension, Object, Pinned, Root, Word};
+use crate::search::Search;
+
+/// The tables of one run.
+struct Tables {
+    tables: Vec<Table>,
+    /// By the address of the relation's body, and the stored tuple of arguments.
+    calls: FxHashMap<(usize, Word), TableId>,
+    store: Store,
+    /// The answer that is being recorded.
+    row: Vec<Word>,
+    /// The callers that are waiting, outermost first. Each but the first is in a producer that the one before it ran.
+    drives: Vec<Drive>,
+    /// The table whose work is running, unless it is the query that is.
+    turn: Option<Turn>,
+    /// The consumer that this turn is giving answers to.
+    feeding: Option<Consumer>,
+    /// The work done for all tables: about one for each call, answer and suspension.
+    time: u64,
+    /// How deep drives have nested within the latest that a producer started for the query's own.
+    depth: u32,
+    /// How many tables were completed by an answer, before their work had run out.
+    cut_short: u64,
+    /// Every frame that refers to a table holds this, since its table is in no other machine.
+    pin: Word,
+    /// The memory of the tables, apart from the store.
+    bytes: usize,
+}
+
+impl Tables {
+    #[cold]
+    fn new(search: &mut Search) -> Box<Self> {
+        Box::new(Self {
+            tables: Vec::new(),
+            calls: FxHashMap::default(),
+            store: Store::default(),
+            row: Vec::new(),
+            drives: Vec::new(),
+            turn: None,
+            feeding: None,
+            time: 0,
+            depth: 0,
+            cut_short: 0,
+            pin: search.keep(Object::Static(&Pinned)),
+            bytes: 0,
+        })
+    }
+}
+
+/// Runs `work` with the tables beside the search.
+#[inline(always)]
+fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut Tables, &mut Search) -> T) -> T {
+    let mut tables = search.take_extension().unwrap_or_else(|| Tables::new(search));
+    let result = work(&mut tables, search);
+    search.put_extension(tables);
+    result
+}
+
+impl Extension for Tables {
+    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        visitor(Root::Word(&mut self.pin));
+        self.store.visit(visitor);
+        self.tables.iter_mut().for_each(|table| table.visit(visitor));
+        self.drives.iter_mut().for_each(|drive| drive.waiter.visit(visitor));
+        self.feeding.iter_mut().for_each(|consumer| consumer.visit(visitor));
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
+    }
+}
+
+fn map_bytes<K, V>(map: &FxHashMap<K, V>) -> usize {
+    (size_of::<(K, V)>() + 1) * map.capacity()
+}

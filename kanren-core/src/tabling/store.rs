@@ -1,0 +1,292 @@
+//! The terms that tables hold, each stored once, so that comparing two of any size compares two words.
+//!
+//! A *cell* is a word that means the same in every branch and after every collection. An atom is itself, a variable is
+//! numbered in order of appearance, and a compound has its fields in the store and not in the heap. A ground compound
+//! also keeps a twin in the heap, so handing it to a branch, and taking it or any part of it back, copies nothing.
+
+use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
+
+use super::map_bytes;
+use super::rows::hash;
+use crate::constraints::{Constraint, Snapshot};
+use crate::machine::{Machine, Root, Word, tag};
+use crate::term::{Namer, Term};
+
+#[derive(Default)]
+pub(super) struct Store {
+    /// For each compound, its twin and then its fields.
+    cells: Vec<Word>,
+    compounds: HashTable<Word>,
+    /// The cells of ground words of the heap.
+    by_address: FxHashMap<Word, Word>,
+    /// Whether a collection has moved those words since.
+    has_moved: bool,
+    /// What the variables and open compounds of the current row have become.
+    seen: FxHashMap<Word, Word>,
+    /// The variables of the current row, in the heap.
+    pub(super) variables: Vec<Word>,
+    trail: Trail,
+    constrained: Vec<Snapshot>,
+    /// Terms compare up to renaming one by one, so it takes the text to tie a constraint's variables to the answer's.
+    constrained_ids: FxHashMap<(String, Term, Vec<Constraint>), usize>,
+    constrained_bytes: usize,
+}
+
+#[inline(always)]
+fn is_atom(word: Word) -> bool {
+    word.is_ground() && !(word.is_compound() && word.arity() > 0)
+}
+
+#[inline]
+pub(super) fn is_constrained(machine: &Machine, var: Word) -> bool {
+    let chain = machine.chain_of(var);
+    chain.confined_to().is_some() || machine.link(chain).is_some()
+}
+
+fn fields_of(cells: &[Word], compound: Word) -> &[Word] {
+    &cells[compound.index()..][..compound.arity()]
+}
+
+impl Store {
+    /// Starts the numbering of variables again.
+    #[inline]
+    pub(super) fn start_row(&mut self) {
+        if !self.seen.is_empty() {
+            self.variables.clear();
+            self.seen.clear();
+            // Clearing takes time with the capacity, which one large row must not leave to all that follow.
+            self.seen.shrink_to(16);
+        }
+    }
+
+    /// The cell for `word`, without its constraints. `None` after raising a limit.
+    #[inline]
+    pub(super) fn encode(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
+        let word = machine.walk(word);
+        if is_atom(word) { Some(word) } else { self.copy::<Inward>(machine, word) }
+    }
+
+    /// The word for `cell`, with new variables for those that the row has not had yet. `None` after raising a limit.
+    #[inline]
+    fn decode(&mut self, machine: &mut Machine, cell: Word) -> Option<Word> {
+        if cell.is_ground() { Some(self.twin(cell)) } else { self.copy::<Outward>(machine, cell) }
+    }
+
+    /// A new instance of a call's arguments. Its variables are left in [`variables`](Self::variables).
+    pub(super) fn instantiate(&mut self, machine: &mut Machine, call: Word) -> Option<Word> {
+        self.start_row();
+        self.decode(machine, call)
+    }
+
+    /// Fills `row` with the answer that the list `variables` now stands for. `None` after raising an error.
+    #[inline]
+    pub(super) fn read_answer(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
+        self.start_row();
+        row.clear();
+        let mut rest = variables;
+        while rest != Word::NIL {
+            let [value, later] = machine.fields(rest);
+            row.push(self.encode(machine, value)?);
+            rest = later;
+        }
+        if self.variables.iter().any(|&var| is_constrained(machine, var)) {
+            let snapshot = Snapshot::take(machine, variables)?;
+            if !snapshot.constraints.is_empty() {
+                row.fill(Word::pointer(tag::SLOT, self.constrained_id(snapshot)));
+            }
+        }
+        Some(())
+    }
+
+    fn constrained_id(&mut self, snapshot: Snapshot) -> usize {
+        let (mut text, mut namer) = (String::new(), Namer::default());
+        namer
+            .write(&mut text, &snapshot.term)
+            .and_then(|()| snapshot.constraints.iter().try_for_each(|rule| rule.write(&mut text, &mut namer)))
+            .expect("a string takes any text");
+        let bytes = snapshot.bytes + text.len() + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
+        *self.constrained_ids.entry((text, snapshot.term.clone(), snapshot.constraints.clone())).or_insert_with(|| {
+            self.constrained_bytes += bytes;
+            self.constrained.push(snapshot);
+            self.constrained.len() - 1
+        })
+    }
+
+    /// Unifies the list `variables` with a new instance of the answer in `row`.
+    #[inline]
+    pub(super) fn give_answer(&mut self, machine: &mut Machine, mut variables: Word, row: &[Word]) -> bool {
+        self.start_row();
+        for &cell in row {
+            if cell.tag() == tag::SLOT {
+                let values = self.constrained[cell.index()].restore(machine);
+                return values.is_some_and(|values| machine.unify(variables, values));
+            }
+            let [var, later] = machine.fields(variables);
+            let holds = if is_atom(cell) {
+                machine.unify_atom(var, cell)
+            } else {
+                self.decode(machine, cell).is_some_and(|value| machine.unify(var, value))
+            };
+            if !holds {
+                return false;
+            }
+            variables = later;
+        }
+        true
+    }
+
+    /// The heap's word for a ground cell.
+    #[inline]
+    fn twin(&self, cell: Word) -> Word {
+        if is_atom(cell) { cell } else { self.cells[cell.index() - 1] }
+    }
+
+    /// The cell for the compound `word`, given the cells of its fields, which this uses up.
+    fn intern(&mut self, machine: &mut Machine, word: Word, fields: &mut [Word]) -> Word {
+        let (key, code) = (word.key(), hash(word.id() as usize, fields));
+        if let Some(&cell) = self.compounds.find(code, |&cell| cell.is(key) && fields_of(&self.cells, cell) == fields) {
+            return cell;
+        }
+        let cell = key.at(self.cells.len() + 1, fields.iter().all(|field| field.is_ground()));
+        self.cells.push(Word::NIL);
+        self.cells.extend_from_slice(fields);
+        self.compounds.insert_unique(code, cell, |&cell| hash(cell.id() as usize, fields_of(&self.cells, cell)));
+        if cell.is_ground() {
+            fields.iter_mut().for_each(|field| *field = self.twin(*field));
+            let serves = word.is_ground() && machine.all_fields(word) == fields;
+            let twin = if serves { word } else { machine.compound_of(key, fields) };
+            self.cells[cell.index() - 1] = twin;
+            self.by_address.insert(twin, cell);
+        }
+        cell
+    }
+
+    /// Copies a term in or out, from its leaves up. `None` after raising a limit.
+    #[inline(never)]
+    fn copy<D: Direction>(&mut self, machine: &mut Machine, mut next: Word) -> Option<Word> {
+        D::prepare(self);
+        let Trail { mut open, mut done } = std::mem::take(&mut self.trail);
+        let mut visited = 0;
+        loop {
+            let Some(mut copied) = D::known(self, machine, next) else {
+                machine.tally(&mut visited).then_some(())?;
+                open.push((next, done.len()));
+                next = D::field(self, machine, next, 0);
+                continue;
+            };
+            loop {
+                let Some(&(compound, start)) = open.last() else {
+                    self.trail = Trail { open, done };
+                    return machine.charge(visited).then_some(copied);
+                };
+                done.push(copied);
+                if done.len() - start < compound.arity() {
+                    next = D::field(self, machine, compound, done.len() - start);
+                    break;
+                }
+                open.pop();
+                copied = D::join(self, machine, compound, &mut done[start..]);
+                done.truncate(start);
+                // The outermost word is seldom met again, and then costs only a look at its fields.
+                if !open.is_empty() {
+                    if compound.is_ground() { &mut self.by_address } else { &mut self.seen }.insert(compound, copied);
+                }
+            }
+        }
+    }
+
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        (self.by_address, self.has_moved) = (FxHashMap::default(), true);
+        for cell in self.compounds.iter().filter(|cell| cell.is_ground()) {
+            visitor(Root::Word(&mut self.cells[cell.index() - 1]));
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Word>() * (self.cells.capacity() + self.compounds.capacity())
+            + map_bytes(&self.by_address)
+            + self.constrained_bytes
+    }
+}
+
+/// The stack of a copy, kept to save allocating it each time.
+#[derive(Default)]
+struct Trail {
+    /// The compounds that have been entered, each with the place of its first field in `done`.
+    open: Vec<(Word, usize)>,
+    done: Vec<Word>,
+}
+
+/// Which way a term is copied.
+trait Direction {
+    fn prepare(_: &mut Store) {}
+
+    /// The copy, unless `word` is a compound that has to be entered.
+    fn known(store: &mut Store, machine: &mut Machine, word: Word) -> Option<Word>;
+
+    fn field(store: &Store, machine: &Machine, compound: Word, at: usize) -> Word;
+
+    /// The copy of `compound`, from the copies of its fields.
+    fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word;
+}
+
+/// From the heap to the store.
+struct Inward;
+
+impl Direction for Inward {
+    fn prepare(store: &mut Store) {
+        if std::mem::take(&mut store.has_moved) {
+            let twins = store.compounds.iter().filter(|cell| cell.is_ground());
+            store.by_address = twins.map(|&cell| (store.twin(cell), cell)).collect();
+        }
+    }
+
+    fn known(store: &mut Store, _: &mut Machine, word: Word) -> Option<Word> {
+        if is_atom(word) {
+            Some(word)
+        } else if word.is_var() {
+            Some(*store.seen.entry(word).or_insert_with(|| {
+                store.variables.push(word);
+                Word::pointer(tag::VAR, store.variables.len() - 1)
+            }))
+        } else {
+            if word.is_ground() { &store.by_address } else { &store.seen }.get(&word).copied()
+        }
+    }
+
+    fn field(_: &Store, machine: &Machine, compound: Word, at: usize) -> Word {
+        machine.walk(machine.field(compound, at))
+    }
+
+    fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
+        store.intern(machine, compound, fields)
+    }
+}
+
+/// From the store to the heap.
+struct Outward;
+
+impl Direction for Outward {
+    fn known(store: &mut Store, machine: &mut Machine, cell: Word) -> Option<Word> {
+        if cell.is_ground() {
+            Some(store.twin(cell))
+        } else if cell.is_var() {
+            Some(*store.seen.entry(cell).or_insert_with(|| {
+                let var = machine.var();
+                store.variables.push(var);
+                var
+            }))
+        } else {
+            store.seen.get(&cell).copied()
+        }
+    }
+
+    fn field(store: &Store, _: &Machine, compound: Word, at: usize) -> Word {
+        store.cells[compound.index() + at]
+    }
+
+    fn join(_: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
+        machine.compound_of(compound.key(), fields)
+    }
+}

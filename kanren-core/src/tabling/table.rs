@@ -1,0 +1,223 @@
+//! One table: its answers and, until it is complete, the work that may give more.
+
+use std::collections::VecDeque;
+use std::ops::{Index, IndexMut};
+
+use super::Tables;
+use super::agenda::{Agenda, Sleeper};
+use super::rows::Rows;
+use crate::machine::{Root, Version, Word};
+use crate::search::{Body, Strand};
+use crate::term::Error;
+
+/// What an unfinished table is taken to weigh, with the first allocation of each of its lists.
+const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct TableId(u32);
+
+impl TableId {
+    pub(super) fn to_word(self) -> Word {
+        Word::small(self.0.into())
+    }
+
+    pub(super) fn from_word(word: Word) -> Self {
+        Self(word.as_small() as u32)
+    }
+}
+
+pub(super) struct Table {
+    pub(super) relation: &'static Body,
+    /// The values of the call's variables.
+    pub(super) answers: Rows,
+    /// `None` once the table is complete.
+    pub(super) open: Option<Box<Open>>,
+}
+
+/// What an unfinished table needs.
+pub(super) struct Open {
+    pub(super) work: VecDeque<Work>,
+    /// The consumers of this table that have had all its answers.
+    pub(super) hungry: Vec<Consumer>,
+    /// The tables that this one's consumers are parked in.
+    pub(super) callees: Vec<TableId>,
+    /// The agendas to tell when there is work again.
+    pub(super) sleepers: Vec<Sleeper>,
+    /// Made when the table is first driven.
+    pub(super) agenda: Option<Box<Agenda>>,
+    /// [`Tables::depth`] when its last drive ended.
+    pub(super) depth: u32,
+    /// The frame that ends the producer, and the list of the variables that it records.
+    pub(super) finish: Word,
+    pub(super) variables: Word,
+    /// Whether its work is running, or is waiting on a drive.
+    pub(super) is_running: bool,
+    /// Why it can never be completed. Those who need more than the answers so far get this.
+    pub(super) failure: Option<Error>,
+    /// The memory that is freed with this.
+    bytes: usize,
+}
+
+pub(super) enum Work {
+    /// Run the closure `body` on a new instance of the stored `call`.
+    Start {
+        body: Word,
+        call: Word,
+    },
+    /// Give a consumer the answers that it has not had.
+    Feed(Consumer),
+    Resume(Box<Strand>),
+}
+
+/// A branch of `owner`'s producer that is parked at a call of `callee`.
+pub(super) struct Consumer {
+    pub(super) owner: TableId,
+    pub(super) callee: TableId,
+    /// How many answers it has had.
+    pub(super) cursor: u32,
+    pub(super) version: Version,
+    pub(super) cont: Word,
+    /// The list of the call's variables.
+    pub(super) variables: Word,
+    /// If the call is all that is left of the producer, the owner's answer: its variables are the callee's columns.
+    pub(super) forwards: Option<Box<[Word]>>,
+}
+
+impl Consumer {
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        visitor(Root::Version(&mut self.version));
+        visitor(Root::Word(&mut self.cont));
+        visitor(Root::Word(&mut self.variables));
+    }
+}
+
+impl Table {
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        let Some(open) = &mut self.open else { return };
+        visitor(Root::Word(&mut open.finish));
+        visitor(Root::Word(&mut open.variables));
+        open.hungry.iter_mut().for_each(|consumer| consumer.visit(visitor));
+        for work in &mut open.work {
+            match work {
+                Work::Start { body, .. } => visitor(Root::Word(body)),
+                Work::Feed(consumer) => consumer.visit(visitor),
+                Work::Resume(strand) => strand.visit(visitor),
+            }
+        }
+    }
+}
+
+impl Index<TableId> for Vec<Table> {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, id: TableId) -> &Table {
+        &self[id.0 as usize]
+    }
+}
+
+impl IndexMut<TableId> for Vec<Table> {
+    #[inline]
+    fn index_mut(&mut self, id: TableId) -> &mut Table {
+        &mut self[id.0 as usize]
+    }
+}
+
+/// Pushes onto a list that seldom has a second item.
+pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    if list.capacity() == 0 {
+        list.reserve_exact(1);
+    }
+    list.push(item);
+}
+
+impl Tables {
+    pub(super) fn add_table(&mut self, relation: &'static Body, width: usize, start: Work) -> TableId {
+        let open = Open {
+            work: VecDeque::from([start]),
+            hungry: Vec::new(),
+            callees: Vec::new(),
+            sleepers: Vec::new(),
+            agenda: None,
+            depth: 0,
+            finish: Word::NIL,
+            variables: Word::NIL,
+            is_running: false,
+            failure: None,
+            bytes: OPEN_BYTES,
+        };
+        self.bytes += open.bytes;
+        self.time += 1;
+        self.tables.push(Table { relation, answers: Rows::new(width), open: Some(Box::new(open)) });
+        TableId(self.tables.len() as u32 - 1)
+    }
+
+    /// The state of a table that is known to be unfinished.
+    #[inline]
+    pub(super) fn open(&mut self, id: TableId) -> &mut Open {
+        self.tables[id].open.as_mut().expect("the table is unfinished")
+    }
+
+    /// Counts `bytes` more for as long as the table is unfinished.
+    pub(super) fn weigh(&mut self, id: TableId, bytes: usize) {
+        self.open(id).bytes += bytes;
+        self.bytes += bytes;
+    }
+
+    pub(super) fn unweigh(&mut self, id: TableId, bytes: usize) {
+        self.open(id).bytes -= bytes;
+        self.bytes -= bytes;
+    }
+
+    /// Adds the answer in `self.row` to an unfinished table; `false` if it was there already.
+    #[inline]
+    pub(super) fn add_answer(&mut self, id: TableId) -> bool {
+        let table = &mut self.tables[id];
+        let before = table.answers.bytes();
+        let is_new = table.answers.insert(&self.row);
+        self.bytes += table.answers.bytes() - before;
+        if is_new && table.open.as_ref().is_some_and(|open| !open.hungry.is_empty()) {
+            self.wake_consumers(id);
+        }
+        // A call without variables has no other answer to wait for.
+        if self.row.is_empty() {
+            self.cut_short += u64::from(!self.open(id).callees.is_empty());
+            self.complete(id);
+        }
+        is_new
+    }
+
+    #[inline(never)]
+    fn wake_consumers(&mut self, id: TableId) {
+        let mut hungry = std::mem::take(&mut self.open(id).hungry);
+        hungry.drain(..).for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
+        self.open(id).hungry = hungry;
+    }
+
+    /// Puts a consumer where it is next needed, if it still is.
+    pub(super) fn lodge(&mut self, consumer: Consumer) {
+        let callee = &mut self.tables[consumer.callee];
+        if (consumer.cursor as usize) < callee.answers.len() {
+            self.add_work(consumer.owner, Work::Feed(consumer));
+        } else if let Some(open) = &mut callee.open {
+            push_sparingly(&mut open.hungry, consumer);
+        }
+    }
+
+    pub(super) fn add_work(&mut self, id: TableId, work: Work) {
+        let Some(open) = &mut self.tables[id].open else { return };
+        open.work.push_back(work);
+        if !open.sleepers.is_empty() {
+            self.wake_agendas(id);
+        }
+    }
+
+    pub(super) fn complete(&mut self, id: TableId) {
+        let table = &mut self.tables[id];
+        if let Some(open) = table.open.take() {
+            self.bytes -= open.bytes + table.answers.bytes();
+            table.answers.seal();
+            self.bytes += table.answers.bytes();
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! `#[tabled]`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod constraints;
+mod endless;
+mod graphs;
+mod guards;
+mod relations;
+mod rules;
+mod scale;
