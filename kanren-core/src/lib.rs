@@ -33,7 +33,7 @@ extern crate self as kanren_core;
 
 pub use constraints::Constraint;
 pub use convert::{Logic, ToTerm};
-pub use facts::{Db, Fact};
+pub use facts::{Db, Fact, FactRelation, LoadError};
 pub use kanren_macros::Logic;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};

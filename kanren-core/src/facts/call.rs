@@ -55,9 +55,9 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
 fn start(search: &mut Search, db: &Db, relation: &'static Body) -> Option<Step> {
     let (position, args) = (db.position(relation)?, search.all_args());
     let table = db.table(position);
-    let columns = if table.len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
+    let columns = if table.rows().len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
     let row = if columns == Columns::NONE {
-        table.first()?
+        table.rows().first()?
     } else {
         let (hash, index) = (columns.hash_args(search, args)?, table.index(columns, &search.limits));
         search.or_raise(index)?.first(hash)?
@@ -83,7 +83,7 @@ fn answer(search: &mut Search, table: &Table, cursor: Cursor, mut args: Word, ar
     let (mut next, mut found) = (Some(cursor.row), None);
     for _ in 0..LOOKAHEAD {
         let Some(row) = next else { break };
-        let terms = table.row(row);
+        let terms = table.rows().get(row);
         if may_match(search, args, terms) {
             if found.is_some() {
                 break;

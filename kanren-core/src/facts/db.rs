@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Fact;
+use super::relation::{FactRelation, body_of};
 use super::table::Table;
 use crate::search::Body;
 use crate::term::Term;
@@ -41,7 +42,7 @@ impl Db {
 
     /// How many facts there are, of all relations.
     pub fn len(&self) -> usize {
-        self.tables.iter().map(|(_, table)| table.len()).sum()
+        self.tables.iter().map(|(_, table)| table.rows().len()).sum()
     }
 
     /// Whether there are no facts.
@@ -51,48 +52,101 @@ impl Db {
 
     /// Whether `fact` is there.
     pub fn contains(&self, fact: &Fact) -> bool {
-        self.position(fact.relation).is_some_and(|at| self.table(at).find(&fact.terms).is_some())
+        self.position(fact.relation).is_some_and(|at| self.table(at).find(&fact.terms).row.is_some())
     }
 
     /// Adds `fact` after the others; `true` if it is new. One that is there already keeps its place.
     pub fn insert(&mut self, fact: Fact) -> bool {
-        self.insert_row(fact.relation, &fact.terms)
+        let at = self.position(fact.relation);
+        let at = at.unwrap_or_else(|| self.add_table(fact.relation, Arc::new(Table::new(fact.terms.len()))));
+        self.insert_row(at, &fact.terms)
     }
 
     /// Removes `fact`; `true` if it was there.
     pub fn remove(&mut self, fact: &Fact) -> bool {
         let Some(at) = self.position(fact.relation) else { return false };
-        let Some(row) = self.table(at).find(&fact.terms) else { return false };
-        if self.table(at).len() == 1 {
-            Arc::make_mut(&mut self.tables).remove(at);
-        } else {
-            self.table_mut(at).remove(row, &fact.terms);
+        let place = self.table(at).find(&fact.terms);
+        match place.row {
+            None => return false,
+            Some(_) if self.table(at).rows().len() == 1 => drop(Arc::make_mut(&mut self.tables).remove(at)),
+            Some(_) => self.table_mut(at).remove(&place),
         }
         true
     }
 
-    /// Every fact, one relation after another, each in the order of insertion.
-    pub fn iter(&self) -> impl Iterator<Item = Fact> + Clone {
-        self.tables
-            .iter()
-            .flat_map(|&(relation, _)| self.rows(relation).map(move |row| Fact { relation, terms: row.into() }))
+    /// The facts of this database, and after them those that only `other` has.
+    ///
+    /// A relation that only one of them has is shared, with its indexes. For a relation in both, the time goes with its
+    /// size in `other`.
+    #[must_use = "this gives a new database and changes neither"]
+    pub fn union(&self, other: &Self) -> Self {
+        let mut union = self.clone();
+        for (relation, table) in other.tables.iter() {
+            match self.position(relation) {
+                None => _ = union.add_table(relation, Arc::clone(table)),
+                Some(at) if Arc::ptr_eq(&self.tables[at].1, table) => {}
+                Some(at) => table.rows().iter().for_each(|terms| _ = union.insert_row(at, terms)),
+            }
+        }
+        union
+    }
+
+    /// Every fact, one relation after another, each in the order of insertion. The iterator holds a snapshot, so the
+    /// database may change meanwhile.
+    pub fn iter(&self) -> impl Iterator<Item = Fact> + Clone + use<> {
+        let snapshot = self.clone();
+        (0..self.tables.len()).flat_map(move |at| snapshot.facts_at(at))
+    }
+
+    /// As [`iter`](Self::iter), for one relation.
+    ///
+    /// # Panics
+    /// If `relation` is some other function than one from [`db_rel!`](crate::db_rel).
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// db_rel!(node(name), edge(from, to));
+    ///
+    /// let mut db = db![edge(:a, :b), node(:a), edge(:b, :a)];
+    /// for fact in db.facts_of(edge) {
+    ///     db.remove(&fact);
+    /// }
+    /// assert_eq!(db, db![node(:a)]);
+    /// ```
+    #[track_caller]
+    pub fn facts_of<Columns, R: FactRelation<Columns>>(
+        &self,
+        relation: R,
+    ) -> impl Iterator<Item = Fact> + Clone + use<Columns, R> {
+        self.position(body_of(&relation)).map(|at| self.facts_at(at)).into_iter().flatten()
+    }
+
+    fn facts_at(&self, at: usize) -> impl Iterator<Item = Fact> + Clone + use<> {
+        let (relation, table) = self.tables[at].clone();
+        let mut next = table.rows().first();
+        std::iter::from_fn(move || {
+            let row = next?;
+            next = table.rows().order().next(row);
+            Some(Fact { relation, terms: table.rows().get(row).into() })
+        })
     }
 
     /// The rows of a fact relation, in the order of insertion.
     pub(crate) fn rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + Clone + use<'_> {
-        self.position(relation).into_iter().flat_map(|at| self.table(at).rows())
+        self.position(relation).into_iter().flat_map(|at| self.table(at).rows().iter())
     }
 
-    fn insert_row(&mut self, relation: &'static Body, terms: &[Term]) -> bool {
-        let at = self.position(relation).unwrap_or_else(|| {
-            Arc::make_mut(&mut self.tables).push((relation, Arc::new(Table::new(terms.len()))));
-            self.tables.len() - 1
-        });
-        let is_new = self.table(at).find(terms).is_none();
-        if is_new {
-            self.table_mut(at).add(terms);
+    fn add_table(&mut self, relation: &'static Body, table: Arc<Table>) -> usize {
+        Arc::make_mut(&mut self.tables).push((relation, table));
+        self.tables.len() - 1
+    }
+
+    fn insert_row(&mut self, at: usize, terms: &[Term]) -> bool {
+        let place = self.table(at).find(terms);
+        if place.row.is_none() {
+            self.table_mut(at).add(&place, terms);
         }
-        is_new
+        place.row.is_none()
     }
 
     #[inline]
@@ -125,6 +179,20 @@ impl FromIterator<Fact> for Db {
         db
     }
 }
+
+/// Databases are equal when they have the same facts, in any order.
+impl PartialEq for Db {
+    fn eq(&self, other: &Self) -> bool {
+        let within_other = |(relation, table): &(&Body, Arc<Table>)| {
+            other.position(relation).map(|at| other.table(at)).is_some_and(|theirs| {
+                std::ptr::eq(theirs, &**table) || self.rows(relation).all(|terms| theirs.find(terms).row.is_some())
+            })
+        };
+        self.len() == other.len() && self.tables.iter().all(within_other)
+    }
+}
+
+impl Eq for Db {}
 
 impl fmt::Debug for Db {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

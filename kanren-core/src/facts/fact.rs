@@ -45,7 +45,7 @@ impl Fact {
 }
 
 /// The fact relation that `goal` calls.
-pub(super) fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
+fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
     if goal.body.is_fact_relation {
         return Ok(goal.body);
     }

@@ -34,7 +34,7 @@ impl Index {
 
     #[inline]
     pub(super) fn next(&self, row: Row) -> Option<Row> {
-        Some(self.link(row).next).filter(|&next| next != END)
+        Some(self.links.item(row).next).filter(|&next| next != END)
     }
 
     /// The rows with this hash, oldest first.
@@ -42,30 +42,42 @@ impl Index {
         std::iter::successors(self.first(hash), |&row| self.next(row))
     }
 
+    /// The rows with this hash, newest first.
+    pub(super) fn backwards(&self, hash: u32) -> impl Iterator<Item = Row> {
+        let previous = |&row: &Row| Some(self.links.item(row).previous).filter(|&previous| previous != END);
+        std::iter::successors(self.chains.get(hash).map(|chain| chain.last), previous)
+    }
+
     pub(super) fn add(&mut self, hash: u32, row: Row) {
         if let Some(previous) = self.chains.append(hash, row) {
-            self.link_mut(previous).next = row;
-            self.link_mut(row).previous = previous;
+            self.links.item_mut(previous).next = row;
+            self.links.item_mut(row).previous = previous;
         }
+    }
+
+    /// Puts `row` into the chain with this hash, directly before `next`.
+    pub(super) fn add_before(&mut self, next: Row, hash: u32, row: Row) {
+        let previous = std::mem::replace(&mut self.links.item_mut(next).previous, row);
+        *self.links.item_mut(row) = Link { previous, next };
+        *self.after(previous, hash) = row;
     }
 
     pub(super) fn remove(&mut self, hash: u32, row: Row) {
-        let Link { previous, next } = self.link(row);
+        let Link { previous, next } = self.links.item(row);
         if previous == END && next == END {
             return self.chains.remove(hash);
         }
-        *(if previous == END { &mut self.chains.get_mut(hash).first } else { &mut self.link_mut(previous).next }) =
-            next;
-        *(if next == END { &mut self.chains.get_mut(hash).last } else { &mut self.link_mut(next).previous }) = previous;
+        *self.after(previous, hash) = next;
+        *self.before(next, hash) = previous;
         self.links.clear(row);
     }
 
-    #[inline]
-    fn link(&self, row: Row) -> Link {
-        self.links.get(row).map_or(ALONE, |link| link[0])
+    /// What says which row follows `row`, or with `END`, which is first.
+    fn after(&mut self, row: Row, hash: u32) -> &mut Row {
+        if row == END { &mut self.chains.get_mut(hash).first } else { &mut self.links.item_mut(row).next }
     }
 
-    fn link_mut(&mut self, row: Row) -> &mut Link {
-        &mut self.links.get_mut(row)[0]
+    fn before(&mut self, row: Row, hash: u32) -> &mut Row {
+        if row == END { &mut self.chains.get_mut(hash).last } else { &mut self.links.item_mut(row).previous }
     }
 }

@@ -7,17 +7,23 @@
 mod call;
 mod chains;
 mod db;
+mod demand;
 mod fact;
 mod index;
 mod key;
+mod load;
 mod macros;
 mod pages;
+mod relation;
+mod rows;
 mod table;
 
 pub(crate) use call::Facts;
 pub use call::call_facts;
 pub use db::Db;
 pub use fact::{Fact, fact, typed};
+pub use load::LoadError;
+pub use relation::FactRelation;
 
 /// The number of a row in its table. The numbers of removed rows are used again.
 type Row = u32;

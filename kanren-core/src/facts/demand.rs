@@ -1,0 +1,169 @@
+//! The indexes that queries add to a table.
+//!
+//! A table keeps its own indexes up to date and hands them on to its clones. That leaves out a clone that was made and
+//! changed before anyone asked for the index, as when one thread keeps publishing snapshots for others to query. So all
+//! the tables of one descent also share the latest [`Draft`] of each index, which is cheap to adapt to any near them.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::Row;
+use super::index::Index;
+use super::key::Columns;
+use super::pages::Pages;
+use super::rows::{Rows, VACANT};
+use crate::machine::Limits;
+use crate::term::Error;
+
+/// How many rows go into a new index between two looks at the time.
+const BATCH: usize = 2048;
+/// The most rows that adapting a draft may change or pass over. It does not look at the time.
+const PATIENCE: usize = 1 << 14;
+
+#[derive(Default)]
+pub(super) struct Demanded {
+    list: List,
+    drafts: Arc<Mutex<Vec<Draft>>>,
+}
+
+/// Readers follow it without a lock.
+type List = OnceLock<Box<Entry>>;
+
+struct Entry {
+    columns: Columns,
+    index: OnceLock<Index>,
+    /// The index so far and the next row for it. All the queries that need it take turns here, and one that runs out of
+    /// time leaves its work to the next.
+    unfinished: Mutex<Option<(Draft, Option<Row>)>>,
+    next: List,
+}
+
+impl Entry {
+    fn new(columns: Columns, index: OnceLock<Index>, next: List) -> Box<Self> {
+        Box::new(Self { columns, index, unfinished: Mutex::new(None), next })
+    }
+}
+
+impl Demanded {
+    /// The index of `rows` on `columns`, which is made if this is the first call for it.
+    ///
+    /// Making it takes none of a query's steps, which would then depend on the queries before it.
+    #[inline]
+    pub(super) fn index(&self, rows: &Rows, columns: Columns, limits: &Limits) -> Result<&Index, Error> {
+        let mut list = &self.list;
+        loop {
+            let entry = list.get_or_init(|| Entry::new(columns, OnceLock::new(), List::new()));
+            if entry.columns == columns {
+                return entry.index.get().map_or_else(|| self.make(entry, rows, limits), Ok);
+            }
+            list = &entry.next;
+        }
+    }
+
+    #[cold]
+    fn make<'a>(&self, entry: &'a Entry, rows: &Rows, limits: &Limits) -> Result<&'a Index, Error> {
+        loop {
+            limits.check_time()?;
+            let mut unfinished = lock(&entry.unfinished);
+            if let Some(index) = entry.index.get() {
+                return Ok(index);
+            }
+            let (mut draft, mut next) = unfinished.take().unwrap_or_else(|| {
+                let latest = lock(&self.drafts).iter().find(|draft| draft.columns == entry.columns).cloned();
+                let adapted = latest.and_then(|draft| draft.adapted_to(rows));
+                adapted.map_or_else(|| (Draft::new(entry.columns, rows), rows.first()), |draft| (draft, None))
+            });
+            for _ in 0..BATCH {
+                let Some(row) = next else { break };
+                draft.add(rows, row);
+                next = rows.order().next(row);
+            }
+            if next.is_some() {
+                *unfinished = Some((draft, next));
+                continue;
+            }
+            entry.index.get_or_init(|| draft.index.clone());
+            let mut drafts = lock(&self.drafts);
+            drafts.retain(|draft| draft.columns != entry.columns);
+            drafts.push(draft);
+        }
+    }
+
+    /// Changes every finished index, and forgets the others.
+    pub(super) fn update(&mut self, update: impl Fn(&mut Index, Columns)) {
+        let mut list = &mut self.list;
+        while let Some(entry) = list.get_mut() {
+            match entry.index.get_mut() {
+                Some(index) => update(index, entry.columns),
+                None => entry.unfinished = Mutex::new(None),
+            }
+            list = &mut entry.next;
+        }
+    }
+}
+
+impl Clone for Demanded {
+    fn clone(&self) -> Self {
+        let mut list = List::new();
+        for entry in std::iter::successors(self.list.get(), |entry| entry.next.get()) {
+            if let Some(index) = entry.index.get() {
+                list = Entry::new(entry.columns, index.clone().into(), list).into();
+            }
+        }
+        Self { list, drafts: Arc::clone(&self.drafts) }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An index, with enough about its rows to adapt it to others. It keeps no term alive.
+#[derive(Clone)]
+struct Draft {
+    columns: Columns,
+    index: Index,
+    stamps: Pages<u64>,
+    hashes: Pages<u32>,
+}
+
+impl Draft {
+    /// A draft that every one of `rows` is yet to be added to.
+    fn new(columns: Columns, rows: &Rows) -> Self {
+        Self { columns, index: Index::new(), stamps: rows.stamps().clone(), hashes: Pages::new(1, 0) }
+    }
+
+    /// Puts `row` at the end of its chain.
+    fn add(&mut self, rows: &Rows, row: Row) {
+        let hash = self.note_hash(rows, row);
+        self.index.add(hash, row);
+    }
+
+    fn note_hash(&mut self, rows: &Rows, row: Row) -> u32 {
+        let hash = self.columns.hash_row(rows.get(row));
+        *self.hashes.item_mut(row) = hash;
+        hash
+    }
+
+    /// The draft for `rows`, unless they are too far from its own.
+    fn adapted_to(mut self, rows: &Rows) -> Option<Self> {
+        let stamps = rows.stamps();
+        let mut changed = self.stamps.differences(stamps, PATIENCE)?;
+        for &row in changed.iter().filter(|&&row| self.stamps.item(row) != VACANT) {
+            self.index.remove(self.hashes.item(row), row);
+        }
+        changed.retain(|&row| stamps.item(row) != VACANT);
+        changed.sort_by_cached_key(|&row| stamps.item(row));
+        let mut patience = PATIENCE;
+        for row in changed {
+            let (hash, mut successor) = (self.note_hash(rows, row), None);
+            for later in self.index.backwards(hash).take_while(|&other| stamps.item(other) > stamps.item(row)) {
+                (successor, patience) = (Some(later), patience.checked_sub(1)?);
+            }
+            match successor {
+                Some(successor) => self.index.add_before(successor, hash, row),
+                None => self.index.add(hash, row),
+            }
+        }
+        Some(Self { stamps: stamps.clone(), ..self })
+    }
+}

@@ -1,0 +1,68 @@
+//! A fact relation as a value that Rust code passes to a database.
+
+use std::any::TypeId;
+
+use super::fact::fact;
+use crate::convert::Logic;
+use crate::search::{Body, Goal};
+use crate::term::{Any, Error, Repr, Term};
+
+/// A relation from [`db_rel!`](crate::db_rel) with at most 16 columns, passed by its name as in `db.facts_of(edge)`.
+/// `Columns` is the tuple of its columns' types.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a fact relation",
+    label = "expected the name of a relation from `db_rel!`",
+    note = "it may have up to 16 columns, each without a type or with one that has `Logic`"
+)]
+pub trait FactRelation<Columns>: Sealed<Columns> {}
+
+pub trait Sealed<Columns> {
+    /// For each column, what tells whether a term is of its type.
+    const CHECKS: &'static [Check];
+
+    /// Calls the function on 0, 1, 2 and so on.
+    fn probe(&self) -> Goal;
+}
+
+type Check = fn(&Term) -> Result<(), Error>;
+
+fn check<T: Logic>(term: &Term) -> Result<(), Error> {
+    if TypeId::of::<T>() == TypeId::of::<Any>() { Ok(()) } else { T::from_term(term).map(drop) }
+}
+
+fn number(value: usize) -> Term {
+    Repr::Int(value as i64).into()
+}
+
+macro_rules! functions {
+    ($($column:ident $at:literal),*; $($next:ident $next_at:literal $($later:tt)*)?) => {
+        #[diagnostic::do_not_recommend]
+        impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> FactRelation<($($column,)*)> for R {}
+
+        impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> Sealed<($($column,)*)> for R {
+            const CHECKS: &'static [Check] = &[$(check::<$column>),*];
+
+            fn probe(&self) -> Goal {
+                self($(number($at).cast()),*)
+            }
+        }
+
+        functions!(@more [$($column $at,)*] $($next $next_at $($later)*)?);
+    };
+    (@more [$($done:tt)*]) => {};
+    (@more [$($done:tt)*] $next:ident $at:literal $($later:tt)*) => { functions!($($done)* $next $at; $($later)*); };
+}
+
+functions!(; A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15);
+
+/// The relation that `function` is.
+#[track_caller]
+pub(super) fn body_of<Columns, R: FactRelation<Columns>>(function: &R) -> &'static Body {
+    let probed = match fact(function.probe()) {
+        Ok(probed) => probed,
+        Err(error) => panic!("{error}"),
+    };
+    let (name, unchanged) = (probed.name(), probed.terms.iter().cloned().eq((0..R::CHECKS.len()).map(number)));
+    assert!(unchanged, "this function calls `{name}` with other arguments than its own; pass `{name}` itself");
+    probed.relation
+}

@@ -1,0 +1,94 @@
+//! The rows of a table, and the order that they came in.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::Row;
+use super::index::Index;
+use super::pages::Pages;
+use crate::term::Term;
+
+/// The stamp of a row that holds no fact.
+pub(super) const VACANT: u64 = 0;
+/// The one chain of the index on no columns.
+const EVERY_ROW: u32 = 0;
+
+#[derive(Clone)]
+pub(super) struct Rows {
+    terms: Pages<Term>,
+    len: Row,
+    order: Index,
+    /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
+    stamps: Pages<u64>,
+    clock: Arc<AtomicU64>,
+    /// A stack of the rows that have been removed.
+    vacant: Pages<Row>,
+    vacancies: Row,
+}
+
+impl Rows {
+    pub(super) fn new(arity: usize) -> Self {
+        Self {
+            terms: Pages::new(arity, Term::list([])),
+            len: 0,
+            order: Index::new(),
+            stamps: Pages::new(1, VACANT),
+            clock: Arc::new(AtomicU64::new(VACANT + 1)),
+            vacant: Pages::new(1, 0),
+            vacancies: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline]
+    pub(super) fn get(&self, row: Row) -> &[Term] {
+        self.terms.get(row).expect("the row has been written")
+    }
+
+    #[inline]
+    pub(super) fn first(&self) -> Option<Row> {
+        self.order.first(EVERY_ROW)
+    }
+
+    /// The index on no columns, which has every row in one chain.
+    #[inline]
+    pub(super) fn order(&self) -> &Index {
+        &self.order
+    }
+
+    pub(super) fn stamps(&self) -> &Pages<u64> {
+        &self.stamps
+    }
+
+    /// The terms of each row, oldest first.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[Term]> + Clone {
+        self.order.chain(EVERY_ROW).map(|row| self.get(row))
+    }
+
+    pub(super) fn add(&mut self, terms: &[Term]) -> Row {
+        assert!(self.len < Row::MAX, "a relation holds at most {} facts", Row::MAX);
+        let mut row = self.len;
+        if self.vacancies > 0 {
+            self.vacancies -= 1;
+            row = self.vacant.item(self.vacancies);
+        }
+        self.len += 1;
+        self.terms.get_mut(row).clone_from_slice(terms);
+        *self.stamps.item_mut(row) = self.clock.fetch_add(1, Relaxed);
+        self.order.add(EVERY_ROW, row);
+        row
+    }
+
+    pub(super) fn remove(&mut self, row: Row) {
+        self.order.remove(EVERY_ROW, row);
+        self.stamps.clear(row);
+        self.terms.clear(row);
+        self.len -= 1;
+        *self.vacant.item_mut(self.vacancies) = row;
+        self.vacancies += 1;
+    }
+}
