@@ -7,6 +7,7 @@ mod derive;
 mod endless;
 mod limits;
 mod lists;
+mod parallel;
 mod relations;
 mod rust_code;
 mod scale;

@@ -61,8 +61,18 @@ fn same_under_every_setting(query: &Query, expected: &[String], ended: bool) -> 
         // A search runs further ahead when it knows that every answer is wanted.
         let all = query.clone().max_steps(MOST_STEPS).to_vec().map_err(|error| format!("`to_vec` gives {error}"))?;
         same("`to_vec`", all.iter().map(Answer::to_string).collect())?;
+        same_in_parallel(query, expected)?;
     }
     Ok(())
+}
+
+fn same_in_parallel(query: &Query, expected: &[String]) -> Result<(), String> {
+    let restless = Tuning { collect_every_step: true, ..Tuning::default() };
+    let (mut answers, mut expected) =
+        (read(&query.clone().parallel().tuned(restless), expected.len(), true), expected.to_vec());
+    answers.sort();
+    expected.sort();
+    if answers == expected { Ok(()) } else { Err(format!("`parallel` gives {answers:#?}, not {expected:#?}")) }
 }
 
 /// The first `count` answers. If the search should end after them, one more is asked for to show that it does.

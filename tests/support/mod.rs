@@ -23,7 +23,7 @@ pub fn shown(query: Query<Answer>) -> Vec<String> {
     query.to_vec().unwrap().iter().map(Answer::to_string).collect()
 }
 
-/// As `shown`, sorted. The search must end, with the same answers under every tuning and depth-first.
+/// As `shown`, sorted. The search must end, with the same answers under every tuning, depth-first and in parallel.
 #[track_caller]
 pub fn answers(query: Query<Answer>) -> Vec<String> {
     let (mut interleaved, mut depth_first) = (shown(query.clone()), shown(query.clone().depth_first()));
@@ -33,6 +33,10 @@ pub fn answers(query: Query<Answer>) -> Vec<String> {
     interleaved.sort();
     depth_first.sort();
     assert_eq!(depth_first, interleaved, "depth-first");
+    let restless = Tuning { collect_every_step: true, ..Tuning::default() };
+    let mut parallel = shown(query.parallel().tuned(restless));
+    parallel.sort();
+    assert_eq!(parallel, interleaved, "parallel");
     interleaved
 }
 

@@ -4,6 +4,8 @@
 //! trial, by unifying its sides: the bindings that this makes are its solved form, and if they break some other
 //! constraint too, that one implies it.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::Constraint;
@@ -38,7 +40,6 @@ struct Rule {
     constraint: Constraint,
     sides: [Word; 2],
     mentions: Vec<usize>,
-    text: String,
     /// A disequality with one pair and no wildcard. Two different ones never imply each other.
     simple: bool,
     kept: bool,
@@ -86,24 +87,26 @@ impl Bench {
     }
 
     fn simplify(&mut self, mut disequalities: Vec<[Term; 2]>, absences: Vec<(Term, usize)>) -> Option<Vec<Constraint>> {
-        let mut rules = Vec::new();
+        // Sorted, and each once.
+        let mut rules = BTreeMap::new();
         for (needle, number) in absences {
             if self.sorts[number].is_some() {
                 // An atom has no parts.
                 disequalities.push([self.variable(number), needle]);
             } else {
-                let rule = self.rule(Constraint::Absent(needle, self.variable(number)), false)?;
+                let (key, rule) = self.rule(Constraint::Absent(needle, self.variable(number)), false)?;
                 let in_own_needle = rule.mentions[1..].contains(&number);
-                rules.extend(Some(rule).filter(|rule| !in_own_needle && self.shows(&rule.mentions)));
+                if !in_own_needle && self.shows(&rule.mentions) {
+                    rules.insert(key, rule);
+                }
             }
         }
         for sides in disequalities {
             if let Some((solved, simple)) = self.solve(sides)? {
-                rules.push(self.rule(solved, simple)?);
+                rules.extend([self.rule(solved, simple)?]);
             }
         }
-        rules.sort_by(|a, b| (&a.mentions, &a.text).cmp(&(&b.mentions, &b.text)));
-        rules.dedup_by(|a, b| a.text == b.text);
+        let mut rules: Vec<Rule> = rules.into_values().collect();
         self.drop_implied(&mut rules)?;
 
         let kept = rules.into_iter().filter(|rule| rule.kept).map(|rule| rule.constraint);
@@ -136,15 +139,17 @@ impl Bench {
         words.iter().all(|&word| self.machine.all_subterms(word, &mut note)).then_some(found)
     }
 
-    fn rule(&mut self, constraint: Constraint, simple: bool) -> Option<Rule> {
+    /// The rule, and what it sorts by.
+    fn rule(&mut self, constraint: Constraint, simple: bool) -> Option<((Vec<usize>, String), Rule)> {
         let (Constraint::Differ(first, second) | Constraint::Absent(second, first)) = &constraint else {
             unreachable!("a sort is not a rule")
         };
         let sides = [self.import(first, |_| Word::WILDCARD)?, self.import(second, |_| Word::WILDCARD)?];
-        let mentions = self.variables_in(&sides)?.into_iter().map(|var| self.number(var)).collect();
+        let mentions: Vec<usize> = self.variables_in(&sides)?.into_iter().map(|var| self.number(var)).collect();
         let mut text = String::new();
         constraint.write(&mut text, &mut self.namer).ok()?;
-        self.machine.charge(text.len()).then_some(Rule { constraint, sides, mentions, text, simple, kept: true })
+        self.machine.charge(8 * text.len()).then_some(())?;
+        Some(((mentions.clone(), text), Rule { constraint, sides, mentions, simple, kept: true }))
     }
 
     /// Unifies two sides on trial, and gives the numbers of the variables that this binds, if it succeeds.

@@ -17,7 +17,12 @@ const LOOKAHEAD: usize = 32;
 /// The database of a run.
 pub(crate) struct Facts(pub(crate) Db);
 
-impl Extension for Facts {}
+impl Extension for Facts {
+    #[cfg(feature = "parallel")]
+    fn share(&self) -> Option<Box<dyn Extension>> {
+        Some(Box::new(Self(self.0.clone())))
+    }
+}
 
 impl Body {
     /// The body of a fact relation. The variables of `site` name its columns, and `code` calls [`call_facts`].

@@ -53,6 +53,11 @@ impl Collector {
         let capacity = max_memory.min(usize::try_from(ADDRESSABLE).unwrap_or(usize::MAX));
         Self { threshold: FIRST_THRESHOLD.min(capacity / 2), capacity, previous: (0, ANCIENT) }
     }
+
+    #[cfg(feature = "parallel")]
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
+        (self.capacity, self.threshold) = (capacity, self.threshold.min(capacity / 4 * 3));
+    }
 }
 
 /// What the collector knows of one entry of the log.
@@ -68,7 +73,7 @@ struct Note {
 }
 
 impl Machine {
-    pub(super) fn bytes_in_use(&self) -> usize {
+    pub(crate) fn bytes_in_use(&self) -> usize {
         size_of_val(&self.heap[..])
             + size_of_val(&self.log.entries[..])
             + self.objects.bytes

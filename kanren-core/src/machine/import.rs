@@ -24,6 +24,8 @@ impl Machine {
     fn import_var(&mut self, var: &Var) -> Option<Word> {
         let complaint = match var.origin() {
             Origin::Run { run, word } if run == self.run => return Some(Word(word)),
+            // A variable of the machine that this one was copied from.
+            _ if self.adopted.contains_key(var) => return self.adopted.get(var).copied(),
             Origin::Free => return Some(self.adopt(var)),
             Origin::Run { .. } => "a logic variable of a running query was used in another",
             Origin::Ended => "a logic variable was used after the query that held its value had ended",

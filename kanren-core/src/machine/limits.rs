@@ -64,6 +64,12 @@ impl Limits {
         Self { deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self.clone() }
     }
 
+    pub(crate) fn check_steps(&self, steps: u64) -> Result<(), Error> {
+        let exceeded =
+            || Error::new(ErrorKind::StepLimit, format!("the query took more than its {} steps", self.max_steps));
+        if steps > self.max_steps { Err(exceeded()) } else { Ok(()) }
+    }
+
     /// Checks the limits that do not depend on the work done.
     #[inline]
     pub(crate) fn check_time(&self) -> Result<(), Error> {
@@ -92,13 +98,16 @@ impl Machine {
         self.next_poll
     }
 
+    /// Has the search stop, between steps, once the clock reaches `end`.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn end_slice_at(&mut self, end: u64) {
+        (self.slice_end, self.next_poll, self.alarm) = (end, self.next_poll.min(end), self.alarm.min(end));
+    }
+
     /// Checks the limits on steps and time.
     pub(crate) fn poll(&mut self) -> Result<(), Error> {
-        let max_steps = self.limits.max_steps;
-        if self.clock > max_steps {
-            return Err(Error::new(ErrorKind::StepLimit, format!("the query took more than its {max_steps} steps")));
-        }
-        self.next_poll = (self.clock + POLL_INTERVAL).min(max_steps.saturating_add(1));
+        self.limits.check_steps(self.clock)?;
+        self.next_poll = (self.clock + POLL_INTERVAL).min(self.limits.max_steps.saturating_add(1)).min(self.slice_end);
         self.limits.check_time()
     }
 

@@ -32,7 +32,7 @@ pub(super) struct Entry {
     pub(super) other: Word,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     pub(super) entries: Vec<Entry>,
     pub(super) current: Version,

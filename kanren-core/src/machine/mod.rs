@@ -6,6 +6,8 @@
 mod atoms;
 mod collect;
 mod compact;
+#[cfg(feature = "parallel")]
+mod duplicate;
 mod export;
 mod heap;
 mod import;
@@ -54,6 +56,8 @@ pub struct Machine {
     /// The search looks up from its work when the clock reaches this. Zero asks it to do so at once.
     pub(crate) alarm: u64,
     next_poll: u64,
+    /// When a search that shares its threads with others must stop for a while.
+    pub(crate) slice_end: u64,
     pub(crate) limits: Limits,
     /// Why the current branch stopped, if not by plain failure.
     pub(crate) fault: Option<Error>,
@@ -98,6 +102,7 @@ impl Machine {
             clock: 0,
             alarm: 1,
             next_poll: 0,
+            slice_end: u64::MAX,
             collector: collect::Collector::new(limits.max_memory),
             limits,
             fault: None,

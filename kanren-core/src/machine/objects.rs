@@ -31,7 +31,7 @@ impl Object {
 /// A branch that reaches this object refers to an extension of its machine, so it cannot move to another.
 pub(crate) struct Pinned;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Objects {
     /// Each with its weight in bytes.
     pub(super) table: Vec<(Object, usize)>,
@@ -54,6 +54,18 @@ pub(crate) trait Extension: Any + Send {
     /// The memory that counts toward the run's limit.
     fn bytes(&self) -> usize {
         0
+    }
+
+    /// The same for a copy of the machine on another thread, if it is not one to start afresh there.
+    #[cfg(feature = "parallel")]
+    fn share(&self) -> Option<Box<dyn Extension>> {
+        None
+    }
+
+    /// Whether the branches that are running are the extension's own, and not the query's.
+    #[cfg(feature = "parallel")]
+    fn holds_search(&self) -> bool {
+        false
     }
 }
 

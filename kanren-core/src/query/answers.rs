@@ -5,6 +5,7 @@ use std::iter::FusedIterator;
 
 use super::run::{Request, Run};
 use super::{Columns, Reader};
+use crate::constraints::Snapshot;
 use crate::term::Error;
 
 /// The answers of one run of a [`Query`](crate::Query), found as they are asked for.
@@ -20,8 +21,29 @@ pub struct Answers<T> {
 
 enum State {
     Unstarted,
-    Running(Run),
+    Sequential(Run),
+    #[cfg(feature = "parallel")]
+    Parallel(super::parallel::ParallelRun),
     Ended,
+}
+
+impl State {
+    fn start(request: &Request, exhaustive: bool) -> Self {
+        #[cfg(feature = "parallel")]
+        if request.parallel {
+            return Self::Parallel(super::parallel::ParallelRun::start(request, exhaustive));
+        }
+        Self::Sequential(Run::start(request, exhaustive))
+    }
+
+    fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+        match self {
+            Self::Sequential(run) => run.next(),
+            #[cfg(feature = "parallel")]
+            Self::Parallel(run) => run.next(),
+            Self::Unstarted | Self::Ended => Ok(None),
+        }
+    }
 }
 
 impl<T> Answers<T> {
@@ -37,9 +59,8 @@ impl<T> Iterator for Answers<T> {
         // The run is put back only after an answer, so an error or a panic in users' code ends it.
         let mut run = match std::mem::replace(&mut self.state, State::Ended) {
             _ if self.request.at_most == Some(0) => return None,
-            State::Ended => return None,
-            State::Unstarted => Run::start(&self.request, self.collecting && self.request.at_most.is_none()),
-            State::Running(run) => run,
+            State::Unstarted => State::start(&self.request, self.collecting && self.request.at_most.is_none()),
+            started => started,
         };
         let snapshot = match run.next().transpose()? {
             Ok(snapshot) => snapshot,
@@ -53,7 +74,7 @@ impl<T> Iterator for Answers<T> {
         }
         self.request.at_most = self.request.at_most.map(|count| count - 1);
         if self.request.at_most != Some(0) {
-            self.state = State::Running(run);
+            self.state = run;
         }
         Some((self.read)(Columns { snapshot, site: self.request.site }))
     }

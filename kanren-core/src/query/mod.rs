@@ -2,6 +2,8 @@
 
 mod answer;
 mod answers;
+#[cfg(feature = "parallel")]
+mod parallel;
 mod run;
 
 use std::fmt;
@@ -72,6 +74,27 @@ impl<T> Query<T> {
     /// Searches in Prolog's order. That takes less time and memory, but an endless branch hides all that follow it.
     pub fn depth_first(mut self) -> Self {
         self.request.strategy = Strategy::DepthFirst;
+        self
+    }
+
+    /// Searches on the threads of rayon's pool as well as on the one that reads. The answers are the same, in no fixed
+    /// order, and the search is complete unless it is also [`depth_first`](Self::depth_first).
+    ///
+    /// The other threads run a bounded way ahead of the reader, and stop when the iterator is dropped. The limits hold
+    /// for all of them together. Each has its own copy of the live terms and its own tables. What is under one `conda!`,
+    /// `condu!`, `onceo!`, `not!`, `findall!` or optimisation stays on one thread.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// let mut orders = run!(|q: Vec<i64>| permuteo([1, 2, 3], q)).parallel().to_vec()?;
+    /// orders.sort();
+    /// assert_eq!((orders.len(), &orders[5]), (6, &vec![3, 2, 1]));
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    #[cfg(feature = "parallel")]
+    pub fn parallel(mut self) -> Self {
+        self.request.parallel = true;
         self
     }
 

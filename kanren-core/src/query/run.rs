@@ -11,7 +11,7 @@ use crate::term::{Error, Site};
 pub struct Tuning {
     /// How many steps a branch may run ahead; zero is the book's plain search.
     pub run_ahead: Option<u64>,
-    /// Runs the collector between all steps.
+    /// Runs the collector between all steps, and splits a parallel search every few.
     pub collect_every_step: bool,
 }
 
@@ -30,6 +30,8 @@ pub(super) struct Request {
     pub(super) at_most: Option<usize>,
     pub(super) db: Option<Db>,
     pub(super) strategy: Strategy,
+    #[cfg(feature = "parallel")]
+    pub(super) parallel: bool,
     pub(super) limits: Limits,
     pub(super) tuning: Tuning,
 }
@@ -42,6 +44,8 @@ impl Request {
             at_most,
             db: None,
             strategy: Strategy::Interleaved,
+            #[cfg(feature = "parallel")]
+            parallel: false,
             limits: Limits::default(),
             tuning: Tuning::default(),
         }
@@ -49,8 +53,8 @@ impl Request {
 }
 
 pub(super) struct Run {
-    search: Box<Search>,
-    next_step: Step,
+    pub(super) search: Box<Search>,
+    pub(super) next_step: Step,
 }
 
 impl Run {

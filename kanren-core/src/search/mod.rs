@@ -11,6 +11,8 @@ mod host;
 mod items;
 mod pace;
 mod schedule;
+#[cfg(feature = "parallel")]
+mod split;
 mod strand;
 mod tree;
 
@@ -21,6 +23,8 @@ pub(crate) use goal::Captured;
 pub use goal::{Body, Capture, Goal};
 pub use host::{Arguments, Output};
 pub(crate) use pace::Pace;
+#[cfg(feature = "parallel")]
+pub(crate) use split::Slice;
 pub(crate) use strand::Strand;
 use tree::{Join, Tree};
 
@@ -70,6 +74,8 @@ pub struct Search {
     pace: Pace,
     tree: Tree,
     collect_every_step: bool,
+    /// The code to go on with, when a slice has ended.
+    interrupted: Option<Code>,
 }
 
 impl Deref for Search {
@@ -106,6 +112,7 @@ impl Search {
             pace,
             tree: Tree::new(budget),
             collect_every_step,
+            interrupted: None,
         }
     }
 
@@ -123,6 +130,7 @@ impl Search {
                     None => return Ok(None),
                 },
                 Step::AwaitTurn => self.pause(self.code, true),
+                Step::Report if self.interrupted.is_some() => return Ok(None),
                 Step::Report => return self.fault.take().map_or(Ok(Some(self.args::<1>()[0])), Err),
             };
             self.clock += 1;
@@ -149,9 +157,13 @@ impl Search {
             }
         }
         if self.clock >= self.until {
-            return Ok(self.pause(code, false));
+            code = self.pause(code, false);
         }
         self.set_alarm();
+        if self.clock > self.slice_end {
+            self.interrupted = Some(code);
+            return Ok(|_| Step::Report);
+        }
         Ok(code)
     }
 

@@ -5,7 +5,7 @@
 //! count of steps for which a branch and all that it forks run depth-first. That is cheaper still, but if the query ends
 //! early, about one burst is wasted for each parked branch.
 
-use super::tree::{Join, Level, Node};
+use super::tree::{Join, Level};
 use crate::machine::Limits;
 
 /// How far one side of a fork may run.
@@ -95,7 +95,7 @@ impl Pace {
         let left = u64::from(own.horizon).saturating_sub(level.delay);
         level.budget = own;
         level.budget.horizon = match level.join {
-            Join::Fair if matches!(level.right.node, Node::Empty) => left - level.right.delay.min(left / 2),
+            Join::Fair if level.right.is_empty() => left - level.right.delay.min(left / 2),
             Join::Fair => left.div_ceil(2),
             Join::Guard if !self.depth_first => {
                 // The budget grows for as long as the guard has no answer.

@@ -134,7 +134,7 @@ impl Search {
     fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
         let (clock, mut cutoff) = (self.clock, self.cutoff);
         loop {
-            let (is_empty, frame) = (matches!(focus.node, Node::Empty), focus.frame());
+            let (is_empty, frame) = (focus.is_empty(), focus.frame());
             let Some((level, outer)) = self.tree.path.split_last_mut() else {
                 if is_empty {
                     return None;
@@ -151,7 +151,7 @@ impl Search {
             };
             if is_empty || blocked || frame == Some(level.barrier) || !level.budget.allows(focus.delay, clock, cutoff) {
                 blocked &= !level.advance(&mut focus);
-                if matches!(focus.node, Node::Empty) {
+                if focus.is_empty() {
                     focus = level.right.after(level.delay);
                     self.tree.path.pop();
                     continue;

@@ -44,6 +44,11 @@ impl Stream {
         Self { delay: self.delay + delay, ..self }
     }
 
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self.node, Node::Empty)
+    }
+
     /// The frame that is to run, if the stream is one branch.
     #[inline(always)]
     pub(super) fn frame(&self) -> Option<Word> {
@@ -117,6 +122,7 @@ struct Fork {
 
 const VACANT: Fork = Fork { join: Join::Fair, age: 0, barrier: NO_BARRIER, sides: [Stream::EMPTY; 2] };
 
+#[derive(Clone)]
 pub(super) struct Tree {
     /// The forks above the current branch, outermost first.
     pub(super) path: Vec<Level>,
@@ -150,7 +156,7 @@ impl Tree {
     #[inline]
     pub(super) fn close(&mut self, mut level: Level, mut left: Stream) -> Stream {
         level.advance(&mut left);
-        if matches!(left.node, Node::Empty) {
+        if left.is_empty() {
             return level.right.after(level.delay);
         }
         self.park(&level, left)

@@ -97,6 +97,11 @@ impl Extension for Tables {
     fn bytes(&self) -> usize {
         self.bytes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
     }
+
+    #[cfg(feature = "parallel")]
+    fn holds_search(&self) -> bool {
+        !self.drives.is_empty()
+    }
 }
 
 fn map_bytes<K, V>(map: &FxHashMap<K, V>) -> usize {

@@ -1,6 +1,6 @@
 //! The structs and enum variants that terms are made of, numbered once for the whole process.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 const PAGE: usize = 1 << 10;
@@ -10,6 +10,7 @@ const FIRST_ID: usize = 16;
 type Page = Box<[OnceLock<&'static Constructor>]>;
 static BY_ID: [OnceLock<Page>; PAGE] = [const { OnceLock::new() }; PAGE];
 static BY_NAME: Mutex<BTreeMap<Identity, &'static Constructor>> = Mutex::new(BTreeMap::new());
+static DECLARED: Mutex<BTreeSet<(String, &str)>> = Mutex::new(BTreeSet::new());
 
 /// A struct, or one variant of an enum. All instances of a generic type share their constructors.
 pub struct Constructor {
@@ -86,7 +87,12 @@ impl Declared {
             Fields::Positional(arity) => (arity, Vec::new()),
             Fields::Named(names) => (names.len() as u8, names.iter().map(|&name| name.to_owned()).collect()),
         };
-        let type_path = without_arguments(type_name).to_owned();
+        let mut type_path = without_arguments(type_name).to_owned();
+        // Types in two blocks of one function, or in two versions of one crate, have one path and must stay apart.
+        let mut declared = DECLARED.lock().unwrap_or_else(PoisonError::into_inner);
+        while !declared.insert((type_path.clone(), self.name)) {
+            type_path.push('\'');
+        }
         Constructor::intern(Identity { type_path, name: self.name.to_owned(), arity, field_names })
             .expect("a process has room for a million constructors")
     }

@@ -1,0 +1,182 @@
+//! `.parallel()`: one run, split into jobs that threads take turns at.
+//!
+//! The thread that reads the answers does jobs itself, and tasks on rayon's pool help. A helper never blocks: it does
+//! one slice and queues itself again, or leaves. So a query makes progress on a busy pool, or from inside one.
+
+mod job;
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::run::{Request, Run};
+use crate::constraints::Snapshot;
+use crate::machine::{CancelToken, Limits};
+use crate::term::Error;
+use job::{Allowance, Job};
+
+/// Helpers stop when this many answers wait for the reader.
+const BUFFER: usize = 1024;
+/// They also stop after this many slices during which the reader has asked for nothing.
+const IDLE_SLICES: usize = 64;
+/// There are this many jobs for each thread, so that one is at hand when another ends.
+const JOBS_PER_THREAD: usize = 2;
+
+pub(super) struct ParallelRun {
+    shared: Arc<Shared>,
+    /// Answers that the reader has taken out of the shared buffer.
+    taken: VecDeque<Snapshot>,
+}
+
+struct Shared {
+    state: Mutex<State>,
+    slice_ended: Condvar,
+    threads: usize,
+    limits: Limits,
+    /// Ends the slices that are under way.
+    stop: CancelToken,
+}
+
+#[derive(Default)]
+struct State {
+    /// In turn, which keeps the search complete.
+    jobs: VecDeque<Job>,
+    running: usize,
+    helpers: usize,
+    answers: VecDeque<Snapshot>,
+    failure: Option<Failure>,
+    steps: u64,
+    /// The memory of all jobs, as of their last slices.
+    bytes: usize,
+    idle_slices: usize,
+}
+
+enum Failure {
+    Error(Error),
+    Panic(Box<dyn Any + Send>),
+}
+
+impl ParallelRun {
+    pub(super) fn start(request: &Request, exhaustive: bool) -> Self {
+        let (mut run, stop) = (Run::start(request, exhaustive), CancelToken::new());
+        let limits = run.search.limits.clone();
+        run.search.limits.tokens.push(stop.clone());
+        let job = Job::new(run, request.tuning.collect_every_step);
+        let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });
+        let shared =
+            Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
+        Self { shared: Arc::new(shared), taken: VecDeque::new() }
+    }
+
+    pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+        self.shared.limits.check_time()?;
+        if self.taken.is_empty() {
+            self.take_answers()?;
+        }
+        Ok(self.taken.pop_front())
+    }
+
+    /// Takes at least one answer, unless there are no more.
+    fn take_answers(&mut self) -> Result<(), Error> {
+        let mut state = self.shared.lock();
+        loop {
+            std::mem::swap(&mut self.taken, &mut state.answers);
+            state.idle_slices = 0;
+            self.shared.call_helpers(&mut state, usize::from(self.taken.is_empty()));
+            if !self.taken.is_empty() {
+                return Ok(());
+            }
+            match state.failure.take() {
+                Some(Failure::Error(error)) => return Err(error),
+                Some(Failure::Panic(payload)) => {
+                    drop(state);
+                    resume_unwind(payload)
+                }
+                None if !state.jobs.is_empty() => state = self.shared.do_slice(state),
+                None if state.running > 0 => state = self.shared.wait(state),
+                None => return Ok(()),
+            }
+        }
+    }
+}
+
+// Once the iterator has gone, none of the user's code runs any more.
+impl Drop for ParallelRun {
+    fn drop(&mut self) {
+        self.shared.stop.cancel();
+        let mut state = self.shared.lock();
+        while state.running > 0 {
+            state = self.shared.wait(state);
+        }
+        state.jobs.clear();
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait<'a>(&self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        self.slice_ended.wait(state).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wants_help(&self, state: &State) -> bool {
+        state.answers.len() < BUFFER && state.idle_slices < IDLE_SLICES && !self.stop.is_cancelled()
+    }
+
+    /// Starts a helper for each job but the `reserved` ones, as far as there are threads.
+    fn call_helpers(self: &Arc<Self>, state: &mut State, reserved: usize) {
+        // A search that has not split stays on the reader's thread.
+        let jobs = state.jobs.len() + state.running;
+        while jobs > 1 && state.helpers < (jobs - reserved).min(self.threads - 1) && self.wants_help(state) {
+            state.helpers += 1;
+            Arc::clone(self).queue_helper();
+        }
+    }
+
+    fn queue_helper(self: Arc<Self>) {
+        rayon_core::spawn_fifo(move || {
+            let mut state = self.lock();
+            if state.jobs.is_empty() || !self.wants_help(&state) {
+                state.helpers -= 1;
+                return;
+            }
+            state.idle_slices += 1;
+            drop(self.do_slice(state));
+            self.queue_helper();
+        });
+    }
+
+    /// Runs the first job for a slice, with the lock released meanwhile.
+    fn do_slice<'a>(&'a self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        let may_split = self.threads > 1 && state.jobs.len() + state.running < JOBS_PER_THREAD * self.threads;
+        let Some(job) = state.jobs.pop_front() else { return state };
+        let (bytes, steps) = (job.bytes(), self.limits.max_steps.saturating_sub(state.steps).saturating_add(1));
+        let allowance = Allowance { steps, answers: BUFFER / 2, bytes_elsewhere: state.bytes - bytes, may_split };
+        state.running += 1;
+        drop(state);
+        let outcome = catch_unwind(AssertUnwindSafe(|| job.run(&allowance)));
+
+        let mut state = self.lock();
+        state.running -= 1;
+        state.bytes -= bytes;
+        let failure = match outcome {
+            Err(payload) => Some(Failure::Panic(payload)),
+            Ok(progress) => {
+                state.steps += progress.steps;
+                state.bytes += progress.jobs.iter().map(Job::bytes).sum::<usize>();
+                state.answers.extend(progress.answers);
+                state.jobs.extend(progress.jobs);
+                progress.error.or_else(|| self.limits.check_steps(state.steps).err()).map(Failure::Error)
+            }
+        };
+        if failure.is_some() && !self.stop.is_cancelled() {
+            state.failure = failure;
+            self.stop.cancel();
+        }
+        self.slice_ended.notify_all();
+        state
+    }
+}
