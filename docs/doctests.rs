@@ -10,5 +10,6 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    facts: "facts.md",
     search: "search.md",
 }
