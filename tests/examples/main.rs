@@ -1,5 +1,7 @@
 //! Runs each example as a user would, and checks what it prints.
 
+mod access_policy;
+mod dependencies;
 mod einstein;
 mod quines;
 mod synthesis;
