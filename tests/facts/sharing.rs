@@ -50,6 +50,17 @@ fn an_index_is_built_once_for_clones_that_changed_before_it_was_wanted() {
 }
 
 #[test]
+fn an_adapted_index_sees_changes_anywhere_in_a_large_table() {
+    let (base, nodes) = (path(270_000), [5, 5000, 265_000]);
+    let mut db = base.clone();
+    assert!(nodes.iter().all(|node| db.remove(&fact!(edge(node, { node + 1 })))));
+    db.extend(nodes.iter().rev().map(|node| fact!(edge(node, -1))));
+    for node in nodes {
+        assert_eq!((successors(&base, node), successors(&db, node)), (vec![node + 1], vec![-1]));
+    }
+}
+
+#[test]
 fn clones_far_apart_each_get_a_right_index() {
     let small = path(100);
     let mut large = small.clone();

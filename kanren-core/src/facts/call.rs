@@ -2,8 +2,9 @@
 
 use std::any::TypeId;
 
+use super::index::Index;
 use super::key::{Columns, may_match, small_word};
-use super::table::Table;
+use super::rows::Rows;
 use super::{Db, Row};
 use crate::machine::{Extension, Key, Word};
 use crate::search::{Body, Code, Search, Step};
@@ -31,13 +32,42 @@ impl Body {
     }
 }
 
-/// Where a call has got to. It means the same in every run on one database.
+/// The rows that a call goes through.
 #[derive(Clone, Copy)]
-struct Cursor {
-    table: usize,
-    /// Says which index to follow.
-    columns: Columns,
-    row: Row,
+struct Source<'a> {
+    rows: &'a Rows,
+    index: &'a Index,
+    /// The position of the table and the columns of the index, which mean the same in every run on one database.
+    name: [Word; 2],
+}
+
+impl<'a> Source<'a> {
+    /// `None` after raising a limit.
+    #[inline(always)]
+    fn open(search: &mut Search, db: &'a Db, position: usize, columns: Columns) -> Option<Self> {
+        let table = db.table(position);
+        let index = table.index(columns, &search.limits);
+        let name = [Word::small(position as i64), Word::small(columns.0.into())];
+        Some(Self { rows: table.rows(), index: search.or_raise(index)?, name })
+    }
+
+    /// The first row from `row` on that may match `args`, or else the one where looking ahead gave up.
+    #[inline(always)]
+    fn seek(self, search: &Search, args: Word, mut row: Row) -> Option<Row> {
+        for _ in 0..LOOKAHEAD {
+            if may_match(search, args, self.rows.get(row)) {
+                break;
+            }
+            row = self.index.next(row)?;
+        }
+        Some(row)
+    }
+
+    /// Leaves the rows from `row` on to another branch.
+    #[inline(always)]
+    fn leave(self, search: &mut Search, args: Word, row: Row) {
+        search.or_else(resume, [args, self.name[0], self.name[1], Word::small(row.into())]);
+    }
 }
 
 /// The first step of a fact relation.
@@ -59,55 +89,35 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
 #[inline]
 fn start(search: &mut Search, db: &Db, relation: &'static Body) -> Option<Step> {
     let (position, args) = (db.position(relation)?, search.all_args());
-    let table = db.table(position);
-    let columns = if table.rows().len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
-    let row = if columns == Columns::NONE {
-        table.rows().first()?
-    } else {
-        let (hash, index) = (columns.hash_args(search, args)?, table.index(columns, &search.limits));
-        search.or_raise(index)?.first(hash)?
-    };
-    answer(search, table, Cursor { table: position, columns, row }, args, false)
+    let rows = db.table(position).rows();
+    let columns = if rows.len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
+    let source = Source::open(search, db, position, columns)?;
+    let mut row =
+        if columns == Columns::NONE { rows.first() } else { source.index.first(columns.hash_args(search, args)?) }?;
+    // A lone row needs no filter, since unifying will tell.
+    if source.index.next(row).is_some() {
+        row = source.seek(search, args, row)?;
+        if let Some(next) = source.index.next(row).and_then(|next| source.seek(search, args, next)) {
+            let args = copy_of(search, args);
+            source.leave(search, args, next);
+        }
+    }
+    unify_row(search, args, rows.get(row)).then_some(Step::Succeed)
 }
 
 fn resume(search: &mut Search) -> Step {
-    let [args, table, columns, row] = search.args();
-    let [table, columns, row] = [table, columns, row].map(|word| word.as_small() as u32);
-    let cursor = Cursor { table: table as usize, columns: Columns(columns), row };
+    let [args, position, columns, row] = search.args();
+    let (position, columns) = (position.as_small() as usize, Columns(columns.as_small() as u32));
     let facts = search.take_extension::<Facts>().expect("the call began with a database");
-    let step = answer(search, facts.0.table(cursor.table), cursor, args, true);
+    let holds = Source::open(search, &facts.0, position, columns).is_some_and(|source| {
+        let row = row.as_small() as Row;
+        if let Some(next) = source.index.next(row).and_then(|next| source.seek(search, args, next)) {
+            source.leave(search, args, next);
+        }
+        unify_row(search, args, source.rows.get(row))
+    });
     search.put_extension(facts);
-    step.unwrap_or(Step::Fail)
-}
-
-/// Unifies `args` with the first row from the cursor on that may match, and leaves the next such row to another branch.
-#[inline(always)]
-fn answer(search: &mut Search, table: &Table, cursor: Cursor, mut args: Word, args_are_kept: bool) -> Option<Step> {
-    let index = table.index(cursor.columns, &search.limits);
-    let index = search.or_raise(index)?;
-    let (mut next, mut found) = (Some(cursor.row), None);
-    for _ in 0..LOOKAHEAD {
-        let Some(row) = next else { break };
-        let terms = table.rows().get(row);
-        if may_match(search, args, terms) {
-            if found.is_some() {
-                break;
-            }
-            found = Some(terms);
-        }
-        next = index.next(row);
-    }
-    if let Some(row) = next {
-        if !args_are_kept {
-            args = copy_of(search, args);
-        }
-        let [table, columns, row] = [cursor.table as u32, cursor.columns.0, row].map(|part| Word::small(part.into()));
-        if found.is_none() {
-            return Some(search.jump(resume, [args, table, columns, row]));
-        }
-        search.or_else(resume, [args, table, columns, row]);
-    }
-    unify_row(search, args, found?).then_some(Step::Succeed)
+    Step::when(holds)
 }
 
 /// A tuple of the step's own arguments, which outlives it.
@@ -120,11 +130,15 @@ fn copy_of(search: &mut Search, args: Word) -> Word {
 
 #[inline(always)]
 fn unify_row(search: &mut Search, args: Word, row: &[Term]) -> bool {
-    row.iter().enumerate().all(|(at, term)| {
+    for (at, term) in row.iter().enumerate() {
         let arg = search.field(args, at);
-        match small_word(term) {
+        let unified = match small_word(term) {
             Some(atom) => search.unify_atom(arg, atom),
             None => search.import(term).is_some_and(|value| search.unify(arg, value)),
+        };
+        if !unified {
+            return false;
         }
-    })
+    }
+    true
 }

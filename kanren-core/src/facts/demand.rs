@@ -147,7 +147,10 @@ impl Draft {
     /// The draft for `rows`, unless they are too far from its own.
     fn adapted_to(mut self, rows: &Rows) -> Option<Self> {
         let stamps = rows.stamps();
-        let mut changed = self.stamps.differences(stamps, PATIENCE)?;
+        let mut changed = Vec::from_iter(self.stamps.differences(stamps).take(PATIENCE + 1));
+        if changed.len() > PATIENCE {
+            return None;
+        }
         for &row in changed.iter().filter(|&&row| self.stamps.item(row) != VACANT) {
             self.index.remove(self.hashes.item(row), row);
         }

@@ -13,7 +13,7 @@ pub(super) struct Index {
     links: Pages<Link>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Link {
     previous: Row,
     next: Row,
@@ -32,7 +32,7 @@ impl Index {
         self.chains.get(hash).map(|chain| chain.first)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&self, row: Row) -> Option<Row> {
         Some(self.links.item(row).next).filter(|&next| next != END)
     }

@@ -50,7 +50,12 @@ impl Columns {
     /// The hash of these columns of a stored row.
     pub(super) fn hash_row(self, row: &[Term]) -> u32 {
         let mut hasher = Hasher::new();
-        row.iter().enumerate().filter(|&(at, _)| self.has(at)).for_each(|(_, term)| hasher.add_term(term));
+        for (_, term) in row.iter().enumerate().filter(|&(at, _)| self.has(at)) {
+            match small_word(term) {
+                Some(word) => hasher.add(word),
+                None => hasher.add_term(term),
+            }
+        }
         hasher.finish()
     }
 
@@ -58,7 +63,10 @@ impl Columns {
     #[inline]
     pub(super) fn hash_args(self, machine: &mut Machine, args: Word) -> Option<u32> {
         let mut hasher = Hasher::new();
-        for at in (0..args.arity()).filter(|&at| self.has(at)) {
+        for at in 0..args.arity() {
+            if !self.has(at) {
+                continue;
+            }
             let arg = machine.walk(machine.field(args, at));
             if has_fields(arg) { hasher.add_compound(machine, arg)? } else { hasher.add(arg) }
         }
@@ -148,7 +156,7 @@ enum Layer<'a> {
 }
 
 impl<'a> Part<'a> {
-    #[inline]
+    #[inline(always)]
     fn layer(self) -> Layer<'a> {
         let items = match self {
             Self::Items(items) => items,
@@ -172,9 +180,8 @@ impl<'a> Part<'a> {
 pub(super) fn small_word(term: &Term) -> Option<Word> {
     match &term.repr {
         &Repr::Int(value) => Some(Word::small(value)).filter(|word| word.as_small() == value),
-        Repr::ShortText { kind, length, bytes } => {
-            bytes[..TEXT_PIECE].get(..usize::from(*length)).map(|text| Word::short_text(*kind, text))
-        }
+        &Repr::ShortText { kind, length, bytes: [a, b, c, d, e, f, g, h, ..] } => (usize::from(length) <= TEXT_PIECE)
+            .then(|| Word::packed_text(kind, length.into(), u64::from_le_bytes([a, b, c, d, e, f, g, h]))),
         &Repr::Bool(value) => Some(Word::bool(value)),
         &Repr::Char(value) => Some(Word::char(value)),
         Repr::Nil => Some(Word::NIL),
@@ -186,7 +193,7 @@ pub(super) fn small_word(term: &Term) -> Option<Word> {
 const TEXT_PIECE: usize = 7;
 
 /// Visits the pieces that the heap holds a big atom in; of text, no more than `most`.
-#[inline]
+#[inline(always)]
 fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
     let mut halves = |bits: i64| [bits >> 32, bits & 0xffff_ffff].into_iter().for_each(|half| visit(Word::small(half)));
     let (kind, text) = match atom {
@@ -196,20 +203,31 @@ fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
         Repr::LongText(kind, text) => (*kind, text.as_bytes()),
         _ => unreachable!("a fact's other atoms are small"),
     };
-    text.chunks(TEXT_PIECE).take(most).for_each(|piece| visit(Word::short_text(kind, piece)));
+    // Pieces of a known length pack much faster.
+    let (whole, rest) = text[..text.len().min(most.saturating_mul(TEXT_PIECE))].as_chunks::<TEXT_PIECE>();
+    for piece in whole {
+        visit(Word::short_text(kind, piece));
+    }
+    if !rest.is_empty() {
+        visit(Word::short_text(kind, rest));
+    }
 }
 
 /// Whether `row` may unify with the fields of `args`. It binds nothing, and gives up on large terms by saying yes.
 #[inline(always)]
 pub(super) fn may_match(machine: &Machine, args: Word, row: &[Term]) -> bool {
-    machine.all_fields(args).iter().zip(row).all(|(&arg, term)| {
+    for (&arg, term) in machine.all_fields(args).iter().zip(row) {
         let arg = machine.walk(arg);
-        arg.is_var()
+        let may = arg.is_var()
             || match small_word(term) {
                 Some(word) => word == arg,
                 None => may_unify(machine, arg, Part::Term(term), &mut 32),
-            }
-    })
+            };
+        if !may {
+            return false;
+        }
+    }
+    true
 }
 
 fn may_unify(machine: &Machine, word: Word, part: Part<'_>, patience: &mut u32) -> bool {

@@ -1,65 +1,59 @@
 //! A sparse array whose clones share all that neither has changed.
+//!
+//! It is a tree of fixed height: volumes of chapters of pages of rows. A million rows make four volumes.
 
 use std::sync::Arc;
 
 use super::Row;
 
-const BITS: u32 = 6;
-const FANOUT: usize = 1 << BITS;
+const FANOUT: usize = 64;
+
+/// `None` while all below it is blank.
+type Shared<T> = Option<Arc<T>>;
+type Chapter<T> = [Shared<[T]>; FANOUT];
+type Volume<T> = [Shared<Chapter<T>>; FANOUT];
 
 /// `width` items for each row.
 #[derive(Clone)]
 pub(super) struct Pages<T> {
-    root: Node<T>,
-    /// How far to shift a row's number for its place in the root.
-    shift: u32,
+    volumes: Vec<Shared<Volume<T>>>,
     width: usize,
     /// What an item is until it is written.
     blank: T,
 }
 
-#[derive(Clone)]
-enum Node<T> {
-    Blank,
-    Branch(Arc<[Node<T>; FANOUT]>),
-    Page(Arc<[T]>),
+/// The volume, chapter, page and line of a row.
+#[inline(always)]
+fn address(row: Row) -> [usize; 4] {
+    let row = row as usize;
+    [row / FANOUT.pow(3), row / FANOUT.pow(2) % FANOUT, row / FANOUT % FANOUT, row % FANOUT]
 }
 
 impl<T: Clone> Pages<T> {
     pub(super) fn new(width: usize, blank: T) -> Self {
-        Self { root: Node::Blank, shift: 0, width, blank }
+        Self { volumes: Vec::new(), width, blank }
+    }
+
+    #[inline(always)]
+    fn page(&self, row: Row) -> Option<&[T]> {
+        let [volume, chapter, page, _] = address(row);
+        self.volumes.get(volume)?.as_ref()?[chapter].as_ref()?[page].as_deref()
     }
 
     /// The items of a row, unless its whole page is blank.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, row: Row) -> Option<&[T]> {
-        let (mut node, mut shift) = (self.covers(row).then_some(&self.root)?, self.shift);
-        loop {
-            let at = (row >> shift) as usize % FANOUT;
-            match node {
-                Node::Branch(children) => (node, shift) = (&children[at], shift - BITS),
-                Node::Page(items) => return Some(&items[at * self.width..][..self.width]),
-                Node::Blank => return None,
-            }
-        }
+        Some(&self.page(row)?[address(row)[3] * self.width..][..self.width])
     }
 
     pub(super) fn get_mut(&mut self, row: Row) -> &mut [T] {
-        while !self.covers(row) {
-            self.grow();
+        let [volume, chapter, page, line] = address(row);
+        if volume >= self.volumes.len() {
+            self.volumes.resize(volume + 1, None);
         }
-        let (mut node, mut shift) = (&mut self.root, self.shift);
-        loop {
-            let at = (row >> shift) as usize % FANOUT;
-            match node {
-                Node::Branch(children) => (node, shift) = (&mut Arc::make_mut(children)[at], shift - BITS),
-                Node::Page(items) => return &mut Arc::make_mut(items)[at * self.width..][..self.width],
-                Node::Blank if shift > 0 => *node = Node::Branch(Arc::new([const { Node::Blank }; FANOUT])),
-                Node::Blank => {
-                    *node = Node::Page(std::iter::repeat_n(self.blank.clone(), FANOUT * self.width).collect())
-                }
-            }
-        }
+        let page = &mut unshared(&mut unshared(&mut self.volumes[volume])[chapter])[page];
+        let page = page.get_or_insert_with(|| vec![self.blank.clone(); FANOUT * self.width].into());
+        &mut Arc::make_mut(page)[line * self.width..][..self.width]
     }
 
     /// Makes a row blank again.
@@ -67,70 +61,40 @@ impl<T: Clone> Pages<T> {
         let blank = self.blank.clone();
         self.get_mut(row).fill(blank);
     }
+}
 
-    #[cold]
-    fn grow(&mut self) {
-        let mut children = [const { Node::Blank }; FANOUT];
-        std::mem::swap(&mut children[0], &mut self.root);
-        (self.root, self.shift) = (Node::Branch(Arc::new(children)), self.shift + BITS);
-    }
-
-    #[inline]
-    fn covers(&self, row: Row) -> bool {
-        row >> self.shift < FANOUT as Row
-    }
+fn unshared<T: ?Sized>(node: &mut Shared<[Shared<T>; FANOUT]>) -> &mut [Shared<T>; FANOUT] {
+    Arc::make_mut(node.get_or_insert_with(|| Arc::new([const { None }; FANOUT])))
 }
 
 /// For an array with one item in each row.
-impl<T: Copy> Pages<T> {
-    #[inline]
+impl<T: Copy + PartialEq> Pages<T> {
+    #[inline(always)]
     pub(super) fn item(&self, row: Row) -> T {
-        self.get(row).map_or(self.blank, |items| items[0])
+        self.page(row).map_or(self.blank, |page| page[address(row)[3]])
     }
 
     pub(super) fn item_mut(&mut self, row: Row) -> &mut T {
         &mut self.get_mut(row)[0]
     }
 
-    /// The rows where two arrays differ, unless there are more than `most`. What they share costs nothing.
-    pub(super) fn differences(&self, other: &Self, most: usize) -> Option<Vec<Row>>
-    where
-        T: PartialEq,
-    {
-        let (mut own, mut other) = (self.clone(), other.clone());
-        let shift = own.shift.max(other.shift);
-        for pages in [&mut own, &mut other] {
-            while pages.shift < shift {
-                pages.grow();
-            }
-        }
-        let (mut rows, mut pending) = (Vec::new(), vec![(&own.root, &other.root, 0, shift)]);
-        while let Some((left, right, start, shift)) = pending.pop() {
-            match (left, right) {
-                (Node::Blank, Node::Blank) => {}
-                (Node::Branch(left), Node::Branch(right)) if Arc::ptr_eq(left, right) => {}
-                (Node::Page(left), Node::Page(right)) if Arc::ptr_eq(left, right) => {}
-                _ if shift == 0 => {
-                    let item = |node: &Node<T>, at| if let Node::Page(items) = node { items[at] } else { self.blank };
-                    rows.extend(
-                        (0..FANOUT).filter(|&at| item(left, at) != item(right, at)).map(|at| start | at as Row),
-                    );
-                }
-                _ => pending.extend(
-                    (0..FANOUT).map(|at| (left.child(at), right.child(at), start | (at as Row) << shift, shift - BITS)),
-                ),
-            }
-            if rows.len() > most {
-                return None;
-            }
-        }
-        Some(rows)
+    /// The rows where two arrays differ. What they share is passed over whole.
+    pub(super) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Row> {
+        unlike(0, [&self.volumes, &other.volumes])
+            .flat_map(|(volume, chapters)| unlike(volume, chapters.map(children)))
+            .flat_map(|(chapter, pages)| unlike(chapter, pages.map(children)))
+            .flat_map(|(page, _)| (0..FANOUT).map(move |line| (page * FANOUT + line) as Row))
+            .filter(|&row| self.item(row) != other.item(row))
     }
 }
 
-impl<T> Node<T> {
-    /// A child of a branch, or of the blank that stands for one.
-    fn child(&self, at: usize) -> &Self {
-        if let Self::Branch(children) = self { &children[at] } else { self }
-    }
+/// The children that two nodes numbered `parent` do not share, each pair with its number.
+fn unlike<T: ?Sized>(parent: usize, nodes: [&[Shared<T>]; 2]) -> impl Iterator<Item = (usize, [Option<&T>; 2])> {
+    (0..nodes[0].len().max(nodes[1].len()))
+        .map(move |at| (parent * FANOUT + at, nodes.map(|node| node.get(at).and_then(Option::as_deref))))
+        .filter(|(_, [left, right])| left.map(std::ptr::from_ref) != right.map(std::ptr::from_ref))
+}
+
+fn children<T>(node: Option<&[T; FANOUT]>) -> &[T] {
+    node.map_or(&[], |children| children)
 }

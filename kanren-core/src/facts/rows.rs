@@ -44,7 +44,7 @@ impl Rows {
         self.len as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, row: Row) -> &[Term] {
         self.terms.get(row).expect("the row has been written")
     }

@@ -55,7 +55,7 @@ impl Table {
     }
 
     /// The index on `columns`. The error is a limit on time that passed while it was being made.
-    #[inline]
+    #[inline(always)]
     pub(super) fn index(&self, columns: Columns, limits: &Limits) -> Result<&Index, Error> {
         match columns {
             Columns::NONE => Ok(self.rows.order()),

@@ -143,7 +143,13 @@ impl Word {
             packed |= (bytes[at] as u64) << (8 * at);
             at += 1;
         }
-        Self(packed << 8 | (kind as u64) << 7 | (bytes.len() as u64) << 4 | tag::TEXT)
+        Self::packed_text(kind, bytes.len(), packed)
+    }
+
+    /// Short text from its bytes in little-endian order, padded with zeros.
+    #[inline(always)]
+    pub(crate) const fn packed_text(kind: TextKind, length: usize, packed: u64) -> Self {
+        Self(packed << 8 | (kind as u64) << 7 | (length as u64) << 4 | tag::TEXT)
     }
 
     #[inline(always)]
