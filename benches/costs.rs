@@ -3,6 +3,9 @@
 //! Every timed run checks its answer. Where a benchmark has several sizes, a steady rate of items
 //! a second shows linear time, and `max alloc` is the most memory that one run held.
 
+#[path = "compare/ours/graph.rs"]
+mod graph;
+
 use divan::{AllocProfiler, Bencher, black_box};
 use kanren_core::prelude::*;
 
@@ -165,5 +168,45 @@ mod lists {
             equal_one_by_one(values, q)
         });
         expect(bencher, len * (len - 1) / 2, values, || query.to_vec());
+    }
+}
+
+#[divan::bench_group(max_time = 2)]
+mod facts {
+    use super::*;
+    use crate::graph::{self, edge, reach};
+
+    /// Edges that join `nodes` nodes in rings of `ring`, with the first column indexed.
+    fn rings(nodes: i64, ring: i64) -> Db {
+        let db = graph::load((0..nodes).map(|i| (i, i - i % ring + (i + 1) % ring)));
+        assert_eq!(run!(|q: i64| edge(0, q)).with_db(&db).to_vec().unwrap(), [1]);
+        db
+    }
+
+    /// With 10^6 facts, `max alloc` in MB is the peak in bytes a fact.
+    #[divan::bench(args = [100_000, 1_000_000])]
+    fn load_and_index(bencher: Bencher, len: usize) {
+        bencher.counter(len).bench(|| assert_eq!(rings(len as i64, 10).len(), len));
+    }
+
+    /// One query for each lookup. The keys jump about, so that the processor's cache does not flatter the index.
+    #[divan::bench(args = [10_000, 1_000_000])]
+    fn indexed_lookup(bencher: Bencher, len: i64) {
+        let db = rings(len, len);
+        let mut key = 0;
+        bencher.bench_local(|| {
+            key = (key + 618_031) % len;
+            assert_eq!(run!(|q: i64| edge(key, q)).with_db(&db).to_vec().unwrap(), [(key + 1) % len]);
+        });
+    }
+
+    /// Reaches `ring` of 10^6 nodes.
+    #[divan::bench(args = [100, 10_000, 1_000_000])]
+    fn reach_from_one_node(bencher: Bencher, ring: usize) {
+        let query = run!(|q: usize| reach(0, q)).with_db(&rings(1_000_000, ring as i64));
+        bencher.counter(ring).bench_local(|| {
+            let reached = query.to_vec().unwrap();
+            assert_eq!((reached.len(), reached.iter().sum()), (ring, ring * (ring - 1) / 2));
+        });
     }
 }

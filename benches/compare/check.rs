@@ -64,3 +64,9 @@ pub fn synthesis(answer: &Value) -> Option<bool> {
 pub fn inhabitant(answer: &Value) -> Option<bool> {
     Some(lambda::composes(answer))
 }
+
+/// The graph holds a ring, so every pair of nodes is in its closure.
+pub fn closure(answer: &Value) -> Option<bool> {
+    let pair: [i64; 2] = answer.numbers()?.try_into().ok()?;
+    Some(pair.iter().all(|node| (0..1000).contains(node)))
+}

@@ -17,6 +17,7 @@ pub enum Peer {
     Logru,
     ProtoVulcan,
     Canrun,
+    Ascent,
 }
 
 impl Peer {
@@ -30,6 +31,7 @@ impl Peer {
             Self::Logru => "logru",
             Self::ProtoVulcan => "proto-vulcan",
             Self::Canrun => "canrun",
+            Self::Ascent => "ascent",
         }
     }
 }
@@ -38,12 +40,14 @@ impl Peer {
 #[derive(Clone, Copy, Debug)]
 pub enum Program {
     Search,
+    Tabling,
 }
 
 impl Program {
     fn files(self) -> Vec<&'static str> {
         match self {
             Self::Search => vec!["lists.pl", "binary.pl", "search.pl", "serve.pl"],
+            Self::Tabling => vec!["closure.pl", "serve.pl"],
         }
     }
 }
@@ -81,7 +85,7 @@ impl Launcher {
                 worker.env("GLOBALSZ", "262144");
                 Ok(worker)
             }
-            Peer::Logru | Peer::ProtoVulcan | Peer::Canrun => {
+            Peer::Logru | Peer::ProtoVulcan | Peer::Canrun | Peer::Ascent => {
                 let mut build = Command::new(env!("CARGO"));
                 build.current_dir(PEERS).args(["build", "--release", "--locked", "--target-dir", "target"]);
                 let path = Path::new(PEERS).join("target/release").join(peer.name());

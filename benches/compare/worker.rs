@@ -15,7 +15,7 @@ pub const ROUNDS: usize = 7;
 /// A round repeats the workload for at least this long, which hides the cost of the pipe.
 const ROUND: Duration = Duration::from_millis(100);
 /// No round starts after this much time, so slow workers get fewer.
-const BUDGET: Duration = Duration::from_secs(3);
+const BUDGET: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub enum Outcome {

@@ -1,7 +1,7 @@
 //! The catalogue: each workload, who runs it, and what its answers must be.
 
 use crate::check::{self, Check};
-use crate::peers::Peer::{self, Canrun, GnuProlog, Logru, ProtoVulcan, SwiProlog};
+use crate::peers::Peer::{self, Ascent, Canrun, GnuProlog, Logru, ProtoVulcan, Sequential, SwiProlog};
 use crate::peers::Program;
 use crate::value::Value;
 use std::collections::HashSet;
@@ -50,12 +50,17 @@ pub const SECTIONS: &[Section] = &[
         ],
     },
     Section {
-        title: "Long searches",
+        title: "Threads",
         program: Program::Search,
         workloads: &[
-            Workload::new("factors", &[], 60, check::factors),
-            Workload::new("one_branch", &[], 1, check::long_nrev),
+            Workload::new("factors/parallel", &[Sequential], 60, check::factors),
+            Workload::new("one_branch/parallel", &[Sequential], 1, check::long_nrev),
         ],
+    },
+    Section {
+        title: "Tabling",
+        program: Program::Tabling,
+        workloads: &[Workload::new("closure", &[SwiProlog, Ascent], 1_000_000, check::closure)],
     },
 ];
 

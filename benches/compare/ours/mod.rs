@@ -1,5 +1,6 @@
 //! kanren's side of each workload.
 
+mod graph;
 #[path = "../../../examples/synthesis/interpreter.rs"]
 mod interpreter;
 mod lists;
@@ -9,6 +10,7 @@ mod typing;
 
 use crate::job::Job;
 use crate::problems::{LONG_LIST, PRODUCT};
+use graph::reach;
 use kanren_core::binary;
 use kanren_core::prelude::*;
 use lists::{app, nrev, zebra};
@@ -17,9 +19,13 @@ use typing::{Ty, typeo};
 
 pub fn prepare(name: &str) -> Option<Job> {
     let (base, search) = name.split_once('/').unwrap_or((name, "default"));
+    if base == "closure" {
+        return Some(closure());
+    }
     let query = match search {
         "default" => query(base)?,
         "depth-first" => query(base)?.depth_first(),
+        "parallel" => query(base)?.parallel(),
         _ => return None,
     };
     Some(Job::new(move || query.to_vec().expect("the query ends without an error"), Answer::to_string))
@@ -60,4 +66,10 @@ fn composition() -> Ty {
     let fun = |from, to| Ty::Fun(Box::new(from), Box::new(to));
     let arrow = |from, to| fun(Ty::Named(from), Ty::Named(to));
     fun(arrow('a', 'b'), fun(arrow('b', 'c'), arrow('a', 'c')))
+}
+
+fn closure() -> Job {
+    let db = graph::load((0..1000).flat_map(|i| [(i, (i + 1) % 1000), (i, (7 * i + 3) % 1000)]));
+    let query = run!(|x: i64, y: i64| reach(x, y)).with_db(&db);
+    Job::new(move || query.to_vec().expect("the query ends without an error"), |pair| format!("{pair:?}"))
 }
