@@ -1,6 +1,7 @@
 //! What the derive needs to know of a type.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Type, WherePredicate};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
@@ -87,12 +88,35 @@ impl Input {
     ) -> TokenStream {
         let mut generics = self.generics.clone();
         generics.params.extend(extra);
-        for parameter in self.generics.type_params().map(|parameter| &parameter.ident).filter(|_| bound.is_some()) {
-            generics.make_where_clause().predicates.push(syn::parse_quote!(#parameter: #bound));
+        if let Some(bound) = bound {
+            let parameters = self.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
+            let fields = self.cases.iter().flat_map(|case| &case.fields);
+            let associated = fields.flat_map(|(_, ty)| self.associated_types(ty.to_token_stream()));
+            let predicates =
+                parameters.chain(associated).filter_map(|ty| syn::parse2::<WherePredicate>(code!(#ty: #bound)).ok());
+            generics.make_where_clause().predicates.extend(predicates);
         }
         let ((parameters, _, bounds), (_, arguments, _)) = (generics.split_for_impl(), self.generics.split_for_impl());
         let name = &self.name;
         code!(#[automatically_derived] impl #parameters #implemented for #name #arguments #bounds)
+    }
+
+    /// Each `T::Name` in a type, where `T` is a parameter.
+    fn associated_types(&self, ty: TokenStream) -> Vec<TokenStream> {
+        let (tokens, mut found) = (Vec::from_iter(ty), Vec::new());
+        for at in 0..tokens.len() {
+            match &tokens[at..] {
+                [TokenTree::Group(group), ..] => found.extend(self.associated_types(group.stream())),
+                [TokenTree::Ident(owner), TokenTree::Punct(colon), TokenTree::Punct(_), TokenTree::Ident(name), ..]
+                    if colon.as_char() == ':'
+                        && self.generics.type_params().any(|parameter| parameter.ident == *owner) =>
+                {
+                    found.push(code!(#owner::#name));
+                }
+                _ => {}
+            }
+        }
+        found
     }
 }
 

@@ -16,13 +16,8 @@ pub fn expand(input: &Input) -> TokenStream {
     let (meets_its_like, canonical) = (meets_its_like(input), canonical(input));
     code! {
         #kind {}
-
-        #[diagnostic::do_not_recommend]
         #meets_any { type Both = Self; }
-
-        #[diagnostic::do_not_recommend]
         #meets_its_like
-
         #canonical
     }
 }

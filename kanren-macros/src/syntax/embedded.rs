@@ -36,32 +36,41 @@ pub fn is_name(ident: &Ident) -> bool {
 
 /// The path that comes next, if one does.
 pub fn path(input: &mut Cursor) -> Option<Path> {
-    let (start, starts_with_self) = (input.position, input.at_word("Self"));
-    let (mut last, mut has_arguments) = (None, false);
+    let start = input.position;
+    let path =
+        segments(input).filter(|path| !path.is_contextual || rust_syntax(syn::ExprPath::parse, &path.tokens).is_some());
+    if path.is_none() {
+        input.position = start;
+    }
+    path
+}
+
+fn segments(input: &mut Cursor) -> Option<Path> {
+    let (start, mut last) = (input.position, None);
     let is_segment =
         |name: &Ident| is_name(name) || ["self", "Self", "super", "crate", "$crate"].iter().any(|word| name == word);
+    let mut is_contextual = input.at_word("Self") || eat_angle_brackets(input);
     loop {
         let segment = input.position;
         let has_colons = input.eat("::");
-        if has_colons && last.is_some() && input.eat("<") {
-            input.skip_balanced(|input| input.at(">"));
-            input.eat(">");
-            has_arguments = true;
-        } else if let Some(name) = (has_colons || last.is_none()).then(|| input.ident()).flatten().filter(is_segment) {
+        if has_colons && last.is_some() && eat_angle_brackets(input) {
+            is_contextual = true;
+        } else if let Some(name) = (has_colons || segment == start).then(|| input.ident()).flatten().filter(is_segment)
+        {
             last = Some(name);
         } else {
             input.position = segment;
-            break;
+            let is_name = segment == start + 1 && last.as_ref().is_some_and(is_name);
+            return Some(Path { tokens: input.since(start), last: last?, is_name, is_contextual });
         }
     }
-    let tokens = input.since(start);
-    if has_arguments && rust_syntax(syn::ExprPath::parse, &tokens).is_none() {
-        input.position = start;
-        return None;
+}
+
+fn eat_angle_brackets(input: &mut Cursor) -> bool {
+    input.eat("<") && {
+        input.skip_balanced(|input| input.at(">"));
+        input.eat(">")
     }
-    let last = last?;
-    let is_name = input.position == start + 1 && is_name(&last);
-    Some(Path { tokens, last, is_name, is_contextual: starts_with_self || has_arguments })
 }
 
 /// The group of a macro call, when the `!` comes next.

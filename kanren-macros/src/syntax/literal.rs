@@ -18,18 +18,20 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
             return Ok(Some(Literal::Bool(value)));
         }
     }
-    let (minus, sign) = (input.span(), if input.eat("-") { "-" } else { "" });
-    if !sign.is_empty() {
+    let (minus, mut minuses) = (input.span(), 0);
+    while input.eat("-") {
+        minuses += 1;
         input.open_invisible();
     }
+    let sign = if minuses % 2 == 0 { "" } else { "-" };
     let negated = || mistake(minus, "`-` goes only before a number; write a Rust expression in braces, or use `fd!`");
     let Some(TokenTree::Literal(token)) = input.peek().cloned() else {
-        return if sign.is_empty() { Ok(None) } else { negated() };
+        return if minuses == 0 { Ok(None) } else { negated() };
     };
     input.advance();
     let span = token.span();
     let float = |digits: &str, single: bool| {
-        let text = format!("{sign}{digits}");
+        let text = format!("{sign}{digits}").replace("--", "");
         match if single { text.parse::<f32>().map(f64::from) } else { text.parse() } {
             Ok(value) if value.is_finite() => Ok(Literal::Float(value.to_bits())),
             _ => {
@@ -45,7 +47,7 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
         Lit::Int(int) => integer(&format!("{sign}{}", int.base10_digits()).replace("--", ""), suffix, span)?,
         Lit::Float(number) if matches!(suffix, "" | "f32" | "f64") => float(number.base10_digits(), suffix == "f32")?,
         _ if !suffix.is_empty() => unknown_suffix(suffix, span)?,
-        _ if !sign.is_empty() => return negated(),
+        _ if minuses > 0 => return negated(),
         Lit::Byte(byte) => Literal::Int(byte.value().into()),
         Lit::Char(character) => Literal::Char(character.value()),
         Lit::Str(text) => Literal::String(text.value()),

@@ -122,6 +122,12 @@ impl Parser<'_> {
         let Some(group) = input.group(if braced { Delimiter::Brace } else { Delimiter::Parenthesis }) else {
             return Ok(Term::Path(path));
         };
+        if path.tokens.clone().into_iter().next().is_some_and(|first| first.to_string() == "<") {
+            return mistake(
+                path.span(),
+                "a constructor with fields cannot start with `<..>`; name its type, or an alias of it",
+            );
+        }
         let mut constructor = Constructor { path, braced, partial: false, span: group.span() };
         let (fields, clean) =
             self.cleanly(|parser| parser.inside(&group, |parser, input| Ok(parser.fields(input, &mut constructor))));
