@@ -17,6 +17,19 @@ pub enum Halt {
     Deferred,
     /// The value does not convert.
     Failed(Error),
+    /// The value does not convert, and the error names the field at fault.
+    FailedInField(Error),
+}
+
+impl Halt {
+    /// Blames `field`, unless one further in is blamed already: a whole path could be as long as the term is deep.
+    #[cold]
+    pub fn in_field(self, field: &str) -> Self {
+        match self {
+            Self::Failed(error) => Self::FailedInField(error.about(field)),
+            other => other,
+        }
+    }
 }
 
 impl From<Error> for Halt {
@@ -91,7 +104,7 @@ impl<'a> Nesting<'a> {
         loop {
             match convert(&mut nesting) {
                 Ok(value) => return Ok(value),
-                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Failed(error) | Halt::FailedInField(error)) => return Err(error),
                 Err(Halt::Deferred) => nesting = Self::catch_up(nesting.deferred)?,
             }
         }
@@ -106,7 +119,7 @@ impl<'a> Nesting<'a> {
             let mut nesting = Self { ready: results.split_off(results.len() - parts), ..Self::default() };
             match job(&mut nesting) {
                 Ok(value) => results.push(value),
-                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::Failed(error) | Halt::FailedInField(error)) => return Err(error),
                 Err(Halt::Deferred) => {
                     agenda.push((job, nesting.deferred.len()));
                     agenda.extend(nesting.deferred.into_iter().map(|part| (part, 0)));

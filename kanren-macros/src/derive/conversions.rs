@@ -23,6 +23,15 @@ fn locals(case: &Case) -> Vec<Ident> {
     (0..case.fields.len()).map(|at| local("field", at)).collect()
 }
 
+/// How an error names a field: `User.age`, `Num.0`.
+fn field_label(case: &Case, member: &Member) -> String {
+    let owner = spelling(&case.name);
+    match member {
+        Member::Named(name) => format!("{owner}.{}", spelling(name)),
+        Member::Unnamed(at) => format!("{owner}.{}", at.index),
+    }
+}
+
 fn variant(input: &Input, case: &Case) -> TokenStream {
     let header = if input.is_enum {
         let name = name_hash(&case.name);
@@ -104,10 +113,13 @@ fn logic(input: &Input) -> TokenStream {
             .iter()
             .zip(&locals)
             .map(|((_, ty), local)| code!(@ty.span()=> <#ty as __k::Logic>::decode(#local, __nesting)));
+        let labels = members.clone().map(|member| field_label(case, member));
         code! {
             if let ::core::option::Option::Some([#(#locals),*]) = __k::fields_of(__term, #constructor) {
                 #(let #locals = #parts;)*
-                return ::core::result::Result::Ok(#path { #(#members: #locals?),* });
+                return ::core::result::Result::Ok(#path {
+                    #(#members: #locals.map_err(|__halt| __k::Halt::in_field(__halt, #labels))?),*
+                });
             }
         }
     });
