@@ -1,0 +1,5 @@
+//! Whole programs of the kinds that users write, each checked against plain Rust.
+
+mod parser;
+mod river;
+mod test_data;
