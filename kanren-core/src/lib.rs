@@ -16,7 +16,11 @@ mod constraints;
 mod facts;
 mod tabling;
 
+mod interpret;
+
 mod query;
+
+pub mod explain;
 
 mod library;
 
@@ -33,6 +37,7 @@ extern crate self as kanren_core;
 
 pub use constraints::Constraint;
 pub use convert::{Logic, ToTerm};
+pub use explain::Explanation;
 pub use facts::{Db, Fact, FactRelation, LoadError};
 pub use kanren_macros::Logic;
 pub use machine::CancelToken;

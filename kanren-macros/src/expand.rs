@@ -64,7 +64,7 @@ fn query(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream
 fn goal(name: &Ident, arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
     let parsed = Parser::new(diagnostics).goal_macro(name, arguments);
     let span = arguments.stream().into_iter().next().map_or(Span::call_site(), |first| first.span());
-    let goal = Goal { kind: diagnostics.recover(parsed)?, span };
+    let goal = Goal { kind: diagnostics.recover(parsed)?, span, tokens: code!(#name! #arguments) };
     let unit = Lowering::new(diagnostics).unit(&[], &goal);
     Some(emit::goal_expression(&unit, span, diagnostics))
 }

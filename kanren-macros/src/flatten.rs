@@ -21,6 +21,7 @@ pub fn flatten(goal: Goal) -> Goal {
             }
             Goal::Native(native)
         }
+        Goal::Written(_, goal) => flatten(*goal),
         other => other,
     }
 }

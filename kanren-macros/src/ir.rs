@@ -57,6 +57,28 @@ pub enum Goal {
         first: Box<Goal>,
         otherwise: Box<Goal>,
     },
+    /// What the user wrote a goal as. Only the outline has these; flattening drops them.
+    Written(Source, Box<Goal>),
+}
+
+pub struct Source {
+    pub form: Form,
+    pub text: String,
+    pub file: String,
+    pub line: usize,
+}
+
+/// As the engine's `Form`.
+pub enum Form {
+    Comparison,
+    Call(String),
+    /// With the number of its patterns.
+    Clause(usize),
+    Choice,
+    Rust,
+    Not(Vec<(String, Var)>),
+    FindAll(Vec<(String, Var)>),
+    Other(Vec<(String, Var)>),
 }
 
 pub struct Call {
@@ -171,6 +193,7 @@ impl Goal {
                 args.iter().collect()
             }
             Self::All(goals) | Self::Any(goals) => return goals.iter().for_each(|goal| goal.add_uses(uses)),
+            Self::Written(_, goal) => return goal.add_uses(uses),
             Self::Guard { first, otherwise, .. } => {
                 return [first, otherwise].iter().for_each(|goal| goal.add_uses(uses));
             }

@@ -13,6 +13,7 @@ mod facts;
 mod flatten;
 mod ir;
 mod lower;
+mod outline;
 mod syntax;
 mod tokens;
 

@@ -11,6 +11,7 @@ pub fn tunings() -> Vec<(&'static str, Tuning)> {
     let run_ahead = |steps| Tuning { run_ahead: Some(steps), ..Tuning::default() };
     vec![
         ("collecting at every step", Tuning { collect_every_step: true, ..Tuning::default() }),
+        ("interpreted", Tuning { interpreted: true, ..Tuning::default() }),
         ("the plain search", run_ahead(0)),
         ("running 3 steps ahead", run_ahead(3)),
         ("running 1000 steps ahead", run_ahead(1000)),

@@ -26,7 +26,7 @@ pub struct Fact {
 }
 
 impl Fact {
-    pub(super) fn new(relation: &'static Body, terms: Box<[Term]>) -> Result<Self, Error> {
+    pub(crate) fn new(relation: &'static Body, terms: Box<[Term]>) -> Result<Self, Error> {
         let Some(at) = terms.iter().position(|term| !term.is_ground()) else { return Ok(Self { relation, terms }) };
         let (name, column, term) = (relation.site.relation, relation.site.variables[at], terms[at].abridged());
         let message = format!("a fact holds no variables, but column `{column}` of `{name}` is `{term}`");

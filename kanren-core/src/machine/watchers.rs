@@ -75,6 +75,14 @@ impl Machine {
         self.write(var.index(), Word::chain(chain.id() | (sort as u32) << SORT_SHIFT, chain.arity(), chain.index()));
     }
 
+    /// Runs `work` as if no variable had a constraint. What it binds must then be retracted.
+    pub(crate) fn without_waking<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let wake = std::mem::replace(&mut self.wake, |_, _, _| true);
+        let result = work(self);
+        self.wake = wake;
+        result
+    }
+
     /// Wakes the watchers of every variable bound so far, unless an outer call is doing that already.
     #[inline]
     pub(super) fn wake_watchers(&mut self) -> bool {

@@ -11,9 +11,11 @@ use std::time::Duration;
 
 pub use answer::{Answer, Columns};
 pub use answers::Answers;
+use run::Strategy;
 pub use run::Tuning;
-use run::{Request, Strategy};
+pub(crate) use run::{Request, Run};
 
+use crate::constraints::Snapshot;
 use crate::facts::Db;
 use crate::machine::CancelToken;
 use crate::search::Goal;
@@ -31,7 +33,7 @@ use crate::term::{Error, Site};
 /// ```
 #[must_use = "a query does nothing until it is read"]
 pub struct Query<T = Answer> {
-    request: Request,
+    pub(crate) request: Request,
     read: Reader<T>,
 }
 
@@ -127,6 +129,11 @@ impl<T> Query<T> {
     pub fn cancel_on(mut self, token: &CancelToken) -> Self {
         self.request.limits.tokens.push(token.clone());
         self
+    }
+
+    /// An answer as the type that the query asks for.
+    pub(crate) fn convert(&self, snapshot: Snapshot) -> Result<T, Error> {
+        (self.read)(Columns { snapshot, site: self.request.site })
     }
 
     #[doc(hidden)]

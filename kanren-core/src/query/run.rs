@@ -2,6 +2,7 @@
 
 use crate::constraints::{self, Snapshot};
 use crate::facts::{Db, Facts};
+use crate::interpret::{self, Unobserved};
 use crate::machine::{Key, Limits, Machine, Word};
 use crate::search::{Goal, Pace, Search, Step};
 use crate::term::{Error, Site};
@@ -13,31 +14,33 @@ pub struct Tuning {
     pub run_ahead: Option<u64>,
     /// Runs the collector between all steps, and splits a parallel search every few.
     pub collect_every_step: bool,
+    /// Interprets each body as it was written, which switches off all that the macros optimise.
+    pub interpreted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Strategy {
+pub(crate) enum Strategy {
     Interleaved,
     DepthFirst,
 }
 
 /// All that a query says, apart from the type of its answers.
 #[derive(Clone)]
-pub(super) struct Request {
+pub(crate) struct Request {
     /// Names the query's variables.
-    pub(super) site: &'static Site,
-    pub(super) goal: Goal,
-    pub(super) at_most: Option<usize>,
-    pub(super) db: Option<Db>,
-    pub(super) strategy: Strategy,
+    pub(crate) site: &'static Site,
+    pub(crate) goal: Goal,
+    pub(crate) at_most: Option<usize>,
+    pub(crate) db: Option<Db>,
+    pub(crate) strategy: Strategy,
     #[cfg(feature = "parallel")]
-    pub(super) parallel: bool,
-    pub(super) limits: Limits,
-    pub(super) tuning: Tuning,
+    pub(crate) parallel: bool,
+    pub(crate) limits: Limits,
+    pub(crate) tuning: Tuning,
 }
 
 impl Request {
-    pub(super) fn new(site: &'static Site, at_most: Option<usize>, goal: Goal) -> Self {
+    pub(crate) fn new(site: &'static Site, at_most: Option<usize>, goal: Goal) -> Self {
         Self {
             site,
             goal,
@@ -52,14 +55,23 @@ impl Request {
     }
 }
 
-pub(super) struct Run {
-    pub(super) search: Box<Search>,
-    pub(super) next_step: Step,
+pub(crate) struct Run {
+    pub(crate) search: Box<Search>,
+    pub(crate) next_step: Step,
 }
 
 impl Run {
     /// `exhaustive` says that every answer will be asked for.
-    pub(super) fn start(request: &Request, exhaustive: bool) -> Self {
+    pub(crate) fn start(request: &Request, exhaustive: bool) -> Self {
+        Self::start_with(request, exhaustive, |search| {
+            if request.tuning.interpreted {
+                interpret::install(search, Unobserved);
+            }
+        })
+    }
+
+    /// As [`start`](Self::start). `prepare` gets the search just before it enters the goal.
+    pub(crate) fn start_with(request: &Request, exhaustive: bool, prepare: impl FnOnce(&mut Search)) -> Self {
         let pace = match (request.strategy, request.tuning.run_ahead) {
             (Strategy::DepthFirst, _) => Pace::DEPTH_FIRST,
             (Strategy::Interleaved, Some(allowance)) => Pace::fixed(allowance),
@@ -84,11 +96,12 @@ impl Run {
         }
         search.push(report, [answer]);
         search.push(|search| constraints::conclude(search, search.args()), [answer]);
+        prepare(&mut search);
         let next_step = search.enter_after(&request.goal, count);
         Self { search, next_step }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+    pub(crate) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
         self.search.limits.check_time()?;
         let Some(answer) = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail))? else {
             return Ok(None);

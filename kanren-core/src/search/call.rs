@@ -84,6 +84,14 @@ impl Search {
         }
     }
 
+    /// As [`call`](Self::call), for the interpreter.
+    pub(crate) fn call_linked(&mut self, link: &'static Link, args: &[Word]) -> Step {
+        match link.known.get() {
+            Some((_, body)) => self.call_slice(body, args),
+            None => self.call_unknown(link, args),
+        }
+    }
+
     /// Calls a body that is known already.
     #[inline(always)]
     pub fn call_body<const N: usize>(&mut self, body: &Body, args: [Word; N]) -> Step {
@@ -123,10 +131,10 @@ impl Search {
         self.set_arg_count(args.len());
     }
 
-    fn call_slice(&mut self, body: &Body, args: &[Word]) -> Step {
+    pub(crate) fn call_slice(&mut self, body: &'static Body, args: &[Word]) -> Step {
         self.delay += body.suspensions;
         self.set_args(args);
-        Step::Jump(body.code)
+        self.enter_body(body)
     }
 
     fn call_through_rust(&mut self, callee: Word, args: &[Word]) -> Step {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
+use super::outline::Outline;
 use super::{Code, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
@@ -41,17 +42,19 @@ pub struct Body {
     /// One for a relation, and otherwise zero.
     pub(crate) suspensions: u64,
     pub(crate) is_fact_relation: bool,
+    /// What the code does, if the macros wrote it.
+    pub(crate) outline: Option<&'static Outline>,
 }
 
 impl Body {
     /// The body of a goal macro, or of a relation that does not suspend.
     pub const fn inline(site: Site, code: Code) -> Self {
-        Self { code, site, function: None, suspensions: 0, is_fact_relation: false }
+        Self { code, site, function: None, suspensions: 0, is_fact_relation: false, outline: None }
     }
 
     /// The body of the relation whose Rust function has the type that `function` gives.
     pub const fn relation(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { code, site, function: Some(function), suspensions: 1, is_fact_relation: false }
+        Self { code, site, function: Some(function), suspensions: 1, is_fact_relation: false, outline: None }
     }
 
     /// The goal that runs this body on `captures`.
@@ -149,7 +152,7 @@ impl Search {
             self.set_arg(given + at, word);
         }
         self.set_arg_count(given + goal.captures().len());
-        Step::Jump(goal.body.code)
+        self.enter_body(goal.body)
     }
 
     /// Fails, and blames `site` for any error that has been raised.

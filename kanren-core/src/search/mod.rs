@@ -9,6 +9,7 @@ mod goal;
 mod guard;
 mod host;
 mod items;
+pub mod outline;
 mod pace;
 mod schedule;
 #[cfg(feature = "parallel")]
@@ -26,7 +27,8 @@ pub(crate) use pace::Pace;
 #[cfg(feature = "parallel")]
 pub(crate) use split::Slice;
 pub(crate) use strand::Strand;
-use tree::{Join, Tree};
+pub(crate) use tree::Join;
+use tree::Tree;
 
 use crate::machine::{Machine, Object, Root, Roots, Word};
 use crate::term::Error;
@@ -76,6 +78,8 @@ pub struct Search {
     collect_every_step: bool,
     /// The code to go on with, when a slice has ended.
     interrupted: Option<Code>,
+    /// What runs bodies, if not their compiled steps.
+    pub(crate) interpreter: Option<outline::Interpreter>,
 }
 
 impl Deref for Search {
@@ -113,6 +117,7 @@ impl Search {
             tree: Tree::new(budget),
             collect_every_step,
             interrupted: None,
+            interpreter: None,
         }
     }
 

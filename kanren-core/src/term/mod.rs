@@ -11,6 +11,7 @@ mod view;
 
 use std::marker::PhantomData;
 
+pub(crate) use constructor::Identity;
 pub use constructor::{Constructor, Declared, Fields};
 pub(crate) use display::Namer;
 pub use error::{Error, ErrorKind, Site};

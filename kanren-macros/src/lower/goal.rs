@@ -1,6 +1,7 @@
 //! Lowering goals.
 
 use super::Lowering;
+use super::source::written_clause;
 use super::term::Place;
 use crate::ir::{Goal, Term};
 use crate::syntax::ast::{self, Clause, GoalKind};
@@ -8,6 +9,12 @@ use crate::tokens::code;
 
 impl Lowering<'_> {
     pub(super) fn goal(&mut self, goal: &ast::Goal) -> Goal {
+        let first_inner = self.scope.next_var();
+        let lowered = self.meaning(goal);
+        self.written(goal, first_inner, lowered)
+    }
+
+    fn meaning(&mut self, goal: &ast::Goal) -> Goal {
         let span = goal.span;
         match &goal.kind {
             GoalKind::Unify(left, right) => {
@@ -106,6 +113,6 @@ impl Lowering<'_> {
         // The patterns' Rust expressions are reached only if the rest of the head matches.
         goals.append(&mut self.evaluations);
         goals.extend(clause.body.as_ref().map(|body| self.goal(body)));
-        Goal::All(goals)
+        written_clause(clause, goals)
     }
 }

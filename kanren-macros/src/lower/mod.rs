@@ -7,6 +7,7 @@ mod goal;
 mod lint;
 mod rust;
 mod scope;
+mod source;
 mod tabled;
 mod term;
 mod types;
@@ -16,6 +17,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use crate::diagnostic::Diagnostics;
 use crate::flatten::flatten;
 use crate::ir::{Goal, Term, Unit, Var};
+use crate::outline::outline;
 use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local};
 use scope::Scope;
@@ -70,8 +72,11 @@ impl<'a> Lowering<'a> {
     /// A goal whose first arguments are `parameters`.
     pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
-        let goal = flatten(self.goal(goal));
-        let goal = self.through_table(goal);
+        let goal = self.goal(goal);
+        let mut goal = self.through_table(goal);
+        let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
+        self.borrows.push(outline(&mut goal, self.scope.next_var().0, inputs));
+        let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();
         self.finish(goal)

@@ -3,7 +3,6 @@
 use proc_macro2::Span;
 
 use super::Lowering;
-use crate::flatten::flatten;
 use crate::ir::{Closure, Goal, Native, Term};
 use crate::tokens::code;
 
@@ -16,7 +15,7 @@ impl Lowering<'_> {
         }
         let arguments = Term::Tuple(self.parameters.iter().copied().map(Term::var).collect(), Span::call_site());
         let tuple = self.scope.hidden("arguments");
-        let body = flatten(Goal::All(vec![Goal::Unify(Term::var(tuple), arguments.clone()), body]));
+        let body = Goal::All(vec![Goal::Unify(Term::var(tuple), arguments.clone()), body]);
         Goal::Native(Native {
             step: code!(__k::call_tabled(__search, &__BODY, __goal, __words)),
             args: vec![arguments],

@@ -82,6 +82,15 @@ pub struct Binding {
 pub struct Goal {
     pub kind: GoalKind,
     pub span: Span,
+    /// Empty if the user did not write the goal as such.
+    pub tokens: TokenStream,
+}
+
+impl Goal {
+    /// A goal that only stands for part of what the user wrote.
+    pub fn implied(kind: GoalKind, span: Span) -> Self {
+        Self { kind, span, tokens: TokenStream::new() }
+    }
 }
 
 pub enum GoalKind {
@@ -121,6 +130,8 @@ pub enum GoalKind {
 }
 
 pub struct Clause {
+    /// The patterns, in their parentheses.
+    pub head: TokenStream,
     pub patterns: Vec<Term>,
     pub body: Option<Goal>,
     pub span: Span,

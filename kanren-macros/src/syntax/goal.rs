@@ -27,7 +27,7 @@ impl Parser<'_> {
                 self.comparison(input)?
             }
         };
-        Ok(Goal { kind, span })
+        Ok(Goal { kind, span, tokens: input.since(start) })
     }
 
     /// A block, a macro or a call, unless what looks like one is the left side of a comparison.
@@ -189,7 +189,7 @@ impl Parser<'_> {
             "pred" => {
                 let usage = "pred!(|x: i64| x > 3)";
                 let (bindings, span) = (self.between_bars(input, usage)?, input.span());
-                let body = Box::new(Goal { kind: GoalKind::Verdict(rust_code(input, usage)?), span });
+                let body = Box::new(Goal::implied(GoalKind::Verdict(rust_code(input, usage)?), span));
                 GoalKind::Project { bindings, waits: true, body }
             }
             "each" => GoalKind::Each(self.first_term(input, "each!(x, 0..10)")?, rust_code(input, "each!(x, 0..10)")?),

@@ -78,7 +78,7 @@ impl Parser<'_> {
         let kind = self.diagnostics.recover(body).unwrap_or(GoalKind::All(Vec::new()));
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
         let (attributes, is_tabled) = self.split_off_tabled(attributes);
-        Ok(Relation { attributes, is_tabled, visibility, parameters, body: Goal { kind, span }, name })
+        Ok(Relation { attributes, is_tabled, visibility, parameters, body: Goal::implied(kind, span), name })
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {
@@ -122,7 +122,7 @@ impl Parser<'_> {
                 }
                 let body = parser.clause_body(input);
                 clauses.push(if clean && fits {
-                    Clause { patterns, body, span }
+                    Clause { head: quote::quote!(#head), patterns, body, span }
                 } else {
                     salvaged(&head, patterns, body)
                 });
@@ -200,8 +200,8 @@ fn salvaged(head: &Group, patterns: Vec<Term>, body: Option<Goal>) -> Clause {
         _ => None,
     };
     let span = head.span();
-    let goals = [Goal { kind: GoalKind::remains(patterns, span), span }].into_iter().chain(body).collect();
+    let goals = [Goal::implied(GoalKind::remains(patterns, span), span)].into_iter().chain(body).collect();
     let variables = all_tokens(&head.stream()).filter_map(variable).collect();
-    let kind = GoalKind::Fresh(variables, Box::new(Goal { kind: GoalKind::All(goals), span }));
-    Clause { patterns: Vec::new(), body: Some(Goal { kind, span }), span }
+    let kind = GoalKind::Fresh(variables, Box::new(Goal::implied(GoalKind::All(goals), span)));
+    Clause { head: quote::quote!(#head), patterns: Vec::new(), body: Some(Goal::implied(kind, span)), span }
 }

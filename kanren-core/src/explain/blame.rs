@@ -1,0 +1,222 @@
+//! Noticing that a goal has failed, and saying why.
+
+use super::call::{Mention, is_opaque};
+use super::clash::{Posted, would_hold};
+use super::context::{Context, FINISHED};
+use super::failure::{Calls, Cause, Death, Failure, Reach};
+use super::instance::{Instance, Place, Shape};
+use super::print::{Printer, clip};
+use super::recorder::Recorder;
+use super::text::reason;
+use super::trace::EventKind;
+use super::tree::{Kind, LABEL_WIDTH};
+use super::view::Viewer;
+use crate::interpret::{Env, Observer, holds, refund_step};
+use crate::machine::Word;
+use crate::search::outline::{Form, Pattern, Plan, Source};
+use crate::search::{Join, Search, Step};
+
+impl Context {
+    /// Has the engine tell when the goal that is about to run gives an answer, and when it ends.
+    ///
+    /// The second is a branch that comes after all the goal's own. It fails without suspending, so it changes no order,
+    /// and it starts from the state before the goal.
+    pub(super) fn watch(self, search: &mut Search, goal: Mention) {
+        let (has_answered, context) = (search.slot(Word::bool(false)), self.pack(search));
+        let tip_slot = Recorder::of(search).sketch.as_ref().map(|sketch| sketch.tip);
+        let tip = tip_slot.map_or(Word::NIL, |slot| search.get(slot));
+        tip_slot.inspect(|&slot| search.set(slot, Word::NIL));
+        search.branch(Join::Sequence, ended, &[has_answered, goal.0, context, tip]);
+        tip_slot.inspect(|&slot| search.set(slot, tip));
+        search.push(answered, [has_answered, goal.0]);
+    }
+
+    /// Whether some arm is worth trying. If none is, that is one failure, and not one for each clause.
+    pub(super) fn may_choose(self, search: &mut Search, arms: &'static [Plan], env: Env) -> bool {
+        let matches = |search: &mut Search, head: &[Plan]| head.iter().all(|plan| holds(search, plan, env));
+        if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| would_hold(search, |search| matches(search, head))))
+        {
+            return true;
+        }
+        if let Some(goal) = self.mention(search, env).filter(|_| search.fault.is_none()) {
+            self.blame(search, goal, |search, viewer, posted| {
+                let mismatches = arms.iter().filter_map(clause).map(|(source, head)| {
+                    let attempt = search.attempt(true);
+                    let fails = |plan: &&Plan| {
+                        !would_hold(search, |search| holds(search, plan, env)) || !holds(search, plan, env)
+                    };
+                    let plan = head.iter().find(fails).expect("the clause does not match");
+                    let mismatch = mismatch(search, viewer, posted, source.into(), plan, env);
+                    search.retract(attempt);
+                    mismatch
+                });
+                let mismatches = mismatches.collect();
+                (goal.instance(search, viewer), Cause::NoClause(mismatches))
+            });
+        }
+        false
+    }
+
+    /// Records that a unification, a disequality or a test has failed. The branch is as it was before that.
+    pub(super) fn blame_check(self, search: &mut Search, plan: &'static Plan, env: Env) {
+        if self.only_selects(search, plan, env) {
+            return;
+        }
+        let Some(goal) = self.mention(search, env) else { return };
+        match plan {
+            Plan::Unify(..) => self.blame(search, goal, |search, viewer, posted| {
+                mismatch(search, viewer, posted, goal.place(search), plan, env)
+            }),
+            Plan::Differ(..) => {
+                self.blame(search, goal, |search, viewer, _| (goal.instance(search, viewer), Cause::Equal))
+            }
+            _ => self.blame_goal(search, goal),
+        }
+    }
+
+    /// Whether this is a clause for another kind of term, as `[]` is for a list with items. Another clause does match.
+    fn only_selects(self, search: &mut Search, plan: &Plan, env: Env) -> bool {
+        let (Some(Source { form: Form::Clause(_), .. }), Plan::Unify(subject, pattern)) = (self.source, plan) else {
+            return false;
+        };
+        !matches!(pattern, Pattern::Var(_)) && !env.build(search, subject).may_meet(env.build(search, pattern))
+    }
+
+    /// Records that a goal that is not looked into has no answer.
+    pub(super) fn blame_goal(self, search: &mut Search, goal: Mention) {
+        let is_negation = goal.as_call().is_none() && matches!(self.source, Some(Source { form: Form::Not(_), .. }));
+        self.blame(search, goal, |search, viewer, posted| {
+            let instance = goal.instance(search, viewer);
+            if is_negation {
+                return (instance, Cause::Negation);
+            }
+            (instance, Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) })
+        });
+    }
+
+    fn blame(
+        self,
+        search: &mut Search,
+        goal: Mention,
+        describe: impl FnOnce(&mut Search, &mut Viewer, Posted) -> (Instance, Cause),
+    ) {
+        Recorder::with(search, |recorder, search| {
+            let (mut viewer, posted) = (Viewer::default(), recorder.posted);
+            if let Some(sketch) = &mut recorder.sketch {
+                let (instance, cause) = describe(search, &mut viewer, posted);
+                let is_fact = goal.as_call().is_some_and(|call| call.site(search).body.is_fact_relation);
+                let has_node = goal.as_call().is_some() || matches!(cause, Cause::Negation);
+                return sketch.add(search, Kind::Failure, failure_label(&instance, &cause, has_node, is_fact));
+            }
+            let (place, body) = (goal.place(search), goal.as_call().map(|call| call.site(search).body));
+            let key = (place.text.as_ptr().addr(), place.line, body.map_or(0, |body| std::ptr::from_ref(body).addr()));
+            // A call that fails is not among the calls that led to it.
+            let around = goal.as_call().map_or(self.call, |call| call.chain(search).nth(1));
+            let depth = self.depth(search) - u64::from(body.is_some());
+            let reach = Reach { progress: self.progress, depth };
+            recorder.deaths.add(key, reach, || {
+                let (goal, cause) = describe(search, &mut viewer, posted);
+                let calls = Calls { depth, ..Calls::of(search, &mut viewer, around) };
+                let facts = body.filter(|body| body.is_fact_relation);
+                Death { failure: Failure { goal, cause, calls, count: 1 }, reach, facts }
+            });
+        });
+    }
+}
+
+/// The source and the unifications of the head, if `arm` is a clause.
+fn clause(arm: &'static Plan) -> Option<(&'static Source, &'static [Plan])> {
+    let Plan::Written(source @ Source { form: Form::Clause(head), plan: Plan::All(goals), .. }) = arm else {
+        return None;
+    };
+    Some((source, &goals[..*head as usize]))
+}
+
+/// Describes a unification that fails.
+fn mismatch(
+    search: &mut Search,
+    viewer: &mut Viewer,
+    posted: Posted,
+    place: Place,
+    plan: &Plan,
+    env: Env,
+) -> (Instance, Cause) {
+    let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
+    let [left, right] = [left, right].map(|side| env.build(search, side));
+    let instance = Instance::new(search, viewer, place, Shape::Comparison("=="), &[left, right]);
+    (instance, posted.clash(search, viewer, left, right))
+}
+
+fn failure_label(goal: &Instance, cause: &Cause, has_node: bool, is_fact: bool) -> String {
+    let mut printer = Printer::default();
+    let reason = match cause {
+        Cause::NoAnswer { .. } if is_fact => "no fact matches".to_owned(),
+        Cause::NoAnswer { .. } => "no answer".to_owned(),
+        _ => clip(reason(&mut printer, goal, cause), LABEL_WIDTH),
+    };
+    match goal.shape {
+        _ if has_node => format!("✗ {reason}"),
+        Shape::Variables(_) => format!("{}\n✗ {reason}", printer.goal(goal, LABEL_WIDTH)),
+        _ => format!("{}\n✗ {reason}", clip(goal.source(), LABEL_WIDTH)),
+    }
+}
+
+/// Whether the step may go on. If so, it is taken off the clock.
+fn is_due(search: &mut Search) -> bool {
+    let is_due = !Recorder::of(search).purpose.keeps_order() || search.has_turn();
+    if is_due {
+        refund_step(search);
+    }
+    is_due
+}
+
+/// Tells the trace and the profile, if they are wanted.
+fn note(search: &mut Search, kind: EventKind, goal: Word) {
+    Recorder::with(search, |recorder, search| {
+        if let Some(call) = Mention(goal).as_call().filter(|_| recorder.purpose.follows_calls()) {
+            recorder.note(search, kind, call);
+        }
+    });
+}
+
+fn answered(search: &mut Search) -> Step {
+    if !is_due(search) {
+        return Step::AwaitTurn;
+    }
+    let [has_answered, goal] = search.args();
+    search.set_for_all(has_answered, Word::bool(true));
+    note(search, EventKind::Answer, goal);
+    Recorder::deliver_then(search, Step::Succeed)
+}
+
+fn ended(search: &mut Search) -> Step {
+    let [has_answered, goal, context, tip] = search.args();
+    if search.get(has_answered) == Word::bool(true) {
+        refund_step(search);
+        return Step::Fail;
+    }
+    if !is_due(search) {
+        return Step::AwaitTurn;
+    }
+    let context = Context::unpack(search, context);
+    if !context.in_table || Mention(goal).as_call().is_some_and(|call| is_opaque(call.site(search).body)) {
+        note(search, EventKind::Failure, goal);
+    }
+    if context.takes_blame(search) {
+        if let Some(slot) = Recorder::of(search).sketch.as_ref().map(|sketch| sketch.tip) {
+            search.set(slot, tip);
+        }
+        context.blame_goal(search, Mention(goal));
+    }
+    Recorder::deliver_then(search, Step::Fail)
+}
+
+/// The step after the last goal of the query. If no answer comes of it, then labelling has failed.
+pub(super) fn reached_the_end(search: &mut Search) -> Step {
+    refund_step(search);
+    let recorder = Recorder::of(search);
+    let (goal, reach) = (Instance::of_query(recorder.query), Reach { progress: FINISHED, depth: 0 });
+    let failure = Failure { goal, cause: Cause::NoLabelling, calls: Calls::default(), count: 1 };
+    recorder.deaths.add((0, 0, 0), reach, || Death { failure, reach, facts: None });
+    Step::Succeed
+}

@@ -1,0 +1,123 @@
+//! A goal, with its place in the source and the values that it saw.
+
+use std::fmt;
+
+use super::print::{Printer, WIDTH};
+use super::view::Viewer;
+use crate::interpret::Env;
+use crate::machine::{Word, tag};
+use crate::search::Search;
+use crate::search::outline::{Form, Plan, Source};
+use crate::term::{Site, Term};
+
+/// A goal as it was written, with the values that it saw.
+///
+/// It prints with the values in place, as in `lefto(:third, _)`. A variable that stands only once prints as `_`.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub(super) place: Place,
+    pub(super) shape: Shape,
+    pub(super) values: Vec<Term>,
+}
+
+/// A piece of the user's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Place {
+    pub(super) text: &'static str,
+    pub(super) file: &'static str,
+    pub(super) line: u32,
+}
+
+/// What the values of an instance are.
+#[derive(Clone, Debug)]
+pub(super) enum Shape {
+    /// The arguments of a call of this name.
+    Call(&'static str),
+    /// The two sides of this operator.
+    Comparison(&'static str),
+    /// The values of these variables.
+    Variables(Vec<&'static str>),
+}
+
+impl Instance {
+    /// The text of the goal, on one line; for a clause, its patterns. A long text ends in `…`.
+    pub fn source(&self) -> &str {
+        self.place.text
+    }
+
+    /// The file that holds the goal.
+    pub fn file(&self) -> &str {
+        self.place.file
+    }
+
+    /// The line where the goal starts.
+    pub fn line(&self) -> u32 {
+        self.place.line
+    }
+
+    /// For a call, the name of the relation or function that it calls.
+    pub fn relation(&self) -> Option<&str> {
+        if let Shape::Call(name) = self.shape { Some(name) } else { None }
+    }
+
+    /// The arguments of a call, or the sides of `==` or `!=`; for another goal, the variables that it names.
+    ///
+    /// Of a large term only the first 200 or so parts are kept, and `…` stands for the others.
+    pub fn values(&self) -> &[Term] {
+        &self.values
+    }
+
+    /// The goal of `source`, as it stands in `env`.
+    pub(super) fn of(search: &mut Search, viewer: &mut Viewer, source: &'static Source, env: Env) -> Self {
+        let (shape, words) = parts(search, source, env);
+        Self::new(search, viewer, source.into(), shape, &words)
+    }
+
+    pub(super) fn new(search: &Search, viewer: &mut Viewer, place: Place, shape: Shape, words: &[Word]) -> Self {
+        Self { place, shape, values: words.iter().map(|&word| viewer.view(search, word)).collect() }
+    }
+
+    /// The query as a whole.
+    pub(super) fn of_query(site: &Site) -> Self {
+        let place = Place { text: "run!(..)", file: site.file, line: site.line };
+        Self { place, shape: Shape::Variables(Vec::new()), values: Vec::new() }
+    }
+}
+
+/// The terms that are worth showing of the goal of `source`.
+pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (Shape, Vec<Word>) {
+    // The goals before the last only evaluate Rust expressions for it.
+    let main = if let Plan::All([.., last]) = &source.plan { last } else { &source.plan };
+    match (&source.form, main) {
+        (Form::Call(name), Plan::Call(_, args)) => (Shape::Call(name), env.build_all(search, args)),
+        (Form::Comparison, Plan::Unify(left, right) | Plan::Differ(left, right)) => {
+            let operator = if matches!(main, Plan::Unify(..)) { "==" } else { "!=" };
+            (Shape::Comparison(operator), vec![env.build(search, left), env.build(search, right)])
+        }
+        (Form::Not(named) | Form::FindAll(named) | Form::Other(named), _) => {
+            let values = named.iter().map(|&(name, local)| (name, env.get(search, local)));
+            // A goal also captures the functions that it calls.
+            let (names, words) = values.filter(|(_, word)| word.tag() != tag::OBJECT).unzip();
+            (Shape::Variables(names), words)
+        }
+        _ => (Shape::Variables(Vec::new()), Vec::new()),
+    }
+}
+
+impl From<&'static Source> for Place {
+    fn from(source: &'static Source) -> Self {
+        Self { text: source.text, file: source.file, line: source.line }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl fmt::Display for Instance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&Printer::default().goal(self, WIDTH))
+    }
+}

@@ -1,0 +1,125 @@
+//! What is kept of a run that is being watched.
+
+use rustc_hash::FxHashMap;
+
+use super::call::{Call, CallSite};
+use super::clash::Posted;
+use super::derivation::Proof;
+use super::failure::{Calls, Deaths};
+use super::instance::{Instance, Place};
+use super::lemma::Lemmas;
+use super::profile::Tally;
+use super::trace::Event;
+use super::tree::Sketch;
+use super::view::Viewer;
+use crate::machine::{Extension, Object, Root};
+use crate::search::{Body, Search, Step};
+use crate::term::Site;
+
+/// What a run is watched for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Explanation,
+    Trace,
+    Profile,
+    Tree,
+}
+
+impl Purpose {
+    /// Whether the answers and failures of every call are wanted.
+    pub(super) fn follows_calls(self) -> bool {
+        matches!(self, Self::Trace | Self::Profile)
+    }
+
+    /// Whether things must be seen in the order of the plain search, with no branch running ahead.
+    pub(super) fn keeps_order(self) -> bool {
+        self != Self::Explanation
+    }
+}
+
+pub(super) struct Recorder {
+    pub(super) purpose: Purpose,
+    pub(super) query: &'static Site,
+    pub(super) tally: Tally,
+    pub(super) deaths: Deaths,
+    pub(super) posted: Posted,
+    pub(super) proof: Proof,
+    pub(super) lemmas: Lemmas,
+    /// A chain of calls that is at least half as long as the longest.
+    pub(super) deepest: Calls,
+    /// The first goal whose Rust code raised an error, and the calls that led to it.
+    pub(super) culprit: Option<(Instance, Calls)>,
+    pub(super) sketch: Option<Sketch>,
+    /// The events that the callback has not had yet.
+    pub(super) events: Vec<Event>,
+    /// How to go on once it has.
+    pub(super) resume: Option<Step>,
+    /// By the addresses of the name, the goal's text and the body, and the goal's line.
+    call_sites: FxHashMap<[usize; 4], Object>,
+}
+
+impl Extension for Recorder {
+    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        let sketch = self.sketch.iter_mut().flat_map(|sketch| [&mut sketch.tip, &mut sketch.choice]);
+        sketch.chain([&mut self.posted.0, &mut self.proof.0]).for_each(|word| visitor(Root::Word(word)));
+    }
+}
+
+impl Recorder {
+    pub(super) fn new(search: &mut Search, purpose: Purpose, query: &'static Site) -> Self {
+        Self {
+            purpose,
+            query,
+            tally: Tally::default(),
+            deaths: Deaths::default(),
+            posted: Posted::new(search),
+            proof: Proof::new(search),
+            lemmas: Lemmas::default(),
+            deepest: Calls::default(),
+            culprit: None,
+            sketch: None,
+            events: Vec::new(),
+            resume: None,
+            call_sites: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn of(search: &mut Search) -> &mut Self {
+        search.extension().expect("the run is watched")
+    }
+
+    /// Lends the run's recorder beside the search.
+    pub(super) fn with<T>(search: &mut Search, work: impl FnOnce(&mut Self, &mut Search) -> T) -> T {
+        let mut recorder = search.take_extension::<Self>().expect("the run is watched");
+        let result = work(&mut recorder, search);
+        search.put_extension(recorder);
+        result
+    }
+
+    /// The [`CallSite`] at `place`. `is_own` says that `body` is that of the relation `name`.
+    pub(super) fn call_site(&mut self, name: &'static str, place: Place, body: &'static Body, is_own: bool) -> Object {
+        let key =
+            [name.as_ptr().addr(), place.text.as_ptr().addr(), std::ptr::from_ref(body).addr(), place.line as usize];
+        let make = || Object::new(CallSite { name, place, body, relation: self.tally.row(name, body, is_own) });
+        self.call_sites.entry(key).or_insert_with(make).clone()
+    }
+
+    /// Ends a step with `step`, after the callback has had any events.
+    pub(super) fn deliver_then(search: &mut Search, step: Step) -> Step {
+        if search.fault.is_some() || Self::of(search).events.is_empty() {
+            return step;
+        }
+        Self::of(search).resume = Some(step);
+        Step::Report
+    }
+}
+
+impl Calls {
+    /// The chain that ends in `innermost`.
+    pub(super) fn of(search: &Search, viewer: &mut Viewer, innermost: Option<Call>) -> Self {
+        innermost.map_or_else(Self::default, |call| Self {
+            kept: call.chain(search).map(|call| call.instance(search, viewer)).collect(),
+            depth: call.depth(search),
+        })
+    }
+}

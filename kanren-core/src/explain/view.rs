@@ -1,0 +1,83 @@
+//! Looking at terms in the middle of a search. A look costs little however large the term is.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::machine::{Key, Machine, Word};
+use crate::term::{Constructor, Identity, Repr, Term, Var};
+
+/// The most parts of one term that are copied.
+const MAX_PARTS: usize = 200;
+/// The most levels of one term that are copied. It bounds the recursion of all that reads the copies.
+const MAX_DEPTH: usize = 24;
+/// The most parts that are searched for variables.
+const MAX_SEARCHED: usize = 2000;
+
+/// Copies terms out of the heap. All that one viewer copies agree on their variables.
+#[derive(Default)]
+pub(super) struct Viewer {
+    variables: FxHashMap<Word, Var>,
+}
+
+impl Viewer {
+    /// The term that `word` stands for now, with `…` for the parts that are too many.
+    pub(super) fn view(&mut self, machine: &Machine, word: Word) -> Term {
+        self.copy(machine, word, MAX_DEPTH, &mut { MAX_PARTS })
+    }
+
+    fn copy(&mut self, machine: &Machine, word: Word, depth: usize, parts: &mut usize) -> Term {
+        let word = machine.walk(word);
+        *parts = parts.saturating_sub(1);
+        if word.is_var() {
+            return Repr::Var(self.variables.entry(word).or_insert_with(Var::free).clone()).into();
+        }
+        if !word.has_subterms() {
+            return machine.export_atom(word);
+        }
+        if depth == 0 || *parts == 0 {
+            return elided();
+        }
+        if word.is(Key::PAIR) {
+            return self.copy_list(machine, word, depth - 1, parts);
+        }
+        let fields = machine.all_fields(word).iter().map(|&field| self.copy(machine, field, depth - 1, parts));
+        if word.is(Key::tuple(word.arity())) {
+            Term::tuple(fields)
+        } else {
+            Term::data(Constructor::by_id(word.id()), fields.collect())
+        }
+    }
+
+    fn copy_list(&mut self, machine: &Machine, mut rest: Word, depth: usize, parts: &mut usize) -> Term {
+        let mut items = Vec::new();
+        while rest.is(Key::PAIR) {
+            if *parts == 0 {
+                items.push(elided());
+                return Term::list(items);
+            }
+            items.push(self.copy(machine, machine.field(rest, 0), depth, parts));
+            rest = machine.walk(machine.field(rest, 1));
+        }
+        Term::list_with_tail(items, self.copy(machine, rest, depth, parts))
+    }
+}
+
+/// What stands for the parts that were left out.
+fn elided() -> Term {
+    let identity =
+        Identity { type_path: module_path!().to_owned(), name: "…".to_owned(), arity: 0, field_names: Vec::new() };
+    Repr::Unit(Constructor::intern(identity).expect("a process has room for a million constructors")).into()
+}
+
+/// The unbound variables in the first parts of `words`.
+pub(super) fn variables_in(machine: &Machine, words: &[Word]) -> FxHashSet<Word> {
+    let (mut found, mut pending) = (FxHashSet::default(), words.to_vec());
+    for _ in 0..MAX_SEARCHED {
+        let Some(word) = pending.pop().map(|word| machine.walk(word)) else { break };
+        if word.is_var() {
+            found.insert(word);
+        } else if word.has_subterms() && !word.is_ground() {
+            pending.extend(machine.all_fields(word).iter().rev());
+        }
+    }
+    found
+}

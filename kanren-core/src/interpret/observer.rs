@@ -1,0 +1,84 @@
+//! What the interpreter tells whoever watches it.
+
+use super::{Env, holds, run_body};
+use crate::machine::Word;
+use crate::search::outline::{Plan, Source};
+use crate::search::{Body, Search, Step};
+
+/// What is known about a goal from the goals around it. Each method gives that for a part of the goal.
+///
+/// Branches take turns, so a value travels with its goal, packed into frames.
+pub(crate) trait Observer: Copy + 'static {
+    /// Whether the value matters at all.
+    const WATCHES: bool = true;
+
+    fn pack(self, search: &mut Search) -> Word;
+
+    /// Called at the start of each step.
+    fn unpack(search: &mut Search, packed: Word) -> Self;
+
+    /// One of the `count` goals of a conjunction.
+    fn conjunct(self, _at: usize, _count: usize) -> Self {
+        self
+    }
+
+    /// One of the goals of a [`Goal::all`](crate::Goal::all); `None` leaves it out.
+    fn member(self, _: &mut Search, at: usize, count: usize) -> Option<Self> {
+        Some(self.conjunct(at, count))
+    }
+
+    /// A goal that the user wrote; `None` leaves it out.
+    fn written(self, _: &mut Search, _: &'static Source, _: Env) -> Option<Self> {
+        Some(self)
+    }
+
+    /// A disjunction; `None` if none of its arms can hold.
+    fn choice(self, _: &mut Search, _arms: &'static [Plan], _: Env) -> Option<Self> {
+        Some(self)
+    }
+
+    /// One arm of a disjunction is about to run.
+    fn arm(self, _: &mut Search, _arms: &'static [Plan], _at: usize) {}
+
+    /// Runs a unification, a disequality or a test.
+    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+        holds(search, plan, env)
+    }
+
+    /// The callee of a call with these arguments.
+    fn call(self, _: &mut Search, _args: &[Word]) -> Self {
+        self
+    }
+
+    /// A native step is about to run.
+    fn before_native(self, _: &mut Search, _: &'static Plan, _: Env) {}
+
+    /// A native step has failed at once.
+    fn native_failed(self, _: &mut Search, _: &'static Plan, _: Env) {}
+
+    /// A goal that was passed as a value, and whose time has come.
+    fn deferred(self, _: &mut Search, _: Env, _argument: Option<Word>) -> Self {
+        self
+    }
+
+    /// Runs a body on a tuple of arguments. This is the start of a step, so it may wait for its turn.
+    fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
+        run_body(search, self, body, args)
+    }
+}
+
+/// Nobody watches.
+#[derive(Clone, Copy)]
+pub(crate) struct Unobserved;
+
+impl Observer for Unobserved {
+    const WATCHES: bool = false;
+
+    fn pack(self, _: &mut Search) -> Word {
+        Word::NIL
+    }
+
+    fn unpack(_: &mut Search, _: Word) -> Self {
+        Self
+    }
+}

@@ -1,0 +1,194 @@
+//! A body as data.
+//!
+//! Compiled steps hide what was written: they rule clauses out, try heads in place and turn calls into loops. So the
+//! macros also describe each body as it stands in the source. Only the interpreter reads this.
+
+use super::{Body, Link, Search, Step};
+use crate::convert::derived::Case;
+use crate::machine::Word;
+
+/// A variable's number within its body.
+pub type Local = u32;
+
+/// The description of a [`Body`].
+pub struct Outline {
+    /// As `module_path!()` gives it.
+    pub module: &'static str,
+    /// How many variables there are.
+    pub locals: u32,
+    /// The variables that take the arguments.
+    pub inputs: &'static [Local],
+    /// What the body does.
+    pub plan: Plan,
+}
+
+/// A goal.
+pub enum Plan {
+    /// `left == right`.
+    Unify(Pattern, Pattern),
+    /// `left != right`.
+    Differ(Pattern, Pattern),
+    /// A check of some terms, which neither forks nor suspends.
+    Test(fn(&mut Search, &[Word]) -> bool, &'static [Pattern]),
+    /// Suspends once.
+    Suspend,
+    /// A call, with its arguments.
+    Call(Target, &'static [Pattern]),
+    /// A step of the engine, which takes a closure, if there is one, and some terms.
+    Native(fn(&mut Search, Word, &[Word]) -> Step, &'static [Pattern], Option<&'static Deferred>),
+    /// And.
+    All(&'static [Plan]),
+    /// Or.
+    Any(&'static [Plan]),
+    /// The answers of the first goal and then, unless it lifts the guard, those of the second. The variable gets the
+    /// guard's token.
+    Guard(Local, &'static [Plan; 2]),
+    /// A goal that the user wrote.
+    Written(&'static Source),
+}
+
+/// What a call calls.
+pub enum Target {
+    /// The relation that holds the call.
+    Body(&'static Body),
+    /// What the link leads to.
+    Link(&'static Link),
+    /// The callee that the variable holds.
+    Captured(Local),
+}
+
+/// A goal that is passed as a value.
+pub struct Deferred {
+    /// The variables that it shares with the goals around it. The others are new each time that it runs.
+    pub outer: &'static [Local],
+    /// The variable that takes its argument.
+    pub parameter: Option<Local>,
+    /// What it does.
+    pub plan: Plan,
+}
+
+/// A goal or a clause, with its text and place.
+pub struct Source {
+    /// What kind of goal it is.
+    pub form: Form,
+    /// The text, on one line. For a clause, its patterns.
+    pub text: &'static str,
+    /// The file that holds it.
+    pub file: &'static str,
+    /// The line where it starts.
+    pub line: u32,
+    /// What it does.
+    pub plan: Plan,
+}
+
+/// The kinds of goal that are explained differently. Those that have no arguments to show list their variables.
+pub enum Form {
+    /// `==` or `!=`.
+    Comparison,
+    /// A call of this name.
+    Call(&'static str),
+    /// A clause, whose plan starts with this many unifications of its patterns.
+    Clause(u32),
+    /// `conde!`, `matche!` or a committed choice.
+    Choice,
+    /// `rust!`, or a macro of the user's.
+    Rust,
+    /// `not!`.
+    Not(Named),
+    /// `findall!`.
+    FindAll(Named),
+    /// Any other goal.
+    Other(Named),
+}
+
+/// Variables, each with its name.
+pub type Named = &'static [(&'static str, Local)];
+
+/// A term.
+pub enum Pattern {
+    /// A variable of the body.
+    Var(Local),
+    /// A variable that is used nowhere else.
+    Blank,
+    /// The `_` of a disequality.
+    Wildcard,
+    /// An integer.
+    Int(i64),
+    /// The float with these bits.
+    Float(u64),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A character.
+    Char(char),
+    /// A string.
+    String(&'static str),
+    /// A symbol.
+    Symbol(&'static str),
+    /// A path's value.
+    Constant(fn(&mut Search) -> Word),
+    /// A list that ends in `[]`.
+    List(&'static [Pattern]),
+    /// A list whose last pattern is its tail.
+    Tailed(&'static [Pattern]),
+    /// A tuple.
+    Tuple(&'static [Pattern]),
+    /// A struct or a variant with some of its fields, and whether the others are wildcards.
+    Data(CaseOf, &'static [(Position, Pattern)], bool),
+}
+
+/// Where a constructor comes from.
+pub enum CaseOf {
+    /// Its path.
+    Path(fn() -> Case),
+    /// The variable that captured it.
+    Captured(Local),
+}
+
+/// Which field of a constructor.
+pub enum Position {
+    /// The one whose name has this hash.
+    Named(u64),
+    /// Counted from the first.
+    Index(usize),
+    /// The one with this many behind it.
+    FromEnd(usize),
+}
+
+/// Takes over from a body's compiled code, once its arguments are set and its suspensions counted.
+pub(crate) type Interpreter = fn(&mut Search, &'static Body) -> Step;
+
+impl Body {
+    /// The body, with its description.
+    #[must_use]
+    pub const fn outlined(mut self, outline: &'static Outline) -> Self {
+        self.outline = Some(outline);
+        self
+    }
+}
+
+impl Search {
+    /// Ends the step by going on with `body`, whose arguments are set.
+    #[inline(always)]
+    pub(super) fn enter_body(&mut self, body: &'static Body) -> Step {
+        match self.interpreter {
+            None => Step::Jump(body.code),
+            Some(interpreter) => interpreter(self, body),
+        }
+    }
+
+    /// What `slot` holds in each branch that is yet to run. The search cannot go on afterwards.
+    pub(crate) fn read_in_other_branches(&mut self, slot: Word) -> Vec<Word> {
+        let mut versions = Vec::new();
+        self.tree.visit(&mut |root| {
+            if let crate::machine::Root::Version(version) = root {
+                versions.push(*version);
+            }
+        });
+        let stamp = self.stamp();
+        let read = |version| {
+            self.enter_branch(version, stamp);
+            self.get(slot)
+        };
+        versions.into_iter().map(read).collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! Keeps what a goal looked like, and where it stood, for explanations.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+
+use super::Lowering;
+use crate::ir::{Form, Goal, Source, Var};
+use crate::syntax::ast::{self, Clause, GoalKind, spelling};
+
+/// Text is cut off after about this many bytes.
+const MAX_TEXT: usize = 200;
+
+impl Lowering<'_> {
+    /// `lowered`, marked as the user's `goal`. The variables from `first_inner` on are its own.
+    pub(super) fn written(&self, goal: &ast::Goal, first_inner: Var, lowered: Goal) -> Goal {
+        if goal.tokens.is_empty() || matches!(goal.kind, GoalKind::All(_) | GoalKind::Fresh(..)) {
+            return lowered;
+        }
+        let text = one_line(&goal.tokens);
+        let named = || self.named_in(&text, first_inner, &lowered);
+        let form = match &goal.kind {
+            GoalKind::Unify(..) | GoalKind::Differ(..) => Form::Comparison,
+            GoalKind::Call { callee, .. } => Form::Call(spelling(&callee.last)),
+            GoalKind::Any(_) | GoalKind::Match(..) | GoalKind::Commit { .. } => Form::Choice,
+            GoalKind::Rust { .. } => Form::Rust,
+            GoalKind::Not(_) => Form::Not(named()),
+            GoalKind::FindAll(..) => Form::FindAll(named()),
+            _ => Form::Other(named()),
+        };
+        marked(form, text, goal.span, lowered)
+    }
+
+    /// The variables from outside `goal` that its text names.
+    fn named_in(&self, text: &str, first_inner: Var, goal: &Goal) -> Vec<(String, Var)> {
+        let outer: Vec<Var> =
+            goal.uses().into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect();
+        let mut named: Vec<(String, Var)> = Vec::new();
+        for word in text.split(|next: char| !next.is_alphanumeric() && next != '_') {
+            if let Some(&var) = outer.iter().find(|&&var| self.scope[var].name == word)
+                && named.iter().all(|(name, _)| name != word)
+            {
+                named.push((word.to_owned(), var));
+            }
+        }
+        named
+    }
+}
+
+/// `goals`, which start with the unifications of the patterns, marked as the user's `clause`.
+pub(super) fn written_clause(clause: &Clause, goals: Vec<Goal>) -> Goal {
+    marked(Form::Clause(clause.patterns.len()), one_line(&clause.head), clause.span, Goal::All(goals))
+}
+
+fn marked(form: Form, text: String, span: Span, goal: Goal) -> Goal {
+    let (file, line) = compiler_span(span).map(|span| (span.file(), span.line())).unwrap_or_default();
+    Goal::Written(Source { form, text, file, line }, Box::new(goal))
+}
+
+/// Only the compiler's own spans know their places.
+fn compiler_span(span: Span) -> Option<proc_macro::Span> {
+    proc_macro::is_available().then(|| span.unwrap())
+}
+
+/// The tokens as they were typed, with any white space or comment between two of them as one space.
+fn one_line(tokens: &TokenStream) -> String {
+    let mut line = Line::default();
+    line.write(tokens);
+    line.text
+}
+
+#[derive(Default)]
+struct Line {
+    text: String,
+    /// The line and column where the last token ended.
+    end: Option<(usize, usize)>,
+    is_full: bool,
+}
+
+impl Line {
+    fn write(&mut self, tokens: &TokenStream) {
+        for token in tokens.clone() {
+            if self.is_full {
+                return;
+            }
+            let TokenTree::Group(group) = token else {
+                self.push(&token.to_string(), token.span());
+                continue;
+            };
+            let (open, close) = match group.delimiter() {
+                Delimiter::Parenthesis => ("(", ")"),
+                Delimiter::Bracket => ("[", "]"),
+                Delimiter::Brace => ("{", "}"),
+                Delimiter::None => {
+                    self.write(&group.stream());
+                    continue;
+                }
+            };
+            self.push(open, group.span_open());
+            self.write(&group.stream());
+            self.push(close, group.span_close());
+        }
+    }
+
+    fn push(&mut self, token: &str, span: Span) {
+        if self.is_full {
+            return;
+        }
+        let place = |span: proc_macro::Span| (span.line(), span.column());
+        let span = compiler_span(span);
+        let touches = span.is_some_and(|span| Some(place(span.start())) == self.end);
+        // These read better close even across lines, and so do the pieces that a `macro_rules!` put together.
+        let is_close = self.text.is_empty()
+            || self.text.ends_with(['(', '['])
+            || matches!(token, ")" | "]" | "," | ";")
+            || token == "(" && self.text.ends_with(|last: char| last.is_alphanumeric() || last == '!')
+            || token == "!" && self.end.is_none();
+        if !touches && matches!(token, ")" | "]") && self.text.ends_with(',') {
+            self.text.pop();
+        }
+        if !touches && !is_close {
+            self.text.push(' ');
+        }
+        self.end = span.map(|span| place(span.end()));
+        for next in token.chars() {
+            self.is_full = self.text.len() >= MAX_TEXT;
+            if self.is_full {
+                return self.text.push('…');
+            }
+            self.text.push(if next.is_control() { ' ' } else { next });
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Describes a body as constant data, for `explain` and the other ways to watch a query.
+//!
+//! Rust code must be compiled only once, so each native step moves into a function that the description and the
+//! compiled step both call.
+
+use proc_macro2::{Ident, Literal as Token, TokenStream};
+use quote::ToTokens;
+
+use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Term, Var};
+use crate::tokens::{case, code, local, name_hash, number, with_constant};
+
+/// Items that declare `__OUTLINE`. There are `locals` variables, and `inputs` take the arguments.
+pub fn outline(goal: &mut Goal, locals: usize, inputs: impl Iterator<Item = Var>) -> TokenStream {
+    let mut outliner = Outliner::default();
+    let (plan, locals, inputs) = (outliner.plan(goal), number(locals), inputs.map(index));
+    let functions = outliner.functions;
+    code! {
+        #functions
+        static __OUTLINE: __k::Outline = {
+            #[allow(unused_imports)]
+            use __k::outline::{self as __o, Pattern as __T, Plan as __G};
+            __k::Outline { module: ::core::module_path!(), locals: #locals, inputs: &[#(#inputs),*], plan: #plan }
+        };
+    }
+}
+
+#[derive(Default)]
+struct Outliner {
+    functions: TokenStream,
+    function_count: usize,
+    /// The function for each path met so far, by its spelling and whether it has fields.
+    paths: Vec<((String, bool), Ident)>,
+}
+
+fn index(var: Var) -> Token {
+    number(var.0)
+}
+
+impl Outliner {
+    fn plan(&mut self, goal: &mut Goal) -> TokenStream {
+        match goal {
+            Goal::Unify(left, right) => {
+                let (left, right) = (self.pattern(left), self.pattern(right));
+                code!(__G::Unify(#left, #right))
+            }
+            Goal::Test { function, args } => self.test(function, args),
+            Goal::Suspend => code!(__G::Suspend),
+            Goal::Call(call) => self.call(call),
+            Goal::Native(native) => self.native(native),
+            Goal::All(goals) if goals.len() == 1 => self.plan(&mut goals[0]),
+            Goal::All(goals) => {
+                let plans = self.plans(goals);
+                code!(__G::All(#plans))
+            }
+            Goal::Any(arms) => {
+                let plans = self.plans(arms);
+                code!(__G::Any(#plans))
+            }
+            Goal::Guard { token, first, otherwise } => {
+                let (token, first, otherwise) = (index(*token), self.plan(first), self.plan(otherwise));
+                code!(__G::Guard(#token, &[#first, #otherwise]))
+            }
+            Goal::Written(source, goal) => self.written(source, goal),
+        }
+    }
+
+    fn plans<'g>(&mut self, goals: impl IntoIterator<Item = &'g mut Goal>) -> TokenStream {
+        let plans = goals.into_iter().map(|goal| self.plan(goal));
+        code!(&[#(#plans),*])
+    }
+
+    fn written(&mut self, Source { form, text, file, line }: &Source, goal: &mut Goal) -> TokenStream {
+        let named = |variables: &[(String, Var)]| {
+            let (names, vars) = (variables.iter().map(|(name, _)| name), variables.iter().map(|(_, var)| index(*var)));
+            code!(&[#((#names, #vars)),*])
+        };
+        let (form, plan) = match (form, goal) {
+            (Form::Clause(patterns), Goal::All(goals)) => {
+                let (head, body) = goals.split_at_mut(*patterns);
+                let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !always_holds(goal)).collect();
+                let (count, plans) = (number(head.len()), self.plans(head.into_iter().chain(body)));
+                (code!(Clause(#count)), code!(__G::All(#plans)))
+            }
+            (form, goal) => {
+                let (variant, field) = match form {
+                    Form::Comparison => (code!(Comparison), None),
+                    Form::Call(name) => (code!(Call), Some(name.to_token_stream())),
+                    Form::Clause(_) | Form::Choice => (code!(Choice), None),
+                    Form::Rust => (code!(Rust), None),
+                    Form::Not(variables) => (code!(Not), Some(named(variables))),
+                    Form::FindAll(variables) => (code!(FindAll), Some(named(variables))),
+                    Form::Other(variables) => (code!(Other), Some(named(variables))),
+                };
+                let field = field.map(|field| code!((#field)));
+                (code!(#variant #field), self.plan(goal))
+            }
+        };
+        let line = number(*line);
+        code!(__G::Written(&__o::Source { form: __o::Form::#form, text: #text, file: #file, line: #line, plan: #plan }))
+    }
+
+    fn test(&mut self, function: &mut TokenStream, args: &[Term]) -> TokenStream {
+        if let [left, right] = args
+            && function.to_string().ends_with("differ")
+        {
+            let (left, right) = (self.pattern(left), self.pattern(right));
+            return code!(__G::Differ(#left, #right));
+        }
+        let (name, count, args) = (self.function_name(), args.len(), self.patterns(args));
+        self.functions.extend(code! {
+            #[inline(always)]
+            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::primitive::bool {
+                #function(__search, __k::words::<#count>(__words))
+            }
+        });
+        *function = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #name(__search, &__words)));
+        code!(__G::Test(#name, #args))
+    }
+
+    fn call(&mut self, Call { target, args }: &Call) -> TokenStream {
+        let target = match target {
+            Target::Itself(_) => code!(Body(&__BODY)),
+            Target::Link(link) => code!(Link(&#link)),
+            Target::Captured(callee) => {
+                let callee = index(*callee);
+                code!(Captured(#callee))
+            }
+        };
+        let args = self.patterns(args);
+        code!(__G::Call(__o::Target::#target, #args))
+    }
+
+    fn native(&mut self, Native { step, args, goal }: &mut Native) -> TokenStream {
+        let (name, count) = (self.function_name(), args.len());
+        self.functions.extend(code! {
+            #[inline(always)]
+            fn #name(__search: &mut __k::Search, __goal: __k::Word, __words: &[__k::Word]) -> __k::Step {
+                let __words = __k::words::<#count>(__words);
+                #step
+            }
+        });
+        let closure = if goal.is_some() { code!(__goal) } else { code!(__k::Word::NIL) };
+        *step = code!(#name(__search, #closure, &__words));
+        let deferred = option(goal.as_mut().map(|Closure { outer, parameter, body }| {
+            let (outer, plan) = (outer.iter().copied().map(index), self.plan(body));
+            let parameter = option(parameter.map(index));
+            code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, plan: #plan })
+        }));
+        let args = self.patterns(&*args);
+        code!(__G::Native(#name, #args, #deferred))
+    }
+
+    fn patterns<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> TokenStream {
+        let patterns = terms.into_iter().map(|term| self.pattern(term));
+        code!(&[#(#patterns),*])
+    }
+
+    fn pattern(&mut self, term: &Term) -> TokenStream {
+        let (variant, field) = match term {
+            Term::Blank => return code!(__T::Blank),
+            Term::Wildcard => return code!(__T::Wildcard),
+            Term::Var(var, _) => (code!(Var), index(*var).into_token_stream()),
+            Term::Literal(Literal::Int(value), _) => (code!(Int), code!(#value)),
+            Term::Literal(Literal::Float(bits), _) => (code!(Float), code!(#bits)),
+            Term::Literal(Literal::Bool(value), _) => (code!(Bool), code!(#value)),
+            Term::Literal(Literal::Char(value), _) => (code!(Char), code!(#value)),
+            Term::Literal(Literal::String(text), _) => (code!(String), code!(#text)),
+            Term::Literal(Literal::Symbol(name), _) => (code!(Symbol), code!(#name)),
+            Term::Constant(path) => {
+                let function = self.path_function(&path.tokens, false, |name| {
+                    let value = with_constant(path, |value| code!(@path.span()=> __search.constant(#value)));
+                    code!(fn #name(__search: &mut __k::Search) -> __k::Word { let __word = #value; __word })
+                });
+                (code!(Constant), code!(#function))
+            }
+            Term::List(_, None, _) => (code!(List), self.patterns(term.children())),
+            Term::List(..) => (code!(Tailed), self.patterns(term.children())),
+            Term::Tuple(fields, _) => (code!(Tuple), self.patterns(fields)),
+            Term::Data(data) => (code!(Data), self.data(data)),
+        };
+        code!(__T::#variant(#field))
+    }
+
+    fn data(&mut self, Data { constructor, captured, fields, wildcards }: &Data) -> TokenStream {
+        let case = if let Some(captured) = captured.map(index) {
+            code!(Captured(#captured))
+        } else {
+            let function = self.path_function(&constructor.path.tokens, true, |name| {
+                let case = case(constructor);
+                code!(fn #name() -> __k::Case { #case })
+            });
+            code!(Path(#function))
+        };
+        let fields = fields.iter().map(|(field, term)| {
+            let position = match field {
+                Field::Named(name) => {
+                    let hash = name_hash(name);
+                    code!(Named(#hash))
+                }
+                Field::Index(index, _) => code!(Index(#index)),
+                Field::FromEnd(after) => code!(FromEnd(#after)),
+            };
+            let pattern = self.pattern(term);
+            code!((__o::Position::#position, #pattern))
+        });
+        code!(__o::CaseOf::#case, &[#(#fields),*], #wildcards)
+    }
+
+    /// The function that evaluates `path`, which `define` writes the first time.
+    fn path_function(
+        &mut self,
+        path: &TokenStream,
+        has_fields: bool,
+        define: impl FnOnce(&Ident) -> TokenStream,
+    ) -> Ident {
+        let key = (path.to_string(), has_fields);
+        if let Some((_, name)) = self.paths.iter().find(|(known, _)| *known == key) {
+            return name.clone();
+        }
+        let name = self.function_name();
+        self.functions.extend(define(&name));
+        self.paths.push((key, name.clone()));
+        name
+    }
+
+    fn function_name(&mut self) -> Ident {
+        self.function_count += 1;
+        local("shared", self.function_count)
+    }
+}
+
+/// Whether this part of a clause's head is a `_`, or a parameter's own name.
+fn always_holds(goal: &Goal) -> bool {
+    match goal {
+        Goal::Unify(Term::Var(subject, _), Term::Var(pattern, _)) => subject == pattern,
+        other => matches!(other, Goal::Unify(_, Term::Blank)),
+    }
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| code!(::core::option::Option::None), |value| code!(::core::option::Option::Some(#value)))
+}
