@@ -102,6 +102,14 @@ fn threads_race_for_one_index() {
 }
 
 #[test]
+fn a_parallel_search_carries_its_calls_to_other_threads() {
+    let query = run!(|x: i64, z: i64| fresh!(|y| { edge(x, y); edge(y, z) })).with_db(&path(COUNT));
+    let mut pairs = query.parallel().to_vec().unwrap();
+    pairs.sort_unstable();
+    assert!(pairs.into_iter().eq((0..COUNT - 1).map(|x| (x, x + 2))));
+}
+
+#[test]
 fn readers_see_each_snapshot_as_it_was_published() {
     thread::scope(|scope| {
         let readers = [(); 3].map(|()| {

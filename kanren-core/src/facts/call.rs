@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
 
     /// The first row from `row` on that may match `args`, or else the one where looking ahead gave up.
     #[inline(always)]
-    fn seek(self, search: &Search, args: Word, mut row: Row) -> Option<Row> {
+    fn seek(self, search: &Search, args: &[Word], mut row: Row) -> Option<Row> {
         for _ in 0..LOOKAHEAD {
             if may_match(search, args, self.rows.get(row)) {
                 break;
@@ -63,19 +63,34 @@ impl<'a> Source<'a> {
         Some(row)
     }
 
-    /// Leaves the rows from `row` on to another branch.
+    /// Unifies `args` with `row`, and leaves the next row that may match to another branch. `kept` is a tuple of the
+    /// arguments, if one has been made.
     #[inline(always)]
-    fn leave(self, search: &mut Search, args: Word, row: Row) {
-        search.or_else(resume, [args, self.name[0], self.name[1], Word::small(row.into())]);
+    fn answer(self, search: &mut Search, args: &[Word], kept: Option<Word>, row: Row) -> bool {
+        if let Some(next) = self.index.next(row)
+            && let Some(next) = self.seek(search, args, next)
+        {
+            let kept = kept.unwrap_or_else(|| search.compound_of(Key::tuple(args.len()), args));
+            search.or_else(resume, [kept, self.name[0], self.name[1], Word::small(next.into())]);
+        }
+        unify_row(search, args, self.rows.get(row))
     }
 }
 
 /// The first step of a fact relation.
 pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
     let Some(facts) = search.take_extension::<Facts>() else { return no_database(search, relation) };
-    let step = start(search, &facts.0, relation);
+    let args = search.all_args();
+    let holds = facts.0.position(relation).is_some_and(|position| {
+        with_walked(
+            search,
+            args,
+            #[inline(always)]
+            |search, args| start(search, &facts.0, position, args) == Some(true),
+        )
+    });
     search.put_extension(facts);
-    step.unwrap_or_else(|| search.fail_at(&relation.site))
+    Step::when(holds)
 }
 
 #[cold]
@@ -86,52 +101,64 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
     search.fail_at(&relation.site)
 }
 
-#[inline]
-fn start(search: &mut Search, db: &Db, relation: &'static Body) -> Option<Step> {
-    let (position, args) = (db.position(relation)?, search.all_args());
+/// Whether the first row that may match does; `None` if there is none.
+#[inline(always)]
+fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option<bool> {
     let rows = db.table(position).rows();
     let columns = if rows.len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
     let source = Source::open(search, db, position, columns)?;
-    let mut row =
+    let row =
         if columns == Columns::NONE { rows.first() } else { source.index.first(columns.hash_args(search, args)?) }?;
     // A lone row needs no filter, since unifying will tell.
-    if source.index.next(row).is_some() {
-        row = source.seek(search, args, row)?;
-        if let Some(next) = source.index.next(row).and_then(|next| source.seek(search, args, next)) {
-            let args = copy_of(search, args);
-            source.leave(search, args, next);
-        }
+    if source.index.next(row).is_none() {
+        return Some(unify_row(search, args, rows.get(row)));
     }
-    unify_row(search, args, rows.get(row)).then_some(Step::Succeed)
+    let row = source.seek(search, args, row)?;
+    Some(source.answer(search, args, None, row))
 }
 
 fn resume(search: &mut Search) -> Step {
-    let [args, position, columns, row] = search.args();
+    let [kept, position, columns, row] = search.args();
     let (position, columns) = (position.as_small() as usize, Columns(columns.as_small() as u32));
     let facts = search.take_extension::<Facts>().expect("the call began with a database");
     let holds = Source::open(search, &facts.0, position, columns).is_some_and(|source| {
-        let row = row.as_small() as Row;
-        if let Some(next) = source.index.next(row).and_then(|next| source.seek(search, args, next)) {
-            source.leave(search, args, next);
-        }
-        unify_row(search, args, source.rows.get(row))
+        with_walked(
+            search,
+            kept,
+            #[inline(always)]
+            |search, args| source.answer(search, args, Some(kept), row.as_small() as Row),
+        )
     });
     search.put_extension(facts);
     Step::when(holds)
 }
 
-/// A tuple of the step's own arguments, which outlives it.
-fn copy_of(search: &mut Search, args: Word) -> Word {
-    let cells = search.cells();
-    let index = cells.len();
-    cells.extend_from_within(args.index()..args.index() + args.arity());
-    Key::tuple(args.arity()).at(index, false)
+/// Runs `work` on the fields of `tuple`, walked. The usual arities each get a copy of it, with its loops unrolled.
+#[inline(always)]
+fn with_walked(search: &mut Search, tuple: Word, work: impl Fn(&mut Search, &[Word]) -> bool) -> bool {
+    match *search.all_fields(tuple) {
+        [a] => {
+            let args = [search.walk(a)];
+            work(search, &args)
+        }
+        [a, b] => {
+            let args = [search.walk(a), search.walk(b)];
+            work(search, &args)
+        }
+        [a, b, c] => {
+            let args = [search.walk(a), search.walk(b), search.walk(c)];
+            work(search, &args)
+        }
+        ref fields => {
+            let args = Vec::from_iter(fields.iter().map(|&field| search.walk(field)));
+            work(search, &args)
+        }
+    }
 }
 
 #[inline(always)]
-fn unify_row(search: &mut Search, args: Word, row: &[Term]) -> bool {
-    for (at, term) in row.iter().enumerate() {
-        let arg = search.field(args, at);
+fn unify_row(search: &mut Search, args: &[Word], row: &[Term]) -> bool {
+    for (&arg, term) in args.iter().zip(&row[..args.len()]) {
         let unified = match small_word(term) {
             Some(atom) => search.unify_atom(arg, atom),
             None => search.import(term).is_some_and(|value| search.unify(arg, value)),

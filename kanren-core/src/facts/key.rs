@@ -34,13 +34,12 @@ impl Columns {
         self.0 & Self::bit(column) != 0
     }
 
-    /// Those of the fields of `args` that hold no variable now.
-    #[inline]
-    pub(super) fn ground_in(machine: &mut Machine, args: Word) -> Self {
-        let mut ground = Self::all(args.arity());
-        for at in 0..args.arity() {
-            let arg = machine.walk(machine.field(args, at));
-            if !arg.is_ground() && (arg.is_var() || !machine.all_subterms(arg, |_, part| !part.is_var())) {
+    /// Those of the walked `args` that hold no variable.
+    #[inline(always)]
+    pub(super) fn ground_in(machine: &mut Machine, args: &[Word]) -> Self {
+        let mut ground = Self::all(args.len());
+        for (at, &arg) in args.iter().enumerate() {
+            if !arg.is_ground() && (arg.is_var() || holds_variable(machine, arg)) {
                 ground.0 &= !Self::bit(at);
             }
         }
@@ -59,19 +58,22 @@ impl Columns {
         hasher.finish()
     }
 
-    /// The hash of these fields of `args`, which are ground. `None` after raising a limit.
-    #[inline]
-    pub(super) fn hash_args(self, machine: &mut Machine, args: Word) -> Option<u32> {
+    /// The hash of these of the walked `args`, which are ground. `None` after raising a limit.
+    #[inline(always)]
+    pub(super) fn hash_args(self, machine: &mut Machine, args: &[Word]) -> Option<u32> {
         let mut hasher = Hasher::new();
-        for at in 0..args.arity() {
-            if !self.has(at) {
-                continue;
+        for (at, &arg) in args.iter().enumerate() {
+            if self.has(at) {
+                if has_fields(arg) { hasher.add_compound(machine, arg)? } else { hasher.add(arg) }
             }
-            let arg = machine.walk(machine.field(args, at));
-            if has_fields(arg) { hasher.add_compound(machine, arg)? } else { hasher.add(arg) }
         }
         Some(hasher.finish())
     }
+}
+
+#[inline(never)]
+fn holds_variable(machine: &mut Machine, compound: Word) -> bool {
+    !machine.all_subterms(compound, |_, part| !part.is_var())
 }
 
 #[inline]
@@ -100,6 +102,7 @@ impl Hasher {
         (self.0 >> 32) as u32
     }
 
+    #[inline(never)]
     fn add_compound(&mut self, machine: &mut Machine, mut word: Word) -> Option<()> {
         let (mut later, mut visited) = (Vec::new(), 0);
         loop {
@@ -213,11 +216,10 @@ fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
     }
 }
 
-/// Whether `row` may unify with the fields of `args`. It binds nothing, and gives up on large terms by saying yes.
+/// Whether `row` may unify with the walked `args`. It binds nothing, and gives up on large terms by saying yes.
 #[inline(always)]
-pub(super) fn may_match(machine: &Machine, args: Word, row: &[Term]) -> bool {
-    for (&arg, term) in machine.all_fields(args).iter().zip(row) {
-        let arg = machine.walk(arg);
+pub(super) fn may_match(machine: &Machine, args: &[Word], row: &[Term]) -> bool {
+    for (&arg, term) in args.iter().zip(&row[..args.len()]) {
         let may = arg.is_var()
             || match small_word(term) {
                 Some(word) => word == arg,
