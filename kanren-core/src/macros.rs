@@ -252,8 +252,10 @@ macro_rules! each {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate each $($tokens)* } };
 }
 
-/// The goal that a Rust expression gives when it is reached. Logic variables appear in it as [`Term`](crate::Term)s, and
-/// it captures as [`project!`](crate::project) does.
+/// The goal that a Rust expression gives when it is reached. It captures as [`project!`](crate::project) does.
+///
+/// Logic variables appear in it as [`Term`](crate::Term)s with no static type. Those that are whole arguments of its
+/// outermost call are [`cast`](crate::Term::cast) to fit.
 ///
 /// ```
 /// # use kanren_core::prelude::*;

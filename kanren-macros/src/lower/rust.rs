@@ -8,7 +8,7 @@ use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
-use crate::tokens::{code, number};
+use crate::tokens::{code, grouped, number};
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
@@ -70,6 +70,7 @@ impl Lowering<'_> {
 
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, suspends: bool, span: Span) -> Goal {
         let names = self.names_in(goal);
+        let goal = with_arguments_cast(goal, &names);
         let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::goal(|| #goal)), span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
@@ -121,10 +122,8 @@ impl Lowering<'_> {
 
     /// Statements that bind `names` for Rust code. `value` takes a position and whether the name there is projected.
     fn bindings(&self, names: &[Name], value: impl Fn(usize, bool) -> TokenStream) -> Vec<TokenStream> {
-        let bind = |(at, Name { token, var, projected }): (usize, &Name)| {
-            let declared = &self.scope[*var].ty;
-            let (ty, value) =
-                (projected.clone().unwrap_or_else(|| code!(__k::Term<#declared>)), value(at, projected.is_some()));
+        let bind = |(at, Name { token, projected, .. }): (usize, &Name)| {
+            let (ty, value) = (projected.clone().unwrap_or_else(|| code!(__k::Term)), value(at, projected.is_some()));
             code!(let #token: #ty = #value; let _ = &#token;)
         };
         names.iter().enumerate().map(bind).collect()
@@ -170,6 +169,27 @@ impl Lowering<'_> {
         }
         goal
     }
+}
+
+/// If `code` is a call, casts the logic variables that are whole arguments of it, so that they fit parameters of any
+/// type, as they do in a goal's own calls.
+fn with_arguments_cast(code: &TokenStream, names: &[Name]) -> TokenStream {
+    let tokens: Vec<TokenTree> = code.clone().into_iter().collect();
+    let is_in_path = |token: &TokenTree| matches!(token, TokenTree::Ident(_)) || token.to_string() == ":";
+    let Some((TokenTree::Group(call), path @ [_, ..])) = tokens.split_last() else { return code.clone() };
+    if call.delimiter() != Delimiter::Parenthesis || !path.iter().all(is_in_path) {
+        return code.clone();
+    }
+    let is_term = |ident: &Ident| names.iter().any(|name| name.projected.is_none() && name.token == *ident);
+    let args: Vec<TokenTree> = call.stream().into_iter().collect();
+    let args = args.split_inclusive(|token| token.to_string() == ",").map(|arg| match arg {
+        [TokenTree::Ident(name), comma @ ..] if is_term(name) && comma.iter().all(|token| token.to_string() == ",") => {
+            code!(@name.span()=> __k::Term::cast(::core::clone::Clone::clone(&#name)) #(#comma)*)
+        }
+        other => other.iter().cloned().collect(),
+    });
+    let call = grouped(Delimiter::Parenthesis, call.span(), args.collect());
+    code!(#(#path)* #call)
 }
 
 /// The Rust code that runs first in `goal`, where that is plain to see.
