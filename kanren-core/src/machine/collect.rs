@@ -15,9 +15,11 @@ use crate::term::{Error, Var};
 const FIRST_THRESHOLD: usize = 384 << 10;
 /// The heap may grow to this many times its live size before the next collection.
 const GROWTH: usize = 4;
-/// Up to this size it grows faster still after a collection that freed little, as the next is likely to do too.
+/// A small heap may grow this much, up to the size of a typical outer cache...
+const SMALL_GROWTH: usize = 32;
+const SMALL_THRESHOLD: usize = 4 << 20;
+/// ...or up to this, after a collection that freed little, as the next is likely to do too.
 const EAGER_THRESHOLD: usize = 64 << 20;
-const EAGER_GROWTH: usize = 32;
 /// Heap indexes have 32 bits.
 const ADDRESSABLE: u64 = 24 << 30;
 /// What a variable held by Rust code is taken to weigh.
@@ -109,7 +111,7 @@ impl Machine {
         // Half the limit is kept free, so that a collection never has to run again at once.
         let (live, capacity) = (self.bytes_in_use() + roots.bytes(), self.collector.capacity);
         let was_futile = self.bytes_in_use() > before / 2;
-        let least = if was_futile { (EAGER_GROWTH * live).min(EAGER_THRESHOLD) } else { 0 };
+        let least = (SMALL_GROWTH * live).min(if was_futile { EAGER_THRESHOLD } else { SMALL_THRESHOLD });
         self.collector.threshold = (GROWTH * live).max(least).max(FIRST_THRESHOLD).min(capacity / 4 * 3);
         self.heap.shrink_to(2 * self.collector.threshold / size_of::<Word>());
         if live <= capacity / 2 { Ok(()) } else { Err(self.limits.out_of_memory()) }

@@ -6,7 +6,7 @@
 //! seen from outside (Rust code, errors, answers) first waits for its turn.
 
 use super::pace::Budget;
-use super::tree::{Join, Level, NO_BARRIER, Node, Stream};
+use super::tree::{Branch, Join, Level, NO_BARRIER, Stream};
 use super::{Code, Search};
 use crate::machine::{Attempt, Version, Word};
 
@@ -49,7 +49,7 @@ impl Search {
             self.alarm = self.alarm.min(self.until);
         }
         let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
-        let right = Stream { delay: 0, node: Node::Leaf { frame, stamp: self.sibling_stamp(), version } };
+        let right = Stream::of(Branch { frame, stamp: self.sibling_stamp(), version });
         let delay = std::mem::take(&mut self.delay);
         self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0 });
     }
@@ -76,28 +76,33 @@ impl Search {
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Option<Code> {
         self.ready.clear();
+        // A fork whose sides have both ended lasts as long as the two together.
+        while let Some(level) = self.tree.path.pop_if(|level| level.right.is_empty()) {
+            self.delay += level.delay + level.right.delay;
+        }
         // Most often the other side of the innermost fork is a branch that has not started, within the same burst.
         if let Some(level) = self.tree.path.last_mut()
-            && let Stream { delay: 0, node: Node::Leaf { frame, stamp, version } } = level.right
+            && level.right.delay == 0
+            && let Some(branch) = level.right.branch()
             && self.machine.clock < level.budget.until
-            && frame != level.barrier
+            && branch.frame != level.barrier
         {
             let mut delay = 0;
             if level.join == Join::Fair && self.delay > 0 {
                 level.delay += 1;
-                level.right = Stream { delay: self.delay - 1, node: Node::Empty };
+                level.right = Stream::EMPTY.after(self.delay - 1);
             } else {
                 delay = level.delay + self.delay;
                 self.tree.path.pop();
                 if !self.pace.depth_first && self.machine.clock >= self.tree.budget_at(self.tree.path.len()).until
-                    || self.tree.barrier() == frame
+                    || self.tree.barrier() == branch.frame
                 {
-                    return self.schedule(Stream { delay, node: Node::Leaf { frame, stamp, version } }, false);
+                    return self.schedule(Stream::of(branch).after(delay), false);
                 }
             }
-            return Some(self.take_up(frame, stamp, version, delay));
+            return Some(self.take_up(branch, delay));
         }
-        self.schedule(Stream { delay: self.delay, node: Node::Empty }, false)
+        self.schedule(Stream::EMPTY.after(self.delay), false)
     }
 
     /// The current branch has reached the barrier.
@@ -124,8 +129,8 @@ impl Search {
     }
 
     fn park(&mut self, frame: Word, blocked: bool) -> Code {
-        let node = Node::Leaf { frame, stamp: self.stamp(), version: self.version() };
-        self.schedule(Stream { delay: self.delay, node }, blocked).expect("the parked branch is alive")
+        let branch = Branch { frame, stamp: self.stamp(), version: self.version() };
+        self.schedule(Stream::of(branch).after(self.delay), blocked).expect("the parked branch is alive")
     }
 
     /// Moves from `focus`, the left side of the innermost level, to the next branch to run. A `blocked` focus cannot go
@@ -134,9 +139,8 @@ impl Search {
     fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
         let (clock, mut cutoff) = (self.clock, self.cutoff);
         loop {
-            let (is_empty, frame) = (focus.is_empty(), focus.frame());
             let Some((level, outer)) = self.tree.path.split_last_mut() else {
-                if is_empty {
+                if focus.is_empty() {
                     return None;
                 }
                 if !self.tree.budget.allows(focus.delay, clock, cutoff) {
@@ -149,14 +153,18 @@ impl Search {
                     None => continue,
                 }
             };
-            if is_empty || blocked || frame == Some(level.barrier) || !level.budget.allows(focus.delay, clock, cutoff) {
+            if focus.is_empty()
+                || blocked
+                || focus.is_at(level.barrier)
+                || !level.budget.allows(focus.delay, clock, cutoff)
+            {
                 blocked &= !level.advance(&mut focus);
                 if focus.is_empty() {
                     focus = level.right.after(level.delay);
                     self.tree.path.pop();
                     continue;
                 }
-                if focus.frame() == Some(level.barrier) {
+                if focus.is_at(level.barrier) {
                     (focus, blocked) = self.pass_answer(focus);
                     continue;
                 }
@@ -177,23 +185,19 @@ impl Search {
     #[inline(always)]
     fn descend(&mut self, focus: &mut Stream) -> Option<Code> {
         let mut budget = *self.tree.budget_at(self.tree.path.len());
-        while let Node::Fork(index) = focus.node {
+        while let Some(index) = focus.fork() {
             let mut level;
             (level, *focus) = self.tree.open(index, focus.delay);
             self.pace.grant(&mut level, budget, self.clock);
             budget = level.budget;
             self.tree.path.push(level);
         }
-        match focus.node {
-            Node::Leaf { frame, stamp, version } if frame != self.tree.barrier() => {
-                Some(self.take_up(frame, stamp, version, focus.delay))
-            }
-            _ => None,
-        }
+        let branch = focus.branch().filter(|branch| branch.frame != self.tree.barrier())?;
+        Some(self.take_up(branch, focus.delay))
     }
 
     #[inline(always)]
-    fn take_up(&mut self, frame: Word, stamp: Word, version: Version, delay: u64) -> Code {
+    fn take_up(&mut self, Branch { frame, stamp, version }: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {
             let (clock, depth) = (self.clock, self.tree.path.len());
             let budget = self.tree.budget_at(depth);

@@ -1,10 +1,10 @@
 //! The tree of branches, held as a zipper: the forks above the current branch are a stack, and the rest is a slab.
 
 use super::pace::Budget;
-use crate::machine::{Root, Version, Word};
+use crate::machine::{Root, Version, Word, tag};
 
 /// A barrier that no frame equals.
-pub(super) const NO_BARRIER: Word = Word::small(0);
+pub(super) const NO_BARRIER: Word = Word::bool(false);
 
 /// How a fork shares time between its sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,26 +18,32 @@ pub(crate) enum Join {
 }
 
 /// The book's stream, with its leading suspensions counted.
+///
+/// It is four plain words and not an enum, so that the scheduler can keep one in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Stream {
     pub(super) delay: u64,
-    pub(super) node: Node,
+    /// A branch's frame, a fork's place in the slab as an integer, or `[]` if there is nothing.
+    what: Word,
+    stamp: Word,
+    version: Version,
 }
 
+/// What is needed to take a branch up. It is an answer of the fork above if its frame is that fork's barrier.
 #[derive(Clone, Copy)]
-pub(super) enum Node {
-    Empty,
-    /// A branch that is to run `frame`. It is an answer of the fork above if that frame is the fork's barrier.
-    Leaf {
-        frame: Word,
-        stamp: Word,
-        version: Version,
-    },
-    Fork(u32),
+pub(super) struct Branch {
+    pub(super) frame: Word,
+    pub(super) stamp: Word,
+    pub(super) version: Version,
 }
 
 impl Stream {
-    pub(super) const EMPTY: Self = Self { delay: 0, node: Node::Empty };
+    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, stamp: Word::NIL, version: Version::ROOT };
+
+    #[inline(always)]
+    pub(super) fn of(Branch { frame, stamp, version }: Branch) -> Self {
+        Self { delay: 0, what: frame, stamp, version }
+    }
 
     #[inline(always)]
     pub(super) fn after(self, delay: u64) -> Self {
@@ -45,20 +51,34 @@ impl Stream {
     }
 
     #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
-        matches!(self.node, Node::Empty)
+    pub(super) fn is_empty(self) -> bool {
+        self.what == Word::NIL
     }
 
-    /// The frame that is to run, if the stream is one branch.
+    /// Whether the stream is a branch that stands at `barrier`.
     #[inline(always)]
-    pub(super) fn frame(&self) -> Option<Word> {
-        if let Node::Leaf { frame, .. } = self.node { Some(frame) } else { None }
+    pub(super) fn is_at(self, barrier: Word) -> bool {
+        self.what == barrier
+    }
+
+    #[inline(always)]
+    pub(super) fn branch(self) -> Option<Branch> {
+        (self.what.tag() == tag::COMPOUND).then_some(Branch {
+            frame: self.what,
+            stamp: self.stamp,
+            version: self.version,
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn fork(self) -> Option<u32> {
+        (self.what.tag() == tag::INT).then_some(self.what.as_small() as u32)
     }
 
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        if let Node::Leaf { frame, version, .. } = &mut self.node {
-            visitor(Root::Word(frame));
-            visitor(Root::Version(version));
+        if self.branch().is_some() {
+            visitor(Root::Word(&mut self.what));
+            visitor(Root::Version(&mut self.version));
         }
     }
 }
@@ -120,8 +140,6 @@ struct Fork {
     sides: [Stream; 2],
 }
 
-const VACANT: Fork = Fork { join: Join::Fair, age: 0, barrier: NO_BARRIER, sides: [Stream::EMPTY; 2] };
-
 #[derive(Clone)]
 pub(super) struct Tree {
     /// The forks above the current branch, outermost first.
@@ -171,14 +189,15 @@ impl Tree {
             Some(place) => *place = fork,
             None => self.forks.push(fork),
         }
-        Stream { delay: level.delay, node: Node::Fork(index) }
+        Stream { delay: level.delay, what: Word::small(index.into()), ..Stream::EMPTY }
     }
 
     /// The level and the left side of a fork, which leaves the slab.
     #[inline(always)]
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
-        let Fork { join, age, barrier, sides: [left, right] } =
-            std::mem::replace(&mut self.forks[index as usize], VACANT);
+        let place = &mut self.forks[index as usize];
+        let Fork { join, age, barrier, sides: [left, right] } = *place;
+        (place.barrier, place.sides[0].what, place.sides[1].what) = (NO_BARRIER, Word::NIL, Word::NIL);
         self.vacant.push(index);
         (Level { join, barrier, delay, right, budget: Budget::NONE, age }, left)
     }
@@ -186,7 +205,7 @@ impl Tree {
     pub(super) fn discard(&mut self, stream: Stream) {
         let (mut next, mut later) = (Some(stream), Vec::new());
         while let Some(stream) = next.take().or_else(|| later.pop()) {
-            if let Node::Fork(index) = stream.node {
+            if let Some(index) = stream.fork() {
                 let (level, left) = self.open(index, 0);
                 next = Some(left);
                 later.push(level.right);
