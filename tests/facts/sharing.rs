@@ -103,7 +103,11 @@ fn threads_race_for_one_index() {
 
 #[test]
 fn a_parallel_search_carries_its_calls_to_other_threads() {
-    let query = run!(|x: i64, z: i64| fresh!(|y| { edge(x, y); edge(y, z) })).with_db(&path(COUNT));
+    let query = run!(|x: i64, z: i64| fresh!(|y| {
+        edge(x, y);
+        edge(y, z)
+    }))
+    .with_db(&path(COUNT));
     let mut pairs = query.parallel().to_vec().unwrap();
     pairs.sort_unstable();
     assert!(pairs.into_iter().eq((0..COUNT - 1).map(|x| (x, x + 2))));

@@ -18,11 +18,6 @@ impl Machine {
         copy
     }
 
-    /// Whether an extension has taken the search over for its own work.
-    pub(crate) fn is_borrowed(&self) -> bool {
-        self.extensions.iter().any(|extension| extension.holds_search())
-    }
-
     /// Whether a branch needs an extension that a copy would not have. Exact just after a collection.
     pub(crate) fn has_pinned(&self) -> bool {
         self.objects.table.iter().any(|(object, _)| matches!(object, Object::Static(value) if value.is::<Pinned>()))

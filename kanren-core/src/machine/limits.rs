@@ -107,7 +107,10 @@ impl Machine {
     /// Checks the limits on steps and time.
     pub(crate) fn poll(&mut self) -> Result<(), Error> {
         self.limits.check_steps(self.clock)?;
-        self.next_poll = (self.clock + POLL_INTERVAL).min(self.limits.max_steps.saturating_add(1)).min(self.slice_end);
+        self.next_poll = (self.clock + POLL_INTERVAL).min(self.limits.max_steps.saturating_add(1));
+        if self.clock <= self.slice_end {
+            self.next_poll = self.next_poll.min(self.slice_end);
+        }
         self.limits.check_time()
     }
 

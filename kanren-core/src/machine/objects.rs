@@ -63,7 +63,6 @@ pub(crate) trait Extension: Any + Send {
     }
 
     /// Whether the branches that are running are the extension's own, and not the query's.
-    #[cfg(feature = "parallel")]
     fn holds_search(&self) -> bool {
         false
     }
@@ -106,6 +105,11 @@ impl Machine {
     pub(crate) fn take_extension<T: Extension>(&mut self) -> Option<Box<T>> {
         let at = self.extensions.iter().position(|extension| (&**extension as &dyn Any).is::<T>())?;
         (self.extensions.swap_remove(at) as Box<dyn Any>).downcast().ok()
+    }
+
+    /// Whether an extension has taken the search over for its own work.
+    pub(crate) fn is_borrowed(&self) -> bool {
+        self.extensions.iter().any(|extension| extension.holds_search())
     }
 
     pub(crate) fn put_extension(&mut self, extension: Box<dyn Extension>) {

@@ -165,7 +165,7 @@ impl Search {
             code = self.pause(code, false);
         }
         self.set_alarm();
-        if self.clock > self.slice_end {
+        if self.clock > self.slice_end && !self.is_borrowed() {
             self.interrupted = Some(code);
             return Ok(|_| Step::Report);
         }

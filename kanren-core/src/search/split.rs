@@ -37,7 +37,7 @@ impl Search {
         let is_alive = |&depth: &usize| !self.tree.path[depth].right.is_empty();
         // An outer fork tends to hold more work than an inner one, so every other fork is a fair half.
         let moved: Vec<usize> = (0..unguarded).filter(is_alive).step_by(2).collect();
-        if moved.is_empty() || self.is_borrowed() {
+        if moved.is_empty() {
             return None;
         }
         let mut other = Box::new(Self::new(self.duplicate(), self.pace, self.collect_every_step));

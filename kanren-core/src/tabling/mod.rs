@@ -98,7 +98,6 @@ impl Extension for Tables {
         self.bytes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
     }
 
-    #[cfg(feature = "parallel")]
     fn holds_search(&self) -> bool {
         !self.drives.is_empty()
     }
