@@ -10,6 +10,10 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    coming_from: "coming-from.md",
+    embedding: "embedding.md",
     facts: "facts.md",
+    language: "language.md",
     search: "search.md",
+    tutorial: "tutorial.md",
 }

@@ -1,4 +1,64 @@
 //! miniKanren for Rust: relations written inline and compiled to native code.
+//!
+//! A relation says what is true of its arguments. A query leaves some of them unknown, whichever you like, and the
+//! search finds their values, as your own types.
+//!
+//! ```
+//! use kanren_core::prelude::*;
+//!
+//! #[derive(Logic, Debug, PartialEq)]
+//! enum Color { Red, Green, Blue }
+//! use Color::*;
+//!
+//! defne! {
+//!     /// `y` stands directly to the right of `x` in `l`.
+//!     fn righto(x, y, l) {
+//!         (_, _, [x, y, ..]),
+//!         (_, _, [_, ..rest]) => righto(x, y, rest),
+//!     }
+//! }
+//!
+//! let street = run!(|houses: Vec<Color>| {
+//!     houses == [Red, _, _];
+//!     righto(Red, Blue, houses);
+//!     membero(Green, houses);
+//! });
+//! assert_eq!(street.to_vec()?, [[Red, Blue, Green]]);
+//!
+//! let left_of_green = run!(|color: Color| righto(color, Green, [Red, Blue, Green]));
+//! assert_eq!(left_of_green.first()?, Some(Blue));
+//! # Ok::<(), kanren_core::Error>(())
+//! ```
+//!
+//! Inside the macros, `==` unifies, `!=` keeps two terms apart, `{ a; b }` is "and", and `_` is a new variable. `:red` is
+//! a symbol, `[first, ..rest]` a list, and `{ n + 1 }` the value of a Rust expression.
+//!
+//! # Where things are
+//!
+//! | To | Use |
+//! |---|---|
+//! | Define a relation | [`defne!`] by clauses, [`defrel!`] by goals, or any function from [`Term`]s to a [`Goal`] |
+//! | End cycles and left recursion | `#[tabled]` on a relation |
+//! | Combine goals | [`conde!`], [`all!`], [`fresh!`], [`matche!`], [`everyg!`] |
+//! | Negate, collect, commit | [`not!`], [`findall!`], [`conda!`], [`condu!`], [`onceo!`] |
+//! | Call Rust from a goal | [`pred!`], [`when!`], [`project!`], [`each!`], [`rust!`] |
+//! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
+//! | Do arithmetic | `fd!` and the module `fd` on integers, [`binary`] on lists of bits |
+//! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
+//! | Ask | [`run!`], which makes a [`Query`] |
+//! | Bound a search | [`Query::timeout`], [`Query::max_steps`], [`Query::max_memory`], [`Query::cancel_on`] |
+//! | Use your own types | [`derive@Logic`], or [`ToTerm`] and [`trait@Logic`] by hand |
+//! | Build terms, read open answers | [`term!`], [`Term`], [`View`], [`Answer`] |
+//! | Find out what went wrong | [`Query::explain`], [`Error`] |
+//!
+//! The repository's `docs` folder has a tutorial, the language reference and the rest of the manual.
+//!
+//! # Cargo features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `parallel` | on | `Query::parallel`, which splits one search between threads |
+//! | `serde` | off | Saving and loading terms |
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
