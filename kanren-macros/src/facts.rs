@@ -22,7 +22,7 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
     let kinds = types.iter().copied().flatten().map(kind_of_type);
     let site = site(&spelling(name), name.span(), &names.iter().copied().map(spelling).collect::<Vec<_>>());
     let parameters: Vec<_> = names.iter().map(|&name| hidden(name)).collect();
-    code! {
+    code! {@name.span()=>
         #attributes
         #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;

@@ -15,6 +15,8 @@ mod ir;
 mod lower;
 mod outline;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use proc_macro::TokenStream;

@@ -60,7 +60,8 @@ pub fn settled_type(constructor: &Constructor) -> TokenStream {
         constructor.span,
         quote!(..),
     );
-    code!(@span=> __k::probe(|__value| if let #path #fields = __value {}).settle())
+    let check = must_be_term(span);
+    code!(@span=> __k::probe(|__value| if let #path #fields = __value { #check }).settle())
 }
 
 /// The `Case` of a constructor.
@@ -81,10 +82,22 @@ pub fn position(case: &Ident, field: &Field) -> TokenStream {
     }
 }
 
+/// A statement that is an error at `span` if `__value` has no `Logic`. It comes before the real use of the value,
+/// because the compiler reports only the first, and for that one would show the support module's signature.
+fn must_be_term(span: Span) -> TokenStream {
+    code!(@span=> let _ = __k::ToTerm::to_term(__value);)
+}
+
+/// A call of `function` on a reference to the value of `expression`.
+pub fn with_value(expression: &TokenStream, span: Span, function: &TokenStream) -> TokenStream {
+    let check = must_be_term(span);
+    code!(@span=> match &(#expression) { __value => { if false { #check } #function(__value) } })
+}
+
 /// Arguments for a function that takes a path's value and its type. Both mention one value, so that settling the type
 /// settles `Tree::Leaf` too.
 pub fn with_constant(path: &Path, call: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
     let (span, path) = (path.span(), &path.tokens);
-    let call = call(code!(@span=> __value, __k::probe_value(__value).settle().of()));
-    code!(@span=> { let __value = &#path; #call })
+    let (check, call) = (must_be_term(span), call(code!(@span=> __value, __k::probe_value(__value).settle().of())));
+    code!(@span=> { let __value = &#path; if false { #check } #call })
 }

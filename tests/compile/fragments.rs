@@ -156,3 +156,15 @@ fn a_macro_of_the_user_is_a_goal() {
         NONE
     );
 }
+
+#[test]
+fn rust_values_of_one_spelling_stay_apart() {
+    macro_rules! beside_one {
+        ($e:expr) => {{
+            let x = 1;
+            (answers(run!(|q| q == [x, $e, x, $e])), term!([x, $e, x]).to_string())
+        }};
+    }
+    let x = 2;
+    assert_eq!(beside_one!(x), (vec!["[1, 2, 1, 2]".to_owned()], "[1, 2, 1]".to_owned()));
+}

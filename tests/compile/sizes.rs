@@ -20,6 +20,12 @@ macro_rules! relations {
             fn none_of_themo(x) { $(x != $triple;)* }
             fn all_of_themo(l) { l == [$($triple),*] }
         }
+
+        /// Outside a relation, each `x` and each `differo` is taken from the Rust code around.
+        fn unlike_themo(x: Term) -> Goal {
+            let differo = |x: Term, other: Term| all!(x != other);
+            all!($(differo(x, $triple);)*)
+        }
     };
 }
 
@@ -34,6 +40,13 @@ fn a_thousand_arms_goals_or_items_compile() {
         answers(run!(|q| {
             membero(q, [9, 10]);
             none_of_themo((9, 9, q))
+        })),
+        ["10"]
+    );
+    assert_eq!(
+        answers(run!(|q| {
+            membero(q, [9, 10]);
+            unlike_themo((9, 9, q))
         })),
         ["10"]
     );

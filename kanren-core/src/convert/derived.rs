@@ -83,7 +83,7 @@ pub struct Open<T>(Given<T>);
 /// A type whose arguments the user gave.
 pub struct Given<T>(Foreign<T>);
 
-/// A type that has no `Logic`. It draws one error, and none from what is done with it.
+/// A type that has no `Logic`. That is reported elsewhere, so what is done with it draws no errors.
 pub struct Foreign<T>(PhantomData<fn(T)>);
 
 impl<T: Canonical> Open<T> {
@@ -121,11 +121,8 @@ impl<T> Given<T> {
 }
 
 impl<T> Foreign<T> {
-    /// Raises the error.
-    pub fn settle(&self) -> Self
-    where
-        T: ToTerm,
-    {
+    /// Keeps the type as it is.
+    pub fn settle(&self) -> Self {
         never()
     }
 

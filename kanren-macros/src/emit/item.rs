@@ -21,7 +21,7 @@ pub fn relation_item(
     let names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
     let types = parameters.iter().map(|parameter| &parameter.ty);
     let site = site(&spelling(name), name.span(), &[]);
-    code! {
+    code! {@name.span()=>
         #attributes
         #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
@@ -67,5 +67,7 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
             _ => code!(|__columns| ::core::result::Result::Ok((#(#columns?),*))),
         }
     };
-    code!(__k::query(&#site, #at_most, #goal, #read))
+    // A type without `Logic` is reported here, in the plainest words, and then not again.
+    let types = query.variables.iter().filter_map(|variable| variable.ty.as_ref());
+    code!({ #(let _ = <#types as __k::Logic>::from_term;)* __k::query(&#site, #at_most, #goal, #read) })
 }

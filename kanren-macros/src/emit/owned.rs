@@ -23,7 +23,7 @@ fn owned(term: &Term, unit: &Unit) -> TokenStream {
     match term {
         Term::Var(var, _) => {
             let holder = unit.captures.iter().find(|(capture, _)| capture == var).map(|(_, holder)| holder);
-            code!(#holder.into_term()?)
+            code!(#holder.to_term()?)
         }
         Term::Blank | Term::Wildcard => code!(__k::Term::var()),
         Term::Literal(Literal::Int(value), _) => converted(code!(#value)),
@@ -32,7 +32,7 @@ fn owned(term: &Term, unit: &Unit) -> TokenStream {
         Term::Literal(Literal::Char(value), _) => converted(code!(#value)),
         Term::Literal(Literal::String(text), _) => converted(code!(#text)),
         Term::Literal(Literal::Symbol(name), _) => code!(__k::Term::symbol(#name)),
-        Term::Constant(path) => with_constant(path, |value| code!(__k::capture_constant(#value).0.into_term()?)),
+        Term::Constant(path) => with_constant(path, |value| code!(__k::capture_constant(#value).0.to_term()?)),
         Term::List(items, _, _) => match children.split_at(items.len()) {
             (items, [tail]) => code!(__k::Term::list_with_tail([#(#items),*], #tail)),
             (items, _) => code!(__k::Term::list([#(#items),*])),

@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::Lowering;
+use super::scope::Role;
 use super::types::never_run;
 use crate::diagnostic::counted;
 use crate::ir::{Call, Goal, Path, Target, Term};
@@ -11,6 +12,9 @@ use crate::tokens::{code, grouped, local, number};
 
 /// The most arguments of a call.
 const MAX_ARGUMENTS: usize = 200;
+/// Each call captures its function with its own line, for errors. Past this many captures, calls of one function share
+/// one, so that a long goal still fits in a step.
+const MANY_CAPTURES: usize = 100;
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, callee: &Path, args: Vec<Term>, parentheses: Span) -> Goal {
@@ -50,17 +54,23 @@ impl Lowering<'_> {
             }
             None => {
                 let site = self.site(span, &[]);
-                let callee = self.with_call(
+                let value = self.with_call(
                     callee,
                     &args,
                     parentheses,
                     |call| code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call)),
                 );
+                let earlier = self.scope.captured(callee, Role::Callee).filter(|_| self.captures.len() > MANY_CAPTURES);
+                if let Some(var) = earlier {
+                    self.checks.push(code!(let _ = #value;));
+                    return Goal::Call(Call { target: Target::Captured(var), args });
+                }
                 let (link, (var, holder)) = (self.link(), self.capture(&name));
                 self.borrows.push(code! {
                     static #link: __k::Link = __k::Link::open(#site);
-                    let #holder = #link.capture(#callee);
+                    let #holder = #link.capture(#value);
                 });
+                self.scope.note_captured(callee, Role::Callee, var);
                 Target::Captured(var)
             }
         };

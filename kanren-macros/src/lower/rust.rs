@@ -8,7 +8,7 @@ use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
-use crate::tokens::{code, grouped, number};
+use crate::tokens::{code, grouped, number, with_value};
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
@@ -94,8 +94,10 @@ impl Lowering<'_> {
     /// A variable that gets the value of `expression` just before the goal that is being lowered.
     pub(super) fn evaluate_when_reached(&mut self, expression: &TokenStream, span: Span) -> Var {
         let (names, var) = (self.names_in(expression), self.scope.hidden("value"));
-        self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(@span=> __k::kind_of(&(#expression)))));
-        let evaluation = self.piece(&names, Term::var(var), &code!(@span=> __k::Output::value(&(#expression))), span);
+        self.scope[var].kind =
+            Some(self.kind_when_reached(&names, &with_value(expression, span, &code!(@span=> __k::kind_of))));
+        let evaluation =
+            self.piece(&names, Term::var(var), &with_value(expression, span, &code!(@span=> __k::Output::value)), span);
         self.evaluations.push(evaluation);
         var
     }

@@ -1,12 +1,14 @@
 //! Logic variables and the names that they go by.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 
 use super::types::kind_of_type;
 use crate::ir::Var;
-use crate::syntax::ast::{Binding, spelling};
+use crate::syntax::all_tokens;
+use crate::syntax::ast::{Binding, Path, spelling};
 
 /// The most letters of a name that is compared with others, which takes quadratic time.
 const MAX_COMPARED: usize = 40;
@@ -30,11 +32,20 @@ pub struct Name {
     pub projected: Option<TokenStream>,
 }
 
+/// What a path is captured as.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Value,
+    Callee,
+}
+
 #[derive(Default)]
 pub struct Scope {
     variables: Vec<Variable>,
     /// Innermost last, each with its spelling.
     names: Vec<(String, Name)>,
+    /// The Rust paths that have been captured, by [`identity`].
+    captured: BTreeMap<(String, Role), Var>,
 }
 
 impl Scope {
@@ -60,6 +71,15 @@ impl Scope {
         let (_, name) = self.names.iter().rev().find(|(text, _)| text == spelled && text != "_")?;
         self.variables[name.var.0].used = true;
         Some(name.clone())
+    }
+
+    /// The variable that holds what `path` names, if it has been captured already.
+    pub fn captured(&self, path: &Path, role: Role) -> Option<Var> {
+        self.captured.get(&(identity(path)?, role)).copied()
+    }
+
+    pub fn note_captured(&mut self, path: &Path, role: Role, var: Var) {
+        self.captured.extend(identity(path).map(|identity| ((identity, role), var)));
     }
 
     /// The name in scope that `spelled` is most likely a slip for.
@@ -102,6 +122,14 @@ impl IndexMut<Var> for Scope {
     fn index_mut(&mut self, var: Var) -> &mut Variable {
         &mut self.variables[var.0]
     }
+}
+
+/// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling may
+/// differ in hygiene, which only a span's `Debug` shows. If it does not, no path has an identity.
+fn identity(path: &Path) -> Option<String> {
+    let hygiene = |span| format!("{:?}", Span::call_site().resolved_at(span));
+    let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
+    (hygiene(Span::call_site()) != hygiene(Span::mixed_site())).then(|| format!("{}{marks}", path.tokens))
 }
 
 /// How many letters must be added, dropped, changed or swapped with a neighbour.

@@ -3,9 +3,10 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Lowering;
+use super::scope::Role;
 use crate::ir::{Data, Path, Term, Var};
 use crate::syntax::ast::{self, Binding, spelling};
-use crate::tokens::{case, code, with_constant};
+use crate::tokens::{case, code, with_constant, with_value};
 
 /// Where a term stands, which decides what `_` and a new name mean in it.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,16 +60,24 @@ impl Lowering<'_> {
             }
         }
         let is_variable_like = path.is_name && !path.is_capitalised();
-        if self.relation.is_none() && is_variable_like {
-            Term::Var(self.capture_value(&path.tokens, &spelled, span), span)
-        } else if self.relation.is_none() && !(path.is_name && spelled == "None") {
-            let captured = with_constant(path, |value| code!(@span=> __k::capture_constant(#value)));
-            Term::Var(self.bind_capture(&captured, &spelled), span)
+        if self.relation.is_none() && !(path.is_name && spelled == "None") {
+            Term::Var(self.scope.captured(path, Role::Value).unwrap_or_else(|| self.capture_path(path)), span)
         } else if is_variable_like && spelled.starts_with(|first: char| first.is_lowercase() || first == '_') {
             self.unknown_variable(&path.last)
         } else {
             Term::Constant(path.clone())
         }
+    }
+
+    fn capture_path(&mut self, path: &Path) -> Var {
+        let (name, span) = (spelling(&path.last), path.span());
+        let var = if path.is_name && !path.is_capitalised() {
+            self.capture_value(&path.tokens, &name, span)
+        } else {
+            self.bind_capture(&with_constant(path, |value| code!(@span=> __k::capture_constant(#value))), &name)
+        };
+        self.scope.note_captured(path, Role::Value, var);
+        var
     }
 
     /// A relation captures nothing, and constants are capitalised, so `name` can only be a slip.
@@ -86,7 +95,7 @@ impl Lowering<'_> {
 
     /// Takes a Rust value when the goal is built.
     pub(super) fn capture_value(&mut self, value: &TokenStream, name: &str, span: Span) -> Var {
-        self.bind_capture(&code!(@span=> __k::capture(&(#value))), name)
+        self.bind_capture(&with_value(value, span, &code!(@span=> __k::capture)), name)
     }
 
     /// `captured` gives a `Capture` and its kind.

@@ -85,7 +85,7 @@ impl Parser<'_> {
 /// As many parameters as a list with a mistake seems to have.
 pub fn placeholders(group: &Group) -> Vec<Binding> {
     let (mut input, mut parameters) = (Cursor::inside(group), Vec::new());
-    while !input.is_empty() {
+    while !input.is_empty() && parameters.len() < MAX_BINDINGS {
         parameters.push(Binding { name: quote::format_ident!("__{}", parameters.len()), ty: None });
         input.skip_balanced(|input| input.at(","));
         input.eat(",");

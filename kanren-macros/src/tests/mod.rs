@@ -1,0 +1,33 @@
+//! The compiler on input that no one would write.
+
+mod limits;
+mod mutants;
+
+use proc_macro2::TokenStream;
+
+use mutants::{Mutant, PROGRAMS};
+
+fn has_error(code: &TokenStream) -> bool {
+    code.to_string().contains("compile_error")
+}
+
+#[test]
+fn the_programs_that_mutants_start_from_are_right() {
+    for (at, (name, source)) in PROGRAMS.iter().enumerate() {
+        let code = Mutant::from_choices(&[at as u8]).expand();
+        assert!(!has_error(&code), "{name}!({source}) gave {code}");
+    }
+}
+
+#[test]
+fn any_tokens_give_rust_code_or_an_error() {
+    let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 2000);
+    for _ in 0..count {
+        let choices: Vec<u8> = (0..rng.usize(2..30)).map(|_| rng.u8(..)).collect();
+        refused += usize::from(has_error(&Mutant::from_choices(&choices).check()));
+    }
+    assert!(
+        (count / 20..count * 19 / 20).contains(&refused),
+        "mutants should reach both ends, but {refused} were refused"
+    );
+}
