@@ -72,6 +72,8 @@ mod machine;
 
 mod search;
 
+pub mod fd;
+
 mod constraints;
 mod facts;
 mod tabling;

@@ -274,3 +274,21 @@ macro_rules! __expression {
     ($expression:expr_2021) => { $expression };
     ($($tokens:tt)*) => { { $($tokens)* } };
 }
+
+/// Constrains integers: `fd!(x in 1..=9)`, `fd!([a, b] in [1, 3, 4])`, `fd!(2 * x + y == z - 1)`.
+///
+/// It takes Rust's `+ - * / %`, the six comparisons, `&&`, `||` and `!`, and `abs(x)`, `min(x, y)` and `max(x, y)`, over
+/// logic variables and Rust values. Division truncates, and a zero divisor has no answer. Nothing wraps: a value that
+/// does not fit in `i64` is the error [`Overflow`](crate::ErrorKind::Overflow). The module [`fd`](mod@crate::fd) has the
+/// relations on lists.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// let legs = 94;
+/// let query = run!(|hens: u8, hares: u8| fd!([hens, hares] in 0.. && hens + hares == 35 && 2 * hens + 4 * hares == legs));
+/// assert_eq!(query.to_vec().unwrap(), [(23, 12)]);
+/// ```
+#[macro_export]
+macro_rules! fd {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate fd $($tokens)* } };
+}

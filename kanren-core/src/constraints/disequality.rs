@@ -32,7 +32,15 @@ fn post(machine: &mut Machine, left: Word, right: Word, rest: Word) -> bool {
             machine.watch(var, Watch::Disequality, [other, shared]);
             machine.watch(other, Watch::Disequality, [var, shared]);
         }
-        Difference::Possible { var, other, rest } => machine.watch(var, Watch::Disequality, [other, rest]),
+        Difference::Possible { var, other, rest } => {
+            if other.tag() == tag::INT
+                && rest == Word::NIL
+                && let Some(holds) = crate::fd::exclude(machine, var, other)
+            {
+                return holds;
+            }
+            machine.watch(var, Watch::Disequality, [other, rest]);
+        }
     }
     true
 }

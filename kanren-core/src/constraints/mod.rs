@@ -3,15 +3,17 @@
 
 mod absence;
 mod aggregate;
+mod conclusion;
 mod disequality;
 mod minimal;
-mod roster;
 mod snapshot;
 mod sorts;
 mod waiting;
 
 pub(crate) use absence::absent;
 pub use aggregate::{every, gather, gathered};
+pub use conclusion::conclude;
+pub(crate) use conclusion::conclude_query;
 pub use disequality::differ;
 pub use snapshot::Constraint;
 pub(crate) use snapshot::Snapshot;
@@ -19,7 +21,6 @@ pub(crate) use sorts::has_sort;
 pub use waiting::when_ground;
 
 use crate::machine::{Machine, Watch, Word};
-use crate::search::{Search, Step};
 
 /// Rechecks what hung on `var`, which has just been bound.
 pub(crate) fn wake(machine: &mut Machine, var: Word, mut chain: Word) -> bool {
@@ -32,7 +33,7 @@ pub(crate) fn wake(machine: &mut Machine, var: Word, mut chain: Word) -> bool {
             Watch::Disequality => disequality::wake(machine, value, watcher.words),
             Watch::Absence => absent(machine, watcher.words[0], value),
             Watch::Goal => waiting::wake(machine, value, watcher.words),
-            Watch::Integer => true,
+            Watch::Integer => crate::fd::wake(machine, value, watcher.words),
         };
         if !holds {
             return false;
@@ -47,9 +48,4 @@ pub fn open_scope(machine: &mut Machine, []: [Word; 0]) -> bool {
     machine.set(machine.waiting, Word::NIL);
     machine.set(machine.integers, Word::NIL);
     true
-}
-
-/// Ends a branch, or the goal under `not!` or `findall!`, whose answer is the given term.
-pub fn conclude(search: &mut Search, [_answer]: [Word; 1]) -> Step {
-    Step::when(waiting::check_none_left(search))
 }

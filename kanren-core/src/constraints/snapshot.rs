@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::minimal::{self, Found};
 use super::{absent, differ, disequality, has_sort};
+use crate::fd::{Residual, Unknown};
 use crate::machine::{Exporter, Hole, Machine, Sort, Watch, Word};
-use crate::term::{Namer, Term, Var};
+use crate::term::{Namer, Term, Var, View};
 
 /// A condition that an [`Answer`](crate::Answer) puts on its variables.
 ///
@@ -26,6 +27,8 @@ pub enum Constraint {
     String(Term),
     /// `absento(term, variable)`.
     Absent(Term, Term),
+    /// An `fd!` goal, or a relation of [`fd`](mod@crate::fd). It may bring variables that the term does not have.
+    Integer(Residual),
 }
 
 impl Constraint {
@@ -39,6 +42,7 @@ impl Constraint {
 
     pub(crate) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
         let (pieces, end): (&[(&str, &Term)], _) = match self {
+            Self::Integer(residual) => return residual.write(out, namer),
             Self::Differ(left, right) => (&[("", left), (" != ", right)], ""),
             Self::Symbol(variable) => (&[("symbolo(", variable)], ")"),
             Self::Number(variable) => (&[("numbero(", variable)], ")"),
@@ -66,11 +70,13 @@ impl Snapshot {
     pub(crate) fn take(machine: &mut Machine, word: Word) -> Option<Self> {
         let mut exporter = Exporter::default();
         let term = exporter.export(machine, word)?;
+        let integers = Residual::all(machine, &mut exporter)?;
         let mut found = Found { shown: exporter.variables.len(), ..Found::default() };
         for at in 0..found.shown {
             let var = exporter.variables[at].0;
             let mut chain = machine.chain_of(var);
             found.sorts.push(chain.confined_to());
+            let integer = Unknown::find(machine, var);
             while let Some(watcher) = machine.link(chain) {
                 chain = watcher.next;
                 // Each side may be too small to be charged for, and there can be millions.
@@ -78,19 +84,26 @@ impl Snapshot {
                 if watcher.watch == Watch::Absence {
                     found.absences.push((exporter.export(machine, watcher.words[0])?, at));
                 } else if watcher.watch == Watch::Disequality
+                    && integer.is_none_or(|integer| integer.may_be(machine, machine.walk(watcher.words[0])))
                     && let Some([left, right]) = disequality::sides(machine, var, watcher.words)
                 {
                     found.disequalities.push([exporter.export(machine, left)?, exporter.export(machine, right)?]);
                 }
             }
         }
-        let constraints = if found.is_empty() {
+        let mut constraints = if found.is_empty() {
             Vec::new()
         } else {
             let variables = exporter.variables.into_iter().map(|(_, var)| var).collect();
             let minimal = minimal::canonical(found, variables, machine.limits.clone());
             machine.or_raise(minimal)?
         };
+        if !integers.is_empty() {
+            let variables: FxHashSet<&Var> = integers.iter().flat_map(Residual::variables).collect();
+            let is_integer = |term: &Term| matches!(term.view(), View::Var(var) if variables.contains(var));
+            constraints.retain(|constraint| !matches!(constraint, Constraint::Number(term) if is_integer(term)));
+            constraints.extend(integers.into_iter().map(Constraint::Integer));
+        }
         Some(Self { term, constraints, bytes: exporter.bytes })
     }
 
@@ -110,6 +123,7 @@ impl Snapshot {
                 Constraint::Symbol(variable) => confine(variable, Sort::Symbol)?,
                 Constraint::Number(variable) => confine(variable, Sort::Number)?,
                 Constraint::String(variable) => confine(variable, Sort::String)?,
+                Constraint::Integer(residual) => residual.post(machine, &mut import),
                 Constraint::Differ(left, right) => {
                     let sides = [import(machine, left)?, import(machine, right)?];
                     differ(machine, sides)

@@ -3,8 +3,7 @@
 //! A waiter is `(state, goal, site, terms)`. It watches one variable at a time, with the list of parts that have not
 //! been looked at, so a term that is bound piece by piece is looked through once.
 
-use super::roster;
-use crate::machine::{Key, Machine, Object, Watch, Word};
+use crate::machine::{Key, Machine, Object, Watch, Word, roster};
 use crate::search::{Search, Step};
 use crate::term::{Error, ErrorKind, Site};
 
@@ -76,6 +75,11 @@ fn first_unbound(machine: &mut Machine, mut parts: Word) -> Option<(Word, Word)>
         }
     }
     None
+}
+
+/// Whether a goal of this branch still waits.
+pub(super) fn any_left(machine: &Machine) -> bool {
+    roster::entries(machine, machine.waiting).any(|waiter| still_waits(machine, waiter))
 }
 
 /// Raises an error if a goal of this branch still waits.

@@ -1,6 +1,6 @@
 //! Relations on lists. Each goes through a list from the front.
 
-use super::{lvaro, successoro};
+use super::{integer_varo, lvaro, nonlvaro, successoro};
 use crate::{defne, defrel};
 
 defrel! {
@@ -59,7 +59,8 @@ defrel! {
 
     /// `l` has `n` elements.
     ///
-    /// Takes linear time, and ends when either is known. With neither, gives lists of every length in turn.
+    /// Takes linear time, and ends when either is known. With neither, gives lists of every length in turn, up to
+    /// the largest that an earlier [`fd!`](crate::fd!) allows.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -68,7 +69,9 @@ defrel! {
     /// assert_eq!(run!(3, |n: usize| lengtho(_, n)).to_vec()?, [0, 1, 2]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
-    pub fn lengtho(l, n) { conda!({ lvaro(n); count_up(l, 0, n) }, { count_down(l, n) }) }
+    pub fn lengtho(l, n) {
+        conda!({ nonlvaro(n); count_down(l, n) }, { integer_varo(n); count_within(l, 0, n) }, { count_up(l, 0, n) })
+    }
 
     /// `out` has the elements of `l` in some order.
     ///
@@ -184,6 +187,11 @@ defne! {
     fn count_up(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { successoro(counted, next); count_up(rest, next, n) }),
+    }
+
+    fn count_within(l, counted, n) {
+        ([], _, counted),
+        ([_, ..rest], _, _) => fresh!(|next| { fd!(next == counted + 1 && next <= n); count_within(rest, next, n) }),
     }
 
     fn count_down(l, n) {

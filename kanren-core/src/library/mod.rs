@@ -5,4 +5,4 @@ mod primitives;
 
 pub use lists::*;
 pub use primitives::{absento, copy_termo, fail, lvaro, nonlvaro, numbero, stringo, succeed, symbolo};
-pub(crate) use primitives::{never_suspending, successoro};
+pub(crate) use primitives::{integer_varo, never_suspending, successoro};

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use crate::constraints::{Snapshot, absent, has_sort};
 use crate::machine::{Sort, Word};
-use crate::search::{Body, Capture, Goal, Search, Step};
+use crate::search::{Body, Capture, Goal, Search, Step, relations};
 use crate::term::{Error, ErrorKind, Site, Term};
 
 /// Defines relations that do not suspend, and `never_suspending`, which finds them by their Rust functions.
@@ -31,20 +31,6 @@ macro_rules! constraints {
             None
         }
     };
-}
-
-/// Defines relations that suspend on entry, as those written in the language do.
-macro_rules! relations {
-    ($($(#[$doc:meta])* $visibility:vis fn $name:ident($($parameter:ident),*) |$search:ident| $step:expr;)+) => {$(
-        $(#[$doc])*
-        $visibility fn $name($($parameter: Term),*) -> Goal {
-            static BODY: Body = Body::relation(Site::builtin(stringify!($name)), || $name.type_id(), |$search| {
-                let [$($parameter),*] = $search.args();
-                $step
-            });
-            BODY.goal([$(Capture::term($parameter)),*])
-        }
-    )+};
 }
 
 constraints! {
@@ -132,6 +118,12 @@ relations! {
         let x = search.walk(x);
         let copied = if x.is_ground() { Some(x) } else { Snapshot::take(search, x).and_then(|x| x.restore(search)) };
         Step::when(copied.is_some_and(|copied| search.unify(copied, copy)))
+    };
+
+    /// `x` is unbound, and under an integer constraint.
+    pub(crate) fn integer_varo(x) |search| {
+        let x = search.walk(x);
+        Step::when(x.is_var() && crate::fd::Unknown::find(search, x).is_some())
     };
 
     /// `m` is `n + 1`, and `n` is not negative. One of them must be known.

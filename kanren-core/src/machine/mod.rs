@@ -3,6 +3,7 @@
 //! The machine knows nothing of goals. Search, constraints and the rest keep their data in its heap, and tell the
 //! collector about the words that they hold elsewhere.
 
+mod agenda;
 mod atoms;
 mod collect;
 mod compact;
@@ -15,6 +16,7 @@ mod limits;
 mod log;
 mod objects;
 mod occurs;
+pub(crate) mod roster;
 mod unify;
 mod watchers;
 mod word;
@@ -72,6 +74,7 @@ pub struct Machine {
     pub(crate) waiting: Word,
     /// A slot with the integer variables of this branch.
     pub(crate) integers: Word,
+    pub(crate) agenda: agenda::Agenda,
 
     /// How many more compounds a traversal may enter by native recursion.
     recursion_left: u32,
@@ -112,6 +115,7 @@ impl Machine {
             ready: Vec::new(),
             waiting: Word::NIL,
             integers: Word::NIL,
+            agenda: agenda::Agenda::default(),
             recursion_left: 0,
             unfinished: Vec::new(),
             unvisited: Vec::new(),

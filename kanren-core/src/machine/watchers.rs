@@ -83,6 +83,12 @@ impl Machine {
         result
     }
 
+    /// Binds an unbound variable to an atom that its watchers are known to have no quarrel with.
+    #[inline]
+    pub(crate) fn bind_without_waking(&mut self, var: Word, atom: Word) {
+        self.write(var.index(), atom);
+    }
+
     /// Wakes the watchers of every variable bound so far, unless an outer call is doing that already.
     #[inline]
     pub(super) fn wake_watchers(&mut self) -> bool {

@@ -95,7 +95,7 @@ impl Run {
             answer = search.compound_of(Key::tuple(count), &variables);
         }
         search.push(report, [answer]);
-        search.push(|search| constraints::conclude(search, search.args()), [answer]);
+        search.push(|search| constraints::conclude_query(search, search.args()), [answer]);
         prepare(&mut search);
         let next_step = search.enter_after(&request.goal, count);
         Self { search, next_step }
@@ -103,7 +103,8 @@ impl Run {
 
     pub(crate) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
         self.search.limits.check_time()?;
-        let Some(answer) = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail))? else {
+        let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
+        let Some(answer) = found.map_err(|error| crate::fd::with_best_so_far(&mut self.search, error))? else {
             return Ok(None);
         };
         let snapshot = Snapshot::take(&mut self.search, answer);

@@ -203,3 +203,18 @@ impl fmt::Debug for Goal {
         write!(f, "Goal({})", self.body.site)
     }
 }
+
+/// Defines relations that suspend on entry, as those written in the language do.
+macro_rules! relations {
+    ($($(#[$doc:meta])* $visibility:vis fn $name:ident($($parameter:ident),*) |$search:ident| $step:expr;)+) => {$(
+        $(#[$doc])*
+        $visibility fn $name($($parameter: Term),*) -> Goal {
+            static BODY: Body = Body::relation(Site::builtin(stringify!($name)), || $name.type_id(), |$search| {
+                let [$($parameter),*] = $search.args();
+                $step
+            });
+            BODY.goal([$(Capture::term($parameter)),*])
+        }
+    )+};
+}
+pub(crate) use relations;

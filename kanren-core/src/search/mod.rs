@@ -20,8 +20,8 @@ mod tree;
 use std::ops::{Deref, DerefMut};
 
 pub use call::{Callee, Link};
-pub(crate) use goal::Captured;
 pub use goal::{Body, Capture, Goal};
+pub(crate) use goal::{Captured, relations};
 pub use host::{Arguments, Output};
 pub(crate) use pace::Pace;
 #[cfg(feature = "parallel")]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Term;
+
 /// Why a query stopped, or why a value did not convert.
 ///
 /// The message names the variable, relation and source line concerned, where there is one.
@@ -13,6 +15,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     site: Option<&'static Site>,
+    /// The cost and the labelling that an optimisation had reached.
+    best: Option<(i64, Term)>,
 }
 
 /// The broad cause of an [`Error`].
@@ -44,12 +48,31 @@ pub enum ErrorKind {
 impl Error {
     /// Makes an error, for a hand-written [`Logic`](crate::Logic) or [`ToTerm`](crate::ToTerm).
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), site: None }))
+        Self(Box::new(Details { kind, message: message.into(), site: None, best: None }))
     }
 
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// If a limit stopped [`fd::minimize`](crate::fd::minimize) or [`fd::maximize`](crate::fd::maximize): its `xs`,
+    /// with the values of the best labelling that it had found.
+    pub fn best_labelling(&self) -> Option<&Term> {
+        self.0.best.as_ref().map(|(_, labelling)| labelling)
+    }
+
+    /// The cost of the [`best_labelling`](Self::best_labelling).
+    pub fn best_cost(&self) -> Option<i64> {
+        self.0.best.as_ref().map(|&(cost, _)| cost)
+    }
+
+    pub(crate) fn with_best(mut self, best: Option<(i64, Term)>) -> Self {
+        if let Some((cost, _)) = &best {
+            self.0.message += &format!("; the best labelling so far, which `best_labelling` gives, has cost {cost}");
+        }
+        self.0.best = best;
+        self
     }
 
     /// Blames `site`, unless a more exact place is blamed already.

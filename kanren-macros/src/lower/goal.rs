@@ -50,6 +50,7 @@ impl Lowering<'_> {
                 self.after_evaluations(|this| this.every(list, item, body))
             }
             GoalKind::Project { bindings, waits, body } => self.project(bindings, *waits, body, span),
+            GoalKind::Integers(condition) => self.integer_goal(condition),
             GoalKind::Verdict(test) => self.verdict(test, span),
             GoalKind::Each(item, iterator) => {
                 let item = self.term(item, Place::Argument);

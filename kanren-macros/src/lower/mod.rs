@@ -3,6 +3,8 @@
 mod call;
 mod control;
 mod fact;
+mod fd;
+mod formula;
 mod goal;
 mod lint;
 mod rust;

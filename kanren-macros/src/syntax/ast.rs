@@ -122,6 +122,8 @@ pub enum GoalKind {
     /// The test of a `pred!`.
     Verdict(TokenStream),
     Each(Term, TokenStream),
+    /// `fd!`.
+    Integers(super::fd::Expression),
     /// `rust!`, which suspends, or a macro of the user's, which does not.
     Rust {
         code: TokenStream,

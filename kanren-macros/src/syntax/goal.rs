@@ -9,7 +9,7 @@ use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
 const GOAL_MACROS: &[&str] = &[
-    "all", "conda", "conde", "condu", "each", "everyg", "findall", "fresh", "matche", "not", "onceo", "pred",
+    "all", "conda", "conde", "condu", "each", "everyg", "fd", "findall", "fresh", "matche", "not", "onceo", "pred",
     "project", "rust", "when",
 ];
 
@@ -193,6 +193,7 @@ impl Parser<'_> {
                 GoalKind::Project { bindings, waits: true, body }
             }
             "each" => GoalKind::Each(self.first_term(input, "each!(x, 0..10)")?, rust_code(input, "each!(x, 0..10)")?),
+            "fd" => GoalKind::Integers(self.integer_expression(input)?),
             "rust" => GoalKind::Rust { code: rust_code(input, "rust!(make_goal(x))")?, suspends: true },
             _ => return mistake(span, format!("`{name}!` is not a goal")),
         })

@@ -6,6 +6,7 @@ mod binder;
 mod cursor;
 mod embedded;
 pub mod facts;
+pub mod fd;
 mod goal;
 mod literal;
 mod relation;

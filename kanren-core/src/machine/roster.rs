@@ -1,6 +1,6 @@
 //! A branch's list of the constraints that it must account for at its end.
 
-use crate::machine::{Machine, Word};
+use super::{Machine, Word};
 
 /// The fewest additions between two prunings.
 const SLACK: usize = 16;

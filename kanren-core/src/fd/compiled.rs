@@ -1,0 +1,99 @@
+//! What `fd!` expands to.
+
+use super::agenda::solve;
+pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
+use super::linear::Linear;
+use super::nonlinear;
+use super::pending::Demand;
+use super::unknown::Unknown;
+use crate::convert::kind::Of;
+use crate::machine::{Machine, Word, tag};
+use crate::term::{Any, Site};
+
+/// The kinds that may stand before `in`.
+#[diagnostic::on_unimplemented(
+    message = "`in` needs an integer or a list of integers on its left, not `{Self}`",
+    label = "this is not an integer"
+)]
+pub trait Integers {}
+
+#[diagnostic::do_not_recommend]
+impl Integers for i64 {}
+#[diagnostic::do_not_recommend]
+impl Integers for Any {}
+#[diagnostic::do_not_recommend]
+impl<Item: Integers> Integers for Vec<Item> {}
+
+/// Checks the kind of what stands before `in`.
+pub const fn integers<K: Integers>(_: Of<K>) {}
+
+/// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place.
+#[inline(always)]
+pub fn linear<const N: usize>(
+    machine: &mut Machine,
+    operands: [Word; N],
+    relation: Relation,
+    coefficients: &'static [i64; N],
+    constant: i128,
+) -> bool {
+    'known: {
+        let (Ok(mut sum), mut open) = (i64::try_from(constant), None) else { break 'known };
+        for at in 0..N {
+            let operand = machine.walk(operands[at]);
+            if operand.tag() == tag::INT {
+                let term = coefficients[at].checked_mul(operand.as_small());
+                let Some(total) = term.and_then(|term| sum.checked_add(term)) else { break 'known };
+                sum = total;
+            } else if relation == Relation::Equals && matches!(coefficients[at], 1 | -1) && open.is_none() {
+                open = Some((operand, coefficients[at]));
+            } else {
+                break 'known;
+            }
+        }
+        let Some((operand, sign)) = open else { return relation.holds(sum.into()) };
+        let value = sum.wrapping_mul(-sign);
+        if operand.is_var() && Word::small(value).as_small() == value {
+            return machine.bind(operand, Word::small(value));
+        }
+    }
+    post_linear(machine, &{ operands }, relation, coefficients, constant)
+}
+
+#[inline(never)]
+fn post_linear(machine: &mut Machine, operands: &[Word], relation: Relation, factors: &[i64], constant: i128) -> bool {
+    let terms = factors.iter().copied().zip(operands.iter().copied());
+    solve(machine, |machine| Linear::post_terms(machine, relation, terms, constant))
+}
+
+/// Posts any formula.
+pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formula) -> bool {
+    let may_be_integer = |&operand: &Word| {
+        let operand = machine.walk(operand);
+        operand.is_var() || machine.as_int(operand).is_some()
+    };
+    operands.iter().all(may_be_integer)
+        && solve(machine, |machine| {
+            // An operand that makes no difference is an integer all the same.
+            nonlinear::post(machine, formula, operands)
+                && operands.iter().all(|&x| !machine.walk(x).is_var() || Unknown::of(machine, x).is_some())
+        })
+}
+
+/// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out.
+pub fn within(machine: &mut Machine, terms: [Word; 3], is_inclusive: bool) -> bool {
+    solve(machine, |machine| if is_inclusive { Demand::InclusiveRange } else { Demand::Range }.post(machine, terms))
+}
+
+/// `subject in list`.
+pub fn among(machine: &mut Machine, [subject, list]: [Word; 2]) -> bool {
+    solve(machine, |machine| Demand::Choices.post(machine, [list, subject, Word::NIL]))
+}
+
+/// Follows a failure: puts the place on the error, if there is one.
+#[inline]
+pub fn blame(machine: &mut Machine, site: &'static Site) -> bool {
+    if machine.fault.is_some() {
+        machine.fault = machine.fault.take().map(|error| error.at(site));
+    }
+    false
+}

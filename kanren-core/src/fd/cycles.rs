@@ -1,0 +1,114 @@
+//! Cycles such as `x < y && y < x`, which bounds alone refute one value at a time, or never.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::Relation;
+use super::propagator::{Kind, Propagator};
+use super::rule::Rule;
+use super::unknown::Unknown;
+use crate::machine::{Machine, Word};
+
+/// How often, on average, each edge may be looked at before the search gives up.
+const PATIENCE: usize = 64;
+
+/// As [`may_hold`], for the variables of a propagator.
+#[cold]
+pub(super) fn may_hold_around(machine: &mut Machine, propagator: Propagator) -> bool {
+    let (_, operands) = propagator.describe(machine);
+    let unknowns = operands.iter().filter(|word| word.is_var()).filter_map(|&var| Unknown::find(machine, var));
+    may_hold(machine, unknowns.collect())
+}
+
+/// `false` if constraints of the form `x + c <= y`, followed from `unknowns`, ask a variable to exceed itself.
+pub(super) fn may_hold(machine: &mut Machine, mut unknowns: Vec<Unknown>) -> bool {
+    let mut numbers: FxHashMap<Unknown, usize> = FxHashMap::default();
+    unknowns.retain(|&unknown| {
+        let next = numbers.len();
+        *numbers.entry(unknown).or_insert(next) == next
+    });
+    let mut edges: Vec<Vec<(usize, i128)>> = Vec::new();
+    while let Some(&from) = unknowns.get(edges.len()) {
+        let onward = successors(machine, from).into_iter().map(|(to, distance)| {
+            let number = *numbers.entry(to).or_insert_with(|| {
+                unknowns.push(to);
+                unknowns.len() - 1
+            });
+            (number, distance)
+        });
+        edges.push(onward.collect());
+    }
+    let size = edges.len() + edges.iter().map(Vec::len).sum::<usize>();
+    machine.charge(size) && !has_rising_cycle(&edges, PATIENCE * size)
+}
+
+/// Each `(y, c)` with `x + c <= y`.
+fn successors(machine: &mut Machine, x: Unknown) -> Vec<(Unknown, i128)> {
+    let mut found = Vec::new();
+    for propagator in x.propagators(machine).collect::<Vec<_>>() {
+        if matches!(propagator.kind(), Kind::Precedence | Kind::Offset) {
+            let (first, second, offset) = super::pairs::parts(machine, propagator);
+            found.extend((first == x).then_some((second, offset.into())));
+            found.extend((second == x && propagator.kind() == Kind::Offset).then_some((first, (-offset).into())));
+        } else if propagator.kind() == Kind::Linear
+            && let (Rule::Linear { relation, coefficients, constant }, operands) = propagator.describe(machine)
+            && operands.len() <= 8
+        {
+            let signs: &[i64] = match relation {
+                Relation::Equals => &[1, -1],
+                Relation::AtMost => &[1],
+                Relation::Differs => &[],
+            };
+            for &sign in signs {
+                let terms = coefficients.iter().map(|&coefficient| i128::from(coefficient) * i128::from(sign));
+                let terms: Vec<(i128, Word)> = terms.zip(operands.iter().copied()).collect();
+                found.extend(implied(machine, x, &terms, constant * i128::from(sign)));
+            }
+        }
+    }
+    found
+}
+
+/// What `x - y + others + constant <= 0` says of each such `y`, with the others at their least.
+fn implied(machine: &Machine, x: Unknown, terms: &[(i128, Word)], constant: i128) -> Vec<(Unknown, i128)> {
+    use super::interval::Interval;
+    let unknown = |word: Word| word.is_var().then(|| Unknown::find(machine, word)).flatten();
+    let Some(own) = terms.iter().position(|&(coefficient, word)| coefficient == 1 && unknown(word) == Some(x)) else {
+        return Vec::new();
+    };
+    let bounds = |word: Word| match machine.as_int(word) {
+        Some(value) => Interval::between(value, value),
+        None => unknown(word).map_or(Interval::ALL, |unknown| unknown.bounds(machine)),
+    };
+    let edge = |to: usize| {
+        let others = terms.iter().enumerate().filter(|&(at, _)| at != own && at != to);
+        let rest =
+            others.fold(Interval::point(constant), |sum, (_, term)| sum + Interval::point(term.0) * bounds(term.1));
+        Some((unknown(terms[to].1)?, i64::try_from(rest.low).ok()?.into()))
+    };
+    (0..terms.len()).filter(|&to| terms[to].0 == -1).filter_map(edge).collect()
+}
+
+/// Bellman and Ford's longest paths: one with as many edges as there are nodes has gone round a cycle that rises.
+fn has_rising_cycle(edges: &[Vec<(usize, i128)>], mut budget: usize) -> bool {
+    let mut paths = vec![(0_i128, 0_usize); edges.len()];
+    let (mut queue, mut is_queued) = (VecDeque::from_iter(0..edges.len()), vec![true; edges.len()]);
+    while let Some(from) = queue.pop_front().filter(|_| budget > 0) {
+        is_queued[from] = false;
+        budget = budget.saturating_sub(1 + edges[from].len());
+        for &(to, distance) in &edges[from] {
+            let (length, steps) = (paths[from].0 + distance, paths[from].1 + 1);
+            if length > paths[to].0 {
+                if steps >= edges.len() {
+                    return true;
+                }
+                paths[to] = (length, steps);
+                if !std::mem::replace(&mut is_queued[to], true) {
+                    queue.push_back(to);
+                }
+            }
+        }
+    }
+    false
+}

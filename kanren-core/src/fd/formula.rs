@@ -1,0 +1,210 @@
+//! The constant trees that `fd!` compiles to, and their values. Operands go by their positions.
+//!
+//! Negations have been pushed down into the comparisons. One that divides by zero is false, and so is its opposite.
+
+use super::interval::Interval;
+
+/// How a sum compares with zero.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Relation {
+    /// `==`
+    Equals,
+    /// `!=`
+    Differs,
+    /// `<=`
+    AtMost,
+}
+
+/// A condition on integers.
+#[derive(PartialEq, Eq, Hash, Debug)]
+pub enum Formula {
+    /// The sum is in this relation to zero.
+    Compare(Relation, Sum),
+    /// `&&`
+    And(&'static [Formula]),
+    /// `||`
+    Or(&'static [Formula]),
+}
+
+/// Factors with their coefficients, and a constant.
+#[derive(PartialEq, Eq, Hash, Debug)]
+pub struct Sum(pub &'static [(i64, Factor)], pub i128);
+
+/// What a sum adds up.
+#[derive(PartialEq, Eq, Hash, Debug)]
+pub enum Factor {
+    /// The operand at this position.
+    Operand(usize),
+    /// `abs(x)`
+    Abs(Sum),
+    /// `x * x`
+    Square(Sum),
+    /// An operation on two sums.
+    Apply(Operator, Sum, Sum),
+}
+
+/// The operations on two integers that are not linear.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Operator {
+    /// `*`
+    Multiply,
+    /// `/`
+    Divide,
+    /// `%`
+    Remainder,
+    /// `min`
+    Min,
+    /// `max`
+    Max,
+}
+
+/// Why an expression has no value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum NoValue {
+    ZeroDivisor,
+    /// An operand is not known, or a result does not fit even in `i128`.
+    Undecided,
+}
+
+impl Relation {
+    #[inline(always)]
+    pub(super) fn holds(self, sum: i128) -> bool {
+        match self {
+            Self::Equals => sum == 0,
+            Self::Differs => sum != 0,
+            Self::AtMost => sum <= 0,
+        }
+    }
+
+    /// Whether it holds for all the values of `sum` or for none.
+    #[inline(always)]
+    fn verdict(self, sum: Interval) -> Option<bool> {
+        match self {
+            Self::AtMost => (sum.high <= 0 || sum.low > 0).then_some(sum.high <= 0),
+            _ => (sum.is_point() || !sum.contains(0)).then_some(sum.contains(0) == (self == Self::Equals)),
+        }
+    }
+}
+
+impl Formula {
+    /// Whether it holds for these values, unless that is [`NoValue::Undecided`].
+    pub(super) fn holds(&self, operand: &impl Fn(usize) -> Option<i64>) -> Option<bool> {
+        self.combine(&|relation, sum| match sum.value(operand) {
+            Ok(sum) => Some(relation.holds(sum)),
+            Err(reason) => (reason == NoValue::ZeroDivisor).then_some(false),
+        })
+    }
+
+    /// Whether it holds for all values within these bounds or for none, if intervals can tell.
+    #[inline]
+    pub(super) fn verdict(&self, operand: &impl Fn(usize) -> Interval) -> Option<bool> {
+        self.combine(&|relation, sum| {
+            let mut is_total = true;
+            let Some(sum) = sum.bounds(operand, &mut is_total) else { return Some(false) };
+            relation.verdict(sum).filter(|&holds| is_total || !holds)
+        })
+    }
+
+    /// Three-valued logic over the verdicts on the comparisons.
+    fn combine(&self, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
+        let (parts, decisive) = match self {
+            Self::Compare(relation, sum) => return compare(*relation, sum),
+            Self::And(parts) => (parts, false),
+            Self::Or(parts) => (parts, true),
+        };
+        let mut verdict = Some(!decisive);
+        for part in *parts {
+            match part.combine(compare) {
+                Some(holds) if holds == decisive => return Some(decisive),
+                Some(_) => {}
+                None => verdict = None,
+            }
+        }
+        verdict
+    }
+
+    /// Visits each mention of an operand.
+    pub(super) fn each_operand(&self, visit: &mut impl FnMut(usize)) {
+        match self {
+            Self::Compare(_, sum) => sum.each_operand(visit),
+            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.each_operand(visit)),
+        }
+    }
+}
+
+impl Sum {
+    pub(super) fn value(&self, operand: &impl Fn(usize) -> Option<i64>) -> Result<i128, NoValue> {
+        self.0.iter().try_fold(self.1, |sum, (coefficient, factor)| {
+            let term = factor.value(operand)?.checked_mul((*coefficient).into());
+            term.and_then(|term| sum.checked_add(term)).ok_or(NoValue::Undecided)
+        })
+    }
+
+    /// `None` if a divisor must be zero. Clears `is_total` if one may be.
+    #[inline]
+    pub(super) fn bounds(&self, operand: &impl Fn(usize) -> Interval, is_total: &mut bool) -> Option<Interval> {
+        self.0.iter().try_fold(Interval::point(self.1), |sum, (coefficient, factor)| {
+            let factor =
+                if let Factor::Operand(at) = factor { operand(*at) } else { factor.bounds(operand, is_total)? };
+            Some(match coefficient {
+                1 => sum + factor,
+                -1 => sum - factor,
+                _ => sum + factor * Interval::point((*coefficient).into()),
+            })
+        })
+    }
+
+    fn each_operand(&self, visit: &mut impl FnMut(usize)) {
+        for (_, factor) in self.0 {
+            match factor {
+                Factor::Operand(at) => visit(*at),
+                Factor::Abs(sum) | Factor::Square(sum) => sum.each_operand(visit),
+                Factor::Apply(_, left, right) => [left, right].iter().for_each(|sum| sum.each_operand(visit)),
+            }
+        }
+    }
+}
+
+impl Factor {
+    pub(super) fn value(&self, operand: &impl Fn(usize) -> Option<i64>) -> Result<i128, NoValue> {
+        match self {
+            Self::Operand(at) => operand(*at).map(i128::from),
+            Self::Abs(sum) => sum.value(operand)?.checked_abs(),
+            Self::Square(sum) => sum.value(operand)?.checked_pow(2),
+            Self::Apply(operator, left, right) => match (operator, left.value(operand)?, right.value(operand)?) {
+                (Operator::Divide | Operator::Remainder, _, 0) => return Err(NoValue::ZeroDivisor),
+                (Operator::Multiply, left, right) => left.checked_mul(right),
+                (Operator::Divide, left, right) => left.checked_div(right),
+                (Operator::Remainder, left, right) => left.checked_rem(right),
+                (Operator::Min, left, right) => Some(left.min(right)),
+                (Operator::Max, left, right) => Some(left.max(right)),
+            },
+        }
+        .ok_or(NoValue::Undecided)
+    }
+
+    /// As [`Sum::bounds`].
+    #[inline(never)]
+    pub(super) fn bounds(&self, operand: &impl Fn(usize) -> Interval, is_total: &mut bool) -> Option<Interval> {
+        let bounds = match self {
+            Self::Operand(at) => operand(*at),
+            Self::Abs(sum) => sum.bounds(operand, is_total)?.abs(),
+            Self::Square(sum) => {
+                let magnitude = sum.bounds(operand, is_total)?.abs();
+                magnitude * magnitude
+            }
+            Self::Apply(operator, left, right) => {
+                let (left, right) = (left.bounds(operand, is_total)?, right.bounds(operand, is_total)?);
+                *is_total &= !(matches!(operator, Operator::Divide | Operator::Remainder) && right.contains(0));
+                match operator {
+                    Operator::Multiply => left * right,
+                    Operator::Divide => left.quotient(right),
+                    Operator::Remainder => left.remainder(right),
+                    Operator::Min => left.min(right),
+                    Operator::Max => left.max(right),
+                }
+            }
+        };
+        (!bounds.is_empty()).then_some(bounds)
+    }
+}

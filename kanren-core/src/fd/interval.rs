@@ -1,0 +1,209 @@
+//! Interval arithmetic, wide enough that no result on `i64`s is rounded.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+/// An end this far out stands for infinity.
+pub(crate) const INFINITY: i128 = 1 << 125;
+
+/// The integers from `low` to `high`. An operation gives an interval that holds every possible result.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Interval {
+    pub(crate) low: i128,
+    pub(crate) high: i128,
+}
+
+impl Interval {
+    pub(crate) const ALL: Self = Self { low: -INFINITY, high: INFINITY };
+    pub(crate) const EMPTY: Self = Self { low: 1, high: 0 };
+    pub(crate) const I64: Self = Self { low: i64::MIN as i128, high: i64::MAX as i128 };
+
+    /// Ends that are too far out are rounded outward.
+    #[inline(always)]
+    pub(crate) fn new(low: i128, high: i128) -> Self {
+        Self { low: low.clamp(-INFINITY, INFINITY - 1), high: high.clamp(1 - INFINITY, INFINITY) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn between(low: i64, high: i64) -> Self {
+        Self { low: low.into(), high: high.into() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn point(value: i128) -> Self {
+        Self::new(value, value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_least(low: i128) -> Self {
+        Self::new(low, INFINITY)
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_most(high: i128) -> Self {
+        Self::new(-INFINITY, high)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(self) -> bool {
+        self.low > self.high
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_point(self) -> bool {
+        self.low == self.high
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_bounded(self) -> bool {
+        self.low > -INFINITY && self.high < INFINITY
+    }
+
+    #[inline(always)]
+    pub(crate) fn contains(self, value: i128) -> bool {
+        self.low <= value && value <= self.high
+    }
+
+    #[inline(always)]
+    pub(crate) fn meet(self, other: Self) -> Self {
+        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
+    }
+
+    /// Whether some member is an `i64`.
+    pub(crate) fn fits(self) -> bool {
+        !self.meet(Self::I64).is_empty()
+    }
+
+    /// Takes in all the integers past an end of `i64` if it has any of them.
+    pub(crate) fn widened(self) -> Self {
+        let Self { low: min, high: max } = Self::I64;
+        Self {
+            low: if self.low < min { -INFINITY } else { self.low.min(max + 1) },
+            high: if self.high > max { INFINITY } else { self.high.max(min - 1) },
+        }
+    }
+
+    /// The least interval that holds both.
+    pub(crate) fn hull(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self { low: self.low.min(other.low), high: self.high.max(other.high) },
+        }
+    }
+
+    pub(crate) fn min(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.min(other.high) }
+    }
+
+    pub(crate) fn max(self, other: Self) -> Self {
+        -(-self).min(-other)
+    }
+
+    pub(crate) fn abs(self) -> Self {
+        Self { low: self.low.max(-self.high).max(0), high: self.high.max(-self.low) }
+    }
+
+    /// The members whose absolute value is in `magnitude`.
+    pub(crate) fn with_magnitude(self, magnitude: Self) -> Self {
+        let magnitude = magnitude.meet(Self::at_least(0));
+        self.meet(magnitude).hull(self.meet(-magnitude))
+    }
+
+    /// The square roots of the members, taken as not negative.
+    pub(crate) fn roots(self) -> Self {
+        if self.high < 0 {
+            return Self::EMPTY;
+        }
+        let low = if self.low > 0 { (self.low - 1).isqrt() + 1 } else { 0 };
+        Self { low, high: if self.high == INFINITY { INFINITY } else { self.high.isqrt() } }
+    }
+
+    /// Joins what `part` gives for the positive members and, mirrored, for the negative ones.
+    fn by_sign(self, within: Self, part: impl Fn(Self) -> Self) -> Self {
+        let positive = |side: Self| Some(side.meet(Self::at_least(1))).filter(|side| !side.is_empty());
+        let [right, left] = [self, -self].map(|side| positive(side).map_or(Self::EMPTY, &part));
+        right.meet(within).hull((-left).meet(within))
+    }
+
+    /// `self / divisor`, truncated. Empty if the divisor can only be zero.
+    pub(crate) fn quotient(self, divisor: Self) -> Self {
+        divisor.by_sign(Self::ALL, |divisor| {
+            let highest = |high: i128| match high {
+                INFINITY => INFINITY,
+                0.. => high / divisor.low,
+                _ => high / divisor.high,
+            };
+            Self { low: -highest(-self.low), high: highest(self.high) }
+        })
+    }
+
+    /// `self % divisor`. Empty if the divisor can only be zero.
+    pub(crate) fn remainder(self, divisor: Self) -> Self {
+        let quotient = self.quotient(divisor);
+        if quotient.is_empty() {
+            return quotient;
+        }
+        let limit = divisor.largest_remainder();
+        let signed = Self { low: self.low.clamp(-limit, 0), high: self.high.clamp(0, limit) };
+        if quotient.is_point() { signed.meet(self - quotient * divisor) } else { signed }
+    }
+
+    /// The largest magnitude of a remainder, when this is the divisor.
+    pub(crate) fn largest_remainder(self) -> i128 {
+        (self.abs() - Self::point(1)).high.max(0)
+    }
+
+    /// The members that give one of `product` when multiplied by one of `other`.
+    pub(crate) fn factors(self, product: Self, other: Self) -> Self {
+        if product.contains(0) && other.contains(0) {
+            return self;
+        }
+        other.by_sign(self, |other| {
+            let highest = |high: i128| match high {
+                INFINITY => INFINITY,
+                0.. => high / other.low,
+                _ => high.div_euclid(other.high),
+            };
+            Self { low: -highest(-product.low), high: highest(product.high) }
+        })
+    }
+}
+
+impl Neg for Interval {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { low: -self.high, high: -self.low }
+    }
+}
+
+impl Add for Interval {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let low = if self.low.min(other.low) == -INFINITY { -INFINITY } else { self.low + other.low };
+        let high = if self.high.max(other.high) == INFINITY { INFINITY } else { self.high + other.high };
+        Self::new(low, high)
+    }
+}
+
+impl Sub for Interval {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl Mul for Interval {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        let [a, b] = [self.low, self.high].map(|end| end.saturating_mul(other.low));
+        let [c, d] = [self.low, self.high].map(|end| end.saturating_mul(other.high));
+        Self::new(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
+    }
+}

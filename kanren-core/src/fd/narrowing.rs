@@ -1,0 +1,110 @@
+//! From what a formula must come to, back down to what its operands can be (the HC4 algorithm of Benhamou et al.).
+
+use super::formula::{Factor, Formula, Operator, Relation, Sum};
+use super::interval::{INFINITY, Interval};
+use super::ranges::Ranges;
+
+/// Narrows the bounds of the operands so that `sum` can be in `relation` to zero. `None` if it cannot.
+pub(super) fn narrow(relation: Relation, sum: &Sum, operands: &mut [Interval]) -> Option<()> {
+    let target = match relation {
+        Relation::Equals => Interval::point(0),
+        Relation::Differs => Interval::ALL,
+        Relation::AtMost => Interval::at_most(0),
+    };
+    narrow_sum(sum, target, operands)
+}
+
+/// A set that holds every value of the operand `at` for which `formula` can hold.
+pub(super) fn project(formula: &Formula, at: usize, operands: &[Interval]) -> Ranges {
+    match formula {
+        Formula::Compare(relation, sum) => {
+            let mut narrowed = operands.to_vec();
+            narrow(*relation, sum, &mut narrowed).map_or(Interval::EMPTY, |()| narrowed[at]).into()
+        }
+        Formula::And(parts) => (parts.iter())
+            .fold(operands[at].into(), |common: Ranges, part| common.meet(project(part, at, operands).parts())),
+        Formula::Or(parts) => (parts.iter())
+            .filter(|part| part.verdict(&|at| operands[at]) != Some(false))
+            .flat_map(|part| project(part, at, operands).parts().to_vec())
+            .collect(),
+    }
+}
+
+fn bounds(sum: &Sum, operands: &[Interval]) -> Option<Interval> {
+    sum.bounds(&|at| operands[at], &mut true)
+}
+
+fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<()> {
+    (!target.is_empty()).then_some(())?;
+    // Each factor's bounds, and those of the sum of all that comes before it.
+    let (mut terms, mut before) = (Vec::with_capacity(sum.0.len()), Interval::point(sum.1));
+    for (coefficient, factor) in sum.0 {
+        let own = factor.bounds(&|at| operands[at], &mut true)?;
+        terms.push((own, before));
+        before = before + own * Interval::point((*coefficient).into());
+    }
+    (!before.meet(target).is_empty()).then_some(())?;
+    let mut rest = target;
+    for ((coefficient, factor), (own, before)) in sum.0.iter().zip(terms).rev() {
+        let coefficient = Interval::point((*coefficient).into());
+        narrow_factor(factor, own.factors(rest - before, coefficient), operands)?;
+        rest = rest - own * coefficient;
+    }
+    Some(())
+}
+
+fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -> Option<()> {
+    (!target.is_empty()).then_some(())?;
+    match factor {
+        Factor::Operand(at) => {
+            operands[*at] = operands[*at].meet(target);
+            (!operands[*at].is_empty()).then_some(())
+        }
+        Factor::Abs(sum) => narrow_sum(sum, bounds(sum, operands)?.with_magnitude(target), operands),
+        Factor::Square(sum) => narrow_sum(sum, bounds(sum, operands)?.with_magnitude(target.roots()), operands),
+        Factor::Apply(operator, left, right) => {
+            let (x, y) = (bounds(left, operands)?, bounds(right, operands)?);
+            let [x, y] = match operator {
+                Operator::Multiply => [x.factors(target, y), y.factors(target, x)],
+                Operator::Divide => of_quotient(x, y, target),
+                Operator::Remainder => of_remainder(x, y, target),
+                Operator::Min => of_minimum(x, y, target),
+                Operator::Max => of_minimum(-x, -y, -target).map(|side| -side),
+            };
+            narrow_sum(left, x, operands)?;
+            narrow_sum(right, y, operands)
+        }
+    }
+}
+
+fn of_minimum(x: Interval, y: Interval, minimum: Interval) -> [Interval; 2] {
+    [y, x].map(|other| if other.low > minimum.high { minimum } else { Interval::at_least(minimum.low) })
+}
+
+fn of_quotient(dividend: Interval, divisor: Interval, quotient: Interval) -> [Interval; 2] {
+    // The dividend is the product plus a remainder of its own sign.
+    let (product, slack) = (quotient * divisor, divisor.largest_remainder());
+    let remainder = Interval::new(if product.low > 0 { 0 } else { -slack }, if product.high < 0 { 0 } else { slack });
+    let (size, times) = (dividend.abs(), quotient.abs());
+    let least = size.quotient(times + Interval::point(1)).low + 1;
+    let most = if times.low > 0 { size.quotient(times).high } else { INFINITY };
+    [product + remainder, divisor.with_magnitude(Interval::new(least, most))]
+}
+
+fn of_remainder(dividend: Interval, divisor: Interval, remainder: Interval) -> [Interval; 2] {
+    let size = divisor.abs();
+    let raised = |low: i128, remainder: Interval| {
+        let low = if remainder.low > 0 { low.max(remainder.low) } else { low };
+        if !size.is_point() || size.low == 0 || low == -INFINITY {
+            return low;
+        }
+        // Goes on to where the remainder next comes into range, or starts again.
+        match low % size.low {
+            now if now < remainder.low => low + remainder.low - now,
+            now if now > remainder.high => low - now + if low < 0 { 1 } else { size.low },
+            _ => low,
+        }
+    };
+    let dividend = Interval::new(raised(dividend.low, remainder), -raised(-dividend.high, -remainder));
+    [dividend, divisor.with_magnitude(Interval::at_least(remainder.abs().low + 1))]
+}

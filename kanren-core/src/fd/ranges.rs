@@ -1,0 +1,98 @@
+//! Sets of integers, as sorted intervals.
+
+use super::interval::{INFINITY, Interval};
+
+/// The intervals are not empty, and have gaps between them.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub(crate) struct Ranges(Vec<Interval>);
+
+impl Ranges {
+    pub(crate) fn parts(&self) -> &[Interval] {
+        &self.0
+    }
+
+    /// Every integer but these.
+    pub(crate) fn without_all(mut values: Vec<i64>) -> Self {
+        values.sort_unstable();
+        let lows = [-INFINITY].into_iter().chain(values.iter().map(|&value| i128::from(value) + 1));
+        let highs = values.iter().map(|&value| i128::from(value) - 1).chain([INFINITY]);
+        lows.zip(highs).map(|(low, high)| Interval { low, high }).collect()
+    }
+
+    /// The positions of the ones in `bits`.
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        ones(bits).map(|value| Interval::point(value.into())).collect()
+    }
+
+    pub(crate) fn bounds(&self) -> Interval {
+        match (self.0.first(), self.0.last()) {
+            (Some(first), Some(last)) => Interval { low: first.low, high: last.high },
+            _ => Interval::EMPTY,
+        }
+    }
+
+    /// How many members a bounded set has.
+    pub(crate) fn size(&self) -> i128 {
+        self.0.iter().map(|part| part.high - part.low + 1).sum()
+    }
+
+    pub(crate) fn contains(&self, value: i128) -> bool {
+        self.0.get(self.0.partition_point(|part| part.high < value)).is_some_and(|part| part.low <= value)
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = i128> {
+        self.0.iter().flat_map(|part| part.low..=part.high)
+    }
+
+    pub(crate) fn shifted(&self, offset: i128) -> Self {
+        Self(self.0.iter().map(|&part| part + Interval::point(offset)).collect())
+    }
+
+    /// The members that are also in the sorted intervals of `other`.
+    pub(crate) fn meet(&self, other: &[Interval]) -> Self {
+        let (mut common, mut left, mut right) = (Vec::with_capacity(self.0.len() + 1), self.parts(), other);
+        while let ([first, after_first @ ..], [second, after_second @ ..]) = (left, right) {
+            common.extend(Some(first.meet(*second)).filter(|part| !part.is_empty()));
+            if first.high < second.high { left = after_first } else { right = after_second }
+        }
+        Self(common)
+    }
+
+    /// As [`Interval::widened`].
+    pub(crate) fn widened(self) -> Self {
+        let fits = self.bounds().meet(Interval::I64) == self.bounds();
+        if fits { self } else { self.0.into_iter().map(Interval::widened).collect() }
+    }
+}
+
+impl From<Interval> for Ranges {
+    fn from(interval: Interval) -> Self {
+        Self(if interval.is_empty() { Vec::new() } else { vec![interval] })
+    }
+}
+
+/// The union of any intervals.
+impl FromIterator<Interval> for Ranges {
+    fn from_iter<I: IntoIterator<Item = Interval>>(intervals: I) -> Self {
+        let mut parts: Vec<Interval> = intervals.into_iter().filter(|part| !part.is_empty()).collect();
+        parts.sort_unstable_by_key(|part| part.low);
+        parts.dedup_by(|next, kept| {
+            let touches = next.low <= kept.high + 1;
+            if touches {
+                kept.high = kept.high.max(next.high);
+            }
+            touches
+        });
+        Self(parts)
+    }
+}
+
+/// The positions of the ones in `bits`, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

@@ -1,0 +1,79 @@
+//! The public relations.
+
+use std::any::Any;
+
+use super::agenda::solve;
+use super::optimize::optimize;
+use super::pending::Demand;
+use crate::machine::Word;
+use crate::search::{Body, Capture, Goal, Search, Step, relations};
+use crate::term::{Site, Term};
+
+fn post(search: &mut Search, demand: Demand, terms: [Word; 3]) -> Step {
+    Step::when(solve(search, |machine| demand.post(machine, terms)))
+}
+
+relations! {
+    /// The integers of the list `xs` all differ.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|x: i64, y: i64| { fd!([x, y] in 1..=3); fd::distinct([x, y, 2]) });
+    /// assert_eq!(query.to_vec().unwrap(), [(1, 3), (3, 1)]);
+    /// ```
+    pub fn distinct(xs) |search| post(search, Demand::Distinct, [xs, Word::NIL, Word::NIL]);
+
+    /// The integers of the list `xs` add up to `total`.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|x: i64| fd::sum([1, x, x], 9)).to_vec().unwrap(), [4]);
+    /// ```
+    pub fn sum(xs, total) |search| post(search, Demand::Sum, [xs, total, Word::NIL]);
+
+    /// `x` is the integer at position `i` of the list `xs`, counting from 0.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|i: usize| fd::element(i, [7, 9, 7], 7)).to_vec().unwrap(), [0, 2]);
+    /// ```
+    pub fn element(i, xs, x) |search| post(search, Demand::Element, [xs, i, x]);
+
+    /// Tries every value of the variables in `xs`, at any depth: smallest domain first, and lowest value first.
+    ///
+    /// A query labels its answers by itself. Use this where a later goal needs values, or to have an answer for each
+    /// labelling of variables that are not shown. A variable that has no bounds yet is labelled at the end of the
+    /// branch; if it has none then, the error is [`Unbound`](crate::ErrorKind::Unbound).
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|q: String| fresh!(|n| {
+    ///     fd!(n in 1..=3);
+    ///     fd::label([n]);
+    ///     project!(|n: usize| q == { "*".repeat(n) });
+    /// }));
+    /// assert_eq!(query.to_vec().unwrap(), ["*", "**", "***"]);
+    /// ```
+    pub fn label(xs) |search| search.jump(super::label::label, [xs]);
+
+    /// Gives the variables in `xs` one labelling for which `cost` is least.
+    ///
+    /// It searches where it stands, so the constraints must come before it. If a limit stops it, the error has the
+    /// [best labelling so far](crate::Error::best_labelling).
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|x: i64, cost: i64| { fd!(x in -9..=9 && cost == x * x - 6 * x); fd::minimize(cost, [x]) });
+    /// assert_eq!(query.to_vec().unwrap(), [(3, -9)]);
+    /// ```
+    pub fn minimize(cost, xs) |search| optimize(search, [cost, xs], 1);
+
+    /// As [`minimize`], for the greatest `cost`.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|x: i64| { fd!(x * x <= 1_000_000_000); fd::maximize(x, [x]) });
+    /// assert_eq!(query.to_vec().unwrap(), [31_622]);
+    /// ```
+    pub fn maximize(cost, xs) |search| optimize(search, [cost, xs], -1);
+}

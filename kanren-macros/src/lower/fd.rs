@@ -1,0 +1,191 @@
+//! Lowering `fd!`. Each condition joined by `&&` becomes a test of its own, which posts it.
+
+use proc_macro2::{Span, TokenStream};
+
+use super::Lowering;
+use super::formula::{Factor, Formula, Sum};
+use super::term::Place;
+use crate::ir::{Goal, Literal, Term};
+use crate::syntax::ast;
+use crate::syntax::fd::{Comparison, Expression, Kind};
+use crate::tokens::code;
+
+/// The engine keeps the operands of a formula that is not linear in one tuple.
+const MAX_OPERANDS: usize = 255;
+
+impl Lowering<'_> {
+    pub(super) fn integer_goal(&mut self, condition: &Expression) -> Goal {
+        let (span, mut goals) = (condition.span, Vec::new());
+        let goal = match &condition.kind {
+            Kind::And(parts) => Goal::All(parts.iter().map(|part| self.integer_goal(part)).collect()),
+            Kind::InRange { subject, ends, is_inclusive } => {
+                let mut args = vec![self.subject(subject, &mut goals)];
+                args.extend(
+                    ends.iter().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, &mut goals))),
+                );
+                self.posting(code!(__k::fd::within(__search, __words, #is_inclusive)), args, span)
+            }
+            Kind::InList(subject, list) => {
+                let args = vec![self.subject(subject, &mut goals), self.term(list, Place::Argument)];
+                self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &args[1]);
+                self.posting(code!(__k::fd::among(__search, __words)), args, span)
+            }
+            _ => {
+                let mut operands = Vec::new();
+                let formula = self.formula(condition, &mut operands);
+                self.post(&formula, operands, span)
+            }
+        };
+        goals.push(goal);
+        self.after_evaluations(|_| Goal::All(goals))
+    }
+
+    fn post(&mut self, formula: &Formula, operands: Vec<Term>, span: Span) -> Goal {
+        let call = if let Formula::Compare(relation, sum @ Sum { constant, .. }) = formula
+            && let Some(coefficients) = sum.coefficients(operands.len())
+        {
+            code!(__k::fd::linear(__search, __words, #relation, &[#(#coefficients),*], #constant))
+        } else {
+            if operands.len() > MAX_OPERANDS {
+                let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");
+                self.diagnostics.error(span, message);
+            }
+            code!(__k::fd::formula(__search, &__words, const { &#formula }))
+        };
+        self.posting(call, operands, span)
+    }
+
+    fn posting(&self, call: TokenStream, args: Vec<Term>, span: Span) -> Goal {
+        let (site, count) = (self.site(span, &[]), args.len());
+        let function = code! {
+            (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __k::fd::blame(__search, &#site))
+        };
+        Goal::Test { function, args }
+    }
+
+    /// The left side of `in`, which may be a list.
+    fn subject(&mut self, subject: &Expression, goals: &mut Vec<Goal>) -> Term {
+        let Kind::Term(term) = &subject.kind else { return self.named(subject, goals) };
+        let term = self.term(term, Place::Argument);
+        self.check_integers(&term, subject.span);
+        term
+    }
+
+    fn check_integers(&mut self, term: &Term, span: Span) {
+        match (term, self.kind(term)) {
+            (Term::List(..), _) => term.children().into_iter().for_each(|part| self.check_integers(part, span)),
+            (Term::Var(..) | Term::Constant(_), Some(kind)) => {
+                self.checks.push(code!(@term.span().unwrap_or(span)=> __k::fd::integers({ #kind });));
+            }
+            _ => self.check_integer(term, span),
+        }
+    }
+
+    fn check_integer(&mut self, term: &Term, span: Span) {
+        match term {
+            Term::Var(..) | Term::Constant(_) => self.check(Some(code!(__k::of::<i64>())), term),
+            Term::Blank | Term::Literal(Literal::Int(_), _) => {}
+            _ => self.diagnostics.error(term.span().unwrap_or(span), "expected an integer; `fd!` works only on those"),
+        }
+    }
+
+    /// A term for the expression: itself, or a new variable that one more of `goals` makes equal to it.
+    fn named(&mut self, expression: &Expression, goals: &mut Vec<Goal>) -> Term {
+        let (mut operands, span) = (Vec::new(), expression.span);
+        let sum = self.sum(expression, &mut operands);
+        match (&sum.terms[..], i64::try_from(sum.constant)) {
+            ([], Ok(value)) => return Term::Literal(Literal::Int(value), span),
+            ([(1, Factor::Operand(0))], Ok(0)) => return operands.remove(0),
+            _ => {}
+        }
+        let value = Term::Var(self.scope.hidden("value"), span);
+        let formula = Formula::compare(Comparison::Equal, Sum::of(Factor::Operand(operands.len())), sum);
+        operands.push(value.clone());
+        goals.push(self.post(&formula, operands, span));
+        value
+    }
+
+    fn formula(&mut self, condition: &Expression, operands: &mut Vec<Term>) -> Formula {
+        let mut all = |parts: &[Expression]| parts.iter().map(|part| self.formula(part, operands)).collect();
+        match &condition.kind {
+            Kind::And(parts) => Formula::And(all(parts)),
+            Kind::Or(parts) => Formula::Or(all(parts)),
+            Kind::Not(inner) => self.formula(inner, operands).negated(),
+            Kind::Compare(comparison, sides) => {
+                Formula::compare(*comparison, self.sum(&sides[0], operands), self.sum(&sides[1], operands))
+            }
+            Kind::InRange { subject, ends, is_inclusive } => {
+                let subjects = self.subjects(subject, operands);
+                let comparisons =
+                    [Comparison::AtLeast, if *is_inclusive { Comparison::AtMost } else { Comparison::Less }];
+                let mut parts = Vec::new();
+                for (comparison, end) in comparisons.into_iter().zip(&**ends) {
+                    let Some(end) = end.as_ref().map(|end| self.sum(end, operands)) else { continue };
+                    parts.extend(subjects.iter().map(|x| Formula::compare(comparison, x.clone(), end.clone())));
+                }
+                Formula::And(parts)
+            }
+            Kind::InList(subject, ast::Term::List { items, tail: None, span }) => {
+                let subjects = self.subjects(subject, operands);
+                let items: Vec<Sum> = items.iter().map(|item| self.operand(item, *span, operands)).collect();
+                let equals = |x: &Sum, item: &Sum| Formula::compare(Comparison::Equal, x.clone(), item.clone());
+                let is_among = |x| Formula::Or(items.iter().map(|item| equals(x, item)).collect());
+                Formula::And(subjects.iter().map(is_among).collect())
+            }
+            other => {
+                let message = if let Kind::InList(..) = other {
+                    "under `||` or `!`, the list after `in` must be written out, as in `x in [1, 3, 4]`"
+                } else {
+                    "expected a condition, but this is an integer; compare it, as in `x + 1 == y` or `!(x in 1..=9)`"
+                };
+                self.diagnostics.error(condition.span, message);
+                Formula::And(Vec::new())
+            }
+        }
+    }
+
+    /// The left side of an `in` under `||` or `!`.
+    fn subjects(&mut self, subject: &Expression, operands: &mut Vec<Term>) -> Vec<Sum> {
+        match &subject.kind {
+            Kind::Term(ast::Term::List { items, tail: None, span }) => {
+                items.iter().map(|item| self.operand(item, *span, operands)).collect()
+            }
+            _ => vec![self.sum(subject, operands)],
+        }
+    }
+
+    fn sum(&mut self, expression: &Expression, operands: &mut Vec<Term>) -> Sum {
+        match &expression.kind {
+            Kind::Term(term) => self.operand(term, expression.span, operands),
+            Kind::Sum(terms) => {
+                terms.iter().fold(Sum::default(), |sum, (sign, term)| sum.plus(self.sum(term, operands).times(*sign)))
+            }
+            Kind::Abs(inner) => Sum::of(Factor::Abs(self.sum(inner, operands))),
+            Kind::Apply(operator, sides) => {
+                self.sum(&sides[0], operands).apply(*operator, self.sum(&sides[1], operands))
+            }
+            _ => {
+                let message = "expected an integer, but this is a condition; to count it, write \
+                    `b == 1 && condition || b == 0 && !(condition)`";
+                self.diagnostics.error(expression.span, message);
+                Sum::default()
+            }
+        }
+    }
+
+    fn operand(&mut self, term: &ast::Term, span: Span, operands: &mut Vec<Term>) -> Sum {
+        let term = self.term(term, Place::Argument);
+        self.check_integer(&term, span);
+        let known = match term {
+            Term::Literal(Literal::Int(value), _) => return Sum::constant(value),
+            Term::Var(var, _) => {
+                operands.iter().position(|known| matches!(known, Term::Var(other, _) if *other == var))
+            }
+            _ => None,
+        };
+        Sum::of(Factor::Operand(known.unwrap_or_else(|| {
+            operands.push(term);
+            operands.len() - 1
+        })))
+    }
+}

@@ -1,0 +1,150 @@
+//! The normal form of `fd!`: linear parts are collected into sums, and every comparison is of a sum with zero.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident};
+
+use crate::syntax::fd::{Comparison, Operator};
+use crate::tokens::code;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Relation {
+    Equals,
+    Differs,
+    AtMost,
+}
+
+pub enum Formula {
+    Compare(Relation, Sum),
+    And(Vec<Formula>),
+    Or(Vec<Formula>),
+}
+
+#[derive(Clone, PartialEq, Default)]
+pub struct Sum {
+    pub terms: Vec<(i64, Factor)>,
+    pub constant: i128,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Factor {
+    Operand(usize),
+    Abs(Sum),
+    Square(Sum),
+    Apply(Operator, Sum, Sum),
+}
+
+/// Folding keeps constants below this, so that no source is long enough to overflow a sum of them.
+const MAX_CONSTANT: u128 = 1 << 100;
+
+impl Formula {
+    pub fn compare(comparison: Comparison, left: Sum, right: Sum) -> Self {
+        let (relation, less, more, gap) = match comparison {
+            Comparison::Equal => (Relation::Equals, left, right, 0),
+            Comparison::Unequal => (Relation::Differs, left, right, 0),
+            Comparison::AtMost => (Relation::AtMost, left, right, 0),
+            Comparison::Less => (Relation::AtMost, left, right, 1),
+            Comparison::AtLeast => (Relation::AtMost, right, left, 0),
+            Comparison::Greater => (Relation::AtMost, right, left, 1),
+        };
+        Self::Compare(relation, less.plus(more.times(-1)).plus(Sum::constant(gap)))
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Compare(Relation::Equals, sum) => Self::Compare(Relation::Differs, sum),
+            Self::Compare(Relation::Differs, sum) => Self::Compare(Relation::Equals, sum),
+            Self::Compare(Relation::AtMost, sum) => Self::compare(Comparison::Greater, sum, Sum::default()),
+            Self::And(parts) => Self::Or(parts.into_iter().map(Self::negated).collect()),
+            Self::Or(parts) => Self::And(parts.into_iter().map(Self::negated).collect()),
+        }
+    }
+}
+
+impl Sum {
+    pub fn constant(constant: i64) -> Self {
+        Self { terms: Vec::new(), constant: constant.into() }
+    }
+
+    pub fn of(factor: Factor) -> Self {
+        Self { terms: vec![(1, factor)], constant: 0 }
+    }
+
+    fn as_constant(&self) -> Option<i64> {
+        self.constant.try_into().ok().filter(|_| self.terms.is_empty())
+    }
+
+    /// A term that cancels out stays, with coefficient zero: it must still be an integer, and not divide by zero.
+    pub fn plus(mut self, other: Self) -> Self {
+        self.constant += other.constant;
+        for (coefficient, factor) in other.terms {
+            let like = self.terms.iter_mut().find(|term| term.1 == factor);
+            match like.and_then(|(own, _)| Some((own.checked_add(coefficient)?, own))) {
+                Some((sum, own)) => *own = sum,
+                None => self.terms.push((coefficient, factor)),
+            }
+        }
+        self
+    }
+
+    pub fn times(self, by: i64) -> Self {
+        let terms = self.terms.iter().map(|(coefficient, factor)| Some((coefficient.checked_mul(by)?, factor.clone())));
+        let constant = self.constant.checked_mul(by.into()).filter(|constant| constant.unsigned_abs() < MAX_CONSTANT);
+        match terms.collect::<Option<_>>().zip(constant) {
+            Some((terms, constant)) => Self { terms, constant },
+            None => Self::of(Factor::Apply(Operator::Multiply, Self::constant(by), self)),
+        }
+    }
+
+    pub fn apply(self, operator: Operator, other: Self) -> Self {
+        match (operator, self.as_constant(), other.as_constant()) {
+            (Operator::Multiply, Some(by), _) => other.times(by),
+            (Operator::Multiply, _, Some(by)) => self.times(by),
+            (Operator::Multiply, ..) if self == other => Self::of(Factor::Square(self)),
+            _ => Self::of(Factor::Apply(operator, self, other)),
+        }
+    }
+
+    /// The coefficient of each operand, if that is all there is to the sum.
+    pub fn coefficients(&self, operands: usize) -> Option<Vec<i64>> {
+        let coefficient = |at| Some(self.terms.iter().find(|term| term.1 == Factor::Operand(at))?.0);
+        (self.terms.len() == operands).then(|| (0..operands).map(coefficient).collect())?
+    }
+}
+
+impl ToTokens for Relation {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = format_ident!("{}", format!("{self:?}"));
+        tokens.extend(code!(__k::fd::Relation::#name));
+    }
+}
+
+impl ToTokens for Formula {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Compare(relation, sum) => code!(__k::fd::Formula::Compare(#relation, #sum)),
+            Self::And(parts) => code!(__k::fd::Formula::And(&[#(#parts),*])),
+            Self::Or(parts) => code!(__k::fd::Formula::Or(&[#(#parts),*])),
+        });
+    }
+}
+
+impl ToTokens for Sum {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (terms, constant) = (self.terms.iter().map(|(by, factor)| code!((#by, #factor))), self.constant);
+        tokens.extend(code!(__k::fd::Sum(&[#(#terms),*], #constant)));
+    }
+}
+
+impl ToTokens for Factor {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Operand(at) => code!(__k::fd::Factor::Operand(#at)),
+            Self::Abs(sum) => code!(__k::fd::Factor::Abs(#sum)),
+            Self::Square(sum) => code!(__k::fd::Factor::Square(#sum)),
+            Self::Apply(operator, left, right) => {
+                let name = format_ident!("{}", format!("{operator:?}"));
+                code!(__k::fd::Factor::Apply(__k::fd::Operator::#name, #left, #right))
+            }
+        });
+    }
+}

@@ -1,0 +1,253 @@
+//! The expressions of `fd!`, with Rust's precedence. `in` binds as a comparison does.
+
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
+
+use super::ast::{Literal, Term};
+use super::embedded::{macro_arguments, path};
+use super::{Cursor, Parsed, Parser};
+use crate::diagnostic::{Diagnostics, mistake};
+
+/// The most factors in a row. Each makes the tree one level deeper.
+const MAX_FACTORS: usize = 64;
+
+pub struct Expression {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub enum Kind {
+    Term(Term),
+    /// Each with its sign.
+    Sum(Vec<(i64, Expression)>),
+    Abs(Box<Expression>),
+    Apply(Operator, Box<[Expression; 2]>),
+    Compare(Comparison, Box<[Expression; 2]>),
+    InRange {
+        subject: Box<Expression>,
+        ends: Box<[Option<Expression>; 2]>,
+        is_inclusive: bool,
+    },
+    InList(Box<Expression>, Term),
+    Not(Box<Expression>),
+    And(Vec<Expression>),
+    Or(Vec<Expression>),
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Operator {
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+const COMPARISONS: [(&str, Comparison); 6] = [
+    ("==", Comparison::Equal),
+    ("!=", Comparison::Unequal),
+    ("<=", Comparison::AtMost),
+    (">=", Comparison::AtLeast),
+    ("<", Comparison::Less),
+    (">", Comparison::Greater),
+];
+
+impl Parser<'_> {
+    /// All of the input, as one expression.
+    pub fn integer_expression(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let expression = self.joined(input, "||")?;
+        input.finish(unexpected(input)).map(|()| expression)
+    }
+
+    fn joined(&mut self, input: &mut Cursor, operator: &str) -> Parsed<Expression> {
+        let (span, mut parts) = (input.span(), Vec::new());
+        while parts.is_empty() || input.eat(operator) {
+            parts.push(if operator == "||" { self.joined(input, "&&") } else { self.relation_between(input) }?);
+        }
+        let join = if operator == "||" { Kind::Or } else { Kind::And };
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Expression { kind: join(parts), span } })
+    }
+
+    fn relation_between(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let left = self.sum(input)?;
+        let span = left.span;
+        if input.eat_word("in") {
+            return Ok(Expression { kind: self.domain(Box::new(left), input)?, span });
+        }
+        let is_shift = input.at("<<") || input.at(">>");
+        let Some(&(_, comparison)) = COMPARISONS.iter().find(|(symbol, _)| !is_shift && input.eat(symbol)) else {
+            return Ok(left);
+        };
+        Ok(Expression { kind: Kind::Compare(comparison, Box::new([left, self.sum(input)?])), span })
+    }
+
+    fn domain(&mut self, subject: Box<Expression>, input: &mut Cursor) -> Parsed<Kind> {
+        if let Some(TokenTree::Group(group)) = input.peek()
+            && matches!(group.delimiter(), Delimiter::None | Delimiter::Parenthesis)
+            && has_range(group)
+        {
+            let group = group.clone();
+            input.advance();
+            return self.inside(&group, |parser, input| {
+                let domain = parser.domain(subject, input)?;
+                input.finish(unexpected(input)).map(|()| domain)
+            });
+        }
+        let usage = "expected a range or a list after `in`, as in `x in 1..=9` or `x in [1, 3, 4]`";
+        if input.is_empty() {
+            return mistake(input.span(), usage);
+        }
+        let low = (!input.at("..")).then(|| self.sum(input)).transpose()?;
+        if input.at("...") {
+            return mistake(input.span(), "a range that includes its end is written `..=`");
+        }
+        let is_inclusive = input.eat("..=");
+        if !is_inclusive && !input.eat("..") {
+            return match low {
+                Some(Expression { kind: Kind::Term(list), .. }) if !matches!(list, Term::Literal(..)) => {
+                    Ok(Kind::InList(subject, list))
+                }
+                low => mistake(low.map_or(input.span(), |low| low.span), usage),
+            };
+        }
+        let is_open = !is_inclusive && (input.is_empty() || ["&&", "||", ","].iter().any(|end| input.at(end)));
+        let high = (!is_open).then(|| self.sum(input)).transpose()?;
+        Ok(Kind::InRange { subject, ends: Box::new([low, high]), is_inclusive })
+    }
+
+    fn sum(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let (span, mut terms) = (input.span(), vec![(1, self.product(input)?)]);
+        while let Some((_, sign)) = [("+", 1), ("-", -1)].into_iter().find(|(symbol, _)| input.eat(symbol)) {
+            terms.push((sign, self.product(input)?));
+        }
+        Ok(if terms.len() == 1 { terms.remove(0).1 } else { Expression { kind: Kind::Sum(terms), span } })
+    }
+
+    fn product(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let operators = [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
+        let mut left = self.prefixed(input)?;
+        for _ in 0..MAX_FACTORS {
+            if input.at("**") {
+                return mistake(input.span(), NO_POWERS);
+            }
+            let Some((_, operator)) = operators.into_iter().find(|(symbol, _)| input.eat(symbol)) else {
+                return Ok(left);
+            };
+            left = Expression { span: left.span, kind: Kind::Apply(operator, Box::new([left, self.prefixed(input)?])) };
+        }
+        mistake(left.span, format!("this has more than {MAX_FACTORS} factors; name a part of it with a variable"))
+    }
+
+    fn prefixed(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let (span, mut sign, mut nots) = (input.span(), 1, 0);
+        while input.eat("!") {
+            nots += 1;
+        }
+        // The sign of a literal is its own, or `i64::MIN` could not be written.
+        while !matches!(input.peek_at(1), Some(TokenTree::Literal(_))) && input.eat("-") {
+            sign = -sign;
+        }
+        let mut expression = self.primary(input)?;
+        if sign < 0 {
+            expression = Expression { kind: Kind::Sum(vec![(sign, expression)]), span };
+        }
+        for _ in 0..nots.min(2 - nots % 2) {
+            expression = Expression { kind: Kind::Not(Box::new(expression)), span };
+        }
+        Ok(expression)
+    }
+
+    fn primary(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let (start, span) = (input.position, input.span());
+        if input.is_empty() {
+            return mistake(span, "expected an integer, a variable or a comparison, as in `fd!(x + 1 < y)`");
+        }
+        if let Some(group) = input.group(Delimiter::Parenthesis) {
+            return self.inside(&group, Self::integer_expression);
+        }
+        if let Some(fragment) = input.group(Delimiter::None) {
+            // One that is not an expression of `fd!` is Rust code.
+            let mut trial = Diagnostics::default();
+            let parsed =
+                Parser { diagnostics: &mut trial, depth: self.depth }.inside(&fragment, Parser::integer_expression);
+            if let (Ok(expression), 0) = (parsed, trial.error_count()) {
+                return Ok(expression);
+            }
+        } else if let Some(callee) = path(input)
+            && macro_arguments(input).is_none()
+            && let Some(arguments) = input.group(Delimiter::Parenthesis)
+        {
+            let name = if callee.is_name { callee.last.to_string() } else { String::new() };
+            return self.inside(&arguments, |parser, input| parser.function(&name, span, input));
+        }
+        input.position = start;
+        match self.term(input)? {
+            Term::Literal(Literal::Bool(holds), _) => {
+                Ok(Expression { kind: if holds { Kind::And(Vec::new()) } else { Kind::Or(Vec::new()) }, span })
+            }
+            term => Ok(Expression { kind: Kind::Term(term), span }),
+        }
+    }
+
+    fn function(&mut self, name: &str, span: Span, input: &mut Cursor) -> Parsed<Expression> {
+        let (operator, usage) = match name {
+            "abs" => (None, "`abs` takes one integer"),
+            "min" => (Some(Operator::Min), "`min` takes two integers"),
+            "max" => (Some(Operator::Max), "`max` takes two integers"),
+            "distinct" | "sum" | "element" | "label" | "minimize" | "maximize" => {
+                return mistake(span, format!("this is a relation: write `fd::{name}(..)` as a goal of its own"));
+            }
+            _ => return mistake(span, "`fd!` has the functions `abs`, `min` and `max`; a Rust call goes in braces"),
+        };
+        let first = self.sum(input)?;
+        let kind = match operator {
+            Some(operator) => {
+                input.expect(",", usage)?;
+                Kind::Apply(operator, Box::new([first, self.sum(input)?]))
+            }
+            None => Kind::Abs(Box::new(first)),
+        };
+        input.finish(if input.at(",") { usage } else { unexpected(input) }).map(|()| Expression { kind, span })
+    }
+}
+
+const NO_POWERS: &str = "`fd!` has no powers or operations on bits; a square is `x * x`";
+
+fn has_range(group: &Group) -> bool {
+    let mut inside = Cursor::inside(group);
+    while !inside.at("..") && inside.advance().is_some() {}
+    !inside.is_empty()
+}
+
+/// Explains what stands after a whole expression.
+fn unexpected(input: &Cursor) -> &'static str {
+    let at_any = |symbols: &[&str]| symbols.iter().any(|symbol| input.at(symbol));
+    if at_any(&["^", "<<", ">>"]) {
+        NO_POWERS
+    } else if COMPARISONS.iter().any(|(symbol, _)| input.at(symbol)) {
+        "comparisons cannot be chained; join them with `&&`, as in `a < b && b < c`"
+    } else if input.at("=<") {
+        "\"at most\" is written `<=`"
+    } else if at_any(&["=", "#"]) {
+        "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
+    } else if at_any(&[",", ";", "&"]) {
+        "`fd!` takes one condition; join several with `&&`, and give variables one range as `[x, y] in 1..=9`"
+    } else if input.at("|") {
+        "\"or\" is written `||`"
+    } else if input.at("..") {
+        "a range comes after `in`, as in `x in 1..=9`"
+    } else if input.at(".") || input.at_word("as") || input.at_group(Delimiter::Bracket) {
+        "a Rust field, method, index or cast goes in braces, as in `{ xs.len() }`; for a logic variable write `abs(x)`"
+    } else {
+        "expected an operator, such as `+`, `==`, `in` or `&&`"
+    }
+}

@@ -1,0 +1,11 @@
+//! Constraints on integers.
+
+mod arithmetic;
+mod brute_force;
+mod hidden;
+mod lists;
+mod optimizing;
+mod scale;
+mod shown;
+#[path = "../support/mod.rs"]
+mod support;
