@@ -15,5 +15,6 @@ pages! {
     facts: "facts.md",
     language: "language.md",
     search: "search.md",
+    stored_terms: "stored-terms.md",
     tutorial: "tutorial.md",
 }

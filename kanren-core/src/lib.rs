@@ -85,6 +85,8 @@ mod query;
 pub mod explain;
 
 mod library;
+#[cfg(feature = "serde")]
+mod stored;
 
 pub mod binary;
 

@@ -2,6 +2,8 @@
 
 mod collections;
 pub(crate) mod derived;
+#[cfg(feature = "json")]
+mod json;
 pub(crate) mod kind;
 pub(crate) mod nesting;
 mod scalars;

@@ -53,3 +53,12 @@ pub(crate) use optimize::with_best_so_far;
 pub use relations::{distinct, element, label, maximize, minimize, sum};
 pub use residual::Residual;
 pub(crate) use unknown::Unknown;
+
+/// What a [`Residual`] is made of, for storing it.
+#[cfg(feature = "serde")]
+pub(crate) mod parts {
+    pub(crate) use super::formula::{Factor, Formula, Operator, Relation, Sum};
+    pub(crate) use super::interval::{INFINITY, Interval};
+    pub(crate) use super::ranges::Ranges;
+    pub(crate) use super::rule::Rule;
+}

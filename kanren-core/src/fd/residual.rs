@@ -31,8 +31,8 @@ use crate::term::{ErrorKind, Namer, Term, Var, View};
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Residual {
-    rule: Rule,
-    operands: Vec<Term>,
+    pub(crate) rule: Rule,
+    pub(crate) operands: Vec<Term>,
 }
 
 impl Residual {

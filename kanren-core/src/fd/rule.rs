@@ -8,7 +8,7 @@ use super::{distinct, element, nonlinear};
 use crate::machine::{Machine, Word};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     In(Ranges),
     Linear {
         relation: Relation,

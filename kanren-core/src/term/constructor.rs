@@ -43,6 +43,12 @@ impl Constructor {
         Some(new)
     }
 
+    /// The constructor with this identity, if it exists already.
+    #[cfg(feature = "serde")]
+    pub(crate) fn find(identity: &Identity) -> Option<&'static Self> {
+        BY_NAME.lock().unwrap_or_else(PoisonError::into_inner).get(identity).copied()
+    }
+
     pub(crate) fn by_id(id: u32) -> &'static Self {
         let id = id as usize;
         BY_ID[id / PAGE].get().and_then(|page| page[id % PAGE].get()).expect("ids come from interned constructors")

@@ -1,0 +1,164 @@
+//! Version 1 of the stored form.
+//!
+//! Binary formats know fields and variants by their position, so nothing here may be reordered or renamed. A new variant
+//! goes at the end of its enum.
+
+use std::borrow::Cow;
+
+use serde::de::{Error as _, Unexpected};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub(super) struct Version;
+
+const VERSION: u32 = 1;
+
+impl Serialize for Version {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(VERSION)
+    }
+}
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match u32::deserialize(deserializer)? {
+            VERSION => Ok(Self),
+            other => Err(D::Error::custom(format_args!(
+                "this was stored in format version {other}, and this release of kanren reads only version {VERSION}"
+            ))),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Term", expecting = "a stored term", deny_unknown_fields)]
+pub(super) struct StoredTerm<'a> {
+    pub(super) version: Version,
+    pub(super) constructors: Vec<StoredConstructor<'a>>,
+    pub(super) term: Nodes<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Answer", expecting = "a stored answer", deny_unknown_fields)]
+pub(super) struct StoredAnswer<'a> {
+    pub(super) version: Version,
+    pub(super) constructors: Vec<StoredConstructor<'a>>,
+    pub(super) term: Nodes<'a>,
+    pub(super) constraints: Vec<StoredConstraint<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Constructor", expecting = "a constructor", deny_unknown_fields)]
+pub(super) struct StoredConstructor<'a> {
+    #[serde(rename = "type")]
+    pub(super) type_path: Cow<'a, str>,
+    pub(super) name: Cow<'a, str>,
+    pub(super) arity: u8,
+    /// Empty when the fields are positional.
+    pub(super) fields: Cow<'a, [String]>,
+}
+
+/// A term in postfix order. Being flat, it takes no recursion to write or read, here or in a serializer.
+pub(super) type Nodes<'a> = Vec<Node<'a>>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Node<'a> {
+    /// Numbered in order of appearance.
+    Var(usize),
+    Wildcard,
+    Int(i64),
+    /// In decimal: an integer that a reader of JSON might round.
+    BigInt(String),
+    /// In decimal, since JSON has no infinities and its readers may round. A NaN is `0x` and its bits.
+    Float(String),
+    Bool(bool),
+    Char(char),
+    String(Cow<'a, str>),
+    Symbol(Cow<'a, str>),
+    /// Of this many items.
+    List(usize),
+    /// Of this many items, and then a tail.
+    ListWithTail(usize),
+    Tuple(usize),
+    /// Of the constructor at this position.
+    Data(usize),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Constraint", rename_all = "snake_case")]
+pub(super) enum StoredConstraint<'a> {
+    Differ(Nodes<'a>, Nodes<'a>),
+    Symbol(Nodes<'a>),
+    Number(Nodes<'a>),
+    String(Nodes<'a>),
+    Absent(Nodes<'a>, Nodes<'a>),
+    /// With its operands.
+    Integer(StoredRule, Vec<Nodes<'a>>),
+}
+
+/// An integer constraint, whose operands go by their positions.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Rule", rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum StoredRule {
+    /// The first and last value of each range, where it has one.
+    In(Vec<(Option<Wide>, Option<Wide>)>),
+    Linear(StoredRelation, StoredSum),
+    Formula(Vec<FormulaNode>),
+    Distinct,
+    Element,
+}
+
+/// How a sum compares with zero.
+#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename = "Relation", rename_all = "snake_case")]
+pub(super) enum StoredRelation {
+    Equals,
+    Differs,
+    AtMost,
+}
+
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename = "Sum", expecting = "a sum", deny_unknown_fields)]
+pub(super) struct StoredSum {
+    pub(super) coefficients: Vec<Wide>,
+    pub(super) constant: Wide,
+}
+
+/// A formula is in postfix order too. Up to `Max` a node makes a factor, and from `Compare` on a condition.
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum FormulaNode {
+    Operand(usize),
+    Abs,
+    Square,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    /// Of a factor for each coefficient.
+    Sum(StoredSum),
+    Compare(StoredRelation),
+    And(usize),
+    Or(usize),
+}
+
+/// An integer in decimal, since not every format has 128 bits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Wide(pub(super) i128);
+
+impl Serialize for Wide {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.0.to_string())
+    }
+}
+
+impl<'de> Deserialize<'de> for Wide {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let value = text.parse().ok().filter(|&value| value != i128::MIN);
+        value
+            .map(Self)
+            .ok_or_else(|| D::Error::invalid_value(Unexpected::Str(&text), &"an integer under 2^127 in size"))
+    }
+}

@@ -1,0 +1,112 @@
+//! From terms and answers to the stored form.
+
+use rustc_hash::FxHashMap;
+
+use super::format::{Node, Nodes, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm, Version};
+use super::{Checked, integers};
+use crate::constraints::Constraint;
+use crate::fd::Residual;
+use crate::query::Answer;
+use crate::term::{Constructor, Namer, Term, View};
+
+/// The greatest integer that shares its `f64` with no other.
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+pub(super) fn term(term: &Term) -> StoredTerm<'_> {
+    let mut writer = Writer::default();
+    let term = writer.nodes(term);
+    StoredTerm { version: Version, constructors: writer.constructors, term }
+}
+
+pub(super) fn answer(answer: &Answer) -> Checked<StoredAnswer<'_>> {
+    let mut writer = Writer::default();
+    let term = writer.nodes(answer.term());
+    let constraints =
+        answer.constraints().iter().map(|constraint| writer.constraint(constraint)).collect::<Checked<_>>()?;
+    Ok(StoredAnswer { version: Version, constructors: writer.constructors, term, constraints })
+}
+
+/// All that one writer writes agree on their variables and constructors.
+#[derive(Default)]
+struct Writer {
+    namer: Namer,
+    constructors: Vec<StoredConstructor<'static>>,
+    positions: FxHashMap<u32, usize>,
+}
+
+enum Owed<'a> {
+    Term(&'a Term),
+    Node(Node<'a>),
+}
+
+impl Writer {
+    fn constraint<'a>(&mut self, constraint: &'a Constraint) -> Checked<StoredConstraint<'a>> {
+        Ok(match constraint {
+            Constraint::Differ(left, right) => StoredConstraint::Differ(self.nodes(left), self.nodes(right)),
+            Constraint::Symbol(variable) => StoredConstraint::Symbol(self.nodes(variable)),
+            Constraint::Number(variable) => StoredConstraint::Number(self.nodes(variable)),
+            Constraint::String(variable) => StoredConstraint::String(self.nodes(variable)),
+            Constraint::Absent(needle, variable) => StoredConstraint::Absent(self.nodes(needle), self.nodes(variable)),
+            Constraint::Integer(Residual { rule, operands }) => StoredConstraint::Integer(
+                integers::write(rule)?,
+                operands.iter().map(|term| self.nodes(term)).collect(),
+            ),
+        })
+    }
+
+    fn nodes<'a>(&mut self, term: &'a Term) -> Nodes<'a> {
+        let (mut nodes, mut owed, mut parts) = (Vec::new(), vec![Owed::Term(term)], Vec::new());
+        while let Some(next) = owed.pop() {
+            match next {
+                Owed::Node(node) => nodes.push(node),
+                Owed::Term(term) => {
+                    owed.push(Owed::Node(self.node(term, &mut parts)));
+                    owed.extend(parts.drain(..).rev().map(Owed::Term));
+                }
+            }
+        }
+        nodes
+    }
+
+    /// The last node of `term`. The terms that go before it are put in `parts`, which is empty.
+    fn node<'a>(&mut self, term: &'a Term, parts: &mut Vec<&'a Term>) -> Node<'a> {
+        match term.view() {
+            View::Var(var) => Node::Var(self.namer.number(var)),
+            View::Wildcard => Node::Wildcard,
+            View::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => Node::Int(value),
+            View::Int(value) => Node::BigInt(value.to_string()),
+            View::Float(value) if value.is_nan() => Node::Float(format!("{:#x}", value.to_bits())),
+            View::Float(value) => Node::Float(format!("{value:?}")),
+            View::Bool(value) => Node::Bool(value),
+            View::Char(value) => Node::Char(value),
+            View::Str(text) => Node::String(text.into()),
+            View::Symbol(name) => Node::Symbol(name.into()),
+            View::List(list) => {
+                parts.extend(list.items());
+                let count = parts.len();
+                parts.extend(list.tail());
+                if parts.len() == count { Node::List(count) } else { Node::ListWithTail(count) }
+            }
+            View::Tuple(fields) => {
+                parts.extend(fields);
+                Node::Tuple(fields.len())
+            }
+            View::Data(data) => {
+                parts.extend(data.fields());
+                Node::Data(self.position(data.constructor))
+            }
+        }
+    }
+
+    fn position(&mut self, Constructor { id, identity }: &'static Constructor) -> usize {
+        *self.positions.entry(*id).or_insert_with(|| {
+            self.constructors.push(StoredConstructor {
+                type_path: (&identity.type_path).into(),
+                name: (&identity.name).into(),
+                arity: identity.arity,
+                fields: (&identity.field_names).into(),
+            });
+            self.constructors.len() - 1
+        })
+    }
+}
