@@ -171,6 +171,38 @@ mod lists {
     }
 }
 
+/// The same loop, with `fd!` or with `==` as its step.
+#[divan::bench_group(max_time = 1)]
+mod arithmetic {
+    use super::*;
+
+    const STEPS: usize = 10_000;
+
+    defne! {
+        fn count(list, so_far, end) {
+            ([], end, _),
+            ([_, ..rest], _, _) => fresh!(|next| { fd!(next == so_far + 1); count(rest, next, end) }),
+        }
+
+        fn last(list, so_far, end) {
+            ([], end, _),
+            ([x, ..rest], _, _) => fresh!(|next| { next == x; last(rest, next, end) }),
+        }
+    }
+
+    #[divan::bench]
+    fn addition(bencher: Bencher) {
+        let query = run!(|end: usize| count({ upto(STEPS) }, 0, end));
+        expect(bencher, STEPS, STEPS, || query.to_vec());
+    }
+
+    #[divan::bench]
+    fn unification(bencher: Bencher) {
+        let query = run!(|end: usize| last({ upto(STEPS) }, 0, end));
+        expect(bencher, STEPS, STEPS, || query.to_vec());
+    }
+}
+
 #[divan::bench_group(max_time = 2)]
 mod facts {
     use super::*;

@@ -1,7 +1,7 @@
 //! What makes one answer right, for each workload. A check gives `None` for an answer of the wrong shape.
 
 use crate::lambda;
-use crate::problems::{LONG_LIST, PRODUCT};
+use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU};
 use crate::scheme::evaluate;
 use crate::value::Value;
 
@@ -10,6 +10,11 @@ pub type Check = fn(&Value) -> Option<bool>;
 /// Whether every pair of different places `i < j` below `len` passes.
 fn all_pairs(len: usize, passes: impl Fn(usize, usize) -> bool) -> bool {
     (0..len).all(|j| (0..j).all(|i| passes(i, j)))
+}
+
+fn is_permutation(mut numbers: Vec<i64>, len: i64) -> bool {
+    numbers.sort_unstable();
+    numbers.into_iter().eq(1..=len)
 }
 
 pub fn nrev30(answer: &Value) -> Option<bool> {
@@ -63,6 +68,42 @@ pub fn synthesis(answer: &Value) -> Option<bool> {
 
 pub fn inhabitant(answer: &Value) -> Option<bool> {
     Some(lambda::composes(answer))
+}
+
+pub fn queens(answer: &Value) -> Option<bool> {
+    let rows = answer.numbers()?;
+    Some(all_pairs(rows.len(), |i, j| rows[i].abs_diff(rows[j]) != (j - i) as u64) && is_permutation(rows, 10))
+}
+
+pub fn send_more(answer: &Value) -> Option<bool> {
+    // 9567 + 1085 = 10652
+    Some(answer.numbers()? == [9, 5, 6, 7, 1, 0, 8, 2])
+}
+
+/// The places of the cells in each row, column and box.
+fn sudoku_units() -> impl Iterator<Item = [usize; 9]> {
+    let kinds: [fn(usize, usize) -> usize; 3] =
+        [|n, i| 9 * n + i, |n, i| 9 * i + n, |n, i| 27 * (n / 3) + 3 * (n % 3) + 9 * (i / 3) + i % 3];
+    kinds.into_iter().flat_map(|place| (0..9).map(move |n| std::array::from_fn(|i| place(n, i))))
+}
+
+pub fn sudoku(answer: &Value) -> Option<bool> {
+    let cells: [i64; 81] = answer.numbers()?.try_into().ok()?;
+    let keeps_clues = SUDOKU.bytes().zip(cells).all(|(clue, cell)| clue == b'0' || i64::from(clue - b'0') == cell);
+    Some(keeps_clues && sudoku_units().all(|unit| is_permutation(unit.map(|place| cells[place]).into(), 9)))
+}
+
+/// The finish, then each task's start. The shortest schedule is known to take 55.
+pub fn job_shop(answer: &Value) -> Option<bool> {
+    let [end, starts @ ..]: [i64; 37] = answer.numbers()?.try_into().ok()?;
+    let tasks = JOBS.as_flattened();
+    let before = |i: usize, j: usize| starts[i] + tasks[i].1 <= starts[j];
+    let compatible = |i: usize, j: usize| match i / 6 == j / 6 {
+        true => before(i, j),
+        false => tasks[i].0 != tasks[j].0 || before(i, j) || before(j, i),
+    };
+    let in_time = starts.iter().zip(tasks).all(|(&start, (_, length))| start >= 0 && start + length <= end);
+    Some(end == 55 && in_time && all_pairs(tasks.len(), compatible))
 }
 
 /// The graph holds a ring, so every pair of nodes is in its closure.

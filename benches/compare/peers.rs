@@ -40,13 +40,15 @@ impl Peer {
 #[derive(Clone, Copy, Debug)]
 pub enum Program {
     Search,
+    Integers,
     Tabling,
 }
 
 impl Program {
-    fn files(self) -> Vec<&'static str> {
+    fn files(self, solver: &'static str) -> Vec<&'static str> {
         match self {
             Self::Search => vec!["lists.pl", "binary.pl", "search.pl", "serve.pl"],
+            Self::Integers => vec![solver, "integers.pl", "serve.pl"],
             Self::Tabling => vec!["closure.pl", "serve.pl"],
         }
     }
@@ -72,7 +74,7 @@ impl Launcher {
             Peer::SwiProlog => {
                 self.note_version("swipl")?;
                 let mut worker = Command::new("swipl");
-                worker.current_dir(prolog).args(["-O", "-f", "none"]).args(program.files());
+                worker.current_dir(prolog).args(["-O", "-f", "none"]).args(program.files("fd_swi.pl"));
                 Ok(worker)
             }
             Peer::GnuProlog => {
@@ -80,7 +82,7 @@ impl Launcher {
                 let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("gprolog-{program:?}"));
                 let mut build = Command::new("gplc");
                 build.current_dir(prolog).args(["--no-top-level", "-o"]).arg(&path);
-                let mut worker = self.build(build.args(program.files()), path)?;
+                let mut worker = self.build(build.args(program.files("fd_gnu.pl")), path)?;
                 // Its stacks do not grow. This is in KiB, and only the pages it touches count.
                 worker.env("GLOBALSZ", "262144");
                 Ok(worker)

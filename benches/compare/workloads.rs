@@ -23,6 +23,7 @@ pub struct Workload {
 const LISTS: &[Peer] = &[GnuProlog, SwiProlog, Logru, ProtoVulcan, Canrun];
 /// canrun puts off every choice until the unifications are done, and this arithmetic depends on its goal order.
 const BINARY: &[Peer] = &[GnuProlog, SwiProlog, Logru, ProtoVulcan];
+const PROLOGS: &[Peer] = &[GnuProlog, SwiProlog];
 
 pub const SECTIONS: &[Section] = &[
     Section {
@@ -55,6 +56,16 @@ pub const SECTIONS: &[Section] = &[
         workloads: &[
             Workload::new("factors/parallel", &[Sequential], 60, check::factors),
             Workload::new("one_branch/parallel", &[Sequential], 1, check::long_nrev),
+        ],
+    },
+    Section {
+        title: "Finite domains",
+        program: Program::Integers,
+        workloads: &[
+            Workload::new("queens", PROLOGS, 724, check::queens),
+            Workload::new("send_more", PROLOGS, 1, check::send_more),
+            Workload::new("sudoku", PROLOGS, 1, check::sudoku),
+            Workload::new("job_shop", PROLOGS, 1, check::job_shop),
         ],
     },
     Section {

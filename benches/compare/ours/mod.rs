@@ -1,6 +1,7 @@
 //! kanren's side of each workload.
 
 mod graph;
+mod integers;
 #[path = "../../../examples/synthesis/interpreter.rs"]
 mod interpreter;
 mod lists;
@@ -9,8 +10,9 @@ mod quines;
 mod typing;
 
 use crate::job::Job;
-use crate::problems::{LONG_LIST, PRODUCT};
+use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU};
 use graph::reach;
+use integers::{job_shop, queens, send_more, sudoku};
 use kanren_core::binary;
 use kanren_core::prelude::*;
 use lists::{app, nrev, zebra};
@@ -57,6 +59,16 @@ fn query(name: &str) -> Option<Query<Answer>> {
         "inhabitants" => run!(100, |expr| typeo([], expr, { composition() })),
         "factors" => run!(|x, y| binary::mulo(x, y, { binary::from_int(PRODUCT.unsigned_abs()) })),
         "one_branch" => run!(|q| nrev({ upto(LONG_LIST) }, q)),
+        "queens" => run!(|rows| queens(10, rows)),
+        "send_more" => run!(|digits| send_more(digits)),
+        "sudoku" => {
+            let clues: Vec<_> = SUDOKU.chars().map(|clue| clue.to_digit(10).filter(|&digit| digit > 0)).collect();
+            run!(|cells| sudoku(clues, cells))
+        }
+        "job_shop" => run!(|q| fresh!(|end, starts| {
+            q == [end, ..starts];
+            job_shop({ JOBS }, end, starts)
+        })),
         _ => return None,
     })
 }
