@@ -43,7 +43,7 @@
 //! | Negate, collect, commit | [`not!`], [`findall!`], [`conda!`], [`condu!`], [`onceo!`] |
 //! | Call Rust from a goal | [`pred!`], [`when!`], [`project!`], [`each!`], [`rust!`] |
 //! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
-//! | Do arithmetic | `fd!` and the module `fd` on integers, [`binary`] on lists of bits |
+//! | Do arithmetic | [`fd!`] and the module [`fd`](mod@fd) on integers, [`binary`] on lists of bits |
 //! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
 //! | Ask | [`run!`], which makes a [`Query`] |
 //! | Bound a search | [`Query::timeout`], [`Query::max_steps`], [`Query::max_memory`], [`Query::cancel_on`] |

@@ -2,4 +2,5 @@
 
 mod parser;
 mod river;
+mod roster;
 mod test_data;

@@ -10,6 +10,7 @@ use crate::constraints::Snapshot;
 use crate::interpret::install;
 use crate::query::{Answer, Request, Run};
 use crate::search::{Search, Step};
+use crate::tabling;
 use crate::term::Error;
 
 pub(super) struct Watched {
@@ -48,7 +49,7 @@ impl Watched {
                 let snapshot = Snapshot::take(search, answer);
                 return search.fault.take().map_or(Ok(snapshot), Err);
             };
-            step = resume;
+            step = tabling::resume(search, resume);
         }
     }
 

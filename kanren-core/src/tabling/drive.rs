@@ -55,13 +55,26 @@ enum Next {
 /// Runs tables' work until the query can go on, and gives the step that it goes on with. Drives that start meanwhile
 /// are served by the same loop, so this is on the native stack once at most.
 pub(super) fn run(search: &mut Search) -> Step {
+    let next = with_tables(search, Tables::next);
+    run_from(search, next)
+}
+
+/// Goes on from `step` after a branch has reported, in the drive that it belongs to if there is one.
+pub(crate) fn resume(search: &mut Search, step: Step) -> Step {
+    let is_driving = search.extension::<Tables>().is_some_and(|tables| !tables.drives.is_empty());
+    if is_driving { run_from(search, Next::Work(step)) } else { step }
+}
+
+fn run_from(search: &mut Search, mut next: Next) -> Step {
     loop {
-        let step = match with_tables(search, Tables::next) {
+        let step = match next {
             Next::Work(step) => step,
             Next::Return(step) => return step,
         };
         match search.run(step) {
-            Ok(_) => {}
+            Ok(None) => {}
+            // A producer has no answers to report, so this is a trace with events to deliver.
+            Ok(Some(_)) => return Step::Report,
             Err(error) if error.is_limit() => return Step::when(search.raise(error)),
             Err(error) => with_tables(search, |tables, search| {
                 search.abandon();
@@ -70,6 +83,7 @@ pub(super) fn run(search: &mut Search) -> Step {
                 tables.end_turn_soon();
             }),
         }
+        next = with_tables(search, Tables::next);
     }
 }
 

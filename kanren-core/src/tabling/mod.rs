@@ -23,6 +23,7 @@ mod table;
 use rustc_hash::FxHashMap;
 
 pub use call::call_tabled;
+pub(crate) use drive::resume;
 use drive::{Drive, Turn};
 use store::Store;
 use table::{Consumer, Table, TableId};
