@@ -58,7 +58,8 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `parallel` | on | `Query::parallel`, which splits one search between threads |
-//! | `serde` | off | Saving and loading terms |
+//! | `serde` | off | `Serialize` and `Deserialize` for terms and answers |
+//! | `json` | off | `serde_json::Value` as a term |
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
