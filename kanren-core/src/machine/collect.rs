@@ -119,7 +119,7 @@ impl Machine {
 
     fn visit_all(&mut self, roots: &mut impl Roots, visitor: &mut dyn FnMut(Root<'_>)) {
         roots.visit(visitor);
-        for extension in &mut self.extensions {
+        for extension in self.extensions.iter_mut() {
             extension.visit(visitor);
         }
     }

@@ -14,7 +14,7 @@ impl Machine {
         (copy.fresh, copy.last_stamp, copy.clock) = (self.fresh, self.last_stamp, self.clock);
         (copy.log, copy.objects, copy.adopted) = (self.log.clone(), self.objects.clone(), adopted);
         (copy.waiting, copy.integers) = (self.waiting, self.integers);
-        copy.extensions = self.extensions.iter().filter_map(|extension| extension.share()).collect();
+        self.extensions.iter().filter_map(|extension| extension.share()).for_each(|shared| copy.extensions.add(shared));
         copy
     }
 

@@ -89,7 +89,7 @@ pub struct Machine {
     /// The variable that this run has made for each free one.
     adopted: FxHashMap<Var, Word>,
     objects: objects::Objects,
-    extensions: Vec<Box<dyn Extension>>,
+    extensions: objects::Extensions,
     collector: collect::Collector,
 }
 
@@ -123,7 +123,7 @@ impl Machine {
             lent: Vec::new(),
             adopted: FxHashMap::default(),
             objects: objects::Objects::default(),
-            extensions: Vec::new(),
+            extensions: objects::Extensions::default(),
         };
         machine.renew_stamp();
         machine.waiting = machine.slot(Word::NIL);

@@ -1,6 +1,6 @@
 //! Rust values that a run holds: objects, which heap words refer to, and extensions, which last the whole run.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use super::{Machine, Root, Word, tag};
@@ -68,6 +68,25 @@ pub(crate) trait Extension: Any + Send {
     }
 }
 
+/// Each extension has a place, marked with its type, which stays while it is taken out.
+#[derive(Default)]
+pub(super) struct Extensions(Vec<(TypeId, Option<Box<dyn Extension>>)>);
+
+impl Extensions {
+    #[cold]
+    pub(super) fn add(&mut self, extension: Box<dyn Extension>) {
+        self.0.push(((&*extension as &dyn Any).type_id(), Some(extension)));
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &dyn Extension> {
+        self.0.iter().filter_map(|(_, place)| place.as_deref())
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn Extension> {
+        self.0.iter_mut().filter_map(|(_, place)| place.as_deref_mut())
+    }
+}
+
 impl Machine {
     /// A word that keeps `object` alive.
     pub(crate) fn keep(&mut self, object: Object) -> Word {
@@ -98,13 +117,14 @@ impl Machine {
 
     /// The extension of this type, if the run has one.
     pub(crate) fn extension<T: Extension>(&mut self) -> Option<&mut T> {
-        self.extensions.iter_mut().find_map(|extension| (&mut **extension as &mut dyn Any).downcast_mut())
+        self.extensions.iter_mut().find_map(|extension| (extension as &mut dyn Any).downcast_mut())
     }
 
     /// Takes an extension out, to use it beside the machine. Put it back within the step.
+    #[inline(always)]
     pub(crate) fn take_extension<T: Extension>(&mut self) -> Option<Box<T>> {
-        let at = self.extensions.iter().position(|extension| (&**extension as &dyn Any).is::<T>())?;
-        (self.extensions.swap_remove(at) as Box<dyn Any>).downcast().ok()
+        let (_, place) = self.extensions.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>())?;
+        (place.take()? as Box<dyn Any>).downcast().ok()
     }
 
     /// Whether an extension has taken the search over for its own work.
@@ -112,7 +132,11 @@ impl Machine {
         self.extensions.iter().any(|extension| extension.holds_search())
     }
 
-    pub(crate) fn put_extension(&mut self, extension: Box<dyn Extension>) {
-        self.extensions.push(extension);
+    #[inline(always)]
+    pub(crate) fn put_extension<T: Extension>(&mut self, extension: Box<T>) {
+        match self.extensions.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>()) {
+            Some((_, place)) => *place = Some(extension),
+            None => self.extensions.add(extension),
+        }
     }
 }
