@@ -138,30 +138,45 @@ impl Open {
     }
 }
 
-impl Machine {
-    /// The term for a walked word that is not a variable and has no subterms.
-    #[inline]
-    pub(crate) fn export_atom(&self, word: Word) -> Term {
-        Term::from(match word.tag() {
-            tag::INT => Repr::Int(word.as_small()),
+impl Word {
+    /// The term for an atom that fits in a word.
+    #[inline(always)]
+    pub(crate) fn export_small(self) -> Term {
+        if self.tag() == tag::INT { Repr::Int(self.as_small()).into() } else { self.export_other_small() }
+    }
+
+    fn export_other_small(self) -> Term {
+        Term::from(match self.tag() {
             tag::TEXT => {
-                let (kind, length, packed) = word.as_text();
+                let (kind, length, packed) = self.as_text();
                 Repr::packed_text(kind, length, packed)
             }
-            tag::CONSTANT => match word.as_constant() {
+            tag::CONSTANT => match self.as_constant() {
                 Constant::Wildcard => Repr::Wildcard,
                 Constant::Bool(value) => Repr::Bool(value),
                 Constant::Char(value) => Repr::Char(value),
             },
-            _ => match word.id() {
+            _ => match self.id() {
                 id::NIL => Repr::Nil,
                 id::TUPLE => return Term::tuple([]),
-                id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
-                id::BIG_INT => Repr::Int(self.joined(word)),
-                id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
-                id::LONG_SYMBOL => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
                 data => Repr::Unit(Constructor::by_id(data)),
             },
+        })
+    }
+}
+
+impl Machine {
+    /// The term for a walked word that is not a variable and has no subterms.
+    #[inline]
+    pub(crate) fn export_atom(&self, word: Word) -> Term {
+        if word.extent() == 0 {
+            return word.export_small();
+        }
+        Term::from(match word.id() {
+            id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
+            id::BIG_INT => Repr::Int(self.joined(word)),
+            id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
+            _ => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
         })
     }
 

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::constraints::{Constraint, Snapshot};
-use crate::convert::Logic;
-use crate::term::{Error, Namer, Site, Term, View};
+use crate::constraints::Constraint;
+use crate::term::{Namer, Term};
 
 /// A value for the query's variable, or a tuple for several, and the constraints left on it.
 ///
@@ -77,28 +76,5 @@ impl Eq for Answer {}
 impl std::hash::Hash for Answer {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (&self.term, &self.constraints).hash(state);
-    }
-}
-
-/// An answer on its way to the type that the query asks for.
-pub struct Columns {
-    pub(super) snapshot: Snapshot,
-    pub(super) site: &'static Site,
-}
-
-impl Columns {
-    /// The answer as it is.
-    pub fn answer(self) -> Result<Answer, Error> {
-        Ok(Answer { term: self.snapshot.term, constraints: self.snapshot.constraints })
-    }
-
-    /// The value of one of the query's variables.
-    pub fn get<T: Logic>(&self, at: usize) -> Result<T, Error> {
-        let (term, names) = (&self.snapshot.term, self.site.variables);
-        let term = match term.view() {
-            View::Tuple(columns) if names.len() > 1 => &columns[at],
-            _ => term,
-        };
-        T::from_term(term).map_err(|error| error.about(names[at]).at(self.site))
     }
 }

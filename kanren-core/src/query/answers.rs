@@ -3,9 +3,9 @@
 use std::fmt;
 use std::iter::FusedIterator;
 
+use super::columns::Values;
 use super::run::{Request, Run};
 use super::{Columns, Reader};
-use crate::constraints::Snapshot;
 use crate::term::Error;
 
 /// The answers of one run of a [`Query`](crate::Query), found as they are asked for.
@@ -36,11 +36,12 @@ impl State {
         Self::Sequential(Run::start(request, exhaustive))
     }
 
-    fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+    #[inline]
+    fn next(&mut self, count: usize) -> Result<Option<Values>, Error> {
         match self {
-            Self::Sequential(run) => run.next(),
+            Self::Sequential(run) => run.next_values(count),
             #[cfg(feature = "parallel")]
-            Self::Parallel(run) => run.next(),
+            Self::Parallel(run) => Ok(run.next()?.map(Values::Whole)),
             Self::Unstarted | Self::Ended => Ok(None),
         }
     }
@@ -62,12 +63,13 @@ impl<T> Iterator for Answers<T> {
             State::Unstarted => State::start(&self.request, self.collecting && self.request.at_most.is_none()),
             started => started,
         };
-        let snapshot = match run.next().transpose()? {
-            Ok(snapshot) => snapshot,
+        let count = self.request.site.variables.len();
+        let values = match run.next(count).transpose()? {
+            Ok(values) => values,
             Err(error) => return Some(Err(error)),
         };
         if self.collecting {
-            self.collected_bytes += size_of::<T>() + snapshot.bytes;
+            self.collected_bytes += size_of::<T>() + values.bytes(count);
             if self.collected_bytes > self.request.limits.max_memory {
                 return Some(Err(self.request.limits.out_of_memory()));
             }
@@ -76,7 +78,7 @@ impl<T> Iterator for Answers<T> {
         if self.request.at_most != Some(0) {
             self.state = run;
         }
-        Some((self.read)(Columns { snapshot, site: self.request.site }))
+        Some((self.read)(Columns { values, site: self.request.site }))
     }
 }
 

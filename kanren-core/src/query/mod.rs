@@ -2,6 +2,7 @@
 
 mod answer;
 mod answers;
+mod columns;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod run;
@@ -9,8 +10,10 @@ mod run;
 use std::fmt;
 use std::time::Duration;
 
-pub use answer::{Answer, Columns};
+pub use answer::Answer;
 pub use answers::Answers;
+pub use columns::Columns;
+use columns::Values;
 use run::Strategy;
 pub use run::Tuning;
 pub(crate) use run::{Request, Run};
@@ -133,7 +136,7 @@ impl<T> Query<T> {
 
     /// An answer as the type that the query asks for.
     pub(crate) fn convert(&self, snapshot: Snapshot) -> Result<T, Error> {
-        (self.read)(Columns { snapshot, site: self.request.site })
+        (self.read)(Columns { values: Values::Whole(snapshot), site: self.request.site })
     }
 
     #[doc(hidden)]

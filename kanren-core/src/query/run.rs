@@ -1,5 +1,6 @@
 //! Setting a search up and taking answers from it.
 
+use super::columns::Values;
 use crate::constraints::{self, Snapshot};
 use crate::facts::{Db, Facts};
 use crate::interpret::{self, Unobserved};
@@ -102,11 +103,27 @@ impl Run {
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+        self.next_word()?.map_or(Ok(None), |answer| self.snapshot(answer))
+    }
+
+    /// As [`next`](Self::next), for a query with `count` variables.
+    #[inline]
+    pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
+        let Some(answer) = self.next_word()? else { return Ok(None) };
+        match Values::flat(&self.search, answer, count) {
+            None => Ok(self.snapshot(answer)?.map(Values::Whole)),
+            flat => Ok(flat),
+        }
+    }
+
+    #[inline]
+    fn next_word(&mut self) -> Result<Option<Word>, Error> {
         self.search.limits.check_time()?;
         let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
-        let Some(answer) = found.map_err(|error| crate::fd::with_best_so_far(&mut self.search, error))? else {
-            return Ok(None);
-        };
+        found.map_err(|error| crate::fd::with_best_so_far(&mut self.search, error))
+    }
+
+    fn snapshot(&mut self, answer: Word) -> Result<Option<Snapshot>, Error> {
         let snapshot = Snapshot::take(&mut self.search, answer);
         self.search.fault.take().map_or(Ok(snapshot), Err)
     }

@@ -1,0 +1,70 @@
+//! An answer on its way from the heap to the type that the query asks for.
+
+use super::Answer;
+use crate::constraints::Snapshot;
+use crate::convert::Logic;
+use crate::machine::{Machine, Word};
+use crate::term::{Error, Node, Site, Term, View};
+
+/// The most columns of an answer that is read without allocating.
+const FLAT: usize = 4;
+
+/// The values of a query's variables.
+pub struct Columns {
+    pub(super) values: Values,
+    pub(super) site: &'static Site,
+}
+
+pub(super) enum Values {
+    Whole(Snapshot),
+    /// One small atom for each variable. Queries over data give such answers by the million.
+    Flat([Word; FLAT]),
+}
+
+impl Values {
+    /// The `answer` of a query with `count` variables, if it is flat.
+    #[inline]
+    pub(super) fn flat(machine: &Machine, answer: Word, count: usize) -> Option<Self> {
+        let words = if count == 1 { std::slice::from_ref(&answer) } else { machine.all_fields(answer) };
+        let mut atoms = [Word::NIL; FLAT];
+        for (atom, &word) in atoms.get_mut(..count)?.iter_mut().zip(words) {
+            *atom = Some(machine.walk(word)).filter(|word| word.extent() == 0)?;
+        }
+        Some(Self::Flat(atoms))
+    }
+
+    /// About how much memory the values of `count` variables take once they are read.
+    pub(super) fn bytes(&self, count: usize) -> usize {
+        match self {
+            Self::Whole(snapshot) => snapshot.bytes,
+            Self::Flat(_) if count == 1 => 0,
+            Self::Flat(_) => 2 * size_of::<Node>() + count * size_of::<Term>(),
+        }
+    }
+}
+
+impl Columns {
+    /// The answer as it is.
+    pub fn answer(self) -> Result<Answer, Error> {
+        let term = match (self.values, self.site.variables.len()) {
+            (Values::Whole(Snapshot { term, constraints, .. }), _) => return Ok(Answer { term, constraints }),
+            (Values::Flat([only, ..]), 1) => only.export_small(),
+            (Values::Flat(atoms), count) => Term::tuple(atoms[..count].iter().map(|atom| atom.export_small())),
+        };
+        Ok(Answer { term, constraints: Vec::new() })
+    }
+
+    /// The value of one of the query's variables.
+    #[inline(always)]
+    pub fn get<T: Logic>(&self, at: usize) -> Result<T, Error> {
+        let names = self.site.variables;
+        let term = match &self.values {
+            Values::Flat(atoms) => &atoms[at].export_small(),
+            Values::Whole(Snapshot { term, .. }) => match term.view() {
+                View::Tuple(columns) if names.len() > 1 => &columns[at],
+                _ => term,
+            },
+        };
+        T::from_term(term).map_err(|error| error.about(names[at]).at(self.site))
+    }
+}
