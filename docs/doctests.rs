@@ -15,6 +15,7 @@ pages! {
     facts: "facts.md",
     language: "language.md",
     search: "search.md",
+    tabling: "tabling.md",
     stored_terms: "stored-terms.md",
     tutorial: "tutorial.md",
 }

@@ -33,6 +33,15 @@ defrel! {
     fn above_one(x) { pred!(|x: i64| x > 1); two(x) }
 
     #[tabled]
+    fn digit(x) { conde!(fd!(x in 0..=2), fd!(x in 2..=3), digit(x)) }
+
+    #[tabled]
+    fn above(x, y) { conde!(fd!(x > y), above(x, y)) }
+
+    #[tabled]
+    fn within(steps, x) { conde!({ steps == 0; x == 0 }, fresh!(|s, y| { within(s, y); fd!(steps == s + 1 && steps < 4 && x == y + 2) })) }
+
+    #[tabled]
     fn large(x) { pred!(|x: i64| x > 9) }
 }
 
@@ -151,4 +160,27 @@ fn a_goal_that_still_waits_is_an_error() {
     .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unbound);
     assert!(error.to_string().contains("`x`") && error.to_string().contains("`large`"), "{error}");
+}
+
+#[test]
+fn bounded_integers_are_labelled_and_others_keep_their_constraints() {
+    assert_eq!(answers(run!(|x| digit(x))), ["0", "1", "2", "3"]);
+    assert_eq!(
+        answers(run!(|x, y| {
+            fd!(x > 2);
+            digit(x);
+            digit(y);
+            fd!(y < 2)
+        })),
+        ["(3, 0)", "(3, 1)"]
+    );
+    assert_eq!(
+        answers(run!(|x, y| {
+            above(x, y);
+            fd!([x, y] in 1..=3)
+        })),
+        ["(2, 1)", "(3, 1)", "(3, 2)"]
+    );
+    assert_eq!(answers(run!(|x, y| above(x, y))), answers(run!(|x, y| fd!(x > y))));
+    assert_eq!(answers(run!(|steps, x| within(steps, x))), ["(0, 0)", "(1, 2)", "(2, 4)", "(3, 6)"]);
 }

@@ -128,3 +128,24 @@ fn a_run_does_not_see_the_tables_of_another() {
     assert_eq!(answers(query.clone().with_db(&graph([(0, 1), (1, 0)]))), ["0", "1"]);
     assert_eq!(answers(query.with_db(&graph([(0, 2)]))), ["2"]);
 }
+
+#[test]
+fn a_parallel_search_has_the_same_answers() {
+    let edges: BTreeSet<_> = (0..60).flat_map(|node| [(node, (node + 1) % 50), (node, (7 * node + 3) % 60)]).collect();
+    let (paths, db) = (closure(&edges), graph(edges));
+    let nodes = Vec::from_iter(0..60);
+    for path in [left, right, mutual] {
+        for query in [
+            run!(|x, y| path(x, y)),
+            run!(|x, y| {
+                membero(x, nodes);
+                path(x, y);
+                onceo!(path(y, _))
+            }),
+        ] {
+            let mut found = shown(query.with_db(&db).parallel());
+            found.sort();
+            assert_eq!(found, printed(&paths));
+        }
+    }
+}

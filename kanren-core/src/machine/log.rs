@@ -79,6 +79,12 @@ impl Machine {
         self.log.current
     }
 
+    /// Whether the current version is fewer than `changes` away from its `ancestor`.
+    pub(crate) fn is_within(&self, changes: usize, ancestor: Version) -> bool {
+        let parent = |version: &Version| Some(self.log.entries.get(version.entry())?.parent);
+        std::iter::successors(Some(self.log.current), parent).take(changes).any(|version| version == ancestor)
+    }
+
     /// Changes a variable's cell, for this branch only.
     #[inline(always)]
     pub(super) fn write(&mut self, cell: usize, value: Word) {

@@ -14,11 +14,6 @@ pub(crate) struct Strand {
 }
 
 impl Strand {
-    /// The state of the branch that was running.
-    pub(crate) fn version(&self) -> Version {
-        self.version
-    }
-
     pub(crate) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         visitor(Root::Word(&mut self.frame));
         visitor(Root::Version(&mut self.version));
@@ -56,16 +51,27 @@ impl Search {
         Step::Jump(self.pop(strand.frame))
     }
 
-    /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` on `argument` when the branch
+    /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` when the branch
     /// and all that it forks have ended, or, unless the search is depth-first, have suspended `slice` times.
     #[inline]
-    pub(crate) fn begin(&mut self, version: Version, cont: Word, timer: Code, argument: Word, slice: u64) {
+    pub(crate) fn begin(&mut self, version: Version, cont: Word, timer: Code, slice: u64) {
         let stamp = self.stamp();
         self.enter_branch(version, stamp);
-        (self.delay, self.cont) = (0, Word::NIL);
-        self.or_else(timer, [argument]);
+        (self.delay, self.cont) = (0, NO_BARRIER);
+        self.or_else(timer, []);
         self.tree.path[0].right.delay = slice;
         self.cont = cont;
+    }
+
+    /// If the timer is all that is left beside the current branch, which has its turn, drops them both.
+    #[inline]
+    pub(crate) fn end_if_last(&mut self) -> bool {
+        let is_last = self.tree.path.len() == 1;
+        if is_last {
+            self.tree.path.clear();
+            self.barrier = NO_BARRIER;
+        }
+        is_last
     }
 
     /// The frame to go on with when the current goal holds.

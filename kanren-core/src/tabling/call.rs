@@ -1,13 +1,15 @@
 //! The caller's side: finding a call's table, and reading it.
 
-use super::store::is_constrained;
 use super::table::{Consumer, TableId, Work};
-use super::{Tables, drive, produce, with_tables};
-use crate::machine::Word;
+use super::{Tables, drive, with_tables};
+use crate::machine::{Object, Pinned, Version, Word};
 use crate::search::{Body, Search, Step};
 
 /// What a parked consumer is taken to weigh, in a list that has room to grow.
 const CONSUMER_BYTES: usize = 2 * size_of::<Work>();
+
+/// The most changes to undo to start a new table's producer.
+const NEAR: usize = 64;
 
 /// Calls a tabled relation on the tuple `arguments`. The closure `body` runs its goal on such a tuple.
 pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Word, [arguments]: [Word; 1]) -> Step {
@@ -19,13 +21,15 @@ pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Word, [ar
             Some(&table) => table,
             None if !search.has_turn() => return Step::AwaitTurn,
             None => {
-                let table = tables.add_table(relation, tables.store.variables.len(), Work::Start { body, call });
+                let (width, base) = (tables.store.variables.len(), tables.base_for_callee(search));
+                let table = tables.add_table(relation, width, base, Work::Start { body, call });
                 tables.calls.insert(key, table);
                 table
             }
         };
         let variables = search.list(&tables.store.variables, Word::NIL);
-        search.jump(read, [tables.pin, table.to_word(), variables, Word::small(0)])
+        let pin = *tables.pin.get_or_insert_with(|| search.keep(Object::Static(&Pinned)));
+        search.jump(read, [pin, table.to_word(), variables, Word::small(0)])
     })
 }
 
@@ -55,35 +59,25 @@ pub(super) fn read(search: &mut Search) -> Step {
 }
 
 impl Tables {
+    /// Switching between two producers costs the changes between them. So tables share a base, unless the caller has
+    /// come so far from its own that going back and forth for each call would be quadratic.
+    fn base_for_callee(&mut self, search: &Search) -> Version {
+        let shared = self.turn.map(|turn| self.open(turn.table).base);
+        shared.filter(|&base| search.is_within(NEAR, base)).unwrap_or(search.version())
+    }
+
     /// Leaves the rest of the current branch to run on each answer of `callee` from `cursor` on.
-    fn park(&mut self, search: &mut Search, callee: TableId, variables: Word, cursor: usize) {
+    fn park(&mut self, search: &Search, callee: TableId, variables: Word, cursor: usize) {
         let owner = self.running();
-        let forwards = self.forwarding(search, owner, variables);
-        self.weigh(owner, CONSUMER_BYTES + forwards.as_deref().map_or(0, size_of_val));
+        self.weigh(owner, CONSUMER_BYTES);
+        if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
+            shortcut.forget();
+        }
         let callees = &mut self.open(owner).callees;
         if callee != owner && callees.last() != Some(&callee) {
             callees.push(callee);
         }
         let (version, cont) = (search.version(), search.continuation());
-        self.lodge(Consumer { owner, callee, cursor: cursor as u32, version, cont, variables, forwards });
-    }
-
-    /// The row that `owner` gets from each ground answer for `variables`, if no goal or constraint stands between them.
-    fn forwarding(&mut self, search: &mut Search, owner: TableId, variables: Word) -> Option<Box<[Word]>> {
-        if search.continuation() != self.open(owner).finish || produce::has_loose_ends(search) {
-            return None;
-        }
-        self.store.start_row();
-        for var in search.items(variables).collect::<Vec<_>>() {
-            (var.is_var() && !is_constrained(search, var)).then_some(())?;
-            self.store.encode(search, var)?;
-        }
-        let width = self.store.variables.len();
-        let mut row: Box<[Word]> = search.items(self.open(owner).variables).collect();
-        for cell in &mut row {
-            *cell = self.store.encode(search, *cell)?;
-            (cell.is_ground() || cell.is_var() && cell.index() < width).then_some(())?;
-        }
-        Some(row)
+        self.lodge(Consumer { owner, callee, cursor: cursor as u32, version, cont, variables, shortcut: None });
     }
 }

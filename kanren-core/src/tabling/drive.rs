@@ -9,7 +9,7 @@ use crate::term::Error;
 /// The longest turn, and the shortest drive.
 const TURN: u64 = 256;
 /// A drive may last this fraction of the time so far, which pays for getting back to where the last one stopped.
-const DRIVE_DIVISOR: u64 = 16;
+const DRIVE_DIVISOR: u64 = 4;
 
 /// A caller that waits for `root` to have more answers, or to be complete.
 pub(super) struct Drive {
@@ -37,7 +37,15 @@ pub(super) struct Turn {
     /// The time at which it ends.
     pub(super) until: u64,
     /// The number of answers at which it ends.
-    pub(super) enough: usize,
+    enough: usize,
+}
+
+impl Turn {
+    /// Whether a task must give way on recording an answer at `time`, which leaves the table with `count`.
+    #[inline(always)]
+    pub(super) fn is_over(self, count: usize, time: u64) -> bool {
+        count >= self.enough || time > self.until + SLICE
+    }
 }
 
 /// How many answers to ask of a table that has `count`. The first come one at a time, so that an endless table does not
@@ -79,7 +87,7 @@ fn run_from(search: &mut Search, mut next: Next) -> Step {
             Err(error) => with_tables(search, |tables, search| {
                 search.abandon();
                 let table = tables.running();
-                tables.open(table).failure = Some(error);
+                tables.open(table).failure = Some(error.at(&tables.tables[table].relation.site));
                 tables.end_turn_soon();
             }),
         }
@@ -117,20 +125,26 @@ impl Tables {
 
     /// Ends the turn. The current branch goes on with `code` in a later one.
     pub(super) fn give_way(&mut self, search: &mut Search, code: Code) -> Step {
-        let (table, strand) = (self.running(), search.set_aside(code));
+        let strand = search.set_aside(code);
+        self.weigh(self.running(), strand.bytes());
+        self.put_off(Some(Box::new(strand)))
+    }
+
+    /// Ends the turn, and leaves what remains of its task for a later one.
+    pub(super) fn put_off(&mut self, rest: Option<Box<Strand>>) -> Step {
         self.stop_feeding();
-        self.weigh(table, strand.bytes());
-        self.add_work(table, Work::Resume(Box::new(strand)));
+        self.add_work(self.running(), Work::Resume(rest));
         self.end_turn_soon();
         Step::Fail
     }
 
-    pub(super) fn end_turn_soon(&mut self) {
+    fn end_turn_soon(&mut self) {
         self.turn = self.turn.map(|turn| Turn { until: 0, ..turn });
     }
 
     pub(super) fn stop_feeding(&mut self) {
-        if let Some(consumer) = self.feeding.take() {
+        if let Some(mut consumer) = self.feeding.take() {
+            consumer.shortcut.iter_mut().for_each(|shortcut| shortcut.forget());
             self.lodge(consumer);
         }
     }

@@ -17,6 +17,7 @@ mod call;
 mod drive;
 mod produce;
 mod rows;
+mod shortcut;
 mod store;
 mod table;
 
@@ -28,16 +29,17 @@ use drive::{Drive, Turn};
 use store::Store;
 use table::{Consumer, Table, TableId};
 
-use crate::machine::{Extension, Object, Pinned, Root, Word};
+use crate::machine::{Extension, Root, Word};
 use crate::search::Search;
 
 /// The tables of one run.
+#[derive(Default)]
 struct Tables {
     tables: Vec<Table>,
     /// By the address of the relation's body, and the stored tuple of arguments.
     calls: FxHashMap<(usize, Word), TableId>,
     store: Store,
-    /// The answer that is being recorded.
+    /// Room for the answer that is being recorded.
     row: Vec<Word>,
     /// The callers that are waiting, outermost first. Each but the first is in a producer that the one before it ran.
     drives: Vec<Drive>,
@@ -51,44 +53,32 @@ struct Tables {
     depth: u32,
     /// How many tables were completed by an answer, before their work had run out.
     cut_short: u64,
-    /// Every frame that refers to a table holds this, since its table is in no other machine.
-    pin: Word,
+    /// How many words shortcuts have remembered, and how many answers they have saved running for.
+    remembered: usize,
+    replayed: usize,
+    /// What a frame that reads a table holds, to stay on this machine. It is no root, so only such frames keep it.
+    pin: Option<Word>,
     /// The memory of the tables, apart from the store.
     bytes: usize,
-}
-
-impl Tables {
-    #[cold]
-    fn new(search: &mut Search) -> Box<Self> {
-        Box::new(Self {
-            tables: Vec::new(),
-            calls: FxHashMap::default(),
-            store: Store::default(),
-            row: Vec::new(),
-            drives: Vec::new(),
-            turn: None,
-            feeding: None,
-            time: 0,
-            depth: 0,
-            cut_short: 0,
-            pin: search.keep(Object::Static(&Pinned)),
-            bytes: 0,
-        })
-    }
 }
 
 /// Runs `work` with the tables beside the search.
 #[inline(always)]
 fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut Tables, &mut Search) -> T) -> T {
-    let mut tables = search.take_extension().unwrap_or_else(|| Tables::new(search));
+    let mut tables = search.take_extension().unwrap_or_else(no_tables);
     let result = work(&mut tables, search);
     search.put_extension(tables);
     result
 }
 
+#[cold]
+fn no_tables() -> Box<Tables> {
+    Box::default()
+}
+
 impl Extension for Tables {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        visitor(Root::Word(&mut self.pin));
+        self.pin = None;
         self.store.visit(visitor);
         self.tables.iter_mut().for_each(|table| table.visit(visitor));
         self.drives.iter_mut().for_each(|drive| drive.waiter.visit(visitor));

@@ -4,7 +4,8 @@
 //! way if it goes on for long, and starts the next task when it has ended.
 
 use super::drive::Turn;
-use super::table::{Consumer, TableId, Work};
+use super::shortcut::{FIRST_CREDIT, Shortcut};
+use super::table::{TableId, Work};
 use super::{Tables, with_tables};
 use crate::constraints::{conclude, open_scope};
 use crate::machine::{Machine, Word};
@@ -12,25 +13,29 @@ use crate::search::{Search, Step};
 
 /// How often a task may suspend before it gives way.
 pub(super) const SLICE: u64 = 256;
+/// After how many answers a consumer is worth finding a shortcut for.
+const BUSY: usize = 8;
 
 impl Tables {
     /// Starts the next task of this turn, if there is one and time for it. The search must have no branches.
     #[inline]
     pub(super) fn next_task(&mut self, search: &mut Search) -> Option<Step> {
-        let Turn { table, until, .. } = self.turn?;
+        let turn @ Turn { table, until, .. } = self.turn?;
+        self.remember_outcome();
         while self.time < until {
             let open = self.tables[table].open.as_mut()?;
             if self.feeding.is_none() {
                 match open.work.pop_front()? {
                     Work::Start { body, call } => return Some(self.start(search, table, body, call)),
                     Work::Feed(consumer) => self.feeding = Some(consumer),
-                    Work::Resume(strand) => {
+                    Work::Resume(None) => continue,
+                    Work::Resume(Some(strand)) => {
                         self.unweigh(table, strand.bytes());
                         return Some(search.resume(*strand));
                     }
                 }
             }
-            if let Some(step) = self.feed(search, until) {
+            if let Some(step) = self.feed(search, turn) {
                 return Some(step);
             }
             self.stop_feeding();
@@ -39,14 +44,13 @@ impl Tables {
     }
 
     fn start(&mut self, search: &mut Search, table: TableId, body: Word, call: Word) -> Step {
-        // A producer sees none of the query's variables, so any version would do. This one is the nearest.
-        search.begin(self.drives[0].waiter.version(), Word::NIL, timer, self.pin, SLICE);
+        search.begin(self.open(table).base, Word::NIL, timer, SLICE);
         if has_loose_ends(search) {
             open_scope(search, []);
         }
         let Some(arguments) = self.store.instantiate(search, call) else { return Step::Fail };
         let variables = search.list(&self.store.variables, Word::NIL);
-        search.push(finish, [self.pin, variables]);
+        search.push(finish, [variables]);
         let open = self.open(table);
         (open.finish, open.variables) = (search.continuation(), variables);
         search.enter_closure(body, Some(arguments))
@@ -54,38 +58,37 @@ impl Tables {
 
     /// Gives the consumer in hand its next answer, if there is one.
     #[inline]
-    fn feed(&mut self, search: &mut Search, until: u64) -> Option<Step> {
+    fn feed(&mut self, search: &mut Search, turn: Turn) -> Option<Step> {
+        if self.feeding.as_ref()?.shortcut.is_some() {
+            let (mut consumer, started) = (self.feeding.take()?, self.time);
+            let is_over = self.replay(&mut consumer, turn);
+            self.feeding = Some(consumer);
+            if self.time > started {
+                search.clock += self.time - started;
+                // A step of its own lets the search look at the limits.
+                return Some(if is_over { search.jump(end_turn, []) } else { search.jump(timer, []) });
+            }
+        }
         let consumer = self.feeding.as_mut()?;
         let (answers, cursor) = (&self.tables[consumer.callee].answers, consumer.cursor as usize);
         let row = (cursor < answers.len()).then(|| answers.get(cursor))?;
-        if consumer.forwards.is_some() && row.iter().all(|cell| cell.is_ground()) {
-            let mut consumer = self.feeding.take()?;
-            search.clock += self.forward(&mut consumer, until);
-            self.feeding = Some(consumer);
-            // A step of its own lets the search look at the limits.
-            return Some(search.jump(timer, [self.pin]));
+        search.begin(consumer.version, consumer.cont, timer, SLICE);
+        // An owner without variables ends at its first answer.
+        let owner = &self.tables[consumer.owner];
+        if let Some(open) = owner.open.as_ref().filter(|_| cursor == BUSY && owner.answers.width() > 0) {
+            consumer.shortcut = Shortcut::find(search, consumer, open.finish, open.variables);
+        }
+        if let Some(shortcut) = &mut consumer.shortcut {
+            shortcut.watch(row, self.remembered < FIRST_CREDIT + self.replayed);
         }
         consumer.cursor += 1;
         self.time += 1;
-        search.begin(consumer.version, consumer.cont, timer, self.pin, SLICE);
         Some(Step::when(self.store.give_answer(search, consumer.variables, row)))
     }
+}
 
-    /// Copies ground answers from table to table, without the machine, and gives their number.
-    fn forward(&mut self, consumer: &mut Consumer, until: u64) -> u64 {
-        let (template, started) = (consumer.forwards.as_deref().unwrap_or_default(), self.time);
-        while self.time < until && self.tables[consumer.owner].open.is_some() {
-            let (answers, cursor) = (&self.tables[consumer.callee].answers, consumer.cursor as usize);
-            let row = (cursor < answers.len()).then(|| answers.get(cursor));
-            let Some(row) = row.filter(|row| row.iter().all(|cell| cell.is_ground())) else { break };
-            self.row.clear();
-            self.row.extend(template.iter().map(|&cell| if cell.is_var() { row[cell.index()] } else { cell }));
-            consumer.cursor += 1;
-            self.time += 1;
-            self.add_answer(consumer.owner);
-        }
-        self.time - started
-    }
+fn end_turn(search: &mut Search) -> Step {
+    with_tables(search, |tables, _| tables.put_off(None))
 }
 
 fn timer(search: &mut Search) -> Step {
@@ -113,8 +116,8 @@ fn finish(search: &mut Search) -> Step {
     if !has_loose_ends(search) {
         return record(search);
     }
-    let [pin, variables] = search.args();
-    search.push(record, [pin, variables]);
+    let [variables] = search.args();
+    search.push(record, [variables]);
     search.jump(|search| conclude(search, search.args()), [variables])
 }
 
@@ -122,20 +125,32 @@ fn record(search: &mut Search) -> Step {
     if !search.has_turn() {
         return Step::AwaitTurn;
     }
-    let [_, variables] = search.args();
+    let [variables] = search.args();
     with_tables(search, |tables, search| {
-        let Turn { table, until, enough } = tables.turn.expect("the branch belongs to a producer");
-        if tables.store.read_answer(search, variables, &mut tables.row).is_none() {
+        let turn = tables.turn.expect("the branch belongs to a producer");
+        let mut row = std::mem::take(&mut tables.row);
+        if tables.store.read_answer(search, variables, &mut row).is_none() {
             return Step::Fail;
         }
         tables.time += 1;
-        tables.add_answer(table);
-        let table = &tables.tables[table];
+        if let Some(shortcut) = Tables::shortcut(&mut tables.feeding) {
+            shortcut.note(&row);
+        }
+        tables.add_answer(turn.table, &row);
+        tables.row = row;
+        let table = &tables.tables[turn.table];
         if table.open.is_none() {
             search.abandon();
-        } else if table.answers.len() >= enough || tables.time > until + SLICE {
-            return tables.give_way(search, |_| Step::Fail);
+            return Step::Fail;
         }
-        Step::Fail
+        match (turn.is_over(table.answers.len(), tables.time), search.end_if_last()) {
+            (false, false) => Step::Fail,
+            (false, true) => tables.next_task(search).unwrap_or(Step::Fail),
+            (true, false) => tables.give_way(search, |_| Step::Fail),
+            (true, true) => {
+                tables.remember_outcome();
+                tables.put_off(None)
+            }
+        }
     })
 }

@@ -5,29 +5,53 @@ use std::hash::Hasher;
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-use crate::machine::Word;
+use crate::machine::{Word, tag};
 
 /// Up to this many rows are searched one by one, which spares most tables an index.
-const UNINDEXED: usize = 8;
+const UNINDEXED: u32 = 8;
 
 pub(super) struct Rows {
     width: u32,
     count: u32,
     cells: Vec<Word>,
-    index: HashTable<u32>,
+    index: HashTable<Block>,
 }
 
-#[inline]
-pub(super) fn hash(seed: usize, words: &[Word]) -> u64 {
-    let mut hasher = FxHasher::with_seed(seed);
-    words.iter().for_each(|word| hasher.write_u64(word.0));
+/// The rows that differ only in five bits of their last cell. Values tend to come in runs, and then one entry stands for
+/// many rows and the index fits in the cache.
+struct Block {
+    first_row: u32,
+    /// A bit for each value of those five.
+    members: u32,
+}
+
+#[inline(always)]
+pub(super) fn hash(words: impl IntoIterator<Item = Word>, last: Word) -> u64 {
+    let mut hasher = FxHasher::default();
+    words.into_iter().for_each(|word| hasher.write_u64(word.0));
+    hasher.write_u64(last.0);
     hasher.finish()
 }
 
-/// As `==` on slices of one length, without the call of `memcmp`.
+/// Where the five bits are that change fastest: in a number, in a text's last byte, or in a place in the store.
 #[inline(always)]
-fn are_equal(left: &[Word], right: &[Word]) -> bool {
-    left.iter().zip(right).all(|(left, right)| left == right)
+fn shift(last: Word) -> usize {
+    match last.tag() {
+        tag::INT => 4,
+        tag::TEXT => 8 * last.as_text().1.max(1),
+        _ => 32,
+    }
+}
+
+#[inline(always)]
+fn split(row: &[Word]) -> (&[Word], Word) {
+    (&row[..row.len() - 1], row[row.len() - 1])
+}
+
+#[inline(always)]
+fn hash_block(row: &[Word]) -> u64 {
+    let (others, last) = split(row);
+    hash(others.iter().copied(), Word(last.0 & !(31 << shift(last))))
 }
 
 impl Rows {
@@ -35,7 +59,6 @@ impl Rows {
         Self { width: width as u32, count: 0, cells: Vec::new(), index: HashTable::new() }
     }
 
-    #[inline]
     pub(super) fn width(&self) -> usize {
         self.width as usize
     }
@@ -47,35 +70,77 @@ impl Rows {
 
     #[inline]
     pub(super) fn get(&self, at: usize) -> &[Word] {
-        &self.cells[at * self.width()..][..self.width()]
+        &self.cells[at * self.width as usize..][..self.width as usize]
     }
 
-    /// Adds `row`; `false` if it was there already.
-    #[inline]
-    pub(super) fn insert(&mut self, row: &[Word]) -> bool {
-        let (cells, width) = (&self.cells, row.len());
-        let row_at = |at: &u32| &cells[*at as usize * width..][..width];
-        if self.len() < UNINDEXED {
-            if (0..self.count).any(|at| are_equal(row_at(&at), row)) {
-                return false;
-            }
-        } else {
-            let code = hash(0, row);
-            if self.index.len() == self.index.capacity() {
-                // Reading the rows in order is far kinder to the cache than rehashing them in the index's order.
-                self.index = HashTable::with_capacity(2 * self.count as usize);
-                for at in 0..self.count {
-                    self.index.insert_unique(hash(0, row_at(&at)), at, |at| hash(0, row_at(at)));
-                }
-            }
-            if self.index.find(code, |at| are_equal(row_at(at), row)).is_some() {
-                return false;
-            }
-            self.index.insert_unique(code, self.count, |at| hash(0, row_at(at)));
+    /// Adds `row`, and to `bytes` the memory that this takes; `false` if it was there already.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, row: &[Word], bytes: &mut usize) -> bool {
+        // The usual widths get code without loops.
+        match *row {
+            _ if self.count < UNINDEXED => self.insert_among_few(row, bytes),
+            [only] => self.insert_indexed(&[only], bytes),
+            [first, second] => self.insert_indexed(&[first, second], bytes),
+            _ => self.insert_indexed(row, bytes),
         }
-        self.cells.extend(row.iter().copied());
-        self.count += 1;
+    }
+
+    #[inline(never)]
+    fn insert_among_few(&mut self, row: &[Word], bytes: &mut usize) -> bool {
+        if (0..self.len()).any(|at| self.get(at) == row) {
+            return false;
+        }
+        self.push(row, bytes);
+        if self.count == UNINDEXED {
+            for at in 0..self.count {
+                let row = self.get(at as usize).to_vec();
+                self.enter(&row, at, bytes);
+            }
+        }
         true
+    }
+
+    #[inline(always)]
+    fn insert_indexed(&mut self, row: &[Word], bytes: &mut usize) -> bool {
+        let is_new = self.enter(row, self.count, bytes);
+        if is_new {
+            self.push(row, bytes);
+        }
+        is_new
+    }
+
+    /// Enters `row` in the index as number `at`; `false` if it was there already.
+    #[inline(always)]
+    fn enter(&mut self, row: &[Word], at: u32, bytes: &mut usize) -> bool {
+        let ((others, last), code) = (split(row), hash_block(row));
+        let bit = 1 << (last.0 >> shift(last) & 31);
+        let is_its_block = |block: &Block| {
+            let first = split(&self.cells[block.first_row as usize * row.len()..][..row.len()]);
+            first.0 == others && (first.1.0 ^ last.0) & !(31 << shift(last)) == 0
+        };
+        if let Some(block) = self.index.find_mut(code, is_its_block) {
+            let known = block.members;
+            block.members |= bit;
+            return known & bit == 0;
+        }
+        self.add_block(code, Block { first_row: at, members: bit }, bytes);
+        true
+    }
+
+    #[inline(never)]
+    fn add_block(&mut self, code: u64, block: Block, bytes: &mut usize) {
+        let (before, width) = (self.bytes(), self.width as usize);
+        let rehash = |block: &Block| hash_block(&self.cells[block.first_row as usize * width..][..width]);
+        self.index.insert_unique(code, block, rehash);
+        *bytes += self.bytes() - before;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, row: &[Word], bytes: &mut usize) {
+        let before = self.cells.capacity();
+        self.cells.extend_from_slice(row);
+        self.count += 1;
+        *bytes += size_of::<Word>() * (self.cells.capacity() - before);
     }
 
     /// Frees what only [`insert`](Self::insert) needs.
@@ -84,8 +149,7 @@ impl Rows {
         self.cells.shrink_to_fit();
     }
 
-    #[inline]
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Word>() * self.cells.capacity() + (size_of::<u32>() + 1) * self.index.capacity()
+        size_of::<Word>() * self.cells.capacity() + (size_of::<Block>() + 1) * self.index.capacity()
     }
 }

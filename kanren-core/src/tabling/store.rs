@@ -144,14 +144,15 @@ impl Store {
 
     /// The cell for the compound `word`, given the cells of its fields, which this uses up.
     fn intern(&mut self, machine: &mut Machine, word: Word, fields: &mut [Word]) -> Word {
-        let (key, code) = (word.key(), hash(word.id() as usize, fields));
+        let (key, code) = (word.key(), hash(fields.iter().copied(), word.key().unit()));
         if let Some(&cell) = self.compounds.find(code, |&cell| cell.is(key) && fields_of(&self.cells, cell) == fields) {
             return cell;
         }
         let cell = key.at(self.cells.len() + 1, fields.iter().all(|field| field.is_ground()));
         self.cells.push(Word::NIL);
         self.cells.extend_from_slice(fields);
-        self.compounds.insert_unique(code, cell, |&cell| hash(cell.id() as usize, fields_of(&self.cells, cell)));
+        let rehash = |&cell: &Word| hash(fields_of(&self.cells, cell).iter().copied(), cell.key().unit());
+        self.compounds.insert_unique(code, cell, rehash);
         if cell.is_ground() {
             fields.iter_mut().for_each(|field| *field = self.twin(*field));
             let serves = word.is_ground() && machine.all_fields(word) == fields;

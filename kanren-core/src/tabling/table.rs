@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::Tables;
 use super::agenda::{Agenda, Sleeper};
 use super::rows::Rows;
+use super::shortcut::Shortcut;
 use crate::machine::{Root, Version, Word};
 use crate::search::{Body, Strand};
 use crate::term::Error;
@@ -47,6 +48,8 @@ pub(super) struct Open {
     pub(super) agenda: Option<Box<Agenda>>,
     /// [`Tables::depth`] when its last drive ended.
     pub(super) depth: u32,
+    /// The state that the producer starts from. It sees no variable that existed then, so any would do.
+    pub(super) base: Version,
     /// The frame that ends the producer, and the list of the variables that it records.
     pub(super) finish: Word,
     pub(super) variables: Word,
@@ -60,13 +63,12 @@ pub(super) struct Open {
 
 pub(super) enum Work {
     /// Run the closure `body` on a new instance of the stored `call`.
-    Start {
-        body: Word,
-        call: Word,
-    },
+    Start { body: Word, call: Word },
     /// Give a consumer the answers that it has not had.
     Feed(Consumer),
-    Resume(Box<Strand>),
+    /// Go on with a task that gave way. One that had nothing left keeps its place too, since whether a branch that fails
+    /// at once was ever forked must not show in the order.
+    Resume(Option<Box<Strand>>),
 }
 
 /// A branch of `owner`'s producer that is parked at a call of `callee`.
@@ -79,8 +81,7 @@ pub(super) struct Consumer {
     pub(super) cont: Word,
     /// The list of the call's variables.
     pub(super) variables: Word,
-    /// If the call is all that is left of the producer, the owner's answer: its variables are the callee's columns.
-    pub(super) forwards: Option<Box<[Word]>>,
+    pub(super) shortcut: Option<Box<Shortcut>>,
 }
 
 impl Consumer {
@@ -94,6 +95,7 @@ impl Consumer {
 impl Table {
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         let Some(open) = &mut self.open else { return };
+        visitor(Root::Version(&mut open.base));
         visitor(Root::Word(&mut open.finish));
         visitor(Root::Word(&mut open.variables));
         open.hungry.iter_mut().for_each(|consumer| consumer.visit(visitor));
@@ -101,7 +103,7 @@ impl Table {
             match work {
                 Work::Start { body, .. } => visitor(Root::Word(body)),
                 Work::Feed(consumer) => consumer.visit(visitor),
-                Work::Resume(strand) => strand.visit(visitor),
+                Work::Resume(strand) => strand.iter_mut().for_each(|strand| strand.visit(visitor)),
             }
         }
     }
@@ -132,7 +134,7 @@ pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
 }
 
 impl Tables {
-    pub(super) fn add_table(&mut self, relation: &'static Body, width: usize, start: Work) -> TableId {
+    pub(super) fn add_table(&mut self, relation: &'static Body, width: usize, base: Version, start: Work) -> TableId {
         let open = Open {
             work: VecDeque::from([start]),
             hungry: Vec::new(),
@@ -140,6 +142,7 @@ impl Tables {
             sleepers: Vec::new(),
             agenda: None,
             depth: 0,
+            base,
             finish: Word::NIL,
             variables: Word::NIL,
             is_running: false,
@@ -169,22 +172,20 @@ impl Tables {
         self.bytes -= bytes;
     }
 
-    /// Adds the answer in `self.row` to an unfinished table; `false` if it was there already.
-    #[inline]
-    pub(super) fn add_answer(&mut self, id: TableId) -> bool {
+    /// Adds `answer` to an unfinished table, unless it is there already.
+    #[inline(always)]
+    pub(super) fn add_answer(&mut self, id: TableId, answer: &[Word]) {
         let table = &mut self.tables[id];
-        let before = table.answers.bytes();
-        let is_new = table.answers.insert(&self.row);
-        self.bytes += table.answers.bytes() - before;
-        if is_new && table.open.as_ref().is_some_and(|open| !open.hungry.is_empty()) {
+        if table.answers.insert(answer, &mut self.bytes)
+            && table.open.as_ref().is_some_and(|open| !open.hungry.is_empty())
+        {
             self.wake_consumers(id);
         }
         // A call without variables has no other answer to wait for.
-        if self.row.is_empty() {
+        if answer.is_empty() {
             self.cut_short += u64::from(!self.open(id).callees.is_empty());
             self.complete(id);
         }
-        is_new
     }
 
     #[inline(never)]

@@ -1,0 +1,197 @@
+//! Feeding a consumer without running it.
+//!
+//! In `path(x, z); edge(z, y)` the rest of the rule never looks at `x`, which only passes through to the answer. So what
+//! the rest gave for one `z` holds for every `x`, and can be copied from table to table. For a call at the end of a rule
+//! every column passes through.
+//!
+//! A shortcut takes the same time and ends the same turns as the tasks that it stands for, so it never shows in the order.
+
+use hashbrown::HashTable;
+
+use super::drive::Turn;
+use super::rows::hash;
+use super::store::is_constrained;
+use super::table::Consumer;
+use super::{Tables, produce};
+use crate::machine::{Machine, Object, Word, tag};
+
+/// How many words of a consumer's continuation are looked through before giving up.
+const PATIENCE: usize = 256;
+/// How many words all shortcuts may remember before any has paid.
+pub(super) const FIRST_CREDIT: usize = 1 << 16;
+
+pub(super) struct Shortcut {
+    /// The callee's columns that the consumer looks at.
+    key: Vec<usize>,
+    /// For each of the owner's columns, the callee's that passes through to it, if one does.
+    passed: Vec<Option<usize>>,
+    /// For each outcome, the values of the key and then the owner's answers.
+    cells: Vec<Word>,
+    outcomes: HashTable<Outcome>,
+    /// Without a key, this is the only one.
+    latest: Option<Outcome>,
+    /// That of the task which is running, for as long as it is sure to give all its answers before it ends.
+    pending: Option<Outcome>,
+}
+
+#[derive(Clone, Copy)]
+struct Outcome {
+    start: u32,
+    answers: u32,
+}
+
+#[inline(always)]
+fn is_ground(row: &[Word]) -> bool {
+    row.iter().all(|cell| cell.is_ground())
+}
+
+/// The unbound variables that `pending` reach short of the frame `finish`, if it is certain that no others matter.
+fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Word) -> Option<Vec<Word>> {
+    let mut found = Vec::new();
+    for _ in 0..PATIENCE {
+        let Some(word) = pending.pop().map(|word| machine.walk(word)) else { return Some(found) };
+        match word.tag() {
+            tag::VAR if !is_constrained(machine, word) => found.push(word),
+            tag::COMPOUND if word != finish => pending.extend(machine.all_fields(word)),
+            // A goal that Rust code built may hold any variable.
+            tag::OBJECT if matches!(machine.object(word), Object::Shared(_)) => return None,
+            tag::VAR | tag::SLOT => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+impl Shortcut {
+    /// The shortcut for `consumer`, whose version is current, if it ignores a column. `outputs` is the list that the
+    /// frame `finish` records.
+    pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Word, outputs: Word) -> Option<Box<Self>> {
+        let [inputs, outputs] = [consumer.variables, outputs].map(|list| Vec::from_iter(machine.items(list)));
+        let is_plain = |&input: &Word| input.is_var() && !is_constrained(machine, input);
+        if produce::has_loose_ends(machine) || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
+            return None;
+        }
+        let computed = outputs.iter().copied().filter(|output| !inputs.contains(output));
+        let used = reached(machine, computed.chain([consumer.cont]).collect(), finish)?;
+        let key: Vec<usize> = (0..inputs.len()).filter(|&at| used.contains(&inputs[at])).collect();
+        let source = |output: &Word| inputs.iter().position(|input| input == output && !used.contains(input));
+        let passed = outputs.iter().map(source).collect();
+        (key.len() < inputs.len()).then(|| {
+            Box::new(Self { key, passed, cells: Vec::new(), outcomes: HashTable::new(), latest: None, pending: None })
+        })
+    }
+
+    #[inline(always)]
+    fn recall(&self, row: &[Word]) -> Option<Outcome> {
+        let stored = |outcome: &Outcome| &self.cells[outcome.start as usize..];
+        let found = match self.key[..] {
+            _ if !is_ground(row) => None,
+            [] => self.latest.as_ref(),
+            [only] => self.outcomes.find(hash([row[only]], Word::NIL), |outcome| stored(outcome)[0] == row[only]),
+            _ => {
+                let key = self.key.iter().map(|&at| row[at]);
+                self.outcomes.find(hash(key.clone(), Word::NIL), |outcome| {
+                    key.clone().zip(stored(outcome)).all(|(value, &known)| value == known)
+                })
+            }
+        };
+        found.copied()
+    }
+
+    /// Starts noting what the consumer gives for `row`, unless remembering has not paid so far.
+    pub(super) fn watch(&mut self, row: &[Word], has_credit: bool) {
+        if is_ground(row) && (has_credit || self.latest.is_none()) {
+            self.pending = u32::try_from(self.cells.len()).ok().map(|start| Outcome { start, answers: 0 });
+            self.cells.extend(self.key.iter().map(|&at| row[at]));
+        }
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, answer: &[Word]) {
+        let Some(outcome) = &mut self.pending else { return };
+        // The constraints of an answer are stored with all its columns.
+        if outcome.answers as usize == PATIENCE || answer.iter().any(|cell| cell.tag() == tag::SLOT) {
+            return self.forget();
+        }
+        outcome.answers += 1;
+        self.cells.extend_from_slice(answer);
+    }
+
+    /// The task may give answers later that will not be noted.
+    #[inline]
+    pub(super) fn forget(&mut self) {
+        if let Some(outcome) = self.pending.take() {
+            self.cells.truncate(outcome.start as usize);
+        }
+    }
+
+    /// Keeps what a task that has ended gave, and tells how many words that takes.
+    fn remember(&mut self, outcome: Outcome) -> usize {
+        let code =
+            |outcome: &Outcome| hash(self.cells[outcome.start as usize..][..self.key.len()].iter().copied(), Word::NIL);
+        if !self.key.is_empty() {
+            self.outcomes.insert_unique(code(&outcome), outcome, code);
+        }
+        let own = if self.latest.replace(outcome).is_none() { size_of::<Self>() / size_of::<Word>() } else { 1 };
+        own + self.cells.len() - outcome.start as usize
+    }
+}
+
+impl Tables {
+    /// The shortcut of the consumer whose task is running.
+    #[inline]
+    pub(super) fn shortcut(feeding: &mut Option<Consumer>) -> Option<&mut Shortcut> {
+        feeding.as_mut()?.shortcut.as_deref_mut()
+    }
+
+    /// To be called when a task has ended.
+    #[inline]
+    pub(super) fn remember_outcome(&mut self) {
+        if let Some(shortcut) = Self::shortcut(&mut self.feeding)
+            && let Some(outcome) = shortcut.pending.take()
+        {
+            let (words, owner) = (shortcut.remember(outcome), self.running());
+            self.remembered += words;
+            self.weigh(owner, 2 * words * size_of::<Word>());
+        }
+    }
+
+    /// Feeds `consumer` for as long as the outcomes are known and the turn lasts; `true` if the last answer ends that.
+    pub(super) fn replay(&mut self, consumer: &mut Consumer, turn: Turn) -> bool {
+        // The usual widths get code without loops.
+        match self.tables[consumer.owner].answers.width() {
+            1 => self.replay_into(consumer, turn, &mut [Word::NIL; 1]),
+            2 => self.replay_into(consumer, turn, &mut [Word::NIL; 2]),
+            width => self.replay_into(consumer, turn, &mut vec![Word::NIL; width]),
+        }
+    }
+
+    #[inline(always)]
+    fn replay_into(&mut self, consumer: &mut Consumer, turn: Turn, answer: &mut [Word]) -> bool {
+        let Some(shortcut) = consumer.shortcut.as_deref() else { return false };
+        let (owner, callee, width) = (consumer.owner, consumer.callee, answer.len());
+        let (mut time, mut is_over) = (self.time, false);
+        while !is_over && time < turn.until && (consumer.cursor as usize) < self.tables[callee].answers.len() {
+            let cursor = consumer.cursor as usize;
+            let Some(outcome) = shortcut.recall(self.tables[callee].answers.get(cursor)) else { break };
+            // A task that might give way before its last answer has to run.
+            let count = outcome.answers as usize;
+            if count > 1 && turn.is_over(self.tables[owner].answers.len() + count - 1, time + count as u64) {
+                break;
+            }
+            let known = &shortcut.cells[outcome.start as usize + shortcut.key.len()..][..count * width];
+            for known in known.chunks_exact(width) {
+                let source = self.tables[callee].answers.get(cursor);
+                for ((value, &known), passed) in answer.iter_mut().zip(known).zip(&shortcut.passed[..width]) {
+                    *value = passed.map_or(known, |from| source[from]);
+                }
+                self.add_answer(owner, answer);
+            }
+            consumer.cursor += 1;
+            time += 1 + count as u64;
+            is_over = count > 0 && turn.is_over(self.tables[owner].answers.len(), time);
+        }
+        self.replayed += (time - std::mem::replace(&mut self.time, time)) as usize;
+        is_over
+    }
+}
