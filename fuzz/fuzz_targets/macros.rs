@@ -5,6 +5,8 @@
 #![no_main]
 #![allow(dead_code, reason = "the unit tests use more of `mutants`")]
 
+extern crate proc_macro;
+
 #[path = "../../kanren-macros/src/derive/mod.rs"]
 mod derive;
 #[path = "../../kanren-macros/src/diagnostic.rs"]

@@ -78,6 +78,18 @@ fn an_expression_is_a_count_or_rust_code() {
 }
 
 #[test]
+fn an_expression_keeps_its_grouping_among_integers() {
+    macro_rules! doubled {
+        ($n:ident in $range:expr, $sum:expr) => {
+            run!(|q: i64| fresh!(|$n| fd!($n in $range && q == 2 * $sum))).to_vec().unwrap()
+        };
+    }
+    let items = [(); 3];
+    assert_eq!(doubled!(n in 1..=1, n + 1), [4]);
+    assert_eq!(doubled!(_n in 1..2, items.len() - 1), [4]);
+}
+
+#[test]
 fn a_literal_is_a_term_or_names_a_symbol() {
     macro_rules! listed {
         ($($value:literal),*; $name:literal $word:ident; $negated:literal) => {

@@ -42,6 +42,7 @@ mod crowded {
     }
 
     defrel! {
+        #[tabled]
         fn codeo(code) {
             fresh!(|reply| { conda!(known(reply)); not!(reply == Reply::Both); replyo(reply, code) })
         }
@@ -51,7 +52,15 @@ mod crowded {
         let _built = term!([Reply::Ok(1.5), :a, (_,)]);
         let db =
             db![known(Reply::Ok(1)), known(Reply::Err { term: 7, nesting: 0 }), known(Reply::Kind), known(Reply::Both)];
-        run!(9, |q| conde!(codeo(q), each!(q, 0..1), findall!(q, |x| x == 1))).with_db(&db)
+        run!(9, |q| conde!(
+            codeo(q),
+            {
+                each!(q, 0..1);
+                fd!(q in [0, 1] && q * q < 1 && q in 0..9)
+            },
+            findall!(q, |x| x == 1)
+        ))
+        .with_db(&db)
     }
 }
 

@@ -4,51 +4,56 @@ use kanren_core::prelude::*;
 
 use crate::support::answers;
 
-/// Calls `$then!` with every triple of digits, in order.
-macro_rules! thousand {
-    ($then:ident) => { thousand!(@ $then [] [0 1 2 3 4 5 6 7 8 9]); };
-    (@ $then:ident [] [$($digit:tt)*]) => { thousand!(@tens $then [$($digit)*] [$($digit)*]); };
-    (@tens $then:ident [$($digit:tt)*] $digits:tt) => { thousand!(@hundreds $then [$(($digit $digits))*] $digits); };
-    (@hundreds $then:ident [$(($a:tt [$($b:tt)*]))*] $digits:tt) => { thousand!(@all $then $($(($a $b $digits))*)*); };
-    (@all $then:ident $(($a:tt $b:tt [$($c:tt)*]))*) => { $then! { $($(($a, $b, $c))*)* } };
+/// Calls `$then!` with every triple of digits that starts with one of `$first`, in order.
+macro_rules! triples {
+    ($then:ident $($first:literal)*) => { triples!(@second $then [$(($first [0 1 2 3 4 5 6 7 8 9]))*]); };
+    (@second $then:ident [$(($a:tt [$($b:tt)*]))*]) => { triples!(@third $then $($(($a $b [0 1 2 3 4 5 6 7 8 9]))*)*); };
+    (@third $then:ident $(($a:tt $b:tt [$($c:tt)*]))*) => { $then! { $($(($a, $b, $c))*)* } };
 }
 
-macro_rules! relations {
-    ($($triple:tt)*) => {
+macro_rules! long_relations {
+    ($(($a:tt, $b:tt, $c:tt))*) => {
         defrel! {
-            fn one_of_themo(x) { conde!($(x == $triple),*) }
-            fn none_of_themo(x) { $(x != $triple;)* }
-            fn all_of_themo(l) { l == [$($triple),*] }
-        }
-
-        /// Outside a relation, each `x` and each `differo` is taken from the Rust code around.
-        fn unlike_themo(x: Term) -> Goal {
-            let differo = |x: Term, other: Term| all!(x != other);
-            all!($(differo(x, $triple);)*)
+            fn last_digito(x) { conde!($(x == $c),*) }
+            fn unlisted(x) { $(x != ($a, $b, $c);)* }
+            fn listo(l) { l == [$(($a, $b, $c)),*] }
         }
     };
 }
 
-thousand!(relations);
+triples!(long_relations 0 1 2 3 4 5 6 7 8 9);
 
 #[test]
 fn a_thousand_arms_goals_or_items_compile() {
     let all: Vec<(u16, u16, u16)> = (0..1000).map(|n| (n / 100, n / 10 % 10, n % 10)).collect();
-    assert_eq!(run!(|q: (u16, u16, u16)| one_of_themo(q)).to_vec().unwrap(), all);
-    assert_eq!(run!(|q: Vec<(u16, u16, u16)>| all_of_themo(q)).to_vec().unwrap(), [all]);
+    assert_eq!(run!(|q: u16| last_digito(q)).to_vec().unwrap(), all.iter().map(|triple| triple.2).collect::<Vec<_>>());
+    assert_eq!(run!(|q: Vec<(u16, u16, u16)>| listo(q)).to_vec().unwrap(), [all]);
     assert_eq!(
         answers(run!(|q| {
             membero(q, [9, 10]);
-            none_of_themo((9, 9, q))
+            unlisted((9, 9, q))
         })),
         ["10"]
     );
+}
+
+#[test]
+fn a_goal_mentions_a_rust_value_or_function_more_often_than_a_step_holds_values() {
+    macro_rules! long_function {
+        ($($triple:tt)*) => {
+            fn unlisted(x: Term) -> Goal {
+                let differo = |x: Term, other: Term| all!(x != other);
+                all!($(differo(x, $triple);)*)
+            }
+        };
+    }
+    triples!(long_function 0 1 2);
     assert_eq!(
         answers(run!(|q| {
-            membero(q, [9, 10]);
-            unlike_themo((9, 9, q))
+            membero(q, [0, 2, 3]);
+            unlisted((q, 9, 9))
         })),
-        ["10"]
+        ["3"]
     );
 }
 

@@ -26,7 +26,7 @@ impl Lowering<'_> {
     pub(super) fn project(&mut self, bindings: &[Binding], waits: bool, body: &ast::Goal, span: Span) -> Goal {
         let names: Vec<Name> = bindings.iter().map(|binding| self.projection(binding)).collect();
         let first_inner = self.scope.next_var();
-        let goal = self.with_pieces(|this| {
+        let goal = self.with_pieces(span, |this| {
             let depth = this.scope.depth();
             names.iter().for_each(|name| this.scope.bind(name.clone()));
             // The variables must convert even if no code reads them.
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         if self.relation.is_some() {
             return native(code!(__search.run_rust(&#site, __words[0], &__words[1..], &|__args| #code)), args);
         }
-        self.with_pieces(|this| {
+        self.with_pieces(span, |this| {
             let captured =
                 this.pieces.as_ref().and_then(|pieces| pieces.captured.clone()).unwrap_or_else(|| this.capture("code"));
             let pieces = this.pieces.get_or_insert(Pieces { captured: None, code: Vec::new() });
@@ -156,8 +156,9 @@ impl Lowering<'_> {
         })
     }
 
-    /// Runs `lower` with a closure open for its pieces: the one that is open already, or else a new one.
-    fn with_pieces(&mut self, lower: impl FnOnce(&mut Self) -> Goal) -> Goal {
+    /// Runs `lower` with a closure open for its pieces: the one that is open already, or else a new one, whose
+    /// captures are blamed on `span`.
+    fn with_pieces(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Goal) -> Goal {
         if self.pieces.is_some() {
             return lower(self);
         }
@@ -165,7 +166,7 @@ impl Lowering<'_> {
         let goal = lower(self);
         if let Some(Pieces { captured: Some((_, holder)), mut code }) = self.pieces.take() {
             let (last, numbers) = (code.pop(), (0..code.len()).map(number));
-            self.moves.push(code! {
+            self.moves.push(code! {@span=>
                 let #holder = __k::Capture::code(move |__piece, __args| match __piece { #(#numbers => #code)* _ => #last });
             });
         }

@@ -92,6 +92,8 @@ pub fn after_term(input: &Cursor) -> String {
     }
     let usual = if input.at("=") {
         "expected `,` between terms; a field is written `name: term`, and arguments have no names"
+    } else if input.at(";") {
+        "expected `,` between terms; Rust's `[item; count]` goes in braces"
     } else if input.at(":") && is_capitalised(input.peek_at(1)) {
         "expected `,` between terms; a type goes where a variable is declared, as in `fresh!(|x: Type| ..)`"
     } else {

@@ -7,7 +7,7 @@ use super::embedded::{macro_arguments, path};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::{Diagnostics, mistake};
 
-/// The most factors in a row. Each makes the tree one level deeper.
+/// The most factors in a row, counting those inside its factors. Each makes the tree one level deeper.
 const MAX_FACTORS: usize = 64;
 
 pub struct Expression {
@@ -60,6 +60,22 @@ const COMPARISONS: [(&str, Comparison); 6] = [
     ("<", Comparison::Less),
     (">", Comparison::Greater),
 ];
+
+impl Expression {
+    /// One more than the most products, quotients and remainders that lie one inside another.
+    fn factors(&self) -> usize {
+        let most = |parts: &mut dyn Iterator<Item = &Self>| parts.map(Self::factors).max().unwrap_or(1);
+        match &self.kind {
+            Kind::Term(_) => 1,
+            Kind::Sum(terms) => most(&mut terms.iter().map(|(_, term)| term)),
+            Kind::Abs(inner) | Kind::Not(inner) | Kind::InList(inner, _) => inner.factors(),
+            Kind::Apply(Operator::Min | Operator::Max, sides) | Kind::Compare(_, sides) => most(&mut sides.iter()),
+            Kind::Apply(_, sides) => 1 + most(&mut sides.iter()),
+            Kind::InRange { subject, ends, .. } => most(&mut ends.iter().flatten().chain([&**subject])),
+            Kind::And(parts) | Kind::Or(parts) => most(&mut parts.iter()),
+        }
+    }
+}
 
 impl Parser<'_> {
     /// All of the input, as one expression.
@@ -135,7 +151,7 @@ impl Parser<'_> {
     fn product(&mut self, input: &mut Cursor) -> Parsed<Expression> {
         let operators = [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
         let mut left = self.prefixed(input)?;
-        for _ in 0..MAX_FACTORS {
+        while left.factors() <= MAX_FACTORS {
             if input.at("**") {
                 return mistake(input.span(), NO_POWERS);
             }

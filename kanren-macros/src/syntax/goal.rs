@@ -117,6 +117,8 @@ impl Parser<'_> {
             true
         } else if let Some(message) = stray_operator(input) {
             return mistake(operator, if input.at(".") { after_goal(input, message) } else { message.to_owned() });
+        } else if input.at(":") && !input.at(":-") && matches!(left, Term::Path(_)) {
+            return mistake(operator, "a type goes where a variable is declared, as in `fresh!(|x: Type| ..)`");
         } else {
             return mistake(span, lone_term(&left));
         };
@@ -285,6 +287,9 @@ fn lone_term(term: &Term) -> String {
         ),
         Term::Literal(Literal::Bool(holds), _) => {
             format!("expected a goal, but `{holds}` is a term; write `{}()`", if *holds { "succeed" } else { "fail" })
+        }
+        Term::Data { constructor, .. } if !constructor.braced => {
+            is_a_term(&format!("`{}(..)`, with its capital letter,", constructor.path.last))
         }
         _ => is_a_term("this"),
     }

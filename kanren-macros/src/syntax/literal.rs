@@ -89,6 +89,9 @@ fn symbol(input: &mut Cursor) -> Parsed<Literal> {
     match input.peek().cloned() {
         Some(TokenTree::Ident(name)) => {
             input.advance();
+            if let Some(TokenTree::Ident(more)) = input.peek_at(1).filter(|_| input.at("-")) {
+                return mistake(input.span(), format!("a symbol with a `-` goes in quotes: `:\"{name}-{more}\"`"));
+            }
             return Ok(Literal::Symbol(spelling(&name)));
         }
         Some(TokenTree::Literal(token)) => {

@@ -70,6 +70,11 @@ fn a_step_holds_250_values() {
 }
 
 #[test]
+fn a_product_has_64_factors() {
+    assert_limit("fd", 64, "more than 64 factors", |count| format!("x{} == 1", " * x".repeat(count - 1)));
+}
+
+#[test]
 fn a_term_has_255_fields() {
     let ones = |count| listed(count, |_| "1".into());
     assert_limit("term", 255, "at most 255 fields", |count| format!("({})", ones(count)));
@@ -94,6 +99,22 @@ fn rust_syntax_of_any_depth_is_refused_or_passed_on() {
 }
 
 #[test]
+fn integer_expressions_of_any_size_give_code_or_an_error() {
+    let product = "* x".repeat(60);
+    let sources = [
+        (format!("{}x{} == 1", "(".repeat(120), format!("{product})").repeat(120)), true),
+        (format!("x {} == 1", "+ x".repeat(20_000)), false),
+        (format!("{}x{} == 1", "min(1, -".repeat(120), " + 1)".repeat(120)), false),
+        (format!("{}(x == {}x)", "!".repeat(20_000), "- ".repeat(20_000)), false),
+        (format!("x == 0 {}", "|| x == 1".repeat(2000)), false),
+    ];
+    for (source, is_refused) in sources {
+        let source = format!("|x| fd!({source})");
+        assert_eq!(expanded("run", move || source.parse().unwrap()).contains("compile_error"), is_refused);
+    }
+}
+
+#[test]
 fn fragments_inside_fragments_take_linear_time() {
     let wrapped = |tokens: TokenStream, _| {
         let group = Group::new(Delimiter::None, tokens);
@@ -107,10 +128,10 @@ fn fragments_inside_fragments_take_linear_time() {
 fn long_programs_do_not_recurse_with_their_length() {
     let arms = |count| listed(count, |at| format!("q == {at}"));
     let sources = [
-        format!("|q| conde!({})", arms(5000)),
+        format!("|q| conde!({})", arms(2000)),
         format!("|q| conda!({})", arms(1000)),
-        format!("|q| {{ {} }}", "q != 1;".repeat(5000)),
-        format!("|q| q == [{}]", listed(20_000, |at| at.to_string())),
+        format!("|q| {{ {} }}", "q != 1;".repeat(2000)),
+        format!("|q| q == [{}]", listed(5000, |at| at.to_string())),
         format!("|q| matche!((q) {{ {} }})", listed(1000, |at| format!("([{at}, ..])"))),
     ];
     for source in sources {

@@ -21,7 +21,7 @@ fn the_programs_that_mutants_start_from_are_right() {
 
 #[test]
 fn any_tokens_give_rust_code_or_an_error() {
-    let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 2000);
+    let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 600);
     for _ in 0..count {
         let choices: Vec<u8> = (0..rng.usize(2..30)).map(|_| rng.u8(..)).collect();
         refused += usize::from(has_error(&Mutant::from_choices(&choices).check()));

@@ -26,6 +26,11 @@ pub const PROGRAMS: &[(&str, &str)] = &[
     ("all", "each!(x, 0..3); rust!(f(x)); project!(|x| { x == \"long string\"; everyg!(l, |y: u8| y != :\"a b\") })"),
     ("conda", "{ Self::A(x) == <T>::B; fail() }, condu!(findall!(l, |a, b| a == (b,)), succeed())"),
     ("term", "[true, -9223372036854775808, (), term!(_), vec![1], Tree::Node { left, .. }, r#type, ..{ f(); 1 }]"),
+    ("fd", "[a, b] in -3..=n + 1 && 2 * abs(a - b) % 3 <= max(a, { n }) / -b && a * a != N::MAX"),
+    (
+        "defrel",
+        "fn f(x: u8, l) { fd!(!(x in (1..)) || [x] in [1, 9223372036854775807] || true); fd!(x in l); fd::label(l) }",
+    ),
     ("db_rel", "pub edge(from: u8, to); #[doc = \"x\"] mark(_)"),
     ("db", "edge(1, x), m::mark(Some([:a]))"),
     ("try_fact", "edge({ 1 + 1 }, (a, b))"),

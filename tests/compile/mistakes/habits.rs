@@ -9,6 +9,7 @@ defrel! {
     fn dot(l, a, d) { l == [a . d] }
     fn three_dots(l, a, d) { l == [a, ...d] }
     fn quote(x) { x == 'sym }
+    fn dashed(x) { x == :pall-mall }
     fn question(r) { membero(?r, [1]) }
     fn brackets(x, y) { conde!([x == 1, y == 2], { x == 2; y == 1 }) }
     fn parentheses(x, y) { conde!((x == 1, y == 2), (== x 1), (membero x y)) }
@@ -17,6 +18,7 @@ defrel! {
     fn boolean(x) { x == 1 && x != 2; x == 1 || x == 2; !membero(x, []) }
     fn statements(x) { let y = 1; if x == 1 { fail() }; match x { _ => fail() }; for i in 0..3 {}; return x }
     fn expressions(x, l) { x == l.len(); x == l[0]; x == &l; x == Box::new(l); x == l as u8; l.is_empty() }
+    fn annotations(x) { x: i64 == 1; x == [0; 3] }
     parent(x, y) :- father(x, y).
     fn neck(x) :- equals(x).
 }

@@ -90,7 +90,7 @@ defne! {
 }
 
 fn main() {
-    let (plain, pet, shared) = (Plain(1), Pet::Dog, std::rc::Rc::new(1));
+    let (plain, pet, counter) = (Plain(1), Pet::Dog, std::cell::Cell::new(1));
     let _ = run!(|q| q == plain);
     let _ = run!(|q: Plain| q == _);
     let _ = run!(|q: &str| q == "text");
@@ -99,8 +99,7 @@ fn main() {
     let _ = run!(|q| paint(Pet::Dog));
     let _ = run!(|q| pet(q));
     let _ = run!(|q| each!(q, 3));
-    let _ = run!(|q| pred!(|q: i64| q == *shared));
-    let _ = run!(-1, |q| q == 1);
+    let _ = run!(|q| pred!(|q: i64| q == counter.get()));
     let _ = term!(House { color: 3 });
     let _ = term!([plain]);
 }

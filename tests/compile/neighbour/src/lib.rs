@@ -59,6 +59,7 @@ pub fn accounts() -> ::logic::Db {
     }
 
     /// `last` ends `list`.
+    #[tabled]
     pub fn lasto(list, last) {
         ([last], _),
         ([_, ..rest], _) => lasto(rest, last),
@@ -71,6 +72,7 @@ pub fn accounts() -> ::logic::Db {
         findall!(list, |x| { each!(x, 0..5); x != 0; not!(x == 4) });
         everyg!(list, |x| pred!(|x: i64| x > 0));
         conda!({ list == []; ::logic::prelude::fail() }, onceo!(::logic::prelude::membero(_, list)));
+        fresh!(|n| { fd!(list in 1..=3 && n in [2, 5]); fd!(2 * n == 4 && (n * n > abs(n) || !(n % 2 == 0))) });
         condu!(conde!(lasto(list, 3), lasto(list, 3)));
         matche!((list) { ([first, ..]) => project!(|first: i64| (first, 1.5, 'c', true, :a, "b") == ({ first }, _, _, _, _, _)) });
         fresh!(|shape| { widtho(shape, 0); rust!(dot(&shape)) })
