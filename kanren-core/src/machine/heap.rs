@@ -4,7 +4,7 @@ use super::{Key, Machine, Word, tag};
 
 impl Machine {
     /// A new variable.
-    #[inline(always)]
+    #[inline]
     pub fn var(&mut self) -> Word {
         let index = self.heap.len();
         self.heap.push(self.fresh);
@@ -12,7 +12,7 @@ impl Machine {
     }
 
     /// Follows bindings until it reaches a value or an unbound variable.
-    #[inline(always)]
+    #[inline]
     pub fn walk(&self, mut word: Word) -> Word {
         while word.is_var() {
             let cell = self.heap[word.index()];
@@ -25,7 +25,7 @@ impl Machine {
     }
 
     /// A compound with these fields, which are best walked first so that it can be marked ground.
-    #[inline(always)]
+    #[inline]
     pub fn compound<const N: usize>(&mut self, key: Key, fields: [Word; N]) -> Word {
         self.compound_of(key, &fields)
     }
@@ -45,13 +45,13 @@ impl Machine {
     }
 
     /// `[head, ..tail]`.
-    #[inline(always)]
+    #[inline]
     pub fn pair(&mut self, head: Word, tail: Word) -> Word {
         self.compound(Key::PAIR, [head, tail])
     }
 
     /// `(fields...)`.
-    #[inline(always)]
+    #[inline]
     pub fn tuple<const N: usize>(&mut self, fields: [Word; N]) -> Word {
         self.compound(Key::tuple(N), fields)
     }
@@ -84,14 +84,14 @@ impl Machine {
     }
 
     /// The first `N` fields of a compound.
-    #[inline(always)]
+    #[inline]
     pub fn fields<const N: usize>(&self, compound: Word) -> [Word; N] {
         let index = compound.index();
         self.heap[index..index + N].try_into().expect("the slice has `N` words")
     }
 
     /// One field of a compound.
-    #[inline(always)]
+    #[inline]
     pub fn field(&self, compound: Word, at: usize) -> Word {
         self.heap[compound.index() + at]
     }

@@ -144,7 +144,7 @@ impl Machine {
     }
 
     /// Marks a point to [`retract`](Self::retract) to or to fork from, if `needed`.
-    #[inline(always)]
+    #[inline]
     pub fn attempt(&mut self, needed: bool) -> Attempt {
         let attempt = Attempt { version: self.log.current, fresh: self.fresh, heap: self.heap.len() };
         if needed {

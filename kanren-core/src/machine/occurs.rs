@@ -7,7 +7,7 @@ use super::{Machine, Word};
 
 impl Machine {
     /// Whether the unbound `var` occurs in `word`. Also true once a limit is passed, so that the caller fails.
-    #[inline(always)]
+    #[inline]
     pub fn occurs(&mut self, var: Word, word: Word) -> bool {
         !word.is_ground() && self.occurs_in_open(var, word)
     }

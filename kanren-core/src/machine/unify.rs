@@ -13,7 +13,7 @@ pub(super) const RECURSION: u32 = 96;
 
 impl Machine {
     /// Makes two terms equal, with the occurs check, and wakes the constraints that this touches.
-    #[inline(always)]
+    #[inline]
     pub fn unify(&mut self, left: Word, right: Word) -> bool {
         left == right || self.unify_different(left, right)
     }
@@ -27,14 +27,14 @@ impl Machine {
     }
 
     /// Unifies a term with an atom that fits in a word.
-    #[inline(always)]
+    #[inline]
     pub fn unify_atom(&mut self, word: Word, atom: Word) -> bool {
         let word = self.walk(word);
         word == atom || word.is_var() && self.bind(word, atom)
     }
 
     /// Binds the unbound `var` to `value`, which is not a variable and does not hold `var`.
-    #[inline(always)]
+    #[inline]
     pub fn bind(&mut self, var: Word, value: Word) -> bool {
         let old = std::mem::replace(&mut self.heap[var.index()], value);
         old == self.fresh || self.bound_shared(var, old)

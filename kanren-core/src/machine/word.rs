@@ -66,7 +66,7 @@ impl Key {
     }
 
     /// A tuple with this many fields.
-    #[inline(always)]
+    #[inline]
     pub const fn tuple(arity: usize) -> Self {
         Self::new(id::TUPLE, arity)
     }
@@ -108,19 +108,19 @@ impl Word {
     }
 
     /// `true` or `false`.
-    #[inline(always)]
+    #[inline]
     pub const fn bool(value: bool) -> Self {
         Self::constant(1, value as u32)
     }
 
     /// A character.
-    #[inline(always)]
+    #[inline]
     pub const fn char(value: char) -> Self {
         Self::constant(2, value as u32)
     }
 
     /// An integer that fits in 60 bits.
-    #[inline(always)]
+    #[inline]
     pub const fn small(value: i64) -> Self {
         Self((value << 4).cast_unsigned() | tag::INT)
     }
@@ -183,13 +183,13 @@ impl Word {
     }
 
     /// Whether the word is a variable. After a walk, that means an unbound one.
-    #[inline(always)]
+    #[inline]
     pub const fn is_var(self) -> bool {
         self.tag() == tag::VAR
     }
 
     /// Whether the word is a compound with this key.
-    #[inline(always)]
+    #[inline]
     pub const fn is(self, key: Key) -> bool {
         self.key().0 == key.0
     }
@@ -205,7 +205,7 @@ impl Word {
     }
 
     /// Whether two walked words may unify, as far as their outermost layers tell.
-    #[inline(always)]
+    #[inline]
     pub fn may_meet(self, other: Self) -> bool {
         self == other || self.is_var() || other.is_var() || self.is_compound() && self.is(other.key())
     }

@@ -76,7 +76,7 @@ impl Link {
 
 impl Search {
     /// Calls through a [`Link::fixed`].
-    #[inline(always)]
+    #[inline]
     pub fn call<const N: usize>(&mut self, link: &'static Link, args: [Word; N]) -> Step {
         match link.known.get() {
             Some((_, body)) => self.call_body(body, args),
@@ -93,7 +93,7 @@ impl Search {
     }
 
     /// Calls a body that is known already.
-    #[inline(always)]
+    #[inline]
     pub fn call_body<const N: usize>(&mut self, body: &Body, args: [Word; N]) -> Step {
         self.delay += body.suspensions;
         self.jump(body.code, args)

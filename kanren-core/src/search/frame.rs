@@ -12,7 +12,7 @@ const HEADER: usize = 2;
 
 impl Search {
     /// The arguments of the current step.
-    #[inline(always)]
+    #[inline]
     pub fn args<const N: usize>(&self) -> [Word; N] {
         self.fields(self.args.with_index(self.args.index() + HEADER))
     }
@@ -27,13 +27,13 @@ impl Search {
     }
 
     /// The arms that the current step, a disjunction, has left to try; zero if it is starting.
-    #[inline(always)]
+    #[inline]
     pub fn arms(&self) -> u32 {
         self.args.id()
     }
 
     /// Ends the step by going on with `code`.
-    #[inline(always)]
+    #[inline]
     pub fn jump<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Step {
         Step::Jump(self.then(code, args))
     }
@@ -57,13 +57,13 @@ impl Search {
     }
 
     /// Suspends once. Suspensions are only counted; the scheduler works out the order from the counts.
-    #[inline(always)]
+    #[inline]
     pub fn suspend(&mut self) {
         self.delay += 1;
     }
 
     /// Suspends for a relation's tail call to itself; `true` if it may loop without ending the step.
-    #[inline(always)]
+    #[inline]
     pub fn may_loop(&mut self) -> bool {
         self.delay += 1;
         self.clock += 1;
@@ -71,13 +71,13 @@ impl Search {
     }
 
     /// Makes `code` the first thing to run when the current goal holds.
-    #[inline(always)]
+    #[inline]
     pub fn push<const N: usize>(&mut self, code: Code, args: [Word; N]) {
         self.cont = self.frame(code, 0, self.cont, &args);
     }
 
     /// A goal as a value: its code, and all or the first of its arguments.
-    #[inline(always)]
+    #[inline]
     pub fn closure<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Word {
         self.frame(code, 0, Word::NIL, &args)
     }

@@ -131,7 +131,7 @@ impl Search {
 
 impl Step {
     /// Succeeds if `holds`.
-    #[inline(always)]
+    #[inline]
     pub fn when(holds: bool) -> Self {
         if holds { Self::Succeed } else { Self::Fail }
     }

@@ -12,7 +12,7 @@ use crate::machine::{Attempt, Version, Word};
 
 impl Search {
     /// If any `arms` are left, leaves them to a branch that runs the current step again, from `attempt`, on `args`.
-    #[inline(always)]
+    #[inline]
     pub fn fork<const N: usize>(&mut self, attempt: Attempt, arms: u32, args: [Word; N]) {
         if arms != 0 {
             self.fork_arms(attempt.version, arms, &args);
