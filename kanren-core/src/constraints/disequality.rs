@@ -16,7 +16,7 @@ pub(super) enum Difference {
 }
 
 /// Makes two terms differ for good.
-#[inline]
+#[inline(never)]
 pub fn differ(machine: &mut Machine, [left, right]: [Word; 2]) -> bool {
     post(machine, left, right, Word::NIL)
 }

@@ -181,7 +181,6 @@ impl Machine {
     }
 
     /// A term for Rust code to pass back into this run, in O(1): a small atom as it is, anything else as a variable.
-    #[inline]
     pub(crate) fn lend(&mut self, word: Word) -> Term {
         let word = self.walk(word);
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;

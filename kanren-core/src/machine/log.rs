@@ -154,7 +154,7 @@ impl Machine {
     }
 
     /// Undoes and frees everything since `attempt`; `false` if an error was raised meanwhile.
-    #[inline]
+    #[inline(never)]
     pub fn retract(&mut self, attempt: Attempt) -> bool {
         while self.log.current != attempt.version
             && let Some(entry) = self.log.entries.pop()

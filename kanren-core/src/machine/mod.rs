@@ -16,6 +16,7 @@ mod limits;
 mod log;
 mod objects;
 mod occurs;
+mod outlined;
 pub(crate) mod roster;
 mod unify;
 mod watchers;

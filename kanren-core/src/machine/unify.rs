@@ -29,6 +29,11 @@ impl Machine {
     /// Unifies a term with an atom that fits in a word.
     #[inline]
     pub fn unify_atom(&mut self, word: Word, atom: Word) -> bool {
+        word == atom || self.unify_other_with_atom(word, atom)
+    }
+
+    #[inline(never)]
+    fn unify_other_with_atom(&mut self, word: Word, atom: Word) -> bool {
         let word = self.walk(word);
         word == atom || word.is_var() && self.bind(word, atom)
     }

@@ -71,7 +71,7 @@ impl Search {
     }
 
     /// Makes `code` the first thing to run when the current goal holds.
-    #[inline]
+    #[inline(never)]
     pub fn push<const N: usize>(&mut self, code: Code, args: [Word; N]) {
         self.cont = self.frame(code, 0, self.cont, &args);
     }
@@ -82,12 +82,11 @@ impl Search {
         self.frame(code, 0, Word::NIL, &args)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn frame(&mut self, code: Code, arms: u32, next: Word, args: &[Word]) -> Word {
         let code = self.code_word(code);
         let cells = self.cells();
         let index = cells.len();
-        cells.reserve(HEADER + args.len());
         cells.extend_from_slice(&[code, next]);
         cells.extend_from_slice(args);
         Key::new(arms, HEADER + args.len()).at(index, false)

@@ -58,7 +58,7 @@ impl Body {
     }
 
     /// The goal that runs this body on `captures`.
-    #[inline]
+    #[inline(never)]
     pub fn goal<const N: usize>(&'static self, captures: [Capture; N]) -> Goal {
         Goal { body: self, captures: (N > 0).then(|| Arc::new(captures) as Arc<[Capture]>) }
     }

@@ -33,8 +33,8 @@ impl Emitter<'_> {
     /// Makes `var` a new variable, unless it exists.
     pub(super) fn define(&self, var: Var, block: &mut Block) {
         if block.defined.insert(var) {
-            let name = self.name(var);
-            block.push(code!(let #name = __search.var();));
+            let (name, new_var) = (self.name(var), self.operation("var"));
+            block.push(code!(let #name = #new_var();));
         }
     }
 
@@ -49,11 +49,11 @@ impl Emitter<'_> {
             return self.build_as_is(term, block);
         }
         // A compound of walked fields can be marked ground. The walks must not outlive it: a head may be retracted.
-        let mut walks = TokenStream::new();
+        let (mut walks, walk) = (TokenStream::new(), self.operation("walk"));
         for var in term.vars() {
             let name = self.name(var);
             if block.defined.contains(&var) {
-                walks.extend(code!(let #name = __search.walk(#name);))
+                walks.extend(code!(let #name = #walk(#name);))
             } else {
                 self.define(var, block)
             }
@@ -69,6 +69,7 @@ impl Emitter<'_> {
         if let Some(atom) = atom(term) {
             return atom;
         }
+        let (new_var, pair) = (self.operation("var"), self.operation("pair"));
         let mut all =
             |terms: Vec<&Term>| terms.into_iter().map(|term| self.build_as_is(term, block)).collect::<Vec<_>>();
         let value = match term {
@@ -86,8 +87,8 @@ impl Emitter<'_> {
                 let tail = tail.as_ref().and_then(|_| words.pop()).unwrap_or_else(|| code!(__k::Word::NIL));
                 if items.len() <= MAX_UNROLLED_ITEMS {
                     return words.into_iter().rev().fold(tail, |rest, item| {
-                        let pair = self.temporary(block, &code!(__search.pair(#item, #rest)));
-                        code!(#pair)
+                        let word = self.temporary(block, &code!(#pair(#item, #rest)));
+                        code!(#word)
                     });
                 }
                 let constant = items.iter().all(|item| atom(item).is_some()).then(|| code!(const));
@@ -102,7 +103,7 @@ impl Emitter<'_> {
                 let positions = data.fields.iter().map(|(field, _)| position(&case, field));
                 code!(__search.data(#case, [#((#positions, #words)),*], #wildcards))
             }
-            Term::Blank | Term::Wildcard | Term::Literal(..) => code!(__search.var()),
+            Term::Blank | Term::Wildcard | Term::Literal(..) => code!(#new_var()),
         };
         let word = self.temporary(block, &value);
         code!(#word)

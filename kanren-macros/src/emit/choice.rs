@@ -124,11 +124,12 @@ impl<'a> Emitter<'a> {
         block: &Block,
         budget: &mut usize,
     ) -> Option<TokenStream> {
+        let walk = self.operation("walk");
         let test = match (pattern.term, pattern.atom()) {
             _ if *budget == 0 => return None,
             (Term::Var(var, _), _) if block.defined.contains(var) => {
                 let other = self.name(*var);
-                code!(#word.may_meet(__search.walk(#other)))
+                code!(#word.may_meet(#walk(#other)))
             }
             (Term::Constant(path), _) => with_constant(path, |value| code!(#word.may_be_constant(#value))),
             (_, Some(atom)) => code!(#word.may_be(#atom)),
@@ -140,7 +141,7 @@ impl<'a> Emitter<'a> {
                 for (position, field) in layout.fields {
                     let test = self.may_match(&code!(__part), field, block, budget);
                     fields.extend(
-                        test.map(|test| code!({ let __part = __search.walk(__search.field(#word, #position)); #test })),
+                        test.map(|test| code!({ let __part = #walk(__search.field(#word, #position)); #test })),
                     );
                 }
                 return Some(code!(({ #setup #word.is_var() || #word.is(#key) #(&& #fields)* })));

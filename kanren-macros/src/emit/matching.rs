@@ -49,7 +49,7 @@ impl<'t> Pattern<'t> {
     }
 }
 
-fn compounds(term: &Term) -> usize {
+pub(super) fn compounds(term: &Term) -> usize {
     let mut count = 0;
     term.each_part(&mut |part| match part {
         Term::List(items, ..) => count += items.len(),
@@ -113,7 +113,8 @@ impl Emitter<'_> {
     }
 
     fn match_compound(&mut self, word: &TokenStream, pattern: Pattern<'_>, layout: Layout<'_>, block: &mut Block) {
-        let word = self.temporary(block, &code!(__search.walk(#word)));
+        let [walk, new_var, bind] = ["walk", "var", "bind"].map(|name| self.operation(name));
+        let word = self.temporary(block, &code!(#walk(#word)));
         let (mut reading, mut building) = (block.nested(), block.nested());
         for (position, field) in layout.fields.into_iter().filter(|(_, field)| !matches!(field.term, Term::Blank)) {
             let read = self.temporary(&mut reading, &code!(__search.field(#word, #position)));
@@ -124,14 +125,14 @@ impl Emitter<'_> {
         for var in term.vars() {
             let name = self.name(var);
             if building.defined.insert(var) {
-                building.push(code!(#name = __search.var();));
+                building.push(code!(#name = #new_var();));
             } else {
-                building.push(code!(let #name = __search.walk(#name);));
+                building.push(code!(let #name = #walk(#name);));
                 building.fail_unless(&code!(__search.is_free_of(#name, #word)));
             }
         }
         let built = self.build_as_is(&term, &mut building);
-        building.fail_unless(&code!(__search.bind(#word, #built)));
+        building.fail_unless(&code!(#bind(#word, #built)));
 
         let (key, fail) = (layout.key, block.fail.clone());
         let (read, build) = (reading.code, building.code);

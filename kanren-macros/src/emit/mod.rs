@@ -32,6 +32,8 @@ struct Emitter<'a> {
     steps: usize,
     temporaries: usize,
     too_many_live: bool,
+    /// Whether the step being written is large enough to call the commonest operations and not inline them.
+    outlined: bool,
 }
 
 /// Straight-line code that is being written, and what is known at its end.
@@ -64,7 +66,8 @@ impl Block {
 
 /// The functions for the steps of `unit`, and the name of the first.
 fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
-    let mut emitter = Emitter { unit, pending: Vec::new(), steps: 0, temporaries: 0, too_many_live: false };
+    let mut emitter =
+        Emitter { unit, pending: Vec::new(), steps: 0, temporaries: 0, too_many_live: false, outlined: false };
     let parameters = unit.parameters.iter().copied().chain(unit.captures.iter().map(|(var, _)| *var)).collect();
     let entry = emitter.schedule(parameters, std::slice::from_ref(&unit.goal));
     let mut functions = TokenStream::new();
@@ -89,6 +92,12 @@ impl<'a> Emitter<'a> {
         self.steps += 1;
         self.pending.push(Pending { name: name.clone(), parameters, goals });
         name
+    }
+
+    /// The engine's method for one of the commonest operations.
+    fn operation(&self, name: &str) -> TokenStream {
+        let method = Ident::new(&format!("{name}{}", if self.outlined { "_outlined" } else { "" }), Span::mixed_site());
+        code!(__search.#method)
     }
 
     fn name(&self, var: Var) -> Ident {

@@ -2,9 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream};
 
+use super::matching::compounds;
 use super::{Block, Emitter, Pending};
 use crate::ir::{Call, Goal, Native, Target, Var, Vars};
 use crate::tokens::code;
+
+/// A step with more compounds than this calls the engine's commonest operations and does not inline them.
+const MAX_INLINED: usize = 4;
 
 /// What the goals of one step need to know about it.
 pub(super) struct Step {
@@ -19,6 +23,16 @@ pub(super) fn conjuncts(goals: &[Goal]) -> &[Goal] {
     if let [Goal::All(inner)] = goals { conjuncts(inner) } else { goals }
 }
 
+/// About how many compounds the goal reads or builds.
+fn weight(goal: &Goal) -> usize {
+    match goal {
+        Goal::Unify(left, right) => compounds(left) + compounds(right),
+        Goal::Call(Call { args, .. }) | Goal::Test { args, .. } => args.iter().map(compounds).sum(),
+        Goal::All(goals) | Goal::Any(goals) => goals.iter().map(weight).sum(),
+        _ => 0,
+    }
+}
+
 fn uses(goals: &[Goal]) -> Vars {
     let mut uses = Vars::new();
     goals.iter().for_each(|goal| goal.add_uses(&mut uses));
@@ -28,6 +42,7 @@ fn uses(goals: &[Goal]) -> Vars {
 impl<'a> Emitter<'a> {
     pub(super) fn step(&mut self, pending: &Pending<'a>, is_entry: bool) -> TokenStream {
         let mut step = Step { parameters: pending.parameters.clone(), is_entry, loops: false };
+        self.outlined = pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
         let defined = pending.parameters.iter().copied().collect();
         let mut block =
             Block { code: TokenStream::new(), defined, fail: code!(return __k::Step::Fail), may_fail: false };

@@ -1,0 +1,34 @@
+//! The commonest operations as calls. Large patterns use these: inlined, they would take most of a user's build time.
+
+use super::{Machine, Word};
+
+impl Machine {
+    /// As [`walk`](Self::walk).
+    #[inline]
+    pub fn walk_outlined(&self, word: Word) -> Word {
+        if word.is_var() { self.walk_variable(word) } else { word }
+    }
+
+    #[inline(never)]
+    fn walk_variable(&self, var: Word) -> Word {
+        self.walk(var)
+    }
+
+    /// As [`var`](Self::var).
+    #[inline(never)]
+    pub fn var_outlined(&mut self) -> Word {
+        self.var()
+    }
+
+    /// As [`pair`](Self::pair).
+    #[inline(never)]
+    pub fn pair_outlined(&mut self, head: Word, tail: Word) -> Word {
+        self.pair(head, tail)
+    }
+
+    /// As [`bind`](Self::bind).
+    #[inline(never)]
+    pub fn bind_outlined(&mut self, var: Word, value: Word) -> bool {
+        self.bind(var, value)
+    }
+}
