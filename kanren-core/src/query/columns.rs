@@ -2,7 +2,6 @@
 
 use super::Answer;
 use crate::constraints::Snapshot;
-use crate::convert::Logic;
 use crate::machine::{Machine, Word};
 use crate::term::{Error, Node, Site, Term, View};
 
@@ -56,7 +55,7 @@ impl Columns {
 
     /// The value of one of the query's variables.
     #[inline(always)]
-    pub fn get<T: Logic>(&self, at: usize) -> Result<T, Error> {
+    pub fn get<T>(&self, at: usize, from_term: impl FnOnce(&Term) -> Result<T, Error>) -> Result<T, Error> {
         let names = self.site.variables;
         let term = match &self.values {
             Values::Flat(atoms) => &atoms[at].export_small(),
@@ -65,6 +64,6 @@ impl Columns {
                 _ => term,
             },
         };
-        T::from_term(term).map_err(|error| error.about(names[at]).at(self.site))
+        from_term(term).map_err(|error| error.about(names[at]).at(self.site))
     }
 }

@@ -59,7 +59,7 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
     } else {
         let columns = query.variables.iter().enumerate().map(|(at, variable)| {
             let (at, ty) = (number(at), variable.ty.clone().unwrap_or_else(|| code!(__k::Term)));
-            code!(@variable.name.span()=> __columns.get::<#ty>(#at))
+            code!(__columns.get(#at, |__term| <#ty as __k::Logic>::from_term(__term)))
         });
         // Clippy would show users a needless `Ok(..?)` around a single column.
         match query.variables.len() {

@@ -3,7 +3,7 @@
 //! Checking goes from a known kind down into a term. Where no kind is known, only constructors are checked.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
-use syn::spanned::Spanned;
+use quote::quote_spanned;
 
 use super::Lowering;
 use crate::ir::{Data, Field, Literal, Term};
@@ -13,7 +13,11 @@ use crate::tokens::{code, grouped, settled_type};
 const MAX_TYPED_TUPLE: usize = 12;
 
 pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
-    code!(@ty.span()=> __k::of::<<#ty as __k::ToTerm>::Kind>())
+    // Spanning just what the type does, an error here is one that the compiler knows from the type's other uses.
+    let spans: Vec<Span> = ty.clone().into_iter().map(|token| token.span()).collect();
+    let [first, last] = [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
+    let (open, close) = (quote_spanned!(first=> <), quote_spanned!(last=> >::Kind));
+    code!(@first=> __k::of::<#open #ty as __k::ToTerm #close>())
 }
 
 pub fn never_run(statements: &[TokenStream]) -> TokenStream {

@@ -90,16 +90,19 @@ defne! {
 }
 
 fn main() {
-    let (plain, pet, counter) = (Plain(1), Pet::Dog, std::cell::Cell::new(1));
+    let (plain, pet) = (Plain(1), Pet::Dog);
     let _ = run!(|q| q == plain);
-    let _ = run!(|q: Plain| q == _);
+    let _ = run!(|q: Vec<Plain>| q == [_]);
     let _ = run!(|q: &str| q == "text");
     let _ = run!(|q: Color| q == pet);
     let _ = run!(|q| fresh!(|color: Color| { color == 1; q == color }));
     let _ = run!(|q| paint(Pet::Dog));
     let _ = run!(|q| pet(q));
     let _ = run!(|q| each!(q, 3));
-    let _ = run!(|q| pred!(|q: i64| q == counter.get()));
     let _ = term!(House { color: 3 });
     let _ = term!([plain]);
+}
+
+fn captures_what_threads_cannot_share(counter: std::cell::Cell<i64>) {
+    let _ = run!(|q| { q == 1; pred!(|q: i64| q == counter.get()) });
 }
