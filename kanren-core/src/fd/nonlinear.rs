@@ -126,7 +126,7 @@ impl Undecided {
         }
         let Some(last) = last else {
             let holds = self.holds(machine, Unknown(Word::NIL), 0);
-            return holds.map_or_else(|| machine.raise(overflow()), |holds| holds) && self.propagator.finish(machine);
+            return holds.unwrap_or_else(|| machine.raise(overflow())) && self.propagator.finish(machine);
         };
         if let Formula::Compare(relation, sum) = self.formula {
             let operands = terms(machine, self.operands);

@@ -42,6 +42,7 @@ impl Answer {
 }
 
 impl fmt::Display for Answer {
+    #[expect(clippy::recursive_format_impl, reason = "the inner call has no width, so it goes no deeper")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if f.width().is_some() {
             return f.pad(&self.to_string());

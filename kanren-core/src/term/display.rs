@@ -101,6 +101,7 @@ fn is_identifier(name: &str) -> bool {
 }
 
 impl<T> fmt::Display for Term<T> {
+    #[expect(clippy::recursive_format_impl, reason = "the inner call has no width, so it goes no deeper")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if f.width().is_none() {
             return Namer::default().write(f, self);
