@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "../README.md",
     coming_from: "coming-from.md",
+    debugging: "debugging.md",
     embedding: "embedding.md",
     facts: "facts.md",
     language: "language.md",

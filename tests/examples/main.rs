@@ -7,6 +7,7 @@ mod quines;
 mod synthesis;
 mod three_houses;
 mod type_inference;
+mod why_empty;
 
 use std::process::{Command, Output};
 

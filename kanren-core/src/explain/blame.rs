@@ -4,13 +4,13 @@ use super::call::{Mention, is_opaque};
 use super::clash::{Posted, would_hold};
 use super::context::{Context, FINISHED};
 use super::failure::{Calls, Cause, Death, Failure, Reach};
-use super::instance::{Instance, Place, Shape};
+use super::instance::{Instance, Shape};
 use super::print::{Printer, clip};
 use super::recorder::Recorder;
-use super::text::reason;
 use super::trace::EventKind;
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
+use super::wording::reason;
 use crate::interpret::{Env, Observer, holds, refund_step};
 use crate::machine::Word;
 use crate::search::outline::{Form, Pattern, Plan, Source};
@@ -40,13 +40,13 @@ impl Context {
         }
         if let Some(goal) = self.mention(search, env).filter(|_| search.fault.is_none()) {
             self.blame(search, goal, |search, viewer, posted| {
-                let mismatches = arms.iter().filter_map(clause).map(|(source, head)| {
+                let mismatches = arms.iter().filter_map(clause).filter_map(|(source, head)| {
                     let attempt = search.attempt(true);
                     let fails = |plan: &&Plan| {
                         !would_hold(search, |search| holds(search, plan, env)) || !holds(search, plan, env)
                     };
-                    let plan = head.iter().find(fails).expect("the clause does not match");
-                    let mismatch = mismatch(search, viewer, posted, source.into(), plan, env);
+                    let mismatch =
+                        head.iter().find(fails).map(|plan| mismatch(search, viewer, posted, source, plan, env));
                     search.retract(attempt);
                     mismatch
                 });
@@ -63,11 +63,11 @@ impl Context {
             return;
         }
         let Some(goal) = self.mention(search, env) else { return };
-        match plan {
-            Plan::Unify(..) => self.blame(search, goal, |search, viewer, posted| {
-                mismatch(search, viewer, posted, goal.place(search), plan, env)
-            }),
-            Plan::Differ(..) => {
+        match (plan, self.source) {
+            (Plan::Unify(..), Some(source)) => {
+                self.blame(search, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env))
+            }
+            (Plan::Differ(..), _) => {
                 self.blame(search, goal, |search, viewer, _| (goal.instance(search, viewer), Cause::Equal))
             }
             _ => self.blame_goal(search, goal),
@@ -116,9 +116,8 @@ impl Context {
             let reach = Reach { progress: self.progress, depth };
             recorder.deaths.add(key, reach, || {
                 let (goal, cause) = describe(search, &mut viewer, posted);
-                let calls = Calls { depth, ..Calls::of(search, &mut viewer, around) };
-                let facts = body.filter(|body| body.is_fact_relation);
-                Death { failure: Failure { goal, cause, calls, count: 1 }, reach, facts }
+                let calls = Calls::of(search, &mut viewer, around);
+                Death { failure: Failure { goal, cause, calls, count: 1 }, reach, callee: body }
             });
         });
     }
@@ -137,13 +136,14 @@ fn mismatch(
     search: &mut Search,
     viewer: &mut Viewer,
     posted: Posted,
-    place: Place,
+    source: &'static Source,
     plan: &Plan,
     env: Env,
 ) -> (Instance, Cause) {
     let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
     let [left, right] = [left, right].map(|side| env.build(search, side));
-    let instance = Instance::new(search, viewer, place, Shape::Comparison("=="), &[left, right]);
+    let shape = if matches!(source.form, Form::Clause(_)) { Shape::Clause } else { Shape::Comparison("==") };
+    let instance = Instance::new(search, viewer, source.into(), shape, &[left, right]);
     (instance, posted.clash(search, viewer, left, right))
 }
 
@@ -161,15 +161,6 @@ fn failure_label(goal: &Instance, cause: &Cause, has_node: bool, is_fact: bool) 
     }
 }
 
-/// Whether the step may go on. If so, it is taken off the clock.
-fn is_due(search: &mut Search) -> bool {
-    let is_due = !Recorder::of(search).purpose.keeps_order() || search.has_turn();
-    if is_due {
-        refund_step(search);
-    }
-    is_due
-}
-
 /// Tells the trace and the profile, if they are wanted.
 fn note(search: &mut Search, kind: EventKind, goal: Word) {
     Recorder::with(search, |recorder, search| {
@@ -180,7 +171,8 @@ fn note(search: &mut Search, kind: EventKind, goal: Word) {
 }
 
 fn answered(search: &mut Search) -> Step {
-    if !is_due(search) {
+    refund_step(search);
+    if !Recorder::is_due(search) {
         return Step::AwaitTurn;
     }
     let [has_answered, goal] = search.args();
@@ -191,11 +183,11 @@ fn answered(search: &mut Search) -> Step {
 
 fn ended(search: &mut Search) -> Step {
     let [has_answered, goal, context, tip] = search.args();
+    refund_step(search);
     if search.get(has_answered) == Word::bool(true) {
-        refund_step(search);
         return Step::Fail;
     }
-    if !is_due(search) {
+    if !Recorder::is_due(search) {
         return Step::AwaitTurn;
     }
     let context = Context::unpack(search, context);
@@ -217,6 +209,6 @@ pub(super) fn reached_the_end(search: &mut Search) -> Step {
     let recorder = Recorder::of(search);
     let (goal, reach) = (Instance::of_query(recorder.query), Reach { progress: FINISHED, depth: 0 });
     let failure = Failure { goal, cause: Cause::NoLabelling, calls: Calls::default(), count: 1 };
-    recorder.deaths.add((0, 0, 0), reach, || Death { failure, reach, facts: None });
+    recorder.deaths.add((0, 0, 0), reach, || Death { failure, reach, callee: None });
     Step::Succeed
 }

@@ -7,7 +7,7 @@ use crate::machine::{Object, Word};
 use crate::search::outline::{Plan, Source};
 use crate::search::{Body, Search};
 
-/// A chain keeps this many of its outermost calls, and at most this many of its innermost.
+/// A chain keeps this many of its outermost calls, and up to about as many of its innermost.
 const KEPT: u64 = 24;
 
 /// One call.
@@ -26,12 +26,16 @@ pub(super) struct CallSite {
 impl Call {
     pub(super) fn new(search: &mut Search, site: Object, args: Word, caller: Option<Self>) -> Self {
         let depth = caller.map_or(1, |caller| caller.depth(search) + 1);
-        let mut chain = caller.into_iter().flat_map(|caller| caller.chain(search));
-        let outer =
-            if depth.is_multiple_of(KEPT) { chain.find(|call| call.depth(search) <= KEPT) } else { chain.next() };
-        drop(chain);
+        let outer = caller.map(|caller| if depth.is_multiple_of(KEPT) { caller.shortened(search) } else { caller });
         let site = search.keep(site);
         Self(search.tuple([site, args, Word::small(depth as i64), outer.map_or(Word::NIL, |outer| outer.0)]))
+    }
+
+    /// The same call, with only the outermost calls around it.
+    fn shortened(self, search: &mut Search) -> Self {
+        let [site, args, depth] = search.fields(self.0);
+        let outer = self.chain(search).skip(1).find(|call| call.depth(search) <= KEPT);
+        Self(search.tuple([site, args, depth, outer.map_or(Word::NIL, |outer| outer.0)]))
     }
 
     /// The same call on other arguments.

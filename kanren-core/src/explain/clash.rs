@@ -1,9 +1,12 @@
 //! Finding out why two terms do not unify, and which constraints are to blame.
 
+use std::any::Any;
+
 use super::call::Mention;
 use super::failure::Cause;
 use super::instance::Instance;
 use super::view::{Viewer, variables_in};
+use crate::fd;
 use crate::interpret::{Env, holds, set_args};
 use crate::machine::{Object, Word};
 use crate::search::outline::Plan;
@@ -116,8 +119,9 @@ impl Posted {
                 search.without_waking(|machine| machine.unify(var, value)) && entry.holds_again(search)
             })
         };
-        if let Some(&broken) = suspects.iter().find(objects) {
-            suspects = vec![broken];
+        let broken: Vec<Entry> = suspects.iter().filter(objects).copied().collect();
+        if !broken.is_empty() {
+            suspects = broken;
         }
         Cause::Constraint { value: viewer.view(search, value), goals: instances(search, viewer, suspects) }
     }
@@ -131,8 +135,10 @@ impl Entry {
         }
         let Some(call) = self.goal.as_call() else { return true };
         let body = call.site(search).body;
-        // The relations that do not suspend are plain checks.
-        body.suspensions > 0 || {
+        // Any other relation may fork, which cannot be taken back.
+        let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id()];
+        let is_check = body.function.is_none_or(|function| integer_checks.contains(&function()));
+        !is_check || {
             set_args(search, call.args(search));
             !matches!((body.code)(search), Step::Fail)
         }

@@ -86,7 +86,8 @@ impl Clues {
         has_parts && self.nodes.iter().filter(|other| other.goal.relation() == Some(name)).count() == 1
     }
 
-    fn leaves(&self, id: ClueId) -> Vec<ClueId> {
+    /// The clue itself, or if it is divided, those that it comes down to.
+    pub(super) fn leaves(&self, id: ClueId) -> Vec<ClueId> {
         match self.nodes[id].role {
             Role::Divided => self.nodes[id].children.iter().flat_map(|&child| self.leaves(child)).collect(),
             Role::Out | Role::Whole => vec![id],
@@ -97,12 +98,7 @@ impl Clues {
     pub(super) fn cast(&mut self, usual: Role, chosen: &[ClueId], role: Role) {
         self.unreached = Some(usual);
         self.leaves(0).into_iter().for_each(|id| self.nodes[id].role = usual);
-        chosen
-            .iter()
-            .flat_map(|&id| self.leaves(id))
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|id| self.nodes[id].role = role);
+        chosen.iter().for_each(|&id| self.nodes[id].role = role);
     }
 
     /// The `kept` clues in order. A call stands for its own if they are all there, and are not the only ones.
@@ -122,8 +118,8 @@ impl Clues {
         shown
     }
 
-    pub(super) fn describe(&self, id: ClueId, is_suspect: bool) -> Clue {
-        Clue { goal: self.nodes[id].goal.clone(), is_suspect, is_generated: self.nodes[id].is_generated }
+    pub(super) fn describe(&self, id: ClueId, is_needed: bool, is_suspect: bool) -> Clue {
+        Clue { goal: self.nodes[id].goal.clone(), is_needed, is_suspect, is_generated: self.nodes[id].is_generated }
     }
 
     fn add(&mut self, parent: ClueId, position: Position, goal: Instance, may_divide: bool) -> Option<ClueId> {

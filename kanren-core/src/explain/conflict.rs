@@ -10,11 +10,12 @@ use crate::interpret::install;
 use crate::machine::Limits;
 use crate::query::{Request, Run};
 
-/// A run without some clues may take this many times the steps of the query, or `MIN_PATIENCE`. It may well be endless.
-const PATIENCE: u64 = 16;
-const MIN_PATIENCE: u64 = 20_000;
-/// All those runs together may take this many times as many steps as one.
-const TOTAL_PATIENCE: u64 = 16;
+/// A run without some clues may take this many times the steps of the query. It may well be endless.
+const PATIENCE: u64 = 10;
+/// All those runs together may take this many times the steps of the query.
+const TOTAL_PATIENCE: u64 = 200;
+/// A shorter query counts as having this many steps.
+const MIN_UNIT: u64 = 5_000;
 /// Of more clues than this, whole groups are left out first.
 const FEW: usize = 24;
 
@@ -22,7 +23,6 @@ const FEW: usize = 24;
 #[derive(Clone, Debug)]
 pub struct Conflict {
     pub(super) clues: Vec<Clue>,
-    pub(super) is_minimal: bool,
 }
 
 impl Conflict {
@@ -31,9 +31,9 @@ impl Conflict {
         &self.clues
     }
 
-    /// Whether each goal was seen to be needed. If not, a search without one of them was too long to finish.
+    /// Whether each goal [is needed](Clue::is_needed).
     pub fn is_minimal(&self) -> bool {
-        self.is_minimal
+        self.clues.iter().all(Clue::is_needed)
     }
 }
 
@@ -41,6 +41,7 @@ impl Conflict {
 #[derive(Clone, Debug)]
 pub struct Clue {
     pub(super) goal: Instance,
+    pub(super) is_needed: bool,
     pub(super) is_suspect: bool,
     /// Whether Rust code made it, so that its text may not tell it from others.
     pub(super) is_generated: bool,
@@ -50,6 +51,12 @@ impl Clue {
     /// The goal, with the values that it saw when it was first reached.
     pub fn goal(&self) -> &Instance {
         &self.goal
+    }
+
+    /// Whether the other goals of the conflict were seen not to conflict without this one. If not, their search was too
+    /// long to finish.
+    pub fn is_needed(&self) -> bool {
+        self.is_needed
     }
 
     /// Whether the whole query was seen to have an answer without this one goal. If just one goal is wrong, it is such
@@ -72,38 +79,49 @@ struct Trials<'a> {
     request: &'a Request,
     limits: &'a Limits,
     clues: Option<Box<Clues>>,
-    steps_for_one: u64,
+    /// The steps of the query itself, or the least that a run is given.
+    unit: u64,
     steps_left: u64,
+    /// The clues without which a run has been too long. They are likely to be what keeps the search finite.
+    bounding: Vec<ClueId>,
+}
+
+/// Clues that conflict.
+struct Core {
+    kept: Vec<ClueId>,
+    /// Those of them that were not seen to be needed.
+    doubtful: Vec<ClueId>,
 }
 
 /// A conflict in a query that has no answer, unless it has only one clue. `limits` have been started.
 pub(super) fn find(request: &Request, limits: &Limits) -> Option<Conflict> {
     let clues = Some(Box::new(Clues::new(request.site)));
-    let mut trials = Trials { request, limits, clues, steps_for_one: u64::MAX, steps_left: u64::MAX };
-    (trials.run() == Verdict::Empty).then_some(())?;
-    trials.steps_for_one = (u64::MAX - trials.steps_left).saturating_mul(PATIENCE).max(MIN_PATIENCE);
-    trials.steps_left = trials.steps_for_one.saturating_mul(TOTAL_PATIENCE);
+    let mut trials = Trials { request, limits, clues, unit: 0, steps_left: u64::MAX, bounding: Vec::new() };
+    (trials.run(u64::MAX) == Verdict::Empty).then_some(())?;
     let all = trials.clues().settle();
     if all.len() < 2 {
         return None;
     }
+    trials.unit = (u64::MAX - trials.steps_left).max(MIN_UNIT);
+    trials.steps_left = trials.unit.saturating_mul(TOTAL_PATIENCE);
 
     // Which conflict is found depends on the order, and a smaller one is easier to read.
-    let mut best = trials.shrink(all.iter().rev().copied().collect());
-    if best.0.len() > 3 && best.0.len() < all.len() {
+    let mut core = trials.shrink(all.iter().rev().copied().collect());
+    if core.kept.len() > 3 && core.kept.len() < all.len() {
         let other = trials.shrink(all);
-        if other.0.len() < best.0.len() {
-            best = other;
+        if other.kept.len() < core.kept.len() {
+            core = other;
         }
     }
-    let (kept, is_minimal) = best;
-    let shown = trials.clues().summarise(&kept);
+    let shown = trials.clues().summarise(&core.kept);
     let clue = |id| {
-        trials.clues().cast(Role::Whole, &[id], Role::Out);
-        let is_suspect = trials.run() == Verdict::Answer;
-        trials.clues().describe(id, is_suspect)
+        let leaves = trials.clues().leaves(id);
+        let is_needed = leaves.iter().any(|leaf| !core.doubtful.contains(leaf));
+        trials.clues().cast(Role::Whole, &leaves, Role::Out);
+        let is_suspect = trials.run_without(&leaves) == Verdict::Answer;
+        trials.clues().describe(id, is_needed, is_suspect)
     };
-    (!shown.is_empty()).then(|| Conflict { clues: shown.into_iter().map(clue).collect(), is_minimal })
+    (!shown.is_empty()).then(|| Conflict { clues: shown.into_iter().map(clue).collect() })
 }
 
 impl Trials<'_> {
@@ -111,33 +129,55 @@ impl Trials<'_> {
         self.clues.as_mut().expect("no run has the clues")
     }
 
-    /// Leaves out of `kept`, from the front, all that the rest conflict without. Says if all the rest are needed.
-    fn shrink(&mut self, mut kept: Vec<ClueId>) -> (Vec<ClueId>, bool) {
-        let mut group = if kept.len() > FEW { kept.len() / 2 } else { 1 };
-        loop {
-            let (mut at, mut is_minimal) = (0, true);
-            while at < kept.len() {
-                let rest = [&kept[..at], &kept[kept.len().min(at + group)..]].concat();
-                self.clues().cast(Role::Out, &rest, Role::Whole);
-                match self.run() {
-                    Verdict::Empty => kept = rest,
-                    verdict => (at, is_minimal) = (at + group, is_minimal && verdict != Verdict::Unknown),
-                }
+    /// Leaves out of `kept`, from the front, all that the rest conflict without.
+    fn shrink(&mut self, mut kept: Vec<ClueId>) -> Core {
+        let mut size = kept.len() / 2;
+        while kept.len() > FEW && size > 1 {
+            for group in kept.clone().chunks(size) {
+                self.leave_out(&mut kept, group);
             }
-            if group == 1 {
-                return (kept, is_minimal);
-            }
-            group = if kept.len() > FEW { group / 2 } else { 1 };
+            size /= 2;
         }
+        // Each with how many clues there were then. With fewer, its run may be short enough.
+        let mut undecided = Vec::new();
+        for clue in kept.clone() {
+            if self.leave_out(&mut kept, &[clue]) == Verdict::Unknown {
+                undecided.push((clue, kept.len()));
+            }
+        }
+        undecided
+            .retain(|&(clue, count)| count == kept.len() || self.leave_out(&mut kept, &[clue]) == Verdict::Unknown);
+        Core { kept, doubtful: undecided.into_iter().map(|(clue, _)| clue).collect() }
     }
 
-    /// Looks for one answer, with the clues in the roles that they have.
-    fn run(&mut self) -> Verdict {
+    /// Runs only the `kept` clues that are not in `group`, and keeps only those if they have no answer.
+    fn leave_out(&mut self, kept: &mut Vec<ClueId>, group: &[ClueId]) -> Verdict {
+        let rest: Vec<ClueId> = kept.iter().copied().filter(|clue| !group.contains(clue)).collect();
+        self.clues().cast(Role::Out, &rest, Role::Whole);
+        let verdict = self.run_without(group);
+        if verdict == Verdict::Empty {
+            *kept = rest;
+        }
+        verdict
+    }
+
+    /// Runs the clues in the roles that they have, of which `missing` have just been left out.
+    fn run_without(&mut self, missing: &[ClueId]) -> Verdict {
+        let is_hopeless = missing.iter().any(|clue| self.bounding.contains(clue));
+        let verdict = self.run(self.unit.saturating_mul(if is_hopeless { 1 } else { PATIENCE }));
+        if let (Verdict::Unknown, &[clue]) = (&verdict, missing) {
+            self.bounding.push(clue);
+        }
+        verdict
+    }
+
+    /// Looks for one answer.
+    fn run(&mut self, max_steps: u64) -> Verdict {
         if self.steps_left == 0 || self.limits.check_time().is_err() {
             return Verdict::Unknown;
         }
         let mut request = self.request.clone();
-        request.limits.max_steps = self.limits.max_steps.min(self.steps_for_one).min(self.steps_left);
+        request.limits.max_steps = self.limits.max_steps.min(max_steps).min(self.steps_left);
         let clues = self.clues.take().expect("no other run has the clues");
         let mut run = Run::start_with(&request, false, |search| {
             search.limits.deadline = self.limits.deadline;

@@ -10,7 +10,7 @@ use super::recorder::{Purpose, Recorder};
 use super::trace::{Event, EventKind};
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
-use crate::interpret::{Env, Observer, holds, run_body};
+use crate::interpret::{Env, Observer, holds, refund_step, run_body};
 use crate::machine::{Key, Object, Word, tag};
 use crate::search::outline::{Form, Plan, Source};
 use crate::search::{Body, Search, Step};
@@ -160,7 +160,7 @@ impl Recorder {
         let (relation, depth) = (call.site(search).relation, call.depth(search));
         self.tally.switch_to(Some(relation), search.clock.saturating_sub(1));
         self.note(search, EventKind::Call, call);
-        if self.purpose == Purpose::Explanation && depth >= 16.max(2 * self.deepest.depth) {
+        if self.purpose == Purpose::Explanation && depth >= 16.max(2 * self.deepest.depth()) {
             self.deepest = Calls::of(search, &mut Viewer::default(), Some(call));
         }
     }
@@ -306,7 +306,15 @@ impl Observer for Context {
     }
 
     fn body(mut self, search: &mut Search, body: &'static Body, args: Word) -> Step {
-        if Recorder::of(search).purpose.keeps_order() && !search.has_turn() {
+        if self.call.is_some_and(|call| is_opaque(call.site(search).body)) {
+            // What the library calls is its own affair, and counts as the call that the user made.
+            if body.outline.is_none() && body.suspensions == 0 {
+                self.post(search, |_| None, None);
+            }
+            return run_body(search, Self { calling: None, ..self }, body, args);
+        }
+        if !Recorder::is_due(search) {
+            refund_step(search);
             return Step::AwaitTurn;
         }
         let mut is_entered = !is_relation(body);

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::call::is_tabled;
 use super::instance::Instance;
 use crate::facts::Fact;
 use crate::search::Body;
@@ -36,7 +37,7 @@ impl Failure {
 
     /// How many calls led to the goal.
     pub fn depth(&self) -> u64 {
-        self.calls.depth
+        self.calls.depth()
     }
 
     /// How many branches died at this goal.
@@ -50,7 +51,14 @@ impl Failure {
 pub(super) struct Calls {
     /// Innermost first.
     pub(super) kept: Vec<Instance>,
-    pub(super) depth: u64,
+    /// The depth of each.
+    pub(super) depths: Vec<u64>,
+}
+
+impl Calls {
+    pub(super) fn depth(&self) -> u64 {
+        self.depths.first().copied().unwrap_or(0)
+    }
 }
 
 /// Why a goal failed.
@@ -68,8 +76,8 @@ pub enum Cause {
     Constraint {
         /// The value.
         value: Term,
-        /// The goal that put the constraint on the variable; several, if only together they rule the value out. It is
-        /// empty if that goal ran hundreds of constraints ago.
+        /// The goals whose constraints rule it out, or if none does alone, all those on the variable. A goal that
+        /// ran hundreds of constraints ago is missing.
         goals: Vec<Instance>,
     },
     /// The patterns of no clause match. Each clause comes with the reason.
@@ -113,8 +121,8 @@ impl Reach {
 pub(super) struct Death {
     pub(super) failure: Failure,
     pub(super) reach: Reach,
-    /// The relation, if the goal called a fact relation.
-    pub(super) facts: Option<&'static Body>,
+    /// What the goal called, if it is a call.
+    pub(super) callee: Option<&'static Body>,
 }
 
 /// Tells the goals of the source apart: the address of its text, its line, and the address of what it called.
@@ -143,6 +151,9 @@ impl Deaths {
     pub(super) fn ranked(mut self) -> Vec<Death> {
         let is_test = |death: &Death| death.failure.goal.relation().is_none();
         self.records.sort_by_key(|death| (Reverse(death.reach.progress), is_test(death), Reverse(death.reach.depth)));
+        // That a table is empty says less than where its goals died, unless it is the furthest.
+        let mut is_first = true;
+        self.records.retain(|death| std::mem::take(&mut is_first) || !death.callee.is_some_and(is_tabled));
         self.records
     }
 }

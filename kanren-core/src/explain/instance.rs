@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::print::{Printer, WIDTH};
 use super::view::Viewer;
+use crate::fd::Unknown;
 use crate::interpret::Env;
 use crate::machine::{Word, tag};
 use crate::search::Search;
@@ -35,8 +36,29 @@ pub(super) enum Shape {
     Call(&'static str),
     /// The two sides of this operator.
     Comparison(&'static str),
+    /// An argument, and the pattern that a clause has for it.
+    Clause,
     /// The values of these variables.
-    Variables(Vec<&'static str>),
+    Variables(Vec<Variable>),
+}
+
+/// A variable that a goal names.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Variable {
+    pub(super) name: &'static str,
+    /// If it is an integer that is still unbound, the least and the greatest value that it has left, where it has such.
+    pub(super) bounds: [Option<i64>; 2],
+}
+
+impl Variable {
+    fn new(search: &Search, name: &'static str, value: Word) -> Self {
+        let bounds =
+            value.is_var().then(|| Unknown::find(search, value)).flatten().map(|unknown| unknown.bounds(search));
+        Self {
+            name,
+            bounds: bounds.map_or([None; 2], |bounds| [bounds.low, bounds.high].map(|end| end.try_into().ok())),
+        }
+    }
 }
 
 impl Instance {
@@ -60,7 +82,8 @@ impl Instance {
         if let Shape::Call(name) = self.shape { Some(name) } else { None }
     }
 
-    /// The arguments of a call, or the sides of `==` or `!=`; for another goal, the variables that it names.
+    /// The arguments of a call, or the sides of `==` or `!=`. For a clause, the argument and the pattern that do not
+    /// match. For another goal, the variables that it names.
     ///
     /// Of a large term only the first 200 or so parts are kept, and `…` stands for the others.
     pub fn values(&self) -> &[Term] {
@@ -97,8 +120,9 @@ pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (
         (Form::Not(named) | Form::FindAll(named) | Form::Other(named), _) => {
             let values = named.iter().map(|&(name, local)| (name, env.get(search, local)));
             // A goal also captures the functions that it calls.
-            let (names, words) = values.filter(|(_, word)| word.tag() != tag::OBJECT).unzip();
-            (Shape::Variables(names), words)
+            let terms = values.filter(|(_, word)| word.tag() != tag::OBJECT);
+            let (variables, words) = terms.map(|(name, word)| (Variable::new(search, name, word), word)).unzip();
+            (Shape::Variables(variables), words)
         }
         _ => (Shape::Variables(Vec::new()), Vec::new()),
     }

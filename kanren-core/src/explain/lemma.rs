@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::call::Call;
 use super::derivation::{Inference, MAX_ENTRIES};
 use super::recorder::Recorder;
-use super::view::Viewer;
+use super::view::{Viewer, bytes};
 use crate::interpret::refund_step;
 use crate::search::{Search, Step};
 use crate::term::Term;
 
-/// The most goals that all the kept derivations hold together.
-const MAX_KEPT: usize = 100_000;
+/// About the most memory that the kept derivations take together.
+const MAX_BYTES: usize = 64 << 20;
 
 /// The address of a tabled relation's body, and the arguments of an answer.
 type Claim = (usize, Term);
@@ -20,7 +20,7 @@ type Claim = (usize, Term);
 #[derive(Default)]
 pub(super) struct Lemmas {
     derivations: FxHashMap<Claim, (Vec<Inference>, u64)>,
-    kept: usize,
+    bytes: usize,
 }
 
 impl Lemmas {
@@ -53,14 +53,16 @@ pub(super) fn keep_lemma(search: &mut Search) -> Step {
     refund_step(search);
     let [call] = search.args().map(Call);
     Recorder::with(search, |Recorder { lemmas, proof, .. }, search| {
-        if lemmas.kept >= MAX_KEPT {
+        if lemmas.bytes >= MAX_BYTES.min(search.limits.max_memory / 4) {
             return;
         }
         let goal = call.instance(search, &mut Viewer::default());
         let claim = (std::ptr::from_ref(call.site(search).body).addr(), Term::tuple(goal.values.iter().cloned()));
         lemmas.derivations.entry(claim).or_insert_with(|| {
             let derivation = proof.read(search, goal);
-            lemmas.kept += derivation.0.len();
+            let weigh =
+                |inference: &Inference| size_of::<Inference>() + inference.goal.values.iter().map(bytes).sum::<usize>();
+            lemmas.bytes += derivation.0.iter().map(weigh).sum::<usize>();
             derivation
         });
     });

@@ -1,8 +1,8 @@
 //! Queries that explain themselves: why there is no answer, how one came about, and where the time went.
 //!
 //! Start from [`Query::explain`], [`Query::trace`], [`Query::profile`] or [`Query::search_tree`]. Each runs the query
-//! again in an interpreter, which finds the same answers in the same order, so other runs pay nothing for them. They
-//! obey the query's limits, use one thread, and work in release builds.
+//! again in an interpreter, which finds the same answers in the same order (that of a table's may differ), so
+//! other runs pay nothing for them. They obey the query's limits, use one thread, and work in release builds.
 
 mod blame;
 mod call;
@@ -23,6 +23,7 @@ mod trace;
 mod tree;
 mod view;
 mod watched;
+mod wording;
 
 pub use conflict::{Clue, Conflict};
 pub use derivation::{Choice, Inference};
@@ -155,17 +156,14 @@ impl<T> Query<T> {
     }
 
     /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an answer,
-    /// or ends without any.
+    /// or ends without any. What the library calls is left out.
     ///
     /// ```
     /// use kanren_core::prelude::*;
     ///
     /// let mut lines = Vec::new();
-    /// run!(|q| membero(q, [1])).trace(|event| lines.push(event.to_string()))?;
-    /// assert_eq!(
-    ///     lines,
-    ///     ["call   membero(_, [1])", "answer membero(1, [1])", "call     membero(_, [])", "fail     membero(_, [])"]
-    /// );
+    /// run!(|q| { membero(q, [1]); symbolo(q) }).trace(|event| lines.push(event.to_string()))?;
+    /// assert_eq!(lines, ["call   membero(_, [1])", "answer membero(1, [1])", "call   symbolo(1)", "fail   symbolo(1)"]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
     ///
@@ -197,7 +195,8 @@ impl<T> Query<T> {
     }
 }
 
-fn with_nearest_facts(Death { mut failure, facts, .. }: Death, request: &Request, limits: &Limits) -> Failure {
+fn with_nearest_facts(Death { mut failure, callee, .. }: Death, request: &Request, limits: &Limits) -> Failure {
+    let facts = callee.filter(|body| body.is_fact_relation);
     if let (Some(relation), Some(db), Cause::NoAnswer { constraints }) = (facts, &request.db, &failure.cause)
         && let Some(cause) = nearest::no_fact(db, relation, &failure.goal.values, !constraints.is_empty(), limits)
     {

@@ -5,19 +5,21 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::call::is_relation;
-use super::print::{counted, grouped, length};
+use super::call::{is_opaque, is_relation};
+use super::print::{counted, grouped, table};
 use crate::search::Body;
 use crate::term::Error;
 
 /// What each relation did in one run of a query. It prints as a table.
 ///
+/// A relation of the library counts with all that it calls.
+///
 /// ```
 /// use kanren_core::prelude::*;
 ///
-/// let profile = run!(|q| membero(q, [1, 2])).profile();
-/// let membero = &profile.relations()[0];
-/// assert_eq!((membero.name(), membero.calls(), membero.failures()), ("membero", 3, 1));
+/// let profile = run!(|q| { membero(q, [1, 2, 3]); appendo([q], [], [2]) }).profile();
+/// let appendo = profile.relations().iter().find(|usage| usage.name() == "appendo").unwrap();
+/// assert_eq!((appendo.calls(), appendo.answers(), appendo.failures()), (3, 1, 2));
 /// ```
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -83,6 +85,8 @@ impl Usage {
     }
 
     /// How many of the calls ended without an answer. An [`Explanation`](super::Explanation) does not count these.
+    ///
+    /// Under a tabled relation a call may get its answers later, so there only facts and the library count as failing.
     pub fn failures(&self) -> u64 {
         self.failures
     }
@@ -114,8 +118,7 @@ impl Tally {
     pub(super) fn row(&mut self, name: &'static str, body: &'static Body, is_own: bool) -> usize {
         let address = if is_own { std::ptr::from_ref(body).addr() } else { 0 };
         *self.positions.entry((name, address)).or_insert_with(|| {
-            let is_users =
-                if is_own { body.is_fact_relation || !super::call::is_opaque(body) } else { !is_relation(body) };
+            let is_users = if is_own { body.is_fact_relation || !is_opaque(body) } else { !is_relation(body) };
             let (file, line) = if is_users { (body.site.file, body.site.line) } else { ("", 0) };
             self.rows.push(Usage { name, file, line, ..Usage::default() });
             self.rows.len() - 1
@@ -152,16 +155,4 @@ impl fmt::Display for Profile {
         write!(f, "{} in {}", counted(self.answers, "answer"), counted(self.steps, "step"))?;
         self.error.as_ref().map_or(Ok(()), |error| write!(f, ", then: {error}"))
     }
-}
-
-/// The lines of a table whose first and last columns are text, and whose others are numbers.
-pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
-    let widths: [usize; N] = std::array::from_fn(|at| rows.iter().map(|row| length(&row[at])).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cell = |(at, (text, width)): (usize, (&String, usize))| {
-            if at == 0 || at + 1 == N { format!("{text:width$}") } else { format!("{text:>width$}") }
-        };
-        row.iter().zip(widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
 }

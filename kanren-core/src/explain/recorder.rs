@@ -16,6 +16,9 @@ use crate::machine::{Extension, Object, Root};
 use crate::search::{Body, Search, Step};
 use crate::term::Site;
 
+/// What an event is taken to weigh, with its terms.
+const EVENT_BYTES: usize = 512;
+
 /// What a run is watched for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -29,11 +32,6 @@ impl Purpose {
     /// Whether the answers and failures of every call are wanted.
     pub(super) fn follows_calls(self) -> bool {
         matches!(self, Self::Trace | Self::Profile)
-    }
-
-    /// Whether things must be seen in the order of the plain search, with no branch running ahead.
-    pub(super) fn keeps_order(self) -> bool {
-        self != Self::Explanation
     }
 }
 
@@ -63,6 +61,10 @@ impl Extension for Recorder {
         let sketch = self.sketch.iter_mut().flat_map(|sketch| [&mut sketch.tip, &mut sketch.choice]);
         sketch.chain([&mut self.posted.0, &mut self.proof.0]).for_each(|word| visitor(Root::Word(word)));
     }
+
+    fn bytes(&self) -> usize {
+        self.events.len() * EVENT_BYTES
+    }
 }
 
 impl Recorder {
@@ -88,6 +90,11 @@ impl Recorder {
         search.extension().expect("the run is watched")
     }
 
+    /// Whether the current step may go on. All but an explanation see things in the order of the plain search.
+    pub(super) fn is_due(search: &mut Search) -> bool {
+        Self::of(search).purpose == Purpose::Explanation || search.has_turn()
+    }
+
     /// Lends the run's recorder beside the search.
     pub(super) fn with<T>(search: &mut Search, work: impl FnOnce(&mut Self, &mut Search) -> T) -> T {
         let mut recorder = search.take_extension::<Self>().expect("the run is watched");
@@ -104,9 +111,9 @@ impl Recorder {
         self.call_sites.entry(key).or_insert_with(make).clone()
     }
 
-    /// Ends a step with `step`, after the callback has had any events.
+    /// Ends a step with `step`, after the callback has had any events. Those of a table's work wait for its caller.
     pub(super) fn deliver_then(search: &mut Search, step: Step) -> Step {
-        if search.fault.is_some() || Self::of(search).events.is_empty() {
+        if search.fault.is_some() || Self::of(search).events.is_empty() || search.is_borrowed() {
             return step;
         }
         Self::of(search).resume = Some(step);
@@ -119,7 +126,7 @@ impl Calls {
     pub(super) fn of(search: &Search, viewer: &mut Viewer, innermost: Option<Call>) -> Self {
         innermost.map_or_else(Self::default, |call| Self {
             kept: call.chain(search).map(|call| call.instance(search, viewer)).collect(),
-            depth: call.depth(search),
+            depths: call.chain(search).map(|call| call.depth(search)).collect(),
         })
     }
 }

@@ -87,9 +87,9 @@ impl fmt::Display for SearchTree {
         writeln!(f, r#"  node [shape=box, fontname="monospace", fontsize=11, margin="0.2,0.08"];"#)?;
         writeln!(f, r#"  edge [fontname="sans-serif", fontsize=10];"#)?;
         if !self.is_complete() {
-            let shown = format!("The first {}; dashed branches go on.", counted(self.nodes.len() as u64, "node"));
+            let shown = format!("\nThe first {}; dashed branches go on.", counted(self.nodes.len() as u64, "node"));
             let stopped = self.error.as_ref().map(|error| format!("\nStopped: {error}")).unwrap_or_default();
-            writeln!(f, r#"  graph [fontname="sans-serif", label={}];"#, Quoted(&(shown + &stopped)))?;
+            writeln!(f, r#"  graph [fontname="sans-serif", fontsize=11, label={}];"#, Quoted(&(shown + &stopped)))?;
         }
         for (at, (node, fate)) in self.nodes.iter().zip(self.fates()).enumerate() {
             let (class, color, fill, line) = match fate {
@@ -174,6 +174,10 @@ impl Sketch {
         let tips = search.read_in_other_branches(self.tip).into_iter().chain(interrupted);
         for at in tips.filter(|&tip| tip != Word::NIL).map(|tip| tip.as_small() as usize).chain(self.cut) {
             self.nodes[at].is_open = true;
+        }
+        if search.is_borrowed() {
+            // A table was at work, with the query's own branches set aside. Any of them may be left.
+            self.nodes.iter_mut().for_each(|node| node.is_open = node.kind == Kind::Goal);
         }
         SearchTree { nodes: self.nodes, error: error.filter(|_| !self.is_full) }
     }

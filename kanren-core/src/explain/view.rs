@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::print::ELLIPSIS;
 use crate::machine::{Key, Machine, Word};
-use crate::term::{Constructor, Identity, Repr, Term, Var};
+use crate::term::{Constructor, Identity, Node, Repr, Term, Var};
 
 /// The most parts of one term that are copied.
 const MAX_PARTS: usize = 200;
@@ -61,10 +62,20 @@ impl Viewer {
     }
 }
 
+/// About how much memory a term from a viewer takes.
+pub(super) fn bytes(term: &Term) -> usize {
+    size_of::<Term>()
+        + match &term.repr {
+            Repr::Node(node) => size_of::<Node>() + node.fields.iter().map(bytes).sum::<usize>(),
+            Repr::LongText(_, text) => text.len(),
+            _ => 0,
+        }
+}
+
 /// What stands for the parts that were left out.
 fn elided() -> Term {
     let identity =
-        Identity { type_path: module_path!().to_owned(), name: "…".to_owned(), arity: 0, field_names: Vec::new() };
+        Identity { type_path: module_path!().to_owned(), name: ELLIPSIS.to_owned(), arity: 0, field_names: Vec::new() };
     Repr::Unit(Constructor::intern(identity).expect("a process has room for a million constructors")).into()
 }
 

@@ -90,7 +90,7 @@ impl Unknown {
     }
 
     #[inline(always)]
-    pub(super) fn bounds(self, machine: &Machine) -> Interval {
+    pub(crate) fn bounds(self, machine: &Machine) -> Interval {
         self.domain(machine).bounds(machine)
     }
 

@@ -1,6 +1,6 @@
 //! Keeps what a goal looked like, and where it stood, for explanations.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 use super::Lowering;
 use crate::ir::{Form, Goal, Source, Var};
@@ -82,7 +82,13 @@ impl Line {
                 return;
             }
             let TokenTree::Group(group) = token else {
-                self.push(&token.to_string(), token.span());
+                // The name of an outermost macro is not the user's token, so its place says nothing.
+                let is_bang = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '!' && punct.spacing() == Spacing::Alone);
+                if is_bang && self.text.chars().all(char::is_alphabetic) {
+                    self.text.push('!');
+                } else {
+                    self.push(&token.to_string(), token.span());
+                }
                 continue;
             };
             let (open, close) = match group.delimiter() {
@@ -111,8 +117,7 @@ impl Line {
         let is_close = self.text.is_empty()
             || self.text.ends_with(['(', '['])
             || matches!(token, ")" | "]" | "," | ";")
-            || token == "(" && self.text.ends_with(|last: char| last.is_alphanumeric() || last == '!')
-            || token == "!" && self.end.is_none();
+            || token == "(" && self.text.ends_with(|last: char| last.is_alphanumeric() || last == '!');
         if !touches && matches!(token, ")" | "]") && self.text.ends_with(',') {
             self.text.pop();
         }
