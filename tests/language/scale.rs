@@ -201,3 +201,29 @@ fn a_long_chain_of_relations_compiles() {
     defrel! { fn last(x) { x == 7 } }
     assert_eq!(run!(|q: i64| a0(q)).to_vec().unwrap(), [7]);
 }
+
+#[test]
+fn a_list_that_has_become_ground_is_not_searched_for_ever() {
+    // Each `conso` binds a variable to the rest of the list, which takes an occurs check.
+    defrel! { fn walko(l) { conde!(l == [], fresh!(|rest| { conso(_, rest, l); walko(rest) })) } }
+    let items = vec![0; 100_000];
+    let query = run!(|q| fresh!(|built| {
+        appendo(items, [], built);
+        walko(built);
+        q == 1
+    }));
+    assert_eq!(shown(query.max_steps(20_000_000)), ["1"]);
+}
+
+#[test]
+fn two_deep_branches_that_call_rust_take_turns_in_linear_time() {
+    defne! {
+        fn copyo(l, out) {
+            ([], []),
+            ([x, ..rest], [x, ..more]) => { conde!(x == -1, succeed()); pred!(|x: i64| x == 0); copyo(rest, more) },
+        }
+    }
+    let items = vec![0; 50_000];
+    let query = run!(|q: Vec<i64>| conde!(copyo(items, q), copyo(items, q)));
+    assert_eq!(query.to_vec().unwrap(), [items.clone(), items]);
+}

@@ -181,3 +181,37 @@ fn an_error_under_negation_is_not_taken_for_failure() {
     assert_eq!(failure(run!(|_q| not!(fresh!(|x| project!(|x: i64| x == 1))))), ErrorKind::Unbound);
     assert_eq!(failure(run!(|q| findall!(q, |x| x == { u64::MAX }))), ErrorKind::Overflow);
 }
+
+#[test]
+fn negation_never_binds_a_variable_that_only_its_rust_code_holds() {
+    fn is(value: i64, x: Term) -> Goal {
+        all!(x == value)
+    }
+    fn not_one(x: Term) -> Goal {
+        not!(rust!(is(1, x)))
+    }
+    fn patiently_not_one(x: Term) -> Goal {
+        when!(|x| not!(rust!(is(1, x))))
+    }
+    assert_eq!(
+        answers(run!(|q| {
+            membero(q, [1, 2]);
+            not_one(q)
+        })),
+        ["2"]
+    );
+    assert_eq!(
+        failure(run!(|q| {
+            not_one(q);
+            membero(q, [1, 2])
+        })),
+        ErrorKind::Unbound
+    );
+    assert_eq!(
+        answers(run!(|q| {
+            patiently_not_one(q);
+            membero(q, [1, 2])
+        })),
+        ["2"]
+    );
+}

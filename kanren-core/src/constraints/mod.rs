@@ -47,5 +47,6 @@ pub(crate) fn wake(machine: &mut Machine, var: Word, mut chain: Word) -> bool {
 pub fn open_scope(machine: &mut Machine, []: [Word; 0]) -> bool {
     machine.set(machine.waiting, Word::NIL);
     machine.set(machine.integers, Word::NIL);
+    machine.set(machine.scope_start, Word::small(machine.clock.cast_signed()));
     true
 }

@@ -6,7 +6,7 @@
 //! 4. Mark what the roots reach, skipping variables that are bound for good, and slide it down.
 //! 5. Close up the log and redo it to the current version.
 
-use super::compact::{Marker, skip_bound};
+use super::compact::{Marker, mark_ground, skip_bound};
 use super::log::{ANCIENT, Entry};
 use super::{Machine, Version, Word, tag};
 use crate::term::{Error, Var};
@@ -48,12 +48,14 @@ pub(super) struct Collector {
     pub(super) capacity: usize,
     /// The length of the log and the newest stamp after the last collection.
     previous: (usize, Word),
+    /// Nodes that the occurs check has visited, since then, in large terms that turned out to have no variables.
+    pub(super) needless_visits: usize,
 }
 
 impl Collector {
     pub(super) fn new(max_memory: usize) -> Self {
         let capacity = max_memory.min(usize::try_from(ADDRESSABLE).unwrap_or(usize::MAX));
-        Self { threshold: FIRST_THRESHOLD.min(capacity / 2), capacity, previous: (0, ANCIENT) }
+        Self { threshold: FIRST_THRESHOLD.min(capacity / 2), capacity, previous: (0, ANCIENT), needless_visits: 0 }
     }
 
     #[cfg(feature = "parallel")]
@@ -85,7 +87,9 @@ impl Machine {
 
     /// Whether it is time to collect, when the driving layer takes `other_bytes`.
     pub(crate) fn wants_collection(&self, other_bytes: usize) -> bool {
-        self.bytes_in_use() + other_bytes > self.collector.threshold || self.log.redone > self.collector.threshold
+        // A collection also saves time: it shortens the log, and marks the terms that have become ground.
+        let time_to_save = self.log.redone + self.collector.needless_visits;
+        time_to_save.max(self.bytes_in_use() + other_bytes) > self.collector.threshold
     }
 
     /// Frees what `roots` do not reach, and checks what is left against the memory limit. Registers are not roots.
@@ -96,6 +100,9 @@ impl Machine {
         let (mut notes, numbers) = self.drop_dead_entries(current, roots);
         self.settle_or_chain(&mut notes);
         self.compact_heap(&mut notes, roots);
+        if std::mem::take(&mut self.collector.needless_visits) > self.heap.len() {
+            mark_ground(&mut self.heap);
+        }
         self.close_up_log(&mut notes);
         let mut renumber = |root: Root<'_>| {
             if let Root::Version(version) = root {
@@ -181,6 +188,7 @@ impl Machine {
             *word = update(self, *word);
         }
         (self.waiting, self.integers) = (update(self, self.waiting), update(self, self.integers));
+        self.scope_start = update(self, self.scope_start);
         let mut visitor = |root: Root<'_>| {
             if let Root::Word(word) = root {
                 *word = update(self, *word);

@@ -163,3 +163,16 @@ impl Mover {
         heap.truncate(kept);
     }
 }
+
+/// Marks as ground the compounds of a compacted heap whose variables have all been bound for good. Terms built from the
+/// outside in point to later cells, and others to earlier ones, so there is a pass each way.
+pub(super) fn mark_ground(heap: &mut [Word]) {
+    for cell in (REGISTERS..heap.len()).rev().chain(REGISTERS..heap.len()) {
+        let word = heap[cell];
+        // A frame is left as it is, since the search tells frames apart by their words.
+        let is_ground = |field: &Word| field.is_ground() && field.tag() != tag::CODE;
+        if word.tag() == tag::COMPOUND && heap[word.index()..][..word.arity()].iter().all(is_ground) {
+            heap[cell] = word.key().at(word.index(), true);
+        }
+    }
+}

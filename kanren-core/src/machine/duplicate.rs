@@ -13,7 +13,7 @@ impl Machine {
         copy.heap.clone_from(&self.heap);
         (copy.fresh, copy.last_stamp, copy.clock) = (self.fresh, self.last_stamp, self.clock);
         (copy.log, copy.objects, copy.adopted) = (self.log.clone(), self.objects.clone(), adopted);
-        (copy.waiting, copy.integers) = (self.waiting, self.integers);
+        (copy.waiting, copy.integers, copy.scope_start) = (self.waiting, self.integers, self.scope_start);
         self.extensions.iter().filter_map(|extension| extension.share()).for_each(|shared| copy.extensions.add(shared));
         copy
     }

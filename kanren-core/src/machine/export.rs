@@ -199,7 +199,7 @@ impl Machine {
         while self.lent.last().is_some_and(|var| !var.is_shared()) {
             self.lent.pop();
         }
-        let var = Var::of_run(self.run, word.0);
+        let var = Var::of_run(self.run, word.0, self.clock);
         self.lent.push(var.clone());
         var
     }

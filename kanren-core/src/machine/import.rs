@@ -23,9 +23,9 @@ impl Machine {
 
     fn import_var(&mut self, var: &Var) -> Option<Word> {
         let complaint = match var.origin() {
-            Origin::Run { run, word } if run == self.run => return Some(Word(word)),
+            Origin::Run { run, word } if run == self.run => return self.take_back(var, Word(word)),
             // A variable of the machine that this one was copied from.
-            _ if self.adopted.contains_key(var) => return self.adopted.get(var).copied(),
+            _ if var.lent_at() > 0 && self.adopted.contains_key(var) => return self.take_back(var, self.adopted[var]),
             Origin::Free => return Some(self.adopt(var)),
             Origin::Run { .. } => "a logic variable of a running query was used in another",
             Origin::Ended => "a logic variable was used after the query that held its value had ended",
@@ -33,6 +33,19 @@ impl Machine {
         let message = format!("{complaint}; pass its value instead, from `project!` or `when!`");
         self.raise(Error::new(ErrorKind::ForeignVariable, message));
         None
+    }
+
+    /// `not!` and the like wait for the variables that they can see. One that only their Rust code holds comes in here,
+    /// too late to wait for, and binding it would give a wrong answer.
+    #[inline]
+    fn take_back(&mut self, var: &Var, word: Word) -> Option<Word> {
+        let is_outer = var.lent_at() < self.get(self.scope_start).as_small().cast_unsigned();
+        if is_outer && !self.all_subterms(word, |_, part| !part.is_var()) {
+            let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
+                           name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
+            return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));
+        }
+        Some(word)
     }
 
     fn adopt(&mut self, var: &Var) -> Word {

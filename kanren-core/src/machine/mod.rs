@@ -75,6 +75,8 @@ pub struct Machine {
     pub(crate) waiting: Word,
     /// A slot with the integer variables of this branch.
     pub(crate) integers: Word,
+    /// A slot with the time at which the innermost `not!` or the like began.
+    pub(crate) scope_start: Word,
     pub(crate) agenda: agenda::Agenda,
 
     /// How many more compounds a traversal may enter by native recursion.
@@ -116,6 +118,7 @@ impl Machine {
             ready: Vec::new(),
             waiting: Word::NIL,
             integers: Word::NIL,
+            scope_start: Word::NIL,
             agenda: agenda::Agenda::default(),
             recursion_left: 0,
             unfinished: Vec::new(),
@@ -129,6 +132,7 @@ impl Machine {
         machine.renew_stamp();
         machine.waiting = machine.slot(Word::NIL);
         machine.integers = machine.slot(Word::NIL);
+        machine.scope_start = machine.slot(Word::small(0));
         machine
     }
 

@@ -41,14 +41,16 @@ impl Machine {
     #[cold]
     fn occurs_in_large(&mut self, var: Word, word: Word) -> bool {
         let (mut pending, mut seen) = (vec![self.walk(word)], FxHashSet::default());
-        let mut visited = 0;
+        let (mut visited, mut compounds, mut is_open) = (0, 0, false);
         while let Some(compound) = pending.pop() {
+            compounds += 1;
             let before = pending.len();
             for &field in self.all_fields(compound) {
                 let field = self.walk(field);
                 if field == var {
                     return true;
                 }
+                is_open |= field.is_var();
                 if !field.is_ground() && !field.is_var() {
                     pending.push(field);
                 }
@@ -61,6 +63,7 @@ impl Machine {
                 return true;
             }
         }
+        self.collector.needless_visits += if is_open { 0 } else { compounds };
         !self.charge(visited)
     }
 

@@ -13,6 +13,8 @@ pub struct Var(Arc<Cell>);
 struct Cell {
     run: AtomicU64,
     word: AtomicU64,
+    /// The time on the run's clock at which Rust code got the variable.
+    lent_at: u64,
 }
 
 const FREE: u64 = 0;
@@ -30,11 +32,11 @@ pub(crate) enum Origin {
 
 impl Var {
     pub(crate) fn free() -> Self {
-        Self::of_run(FREE, 0)
+        Self::of_run(FREE, 0, 0)
     }
 
-    pub(crate) fn of_run(run: u64, word: u64) -> Self {
-        Self(Arc::new(Cell { run: run.into(), word: word.into() }))
+    pub(crate) fn of_run(run: u64, word: u64, lent_at: u64) -> Self {
+        Self(Arc::new(Cell { run: run.into(), word: word.into(), lent_at }))
     }
 
     /// A number that no other run has.
@@ -54,6 +56,10 @@ impl Var {
     /// The word that the variable stands for in its run.
     pub(crate) fn word(&self) -> u64 {
         self.0.word.load(Relaxed)
+    }
+
+    pub(crate) fn lent_at(&self) -> u64 {
+        self.0.lent_at
     }
 
     pub(crate) fn relocate(&self, word: u64) {
