@@ -10,11 +10,13 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    architecture: "architecture.md",
     coming_from: "coming-from.md",
     debugging: "debugging.md",
     embedding: "embedding.md",
     facts: "facts.md",
     language: "language.md",
+    limits: "limits.md",
     search: "search.md",
     tabling: "tabling.md",
     stored_terms: "stored-terms.md",
