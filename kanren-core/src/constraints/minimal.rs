@@ -74,7 +74,7 @@ impl Bench {
     }
 
     fn variable(&self, number: usize) -> Term {
-        Repr::Var(self.variables[number].clone()).into()
+        Repr::Var(self.variables[number].clone()).term()
     }
 
     fn word(&self, number: usize) -> Word {

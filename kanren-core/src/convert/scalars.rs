@@ -27,11 +27,11 @@ macro_rules! scalars {
 scalars! {
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize as i64:
         |this| integer(*this), View::Int(value) => narrow(value);
-    f64 as f64: |this| Ok(Repr::Float(*this).into()), View::Float(value) => Some(value);
-    f32 as f64: |this| Ok(Repr::Float((*this).into()).into()),
+    f64 as f64: |this| Ok(Repr::Float(*this).term()), View::Float(value) => Some(value);
+    f32 as f64: |this| Ok(Repr::Float((*this).into()).term()),
         View::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite());
-    bool as bool: |this| Ok(Repr::Bool(*this).into()), View::Bool(value) => Some(value);
-    char as char: |this| Ok(Repr::Char(*this).into()), View::Char(value) => Some(value);
+    bool as bool: |this| Ok(Repr::Bool(*this).term()), View::Bool(value) => Some(value);
+    char as char: |this| Ok(Repr::Char(*this).term()), View::Char(value) => Some(value);
     String as String: |this| this.as_str().to_term(), View::Str(text) => Some(text.to_owned());
     Symbol as Symbol: |this| Ok(this.0.clone()), View::Symbol(name) => Some(Symbol::new(name));
 }
@@ -39,7 +39,7 @@ scalars! {
 #[inline]
 fn integer<T: TryInto<i64> + Copy + std::fmt::Display>(value: T) -> Result<Term, Error> {
     let overflow = |_| Error::new(ErrorKind::Overflow, format!("{value} does not fit in `i64`"));
-    Ok(Repr::Int(value.try_into().map_err(overflow)?).into())
+    Ok(Repr::Int(value.try_into().map_err(overflow)?).term())
 }
 
 #[inline]

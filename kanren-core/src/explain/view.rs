@@ -29,7 +29,7 @@ impl Viewer {
         let word = machine.walk(word);
         *parts = parts.saturating_sub(1);
         if word.is_var() {
-            return Repr::Var(self.variables.entry(word).or_insert_with(Var::free).clone()).into();
+            return Repr::Var(self.variables.entry(word).or_insert_with(Var::free).clone()).term();
         }
         if !word.has_subterms() {
             return machine.export_atom(word);
@@ -76,7 +76,7 @@ pub(super) fn bytes(term: &Term) -> usize {
 fn elided() -> Term {
     let identity =
         Identity { type_path: module_path!().to_owned(), name: ELLIPSIS.to_owned(), arity: 0, field_names: Vec::new() };
-    Repr::Unit(Constructor::intern(identity).expect("a process has room for a million constructors")).into()
+    Repr::Unit(Constructor::intern(identity).expect("a process has room for a million constructors")).term()
 }
 
 /// The unbound variables in the first parts of `words`.

@@ -31,7 +31,7 @@ fn check<T: Logic>(term: &Term) -> Result<(), Error> {
 }
 
 fn number(value: usize) -> Term {
-    Repr::Int(value as i64).into()
+    Repr::Int(value as i64).term()
 }
 
 macro_rules! functions {

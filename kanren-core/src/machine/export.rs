@@ -90,7 +90,7 @@ impl Exporter {
             self.variables.push((word, var.clone()));
             var
         });
-        Repr::Var(var.clone()).into()
+        Repr::Var(var.clone()).term()
     }
 }
 
@@ -104,7 +104,7 @@ fn copy_small_integers(machine: &Machine, list: &mut Word, copies: &mut Vec<Term
         if item.tag() != tag::INT {
             break;
         }
-        copies.push(Repr::Int(item.as_small()).into());
+        copies.push(Repr::Int(item.as_small()).term());
         rest = machine.walk(tail);
     }
     *list = rest;
@@ -142,11 +142,11 @@ impl Word {
     /// The term for an atom that fits in a word.
     #[inline(always)]
     pub(crate) fn export_small(self) -> Term {
-        if self.tag() == tag::INT { Repr::Int(self.as_small()).into() } else { self.export_other_small() }
+        if self.tag() == tag::INT { Repr::Int(self.as_small()).term() } else { self.export_other_small() }
     }
 
     fn export_other_small(self) -> Term {
-        Term::from(match self.tag() {
+        Repr::term(match self.tag() {
             tag::TEXT => {
                 let (kind, length, packed) = self.as_text();
                 Repr::packed_text(kind, length, packed)
@@ -172,7 +172,7 @@ impl Machine {
         if word.extent() == 0 {
             return word.export_small();
         }
-        Term::from(match word.id() {
+        Repr::term(match word.id() {
             id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
             id::BIG_INT => Repr::Int(self.joined(word)),
             id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
@@ -185,7 +185,7 @@ impl Machine {
         let word = self.walk(word);
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
         if word.is_var() || word.has_subterms() || long_text {
-            Repr::Var(self.lend_var(word)).into()
+            Repr::Var(self.lend_var(word)).term()
         } else {
             self.export_atom(word)
         }

@@ -85,16 +85,16 @@ impl Reader {
     fn node(&mut self, node: Node<'_>, stack: &mut Vec<Term>) -> Checked<Term> {
         Ok(match node {
             Node::Var(number) => self.numbered(number)?,
-            Node::Wildcard => Repr::Wildcard.into(),
-            Node::Int(value) => Repr::Int(value).into(),
+            Node::Wildcard => Repr::Wildcard.term(),
+            Node::Int(value) => Repr::Int(value).term(),
             Node::BigInt(text) => {
-                Repr::Int(text.parse().map_err(|_| format!("{} is not an `i64`", quoted(&text)))?).into()
+                Repr::Int(text.parse().map_err(|_| format!("{} is not an `i64`", quoted(&text)))?).term()
             }
             Node::Float(text) => {
-                Repr::Float(float(&text).ok_or_else(|| format!("{} is not a float", quoted(&text)))?).into()
+                Repr::Float(float(&text).ok_or_else(|| format!("{} is not a float", quoted(&text)))?).term()
             }
-            Node::Bool(value) => Repr::Bool(value).into(),
-            Node::Char(value) => Repr::Char(value).into(),
+            Node::Bool(value) => Repr::Bool(value).term(),
+            Node::Char(value) => Repr::Char(value).term(),
             Node::String(text) => Term::string(&text),
             Node::Symbol(name) => Term::symbol(&name),
             Node::List(count) => Term::list(take(stack, count)?),

@@ -47,17 +47,17 @@ pub struct Term<T = Any> {
 impl Term {
     /// A variable, which is new in each run that meets it.
     pub fn var() -> Self {
-        Repr::Var(Var::free()).into()
+        Repr::Var(Var::free()).term()
     }
 
     /// The symbol `:name`.
     pub fn symbol(name: &str) -> Self {
-        Repr::text(TextKind::Symbol, name).into()
+        Repr::text(TextKind::Symbol, name).term()
     }
 
     /// The list `[items...]`.
     pub fn list(items: impl IntoIterator<Item = Term>) -> Self {
-        Self::list_with_tail(items, Repr::Nil.into())
+        Self::list_with_tail(items, Repr::Nil.term())
     }
 
     /// The list `[items..., ..tail]`.
@@ -77,16 +77,16 @@ impl Term {
     }
 
     pub(crate) fn string(text: &str) -> Self {
-        Repr::text(TextKind::String, text).into()
+        Repr::text(TextKind::String, text).term()
     }
 
     pub(crate) fn data(constructor: &'static Constructor, fields: Vec<Term>) -> Self {
         debug_assert_eq!(fields.len(), constructor.arity());
-        if fields.is_empty() { Repr::Unit(constructor).into() } else { Self::node(Shape::Data(constructor), fields) }
+        if fields.is_empty() { Repr::Unit(constructor).term() } else { Self::node(Shape::Data(constructor), fields) }
     }
 
     pub(crate) fn node(shape: Shape, fields: Vec<Term>) -> Self {
-        Repr::Node(Node::new(shape, fields)).into()
+        Repr::Node(Node::new(shape, fields)).term()
     }
 }
 
@@ -112,9 +112,9 @@ impl<T> Clone for Term<T> {
     }
 }
 
-impl From<Repr> for Term {
+impl Repr {
     #[inline]
-    fn from(repr: Repr) -> Self {
-        Self { repr, marker: PhantomData }
+    pub(crate) fn term(self) -> Term {
+        Term { repr: self, marker: PhantomData }
     }
 }
