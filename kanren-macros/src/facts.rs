@@ -22,7 +22,10 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
     let kinds = types.iter().copied().flatten().map(kind_of_type);
     let site = site(&spelling(name), name.span(), &names.iter().copied().map(spelling).collect::<Vec<_>>());
     let parameters: Vec<_> = names.iter().map(|&name| hidden(name)).collect();
+    // A wide table is no fault.
+    let wide = (columns.len() > 7).then(|| code!(#[allow(clippy::too_many_arguments)]));
     code! {@name.span()=>
+        #wide
         #attributes
         #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;

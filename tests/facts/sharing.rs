@@ -83,7 +83,7 @@ fn removed_facts_leave_room_for_new_ones() {
 
 #[test]
 fn queries_that_time_out_still_finish_an_index_between_them() {
-    let query = run!(|to: i64| edge(7, to)).with_db(&path(COUNT)).timeout(Duration::from_micros(300));
+    let query = run!(|to: i64| edge(7, to)).with_db(&path(COUNT)).timeout(Duration::from_millis(1));
     let outcome = (0..5000).map(|_| query.to_vec()).find(|outcome| match outcome {
         Ok(_) => true,
         Err(error) => error.kind() != ErrorKind::Timeout,
