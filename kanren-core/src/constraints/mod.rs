@@ -50,3 +50,9 @@ pub fn open_scope(machine: &mut Machine, []: [Word; 0]) -> bool {
     machine.set(machine.scope_start, Word::small(machine.clock.cast_signed()));
     true
 }
+
+/// Whether the branch has had integer variables or waiting goals. If not, there is nothing to [`conclude`].
+#[inline]
+pub(crate) fn has_loose_ends(machine: &Machine) -> bool {
+    machine.get(machine.waiting) != Word::NIL || machine.get(machine.integers) != Word::NIL
+}

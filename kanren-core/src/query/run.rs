@@ -95,8 +95,7 @@ impl Run {
             let variables = search.all_fields(search.all_args()).to_vec();
             answer = search.compound_of(Key::tuple(count), &variables);
         }
-        search.push(report, [answer]);
-        search.push(|search| constraints::conclude_query(search, search.args()), [answer]);
+        search.push(finish, [answer]);
         prepare(&mut search);
         let next_step = search.enter_after(&request.goal, count);
         Self { search, next_step }
@@ -127,6 +126,16 @@ impl Run {
         let snapshot = Snapshot::take(&mut self.search, answer);
         self.search.fault.take().map_or(Ok(snapshot), Err)
     }
+}
+
+/// The last frame of a query.
+fn finish(search: &mut Search) -> Step {
+    if !constraints::has_loose_ends(search) {
+        return report(search);
+    }
+    let [answer] = search.args();
+    search.push(report, [answer]);
+    search.jump(|search| constraints::conclude_query(search, search.args()), [answer])
 }
 
 fn report(search: &mut Search) -> Step {
