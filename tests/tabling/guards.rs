@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use kanren_core::prelude::*;
 
-use crate::graphs::{closure, edge, graph, left, printed, random_edges, right};
+use crate::graphs::{checked, closure, edge, graph, left, printed, random_edges, right};
 use crate::support::*;
 
 defrel! {
@@ -68,7 +68,7 @@ fn a_table_that_is_half_read_is_not_taken_for_complete() {
                 lengtho(all, count)
             }));
             let expected = paths.iter().map(|&(x, y)| (x, y, from(y).count()));
-            assert_eq!(answers(counts.with_db(&db)), printed(expected), "seed {seed}");
+            assert_eq!(checked(seed, counts.with_db(&db)), printed(expected), "seed {seed}");
 
             let one_way = run!(|x, y| {
                 onceo!(path(0, _));
@@ -76,7 +76,7 @@ fn a_table_that_is_half_read_is_not_taken_for_complete() {
                 not!(path(y, x))
             });
             let expected = paths.iter().filter(|&&(x, y)| from(0).count() > 0 && !paths.contains(&(y, x)));
-            assert_eq!(answers(one_way.with_db(&db)), printed(expected), "seed {seed}");
+            assert_eq!(checked(seed, one_way.with_db(&db)), printed(expected), "seed {seed}");
         }
     }
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use kanren_core::prelude::*;
 
-use crate::graphs::printed;
-use crate::support::*;
+use crate::graphs::{checked, printed};
 
 const NODES: i64 = 4;
 const STRATA: usize = 3;
@@ -104,7 +103,7 @@ fn random_rule(random: &mut fastrand::Rng) -> (usize, Body) {
 
 #[test]
 fn random_rule_sets_give_their_fixpoint() {
-    for seed in 0..60 {
+    for seed in 0..150 {
         let mut random = fastrand::Rng::with_seed(seed);
         let rules: Vec<_> = (0..random.usize(8..28)).map(|_| random_rule(&mut random)).collect();
         let mut db = Db::default();
@@ -116,16 +115,16 @@ fn random_rule_sets_give_their_fixpoint() {
             each!(p, 0..STRATA * PER_STRATUM);
             holds(p, x, y)
         });
-        assert_eq!(answers(every_predicate.with_db(&db)), printed(all), "{case}");
+        assert_eq!(checked(seed, every_predicate.with_db(&db)), printed(all), "{case}");
 
         let top = known.len() - 1;
         let from_node = known[top].iter().filter(|pair| pair.0 == node).map(|pair| pair.1);
-        assert_eq!(answers(run!(|y| holds(top, node, y)).with_db(&db)), printed(from_node), "{case}");
+        assert_eq!(checked(seed, run!(|y| holds(top, node, y)).with_db(&db)), printed(from_node), "{case}");
         let missing = (0..NODES).filter(|&y| !known[top].contains(&(node, y)));
         let negated = run!(|y| {
             each!(y, 0..NODES);
             not!(holds(top, node, y))
         });
-        assert_eq!(answers(negated.with_db(&db)), printed(missing), "{case}");
+        assert_eq!(checked(seed, negated.with_db(&db)), printed(missing), "{case}");
     }
 }

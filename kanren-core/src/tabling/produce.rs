@@ -7,8 +7,8 @@ use super::drive::Turn;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::table::{TableId, Work};
 use super::{Tables, with_tables};
-use crate::constraints::{conclude, open_scope};
-use crate::machine::{Machine, Word};
+use crate::constraints::{conclude, has_loose_ends, open_scope};
+use crate::machine::Word;
 use crate::search::{Search, Step};
 
 /// How often a task may suspend before it gives way.
@@ -103,12 +103,6 @@ fn timer(search: &mut Search) -> Step {
         tables.time += SLICE;
         tables.give_way(search, timer)
     })
-}
-
-/// Whether the branch has had integer variables or waiting goals.
-#[inline]
-pub(super) fn has_loose_ends(machine: &Machine) -> bool {
-    machine.get(machine.waiting) != Word::NIL || machine.get(machine.integers) != Word::NIL
 }
 
 /// The last frame of a producer.

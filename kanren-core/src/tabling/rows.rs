@@ -73,16 +73,18 @@ impl Rows {
         &self.cells[at * self.width as usize..][..self.width as usize]
     }
 
-    /// Adds `row`, and to `bytes` the memory that this takes; `false` if it was there already.
+    /// Adds `row`, and to `bytes` the memory that this takes; `false` if it was there already. An array gets code without
+    /// loops.
     #[inline(always)]
-    pub(super) fn insert(&mut self, row: &[Word], bytes: &mut usize) -> bool {
-        // The usual widths get code without loops.
-        match *row {
-            _ if self.count < UNINDEXED => self.insert_among_few(row, bytes),
-            [only] => self.insert_indexed(&[only], bytes),
-            [first, second] => self.insert_indexed(&[first, second], bytes),
-            _ => self.insert_indexed(row, bytes),
+    pub(super) fn insert(&mut self, row: &(impl AsRef<[Word]> + ?Sized), bytes: &mut usize) -> bool {
+        if self.count < UNINDEXED {
+            return self.insert_among_few(row.as_ref(), bytes);
         }
+        let is_new = self.enter(row, self.count, bytes);
+        if is_new {
+            self.push(row.as_ref(), bytes);
+        }
+        is_new
     }
 
     #[inline(never)]
@@ -100,23 +102,15 @@ impl Rows {
         true
     }
 
-    #[inline(always)]
-    fn insert_indexed(&mut self, row: &[Word], bytes: &mut usize) -> bool {
-        let is_new = self.enter(row, self.count, bytes);
-        if is_new {
-            self.push(row, bytes);
-        }
-        is_new
-    }
-
     /// Enters `row` in the index as number `at`; `false` if it was there already.
     #[inline(always)]
-    fn enter(&mut self, row: &[Word], at: u32, bytes: &mut usize) -> bool {
-        let ((others, last), code) = (split(row), hash_block(row));
-        let bit = 1 << (last.0 >> shift(last) & 31);
+    fn enter(&mut self, row: &(impl AsRef<[Word]> + ?Sized), at: u32, bytes: &mut usize) -> bool {
+        let (last, code) = (split(row.as_ref()).1, hash_block(row.as_ref()));
+        let (bit, common) = (1 << (last.0 >> shift(last) & 31), !(31 << shift(last)));
         let is_its_block = |block: &Block| {
+            let row = row.as_ref();
             let first = split(&self.cells[block.first_row as usize * row.len()..][..row.len()]);
-            first.0 == others && (first.1.0 ^ last.0) & !(31 << shift(last)) == 0
+            (first.1.0 ^ last.0) & common == 0 && first.0 == split(row).0
         };
         if let Some(block) = self.index.find_mut(code, is_its_block) {
             let known = block.members;

@@ -8,11 +8,12 @@
 
 use hashbrown::HashTable;
 
+use super::Tables;
 use super::drive::Turn;
-use super::rows::hash;
+use super::rows::{Rows, hash};
 use super::store::is_constrained;
 use super::table::Consumer;
-use super::{Tables, produce};
+use crate::constraints::has_loose_ends;
 use crate::machine::{Machine, Object, Word, tag};
 
 /// How many words of a consumer's continuation are looked through before giving up.
@@ -68,7 +69,7 @@ impl Shortcut {
     pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Word, outputs: Word) -> Option<Box<Self>> {
         let [inputs, outputs] = [consumer.variables, outputs].map(|list| Vec::from_iter(machine.items(list)));
         let is_plain = |&input: &Word| input.is_var() && !is_constrained(machine, input);
-        if produce::has_loose_ends(machine) || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
+        if has_loose_ends(machine) || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
             return None;
         }
         let computed = outputs.iter().copied().filter(|output| !inputs.contains(output));
@@ -158,40 +159,53 @@ impl Tables {
 
     /// Feeds `consumer` for as long as the outcomes are known and the turn lasts; `true` if the last answer ends that.
     pub(super) fn replay(&mut self, consumer: &mut Consumer, turn: Turn) -> bool {
-        // The usual widths get code without loops.
         match self.tables[consumer.owner].answers.width() {
-            1 => self.replay_into(consumer, turn, &mut [Word::NIL; 1]),
-            2 => self.replay_into(consumer, turn, &mut [Word::NIL; 2]),
-            width => self.replay_into(consumer, turn, &mut vec![Word::NIL; width]),
+            1 => self.replay_into(consumer, turn, [Word::NIL; 1]),
+            2 => self.replay_into(consumer, turn, [Word::NIL; 2]),
+            width => self.replay_into(consumer, turn, vec![Word::NIL; width]),
         }
     }
 
-    #[inline(always)]
-    fn replay_into(&mut self, consumer: &mut Consumer, turn: Turn, answer: &mut [Word]) -> bool {
+    /// `answer` is room for one of the owner's.
+    #[inline(never)]
+    fn replay_into(
+        &mut self,
+        consumer: &mut Consumer,
+        turn: Turn,
+        mut answer: impl AsRef<[Word]> + AsMut<[Word]>,
+    ) -> bool {
         let Some(shortcut) = consumer.shortcut.as_deref() else { return false };
-        let (owner, callee, width) = (consumer.owner, consumer.callee, answer.len());
-        let (mut time, mut is_over) = (self.time, false);
-        while !is_over && time < turn.until && (consumer.cursor as usize) < self.tables[callee].answers.len() {
-            let cursor = consumer.cursor as usize;
-            let Some(outcome) = shortcut.recall(self.tables[callee].answers.get(cursor)) else { break };
+        let width = answer.as_ref().len();
+        let mut own = std::mem::replace(&mut self.tables[consumer.owner].answers, Rows::new(width));
+        let other = (consumer.callee != consumer.owner).then(|| &self.tables[consumer.callee].answers);
+        let (had, passed) = (own.len(), &shortcut.passed[..width]);
+        let (mut cursor, mut time, mut is_over) = (consumer.cursor as usize, self.time, false);
+        while !is_over && time < turn.until && cursor < other.unwrap_or(&own).len() {
+            let Some(outcome) = shortcut.recall(other.unwrap_or(&own).get(cursor)) else { break };
             // A task that might give way before its last answer has to run.
             let count = outcome.answers as usize;
-            if count > 1 && turn.is_over(self.tables[owner].answers.len() + count - 1, time + count as u64) {
+            if count > 1 && turn.is_over(own.len() + count - 1, time + count as u64) {
                 break;
             }
-            let known = &shortcut.cells[outcome.start as usize + shortcut.key.len()..][..count * width];
-            for known in known.chunks_exact(width) {
-                let source = self.tables[callee].answers.get(cursor);
-                for ((value, &known), passed) in answer.iter_mut().zip(known).zip(&shortcut.passed[..width]) {
-                    *value = passed.map_or(known, |from| source[from]);
+            for known in
+                shortcut.cells[outcome.start as usize + shortcut.key.len()..][..count * width].chunks_exact(width)
+            {
+                let source = other.unwrap_or(&own).get(cursor);
+                for (at, value) in answer.as_mut().iter_mut().enumerate() {
+                    *value = passed[at].map_or(known[at], |from| source[from]);
                 }
-                self.add_answer(owner, answer);
+                own.insert(&answer, &mut self.bytes);
             }
-            consumer.cursor += 1;
-            time += 1 + count as u64;
-            is_over = count > 0 && turn.is_over(self.tables[owner].answers.len(), time);
+            (cursor, time) = (cursor + 1, time + 1 + count as u64);
+            is_over = count > 0 && turn.is_over(own.len(), time);
         }
-        self.replayed += (time - std::mem::replace(&mut self.time, time)) as usize;
+        let has_grown = own.len() > had;
+        self.tables[consumer.owner].answers = own;
+        if has_grown {
+            self.wake_consumers(consumer.owner);
+        }
+        self.replayed += (time - self.time) as usize;
+        (consumer.cursor, self.time) = (cursor as u32, time);
         is_over
     }
 }

@@ -176,9 +176,12 @@ impl Tables {
     #[inline(always)]
     pub(super) fn add_answer(&mut self, id: TableId, answer: &[Word]) {
         let table = &mut self.tables[id];
-        if table.answers.insert(answer, &mut self.bytes)
-            && table.open.as_ref().is_some_and(|open| !open.hungry.is_empty())
-        {
+        let is_new = match *answer {
+            [only] => table.answers.insert(&[only], &mut self.bytes),
+            [first, second] => table.answers.insert(&[first, second], &mut self.bytes),
+            _ => table.answers.insert(answer, &mut self.bytes),
+        };
+        if is_new {
             self.wake_consumers(id);
         }
         // A call without variables has no other answer to wait for.
@@ -188,8 +191,12 @@ impl Tables {
         }
     }
 
-    #[inline(never)]
-    fn wake_consumers(&mut self, id: TableId) {
+    /// To be called when an unfinished table has got answers.
+    #[inline]
+    pub(super) fn wake_consumers(&mut self, id: TableId) {
+        if self.open(id).hungry.is_empty() {
+            return;
+        }
         let mut hungry = std::mem::take(&mut self.open(id).hungry);
         hungry.drain(..).for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
         self.open(id).hungry = hungry;
