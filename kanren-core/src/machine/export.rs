@@ -50,6 +50,13 @@ impl Exporter {
 
     fn export_compound(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
         let (mut outer, mut open) = (Vec::new(), Open::new(word, 0));
+        // A row of atoms, the usual answer from facts, needs no stack.
+        let is_small = |&field: &Word| matches!(machine.walk(field).tag(), tag::INT | tag::TEXT);
+        if !word.is(Key::PAIR) && machine.all_fields(word).iter().all(is_small) {
+            let fields = machine.all_fields(word).iter().map(|&field| machine.export_atom(machine.walk(field)));
+            self.bytes += 2 * size_of::<Node>() + word.arity() * size_of::<Term>();
+            return Some(Term::node(open.shape, fields.collect()));
+        }
         let (mut copies, mut visited) = (Vec::with_capacity(32), 0);
         loop {
             if let (Shape::List, Some(rest)) = (open.shape, &mut open.rest) {
