@@ -81,6 +81,7 @@ fn shapes() -> Vec<Shape> {
         { fd!(y == 0 || x / y == k) } y == 0 || x / y == k,
         { fd!(!(x % y == 1)) } y != 0 && x % y != 1,
         { fd!(!(x in -1..k) || y in [1, k, z]) } !(-1..k).contains(&x) || [1, k, z].contains(&y),
+        { fd!(x == y && y < z + k && x != z || x - z > 3) } x == y && y < z + k && x != z || x - z > 3,
         { fd!(x < -2 || x > k) } x < -2 || x > k,
         { fd!(x in y..z) } (y..z).contains(&x),
         { fd!([x, y] in k - 3..=z + 1) } [x, y].iter().all(|v| (k - 3..=z + 1).contains(v)),

@@ -4,6 +4,7 @@ mod arithmetic;
 mod brute_force;
 mod hidden;
 mod lists;
+mod mixing;
 mod optimizing;
 mod scale;
 mod shown;

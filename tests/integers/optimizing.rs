@@ -87,6 +87,16 @@ fn the_cost_need_not_follow_from_the_variables() {
 }
 
 #[test]
+fn the_search_may_unify_its_variables() {
+    let query = run!(|i, cost| fresh!(|a, b| {
+        fd!(a in 500..=1_000_000_000 && b in 300..=1_000_000_000 && a * a >= 360_000 && b > a);
+        fd::element(i, [b, a], cost);
+        fd::minimize(cost, [i, a, b]);
+    }));
+    assert_eq!(answers(query.max_steps(100_000)), ["(1, 600)"]);
+}
+
+#[test]
 fn a_huge_range_is_halved() {
     let query = run!(|x: i64| {
         fd!(x in i64::MIN..=i64::MAX && x % 1000 == 1);
@@ -129,6 +139,7 @@ fn a_limit_carries_the_best_so_far() {
         rust!(differ);
         fd::minimize(top, xs)
     });
+    assert_eq!(query.clone().parallel().max_steps(20_000).to_vec().unwrap_err().best_cost(), Some(14));
     let error = query.max_steps(20_000).to_vec().unwrap_err();
     assert_eq!((error.kind(), error.best_cost()), (ErrorKind::StepLimit, Some(14)));
     let mut values = Vec::<i64>::from_term(error.best_labelling().unwrap()).unwrap();

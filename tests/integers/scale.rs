@@ -10,7 +10,7 @@ fn variables(count: usize) -> Vec<Term> {
     (0..count).map(|_| Term::var()).collect()
 }
 
-fn queens(n: usize) -> Query<Vec<usize>> {
+pub fn queens(n: usize) -> Query<Vec<usize>> {
     let rows = variables(n);
     let peaceful = Goal::all((0..n).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| {
         let (a, b, gap) = (&rows[i], &rows[j], i - j);
@@ -74,14 +74,14 @@ fn labelling_gives_way() {
 
 #[test]
 fn labelling_takes_memory_for_its_depth() {
-    let xs = variables(17);
+    let xs = variables(16);
     let query = run!(|q| {
         q == xs;
         fd!(q in 0..=1);
         fd::label(q);
         pred!(|q: Vec<u8>| !q.contains(&0))
     });
-    assert_eq!(query.max_memory(8 << 20).to_vec().unwrap().len(), 1);
+    assert_eq!(query.max_memory(6 << 20).to_vec().unwrap().len(), 1);
 }
 
 defne! {

@@ -70,6 +70,18 @@ fn the_order_of_posting_does_not_show() {
 }
 
 #[test]
+fn what_the_domains_imply_is_left_out() {
+    assert_shows(
+        run!(|y| fresh!(|x| {
+            fd!(x < y);
+            x == 3
+        })),
+        "fd!(_0 >= 4)",
+    );
+    assert_shows(run!(|x, y| fd!(x < y && x != y + 1 && x <= 0 && y >= 5)), "fd!(_0 <= 0), fd!(_1 >= 5)");
+}
+
+#[test]
 fn a_typed_answer_needs_a_value() {
     assert_eq!(run!(|x: i64| fd!(x > 0)).to_vec().unwrap_err().kind(), ErrorKind::Unbound);
 }

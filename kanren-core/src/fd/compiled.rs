@@ -65,6 +65,24 @@ fn post_linear(machine: &mut Machine, operands: &[Word], relation: Relation, fac
     solve(machine, |machine| Linear::post_terms(machine, relation, terms, constant))
 }
 
+/// The value of an operand, if it is known and small.
+#[inline(always)]
+pub fn known(machine: &Machine, operand: Word) -> Option<i64> {
+    Some(machine.walk(operand)).filter(|word| word.tag() == tag::INT).map(Word::as_small)
+}
+
+/// A value as an operand, if it is small.
+#[inline(always)]
+pub fn small(value: i64) -> Option<Word> {
+    Some(Word::small(value)).filter(|word| word.as_small() == value)
+}
+
+/// Gives `?` a place to return to.
+#[inline(always)]
+pub fn computed<const N: usize>(compute: impl FnOnce() -> Option<[Word; N]>) -> Option<[Word; N]> {
+    compute()
+}
+
 /// Posts any formula.
 pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formula) -> bool {
     let may_be_integer = |&operand: &Word| {

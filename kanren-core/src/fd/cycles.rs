@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::formula::Relation;
+use super::interval::Interval;
 use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
 use super::unknown::Unknown;
@@ -72,15 +73,11 @@ fn successors(machine: &mut Machine, x: Unknown) -> Vec<(Unknown, i128)> {
 
 /// What `x - y + others + constant <= 0` says of each such `y`, with the others at their least.
 fn implied(machine: &Machine, x: Unknown, terms: &[(i128, Word)], constant: i128) -> Vec<(Unknown, i128)> {
-    use super::interval::Interval;
     let unknown = |word: Word| word.is_var().then(|| Unknown::find(machine, word)).flatten();
     let Some(own) = terms.iter().position(|&(coefficient, word)| coefficient == 1 && unknown(word) == Some(x)) else {
         return Vec::new();
     };
-    let bounds = |word: Word| match machine.as_int(word) {
-        Some(value) => Interval::between(value, value),
-        None => unknown(word).map_or(Interval::ALL, |unknown| unknown.bounds(machine)),
-    };
+    let bounds = |word| Unknown::bounds_of(machine, word);
     let edge = |to: usize| {
         let others = terms.iter().enumerate().filter(|&(at, _)| at != own && at != to);
         let rest =

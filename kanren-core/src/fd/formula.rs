@@ -78,7 +78,7 @@ impl Relation {
 
     /// Whether it holds for all the values of `sum` or for none.
     #[inline(always)]
-    fn verdict(self, sum: Interval) -> Option<bool> {
+    pub(super) fn verdict(self, sum: Interval) -> Option<bool> {
         match self {
             Self::AtMost => (sum.high <= 0 || sum.low > 0).then_some(sum.high <= 0),
             _ => (sum.is_point() || !sum.contains(0)).then_some(sum.contains(0) == (self == Self::Equals)),
@@ -106,14 +106,18 @@ impl Formula {
     }
 
     /// Three-valued logic over the verdicts on the comparisons.
-    fn combine(&self, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
-        let (parts, decisive) = match self {
-            Self::Compare(relation, sum) => return compare(*relation, sum),
-            Self::And(parts) => (parts, false),
-            Self::Or(parts) => (parts, true),
-        };
+    #[inline(always)]
+    pub(super) fn combine(&self, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
+        match self {
+            Self::Compare(relation, sum) => compare(*relation, sum),
+            Self::And(parts) => Self::combine_all(parts, false, compare),
+            Self::Or(parts) => Self::combine_all(parts, true, compare),
+        }
+    }
+
+    fn combine_all(parts: &[Self], decisive: bool, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
         let mut verdict = Some(!decisive);
-        for part in *parts {
+        for part in parts {
             match part.combine(compare) {
                 Some(holds) if holds == decisive => return Some(decisive),
                 Some(_) => {}

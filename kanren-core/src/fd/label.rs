@@ -92,12 +92,13 @@ pub(crate) fn choose(machine: &mut Machine, mut list: Word) -> Option<(Unknown, 
     let (mut best, mut least, mut from, mut open, mut visited) = (None, UNBOUNDED, None, 0, 0);
     while list.is(Key::PAIR) && least > 2 && open < WINDOW {
         let [unknown, rest] = machine.fields(list);
-        let size = Unknown(unknown).domain(machine).size_if_open(machine);
-        if let Some(size) = size {
+        if let Some(unknown) = Unknown(unknown).current(machine)
+            && let Some(size) = unknown.domain(machine).size_if_open(machine)
+        {
             from.get_or_insert(list);
             open += usize::from(size != UNBOUNDED);
             if size < least {
-                (best, least) = (Some(Unknown(unknown)), size);
+                (best, least) = (Some(unknown), size);
             }
         }
         (list, visited) = (rest, visited + 1);
@@ -127,8 +128,15 @@ pub(super) fn fork(search: &mut Search, x: Unknown, parts: [Interval; 2], steps:
 /// Takes the second side of a fork.
 #[inline]
 pub(crate) fn resume(search: &mut Search, next: Code) -> Step {
+    let (unknown, values, state) = second_side(search);
+    take_side(search, unknown, values, next, state)
+}
+
+/// The variable, the values and the state that a fork left for the current step.
+#[inline]
+pub(super) fn second_side(search: &Search) -> (Unknown, Interval, [Word; 2]) {
     let [unknown, values, first, second] = search.args();
-    take_side(search, Unknown(unknown), Domain(values).bounds(search), next, [first, second])
+    (Unknown(unknown), Domain(values).bounds(search), [first, second])
 }
 
 #[inline]

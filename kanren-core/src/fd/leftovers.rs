@@ -88,7 +88,7 @@ fn guess_in_order(machine: &mut Machine, unknowns: &[Unknown]) -> bool {
     let (mut made, mut at, mut guesses) = (Vec::new(), 0, 0);
     let mut found = false;
     for _ in 0..TRIES + 2 * unknowns.len() {
-        at += unknowns[at..].iter().take_while(|unknown| unknown.value(machine).is_some()).count();
+        at += unknowns[at..].iter().take_while(|unknown| !unknown.variable(machine).is_var()).count();
         found = at == unknowns.len();
         if found || machine.fault.is_some() {
             break;
@@ -99,7 +99,7 @@ fn guess_in_order(machine: &mut Machine, unknowns: &[Unknown]) -> bool {
             (at, guesses) = (earlier, count);
             continue;
         }
-        let (unknown, attempt) = (unknowns[at], machine.attempt(true));
+        let (unknown, attempt) = (unknowns[at].current(machine).unwrap_or(unknowns[at]), machine.attempt(true));
         let bounds = unknown.bounds(machine);
         let distance = if guesses % 2 == 0 { -guesses / 2 } else { guesses / 2 + 1 };
         let value = Interval::point(0.clamp(bounds.low, bounds.high) + distance);
@@ -122,6 +122,8 @@ pub(crate) fn show_all(machine: &mut Machine) {
 
 const SHOW_ALL: Word = Word::bool(true);
 
-pub(super) fn shows_all(machine: &Machine) -> bool {
-    roster::entries(machine, machine.integers).next() == Some(SHOW_ALL)
+/// Whether [`show_all`] was called, so that even a ground answer has constraints.
+#[inline]
+pub(crate) fn shows_all(machine: &Machine) -> bool {
+    machine.get(machine.integers) != Word::NIL && roster::entries(machine, machine.integers).next() == Some(SHOW_ALL)
 }

@@ -131,7 +131,7 @@ impl Linear {
 }
 
 /// `sign * x + constant` in `relation` to zero.
-fn post_single(machine: &mut Machine, relation: Relation, sign: i64, x: Unknown, constant: i128) -> bool {
+pub(super) fn post_single(machine: &mut Machine, relation: Relation, sign: i64, x: Unknown, constant: i128) -> bool {
     let root = if sign > 0 { -constant } else { constant };
     match relation {
         Relation::Differs => x.remove(machine, root),

@@ -29,6 +29,7 @@ mod unknown;
 
 // The constraints.
 pub(crate) mod compiled;
+mod disjunction;
 mod distinct;
 mod element;
 mod gaps;
@@ -49,7 +50,7 @@ mod residual;
 mod rule;
 
 pub(crate) use binding::{exclude, wake};
-pub(crate) use optimize::with_best_so_far;
+pub(crate) use optimize::Unfinished;
 pub use relations::{distinct, element, label, maximize, minimize, sum};
 pub use residual::Residual;
 pub(crate) use unknown::Unknown;

@@ -1,6 +1,8 @@
 //! Formulas that are not one linear comparison. One propagator works on the whole tree, with no variables for its parts,
-//! and gives way to simpler ones as operands become known. Its fields are the formula and a tuple of the operands.
+//! and gives way to simpler ones as operands become known. Its fields are the formula, a tuple of the operands,
+//! and whether it suits [`ShortBounds`].
 
+use super::disjunction::{ShortBounds, post_simple};
 use super::formula::{Factor, Formula, NoValue, Operator, Sum};
 use super::interval::Interval;
 use super::linear::Linear;
@@ -35,7 +37,8 @@ pub(super) fn post(machine: &mut Machine, formula: &'static Formula, operands: &
         let Some(unknown) = Unknown::of(machine, *operand) else { return false };
         *operand = unknown.0;
     }
-    let fields = [machine.keep(Object::Static(formula)), machine.compound_of(Key::tuple(mentioned.len()), &mentioned)];
+    let (object, is_plain) = (machine.keep(Object::Static(formula)), Word::bool(ShortBounds::suit(formula)));
+    let fields = [object, machine.compound_of(Key::tuple(mentioned.len()), &mentioned), is_plain];
     let propagator = Propagator::new(machine, Kind::Formula, Word::NIL, fields);
     mentioned.into_iter().for_each(|unknown| Unknown(unknown).subscribe(machine, propagator, event::BOUNDS));
     true
@@ -80,13 +83,17 @@ fn add_scaled(
 }
 
 pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
-    let [formula, operands] = propagator.fields(machine);
-    let formula = machine.static_object::<Formula>(formula);
-    let bounds = |at| Unknown(machine.field(operands, at)).bounds(machine);
+    let [formula, operands, is_plain] = propagator.fields(machine);
+    let (formula, is_plain) = (machine.static_object::<Formula>(formula), is_plain == Word::bool(true));
+    let short = if is_plain { ShortBounds::of(machine, operands) } else { None };
     let parts = if let Formula::Or(parts) = formula { parts } else { std::slice::from_ref(formula) };
     let (mut possible, mut count) = (formula, 0);
     for part in parts {
-        match part.verdict(&bounds) {
+        let verdict = match &short {
+            Some(short) => short.verdict(part),
+            None => part.verdict(&|at| Unknown(machine.field(operands, at)).bounds(machine)),
+        };
+        match verdict {
             Some(true) => return propagator.finish(machine),
             Some(false) => {}
             None => (possible, count) = (part, count + 1),
@@ -94,12 +101,30 @@ pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
     }
     match (formula, count) {
         (_, 0) => false,
-        (Formula::Or(_), 1) => {
-            let operands = terms(machine, operands);
-            propagator.finish(machine) && post(machine, possible, &operands)
-        }
+        (Formula::Or(_), 1) => propagator.finish(machine) && commit(machine, possible, operands, is_plain),
+        (Formula::Or(_), _) if short.is_some_and(|short| short.open_count() > 1) => true,
         _ => Undecided { propagator, formula, operands }.narrow(machine),
     }
+}
+
+/// Posts the one alternative that is left.
+fn commit(machine: &mut Machine, formula: &'static Formula, operands: Word, is_plain: bool) -> bool {
+    let simple = match formula {
+        Formula::And(parts) => Some(parts.iter().all(|part| commit(machine, part, operands, is_plain))),
+        Formula::Compare(relation, sum) if is_plain && !has_retired(machine, operands) => {
+            post_simple(machine, *relation, sum, operands)
+        }
+        _ => None,
+    };
+    simple.unwrap_or_else(|| {
+        let operands = terms(machine, operands);
+        post(machine, formula, &operands)
+    })
+}
+
+/// An earlier part of the same alternative may have unified two operands.
+fn has_retired(machine: &Machine, operands: Word) -> bool {
+    machine.all_fields(operands).iter().any(|&unknown| Unknown(unknown).is_retired(machine))
 }
 
 /// A propagator whose formula may yet go either way.

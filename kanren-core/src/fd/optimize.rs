@@ -1,20 +1,23 @@
 //! `fd::minimize` and `fd::maximize`: branch and bound, in rounds under a guard.
 //!
 //! Each labelling found lowers a limit that the rest of the round must keep to. A round that only creeps downward is
-//! given up, and later ones aim halfway between the best cost and the best that is not ruled out. To maximise is to
-//! minimise the negated cost, the *score*.
+//! given up. Later ones ask for ever larger gains, but never for more than half of what is not ruled out. To maximise
+//! is to minimise the negated cost, the *score*.
+//!
+//! After a choice fails, its variable is tried first until it has a value (Lecoutre et al.'s *last conflict*), which
+//! finds the earlier choice at fault without going through those in between.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::agenda::solve;
 use super::interval::{INFINITY, Interval};
-use super::label::{Variables, choose, fork, resume, split};
+use super::label::{Variables, choose, fork, second_side, split};
 use super::unknown::Unknown;
 use crate::machine::{Exporter, Extension, Machine, Object, Word};
 use crate::search::{Code, Search, Step};
 use crate::term::{Error, ErrorKind, Term};
 
-const IMPROVEMENTS_PER_ROUND: u32 = 32;
+const IMPROVEMENTS_PER_ROUND: u32 = 16;
 
 /// What all the branches of one optimisation share.
 struct Progress {
@@ -27,44 +30,76 @@ struct Progress {
     /// The highest score that this round still looks for.
     limit: i128,
     improvements: u32,
+    /// The gain that the next round asks for.
+    stride: i128,
 }
 
 type Shared = Mutex<Progress>;
 
-/// The optimisations of a run that have not ended, oldest first.
-#[derive(Default)]
-struct Unfinished(Vec<Weak<Shared>>);
+/// The optimisations of a run that have not ended, oldest first. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct Unfinished(Arc<Mutex<Vec<Arc<Shared>>>>);
 
-impl Extension for Unfinished {}
-
-/// Adds to a limit the best labelling of the optimisation that it stopped, if any.
-#[cold]
-pub(crate) fn with_best_so_far(machine: &mut Machine, error: Error) -> Error {
-    let Some(unfinished) = machine.extension::<Unfinished>().filter(|_| error.is_limit()) else { return error };
-    let best = unfinished.0.iter().filter_map(Weak::upgrade).find_map(|shared| {
-        let progress = lock(&shared);
-        progress.best.clone().map(|(score, labelling)| ((score * progress.sign) as i64, labelling))
-    });
-    error.with_best(best)
+impl Extension for Unfinished {
+    #[cfg(feature = "parallel")]
+    fn share(&self) -> Option<Box<dyn Extension>> {
+        Some(Box::new(self.clone()))
+    }
 }
 
-fn lock(shared: &Shared) -> MutexGuard<'_, Progress> {
+impl Unfinished {
+    pub(crate) fn of(machine: &mut Machine) -> Self {
+        let unfinished = machine.take_extension::<Self>().unwrap_or_default();
+        machine.put_extension(unfinished.clone());
+        *unfinished
+    }
+
+    /// Adds to a limit the best labelling of the optimisation that it stopped, if any.
+    #[cold]
+    pub(crate) fn add_best(&self, error: Error) -> Error {
+        let best = lock(&self.0).iter().rev().filter(|_| error.is_limit()).find_map(|shared| {
+            let progress = lock(shared);
+            progress.best.clone().map(|(score, labelling)| ((score * progress.sign) as i64, labelling))
+        });
+        error.with_best(best)
+    }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What a step gets beside the list of variables left to label: the tuple `(progress, cost, term)`.
+/// What a step gets beside the list of variables left to label: the tuple `(progress, cost, term, culprit)`.
 #[derive(Clone, Copy)]
 struct State {
     word: Word,
     shared: Word,
     cost: Unknown,
     term: Word,
+    /// A slot, common to all branches, with the variable of the last choice that failed at once.
+    culprit: Word,
 }
 
 impl State {
-    fn read(machine: &Machine, word: Word) -> Self {
-        let [shared, cost, term] = machine.fields(word);
-        Self { word, shared, cost: Unknown(cost), term }
+    fn read(machine: &mut Machine, word: Word) -> Self {
+        let [shared, cost, term, culprit] = machine.fields(word);
+        // The cost may have been unified with another integer since the search began.
+        let cost = Unknown(cost);
+        let cost = cost.current(machine).or_else(|| Unknown::of(machine, cost.variable(machine))).unwrap_or(cost);
+        Self { word, shared, cost, term, culprit }
+    }
+
+    /// Rules out the costs that the round no longer looks for.
+    fn keep_to_limit(self, machine: &mut Machine) -> bool {
+        let Progress { sign, limit, improvements, .. } = *self.progress(machine);
+        improvements < IMPROVEMENTS_PER_ROUND && self.cost.restrict(machine, signed(Interval::at_most(limit), sign))
+    }
+
+    /// The culprit, if it is still to be labelled in this branch.
+    fn culprit_among(self, machine: &Machine, open: Word) -> Option<Unknown> {
+        let culprit = Some(machine.get(self.culprit)).filter(|&word| word != Word::NIL).map(Unknown)?;
+        let is_open = culprit.value(machine).is_none() && culprit.is_bounded(machine) && !culprit.is_retired(machine);
+        (is_open && machine.items(open).any(|unknown| unknown == culprit.0)).then_some(culprit)
     }
 
     fn progress(self, machine: &Machine) -> MutexGuard<'_, Progress> {
@@ -80,13 +115,15 @@ fn signed(values: Interval, sign: i128) -> Interval {
 pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128) -> Step {
     let Some(cost) = Unknown::of(search, cost) else { return Step::Fail };
     let floor = signed(cost.bounds(search), sign).low.max(-(1 << 63));
-    let shared = Arc::new(Mutex::new(Progress { sign, best: None, floor, limit: INFINITY, improvements: 0 }));
-    let mut unfinished = search.take_extension::<Unfinished>().unwrap_or_default();
-    unfinished.0.retain(|other| other.strong_count() > 0);
-    unfinished.0.push(Arc::downgrade(&shared));
-    search.put_extension(unfinished);
+    let stride = IMPROVEMENTS_PER_ROUND.into();
+    let shared = Arc::new(Mutex::new(Progress { sign, best: None, floor, limit: INFINITY, improvements: 0, stride }));
+    let unfinished = Unfinished::of(search);
+    // Those that no branch holds any more have been cut off.
+    lock(&unfinished.0).retain(|other| Arc::strong_count(other) > 1);
+    lock(&unfinished.0).push(Arc::clone(&shared));
     let shared = search.keep(Object::Shared(shared));
-    let state = search.tuple([shared, cost.0, term]);
+    let culprit = search.token();
+    let state = search.tuple([shared, cost.0, term, culprit]);
     start_round(search, state)
 }
 
@@ -96,23 +133,23 @@ fn start_round(search: &mut Search, state: Word) -> Step {
 }
 
 fn end_round(search: &mut Search) -> Step {
-    let state = State::read(search, search.args::<1>()[0]);
+    let [state] = search.args();
+    let state = State::read(search, state);
     let mut progress = state.progress(search);
     let Some((best, labelling)) = progress.best.clone() else { return Step::Fail };
     if progress.improvements < IMPROVEMENTS_PER_ROUND {
         progress.floor = progress.limit + 1;
     }
     if progress.floor < best {
-        (progress.limit, progress.improvements) = ((progress.floor + best - 1).div_euclid(2), 0);
+        progress.limit = (progress.floor + best - 1).div_euclid(2).max(best - progress.stride);
+        (progress.improvements, progress.stride) = (0, (2 * progress.stride).min(1 << 64));
         drop(progress);
         return start_round(search, state.word);
     }
     let cost = signed(Interval::point(best), progress.sign);
     drop(progress);
-    let ended = Arc::downgrade(&search.shared_object::<Shared>(state.shared));
-    if let Some(unfinished) = search.extension::<Unfinished>() {
-        unfinished.0.retain(|other| !other.ptr_eq(&ended));
-    }
+    let ended = search.shared_object::<Shared>(state.shared);
+    lock(&Unfinished::of(search).0).retain(|other| !Arc::ptr_eq(other, &ended));
     let Some(labelling) = search.import(&labelling) else { return Step::Fail };
     Step::when(solve(search, |machine| state.cost.restrict(machine, cost) && machine.unify(state.term, labelling)))
 }
@@ -121,19 +158,23 @@ fn end_round(search: &mut Search) -> Step {
 fn descend(search: &mut Search) -> Step {
     let [open, state] = search.args();
     let state = State::read(search, state);
-    let Progress { sign, limit, improvements, .. } = *state.progress(search);
-    let allowed = signed(Interval::at_most(limit), sign);
-    if improvements == IMPROVEMENTS_PER_ROUND || !solve(search, |machine| state.cost.restrict(machine, allowed)) {
+    if !solve(search, |machine| state.keep_to_limit(machine)) {
         return Step::Fail;
     }
     if !search.ready.is_empty() {
         return Step::Jump(descend);
     }
-    let steps: [Code; 2] = [descend, |search| resume(search, descend)];
-    if let Some((unknown, open)) = choose(search, open) {
-        return split(search, unknown, steps, [open, state.word]);
+    let steps: [Code; 2] = [descend, backtrack];
+    if let Some((smallest, open)) = choose(search, open) {
+        let unknown = state.culprit_among(search, open).unwrap_or(smallest);
+        let step = split(search, unknown, steps, [open, state.word]);
+        if matches!(step, Step::Fail) {
+            search.set_for_all(state.culprit, unknown.0);
+        }
+        return step;
     }
     let Some(mut variables) = Variables::of(search, state.term) else { return Step::Fail };
+    let sign = state.progress(search).sign;
     let scores = signed(state.cost.bounds(search), sign);
     if !variables.any_bounded(search) {
         if variables.is_empty() && !scores.is_point() && scores.low > -INFINITY && scores.low < i64::MAX.into() {
@@ -152,6 +193,14 @@ fn descend(search: &mut Search) -> Step {
     }
     let open = variables.to_list(search);
     search.jump(descend, [open, state.word])
+}
+
+/// The second side of a fork. The limit has often fallen since, and one propagation does for both changes.
+fn backtrack(search: &mut Search) -> Step {
+    let (unknown, values, args) = second_side(search);
+    let state = State::read(search, args[1]);
+    let holds = solve(search, |machine| state.keep_to_limit(machine) && unknown.restrict(machine, values));
+    if holds { search.jump(descend, args) } else { Step::Fail }
 }
 
 fn record(search: &mut Search, state: State, score: i128) -> Step {

@@ -157,8 +157,17 @@ pub(super) fn rules_on(
     rules.extend(open_gaps(machine, unknown).map(|(other, offset)| {
         (Rule::pair(Relation::Differs, offset), vec![unknown.variable(machine), other.variable(machine)])
     }));
+    rules.retain(|(rule, operands)| !follows_from_bounds(machine, rule, operands));
     rules.reverse();
     rules
+}
+
+/// A propagator is not woken by every change that leaves it nothing to say.
+fn follows_from_bounds(machine: &Machine, rule: &Rule, operands: &[Word]) -> bool {
+    let Rule::Linear { relation, coefficients, constant } = rule else { return false };
+    let term = |(&by, &operand)| Interval::between(by, by) * Unknown::bounds_of(machine, operand);
+    let sum = coefficients.iter().zip(operands).map(term).fold(Interval::point(*constant), |sum, term| sum + term);
+    relation.verdict(sum) == Some(true)
 }
 
 impl fmt::Display for Residual {

@@ -99,6 +99,15 @@ impl Unknown {
         self.domain(machine).value(machine)
     }
 
+    /// The bounds of a walked term.
+    pub(super) fn bounds_of(machine: &Machine, term: Word) -> Interval {
+        let known = match machine.as_int(term) {
+            None if term.is_var() => Self::find(machine, term).map(|unknown| unknown.bounds(machine)),
+            value => value.map(|value| Interval::between(value, value)),
+        };
+        known.unwrap_or(Interval::ALL)
+    }
+
     pub(crate) fn is_bounded(self, machine: &Machine) -> bool {
         self.domain(machine).size(machine) != UNBOUNDED
     }
@@ -136,8 +145,20 @@ impl Unknown {
         machine.set(machine.field(self.0, SUBSCRIBERS), RETIRED);
     }
 
+    #[inline(always)]
     pub(super) fn is_retired(self, machine: &Machine) -> bool {
         machine.get(machine.field(self.0, SUBSCRIBERS)) == RETIRED
+    }
+
+    /// The record that speaks for the variable now. `None` if that one was retired and the variable is bound.
+    #[inline(always)]
+    pub(super) fn current(self, machine: &Machine) -> Option<Self> {
+        if self.is_retired(machine) { self.heir(machine) } else { Some(self) }
+    }
+
+    #[cold]
+    fn heir(self, machine: &Machine) -> Option<Self> {
+        Some(self.variable(machine)).filter(|word| word.is_var()).and_then(|var| Self::find(machine, var))
     }
 
     /// Keeps the values within `limits`.

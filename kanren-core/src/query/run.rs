@@ -3,6 +3,7 @@
 use super::columns::Values;
 use crate::constraints::{self, Snapshot};
 use crate::facts::{Db, Facts};
+use crate::fd::{Unfinished, leftovers};
 use crate::interpret::{self, Unobserved};
 use crate::machine::{Key, Limits, Machine, Word};
 use crate::search::{Goal, Pace, Search, Step};
@@ -109,7 +110,7 @@ impl Run {
     #[inline]
     pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
         let Some(answer) = self.next_word()? else { return Ok(None) };
-        match Values::flat(&self.search, answer, count) {
+        match Values::flat(&self.search, answer, count).filter(|_| !leftovers::shows_all(&self.search)) {
             None => Ok(self.snapshot(answer)?.map(Values::Whole)),
             flat => Ok(flat),
         }
@@ -119,7 +120,7 @@ impl Run {
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
         self.search.limits.check_time()?;
         let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
-        found.map_err(|error| crate::fd::with_best_so_far(&mut self.search, error))
+        found.map_err(|error| Unfinished::of(&mut self.search).add_best(error))
     }
 
     fn snapshot(&mut self, answer: Word) -> Result<Option<Snapshot>, Error> {

@@ -41,18 +41,37 @@ impl Lowering<'_> {
     }
 
     fn post(&mut self, formula: &Formula, operands: Vec<Term>, span: Span) -> Goal {
-        let call = if let Formula::Compare(relation, sum @ Sum { constant, .. }) = formula
-            && let Some(coefficients) = sum.coefficients(operands.len())
-        {
-            code!(__k::fd::linear(__search, __words, #relation, &[#(#coefficients),*], #constant))
+        let general = code!(__k::fd::formula(__search, &__words, const { &#formula }));
+        let Formula::Compare(relation, Sum { terms, constant }) = formula else {
+            self.check_count(&operands, span);
+            return self.posting(general, operands, span);
+        };
+        // The parts that are not linear are often known, and then what is left is.
+        let (coefficients, words): (Vec<i64>, Vec<TokenStream>) = (terms.iter())
+            .map(|(coefficient, factor)| match (factor, factor.computed()) {
+                (Factor::Operand(at), _) => (coefficient, code!(__words[#at])),
+                (_, value) => (coefficient, code!(__k::fd::small(#value)?)),
+            })
+            .unzip();
+        let linear = |words| code!(__k::fd::linear(__search, #words, #relation, &[#(#coefficients),*], #constant));
+        let call = if terms.iter().all(|term| matches!(term.1, Factor::Operand(_))) {
+            linear(code!([#(#words),*]))
         } else {
-            if operands.len() > MAX_OPERANDS {
-                let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");
-                self.diagnostics.error(span, message);
-            }
-            code!(__k::fd::formula(__search, &__words, const { &#formula }))
+            self.check_count(&operands, span);
+            let linear = linear(code!(__known));
+            code!((match __k::fd::computed(|| ::core::option::Option::Some([#(#words),*])) {
+                ::core::option::Option::Some(__known) => #linear,
+                ::core::option::Option::None => #general,
+            }))
         };
         self.posting(call, operands, span)
+    }
+
+    fn check_count(&mut self, operands: &[Term], span: Span) {
+        if operands.len() > MAX_OPERANDS {
+            let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");
+            self.diagnostics.error(span, message);
+        }
     }
 
     fn posting(&self, call: TokenStream, args: Vec<Term>, span: Span) -> Goal {

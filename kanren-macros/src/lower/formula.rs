@@ -104,10 +104,37 @@ impl Sum {
         }
     }
 
-    /// The coefficient of each operand, if that is all there is to the sum.
-    pub fn coefficients(&self, operands: usize) -> Option<Vec<i64>> {
-        let coefficient = |at| Some(self.terms.iter().find(|term| term.1 == Factor::Operand(at))?.0);
-        (self.terms.len() == operands).then(|| (0..operands).map(coefficient).collect())?
+    /// An `i64` expression for the sum, which gives up by `?` if an operand is unknown or a result does not fit.
+    fn computed(&self) -> TokenStream {
+        let Ok(constant) = i64::try_from(self.constant) else { return code!(::core::option::Option::<i64>::None?) };
+        let terms = self.terms.iter().map(|(coefficient, factor)| {
+            let factor = factor.computed();
+            code!(.checked_add(#factor.checked_mul(#coefficient)?)?)
+        });
+        code!((#constant) #(#terms)*)
+    }
+}
+
+impl Factor {
+    /// As [`Sum::computed`].
+    pub fn computed(&self) -> TokenStream {
+        let (subject, method) = match self {
+            Self::Operand(at) => return code!(__k::fd::known(__search, __words[#at])?),
+            Self::Abs(sum) => (sum, code!(checked_abs()?)),
+            Self::Square(sum) => (sum, code!(checked_pow(2)?)),
+            Self::Apply(operator, left, right) => {
+                let right = right.computed();
+                match operator {
+                    Operator::Multiply => (left, code!(checked_mul(#right)?)),
+                    Operator::Divide => (left, code!(checked_div(#right)?)),
+                    Operator::Remainder => (left, code!(checked_rem(#right)?)),
+                    Operator::Min => (left, code!(min(#right))),
+                    Operator::Max => (left, code!(max(#right))),
+                }
+            }
+        };
+        let subject = subject.computed();
+        code!(#subject.#method)
     }
 }
 

@@ -12,6 +12,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::run::{Request, Run};
 use crate::constraints::Snapshot;
+use crate::fd::Unfinished;
 use crate::machine::{CancelToken, Limits};
 use crate::term::Error;
 use job::{Allowance, Job};
@@ -27,6 +28,7 @@ pub(super) struct ParallelRun {
     shared: Arc<Shared>,
     /// Answers that the reader has taken out of the shared buffer.
     taken: VecDeque<Snapshot>,
+    optimisations: Unfinished,
 }
 
 struct Shared {
@@ -62,17 +64,18 @@ impl ParallelRun {
         let (mut run, stop) = (Run::start(request, exhaustive), CancelToken::new());
         let limits = run.search.limits.clone();
         run.search.limits.tokens.push(stop.clone());
+        let optimisations = Unfinished::of(&mut run.search);
         let job = Job::new(run, request.tuning.collect_every_step);
         let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });
         let shared =
             Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
-        Self { shared: Arc::new(shared), taken: VecDeque::new() }
+        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
-        self.shared.limits.check_time()?;
+        self.shared.limits.check_time().map_err(|error| self.optimisations.add_best(error))?;
         if self.taken.is_empty() {
-            self.take_answers()?;
+            self.take_answers().map_err(|error| self.optimisations.add_best(error))?;
         }
         Ok(self.taken.pop_front())
     }

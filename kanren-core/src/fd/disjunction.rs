@@ -1,0 +1,80 @@
+//! A fast path for the commonest `||`: linear comparisons of a few variables with modest domains, as in a schedule.
+
+use super::formula::{Factor, Formula, Relation, Sum};
+use super::interval::Interval;
+use super::unknown::Unknown;
+use super::{linear, pairs};
+use crate::machine::{Machine, Word};
+
+const MAX_OPERANDS: usize = 8;
+
+/// The ends of each operand's domain. They have 29 bits, so sums of their small multiples cannot overflow.
+pub(super) struct ShortBounds([(i64, i64); MAX_OPERANDS]);
+
+impl ShortBounds {
+    /// Whether the formula is one that [`verdict`](Self::verdict) can take.
+    pub(super) fn suit(formula: &Formula) -> bool {
+        let is_plain =
+            |term: &(i64, Factor)| matches!(term.1, Factor::Operand(..MAX_OPERANDS)) && i16::try_from(term.0).is_ok();
+        match formula {
+            Formula::Compare(_, Sum(terms, constant)) => terms.iter().all(is_plain) && i32::try_from(*constant).is_ok(),
+            Formula::And(parts) | Formula::Or(parts) => parts.iter().all(Self::suit),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(machine: &Machine, operands: Word) -> Option<Self> {
+        let mut bounds = [(0, 0); MAX_OPERANDS];
+        for (bounds, &unknown) in bounds.iter_mut().zip(machine.all_fields(operands)) {
+            *bounds = Unknown(unknown).domain(machine).short_bounds()?;
+        }
+        Some(Self(bounds))
+    }
+
+    /// How many operands are not fixed.
+    #[inline(always)]
+    pub(super) fn open_count(&self) -> usize {
+        self.0.iter().filter(|(low, high)| low != high).count()
+    }
+
+    /// As [`Formula::verdict`].
+    #[inline(always)]
+    pub(super) fn verdict(&self, formula: &Formula) -> Option<bool> {
+        formula.combine(&|relation, Sum(terms, constant)| {
+            let (mut low, mut high) = (*constant as i64, *constant as i64);
+            for (coefficient, at) in plain(terms) {
+                let (least, most) = self.0[at % MAX_OPERANDS];
+                let (least, most) = if coefficient > 0 { (least, most) } else { (most, least) };
+                (low, high) = (low + coefficient * least, high + coefficient * most);
+            }
+            relation.verdict(Interval::between(low, high))
+        })
+    }
+}
+
+#[inline(always)]
+fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
+    terms.iter().filter_map(|(by, factor)| if let Factor::Operand(at) = factor { Some((*by, *at)) } else { None })
+}
+
+/// Posts a comparison that [suits](ShortBounds::suit), if it comes to at most `x - y + c`.
+#[inline]
+pub(super) fn post_simple(machine: &mut Machine, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
+    let (mut added, mut taken, mut constant) = (None, None, sum.1);
+    for (coefficient, at) in plain(sum.0) {
+        let unknown = Unknown(machine.field(operands, at));
+        match (unknown.value(machine), coefficient) {
+            (Some(value), _) => constant += i128::from(coefficient) * i128::from(value),
+            (None, 1) if added.is_none() => added = Some(unknown),
+            (None, -1) if taken.is_none() => taken = Some(unknown),
+            _ => return None,
+        }
+    }
+    Some(match (added, taken) {
+        (None, None) => relation.holds(constant),
+        (Some(x), None) => linear::post_single(machine, relation, 1, x, constant),
+        (None, Some(y)) => linear::post_single(machine, relation, -1, y, constant),
+        (Some(x), Some(y)) if x != y => pairs::post(machine, relation, x, y, constant.try_into().ok()?),
+        _ => return None,
+    })
+}
