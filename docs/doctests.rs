@@ -17,6 +17,7 @@ pages! {
     facts: "facts.md",
     language: "language.md",
     limits: "limits.md",
+    integers: "integers.md",
     search: "search.md",
     tabling: "tabling.md",
     stored_terms: "stored-terms.md",

@@ -3,7 +3,10 @@
 mod access_policy;
 mod dependencies;
 mod einstein;
+mod logic_grid;
 mod quines;
+mod schedule;
+mod sudoku;
 mod synthesis;
 mod three_houses;
 mod type_inference;
