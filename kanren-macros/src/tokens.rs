@@ -43,7 +43,9 @@ pub fn name_hash(name: &Ident) -> u64 {
 /// A `Site` for the token at `span`.
 pub fn site(relation: &str, span: Span, variables: &[String]) -> TokenStream {
     let (file, line) = (quote_spanned!(span=> ::core::file!()), quote_spanned!(span=> ::core::line!()));
-    code!(__k::Site { relation: #relation, file: #file, line: #line, variables: &[#(#variables),*] })
+    // Clippy reads the line number as the token that it stands at, and takes a `0` there for an octal prefix.
+    let allowed = (span.source_text().as_deref() == Some("0")).then(|| code!(#[allow(clippy::zero_prefixed_literal)]));
+    code!(__k::Site { relation: #relation, file: #file, #allowed line: #line, variables: &[#(#variables),*] })
 }
 
 pub fn grouped(delimiter: Delimiter, span: Span, tokens: TokenStream) -> Group {
