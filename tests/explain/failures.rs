@@ -255,7 +255,7 @@ fn a_goal_that_waited_is_blamed_when_it_fails() {
 #[test]
 fn every_kind_of_goal_can_take_the_blame() {
     let source = |query: Query| furthest(query).goal().source().to_owned();
-    assert_eq!(source(run!(|q| each!(q, 0..0))), "each!(q, 0..0)");
+    assert_eq!(source(run!(|q| each!(q, "".chars()))), r#"each!(q, "".chars())"#);
     assert_eq!(source(run!(|_| findall!([1], |x| membero(x, [1, 2])))), "findall!([1], |x| membero(x, [1, 2]))");
     assert_eq!(source(run!(|_| everyg!([1, :a], |x| numbero(x)))), "numbero(x)");
     assert_eq!(source(run!(|_| everyg!(:a, |x| numbero(x)))), "everyg!(:a, |x| numbero(x))");

@@ -1,6 +1,6 @@
 //! Traces and profiles.
 
-use kanren_core::explain::{EventKind, Profile};
+use kanren_core::explain::{Event, EventKind, Profile};
 use kanren_core::prelude::*;
 
 use crate::{assert_says, edge, lookupo, naturalo, patho};
@@ -109,7 +109,12 @@ fn the_library_keeps_its_inside_to_itself() {
 fn events_reach_the_callback_while_the_search_runs() {
     let token = kanren_core::CancelToken::new();
     let query = run!(|q| naturalo(q)).cancel_on(&token);
-    let error = query.trace(|event| (event.depth() == 5).then(|| token.cancel()).unwrap_or_default()).unwrap_err();
+    let stop_when_deep = |event: &Event| {
+        if event.depth() == 5 {
+            token.cancel();
+        }
+    };
+    let error = query.trace(stop_when_deep).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
 }
 

@@ -90,9 +90,9 @@ impl Recorder {
         search.extension().expect("the run is watched")
     }
 
-    /// Whether the current step may go on. All but an explanation see things in the order of the plain search.
+    /// Whether the current step may go on. A trace and a tree keep the order of the plain search, at O(depth) a call.
     pub(super) fn is_due(search: &mut Search) -> bool {
-        Self::of(search).purpose == Purpose::Explanation || search.has_turn()
+        matches!(Self::of(search).purpose, Purpose::Explanation | Purpose::Profile) || search.has_turn()
     }
 
     /// Lends the run's recorder beside the search.
