@@ -1,7 +1,7 @@
 //! An answer on its way from the heap to the type that the query asks for.
 
 use super::Answer;
-use crate::constraints::{Snapshot, has_loose_ends};
+use crate::constraints::Snapshot;
 use crate::machine::{Machine, Word};
 use crate::term::{Error, Node, Site, Term, View};
 
@@ -24,10 +24,6 @@ impl Values {
     /// The `answer` of a query with `count` variables, if it is flat.
     #[inline]
     pub(super) fn flat(machine: &Machine, answer: Word, count: usize) -> Option<Self> {
-        // Even an answer without variables may show undecided constraints on hidden integers.
-        if has_loose_ends(machine) {
-            return None;
-        }
         let words = if count == 1 { std::slice::from_ref(&answer) } else { machine.all_fields(answer) };
         let mut atoms = [Word::NIL; FLAT];
         for (atom, &word) in atoms.get_mut(..count)?.iter_mut().zip(words) {
