@@ -42,7 +42,7 @@ pub fn power(answer: &Value) -> Option<bool> {
 }
 
 pub fn logarithm(answer: &Value) -> Option<bool> {
-    Some(answer.binary()? == 243_i64.ilog(3).into())
+    Some(answer.binary()? == i64::from(243_i64.ilog(3)))
 }
 
 pub fn factors(answer: &Value) -> Option<bool> {
