@@ -1,0 +1,76 @@
+//! Holds every way to run a program to the oracle.
+
+use crate::compose::{query, term};
+use crate::oracle::{self, Times};
+use crate::program::Program;
+use crate::support::tunings;
+use kanren_core::explain::Outcome;
+use kanren_core::prelude::*;
+use std::collections::BTreeMap;
+
+/// A program with more answers, repeats included, is too slow to run so many times.
+const MOST_ANSWERS: u64 = 500;
+
+/// Far more than any of these programs needs.
+const MOST_STEPS: u64 = 20_000_000;
+
+/// Collecting at every step takes quadratic time, so longer runs go without it.
+const MOST_STEPS_WHILE_COLLECTING: u64 = 3_000;
+
+type Expected = BTreeMap<Term, Times>;
+
+/// How many different answers were compared, or the first disagreement.
+pub fn check(program: &Program) -> Result<usize, String> {
+    let expected: Expected = oracle::answers(program)
+        .into_iter()
+        .map(|(values, times)| (Term::tuple(values.iter().map(|value| term(value, &[]))), times))
+        .collect();
+    if expected.values().fold(0, |sum, times| times.most.saturating_add(sum)) > MOST_ANSWERS {
+        return Ok(0);
+    }
+    let query = query(program).max_steps(MOST_STEPS);
+    let is_short = query.clone().max_steps(MOST_STEPS_WHILE_COLLECTING).to_vec().is_ok();
+    let mut tunings = tunings();
+    tunings.retain(|(_, tuning)| is_short || !tuning.collect_every_step);
+    for (search, query) in [("interleaved", query.clone()), ("depth-first", query.clone().depth_first())] {
+        let answers = run(search, &query, &expected)?;
+        for &(name, tuning) in &tunings {
+            let tuned = run(&format!("{search}, {name}"), &query.clone().tuned(tuning), &expected)?;
+            // As `explain` documents, the interpreter may give a table's answers in another order.
+            if tuned != answers && !(tuning.interpreted && program.has_tables) {
+                return Err(format!("{search}, {name}: the order is {tuned:?} and not {answers:?}"));
+            }
+        }
+    }
+    run("parallel", &query.clone().parallel(), &expected)?;
+    for (name, tuning) in tunings {
+        run(&format!("parallel, {name}"), &query.clone().parallel().tuned(tuning), &expected)?;
+    }
+    explains(&query, &expected, program.has_tables)?;
+    Ok(expected.len())
+}
+
+fn explains(query: &Query<Answer>, expected: &Expected, has_tables: bool) -> Result<(), String> {
+    let first = query.first().map_err(|error| format!("first: {error}"))?;
+    let explanation = query.explain();
+    let text = explanation.to_string();
+    match (explanation.outcome(), &first) {
+        (Outcome::Empty, None) if expected.is_empty() => Ok(()),
+        (Outcome::Answer(it), Some(first)) if expected.contains_key(it.term()) && (has_tables || it == first) => Ok(()),
+        _ => Err(format!("the first answer is {first:?}, but explain says:\n{text}")),
+    }
+}
+
+fn run(how: &str, query: &Query<Answer>, expected: &Expected) -> Result<Vec<Answer>, String> {
+    let answers = query.to_vec().map_err(|error| format!("{how}: {error}"))?;
+    if let Some(wrong) = answers.iter().find(|it| !expected.contains_key(it.term()) || !it.constraints().is_empty()) {
+        return Err(format!("{how}: {wrong} is a wrong answer"));
+    }
+    for (answer, Times { least, most }) in expected {
+        let count = answers.iter().filter(|found| found.term() == answer).count() as u64;
+        if !(*least..=*most).contains(&count) {
+            return Err(format!("{how}: {answer} comes {count} times, and should come {least} to {most} times"));
+        }
+    }
+    Ok(answers)
+}

@@ -1,0 +1,144 @@
+//! Finite programs, as data. Every variable has a [`Range`], so a program is also a formula that brute force decides.
+//!
+//! The types derive `Logic` so that a formula can be an argument of a tabled relation.
+
+use kanren_core::Logic;
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The facts of `edge`, all ground and different.
+    pub edges: Vec<(Expr, Expr)>,
+    /// The ranges of the query's three variables.
+    pub ranges: [Range; 3],
+    /// All must hold. Each range has its `Formula::Ground` somewhere among them.
+    pub goals: Vec<Formula>,
+    pub has_tables: bool,
+}
+
+/// A term.
+#[derive(Clone, Debug, Logic, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expr {
+    /// A position in the scope.
+    Var(usize),
+    Blank,
+    Int(i64),
+    Symbol,
+    Text,
+    Nil,
+    Leaf,
+    Node(Shape, Box<Expr>, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, Logic, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Cons,
+    Tuple,
+    Fork,
+}
+
+pub fn node(shape: Shape, left: Expr, right: Expr) -> Expr {
+    Expr::Node(shape, Box::new(left), Box::new(right))
+}
+
+/// The values of a variable, all different, and the goal that gives them.
+#[derive(Clone, Debug, Logic)]
+pub struct Range {
+    pub values: Vec<Expr>,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, Logic, PartialEq)]
+pub enum Source {
+    Each,
+    Member,
+    Or,
+    /// `fd!(x in values)`, which leaves the choice to labelling.
+    Domain,
+}
+
+/// A goal. Those with `arguments` run their body in a new scope, which starts with these two terms.
+#[derive(Clone, Debug, Logic)]
+pub enum Formula {
+    Ground(usize, Range),
+    Unify(Expr, Expr),
+    Test(Test, Vec<Expr>),
+    Graph(Graph, Expr, Expr),
+    All(Vec<Formula>),
+    Any(Vec<Formula>),
+    /// Adds a variable to the scope. The body grounds it.
+    Fresh(Range, Box<Formula>),
+    /// Adds each item to the scope in turn.
+    Every(Vec<Expr>, Box<Formula>),
+    Not {
+        arguments: (Expr, Expr),
+        body: Box<Formula>,
+    },
+    When {
+        arguments: (Expr, Expr),
+        body: Box<Formula>,
+    },
+    Tabled {
+        arguments: (Expr, Expr),
+        body: Box<Formula>,
+    },
+    /// `count` is how many values `findall!` finds for a third variable, which the body grounds.
+    Count {
+        arguments: (Expr, Expr),
+        range: Range,
+        body: Box<Formula>,
+        count: Expr,
+    },
+    /// `conda!`, or `condu!` if `once`, when the arguments are ground. Only the test is in the new scope.
+    Commit {
+        arguments: (Expr, Expr),
+        once: bool,
+        test: Box<Formula>,
+        then: Box<Formula>,
+        otherwise: Box<Formula>,
+    },
+}
+
+/// A goal on three terms, of which it may use only the first one or two.
+#[derive(Clone, Copy, Debug, Logic, PartialEq)]
+pub enum Test {
+    Differ,
+    DifferInPairs,
+    NoPair,
+    NoHead,
+    NoFork,
+    NoPairOrDiffer,
+    Symbol,
+    Number,
+    Text,
+    Absent,
+    Member,
+    FirstMember,
+    Apart,
+    Clauses,
+    Odd,
+    Within,
+    AtMost,
+    Less,
+    Unequal,
+    Plus,
+    Times,
+    Quotient,
+    Distance,
+    Either,
+    Distinct,
+    Sum,
+    Element,
+}
+
+/// A relation over the facts.
+#[derive(Clone, Copy, Debug, Logic)]
+pub enum Graph {
+    Edge,
+    LeftPath,
+    RightPath,
+    DoublePath,
+    /// A walk of an odd number of edges, by mutual recursion.
+    OddWalk,
+    /// A path of edges that are on no cycle, by negation inside a table.
+    OneWayPath,
+}
