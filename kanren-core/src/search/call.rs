@@ -7,7 +7,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use super::{Arguments, Body, Capture, Goal, Search, Step};
+use super::{Arguments, Body, Capture, Code, Goal, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -90,6 +90,27 @@ impl Search {
             Some((_, body)) => self.call_slice(body, args),
             None => self.call_unknown(link, args),
         }
+    }
+
+    /// As [`call`](Self::call), and then runs `next` on `live`.
+    #[inline(never)]
+    pub fn call_then<const N: usize, const M: usize>(
+        &mut self,
+        link: &'static Link,
+        args: [Word; N],
+        next: Code,
+        live: [Word; M],
+    ) -> Step {
+        // A constraint such as `symbolo` is one step that holds or not, so it needs no frame, unless woken goals come first.
+        if let Some((_, body)) = link.known.get()
+            && body.suspensions == 0
+            && self.alarm != 0
+        {
+            let holds = matches!(self.then(body.code, args)(self), Step::Succeed);
+            return if holds { self.jump(next, live) } else { Step::Fail };
+        }
+        self.cont = self.frame(next, 0, self.cont, &live);
+        self.call(link, args)
     }
 
     /// Calls a body that is known already.

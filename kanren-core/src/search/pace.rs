@@ -55,7 +55,7 @@ pub(crate) struct Pace {
 }
 
 /// The tree's horizon is this fraction of the work done, which bounds the share that is done too early.
-const HORIZON_DIVISOR: u64 = 24;
+const HORIZON_DIVISOR: u64 = 16;
 /// A batch ends after this many steps for each suspension of its horizon, so that costly steps hold nothing up.
 const STEPS_PER_SUSPENSION: u64 = 16;
 
@@ -83,7 +83,7 @@ impl Pace {
         }
         // Where few branches stay parked, few bursts can be wasted, so they may be long.
         let [shortest, longest] = self.bursts.map(u64::from);
-        let burst = ((clock + 256) / (parked_forks as u64 + 16)).clamp(shortest, longest);
+        let burst = ((clock + 256) * 3 / 4 / (parked_forks as u64 + 16)).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
         let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
         (budget, clock + STEPS_PER_SUSPENSION * horizon)

@@ -205,8 +205,10 @@ impl Search {
             (self.delay, self.barrier) = (delay, self.tree.barrier());
             self.set_alarm();
         }
+        // The frame is read first, so that a cache miss on it overlaps those of the switch.
+        let code = self.pop(frame);
         self.enter_branch(version, stamp);
-        self.pop(frame)
+        code
     }
 
     /// Parks the innermost level, whose left side is first and has not ended.

@@ -85,6 +85,11 @@ impl<'a> Emitter<'a> {
         inline.iter().for_each(|goal| self.inline(goal, block));
         let Some((first, rest)) = later.split_first() else { return block.push(code!(return __k::Step::Succeed;)) };
         match first {
+            Goal::Call(Call { target: Target::Link(link), args }) if !rest.is_empty() => {
+                let args = self.build_all(args, block);
+                let (next, live) = self.continuation(rest, block);
+                block.push(code!(return __search.call_then(&#link, [#(#args),*], #next, [#(#live),*]);));
+            }
             Goal::Call(call) => {
                 let args = self.build_all(&call.args, block);
                 self.push_rest(first, rest, block);
