@@ -17,4 +17,8 @@ No answer. The search died at these goals, the furthest first:
     in coloro(:second, _), called at examples/why_empty.rs:23
 ";
     assert_eq!(crate::output("why_empty", &[]).replace('\\', "/"), expected);
+
+    let first_goal: Vec<&str> = expected.lines().take(8).collect();
+    let readme: Vec<&str> = include_str!("../../README.md").lines().collect();
+    assert!(readme.windows(8).any(|lines| lines == first_goal), "the README shows this output");
 }
