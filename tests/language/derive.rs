@@ -151,6 +151,24 @@ fn a_generic_type_needs_no_arguments() {
     assert_eq!(answers(run!(|q| q == Grid { cells: [1, 2] })), ["Grid { cells: [1, 2] }"]);
 }
 
+#[test]
+fn a_parameter_may_share_its_name_with_an_associated_type() {
+    use std::ops::{Add, Range};
+
+    #[derive(Logic, Debug, Clone, PartialEq)]
+    struct Total<Output, T: Add<Output = Output>>(T, Output)
+    where
+        Range<T>: Iterator<Item: Clone>;
+
+    #[derive(Logic, Debug, Clone, PartialEq)]
+    struct Batch<Item, List>(Item, List)
+    where
+        List: IntoIterator<Item: Clone, Item = Item>;
+
+    comes_back(Total(1, 2));
+    comes_back(Batch('a', vec!['b']));
+}
+
 mod paint {
     use kanren_core as renamed;
 

@@ -1,8 +1,8 @@
 //! The constructors of a derived type, and its conversions.
 
-use proc_macro2::{Ident, TokenStream};
-use syn::Member;
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::spanned::Spanned;
+use syn::{Member, Type};
 
 use super::input::{Case, Input};
 use crate::syntax::ast::spelling;
@@ -21,6 +21,16 @@ fn constructor(case: &Case) -> TokenStream {
 
 fn locals(case: &Case) -> Vec<Ident> {
     (0..case.fields.len()).map(|at| local("field", at)).collect()
+}
+
+/// For each field, a call on its local of `function`, which is a method of the trait `owner`.
+fn converted_fields(case: &Case, owner: &str, function: &str) -> Vec<TokenStream> {
+    let convert = |((_, ty), local): (&(_, Type), Ident)| {
+        let [owner, function] =
+            [owner, function].map(|name| Ident::new(name, Span::mixed_site().located_at(ty.span())));
+        code!(@ty.span()=> <#ty as __k::#owner>::#function(#local, __nesting))
+    };
+    case.fields.iter().zip(locals(case)).map(convert).collect()
 }
 
 /// How an error names a field: `User.age`, `Num.0`.
@@ -63,11 +73,7 @@ fn to_term(input: &Input) -> TokenStream {
     let encode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
         let members = case.fields.iter().map(|(member, _)| member);
-        let parts = case
-            .fields
-            .iter()
-            .zip(&locals)
-            .map(|((_, ty), local)| code!(@ty.span()=> <#ty as __k::ToTerm>::encode(#local, __nesting)));
+        let parts = converted_fields(case, "ToTerm", "encode");
         code! {
             #path { #(#members: ref #locals),* } => {
                 #(let #locals = #parts;)*
@@ -108,11 +114,7 @@ fn logic(input: &Input) -> TokenStream {
     let decode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
         let members = case.fields.iter().map(|(member, _)| member);
-        let parts = case
-            .fields
-            .iter()
-            .zip(&locals)
-            .map(|((_, ty), local)| code!(@ty.span()=> <#ty as __k::Logic>::decode(#local, __nesting)));
+        let parts = converted_fields(case, "Logic", "decode");
         let labels = members.clone().map(|member| field_label(case, member));
         code! {
             if let ::core::option::Option::Some([#(#locals),*]) = __k::fields_of(__term, #constructor) {

@@ -3,11 +3,12 @@
 //! The type is its own kind. `Tree<A>` meets `Tree<B>` when the kinds of `A` and `B` do, whatever their lifetimes and
 //! constants.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident};
-use syn::{GenericParam, TraitBound, TypeParamBound, WherePredicate};
+use syn::{ConstParam, GenericParam, TraitBound, TypeParamBound, WherePredicate};
 
 use super::input::Input;
+use super::substitution::Substitution;
 use crate::tokens::code;
 
 pub fn expand(input: &Input) -> TokenStream {
@@ -33,7 +34,9 @@ fn meets_its_like(input: &Input) -> TokenStream {
     let (_, arguments, _) = generics.split_for_impl();
     let this = code!(#name #arguments);
     let renamed = renaming.apply(arguments.to_token_stream());
-    renaming.this = code!(#name #renamed);
+    // With `::`, it is right in a constant expression as well as in a type.
+    let turbofish = renaming.apply(arguments.as_turbofish().to_token_stream());
+    renaming.this = code!(#name #turbofish);
 
     // Lifetimes come first.
     let declared = |lifetimes: bool| {
@@ -63,17 +66,23 @@ fn declaration(parameter: &GenericParam) -> TokenStream {
     match parameter {
         GenericParam::Lifetime(syn::LifetimeParam { lifetime, .. }) => code!(#lifetime,),
         GenericParam::Type(syn::TypeParam { ident, .. }) => code!(#ident,),
-        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => code!(const #ident: #ty,),
+        GenericParam::Const(ConstParam { ident, ty, .. }) => code!(const #ident: #ty,),
     }
 }
 
 /// Lets a constructor go without type arguments, if stand-ins for them meet the type's bounds.
 fn canonical(input: &Input) -> TokenStream {
     let predicates = input.predicates();
+    // A constant stands in by name, since only a name fits wherever the parameter does.
+    let zero = |parameter: &ConstParam| format_ident!("__ZERO_{}", parameter.ident, span = Span::mixed_site());
+    let zeros = input.generics.const_params().map(|parameter| {
+        let (name, ty) = (zero(parameter), &parameter.ty);
+        let value = if ty.to_token_stream().to_string() == "bool" { code!(false) } else { code!(0_u8 as #ty) };
+        code!(const #name: #ty = #value;)
+    });
     let stand_in = |parameter: &GenericParam, _| match parameter {
         GenericParam::Lifetime(_) => code!(static),
-        GenericParam::Const(parameter) if parameter.ty.to_token_stream().to_string() == "bool" => code!(false),
-        GenericParam::Const(syn::ConstParam { ty, .. }) => code!({ 0_u8 as #ty }),
+        GenericParam::Const(parameter) => zero(parameter).into_token_stream(),
         GenericParam::Type(_) if predicates.is_empty() => code!(__k::Any),
         GenericParam::Type(_) => code!(__k::Unknown),
     };
@@ -90,52 +99,10 @@ fn canonical(input: &Input) -> TokenStream {
         Some(traits.collect::<TokenStream>())
     });
     let (name, arguments) = (&input.name, standing_in.apply(input.generics.split_for_impl().1.to_token_stream()));
-    code!(#[automatically_derived] impl __k::Canonical for #name #arguments where #(#bounds)* {})
+    code!(#(#zeros)* #[automatically_derived] impl __k::Canonical for #name #arguments where #(#bounds)* {})
 }
 
 fn required_trait(bound: &TypeParamBound) -> Option<&TraitBound> {
     let TypeParamBound::Trait(bound) = bound else { return None };
     Some(bound).filter(|bound| !bound.to_token_stream().to_string().starts_with('?'))
-}
-
-/// Puts other tokens in place of a type's parameters.
-struct Substitution {
-    /// Each parameter's name, whether it is a lifetime, and what replaces the name.
-    parameters: Vec<(Ident, bool, TokenStream)>,
-    /// What replaces `Self`.
-    this: TokenStream,
-}
-
-impl Substitution {
-    fn new(input: &Input, replacement: impl Fn(&GenericParam, usize) -> TokenStream) -> Self {
-        let entry = |(at, parameter): (usize, &GenericParam)| {
-            let name = match parameter {
-                GenericParam::Lifetime(parameter) => &parameter.lifetime.ident,
-                GenericParam::Type(syn::TypeParam { ident, .. })
-                | GenericParam::Const(syn::ConstParam { ident, .. }) => ident,
-            };
-            (name.clone(), matches!(parameter, GenericParam::Lifetime(_)), replacement(parameter, at))
-        };
-        Self { parameters: input.generics.params.iter().enumerate().map(entry).collect(), this: code!(Self) }
-    }
-
-    fn apply(&self, tokens: TokenStream) -> TokenStream {
-        let mut before = String::new();
-        let replace = |token: TokenTree| {
-            let (is_lifetime, is_member) = (before.ends_with('\''), before.ends_with("::"));
-            before.push(if let TokenTree::Punct(punct) = &token { punct.as_char() } else { ' ' });
-            match token {
-                TokenTree::Ident(name) if name == "Self" => self.this.clone(),
-                TokenTree::Ident(name) if !is_member => {
-                    let parameter = self.parameters.iter().find(|it| it.0 == name && it.1 == is_lifetime);
-                    parameter.map_or_else(|| name.to_token_stream(), |(.., replacement)| replacement.clone())
-                }
-                TokenTree::Group(group) => {
-                    Group::new(group.delimiter(), self.apply(group.stream())).into_token_stream()
-                }
-                other => other.into(),
-            }
-        };
-        tokens.into_iter().map(replace).collect()
-    }
 }

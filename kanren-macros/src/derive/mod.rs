@@ -3,6 +3,7 @@
 mod conversions;
 mod input;
 mod kinds;
+mod substitution;
 
 use proc_macro2::TokenStream;
 

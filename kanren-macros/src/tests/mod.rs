@@ -20,6 +20,16 @@ fn the_programs_that_mutants_start_from_are_right() {
 }
 
 #[test]
+fn bounds_stay_rust_wherever_they_name_the_type_or_a_parameter() {
+    let places =
+        ["Tr<@>", "Tr<{ @ }>", "Tr<{ @::N }>", "Tr<{ a.@ }>", "Tr<[u8; @::N]>", "Tr<@ = @>", "Fn(@) -> Vec<@>"];
+    for (place, name) in places.iter().flat_map(|place| ["Self", "T", "N"].map(|name| (place, name))) {
+        let source = format!("struct S<'a, T, const N: usize>(&'a T) where T: {};", place.replace('@', name));
+        Mutant::new("derive", source.parse().unwrap()).check();
+    }
+}
+
+#[test]
 fn any_tokens_give_rust_code_or_an_error() {
     let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 600);
     for _ in 0..count {
