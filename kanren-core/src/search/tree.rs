@@ -74,12 +74,13 @@ impl Stream {
     pub(super) fn fork(self) -> Option<u32> {
         (self.what.tag() == tag::INT).then_some(self.what.as_small() as u32)
     }
+}
 
-    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        if self.branch().is_some() {
-            visitor(Root::Word(&mut self.what));
-            visitor(Root::Version(&mut self.version));
-        }
+/// Shows the collector a stream, if it is a branch.
+fn visit_stream(what: &mut Word, version: &mut Version, visitor: &mut dyn FnMut(Root<'_>)) {
+    if what.tag() == tag::COMPOUND {
+        visitor(Root::Word(what));
+        visitor(Root::Version(version));
     }
 }
 
@@ -132,12 +133,16 @@ impl Level {
     }
 }
 
+/// A level with its left side, which has no delay. The sides lie field by field, so that all fits in 64 bytes.
 #[derive(Clone, Copy)]
 struct Fork {
     join: Join,
     age: u8,
     barrier: Word,
-    sides: [Stream; 2],
+    right_delay: u64,
+    whats: [Word; 2],
+    stamps: [Word; 2],
+    versions: [Version; 2],
 }
 
 #[derive(Clone)]
@@ -183,7 +188,11 @@ impl Tree {
     /// As [`close`](Self::close), when the level has advanced and its left side has not ended.
     #[inline(always)]
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
-        let fork = Fork { join: level.join, age: level.age, barrier: level.barrier, sides: [left, level.right] };
+        debug_assert_eq!(left.delay, 0);
+        let &Level { join, age, barrier, right, .. } = level;
+        let (whats, stamps, versions) =
+            ([left.what, right.what], [left.stamp, right.stamp], [left.version, right.version]);
+        let fork = Fork { join, age, barrier, right_delay: right.delay, whats, stamps, versions };
         let index = self.vacant.pop().unwrap_or(self.forks.len() as u32);
         match self.forks.get_mut(index as usize) {
             Some(place) => *place = fork,
@@ -196,10 +205,11 @@ impl Tree {
     #[inline(always)]
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index as usize];
-        let Fork { join, age, barrier, sides: [left, right] } = *place;
-        (place.barrier, place.sides[0].what, place.sides[1].what) = (NO_BARRIER, Word::NIL, Word::NIL);
+        let Fork { join, age, barrier, right_delay, whats, stamps, versions } = *place;
+        (place.barrier, place.whats) = (NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index);
-        (Level { join, barrier, delay, right, budget: Budget::NONE, age }, left)
+        let side = |at: usize, delay| Stream { delay, what: whats[at], stamp: stamps[at], version: versions[at] };
+        (Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age }, side(0, 0))
     }
 
     pub(super) fn discard(&mut self, stream: Stream) {
@@ -216,11 +226,13 @@ impl Tree {
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         for level in &mut self.path {
             visitor(Root::Word(&mut level.barrier));
-            level.right.visit(visitor);
+            visit_stream(&mut level.right.what, &mut level.right.version, visitor);
         }
         for fork in &mut self.forks {
             visitor(Root::Word(&mut fork.barrier));
-            fork.sides.iter_mut().for_each(|side| side.visit(visitor));
+            for (what, version) in fork.whats.iter_mut().zip(&mut fork.versions) {
+                visit_stream(what, version, visitor);
+            }
         }
     }
 
