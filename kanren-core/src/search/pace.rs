@@ -86,7 +86,7 @@ impl Pace {
         let burst = ((clock + 256) * 3 / 4 / (parked_forks as u64 + 16)).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
         let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
-        (budget, clock + STEPS_PER_SUSPENSION * horizon)
+        (budget, clock + burst.max(STEPS_PER_SUSPENSION * horizon))
     }
 
     /// Gives the left side of `level` its share of the level's own budget.
