@@ -103,7 +103,7 @@ extern crate self as kanren_core;
 pub use constraints::Constraint;
 pub use convert::{Logic, ToTerm};
 pub use explain::Explanation;
-pub use facts::{Db, Fact, FactRelation, LoadError};
+pub use facts::{Db, Fact, FactRelation, Facts, LoadError};
 pub use kanren_macros::Logic;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};

@@ -41,6 +41,7 @@ pub struct Data {
 
 pub enum Goal {
     Unify(Term, Term),
+    Differ(Term, Term),
     /// `function(search, [args]) -> bool`, which neither forks nor suspends.
     Test {
         function: TokenStream,
@@ -169,7 +170,12 @@ impl Goal {
 
     /// Whether the goal runs inside a step, and leaves at most one branch.
     pub fn is_inline(&self) -> bool {
-        matches!(self, Self::Unify(..) | Self::Test { .. } | Self::Suspend)
+        self.is_check() || matches!(self, Self::Suspend)
+    }
+
+    /// Whether the goal only holds or fails, so that it can be tried and taken back.
+    pub fn is_check(&self) -> bool {
+        matches!(self, Self::Unify(..) | Self::Differ(..) | Self::Test { .. })
     }
 
     /// Every variable that the goal mentions.
@@ -181,7 +187,7 @@ impl Goal {
 
     pub fn add_uses(&self, uses: &mut Vars) {
         let terms: Vec<&Term> = match self {
-            Self::Unify(left, right) => vec![left, right],
+            Self::Unify(left, right) | Self::Differ(left, right) => vec![left, right],
             Self::Test { args, .. } => args.iter().collect(),
             Self::Suspend => Vec::new(),
             Self::Call(Call { target, args }) => {

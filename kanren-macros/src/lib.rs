@@ -4,6 +4,7 @@
 //! tidies that, and `emit` writes Rust.
 
 #![forbid(unsafe_code)]
+#![deny(missing_docs)]
 
 mod derive;
 mod diagnostic;

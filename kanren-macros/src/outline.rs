@@ -43,6 +43,10 @@ impl Outliner {
                 let (left, right) = (self.pattern(left), self.pattern(right));
                 code!(__G::Unify(#left, #right))
             }
+            Goal::Differ(left, right) => {
+                let (left, right) = (self.pattern(left), self.pattern(right));
+                code!(__G::Differ(#left, #right))
+            }
             Goal::Test { function, args } => self.test(function, args),
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
@@ -100,12 +104,6 @@ impl Outliner {
     }
 
     fn test(&mut self, function: &mut TokenStream, args: &[Term]) -> TokenStream {
-        if let [left, right] = args
-            && function.to_string().ends_with("differ")
-        {
-            let (left, right) = (self.pattern(left), self.pattern(right));
-            return code!(__G::Differ(#left, #right));
-        }
         let (name, count, args) = (self.function_name(), args.len(), self.patterns(args));
         self.functions.extend(code! {
             #[inline(always)]

@@ -10,7 +10,7 @@ fn outline<T>(query: Query<T>) -> Vec<String> {
     let line = |inference: &Inference| {
         let choices: String = inference.choices().iter().map(|choice| format!(" #{}", choice.number())).collect();
         let fact = if inference.is_fact() { " fact" } else { "" };
-        format!("{}{}{choices}{fact}", " ".repeat(inference.depth() - 1), inference.goal())
+        format!("{}{}{choices}{fact}", " ".repeat(inference.depth() as usize - 1), inference.goal())
     };
     explained(query).derivation()[1..].iter().map(line).collect()
 }

@@ -14,7 +14,7 @@ use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{Unknown, leftovers};
 use crate::machine::{Machine, Object, Watch, Word};
 use crate::search::{Code, Search, Step};
-use crate::term::{Error, ErrorKind, Namer, Term};
+use crate::term::{Error, ErrorKind, Term};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
@@ -61,8 +61,8 @@ impl Ending {
     }
 }
 
-/// An answer's term, and the text of its constraints.
-type Fingerprint = (Term, String);
+/// An answer's text, and its term.
+type Fingerprint = (String, Term);
 
 struct Seen {
     /// The answer before any hidden variable was labelled. If it comes out unchanged, it covers all that could follow.
@@ -72,10 +72,7 @@ struct Seen {
 }
 
 fn fingerprint(machine: &mut Machine, answer: Word) -> Option<Fingerprint> {
-    let (snapshot, mut namer, mut text) = (Snapshot::take(machine, answer)?, Namer::default(), String::new());
-    namer.write(&mut text, &snapshot.term).ok()?;
-    snapshot.constraints.iter().try_for_each(|constraint| constraint.write(&mut text, &mut namer)).ok()?;
-    Some((snapshot.term, text))
+    Snapshot::take(machine, answer).map(|snapshot| (snapshot.text(), snapshot.term))
 }
 
 /// Labels a list of variables, then sees what else the ending needs. No frame lies between, so values come in order.

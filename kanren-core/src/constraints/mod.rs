@@ -16,7 +16,7 @@ pub use conclusion::conclude;
 pub(crate) use conclusion::conclude_query;
 pub use disequality::differ;
 pub use snapshot::Constraint;
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::{Snapshot, write_constrained};
 pub(crate) use sorts::has_sort;
 pub use waiting::when_ground;
 

@@ -40,7 +40,7 @@ impl Constraint {
         }
     }
 
-    pub(crate) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
+    pub(super) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
         let (pieces, end): (&[(&str, &Term)], _) = match self {
             Self::Integer(residual) => return residual.write(out, namer),
             Self::Differ(left, right) => (&[("", left), (" != ", right)], ""),
@@ -55,6 +55,24 @@ impl Constraint {
         }
         out.write_str(end)
     }
+}
+
+/// It prints with its own variables numbered from `_0`.
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, &mut Namer::default())
+    }
+}
+
+/// Writes `term where constraint, constraint`.
+pub(crate) fn write_constrained(out: &mut dyn fmt::Write, term: &Term, constraints: &[Constraint]) -> fmt::Result {
+    let mut namer = Namer::default();
+    namer.write(out, term)?;
+    for (at, constraint) in constraints.iter().enumerate() {
+        out.write_str(if at == 0 { " where " } else { ", " })?;
+        constraint.write(out, &mut namer)?;
+    }
+    Ok(())
 }
 
 /// A term with the constraints on its variables, in canonical form. It belongs to no run.
@@ -105,6 +123,13 @@ impl Snapshot {
             constraints.extend(integers.into_iter().map(Constraint::Integer));
         }
         Some(Self { term, constraints, bytes: exporter.bytes })
+    }
+
+    /// Terms and constraints compare up to renaming one by one, so it takes their text to tie their variables together.
+    pub(crate) fn text(&self) -> String {
+        let mut text = String::new();
+        write_constrained(&mut text, &self.term, &self.constraints).expect("a string takes any text");
+        text
     }
 
     /// Copies the term into the current branch, with new variables under the same constraints. `None` after raising an

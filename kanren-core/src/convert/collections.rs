@@ -13,7 +13,7 @@ fn encode_items<'a, T: ToTerm + 'a>(
     items: impl Iterator<Item = &'a T>,
     nesting: &mut Nesting<'a>,
 ) -> Outcome<Vec<Term>> {
-    nesting.each(items, T::encode)
+    nesting.each(items, T::__encode)
 }
 
 fn encode_entries<'a, K: ToTerm + 'a, V: ToTerm + 'a>(
@@ -21,7 +21,7 @@ fn encode_entries<'a, K: ToTerm + 'a, V: ToTerm + 'a>(
     nesting: &mut Nesting<'a>,
 ) -> Outcome<Vec<Term>> {
     nesting.each(entries, |(key, value), nesting| {
-        let (key, value) = (key.encode(nesting), value.encode(nesting));
+        let (key, value) = (key.__encode(nesting), value.__encode(nesting));
         Ok(Term::tuple([key?, value?]))
     })
 }
@@ -34,7 +34,7 @@ macro_rules! encode_as_list {
             type Kind = Vec<$item>;
             through_nesting!(to_term);
 
-            fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+            fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
                 let mut items = $encode(self.iter(), nesting)?;
                 $arrange(&mut items);
                 Ok(Term::list(items))
@@ -57,11 +57,11 @@ encode_as_list! {
 impl<T: Logic> Logic for Vec<T> {
     through_nesting!(from_term);
 
-    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         let View::List(list) = term.view() else { return Err(mismatch::<Self>(term).into()) };
         match list.tail() {
             Some(tail) => Err(mismatch::<Self>(tail).into()),
-            None => nesting.each(list.items(), T::decode),
+            None => nesting.each(list.items(), T::__decode),
         }
     }
 }
@@ -69,8 +69,8 @@ impl<T: Logic> Logic for Vec<T> {
 impl<T: Logic, const N: usize> Logic for [T; N] {
     through_nesting!(from_term);
 
-    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
-        Vec::decode(term, nesting)?.try_into().map_err(|_| mismatch::<Self>(term).into())
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        Vec::__decode(term, nesting)?.try_into().map_err(|_| mismatch::<Self>(term).into())
     }
 }
 
@@ -79,8 +79,8 @@ macro_rules! decode_from_list {
         impl<$($generics)*> Logic for $rust {
             through_nesting!(from_term);
 
-            fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
-                let items = Vec::<$item>::decode(term, nesting)?;
+            fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                let items = Vec::<$item>::__decode(term, nesting)?;
                 let (count, collected) = (items.len(), Self::from_iter(items));
                 if collected.len() == count { Ok(collected) } else { Err(repeated_key(term).into()) }
             }

@@ -21,14 +21,14 @@ impl ToTerm for Value {
     type Kind = Any;
     through_nesting!(to_term);
 
-    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+    fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
         match self {
             Self::Null => Ok(Term::symbol("null")),
-            Self::Bool(value) => value.encode(nesting),
-            Self::Number(number) => number.encode(nesting),
-            Self::String(text) => text.encode(nesting),
-            Self::Array(items) => nesting.level(|nesting| items.encode(nesting)),
-            Self::Object(entries) => nesting.level(|nesting| entries.encode(nesting)),
+            Self::Bool(value) => value.__encode(nesting),
+            Self::Number(number) => number.__encode(nesting),
+            Self::String(text) => text.__encode(nesting),
+            Self::Array(items) => nesting.level(|nesting| items.__encode(nesting)),
+            Self::Object(entries) => nesting.level(|nesting| entries.__encode(nesting)),
         }
     }
 }
@@ -37,12 +37,12 @@ impl ToTerm for Map<String, Value> {
     type Kind = Vec<(String, Any)>;
     through_nesting!(to_term);
 
-    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+    fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
         // Any crate in the build can turn on `preserve_order`, which must not change the term.
         let mut entries = Vec::from_iter(self);
         entries.sort_unstable_by_key(|&(key, _)| key);
         let entry = |(key, value): (&String, &'a Value), nesting: &mut Nesting<'a>| {
-            Ok(Term::tuple([Term::string(key), value.encode(nesting)?]))
+            Ok(Term::tuple([Term::string(key), value.__encode(nesting)?]))
         };
         nesting.each(entries.into_iter(), entry).map(Term::list)
     }

@@ -30,15 +30,16 @@ pub trait ToTerm {
     /// [`Overflow`](ErrorKind::Overflow) if it holds an integer that does not fit in `i64`.
     fn to_term(&self) -> Result<Term, Error>;
 
+    // The hidden methods are in scope wherever these traits are, so their names must be no other trait's.
     #[doc(hidden)]
-    fn encode<'a>(&'a self, _: &mut Nesting<'a>) -> Outcome<Term> {
+    fn __encode<'a>(&'a self, _: &mut Nesting<'a>) -> Outcome<Term> {
         Ok(self.to_term()?)
     }
 
     /// Lets a variant without fields, such as `Color::Red`, compile to a constant.
     #[doc(hidden)]
     #[inline]
-    fn unit_constructor(&self) -> Option<&'static Constructor> {
+    fn __unit_constructor(&self) -> Option<&'static Constructor> {
         None
     }
 }
@@ -78,7 +79,7 @@ pub trait Logic: ToTerm + Sized + 'static {
     fn from_term(term: &Term) -> Result<Self, Error>;
 
     #[doc(hidden)]
-    fn decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
+    fn __decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
         Ok(Self::from_term(term)?)
     }
 }

@@ -56,13 +56,13 @@ impl<'a> Nesting<'a> {
     /// Encodes a whole value.
     #[inline]
     pub fn to_term<T: ToTerm + ?Sized>(value: &'a T) -> Result<Term, Error> {
-        Self::run(|nesting| value.encode(nesting))
+        Self::run(|nesting| value.__encode(nesting))
     }
 
     /// Decodes a whole value.
     #[inline]
     pub fn from_term<T: Logic>(term: &'a Term) -> Result<T, Error> {
-        Self::run(|nesting| T::decode(term, nesting))
+        Self::run(|nesting| T::__decode(term, nesting))
     }
 
     /// Converts one level of a type that may be recursive.

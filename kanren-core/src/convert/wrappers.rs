@@ -21,8 +21,8 @@ macro_rules! transparent {
                 T::to_term(self)
             }
 
-            fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
-                T::encode(self, nesting)
+            fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+                T::__encode(self, nesting)
             }
         }
     )+};
@@ -40,8 +40,8 @@ macro_rules! owning {
         impl<$($generics)*> Logic for $pointer<$($target),+> {
             through_nesting!(from_term);
 
-            fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
-                <$owned>::decode(term, nesting).map(Self::from)
+            fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                <$owned>::__decode(term, nesting).map(Self::from)
             }
         }
     };
@@ -52,8 +52,8 @@ owning!(Box, Rc, Arc);
 impl<T: ToTerm + ToOwned<Owned: Logic> + ?Sized + 'static> Logic for Cow<'static, T> {
     through_nesting!(from_term);
 
-    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
-        T::Owned::decode(term, nesting).map(Cow::Owned)
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        T::Owned::__decode(term, nesting).map(Cow::Owned)
     }
 }
 
@@ -107,9 +107,9 @@ macro_rules! tuples {
             type Kind = ($($own::Kind,)*);
             through_nesting!(to_term);
 
-            fn encode<'a>(&'a self, _nesting: &mut Nesting<'a>) -> Outcome<Term> {
+            fn __encode<'a>(&'a self, _nesting: &mut Nesting<'a>) -> Outcome<Term> {
                 let ($($value,)*) = self;
-                $(let $value = $value.encode(_nesting);)*
+                $(let $value = $value.__encode(_nesting);)*
                 Ok(Term::tuple([$($value?),*]))
             }
         }
@@ -117,9 +117,9 @@ macro_rules! tuples {
         impl<$($own: Logic),*> Logic for ($($own,)*) {
             through_nesting!(from_term);
 
-            fn decode<'a>(term: &'a Term, _nesting: &mut Nesting<'a>) -> Outcome<Self> {
+            fn __decode<'a>(term: &'a Term, _nesting: &mut Nesting<'a>) -> Outcome<Self> {
                 let View::Tuple([$($value),*]) = term.view() else { return Err(mismatch::<Self>(term).into()) };
-                $(let $value = $own::decode($value, _nesting);)*
+                $(let $value = $own::__decode($value, _nesting);)*
                 Ok(($($value?,)*))
             }
         }
@@ -162,15 +162,15 @@ impl<T: ToTerm> ToTerm for Option<T> {
     type Kind = Option<T::Kind>;
     through_nesting!(to_term);
 
-    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+    fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
         Ok(match self {
-            Some(value) => data(some(), [value.encode(nesting)?]),
+            Some(value) => data(some(), [value.__encode(nesting)?]),
             None => data(none(), []),
         })
     }
 
     #[inline]
-    fn unit_constructor(&self) -> Option<&'static Constructor> {
+    fn __unit_constructor(&self) -> Option<&'static Constructor> {
         self.is_none().then(none)
     }
 }
@@ -178,9 +178,9 @@ impl<T: ToTerm> ToTerm for Option<T> {
 impl<T: Logic> Logic for Option<T> {
     through_nesting!(from_term);
 
-    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         match (fields_of(term, some()), fields_of(term, none())) {
-            (Some([value]), _) => T::decode(value, nesting).map(Some),
+            (Some([value]), _) => T::__decode(value, nesting).map(Some),
             (_, Some([])) => Ok(None),
             _ => Err(mismatch::<Self>(term).into()),
         }
@@ -191,10 +191,10 @@ impl<T: ToTerm, E: ToTerm> ToTerm for Result<T, E> {
     type Kind = Result<T::Kind, E::Kind>;
     through_nesting!(to_term);
 
-    fn encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
+    fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
         Ok(match self {
-            Ok(value) => data(ok(), [value.encode(nesting)?]),
-            Err(error) => data(err(), [error.encode(nesting)?]),
+            Ok(value) => data(ok(), [value.__encode(nesting)?]),
+            Err(error) => data(err(), [error.__encode(nesting)?]),
         })
     }
 }
@@ -202,10 +202,10 @@ impl<T: ToTerm, E: ToTerm> ToTerm for Result<T, E> {
 impl<T: Logic, E: Logic> Logic for Result<T, E> {
     through_nesting!(from_term);
 
-    fn decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         match (fields_of(term, ok()), fields_of(term, err())) {
-            (Some([value]), _) => T::decode(value, nesting).map(Ok),
-            (_, Some([error])) => E::decode(error, nesting).map(Err),
+            (Some([value]), _) => T::__decode(value, nesting).map(Ok),
+            (_, Some([error])) => E::__decode(error, nesting).map(Err),
             _ => Err(mismatch::<Self>(term).into()),
         }
     }

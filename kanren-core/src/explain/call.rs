@@ -121,16 +121,11 @@ impl From<Call> for Mention {
     }
 }
 
-/// Whether `body` is a relation's, and not that of a goal macro or of `Goal::all` or `Goal::any`.
-pub(super) fn is_relation(body: &Body) -> bool {
-    !body.site.relation.is_empty() && !body.site.relation.starts_with("Goal::")
-}
-
 /// Whether `body` is a relation whose inside the user did not write.
 pub(super) fn is_opaque(body: &Body) -> bool {
     match body.outline {
         Some(outline) => outline.module.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::")),
-        None => is_relation(body),
+        None => body.is_relation(),
     }
 }
 

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::call::{is_opaque, is_relation, is_tabled};
+use super::call::{is_opaque, is_tabled};
 use super::conflict::Clue;
 use super::instance::{Instance, Shape};
 use super::view::Viewer;
-use crate::interpret::{Env, Observer, is_goal_all, run_body, run_compiled};
+use crate::interpret::{Env, Observer, run_body, run_compiled};
 use crate::machine::{Extension, Word, tag};
 use crate::search::outline::{Form, Plan, Source};
 use crate::search::{Body, Search, Step};
@@ -198,14 +198,14 @@ impl Observer for Spine {
         let Some(id) = self.0 else { return run_compiled(search, self, body, args) };
         let mut clues = search.take_extension::<Clues>().expect("the run has clues");
         let goal = &mut clues.nodes[id].goal;
-        if is_relation(body) && goal.relation().is_none() {
+        if body.is_relation() && goal.relation().is_none() {
             // Only now is it known what Rust code has made.
             let terms: Vec<Word> =
                 search.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
             *goal = Instance::new(search, &mut Viewer::default(), goal.place, Shape::Call(body.site.relation), &terms);
         }
         search.put_extension(clues);
-        if is_goal_all(body) || body.outline.is_some() && !is_opaque(body) && !is_tabled(body) {
+        if body.is_goal_all() || body.outline.is_some() && !is_opaque(body) && !is_tabled(body) {
             run_body(search, self, body, args)
         } else {
             run_compiled(search, Self(None), body, args)

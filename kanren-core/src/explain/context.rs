@@ -1,6 +1,6 @@
 //! The observer that feeds the [`Recorder`].
 
-use super::call::{Call, Mention, is_opaque, is_relation, is_tabled};
+use super::call::{Call, Mention, is_opaque, is_tabled};
 use super::derivation::{Choice, EntryId, first_source};
 use super::failure::Calls;
 use super::instance::{Instance, Place};
@@ -317,9 +317,9 @@ impl Observer for Context {
             refund_step(search);
             return Step::AwaitTurn;
         }
-        let mut is_entered = !is_relation(body);
+        let mut is_entered = !body.is_relation();
         if let (Some(given), Some(&Form::Call(name))) = (self.calling.take(), self.form()) {
-            let is_own = is_relation(body) && body.site.relation.rsplit("::").next() == Some(name);
+            let is_own = body.is_relation() && body.site.relation.rsplit("::").next() == Some(name);
             self = self.enter(search, if is_own { body.site.relation } else { name }, given, body, is_own);
             is_entered |= is_own;
         }

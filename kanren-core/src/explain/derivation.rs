@@ -14,7 +14,7 @@ pub(super) const MAX_ENTRIES: i64 = 10_000;
 #[derive(Clone, Debug)]
 pub struct Inference {
     pub(super) goal: Instance,
-    pub(super) depth: usize,
+    pub(super) depth: u64,
     pub(super) choices: Vec<Choice>,
     pub(super) is_fact: bool,
     /// The address of the body, if the goal calls a tabled relation.
@@ -28,7 +28,7 @@ impl Inference {
     }
 
     /// Zero for the query, one for its goals, two for theirs, and so on.
-    pub fn depth(&self) -> usize {
+    pub fn depth(&self) -> u64 {
         self.depth
     }
 

@@ -86,7 +86,7 @@ impl Explanation {
         by_depth.sort_unstable();
         let mut printer = Printer::default();
         let row = |&at: &usize| {
-            let indent = "  ".repeat(1 + goals[at].depth - goals[0].depth);
+            let indent = "  ".repeat(1 + (goals[at].depth - goals[0].depth) as usize);
             let goal = whole(&mut printer, &goals[at].goal, GOAL_WIDTH.saturating_sub(indent.len()));
             [indent + &goal, grounds(goals[at])]
         };

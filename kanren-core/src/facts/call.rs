@@ -16,9 +16,9 @@ const SMALL_TABLE: usize = 4;
 const LOOKAHEAD: usize = 32;
 
 /// The database of a run.
-pub(crate) struct Facts(pub(crate) Db);
+pub(crate) struct RunDb(pub(crate) Db);
 
-impl Extension for Facts {
+impl Extension for RunDb {
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
         Some(Box::new(Self(self.0.clone())))
@@ -79,7 +79,7 @@ impl<'a> Source<'a> {
 
 /// The first step of a fact relation.
 pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
-    let Some(facts) = search.take_extension::<Facts>() else { return no_database(search, relation) };
+    let Some(facts) = search.take_extension::<RunDb>() else { return no_database(search, relation) };
     let args = search.all_args();
     let holds = facts.0.position(relation).is_some_and(|position| {
         with_walked(
@@ -120,7 +120,7 @@ fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option
 fn resume(search: &mut Search) -> Step {
     let [kept, position, columns, row] = search.args();
     let (position, columns) = (position.as_small() as usize, Columns(columns.as_small() as u32));
-    let facts = search.take_extension::<Facts>().expect("the call began with a database");
+    let facts = search.take_extension::<RunDb>().expect("the call began with a database");
     let holds = Source::open(search, &facts.0, position, columns).is_some_and(|source| {
         with_walked(
             search,

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Fact;
 use super::relation::{FactRelation, body_of};
 use super::table::Table;
+use super::{Fact, Facts};
 use crate::search::Body;
 use crate::term::Term;
 
@@ -93,9 +93,8 @@ impl Db {
 
     /// Every fact, one relation after another, each in the order of insertion. The iterator holds a snapshot, so the
     /// database may change meanwhile.
-    pub fn iter(&self) -> impl Iterator<Item = Fact> + Clone + use<> {
-        let snapshot = self.clone();
-        (0..self.tables.len()).flat_map(move |at| snapshot.facts_at(at))
+    pub fn iter(&self) -> Facts {
+        Facts::new(self.clone(), 0..self.tables.len())
     }
 
     /// As [`iter`](Self::iter), for one relation.
@@ -114,21 +113,8 @@ impl Db {
     /// assert_eq!(db, db![node(:a)]);
     /// ```
     #[track_caller]
-    pub fn facts_of<Columns, R: FactRelation<Columns>>(
-        &self,
-        relation: R,
-    ) -> impl Iterator<Item = Fact> + Clone + use<Columns, R> {
-        self.position(body_of(&relation)).map(|at| self.facts_at(at)).into_iter().flatten()
-    }
-
-    fn facts_at(&self, at: usize) -> impl Iterator<Item = Fact> + Clone + use<> {
-        let (relation, table) = self.tables[at].clone();
-        let mut next = table.rows().first();
-        std::iter::from_fn(move || {
-            let row = next?;
-            next = table.rows().order().next(row);
-            Some(Fact { relation, terms: table.rows().get(row).into() })
-        })
+    pub fn facts_of<Columns>(&self, relation: impl FactRelation<Columns>) -> Facts {
+        Facts::new(self.clone(), self.position(body_of(&relation)).map_or(0..0, |at| at..at + 1))
     }
 
     /// The rows of a fact relation, in the order of insertion.
@@ -157,6 +143,10 @@ impl Db {
     #[inline]
     pub(super) fn table(&self, at: usize) -> &Table {
         &self.tables[at].1
+    }
+
+    pub(super) fn relation(&self, at: usize) -> &'static Body {
+        self.tables[at].0
     }
 
     fn table_mut(&mut self, at: usize) -> &mut Table {

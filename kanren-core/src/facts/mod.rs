@@ -10,6 +10,7 @@ mod db;
 mod demand;
 mod fact;
 mod index;
+mod iter;
 mod key;
 mod load;
 mod macros;
@@ -18,10 +19,11 @@ mod relation;
 mod rows;
 mod table;
 
-pub(crate) use call::Facts;
+pub(crate) use call::RunDb;
 pub use call::call_facts;
 pub use db::Db;
 pub use fact::{Fact, fact, typed};
+pub use iter::Facts;
 pub use load::LoadError;
 pub use relation::FactRelation;
 

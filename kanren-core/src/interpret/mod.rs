@@ -69,7 +69,7 @@ pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'st
             let env = Env::new(search, outline.locals as usize, given);
             run(search, observer, &outline.plan, env)
         }
-        None if is_goal_all(body) => members(search, observer, search.field(args, 0), 0),
+        None if body.is_goal_all() => members(search, observer, search.field(args, 0), 0),
         None => run_compiled(search, observer, body, args),
     }
 }
@@ -89,10 +89,6 @@ pub(crate) fn set_args(search: &mut Search, args: Word) {
         search.set_arg(at, arg);
     }
     search.set_arg_count(args.arity());
-}
-
-pub(crate) fn is_goal_all(body: &Body) -> bool {
-    body.site.relation == "Goal::all"
 }
 
 fn members<O: Observer>(search: &mut Search, observer: O, list: Word, at: usize) -> Step {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::constraints::Constraint;
-use crate::term::{Namer, Term};
+use crate::constraints::{Constraint, write_constrained};
+use crate::term::Term;
 
 /// A value for the query's variable, or a tuple for several, and the constraints left on it.
 ///
@@ -47,13 +47,7 @@ impl fmt::Display for Answer {
         if f.width().is_some() {
             return f.pad(&self.to_string());
         }
-        let mut namer = Namer::default();
-        namer.write(f, &self.term)?;
-        for (at, constraint) in self.constraints.iter().enumerate() {
-            f.write_str(if at == 0 { " where " } else { ", " })?;
-            constraint.write(f, &mut namer)?;
-        }
-        Ok(())
+        write_constrained(f, &self.term, &self.constraints)
     }
 }
 

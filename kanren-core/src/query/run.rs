@@ -2,7 +2,7 @@
 
 use super::columns::Values;
 use crate::constraints::{self, Snapshot};
-use crate::facts::{Db, Facts};
+use crate::facts::{Db, RunDb};
 use crate::fd::{Unfinished, leftovers};
 use crate::interpret::{self, Unobserved};
 use crate::machine::{Key, Limits, Machine, Word};
@@ -82,7 +82,7 @@ impl Run {
         let machine = Machine::new(request.limits.started(), constraints::wake);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
         if let Some(db) = &request.db {
-            search.put_extension(Box::new(Facts(db.clone())));
+            search.put_extension(Box::new(RunDb(db.clone())));
         }
 
         let count = request.site.variables.len();

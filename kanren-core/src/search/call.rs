@@ -29,9 +29,11 @@ pub struct Link {
 }
 
 /// A callee that is known by its path.
-struct Named {
-    function: fn() -> TypeId,
-    call: fn(&mut Arguments<'_>) -> Goal,
+pub(crate) struct Named {
+    pub(crate) function: fn() -> TypeId,
+    /// Finds what [`Callee::builtin`] holds.
+    pub(crate) builtin: fn(TypeId) -> Option<&'static Body>,
+    pub(crate) call: fn(&mut Arguments<'_>) -> Goal,
 }
 
 /// A captured callee that was not known to be a relation when the goal was built.
@@ -42,8 +44,8 @@ struct Unlinked {
 
 impl Link {
     /// A call in a relation.
-    pub const fn fixed(site: Site, function: fn() -> TypeId, call: fn(&mut Arguments<'_>) -> Goal) -> Self {
-        Self { site, known: OnceLock::new(), callee: Some(Named { function, call }) }
+    pub(crate) const fn fixed(site: Site, callee: Named) -> Self {
+        Self { site, known: OnceLock::new(), callee: Some(callee) }
     }
 
     /// A call in a goal macro.
@@ -75,7 +77,7 @@ impl Link {
 }
 
 impl Search {
-    /// Calls through a [`Link::fixed`].
+    /// Calls through the link of a call in a relation.
     #[inline]
     pub fn call<const N: usize>(&mut self, link: &'static Link, args: [Word; N]) -> Step {
         match link.known.get() {
@@ -123,7 +125,7 @@ impl Search {
     #[inline(never)]
     fn call_unknown(&mut self, link: &'static Link, args: &[Word]) -> Step {
         let function = (link.named().function)();
-        if let Some(body) = crate::library::never_suspending(function) {
+        if let Some(body) = (link.named().builtin)(function) {
             link.remember(function, body);
             return self.call_slice(body, args);
         }
@@ -190,7 +192,7 @@ fn run_function(search: &mut Search) -> Step {
     let callee = search.field(args, args.arity() - 1);
     if let Object::Static(_) = search.object(callee) {
         let link = search.static_object::<Link>(callee);
-        let Named { function, call } = link.named();
+        let Named { function, call, .. } = link.named();
         search.run_callee(link, function(), call)
     } else {
         let unlinked = search.shared_object::<Unlinked>(callee);

@@ -57,6 +57,16 @@ impl Body {
         Self { code, site, function: Some(function), suspensions: 1, is_fact_relation: false, outline: None }
     }
 
+    /// Whether it is that of [`Goal::all`], whose one argument holds the goals.
+    pub(crate) fn is_goal_all(&self) -> bool {
+        std::ptr::eq(self, &ALL)
+    }
+
+    /// Whether it is a relation's, and not that of a goal macro or of [`Goal::all`] or [`Goal::any`].
+    pub(crate) fn is_relation(&self) -> bool {
+        !self.site.relation.is_empty() && !self.is_goal_all() && !std::ptr::eq(self, &ANY)
+    }
+
     /// The goal that runs this body on `captures`.
     #[inline(never)]
     pub fn goal<const N: usize>(&'static self, captures: [Capture; N]) -> Goal {
@@ -95,15 +105,11 @@ impl Capture {
 impl Goal {
     /// Holds when all of `goals` do, as in a block. With none, it succeeds.
     pub fn all(goals: impl IntoIterator<Item = Goal>) -> Self {
-        static ALL: Body =
-            Body::inline(Site::builtin("Goal::all"), |search| all_from(search, search.args::<1>()[0], 0));
         ALL.goal([Capture::object(Object::new(Vec::from_iter(goals)))])
     }
 
     /// Holds for each answer of each of `goals`, as in [`conde!`](crate::conde). With none, it fails.
     pub fn any(goals: impl IntoIterator<Item = Goal>) -> Self {
-        static ANY: Body =
-            Body::inline(Site::builtin("Goal::any"), |search| any_from(search, search.args::<1>()[0], 0));
         ANY.goal([Capture::object(Object::new(Vec::from_iter(goals)))])
     }
 
@@ -111,6 +117,9 @@ impl Goal {
         self.captures.as_deref().unwrap_or_default()
     }
 }
+
+static ALL: Body = Body::inline(Site::builtin("Goal::all"), |search| all_from(search, search.args::<1>()[0], 0));
+static ANY: Body = Body::inline(Site::builtin("Goal::any"), |search| any_from(search, search.args::<1>()[0], 0));
 
 fn all_from(search: &mut Search, list: Word, at: usize) -> Step {
     let goals = search.shared_object::<Vec<Goal>>(list);

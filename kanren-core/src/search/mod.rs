@@ -19,6 +19,7 @@ mod tree;
 
 use std::ops::{Deref, DerefMut};
 
+pub(crate) use call::Named;
 pub use call::{Callee, Link};
 pub use goal::{Body, Capture, Goal};
 pub(crate) use goal::{Captured, relations};

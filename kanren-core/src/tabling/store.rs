@@ -11,7 +11,7 @@ use super::map_bytes;
 use super::rows::hash;
 use crate::constraints::{Constraint, Snapshot};
 use crate::machine::{Machine, Root, Word, tag};
-use crate::term::{Namer, Term};
+use crate::term::Term;
 
 #[derive(Default)]
 pub(super) struct Store {
@@ -28,7 +28,7 @@ pub(super) struct Store {
     pub(super) variables: Vec<Word>,
     trail: Trail,
     constrained: Vec<Snapshot>,
-    /// Terms compare up to renaming one by one, so it takes the text to tie a constraint's variables to the answer's.
+    /// By their [text](Snapshot::text) and their parts.
     constrained_ids: FxHashMap<(String, Term, Vec<Constraint>), usize>,
     constrained_bytes: usize,
 }
@@ -100,11 +100,7 @@ impl Store {
     }
 
     fn constrained_id(&mut self, snapshot: Snapshot) -> usize {
-        let (mut text, mut namer) = (String::new(), Namer::default());
-        namer
-            .write(&mut text, &snapshot.term)
-            .and_then(|()| snapshot.constraints.iter().try_for_each(|rule| rule.write(&mut text, &mut namer)))
-            .expect("a string takes any text");
+        let text = snapshot.text();
         let bytes = snapshot.bytes + text.len() + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
         *self.constrained_ids.entry((text, snapshot.term.clone(), snapshot.constraints.clone())).or_insert_with(|| {
             self.constrained_bytes += bytes;

@@ -73,7 +73,7 @@ fn to_term(input: &Input) -> TokenStream {
     let encode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
         let members = case.fields.iter().map(|(member, _)| member);
-        let parts = converted_fields(case, "ToTerm", "encode");
+        let parts = converted_fields(case, "ToTerm", "__encode");
         code! {
             #path { #(#members: ref #locals),* } => {
                 #(let #locals = #parts;)*
@@ -87,7 +87,7 @@ fn to_term(input: &Input) -> TokenStream {
     });
     // A field without `Logic` is then reported in the same words as when decoding, and so only once.
     let fields = input.cases.iter().flat_map(|case| &case.fields).filter(|_| input.generics.params.is_empty());
-    let readable = fields.map(|(_, ty)| code!(@ty.span()=> let _ = <#ty as __k::Logic>::decode;));
+    let readable = fields.map(|(_, ty)| code!(@ty.span()=> let _ = <#ty as __k::Logic>::__decode;));
     let header = input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None);
     code! {
         #header {
@@ -97,13 +97,13 @@ fn to_term(input: &Input) -> TokenStream {
                 __k::Nesting::to_term(self)
             }
 
-            fn encode<'__a>(&'__a self, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<__k::Term> {
+            fn __encode<'__a>(&'__a self, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<__k::Term> {
                 #(#readable)*
                 __nesting.level(move |__nesting| match *self { #(#encode)* })
             }
 
             #[inline]
-            fn unit_constructor(&self) -> ::core::option::Option<&'static __k::Constructor> {
+            fn __unit_constructor(&self) -> ::core::option::Option<&'static __k::Constructor> {
                 match *self { #(#units)* }
             }
         }
@@ -114,7 +114,7 @@ fn logic(input: &Input) -> TokenStream {
     let decode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
         let members = case.fields.iter().map(|(member, _)| member);
-        let parts = converted_fields(case, "Logic", "decode");
+        let parts = converted_fields(case, "Logic", "__decode");
         let labels = members.clone().map(|member| field_label(case, member));
         code! {
             if let ::core::option::Option::Some([#(#locals),*]) = __k::fields_of(__term, #constructor) {
@@ -132,7 +132,7 @@ fn logic(input: &Input) -> TokenStream {
                 __k::Nesting::from_term(__term)
             }
 
-            fn decode<'__a>(__term: &'__a __k::Term, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<Self> {
+            fn __decode<'__a>(__term: &'__a __k::Term, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<Self> {
                 __nesting.level(move |__nesting| {
                     #(#decode)*
                     ::core::result::Result::Err(__k::Halt::Failed(__k::mismatch::<Self>(__term)))

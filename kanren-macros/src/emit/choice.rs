@@ -39,8 +39,7 @@ impl<'a> Emitter<'a> {
         let parameters = self.names(&step.parameters);
         for (at, arm) in arms.iter().enumerate() {
             let goals = conjuncts(std::slice::from_ref(arm));
-            let (head, body) = goals
-                .split_at(goals.iter().take_while(|goal| matches!(goal, Goal::Unify(..) | Goal::Test { .. })).count());
+            let (head, body) = goals.split_at(goals.iter().take_while(|goal| goal.is_check()).count());
             let bit = 1_u32 << at;
             heads.push(requirements(head, block));
             let (mut inner, is_last) = (block.nested(), at + 1 == arms.len());

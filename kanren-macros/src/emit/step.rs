@@ -26,7 +26,7 @@ pub(super) fn conjuncts(goals: &[Goal]) -> &[Goal] {
 /// About how many compounds the goal reads or builds.
 fn weight(goal: &Goal) -> usize {
     match goal {
-        Goal::Unify(left, right) => compounds(left) + compounds(right),
+        Goal::Unify(left, right) | Goal::Differ(left, right) => compounds(left) + compounds(right),
         Goal::Call(Call { args, .. }) | Goal::Test { args, .. } => args.iter().map(compounds).sum(),
         Goal::All(goals) | Goal::Any(goals) => goals.iter().map(weight).sum(),
         _ => 0,
@@ -111,6 +111,10 @@ impl<'a> Emitter<'a> {
     pub(super) fn inline(&mut self, goal: &Goal, block: &mut Block) {
         match goal {
             Goal::Unify(left, right) => self.unify(left, right, block),
+            Goal::Differ(left, right) => {
+                let (left, right) = (self.build(left, block), self.build(right, block));
+                block.fail_unless(&code!(__k::differ(__search, [#left, #right])));
+            }
             Goal::Test { function, args } => {
                 let args = self.build_all(args, block);
                 block.fail_unless(&code!(#function(__search, [#(#args),*])));

@@ -47,7 +47,7 @@ impl Lowering<'_> {
                 self.borrows.push(code! {@span=>
                     static #link: __k::Link = {
                         fn __call(__args: &mut __k::Arguments<'_>) -> __k::Goal #body
-                        __k::Link::fixed(#site, || __k::function_type(&#path), __call)
+                        __k::fixed_link(#site, || __k::function_type(&#path), __call)
                     };
                 });
                 Target::Link(link)

@@ -5,7 +5,6 @@ use super::source::written_clause;
 use super::term::Place;
 use crate::ir::{Goal, Term};
 use crate::syntax::ast::{self, Clause, GoalKind};
-use crate::tokens::code;
 
 impl Lowering<'_> {
     pub(super) fn goal(&mut self, goal: &ast::Goal) -> Goal {
@@ -22,8 +21,8 @@ impl Lowering<'_> {
                 self.after_evaluations(|_| Goal::Unify(left, right))
             }
             GoalKind::Differ(left, right) => {
-                let args = self.sides([left, right], Place::Disequality).into();
-                self.after_evaluations(|_| Goal::Test { function: code!(__k::differ), args })
+                let [left, right] = self.sides([left, right], Place::Disequality);
+                self.after_evaluations(|_| Goal::Differ(left, right))
             }
             GoalKind::Call { callee, args, parentheses } => {
                 let args = self.all(args, Place::Argument);
