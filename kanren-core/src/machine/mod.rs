@@ -18,6 +18,8 @@ mod objects;
 mod occurs;
 mod outlined;
 pub(crate) mod roster;
+#[cfg(test)]
+mod tests;
 mod unify;
 mod watchers;
 mod word;

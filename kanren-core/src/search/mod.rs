@@ -15,6 +15,8 @@ mod schedule;
 #[cfg(feature = "parallel")]
 mod split;
 mod strand;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::ops::{Deref, DerefMut};

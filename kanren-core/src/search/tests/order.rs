@@ -1,0 +1,53 @@
+//! However far branches run ahead, answers, effects and errors come in the book's order.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::program::{Event, Node, Run};
+use super::streams;
+use crate::machine::Limits;
+use crate::search::Pace;
+
+const PROGRAMS: usize = 3;
+
+fn random(rng: &mut Rng, depth: u32) -> Arc<Node> {
+    let kind = if depth == 0 { rng.u8(..40) } else { rng.u8(30..100) };
+    let (number, mark) = (rng.usize(..PROGRAMS), rng.u8(..));
+    let mut part = || random(rng, depth - 1);
+    Arc::new(match kind {
+        0 if mark < 64 => Node::Raise,
+        0..7 => Node::Fail,
+        7..12 => Node::Show,
+        12..15 => Node::Wake(mark),
+        15..32 => Node::Mark(mark),
+        32..40 => Node::Call(number),
+        40..56 => Node::Suspend(1 + u64::from(mark % 4), part()),
+        56..70 => Node::And(part(), part()),
+        70..91 => Node::Or(part(), part()),
+        91..94 => Node::Then(part(), part()),
+        _ => Node::Guard { test: part(), once: mark % 2 == 0, otherwise: part() },
+    })
+}
+
+#[test]
+fn events_come_in_the_order_of_the_streams() {
+    let limits = Limits { max_steps: 30_000, ..Limits::default() };
+    let mut paces = Vec::from([0, 2, 7, 40].map(|allowance| (Pace::fixed(allowance), false)));
+    paces.extend([(Pace::interleaved(false, &limits), false), (Pace::fixed(5), true), (Pace::DEPTH_FIRST, false)]);
+    let mut compared = 0;
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let programs = Vec::from_iter((0..PROGRAMS).map(|_| random(rng, 5)));
+        for (at, &(pace, collects)) in paces.iter().enumerate() {
+            let mut expected = streams::events(&programs, !pace.depth_first, if collects { 15 } else { 80 });
+            // The engine returns only with an answer or at its end.
+            while expected.pop_if(|event| matches!(event, Event::Shown(_))).is_some() {}
+            let mut run = Run::new(&programs, pace, limits.clone(), collects);
+            while run.events().len() < expected.len() && run.advance() {}
+            assert_eq!(run.events(), expected, "seed {seed}, pace {at}");
+            compared += expected.len();
+        }
+    }
+    assert!(compared > 10_000, "only {compared} events were compared");
+}
