@@ -215,3 +215,24 @@ fn negation_never_binds_a_variable_that_only_its_rust_code_holds() {
         ["2"]
     );
 }
+
+#[test]
+fn goals_that_wake_together_run_in_the_order_that_they_were_reached() {
+    fn either(gate: Term, x: Term) -> Goal {
+        when!(|gate: i64| conde!(x == 1, x == 2))
+    }
+    let joins: [fn(Term, Term) -> Goal; 4] = [
+        |a, b| all!(a == b; a == 0),
+        |a, b| all!(b == a; a == 0),
+        |a, b| all!((a, b) == (0, 0)),
+        |a, b| all!((b, a) == (0, 0)),
+    ];
+    for join in joins {
+        let query = run!(|x: u8, y: u8| fresh!(|a, b| {
+            either(a, x);
+            either(b, y);
+            join(a, b)
+        }));
+        assert_eq!(query.to_vec().unwrap(), [(1, 1), (1, 2), (2, 1), (2, 2)]);
+    }
+}

@@ -36,8 +36,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
         let answers = run(search, &query, &expected)?;
         for &(name, tuning) in &tunings {
             let tuned = run(&format!("{search}, {name}"), &query.clone().tuned(tuning), &expected)?;
-            // As `explain` documents, the interpreter may give a table's answers in another order.
-            if tuned != answers && !(tuning.interpreted && program.has_tables) {
+            if tuned != answers {
                 return Err(format!("{search}, {name}: the order is {tuned:?} and not {answers:?}"));
             }
         }
@@ -46,17 +45,17 @@ pub fn check(program: &Program) -> Result<usize, String> {
     for (name, tuning) in tunings {
         run(&format!("parallel, {name}"), &query.clone().parallel().tuned(tuning), &expected)?;
     }
-    explains(&query, &expected, program.has_tables)?;
+    explains(&query, &expected)?;
     Ok(expected.len())
 }
 
-fn explains(query: &Query<Answer>, expected: &Expected, has_tables: bool) -> Result<(), String> {
+fn explains(query: &Query<Answer>, expected: &Expected) -> Result<(), String> {
     let first = query.first().map_err(|error| format!("first: {error}"))?;
     let explanation = query.explain();
     let text = explanation.to_string();
     match (explanation.outcome(), &first) {
         (Outcome::Empty, None) if expected.is_empty() => Ok(()),
-        (Outcome::Answer(it), Some(first)) if expected.contains_key(it.term()) && (has_tables || it == first) => Ok(()),
+        (Outcome::Answer(it), Some(first)) if expected.contains_key(it.term()) && it == first => Ok(()),
         _ => Err(format!("the first answer is {first:?}, but explain says:\n{text}")),
     }
 }

@@ -4,7 +4,7 @@ use crate::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test, 
 
 /// Bytes past the end count as zero, which is always the simplest choice.
 pub fn program(choices: &[u8]) -> Program {
-    let mut chooser = Chooser { choices, fuel: 12, has_tables: false };
+    let mut chooser = Chooser { choices, fuel: 12 };
     let mut edges: Vec<_> = (0..chooser.below(9)).map(|_| (chooser.value(), chooser.value())).collect();
     edges.sort();
     edges.dedup();
@@ -14,7 +14,7 @@ pub fn program(choices: &[u8]) -> Program {
     for (variable, range) in ranges.iter().enumerate() {
         chooser.insert(&mut goals, Formula::Ground(variable, range.clone()));
     }
-    Program { edges, ranges, goals, has_tables: chooser.has_tables }
+    Program { edges, ranges, goals }
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,6 @@ struct Chooser<'a> {
     choices: &'a [u8],
     /// How many more goals may be compound, which keeps brute force quick.
     fuel: usize,
-    has_tables: bool,
 }
 
 impl Chooser<'_> {
@@ -123,11 +122,6 @@ impl Chooser<'_> {
         (range, Box::new(Formula::All(goals)))
     }
 
-    fn tabled(&mut self, arguments: (Expr, Expr), body: Box<Formula>) -> Formula {
-        self.has_tables = true;
-        Formula::Tabled { arguments, body }
-    }
-
     fn formula(&mut self, scope: Scope) -> Formula {
         let choice = self.below(if scope.may_wait { 24 } else { 19 });
         if choice < 11 || self.fuel == 0 {
@@ -145,7 +139,7 @@ impl Chooser<'_> {
             18 => {
                 let (arguments, body) =
                     (self.arguments(scope), self.boxed(Scope { size: 2, may_wait: false, ..scope }));
-                self.tabled(arguments, body)
+                Formula::Tabled { arguments, body }
             }
             19 | 20 => Formula::Not { arguments: self.arguments(scope), body: self.boxed(Scope::GROUND) },
             21 => {
@@ -153,7 +147,7 @@ impl Chooser<'_> {
                 let mut body = self.boxed(inner);
                 // With its arguments ground, a table's body may wait.
                 if self.below(2) == 1 {
-                    body = Box::new(self.tabled((Expr::Var(0), Expr::Var(1)), body));
+                    body = Box::new(Formula::Tabled { arguments: (Expr::Var(0), Expr::Var(1)), body });
                 }
                 Formula::When { arguments, body }
             }
@@ -181,7 +175,6 @@ impl Chooser<'_> {
             }
             2 | 3 => {
                 let graph = self.pick(&[Edge, LeftPath, RightPath, DoublePath, OddWalk, OneWayPath]);
-                self.has_tables |= !matches!(graph, Edge);
                 Formula::Graph(graph, self.operand(scope), self.operand(scope))
             }
             4..8 => {

@@ -12,7 +12,6 @@ pub struct Program {
     pub ranges: [Range; 3],
     /// All must hold. Each range has its `Formula::Ground` somewhere among them.
     pub goals: Vec<Formula>,
-    pub has_tables: bool,
 }
 
 /// A term.

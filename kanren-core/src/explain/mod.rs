@@ -1,8 +1,8 @@
 //! Queries that explain themselves: why there is no answer, how one came about, and where the time went.
 //!
 //! Start from [`Query::explain`], [`Query::trace`], [`Query::profile`] or [`Query::search_tree`]. Each runs the query
-//! again in an interpreter, which finds the same answers in the same order (that of a table's may differ), so
-//! other runs pay nothing for them. They obey the query's limits, use one thread, and work in release builds.
+//! again in an interpreter, which finds the same answers in the same order, so other runs pay nothing for them.
+//! They obey the query's limits, use one thread, and work in release builds.
 
 mod blame;
 mod call;

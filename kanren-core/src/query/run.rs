@@ -9,7 +9,7 @@ use crate::machine::{Key, Limits, Machine, Word};
 use crate::search::{Goal, Pace, Search, Step};
 use crate::term::{Error, Site};
 
-/// Switches for tests. No setting changes the answers, or their order unless a table is interpreted.
+/// Switches for tests. No setting changes the answers or their order.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tuning {
     /// How many steps a branch may run ahead; zero is the book's plain search.

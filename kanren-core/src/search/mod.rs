@@ -19,6 +19,7 @@ mod strand;
 mod tests;
 mod tree;
 
+use std::cmp::Reverse;
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use call::Named;
@@ -192,9 +193,11 @@ impl Search {
         Ok(self.then(report_fault, [error]))
     }
 
-    /// Puts the goals that have stopped waiting ahead of `code`.
+    /// Puts the goals that have stopped waiting ahead of `code`, oldest first.
     fn run_ready_first(&mut self, code: Code) -> Code {
         self.cont = self.save_step(code);
+        // The order of waking depends on which way variables were bound, which must not show. The heap's order does not.
+        self.ready.sort_unstable_by_key(|closure| Reverse(closure.index()));
         for closure in std::mem::take(&mut self.ready) {
             self.push_closure(closure);
         }
