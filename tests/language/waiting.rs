@@ -183,6 +183,64 @@ fn an_error_under_negation_is_not_taken_for_failure() {
 }
 
 #[test]
+fn negation_never_binds_a_free_variable_from_outside_it() {
+    let v = Term::var();
+    let is_one = all!(v == 1);
+    let (negated, counted, items) = (is_one.clone(), is_one, [v.clone()]);
+    let inner = [not!(rust!(negated)), findall!([], |_x| rust!(counted)), not!(each!(1, items))];
+    for hidden in inner {
+        let pick = all!(membero(v, [1, 2]));
+        let [late, early] = [[pick.clone(), hidden.clone()], [hidden, pick]].map(Goal::all);
+        assert_eq!(
+            answers(run!(|q| {
+                rust!(late);
+                q == v
+            })),
+            ["2"]
+        );
+        assert_eq!(
+            failure(run!(|q| {
+                rust!(early);
+                q == v
+            })),
+            ErrorKind::Unbound
+        );
+    }
+}
+
+#[test]
+fn a_variable_that_rust_code_makes_under_negation_is_local_to_it() {
+    fn is_pair(x: Term) -> Goal {
+        let pattern = term!([_, _]);
+        // It is used later, and by other code, than it is made.
+        conde!(fail(), rust!(all!(x == pattern)))
+    }
+    let shapes = term!([[1], [1, 2], 3]);
+    assert_eq!(
+        answers(run!(|q| {
+            not!(is_pair(q));
+            membero(q, shapes)
+        })),
+        ["3", "[1]"]
+    );
+    assert_eq!(
+        answers(run!(|q| {
+            not!(q == { term!([1]) });
+            not!(each!(q, [term!([_, _])]));
+            membero(q, shapes)
+        })),
+        ["3"]
+    );
+
+    // To an inner negation it is an outer variable.
+    let nested = run!(|_| not!(rust!({
+        let v = Term::var();
+        not!(rust!(all!(v == 1)))
+    })));
+    assert_eq!(failure(nested), ErrorKind::Unbound);
+}
+
+#[test]
 fn negation_never_binds_a_variable_that_only_its_rust_code_holds() {
     fn is(value: i64, x: Term) -> Goal {
         all!(x == value)

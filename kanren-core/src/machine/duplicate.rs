@@ -11,7 +11,7 @@ impl Machine {
         adopted.extend(self.lent.iter().filter(|var| var.is_shared()).map(|var| (var.clone(), Word(var.word()))));
         let mut copy = Self::new(self.limits.clone(), self.wake);
         copy.heap.clone_from(&self.heap);
-        (copy.fresh, copy.last_stamp, copy.clock) = (self.fresh, self.last_stamp, self.clock);
+        (copy.fresh, copy.last_stamp, copy.clock, copy.family) = (self.fresh, self.last_stamp, self.clock, self.family);
         (copy.log, copy.objects, copy.adopted) = (self.log.clone(), self.objects.clone(), adopted);
         (copy.waiting, copy.integers, copy.scope_start) = (self.waiting, self.integers, self.scope_start);
         self.extensions.iter().filter_map(|extension| extension.share()).for_each(|shared| copy.extensions.add(shared));

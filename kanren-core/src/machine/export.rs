@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::word::{Constant, id};
 use super::{Key, Machine, Word, tag};
-use crate::term::{Constructor, Node, Repr, Shape, Term, TextKind, Var};
+use crate::term::{Birth, Constructor, Node, Repr, Shape, Term, TextKind, Var};
 
 /// Copies terms out. All that one exporter copies agree on their variables.
 #[derive(Default)]
@@ -198,15 +198,21 @@ impl Machine {
         }
     }
 
-    fn lend_var(&mut self, word: Word) -> Var {
+    pub(super) fn now(&mut self) -> Birth {
         if self.run == 0 {
             self.run = Var::new_run();
+            self.family = if self.family == 0 { self.run } else { self.family };
         }
+        Birth { family: self.family, time: self.clock }
+    }
+
+    fn lend_var(&mut self, word: Word) -> Var {
+        let birth = self.now();
         // Most loans end with the call that they were made for.
         while self.lent.last().is_some_and(|var| !var.is_shared()) {
             self.lent.pop();
         }
-        let var = Var::of_run(self.run, word.0, self.clock);
+        let var = Var::of_run(self.run, word.0, birth);
         self.lent.push(var.clone());
         var
     }

@@ -21,31 +21,48 @@ impl Machine {
         })
     }
 
-    fn import_var(&mut self, var: &Var) -> Option<Word> {
-        let complaint = match var.origin() {
-            Origin::Run { run, word } if run == self.run => return self.take_back(var, Word(word)),
-            // A variable of the machine that this one was copied from.
-            _ if var.lent_at() > 0 && self.adopted.contains_key(var) => return self.take_back(var, self.adopted[var]),
-            Origin::Free => return Some(self.adopt(var)),
-            Origin::Run { .. } => "a logic variable of a running query was used in another",
-            Origin::Ended => "a logic variable was used after the query that held its value had ended",
-        };
-        let message = format!("{complaint}; pass its value instead, from `project!` or `when!`");
-        self.raise(Error::new(ErrorKind::ForeignVariable, message));
-        None
-    }
-
-    /// `not!` and the like wait for the variables that they can see. One that only their Rust code holds comes in here,
-    /// too late to wait for, and binding it would give a wrong answer.
     #[inline]
-    fn take_back(&mut self, var: &Var, word: Word) -> Option<Word> {
-        let is_outer = var.lent_at() < self.get(self.scope_start).as_small().cast_unsigned();
-        if is_outer && !self.all_subterms(word, |_, part| !part.is_var()) {
+    fn import_var(&mut self, var: &Var) -> Option<Word> {
+        let word = match var.origin() {
+            Origin::Run { run, word } if run == self.run => Word(word),
+            Origin::Free => self.adopt(var),
+            origin => self.inherited(var, &origin)?,
+        };
+        // `not!` and the like wait for the variables that they can see. One that only their Rust code holds comes in
+        // here, too late to wait for, and binding it would give a wrong answer.
+        let born = if var.birth().family == self.family { var.birth().time } else { 0 };
+        if born < self.scope_began() && !self.all_subterms(word, |_, part| !part.is_var()) {
             let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
                            name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
             return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));
         }
         Some(word)
+    }
+
+    /// A variable of another machine is known only if this one is a copy of that.
+    fn inherited(&mut self, var: &Var, origin: &Origin) -> Option<Word> {
+        let word = self.adopted.get(var).copied().ok_or_else(|| {
+            let complaint = match origin {
+                Origin::Ended => "a logic variable was used after the query that held its value had ended",
+                _ => "a logic variable of a running query was used in another",
+            };
+            let message = format!("{complaint}; pass its value instead, from `project!` or `when!`");
+            Error::new(ErrorKind::ForeignVariable, message)
+        });
+        self.or_raise(word)
+    }
+
+    /// The time at which the innermost `not!` or the like began, or zero.
+    #[inline]
+    fn scope_began(&self) -> u64 {
+        self.get(self.scope_start).as_small().cast_unsigned()
+    }
+
+    /// Runs users' code. Under `not!` or the like, the variables that it makes are local to that goal.
+    #[inline]
+    pub(crate) fn run_users_code<T>(&mut self, code: impl FnOnce(&mut Self) -> T) -> T {
+        let _dated = (self.scope_began() > 0).then(|| self.now().begin());
+        code(self)
     }
 
     fn adopt(&mut self, var: &Var) -> Word {

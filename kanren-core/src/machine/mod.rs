@@ -88,7 +88,10 @@ pub struct Machine {
     /// The stack of a visit to every part of a term.
     unvisited: Vec<Word>,
 
+    /// Zero until Rust code is given a variable.
     run: u64,
+    /// The `run` of the first machine that this one descends from.
+    family: u64,
     /// Words that Rust code holds as variables.
     lent: Vec<Var>,
     /// The variable that this run has made for each free one.
@@ -126,6 +129,7 @@ impl Machine {
             unfinished: Vec::new(),
             unvisited: Vec::new(),
             run: 0,
+            family: 0,
             lent: Vec::new(),
             adopted: FxHashMap::default(),
             objects: objects::Objects::default(),

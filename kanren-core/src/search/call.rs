@@ -170,7 +170,7 @@ impl Search {
 
     fn run_callee(&mut self, link: &'static Link, callee: TypeId, call: &dyn Fn(&mut Arguments<'_>) -> Goal) -> Step {
         let args = self.all_args();
-        let goal = call(&mut Arguments::new(self, args, &link.site));
+        let goal = self.run_users_code(|machine| call(&mut Arguments::new(machine, args, &link.site)));
         if !self.resume_after_rust() {
             return Step::Fail;
         }

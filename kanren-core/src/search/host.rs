@@ -102,7 +102,7 @@ impl Search {
             return Step::AwaitTurn;
         }
         let args = self.compound_of(crate::machine::Key::tuple(args.len()), args);
-        let output = code(&mut Arguments::new(self, args, site));
+        let output = self.run_users_code(|machine| code(&mut Arguments::new(machine, args, site)));
         match self.or_raise(output).filter(|_| self.resume_after_rust()) {
             Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
             Some(Output(Outcome::Verdict(holds))) => Step::when(holds),

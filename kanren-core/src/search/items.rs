@@ -66,7 +66,7 @@ fn next_item(search: &mut Search) -> Step {
     }
     let [source, result] = search.args();
     let (site, items) = &*search.shared_object::<(&'static Site, Items)>(source);
-    let item = items.next().filter(|_| search.resume_after_rust());
+    let item = search.run_users_code(|_| items.next()).filter(|_| search.resume_after_rust());
     let Some(item) = item.and_then(|item| search.or_raise(item)) else { return search.fail_at(site) };
     search.or_else(suspend_then_next, [source, result]);
     search.unify_with_term(site, result, &item)

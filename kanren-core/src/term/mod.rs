@@ -17,8 +17,8 @@ pub(crate) use display::Namer;
 pub use error::{Error, ErrorKind, Site};
 pub(crate) use repr::{Node, Repr, Shape, TextKind};
 pub use symbol::Symbol;
-pub(crate) use variable::Origin;
 pub use variable::Var;
+pub(crate) use variable::{Birth, Origin};
 pub use view::{Data, List, View};
 
 /// The static type of a term that has none. It goes with every other type.

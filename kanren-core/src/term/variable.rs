@@ -13,8 +13,33 @@ pub struct Var(Arc<Cell>);
 struct Cell {
     run: AtomicU64,
     word: AtomicU64,
-    /// The time on the run's clock at which Rust code got the variable.
-    lent_at: u64,
+    birth: Birth,
+}
+
+/// When Rust code got or made a variable. The default is before any query began.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Birth {
+    /// Stands for a run and all its copies on other threads.
+    pub(crate) family: u64,
+    /// On that run's clock.
+    pub(crate) time: u64,
+}
+
+thread_local! {
+    static NOW: std::cell::Cell<Birth> = const { std::cell::Cell::new(Birth { family: 0, time: 0 }) };
+}
+
+impl Birth {
+    /// Gives this birth to the free variables that this thread makes, for as long as the result is kept.
+    pub(crate) fn begin(self) -> impl Sized {
+        struct Restore(Birth);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                NOW.set(self.0);
+            }
+        }
+        Restore(NOW.replace(self))
+    }
 }
 
 const FREE: u64 = 0;
@@ -32,11 +57,11 @@ pub(crate) enum Origin {
 
 impl Var {
     pub(crate) fn free() -> Self {
-        Self::of_run(FREE, 0, 0)
+        Self::of_run(FREE, 0, NOW.get())
     }
 
-    pub(crate) fn of_run(run: u64, word: u64, lent_at: u64) -> Self {
-        Self(Arc::new(Cell { run: run.into(), word: word.into(), lent_at }))
+    pub(crate) fn of_run(run: u64, word: u64, birth: Birth) -> Self {
+        Self(Arc::new(Cell { run: run.into(), word: word.into(), birth }))
     }
 
     /// A number that no other run has.
@@ -58,8 +83,8 @@ impl Var {
         self.0.word.load(Relaxed)
     }
 
-    pub(crate) fn lent_at(&self) -> u64 {
-        self.0.lent_at
+    pub(crate) fn birth(&self) -> Birth {
+        self.0.birth
     }
 
     pub(crate) fn relocate(&self, word: u64) {
