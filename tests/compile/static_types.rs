@@ -119,6 +119,42 @@ fn a_generic_function_is_called_without_its_arguments() {
 }
 
 #[test]
+fn a_variable_in_a_rust_call_fits_a_parameter_of_any_type() {
+    struct Rules;
+    impl Rules {
+        #[expect(clippy::unused_self)]
+        fn is(&self, value: u8, n: Term<u8>) -> Goal {
+            all!(n == value)
+        }
+    }
+    fn sameo<T: Logic>(a: Term<T>, b: Term<T>) -> Goal {
+        all!(a == b)
+    }
+    fn one(x: impl kanren_core::ToTerm) -> Goal {
+        let x = term!(x);
+        all!(x == 1)
+    }
+    fn applied(relation: impl Fn(u8, Term, u8) -> Goal, x: Term) -> Goal {
+        relation(0, x, 0)
+    }
+    defrel! { fn typed(n: u8) { n == 1 } }
+    let query = run!(|q: u8| fresh!(|untyped| {
+        rust!(typed(q));
+        rust!(typed(untyped));
+        rust!(sameo(q, untyped));
+        rust!(sameo::<u8>(q, q));
+        rust!(Rules.is(1, q));
+        rust!(one(q));
+        rust!(applied(|_, q, _| one(q), untyped));
+        rust!({
+            let q = 1;
+            one(q)
+        });
+    }));
+    assert_eq!(query.to_vec().unwrap(), [1]);
+}
+
+#[test]
 fn a_cast_changes_the_static_type() {
     let number: Term<u8> = term!(1).cast();
     let text: Term<String> = number.clone().cast();

@@ -55,7 +55,7 @@ impl Lowering<'_> {
                 let item = self.term(item, Place::Argument);
                 self.after_evaluations(|this| this.each(item, iterator, span))
             }
-            GoalKind::Rust { code, suspends } => self.rust_goal(code, *suspends, span),
+            GoalKind::Rust { code, span: start, suspends } => self.rust_goal(code, *start, *suspends, span),
         }
     }
 

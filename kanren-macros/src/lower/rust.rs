@@ -1,6 +1,7 @@
 //! Lowering the Rust code that runs during the search.
 
-use proc_macro2::{Delimiter, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use quote::quote;
 
 use super::Lowering;
 use super::control::native;
@@ -8,7 +9,8 @@ use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
-use crate::tokens::{code, grouped, number, with_value};
+use crate::syntax::expression;
+use crate::tokens::{code, grouped, local, number, with_value};
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
@@ -68,9 +70,9 @@ impl Lowering<'_> {
         self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::verdict(|| #test)), span)
     }
 
-    pub(super) fn rust_goal(&mut self, goal: &TokenStream, suspends: bool, span: Span) -> Goal {
+    pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
         let names = self.names_in(goal);
-        let goal = with_arguments_cast(goal, &names);
+        let goal = with_arguments_cast(goal, start, &names);
         let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::goal(|| #goal)), span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
@@ -174,25 +176,46 @@ impl Lowering<'_> {
     }
 }
 
-/// If `code` is a call, casts the logic variables that are whole arguments of it, so that they fit parameters of any
-/// type, as they do in a goal's own calls.
-fn with_arguments_cast(code: &TokenStream, names: &[Name]) -> TokenStream {
+/// `code` as one expression. If it is a call, the logic variables that are whole arguments of it are cast, so that they
+/// fit parameters of any type, as they do in a goal's own calls.
+fn with_arguments_cast(code: &TokenStream, span: Span, names: &[Name]) -> TokenStream {
     let tokens: Vec<TokenTree> = code.clone().into_iter().collect();
-    let is_in_path = |token: &TokenTree| matches!(token, TokenTree::Ident(_)) || token.to_string() == ":";
-    let Some((TokenTree::Group(call), path @ [_, ..])) = tokens.split_last() else { return code.clone() };
-    if call.delimiter() != Delimiter::Parenthesis || !path.iter().all(is_in_path) {
-        return code.clone();
-    }
-    let is_term = |ident: &Ident| names.iter().any(|name| name.projected.is_none() && name.token == *ident);
-    let args: Vec<TokenTree> = call.stream().into_iter().collect();
-    let args = args.split_inclusive(|token| token.to_string() == ",").map(|arg| match arg {
-        [TokenTree::Ident(name), comma @ ..] if is_term(name) && comma.iter().all(|token| token.to_string() == ",") => {
-            code!(@name.span()=> __k::Term::cast(::core::clone::Clone::clone(&#name)) #(#comma)*)
+    let Some((call, callee)) = outermost_call(&tokens) else { return expression(code.clone(), span) };
+    let is_term =
+        |ident: &Ident| names.iter().any(|name| name.projected.is_none() && spelling(&name.token) == spelling(ident));
+    let (args, mut types) = (Vec::from_iter(call.stream()), Vec::new());
+    // A comma between the bars of a closure separates no arguments.
+    let has_closure = args.iter().any(|token| is_punct(token, '|'));
+    let args = args.split_inclusive(|token| is_punct(token, ',')).map(|arg| match arg {
+        [TokenTree::Ident(name), comma @ ..]
+            if is_term(name) && !has_closure && comma.iter().all(|it| is_punct(it, ',')) =>
+        {
+            let ty = local("type", types.len());
+            types.push(ty.clone());
+            code!(@name.span()=> __k::typed(::core::clone::Clone::clone(&#name), #ty) #(#comma)*)
         }
         other => other.iter().cloned().collect(),
     });
     let call = grouped(Delimiter::Parenthesis, call.span(), args.collect());
-    code!(#(#path)* #call)
+    let call = expression(quote!(#(#callee)* #call), span);
+    if types.is_empty() {
+        return call;
+    }
+    // Where the callee is generic, asking for the kind leaves the term without a type.
+    code!(@span=> { #(let #types = __k::of();)* let __goal = #call; #(#types.kind();)* __goal })
+}
+
+/// The arguments of the call that `tokens` are, and all that comes before them.
+fn outermost_call(tokens: &[TokenTree]) -> Option<(&Group, &[TokenTree])> {
+    let [callee @ .., TokenTree::Group(call)] = tokens else { return None };
+    let is_called = callee.last().is_some_and(|last| !matches!(last, TokenTree::Punct(_)) || is_punct(last, '>'));
+    // A statement before the call may give a variable's name to something else.
+    let is_alone = !callee.iter().any(|token| is_punct(token, ';'));
+    (call.delimiter() == Delimiter::Parenthesis && is_called && is_alone).then_some((call, callee))
+}
+
+fn is_punct(token: &TokenTree, wanted: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
 }
 
 /// The Rust code that runs first in `goal`, where that is plain to see.
@@ -209,7 +232,7 @@ fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
     let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
     while let Some(stream) = streams.pop() {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
-        let is = |at: usize, wanted: char| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.as_char() == wanted);
+        let is = |at: usize, wanted: char| tokens.get(at).is_some_and(|token| is_punct(token, wanted));
         let joins =
             |at: usize| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.spacing() == Spacing::Joint);
         for (at, token) in tokens.iter().enumerate() {

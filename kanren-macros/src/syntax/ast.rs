@@ -126,7 +126,9 @@ pub enum GoalKind {
     Integers(super::fd::Expression),
     /// `rust!`, which suspends, or a macro of the user's, which does not.
     Rust {
+        /// As it was written.
         code: TokenStream,
+        span: Span,
         suspends: bool,
     },
 }

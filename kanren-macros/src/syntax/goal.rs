@@ -58,7 +58,7 @@ impl Parser<'_> {
                         format!("`{name}!` is not a goal; it belongs in the Rust code outside"),
                     );
                 }
-                _ => Some(GoalKind::Rust { code: expression(input.since(start), callee.span()), suspends: false }),
+                _ => Some(GoalKind::Rust { code: input.since(start), span: callee.span(), suspends: false }),
             });
         }
         match input.group(Delimiter::Parenthesis) {
@@ -196,7 +196,10 @@ impl Parser<'_> {
             }
             "each" => GoalKind::Each(self.first_term(input, "each!(x, 0..10)")?, rust_code(input, "each!(x, 0..10)")?),
             "fd" => GoalKind::Integers(self.integer_expression(input)?),
-            "rust" => GoalKind::Rust { code: rust_code(input, "rust!(make_goal(x))")?, suspends: true },
+            "rust" => {
+                let span = input.span();
+                GoalKind::Rust { code: bare_rust_code(input, "rust!(make_goal(x))")?, span, suspends: true }
+            }
             _ => return mistake(span, format!("`{name}!` is not a goal")),
         })
     }
@@ -296,9 +299,14 @@ fn lone_term(term: &Term) -> String {
 }
 
 fn rust_code(input: &mut Cursor, usage: &str) -> Parsed<TokenStream> {
+    let span = input.span();
+    bare_rust_code(input, usage).map(|code| expression(code, span))
+}
+
+fn bare_rust_code(input: &mut Cursor, usage: &str) -> Parsed<TokenStream> {
     let (span, code) = (input.span(), input.rest());
     if code.is_empty() {
         return mistake(span, format!("expected a Rust expression, as in `{usage}`"));
     }
-    Ok(expression(code, span))
+    Ok(code)
 }
