@@ -10,7 +10,9 @@ mod support;
 
 mod fragments;
 mod hygiene;
+mod layers;
 mod messages;
 mod shapes;
 mod sizes;
 mod static_types;
+mod traits;

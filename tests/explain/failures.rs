@@ -14,7 +14,10 @@ fn furthest<T>(query: Query<T>) -> Failure {
 
 #[track_caller]
 fn assert_clash(cause: &Cause, left: Term, right: Term) {
-    assert!(matches!(cause, Cause::Clash(one, other) if (one, other) == (&left, &right)), "{cause:?}");
+    assert!(
+        matches!(cause, Cause::Clash { left: one, right: other, .. } if (one, other) == (&left, &right)),
+        "{cause:?}"
+    );
 }
 
 #[track_caller]
@@ -75,7 +78,7 @@ fn a_call_that_no_clause_matches_is_one_failure() {
     assert_eq!(failure.goal().to_string(), "lookupo([], :z, _)");
     let calls: Vec<String> = failure.calls().iter().map(ToString::to_string).collect();
     assert_eq!(calls, ["lookupo([(:b, 2)], :z, _)", "lookupo([(:a, 1), (:b, 2)], :z, _)"]);
-    let Cause::NoClause(clauses) = failure.cause() else { panic!("{failure}") };
+    let Cause::NoClause { clauses, .. } = failure.cause() else { panic!("{failure}") };
     let heads: Vec<&str> = clauses.iter().map(|(clause, _)| clause.source()).collect();
     assert_eq!(heads, ["([(key, value), ..], _, _)", "([(other, _), ..rest], _, _)"]);
     assert_clash(&clauses[0].1, term!([]), term!([(:z, _), ..]));

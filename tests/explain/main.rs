@@ -22,7 +22,7 @@ fn explained<T>(query: Query<T>) -> Explanation {
     let explanation = query.explain();
     let text = explanation.to_string();
     assert!(text.lines().count() <= 24, "{text}");
-    assert_eq!(query.tuned(Tuning { collect_every_step: true, ..Tuning::default() }).explain().to_string(), text);
+    assert_eq!(Tuning { collect_every_step: true, ..Tuning::default() }.apply(&query).explain().to_string(), text);
     explanation
 }
 

@@ -78,7 +78,7 @@ fn facts_are_an_or_that_suspends_once() {
     let expected = shown(program(written_out));
     assert_eq!(shown(program(edge).with_db(&db)), expected);
     for (name, tuning) in tunings() {
-        assert_eq!(shown(program(edge).with_db(&db).tuned(tuning)), expected, "{name}");
+        assert_eq!(shown(tuning.apply(&program(edge).with_db(&db))), expected, "{name}");
     }
 }
 

@@ -101,6 +101,16 @@ fn listing_refuses_a_function_that_only_calls_a_fact_relation() {
 }
 
 #[test]
+fn a_database_lists_one_relation_after_another() {
+    let db = db![edge(1, 2), raining(), edge(0, 1)];
+    let mut facts = (&db).into_iter();
+    assert_eq!((facts.len(), facts.next(), facts.len()), (3, Some(fact!(edge(1, 2))), 2));
+    assert_eq!(format!("{facts:?}"), "[edge(0, 1), raining()]");
+    assert_eq!([db.facts_of(edge).len(), db.facts_of(raining).len(), db.facts_of(other::edge).len()], [2, 1, 0]);
+    assert_eq!(Db::from_iter(db.clone()), db);
+}
+
+#[test]
 fn a_union_keeps_the_order_of_both_and_changes_neither() {
     let (left, right) = (db![edge(1, 2), edge(2, 3)], db![raining(), edge(0, 1), edge(1, 2)]);
     assert_eq!(format!("{:?}", left.union(&right)), "{edge(1, 2), edge(2, 3), edge(0, 1), raining()}");

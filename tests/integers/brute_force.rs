@@ -170,7 +170,7 @@ fn has_exactly_its_solutions(rng: &mut Rng, System { variables, goals, solutions
         rust!(Goal::all(goals))
     });
     let query = match rng.u8(..32) {
-        0..4 => query.tuned(rng.choice(tunings()).unwrap().1),
+        0..4 => rng.choice(tunings()).unwrap().1.apply(&query),
         4..16 => query.depth_first(),
         _ => query,
     };

@@ -196,3 +196,15 @@ fn a_constraint_stays_in_its_branch() {
         ["1", ":a", ":a", ":a"]
     );
 }
+
+#[test]
+fn a_constraint_prints_on_its_own() {
+    let answer = run!(|x, y| {
+        symbolo(x);
+        y != [1, _]
+    })
+    .first()
+    .unwrap()
+    .unwrap();
+    assert_eq!(Vec::from_iter(answer.constraints().iter().map(ToString::to_string)), ["_0 != [1, _]", "symbolo(_0)"]);
+}

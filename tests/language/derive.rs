@@ -220,6 +220,33 @@ fn types_of_one_name_are_different() {
 }
 
 #[test]
+fn types_of_one_path_are_different() {
+    let first = {
+        #[derive(Logic)]
+        struct Twin;
+        term!(Twin)
+    };
+    let second = {
+        #[derive(Logic)]
+        struct Twin;
+        term!(Twin)
+    };
+    assert_eq!(
+        answers(run!(|q| conde!(
+            {
+                first == second;
+                q == 1
+            },
+            {
+                first == first;
+                q == 2
+            }
+        ))),
+        ["2"]
+    );
+}
+
+#[test]
 fn an_open_answer_converts_only_to_a_term() {
     let error = run!(|spot: Point| spot == Point { x: 1, .. }).first().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unbound);

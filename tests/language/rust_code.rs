@@ -55,7 +55,7 @@ fn a_failed_projection_names_its_variable_relation_and_file() {
 #[test]
 fn an_error_waits_for_its_turn_and_ends_the_answers() {
     for (name, tuning) in tunings() {
-        let query = run!(|q| fresh!(|n| { membero(n, [1, :a, 3]); doubleo(n, q) })).tuned(tuning);
+        let query = tuning.apply(&run!(|q| fresh!(|n| { membero(n, [1, :a, 3]); doubleo(n, q) })));
         let seen: Vec<_> = query.iter().map(|answer| answer.map(|a| a.to_string()).map_err(|e| e.kind())).collect();
         assert_eq!(seen, [Ok("2".to_owned()), Err(ErrorKind::Conversion)], "{name}");
     }
@@ -94,7 +94,7 @@ fn noting_queries(log: &Log) -> Vec<Query<i64>> {
 fn rust_code_does_not_run_before_its_turn() {
     let log = Log::default();
     for (index, query) in noting_queries(&log).into_iter().enumerate() {
-        let tuned = tunings().into_iter().map(|(_, tuning)| query.clone().tuned(tuning));
+        let tuned = tunings().into_iter().map(|(_, tuning)| tuning.apply(&query));
         for query in tuned.chain([query.clone(), query.clone().depth_first()]) {
             let mut answers = query.iter();
             assert_eq!(log.take(), [0; 0], "query {index} ran before it was read");
@@ -123,7 +123,7 @@ fn side_effects_come_in_the_order_of_the_plain_search() {
     let expected = (shown(query.clone()), log.take());
     assert_eq!(expected.1.len(), 6);
     for (name, tuning) in tunings() {
-        assert_eq!((shown(query.clone().tuned(tuning)), log.take()), expected, "{name}");
+        assert_eq!((shown(tuning.apply(&query)), log.take()), expected, "{name}");
     }
 }
 

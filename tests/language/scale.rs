@@ -227,3 +227,16 @@ fn two_deep_branches_that_call_rust_take_turns_in_linear_time() {
     let query = run!(|q: Vec<i64>| conde!(copyo(items, q), copyo(items, q)));
     assert_eq!(query.to_vec().unwrap(), [items.clone(), items]);
 }
+
+#[test]
+fn queries_with_new_text_leave_nothing_behind() {
+    let ask = |n: usize| {
+        let (text, symbol) = (format!("a string that is new, number {n}"), Term::symbol(&format!("a new symbol, {n}")));
+        let query =
+            run!(|q: String| { membero((symbol, q), [(:other, "x"), (symbol, text)]); pred!(|q: String| q.len() > 1) });
+        assert_eq!(query.to_vec().unwrap(), [text]);
+    };
+    ask(0);
+    let used = allocation_counter::measure(|| (1..2000).for_each(ask));
+    assert!(used.bytes_total > 0 && used.bytes_current == 0, "{used:?}");
+}

@@ -35,7 +35,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     for (search, query) in [("interleaved", query.clone()), ("depth-first", query.clone().depth_first())] {
         let answers = run(search, &query, &expected)?;
         for &(name, tuning) in &tunings {
-            let tuned = run(&format!("{search}, {name}"), &query.clone().tuned(tuning), &expected)?;
+            let tuned = run(&format!("{search}, {name}"), &tuning.apply(&query), &expected)?;
             if tuned != answers {
                 return Err(format!("{search}, {name}: the order is {tuned:?} and not {answers:?}"));
             }
@@ -43,7 +43,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     }
     run("parallel", &query.clone().parallel(), &expected)?;
     for (name, tuning) in tunings {
-        run(&format!("parallel, {name}"), &query.clone().parallel().tuned(tuning), &expected)?;
+        run(&format!("parallel, {name}"), &tuning.apply(&query).parallel(), &expected)?;
     }
     explains(&query, &expected)?;
     Ok(expected.len())

@@ -24,7 +24,7 @@ pub fn agrees_with_reference(seed: u64, program: &Program, query: &Query) -> usi
 /// The reference is too slow for runs in which branches get far ahead, so there the engine's plain search stands in.
 pub fn agrees_with_plain_search(seed: u64, program: &Program, query: &Query) -> usize {
     const MOST_ANSWERS: usize = 200;
-    let plain = query.clone().tuned(Tuning { run_ahead: Some(0), ..Tuning::default() });
+    let plain = Tuning { run_ahead: Some(0), ..Tuning::default() }.apply(query);
     let found: Vec<_> = plain.max_steps(3_000).max_memory(1 << 20).iter().take(MOST_ANSWERS).collect();
     let expected: Vec<String> = found.iter().flatten().map(Answer::to_string).collect();
     let ended = found.len() < MOST_ANSWERS && found.iter().all(Result::is_ok);
@@ -55,7 +55,7 @@ fn same_under_every_setting(query: &Query, expected: &[String], ended: bool) -> 
     };
     same("the default", read(query, expected.len(), ended))?;
     for (setting, tuning) in tunings() {
-        same(setting, read(&query.clone().tuned(tuning), expected.len(), ended))?;
+        same(setting, read(&tuning.apply(query), expected.len(), ended))?;
     }
     if ended {
         // A search runs further ahead when it knows that every answer is wanted.
@@ -69,7 +69,7 @@ fn same_under_every_setting(query: &Query, expected: &[String], ended: bool) -> 
 fn same_in_parallel(query: &Query, expected: &[String]) -> Result<(), String> {
     let restless = Tuning { collect_every_step: true, ..Tuning::default() };
     let (mut answers, mut expected) =
-        (read(&query.clone().parallel().tuned(restless), expected.len(), true), expected.to_vec());
+        (read(&restless.apply(query).parallel(), expected.len(), true), expected.to_vec());
     answers.sort();
     expected.sort();
     if answers == expected { Ok(()) } else { Err(format!("`parallel` gives {answers:#?}, not {expected:#?}")) }

@@ -29,13 +29,13 @@ pub fn shown(query: Query<Answer>) -> Vec<String> {
 pub fn answers(query: Query<Answer>) -> Vec<String> {
     let (mut interleaved, mut depth_first) = (shown(query.clone()), shown(query.clone().depth_first()));
     for (name, tuning) in tunings() {
-        assert_eq!(shown(query.clone().tuned(tuning)), interleaved, "{name}");
+        assert_eq!(shown(tuning.apply(&query)), interleaved, "{name}");
     }
     interleaved.sort();
     depth_first.sort();
     assert_eq!(depth_first, interleaved, "depth-first");
     let restless = Tuning { collect_every_step: true, ..Tuning::default() };
-    let mut parallel = shown(query.parallel().tuned(restless));
+    let mut parallel = shown(restless.apply(&query).parallel());
     parallel.sort();
     assert_eq!(parallel, interleaved, "parallel");
     interleaved

@@ -108,7 +108,7 @@ fn the_body_runs_once_for_each_call_and_run() {
 fn the_body_waits_for_the_calls_turn() {
     let query = run!(|q| conde!(fresh!(|l| { lengtho(l, 50); too_early(q) }), membero(q, [:first])));
     for (_, tuning) in tunings() {
-        assert_eq!(query.clone().tuned(tuning).first().unwrap().unwrap().to_string(), ":first");
+        assert_eq!(tuning.apply(&query).first().unwrap().unwrap().to_string(), ":first");
     }
     assert_eq!(EARLY_RUNS.load(Relaxed), 0);
 }

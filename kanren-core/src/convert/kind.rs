@@ -7,6 +7,11 @@ use super::ToTerm;
 use crate::term::{Any, Symbol, Term};
 
 /// The one Rust type that stands for all those that convert to the same terms.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the `Kind` of a type",
+    label = "this is not a kind",
+    note = "use the `Kind` of what the value converts as, such as `i64` or `String`, or `kanren_core::Any`"
+)]
 pub trait Kind: ToTerm<Kind = Self> + Meets<Self, Both = Self> + Meets<Any, Both = Self> + Sized {}
 
 /// Holds when a term of this kind may unify with one of the kind `Other`.

@@ -21,7 +21,8 @@ use nesting::{Nesting, Outcome};
 )]
 pub trait ToTerm {
     /// The type that this one counts as when the macros check types: `i64` for every integer, `String` for text,
-    /// `Vec<_>` for every list. [`Any`](crate::Any) goes with everything.
+    /// `Vec<_>` for every list. It must be the `Kind` of a type that the library or the derive implements this trait
+    /// for, or [`Any`](crate::Any), which goes with everything.
     type Kind: Kind;
 
     /// The value as a term.

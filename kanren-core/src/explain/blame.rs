@@ -51,7 +51,7 @@ impl Context {
                     mismatch
                 });
                 let mismatches = mismatches.collect();
-                (goal.instance(search, viewer), Cause::NoClause(mismatches))
+                (goal.instance(search, viewer), Cause::NoClause { clauses: mismatches })
             });
         }
         false

@@ -84,7 +84,7 @@ impl Posted {
         let attempt = search.attempt(true);
         let cause = self.first_clash(search, viewer, left, right);
         search.retract(attempt);
-        cause.unwrap_or_else(|| Cause::Clash(viewer.view(search, left), viewer.view(search, right)))
+        cause.unwrap_or_else(|| Cause::Clash { left: viewer.view(search, left), right: viewer.view(search, right) })
     }
 
     /// Unifies one part at a time, up to the one that fails.
@@ -99,7 +99,7 @@ impl Posted {
                 return Some(match (left.is_var(), right.is_var()) {
                     (true, _) => self.refusal(search, viewer, left, right),
                     (_, true) => self.refusal(search, viewer, right, left),
-                    _ => Cause::Clash(viewer.view(search, left), viewer.view(search, right)),
+                    _ => Cause::Clash { left: viewer.view(search, left), right: viewer.view(search, right) },
                 });
             } else {
                 search.unify(left, right);
@@ -111,7 +111,7 @@ impl Posted {
     /// Why the unbound `var` cannot be `value`.
     fn refusal(self, search: &mut Search, viewer: &mut Viewer, var: Word, value: Word) -> Cause {
         if !search.is_free_of(value, var) {
-            return Cause::Cycle(viewer.view(search, var), viewer.view(search, value));
+            return Cause::Cycle { variable: viewer.view(search, var), term: viewer.view(search, value) };
         }
         let mut suspects = self.on(search, &[var, value]);
         let objects = |entry: &&Entry| {

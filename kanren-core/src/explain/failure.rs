@@ -65,10 +65,22 @@ impl Calls {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Cause {
-    /// Unification met these two parts, which differ.
-    Clash(Term, Term),
-    /// Unification would have put this variable inside its own value, the second term.
-    Cycle(Term, Term),
+    /// Unification met two parts that differ.
+    #[non_exhaustive]
+    Clash {
+        /// The part of the left side, or of the argument.
+        left: Term,
+        /// The part of the right side, or of the pattern.
+        right: Term,
+    },
+    /// Unification would have put a variable inside its own value.
+    #[non_exhaustive]
+    Cycle {
+        /// The variable.
+        variable: Term,
+        /// The value, which holds it.
+        term: Term,
+    },
     /// The sides of `!=` are equal.
     Equal,
     /// Unification gave a variable a value that a constraint rules out.
@@ -80,8 +92,12 @@ pub enum Cause {
         /// ran hundreds of constraints ago is missing.
         goals: Vec<Instance>,
     },
-    /// The patterns of no clause match. Each clause comes with the reason.
-    NoClause(Vec<(Instance, Cause)>),
+    /// The patterns of no clause match.
+    #[non_exhaustive]
+    NoClause {
+        /// Each clause, with the reason.
+        clauses: Vec<(Instance, Cause)>,
+    },
     /// No fact of the database matches.
     #[non_exhaustive]
     NoFact {

@@ -51,7 +51,7 @@ use crate::term::Error;
 ///
 /// let failure = &explanation.failures()[0];
 /// assert_eq!(failure.goal().source(), "q == :red");
-/// assert!(matches!(failure.cause(), Cause::Clash(left, right) if *left == term!(:blue) && *right == term!(:red)));
+/// assert!(matches!(failure.cause(), Cause::Clash { left, .. } if *left == term!(:blue)));
 /// assert!(explanation.to_string().contains("but :blue is not :red"));
 /// ```
 #[derive(Clone, Debug)]

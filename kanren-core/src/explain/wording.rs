@@ -70,11 +70,11 @@ pub(super) fn reason(printer: &mut Printer, goal: &Instance, cause: &Cause) -> S
         printer.terms(&[one.clone(), other.clone()], GOAL_WIDTH).try_into().expect("two terms have two texts")
     };
     match cause {
-        Cause::Clash(left, right) => {
+        Cause::Clash { left, right } => {
             let [one, other] = pair(left, right);
             format!("{one} is not {other}{}", hint(left, right).map(|hint| format!(" ({hint})")).unwrap_or_default())
         }
-        Cause::Cycle(variable, term) => {
+        Cause::Cycle { variable, term } => {
             let [variable, term] = pair(variable, term);
             format!("{variable} cannot be {term}, which contains it")
         }
@@ -90,8 +90,8 @@ pub(super) fn reason(printer: &mut Printer, goal: &Instance, cause: &Cause) -> S
                 _ => format!("{value} is ruled out by these constraints:"),
             }
         }
-        Cause::NoClause(clauses) if clauses.is_empty() => "it has no alternatives".to_owned(),
-        Cause::NoClause(_) => "no clause matches".to_owned(),
+        Cause::NoClause { clauses } if clauses.is_empty() => "it has no alternatives".to_owned(),
+        Cause::NoClause { .. } => "no clause matches".to_owned(),
         Cause::NoFact { nearest, .. } if nearest.is_empty() => {
             format!("the database has no `{}` facts at all", goal.relation().unwrap_or_default())
         }
@@ -137,7 +137,7 @@ fn evidence(printer: &mut Printer, goal: &Instance, cause: &Cause) -> Vec<String
             let row = |goal: &Instance| [clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.place)];
             table(&goals.iter().map(row).collect::<Vec<_>>())
         }
-        Cause::NoClause(clauses) => {
+        Cause::NoClause { clauses } => {
             let row = |(clause, cause): &(Instance, Cause)| {
                 let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
                 [patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]

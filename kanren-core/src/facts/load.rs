@@ -45,7 +45,7 @@ impl Db {
         let (relation, mut loaded) = (body_of(&relation), self.clone());
         let read = |record: Result<Record, E>| -> Result<Fact, Cause> {
             let fact = Fact::new(relation, spread(relation, record.map_err(Into::into)?.to_term()?)?)?;
-            for ((check, term), column) in R::CHECKS.iter().zip(fact.terms()).zip(relation.site.variables) {
+            for ((check, term), column) in R::__CHECKS.iter().zip(fact.terms()).zip(relation.site.variables) {
                 check(term).map_err(|error| error.about(column))?;
             }
             Ok(fact)

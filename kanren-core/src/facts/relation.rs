@@ -16,12 +16,14 @@ use crate::term::{Any, Error, Repr, Term};
 )]
 pub trait FactRelation<Columns>: Sealed<Columns> {}
 
+/// Its items are in scope wherever [`FactRelation`] is a bound, hence their names.
+#[doc(hidden)]
 pub trait Sealed<Columns> {
     /// For each column, what tells whether a term is of its type.
-    const CHECKS: &'static [Check];
+    const __CHECKS: &'static [Check];
 
     /// Calls the function on 0, 1, 2 and so on.
-    fn probe(&self) -> Goal;
+    fn __probe(&self) -> Goal;
 }
 
 type Check = fn(&Term) -> Result<(), Error>;
@@ -40,9 +42,9 @@ macro_rules! functions {
         impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> FactRelation<($($column,)*)> for R {}
 
         impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> Sealed<($($column,)*)> for R {
-            const CHECKS: &'static [Check] = &[$(check::<$column>),*];
+            const __CHECKS: &'static [Check] = &[$(check::<$column>),*];
 
-            fn probe(&self) -> Goal {
+            fn __probe(&self) -> Goal {
                 self($(number($at).cast()),*)
             }
         }
@@ -58,11 +60,11 @@ functions!(; A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 
 /// The relation that `function` is.
 #[track_caller]
 pub(super) fn body_of<Columns, R: FactRelation<Columns>>(function: &R) -> &'static Body {
-    let probed = match fact(function.probe()) {
+    let probed = match fact(function.__probe()) {
         Ok(probed) => probed,
         Err(error) => panic!("{error}"),
     };
-    let (name, unchanged) = (probed.name(), probed.terms.iter().cloned().eq((0..R::CHECKS.len()).map(number)));
+    let (name, unchanged) = (probed.name(), probed.terms.iter().cloned().eq((0..R::__CHECKS.len()).map(number)));
     assert!(unchanged, "this function calls `{name}` with other arguments than its own; pass `{name}` itself");
     probed.relation
 }

@@ -6,6 +6,7 @@ mod columns;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod run;
+mod tuning;
 
 use std::fmt;
 use std::time::Duration;
@@ -15,8 +16,8 @@ pub use answers::Answers;
 pub use columns::Columns;
 use columns::Values;
 use run::Strategy;
-pub use run::Tuning;
 pub(crate) use run::{Request, Run};
+pub use tuning::Tuning;
 
 use crate::constraints::Snapshot;
 use crate::facts::Db;
@@ -137,12 +138,6 @@ impl<T> Query<T> {
     /// An answer as the type that the query asks for.
     pub(crate) fn convert(&self, snapshot: Snapshot) -> Result<T, Error> {
         (self.read)(Columns { values: Values::Whole(snapshot), site: self.request.site })
-    }
-
-    #[doc(hidden)]
-    pub fn tuned(mut self, tuning: Tuning) -> Self {
-        self.request.tuning = tuning;
-        self
     }
 }
 

@@ -1,5 +1,6 @@
 //! Setting a search up and taking answers from it.
 
+use super::Tuning;
 use super::columns::Values;
 use crate::constraints::{self, Snapshot};
 use crate::facts::{Db, RunDb};
@@ -8,17 +9,6 @@ use crate::interpret::{self, Unobserved};
 use crate::machine::{Key, Limits, Machine, Word};
 use crate::search::{Goal, Pace, Search, Step};
 use crate::term::{Error, Site};
-
-/// Switches for tests. No setting changes the answers or their order.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Tuning {
-    /// How many steps a branch may run ahead; zero is the book's plain search.
-    pub run_ahead: Option<u64>,
-    /// Runs the collector between all steps, and splits a parallel search every few.
-    pub collect_every_step: bool,
-    /// Interprets each body as it was written, which switches off all that the macros optimise.
-    pub interpreted: bool,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Strategy {

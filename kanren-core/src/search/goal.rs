@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::outline::Outline;
@@ -206,6 +207,10 @@ impl Drop for CloseQueue<'_> {
         self.0.take();
     }
 }
+
+// Users' code gets a clone of its captures each time that it runs, so a panic leaves a goal as it was.
+impl UnwindSafe for Goal {}
+impl RefUnwindSafe for Goal {}
 
 impl fmt::Debug for Goal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,23 @@
+//! Switches for tests.
+
+use super::Query;
+
+/// No setting changes the answers or their order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// How many steps a branch may run ahead; zero is the book's plain search.
+    pub run_ahead: Option<u64>,
+    /// Runs the collector between all steps, and splits a parallel search every few.
+    pub collect_every_step: bool,
+    /// Interprets each body as it was written, which switches off all that the macros optimise.
+    pub interpreted: bool,
+}
+
+impl Tuning {
+    /// `query` under these settings.
+    pub fn apply<T>(self, query: &Query<T>) -> Query<T> {
+        let mut query = query.clone();
+        query.request.tuning = self;
+        query
+    }
+}
