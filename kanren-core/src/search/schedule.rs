@@ -94,9 +94,8 @@ impl Search {
             } else {
                 delay = level.delay + self.delay;
                 self.tree.path.pop();
-                if !self.pace.depth_first && self.machine.clock >= self.tree.budget_at(self.tree.path.len()).until
-                    || self.tree.barrier() == branch.frame
-                {
+                debug_assert!(self.tree.barrier() != branch.frame, "a branch passes the inner barrier first");
+                if !self.pace.depth_first && self.machine.clock >= self.tree.budget_at(self.tree.path.len()).until {
                     return self.schedule(Stream::of(branch).after(delay), false);
                 }
             }

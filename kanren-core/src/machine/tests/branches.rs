@@ -34,7 +34,7 @@ impl World {
         match (self.rng.u8(..8), held) {
             (3.., Some(held)) => held.clone(),
             (0, _) => {
-                let value = self.rng.i64(0..2);
+                let value = self.rng.i64(-1..=0);
                 (Word::small(value), Tree::Int(value))
             }
             _ => {

@@ -16,9 +16,8 @@ fn exactly_the_cells_that_are_reached_stay() {
     // Compounds of each width lie across the marker's words in every way.
     for width in [1, 2, 63, 64, 65, MAX_ARITY] {
         let (mut machine, mut kept) = (machine(), Word::NIL);
-        for garbage in 0..70 {
-            numbers(&mut machine, garbage % 3, Word::NIL);
-            machine.var();
+        for _ in 0..70 {
+            (0..1 + width % 2).for_each(|_| _ = machine.var());
             let fields = Vec::from_iter((1..width as i64).map(Word::small).chain([kept]));
             kept = machine.compound_of(Key::tuple(width), &fields);
         }

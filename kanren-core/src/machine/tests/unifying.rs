@@ -89,6 +89,7 @@ fn a_failure_leaves_no_work_for_the_next_unification() {
     let attempt = machine.attempt(true);
     assert!(!machine.unify(left, right) && machine.retract(attempt));
     assert!(machine.unify(other, Word::NIL));
+    assert_eq!(machine.watchers(watched).count(), 1);
 }
 
 #[test]
@@ -168,6 +169,16 @@ fn a_step_limit_stops_work_on_one_large_term() {
         assert!(machine.clock.abs_diff(max_steps.min(1000)) < 50, "{} steps", machine.clock);
         assert_eq!(machine.retract(attempt), max_steps > 1000);
     }
+}
+
+#[test]
+fn a_wide_term_takes_steps_by_its_size() {
+    let mut machine = machine();
+    let [left, right] = [(); 2].map(|()| {
+        let fields: [Word; 250] = std::array::from_fn(|_| leftward(&mut machine, 1, Word::NIL));
+        machine.tuple(fields)
+    });
+    assert!(machine.unify(left, right) && machine.clock <= 250 / 8, "{} steps", machine.clock);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::program::Node::{self, And, Call, Fail, Guard, Mark, Or, Raise, Show, Suspend};
+use super::program::Node::{self, And, Call, Fail, Guard, Litter, Mark, Or, Raise, Show, Suspend};
 use super::program::{Event, Run};
 use crate::machine::Limits;
 use crate::search::{Pace, Step};
@@ -134,6 +134,16 @@ fn a_guard_holds_the_pace_down_only_for_a_while() {
 }
 
 #[test]
+fn a_guard_that_is_lifted_gives_the_burst_back() {
+    let burst = |main| {
+        let mut run = start(main, exhaustive, Limits::default());
+        assert!(run.advance());
+        run.search.burst
+    };
+    assert_eq!(burst(once(Mark(0))), burst(Mark(0)));
+}
+
+#[test]
 fn a_cut_frees_the_forks_under_it() {
     let mut run = start(once(or(BUSH, after(200, Mark(0)))), plain, Limits::default());
     assert!(run.advance() && run.search.tree.bytes() > 0);
@@ -147,9 +157,32 @@ fn branches_count_as_memory_and_finished_work_does_not() {
     let mut run = Run::new(&busy_loop, lazy(&limits), limits.clone(), false);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::StepLimit);
 
-    let mut run = start(BUSH, plain, limits);
+    // Collecting at every step, it stops as soon as the heap and the forks together pass half the limit.
+    let bush = [or(Call(0), Call(0))].map(Arc::new);
+    let mut run = Run::new(&bush, plain(&limits), Limits { max_memory: 16 << 10, ..limits }, true);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::MemoryLimit);
-    assert!(run.search.bytes_in_use() + run.search.tree.bytes() < 96 << 10);
+    let live = run.search.bytes_in_use() + run.search.tree.bytes() + size_of_val(&run.search.codes[..]);
+    assert!(live.abs_diff(8 << 10) < 256, "{live} bytes are live");
+}
+
+#[test]
+fn garbage_is_collected_when_there_is_much_of_it_and_not_before() {
+    // Each step is so long that the limits are looked at inside it.
+    let limits = Limits { max_memory: 256 << 10, ..steps(50_000) };
+    let mut run = Run::new(&[and(Litter(5000), Call(0)).into()], exhaustive(&limits), limits, false);
+    assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::StepLimit);
+
+    let mut run = start(or(and(Litter(10_000), BUSH), BUSH), plain, steps(2000));
+    assert!(!run.advance() && run.search.cells().len() > 10_000);
+}
+
+#[test]
+fn a_lone_branch_is_seldom_paused() {
+    for pace in [lazy, exhaustive, |_: &Limits| Pace::DEPTH_FIRST] {
+        let mut run = start(LOOP, |_| pace(&Limits::default()), steps(2000));
+        // Each pause makes a frame, and the loop makes none.
+        assert!(!run.advance() && run.search.codes.len() < 50, "{} frames", run.search.codes.len());
+    }
 }
 
 #[test]
@@ -187,4 +220,15 @@ fn a_search_in_slices_stops_at_each_end_and_gives_the_same_answers() {
     }
     assert_eq!(answers, 1 << 10);
     assert!(end > 2000 && search.clock <= end);
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn a_slice_may_end_before_a_step_that_has_no_arguments() {
+    fn spin(search: &mut crate::search::Search) -> Step {
+        search.jump(spin, [])
+    }
+    let mut search = Run::new(&[Fail.into()], plain(&Limits::default()), Limits::default(), true).search;
+    let first = search.jump(spin, []);
+    assert!(matches!(search.run_until(first, 5), Ok(crate::search::Slice::Interrupted(_))));
 }

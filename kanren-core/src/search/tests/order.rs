@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::program::{Event, Node, Run};
+use super::program::{Event, Node, Run, marked};
 use super::streams;
 use crate::machine::Limits;
 use crate::search::Pace;
 
 const PROGRAMS: usize = 3;
 
-fn random(rng: &mut Rng, depth: u32) -> Arc<Node> {
+/// Of every 40 leaves, about `failures` fail. How long it takes to fail shows only where many do.
+fn random(rng: &mut Rng, depth: u32, failures: u8) -> Arc<Node> {
     let kind = if depth == 0 { rng.u8(..40) } else { rng.u8(30..100) };
     let (number, mark) = (rng.usize(..PROGRAMS), rng.u8(..));
-    let mut part = || random(rng, depth - 1);
+    let mut part = || random(rng, depth - 1, failures);
     Arc::new(match kind {
         0 if mark < 64 => Node::Raise,
-        0..7 => Node::Fail,
-        7..12 => Node::Show,
-        12..15 => Node::Wake(mark),
+        _ if kind < failures => Node::Fail,
+        ..12 => Node::Show,
+        12..15 => Node::Wake(mark, mark % 4 != 0),
         15..32 => Node::Mark(mark),
         32..40 => Node::Call(number),
         40..56 => Node::Suspend(1 + u64::from(mark % 4), part()),
@@ -30,6 +31,30 @@ fn random(rng: &mut Rng, depth: u32) -> Arc<Node> {
     })
 }
 
+/// A tree of forks whose leaves all fail, after various numbers of suspensions.
+fn barren(rng: &mut Rng, depth: u32) -> Arc<Node> {
+    let inner = if depth == 0 { Node::Fail } else { Node::Or(barren(rng, depth - 1), barren(rng, depth - 1)) };
+    Node::Suspend(rng.u64(..3) * rng.u64(..3), inner.into()).into()
+}
+
+#[test]
+fn a_tree_that_fails_takes_as_long_as_its_stream() {
+    for seed in 0..100 {
+        // The second program is a clock, which answers at each of its turns.
+        let waiting = Node::Then(barren(&mut Rng::with_seed(seed), 3), Node::Mark(1).into());
+        let programs =
+            [Node::Or(waiting.into(), Node::Call(1).into()), Node::Or(Node::Mark(2).into(), Node::Call(1).into())]
+                .map(Arc::new);
+        let mut expected = streams::events(&programs, true, 200);
+        expected.truncate(1 + expected.iter().position(|&event| event == Event::Answer(marked(0, 1))).unwrap());
+        for allowance in [0, 3, 5, 9, 20, 1000] {
+            let mut run = Run::new(&programs, Pace::fixed(allowance), Limits::default(), false);
+            assert!(expected.iter().all(|_| run.advance()));
+            assert_eq!(run.events(), expected, "seed {seed}, allowance {allowance}");
+        }
+    }
+}
+
 #[test]
 fn events_come_in_the_order_of_the_streams() {
     let limits = Limits { max_steps: 30_000, ..Limits::default() };
@@ -38,7 +63,7 @@ fn events_come_in_the_order_of_the_streams() {
     let mut compared = 0;
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
-        let programs = Vec::from_iter((0..PROGRAMS).map(|_| random(rng, 5)));
+        let programs = Vec::from_iter((0..PROGRAMS).map(|_| random(rng, 5, if seed % 2 == 0 { 7 } else { 24 })));
         for (at, &(pace, collects)) in paces.iter().enumerate() {
             let mut expected = streams::events(&programs, !pace.depth_first, if collects { 15 } else { 80 });
             // The engine returns only with an answer or at its end.

@@ -11,8 +11,10 @@ pub enum Node {
     Fail,
     /// Succeeds, and adds to the branch's trail.
     Mark(u8),
-    /// As `Mark`, but as a goal that was woken, which runs before the next step.
-    Wake(u8),
+    /// Wakes a goal that marks, which runs before the next step. Then holds or fails.
+    Wake(u8, bool),
+    /// Succeeds, after a long step that makes this many cells of garbage.
+    Litter(usize),
     /// Shows the trail when the branch has its turn, as Rust code would.
     Show,
     Raise,
@@ -114,12 +116,16 @@ fn step(search: &mut Search) -> Step {
             search.set(slot, Word::small(marked(trail, mark)));
             Step::Succeed
         }
-        &Node::Wake(mark) => {
+        &Node::Wake(mark, holds) => {
             let args = arguments(search, state, &Arc::new(Node::Mark(mark)));
             let goal = search.closure(step, args);
             search.ready.push(goal);
             search.alarm = 0;
-            Step::Succeed
+            Step::when(holds)
+        }
+        &Node::Litter(cells) => {
+            (0..cells).for_each(|_| _ = search.var());
+            Step::when(search.charge(cells))
         }
         Node::Show if !search.has_turn() => Step::AwaitTurn,
         Node::Show => {
@@ -142,6 +148,11 @@ fn step(search: &mut Search) -> Step {
         }
         // As compiled code does it: the fork runs this step again, with an arm left.
         Node::Or(_, right) if search.arms() != 0 => go_on(search, state, right),
+        Node::Or(left, right) if trail % 2 == 1 => {
+            let args = arguments(search, state, right);
+            search.or_else(step, args);
+            go_on(search, state, left)
+        }
         Node::Or(left, _) => {
             let attempt = search.attempt(true);
             search.fork(attempt, 2, [state, node]);

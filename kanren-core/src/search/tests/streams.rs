@@ -58,8 +58,9 @@ impl Meaning {
     fn of(&self, node: &Arc<Node>, trail: Trail) -> Stream {
         let (this, node) = (self.clone(), node.clone());
         Box::new(move || match &*node {
-            Node::Fail => Item::End,
-            Node::Mark(mark) | Node::Wake(mark) => Item::Answer(marked(trail, *mark), empty()),
+            Node::Fail | Node::Wake(_, false) => Item::End,
+            Node::Litter(_) => Item::Answer(trail, empty()),
+            Node::Mark(mark) | Node::Wake(mark, true) => Item::Answer(marked(trail, *mark), empty()),
             Node::Show => Item::Effect(Event::Shown(trail), Box::new(move || Item::Answer(trail, empty()))),
             Node::Raise => Item::Effect(Event::Raised, empty()),
             Node::Suspend(times, next) => {
