@@ -55,6 +55,27 @@ fn a_tree_that_fails_takes_as_long_as_its_stream() {
     }
 }
 
+/// Only And and Or, with suspensions so short that answers are often parked just behind a branch that fails.
+fn tight(rng: &mut Rng, depth: u32) -> Arc<Node> {
+    let inner = match if depth == 0 { rng.u8(..3) } else { rng.u8(3..6) } {
+        0 => Node::Fail,
+        1 | 2 => Node::Mark(rng.u8(..)),
+        3 => Node::And(tight(rng, depth - 1), tight(rng, depth - 1)),
+        _ => Node::Or(tight(rng, depth - 1), tight(rng, depth - 1)),
+    };
+    Node::Suspend(rng.u64(..2), inner.into()).into()
+}
+
+#[test]
+fn an_answer_passes_the_forks_around_it_one_by_one() {
+    for seed in 0..600 {
+        let programs = [tight(&mut Rng::with_seed(seed), 4)];
+        let mut run = Run::new(&programs, Pace::fixed(1000), Limits::default(), false);
+        while run.advance() {}
+        assert_eq!(run.events(), streams::events(&programs, true, usize::MAX), "seed {seed}");
+    }
+}
+
 #[test]
 fn events_come_in_the_order_of_the_streams() {
     let limits = Limits { max_steps: 30_000, ..Limits::default() };
