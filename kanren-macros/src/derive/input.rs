@@ -2,9 +2,11 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Type, WherePredicate};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
+use crate::syntax::is_unfinished;
 use crate::tokens::code;
 
 /// The most fields of one struct or variant.
@@ -124,6 +126,9 @@ impl Case {
     fn new(name: &Ident, path: TokenStream, fields: &Fields, diagnostics: &mut Diagnostics) -> Result<Self, Mistake> {
         if fields.len() > MAX_FIELDS {
             return mistake(name.span(), format!("a term has at most {MAX_FIELDS} fields; group some in a struct"));
+        }
+        if let Some(field) = fields.iter().find(|field| is_unfinished(&field.ty.to_token_stream())) {
+            return mistake(field.ty.span(), "this type ends in `+`; remove it");
         }
         fields.iter().for_each(|field| refuse_options(&field.attrs, "field", diagnostics));
         Ok(Self {

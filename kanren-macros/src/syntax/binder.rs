@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream};
 
 use super::ast::{Binding, spelling};
-use super::embedded::{is_name, rust_syntax};
+use super::embedded::{is_name, is_unfinished, rust_syntax};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
@@ -98,9 +98,7 @@ fn ty(input: &mut Cursor) -> Parsed<TokenStream> {
     input.skip_balanced(|input| input.at(",") || input.at("|"));
     let tokens = input.since(start);
     match rust_syntax(<syn::Type as syn::parse::Parse>::parse, &tokens) {
-        Some(syn::Type::Infer(_)) | None => {
-            mistake(span, "expected a Rust type, then `,`; or leave the `:` off for a variable that takes anything")
-        }
-        Some(_) => Ok(tokens),
+        Some(ty) if !matches!(ty, syn::Type::Infer(_)) && !is_unfinished(&tokens) => Ok(tokens),
+        _ => mistake(span, "expected a Rust type, then `,`; or leave the `:` off for a variable that takes anything"),
     }
 }

@@ -29,6 +29,14 @@ pub fn rust_syntax<P: syn::parse::Parser>(parser: P, tokens: &TokenStream) -> Op
     all_tokens(tokens).nth(MAX_TOKENS).is_none().then(|| parser.parse2(tokens.clone()).ok())?
 }
 
+/// Whether a type ends in `+`. Rust allows that, but not where generated code puts it: in `<Type as Trait>`.
+pub fn is_unfinished(ty: &TokenStream) -> bool {
+    match ty.clone().into_iter().last() {
+        Some(TokenTree::Group(group)) => group.delimiter() == Delimiter::None && is_unfinished(&group.stream()),
+        last => matches!(last, Some(TokenTree::Punct(punct)) if punct.as_char() == '+'),
+    }
+}
+
 /// Whether the identifier can name a variable, a field or a relation.
 pub fn is_name(ident: &Ident) -> bool {
     ident != "$crate" && syn::parse2::<Ident>(ident.to_token_stream()).is_ok()

@@ -30,6 +30,24 @@ fn bounds_stay_rust_wherever_they_name_the_type_or_a_parameter() {
 }
 
 #[test]
+fn a_type_that_runs_on_into_what_follows_is_refused_wherever_it_is_written() {
+    let places = [
+        ("run", "|q: @| q == 1"),
+        ("all", "fresh!(|x: @| x == 1)"),
+        ("all", "pred!(|x: @| true)"),
+        ("defrel", "fn f(x: @) { x == 1 }"),
+        ("db_rel", "edge(from: @)"),
+        ("derive", "struct S(@);"),
+        ("derive", "enum E<T> { A { a: T, b: @ } }"),
+    ];
+    let types = [("Vec<u8> +", true), ("dyn Tr +", true), ("impl Tr + 'static +", true), ("Box<dyn Tr +>", false)];
+    for ((name, place), (ty, is_refused)) in places.iter().flat_map(|place| types.map(|ty| (place, ty))) {
+        let code = Mutant::new(name, place.replace('@', ty).parse().unwrap()).check();
+        assert_eq!(has_error(&code), is_refused, "{ty} in {place}");
+    }
+}
+
+#[test]
 fn any_tokens_give_rust_code_or_an_error() {
     let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 600);
     for _ in 0..count {

@@ -43,7 +43,8 @@ pub const PROGRAMS: &[(&str, &str)] = &[
 
 /// Tokens that the programs lack.
 const STRAYS: &str = "= =/= :- -> ... @ ? 'a & * ! $ ~ ^ % || && . self super crate mut move fn let if in as unsafe union \
-    async true r#fn é _ __0 0 255 256 1e999 1u8 1x 0xff 1f32 b'a' b\"a\" c\"a\" r\"a\" \"{x}\" 99999999999999999999";
+    async true r#fn é _ __0 0 255 256 1e999 1u8 1x 0xff 1f32 b'a' b\"a\" c\"a\" r\"a\" \"{x}\" 99999999999999999999 \
+    dyn impl for const + < >";
 
 const DELIMITERS: [Delimiter; 4] = [Delimiter::Parenthesis, Delimiter::Bracket, Delimiter::Brace, Delimiter::None];
 
