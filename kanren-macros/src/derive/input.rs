@@ -2,8 +2,9 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Type, WherePredicate};
+use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Path, Type, WherePredicate};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 use crate::syntax::is_unfinished;
@@ -37,9 +38,7 @@ impl Input {
         for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("logic")) {
             let parsed = attribute.parse_nested_meta(|option| {
                 if option.path.is_ident("crate") {
-                    let value = option.value()?;
-                    let path: syn::Path =
-                        if value.peek(LitStr) { value.parse::<LitStr>()?.parse()? } else { value.parse()? };
+                    let path = module_path(option.value()?)?;
                     krate = code!(#path);
                 } else if option.path.is_ident("name") {
                     stored_name = Some(option.value()?.parse()?);
@@ -136,6 +135,15 @@ impl Case {
             path,
             fields: fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect(),
         })
+    }
+}
+
+/// A path that `use` can take, bare or in a string.
+fn module_path(input: ParseStream) -> syn::Result<Path> {
+    let path: Path = if input.peek(LitStr) { input.parse::<LitStr>()?.parse()? } else { input.parse()? };
+    match path.segments.iter().find(|segment| !segment.arguments.is_none()) {
+        Some(segment) => Err(syn::Error::new(segment.ident.span(), "the path to a crate takes no `<..>`")),
+        None => Ok(path),
     }
 }
 

@@ -48,6 +48,18 @@ fn a_type_that_runs_on_into_what_follows_is_refused_wherever_it_is_written() {
 }
 
 #[test]
+fn the_crate_option_takes_only_the_path_of_a_module() {
+    let right = ["a", "::a::b", "crate::a", "super::super::a"].map(|path| (path, false));
+    let wrong = ["a<u8>", "a::<u8>::b", "a::b<>", "a(u8)", "<a>::b", "a::", "a as b", "a::*"].map(|path| (path, true));
+    for (path, is_refused) in right.into_iter().chain(wrong) {
+        for value in [path.to_string(), format!("{path:?}")] {
+            let code = Mutant::new("derive", format!("#[logic(crate = {value})] struct S;").parse().unwrap()).check();
+            assert_eq!(has_error(&code), is_refused, "{value}");
+        }
+    }
+}
+
+#[test]
 fn any_tokens_give_rust_code_or_an_error() {
     let (mut rng, mut refused, count) = (fastrand::Rng::with_seed(1), 0, 600);
     for _ in 0..count {
