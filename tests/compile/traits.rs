@@ -23,7 +23,8 @@ macro_rules! have {
 }
 
 /// A type argument with no trait that a `Term` or a `Query` could borrow.
-struct Bare(#[expect(dead_code)] Rc<()>);
+#[allow(dead_code, reason = "it is only named")]
+struct Bare(Rc<()>);
 
 const _: () = {
     have!([Clone + Debug + Send + Sync + Unpin]

@@ -163,7 +163,8 @@ fn a_parameter_may_share_its_name_with_an_associated_type() {
     #[derive(Logic, Debug, Clone, PartialEq)]
     struct Batch<Item, List>(Item, List)
     where
-        List: IntoIterator<Item: Clone, Item = Item>;
+        List: IntoIterator<Item = Item>,
+        Vec<List>: IntoIterator<Item: Clone>;
 
     comes_back(Total(1, 2));
     comes_back(Batch('a', vec!['b']));
