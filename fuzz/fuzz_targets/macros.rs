@@ -3,7 +3,6 @@
 //! A procedural macro crate cannot be linked, so its modules are compiled in here.
 
 #![no_main]
-#![allow(dead_code, reason = "the unit tests use more of `mutants`")]
 
 extern crate proc_macro;
 
@@ -30,6 +29,7 @@ mod syntax;
 #[path = "../../kanren-macros/src/tokens.rs"]
 mod tokens;
 
+#[expect(dead_code, reason = "the unit tests use more of it")]
 #[path = "../../kanren-macros/src/tests/mutants.rs"]
 mod mutants;
 

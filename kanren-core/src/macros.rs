@@ -255,7 +255,7 @@ macro_rules! each {
 /// The goal that a Rust expression gives when it is reached. It captures as [`project!`](crate::project) does.
 ///
 /// Logic variables appear in it as [`Term`](crate::Term)s with no static type. Those that are whole arguments of its
-/// outermost call are [`cast`](crate::Term::cast) to fit.
+/// outermost call are [`cast`](crate::Term::cast) to fit, unless a closure or a `|` stands among the arguments.
 ///
 /// ```
 /// # use kanren_core::prelude::*;

@@ -2,7 +2,7 @@
 
 use crate::compose::{query, term};
 use crate::oracle::{self, Times};
-use crate::program::{Formula, Program};
+use crate::program::Program;
 use crate::support::tunings;
 use kanren_core::explain::Outcome;
 use kanren_core::prelude::*;
@@ -10,9 +10,6 @@ use std::collections::BTreeMap;
 
 /// A program with more answers, repeats included, is too slow to run so many times.
 const MOST_ANSWERS: u64 = 500;
-
-/// Nested `everyg!` can make exponentially many branches, which brute force does not see if a later goal fails them all.
-const MOST_BRANCHES: f64 = 1e6;
 
 /// Far more than any of these programs needs.
 const MOST_STEPS: u64 = 20_000_000;
@@ -24,9 +21,6 @@ type Expected = BTreeMap<Term, Times>;
 
 /// How many different answers were compared, or the first disagreement.
 pub fn check(program: &Program) -> Result<usize, String> {
-    if program.goals.iter().map(Formula::branches).product::<f64>() > MOST_BRANCHES {
-        return Ok(0);
-    }
     let expected: Expected = oracle::answers(program)
         .into_iter()
         .map(|(values, times)| (Term::tuple(values.iter().map(|value| term(value, &[]))), times))

@@ -97,26 +97,6 @@ pub enum Formula {
     },
 }
 
-impl Formula {
-    /// About how many branches the goal makes if none of them fails.
-    pub fn branches(&self) -> f64 {
-        match self {
-            Self::Ground(_, range) => range.values.len() as f64,
-            Self::Test(Test::Clauses | Test::Member | Test::FirstMember, _) | Self::Graph(..) => 2.0,
-            Self::Unify(..) | Self::Test(..) => 1.0,
-            Self::All(goals) => goals.iter().map(Self::branches).product(),
-            Self::Any(goals) => goals.iter().map(Self::branches).sum(),
-            Self::Every(items, body) => body.branches().powi(items.len() as i32),
-            Self::Commit { test, then, otherwise, .. } => test.branches() * then.branches() + otherwise.branches(),
-            Self::Fresh(_, body)
-            | Self::Not { body, .. }
-            | Self::When { body, .. }
-            | Self::Tabled { body, .. }
-            | Self::Count { body, .. } => body.branches(),
-        }
-    }
-}
-
 /// A goal on three terms, of which it may use only the first one or two.
 #[derive(Clone, Copy, Debug, Logic, PartialEq)]
 pub enum Test {

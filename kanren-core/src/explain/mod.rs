@@ -51,7 +51,8 @@ use crate::term::Error;
 ///
 /// let failure = &explanation.failures()[0];
 /// assert_eq!(failure.goal().source(), "q == :red");
-/// assert!(matches!(failure.cause(), Cause::Clash { left, .. } if *left == term!(:blue)));
+/// let Cause::Clash { left, right, .. } = failure.cause() else { panic!("{failure}") };
+/// assert_eq!((left, right), (&term!(:blue), &term!(:red)));
 /// assert!(explanation.to_string().contains("but :blue is not :red"));
 /// ```
 #[derive(Clone, Debug)]
