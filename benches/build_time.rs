@@ -1,4 +1,4 @@
-//! How long a user's crate takes to build: `cargo bench --bench build_time [-- FILTER...]`.
+//! How long a user's crate takes to build: `cargo bench -p kanren-benches --bench build_time [-- FILTER...]`.
 //!
 //! Each program is generated into a crate outside the workspace, built without incremental
 //! compilation, and then run, so that it checks its own answer.
@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const PROFILES: [&str; 2] = ["dev", "release"];
 
 fn main() -> Result<(), Box<dyn Error>> {

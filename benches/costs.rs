@@ -1,4 +1,4 @@
-//! What single features cost: `cargo bench --bench costs [-- FILTER]`.
+//! What single features cost: `cargo bench -p kanren-benches --bench costs [-- FILTER]`.
 //!
 //! Every timed run checks its answer. Where a benchmark has several sizes, a steady rate of items
 //! a second shows linear time, and `max alloc` is the most memory that one run held.

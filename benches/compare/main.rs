@@ -23,7 +23,7 @@ use worker::Outcome;
 use workloads::{SECTIONS, Section, Workload};
 
 const USAGE: &str = "\
-usage: cargo bench --bench compare -- [OPTION...] [FILTER...]
+usage: cargo bench -p kanren-benches --bench compare -- [OPTION...] [FILTER...]
 
 Runs the workloads whose names contain a FILTER, or all of them.
 
@@ -147,7 +147,7 @@ fn compare(options: &Options) -> Result<(), Box<dyn Error>> {
         return Err(format!("{}: kanren did not finish, or an answer was wrong", row.name).into());
     }
     if options.chart {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/speed.svg");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/speed.svg");
         fs::write(path, chart::svg(&all)).map_err(|error| format!("cannot write {path}: {error}"))?;
     }
     Ok(())

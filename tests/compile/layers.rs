@@ -31,7 +31,7 @@ fn code(path: &Path) -> Vec<String> {
 
 #[test]
 fn no_layer_uses_a_later_one() {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("kanren-core/src");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../kanren-core/src");
     for folder in fs::read_dir(source).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
         let own = LAYERS.iter().position(|layer| folder.ends_with(layer)).expect("every folder is a layer");
         for line in code(&folder) {

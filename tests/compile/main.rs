@@ -16,3 +16,4 @@ mod shapes;
 mod sizes;
 mod static_types;
 mod traits;
+mod workspace;

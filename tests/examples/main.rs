@@ -19,7 +19,7 @@ use std::process::{Command, Output};
 /// Going through Cargo means that the example is up to date even when only this target was built.
 fn run(example: &str, arguments: &[&str]) -> Output {
     Command::new(env!("CARGO"))
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
         .args(["run", "--quiet", "--profile", "test", "--example", example, "--"])
         .args(arguments)
         .output()

@@ -1,6 +1,6 @@
 //! Writes random programs as Rust source, so that the reference tests can run them through the real macros.
 //!
-//! `KANREN_COMPILED_SEEDS=100..300 cargo test --test reference` tries other programs.
+//! `KANREN_COMPILED_SEEDS=100..300 cargo test -p kanren-reference` tries other programs.
 
 mod generate;
 mod program;
