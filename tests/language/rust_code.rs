@@ -259,3 +259,36 @@ fn a_variable_kept_from_a_finished_run_is_new_or_an_error() {
     // The list went with its run, and must not pass for a variable that matches anything.
     assert!(!matches!(run!(|_q| list == 5).first(), Ok(Some(_))));
 }
+
+#[test]
+fn a_format_string_sees_the_projected_variable_however_it_names_it() {
+    // What a string would read if its mention were missed.
+    #[allow(unused_variables)]
+    let (w, größe_2) = (1_usize, 1_usize);
+    let query = run!(|q: String| fresh!(|w, größe_2| {
+        (w, größe_2) == (3, 2);
+        project!(|w: usize, größe_2: usize| conde!(
+            q == { format!("{:w$}", 7) },
+            q == { format!("{:0w$}", 7) },
+            q == { format!("{:+0w$}", 7) },
+            q == { format!("{0:}>w$}", 7) },
+            q == { format!("{:$<w$}", 7) },
+            q == { format!("{:x^w$x}", 10) },
+            q == { format!("{:.w$}", 0.5) },
+            q == { format!("{:w$.größe_2$}", "abcd") },
+            q == { format!(r#""{:w$}""#, 7) },
+            q == { format!("\x7b\u{77}\x7d") },
+            q == { format!("{{{w }}}") },
+            q == {
+                format!(
+                    "{:\
+                     w$}",
+                    7
+                )
+            },
+            q == { [format!("{}", format_args!("{:w$}", 7))].concat() },
+        ))
+    }));
+    let expected = ["  7", "007", "+07", "}}7", "7$$", "xax", "0.500", "ab ", "\"  7\"", "3", "{3}", "  7", "  7"];
+    assert_eq!(query.depth_first().to_vec().unwrap(), expected);
+}

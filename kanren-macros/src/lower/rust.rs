@@ -247,13 +247,21 @@ fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
                     found.push((spelling(name), Some(name.clone())))
                 }
                 TokenTree::Literal(literal) => {
-                    let text = literal.to_string();
-                    let names = text.split('{').skip(1).filter_map(|after| after.split(['}', ':']).next());
-                    found.extend(names.map(|name| (name.to_owned(), None)));
+                    let text = syn::parse2(quote!(#literal)).as_ref().map(syn::LitStr::value).unwrap_or_default();
+                    found.extend(format_names(&text).map(|name| (name.to_owned(), None)));
                 }
                 _ => {}
             }
         }
     }
     found
+}
+
+/// Every name that `text` has if it is a format string: a value follows a `{`, and a width or precision precedes a `$`.
+fn format_names(text: &str) -> impl Iterator<Item = &str> {
+    let ends_name = |next: char| next.is_whitespace() || next.is_ascii_punctuation() && next != '_';
+    let values = text.split('{').skip(1).filter_map(move |after| after.trim_start().split(ends_name).next());
+    let counts = text.rsplit('$').skip(1).filter_map(move |before| before.rsplit(ends_name).next());
+    // A zero before a width is a flag.
+    values.chain(counts.map(|name| name.trim_start_matches('0')))
 }
