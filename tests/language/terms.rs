@@ -127,3 +127,42 @@ fn the_parts_of_one_answer_share_their_variables() {
     let (View::Var(x), View::List(l)) = (x.view(), l.view()) else { panic!("{x} and {l}") };
     assert_eq!(Vec::from_iter(l.items().map(|item| matches!(item.view(), View::Var(var) if var == x))), [true, false]);
 }
+
+#[test]
+fn a_list_may_end_in_any_term_wherever_no_list_type_is_expected() {
+    #[derive(Logic)]
+    struct Holder(Term);
+    db_rel!(stored(any));
+    defrel! { fn same(a, b) { a == b } }
+    defne! { fn dotted(any: Term) { ([3, ..4]), ([[3, ..:b]]) } }
+    fn plain(a: Term, b: Term) -> Goal {
+        all!(a == b)
+    }
+
+    let (four, dotted_pair) = (4, term!([3, ..4]));
+    for query in [
+        run!(|q| same(q, [3, ..4])),
+        run!(|q| plain(q, [3, ..four])),
+        run!(|q| fresh!(|n: i64| {
+            n == 4;
+            same(q, [3, ..n])
+        })),
+        run!(|q| membero(q, [[3, ..4]])),
+        run!(|q| same((q, 1), ([3, ..4], 1))),
+        run!(|q| Some(q) == Some([3, ..4])),
+        run!(|q| Holder(q) == Holder([3, ..4])),
+        run!(|q| {
+            dotted_pair == [3, ..4];
+            q == dotted_pair
+        }),
+        run!(|q| {
+            [2, ..dotted_pair] == [2, 3, ..4];
+            q == dotted_pair
+        }),
+        run!(|q| { dotted(q); q != [[3, ..:b]] }),
+        run!(|q| stored(q)).with_db(&db![stored([3, ..4])]),
+    ] {
+        assert_eq!(answers(query), ["[3, ..4]"]);
+    }
+    assert_eq!(answers(run!(|q| same(q, [1, ..(Some(2), "c")]))), ["[1, ..(Some(2), \"c\")]"]);
+}

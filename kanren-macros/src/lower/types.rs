@@ -146,9 +146,8 @@ impl Lowering<'_> {
     }
 
     fn check_list(&mut self, expected: &TokenStream, items: &[Term], tail: Option<&Term>, span: Span) {
-        let (list, item) = (self.local("list"), self.local("item"));
-        let both = meeting(expected, &code!(__k::ANY_LIST), span);
-        self.checks.push(code!(@span=> let #list = #both; let #item = __k::item(#list);));
+        let (item, list) = (self.local("item"), meeting(expected, &code!(__k::ANY_LIST), span));
+        self.checks.push(code!(@span=> let #item = __k::item(#list);));
         let mut checked_literal = None;
         for term in items {
             // One check does for a run of like literals, however long.
@@ -159,8 +158,9 @@ impl Lowering<'_> {
             }
             self.check(Some(code!(#item)), term);
         }
+        // Only where a list is expected must the tail be one.
         if let Some(tail) = tail {
-            self.check(Some(code!(#list)), tail);
+            self.check(Some(expected.clone()), tail);
         }
     }
 

@@ -106,3 +106,8 @@ fn main() {
 fn captures_what_threads_cannot_share(counter: std::cell::Cell<i64>) {
     let _ = run!(|q| { q == 1; pred!(|q: i64| q == counter.get()) });
 }
+
+defrel! {
+    fn typed_list(numbers: Vec<i64>, anything: Vec<Term>) { numbers == anything }
+    fn dotted_arguments() { typed_list([3, ..4], [[3, ..4], ..:end]) }
+}
