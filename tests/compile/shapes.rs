@@ -164,3 +164,23 @@ fn a_type_from_another_crate_keeps_its_open_ends_and_private_fields() {
     let owners = run!(|owner: String| neighbour::accounto(Account { owner, .. })).with_db(&neighbour::accounts());
     assert_eq!(owners.to_vec().unwrap(), ["ann"]);
 }
+
+#[test]
+fn a_derived_type_may_have_any_expression() {
+    use neighbour::expressions::{Fragments, Numbered, Row, Rows, rowo};
+    let rows =
+        run!(|q: Rows<u8>| q
+            == Rows::<u8> { chosen: [1], nested: ([[2, 3]],), argument: Row([4, 5, 6]), default: Row([7]) });
+    let expected = Rows { chosen: [1], nested: ([[2, 3]],), argument: Row([4, 5, 6]), default: Row([7]) };
+    assert_eq!(rows.to_vec().unwrap(), [expected]);
+
+    let numbered = {
+        use Numbered::{Cast, Chosen, Compared, Next, Qualified, Shifted, Turbofish};
+        [Chosen, Compared, Turbofish, Shifted([9]), Qualified, Cast, Next]
+    };
+    assert_eq!(run!(|q: Numbered| membero(q, numbered)).to_vec().unwrap(), numbered);
+
+    let fragments: Fragments = Fragments::All(1, [2], Row([3, 4, 5]), Row([6, 7, 8]));
+    assert_eq!(run!(|q: Fragments| q == fragments).to_vec().unwrap(), [fragments]);
+    assert_eq!(run!(|q: Row| rowo(q, [5])).to_vec().unwrap(), [Row([5])]);
+}

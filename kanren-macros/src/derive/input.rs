@@ -2,13 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::parse::ParseStream;
+use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Path, Type, WherePredicate};
+use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Path, Token, Type, WherePredicate};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
-use crate::syntax::is_unfinished;
-use crate::tokens::code;
+use crate::syntax::{is_unfinished, opaque};
+use crate::tokens::{code, grouped};
 
 /// The most fields of one struct or variant.
 const MAX_FIELDS: usize = 255;
@@ -136,6 +136,34 @@ impl Case {
             fields: fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect(),
         })
     }
+}
+
+/// Parses a type's definition, whatever expressions it has.
+pub fn parse(tokens: TokenStream) -> syn::Result<DeriveInput> {
+    let mut tokens = Vec::from_iter(opaque(tokens));
+    let is_enum = tokens.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "enum"));
+    if is_enum && let Some(TokenTree::Group(body)) = tokens.last_mut() {
+        *body = grouped(body.delimiter(), body.span(), without_discriminants.parse2(body.stream())?);
+    }
+    syn::parse2(tokens.into_iter().collect())
+}
+
+fn without_discriminants(variants: ParseStream) -> syn::Result<TokenStream> {
+    let (mut kept, mut in_discriminant) = (TokenStream::new(), false);
+    while !variants.is_empty() {
+        in_discriminant = variants.peek(Token![=]) || in_discriminant && !variants.peek(Token![,]);
+        // Paths and the types of casts go whole, since a comma between their arguments ends no variant.
+        if !in_discriminant {
+            kept.extend([variants.parse::<TokenTree>()?]);
+        } else if variants.parse::<Option<Token![as]>>()?.is_some() {
+            Type::without_plus(variants)?;
+        } else if variants.fork().parse::<syn::ExprPath>().is_ok() {
+            variants.parse::<syn::ExprPath>()?;
+        } else {
+            variants.parse::<TokenTree>()?;
+        }
+    }
+    Ok(kept)
 }
 
 /// A path that `use` can take, bare or in a string.

@@ -13,7 +13,7 @@ use input::Input;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let parsed = syn::parse2(tokens).map_err(Mistake::from).and_then(|input| Input::new(input, &mut diagnostics));
+    let parsed = input::parse(tokens).map_err(Mistake::from).and_then(|input| Input::new(input, &mut diagnostics));
     let implementations = diagnostics.recover(parsed).map(|input| implementations(&input));
     let errors = diagnostics.into_item();
     code!(#errors #implementations)

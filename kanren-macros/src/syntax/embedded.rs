@@ -26,7 +26,43 @@ pub fn all_tokens(stream: &TokenStream) -> impl Iterator<Item = TokenTree> + use
 
 /// What `parser` makes of `tokens`, if they are valid Rust and not too many.
 pub fn rust_syntax<P: syn::parse::Parser>(parser: P, tokens: &TokenStream) -> Option<P::Output> {
-    all_tokens(tokens).nth(MAX_TOKENS).is_none().then(|| parser.parse2(tokens.clone()).ok())?
+    // Another crate may have turned `full` on, and then `syn` can judge the expressions too.
+    let readable =
+        || if syn::parse_str::<syn::Expr>("loop {}").is_ok() { tokens.clone() } else { opaque(tokens.clone()) };
+    all_tokens(tokens).nth(MAX_TOKENS).is_none().then(|| parser.parse2(readable()).ok())?
+}
+
+/// `tokens`, with each array length and const argument that `syn` cannot parse put in a macro, where it does not look.
+/// To parse them all it needs its feature `full`, which slows every user's build.
+pub fn opaque(tokens: TokenStream) -> TokenStream {
+    let hidden = |expression: TokenStream| code!({ __k::expression!(#expression) });
+    let tokens = Vec::from_iter(tokens.into_iter().map(bare_block));
+    let is_at =
+        |at: usize, any: &str| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if any.contains(it.as_char()));
+    let is_argument = |at: usize| is_at(at.wrapping_sub(1), "<,=") && is_at(at + 1, ",>");
+    let convert = |at: usize| match &tokens[at] {
+        TokenTree::Group(group) if is_argument(at) && group.delimiter() == Delimiter::Brace => {
+            let (block, inside) = (group.to_token_stream(), group.stream());
+            if syn::parse2::<syn::GenericArgument>(block.clone()).is_ok() { block } else { hidden(code!({ #inside })) }
+        }
+        TokenTree::Group(group) if !is_at(at.wrapping_sub(1), "!") => {
+            grouped(group.delimiter(), group.span(), opaque(group.stream())).into_token_stream()
+        }
+        other => other.to_token_stream(),
+    };
+    let end = (0..tokens.len()).find(|&at| is_at(at, ";")).map_or(tokens.len(), |semicolon| semicolon + 1);
+    let length: TokenStream = tokens[end..].iter().cloned().collect();
+    let is_read = length.is_empty() || syn::parse2::<syn::Expr>(length.clone()).is_ok();
+    (0..end).map(convert).chain([if is_read { length } else { hidden(length) }]).collect()
+}
+
+/// The block that `token` is, if it is a `macro_rules!` fragment of one.
+fn bare_block(token: TokenTree) -> TokenTree {
+    let TokenTree::Group(fragment) = &token else { return token };
+    match (fragment.delimiter(), &Vec::from_iter(fragment.stream())[..]) {
+        (Delimiter::None, [TokenTree::Group(block)]) if block.delimiter() == Delimiter::Brace => block.clone().into(),
+        _ => token,
+    }
 }
 
 /// Whether a type ends in `+`. Rust allows that, but not where generated code puts it: in `<Type as Trait>`.

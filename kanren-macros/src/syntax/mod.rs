@@ -17,7 +17,7 @@ use proc_macro2::{Group, Span, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 pub use cursor::Cursor;
-pub use embedded::{all_tokens, expression, is_unfinished};
+pub use embedded::{all_tokens, expression, is_unfinished, opaque};
 
 /// How deep brackets may nest. Every later pass recurses to this depth.
 const MAX_DEPTH: usize = 128;

@@ -6,6 +6,8 @@
 #![warn(trivial_numeric_casts, unreachable_pub, unused_lifetimes, unused_qualifications, unused_results)]
 #![warn(clippy::pedantic, clippy::nursery)]
 
+pub mod expressions;
+
 /// Lets a crate use the language without depending on it.
 pub use ::logic::run as ask;
 
