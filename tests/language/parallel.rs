@@ -1,8 +1,8 @@
 //! `.parallel()`. The random programs of the reference tests and `support::answers` run under it too.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use crate::support::*;
@@ -145,4 +145,106 @@ fn a_parallel_query_runs_inside_another() {
         pred!(|| bits(9).parallel().iter().count() == 1 << 9)
     });
     assert_eq!(shown(query.parallel()).len(), 1 << 5);
+}
+
+/// What `work` gives as a task on a pool of its own. A deadlock fails the test, where it would otherwise hang.
+fn on_a_pool<T: Send + 'static>(threads: usize, work: impl FnOnce() -> T + Send + 'static) -> T {
+    let (sender, receiver) = mpsc::channel();
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    pool.spawn(move || sender.send(work()).unwrap());
+    receiver.recv_timeout(Duration::from_secs(60)).expect("the task ends")
+}
+
+/// An endless query that calls `help` once, on another thread than this, and whether that call has begun.
+fn helped_once(help: impl Fn() + Send + Sync + 'static) -> (Query<Answer>, Arc<AtomicBool>) {
+    let (reader, help, has_begun) = (std::thread::current().id(), Arc::new(help), Arc::new(AtomicBool::new(false)));
+    let begun = Arc::clone(&has_begun);
+    let query = run!(|l| {
+        bitso(l);
+        pred!(|| {
+            if std::thread::current().id() != reader && !begun.swap(true, SeqCst) {
+                help();
+            }
+            true
+        })
+    });
+    (query.parallel(), has_begun)
+}
+
+#[test]
+fn tasks_read_queries_whose_code_uses_their_pool() {
+    let counts = on_a_pool(3, || {
+        let (counts, pause) = (Mutex::new(Vec::new()), || std::thread::sleep(Duration::from_micros(50)));
+        let query = run!(|l| {
+            lengtho(l, 7);
+            bitso(l);
+            pred!(|| rayon_core::join(pause, pause) == ((), ()))
+        })
+        .parallel();
+        rayon_core::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|_| {
+                    let both = (query.to_vec().unwrap().len(), query.iter().flatten().count());
+                    counts.lock().unwrap().push(both);
+                });
+            }
+        });
+        counts.into_inner().unwrap()
+    });
+    assert_eq!(counts, [(128, 128); 8]);
+}
+
+#[test]
+fn a_task_that_takes_an_iterator_over_does_not_wait_for_the_code_beneath_it() {
+    let later = on_a_pool(2, || {
+        // As `join` does while it waits, this runs other tasks on top of the query's code.
+        let (query, has_begun) = helped_once(|| {
+            for _ in 0..200 {
+                rayon_core::yield_now();
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        });
+        let mut answers = query.into_iter();
+        while !has_begun.load(SeqCst) {
+            answers.next().unwrap().unwrap();
+        }
+        let (sender, receiver) = mpsc::channel();
+        rayon_core::spawn(move || sender.send(answers.take(10).flatten().count()).unwrap());
+        receiver.recv().unwrap()
+    });
+    assert_eq!(later, 10);
+}
+
+#[test]
+fn a_waiting_reader_runs_the_work_that_is_queued_for_its_thread() {
+    let reached = on_a_pool(2, || {
+        let reached = Arc::new(AtomicUsize::new(0));
+        let counter = Arc::clone(&reached);
+        let (query, has_begun) = helped_once(move || drop(rayon_core::broadcast(|_| counter.fetch_add(1, SeqCst))));
+        query.iter().find(|_| has_begun.load(SeqCst)).unwrap().unwrap();
+        reached.load(SeqCst)
+    });
+    assert_eq!(reached, 2);
+}
+
+#[test]
+fn a_reader_obeys_its_limits_while_another_thread_is_held_up() {
+    for kind in [ErrorKind::Cancelled, ErrorKind::Timeout] {
+        let ended = on_a_pool(2, move || {
+            let (token, gate) = (CancelToken::new(), Arc::new(Mutex::new(())));
+            let (canceller, _closed) = (token.clone(), gate.lock().unwrap());
+            let waiting = Arc::clone(&gate);
+            let (query, _) = helped_once(move || {
+                canceller.cancel();
+                drop(waiting.lock());
+            });
+            let query = if kind == ErrorKind::Timeout {
+                query.timeout(Duration::from_millis(300))
+            } else {
+                query.cancel_on(&token)
+            };
+            query.iter().find_map(Result::err).unwrap().kind()
+        });
+        assert_eq!(ended, kind);
+    }
 }

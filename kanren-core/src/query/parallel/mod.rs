@@ -1,7 +1,12 @@
 //! `.parallel()`: one run, split into jobs that threads take turns at.
 //!
 //! The thread that reads the answers does jobs itself, and tasks on rayon's pool help. A helper never blocks: it does
-//! one slice and queues itself again, or leaves. So a query makes progress on a busy pool, or from inside one.
+//! one slice and queues itself again, or leaves.
+//!
+//! Users' code that waits in rayon runs other tasks on top of its slice, readers among them. No cycle of waits can form,
+//! because each is for something that began later: code waits for what it forked or what runs on top of it, and a reader
+//! for slices that began during its call. So no slice outlasts a call of `next`, after which the iterator may go to a
+//! younger task, unless one call reads the run to its end.
 
 mod job;
 
@@ -9,6 +14,7 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::run::{Request, Run};
 use crate::constraints::Snapshot;
@@ -17,10 +23,10 @@ use crate::machine::{CancelToken, Limits};
 use crate::term::Error;
 use job::{Allowance, Job};
 
-/// Helpers stop when this many answers wait for the reader.
+/// Helpers stop when this many answers wait for a reader that wants them all.
 const BUFFER: usize = 1024;
-/// They also stop after this many slices during which the reader has asked for nothing.
-const IDLE_SLICES: usize = 64;
+/// If no slice ends for this long, those under way are held up in users' code.
+const PATIENCE: Duration = Duration::from_millis(50);
 /// There are this many jobs for each thread, so that one is at hand when another ends.
 const JOBS_PER_THREAD: usize = 2;
 
@@ -29,6 +35,7 @@ pub(super) struct ParallelRun {
     /// Answers that the reader has taken out of the shared buffer.
     taken: VecDeque<Snapshot>,
     optimisations: Unfinished,
+    exhaustive: bool,
 }
 
 struct Shared {
@@ -51,7 +58,8 @@ struct State {
     steps: u64,
     /// The memory of all jobs, as of their last slices.
     bytes: usize,
-    idle_slices: usize,
+    /// Helpers work while there are fewer answers than this.
+    wanted: usize,
 }
 
 enum Failure {
@@ -69,7 +77,7 @@ impl ParallelRun {
         let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });
         let shared =
             Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
-        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations }
+        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, exhaustive }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
@@ -83,13 +91,9 @@ impl ParallelRun {
     /// Takes at least one answer, unless there are no more.
     fn take_answers(&mut self) -> Result<(), Error> {
         let mut state = self.shared.lock();
-        loop {
-            std::mem::swap(&mut self.taken, &mut state.answers);
-            state.idle_slices = 0;
-            self.shared.call_helpers(&mut state, usize::from(self.taken.is_empty()));
-            if !self.taken.is_empty() {
-                return Ok(());
-            }
+        state.wanted = if self.exhaustive { BUFFER } else { 1 };
+        while state.answers.is_empty() {
+            self.shared.call_helpers(&mut state, 1);
             match state.failure.take() {
                 Some(Failure::Error(error)) => return Err(error),
                 Some(Failure::Panic(payload)) => {
@@ -97,22 +101,24 @@ impl ParallelRun {
                     resume_unwind(payload)
                 }
                 None if !state.jobs.is_empty() => state = self.shared.do_slice(state),
-                None if state.running > 0 => state = self.shared.wait(state),
+                None if state.running > 0 => state = self.shared.wait(state)?,
                 None => return Ok(()),
             }
         }
+        if !self.exhaustive {
+            state = self.shared.pause(state)?;
+        }
+        std::mem::swap(&mut self.taken, &mut state.answers);
+        self.shared.call_helpers(&mut state, 0);
+        Ok(())
     }
 }
 
-// Once the iterator has gone, none of the user's code runs any more.
+// Once the iterator has gone, none of the user's code runs any more, but for a piece that is held up past a limit.
 impl Drop for ParallelRun {
     fn drop(&mut self) {
         self.shared.stop.cancel();
-        let mut state = self.shared.lock();
-        while state.running > 0 {
-            state = self.shared.wait(state);
-        }
-        state.jobs.clear();
+        let _ = self.shared.pause(self.shared.lock()).map(|mut state| state.jobs.clear());
     }
 }
 
@@ -121,12 +127,26 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn wait<'a>(&self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
-        self.slice_ended.wait(state).unwrap_or_else(PoisonError::into_inner)
+    /// Waits for a slice to end. One that is held up cannot see the limits, and may need this thread to run a task.
+    fn wait<'a>(&'a self, state: MutexGuard<'a, State>) -> Result<MutexGuard<'a, State>, Error> {
+        if self.slice_ended.wait_timeout(state, PATIENCE).unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+            self.limits.check_time()?;
+            rayon_core::yield_now();
+        }
+        Ok(self.lock())
+    }
+
+    /// Sends the helpers away, and waits for their slices to end.
+    fn pause<'a>(&'a self, mut state: MutexGuard<'a, State>) -> Result<MutexGuard<'a, State>, Error> {
+        state.wanted = 0;
+        while state.running > 0 {
+            state = self.wait(state)?;
+        }
+        Ok(state)
     }
 
     fn wants_help(&self, state: &State) -> bool {
-        state.answers.len() < BUFFER && state.idle_slices < IDLE_SLICES && !self.stop.is_cancelled()
+        state.answers.len() < state.wanted && !self.stop.is_cancelled()
     }
 
     /// Starts a helper for each job but the `reserved` ones, as far as there are threads.
@@ -146,7 +166,6 @@ impl Shared {
                 state.helpers -= 1;
                 return;
             }
-            state.idle_slices += 1;
             drop(self.do_slice(state));
             self.queue_helper();
         });
