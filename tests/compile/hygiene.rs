@@ -197,3 +197,29 @@ fn allow_silences_warnings_and_correct_programs_draw_none() {
     });
     assert_eq!(crate::support::shown(query), ["\"1\""]);
 }
+
+/// The compiler tells names apart by the `Debug` text of their spans, which Rust may change. Then one of these fails.
+#[test]
+fn rust_names_are_told_apart_by_hygiene_and_each_is_captured_once() {
+    struct Counted(std::cell::Cell<u32>);
+    impl kanren_core::ToTerm for Counted {
+        type Kind = i64;
+
+        fn to_term(&self) -> Result<Term, kanren_core::Error> {
+            self.0.set(self.0.get() + 1);
+            Ok(term!(0))
+        }
+    }
+    macro_rules! beside_its_own {
+        ($outer:ident) => {{
+            let value = 2;
+            run!(|q| q == [$outer, value, $outer, value])
+        }};
+    }
+
+    let value = 1;
+    assert_eq!(answers(beside_its_own!(value)), ["[1, 2, 1, 2]"], "two names were taken for one");
+    let value = Counted(0.into());
+    assert_eq!(answers(beside_its_own!(value)), ["[0, 2, 0, 2]"]);
+    assert_eq!(value.0.get(), 1, "one name was taken for two");
+}

@@ -125,7 +125,7 @@ impl IndexMut<Var> for Scope {
 }
 
 /// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling may
-/// differ in hygiene, which only a span's `Debug` shows. If it does not, no path has an identity.
+/// differ in hygiene, which only a span's `Debug` shows. If that changes, a test in `tests/compile/hygiene.rs` fails.
 fn identity(path: &Path) -> Option<String> {
     let hygiene = |span| format!("{:?}", Span::call_site().resolved_at(span));
     let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
