@@ -47,6 +47,8 @@ pub enum Goal {
         function: TokenStream,
         args: Vec<Term>,
     },
+    /// Starts the goal under `not!` or `findall!`.
+    OpenScope,
     Suspend,
     Call(Call),
     Native(Native),
@@ -170,12 +172,17 @@ impl Goal {
 
     /// Whether the goal runs inside a step, and leaves at most one branch.
     pub fn is_inline(&self) -> bool {
-        self.is_check() || matches!(self, Self::Suspend)
+        match self {
+            Self::All(goals) => goals.iter().all(Self::is_inline),
+            Self::Any(arms) => matches!(&arms[..], [only] if only.is_inline()),
+            Self::Written(_, goal) => goal.is_inline(),
+            _ => self.is_check() || matches!(self, Self::Suspend),
+        }
     }
 
     /// Whether the goal only holds or fails, so that it can be tried and taken back.
     pub fn is_check(&self) -> bool {
-        matches!(self, Self::Unify(..) | Self::Differ(..) | Self::Test { .. })
+        matches!(self, Self::Unify(..) | Self::Differ(..) | Self::Test { .. } | Self::OpenScope)
     }
 
     /// Every variable that the goal mentions.
@@ -189,7 +196,7 @@ impl Goal {
         let terms: Vec<&Term> = match self {
             Self::Unify(left, right) | Self::Differ(left, right) => vec![left, right],
             Self::Test { args, .. } => args.iter().collect(),
-            Self::Suspend => Vec::new(),
+            Self::OpenScope | Self::Suspend => Vec::new(),
             Self::Call(Call { target, args }) => {
                 uses.extend(if let Target::Captured(callee) = target { Some(*callee) } else { None });
                 args.iter().collect()

@@ -10,7 +10,7 @@ use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source,
 use crate::tokens::{case, code, local, name_hash, number, with_constant};
 
 /// Items that declare `__OUTLINE`. There are `locals` variables, and `inputs` take the arguments.
-pub fn outline(goal: &mut Goal, locals: usize, inputs: impl Iterator<Item = Var>) -> TokenStream {
+pub fn outline(goal: &mut Goal, locals: usize, inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
     let mut outliner = Outliner::default();
     let (plan, locals, inputs) = (outliner.plan(goal), number(locals), inputs.map(index));
     let functions = outliner.functions;
@@ -19,7 +19,7 @@ pub fn outline(goal: &mut Goal, locals: usize, inputs: impl Iterator<Item = Var>
         static __OUTLINE: __k::Outline = {
             #[allow(unused_imports)]
             use __k::outline::{self as __o, Pattern as __T, Plan as __G};
-            __k::Outline { module: ::core::module_path!(), locals: #locals, inputs: &[#(#inputs),*], plan: #plan }
+            __k::Outline { module: ::core::module_path!(), locals: #locals, inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan }
         };
     }
 }
@@ -36,8 +36,18 @@ fn index(var: Var) -> Token {
     number(var.0)
 }
 
+/// The engine's `Flow`, for a conjunction or a disjunction.
+fn flow(goal: &Goal) -> TokenStream {
+    match goal {
+        Goal::Any(arms) if arms.len() > 1 => code!(__o::Flow::Starts),
+        _ if goal.is_inline() => code!(__o::Flow::Inline),
+        _ => code!(__o::Flow::Ends),
+    }
+}
+
 impl Outliner {
     fn plan(&mut self, goal: &mut Goal) -> TokenStream {
+        let flow = flow(goal);
         match goal {
             Goal::Unify(left, right) => {
                 let (left, right) = (self.pattern(left), self.pattern(right));
@@ -48,17 +58,18 @@ impl Outliner {
                 code!(__G::Differ(#left, #right))
             }
             Goal::Test { function, args } => self.test(function, args),
+            Goal::OpenScope => code!(__G::OpenScope),
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
             Goal::Native(native) => self.native(native),
             Goal::All(goals) if goals.len() == 1 => self.plan(&mut goals[0]),
             Goal::All(goals) => {
                 let plans = self.plans(goals);
-                code!(__G::All(#plans))
+                code!(__G::All(#plans, #flow))
             }
             Goal::Any(arms) => {
                 let plans = self.plans(arms);
-                code!(__G::Any(#plans))
+                code!(__G::Any(#plans, #flow))
             }
             Goal::Guard { token, first, otherwise } => {
                 let (token, first, otherwise) = (index(*token), self.plan(first), self.plan(otherwise));
@@ -78,12 +89,13 @@ impl Outliner {
             let (names, vars) = (variables.iter().map(|(name, _)| name), variables.iter().map(|(_, var)| index(*var)));
             code!(&[#((#names, #vars)),*])
         };
+        let flow = flow(goal);
         let (form, plan) = match (form, goal) {
             (Form::Clause(patterns), Goal::All(goals)) => {
                 let (head, body) = goals.split_at_mut(*patterns);
                 let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !always_holds(goal)).collect();
                 let (count, plans) = (number(head.len()), self.plans(head.into_iter().chain(body)));
-                (code!(Clause(#count)), code!(__G::All(#plans)))
+                (code!(Clause(#count)), code!(__G::All(#plans, #flow)))
             }
             (form, goal) => {
                 let (variant, field) = match form {
@@ -132,12 +144,12 @@ impl Outliner {
         let (name, count) = (self.function_name(), args.len());
         self.functions.extend(code! {
             #[inline(always)]
-            fn #name(__search: &mut __k::Search, __goal: __k::Word, __words: &[__k::Word]) -> __k::Step {
+            fn #name(__search: &mut __k::Search, __goal: __k::Frame, __words: &[__k::Word]) -> __k::Step {
                 let __words = __k::words::<#count>(__words);
                 #step
             }
         });
-        let closure = if goal.is_some() { code!(__goal) } else { code!(__k::Word::NIL) };
+        let closure = if goal.is_some() { code!(__goal) } else { code!(__k::Frame::NONE) };
         *step = code!(#name(__search, #closure, &__words));
         let deferred = option(goal.as_mut().map(|Closure { outer, parameter, body }| {
             let (outer, plan) = (outer.iter().copied().map(index), self.plan(body));
@@ -166,7 +178,7 @@ impl Outliner {
             Term::Literal(Literal::Symbol(name), _) => (code!(Symbol), code!(#name)),
             Term::Constant(path) => {
                 let function = self.path_function(&path.tokens, false, |name| {
-                    let value = with_constant(path, |value| code!(@path.span()=> __search.constant(#value)));
+                    let value = with_constant(path, |value| code!(@path.span()=> __search.machine.constant(#value)));
                     code!(fn #name(__search: &mut __k::Search) -> __k::Word { let __word = #value; __word })
                 });
                 (code!(Constant), code!(#function))

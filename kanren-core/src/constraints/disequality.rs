@@ -1,103 +1,158 @@
 //! `!=`. A disequality watches only the first place where its sides may differ, and goes on from there when woken.
 
-use crate::machine::{Machine, Watch, Word, tag};
+use std::fmt;
 
-/// In a slot that two watchers share: the other has taken the constraint over.
-const TAKEN: Word = Word::bool(true);
+use super::{Constraint, Kind, Projection};
+use crate::fd::{self, IntVar};
+use crate::machine::{Heap, Machine, Ref, Slot, Walk, Watcher, Word, record, tag};
+use crate::term::Namer;
 
-/// What a comparison found first.
-pub(super) enum Difference {
-    /// The sides are the same term, up to wildcards.
-    None,
-    /// They can never be.
-    Certain,
-    /// It depends on `var`. `rest` is what has not been compared, as a chain of `(left, right, rest)`.
-    Possible { var: Word, other: Word, rest: Word },
+record! {
+    /// The variable differs from `other`, or else some pair of the `rest` differ.
+    pub(super) struct Disequality {
+        other: Word,
+        rest: Rest,
+        /// If `other` is a variable, it has a twin of this watcher. The first to wake takes the constraint over.
+        is_taken: Option<Slot<bool>>,
+    }
+
+    /// Two parts that have not been compared.
+    struct Uncompared {
+        left: Word,
+        right: Word,
+        next: Rest,
+    }
 }
+
+type Rest = Option<Ref<Uncompared>>;
 
 /// Makes two terms differ for good.
 #[inline(never)]
 pub fn differ(machine: &mut Machine, [left, right]: [Word; 2]) -> bool {
-    post(machine, left, right, Word::NIL)
+    post(machine, [left, right], None)
+}
+
+/// Whether two terms are the same, up to wildcards. A limit that is passed meanwhile counts as a difference.
+pub(super) fn are_same(machine: &mut Machine, left: Word, right: Word) -> bool {
+    compare(machine, [left, right], &mut None, |_, _, _| false)
 }
 
 #[inline]
-fn post(machine: &mut Machine, left: Word, right: Word, rest: Word) -> bool {
-    match first_difference(machine, left, right, rest) {
-        Difference::None => return false,
-        Difference::Certain => {}
-        Difference::Possible { var, other, rest } if other.is_var() => {
-            // Either may be bound to the other, and only one of them must carry the constraint on.
-            let shared = machine.slot(rest);
-            machine.watch(var, Watch::Disequality, [other, shared]);
-            machine.watch(other, Watch::Disequality, [var, shared]);
+fn may_differ([left, right]: [Word; 2]) -> bool {
+    left != right && left != Word::WILDCARD && right != Word::WILDCARD
+}
+
+#[inline]
+fn are_alike([left, right]: [Word; 2]) -> bool {
+    left.is_compound() && left.is(right.key())
+}
+
+/// Compares two terms and then the `rest`, showing `see` each place where they part for as long as it says to go on.
+fn compare(
+    machine: &mut Machine,
+    sides: [Word; 2],
+    rest: &mut Rest,
+    mut see: impl FnMut(&mut Machine, &mut Walk<2>, [Word; 2]) -> bool,
+) -> bool {
+    machine.traverse(sides, |machine, walk, parts| {
+        if may_differ(parts) && are_alike(parts) {
+            walk.enter(machine, parts, |_, fields| may_differ(fields));
+        } else if may_differ(parts) && !see(machine, walk, parts) {
+            return false;
         }
-        Difference::Possible { var, other, rest } => {
-            if other.tag() == tag::INT
-                && rest == Word::NIL
-                && let Some(holds) = crate::fd::exclude(machine, var, other)
-            {
-                return holds;
-            }
-            machine.watch(var, Watch::Disequality, [other, rest]);
+        if let Some(link) = rest.filter(|_| walk.pending().is_empty()) {
+            let Uncompared { left, right, next } = machine.read(link);
+            walk.push([left, right]);
+            *rest = next;
         }
+        true
+    })
+}
+
+#[inline]
+fn post(machine: &mut Machine, sides: [Word; 2], rest: Rest) -> bool {
+    let sides = sides.map(|side| machine.walk(side));
+    if may_differ(sides) && !are_alike(sides) { hang(machine, sides, rest) } else { post_inside(machine, sides, rest) }
+}
+
+#[inline(never)]
+fn post_inside(machine: &mut Machine, sides: [Word; 2], mut rest: Rest) -> bool {
+    let mut first = None;
+    compare(machine, sides, &mut rest, |_, walk, parts| {
+        let is_open = parts.iter().any(|part| part.is_var());
+        first = Some((parts, if is_open { walk.pending().to_vec() } else { Vec::new() }));
+        false
+    });
+    let Some((parts, pending)) = first else { return false };
+    let rest =
+        pending.into_iter().fold(rest, |next, [left, right]| Some(machine.add(Uncompared { left, right, next })));
+    hang(machine, parts, rest)
+}
+
+/// Leaves the constraint on two parts that are not the same, unless they never can be.
+#[inline]
+fn hang(machine: &mut Machine, [left, right]: [Word; 2], rest: Rest) -> bool {
+    let (var, other) = if left.is_var() { (left, right) } else { (right, left) };
+    if !var.is_var() {
+        return true;
+    }
+    if other.tag() == tag::INT
+        && rest.is_none()
+        && let Some(holds) = fd::exclude(machine, var, other)
+    {
+        return holds;
+    }
+    let is_taken = other.is_var().then(|| machine.slot(false));
+    machine.watch(var, Disequality { other, rest, is_taken });
+    if other.is_var() {
+        machine.watch(other, Disequality { other: var, rest, is_taken });
     }
     true
 }
 
-#[inline]
-pub(super) fn wake(machine: &mut Machine, value: Word, [other, rest]: [Word; 2]) -> bool {
-    let Some(remaining) = remaining(machine, rest) else { return true };
-    if rest.tag() == tag::SLOT {
-        machine.set(rest, TAKEN);
-    }
-    post(machine, value, other, remaining)
-}
-
-/// What a watcher has yet to compare, unless its twin has taken over.
-#[inline]
-fn remaining(machine: &Machine, rest: Word) -> Option<Word> {
-    Some(if rest.tag() == tag::SLOT { machine.get(rest) } else { rest }).filter(|&rest| rest != TAKEN)
-}
-
-/// The two sides, as lists, of the disequality that a watcher of `var` stands for.
-pub(super) fn sides(machine: &mut Machine, var: Word, [other, rest]: [Word; 2]) -> Option<[Word; 2]> {
-    let (mut lefts, mut rights, mut rest) = (vec![var], vec![other], remaining(machine, rest)?);
-    while rest != Word::NIL {
-        let [left, right, later] = machine.fields(rest);
-        lefts.push(left);
-        rights.push(right);
-        rest = later;
-    }
-    Some([lefts, rights].map(|side| machine.list(&side, Word::NIL)))
-}
-
-/// Compares two terms, and then `rest`. A limit that is passed meanwhile counts as no difference.
-#[inline]
-pub(super) fn first_difference(machine: &mut Machine, mut left: Word, mut right: Word, mut rest: Word) -> Difference {
-    let mut visited = 0;
-    while machine.tally(&mut visited) {
-        (left, right) = (machine.walk(left), machine.walk(right));
-        if left == right || left == Word::WILDCARD || right == Word::WILDCARD {
-            if rest == Word::NIL {
-                break;
-            }
-            [left, right, rest] = machine.fields(rest);
-        } else if left.is_var() {
-            return Difference::Possible { var: left, other: right, rest };
-        } else if right.is_var() {
-            return Difference::Possible { var: right, other: left, rest };
-        } else if left.is_compound() && left.is(right.key()) {
-            for at in (1..left.arity()).rev() {
-                let (left, right) = (machine.field(left, at), machine.field(right, at));
-                if left != right {
-                    rest = machine.tuple([left, right, rest]);
-                }
-            }
-            (left, right) = (machine.field(left, 0), machine.field(right, 0));
-        } else {
-            return Difference::Certain;
+impl Watcher for Disequality {
+    fn wake(self, machine: &mut Machine, value: Word) -> bool {
+        if !self.is_open(machine) {
+            return true;
         }
+        self.is_taken.inspect(|&is_taken| machine.set(is_taken, true));
+        post(machine, [value, self.other], self.rest)
     }
-    Difference::None
+
+    fn is_open(self, heap: &Heap) -> bool {
+        self.is_taken.is_none_or(|is_taken| !is_taken.get(heap))
+    }
+
+    fn excluded(self) -> Option<Word> {
+        (self.rest.is_none() && self.is_taken.is_none()).then_some(self.other)
+    }
+}
+
+impl Kind for Disequality {
+    /// The sides are lists of the places where they part, since what they share may be vast.
+    fn residuals(mut self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
+        let mut places = Vec::new();
+        let may_break = self.is_open(machine)
+            && compare(machine, [host, self.other], &mut self.rest, |machine, _, [left, right]| {
+                places.push([left, right]);
+                let may_be = |var, term| IntVar::find(machine, var).is_none_or(|integer| integer.may_be(machine, term));
+                (left.is_var() || right.is_var()) && may_be(left, right) && may_be(right, left)
+            });
+        if !may_break {
+            return (!machine.has_fault()).then_some(());
+        }
+        let sides = [0, 1].map(|side| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest)));
+        projection.keep_unless_avoidable(machine, sides, Constraint::Differ)
+    }
+
+    fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
+        differ(machine, [terms[0], terms[1]])
+    }
+
+    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
+        let sides = constraint.terms();
+        namer.write(out, &sides[0])?;
+        out.write_str(" != ")?;
+        namer.write(out, &sides[1])
+    }
 }

@@ -11,10 +11,21 @@ use super::trace::EventKind;
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
 use super::wording::reason;
-use crate::interpret::{Env, Observer, holds, refund_step};
-use crate::machine::Word;
+use crate::interpret::{Env, Observer, holds};
+use crate::machine::{Common, Word, record};
 use crate::search::outline::{Form, Pattern, Plan, Source};
 use crate::search::{Join, Search, Step};
+
+record! {
+    /// The arguments of the steps that keep watch on a goal.
+    struct Watch {
+        has_answered: Common<bool>,
+        goal: Mention,
+        context: Word,
+        /// The node of the search tree that came before the goal.
+        tip: Option<usize>,
+    }
+}
 
 impl Context {
     /// Has the engine tell when the goal that is about to run gives an answer, and when it ends.
@@ -22,13 +33,14 @@ impl Context {
     /// The second is a branch that comes after all the goal's own. It fails without suspending, so it changes no order,
     /// and it starts from the state before the goal.
     pub(super) fn watch(self, search: &mut Search, goal: Mention) {
-        let (has_answered, context) = (search.slot(Word::bool(false)), self.pack(search));
+        let (has_answered, context) = (Common::new(&mut search.machine, false), self.pack(search));
         let tip_slot = Recorder::of(search).sketch.as_ref().map(|sketch| sketch.tip);
-        let tip = tip_slot.map_or(Word::NIL, |slot| search.get(slot));
-        tip_slot.inspect(|&slot| search.set(slot, Word::NIL));
-        search.branch(Join::Sequence, ended, &[has_answered, goal.0, context, tip]);
-        tip_slot.inspect(|&slot| search.set(slot, tip));
-        search.push(answered, [has_answered, goal.0]);
+        let tip = tip_slot.and_then(|slot| slot.get(&search.machine));
+        tip_slot.inspect(|&slot| search.machine.set(slot, None));
+        let watch = Watch { has_answered, goal, context, tip };
+        search.branch(Join::Sequence, ended, watch);
+        tip_slot.inspect(|&slot| search.machine.set(slot, tip));
+        search.push_with(answered, watch);
     }
 
     /// Whether some arm is worth trying. If none is, that is one failure, and not one for each clause.
@@ -38,16 +50,16 @@ impl Context {
         {
             return true;
         }
-        if let Some(goal) = self.mention(search, env).filter(|_| search.fault.is_none()) {
+        if let Some(goal) = self.mention(search, env).filter(|_| !search.machine.has_fault()) {
             self.blame(search, goal, |search, viewer, posted| {
                 let mismatches = arms.iter().filter_map(clause).filter_map(|(source, head)| {
-                    let attempt = search.attempt(true);
+                    let attempt = search.machine.attempt(true);
                     let fails = |plan: &&Plan| {
                         !would_hold(search, |search| holds(search, plan, env)) || !holds(search, plan, env)
                     };
                     let mismatch =
                         head.iter().find(fails).map(|plan| mismatch(search, viewer, posted, source, plan, env));
-                    search.retract(attempt);
+                    search.machine.retract(attempt);
                     mismatch
                 });
                 let mismatches = mismatches.collect();
@@ -104,19 +116,20 @@ impl Context {
             let (mut viewer, posted) = (Viewer::default(), recorder.posted);
             if let Some(sketch) = &mut recorder.sketch {
                 let (instance, cause) = describe(search, &mut viewer, posted);
-                let is_fact = goal.as_call().is_some_and(|call| call.site(search).body.is_fact_relation);
+                let is_fact = goal.as_call().is_some_and(|call| call.site(&search.machine).body.is_fact_relation());
                 let has_node = goal.as_call().is_some() || matches!(cause, Cause::Negation);
                 return sketch.add(search, Kind::Failure, failure_label(&instance, &cause, has_node, is_fact));
             }
-            let (place, body) = (goal.place(search), goal.as_call().map(|call| call.site(search).body));
+            let (place, body) =
+                (goal.place(&search.machine), goal.as_call().map(|call| call.site(&search.machine).body));
             let key = (place.text.as_ptr().addr(), place.line, body.map_or(0, |body| std::ptr::from_ref(body).addr()));
             // A call that fails is not among the calls that led to it.
-            let around = goal.as_call().map_or(self.call, |call| call.chain(search).nth(1));
-            let depth = self.depth(search) - u64::from(body.is_some());
+            let around = goal.as_call().map_or(self.call, |call| call.chain(&search.machine).nth(1));
+            let depth = self.depth(&search.machine) - u64::from(body.is_some());
             let reach = Reach { progress: self.progress, depth };
             recorder.deaths.add(key, reach, || {
                 let (goal, cause) = describe(search, &mut viewer, posted);
-                let calls = Calls::of(search, &mut viewer, around);
+                let calls = Calls::of(&search.machine, &mut viewer, around);
                 Death { failure: Failure { goal, cause, calls, count: 1 }, reach, callee: body }
             });
         });
@@ -125,7 +138,7 @@ impl Context {
 
 /// The source and the unifications of the head, if `arm` is a clause.
 fn clause(arm: &'static Plan) -> Option<(&'static Source, &'static [Plan])> {
-    let Plan::Written(source @ Source { form: Form::Clause(head), plan: Plan::All(goals), .. }) = arm else {
+    let Plan::Written(source @ Source { form: Form::Clause(head), plan: Plan::All(goals, _), .. }) = arm else {
         return None;
     };
     Some((source, &goals[..*head as usize]))
@@ -143,7 +156,7 @@ fn mismatch(
     let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
     let [left, right] = [left, right].map(|side| env.build(search, side));
     let shape = if matches!(source.form, Form::Clause(_)) { Shape::Clause } else { Shape::Comparison("==") };
-    let instance = Instance::new(search, viewer, source.into(), shape, &[left, right]);
+    let instance = Instance::new(&search.machine, viewer, source.into(), shape, &[left, right]);
     (instance, posted.clash(search, viewer, left, right))
 }
 
@@ -162,50 +175,50 @@ fn failure_label(goal: &Instance, cause: &Cause, has_node: bool, is_fact: bool) 
 }
 
 /// Tells the trace and the profile, if they are wanted.
-fn note(search: &mut Search, kind: EventKind, goal: Word) {
+fn note(search: &mut Search, kind: EventKind, goal: Mention) {
     Recorder::with(search, |recorder, search| {
-        if let Some(call) = Mention(goal).as_call().filter(|_| recorder.purpose.follows_calls()) {
-            recorder.note(search, kind, call);
+        if let Some(call) = goal.as_call().filter(|_| recorder.purpose.follows_calls()) {
+            recorder.note(&search.machine, kind, call);
         }
     });
 }
 
 fn answered(search: &mut Search) -> Step {
-    refund_step(search);
+    search.machine.clock.refund();
     if !Recorder::is_due(search) {
         return Step::AwaitTurn;
     }
-    let [has_answered, goal] = search.args();
-    search.set_for_all(has_answered, Word::bool(true));
+    let Watch { has_answered, goal, .. } = search.state();
+    has_answered.set(&mut search.machine, true);
     note(search, EventKind::Answer, goal);
     Recorder::deliver_then(search, Step::Succeed)
 }
 
 fn ended(search: &mut Search) -> Step {
-    let [has_answered, goal, context, tip] = search.args();
-    refund_step(search);
-    if search.get(has_answered) == Word::bool(true) {
+    let Watch { has_answered, goal, context, tip } = search.state();
+    search.machine.clock.refund();
+    if has_answered.get(&search.machine) {
         return Step::Fail;
     }
     if !Recorder::is_due(search) {
         return Step::AwaitTurn;
     }
     let context = Context::unpack(search, context);
-    if !context.in_table || Mention(goal).as_call().is_some_and(|call| is_opaque(call.site(search).body)) {
+    if !context.in_table || goal.as_call().is_some_and(|call| is_opaque(call.site(&search.machine).body)) {
         note(search, EventKind::Failure, goal);
     }
     if context.takes_blame(search) {
         if let Some(slot) = Recorder::of(search).sketch.as_ref().map(|sketch| sketch.tip) {
-            search.set(slot, tip);
+            search.machine.set(slot, tip);
         }
-        context.blame_goal(search, Mention(goal));
+        context.blame_goal(search, goal);
     }
     Recorder::deliver_then(search, Step::Fail)
 }
 
 /// The step after the last goal of the query. If no answer comes of it, then labelling has failed.
 pub(super) fn reached_the_end(search: &mut Search) -> Step {
-    refund_step(search);
+    search.machine.clock.refund();
     let recorder = Recorder::of(search);
     let (goal, reach) = (Instance::of_query(recorder.query), Reach { progress: FINISHED, depth: 0 });
     let failure = Failure { goal, cause: Cause::NoLabelling, calls: Calls::default(), count: 1 };

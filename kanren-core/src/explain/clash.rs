@@ -7,8 +7,8 @@ use super::failure::Cause;
 use super::instance::Instance;
 use super::view::{Viewer, variables_in};
 use crate::fd;
-use crate::interpret::{Env, holds, set_args};
-use crate::machine::{Object, Word};
+use crate::interpret::{Env, holds};
+use crate::machine::{Handle, Heap, Machine, Ref, Slot, Word, record};
 use crate::search::outline::Plan;
 use crate::search::{Search, Step};
 
@@ -19,55 +19,62 @@ const REMEMBERED: usize = 256;
 /// The most constraints that are blamed for one failure.
 const MAX_BLAMED: usize = 8;
 
-/// A slot with the constraints that the branch has posted: their number, and a list with the latest first.
-#[derive(Clone, Copy)]
-pub(super) struct Posted(pub(super) Word);
+record! {
+    /// The latest of the constraints that the branch has posted.
+    pub(super) struct Posted(Slot<Option<Ref<Entry>>>)
 
-/// One of those.
-#[derive(Clone, Copy)]
-struct Entry {
-    /// The user's goal that posted it.
-    goal: Mention,
-    /// The check that it came down to, or `[]`.
-    check: Word,
-    env: Env,
+    struct Entry {
+        /// The user's goal that posted it.
+        goal: Mention,
+        /// The check that it came down to, and the variables of that.
+        check: Option<Handle<Plan>>,
+        env: Option<Env>,
+        /// How many come before it.
+        number: usize,
+        earlier: Option<Ref<Entry>>,
+    }
 }
 
 impl Posted {
-    pub(super) fn new(search: &mut Search) -> Self {
-        let empty = search.tuple([Word::small(0), Word::NIL]);
-        Self(search.slot(empty))
+    pub(super) fn new(heap: &mut Heap) -> Self {
+        Self(heap.slot(None))
+    }
+
+    /// The entries, latest first.
+    fn entries(self, heap: &Heap) -> impl Iterator<Item = Entry> {
+        heap.follow(self.0.get(heap), |entry| entry.earlier)
     }
 
     /// Notes that `goal` may have left a constraint, by way of `check` if there is one.
-    pub(super) fn add(self, search: &mut Search, goal: Mention, check: Option<(&'static Plan, Env)>) {
-        let [count, mut list] = search.fields(search.get(self.0));
-        let mut count = count.as_small() as usize;
-        if count == 2 * REMEMBERED {
-            let kept: Vec<Word> = search.items(list).take(REMEMBERED).collect();
-            (list, count) = (search.list(&kept, Word::NIL), REMEMBERED);
+    pub(super) fn add(self, machine: &mut Machine, goal: Mention, check: Option<(&'static Plan, Env)>) {
+        if self.entries(machine).next().is_some_and(|latest| latest.number + 1 == 2 * REMEMBERED) {
+            let kept: Vec<Entry> = self.entries(machine).take(REMEMBERED).collect();
+            machine.set(self.0, None);
+            kept.into_iter().rev().for_each(|entry| self.push(machine, entry));
         }
-        let [check, env] = check.map_or([Word::NIL; 2], |(plan, env)| [search.keep(Object::Static(plan)), env.0]);
-        let entry = search.tuple([goal.0, check, env]);
-        let list = search.pair(entry, list);
-        let posted = search.tuple([Word::small(count as i64 + 1), list]);
-        search.set(self.0, posted);
+        let (check, env) = check.map(|(plan, env)| (Handle::of_static(machine, plan), env)).unzip();
+        self.push(machine, Entry { goal, check, env, number: 0, earlier: None });
+    }
+
+    fn push(self, machine: &mut Machine, entry: Entry) {
+        let (number, earlier) =
+            (self.entries(machine).next().map_or(0, |latest| latest.number + 1), self.0.get(machine));
+        let latest = machine.add(Entry { number, earlier, ..entry });
+        machine.set(self.0, Some(latest));
     }
 
     /// The constraints that share a variable with `words`, earliest first.
     fn on(self, search: &mut Search, words: &[Word]) -> Vec<Entry> {
-        let mut variables = variables_in(search, words);
-        variables.retain(|&var| search.watchers(var).next().is_some() || search.chain_of(var).confined_to().is_some());
+        let mut variables = variables_in(&search.machine, words);
+        variables.retain(|&var| !search.machine.chain_of(var).is_empty());
         if variables.is_empty() {
             return Vec::new();
         }
-        let read = |[goal, check, env]: [Word; 3]| Entry { goal: Mention(goal), check, env: Env(env) };
-        let list = search.field(search.get(self.0), 1);
-        let mut entries: Vec<Entry> = search.items(list).map(|entry| read(search.fields(entry))).collect();
+        let mut entries: Vec<Entry> = self.entries(&search.machine).collect();
         entries.reverse();
         entries.retain(|entry| {
             let words = entry.goal.words(search);
-            !variables_in(search, &words).is_disjoint(&variables)
+            !variables_in(&search.machine, &words).is_disjoint(&variables)
         });
         entries
     }
@@ -81,28 +88,35 @@ impl Posted {
 
     /// Why `left` and `right`, which do not unify, do not. The branch is left as it was.
     pub(super) fn clash(self, search: &mut Search, viewer: &mut Viewer, left: Word, right: Word) -> Cause {
-        let attempt = search.attempt(true);
+        let attempt = search.machine.attempt(true);
         let cause = self.first_clash(search, viewer, left, right);
-        search.retract(attempt);
-        cause.unwrap_or_else(|| Cause::Clash { left: viewer.view(search, left), right: viewer.view(search, right) })
+        search.machine.retract(attempt);
+        cause.unwrap_or_else(|| Cause::Clash {
+            left: viewer.view(&search.machine, left),
+            right: viewer.view(&search.machine, right),
+        })
     }
 
     /// Unifies one part at a time, up to the one that fails.
     fn first_clash(self, search: &mut Search, viewer: &mut Viewer, left: Word, right: Word) -> Option<Cause> {
         let mut pending = vec![(left, right)];
         for _ in 0..PATIENCE {
-            let (left, right) = pending.pop().map(|(left, right)| (search.walk(left), search.walk(right)))?;
+            let (left, right) =
+                pending.pop().map(|(left, right)| (search.machine.walk(left), search.machine.walk(right)))?;
             if left != right && left.has_subterms() && right.is(left.key()) {
-                let fields = search.all_fields(left).iter().zip(search.all_fields(right));
+                let fields = search.machine.all_fields(left).iter().zip(search.machine.all_fields(right));
                 pending.extend(fields.rev().map(|(&left, &right)| (left, right)));
-            } else if !would_hold(search, |search| search.unify(left, right)) {
+            } else if !would_hold(search, |search| search.machine.unify(left, right)) {
                 return Some(match (left.is_var(), right.is_var()) {
                     (true, _) => self.refusal(search, viewer, left, right),
                     (_, true) => self.refusal(search, viewer, right, left),
-                    _ => Cause::Clash { left: viewer.view(search, left), right: viewer.view(search, right) },
+                    _ => Cause::Clash {
+                        left: viewer.view(&search.machine, left),
+                        right: viewer.view(&search.machine, right),
+                    },
                 });
             } else {
-                search.unify(left, right);
+                search.machine.unify(left, right);
             }
         }
         None
@@ -110,36 +124,39 @@ impl Posted {
 
     /// Why the unbound `var` cannot be `value`.
     fn refusal(self, search: &mut Search, viewer: &mut Viewer, var: Word, value: Word) -> Cause {
-        if !search.is_free_of(value, var) {
-            return Cause::Cycle { variable: viewer.view(search, var), term: viewer.view(search, value) };
+        if !search.machine.is_free_of(value, var) {
+            return Cause::Cycle {
+                variable: viewer.view(&search.machine, var),
+                term: viewer.view(&search.machine, value),
+            };
         }
         let mut suspects = self.on(search, &[var, value]);
         let objects = |entry: &&Entry| {
             !would_hold(search, |search| {
-                search.without_waking(|machine| machine.unify(var, value)) && entry.holds_again(search)
+                search.machine.without_waking(|machine| machine.unify(var, value)) && entry.holds_again(search)
             })
         };
         let broken: Vec<Entry> = suspects.iter().filter(objects).copied().collect();
         if !broken.is_empty() {
             suspects = broken;
         }
-        Cause::Constraint { value: viewer.view(search, value), goals: instances(search, viewer, suspects) }
+        Cause::Constraint { value: viewer.view(&search.machine, value), goals: instances(search, viewer, suspects) }
     }
 }
 
 impl Entry {
     /// Posts the constraint again, if that can be done within a step.
     fn holds_again(self, search: &mut Search) -> bool {
-        if self.check != Word::NIL {
-            return holds(search, search.static_object::<Plan>(self.check), self.env);
+        if let Some((check, env)) = self.check.zip(self.env) {
+            return holds(search, check.as_static(&search.machine), env);
         }
         let Some(call) = self.goal.as_call() else { return true };
-        let body = call.site(search).body;
+        let body = call.site(&search.machine).body;
         // Any other relation may fork, which cannot be taken back.
         let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id()];
         let is_check = body.function.is_none_or(|function| integer_checks.contains(&function()));
         !is_check || {
-            set_args(search, call.args(search));
+            search.load_args(call.args(&search.machine));
             !matches!((body.code)(search), Step::Fail)
         }
     }
@@ -147,14 +164,14 @@ impl Entry {
 
 /// Whether `test` holds. It leaves no trace.
 pub(super) fn would_hold(search: &mut Search, test: impl FnOnce(&mut Search) -> bool) -> bool {
-    let (woken, attempt) = (std::mem::take(&mut search.ready), search.attempt(true));
+    let (woken, attempt) = (std::mem::take(search.machine.ready()), search.machine.attempt(true));
     let holds = test(search);
-    search.retract(attempt);
-    search.ready = woken;
+    search.machine.retract(attempt);
+    *search.machine.ready() = woken;
     holds
 }
 
 fn instances(search: &mut Search, viewer: &mut Viewer, mut entries: Vec<Entry>) -> Vec<Instance> {
-    entries.dedup_by_key(|entry| entry.goal.place(search));
+    entries.dedup_by_key(|entry| entry.goal.place(&search.machine));
     entries.iter().take(MAX_BLAMED).map(|entry| entry.goal.instance(search, viewer)).collect()
 }

@@ -7,9 +7,9 @@ use super::conflict::Clue;
 use super::instance::{Instance, Shape};
 use super::view::Viewer;
 use crate::interpret::{Env, Observer, run_body, run_compiled};
-use crate::machine::{Extension, Word, tag};
+use crate::machine::{Extension, Field, Word, tag};
 use crate::search::outline::{Form, Plan, Source};
-use crate::search::{Body, Search, Step};
+use crate::search::{self, Body, Search, Step};
 use crate::term::Site;
 
 /// A conjunction that would take the clues past this number counts as one.
@@ -153,25 +153,25 @@ impl Spine {
         describe: impl FnOnce(&mut Search, &Instance) -> (Instance, bool),
     ) -> Option<Self> {
         let Some(parent) = self.0 else { return Some(self) };
-        let mut clues = search.take_extension::<Clues>().expect("the run has clues");
+        let mut clues = search.machine.extensions.take::<Clues>().expect("the run has clues");
         let mut id = clues.ids.get(&(parent, position)).copied();
         if id.is_none() && clues.unreached.is_none() && !clues.nodes[parent].overflows {
             let (goal, may_divide) = describe(search, &clues.nodes[parent].goal);
             id = clues.add(parent, position, goal, may_divide);
         }
         let role = id.map_or(clues.unreached.unwrap_or(Role::Whole), |id| clues.nodes[id].role);
-        search.put_extension(clues);
+        search.machine.extensions.put(clues);
         (role != Role::Out).then_some(Self(id.filter(|_| role == Role::Divided)))
     }
 }
 
 impl Observer for Spine {
     fn pack(self, _: &mut Search) -> Word {
-        self.0.map_or(Word::NIL, |id| Word::small(id as i64))
+        self.0.word()
     }
 
     fn unpack(_: &mut Search, packed: Word) -> Self {
-        Self((packed != Word::NIL).then(|| packed.as_small() as usize))
+        Self(Field::from_word(packed))
     }
 
     fn member(self, search: &mut Search, at: usize, _: usize) -> Option<Self> {
@@ -196,16 +196,22 @@ impl Observer for Spine {
 
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
         let Some(id) = self.0 else { return run_compiled(search, self, body, args) };
-        let mut clues = search.take_extension::<Clues>().expect("the run has clues");
+        let mut clues = search.machine.extensions.take::<Clues>().expect("the run has clues");
         let goal = &mut clues.nodes[id].goal;
         if body.is_relation() && goal.relation().is_none() {
             // Only now is it known what Rust code has made.
             let terms: Vec<Word> =
-                search.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
-            *goal = Instance::new(search, &mut Viewer::default(), goal.place, Shape::Call(body.site.relation), &terms);
+                search.machine.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
+            *goal = Instance::new(
+                &search.machine,
+                &mut Viewer::default(),
+                goal.place,
+                Shape::Call(body.site.relation),
+                &terms,
+            );
         }
-        search.put_extension(clues);
-        if body.is_goal_all() || body.outline.is_some() && !is_opaque(body) && !is_tabled(body) {
+        search.machine.extensions.put(clues);
+        if body.role == search::Role::All || body.outline.is_some() && !is_opaque(body) && !is_tabled(body) {
             run_body(search, self, body, args)
         } else {
             run_compiled(search, Self(None), body, args)

@@ -180,8 +180,8 @@ impl Trials<'_> {
         request.limits.max_steps = self.limits.max_steps.min(max_steps).min(self.steps_left);
         let clues = self.clues.take().expect("no other run has the clues");
         let mut run = Run::start_with(&request, false, |search| {
-            search.limits.deadline = self.limits.deadline;
-            search.put_extension(clues);
+            search.machine.clock.limits.deadline = self.limits.deadline;
+            search.machine.extensions.put(clues);
             install(search, Spine::QUERY);
         });
         let verdict = match run.next() {
@@ -190,8 +190,8 @@ impl Trials<'_> {
             Err(error) if error.is_limit() => Verdict::Unknown,
             Err(_) => Verdict::Error,
         };
-        self.steps_left = self.steps_left.saturating_sub(run.search.clock);
-        self.clues = run.search.take_extension();
+        self.steps_left = self.steps_left.saturating_sub(run.search.machine.clock.now());
+        self.clues = run.search.machine.extensions.take();
         verdict
     }
 }

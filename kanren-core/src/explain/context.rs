@@ -10,10 +10,10 @@ use super::recorder::{Purpose, Recorder};
 use super::trace::{Event, EventKind};
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
-use crate::interpret::{Env, Observer, holds, refund_step, run_body};
-use crate::machine::{Key, Object, Word, tag};
+use crate::interpret::{Env, Observer, holds, run_body};
+use crate::machine::{Field, Handle, Heap, Ref, Word, record, tag};
 use crate::search::outline::{Form, Plan, Source};
-use crate::search::{Body, Search, Step};
+use crate::search::{Body, Role, Search, Step};
 
 /// The progress of a branch that has passed every goal of the query.
 pub(super) const FINISHED: u64 = 1 << 58;
@@ -35,6 +35,21 @@ pub(super) struct Context {
     entry: Option<EntryId>,
     /// Whether it is in the body of a tabled relation, where a call may end and yet have answers later.
     pub(super) in_table: bool,
+}
+
+record! {
+    /// A [`Context`] in the heap.
+    struct Packed {
+        source: Option<Handle<Source>>,
+        call: Option<Call>,
+        calling: Option<Word>,
+        progress: u64,
+        stretch: u64,
+        library: Option<Call>,
+        is_aside: bool,
+        entry: Option<EntryId>,
+        in_table: bool,
+    }
 }
 
 /// What hides a goal's failures.
@@ -68,21 +83,21 @@ impl Context {
         self.is_shown() && !Recorder::of(search).purpose.follows_calls()
     }
 
-    pub(super) fn depth(self, search: &Search) -> u64 {
-        self.call.map_or(0, |call| call.depth(search))
+    pub(super) fn depth(self, heap: &Heap) -> u64 {
+        self.call.map_or(0, |call| call.depth(heap))
     }
 
     /// The goal that stands for this place.
     pub(super) fn mention(self, search: &mut Search, env: Env) -> Option<Mention> {
-        self.source.map(|source| Mention::new(search, source, env)).or(self.call.map(Mention::from))
+        self.source.map(|source| Mention::new(&mut search.machine, source, env)).or(self.call.map(Mention::from))
     }
 
     /// Enters a call of `name`. `is_own` says that `body` is the relation's own, and not what a plain function gave.
     fn enter(mut self, search: &mut Search, name: &'static str, args: Word, body: &'static Body, is_own: bool) -> Self {
         let (is_leaf, was_shown) = (is_own && is_opaque(body), self.is_shown());
         let purpose = Recorder::with(search, |recorder, search| {
-            let place = self.place(search, recorder);
-            let call = Call::new(search, recorder.call_site(name, place, body, is_own), args, self.call);
+            let place = self.place(&search.machine, recorder);
+            let call = Call::new(&mut search.machine, recorder.call_site(name, place, body, is_own), args, self.call);
             (self.call, self.source) = (Some(call), None);
             recorder.note_call(search, call);
             if was_shown {
@@ -96,7 +111,7 @@ impl Context {
         if purpose.follows_calls() || was_shown && (is_leaf || is_table && !self.in_table) {
             self.watch(search, call.into());
         }
-        if is_leaf && body.outline.is_none() && !body.is_fact_relation {
+        if is_leaf && body.outline.is_none() && !body.is_fact_relation() {
             self.post(search, |_| Some(call.into()), None);
         }
         if was_shown && (is_leaf || is_table && is_drawn) {
@@ -107,23 +122,24 @@ impl Context {
 
     /// Starts on the body of a tabled relation, which runs apart from `call`, on a copy of its arguments.
     fn enter_table(self, search: &mut Search, call: Call, args: Word) -> Self {
-        let (call, recorder) = (call.with_args(search, args), Recorder::of(search));
+        let (call, recorder) = (call.with_args(&mut search.machine, args), Recorder::of(search));
         if let (Purpose::Explanation, true, proof) = (recorder.purpose, self.is_shown(), recorder.proof) {
-            proof.clear(search);
-            search.push(keep_lemma, [call.0]);
+            proof.clear(&mut search.machine);
+            search.push_with(keep_lemma, call);
         }
         Self { call: Some(call), entry: Some(0), in_table: true, ..self }
     }
 
-    fn place(self, search: &Search, recorder: &Recorder) -> Place {
-        let around = || self.call.map_or(Instance::of_query(recorder.query).place, |call| call.site(search).place);
+    fn place(self, heap: &Heap, recorder: &Recorder) -> Place {
+        let around = || self.call.map_or(Instance::of_query(recorder.query).place, |call| call.site(heap).place);
         self.source.map_or_else(around, Place::from)
     }
 
     /// Adds `goal` to the derivation or to the tree.
     fn show(&mut self, search: &mut Search, recorder: &mut Recorder, goal: Mention) {
         if recorder.purpose == Purpose::Explanation {
-            self.entry = recorder.proof.add_goal(search, self.entry, goal, self.depth(search));
+            let depth = self.depth(&search.machine);
+            self.entry = recorder.proof.add_goal(&mut search.machine, self.entry, goal, depth);
         } else if let Some(sketch) = &mut recorder.sketch {
             let label = Printer::default().goal(&goal.instance(search, &mut Viewer::default()), LABEL_WIDTH);
             sketch.add(search, Kind::Goal, label);
@@ -146,7 +162,7 @@ impl Context {
             Cover::Aside => None,
         };
         if let Some(goal) = goal {
-            posted.add(search, goal, check);
+            posted.add(&mut search.machine, goal, check);
         }
     }
 
@@ -157,16 +173,16 @@ impl Context {
 
 impl Recorder {
     fn note_call(&mut self, search: &mut Search, call: Call) {
-        let (relation, depth) = (call.site(search).relation, call.depth(search));
-        self.tally.switch_to(Some(relation), search.clock.saturating_sub(1));
-        self.note(search, EventKind::Call, call);
+        let (relation, depth) = (call.site(&search.machine).relation, call.depth(&search.machine));
+        self.tally.switch_to(Some(relation), search.machine.clock.now().saturating_sub(1));
+        self.note(&search.machine, EventKind::Call, call);
         if self.purpose == Purpose::Explanation && depth >= 16.max(2 * self.deepest.depth()) {
-            self.deepest = Calls::of(search, &mut Viewer::default(), Some(call));
+            self.deepest = Calls::of(&search.machine, &mut Viewer::default(), Some(call));
         }
     }
 
-    pub(super) fn note(&mut self, search: &Search, kind: EventKind, call: Call) {
-        let usage = &mut self.tally.rows[call.site(search).relation];
+    pub(super) fn note(&mut self, heap: &Heap, kind: EventKind, call: Call) {
+        let usage = &mut self.tally.rows[call.site(heap).relation];
         *match kind {
             EventKind::Call => &mut usage.calls,
             EventKind::Answer => &mut usage.answers,
@@ -175,8 +191,8 @@ impl Recorder {
         if self.purpose == Purpose::Trace {
             self.events.push(Event {
                 kind,
-                goal: call.instance(search, &mut Viewer::default()),
-                depth: call.depth(search),
+                goal: call.instance(heap, &mut Viewer::default()),
+                depth: call.depth(heap),
             });
         }
     }
@@ -184,38 +200,25 @@ impl Recorder {
 
 impl Observer for Context {
     fn pack(self, search: &mut Search) -> Word {
-        let source = self.source.map_or(Word::NIL, |source| search.keep(Object::Static(source)));
-        let cover = match self.cover {
-            Cover::None => Word::bool(false),
-            Cover::Library(call) => call.0,
-            Cover::Aside => Word::bool(true),
-        };
-        let [progress, stretch] = [self.progress, self.stretch].map(|part| Word::small(part as i64));
-        let [call, calling, entry] = [self.call.map(|call| call.0), self.calling, self.entry.map(Word::small)]
-            .map(|word| word.unwrap_or(Word::NIL));
-        search.tuple([source, call, calling, progress, stretch, cover, entry, Word::bool(self.in_table)])
+        let Self { call, calling, progress, stretch, entry, in_table, .. } = self;
+        let source = self.source.map(|source| Handle::of_static(&mut search.machine, source));
+        let library = if let Cover::Library(call) = self.cover { Some(call) } else { None };
+        let is_aside = matches!(self.cover, Cover::Aside);
+        search
+            .machine
+            .add(Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table })
+            .word()
     }
 
     fn unpack(search: &mut Search, packed: Word) -> Self {
-        let [source, call, calling, progress, stretch, cover, entry, in_table] = search.fields(packed);
-        let given = |word: Word| (word != Word::NIL).then_some(word);
-        let call = Call::from_word(call);
-        let (relation, clock) = (call.map(|call| call.site(search).relation), search.clock.saturating_sub(1));
+        let Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table } =
+            search.machine.read(Ref::from_word(packed));
+        let (relation, clock) =
+            (call.map(|call| call.site(&search.machine).relation), search.machine.clock.now().saturating_sub(1));
         Recorder::of(search).tally.switch_to(relation, clock);
-        Self {
-            source: given(source).map(|source| search.static_object(source)),
-            call,
-            calling: given(calling),
-            progress: progress.as_small() as u64,
-            stretch: stretch.as_small() as u64,
-            cover: match cover.tag() {
-                tag::CONSTANT if cover == Word::bool(true) => Cover::Aside,
-                tag::CONSTANT => Cover::None,
-                _ => Cover::Library(Call(cover)),
-            },
-            entry: given(entry).map(Word::as_small),
-            in_table: in_table == Word::bool(true),
-        }
+        let cover = library.map_or(if is_aside { Cover::Aside } else { Cover::None }, Cover::Library);
+        let source = source.map(|source| source.as_static(&search.machine));
+        Self { source, call, calling, progress, stretch, cover, entry, in_table }
     }
 
     fn conjunct(self, at: usize, count: usize) -> Self {
@@ -235,31 +238,30 @@ impl Observer for Context {
         let Some(source) = first_source(&arms[at]).or(self.source).filter(|_| self.is_shown()) else { return };
         let recorder = Recorder::of(search);
         if let Some(slot) = recorder.sketch.as_ref().map(|sketch| sketch.choice) {
-            let choice = search.keep(Object::new(Choice::new(source, at)));
-            search.set(slot, choice);
+            let choice = Handle::new(&mut search.machine, Choice::new(source, at));
+            search.machine.set(slot, Some(choice));
         } else if let (Purpose::Explanation, Some(entry), proof) = (recorder.purpose, self.entry, recorder.proof) {
-            proof.add_choice(search, entry, source, at);
+            proof.add_choice(&mut search.machine, entry, source, at);
         }
     }
 
     fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
         let takes_blame = self.takes_blame(search);
-        let attempt = search.attempt(takes_blame);
+        let attempt = search.machine.attempt(takes_blame);
         if holds(search, plan, env) {
-            // The test that opens the goal under `not!` or `findall!` has no terms.
-            if !matches!(plan, Plan::Unify(..) | Plan::Test(_, [])) {
+            if !matches!(plan, Plan::Unify(..)) {
                 self.post(search, |search| self.mention(search, env), Some((plan, env)));
             }
             return true;
         }
-        if takes_blame && search.retract(attempt) {
+        if takes_blame && search.machine.retract(attempt) {
             self.blame_check(search, plan, env);
         }
         false
     }
 
     fn call(self, search: &mut Search, args: &[Word]) -> Self {
-        Self { calling: Some(search.compound_of(Key::tuple(args.len()), args)), ..self }
+        Self { calling: Some(search.machine.tuple_of(args)), ..self }
     }
 
     fn before_native(self, search: &mut Search, plan: &'static Plan, env: Env) {
@@ -277,11 +279,12 @@ impl Observer for Context {
     }
 
     fn native_failed(self, search: &mut Search, plan: &'static Plan, env: Env) {
-        if search.fault.is_some() {
+        if search.machine.has_fault() {
             let (mut viewer, goal) =
                 (Viewer::default(), self.source.filter(|_| !matches!(self.cover, Cover::Library(_))));
-            let culprit = goal
-                .map(|goal| (Instance::of(search, &mut viewer, goal, env), Calls::of(search, &mut viewer, self.call)));
+            let culprit = goal.map(|goal| {
+                (Instance::of(search, &mut viewer, goal, env), Calls::of(&search.machine, &mut viewer, self.call))
+            });
             let known = &mut Recorder::of(search).culprit;
             *known = known.take().or(culprit);
         } else if matches!(plan, Plan::Native(.., Some(_)))
@@ -298,7 +301,7 @@ impl Observer for Context {
         }
         let Some(source @ Source { form: Form::Not(_) | Form::FindAll(_), .. }) = self.source else { return self };
         if self.takes_blame(search) {
-            let goal = Mention::new(search, source, env);
+            let goal = Mention::new(&mut search.machine, source, env);
             Recorder::with(search, |recorder, search| self.show(search, recorder, goal));
             self.watch(search, goal);
         }
@@ -306,15 +309,15 @@ impl Observer for Context {
     }
 
     fn body(mut self, search: &mut Search, body: &'static Body, args: Word) -> Step {
-        if self.call.is_some_and(|call| is_opaque(call.site(search).body)) {
+        if self.call.is_some_and(|call| is_opaque(call.site(&search.machine).body)) {
             // What the library calls is its own affair, and counts as the call that the user made.
-            if body.outline.is_none() && body.suspensions == 0 {
+            if body.role == Role::Constraint {
                 self.post(search, |_| None, None);
             }
             return run_body(search, Self { calling: None, ..self }, body, args);
         }
         if !Recorder::is_due(search) {
-            refund_step(search);
+            search.machine.clock.refund();
             return Step::AwaitTurn;
         }
         let mut is_entered = !body.is_relation();
@@ -326,8 +329,8 @@ impl Observer for Context {
         if !is_entered {
             // Rust code made this goal. Its captures that are not terms are no arguments.
             let terms: Vec<Word> =
-                search.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
-            let terms = search.compound_of(Key::tuple(terms.len()), &terms);
+                search.machine.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
+            let terms = search.machine.tuple_of(&terms);
             self = self.enter(search, body.site.relation, terms, body, true);
         }
         let step = run_body(search, self, body, args);

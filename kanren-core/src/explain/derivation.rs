@@ -3,12 +3,12 @@
 use super::call::{Mention, is_tabled};
 use super::instance::{Instance, Place};
 use super::view::Viewer;
-use crate::machine::{Object, Word};
+use crate::machine::{Handle, Machine, Ref, Slot, record};
 use crate::search::Search;
 use crate::search::outline::{Form, Plan, Source};
 
 /// The most goals and choices that a derivation keeps. The second half is for the outermost goals.
-pub(super) const MAX_ENTRIES: i64 = 10_000;
+pub(super) const MAX_ENTRIES: usize = 10_000;
 
 /// One goal of a derivation, with the values that it has in the answer.
 #[derive(Clone, Debug)]
@@ -81,87 +81,100 @@ impl Choice {
 pub(super) fn first_source(plan: &'static Plan) -> Option<&'static Source> {
     match plan {
         Plan::Written(source) => Some(source),
-        Plan::All(goals) => goals.iter().find_map(first_source),
+        Plan::All(goals, _) => goals.iter().find_map(first_source),
         _ => None,
     }
 }
 
 /// An entry's number in its branch. The query is zero.
-pub(super) type EntryId = i64;
+pub(super) type EntryId = usize;
 
-/// A slot with what the branch has proved: how many entries are kept, how many goals are not, and a list of the
-/// entries with the latest first.
-#[derive(Clone, Copy)]
-pub(super) struct Proof(pub(super) Word);
+record! {
+    /// What the branch has proved.
+    pub(super) struct Proof(Slot<Ref<Totals>>)
 
-impl Proof {
-    pub(super) fn new(search: &mut Search) -> Self {
-        let proof = Self(search.slot(Word::NIL));
-        proof.clear(search);
-        proof
+    struct Totals {
+        /// How many entries there are.
+        kept: usize,
+        /// How many goals have none.
+        omitted: u64,
+        latest: Option<Ref<Entry>>,
     }
 
-    pub(super) fn clear(self, search: &mut Search) {
-        let empty = search.tuple([Word::small(0), Word::small(0), Word::NIL]);
-        search.set(self.0, empty);
+    /// A goal under `parent`, or else the arm that `parent` took and its source.
+    struct Entry {
+        parent: EntryId,
+        goal: Option<Mention>,
+        source: Option<Handle<Source>>,
+        arm: usize,
+        earlier: Option<Ref<Entry>>,
+    }
+}
+
+impl Proof {
+    pub(super) fn new(machine: &mut Machine) -> Self {
+        let empty = machine.add(Totals { kept: 0, omitted: 0, latest: None });
+        Self(machine.slot(empty))
+    }
+
+    pub(super) fn clear(self, machine: &mut Machine) {
+        self.set(machine, Totals { kept: 0, omitted: 0, latest: None });
+    }
+
+    fn set(self, machine: &mut Machine, totals: Totals) {
+        let totals = machine.add(totals);
+        machine.set(self.0, totals);
     }
 
     /// Adds a goal under `parent`, if that was kept and there is room.
     pub(super) fn add_goal(
         self,
-        search: &mut Search,
+        machine: &mut Machine,
         parent: Option<EntryId>,
         goal: Mention,
         depth: u64,
     ) -> Option<EntryId> {
-        let [kept, omitted, list] = search.fields(search.get(self.0));
+        let totals = machine.read(self.0.get(machine));
         let room = if depth <= 2 { MAX_ENTRIES } else { MAX_ENTRIES / 2 };
-        let Some(parent) = parent.filter(|_| kept.as_small() < room) else {
-            let proof = search.tuple([kept, Word::small(omitted.as_small() + 1), list]);
-            search.set(self.0, proof);
+        let Some(parent) = parent.filter(|_| totals.kept < room) else {
+            self.set(machine, Totals { omitted: totals.omitted + 1, ..totals });
             return None;
         };
-        Some(self.push(search, [Word::small(parent), goal.0, Word::NIL]))
+        let latest =
+            Some(machine.add(Entry { parent, goal: Some(goal), source: None, arm: 0, earlier: totals.latest }));
+        self.set(machine, Totals { kept: totals.kept + 1, latest, ..totals });
+        Some(totals.kept + 1)
     }
 
-    /// Notes that `goal` took arm `at`, which starts at `source`.
-    pub(super) fn add_choice(self, search: &mut Search, goal: EntryId, source: &'static Source, at: usize) {
-        if search.field(search.get(self.0), 0).as_small() < MAX_ENTRIES {
-            let source = search.keep(Object::Static(source));
-            self.push(search, [Word::small(goal), source, Word::small(at as i64)]);
+    /// Notes that `parent` took `arm`, which starts at `source`.
+    pub(super) fn add_choice(self, machine: &mut Machine, parent: EntryId, source: &'static Source, arm: usize) {
+        let totals = machine.read(self.0.get(machine));
+        if totals.kept < MAX_ENTRIES {
+            let source = Some(Handle::of_static(machine, source));
+            let latest = Some(machine.add(Entry { parent, goal: None, source, arm, earlier: totals.latest }));
+            self.set(machine, Totals { kept: totals.kept + 1, latest, ..totals });
         }
     }
 
-    fn push(self, search: &mut Search, entry: [Word; 3]) -> EntryId {
-        let [kept, omitted, list] = search.fields(search.get(self.0));
-        let (entry, id) = (search.tuple(entry), kept.as_small() + 1);
-        let list = search.pair(entry, list);
-        let proof = search.tuple([Word::small(id), omitted, list]);
-        search.set(self.0, proof);
-        id
-    }
-
     /// The derivation of the current branch, each goal before its own, and how many goals it leaves out.
-    pub(super) fn read(self, search: &mut Search, query: Instance) -> (Vec<Inference>, u64) {
-        let [_, omitted, list] = search.fields(search.get(self.0));
-        let entries: Vec<[Word; 3]> = search.items(list).map(|entry| search.fields(entry)).collect();
+    pub(super) fn derivation(self, search: &mut Search, query: Instance) -> (Vec<Inference>, u64) {
+        let Totals { omitted, latest, .. } = search.machine.read(self.0.get(&search.machine));
+        let entries: Vec<Entry> = search.machine.follow(latest, |entry| entry.earlier).collect();
         let mut viewer = Viewer::default();
         let root = Inference { goal: query, depth: 0, choices: Vec::new(), is_fact: false, table: None };
         let mut nodes = vec![(Some(root), Vec::new())];
-        for &[parent, what, arm] in entries.iter().rev() {
+        for &Entry { parent, goal, source, arm, .. } in entries.iter().rev() {
             let id = nodes.len();
-            let (Some(parent), children) = &mut nodes[parent.as_small() as usize] else {
-                unreachable!("a parent is a goal")
-            };
-            let inference = if arm == Word::NIL {
+            let (Some(parent), children) = &mut nodes[parent] else { unreachable!("a parent is a goal") };
+            let inference = if let Some(goal) = goal {
                 children.push(id);
-                let body = Mention(what).as_call().map(|call| call.site(search).body);
-                let is_fact = body.is_some_and(|body| body.is_fact_relation);
+                let body = goal.as_call().map(|call| call.site(&search.machine).body);
+                let is_fact = body.is_some_and(|body| body.is_fact_relation());
                 let table = body.filter(|body| is_tabled(body)).map(|body| std::ptr::from_ref(body).addr());
-                let goal = Mention(what).instance(search, &mut viewer);
+                let goal = goal.instance(search, &mut viewer);
                 Some(Inference { goal, depth: parent.depth + 1, choices: Vec::new(), is_fact, table })
             } else {
-                parent.choices.push(Choice::new(search.static_object(what), arm.as_small() as usize));
+                parent.choices.extend(source.map(|source| Choice::new(source.as_static(&search.machine), arm)));
                 None
             };
             nodes.push((inference, Vec::new()));
@@ -172,6 +185,6 @@ impl Proof {
             ordered.extend(nodes[id].0.take());
             pending.extend(nodes[id].1.iter().rev());
         }
-        (ordered, omitted.as_small() as u64)
+        (ordered, omitted)
     }
 }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::print::{Printer, WIDTH};
 use super::view::Viewer;
-use crate::fd::Unknown;
+use crate::fd::IntVar;
 use crate::interpret::Env;
-use crate::machine::{Word, tag};
+use crate::machine::{Heap, Word, tag};
 use crate::search::Search;
 use crate::search::outline::{Form, Plan, Source};
 use crate::term::{Site, Term};
@@ -51,9 +51,8 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    fn new(search: &Search, name: &'static str, value: Word) -> Self {
-        let bounds =
-            value.is_var().then(|| Unknown::find(search, value)).flatten().map(|unknown| unknown.bounds(search));
+    fn new(heap: &Heap, name: &'static str, value: Word) -> Self {
+        let bounds = IntVar::find(heap, value).map(|integer| integer.bounds(heap));
         Self {
             name,
             bounds: bounds.map_or([None; 2], |bounds| [bounds.low, bounds.high].map(|end| end.try_into().ok())),
@@ -93,11 +92,11 @@ impl Instance {
     /// The goal of `source`, as it stands in `env`.
     pub(super) fn of(search: &mut Search, viewer: &mut Viewer, source: &'static Source, env: Env) -> Self {
         let (shape, words) = parts(search, source, env);
-        Self::new(search, viewer, source.into(), shape, &words)
+        Self::new(&search.machine, viewer, source.into(), shape, &words)
     }
 
-    pub(super) fn new(search: &Search, viewer: &mut Viewer, place: Place, shape: Shape, words: &[Word]) -> Self {
-        Self { place, shape, values: words.iter().map(|&word| viewer.view(search, word)).collect() }
+    pub(super) fn new(heap: &Heap, viewer: &mut Viewer, place: Place, shape: Shape, words: &[Word]) -> Self {
+        Self { place, shape, values: words.iter().map(|&word| viewer.view(heap, word)).collect() }
     }
 
     /// The query as a whole.
@@ -110,7 +109,7 @@ impl Instance {
 /// The terms that are worth showing of the goal of `source`.
 pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (Shape, Vec<Word>) {
     // The goals before the last only evaluate Rust expressions for it.
-    let main = if let Plan::All([.., last]) = &source.plan { last } else { &source.plan };
+    let main = if let Plan::All([.., last], _) = &source.plan { last } else { &source.plan };
     match (&source.form, main) {
         (Form::Call(name), Plan::Call(_, args)) => (Shape::Call(name), env.build_all(search, args)),
         (Form::Comparison, Plan::Unify(left, right) | Plan::Differ(left, right)) => {
@@ -118,10 +117,11 @@ pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (
             (Shape::Comparison(operator), vec![env.build(search, left), env.build(search, right)])
         }
         (Form::Not(named) | Form::FindAll(named) | Form::Other(named), _) => {
-            let values = named.iter().map(|&(name, local)| (name, env.get(search, local)));
+            let values = named.iter().map(|&(name, local)| (name, env.get(&search.machine, local)));
             // A goal also captures the functions that it calls.
             let terms = values.filter(|(_, word)| word.tag() != tag::OBJECT);
-            let (variables, words) = terms.map(|(name, word)| (Variable::new(search, name, word), word)).unzip();
+            let (variables, words) =
+                terms.map(|(name, word)| (Variable::new(&search.machine, name, word), word)).unzip();
             (Shape::Variables(variables), words)
         }
         _ => (Shape::Variables(Vec::new()), Vec::new()),

@@ -6,7 +6,6 @@ use super::call::Call;
 use super::derivation::{Inference, MAX_ENTRIES};
 use super::recorder::Recorder;
 use super::view::{Viewer, bytes};
-use crate::interpret::refund_step;
 use crate::search::{Search, Step};
 use crate::term::Term;
 
@@ -34,7 +33,7 @@ impl Lemmas {
                 && seen.insert(claim)
             {
                 inference.choices.clone_from(&goals[0].choices);
-                if filled.len() + pending.len() < MAX_ENTRIES as usize {
+                if filled.len() + pending.len() < MAX_ENTRIES {
                     let nested = |goal: &Inference| Inference { depth: inference.depth + goal.depth, ..goal.clone() };
                     pending.extend(goals[1..].iter().rev().map(nested));
                 } else {
@@ -50,16 +49,17 @@ impl Lemmas {
 
 /// The step after the body of a tabled relation, whose call is the argument.
 pub(super) fn keep_lemma(search: &mut Search) -> Step {
-    refund_step(search);
-    let [call] = search.args().map(Call);
+    search.machine.clock.refund();
+    let call: Call = search.state();
     Recorder::with(search, |Recorder { lemmas, proof, .. }, search| {
-        if lemmas.bytes >= MAX_BYTES.min(search.limits.max_memory / 4) {
+        if lemmas.bytes >= MAX_BYTES.min(search.machine.clock.limits.max_memory / 4) {
             return;
         }
-        let goal = call.instance(search, &mut Viewer::default());
-        let claim = (std::ptr::from_ref(call.site(search).body).addr(), Term::tuple(goal.values.iter().cloned()));
+        let goal = call.instance(&search.machine, &mut Viewer::default());
+        let claim =
+            (std::ptr::from_ref(call.site(&search.machine).body).addr(), Term::tuple(goal.values.iter().cloned()));
         lemmas.derivations.entry(claim).or_insert_with(|| {
-            let derivation = proof.read(search, goal);
+            let derivation = proof.derivation(search, goal);
             let weigh =
                 |inference: &Inference| size_of::<Inference>() + inference.goal.values.iter().map(bytes).sum::<usize>();
             lemmas.bytes += derivation.0.iter().map(weigh).sum::<usize>();

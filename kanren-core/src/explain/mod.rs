@@ -128,18 +128,19 @@ impl<T> Query<T> {
         let mut run = Watched::start(&self.request, Purpose::Explanation);
         let outcome = match run.next(&mut |_| {}) {
             Ok(None) => Outcome::Empty,
-            Ok(Some(snapshot)) => Outcome::Answer(Answer { term: snapshot.term, constraints: snapshot.constraints }),
+            Ok(Some(snapshot)) => Outcome::Answer(Answer(snapshot)),
             Err(error) => Outcome::Stopped(error),
         };
         let (recorder, mut search) = run.finish();
         let (derivation, omitted, deaths) = if let Outcome::Answer(_) = outcome {
             let (derivation, omitted) =
-                recorder.lemmas.fill_in(recorder.proof.read(&mut search, Instance::of_query(self.request.site)));
+                recorder.lemmas.fill_in(recorder.proof.derivation(&mut search, Instance::of_query(self.request.site)));
             (derivation, omitted, Vec::new())
         } else {
             (Vec::new(), 0, recorder.deaths.ranked())
         };
-        let (limits, steps, is_empty) = (search.limits.clone(), search.clock, matches!(outcome, Outcome::Empty));
+        let (limits, steps, is_empty) =
+            (search.machine.clock.limits.clone(), search.machine.clock.now(), matches!(outcome, Outcome::Empty));
         drop(search);
         // A branch that was stopped at its very end has not failed.
         let deaths = deaths.into_iter().filter(|death| is_empty || !matches!(death.failure.cause, Cause::NoLabelling));
@@ -187,7 +188,8 @@ impl<T> Query<T> {
         let (mut run, mut answers) = (Watched::start(&self.request, Purpose::Profile), 0);
         let error = run.drain(|_, _| answers += 1).err();
         let (recorder, search) = run.finish();
-        Profile { relations: recorder.tally.finish(search.clock), steps: search.clock, answers, error }
+        let steps = search.machine.clock.now();
+        Profile { relations: recorder.tally.finish(steps), steps, answers, error }
     }
 
     /// Runs the query until its search tree has `max_nodes` nodes, and gives that tree. It has at least its root.
@@ -197,7 +199,7 @@ impl<T> Query<T> {
 }
 
 fn with_nearest_facts(Death { mut failure, callee, .. }: Death, request: &Request, limits: &Limits) -> Failure {
-    let facts = callee.filter(|body| body.is_fact_relation);
+    let facts = callee.filter(|body| body.is_fact_relation());
     if let (Some(relation), Some(db), Cause::NoAnswer { constraints }) = (facts, &request.db, &failure.cause)
         && let Some(cause) = nearest::no_fact(db, relation, &failure.goal.values, !constraints.is_empty(), limits)
     {

@@ -12,7 +12,7 @@ use super::profile::Tally;
 use super::trace::Event;
 use super::tree::Sketch;
 use super::view::Viewer;
-use crate::machine::{Extension, Object, Root};
+use crate::machine::{Extension, Heap, Object, Root};
 use crate::search::{Body, Search, Step};
 use crate::term::Site;
 
@@ -58,8 +58,12 @@ pub(super) struct Recorder {
 
 impl Extension for Recorder {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        let sketch = self.sketch.iter_mut().flat_map(|sketch| [&mut sketch.tip, &mut sketch.choice]);
-        sketch.chain([&mut self.posted.0, &mut self.proof.0]).for_each(|word| visitor(Root::Word(word)));
+        Root::visit(&mut self.posted, visitor);
+        Root::visit(&mut self.proof, visitor);
+        if let Some(sketch) = &mut self.sketch {
+            Root::visit(&mut sketch.tip, visitor);
+            Root::visit(&mut sketch.choice, visitor);
+        }
     }
 
     fn bytes(&self) -> usize {
@@ -74,8 +78,8 @@ impl Recorder {
             query,
             tally: Tally::default(),
             deaths: Deaths::default(),
-            posted: Posted::new(search),
-            proof: Proof::new(search),
+            posted: Posted::new(&mut search.machine),
+            proof: Proof::new(&mut search.machine),
             lemmas: Lemmas::default(),
             deepest: Calls::default(),
             culprit: None,
@@ -87,19 +91,19 @@ impl Recorder {
     }
 
     pub(super) fn of(search: &mut Search) -> &mut Self {
-        search.extension().expect("the run is watched")
+        search.machine.extensions.get().expect("the run is watched")
     }
 
     /// Whether the current step may go on. A trace and a tree keep the order of the plain search, at O(depth) a call.
     pub(super) fn is_due(search: &mut Search) -> bool {
-        matches!(Self::of(search).purpose, Purpose::Explanation | Purpose::Profile) || search.has_turn()
+        matches!(Self::of(search).purpose, Purpose::Explanation | Purpose::Profile) || search.turn().is_some()
     }
 
     /// Lends the run's recorder beside the search.
     pub(super) fn with<T>(search: &mut Search, work: impl FnOnce(&mut Self, &mut Search) -> T) -> T {
-        let mut recorder = search.take_extension::<Self>().expect("the run is watched");
+        let mut recorder = search.machine.extensions.take::<Self>().expect("the run is watched");
         let result = work(&mut recorder, search);
-        search.put_extension(recorder);
+        search.machine.extensions.put(recorder);
         result
     }
 
@@ -113,7 +117,7 @@ impl Recorder {
 
     /// Ends a step with `step`, after the callback has had any events. Those of a table's work wait for its caller.
     pub(super) fn deliver_then(search: &mut Search, step: Step) -> Step {
-        if search.fault.is_some() || Self::of(search).events.is_empty() || search.is_borrowed() {
+        if search.machine.has_fault() || Self::of(search).events.is_empty() || search.machine.extensions.hold_search() {
             return step;
         }
         Self::of(search).resume = Some(step);
@@ -123,10 +127,10 @@ impl Recorder {
 
 impl Calls {
     /// The chain that ends in `innermost`.
-    pub(super) fn of(search: &Search, viewer: &mut Viewer, innermost: Option<Call>) -> Self {
+    pub(super) fn of(heap: &Heap, viewer: &mut Viewer, innermost: Option<Call>) -> Self {
         innermost.map_or_else(Self::default, |call| Self {
-            kept: call.chain(search).map(|call| call.instance(search, viewer)).collect(),
-            depths: call.chain(search).map(|call| call.depth(search)).collect(),
+            kept: call.chain(heap).map(|call| call.instance(heap, viewer)).collect(),
+            depths: call.chain(heap).map(|call| call.depth(heap)).collect(),
         })
     }
 }

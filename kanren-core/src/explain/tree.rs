@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::derivation::Choice;
 use super::print::counted;
-use crate::machine::Word;
+use crate::machine::{Handle, Slot};
 use crate::search::Search;
 use crate::term::{Error, ErrorKind};
 
@@ -140,42 +140,42 @@ pub(super) struct Sketch {
     is_full: bool,
     /// The nodes that had a child turned away.
     cut: Vec<usize>,
-    /// A slot with the latest node of the branch; `[]` in a branch that only keeps watch.
-    pub(super) tip: Word,
-    /// A slot with the branch's latest choice since that node, or `[]`.
-    pub(super) choice: Word,
+    /// The latest node of the branch; `None` in a branch that only keeps watch.
+    pub(super) tip: Slot<Option<usize>>,
+    /// The branch's latest choice since that node.
+    pub(super) choice: Slot<Option<Handle<Choice>>>,
 }
 
 impl Sketch {
     pub(super) fn new(search: &mut Search, root: String, max_nodes: usize) -> Self {
         let nodes = vec![Node { parent: 0, edge: None, label: root, kind: Kind::Goal, is_open: false }];
-        let (tip, choice) = (search.slot(Word::small(0)), search.slot(Word::NIL));
+        let (tip, choice) = (search.machine.slot(Some(0)), search.machine.slot(None));
         Self { nodes, max_nodes, is_full: false, cut: Vec::new(), tip, choice }
     }
 
     /// Adds a node to the current branch, or stops the search if there is no room.
     pub(super) fn add(&mut self, search: &mut Search, kind: Kind, label: String) {
-        let (parent, choice) = (search.get(self.tip).as_small() as usize, search.get(self.choice));
+        let (parent, choice) = (self.tip.get(&search.machine).unwrap_or(0), self.choice.get(&search.machine));
         if self.nodes.len() >= self.max_nodes {
             self.is_full = true;
             self.cut.push(parent);
-            search.raise(Error::new(ErrorKind::Cancelled, "the search tree is full"));
+            search.machine.raise(Error::new(ErrorKind::Cancelled, "the search tree is full"));
             return;
         }
-        let edge = (choice != Word::NIL).then(|| *search.shared_object::<Choice>(choice));
-        search.set(self.tip, Word::small(self.nodes.len() as i64));
-        search.set(self.choice, Word::NIL);
+        let edge = choice.map(|choice| *choice.get(&search.machine));
+        search.machine.set(self.tip, Some(self.nodes.len()));
+        search.machine.set(self.choice, None);
         self.nodes.push(Node { parent, edge, label, kind, is_open: false });
     }
 
     /// The tree so far. The search cannot go on afterwards.
     pub(super) fn finish(mut self, search: &mut Search, error: Option<Error>) -> SearchTree {
-        let interrupted = error.as_ref().map(|_| search.get(self.tip));
+        let interrupted = error.as_ref().map(|_| self.tip.get(&search.machine));
         let tips = search.read_in_other_branches(self.tip).into_iter().chain(interrupted);
-        for at in tips.filter(|&tip| tip != Word::NIL).map(|tip| tip.as_small() as usize).chain(self.cut) {
+        for at in tips.flatten().chain(self.cut) {
             self.nodes[at].is_open = true;
         }
-        if search.is_borrowed() {
+        if search.machine.extensions.hold_search() {
             // A table was at work, with the query's own branches set aside. Any of them may be left.
             self.nodes.iter_mut().for_each(|node| node.is_open = node.kind == Kind::Goal);
         }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::print::ELLIPSIS;
-use crate::machine::{Key, Machine, Word};
+use crate::machine::{Heap, Key, Word};
 use crate::term::{Constructor, Identity, Node, Repr, Term, Var};
 
 /// The most parts of one term that are copied.
@@ -21,26 +21,26 @@ pub(super) struct Viewer {
 
 impl Viewer {
     /// The term that `word` stands for now, with `…` for the parts that are too many.
-    pub(super) fn view(&mut self, machine: &Machine, word: Word) -> Term {
-        self.copy(machine, word, MAX_DEPTH, &mut { MAX_PARTS })
+    pub(super) fn view(&mut self, heap: &Heap, word: Word) -> Term {
+        self.copy(heap, word, MAX_DEPTH, &mut { MAX_PARTS })
     }
 
-    fn copy(&mut self, machine: &Machine, word: Word, depth: usize, parts: &mut usize) -> Term {
-        let word = machine.walk(word);
+    fn copy(&mut self, heap: &Heap, word: Word, depth: usize, parts: &mut usize) -> Term {
+        let word = heap.walk(word);
         *parts = parts.saturating_sub(1);
         if word.is_var() {
             return Repr::Var(self.variables.entry(word).or_insert_with(Var::free).clone()).term();
         }
         if !word.has_subterms() {
-            return machine.export_atom(word);
+            return heap.export_atom(word);
         }
         if depth == 0 || *parts == 0 {
             return elided();
         }
         if word.is(Key::PAIR) {
-            return self.copy_list(machine, word, depth - 1, parts);
+            return self.copy_list(heap, word, depth - 1, parts);
         }
-        let fields = machine.all_fields(word).iter().map(|&field| self.copy(machine, field, depth - 1, parts));
+        let fields = heap.all_fields(word).iter().map(|&field| self.copy(heap, field, depth - 1, parts));
         if word.is(Key::tuple(word.arity())) {
             Term::tuple(fields)
         } else {
@@ -48,17 +48,17 @@ impl Viewer {
         }
     }
 
-    fn copy_list(&mut self, machine: &Machine, mut rest: Word, depth: usize, parts: &mut usize) -> Term {
+    fn copy_list(&mut self, heap: &Heap, mut rest: Word, depth: usize, parts: &mut usize) -> Term {
         let mut items = Vec::new();
         while rest.is(Key::PAIR) {
             if *parts == 0 {
                 items.push(elided());
                 return Term::list(items);
             }
-            items.push(self.copy(machine, machine.field(rest, 0), depth, parts));
-            rest = machine.walk(machine.field(rest, 1));
+            items.push(self.copy(heap, heap.field(rest, 0), depth, parts));
+            rest = heap.walk(heap.field(rest, 1));
         }
-        Term::list_with_tail(items, self.copy(machine, rest, depth, parts))
+        Term::list_with_tail(items, self.copy(heap, rest, depth, parts))
     }
 }
 
@@ -80,14 +80,14 @@ fn elided() -> Term {
 }
 
 /// The unbound variables in the first parts of `words`.
-pub(super) fn variables_in(machine: &Machine, words: &[Word]) -> FxHashSet<Word> {
+pub(super) fn variables_in(heap: &Heap, words: &[Word]) -> FxHashSet<Word> {
     let (mut found, mut pending) = (FxHashSet::default(), words.to_vec());
     for _ in 0..MAX_SEARCHED {
-        let Some(word) = pending.pop().map(|word| machine.walk(word)) else { break };
+        let Some(word) = pending.pop().map(|word| heap.walk(word)) else { break };
         if word.is_var() {
             found.insert(word);
         } else if word.has_subterms() && !word.is_ground() {
-            pending.extend(machine.all_fields(word).iter().rev());
+            pending.extend(heap.all_fields(word).iter().rev());
         }
     }
     found

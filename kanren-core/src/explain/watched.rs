@@ -8,7 +8,7 @@ use super::trace::Event;
 use super::tree::{Kind, LABEL_WIDTH, SearchTree, Sketch};
 use crate::constraints::Snapshot;
 use crate::interpret::install;
-use crate::query::{Answer, Request, Run};
+use crate::query::{Request, Run};
 use crate::search::{Search, Step};
 use crate::tabling;
 use crate::term::Error;
@@ -23,7 +23,7 @@ impl Watched {
     pub(super) fn start(request: &Request, purpose: Purpose) -> Self {
         let run = Run::start_with(request, false, |search| {
             let recorder = Recorder::new(search, purpose, request.site);
-            search.put_extension(Box::new(recorder));
+            search.machine.extensions.put(Box::new(recorder));
             search.push(reached_the_end, []);
             install(search, Context::QUERY);
         });
@@ -39,15 +39,14 @@ impl Watched {
         let mut step = std::mem::replace(&mut self.run.next_step, Step::Fail);
         loop {
             // The callback may take any time.
-            search.limits.check_time()?;
+            search.machine.clock.limits.check_time()?;
             let reported = search.run(step);
             let recorder = Recorder::of(search);
             recorder.events.drain(..).for_each(|event| callback(&event));
             let Some(answer) = reported? else { return Ok(None) };
             let Some(resume) = recorder.resume.take() else {
                 self.wanted = self.wanted.map(|count| count - 1);
-                let snapshot = Snapshot::take(search, answer);
-                return search.fault.take().map_or(Ok(snapshot), Err);
+                return self.run.snapshot(answer).map(Some);
             };
             step = tabling::resume(search, resume);
         }
@@ -57,7 +56,7 @@ impl Watched {
     pub(super) fn drain(&mut self, mut consume: impl FnMut(&mut Search, Snapshot)) -> Result<(), Error> {
         while let Some(snapshot) = self.next(&mut |_| {})? {
             consume(&mut self.run.search, snapshot);
-            self.run.search.fault.take().map_or(Ok(()), Err)?;
+            self.run.search.machine.take_fault()?;
         }
         Ok(())
     }
@@ -68,8 +67,8 @@ impl Watched {
             let root = clip(format_args!("run!(|{}| ..)", recorder.query.variables.join(", ")), LABEL_WIDTH);
             recorder.sketch = Some(Sketch::new(search, root, max_nodes));
         });
-        let ended = self.drain(|search, Snapshot { term, constraints, .. }| {
-            let label = format!("✓ {}", clip(Answer { term, constraints }, LABEL_WIDTH));
+        let ended = self.drain(|search, snapshot| {
+            let label = format!("✓ {}", clip(snapshot, LABEL_WIDTH));
             Recorder::with(search, |recorder, search| {
                 recorder.sketch.as_mut().map(|sketch| sketch.add(search, Kind::Answer, label))
             });
@@ -79,6 +78,6 @@ impl Watched {
     }
 
     pub(super) fn finish(mut self) -> (Recorder, Box<Search>) {
-        (*self.run.search.take_extension().expect("the run is watched"), self.run.search)
+        (*self.run.search.machine.extensions.take().expect("the run is watched"), self.run.search)
     }
 }

@@ -6,8 +6,8 @@ use super::index::Index;
 use super::key::{Columns, may_match, small_word};
 use super::rows::Rows;
 use super::{Db, Row};
-use crate::machine::{Extension, Key, Word};
-use crate::search::{Body, Code, Search, Step};
+use crate::machine::{Extension, Heap, Machine, Word, record};
+use crate::search::{Body, Code, Role, Search, Step};
 use crate::term::{Error, ErrorKind, Site, Term};
 
 /// A table with no more rows than this is read whole, which is quicker than hashing.
@@ -28,7 +28,20 @@ impl Extension for RunDb {
 impl Body {
     /// The body of a fact relation. The variables of `site` name its columns, and `code` calls [`call_facts`].
     pub const fn facts(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { is_fact_relation: true, ..Self::relation(site, function, code) }
+        Self { role: Role::Facts, ..Self::relation(site, function, code) }
+    }
+}
+
+record! {
+    /// The arguments of the step that goes on with a call. They mean the same in every run on one database.
+    struct Cursor {
+        /// A tuple.
+        args: Word,
+        /// Where the table stands in the database.
+        position: usize,
+        /// Those of the index.
+        columns: u32,
+        row: Row,
     }
 }
 
@@ -37,8 +50,8 @@ impl Body {
 struct Source<'a> {
     rows: &'a Rows,
     index: &'a Index,
-    /// The position of the table and the columns of the index, which mean the same in every run on one database.
-    name: [Word; 2],
+    position: usize,
+    columns: Columns,
 }
 
 impl<'a> Source<'a> {
@@ -46,16 +59,15 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn open(search: &mut Search, db: &'a Db, position: usize, columns: Columns) -> Option<Self> {
         let table = db.table(position);
-        let index = table.index(columns, &search.limits);
-        let name = [Word::small(position as i64), Word::small(columns.0.into())];
-        Some(Self { rows: table.rows(), index: search.or_raise(index)?, name })
+        let index = table.index(columns, &search.machine.clock.limits);
+        Some(Self { rows: table.rows(), index: search.machine.or_raise(index)?, position, columns })
     }
 
     /// The first row from `row` on that may match `args`, or else the one where looking ahead gave up.
     #[inline(always)]
-    fn seek(self, search: &Search, args: &[Word], mut row: Row) -> Option<Row> {
+    fn seek(self, heap: &Heap, args: &[Word], mut row: Row) -> Option<Row> {
         for _ in 0..LOOKAHEAD {
-            if may_match(search, args, self.rows.get(row)) {
+            if may_match(heap, args, self.rows.get(row)) {
                 break;
             }
             row = self.index.next(row)?;
@@ -68,18 +80,18 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn answer(self, search: &mut Search, args: &[Word], kept: Option<Word>, row: Row) -> bool {
         if let Some(next) = self.index.next(row)
-            && let Some(next) = self.seek(search, args, next)
+            && let Some(next) = self.seek(&search.machine, args, next)
         {
-            let kept = kept.unwrap_or_else(|| search.compound_of(Key::tuple(args.len()), args));
-            search.or_else(resume, [kept, self.name[0], self.name[1], Word::small(next.into())]);
+            let args = kept.unwrap_or_else(|| search.machine.tuple_of(args));
+            search.or_else(resume, Cursor { args, position: self.position, columns: self.columns.0, row: next });
         }
-        unify_row(search, args, self.rows.get(row))
+        unify_row(&mut search.machine, args, self.rows.get(row))
     }
 }
 
 /// The first step of a fact relation.
 pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
-    let Some(facts) = search.take_extension::<RunDb>() else { return no_database(search, relation) };
+    let Some(facts) = search.machine.extensions.take::<RunDb>() else { return no_database(search, relation) };
     let args = search.all_args();
     let holds = facts.0.position(relation).is_some_and(|position| {
         with_walked(
@@ -89,7 +101,7 @@ pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
             |search, args| start(search, &facts.0, position, args) == Some(true),
         )
     });
-    search.put_extension(facts);
+    search.machine.extensions.put(facts);
     Step::when(holds)
 }
 
@@ -97,71 +109,72 @@ pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
 fn no_database(search: &mut Search, relation: &'static Body) -> Step {
     let name = relation.site.relation;
     let message = format!("`{name}` is a fact relation, and the query has no database; give it one with `with_db`");
-    search.raise(Error::new(ErrorKind::NoDatabase, message));
-    search.fail_at(&relation.site)
+    Step::when(search.machine.raise(Error::new(ErrorKind::NoDatabase, message).at(&relation.site)))
 }
 
 /// Whether the first row that may match does; `None` if there is none.
 #[inline(always)]
 fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option<bool> {
     let rows = db.table(position).rows();
-    let columns = if rows.len() > SMALL_TABLE { Columns::ground_in(search, args) } else { Columns::NONE };
+    let columns = if rows.len() > SMALL_TABLE { Columns::ground_in(&mut search.machine, args) } else { Columns::NONE };
     let source = Source::open(search, db, position, columns)?;
-    let row =
-        if columns == Columns::NONE { rows.first() } else { source.index.first(columns.hash_args(search, args)?) }?;
+    let row = if columns == Columns::NONE {
+        rows.first()
+    } else {
+        source.index.first(columns.hash_args(&mut search.machine, args)?)
+    }?;
     // A lone row needs no filter, since unifying will tell.
     if source.index.next(row).is_none() {
-        return Some(unify_row(search, args, rows.get(row)));
+        return Some(unify_row(&mut search.machine, args, rows.get(row)));
     }
-    let row = source.seek(search, args, row)?;
+    let row = source.seek(&search.machine, args, row)?;
     Some(source.answer(search, args, None, row))
 }
 
 fn resume(search: &mut Search) -> Step {
-    let [kept, position, columns, row] = search.args();
-    let (position, columns) = (position.as_small() as usize, Columns(columns.as_small() as u32));
-    let facts = search.take_extension::<RunDb>().expect("the call began with a database");
-    let holds = Source::open(search, &facts.0, position, columns).is_some_and(|source| {
+    let Cursor { args: kept, position, columns, row } = search.state();
+    let facts = search.machine.extensions.take::<RunDb>().expect("the call began with a database");
+    let holds = Source::open(search, &facts.0, position, Columns(columns)).is_some_and(|source| {
         with_walked(
             search,
             kept,
             #[inline(always)]
-            |search, args| source.answer(search, args, Some(kept), row.as_small() as Row),
+            |search, args| source.answer(search, args, Some(kept), row),
         )
     });
-    search.put_extension(facts);
+    search.machine.extensions.put(facts);
     Step::when(holds)
 }
 
 /// Runs `work` on the fields of `tuple`, walked. The usual arities each get a copy of it, with its loops unrolled.
 #[inline(always)]
 fn with_walked(search: &mut Search, tuple: Word, work: impl Fn(&mut Search, &[Word]) -> bool) -> bool {
-    match *search.all_fields(tuple) {
+    match *search.machine.all_fields(tuple) {
         [a] => {
-            let args = [search.walk(a)];
+            let args = [search.machine.walk(a)];
             work(search, &args)
         }
         [a, b] => {
-            let args = [search.walk(a), search.walk(b)];
+            let args = [search.machine.walk(a), search.machine.walk(b)];
             work(search, &args)
         }
         [a, b, c] => {
-            let args = [search.walk(a), search.walk(b), search.walk(c)];
+            let args = [search.machine.walk(a), search.machine.walk(b), search.machine.walk(c)];
             work(search, &args)
         }
         ref fields => {
-            let args = Vec::from_iter(fields.iter().map(|&field| search.walk(field)));
+            let args = Vec::from_iter(fields.iter().map(|&field| search.machine.walk(field)));
             work(search, &args)
         }
     }
 }
 
 #[inline(always)]
-fn unify_row(search: &mut Search, args: &[Word], row: &[Term]) -> bool {
+fn unify_row(machine: &mut Machine, args: &[Word], row: &[Term]) -> bool {
     for (&arg, term) in args.iter().zip(&row[..args.len()]) {
         let unified = match small_word(term) {
-            Some(atom) => search.unify_atom(arg, atom),
-            None => search.import(term).is_some_and(|value| search.unify(arg, value)),
+            Some(atom) => machine.unify_atom(arg, atom),
+            None => machine.import(term).is_some_and(|value| machine.unify(arg, value)),
         };
         if !unified {
             return false;

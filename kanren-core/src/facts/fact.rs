@@ -46,7 +46,7 @@ impl Fact {
 
 /// The fact relation that `goal` calls.
 fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
-    if goal.body.is_fact_relation {
+    if goal.body.is_fact_relation() {
         return Ok(goal.body);
     }
     let name = goal.body.site.relation;

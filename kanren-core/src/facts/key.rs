@@ -6,7 +6,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
-use crate::machine::{Key, MAX_ARITY, Machine, Word};
+use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word};
 use crate::term::{Repr, Shape, Term};
 
 /// Facts may come from strangers, who must not be able to choose ones that collide.
@@ -39,7 +39,7 @@ impl Columns {
     pub(super) fn ground_in(machine: &mut Machine, args: &[Word]) -> Self {
         let mut ground = Self::all(args.len());
         for (at, &arg) in args.iter().enumerate() {
-            if !arg.is_ground() && (arg.is_var() || holds_variable(machine, arg)) {
+            if !arg.is_ground() && (arg.is_var() || !machine.is_ground_now(arg)) {
                 ground.0 &= !Self::bit(at);
             }
         }
@@ -69,11 +69,6 @@ impl Columns {
         }
         Some(hasher.finish())
     }
-}
-
-#[inline(never)]
-fn holds_variable(machine: &mut Machine, compound: Word) -> bool {
-    !machine.all_subterms(compound, |_, part| !part.is_var())
 }
 
 #[inline]
@@ -218,12 +213,12 @@ fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
 
 /// Whether `row` may unify with the walked `args`. It binds nothing, and gives up on large terms by saying yes.
 #[inline(always)]
-pub(super) fn may_match(machine: &Machine, args: &[Word], row: &[Term]) -> bool {
+pub(super) fn may_match(heap: &Heap, args: &[Word], row: &[Term]) -> bool {
     for (&arg, term) in args.iter().zip(&row[..args.len()]) {
         let may = arg.is_var()
             || match small_word(term) {
                 Some(word) => word == arg,
-                None => may_unify(machine, arg, Part::Term(term), &mut 32),
+                None => may_unify(heap, arg, Part::Term(term), &mut 32),
             };
         if !may {
             return false;
@@ -232,17 +227,17 @@ pub(super) fn may_match(machine: &Machine, args: &[Word], row: &[Term]) -> bool 
     true
 }
 
-fn may_unify(machine: &Machine, word: Word, part: Part<'_>, patience: &mut u32) -> bool {
+fn may_unify(heap: &Heap, word: Word, part: Part<'_>, patience: &mut u32) -> bool {
     if word.is_var() || *patience == 0 {
         return true;
     }
     *patience -= 1;
-    let mut field = |at, part| may_unify(machine, machine.walk(machine.field(word, at)), part, patience);
+    let mut field = |at, part| may_unify(heap, heap.walk(heap.field(word, at)), part, patience);
     match part.layer() {
         Layer::Small(small) => word == small,
         Layer::Big(atom) => {
             let mut same = has_fields(word) && !word.has_subterms();
-            let mut pieces = if same { machine.all_fields(word).iter() } else { [].iter() };
+            let mut pieces = if same { heap.all_fields(word).iter() } else { [].iter() };
             each_piece(atom, 32, |piece| same &= pieces.next() == Some(&piece));
             same
         }

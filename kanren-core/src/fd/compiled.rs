@@ -1,14 +1,14 @@
 //! What `fd!` expands to.
 
-use super::agenda::solve;
 pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::linear::Linear;
 use super::nonlinear;
 use super::pending::Demand;
-use super::unknown::Unknown;
+use super::propagate::solve;
+use super::variable::IntVar;
 use crate::convert::kind::Of;
-use crate::machine::{Machine, Word, tag};
-use crate::term::{Any, Site};
+use crate::machine::{Heap, Machine, Word, tag};
+use crate::term::Any;
 
 /// The kinds that may stand before `in`.
 #[diagnostic::on_unimplemented(
@@ -62,13 +62,13 @@ pub fn linear<const N: usize>(
 #[inline(never)]
 fn post_linear(machine: &mut Machine, operands: &[Word], relation: Relation, factors: &[i64], constant: i128) -> bool {
     let terms = factors.iter().copied().zip(operands.iter().copied());
-    solve(machine, |machine| Linear::post_terms(machine, relation, terms, constant))
+    solve(machine, |solver| Linear::post_terms(solver, relation, terms, constant))
 }
 
 /// The value of an operand, if it is known and small.
 #[inline(always)]
-pub fn known(machine: &Machine, operand: Word) -> Option<i64> {
-    Some(machine.walk(operand)).filter(|word| word.tag() == tag::INT).map(Word::as_small)
+pub fn known(heap: &Heap, operand: Word) -> Option<i64> {
+    Some(heap.walk(operand)).filter(|word| word.tag() == tag::INT).map(Word::as_small)
 }
 
 /// A value as an operand, if it is small.
@@ -90,28 +90,19 @@ pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formu
         operand.is_var() || machine.as_int(operand).is_some()
     };
     operands.iter().all(may_be_integer)
-        && solve(machine, |machine| {
+        && solve(machine, |solver| {
             // An operand that makes no difference is an integer all the same.
-            nonlinear::post(machine, formula, operands)
-                && operands.iter().all(|&x| !machine.walk(x).is_var() || Unknown::of(machine, x).is_some())
+            nonlinear::post(solver, formula, operands)
+                && operands.iter().all(|&x| !solver.walk(x).is_var() || IntVar::of(solver, x).is_some())
         })
 }
 
 /// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out.
 pub fn within(machine: &mut Machine, terms: [Word; 3], is_inclusive: bool) -> bool {
-    solve(machine, |machine| if is_inclusive { Demand::InclusiveRange } else { Demand::Range }.post(machine, terms))
+    solve(machine, |solver| if is_inclusive { Demand::InclusiveRange } else { Demand::Range }.post(solver, terms))
 }
 
 /// `subject in list`.
 pub fn among(machine: &mut Machine, [subject, list]: [Word; 2]) -> bool {
-    solve(machine, |machine| Demand::Choices.post(machine, [list, subject, Word::NIL]))
-}
-
-/// Follows a failure: puts the place on the error, if there is one.
-#[inline]
-pub fn blame(machine: &mut Machine, site: &'static Site) -> bool {
-    if machine.fault.is_some() {
-        machine.fault = machine.fault.take().map(|error| error.at(site));
-    }
-    false
+    solve(machine, |solver| Demand::Choices.post(solver, [list, subject, Word::NIL]))
 }

@@ -4,12 +4,14 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::dispatch;
 use super::formula::Relation;
 use super::interval::Interval;
+use super::pairs::Pair;
 use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
-use super::unknown::Unknown;
-use crate::machine::{Machine, Word};
+use super::variable::IntVar;
+use crate::machine::{Heap, Machine, Word};
 
 /// How often, on average, each edge may be looked at before the search gives up.
 const PATIENCE: usize = 64;
@@ -17,24 +19,24 @@ const PATIENCE: usize = 64;
 /// As [`may_hold`], for the variables of a propagator.
 #[cold]
 pub(super) fn may_hold_around(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (_, operands) = propagator.describe(machine);
-    let unknowns = operands.iter().filter(|word| word.is_var()).filter_map(|&var| Unknown::find(machine, var));
-    may_hold(machine, unknowns.collect())
+    let (_, operands) = dispatch::describe(machine, propagator);
+    let integers = operands.iter().filter_map(|&var| IntVar::find(machine, var));
+    may_hold(machine, integers.collect())
 }
 
-/// `false` if constraints of the form `x + c <= y`, followed from `unknowns`, ask a variable to exceed itself.
-pub(super) fn may_hold(machine: &mut Machine, mut unknowns: Vec<Unknown>) -> bool {
-    let mut numbers: FxHashMap<Unknown, usize> = FxHashMap::default();
-    unknowns.retain(|&unknown| {
+/// `false` if constraints of the form `x + c <= y`, followed from `integers`, ask a variable to exceed itself.
+pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool {
+    let mut numbers: FxHashMap<IntVar, usize> = FxHashMap::default();
+    integers.retain(|&integer| {
         let next = numbers.len();
-        *numbers.entry(unknown).or_insert(next) == next
+        *numbers.entry(integer).or_insert(next) == next
     });
     let mut edges: Vec<Vec<(usize, i128)>> = Vec::new();
-    while let Some(&from) = unknowns.get(edges.len()) {
+    while let Some(&from) = integers.get(edges.len()) {
         let onward = successors(machine, from).into_iter().map(|(to, distance)| {
             let number = *numbers.entry(to).or_insert_with(|| {
-                unknowns.push(to);
-                unknowns.len() - 1
+                integers.push(to);
+                integers.len() - 1
             });
             (number, distance)
         });
@@ -45,15 +47,16 @@ pub(super) fn may_hold(machine: &mut Machine, mut unknowns: Vec<Unknown>) -> boo
 }
 
 /// Each `(y, c)` with `x + c <= y`.
-fn successors(machine: &mut Machine, x: Unknown) -> Vec<(Unknown, i128)> {
+fn successors(machine: &mut Machine, x: IntVar) -> Vec<(IntVar, i128)> {
     let mut found = Vec::new();
     for propagator in x.propagators(machine).collect::<Vec<_>>() {
         if matches!(propagator.kind(), Kind::Precedence | Kind::Offset) {
-            let (first, second, offset) = super::pairs::parts(machine, propagator);
+            let Pair { x: first, y: second, offset } = propagator.body(machine);
             found.extend((first == x).then_some((second, offset.into())));
             found.extend((second == x && propagator.kind() == Kind::Offset).then_some((first, (-offset).into())));
         } else if propagator.kind() == Kind::Linear
-            && let (Rule::Linear { relation, coefficients, constant }, operands) = propagator.describe(machine)
+            && let (Rule::Linear { relation, coefficients, constant }, operands) =
+                dispatch::describe(machine, propagator)
             && operands.len() <= 8
         {
             let signs: &[i64] = match relation {
@@ -72,17 +75,17 @@ fn successors(machine: &mut Machine, x: Unknown) -> Vec<(Unknown, i128)> {
 }
 
 /// What `x - y + others + constant <= 0` says of each such `y`, with the others at their least.
-fn implied(machine: &Machine, x: Unknown, terms: &[(i128, Word)], constant: i128) -> Vec<(Unknown, i128)> {
-    let unknown = |word: Word| word.is_var().then(|| Unknown::find(machine, word)).flatten();
-    let Some(own) = terms.iter().position(|&(coefficient, word)| coefficient == 1 && unknown(word) == Some(x)) else {
+fn implied(heap: &Heap, x: IntVar, terms: &[(i128, Word)], constant: i128) -> Vec<(IntVar, i128)> {
+    let integer = |word: Word| IntVar::find(heap, word);
+    let Some(own) = terms.iter().position(|&(coefficient, word)| coefficient == 1 && integer(word) == Some(x)) else {
         return Vec::new();
     };
-    let bounds = |word| Unknown::bounds_of(machine, word);
+    let bounds = |word| IntVar::bounds_of(heap, word);
     let edge = |to: usize| {
         let others = terms.iter().enumerate().filter(|&(at, _)| at != own && at != to);
         let rest =
             others.fold(Interval::point(constant), |sum, (_, term)| sum + Interval::point(term.0) * bounds(term.1));
-        Some((unknown(terms[to].1)?, i64::try_from(rest.low).ok()?.into()))
+        Some((integer(terms[to].1)?, i64::try_from(rest.low).ok()?.into()))
     };
     (0..terms.len()).filter(|&to| terms[to].0 == -1).filter_map(edge).collect()
 }

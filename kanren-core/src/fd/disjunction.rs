@@ -2,9 +2,10 @@
 
 use super::formula::{Factor, Formula, Relation, Sum};
 use super::interval::Interval;
-use super::unknown::Unknown;
+use super::solver::Solver;
+use super::variable::IntVar;
 use super::{linear, pairs};
-use crate::machine::{Machine, Word};
+use crate::machine::{Field, Heap, Word};
 
 const MAX_OPERANDS: usize = 8;
 
@@ -23,10 +24,10 @@ impl ShortBounds {
     }
 
     #[inline(always)]
-    pub(super) fn of(machine: &Machine, operands: Word) -> Option<Self> {
+    pub(super) fn of(heap: &Heap, operands: Word) -> Option<Self> {
         let mut bounds = [(0, 0); MAX_OPERANDS];
-        for (bounds, &unknown) in bounds.iter_mut().zip(machine.all_fields(operands)) {
-            *bounds = Unknown(unknown).domain(machine).short_bounds()?;
+        for (bounds, &integer) in bounds.iter_mut().zip(heap.all_fields(operands)) {
+            *bounds = IntVar::from_word(integer).domain(heap).short_bounds()?;
         }
         Some(Self(bounds))
     }
@@ -59,22 +60,22 @@ fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
 
 /// Posts a comparison that [suits](ShortBounds::suit), if it comes to at most `x - y + c`.
 #[inline]
-pub(super) fn post_simple(machine: &mut Machine, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
+pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
     let (mut added, mut taken, mut constant) = (None, None, sum.1);
     for (coefficient, at) in plain(sum.0) {
-        let unknown = Unknown(machine.field(operands, at));
-        match (unknown.value(machine), coefficient) {
+        let integer = IntVar::from_word(solver.field(operands, at));
+        match (integer.value(solver), coefficient) {
             (Some(value), _) => constant += i128::from(coefficient) * i128::from(value),
-            (None, 1) if added.is_none() => added = Some(unknown),
-            (None, -1) if taken.is_none() => taken = Some(unknown),
+            (None, 1) if added.is_none() => added = Some(integer),
+            (None, -1) if taken.is_none() => taken = Some(integer),
             _ => return None,
         }
     }
     Some(match (added, taken) {
         (None, None) => relation.holds(constant),
-        (Some(x), None) => linear::post_single(machine, relation, 1, x, constant),
-        (None, Some(y)) => linear::post_single(machine, relation, -1, y, constant),
-        (Some(x), Some(y)) if x != y => pairs::post(machine, relation, x, y, constant.try_into().ok()?),
+        (Some(x), None) => linear::post_single(solver, relation, 1, x, constant),
+        (None, Some(y)) => linear::post_single(solver, relation, -1, y, constant),
+        (Some(x), Some(y)) if x != y => pairs::post(solver, relation, x, y, constant.try_into().ok()?),
         _ => return None,
     })
 }

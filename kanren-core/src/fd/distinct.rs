@@ -10,28 +10,28 @@ use super::interval::Interval;
 use super::matching::keep_matchable;
 use super::propagator::{Kind, Propagator, event};
 use super::ranges::{Ranges, ones};
-use super::rule::Rule;
-use super::unknown::Unknown;
-use crate::machine::{Key, Machine, Word};
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::machine::{Field, Heap, Key, Word};
 
-pub(super) fn post(machine: &mut Machine, items: &[Word]) -> Option<Propagator> {
-    let unknowns: Vec<Word> = items.iter().map(|&item| Some(Unknown::of(machine, item)?.0)).collect::<Option<_>>()?;
-    let mut seen = FxHashSet::with_capacity_and_hasher(unknowns.len(), Default::default());
-    unknowns.iter().all(|&unknown| seen.insert(unknown)).then_some(())?;
-    let list = machine.list(&unknowns, Word::NIL);
-    let propagator = Propagator::new(machine, Kind::Distinct, list, []);
-    unknowns.into_iter().for_each(|unknown| Unknown(unknown).subscribe(machine, propagator, event::ANY));
+pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
+    let integers = IntVar::of_each(solver, items)?;
+    let mut seen = FxHashSet::with_capacity_and_hasher(integers.len(), Default::default());
+    integers.iter().all(|&integer| seen.insert(integer)).then_some(())?;
+    let list = solver.list(&integers, Word::NIL);
+    let propagator = solver.start(Kind::Distinct, list, []);
+    integers.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, event::ANY));
     Some(propagator)
 }
 
-pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
+pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     let (mut open, mut sets, mut count) = ([Word::NIL; BITS as usize], [0; BITS as usize], 0);
-    let (mut list, mut taken) = (propagator.state(machine), 0);
+    let (mut list, mut taken) = (propagator.state(solver).unwrap_or(Word::NIL), 0);
     while list.is(Key::PAIR) {
-        let [unknown, rest] = machine.fields(list);
-        let Some(bits) = Unknown(unknown).domain(machine).bits() else { return run_wide(machine, propagator) };
+        let [integer, rest] = solver.fields(list);
+        let Some(bits) = IntVar::from_word(integer).domain(solver).bits() else { return run_wide(solver, propagator) };
         if bits & (bits - 1) != 0 && count < open.len() {
-            (open[count], sets[count], count) = (unknown, bits, count + 1);
+            (open[count], sets[count], count) = (integer, bits, count + 1);
         } else if bits & (bits - 1) != 0 || taken & bits != 0 {
             return false;
         } else {
@@ -45,53 +45,53 @@ pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
         return false;
     }
     // A second run would find nothing new, so these changes need not wake this propagator.
-    propagator.set_scheduled(machine, true);
-    for (&unknown, &set) in open.iter().zip(&*sets) {
-        let old = Unknown(unknown).domain(machine).bits().unwrap_or_default();
-        Unknown(unknown).replace_bits(machine, old, set);
+    propagator.set_scheduled(solver, true);
+    for (&integer, &set) in open.iter().zip(&*sets) {
+        let old = IntVar::from_word(integer).domain(solver).bits().unwrap_or_default();
+        IntVar::from_word(integer).replace_bits(solver, old, set);
     }
-    propagator.set_scheduled(machine, false);
-    sets.iter().any(|set| set & (set - 1) != 0) || propagator.finish(machine)
+    propagator.set_scheduled(solver, false);
+    sets.iter().any(|set| set & (set - 1) != 0) || propagator.finish(solver)
 }
 
 /// For domains that are not all bit sets.
-fn run_wide(machine: &mut Machine, propagator: Propagator) -> bool {
+fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     let (mut open, mut taken) = (Vec::new(), Vec::new());
-    for unknown in machine.items(propagator.state(machine)) {
-        match Unknown(unknown).value(machine) {
+    for integer in operands(solver, propagator) {
+        match integer.value(solver) {
             Some(value) => taken.push(value),
-            None => open.push(unknown),
+            None => open.push(integer.word()),
         }
     }
-    if !machine.charge(open.len() + taken.len()) {
+    if !solver.charge(open.len() + taken.len()) {
         return false;
     }
     if taken.is_empty() {
-        return open.len() < 2 || fit_their_values(machine, &open);
+        return open.len() < 2 || fit_their_values(solver, &open);
     }
     taken.sort_unstable();
     if taken.windows(2).any(|pair| pair[0] == pair[1]) {
         return false;
     }
-    let list = machine.list(&open, Word::NIL);
-    propagator.set_state(machine, list);
+    let list = solver.list(&open, Word::NIL);
+    propagator.set_state(solver, Some(list));
     if open.len() < 2 {
-        propagator.finish(machine);
-    } else if !propagator.is_scheduled(machine) {
-        super::agenda::schedule(machine, propagator);
+        propagator.finish(solver);
+    } else if !propagator.is_scheduled(solver) {
+        solver.schedule(propagator);
     }
     if let [value] = taken[..] {
-        return open.iter().all(|&unknown| Unknown(unknown).remove(machine, value.into()));
+        return open.iter().all(|&integer| IntVar::from_word(integer).remove(solver, value.into()));
     }
     let free = Ranges::without_all(taken);
-    open.iter().all(|&unknown| Unknown(unknown).intersect(machine, free.parts()))
+    open.iter().all(|&integer| IntVar::from_word(integer).intersect(solver, free.parts()))
 }
 
 /// Looks for pigeonholes. A variable with more values than there are variables is never in one.
-fn fit_their_values(machine: &mut Machine, open: &[Word]) -> bool {
-    let is_tight = |unknown: &Unknown| unknown.domain(machine).size(machine) <= open.len() as u64;
-    let tight: Vec<Unknown> = open.iter().map(|&unknown| Unknown(unknown)).filter(is_tight).collect();
-    let domains: Vec<Ranges> = tight.iter().map(|unknown| unknown.domain(machine).ranges(machine)).collect();
+fn fit_their_values(solver: &mut Solver, open: &[Word]) -> bool {
+    let is_tight = |integer: &IntVar| integer.domain(solver).size(solver) <= open.len() as u64;
+    let tight: Vec<IntVar> = open.iter().map(|&integer| IntVar::from_word(integer)).filter(is_tight).collect();
+    let domains: Vec<Ranges> = tight.iter().map(|integer| integer.domain(solver).ranges(solver)).collect();
     let union: Ranges = domains.iter().flat_map(Ranges::parts).copied().collect();
     if union.size() > BITS.into() || tight.len() > BITS as usize {
         return union.size() >= tight.len() as i128 && fit_their_bounds(domains.iter().map(Ranges::bounds).collect());
@@ -103,7 +103,7 @@ fn fit_their_values(machine: &mut Machine, open: &[Word]) -> bool {
     let mut new = old.clone();
     keep_matchable(&mut new)
         && (0..tight.len())
-            .all(|at| ones(old[at] ^ new[at]).all(|gone| tight[at].remove(machine, values[gone as usize])))
+            .all(|at| ones(old[at] ^ new[at]).all(|gone| tight[at].remove(solver, values[gone as usize])))
 }
 
 /// Whether each interval can have a value of its own: each value in turn goes to the interval that ends first.
@@ -124,7 +124,6 @@ fn fit_their_bounds(mut intervals: Vec<Interval>) -> bool {
     }
 }
 
-pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> (Rule, Vec<Word>) {
-    let unknowns: Vec<Word> = machine.items(propagator.state(machine)).collect();
-    (Rule::Distinct, unknowns.into_iter().map(|unknown| Unknown(unknown).term(machine)).collect())
+pub(super) fn operands(heap: &Heap, propagator: Propagator) -> impl Iterator<Item = IntVar> {
+    IntVar::listed(heap, propagator.state(heap).unwrap_or(Word::NIL))
 }

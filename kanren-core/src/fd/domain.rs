@@ -11,7 +11,7 @@
 
 use super::interval::{INFINITY, Interval};
 use super::ranges::Ranges;
-use crate::machine::{Machine, Object, Word, tag};
+use crate::machine::{Heap, Object, Word, record, tag};
 
 /// A bit set has the values below this.
 pub(super) const BITS: i64 = 58;
@@ -21,8 +21,9 @@ const BEYOND: Word = Word::bool(true);
 /// The size of a domain with an infinite end.
 pub(super) const UNBOUNDED: u64 = u64::MAX;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Domain(pub(super) Word);
+record! {
+    pub(super) struct Domain(Word)
+}
 
 struct Scattered {
     ranges: Ranges,
@@ -52,25 +53,25 @@ impl Domain {
 
     /// An interval whose ends have been [`widened`](Interval::widened).
     #[inline]
-    pub(super) fn of_interval(machine: &mut Machine, Interval { low, high }: Interval) -> Self {
+    pub(super) fn of_interval(heap: &mut Heap, Interval { low, high }: Interval) -> Self {
         if low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1) {
             return Self::of_short(low as i64, high as i64);
         }
         let outside = |end: i128| if end.abs() == INFINITY { Word::NIL } else { BEYOND };
-        let ends = [low, high].map(|end| i64::try_from(end).map_or_else(|_| outside(end), |end| machine.int(end)));
-        Self(machine.tuple(ends))
+        let ends = [low, high].map(|end| i64::try_from(end).map_or_else(|_| outside(end), |end| heap.int(end)));
+        Self(heap.tuple(ends))
     }
 
     /// A set whose ends have been [`widened`](Interval::widened).
-    pub(super) fn of_ranges(machine: &mut Machine, ranges: Ranges) -> Self {
+    pub(super) fn of_ranges(heap: &mut Heap, ranges: Ranges) -> Self {
         let bounds = ranges.bounds();
         if ranges.parts().len() == 1 {
-            Self::of_interval(machine, bounds)
+            Self::of_interval(heap, bounds)
         } else if bounds.low >= 0 && bounds.high < BITS.into() {
             Self::of_bits(ranges.parts().iter().map(|part| bit_range(part.low as i64, part.high as i64)).sum())
         } else {
             let (size, bytes) = (size_within(bounds, || ranges.size()), size_of_val(ranges.parts()));
-            Self(machine.keep_heavy(Object::new(Scattered { ranges, size }), bytes))
+            Self(heap.keep_heavy(Object::new(Scattered { ranges, size }), bytes))
         }
     }
 
@@ -91,26 +92,26 @@ impl Domain {
     }
 
     #[inline(always)]
-    pub(super) fn bounds(self, machine: &Machine) -> Interval {
-        self.short_bounds().map_or_else(|| self.long_bounds(machine), |(low, high)| Interval::between(low, high))
+    pub(super) fn bounds(self, heap: &Heap) -> Interval {
+        self.short_bounds().map_or_else(|| self.long_bounds(heap), |(low, high)| Interval::between(low, high))
     }
 
-    fn long_bounds(self, machine: &Machine) -> Interval {
-        if let Some(scattered) = self.scattered(machine) {
+    fn long_bounds(self, heap: &Heap) -> Interval {
+        if let Some(scattered) = self.scattered(heap) {
             return scattered.ranges.bounds();
         }
-        let end = |word: Word, infinite: i128, beyond: i128| match machine.as_int(word) {
+        let end = |word: Word, infinite: i128, beyond: i128| match heap.as_int(word) {
             Some(end) => end.into(),
             None if word == BEYOND => beyond,
             None => infinite,
         };
-        let [low, high] = machine.fields(self.0);
+        let [low, high] = heap.fields(self.0);
         Interval { low: end(low, -INFINITY, Interval::I64.high + 1), high: end(high, INFINITY, Interval::I64.low - 1) }
     }
 
     #[inline(always)]
-    fn scattered(self, machine: &Machine) -> Option<&Scattered> {
-        (self.0.tag() == tag::OBJECT).then(|| machine.object(self.0).as_any().downcast_ref())?
+    fn scattered(self, heap: &Heap) -> Option<&Scattered> {
+        (self.0.tag() == tag::OBJECT).then(|| heap.object(self.0).as_any().downcast_ref())?
     }
 
     /// Whether every value between the ends is a member.
@@ -121,51 +122,51 @@ impl Domain {
 
     /// The only member, if there is just one.
     #[inline(always)]
-    pub(super) fn value(self, machine: &Machine) -> Option<i64> {
+    pub(super) fn value(self, heap: &Heap) -> Option<i64> {
         match self.bits() {
             Some(bits) => (bits & (bits - 1) == 0).then(|| bits.trailing_zeros().into()),
-            None => Some(self.bounds(machine)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
+            None => Some(self.bounds(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
         }
     }
 
     #[inline(always)]
-    pub(super) fn size(self, machine: &Machine) -> u64 {
-        self.bits().map_or_else(|| self.size_of_others(machine), |bits| bits.count_ones().into())
+    pub(super) fn size(self, heap: &Heap) -> u64 {
+        self.bits().map_or_else(|| self.size_of_others(heap), |bits| bits.count_ones().into())
     }
 
     /// The size, unless it is one.
     #[inline(always)]
-    pub(super) fn size_if_open(self, machine: &Machine) -> Option<u64> {
+    pub(super) fn size_if_open(self, heap: &Heap) -> Option<u64> {
         match self.bits() {
             Some(bits) => (bits & (bits - 1) != 0).then(|| bits.count_ones().into()),
-            None => Some(self.size_of_others(machine)).filter(|&size| size > 1),
+            None => Some(self.size_of_others(heap)).filter(|&size| size > 1),
         }
     }
 
-    fn size_of_others(self, machine: &Machine) -> u64 {
-        let bounds = self.bounds(machine);
-        self.scattered(machine).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
+    fn size_of_others(self, heap: &Heap) -> u64 {
+        let bounds = self.bounds(heap);
+        self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
     }
 
     #[inline]
-    pub(super) fn contains(self, machine: &Machine, value: i128) -> bool {
-        match (self.bits(), self.scattered(machine)) {
+    pub(super) fn contains(self, heap: &Heap, value: i128) -> bool {
+        match (self.bits(), self.scattered(heap)) {
             (Some(bits), _) => (0..BITS.into()).contains(&value) && bits >> value & 1 != 0,
             (_, Some(scattered)) => scattered.ranges.contains(value),
-            _ => self.bounds(machine).contains(value),
+            _ => self.bounds(heap).contains(value),
         }
     }
 
-    pub(super) fn ranges(self, machine: &Machine) -> Ranges {
-        self.meet(machine, &[Interval::ALL])
+    pub(super) fn ranges(self, heap: &Heap) -> Ranges {
+        self.meet(heap, &[Interval::ALL])
     }
 
     /// The members that are also in the sorted intervals of `other`.
-    pub(super) fn meet(self, machine: &Machine, other: &[Interval]) -> Ranges {
-        match (self.bits(), self.scattered(machine)) {
+    pub(super) fn meet(self, heap: &Heap, other: &[Interval]) -> Ranges {
+        match (self.bits(), self.scattered(heap)) {
             (Some(bits), _) => Ranges::from_bits(bits).meet(other),
             (_, Some(scattered)) => scattered.ranges.meet(other),
-            _ => Ranges::from(self.bounds(machine)).meet(other),
+            _ => Ranges::from(self.bounds(heap)).meet(other),
         }
     }
 }

@@ -3,16 +3,19 @@
 //! Negations have been pushed down into the comparisons. One that divides by zero is false, and so is its opposite.
 
 use super::interval::Interval;
+use crate::machine::record;
 
-/// How a sum compares with zero.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum Relation {
-    /// `==`
-    Equals,
-    /// `!=`
-    Differs,
-    /// `<=`
-    AtMost,
+record! {
+    /// How a sum compares with zero.
+    #[derive(PartialEq, Eq, Hash, Debug)]
+    pub enum Relation {
+        /// `==`
+        Equals,
+        /// `!=`
+        Differs,
+        /// `<=`
+        AtMost,
+    }
 }
 
 /// A condition on integers.

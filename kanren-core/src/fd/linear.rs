@@ -4,13 +4,35 @@ use super::formula::Relation;
 use super::interval::{INFINITY, Interval};
 use super::propagator::{Kind, Propagator, event};
 use super::rule::Rule;
-use super::unknown::{Unknown, links, next_link, overflow};
-use crate::machine::{Machine, Word};
+use super::solver::Solver;
+use super::variable::{IntVar, overflow};
+use crate::machine::{Field, Heap, Ref, Word, record};
 
 /// A term's bound beyond this is rounded outward, so that sums of bounds cannot overflow.
 const HUGE: i128 = 1 << 96;
 /// A sum with more slack than this is worth a test of divisibility, which bounds would take long to stand in for.
 const WIDE: i128 = 1 << 10;
+
+record! {
+    /// The body of a propagator.
+    struct Comparison {
+        relation: Relation,
+        addends: Addends,
+        /// The constant, in pieces of 56 bits.
+        top: i64,
+        high: i64,
+        low: i64,
+    }
+
+    struct Addend {
+        /// Any integer, as a term.
+        coefficient: Word,
+        integer: IntVar,
+        next: Addends,
+    }
+}
+
+type Addends = Option<Ref<Addend>>;
 
 /// A linear expression being put together.
 #[derive(Default)]
@@ -23,52 +45,52 @@ pub(super) struct Linear {
 impl Linear {
     /// Posts `coefficient * operand + ... + constant` in `relation` to zero.
     pub(super) fn post_terms(
-        machine: &mut Machine,
+        solver: &mut Solver,
         relation: Relation,
         terms: impl IntoIterator<Item = (i64, Word)>,
         constant: i128,
     ) -> bool {
         let mut linear = Self { terms: Vec::new(), constant };
         for (coefficient, operand) in terms {
-            let operand = machine.walk(operand);
+            let operand = solver.walk(operand);
             if operand.is_var() {
                 linear.terms.push((coefficient, operand));
                 continue;
             }
-            let Some(value) = machine.as_int(operand) else { return false };
+            let Some(value) = solver.as_int(operand) else { return false };
             let Some(sum) = linear.constant.checked_add(i128::from(coefficient) * i128::from(value)) else {
-                return machine.raise(overflow());
+                return solver.raise(overflow());
             };
             linear.constant = sum;
         }
-        linear.post(machine, relation)
+        linear.post(solver, relation)
     }
 
     /// Posts the expression in `relation` to zero, in the simplest form that it has.
-    pub(super) fn post(mut self, machine: &mut Machine, relation: Relation) -> bool {
+    pub(super) fn post(mut self, solver: &mut Solver, relation: Relation) -> bool {
         if self.constant.unsigned_abs() >= INFINITY.unsigned_abs() {
-            return machine.raise(overflow());
+            return solver.raise(overflow());
         }
         if let ([(coefficient @ (1 | -1), var)], Relation::Equals) = (&self.terms[..], relation)
             && let Ok(value) = i64::try_from(-self.constant * i128::from(*coefficient))
         {
-            let value = machine.int(value);
-            return machine.unify(*var, value);
+            let value = solver.int(value);
+            return solver.unify(*var, value);
         }
         for (_, operand) in &mut self.terms {
-            let Some(unknown) = Unknown::of(machine, *operand) else { return false };
-            *operand = unknown.0;
+            let Some(integer) = IntVar::of(solver, *operand) else { return false };
+            *operand = integer.word();
         }
         self.combine_repeats();
         if let Some(holds) = self.reduce(relation) {
             return holds;
         }
         match (&self.terms[..], i32::try_from(self.constant)) {
-            (&[(sign @ (1 | -1), x)], _) => post_single(machine, relation, sign, Unknown(x), self.constant),
+            (&[(sign @ (1 | -1), x)], _) => post_single(solver, relation, sign, IntVar::from_word(x), self.constant),
             (&[(1, x), (-1, y)] | &[(-1, y), (1, x)], Ok(offset)) => {
-                super::pairs::post(machine, relation, Unknown(x), Unknown(y), offset)
+                super::pairs::post(solver, relation, IntVar::from_word(x), IntVar::from_word(y), offset)
             }
-            _ => self.install(machine, relation),
+            _ => self.install(solver, relation),
         }
     }
 
@@ -107,37 +129,35 @@ impl Linear {
         None
     }
 
-    /// The fields are the relation, a chain of `(coefficient, unknown, next)`, and the constant's halves.
-    fn install(self, machine: &mut Machine, relation: Relation) -> bool {
-        let chain = self.terms.iter().rev().fold(Word::NIL, |next, &(coefficient, unknown)| {
-            let coefficient = machine.int(coefficient);
-            machine.tuple([coefficient, unknown, next])
+    fn install(self, solver: &mut Solver, relation: Relation) -> bool {
+        let addends = self.terms.iter().rev().fold(None, |next, &(coefficient, integer)| {
+            let coefficient = solver.int(coefficient);
+            Some(solver.add(Addend { coefficient, integer: IntVar::from_word(integer), next }))
         });
-        let [high, low] = [self.constant >> 56, self.constant & ((1 << 56) - 1)];
-        let [top, high, low] = [high >> 56, high & ((1 << 56) - 1), low].map(|part| Word::small(part as i64));
-        let fields = [Word::small(relation as i64), chain, top, high, low];
-        let propagator = Propagator::new(machine, Kind::Linear, Word::NIL, fields);
-        for (coefficient, unknown) in self.terms {
+        let [high, low] = [self.constant >> 56, self.constant].map(|part| (part & ((1 << 56) - 1)) as i64);
+        let top = (self.constant >> 112) as i64;
+        let propagator = solver.start(Kind::Linear, Word::NIL, Comparison { relation, addends, top, high, low });
+        for (coefficient, integer) in self.terms {
             let events = match relation {
                 Relation::Equals => event::BOUNDS,
                 Relation::AtMost if coefficient > 0 => event::LOW,
                 Relation::AtMost => event::HIGH,
                 Relation::Differs => event::FIXED,
             };
-            Unknown(unknown).subscribe(machine, propagator, events);
+            IntVar::from_word(integer).subscribe(solver, propagator, events);
         }
         true
     }
 }
 
 /// `sign * x + constant` in `relation` to zero.
-pub(super) fn post_single(machine: &mut Machine, relation: Relation, sign: i64, x: Unknown, constant: i128) -> bool {
+pub(super) fn post_single(solver: &mut Solver, relation: Relation, sign: i64, x: IntVar, constant: i128) -> bool {
     let root = if sign > 0 { -constant } else { constant };
     match relation {
-        Relation::Differs => x.remove(machine, root),
-        Relation::Equals => x.restrict(machine, Interval::point(root)),
-        Relation::AtMost if sign > 0 => x.restrict(machine, Interval::at_most(root)),
-        Relation::AtMost => x.restrict(machine, Interval::at_least(root)),
+        Relation::Differs => x.remove(solver, root),
+        Relation::Equals => x.restrict(solver, Interval::point(root)),
+        Relation::AtMost if sign > 0 => x.restrict(solver, Interval::at_most(root)),
+        Relation::AtMost => x.restrict(solver, Interval::at_least(root)),
     }
 }
 
@@ -149,15 +169,22 @@ fn gcd(mut a: u64, mut b: u64) -> u64 {
 }
 
 #[inline(always)]
-fn parts(machine: &Machine, propagator: Propagator) -> (Relation, Word, i128) {
-    let [relation, chain, top, high, low] = propagator.fields(machine);
-    let constant = [top, high, low].iter().fold(0, |constant, part| constant << 56 | i128::from(part.as_small()));
-    ([Relation::Equals, Relation::Differs, Relation::AtMost][relation.as_small() as usize], chain, constant)
+fn parts(heap: &Heap, propagator: Propagator) -> (Relation, Addends, i128) {
+    let Comparison { relation, addends, top, high, low } = propagator.body(heap);
+    (relation, addends, [top, high, low].into_iter().fold(0, |constant, part| constant << 56 | i128::from(part)))
+}
+
+/// Takes the first coefficient and variable off a chain.
+#[inline(always)]
+fn next_term(heap: &Heap, chain: &mut Addends) -> Option<(i64, IntVar)> {
+    let Addend { coefficient, integer, next } = heap.read((*chain)?);
+    *chain = next;
+    Some((heap.as_int(coefficient).unwrap_or_default(), integer))
 }
 
 #[inline(always)]
-fn term(machine: &Machine, [coefficient, unknown, _]: [Word; 3]) -> (i64, Unknown) {
-    (machine.as_int(coefficient).unwrap_or_default(), Unknown(unknown))
+fn terms(heap: &Heap, mut chain: Addends) -> impl Iterator<Item = (i64, IntVar)> {
+    std::iter::from_fn(move || next_term(heap, &mut chain))
 }
 
 /// One end of a sum, from which a term can be taken out again.
@@ -190,39 +217,38 @@ impl End {
 }
 
 #[inline(always)]
-fn term_bounds(machine: &Machine, coefficient: i64, unknown: Unknown) -> Interval {
-    let Some((low, high)) = unknown.domain(machine).short_bounds() else {
-        return unknown.bounds(machine) * Interval::point(coefficient.into());
+fn term_bounds(heap: &Heap, coefficient: i64, integer: IntVar) -> Interval {
+    let Some((low, high)) = integer.domain(heap).short_bounds() else {
+        return integer.bounds(heap) * Interval::point(coefficient.into());
     };
     let (low, high) = if coefficient > 0 { (low, high) } else { (high, low) };
     Interval { low: i128::from(coefficient) * i128::from(low), high: i128::from(coefficient) * i128::from(high) }
 }
 
-pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (relation, mut chain, constant) = parts(machine, propagator);
+pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
+    let (relation, mut chain, constant) = parts(solver, propagator);
     // The least values of the sum and of its negation.
     let [mut least, mut negated] = [constant, -constant].map(|finite| End { finite, infinite_terms: 0 });
     let (mut count, mut open, mut widest) = (0, 0, 0);
-    for link in links(machine, chain) {
-        let (coefficient, unknown) = term(machine, link);
-        let bounds = term_bounds(machine, coefficient, unknown);
+    for (coefficient, integer) in terms(solver, chain) {
+        let bounds = term_bounds(solver, coefficient, integer);
         least.add(bounds.low);
         negated.add(-bounds.high);
         widest = widest.max(bounds.high - bounds.low);
         (count, open) = (count + 1, open + usize::from(!bounds.is_point()));
     }
-    if count > 16 && !machine.charge(count) {
+    if count > 16 && !solver.charge(count) {
         return false;
     }
     let (is_positive, is_negative) = (least.is_at_least(1), negated.is_at_least(1));
     match relation {
-        Relation::Differs if is_positive || is_negative => return propagator.finish(machine),
-        Relation::AtMost if negated.is_at_least(0) => return propagator.finish(machine),
+        Relation::Differs if is_positive || is_negative => return propagator.finish(solver),
+        Relation::AtMost if negated.is_at_least(0) => return propagator.finish(solver),
         Relation::Equals if is_negative => return false,
         _ if is_positive => return false,
-        _ if open <= 1 || widest >= HUGE && is_nearly_known(machine, chain) => return settle(machine, propagator),
+        _ if open <= 1 || widest >= HUGE && is_nearly_known(solver, chain) => return settle(solver, propagator),
         Relation::Differs => return true,
-        Relation::Equals if widest > WIDE && !is_divisible(machine, chain, constant) => return false,
+        Relation::Equals if widest > WIDE && !is_divisible(solver, chain, constant) => return false,
         _ => {}
     }
     if least.infinite_terms + negated.infinite_terms == 0
@@ -231,12 +257,11 @@ pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
     {
         return true;
     }
-    while let Some(link) = next_link(machine, &mut chain) {
-        let (coefficient, unknown) = term(machine, link);
-        let bounds = term_bounds(machine, coefficient, unknown);
+    while let Some((coefficient, integer)) = next_term(solver, &mut chain) {
+        let bounds = term_bounds(solver, coefficient, integer);
         let high = least.without(bounds.low).map_or(INFINITY, |others| -others);
         let low = negated.without(-bounds.high).filter(|_| relation == Relation::Equals).unwrap_or(-INFINITY);
-        if (low > bounds.low || high < bounds.high) && !unknown.restrict(machine, divide(low, high, coefficient)) {
+        if (low > bounds.low || high < bounds.high) && !integer.restrict(solver, divide(low, high, coefficient)) {
             return false;
         }
     }
@@ -257,44 +282,43 @@ fn divide(low: i128, high: i128, coefficient: i64) -> Interval {
 }
 
 /// Whether at most one variable is not fixed, which rounded bounds do not tell.
-fn is_nearly_known(machine: &Machine, chain: Word) -> bool {
-    links(machine, chain).filter(|&[_, unknown, _]| Unknown(unknown).value(machine).is_none()).nth(1).is_none()
+fn is_nearly_known(heap: &Heap, chain: Addends) -> bool {
+    terms(heap, chain).filter(|(_, integer)| integer.value(heap).is_none()).nth(1).is_none()
 }
 
 /// Replaces a propagator that has at most one open variable by a change to its domain.
-fn settle(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (relation, mut chain, mut constant) = parts(machine, propagator);
+fn settle(solver: &mut Solver, propagator: Propagator) -> bool {
+    let (relation, mut chain, mut constant) = parts(solver, propagator);
     let mut last = None;
-    while let Some(link) = next_link(machine, &mut chain) {
-        let (coefficient, unknown) = term(machine, link);
-        match unknown.value(machine) {
+    while let Some((coefficient, integer)) = next_term(solver, &mut chain) {
+        match integer.value(solver) {
             Some(value) => constant = constant.saturating_add(i128::from(coefficient) * i128::from(value)),
-            None => last = Some((coefficient, unknown)),
+            None => last = Some((coefficient, integer)),
         }
         if constant.unsigned_abs() >= INFINITY.unsigned_abs() {
-            return machine.raise(overflow());
+            return solver.raise(overflow());
         }
     }
-    propagator.finish(machine);
-    let Some((coefficient, unknown)) = last else { return relation.holds(constant) };
+    propagator.finish(solver);
+    let Some((coefficient, integer)) = last else { return relation.holds(constant) };
     let roots = divide(if relation == Relation::AtMost { -INFINITY } else { -constant }, -constant, coefficient);
     match relation {
-        Relation::Differs => roots.is_empty() || unknown.remove(machine, roots.low),
-        _ => unknown.restrict(machine, roots),
+        Relation::Differs => roots.is_empty() || integer.remove(solver, roots.low),
+        _ => integer.restrict(solver, roots),
     }
 }
 
 /// Whether the open terms' common divisor divides the rest of the sum.
-fn is_divisible(machine: &Machine, chain: Word, constant: i128) -> bool {
-    let terms = || links(machine, chain).map(|link| term(machine, link));
-    let open = terms().filter(|(_, unknown)| unknown.value(machine).is_none());
+fn is_divisible(heap: &Heap, chain: Addends, constant: i128) -> bool {
+    let terms = || terms(heap, chain);
+    let open = terms().filter(|(_, integer)| integer.value(heap).is_none());
     let divisor = i128::from(open.fold(0, |divisor, (coefficient, _)| gcd(divisor, coefficient.unsigned_abs())));
-    let known = terms().filter_map(|(coefficient, x)| Some(i128::from(coefficient) * i128::from(x.value(machine)?)));
+    let known = terms().filter_map(|(coefficient, x)| Some(i128::from(coefficient) * i128::from(x.value(heap)?)));
     divisor <= 1 || known.fold(constant % divisor, |sum, term| (sum + term) % divisor) == 0
 }
 
-pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> (Rule, Vec<Word>) {
-    let (relation, chain, constant) = parts(machine, propagator);
-    let (coefficients, unknowns): (_, Vec<_>) = links(machine, chain).map(|link| term(machine, link)).unzip();
-    (Rule::Linear { relation, coefficients, constant }, unknowns.iter().map(|unknown| unknown.term(machine)).collect())
+pub(super) fn describe(heap: &Heap, propagator: Propagator) -> (Rule, Vec<IntVar>) {
+    let (relation, chain, constant) = parts(heap, propagator);
+    let (coefficients, integers) = terms(heap, chain).unzip();
+    (Rule::Linear { relation, coefficients, constant }, integers)
 }

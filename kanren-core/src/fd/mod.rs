@@ -12,23 +12,22 @@
 //! # Ok::<(), kanren_core::Error>(())
 //! ```
 
-// Numbers, sets and formulas, apart from any run.
+// Each group uses only those before it. First numbers, sets and formulas, apart from any run.
 mod formula;
 mod interval;
 mod matching;
 mod narrowing;
+mod print;
 mod ranges;
+mod rule;
 
-// Variables, and the loop that propagates changes between them.
-mod agenda;
-mod binding;
-mod cycles;
+// Variables and propagators in the heap.
 mod domain;
 mod propagator;
-mod unknown;
+mod solver;
+mod variable;
 
-// The constraints.
-pub(crate) mod compiled;
+// The propagators.
 mod disjunction;
 mod distinct;
 mod element;
@@ -36,7 +35,15 @@ mod gaps;
 mod linear;
 mod nonlinear;
 mod pairs;
+
+// The loop that runs them, and the ways into it.
+mod binding;
+pub(crate) mod compiled;
+mod cycles;
+mod dispatch;
 mod pending;
+mod propagate;
+mod residual;
 
 // Search.
 pub(crate) mod label;
@@ -44,16 +51,13 @@ pub(crate) mod leftovers;
 mod optimize;
 mod relations;
 
-// What is left in an answer.
-mod print;
-mod residual;
-mod rule;
-
-pub(crate) use binding::{exclude, wake};
+pub(crate) use binding::exclude;
 pub(crate) use optimize::Unfinished;
+pub(crate) use pending::Pending;
 pub use relations::{distinct, element, label, maximize, minimize, sum};
 pub use residual::Residual;
-pub(crate) use unknown::Unknown;
+pub(crate) use rule::Rule;
+pub(crate) use variable::IntVar;
 
 /// What a [`Residual`] is made of, for storing it.
 #[cfg(feature = "serde")]

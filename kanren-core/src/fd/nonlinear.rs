@@ -1,6 +1,5 @@
 //! Formulas that are not one linear comparison. One propagator works on the whole tree, with no variables for its parts,
-//! and gives way to simpler ones as operands become known. Its fields are the formula, a tuple of the operands,
-//! and whether it suits [`ShortBounds`].
+//! and gives way to simpler ones as operands become known.
 
 use super::disjunction::{ShortBounds, post_simple};
 use super::formula::{Factor, Formula, NoValue, Operator, Sum};
@@ -10,44 +9,53 @@ use super::narrowing::{narrow, project};
 use super::propagator::{Kind, Propagator, event};
 use super::ranges::Ranges;
 use super::rule::Rule;
-use super::unknown::{Unknown, overflow};
-use crate::machine::{Key, Machine, Object, Word};
+use super::solver::Solver;
+use super::variable::{IntVar, overflow};
+use crate::machine::{Field, Handle, Heap, Machine, Word, record};
 
 /// When one variable is left, a domain up to this size is tried value by value.
 const TRIED_ONE_BY_ONE: u64 = 128;
 
+record! {
+    /// The body of a propagator.
+    struct Tree {
+        formula: Handle<Formula>,
+        /// A tuple of integer variables.
+        operands: Word,
+        /// Whether the formula suits [`ShortBounds`].
+        is_plain: bool,
+    }
+}
+
 /// Posts `formula`, whose operands are integers or variables.
-pub(super) fn post(machine: &mut Machine, formula: &'static Formula, operands: &[Word]) -> bool {
+pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[Word]) -> bool {
     match formula {
-        Formula::And(parts) => return parts.iter().all(|part| post(machine, part, operands)),
+        Formula::And(parts) => return parts.iter().all(|part| post(solver, part, operands)),
         Formula::Or(_) => {
-            if let Some(holds) = formula.holds(&|at| machine.as_int(machine.walk(operands[at]))) {
+            if let Some(holds) = formula.holds(&|at| solver.as_int(solver.walk(operands[at]))) {
                 return holds;
             }
         }
-        Formula::Compare(relation, sum) => match linearise(machine, sum, operands) {
-            Ok(linear) => return linear.post(machine, *relation),
+        Formula::Compare(relation, sum) => match linearise(solver, sum, operands) {
+            Ok(linear) => return linear.post(solver, *relation),
             Err(NoValue::ZeroDivisor) => return false,
             Err(NoValue::Undecided) => {}
         },
     }
     let mut mentioned = vec![Word::small(0); operands.len()];
     formula.each_operand(&mut |at| mentioned[at] = operands[at]);
-    for operand in &mut mentioned {
-        let Some(unknown) = Unknown::of(machine, *operand) else { return false };
-        *operand = unknown.0;
-    }
-    let (object, is_plain) = (machine.keep(Object::Static(formula)), Word::bool(ShortBounds::suit(formula)));
-    let fields = [object, machine.compound_of(Key::tuple(mentioned.len()), &mentioned), is_plain];
-    let propagator = Propagator::new(machine, Kind::Formula, Word::NIL, fields);
-    mentioned.into_iter().for_each(|unknown| Unknown(unknown).subscribe(machine, propagator, event::BOUNDS));
+    let Some(mentioned) = IntVar::of_each(solver, &mentioned) else { return false };
+    let (is_plain, formula) = (ShortBounds::suit(formula), Handle::of_static(solver, formula));
+    let tree = Tree { formula, operands: solver.tuple_of(&mentioned), is_plain };
+    let propagator = solver.start(Kind::Formula, Word::NIL, tree);
+    mentioned.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, event::BOUNDS));
     true
 }
 
 /// The sum as a linear expression, if what is known of the operands makes it one.
-fn linearise(machine: &Machine, sum: &Sum, operands: &[Word]) -> Result<Linear, NoValue> {
+fn linearise(heap: &Heap, sum: &Sum, operands: &[Word]) -> Result<Linear, NoValue> {
     let mut linear = Linear::default();
-    add_scaled(&mut linear, sum, 1, &|at| machine.walk(operands[at]), machine).map(|()| linear)
+    add_scaled(&mut linear, sum, 1, &|at| heap.walk(operands[at]), heap).map(|()| linear)
 }
 
 fn add_scaled(
@@ -55,9 +63,9 @@ fn add_scaled(
     sum: &Sum,
     scale: i64,
     operand: &impl Fn(usize) -> Word,
-    machine: &Machine,
+    heap: &Heap,
 ) -> Result<(), NoValue> {
-    let known = |at| machine.as_int(operand(at));
+    let known = |at| heap.as_int(operand(at));
     let times = |scale: i64, value: i128| value.checked_mul(scale.into()).ok_or(NoValue::Undecided);
     let small = |value: i128| i64::try_from(value).map_err(|_| NoValue::Undecided);
     let add = |linear: &mut Linear, value: i128| {
@@ -74,7 +82,7 @@ fn add_scaled(
                     Ok(by) => (by, right),
                     Err(_) => (right.value(&known)?, left),
                 };
-                add_scaled(linear, other, small(times(scale, by)?)?, operand, machine)?;
+                add_scaled(linear, other, small(times(scale, by)?)?, operand, heap)?;
             }
             (Err(reason), _) => return Err(reason),
         }
@@ -82,49 +90,42 @@ fn add_scaled(
     Ok(())
 }
 
-pub(super) fn run(machine: &mut Machine, propagator: Propagator) -> bool {
-    let [formula, operands, is_plain] = propagator.fields(machine);
-    let (formula, is_plain) = (machine.static_object::<Formula>(formula), is_plain == Word::bool(true));
-    let short = if is_plain { ShortBounds::of(machine, operands) } else { None };
+pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Tree { formula, operands, is_plain } = propagator.body(solver);
+    let formula = formula.as_static(solver);
+    let short = if is_plain { ShortBounds::of(solver, operands) } else { None };
     let parts = if let Formula::Or(parts) = formula { parts } else { std::slice::from_ref(formula) };
     let (mut possible, mut count) = (formula, 0);
     for part in parts {
         let verdict = match &short {
             Some(short) => short.verdict(part),
-            None => part.verdict(&|at| Unknown(machine.field(operands, at)).bounds(machine)),
+            None => part.verdict(&|at| operand(solver, operands, at).bounds(solver)),
         };
         match verdict {
-            Some(true) => return propagator.finish(machine),
+            Some(true) => return propagator.finish(solver),
             Some(false) => {}
             None => (possible, count) = (part, count + 1),
         }
     }
     match (formula, count) {
         (_, 0) => false,
-        (Formula::Or(_), 1) => propagator.finish(machine) && commit(machine, possible, operands, is_plain),
+        (Formula::Or(_), 1) => propagator.finish(solver) && commit(solver, possible, operands, is_plain),
         (Formula::Or(_), _) if short.is_some_and(|short| short.open_count() > 1) => true,
-        _ => Undecided { propagator, formula, operands }.narrow(machine),
+        _ => Undecided { propagator, formula, operands }.narrow(solver),
     }
 }
 
 /// Posts the one alternative that is left.
-fn commit(machine: &mut Machine, formula: &'static Formula, operands: Word, is_plain: bool) -> bool {
+fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_plain: bool) -> bool {
     let simple = match formula {
-        Formula::And(parts) => Some(parts.iter().all(|part| commit(machine, part, operands, is_plain))),
-        Formula::Compare(relation, sum) if is_plain && !has_retired(machine, operands) => {
-            post_simple(machine, *relation, sum, operands)
-        }
+        Formula::And(parts) => Some(parts.iter().all(|part| commit(solver, part, operands, is_plain))),
+        Formula::Compare(relation, sum) if is_plain => post_simple(solver, *relation, sum, operands),
         _ => None,
     };
     simple.unwrap_or_else(|| {
-        let operands = terms(machine, operands);
-        post(machine, formula, &operands)
+        let operands = terms(solver, operands);
+        post(solver, formula, &operands)
     })
-}
-
-/// An earlier part of the same alternative may have unified two operands.
-fn has_retired(machine: &Machine, operands: Word) -> bool {
-    machine.all_fields(operands).iter().any(|&unknown| Unknown(unknown).is_retired(machine))
 }
 
 /// A propagator whose formula may yet go either way.
@@ -135,73 +136,72 @@ struct Undecided {
 }
 
 impl Undecided {
-    fn unknowns(&self, machine: &Machine) -> impl Iterator<Item = Unknown> {
-        machine.all_fields(self.operands).iter().map(|&unknown| Unknown(unknown))
+    fn integers(&self, heap: &Heap) -> impl Iterator<Item = IntVar> {
+        heap.all_fields(self.operands).iter().map(|&integer| IntVar::from_word(integer))
     }
 
-    fn narrow(&self, machine: &mut Machine) -> bool {
+    fn narrow(&self, solver: &mut Solver) -> bool {
         // The only variable left, which may be several operands.
         let (mut last, mut is_alone, mut all_bounded) = (None, true, true);
-        for unknown in self.unknowns(machine) {
-            let bounds = unknown.bounds(machine);
+        for integer in self.integers(solver) {
+            let bounds = integer.bounds(solver);
             all_bounded &= bounds.is_bounded();
             if !bounds.is_point() {
-                is_alone &= *last.get_or_insert(unknown) == unknown;
+                is_alone &= *last.get_or_insert(integer) == integer;
             }
         }
         let Some(last) = last else {
-            let holds = self.holds(machine, Unknown(Word::NIL), 0);
-            return holds.unwrap_or_else(|| machine.raise(overflow())) && self.propagator.finish(machine);
+            let holds = self.formula.holds(&|at| operand(solver, self.operands, at).value(solver));
+            return holds.unwrap_or_else(|| solver.raise(overflow())) && self.propagator.finish(solver);
         };
         if let Formula::Compare(relation, sum) = self.formula {
-            let operands = terms(machine, self.operands);
-            if let Ok(linear) = linearise(machine, sum, &operands) {
-                return self.propagator.finish(machine) && linear.post(machine, *relation);
+            let operands = terms(solver, self.operands);
+            if let Ok(linear) = linearise(solver, sum, &operands) {
+                return self.propagator.finish(solver) && linear.post(solver, *relation);
             }
         }
-        if is_alone && let Some(solutions) = self.solutions(machine, last) {
-            return self.propagator.finish(machine) && last.intersect(machine, solutions.parts());
+        if is_alone && let Some(solutions) = self.solutions(solver, last) {
+            return self.propagator.finish(solver) && last.intersect(solver, solutions.parts());
         }
         if matches!(self.formula, Formula::Or(_)) && all_bounded && !is_alone {
             return true;
         }
-        self.narrow_bounds(machine) && (!is_alone || self.finish_if_entailed(machine, last))
+        self.narrow_bounds(solver) && (!is_alone || self.finish_if_entailed(solver, last))
     }
 
     /// Whether the formula holds if `last` is `value`.
-    fn holds(&self, machine: &Machine, last: Unknown, value: i64) -> Option<bool> {
-        self.formula.holds(&|at| match Unknown(machine.field(self.operands, at)) {
-            unknown if unknown == last => Some(value),
-            unknown => unknown.value(machine),
+    fn holds(&self, heap: &Heap, last: IntVar, value: i64) -> Option<bool> {
+        self.formula.holds(&|at| match operand(heap, self.operands, at) {
+            integer if integer == last => Some(value),
+            integer => integer.value(heap),
         })
     }
 
-    fn solutions(&self, machine: &Machine, last: Unknown) -> Option<Ranges> {
-        let domain = last.domain(machine);
+    fn solutions(&self, heap: &Heap, last: IntVar) -> Option<Ranges> {
+        let domain = last.domain(heap);
         let verdict = |value| {
-            let holds = self.holds(machine, last, value as i64)?;
+            let holds = self.holds(heap, last, value as i64)?;
             Some(if holds { Interval::point(value) } else { Interval::EMPTY })
         };
-        (domain.size(machine) <= TRIED_ONE_BY_ONE).then(|| domain.ranges(machine).values().map(verdict).collect())?
+        (domain.size(heap) <= TRIED_ONE_BY_ONE).then(|| domain.ranges(heap).values().map(verdict).collect())?
     }
 
-    fn narrow_bounds(&self, machine: &mut Machine) -> bool {
-        let mut bounds: Vec<Interval> = self.unknowns(machine).map(|unknown| unknown.bounds(machine)).collect();
-        let unknown = |machine: &Machine, at| Unknown(machine.field(self.operands, at));
+    fn narrow_bounds(&self, solver: &mut Solver) -> bool {
+        let mut bounds: Vec<Interval> = self.integers(solver).map(|integer| integer.bounds(solver)).collect();
         if let Formula::Compare(relation, sum) = self.formula {
             return narrow(*relation, sum, &mut bounds).is_some()
-                && (0..bounds.len()).all(|at| unknown(machine, at).restrict(machine, bounds[at]));
+                && (0..bounds.len()).all(|at| operand(solver, self.operands, at).restrict(solver, bounds[at]));
         }
         (0..bounds.len())
             .filter(|&at| !bounds[at].is_point())
-            .all(|at| unknown(machine, at).intersect(machine, project(self.formula, at, &bounds).parts()))
+            .all(|at| operand(solver, self.operands, at).intersect(solver, project(self.formula, at, &bounds).parts()))
     }
 
-    fn finish_if_entailed(&self, machine: &mut Machine, last: Unknown) -> bool {
+    fn finish_if_entailed(&self, machine: &mut Machine, last: IntVar) -> bool {
         let holds_throughout = |&part: &Interval| {
-            let bounds = |at| match Unknown(machine.field(self.operands, at)) {
-                unknown if unknown == last => part,
-                unknown => unknown.bounds(machine),
+            let bounds = |at| match operand(machine, self.operands, at) {
+                integer if integer == last => part,
+                integer => integer.bounds(machine),
             };
             self.formula.verdict(&bounds) == Some(true)
         };
@@ -210,10 +210,15 @@ impl Undecided {
 }
 
 fn terms(machine: &mut Machine, operands: Word) -> Vec<Word> {
-    (0..operands.arity()).map(|at| Unknown(machine.field(operands, at)).term(machine)).collect()
+    (0..operands.arity()).map(|at| operand(machine, operands, at).term(machine)).collect()
 }
 
-pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> (Rule, Vec<Word>) {
-    let [formula, operands] = propagator.fields(machine);
-    (Rule::Formula(machine.static_object(formula)), terms(machine, operands))
+#[inline]
+fn operand(heap: &Heap, operands: Word, at: usize) -> IntVar {
+    IntVar::from_word(heap.field(operands, at))
+}
+
+pub(super) fn describe(heap: &Heap, propagator: Propagator) -> (Rule, Vec<IntVar>) {
+    let Tree { formula, operands, .. } = propagator.body(heap);
+    (Rule::Formula(formula.as_static(heap)), (0..operands.arity()).map(|at| operand(heap, operands, at)).collect())
 }

@@ -9,11 +9,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::agenda::solve;
 use super::interval::{INFINITY, Interval};
 use super::label::{Variables, choose, fork, second_side, split};
-use super::unknown::Unknown;
-use crate::machine::{Exporter, Extension, Machine, Object, Word};
+use super::propagate::solve;
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::machine::{Common, Exporter, Extension, Field, Handle, Heap, Machine, Object, Ref, Word, record};
 use crate::search::{Code, Search, Step};
 use crate::term::{Error, ErrorKind, Term};
 
@@ -49,8 +50,8 @@ impl Extension for Unfinished {
 
 impl Unfinished {
     pub(crate) fn of(machine: &mut Machine) -> Self {
-        let unfinished = machine.take_extension::<Self>().unwrap_or_default();
-        machine.put_extension(unfinished.clone());
+        let unfinished = machine.extensions.take::<Self>().unwrap_or_default();
+        machine.extensions.put(unfinished.clone());
         *unfinished
     }
 
@@ -69,41 +70,40 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What a step gets beside the list of variables left to label: the tuple `(progress, cost, term, culprit)`.
-#[derive(Clone, Copy)]
-struct State {
-    word: Word,
-    shared: Word,
-    cost: Unknown,
-    term: Word,
-    /// A slot, common to all branches, with the variable of the last choice that failed at once.
-    culprit: Word,
+record! {
+    /// What a step gets beside the list of variables left to label.
+    struct State {
+        progress: Handle<Shared>,
+        cost: IntVar,
+        term: Word,
+        /// The variable of the last choice that failed at once.
+        culprit: Common<Option<IntVar>>,
+    }
 }
 
 impl State {
-    fn read(machine: &mut Machine, word: Word) -> Self {
-        let [shared, cost, term, culprit] = machine.fields(word);
+    fn load(machine: &mut Machine, word: Word) -> Self {
+        let state @ Self { cost, .. } = machine.read(Ref::from_word(word));
         // The cost may have been unified with another integer since the search began.
-        let cost = Unknown(cost);
-        let cost = cost.current(machine).or_else(|| Unknown::of(machine, cost.variable(machine))).unwrap_or(cost);
-        Self { word, shared, cost, term, culprit }
+        let variable = cost.variable(machine);
+        Self { cost: cost.current(machine).or_else(|| IntVar::of(machine, variable)).unwrap_or(cost), ..state }
     }
 
     /// Rules out the costs that the round no longer looks for.
-    fn keep_to_limit(self, machine: &mut Machine) -> bool {
-        let Progress { sign, limit, improvements, .. } = *self.progress(machine);
-        improvements < IMPROVEMENTS_PER_ROUND && self.cost.restrict(machine, signed(Interval::at_most(limit), sign))
+    fn keep_to_limit(self, solver: &mut Solver) -> bool {
+        let Progress { sign, limit, improvements, .. } = *self.progress(solver);
+        improvements < IMPROVEMENTS_PER_ROUND && self.cost.restrict(solver, signed(Interval::at_most(limit), sign))
     }
 
     /// The culprit, if it is still to be labelled in this branch.
-    fn culprit_among(self, machine: &Machine, open: Word) -> Option<Unknown> {
-        let culprit = Some(machine.get(self.culprit)).filter(|&word| word != Word::NIL).map(Unknown)?;
-        let is_open = culprit.value(machine).is_none() && culprit.is_bounded(machine) && !culprit.is_retired(machine);
-        (is_open && machine.items(open).any(|unknown| unknown == culprit.0)).then_some(culprit)
+    fn culprit_among(self, heap: &Heap, open: Word) -> Option<IntVar> {
+        let culprit = self.culprit.get(heap)?;
+        let is_open = culprit.value(heap).is_none() && culprit.is_bounded(heap) && !culprit.is_retired(heap);
+        (is_open && IntVar::listed(heap, open).any(|integer| integer == culprit)).then_some(culprit)
     }
 
-    fn progress(self, machine: &Machine) -> MutexGuard<'_, Progress> {
-        lock(machine.object(self.shared).as_any().downcast_ref().expect("the object is the progress"))
+    fn progress(self, heap: &Heap) -> MutexGuard<'_, Progress> {
+        lock(self.progress.get(heap))
     }
 }
 
@@ -113,17 +113,17 @@ fn signed(values: Interval, sign: i128) -> Interval {
 }
 
 pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128) -> Step {
-    let Some(cost) = Unknown::of(search, cost) else { return Step::Fail };
-    let floor = signed(cost.bounds(search), sign).low.max(-(1 << 63));
+    let Some(cost) = IntVar::of(&mut search.machine, cost) else { return Step::Fail };
+    let floor = signed(cost.bounds(&search.machine), sign).low.max(-(1 << 63));
     let stride = IMPROVEMENTS_PER_ROUND.into();
     let shared = Arc::new(Mutex::new(Progress { sign, best: None, floor, limit: INFINITY, improvements: 0, stride }));
-    let unfinished = Unfinished::of(search);
+    let unfinished = Unfinished::of(&mut search.machine);
     // Those that no branch holds any more have been cut off.
     lock(&unfinished.0).retain(|other| Arc::strong_count(other) > 1);
     lock(&unfinished.0).push(Arc::clone(&shared));
-    let shared = search.keep(Object::Shared(shared));
-    let culprit = search.token();
-    let state = search.tuple([shared, cost.0, term, culprit]);
+    let progress = Handle::from_word(search.machine.keep(Object::Shared(shared)));
+    let state = State { progress, cost, term, culprit: Common::new(&mut search.machine, None) };
+    let state = search.machine.add(state).word();
     start_round(search, state)
 }
 
@@ -133,9 +133,9 @@ fn start_round(search: &mut Search, state: Word) -> Step {
 }
 
 fn end_round(search: &mut Search) -> Step {
-    let [state] = search.args();
-    let state = State::read(search, state);
-    let mut progress = state.progress(search);
+    let [word] = search.args();
+    let state = State::load(&mut search.machine, word);
+    let mut progress = state.progress(&search.machine);
     let Some((best, labelling)) = progress.best.clone() else { return Step::Fail };
     if progress.improvements < IMPROVEMENTS_PER_ROUND {
         progress.floor = progress.limit + 1;
@@ -144,46 +144,48 @@ fn end_round(search: &mut Search) -> Step {
         progress.limit = (progress.floor + best - 1).div_euclid(2).max(best - progress.stride);
         (progress.improvements, progress.stride) = (0, (2 * progress.stride).min(1 << 64));
         drop(progress);
-        return start_round(search, state.word);
+        return start_round(search, word);
     }
     let cost = signed(Interval::point(best), progress.sign);
     drop(progress);
-    let ended = search.shared_object::<Shared>(state.shared);
-    lock(&Unfinished::of(search).0).retain(|other| !Arc::ptr_eq(other, &ended));
-    let Some(labelling) = search.import(&labelling) else { return Step::Fail };
-    Step::when(solve(search, |machine| state.cost.restrict(machine, cost) && machine.unify(state.term, labelling)))
+    let ended = search.machine.shared_object::<Shared>(state.progress.word());
+    lock(&Unfinished::of(&mut search.machine).0).retain(|other| !Arc::ptr_eq(other, &ended));
+    let Some(labelling) = search.machine.import(&labelling) else { return Step::Fail };
+    Step::when(solve(&mut search.machine, |solver| {
+        state.cost.restrict(solver, cost) && solver.unify(state.term, labelling)
+    }))
 }
 
 /// Labels the term, then the cost, then whatever else must have a value for the labelling to count.
 fn descend(search: &mut Search) -> Step {
-    let [open, state] = search.args();
-    let state = State::read(search, state);
-    if !solve(search, |machine| state.keep_to_limit(machine)) {
+    let [open, word] = search.args();
+    let state = State::load(&mut search.machine, word);
+    if !solve(&mut search.machine, |solver| state.keep_to_limit(solver)) {
         return Step::Fail;
     }
-    if !search.ready.is_empty() {
+    if !search.machine.ready().is_empty() {
         return Step::Jump(descend);
     }
     let steps: [Code; 2] = [descend, backtrack];
-    if let Some((smallest, open)) = choose(search, open) {
-        let unknown = state.culprit_among(search, open).unwrap_or(smallest);
-        let step = split(search, unknown, steps, [open, state.word]);
+    if let Some((smallest, open)) = choose(&mut search.machine, open) {
+        let integer = state.culprit_among(&search.machine, open).unwrap_or(smallest);
+        let step = split(search, integer, steps, [open, word]);
         if matches!(step, Step::Fail) {
-            search.set_for_all(state.culprit, unknown.0);
+            state.culprit.set(&mut search.machine, Some(integer));
         }
         return step;
     }
-    let Some(mut variables) = Variables::of(search, state.term) else { return Step::Fail };
-    let sign = state.progress(search).sign;
-    let scores = signed(state.cost.bounds(search), sign);
-    if !variables.any_bounded(search) {
+    let Some(mut variables) = Variables::of(&mut search.machine, state.term) else { return Step::Fail };
+    let sign = state.progress(&search.machine).sign;
+    let scores = signed(state.cost.bounds(&search.machine), sign);
+    if !variables.any_bounded(&search.machine) {
         if variables.is_empty() && !scores.is_point() && scores.low > -INFINITY && scores.low < i64::MAX.into() {
             let parts = [Interval::point(scores.low), Interval { low: scores.low + 1, ..scores }];
-            return fork(search, state.cost, parts.map(|part| signed(part, sign)), steps, [Word::NIL, state.word]);
+            return fork(search, state.cost, parts.map(|part| signed(part, sign)), steps, [Word::NIL, word]);
         }
         let is_labelled = variables.is_empty();
-        variables = Variables::of_branch(search);
-        if !variables.any_bounded(search) {
+        variables = Variables::of_branch(&search.machine);
+        if !variables.any_bounded(&search.machine) {
             return if is_labelled && scores.is_point() {
                 record(search, state, scores.low)
             } else {
@@ -191,24 +193,24 @@ fn descend(search: &mut Search) -> Step {
             };
         }
     }
-    let open = variables.to_list(search);
-    search.jump(descend, [open, state.word])
+    let open = variables.to_list(&mut search.machine);
+    search.jump(descend, [open, word])
 }
 
 /// The second side of a fork. The limit has often fallen since, and one propagation does for both changes.
 fn backtrack(search: &mut Search) -> Step {
-    let (unknown, values, args) = second_side(search);
-    let state = State::read(search, args[1]);
-    let holds = solve(search, |machine| state.keep_to_limit(machine) && unknown.restrict(machine, values));
+    let (integer, values, args) = second_side(search);
+    let state = State::load(&mut search.machine, args[1]);
+    let holds = solve(&mut search.machine, |solver| state.keep_to_limit(solver) && integer.restrict(solver, values));
     if holds { search.jump(descend, args) } else { Step::Fail }
 }
 
 fn record(search: &mut Search, state: State, score: i128) -> Step {
-    if !search.has_turn() {
+    if search.turn().is_none() {
         return Step::AwaitTurn;
     }
-    if let Some(labelling) = Exporter::default().export(search, state.term) {
-        let mut progress = state.progress(search);
+    if let Some(labelling) = Exporter::default().export(&mut search.machine, state.term) {
+        let mut progress = state.progress(&search.machine);
         (progress.best, progress.limit) = (Some((score, labelling)), score - 1);
         progress.improvements += 1;
     }
@@ -223,5 +225,5 @@ fn unbounded(search: &mut Search, sign: i128, is_labelled: bool) -> Step {
     } else {
         format!("`fd::{name}` needs a range for each variable, as in `fd!(x in 0..=9)`, from the goals before it")
     };
-    Step::when(search.raise(Error::new(ErrorKind::Unbound, message)))
+    Step::when(search.machine.raise(Error::new(ErrorKind::Unbound, message)))
 }

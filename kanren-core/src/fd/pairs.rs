@@ -1,80 +1,81 @@
-//! `x + c <= y` and `x + c == y`, the commonest linear constraints. The fields of both are `[x, y, c]`.
+//! `x + c <= y` and `x + c == y`, the commonest linear constraints.
 
 use super::formula::Relation;
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
 use super::rule::Rule;
-use super::unknown::Unknown;
-use crate::machine::{Machine, Word};
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::machine::{Heap, Word, record};
+
+record! {
+    pub(super) struct Pair {
+        pub(super) x: IntVar,
+        pub(super) y: IntVar,
+        pub(super) offset: i64,
+    }
+}
 
 /// Posts `x + offset` in `relation` to `y`.
-pub(super) fn post(machine: &mut Machine, relation: Relation, x: Unknown, y: Unknown, offset: i32) -> bool {
+pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar, offset: i32) -> bool {
     let (kind, events) = match relation {
-        Relation::Differs => return super::gaps::post(machine, x, y, offset.into()),
-        Relation::Equals if offset == 0 => return machine.unify(x.variable(machine), y.variable(machine)),
+        Relation::Differs => return super::gaps::post(solver, x, y, offset.into()),
+        Relation::Equals if offset == 0 => return solver.machine.unify(x.variable(solver), y.variable(solver)),
         Relation::Equals => (Kind::Offset, [event::ANY; 2]),
         Relation::AtMost => (Kind::Precedence, [event::LOW, event::HIGH]),
     };
-    let propagator = Propagator::new(machine, kind, Word::NIL, [x.0, y.0, Word::small(offset.into())]);
-    x.subscribe(machine, propagator, events[0]);
-    y.subscribe(machine, propagator, events[1]);
+    let propagator = solver.start(kind, Word::NIL, Pair { x, y, offset: offset.into() });
+    x.subscribe(solver, propagator, events[0]);
+    y.subscribe(solver, propagator, events[1]);
     true
 }
 
-#[inline(always)]
-pub(super) fn parts(machine: &Machine, propagator: Propagator) -> (Unknown, Unknown, i64) {
-    let [x, y, offset] = propagator.fields(machine);
-    (Unknown(x), Unknown(y), offset.as_small())
-}
-
 #[inline]
-pub(super) fn run_precedence(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (x, y, offset) = parts(machine, propagator);
-    let (Some(before), Some(after)) = (x.domain(machine).short_bounds(), y.domain(machine).short_bounds()) else {
-        return run_long_precedence(machine, propagator);
+pub(super) fn run_precedence(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Pair { x, y, offset } = propagator.body(solver);
+    let (Some(before), Some(after)) = (x.domain(solver).short_bounds(), y.domain(solver).short_bounds()) else {
+        return run_long_precedence(solver, propagator);
     };
     if before.1 + offset <= after.0 || before.0 == before.1 || after.0 == after.1 {
-        propagator.finish(machine);
+        propagator.finish(solver);
     }
     before.0 + offset <= after.1
-        && x.shrink(machine, before, (before.0, before.1.min(after.1 - offset)))
-        && y.shrink(machine, after, (after.0.max(before.0 + offset), after.1))
+        && x.shrink(solver, before, (before.0, before.1.min(after.1 - offset)))
+        && y.shrink(solver, after, (after.0.max(before.0 + offset), after.1))
 }
 
-fn run_long_precedence(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (x, y, offset) = parts(machine, propagator);
+fn run_long_precedence(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Pair { x, y, offset } = propagator.body(solver);
     let offset = Interval::point(offset.into());
-    if (x.bounds(machine) + offset).high <= y.bounds(machine).low {
-        return propagator.finish(machine);
+    if (x.bounds(solver) + offset).high <= y.bounds(solver).low {
+        return propagator.finish(solver);
     }
-    x.restrict(machine, Interval::at_most(y.bounds(machine).high) - offset)
-        && y.restrict(machine, Interval::at_least(x.bounds(machine).low) + offset)
+    x.restrict(solver, Interval::at_most(y.bounds(solver).high) - offset)
+        && y.restrict(solver, Interval::at_least(x.bounds(solver).low) + offset)
 }
 
 /// Carries holes across as well as bounds.
-pub(super) fn run_offset(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (x, y, offset) = parts(machine, propagator);
-    if x.value(machine).is_some() {
-        propagator.finish(machine);
+pub(super) fn run_offset(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Pair { x, y, offset } = propagator.body(solver);
+    if x.value(solver).is_some() {
+        propagator.finish(solver);
     }
-    follow(machine, y, x, offset) && follow(machine, x, y, -offset)
+    follow(solver, y, x, offset) && follow(solver, x, y, -offset)
 }
 
 /// Keeps the values of `follower` that are `offset` more than one of `leader`.
-fn follow(machine: &mut Machine, follower: Unknown, leader: Unknown, offset: i64) -> bool {
-    let domain = leader.domain(machine);
-    match (follower.domain(machine).bits(), domain.bits(), offset) {
-        (Some(own), Some(bits), 0..64) => follower.replace_bits(machine, own, own & bits << offset),
-        (Some(own), Some(bits), -63..0) => follower.replace_bits(machine, own, own & bits >> -offset),
-        _ if domain.is_interval() => {
-            follower.restrict(machine, domain.bounds(machine) + Interval::point(offset.into()))
-        }
-        _ => follower.intersect(machine, domain.ranges(machine).shifted(offset.into()).parts()),
+fn follow(solver: &mut Solver, follower: IntVar, leader: IntVar, offset: i64) -> bool {
+    let domain = leader.domain(solver);
+    match (follower.domain(solver).bits(), domain.bits(), offset) {
+        (Some(own), Some(bits), 0..64) => follower.replace_bits(solver, own, own & bits << offset),
+        (Some(own), Some(bits), -63..0) => follower.replace_bits(solver, own, own & bits >> -offset),
+        _ if domain.is_interval() => follower.restrict(solver, domain.bounds(solver) + Interval::point(offset.into())),
+        _ => follower.intersect(solver, domain.ranges(solver).shifted(offset.into()).parts()),
     }
 }
 
-pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> (Rule, Vec<Word>) {
-    let (x, y, offset) = parts(machine, propagator);
+pub(super) fn describe(heap: &Heap, propagator: Propagator) -> (Rule, Vec<IntVar>) {
+    let Pair { x, y, offset } = propagator.body(heap);
     let relation = if propagator.kind() == Kind::Offset { Relation::Equals } else { Relation::AtMost };
-    (Rule::pair(relation, offset), vec![x.term(machine), y.term(machine)])
+    (Rule::pair(relation, offset), vec![x, y])
 }

@@ -1,8 +1,6 @@
 //! A constraint in the heap, which narrows its variables' domains whenever they change.
 
-use super::rule::Rule;
-use super::{distinct, element, linear, nonlinear, pairs};
-use crate::machine::{Key, Machine, Word};
+use crate::machine::{Field, Heap, Machine, Record, Ref, Slot, Word, record};
 
 /// The kinds of change to a domain, as bits.
 pub(super) mod event {
@@ -20,101 +18,67 @@ pub(super) mod event {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Precedence,
-    Offset,
-    Linear,
-    Formula,
-    Element,
-    Distinct,
+record! {
+    /// From `Formula` on they are costly, and run only when no cheap one is due.
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    pub(super) enum Kind { Precedence, Offset, Linear, Formula, Element, Distinct }
+
+    /// Its label is its [`Kind`], whose file declares the record that follows the header.
+    pub(super) struct Propagator(Ref<Header>)
+
+    struct Header {
+        /// Whether it is on the agenda. That is never so between steps, so all branches can share it.
+        is_scheduled: bool,
+        /// What its kind keeps between runs, or `None` if it has nothing more to say in this branch.
+        state: Slot<Option<Word>>,
+    }
 }
 
-const KINDS: [Kind; 6] = [Kind::Precedence, Kind::Offset, Kind::Linear, Kind::Formula, Kind::Element, Kind::Distinct];
-
-/// A compound of a flag for being on the agenda, a slot with its state, and fields. Its id is its kind.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Propagator(pub(super) Word);
-
-const HEADER: usize = 2;
-/// The state of a propagator that has nothing more to say in this branch.
-const DONE: Word = Word::bool(true);
-
 impl Propagator {
-    /// Makes a propagator and puts it on the agenda. It has yet to subscribe to its variables.
-    pub(super) fn new<const N: usize>(machine: &mut Machine, kind: Kind, state: Word, fields: [Word; N]) -> Self {
-        let mut cells = [Word::bool(false); 8];
-        cells[1] = machine.slot(state);
-        cells[HEADER..HEADER + N].copy_from_slice(&fields);
-        let propagator = Self(machine.compound_of(Key::new(kind as u32, HEADER + N), &cells[..HEADER + N]));
-        super::agenda::schedule(machine, propagator);
-        propagator
+    pub(super) fn new(heap: &mut Heap, kind: Kind, state: Word, body: impl Record) -> Self {
+        let state = heap.slot(Some(state));
+        Self(heap.add_labelled(kind as u32, Header { is_scheduled: false, state }, body))
     }
 
     #[inline(always)]
     pub(super) fn kind(self) -> Kind {
-        KINDS[self.0.id() as usize]
+        Kind::from_word(Word::small(self.0.label().into()))
     }
 
     #[inline(always)]
-    pub(super) fn fields<const N: usize>(self, machine: &Machine) -> [Word; N] {
-        machine.fields(self.0.with_index(self.0.index() + HEADER))
+    pub(super) fn body<B: Record>(self, heap: &Heap) -> B {
+        heap.read::<(Header, B)>(self.0.cast()).1
     }
 
     #[inline(always)]
-    pub(super) fn state(self, machine: &Machine) -> Word {
-        machine.get(machine.field(self.0, 1))
+    pub(super) fn state(self, heap: &Heap) -> Option<Word> {
+        heap.read(self.0).state.get(heap)
     }
 
     #[inline(always)]
-    pub(super) fn set_state(self, machine: &mut Machine, state: Word) {
-        machine.set(machine.field(self.0, 1), state);
+    pub(super) fn set_state(self, machine: &mut Machine, state: Option<Word>) {
+        machine.set(machine.read(self.0).state, state);
     }
 
     #[inline(always)]
-    pub(super) fn is_alive(self, machine: &Machine) -> bool {
-        self.state(machine) != DONE
+    pub(super) fn is_alive(self, heap: &Heap) -> bool {
+        self.state(heap).is_some()
     }
 
     /// Takes the propagator out of this branch. Gives `true`, so that a run can end with it.
     #[inline(always)]
     pub(super) fn finish(self, machine: &mut Machine) -> bool {
-        self.set_state(machine, DONE);
+        self.set_state(machine, None);
         true
     }
 
     #[inline(always)]
-    pub(super) fn is_scheduled(self, machine: &Machine) -> bool {
-        machine.field(self.0, 0) == Word::bool(true)
+    pub(super) fn is_scheduled(self, heap: &Heap) -> bool {
+        heap.read(self.0).is_scheduled
     }
 
-    /// The flag is clear between steps, so all branches can share it.
     #[inline(always)]
-    pub(super) fn set_scheduled(self, machine: &mut Machine, scheduled: bool) {
-        machine.cells()[self.0.index()] = Word::bool(scheduled);
-    }
-
-    /// Narrows domains; `false` if the constraint cannot hold. With every variable fixed, it decides and finishes.
-    #[inline(always)]
-    pub(super) fn run(self, machine: &mut Machine) -> bool {
-        match self.kind() {
-            Kind::Precedence => pairs::run_precedence(machine, self),
-            Kind::Offset => pairs::run_offset(machine, self),
-            Kind::Linear => linear::run(machine, self),
-            Kind::Formula => nonlinear::run(machine, self),
-            Kind::Element => element::run(machine, self),
-            Kind::Distinct => distinct::run(machine, self),
-        }
-    }
-
-    /// What the propagator stands for, and the terms that it is about.
-    pub(super) fn describe(self, machine: &mut Machine) -> (Rule, Vec<Word>) {
-        match self.kind() {
-            Kind::Precedence | Kind::Offset => pairs::describe(machine, self),
-            Kind::Linear => linear::describe(machine, self),
-            Kind::Formula => nonlinear::describe(machine, self),
-            Kind::Element => element::describe(machine, self),
-            Kind::Distinct => distinct::describe(machine, self),
-        }
+    pub(super) fn set_scheduled(self, heap: &mut Heap, is_scheduled: bool) {
+        heap.overwrite(self.0.cast(), is_scheduled);
     }
 }

@@ -2,15 +2,15 @@
 
 use std::any::Any;
 
-use super::agenda::solve;
 use super::optimize::optimize;
 use super::pending::Demand;
+use super::propagate::solve;
 use crate::machine::Word;
 use crate::search::{Body, Capture, Goal, Search, Step, relations};
 use crate::term::{Site, Term};
 
 fn post(search: &mut Search, demand: Demand, terms: [Word; 3]) -> Step {
-    Step::when(solve(search, |machine| demand.post(machine, terms)))
+    Step::when(solve(&mut search.machine, |solver| demand.post(solver, terms)))
 }
 
 relations! {

@@ -1,20 +1,18 @@
-//! The integer constraints that are left on a term's variables, copied out of a branch.
+//! The integer constraints that are left on a variable, and their form in an answer.
 
 use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::agenda::solve;
 use super::formula::Relation;
-use super::interval::Interval;
-use super::label::Variables;
-use super::pending::Pending;
+use super::interval::{INFINITY, Interval};
+use super::propagate::solve;
 use super::propagator::Propagator;
 use super::rule::Rule;
-use super::unknown::Unknown;
-use super::{gaps, leftovers, print};
-use crate::machine::{Exporter, Machine, Watch, Word};
-use crate::term::{ErrorKind, Namer, Term, Var, View};
+use super::variable::IntVar;
+use super::{dispatch, gaps, print};
+use crate::machine::{Field, Heap, Machine, Word};
+use crate::term::{Namer, Term, Var, View};
 
 /// A constraint on integers that is left in an [`Answer`](crate::Answer), as [`Constraint::Integer`](crate::Constraint).
 ///
@@ -45,75 +43,13 @@ impl Residual {
         print::rule(out, &self.rule, self.operands.len(), &mut |out, at| namer.write(out, &self.operands[at]))
     }
 
-    /// Posts the constraint on the words that `import` gives for its terms.
-    pub(crate) fn post(
-        &self,
-        machine: &mut Machine,
-        mut import: impl FnMut(&mut Machine, &Term) -> Option<Word>,
-    ) -> bool {
-        let operands: Option<Vec<Word>> = self.operands.iter().map(|operand| import(machine, operand)).collect();
-        operands.is_some_and(|operands| solve(machine, |machine| self.rule.post(machine, &operands)))
+    /// Posts the constraint on these words for its operands.
+    pub(crate) fn post(&self, machine: &mut Machine, operands: &[Word]) -> bool {
+        solve(machine, |solver| self.rule.post(solver, operands))
     }
 
-    /// The constraints on the variables that `exporter` has met, in canonical order. It meets the variables that they
-    /// connect to as well. `None` after raising an error.
-    #[inline]
-    pub(crate) fn all(machine: &mut Machine, exporter: &mut Exporter) -> Option<Vec<Self>> {
-        let is_watched = |&(var, _): &(Word, _)| machine.watchers(var).any(|watcher| watcher.watch == Watch::Integer);
-        if machine.get(machine.integers) == Word::NIL && !exporter.variables.iter().any(is_watched) {
-            return Some(Vec::new());
-        }
-        Self::collect(machine, exporter)
-    }
-
-    fn collect(machine: &mut Machine, exporter: &mut Exporter) -> Option<Vec<Self>> {
-        if leftovers::shows_all(machine) {
-            for unknown in Variables::of_branch(machine).integers {
-                exporter.export(machine, unknown.variable(machine))?;
-            }
-        }
-        let (mut found, mut propagators, mut at) = (Vec::new(), FxHashSet::default(), 0);
-        while let Some(&(var, _)) = exporter.variables.get(at) {
-            at += 1;
-            for watcher in machine.watchers(var).collect::<Vec<_>>() {
-                let first = machine.walk(watcher.words[0]);
-                if watcher.watch == Watch::Integer && first == Word::NIL {
-                    let why = "so it cannot be copied; give the list its length first";
-                    let error = Pending(watcher.words[1]).stuck(machine, ErrorKind::Unsupported, why);
-                    return machine.or_raise(Err(error));
-                }
-                // A variable with few values cannot always be chosen to satisfy a disequality, so it has to be shown.
-                if watcher.watch == Watch::Disequality
-                    && first.is_var()
-                    && Unknown::find(machine, first).is_some_and(|other| other.is_bounded(machine))
-                {
-                    exporter.export(machine, first)?;
-                }
-            }
-            let Some(unknown) = Unknown::find(machine, var) else { continue };
-            let (domain, mut rules) =
-                (unknown.domain(machine).ranges(machine), rules_on(machine, unknown, &mut propagators));
-            if domain.parts() != [Interval::ALL] || !is_constrained(machine, unknown) {
-                rules.push((Rule::In(domain), vec![var]));
-            }
-            for (rule, operands) in rules {
-                exporter.bytes += size_of::<Self>() + size_of::<Term>() * operands.len();
-                let operands =
-                    operands.into_iter().map(|word| exporter.export(machine, word)).collect::<Option<_>>()?;
-                found.push(Self { rule, operands });
-            }
-            machine.charge(64).then_some(())?;
-        }
-        let mut namer = Namer::default();
-        exporter.variables.iter().for_each(|(_, var)| _ = namer.number(var));
-        let mut keyed: Vec<_> = found.into_iter().map(|residual| residual.normalised(&mut namer)).collect();
-        keyed.sort_by(|a, b| a.0.cmp(&b.0));
-        keyed.dedup_by(|a, b| a.0 == b.0);
-        Some(keyed.into_iter().map(|(_, residual)| residual).collect())
-    }
-
-    /// The constraint in a form that does not depend on how it was posted, after a key to sort it by.
-    fn normalised(mut self, namer: &mut Namer) -> ((bool, Vec<usize>, String), Self) {
+    /// The constraint in a form that does not depend on how it was posted.
+    pub(crate) fn normalised(mut self, namer: &mut Namer) -> Self {
         let mut number = |term: &Term| if let View::Var(var) = term.view() { Some(namer.number(var)) } else { None };
         if let Rule::Linear { relation, coefficients, constant } = &mut self.rule {
             let mut terms: Vec<(i64, Term)> = coefficients.drain(..).zip(self.operands.drain(..)).collect();
@@ -132,30 +68,47 @@ impl Residual {
             }
             (*coefficients, self.operands) = terms.into_iter().unzip();
         }
-        let (numbers, mut text) = (self.operands.iter().filter_map(number).collect(), String::new());
-        self.write(&mut text, namer).expect("a string takes any text");
-        ((!matches!(self.rule, Rule::In(_)), numbers, text), self)
+        self
     }
 }
 
-fn open_gaps(machine: &Machine, unknown: Unknown) -> impl Iterator<Item = (Unknown, i64)> {
-    gaps::of(machine, unknown).into_iter().filter(|(other, _)| other.value(machine).is_none())
+fn open_gaps(heap: &Heap, integer: IntVar) -> impl Iterator<Item = (IntVar, i64)> {
+    gaps::of(heap, integer).into_iter().filter(|(other, _)| other.value(heap).is_none())
 }
 
-fn is_constrained(machine: &Machine, unknown: Unknown) -> bool {
-    unknown.propagators(machine).next().is_some() || open_gaps(machine, unknown).next().is_some()
+impl IntVar {
+    /// All that is known of the variable, less the propagators that have been `seen`.
+    pub(crate) fn rules(self, machine: &mut Machine, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
+        let (domain, mut rules) = (self.domain(machine).ranges(machine), rules_on(machine, self, seen));
+        let is_constrained = self.propagators(machine).next().is_some() || open_gaps(machine, self).next().is_some();
+        if domain.parts() != [Interval::ALL] || !is_constrained {
+            rules.push((Rule::In(domain), vec![self.variable(machine)]));
+        }
+        rules
+    }
+
+    /// Whether it is sure to have endless values, whatever those of the other variables are.
+    pub(crate) fn has_endless_values(self, machine: &mut Machine) -> bool {
+        let (bounds, variable) = (self.bounds(machine), self.variable(machine));
+        let rules = if bounds.is_bounded() { return false } else { rules_on(machine, self, &mut FxHashSet::default()) };
+        let allows = |sign: i64, (rule, operands): &(Rule, Vec<Word>)| match rule {
+            Rule::Linear { relation: Relation::AtMost, coefficients, .. } => {
+                coefficients.iter().zip(operands).all(|(by, &operand)| operand != variable || by.signum() != sign)
+            }
+            other => matches!(other, Rule::Distinct | Rule::Linear { relation: Relation::Differs, .. }),
+        };
+        let may_grow = |sign: i64, end: i128| end.abs() == INFINITY && rules.iter().all(|rule| allows(sign, rule));
+        may_grow(1, bounds.high) || may_grow(-1, bounds.low)
+    }
 }
 
 /// The constraints between `unknown` and other variables, less the propagators that have been `seen`.
-pub(super) fn rules_on(
-    machine: &mut Machine,
-    unknown: Unknown,
-    seen: &mut FxHashSet<Propagator>,
-) -> Vec<(Rule, Vec<Word>)> {
-    let propagators: Vec<Propagator> = unknown.propagators(machine).filter(|&found| seen.insert(found)).collect();
-    let mut rules: Vec<_> = propagators.into_iter().map(|propagator| propagator.describe(machine)).collect();
-    rules.extend(open_gaps(machine, unknown).map(|(other, offset)| {
-        (Rule::pair(Relation::Differs, offset), vec![unknown.variable(machine), other.variable(machine)])
+pub(super) fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
+    let propagators: Vec<Propagator> =
+        integer.propagators(machine).filter(|&found| seen.insert(found.word())).collect();
+    let mut rules: Vec<_> = propagators.into_iter().map(|propagator| dispatch::describe(machine, propagator)).collect();
+    rules.extend(open_gaps(machine, integer).map(|(other, offset)| {
+        (Rule::pair(Relation::Differs, offset), vec![integer.variable(machine), other.variable(machine)])
     }));
     rules.retain(|(rule, operands)| !follows_from_bounds(machine, rule, operands));
     rules.reverse();
@@ -163,9 +116,9 @@ pub(super) fn rules_on(
 }
 
 /// A propagator is not woken by every change that leaves it nothing to say.
-fn follows_from_bounds(machine: &Machine, rule: &Rule, operands: &[Word]) -> bool {
+fn follows_from_bounds(heap: &Heap, rule: &Rule, operands: &[Word]) -> bool {
     let Rule::Linear { relation, coefficients, constant } = rule else { return false };
-    let term = |(&by, &operand)| Interval::between(by, by) * Unknown::bounds_of(machine, operand);
+    let term = |(&by, &operand)| Interval::between(by, by) * IntVar::bounds_of(heap, operand);
     let sum = coefficients.iter().zip(operands).map(term).fold(Interval::point(*constant), |sum, term| sum + term);
     relation.verdict(sum) == Some(true)
 }

@@ -10,66 +10,71 @@ pub(crate) use observer::{Observer, Unobserved};
 pub(crate) use terms::Env;
 
 use crate::constraints::differ;
-use crate::machine::{Extension, Key, Object, Root, Word};
-use crate::search::outline::{Deferred, Plan, Target};
-use crate::search::{Body, Goal, Search, Step};
+use crate::machine::{Extension, Field, Handle, Root, Slot, Word, record};
+use crate::search::outline::{Deferred, Flow, Plan, Target};
+use crate::search::{Body, Frame, Join, Members, Role, Search, Step};
 
 /// A slot with the observer for the next body that the branch enters. Goals come back from Rust code, which cannot
 /// carry one along.
-struct Handover(Word);
+struct Handover(Slot<Word>);
 
 impl Extension for Handover {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        visitor(Root::Word(&mut self.0));
+        Root::visit(&mut self.0, visitor);
+    }
+}
+
+record! {
+    /// The arguments of a step that goes on with part `at` of a plan.
+    struct Place {
+        plan: Handle<Plan>,
+        at: usize,
+        env: Env,
+        observer: Word,
     }
 }
 
 /// Makes `search` interpret every body that it enters from now on.
 pub(crate) fn install<O: Observer>(search: &mut Search, observer: O) {
     let packed = observer.pack(search);
-    let slot = search.slot(packed);
-    search.put_extension(Box::new(Handover(slot)));
+    let slot = search.machine.slot(packed);
+    search.machine.extensions.put(Box::new(Handover(slot)));
     search.interpreter = Some(enter::<O>);
 }
 
-fn handover(search: &mut Search) -> Word {
-    search.extension::<Handover>().expect("the interpreter is installed").0
+fn handover(search: &mut Search) -> Slot<Word> {
+    search.machine.extensions.get::<Handover>().expect("the interpreter is installed").0
 }
 
 fn hand_over<O: Observer>(search: &mut Search, observer: O) {
     if O::WATCHES {
         let (slot, packed) = (handover(search), observer.pack(search));
-        search.set(slot, packed);
+        search.machine.set(slot, packed);
     }
 }
 
-/// Takes the current step off the clock. Compiled code has no such step, and a step limit should mean much the same
-/// to both.
-pub(crate) fn refund_step(search: &mut Search) {
-    search.clock = search.clock.saturating_sub(1);
-}
-
 fn enter<O: Observer>(search: &mut Search, body: &'static Body) -> Step {
-    let args = search.all_fields(search.all_args()).to_vec();
-    let (args, body) = (search.compound_of(Key::tuple(args.len()), &args), search.keep(Object::Static(body)));
-    let observer = O::WATCHES.then(|| handover(search)).map_or(Word::NIL, |slot| search.get(slot));
+    let args = search.machine.all_fields(search.all_args()).to_vec();
+    let (args, body) = (search.machine.tuple_of(&args), Handle::of_static(&mut search.machine, body));
+    let observer = O::WATCHES.then(|| handover(search)).map_or(Word::NIL, |slot| slot.get(&search.machine));
     let start = |search: &mut Search| {
         let [body, args, observer] = search.args();
-        let body = search.static_object(body);
+        let body = search.machine.static_object(body);
         O::unpack(search, observer).body(search, body, args)
     };
-    search.jump(start, [body, args, observer])
+    search.jump(start, [body.word(), args, observer])
 }
 
 /// Interprets `body`, if it has an outline.
 pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
     match body.outline {
         Some(outline) => {
-            let given: Vec<_> = outline.inputs.iter().copied().zip(search.all_fields(args).iter().copied()).collect();
+            let given: Vec<_> =
+                outline.inputs.iter().copied().zip(search.machine.all_fields(args).iter().copied()).collect();
             let env = Env::new(search, outline.locals as usize, given);
             run(search, observer, &outline.plan, env)
         }
-        None if body.is_goal_all() => members(search, observer, search.field(args, 0), 0),
+        None if body.role == Role::All => members(search, observer, search.machine.field(args, 0), 0),
         None => run_compiled(search, observer, body, args),
     }
 }
@@ -77,53 +82,43 @@ pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'st
 /// Runs the compiled steps of `body`. The observer sees the goals that Rust code gives to them.
 pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: &Body, args: Word) -> Step {
     hand_over(search, observer);
-    set_args(search, args);
-    refund_step(search);
+    search.load_args(args);
+    search.machine.clock.refund();
     Step::Jump(body.code)
 }
 
-/// Makes the fields of a tuple the arguments of the next step.
-pub(crate) fn set_args(search: &mut Search, args: Word) {
-    for at in 0..args.arity() {
-        let arg = search.field(args, at);
-        search.set_arg(at, arg);
-    }
-    search.set_arg_count(args.arity());
-}
-
 fn members<O: Observer>(search: &mut Search, observer: O, list: Word, at: usize) -> Step {
-    let goals = search.shared_object::<Vec<Goal>>(list);
+    let goals = search.machine.shared_object::<Members>(list);
     if at + 1 < goals.len() {
         let rest = |search: &mut Search| {
-            let [list, at, observer] = search.args();
+            let (list, (at, observer)) = search.state();
             let observer = O::unpack(search, observer);
-            members(search, observer, list, at.as_small() as usize)
+            members(search, observer, list, at)
         };
         let packed = observer.pack(search);
-        search.push(rest, [list, Word::small(at as i64 + 1), packed]);
+        search.push_with(rest, (list, (at + 1, packed)));
     }
-    let Some(goal) = goals.get(at) else { return Step::Succeed };
-    let Some(observer) = observer.member(search, at, goals.len()) else { return Step::Succeed };
+    let member = (at < goals.len()).then(|| observer.member(search, at, goals.len()));
+    let Some(observer) = member.flatten() else { return Step::Succeed };
     hand_over(search, observer);
-    search.enter(goal)
+    goals.enter(search, at).unwrap_or(Step::Succeed)
 }
 
-/// The arguments of a step that goes on with part `at` of `plan`.
-fn save<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, at: usize, env: Env) -> [Word; 4] {
-    [search.keep(Object::Static(plan)), Word::small(at as i64), env.0, observer.pack(search)]
+fn save<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, at: usize, env: Env) -> Place {
+    Place { plan: Handle::of_static(&mut search.machine, plan), at, env, observer: observer.pack(search) }
 }
 
 fn restore<O: Observer>(search: &mut Search) -> (O, &'static Plan, usize, Env) {
-    let [plan, at, env, observer] = search.args();
-    (O::unpack(search, observer), search.static_object(plan), at.as_small() as usize, Env(env))
+    let Place { plan, at, env, observer } = search.state();
+    (O::unpack(search, observer), plan.as_static(&search.machine), at, env)
 }
 
 fn resume<O: Observer>(search: &mut Search) -> Step {
     match restore::<O>(search) {
         (observer, plan, 0, env) => run(search, observer, plan, env),
-        (observer, plan @ Plan::All(goals), at, env) => conjunction(search, observer, plan, goals, at, env),
-        (observer, plan @ Plan::Any(arms), at, env) => {
-            refund_step(search);
+        (observer, plan @ Plan::All(goals, _), at, env) => conjunction(search, observer, plan, goals, at, env),
+        (observer, plan @ Plan::Any(arms, _), at, env) => {
+            search.machine.clock.refund();
             disjunction(search, observer, plan, arms, at, env)
         }
         _ => unreachable!("only conjunctions and disjunctions have parts"),
@@ -133,36 +128,42 @@ fn resume<O: Observer>(search: &mut Search) -> Step {
 /// Runs `plan` up to the end of the step. The macros limit how deep this recurses.
 fn run<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
     match plan {
-        Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) | Plan::Suspend => {
-            Step::when(run_inline(search, observer, plan, env))
+        Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) => Step::when(observer.check(search, plan, env)),
+        Plan::OpenScope => {
+            search.machine.open_scope();
+            Step::Succeed
+        }
+        Plan::Suspend => {
+            search.suspend();
+            Step::Succeed
         }
         Plan::Written(source) => {
             observer.written(search, source, env).map_or(Step::Succeed, |inner| run(search, inner, &source.plan, env))
         }
-        Plan::All(goals) => conjunction(search, observer, plan, goals, 0, env),
+        Plan::All(goals, _) => conjunction(search, observer, plan, goals, 0, env),
         Plan::Call(target, args) => {
             let args = env.build_all(search, args);
             call(search, observer, target, &args, env)
         }
-        // These start a step, so the goals that were woken before them run first.
-        Plan::Any([_, _, ..]) | Plan::Guard(..) | Plan::Native(..) if !search.ready.is_empty() => {
+        // The goals that were woken before a step run first.
+        _ if plan.flow() == Flow::Starts && !search.machine.ready().is_empty() => {
             let args = save(search, observer, plan, 0, env);
-            search.jump(resume::<O>, args)
+            search.jump_with(resume::<O>, args)
         }
-        Plan::Any(arms) => observer
+        Plan::Any(arms, _) => observer
             .choice(search, arms, env)
             .map_or(Step::Fail, |inner| disjunction(search, inner, plan, arms, 0, env)),
         Plan::Guard(token, [first, otherwise]) => {
-            let (variable, token) = (env.get(search, *token), search.token());
-            search.bind(variable, token);
+            let (variable, token) = (env.get(&search.machine, *token), search.token());
+            search.machine.bind(variable, token);
             let args = save(search, observer, otherwise, 0, env);
-            search.guard(resume::<O>, args);
+            search.branch(Join::Guard, resume::<O>, args);
             run(search, observer, first, env)
         }
         Plan::Native(..) => {
             observer.before_native(search, plan, env);
             let args = save(search, observer, plan, 0, env);
-            search.jump(native::<O>, args)
+            search.jump_with(native::<O>, args)
         }
     }
 }
@@ -177,14 +178,14 @@ fn conjunction<O: Observer>(
 ) -> Step {
     for (at, goal) in goals.iter().enumerate().skip(from) {
         let inner = observer.conjunct(at, goals.len());
-        if !is_inline(goal) {
+        if goal.flow() != Flow::Inline {
             if at + 1 < goals.len() {
                 let args = save(search, observer, whole, at + 1, env);
-                search.push(resume::<O>, args);
+                search.push_with(resume::<O>, args);
             }
             return run(search, inner, goal, env);
         }
-        if !run_inline(search, inner, goal, env) {
+        if !matches!(run(search, inner, goal, env), Step::Succeed) {
             return Step::Fail;
         }
     }
@@ -208,37 +209,16 @@ fn disjunction<O: Observer>(
     run(search, observer, arm, env)
 }
 
-/// Whether `plan` neither forks nor ends the step.
-fn is_inline(plan: &Plan) -> bool {
-    match plan {
-        Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) | Plan::Suspend => true,
-        Plan::Written(source) => is_inline(&source.plan),
-        Plan::All(goals) | Plan::Any(goals @ [_]) => goals.iter().all(is_inline),
-        Plan::Any(_) | Plan::Call(..) | Plan::Native(..) | Plan::Guard(..) => false,
-    }
-}
-
-fn run_inline<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> bool {
-    match plan {
-        Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) => observer.check(search, plan, env),
-        Plan::Suspend => {
-            search.suspend();
-            true
-        }
-        _ => matches!(run(search, observer, plan, env), Step::Succeed),
-    }
-}
-
 /// Runs a unification, a disequality or a test.
 pub(crate) fn holds(search: &mut Search, plan: &Plan, env: Env) -> bool {
     match plan {
         Plan::Unify(left, right) => {
             let (left, right) = (env.build(search, left), env.build(search, right));
-            search.unify(left, right)
+            search.machine.unify(left, right)
         }
         Plan::Differ(left, right) => {
             let sides = [env.build(search, left), env.build(search, right)];
-            differ(search, sides)
+            differ(&mut search.machine, sides)
         }
         Plan::Test(test, args) => {
             let args = env.build_all(search, args);
@@ -254,15 +234,15 @@ fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[
     match *target {
         Target::Body(body) => search.call_slice(body, args),
         Target::Link(link) => search.call_linked(link, args),
-        Target::Captured(local) => search.call_captured(env.get(search, local), args),
+        Target::Captured(local) => search.call_captured(env.get(&search.machine, local), args),
     }
 }
 
 fn native<O: Observer>(search: &mut Search) -> Step {
     let (observer, plan, _, env) = restore::<O>(search);
     let Plan::Native(step, args, deferred) = plan else { unreachable!("the step was made for a native goal") };
-    let closure = deferred.map_or(Word::NIL, |deferred| {
-        let args = [search.keep(Object::Static(deferred)), env.0, observer.pack(search)];
+    let closure = deferred.map_or(Frame::NONE, |deferred| {
+        let args = [Handle::of_static(&mut search.machine, deferred).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)
     });
     let args = env.build_all(search, args);
@@ -276,25 +256,25 @@ fn native<O: Observer>(search: &mut Search) -> Step {
 
 fn run_deferred<O: Observer>(search: &mut Search) -> Step {
     let [deferred, outer, observer] = search.args();
-    let (deferred, outer): (&Deferred, _) = (search.static_object(deferred), Env(outer));
+    let (deferred, outer): (&Deferred, _) = (search.machine.static_object(deferred), Env(outer));
     let argument = deferred.parameter.map(|_| search.args::<4>()[3]);
     let given: Vec<_> = deferred
         .outer
         .iter()
-        .map(|&local| (local, outer.get(search, local)))
+        .map(|&local| (local, outer.get(&search.machine, local)))
         .chain(deferred.parameter.zip(argument))
         .collect();
-    let env = Env::new(search, outer.len(search), given);
+    let env = Env::new(search, outer.len(&search.machine), given);
     if O::WATCHES && argument.is_none() {
         // A woken goal may have come between a call and its callee.
         let put_back = |search: &mut Search| {
-            let [slot, observer] = search.args();
-            search.set(slot, observer);
-            refund_step(search);
+            let (slot, observer): (Slot<Word>, _) = search.state();
+            search.machine.set(slot, observer);
+            search.machine.clock.refund();
             Step::Succeed
         };
         let slot = handover(search);
-        search.push(put_back, [slot, search.get(slot)]);
+        search.push_with(put_back, (slot, slot.get(&search.machine)));
     }
     let observer = O::unpack(search, observer).deferred(search, env, argument);
     run(search, observer, &deferred.plan, env)

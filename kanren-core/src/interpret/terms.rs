@@ -1,15 +1,16 @@
 //! The variables of one call, and the terms that are built from them.
 
-use crate::machine::{Key, MAX_ARITY, Word};
+use crate::machine::{Heap, MAX_ARITY, Word, record};
 use crate::search::Search;
 use crate::search::outline::{CaseOf, Local, Pattern, Position};
 
 /// How many variables one compound holds. A full one has the next as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
 
-/// A word for each variable of a body.
-#[derive(Clone, Copy)]
-pub(crate) struct Env(pub(crate) Word);
+record! {
+    /// A word for each variable of a body.
+    pub(crate) struct Env(pub(crate) Word)
+}
 
 impl Env {
     /// An environment of `count` variables, which are new unless they are `given`.
@@ -18,23 +19,24 @@ impl Env {
         for (local, word) in given {
             words[local as usize] = Some(word);
         }
-        let words: Vec<Word> = words.into_iter().map(|word| word.unwrap_or_else(|| search.var())).collect();
+        let words: Vec<Word> = words.into_iter().map(|word| word.unwrap_or_else(|| search.machine.var())).collect();
         Self(
-            words.chunks(CHUNK).rev().fold(Word::NIL, |next, chunk| {
-                search.compound_of(Key::tuple(chunk.len() + 1), &[chunk, &[next]].concat())
-            }),
+            words
+                .chunks(CHUNK)
+                .rev()
+                .fold(Word::NIL, |next, chunk| search.machine.tuple_of(&[chunk, &[next]].concat())),
         )
     }
 
-    pub(super) fn len(self, search: &Search) -> usize {
-        let chunks = std::iter::successors(Some(self.0), |&chunk| search.all_fields(chunk).last().copied());
+    pub(super) fn len(self, heap: &Heap) -> usize {
+        let chunks = std::iter::successors(Some(self.0), |&chunk| heap.all_fields(chunk).last().copied());
         chunks.map(|chunk| chunk.arity().saturating_sub(1)).sum()
     }
 
     /// The walked value of a variable.
-    pub(crate) fn get(self, search: &Search, local: Local) -> Word {
-        let chunk = (0..local as usize / CHUNK).fold(self.0, |chunk, _| search.field(chunk, CHUNK));
-        search.walk(search.field(chunk, local as usize % CHUNK))
+    pub(crate) fn get(self, heap: &Heap, local: Local) -> Word {
+        let chunk = (0..local as usize / CHUNK).fold(self.0, |chunk, _| heap.field(chunk, CHUNK));
+        heap.walk(heap.field(chunk, local as usize % CHUNK))
     }
 
     pub(crate) fn build_all(self, search: &mut Search, patterns: &[Pattern]) -> Vec<Word> {
@@ -44,28 +46,28 @@ impl Env {
     /// The walked word for a pattern. The macros limit how deep this recurses.
     pub(crate) fn build(self, search: &mut Search, pattern: &Pattern) -> Word {
         match *pattern {
-            Pattern::Var(local) => self.get(search, local),
-            Pattern::Blank => search.var(),
+            Pattern::Var(local) => self.get(&search.machine, local),
+            Pattern::Blank => search.machine.var(),
             Pattern::Wildcard => Word::WILDCARD,
-            Pattern::Int(value) => search.int(value),
-            Pattern::Float(bits) => search.float(f64::from_bits(bits)),
+            Pattern::Int(value) => search.machine.int(value),
+            Pattern::Float(bits) => search.machine.float(f64::from_bits(bits)),
             Pattern::Bool(value) => Word::bool(value),
             Pattern::Char(value) => Word::char(value),
-            Pattern::String(text) => search.string(text),
-            Pattern::Symbol(name) => search.symbol(name),
+            Pattern::String(text) => search.machine.string(text),
+            Pattern::Symbol(name) => search.machine.symbol(name),
             Pattern::Constant(evaluate) => evaluate(search),
             Pattern::List(items) => {
                 let items = self.build_all(search, items);
-                search.list(&items, Word::NIL)
+                search.machine.list(&items, Word::NIL)
             }
             Pattern::Tailed(parts) => {
                 let mut items = self.build_all(search, parts);
                 let tail = items.pop().expect("the list has a tail");
-                search.list(&items, tail)
+                search.machine.list(&items, tail)
             }
             Pattern::Tuple(fields) => {
                 let fields = self.build_all(search, fields);
-                search.compound_of(Key::tuple(fields.len()), &fields)
+                search.machine.tuple_of(&fields)
             }
             Pattern::Data(ref case, fields, wildcards) => self.build_data(search, case, fields, wildcards),
         }
@@ -74,7 +76,7 @@ impl Env {
     fn build_data(self, search: &mut Search, case: &CaseOf, fields: &[(Position, Pattern)], wildcards: bool) -> Word {
         let case = match *case {
             CaseOf::Path(case) => case(),
-            CaseOf::Captured(local) => search.captured_case(self.get(search, local)),
+            CaseOf::Captured(local) => search.machine.captured_case(self.get(&search.machine, local)),
         };
         let place = |(position, pattern): &(Position, Pattern)| {
             let at = match *position {
@@ -85,6 +87,6 @@ impl Env {
             (at, self.build(search, pattern))
         };
         let given: Vec<(usize, Word)> = fields.iter().map(place).collect();
-        search.partial(case.key(), case.fields.len(), &given, wildcards)
+        search.machine.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 }

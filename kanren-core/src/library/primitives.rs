@@ -2,16 +2,17 @@
 
 use std::any::{Any, TypeId};
 
-use crate::constraints::{Snapshot, absent, has_sort};
-use crate::machine::{Sort, Word};
-use crate::search::{Body, Capture, Goal, Search, Step, relations};
+use crate::constraints::{Snapshot, absent};
+use crate::fd::IntVar;
+use crate::machine::{Machine, Sort, Word};
+use crate::search::{Body, Capture, Goal, Role, Step, relations};
 use crate::term::{Error, ErrorKind, Site, Term};
 
 /// Defines relations that do not suspend, and `never_suspending`, which finds them by their Rust functions.
 macro_rules! constraints {
     ($($(#[$doc:meta])* fn $name:ident($($parameter:ident),*) as $body:ident |$search:pat_param| $holds:expr;)+) => {
         $(
-            static $body: Body = Body::inline(Site::builtin(stringify!($name)), |search| {
+            static $body: Body = Body::new(Role::Constraint, Site::builtin(stringify!($name)), |search| {
                 let [$($parameter),*] = search.args();
                 let $search = search;
                 Step::when($holds)
@@ -57,7 +58,7 @@ constraints! {
     /// assert_eq!(format!("{:?}", run!(|q| { symbolo(q); membero(q, [1, :a, "a"]) }).to_vec()), "Ok([:a])");
     /// assert_eq!(format!("{:?}", run!(|q| symbolo(q)).to_vec()), "Ok([_0 where symbolo(_0)])");
     /// ```
-    fn symbolo(x) as SYMBOLO |search| has_sort(search, x, Sort::Symbol);
+    fn symbolo(x) as SYMBOLO |search| search.machine.confine(x, Sort::Symbol);
 
     /// `x` is an integer or a float, now or whenever it is bound.
     ///
@@ -66,7 +67,7 @@ constraints! {
     /// assert_eq!(format!("{:?}", run!(|q| { numbero(q); membero(q, [1, :a, 1.5]) }).to_vec()), "Ok([1, 1.5])");
     /// assert_eq!(format!("{:?}", run!(|q| { membero(q, [_, :a]); numbero(q) }).to_vec()), "Ok([_0 where numbero(_0)])");
     /// ```
-    fn numbero(x) as NUMBERO |search| has_sort(search, x, Sort::Number);
+    fn numbero(x) as NUMBERO |search| search.machine.confine(x, Sort::Number);
 
     /// `x` is a string, now or whenever it is bound.
     ///
@@ -75,7 +76,7 @@ constraints! {
     /// assert_eq!(run!(|q: String| { stringo(q); membero(q, [1, :a, "a"]) }).to_vec().unwrap(), ["a"]);
     /// assert_eq!(run!(|q| { stringo(q); symbolo(q) }).first().unwrap(), None);
     /// ```
-    fn stringo(x) as STRINGO |search| has_sort(search, x, Sort::String);
+    fn stringo(x) as STRINGO |search| search.machine.confine(x, Sort::String);
 
     /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails.
     ///
@@ -84,7 +85,7 @@ constraints! {
     /// assert_eq!(format!("{:?}", run!(|q| { absento(1, q); membero(q, [[1], [2]]) }).to_vec()), "Ok([[2]])");
     /// assert_eq!(run!(|q: i64| { absento(q, [1, (2,)]); membero(q, [1, 2, 3]) }).to_vec().unwrap(), [3]);
     /// ```
-    fn absento(x, term) as ABSENTO |search| absent(search, x, term);
+    fn absento(x, term) as ABSENTO |search| absent(&mut search.machine, x, term);
 }
 
 relations! {
@@ -95,7 +96,7 @@ relations! {
     /// assert_eq!(run!(|q: i64| { lvaro(q); q == 1 }).to_vec().unwrap(), [1]);
     /// assert_eq!(run!(|q: i64| { q == 1; lvaro(q) }).first().unwrap(), None);
     /// ```
-    pub fn lvaro(x) |search| Step::when(search.walk(x).is_var());
+    pub fn lvaro(x) |search| Step::when(search.machine.walk(x).is_var());
 
     /// `x` is bound at this moment, though its parts need not be. This is not relational: the order of goals matters.
     ///
@@ -104,7 +105,7 @@ relations! {
     /// assert!(run!(|q| { q == [_]; nonlvaro(q) }).first().unwrap().is_some());
     /// assert!(run!(|q| { nonlvaro(q); q == [_] }).first().unwrap().is_none());
     /// ```
-    pub fn nonlvaro(x) |search| Step::when(!search.walk(x).is_var());
+    pub fn nonlvaro(x) |search| Step::when(!search.machine.walk(x).is_var());
 
     /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Goals that wait for the
     /// old variables are not copied.
@@ -115,31 +116,28 @@ relations! {
     /// assert_eq!(format!("{:?}", run!(|x, q| copy_termo([x, x], [1, q])).to_vec()), "Ok([(_0, 1)])");
     /// ```
     pub fn copy_termo(x, copy) |search| {
-        let x = search.walk(x);
-        let copied = if x.is_ground() { Some(x) } else { Snapshot::take(search, x).and_then(|x| x.restore(search)) };
-        Step::when(copied.is_some_and(|copied| search.unify(copied, copy)))
+        let (x, machine) = (search.machine.walk(x), &mut search.machine);
+        let copied = if x.is_ground() { Some(x) } else { Snapshot::take(machine, x).and_then(|x| x.restore(machine)) };
+        Step::when(copied.is_some_and(|copied| machine.unify(copied, copy)))
     };
 
     /// `x` is unbound, and under an integer constraint.
-    pub(crate) fn integer_varo(x) |search| {
-        let x = search.walk(x);
-        Step::when(x.is_var() && crate::fd::Unknown::find(search, x).is_some())
-    };
+    pub(crate) fn integer_varo(x) |search| Step::when(IntVar::find(&search.machine, search.machine.walk(x)).is_some());
 
     /// `m` is `n + 1`, and `n` is not negative. One of them must be known.
-    pub(crate) fn successoro(n, m) |search| successor(search, [n, m]);
+    pub(crate) fn successoro(n, m) |search| successor(&mut search.machine, [n, m]);
 }
 
-fn successor(search: &mut Search, [n, m]: [Word; 2]) -> Step {
-    let (n, m) = (search.walk(n), search.walk(m));
-    let (unknown, value) = match (search.as_int(n), search.as_int(m)) {
+fn successor(machine: &mut Machine, [n, m]: [Word; 2]) -> Step {
+    let (n, m) = (machine.walk(n), machine.walk(m));
+    let (unknown, value) = match (machine.as_int(n), machine.as_int(m)) {
         (Some(n @ 0..), _) => (m, n.checked_add(1)),
         (None, Some(m @ 1..)) => (n, Some(m - 1)),
         _ => return Step::Fail,
     };
     let value = value.ok_or_else(|| Error::new(ErrorKind::Overflow, "a length does not fit in `i64`"));
-    Step::when(search.or_raise(value).is_some_and(|value| {
-        let value = search.int(value);
-        search.unify(unknown, value)
+    Step::when(machine.or_raise(value).is_some_and(|value| {
+        let value = machine.int(value);
+        machine.unify(unknown, value)
     }))
 }

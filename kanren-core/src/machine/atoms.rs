@@ -2,7 +2,7 @@
 //! collector need no special case, and nothing is interned.
 
 use super::word::{MAX_ARITY, SHORT_TEXT, id};
-use super::{Key, Machine, Word, tag};
+use super::{Heap, Key, Word, tag};
 use crate::term::TextKind;
 
 const FLOAT: Key = Key::new(id::FLOAT, 2);
@@ -34,7 +34,7 @@ impl Word {
     }
 }
 
-impl Machine {
+impl Heap {
     /// Any integer.
     #[inline]
     pub fn int(&mut self, value: i64) -> Word {
@@ -85,10 +85,10 @@ impl Machine {
         let id = if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING };
         let mut rest = None;
         for block in bytes.chunks(SHORT_TEXT * (MAX_ARITY - 1)).rev() {
-            let index = self.heap.len();
-            self.heap.extend(block.chunks(SHORT_TEXT).map(|piece| Word::short_text(kind, piece)));
-            self.heap.extend(rest);
-            rest = Some(Key::new(id, self.heap.len() - index).at(index, true));
+            let index = self.cells.len();
+            self.cells.extend(block.chunks(SHORT_TEXT).map(|piece| Word::short_text(kind, piece)));
+            self.cells.extend(rest);
+            rest = Some(Key::new(id, self.cells.len() - index).at(index, true));
         }
         rest.expect("long text is not empty")
     }

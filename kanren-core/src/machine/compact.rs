@@ -13,7 +13,7 @@ const BITS: usize = u64::BITS as usize;
 pub(super) fn skip_bound(heap: &[Word], mut word: Word) -> Word {
     while word.is_var() {
         let cell = heap[word.index()];
-        if cell.marks_unbound() || cell.tag() == tag::LOGGED {
+        if cell.marks_unbound() || cell.tag() == tag::TRAILED {
             break;
         }
         word = cell;
@@ -58,7 +58,7 @@ impl Marker {
         (start..start + count).for_each(|cell| self.live[cell / BITS] |= 1 << (cell % BITS));
     }
 
-    /// Marks all that the marked cells reach. `revive` takes the number of a log entry whose cell is live, and gives its
+    /// Marks all that the marked cells reach. `revive` takes the number of a trail entry whose cell is live, and gives its
     /// value and what the cell held before.
     pub(super) fn sweep(mut self, heap: &mut [Word], mut revive: impl FnMut(usize) -> (Word, Word)) -> Mover {
         for block in (0..self.live.len()).rev() {
@@ -69,7 +69,7 @@ impl Marker {
                 let mut cell = self.swept;
                 loop {
                     let mut word = heap[cell];
-                    while word.tag() == tag::LOGGED {
+                    while word.tag() == tag::TRAILED {
                         let value;
                         (value, word) = revive(word.index());
                         self.mark(heap, value);
@@ -169,9 +169,7 @@ impl Mover {
 pub(super) fn mark_ground(heap: &mut [Word]) {
     for cell in (REGISTERS..heap.len()).rev().chain(REGISTERS..heap.len()) {
         let word = heap[cell];
-        // A frame is left as it is, since the search tells frames apart by their words.
-        let is_ground = |field: &Word| field.is_ground() && field.tag() != tag::CODE;
-        if word.tag() == tag::COMPOUND && heap[word.index()..][..word.arity()].iter().all(is_ground) {
+        if word.tag() == tag::COMPOUND && heap[word.index()..][..word.arity()].iter().all(|field| field.is_ground()) {
             heap[cell] = word.key().at(word.index(), true);
         }
     }

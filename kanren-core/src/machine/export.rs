@@ -1,10 +1,10 @@
-//! Copying terms out of the heap.
+//! Copying terms out of the heap. An owned term is a tree, so a shared part is copied each time, within the limits.
 
 use rustc_hash::FxHashMap;
 
 use super::word::{Constant, id};
-use super::{Key, Machine, Word, tag};
-use crate::term::{Birth, Constructor, Node, Repr, Shape, Term, TextKind, Var};
+use super::{Heap, Key, Machine, Word, tag};
+use crate::term::{Constructor, Repr, Shape, Term, TextKind, Var};
 
 /// Copies terms out. All that one exporter copies agree on their variables.
 #[derive(Default)]
@@ -41,6 +41,16 @@ impl Exporter {
         self.known.insert(word, var);
     }
 
+    /// What the variable `word` was named, whether or not it has been bound since.
+    pub(crate) fn name_of(&self, word: Word) -> Term {
+        Repr::Var(self.known[&word].clone()).term()
+    }
+
+    /// Whether the unbound `word` has come out already.
+    pub(crate) fn has_met(&self, word: Word) -> bool {
+        self.known.contains_key(&word)
+    }
+
     /// The term that `word` stands for now. `None` after raising a limit.
     #[inline]
     pub(crate) fn export(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
@@ -50,13 +60,6 @@ impl Exporter {
 
     fn export_compound(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
         let (mut outer, mut open) = (Vec::new(), Open::new(word, 0));
-        // A row of atoms, the usual answer from facts, needs no stack.
-        let is_small = |&field: &Word| matches!(machine.walk(field).tag(), tag::INT | tag::TEXT);
-        if !word.is(Key::PAIR) && machine.all_fields(word).iter().all(is_small) {
-            let fields = machine.all_fields(word).iter().map(|&field| machine.export_atom(machine.walk(field)));
-            self.bytes += 2 * size_of::<Node>() + word.arity() * size_of::<Term>();
-            return Some(Term::node(open.shape, fields.collect()));
-        }
         let (mut copies, mut visited) = (Vec::with_capacity(32), 0);
         loop {
             if let (Shape::List, Some(rest)) = (open.shape, &mut open.rest) {
@@ -68,7 +71,7 @@ impl Exporter {
                 }
                 Some(field) => copies.push(self.leaf(machine, field)),
                 None => {
-                    self.bytes += 2 * size_of::<Node>() + size_of_val(&copies[open.start..]);
+                    self.bytes += Term::node_bytes(copies.len() - open.start);
                     let term = Term::node(open.shape, copies.split_off(open.start));
                     let Some(parent) = outer.pop() else { return machine.charge(visited).then_some(term) };
                     open = parent;
@@ -88,13 +91,14 @@ impl Exporter {
         if !word.is_var() {
             let atom = machine.export_atom(word);
             if let Repr::LongText(_, text) = &atom.repr {
-                self.bytes += text.len();
+                self.bytes += Term::node_bytes(0) + text.len();
             }
             return atom;
         }
         let var = self.known.entry(word).or_insert_with(|| {
             let var = if self.lends { machine.lend_var(word) } else { Var::free() };
             self.variables.push((word, var.clone()));
+            self.bytes += Var::BYTES;
             var
         });
         Repr::Var(var.clone()).term()
@@ -103,7 +107,7 @@ impl Exporter {
 
 /// Copies the small integers at the front of `list`, the bulk of most long answers, and gives their number.
 #[inline]
-fn copy_small_integers(machine: &Machine, list: &mut Word, copies: &mut Vec<Term>) -> usize {
+fn copy_small_integers(machine: &Heap, list: &mut Word, copies: &mut Vec<Term>) -> usize {
     let (mut rest, before) = (*list, copies.len());
     while rest.is(Key::PAIR) && copies.len() < before + BATCH {
         let [item, tail] = machine.fields(rest);
@@ -131,7 +135,7 @@ impl Open {
 
     /// The next field, walked, when the stack holds this many copies.
     #[inline(always)]
-    fn next_field(&mut self, machine: &Machine, copies: usize) -> Option<Word> {
+    fn next_field(&mut self, machine: &Heap, copies: usize) -> Option<Word> {
         let rest = self.rest?;
         if !matches!(self.shape, Shape::List) {
             return machine.all_fields(rest).get(copies - self.start).map(|&field| machine.walk(field));
@@ -172,7 +176,7 @@ impl Word {
     }
 }
 
-impl Machine {
+impl Heap {
     /// The term for a walked word that is not a variable and has no subterms.
     #[inline]
     pub(crate) fn export_atom(&self, word: Word) -> Term {
@@ -185,43 +189,5 @@ impl Machine {
             id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
             _ => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
         })
-    }
-
-    /// A term for Rust code to pass back into this run, in O(1): a small atom as it is, anything else as a variable.
-    pub(crate) fn lend(&mut self, word: Word) -> Term {
-        let word = self.walk(word);
-        let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
-        if word.is_var() || word.has_subterms() || long_text {
-            Repr::Var(self.lend_var(word)).term()
-        } else {
-            self.export_atom(word)
-        }
-    }
-
-    pub(super) fn now(&mut self) -> Birth {
-        if self.run == 0 {
-            self.run = Var::new_run();
-            self.family = if self.family == 0 { self.run } else { self.family };
-        }
-        Birth { family: self.family, time: self.clock }
-    }
-
-    fn lend_var(&mut self, word: Word) -> Var {
-        let birth = self.now();
-        // Most loans end with the call that they were made for.
-        while self.lent.last().is_some_and(|var| !var.is_shared()) {
-            self.lent.pop();
-        }
-        let var = Var::of_run(self.run, word.0, birth);
-        self.lent.push(var.clone());
-        var
-    }
-}
-
-impl Drop for Machine {
-    fn drop(&mut self) {
-        for var in &self.lent {
-            var.release(!Word(var.word()).is_var());
-        }
     }
 }

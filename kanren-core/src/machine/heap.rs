@@ -1,13 +1,35 @@
-//! Building and reading words.
+//! The cells of a run: building terms in them, and reading those.
 
-use super::{Key, Machine, Word, tag};
+use super::objects::Objects;
+use super::{Key, REGISTERS, Stamp, Word, tag};
 
-impl Machine {
+/// The terms and records of every branch of a run, as the current branch sees them.
+#[derive(Clone)]
+pub struct Heap {
+    pub(super) cells: Vec<Word>,
+    /// What a new variable's cell holds. It changes at every fork, so a cell that still equals it belongs to a variable
+    /// that no other branch can see.
+    pub(super) fresh: Stamp,
+    pub(super) objects: Objects,
+}
+
+impl Heap {
+    pub(super) fn new() -> Self {
+        let mut cells = Vec::with_capacity(2 * REGISTERS);
+        cells.resize(REGISTERS, Word(0));
+        Self { cells, fresh: Stamp::ANCIENT, objects: Objects::default() }
+    }
+
     /// A new variable.
     #[inline]
     pub fn var(&mut self) -> Word {
-        let index = self.heap.len();
-        self.heap.push(self.fresh);
+        self.var_of(self.fresh)
+    }
+
+    #[inline(always)]
+    pub(super) fn var_of(&mut self, stamp: Stamp) -> Word {
+        let index = self.cells.len();
+        self.cells.push(stamp.0);
         Word::pointer(tag::VAR, index)
     }
 
@@ -15,7 +37,7 @@ impl Machine {
     #[inline]
     pub fn walk(&self, mut word: Word) -> Word {
         while word.is_var() {
-            let cell = self.heap[word.index()];
+            let cell = self.cells[word.index()];
             if cell.marks_unbound() {
                 break;
             }
@@ -35,8 +57,8 @@ impl Machine {
         if fields.is_empty() {
             return key.unit();
         }
-        let index = self.heap.len();
-        self.heap.extend_from_slice(fields);
+        let index = self.cells.len();
+        self.cells.extend_from_slice(fields);
         let mut ground = true;
         for field in fields {
             ground &= field.is_ground();
@@ -56,6 +78,10 @@ impl Machine {
         self.compound(Key::tuple(N), fields)
     }
 
+    pub(crate) fn tuple_of(&mut self, fields: &[Word]) -> Word {
+        self.compound_of(Key::tuple(fields.len()), fields)
+    }
+
     /// `[items..., ..tail]`.
     pub fn list(&mut self, items: &[Word], tail: Word) -> Word {
         items.iter().rev().fold(tail, |rest, &item| self.pair(item, rest))
@@ -67,16 +93,16 @@ impl Machine {
         if arity == 0 {
             return key.unit();
         }
-        let (index, mut ground) = (self.heap.len(), wildcards || given.len() == arity);
-        self.heap.resize(index + arity, Word::WILDCARD);
+        let (index, mut ground) = (self.cells.len(), wildcards || given.len() == arity);
+        self.cells.resize(index + arity, Word::WILDCARD);
         for &(at, field) in given {
-            self.heap[index + at] = field;
+            self.cells[index + at] = field;
             ground &= field.is_ground();
         }
         if !wildcards && given.len() < arity {
             for at in index..index + arity {
-                if self.heap[at] == Word::WILDCARD {
-                    self.heap[at] = self.var();
+                if self.cells[at] == Word::WILDCARD {
+                    self.cells[at] = self.var();
                 }
             }
         }
@@ -87,18 +113,18 @@ impl Machine {
     #[inline]
     pub fn fields<const N: usize>(&self, compound: Word) -> [Word; N] {
         let index = compound.index();
-        self.heap[index..index + N].try_into().expect("the slice has `N` words")
+        self.cells[index..index + N].try_into().expect("the slice has `N` words")
     }
 
     /// One field of a compound.
     #[inline]
     pub fn field(&self, compound: Word, at: usize) -> Word {
-        self.heap[compound.index() + at]
+        self.cells[compound.index() + at]
     }
 
     #[inline(always)]
     pub(crate) fn all_fields(&self, compound: Word) -> &[Word] {
-        &self.heap[compound.index()..compound.index() + compound.arity()]
+        &self.cells[compound.index()..compound.index() + compound.arity()]
     }
 
     /// The items of a list, walked, for as far as it is known.
@@ -108,9 +134,14 @@ impl Machine {
             .map(|list| self.walk(self.field(list, 0)))
     }
 
-    /// The raw cells, for the layer that lays out frames and registers.
+    /// The cells in which the search passes arguments.
     #[inline(always)]
-    pub(crate) fn cells(&mut self) -> &mut Vec<Word> {
-        &mut self.heap
+    pub(crate) fn registers(&mut self) -> &mut [Word; REGISTERS] {
+        self.cells.first_chunk_mut().expect("the heap starts with the registers")
+    }
+
+    /// Copies the fields of `compound` into the registers from `first` on.
+    pub(crate) fn load_registers(&mut self, first: usize, compound: Word) {
+        self.cells.copy_within(compound.index()..compound.index() + compound.arity(), first);
     }
 }

@@ -1,145 +1,129 @@
-//! The state of one run: its heap, the bindings of every branch, unification and the collector.
+//! The state of one run. It knows nothing of goals, or of any one kind of constraint.
 //!
-//! The machine knows nothing of goals. Search, constraints and the rest keep their data in its heap, and tell the
-//! collector about the words that they hold elsewhere.
+//! | Part | Holds |
+//! |---|---|
+//! | [`Heap`] | Terms and records, and the Rust values that they refer to. |
+//! | [`Trail`] | What each branch has changed in the heap. |
+//! | [`Clock`] | The work done so far, and the limits on it. |
+//! | [`Store`] | The constraints that are to wake, and those that a branch must account for. |
+//! | [`Loans`] | The variables that Rust code holds. |
+//! | [`Extensions`] | Whatever the layers above keep for a whole run. |
+//!
+//! A function that only reads takes a `&Heap`. A `&mut Machine` may build, bind and raise errors, but cannot fork.
 
-mod agenda;
 mod atoms;
+mod check;
+mod clock;
 mod collect;
 mod compact;
-#[cfg(feature = "parallel")]
-mod duplicate;
 mod export;
+mod extensions;
 mod heap;
 mod import;
 mod limits;
-mod log;
+mod loans;
 mod objects;
-mod occurs;
 mod outlined;
-pub(crate) mod roster;
+mod record;
+mod store;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod unify;
-mod watchers;
+mod walk;
 mod word;
 
-use rustc_hash::FxHashMap;
+use std::ops::{Deref, DerefMut};
 
 pub(crate) use atoms::Sort;
+use clock::Clock;
 pub(crate) use collect::{Root, Roots};
 pub(crate) use export::Exporter;
+use extensions::Extensions;
+pub(crate) use extensions::{Extension, Pinned};
+pub use heap::Heap;
 pub(crate) use import::Hole;
 pub use limits::CancelToken;
 pub(crate) use limits::Limits;
-pub use log::Attempt;
-pub(crate) use log::Version;
-pub(crate) use objects::{Extension, Object, Pinned};
-pub(crate) use watchers::{Watch, Watcher};
+use loans::Loans;
+pub(crate) use objects::{Handle, Object};
+pub(crate) use record::{Common, Field, Record, Ref, Slot, record};
+use store::Store;
+pub(crate) use store::{Behaviour, Chain, Numbered, Watcher};
+pub use trail::Attempt;
+use trail::Trail;
+pub(crate) use trail::{Stamp, Version};
+pub(crate) use walk::Walk;
 pub use word::{Key, Word};
 pub(crate) use word::{MAX_ARITY, tag};
 
-use crate::term::{Error, Var};
+use crate::term::{Error, Site};
 
 /// The first cells of the heap never move; the search passes arguments in them.
 pub(crate) const REGISTERS: usize = MAX_ARITY;
 
-/// Reacts to the binding of `var`, whose cell held `watchers`; `false` if the binding cannot stand.
-pub(crate) type Wake = fn(&mut Machine, var: Word, watchers: Word) -> bool;
-
 /// The state of one run.
 pub struct Machine {
-    heap: Vec<Word>,
-    /// What a new variable's cell holds. It changes at every fork, so a cell that still equals it belongs to a variable
-    /// that no other branch can see.
-    fresh: Word,
-    last_stamp: u64,
-    log: log::Log,
-
-    /// Work done so far, in steps.
-    pub(crate) clock: u64,
-    /// The search looks up from its work when the clock reaches this. Zero asks it to do so at once.
-    pub(crate) alarm: u64,
-    next_poll: u64,
-    /// When a search that shares its threads with others must stop for a while.
-    pub(crate) slice_end: u64,
-    pub(crate) limits: Limits,
-    /// Why the current branch stopped, if not by plain failure.
-    pub(crate) fault: Option<Error>,
-
-    wake: Wake,
-    /// Watched variables that have been bound, each with its watchers.
-    woken: Vec<(Word, Word)>,
-    waking: bool,
-    /// Frames of waiting goals that may now run.
-    pub(crate) ready: Vec<Word>,
-    /// A slot with the goals of this branch that have had to wait.
-    pub(crate) waiting: Word,
-    /// A slot with the integer variables of this branch.
-    pub(crate) integers: Word,
-    /// A slot with the time at which the innermost `not!` or the like began.
-    pub(crate) scope_start: Word,
-    pub(crate) agenda: agenda::Agenda,
-
-    /// How many more compounds a traversal may enter by native recursion.
-    recursion_left: u32,
-    /// What unification has put off on running out of that.
-    unfinished: Vec<(Word, Word)>,
-    /// The stack of a visit to every part of a term.
-    unvisited: Vec<Word>,
-
-    /// Zero until Rust code is given a variable.
-    run: u64,
-    /// The `run` of the first machine that this one descends from.
-    family: u64,
-    /// Words that Rust code holds as variables.
-    lent: Vec<Var>,
-    /// The variable that this run has made for each free one.
-    adopted: FxHashMap<Var, Word>,
-    objects: objects::Objects,
-    extensions: objects::Extensions,
+    heap: Heap,
+    trail: Trail,
+    pub(crate) clock: Clock,
+    store: Store,
+    loans: Loans,
+    pub(crate) extensions: Extensions,
     collector: collect::Collector,
+    scratch: walk::Scratch,
+    /// Why the current branch stopped, if not by plain failure.
+    fault: Option<Error>,
+}
+
+impl Deref for Machine {
+    type Target = Heap;
+
+    #[inline(always)]
+    fn deref(&self) -> &Heap {
+        &self.heap
+    }
+}
+
+impl DerefMut for Machine {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
 }
 
 impl Machine {
-    pub(crate) fn new(limits: Limits, wake: Wake) -> Self {
-        let mut heap = Vec::with_capacity(2 * REGISTERS);
-        heap.resize(REGISTERS, Word(0));
-        let mut machine = Self {
-            heap,
-            fresh: log::ANCIENT,
-            last_stamp: 0,
-            log: log::Log::default(),
-            clock: 0,
-            alarm: 1,
-            next_poll: 0,
-            slice_end: u64::MAX,
+    /// `kinds` has an entry for each [`Numbered`] kind of watcher.
+    pub(crate) fn new(limits: Limits, kinds: &'static [Behaviour]) -> Self {
+        let (mut heap, mut trail) = (Heap::new(), Trail::default());
+        trail.renew_stamp(&mut heap);
+        Self {
+            store: Store::new(&mut heap, kinds),
+            loans: Loans::new(&mut heap),
             collector: collect::Collector::new(limits.max_memory),
-            limits,
+            clock: Clock::new(limits),
+            extensions: Extensions::default(),
+            scratch: walk::Scratch::default(),
             fault: None,
-            wake,
-            woken: Vec::new(),
-            waking: false,
-            ready: Vec::new(),
-            waiting: Word::NIL,
-            integers: Word::NIL,
-            scope_start: Word::NIL,
-            agenda: agenda::Agenda::default(),
-            recursion_left: 0,
-            unfinished: Vec::new(),
-            unvisited: Vec::new(),
-            run: 0,
-            family: 0,
-            lent: Vec::new(),
-            adopted: FxHashMap::default(),
-            objects: objects::Objects::default(),
-            extensions: objects::Extensions::default(),
-        };
-        machine.renew_stamp();
-        machine.waiting = machine.slot(Word::NIL);
-        machine.integers = machine.slot(Word::NIL);
-        machine.scope_start = machine.slot(Word::small(0));
-        machine
+            heap,
+            trail,
+        }
+    }
+
+    /// A copy for another thread, with the same words and versions.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn duplicate(&self) -> Self {
+        Self {
+            heap: self.heap.clone(),
+            trail: self.trail.clone(),
+            clock: self.clock.duplicate(),
+            store: self.store.clone(),
+            loans: self.loans.duplicate(),
+            extensions: self.extensions.duplicate(),
+            collector: collect::Collector::new(self.clock.limits.max_memory),
+            scratch: walk::Scratch::default(),
+            fault: None,
+        }
     }
 
     /// Stops the current branch with `error`. Gives `false`, so that a check can end with it.
@@ -148,7 +132,7 @@ impl Machine {
         if self.fault.is_none() || error.is_limit() {
             self.fault = Some(error);
         }
-        self.alarm = 0;
+        self.clock.ring();
         false
     }
 
@@ -156,5 +140,25 @@ impl Machine {
     #[inline]
     pub(crate) fn or_raise<T>(&mut self, result: Result<T, Error>) -> Option<T> {
         result.map_err(|error| self.raise(error)).ok()
+    }
+
+    #[inline]
+    pub(crate) fn has_fault(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// Takes back the error that has been raised, if there is one.
+    #[inline]
+    pub(crate) fn take_fault(&mut self) -> Result<(), Error> {
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Follows a failure: puts the place on the error, if there is one. Gives `false`.
+    #[inline]
+    pub fn blame(&mut self, site: &'static Site) -> bool {
+        if self.has_fault() {
+            self.fault = self.fault.take().map(|error| error.at(site));
+        }
+        false
     }
 }

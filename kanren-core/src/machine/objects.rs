@@ -1,9 +1,10 @@
-//! Rust values that a run holds: objects, which heap words refer to, and extensions, which last the whole run.
+//! Rust values that words of the heap refer to.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::sync::Arc;
 
-use super::{Machine, Root, Word, tag};
+pub(crate) use super::record::Handle;
+use super::{Field, Heap, Word, tag};
 
 /// What a small object is taken to weigh, with its place in the table.
 const OBJECT_BYTES: usize = 96;
@@ -28,9 +29,6 @@ impl Object {
     }
 }
 
-/// A branch that reaches this object refers to an extension of its machine, so it cannot move to another.
-pub(crate) struct Pinned;
-
 #[derive(Clone, Default)]
 pub(super) struct Objects {
     /// Each with its weight in bytes.
@@ -46,48 +44,26 @@ impl Objects {
     }
 }
 
-/// State that a higher layer keeps for the length of a run. There is at most one of each type.
-pub(crate) trait Extension: Any + Send {
-    /// Shows the collector every word and version that is kept between steps.
-    fn visit(&mut self, _: &mut dyn FnMut(Root<'_>)) {}
-
-    /// The memory that counts toward the run's limit.
-    fn bytes(&self) -> usize {
-        0
+impl<T: Any + Send + Sync> Handle<T> {
+    pub(crate) fn new(heap: &mut Heap, value: T) -> Self {
+        Self::from_word(heap.keep(Object::new(value)))
     }
 
-    /// The same for a copy of the machine on another thread, if it is not one to start afresh there.
-    #[cfg(feature = "parallel")]
-    fn share(&self) -> Option<Box<dyn Extension>> {
-        None
+    pub(crate) fn of_static(heap: &mut Heap, value: &'static T) -> Self {
+        Self::from_word(heap.keep(Object::Static(value)))
     }
 
-    /// Whether the branches that are running are the extension's own, and not the query's.
-    fn holds_search(&self) -> bool {
-        false
+    pub(crate) fn get(self, heap: &Heap) -> &T {
+        heap.object(self.0).as_any().downcast_ref().expect("the object has the type that it was kept with")
+    }
+
+    /// The value, which was kept as a static.
+    pub(crate) fn as_static(self, heap: &Heap) -> &'static T {
+        heap.static_object(self.0)
     }
 }
 
-/// Each extension has a place, marked with its type, which stays while it is taken out.
-#[derive(Default)]
-pub(super) struct Extensions(Vec<(TypeId, Option<Box<dyn Extension>>)>);
-
-impl Extensions {
-    #[cold]
-    pub(super) fn add(&mut self, extension: Box<dyn Extension>) {
-        self.0.push(((&*extension as &dyn Any).type_id(), Some(extension)));
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = &dyn Extension> {
-        self.0.iter().filter_map(|(_, place)| place.as_deref())
-    }
-
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn Extension> {
-        self.0.iter_mut().filter_map(|(_, place)| place.as_deref_mut())
-    }
-}
-
-impl Machine {
+impl Heap {
     /// A word that keeps `object` alive.
     pub(crate) fn keep(&mut self, object: Object) -> Word {
         self.keep_heavy(object, 0)
@@ -115,28 +91,9 @@ impl Machine {
         Arc::clone(value).downcast().expect("the object has the type that it was kept with")
     }
 
-    /// The extension of this type, if the run has one.
-    pub(crate) fn extension<T: Extension>(&mut self) -> Option<&mut T> {
-        self.extensions.iter_mut().find_map(|extension| (extension as &mut dyn Any).downcast_mut())
-    }
-
-    /// Takes an extension out, to use it beside the machine. Put it back within the step.
-    #[inline(always)]
-    pub(crate) fn take_extension<T: Extension>(&mut self) -> Option<Box<T>> {
-        let (_, place) = self.extensions.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>())?;
-        (place.take()? as Box<dyn Any>).downcast().ok()
-    }
-
-    /// Whether an extension has taken the search over for its own work.
-    pub(crate) fn is_borrowed(&self) -> bool {
-        self.extensions.iter().any(|extension| extension.holds_search())
-    }
-
-    #[inline(always)]
-    pub(crate) fn put_extension<T: Extension>(&mut self, extension: Box<T>) {
-        match self.extensions.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>()) {
-            Some((_, place)) => *place = Some(extension),
-            None => self.extensions.add(extension),
-        }
+    /// Whether some word refers to a `T`. Exact just after a collection.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn holds<T: Any>(&self) -> bool {
+        self.objects.table.iter().any(|(object, _)| object.as_any().is::<T>())
     }
 }

@@ -1,15 +1,12 @@
-//! Unification.
+//! Unification, and the occurs check.
 //!
-//! Small terms, the usual case, are unified by native recursion. After a fixed number of compounds the rest is put off
-//! to a loop that obeys the limits and remembers where it has been, so shared structure costs its size in memory and
-//! not its size as a tree.
-
-use rustc_hash::FxHashSet;
+//! Small terms, the usual case, are handled by native recursion. After a fixed number of compounds the rest is left to
+//! a [`Walk`](super::Walk).
 
 use super::{Machine, Word, tag};
 
 /// How many compounds a traversal may enter by native recursion.
-pub(super) const RECURSION: u32 = 96;
+const RECURSION: u32 = 96;
 
 impl Machine {
     /// Makes two terms equal, with the occurs check, and wakes the constraints that this touches.
@@ -20,10 +17,11 @@ impl Machine {
 
     fn unify_different(&mut self, left: Word, right: Word) -> bool {
         let unified = self.unify_outermost(left, right).unwrap_or_else(|(left, right)| {
-            self.recursion_left = RECURSION;
+            self.scratch.recursion_left = RECURSION;
             self.unify_fields(left, right)
         });
-        if self.unfinished.is_empty() && self.woken.is_empty() { unified } else { self.finish_unifying(unified) }
+        let is_done = self.scratch.unfinished.is_empty() && !self.store.has_woken();
+        if is_done { unified } else { self.finish_unifying(unified) }
     }
 
     /// Unifies a term with an atom that fits in a word.
@@ -41,41 +39,36 @@ impl Machine {
     /// Binds the unbound `var` to `value`, which is not a variable and does not hold `var`.
     #[inline]
     pub fn bind(&mut self, var: Word, value: Word) -> bool {
-        let old = std::mem::replace(&mut self.heap[var.index()], value);
-        old == self.fresh || self.bound_shared(var, old)
+        let old = std::mem::replace(&mut self.heap.cells[var.index()], value);
+        old == self.fresh.0 || self.bound_shared(var, old)
     }
 
     #[inline(never)]
     fn bound_shared(&mut self, var: Word, old: Word) -> bool {
-        self.record(var.index(), old);
+        self.trail.record(var.index(), old);
         old.tag() == tag::UNBOUND || {
-            self.woken.push((var, old));
-            self.wake_watchers()
+            self.store.note_bound(var, old);
+            self.wake_watchers(true)
         }
     }
 
     /// Binds `var`, whose cell holds `old`, and leaves its watchers for when the whole unification is done.
     #[inline(always)]
     fn bind_quietly(&mut self, var: Word, old: Word, value: Word) {
-        self.heap[var.index()] = value;
-        if old != self.fresh {
-            self.record(var.index(), old);
+        self.heap.cells[var.index()] = value;
+        if old != self.fresh.0 {
+            self.trail.record(var.index(), old);
             if old.tag() == tag::WATCHED {
-                self.note_woken(var, old);
+                self.store.note_bound(var, old);
             }
         }
-    }
-
-    #[inline(never)]
-    fn note_woken(&mut self, var: Word, watchers: Word) {
-        self.woken.push((var, watchers));
     }
 
     /// The walked word, and its cell if it is a variable.
     #[inline(always)]
     fn walk_to_cell(&self, mut word: Word) -> (Word, Option<Word>) {
         while word.is_var() {
-            let cell = self.heap[word.index()];
+            let cell = self.heap.cells[word.index()];
             if cell.marks_unbound() {
                 return (word, Some(cell));
             }
@@ -93,7 +86,7 @@ impl Machine {
             (None, None) => {
                 return if left.is(right.key()) && left.is_compound() { Err((left, right)) } else { Ok(false) };
             }
-            // Binding the younger needs no log entry and makes no chain; binding the unwatched wakes nothing.
+            // Binding the younger needs no trail entry and makes no chain; binding the unwatched wakes nothing.
             (Some(own), Some(other))
                 if other.tag() == tag::UNBOUND && (own.tag() == tag::WATCHED || other.0 > own.0) =>
             {
@@ -112,22 +105,22 @@ impl Machine {
     /// does not allow is left in `unfinished`.
     fn unify_fields(&mut self, mut left: Word, mut right: Word) -> bool {
         loop {
-            if self.recursion_left == 0 {
-                self.unfinished.push((left, right));
+            if self.scratch.recursion_left == 0 {
+                self.scratch.unfinished.push([left, right]);
                 return true;
             }
-            self.recursion_left -= 1;
+            self.scratch.recursion_left -= 1;
             let (mut ours, mut theirs) = (left.index(), right.index());
             let last = ours + left.arity() - 1;
             while ours < last {
-                match self.unify_outermost(self.heap[ours], self.heap[theirs]) {
+                match self.unify_outermost(self.heap.cells[ours], self.heap.cells[theirs]) {
                     Ok(true) => {}
                     Err((left, right)) if self.unify_fields(left, right) => {}
                     _ => return false,
                 }
                 (ours, theirs) = (ours + 1, theirs + 1);
             }
-            match self.unify_outermost(self.heap[ours], self.heap[theirs]) {
+            match self.unify_outermost(self.heap.cells[ours], self.heap.cells[theirs]) {
                 Ok(unified) => return unified,
                 Err(compounds) => (left, right) = compounds,
             }
@@ -136,19 +129,59 @@ impl Machine {
 
     #[inline(never)]
     fn finish_unifying(&mut self, mut unified: bool) -> bool {
-        if !self.unfinished.is_empty() {
-            let mut seen = FxHashSet::default();
-            while unified && let Some((left, right)) = self.unfinished.pop() {
-                if seen.insert((left.index() as u32, right.index() as u32)) {
-                    self.recursion_left = RECURSION;
-                    unified = self.unify_fields(left, right) && self.charge((RECURSION - self.recursion_left) as usize);
-                }
+        if let Some(last) = self.scratch.unfinished.pop() {
+            let mut others = std::mem::take(&mut self.scratch.unfinished);
+            unified = unified
+                && self.traverse(last, |machine, walk, [left, right]| {
+                    others.drain(..).for_each(|pair| walk.push(pair));
+                    machine.unify_outermost(left, right).unwrap_or_else(|(left, right)| {
+                        walk.enter(machine, [left, right], |_, [left, right]| left != right);
+                        true
+                    })
+                });
+        }
+        self.wake_watchers(unified)
+    }
+
+    /// Whether the unbound `var` occurs in `word`. Also true once a limit is passed, so that the caller fails.
+    #[inline]
+    pub fn occurs(&mut self, var: Word, word: Word) -> bool {
+        !word.is_ground() && self.occurs_in_open(var, word)
+    }
+
+    fn occurs_in_open(&mut self, var: Word, word: Word) -> bool {
+        let mut recursion_left = RECURSION;
+        self.may_occur(var, word, &mut recursion_left) && (recursion_left > 0 || self.occurs_in_large(var, word))
+    }
+
+    /// Exact, unless it runs out of recursion, and then true.
+    fn may_occur(&self, var: Word, mut word: Word, recursion_left: &mut u32) -> bool {
+        loop {
+            word = self.walk(word);
+            if word.is_ground() || word.is_var() {
+                return word == var;
             }
-            self.unfinished.clear();
+            *recursion_left -= 1;
+            if *recursion_left == 0 {
+                return true;
+            }
+            let (&last, others) = self.all_fields(word).split_last().expect("an open compound has fields");
+            if others.iter().any(|&field| !field.is_ground() && self.may_occur(var, field, recursion_left)) {
+                return true;
+            }
+            word = last;
         }
-        if !unified && !self.waking {
-            self.woken.clear();
-        }
-        unified && self.wake_watchers()
+    }
+
+    #[cold]
+    fn occurs_in_large(&mut self, var: Word, word: Word) -> bool {
+        let (mut visits, mut is_open) = (0, false);
+        let is_other = |_: &mut Self, part: Word| {
+            (visits, is_open) = (visits + 1, is_open || part.is_var());
+            part != var
+        };
+        let occurs = !self.all_parts(word, |part| !part.is_ground(), is_other);
+        self.collector.needless_visits += if is_open { 0 } else { visits };
+        occurs || !self.charge(RECURSION as usize)
     }
 }

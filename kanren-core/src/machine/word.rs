@@ -3,6 +3,7 @@
 //! ```text
 //!  63           32 31      12 11     4 3   0
 //! |  heap index   |    id    |  arity | tag |   compound
+//! |  heap index   |   label  | length | tag |   record, chain of watchers
 //! |  heap index   |                   | tag |   variable, slot, handle
 //! |              payload              | tag |   integer, short text, constant
 //! ```
@@ -24,12 +25,13 @@ pub(crate) mod tag {
     pub const GROUND_COMPOUND: u64 = 0x3;
     /// In a variable's cell: unbound, with the stamp that it was made under.
     pub const UNBOUND: u64 = 0x4;
-    /// In a variable's cell: unbound, with a chain of watchers laid out as a compound.
+    /// In a variable's cell: unbound, with a chain of watchers.
     pub const WATCHED: u64 = 0x6;
     pub const INT: u64 = 0x7;
+    pub const RECORD: u64 = 0x8;
     pub const TEXT: u64 = 0x9;
-    /// During a collection: the cell has changes in the log, chained from this entry.
-    pub const LOGGED: u64 = 0xa;
+    /// During a collection: the cell has changes on the trail, chained from this entry.
+    pub const TRAILED: u64 = 0xa;
     pub const CONSTANT: u64 = 0xb;
     pub const SLOT: u64 = 0xc;
     pub const OBJECT: u64 = 0xd;
@@ -102,6 +104,9 @@ impl Word {
     /// The `_` of a disequality. It stands only in constraints, never in a binding.
     pub const WILDCARD: Self = Self::constant(0, 0);
 
+    /// In a record, no value. It is no term.
+    pub(crate) const NONE: Self = Self(0x1);
+
     #[inline(always)]
     const fn constant(sort: u64, value: u32) -> Self {
         Self((value as u64) << 32 | sort << 4 | tag::CONSTANT)
@@ -158,6 +163,11 @@ impl Word {
     }
 
     #[inline(always)]
+    pub(crate) const fn record(label: u32, length: usize, index: usize) -> Self {
+        Self(Self::pointer(tag::RECORD, index).0 | (label as u64) << 12 | (length as u64) << 4)
+    }
+
+    #[inline(always)]
     pub(crate) const fn tag(self) -> u64 {
         self.0 & TAG
     }
@@ -177,9 +187,25 @@ impl Word {
         (self.0 >> 4 & 0xff) as usize
     }
 
+    /// Which constructor a compound has.
     #[inline(always)]
     pub(crate) const fn id(self) -> u32 {
+        debug_assert!(self.is_compound());
+        self.label()
+    }
+
+    #[inline(always)]
+    pub(super) const fn label(self) -> u32 {
         self.0 as u32 >> 12
+    }
+
+    pub(super) const fn with_label(self, label: u32) -> Self {
+        Self(self.0 & !0xffff_f000 | (label as u64) << 12)
+    }
+
+    #[inline(always)]
+    pub(super) const fn with_tag(self, tag: u64) -> Self {
+        Self(self.0 & !TAG | tag)
     }
 
     /// Whether the word is a variable. After a walk, that means an unbound one.
@@ -213,8 +239,8 @@ impl Word {
     /// Whether the word holds an index into the heap.
     #[inline(always)]
     pub(crate) const fn is_pointer(self) -> bool {
-        const POINTERS: u64 =
-            1 << tag::VAR | 1 << tag::COMPOUND | 1 << tag::GROUND_COMPOUND | 1 << tag::WATCHED | 1 << tag::SLOT;
+        use tag::*;
+        const POINTERS: u64 = 1 << VAR | 1 << COMPOUND | 1 << GROUND_COMPOUND | 1 << RECORD | 1 << WATCHED | 1 << SLOT;
         POINTERS >> self.tag() & 1 == 1
     }
 
@@ -222,7 +248,7 @@ impl Word {
     #[inline(always)]
     pub(crate) const fn extent(self) -> usize {
         match self.tag() {
-            tag::COMPOUND | tag::GROUND_COMPOUND | tag::WATCHED => self.arity(),
+            tag::COMPOUND | tag::GROUND_COMPOUND | tag::RECORD | tag::WATCHED => self.arity(),
             tag::VAR => 1,
             tag::SLOT => 2,
             _ => 0,

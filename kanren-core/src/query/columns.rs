@@ -2,8 +2,8 @@
 
 use super::Answer;
 use crate::constraints::Snapshot;
-use crate::machine::{Machine, Word};
-use crate::term::{Error, Node, Site, Term, View};
+use crate::machine::{Heap, Word};
+use crate::term::{Error, Site, Term, View};
 
 /// The most columns of an answer that is read without allocating.
 const FLAT: usize = 4;
@@ -23,11 +23,11 @@ pub(super) enum Values {
 impl Values {
     /// The `answer` of a query with `count` variables, if it is flat.
     #[inline]
-    pub(super) fn flat(machine: &Machine, answer: Word, count: usize) -> Option<Self> {
-        let words = if count == 1 { std::slice::from_ref(&answer) } else { machine.all_fields(answer) };
+    pub(super) fn flat(heap: &Heap, answer: Word, count: usize) -> Option<Self> {
+        let words = if count == 1 { std::slice::from_ref(&answer) } else { heap.all_fields(answer) };
         let mut atoms = [Word::NIL; FLAT];
         for (atom, &word) in atoms.get_mut(..count)?.iter_mut().zip(words) {
-            *atom = Some(machine.walk(word)).filter(|word| word.extent() == 0)?;
+            *atom = Some(heap.walk(word)).filter(|word| word.extent() == 0)?;
         }
         Some(Self::Flat(atoms))
     }
@@ -37,7 +37,7 @@ impl Values {
         match self {
             Self::Whole(snapshot) => snapshot.bytes,
             Self::Flat(_) if count == 1 => 0,
-            Self::Flat(_) => 2 * size_of::<Node>() + count * size_of::<Term>(),
+            Self::Flat(_) => Term::node_bytes(count),
         }
     }
 }
@@ -46,11 +46,11 @@ impl Columns {
     /// The answer as it is.
     pub fn answer(self) -> Result<Answer, Error> {
         let term = match (self.values, self.site.variables.len()) {
-            (Values::Whole(Snapshot { term, constraints, .. }), _) => return Ok(Answer { term, constraints }),
+            (Values::Whole(snapshot), _) => return Ok(Answer(snapshot)),
             (Values::Flat([only, ..]), 1) => only.export_small(),
             (Values::Flat(atoms), count) => Term::tuple(atoms[..count].iter().map(|atom| atom.export_small())),
         };
-        Ok(Answer { term, constraints: Vec::new() })
+        Ok(Answer(Snapshot { term, constraints: Vec::new(), bytes: 0 }))
     }
 
     /// The value of one of the query's variables.

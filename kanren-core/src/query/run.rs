@@ -4,10 +4,10 @@ use super::Tuning;
 use super::columns::Values;
 use crate::constraints::{self, Snapshot};
 use crate::facts::{Db, RunDb};
-use crate::fd::{Unfinished, leftovers};
+use crate::fd::Unfinished;
 use crate::interpret::{self, Unobserved};
-use crate::machine::{Key, Limits, Machine, Word};
-use crate::search::{Goal, Pace, Search, Step};
+use crate::machine::{Limits, Machine, Word};
+use crate::search::{Goal, Pace, Search, Step, Turn};
 use crate::term::{Error, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,59 +69,54 @@ impl Run {
             (Strategy::Interleaved, Some(allowance)) => Pace::fixed(allowance),
             (Strategy::Interleaved, None) => Pace::interleaved(exhaustive, &request.limits),
         };
-        let machine = Machine::new(request.limits.started(), constraints::wake);
+        let machine = Machine::new(request.limits.started(), constraints::WATCHERS);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
         if let Some(db) = &request.db {
-            search.put_extension(Box::new(RunDb(db.clone())));
+            search.machine.extensions.put(Box::new(RunDb(db.clone())));
         }
 
-        let count = request.site.variables.len();
-        let mut answer = Word::NIL;
-        for at in 0..count {
-            answer = search.var();
-            search.set_arg(at, answer);
-        }
-        if count != 1 {
-            search.set_arg_count(count);
-            let variables = search.all_fields(search.all_args()).to_vec();
-            answer = search.compound_of(Key::tuple(count), &variables);
-        }
+        let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
+        let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };
         search.push(finish, [answer]);
         prepare(&mut search);
-        let next_step = search.enter_after(&request.goal, count);
+        let next_step = search.enter_with(&request.goal, &variables);
         Self { search, next_step }
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
-        self.next_word()?.map_or(Ok(None), |answer| self.snapshot(answer))
+        self.next_word()?.map_or(Ok(None), |answer| self.snapshot(answer).map(Some))
     }
 
     /// As [`next`](Self::next), for a query with `count` variables.
     #[inline]
     pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
         let Some(answer) = self.next_word()? else { return Ok(None) };
-        match Values::flat(&self.search, answer, count).filter(|_| !leftovers::shows_all(&self.search)) {
-            None => Ok(self.snapshot(answer)?.map(Values::Whole)),
+        let machine = &self.search.machine;
+        // What is left open may show even in an answer without variables.
+        match Values::flat(machine, answer, count)
+            .filter(|_| !machine.has_loose_ends() || machine.open_links().next().is_none())
+        {
+            None => Ok(Some(Values::Whole(self.snapshot(answer)?))),
             flat => Ok(flat),
         }
     }
 
     #[inline]
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
-        self.search.limits.check_time()?;
+        self.search.machine.clock.limits.check_time()?;
         let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
-        found.map_err(|error| Unfinished::of(&mut self.search).add_best(error))
+        found.map_err(|error| Unfinished::of(&mut self.search.machine).add_best(error))
     }
 
-    fn snapshot(&mut self, answer: Word) -> Result<Option<Snapshot>, Error> {
-        let snapshot = Snapshot::take(&mut self.search, answer);
-        self.search.fault.take().map_or(Ok(snapshot), Err)
+    pub(crate) fn snapshot(&mut self, answer: Word) -> Result<Snapshot, Error> {
+        let machine = &mut self.search.machine;
+        Snapshot::take(machine, answer).ok_or_else(|| machine.take_fault().expect_err("only an error stops a copy"))
     }
 }
 
 /// The last frame of a query.
 fn finish(search: &mut Search) -> Step {
-    if !constraints::has_loose_ends(search) {
+    if !search.machine.has_loose_ends() {
         return report(search);
     }
     let [answer] = search.args();
@@ -130,5 +125,5 @@ fn finish(search: &mut Search) -> Step {
 }
 
 fn report(search: &mut Search) -> Step {
-    if search.has_turn() { Step::Report } else { Step::AwaitTurn }
+    search.turn().map_or(Step::AwaitTurn, Turn::report)
 }

@@ -7,7 +7,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use super::{Arguments, Body, Capture, Code, Goal, Search, Step};
+use super::{Arguments, Body, Capture, Code, Goal, Role, Search, Step, Turn};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -16,8 +16,10 @@ pub struct Callee {
     pub(crate) function: TypeId,
     /// Its body, if it is one of the few relations that do not suspend, which must be known before the first call.
     pub(crate) builtin: Option<&'static Body>,
-    pub(crate) call: Box<dyn Fn(&mut Arguments<'_>) -> Goal + Send + Sync>,
+    pub(crate) call: Box<CallFn>,
 }
+
+type CallFn = dyn Fn(&mut Arguments<'_>) -> Goal + Send + Sync;
 
 /// What one call site has learned.
 pub struct Link {
@@ -105,20 +107,20 @@ impl Search {
     ) -> Step {
         // A constraint such as `symbolo` is one step that holds or not, so it needs no frame, unless woken goals come first.
         if let Some((_, body)) = link.known.get()
-            && body.suspensions == 0
-            && self.alarm != 0
+            && body.role == Role::Constraint
+            && !self.machine.clock.is_ringing()
         {
             let holds = matches!(self.then(body.code, args)(self), Step::Succeed);
             return if holds { self.jump(next, live) } else { Step::Fail };
         }
-        self.cont = self.frame(next, 0, self.cont, &live);
+        self.push_with(next, live);
         self.call(link, args)
     }
 
     /// Calls a body that is known already.
     #[inline]
     pub fn call_body<const N: usize>(&mut self, body: &Body, args: [Word; N]) -> Step {
-        self.delay += body.suspensions;
+        self.delay += body.suspensions();
         self.jump(body.code, args)
     }
 
@@ -129,13 +131,13 @@ impl Search {
             link.remember(function, body);
             return self.call_slice(body, args);
         }
-        let link = self.keep(Object::Static(link));
+        let link = self.machine.keep(Object::Static(link));
         self.call_through_rust(link, args)
     }
 
     /// Calls what [`Link::capture`] captured.
     pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
-        let body = match self.object(callee) {
+        let body = match self.machine.object(callee) {
             Object::Static(body) => body.downcast_ref(),
             Object::Shared(unlinked) => {
                 unlinked.downcast_ref().and_then(|Unlinked { link, callee }| link.body_of(callee))
@@ -147,15 +149,8 @@ impl Search {
         }
     }
 
-    fn set_args(&mut self, args: &[Word]) {
-        for (at, &arg) in args.iter().enumerate() {
-            self.set_arg(at, arg);
-        }
-        self.set_arg_count(args.len());
-    }
-
     pub(crate) fn call_slice(&mut self, body: &'static Body, args: &[Word]) -> Step {
-        self.delay += body.suspensions;
+        self.delay += body.suspensions();
         self.set_args(args);
         self.enter_body(body)
     }
@@ -163,39 +158,36 @@ impl Search {
     fn call_through_rust(&mut self, callee: Word, args: &[Word]) -> Step {
         self.suspend();
         self.set_args(args);
-        self.set_arg(args.len(), callee);
-        self.set_arg_count(args.len() + 1);
+        self.add_arg(callee);
         Step::Jump(run_function)
     }
 
-    fn run_callee(&mut self, link: &'static Link, callee: TypeId, call: &dyn Fn(&mut Arguments<'_>) -> Goal) -> Step {
+    fn run_callee(&mut self, turn: Turn, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
         let args = self.all_args();
-        let goal = self.run_users_code(|machine| call(&mut Arguments::new(machine, args, &link.site)));
-        if !self.resume_after_rust() {
+        let Some(goal) = self.run_users_code(turn, |machine| call(&mut Arguments::new(machine, args, &link.site)))
+        else {
             return Step::Fail;
-        }
+        };
         if goal.body.function.is_some_and(|function| function() == callee) {
             link.remember(callee, goal.body);
         } else {
-            self.delay += goal.body.suspensions;
+            self.delay += goal.body.suspensions();
         }
-        self.enter_after(&goal, 0)
+        self.enter_with(&goal, &[])
     }
 }
 
 /// The step after the suspension of a call through Rust. The callee is the last argument.
 fn run_function(search: &mut Search) -> Step {
-    if !search.has_turn() {
-        return Step::AwaitTurn;
-    }
+    let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let args = search.all_args();
-    let callee = search.field(args, args.arity() - 1);
-    if let Object::Static(_) = search.object(callee) {
-        let link = search.static_object::<Link>(callee);
+    let callee = search.machine.field(args, args.arity() - 1);
+    if let Object::Static(_) = search.machine.object(callee) {
+        let link = search.machine.static_object::<Link>(callee);
         let Named { function, call, .. } = link.named();
-        search.run_callee(link, function(), call)
+        search.run_callee(turn, link, function(), call)
     } else {
-        let unlinked = search.shared_object::<Unlinked>(callee);
-        search.run_callee(unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
+        let unlinked = search.machine.shared_object::<Unlinked>(callee);
+        search.run_callee(turn, unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
     }
 }

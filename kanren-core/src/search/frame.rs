@@ -1,35 +1,62 @@
 //! Frames: a step that is yet to run, with its arguments.
-//!
-//! A frame is a compound of its code, the next frame, and the arguments. The registers have the same layout, so a step
-//! reads its arguments alike from either, and taking up a frame copies nothing. Where another compound has its id, a
-//! frame has the arms of a disjunction that remain to be tried.
 
 use super::{Code, Search, Step};
-use crate::machine::{Key, REGISTERS, Word, tag};
+use crate::machine::{Field, Key, Record, Ref, Word, record, tag};
 
-/// The code and the next frame come before the arguments.
-const HEADER: usize = 2;
+record! {
+    /// A [`Header`] and then the arguments. The registers have the same layout, so a step reads its arguments alike from
+    /// either, and taking up a frame copies nothing. The label has the arms of a disjunction that remain to be tried.
+    #[derive(PartialEq, Eq)]
+    pub struct Frame(Word)
+
+    struct Header {
+        /// A place in [`Search::codes`].
+        code: Word,
+        /// What to go on with when the step's goal holds.
+        next: Frame,
+    }
+}
+
+impl Frame {
+    /// What follows the last frame. It also stands where a step of the engine takes no closure.
+    pub const NONE: Self = Self(Word::NIL);
+    /// A barrier that no frame equals.
+    pub(super) const NO_BARRIER: Self = Self(Word::bool(false));
+
+    #[inline(always)]
+    fn header(self) -> Ref<Header> {
+        Ref::from_word(self.0)
+    }
+
+    /// The arguments, as the fields of a tuple.
+    #[inline(always)]
+    fn args(self) -> Word {
+        Key::tuple(self.0.arity() - Header::LEN).at(self.0.index() + Header::LEN, false)
+    }
+}
 
 impl Search {
     /// The arguments of the current step.
     #[inline]
     pub fn args<const N: usize>(&self) -> [Word; N] {
-        self.fields(self.args.with_index(self.args.index() + HEADER))
+        self.machine.fields(self.args.0.with_index(self.args.0.index() + Header::LEN))
     }
 
-    /// The arguments of the current step, as the fields of a compound that is valid until arguments are next set.
+    /// The arguments of the current step, as the record that they were [given](Self::jump_with) as.
+    #[inline(always)]
+    pub(crate) fn state<R: Record>(&self) -> R {
+        self.machine.read::<(Header, R)>(self.args.header().cast()).1
+    }
+
+    /// The arguments of the current step, as a tuple that is valid until arguments are next set.
     pub(crate) fn all_args(&self) -> Word {
-        Self::args_of(self.args)
-    }
-
-    fn args_of(frame: Word) -> Word {
-        Key::tuple(frame.arity() - HEADER).at(frame.index() + HEADER, false)
+        self.args.args()
     }
 
     /// The arms that the current step, a disjunction, has left to try; zero if it is starting.
     #[inline]
     pub fn arms(&self) -> u32 {
-        self.args.id()
+        self.args.header().label()
     }
 
     /// Ends the step by going on with `code`.
@@ -38,22 +65,42 @@ impl Search {
         Step::Jump(self.then(code, args))
     }
 
+    /// As [`jump`](Self::jump), with typed arguments.
+    #[inline(always)]
+    pub(crate) fn jump_with<R: Record>(&mut self, code: Code, state: R) -> Step {
+        state.write(&mut self.machine.registers()[Header::LEN..]);
+        self.set_arg_count(R::LEN);
+        Step::Jump(code)
+    }
+
     #[inline(always)]
     pub(super) fn then<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Code {
-        self.cells()[HEADER..HEADER + N].copy_from_slice(&args);
-        self.set_arg_count(N);
+        self.set_args(&args);
         code
     }
 
     #[inline(always)]
-    pub(crate) fn set_arg(&mut self, at: usize, word: Word) {
-        self.cells()[..REGISTERS][HEADER + at] = word;
+    pub(crate) fn set_args(&mut self, args: &[Word]) {
+        self.machine.registers()[Header::LEN..][..args.len()].copy_from_slice(args);
+        self.set_arg_count(args.len());
     }
 
-    /// Makes the first `count` registers the arguments.
+    /// Makes the fields of `tuple` the arguments.
+    pub(crate) fn load_args(&mut self, tuple: Word) {
+        self.machine.load_registers(Header::LEN, tuple);
+        self.set_arg_count(tuple.arity());
+    }
+
+    /// Adds an argument to those that have been set.
+    pub(crate) fn add_arg(&mut self, word: Word) {
+        let count = self.all_args().arity();
+        self.machine.registers()[Header::LEN + count] = word;
+        self.set_arg_count(count + 1);
+    }
+
     #[inline(always)]
-    pub(crate) fn set_arg_count(&mut self, count: usize) {
-        self.args = Key::tuple(HEADER + count).at(0, false);
+    fn set_arg_count(&mut self, count: usize) {
+        self.args = Frame(Word::record(0, Header::LEN + count, 0));
     }
 
     /// Suspends once. Suspensions are only counted; the scheduler works out the order from the counts.
@@ -66,84 +113,73 @@ impl Search {
     #[inline]
     pub fn may_loop(&mut self) -> bool {
         self.delay += 1;
-        self.clock += 1;
-        self.clock < self.alarm
+        self.machine.clock.advance(1)
     }
 
     /// Makes `code` the first thing to run when the current goal holds.
     #[inline(never)]
     pub fn push<const N: usize>(&mut self, code: Code, args: [Word; N]) {
-        self.cont = self.frame(code, 0, self.cont, &args);
+        self.push_with(code, args);
+    }
+
+    /// As [`push`](Self::push), with typed arguments.
+    #[inline(always)]
+    pub(crate) fn push_with(&mut self, code: Code, state: impl Record) {
+        self.cont = self.frame(code, 0, self.cont, state);
     }
 
     /// A goal as a value: its code, and all or the first of its arguments.
     #[inline]
-    pub fn closure<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Word {
-        self.frame(code, 0, Word::NIL, &args)
+    pub fn closure<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Frame {
+        self.frame(code, 0, Frame::NONE, args)
     }
 
     #[inline(always)]
-    pub(crate) fn frame(&mut self, code: Code, arms: u32, next: Word, args: &[Word]) -> Word {
-        let code = self.code_word(code);
-        let cells = self.cells();
-        let index = cells.len();
-        cells.extend_from_slice(&[code, next]);
-        cells.extend_from_slice(args);
-        Key::new(arms, HEADER + args.len()).at(index, false)
+    pub(crate) fn frame(&mut self, code: Code, arms: u32, next: Frame, state: impl Record) -> Frame {
+        let header = self.header(code, next);
+        Frame(self.machine.add_labelled(arms, header, state).word())
     }
 
     #[inline(always)]
-    fn code_word(&mut self, code: Code) -> Word {
+    fn header(&mut self, code: Code, next: Frame) -> Header {
         self.codes.push(code);
-        Word::pointer(tag::CODE, self.codes.len() - 1)
+        Header { code: Word::pointer(tag::CODE, self.codes.len() - 1), next }
     }
 
+    /// The code of `frame`, and the frame after it.
     #[inline(always)]
-    fn code_of(&self, frame: Word) -> Code {
-        self.codes[self.field(frame, 0).index()]
-    }
-
-    #[inline(always)]
-    pub(super) fn next_of(&self, frame: Word) -> Word {
-        self.field(frame, 1)
+    pub(super) fn open(&self, frame: Frame) -> (Code, Frame) {
+        let Header { code, next } = self.machine.read(frame.header());
+        (self.codes[code.index()], next)
     }
 
     /// Takes up `frame`, and gives its code.
     #[inline(always)]
-    pub(super) fn pop(&mut self, frame: Word) -> Code {
-        let [code, next] = self.fields(frame);
-        self.args = frame;
-        self.cont = next;
-        self.codes[code.index()]
+    pub(super) fn pop(&mut self, frame: Frame) -> Code {
+        let code;
+        (self.args, (code, self.cont)) = (frame, self.open(frame));
+        code
     }
 
     /// A frame that runs `code` on the current arguments.
-    pub(super) fn save_step(&mut self, code: Code) -> Word {
+    pub(super) fn save_step(&mut self, code: Code) -> Frame {
         self.reframe(self.args, code)
     }
 
-    pub(super) fn push_closure(&mut self, closure: Word) {
-        self.cont = self.reframe(closure, self.code_of(closure));
+    pub(super) fn push_closure(&mut self, closure: Frame) {
+        self.cont = self.reframe(closure, self.open(closure).0);
     }
 
     /// A copy of `frame` that runs `code` and then the current continuation.
-    fn reframe(&mut self, frame: Word, code: Code) -> Word {
-        let header = [self.code_word(code), self.cont];
-        let cells = self.cells();
-        let index = cells.len();
-        cells.extend_from_slice(&header);
-        cells.extend_from_within(frame.index() + HEADER..frame.index() + frame.arity());
-        frame.with_index(index)
+    fn reframe(&mut self, frame: Frame, code: Code) -> Frame {
+        let header = self.header(code, self.cont);
+        Frame(self.machine.with_header(frame.header(), header).word())
     }
 
     /// Ends the step by going on with a closure, which gets `last` after its own arguments.
-    pub(crate) fn enter_closure(&mut self, closure: Word, last: Option<Word>) -> Step {
-        let args = Self::args_of(closure);
-        self.cells().copy_within(args.index()..args.index() + args.arity(), HEADER);
-        if let Some(last) = last {
-            self.set_arg(args.arity(), last);
-        }
-        self.set_arg_count(args.arity() + usize::from(last.is_some()));
-        Step::Jump(self.code_of(closure))
+    pub(crate) fn enter_closure(&mut self, closure: Frame, last: Option<Word>) -> Step {
+        self.load_args(closure.args());
+        last.inspect(|&last| self.add_arg(last));
+        Step::Jump(self.open(closure).0)
     }
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
+use super::host::Pieces;
 use super::outline::Outline;
 use super::{Code, Search, Step};
 use crate::convert::ToTerm;
@@ -40,32 +41,51 @@ pub struct Body {
     pub(crate) site: Site,
     /// For a relation, the type of its Rust function. A call site that sees this can skip the function from then on.
     pub(crate) function: Option<fn() -> TypeId>,
-    /// One for a relation, and otherwise zero.
-    pub(crate) suspensions: u64,
-    pub(crate) is_fact_relation: bool,
+    pub(crate) role: Role,
     /// What the code does, if the macros wrote it.
     pub(crate) outline: Option<&'static Outline>,
 }
 
+/// What a [`Body`] is the body of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A goal macro, or [`Goal::any`].
+    Goal,
+    /// [`Goal::all`], whose one argument holds the [`Members`].
+    All,
+    /// A relation that is one step, and neither forks nor suspends.
+    Constraint,
+    Relation,
+    Facts,
+}
+
 impl Body {
-    /// The body of a goal macro, or of a relation that does not suspend.
+    pub(crate) const fn new(role: Role, site: Site, code: Code) -> Self {
+        Self { code, site, function: None, role, outline: None }
+    }
+
+    /// The body of a goal macro.
     pub const fn inline(site: Site, code: Code) -> Self {
-        Self { code, site, function: None, suspensions: 0, is_fact_relation: false, outline: None }
+        Self::new(Role::Goal, site, code)
     }
 
     /// The body of the relation whose Rust function has the type that `function` gives.
     pub const fn relation(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { code, site, function: Some(function), suspensions: 1, is_fact_relation: false, outline: None }
+        Self { function: Some(function), ..Self::new(Role::Relation, site, code) }
     }
 
-    /// Whether it is that of [`Goal::all`], whose one argument holds the goals.
-    pub(crate) fn is_goal_all(&self) -> bool {
-        std::ptr::eq(self, &ALL)
+    /// How often entering it suspends.
+    #[inline(always)]
+    pub(crate) fn suspensions(&self) -> u64 {
+        matches!(self.role, Role::Relation | Role::Facts).into()
     }
 
-    /// Whether it is a relation's, and not that of a goal macro or of [`Goal::all`] or [`Goal::any`].
+    pub(crate) fn is_fact_relation(&self) -> bool {
+        self.role == Role::Facts
+    }
+
     pub(crate) fn is_relation(&self) -> bool {
-        !self.site.relation.is_empty() && !self.is_goal_all() && !std::ptr::eq(self, &ANY)
+        !matches!(self.role, Role::Goal | Role::All)
     }
 
     /// The goal that runs this body on `captures`.
@@ -76,13 +96,35 @@ impl Body {
 }
 
 /// Something that a goal takes from the Rust code around it.
+#[derive(Clone)]
 pub struct Capture(pub(crate) Captured);
 
+#[derive(Clone)]
 pub(crate) enum Captured {
     Term(Term),
     Object(Object),
     /// A value that does not convert. It is reported when the goal is reached.
     Invalid(Error),
+}
+
+/// A capture that leads to more goals without suspending: goals themselves, or Rust code that gives them.
+pub(crate) struct Nested<T: ?Sized> {
+    pub(super) content: Arc<T>,
+    /// How many users' macros have expanded, one inside another, to give the goal that holds it.
+    pub(super) depth: u32,
+}
+
+/// The goals of [`Goal::all`] or [`Goal::any`].
+pub(crate) type Members = Nested<[Goal]>;
+
+impl Members {
+    pub(crate) fn len(&self) -> usize {
+        self.content.len()
+    }
+
+    pub(crate) fn enter(&self, search: &mut Search, at: usize) -> Option<Step> {
+        Some(search.enter_at_depth(self.content.get(at)?, self.depth))
+    }
 }
 
 impl Capture {
@@ -98,6 +140,20 @@ impl Capture {
         Self(value.to_term().map_or_else(Captured::Invalid, Captured::Term))
     }
 
+    pub(super) fn nested<T: ?Sized + Send + Sync + 'static>(content: Arc<T>, depth: u32) -> Self {
+        Self::object(Object::new(Nested { content, depth }))
+    }
+
+    /// The same capture in a goal that came of `depth` expansions.
+    fn at_depth(&self, depth: u32) -> Self {
+        let Captured::Object(object) = &self.0 else { return self.clone() };
+        match (object.as_any().downcast_ref::<Members>(), object.as_any().downcast_ref::<Nested<Pieces>>()) {
+            (Some(goals), _) => Self::nested(Arc::clone(&goals.content), depth),
+            (_, Some(code)) => Self::nested(Arc::clone(&code.content), depth),
+            _ => self.clone(),
+        }
+    }
+
     pub(crate) fn object(object: Object) -> Self {
         Self(Captured::Object(object))
     }
@@ -106,12 +162,12 @@ impl Capture {
 impl Goal {
     /// Holds when all of `goals` do, as in a block. With none, it succeeds.
     pub fn all(goals: impl IntoIterator<Item = Goal>) -> Self {
-        ALL.goal([Capture::object(Object::new(Vec::from_iter(goals)))])
+        ALL.goal([Capture::nested::<[Self]>(goals.into_iter().collect(), 0)])
     }
 
     /// Holds for each answer of each of `goals`, as in [`conde!`](crate::conde). With none, it fails.
     pub fn any(goals: impl IntoIterator<Item = Goal>) -> Self {
-        ANY.goal([Capture::object(Object::new(Vec::from_iter(goals)))])
+        ANY.goal([Capture::nested::<[Self]>(goals.into_iter().collect(), 0)])
     }
 
     pub(crate) fn captures(&self) -> &[Capture] {
@@ -119,57 +175,54 @@ impl Goal {
     }
 }
 
-static ALL: Body = Body::inline(Site::builtin("Goal::all"), |search| all_from(search, search.args::<1>()[0], 0));
-static ANY: Body = Body::inline(Site::builtin("Goal::any"), |search| any_from(search, search.args::<1>()[0], 0));
+static ALL: Body = Body::new(Role::All, Site::builtin("Goal::all"), |search| all_from(search, search.state(), 0));
+static ANY: Body = Body::inline(Site::builtin("Goal::any"), |search| any_from(search, search.state(), 0));
 
 fn all_from(search: &mut Search, list: Word, at: usize) -> Step {
-    let goals = search.shared_object::<Vec<Goal>>(list);
+    let goals = search.machine.shared_object::<Members>(list);
     if at + 1 < goals.len() {
-        search.push(|search| go_on(search, all_from), [list, Word::small(at as i64 + 1)]);
+        search.push_with(|search| go_on(search, all_from), (list, at + 1));
     }
-    goals.get(at).map_or(Step::Succeed, |goal| search.enter(goal))
+    goals.enter(search, at).unwrap_or(Step::Succeed)
 }
 
 fn any_from(search: &mut Search, list: Word, at: usize) -> Step {
-    let goals = search.shared_object::<Vec<Goal>>(list);
+    let goals = search.machine.shared_object::<Members>(list);
     if at + 1 < goals.len() {
-        search.or_else(|search| go_on(search, any_from), [list, Word::small(at as i64 + 1)]);
+        search.or_else(|search| go_on(search, any_from), (list, at + 1));
     }
-    goals.get(at).map_or(Step::Fail, |goal| search.enter(goal))
+    goals.enter(search, at).unwrap_or(Step::Fail)
 }
 
 fn go_on(search: &mut Search, from: fn(&mut Search, Word, usize) -> Step) -> Step {
-    let [list, at] = search.args();
-    from(search, list, at.as_small() as usize)
+    let (list, at) = search.state();
+    from(search, list, at)
 }
 
 impl Search {
-    /// Ends the step by going on with `goal`.
-    pub(crate) fn enter(&mut self, goal: &Goal) -> Step {
-        self.delay += goal.body.suspensions;
-        self.enter_after(goal, 0)
-    }
-
-    /// Goes on with `goal`, without suspending. Its captures follow the `given` arguments that are set already.
-    pub(crate) fn enter_after(&mut self, goal: &Goal, given: usize) -> Step {
-        for (at, capture) in goal.captures().iter().enumerate() {
-            let word = match &capture.0 {
-                Captured::Term(term) => self.import(term),
-                Captured::Object(object) => Some(self.keep(object.clone())),
-                Captured::Invalid(error) => self.or_raise(Err(error.clone())),
-            };
-            let Some(word) = word else { return self.fail_at(&goal.body.site) };
-            self.set_arg(given + at, word);
+    /// Ends the step by going on with `goal`, which came of `depth` expansions of users' macros.
+    pub(super) fn enter_at_depth(&mut self, goal: &Goal, depth: u32) -> Step {
+        self.delay += goal.body.suspensions();
+        if depth == 0 {
+            return self.enter_with(goal, &[]);
         }
-        self.set_arg_count(given + goal.captures().len());
-        self.enter_body(goal.body)
+        let captures = goal.captures().iter().map(|capture| capture.at_depth(depth)).collect();
+        self.enter_with(&Goal { body: goal.body, captures: Some(captures) }, &[])
     }
 
-    /// Fails, and blames `site` for any error that has been raised.
-    #[cold]
-    pub(crate) fn fail_at(&mut self, site: &'static Site) -> Step {
-        self.fault = self.fault.take().map(|error| error.at(site));
-        Step::Fail
+    /// Goes on with `goal`, without suspending. Its captures follow the `first` arguments.
+    pub(crate) fn enter_with(&mut self, goal: &Goal, first: &[Word]) -> Step {
+        self.set_args(first);
+        for capture in goal.captures() {
+            let word = match &capture.0 {
+                Captured::Term(term) => self.machine.import(term),
+                Captured::Object(object) => Some(self.machine.keep(object.clone())),
+                Captured::Invalid(error) => self.machine.or_raise(Err(error.clone())),
+            };
+            let Some(word) = word else { return Step::when(self.machine.blame(&goal.body.site)) };
+            self.add_arg(word);
+        }
+        self.enter_body(goal.body)
     }
 }
 

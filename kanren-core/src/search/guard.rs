@@ -2,24 +2,25 @@
 
 use super::tree::Join;
 use super::{Code, Search, Step};
-use crate::machine::Word;
+use crate::machine::{Common, Field, Word};
 
 impl Search {
-    /// A cell that all the branches of one guard share.
+    /// A [`Common`] cell for the branches of one guard, which starts as `[]`.
     pub fn token(&mut self) -> Word {
-        self.slot(Word::NIL)
+        Common::new(&mut self.machine, Word::NIL).word()
     }
 
     /// Goes on under a guard, which runs `otherwise` once all that follows here has ended.
     pub fn guard<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
-        self.branch(Join::Guard, otherwise, &args);
+        self.branch(Join::Guard, otherwise, args);
     }
 
     /// Lifts the innermost guard, and keeps the other branches under it. They come here too, and `token` tells them
     /// that the guard has gone.
     pub fn commit(&mut self, [token]: [Word; 1]) -> Step {
-        if self.get(token) == Word::NIL {
-            self.set_for_all(token, Word::bool(true));
+        let token = Common::from_word(token);
+        if Word::NIL == token.get(&self.machine) {
+            token.set(&mut self.machine, Word::bool(true));
             let depth = self.guard_depth();
             let guard = self.tree.path.remove(depth);
             *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += guard.delay;

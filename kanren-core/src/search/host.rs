@@ -1,11 +1,18 @@
 //! Running users' Rust code from inside the search.
 
+use std::sync::Arc;
+
+use super::goal::Nested;
 use super::items::Items;
-use super::{Capture, Goal, Search, Step};
+use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
-use crate::machine::{Exporter, Machine, Object, Word};
+use crate::machine::{Exporter, Machine, Word};
 use crate::term::{Error, ErrorKind, Site, Term};
+
+/// A user's macro stands for its expansion, and so does not suspend. This deep inside others it does, since it is then
+/// taken to recurse.
+const MAX_EXPANSIONS: u32 = 64;
 
 /// The logic variables that a piece of Rust code can see.
 pub struct Arguments<'a> {
@@ -38,7 +45,7 @@ impl<'a> Arguments<'a> {
         }
         Exporter::lending()
             .export(self.machine, word)
-            .ok_or_else(|| self.machine.fault.take().expect("a limit was passed"))
+            .ok_or_else(|| self.machine.take_fault().expect_err("a limit was passed"))
     }
 
     fn blame(&self, at: usize, error: Error) -> Error {
@@ -53,6 +60,7 @@ pub(super) enum Outcome {
     Value(Term),
     Verdict(bool),
     Goal(Goal),
+    Expansion(Goal),
     Items(Items),
 }
 
@@ -72,10 +80,16 @@ impl Output {
     pub fn goal(goal: impl FnOnce() -> Goal) -> Result<Self, Error> {
         Ok(Self(Outcome::Goal(goal())))
     }
+
+    /// From a macro of the user's.
+    pub fn expansion(goal: impl FnOnce() -> Goal) -> Result<Self, Error> {
+        Ok(Self(Outcome::Expansion(goal())))
+    }
 }
 
 /// The Rust code under one `project!` or the like, which takes the number of the piece to run.
-type Pieces = Box<dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync>;
+pub(super) type Pieces = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync;
+type Piece<'a> = &'a dyn Fn(&mut Arguments<'_>) -> Result<Output, Error>;
 
 impl Capture {
     /// Rust code, which gets a clone of its captures each time that a piece of it runs.
@@ -83,49 +97,50 @@ impl Capture {
     where
         F: FnOnce(usize, &mut Arguments<'_>) -> Result<Output, Error> + Clone + Send + Sync + 'static,
     {
-        Self::object(
-            Object::new(Box::new(move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args)) as Pieces),
-        )
+        Self::nested::<Pieces>(Arc::new(move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args)), 0)
     }
 }
 
 impl Search {
     /// Runs Rust code on `args` when its turn has come. A value that it gives is unified with `result`.
-    pub fn run_rust(
-        &mut self,
-        site: &'static Site,
-        result: Word,
-        args: &[Word],
-        code: &dyn Fn(&mut Arguments<'_>) -> Result<Output, Error>,
-    ) -> Step {
-        if !self.has_turn() {
-            return Step::AwaitTurn;
-        }
-        let args = self.compound_of(crate::machine::Key::tuple(args.len()), args);
-        let output = self.run_users_code(|machine| code(&mut Arguments::new(machine, args, site)));
-        match self.or_raise(output).filter(|_| self.resume_after_rust()) {
-            Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
-            Some(Output(Outcome::Verdict(holds))) => Step::when(holds),
-            Some(Output(Outcome::Goal(goal))) => self.enter(&goal),
-            Some(Output(Outcome::Items(items))) => self.start_items(site, result, items),
-            None => self.fail_at(site),
-        }
+    pub fn run_rust(&mut self, site: &'static Site, result: Word, args: &[Word], code: Piece<'_>) -> Step {
+        self.run_piece(site, result, args, code, 0)
     }
 
     /// As [`run_rust`](Self::run_rust), for one piece of what [`Capture::code`] captured.
     pub fn run_captured(&mut self, site: &'static Site, result: Word, args: &[Word], code: Word, piece: usize) -> Step {
-        let pieces = self.shared_object::<Pieces>(code);
-        self.run_rust(site, result, args, &|args| pieces(piece, args))
+        let pieces = self.machine.shared_object::<Nested<Pieces>>(code);
+        self.run_piece(site, result, args, &|args| (pieces.content)(piece, args), pieces.depth)
+    }
+
+    fn run_piece(&mut self, site: &'static Site, result: Word, args: &[Word], code: Piece<'_>, depth: u32) -> Step {
+        let Some(turn) = self.turn() else { return Step::AwaitTurn };
+        let args = self.machine.tuple_of(args);
+        let output = self.run_users_code(turn, |machine| code(&mut Arguments::new(machine, args, site)));
+        match output.and_then(|output| self.machine.or_raise(output)) {
+            Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
+            Some(Output(Outcome::Verdict(holds))) => Step::when(holds),
+            Some(Output(Outcome::Goal(goal))) => self.enter_at_depth(&goal, 0),
+            Some(Output(Outcome::Expansion(goal))) => {
+                self.delay += u64::from(depth == MAX_EXPANSIONS);
+                self.enter_at_depth(&goal, MAX_EXPANSIONS.min(depth + 1))
+            }
+            Some(Output(Outcome::Items(items))) => self.start_items(site, result, items),
+            None => Step::when(self.machine.blame(site)),
+        }
     }
 
     pub(super) fn unify_with_term(&mut self, site: &'static Site, word: Word, term: &Term) -> Step {
-        if self.import(term).is_some_and(|value| self.unify(word, value)) { Step::Succeed } else { self.fail_at(site) }
+        let machine = &mut self.machine;
+        Step::when(machine.import(term).is_some_and(|value| machine.unify(word, value)) || machine.blame(site))
     }
 
-    /// Rust code may take any time, so the clock is read after each piece; `false` after raising a limit.
-    pub(super) fn resume_after_rust(&mut self) -> bool {
-        let in_time = self.limits.check_time();
-        self.or_raise(in_time).is_some()
+    /// It may take any time, so the limits are checked afterwards. `None` after raising one.
+    #[inline]
+    pub(super) fn run_users_code<T>(&mut self, _: Turn, code: impl FnOnce(&mut Machine) -> T) -> Option<T> {
+        let _dated = self.machine.date_new_variables();
+        let output = code(&mut self.machine);
+        self.machine.or_raise(self.machine.clock.limits.check_time()).map(|()| output)
     }
 }
 

@@ -55,19 +55,19 @@ impl Output {
 
 impl Search {
     pub(super) fn start_items(&mut self, site: &'static Site, result: Word, items: Items) -> Step {
-        let source = self.keep(Object::new((site, items)));
+        let source = self.machine.keep(Object::new((site, items)));
         self.jump(next_item, [source, result])
     }
 }
 
 fn next_item(search: &mut Search) -> Step {
-    if !search.has_turn() {
-        return Step::AwaitTurn;
-    }
+    let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let [source, result] = search.args();
-    let (site, items) = &*search.shared_object::<(&'static Site, Items)>(source);
-    let item = search.run_users_code(|_| items.next()).filter(|_| search.resume_after_rust());
-    let Some(item) = item.and_then(|item| search.or_raise(item)) else { return search.fail_at(site) };
+    let (site, items) = &*search.machine.shared_object::<(&'static Site, Items)>(source);
+    let item = search.run_users_code(turn, |_| items.next()).flatten();
+    let Some(item) = item.and_then(|item| search.machine.or_raise(item)) else {
+        return Step::when(search.machine.blame(site));
+    };
     search.or_else(suspend_then_next, [source, result]);
     search.unify_with_term(site, result, &item)
 }

@@ -20,21 +20,22 @@ mod tests;
 mod tree;
 
 use std::cmp::Reverse;
-use std::ops::{Deref, DerefMut};
 
 pub(crate) use call::Named;
 pub use call::{Callee, Link};
+pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
-pub(crate) use goal::{Captured, relations};
+pub(crate) use goal::{Captured, Members, Role, relations};
 pub use host::{Arguments, Output};
 pub(crate) use pace::Pace;
+pub(crate) use schedule::Turn;
 #[cfg(feature = "parallel")]
 pub(crate) use split::Slice;
 pub(crate) use strand::Strand;
 pub(crate) use tree::Join;
 use tree::Tree;
 
-use crate::machine::{Machine, Object, Root, Roots, Word};
+use crate::machine::{Field, Handle, Machine, Root, Roots, Word};
 use crate::term::Error;
 
 /// One step of a goal.
@@ -57,18 +58,19 @@ pub enum Step {
 
 /// One run of a query.
 pub struct Search {
-    machine: Machine,
+    /// The heap and all that goes with it.
+    pub machine: Machine,
     /// The frame, or the registers, that hold the arguments of the current step.
-    args: Word,
+    args: Frame,
     code: Code,
     /// The frame to go on with when the current goal holds.
-    cont: Word,
+    cont: Frame,
     /// The code of each frame, which the heap cannot hold in safe Rust.
     codes: Vec<Code>,
     /// How often the current branch has suspended since it was taken up or last forked.
     delay: u64,
     /// The frame that the current branch may not enter without asking the innermost fork.
-    barrier: Word,
+    barrier: Frame,
     /// When the current branch must give way.
     until: u64,
     /// How many more steps it gets at most, once it forks.
@@ -86,33 +88,17 @@ pub struct Search {
     pub(crate) interpreter: Option<outline::Interpreter>,
 }
 
-impl Deref for Search {
-    type Target = Machine;
-
-    #[inline(always)]
-    fn deref(&self) -> &Machine {
-        &self.machine
-    }
-}
-
-impl DerefMut for Search {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Machine {
-        &mut self.machine
-    }
-}
-
 impl Search {
     pub(crate) fn new(machine: Machine, pace: Pace, collect_every_step: bool) -> Self {
         let (mut budget, cutoff) = pace.batch(0, 0);
         Self {
             machine,
-            args: Word::NIL,
+            args: Frame::NONE,
             code: succeed,
-            cont: Word::NIL,
+            cont: Frame::NONE,
             codes: Vec::with_capacity(16),
             delay: 0,
-            barrier: tree::NO_BARRIER,
+            barrier: Frame::NO_BARRIER,
             until: budget.start_branch(0, 0),
             burst: budget.burst,
             cutoff,
@@ -130,20 +116,19 @@ impl Search {
         loop {
             let mut code = match step {
                 Step::Jump(code) => code,
-                Step::Succeed if self.alarm == 0 => self.then(succeed, []),
+                Step::Succeed if self.machine.clock.is_ringing() => self.then(succeed, []),
                 Step::Succeed if self.cont == self.barrier => self.arrive(),
                 Step::Succeed => self.pop(self.cont),
-                Step::Fail if self.alarm == 0 && self.fault.is_some() => self.hold_fault()?,
+                Step::Fail if self.machine.has_fault() => self.hold_fault()?,
                 Step::Fail => match self.backtrack() {
                     Some(code) => code,
                     None => return Ok(None),
                 },
                 Step::AwaitTurn => self.pause(self.code, true),
                 Step::Report if self.interrupted.is_some() => return Ok(None),
-                Step::Report => return self.fault.take().map_or(Ok(Some(self.args::<1>()[0])), Err),
+                Step::Report => return self.machine.take_fault().map(|()| Some(self.state())),
             };
-            self.clock += 1;
-            if self.clock >= self.alarm {
+            if !self.machine.clock.advance(1) {
                 code = self.interrupt(code)?;
             }
             self.code = code;
@@ -154,22 +139,22 @@ impl Search {
     /// Does what cannot be done inside a step, and gives the code to go on with.
     #[inline(never)]
     fn interrupt(&mut self, mut code: Code) -> Result<Code, Error> {
-        if self.fault.is_some() {
+        if self.machine.has_fault() {
             code = self.hold_fault()?;
-        } else if !self.ready.is_empty() {
+        } else if !self.machine.ready().is_empty() {
             code = self.run_ready_first(code);
         }
-        if self.clock >= self.next_poll() || self.alarm == 0 || self.collect_every_step {
-            self.poll()?;
-            if self.collect_every_step || self.wants_collection(size_of_val(&self.codes[..]) + self.tree.bytes()) {
+        if self.machine.clock.is_poll_due() || self.collect_every_step {
+            self.machine.clock.poll()?;
+            if self.collect_every_step || self.machine.wants_collection(self.own_bytes()) {
                 code = self.collect(code)?;
             }
         }
-        if self.clock >= self.until {
+        if self.machine.clock.now() >= self.until {
             code = self.pause(code, false);
         }
         self.set_alarm();
-        if self.clock > self.slice_end && !self.is_borrowed() {
+        if self.machine.clock.is_slice_over() && !self.machine.extensions.hold_search() {
             self.interrupted = Some(code);
             return Ok(|_| Step::Report);
         }
@@ -178,28 +163,32 @@ impl Search {
 
     #[inline(always)]
     fn set_alarm(&mut self) {
-        self.alarm = if self.collect_every_step { 1 } else { self.until.min(self.next_poll()).max(1) };
+        self.machine.clock.set_alarm(if self.collect_every_step { 1 } else { self.until });
+    }
+
+    fn own_bytes(&self) -> usize {
+        size_of_val(&self.codes[..]) + self.tree.bytes()
     }
 
     /// Turns the current branch into one that reports its error when its turn comes.
     #[cold]
     fn hold_fault(&mut self) -> Result<Code, Error> {
-        let error = self.fault.take().expect("an error has been raised");
+        let error = self.machine.take_fault().expect_err("an error has been raised");
         if error.is_limit() {
             return Err(error);
         }
-        self.ready.clear();
-        let error = self.keep(Object::new(error));
-        Ok(self.then(report_fault, [error]))
+        self.machine.ready().clear();
+        let error = Handle::new(&mut self.machine, error);
+        Ok(self.then(report_fault, [error.word()]))
     }
 
     /// Puts the goals that have stopped waiting ahead of `code`, oldest first.
     fn run_ready_first(&mut self, code: Code) -> Code {
         self.cont = self.save_step(code);
         // The order of waking depends on which way variables were bound, which must not show. The heap's order does not.
-        self.ready.sort_unstable_by_key(|closure| Reverse(closure.index()));
-        for closure in std::mem::take(&mut self.ready) {
-            self.push_closure(closure);
+        self.machine.ready().sort_unstable_by_key(|closure| Reverse(closure.index()));
+        for closure in std::mem::take(self.machine.ready()) {
+            self.push_closure(Frame::from_word(closure));
         }
         self.pop(self.cont)
     }
@@ -209,6 +198,10 @@ impl Search {
         let mut roots = SearchRoots { frame, tree: &mut self.tree, old_codes: &self.codes, codes: Vec::new() };
         roots.codes.reserve(self.codes.len());
         let within_limit = self.machine.collect(&mut roots);
+        if self.collect_every_step {
+            let codes = roots.codes.len();
+            self.machine.check(&mut roots, codes);
+        }
         let frame = roots.frame;
         self.codes = roots.codes;
         self.barrier = self.tree.barrier();
@@ -221,16 +214,14 @@ fn succeed(_: &mut Search) -> Step {
 }
 
 fn report_fault(search: &mut Search) -> Step {
-    if !search.has_turn() {
-        return Step::AwaitTurn;
-    }
-    let [error] = search.args();
-    search.fault = Some(Error::clone(&search.shared_object(error)));
-    Step::Report
+    let Some(turn) = search.turn() else { return Step::AwaitTurn };
+    let error = search.state::<Handle<Error>>().get(&search.machine).clone();
+    search.machine.raise(error);
+    turn.report()
 }
 
 struct SearchRoots<'a> {
-    frame: Word,
+    frame: Frame,
     tree: &'a mut Tree,
     old_codes: &'a [Code],
     codes: Vec<Code>,
@@ -238,7 +229,7 @@ struct SearchRoots<'a> {
 
 impl Roots for SearchRoots<'_> {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        visitor(Root::Word(&mut self.frame));
+        Root::visit(&mut self.frame, visitor);
         self.tree.visit(visitor);
     }
 

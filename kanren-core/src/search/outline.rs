@@ -3,9 +3,9 @@
 //! Compiled steps hide what was written: they rule clauses out, try heads in place and turn calls into loops. So the
 //! macros also describe each body as it stands in the source. Only the interpreter reads this.
 
-use super::{Body, Link, Search, Step};
+use super::{Body, Frame, Link, Search, Step};
 use crate::convert::derived::Case;
-use crate::machine::Word;
+use crate::machine::{Field, Root, Slot, Word};
 
 /// A variable's number within its body.
 pub type Local = u32;
@@ -18,6 +18,8 @@ pub struct Outline {
     pub locals: u32,
     /// The variables that take the arguments.
     pub inputs: &'static [Local],
+    /// Whether the body only looks its call up in a table.
+    pub is_tabled: bool,
     /// What the body does.
     pub plan: Plan,
 }
@@ -30,21 +32,46 @@ pub enum Plan {
     Differ(Pattern, Pattern),
     /// A check of some terms, which neither forks nor suspends.
     Test(fn(&mut Search, &[Word]) -> bool, &'static [Pattern]),
+    /// Starts the goal under `not!` or `findall!`.
+    OpenScope,
     /// Suspends once.
     Suspend,
     /// A call, with its arguments.
     Call(Target, &'static [Pattern]),
     /// A step of the engine, which takes a closure, if there is one, and some terms.
-    Native(fn(&mut Search, Word, &[Word]) -> Step, &'static [Pattern], Option<&'static Deferred>),
+    Native(fn(&mut Search, Frame, &[Word]) -> Step, &'static [Pattern], Option<&'static Deferred>),
     /// And.
-    All(&'static [Plan]),
+    All(&'static [Plan], Flow),
     /// Or.
-    Any(&'static [Plan]),
+    Any(&'static [Plan], Flow),
     /// The answers of the first goal and then, unless it lifts the guard, those of the second. The variable gets the
     /// guard's token.
     Guard(Local, &'static [Plan; 2]),
     /// A goal that the user wrote.
     Written(&'static Source),
+}
+
+/// How a goal stands to the steps of compiled code. That decides where the goals that it wakes get to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    /// It runs inside a step, and leaves at most one branch.
+    Inline,
+    /// It may end the step that it starts in.
+    Ends,
+    /// It starts a step of its own.
+    Starts,
+}
+
+impl Plan {
+    pub(crate) fn flow(&self) -> Flow {
+        match self {
+            Self::Unify(..) | Self::Differ(..) | Self::Test(..) | Self::OpenScope | Self::Suspend => Flow::Inline,
+            Self::Call(..) => Flow::Ends,
+            Self::Native(..) | Self::Guard(..) => Flow::Starts,
+            Self::All(_, flow) | Self::Any(_, flow) => *flow,
+            Self::Written(source) => source.plan.flow(),
+        }
+    }
 }
 
 /// What a call calls.
@@ -177,17 +204,17 @@ impl Search {
     }
 
     /// What `slot` holds in each branch that is yet to run. The search cannot go on afterwards.
-    pub(crate) fn read_in_other_branches(&mut self, slot: Word) -> Vec<Word> {
+    pub(crate) fn read_in_other_branches<T: Field>(&mut self, slot: Slot<T>) -> Vec<T> {
         let mut versions = Vec::new();
         self.tree.visit(&mut |root| {
-            if let crate::machine::Root::Version(version) = root {
+            if let Root::Version(version) = root {
                 versions.push(*version);
             }
         });
-        let stamp = self.stamp();
+        let stamp = self.machine.stamp();
         let read = |version| {
-            self.enter_branch(version, stamp);
-            self.get(slot)
+            self.machine.enter_branch(version, stamp);
+            slot.get(&self.machine)
         };
         versions.into_iter().map(read).collect()
     }

@@ -6,9 +6,21 @@
 //! seen from outside (Rust code, errors, answers) first waits for its turn.
 
 use super::pace::Budget;
-use super::tree::{Branch, Join, Level, NO_BARRIER, Stream};
-use super::{Code, Search};
-use crate::machine::{Attempt, Version, Word};
+use super::tree::{Branch, Join, Level, Stream};
+use super::{Code, Frame, Search, Step};
+use crate::machine::{Attempt, Record, Version, Word};
+
+/// Proof that everything that comes before this point of the current branch, in the book's order, has happened.
+/// Whatever can be seen from outside the branch asks for one. It holds until the step ends.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn(());
+
+impl Turn {
+    /// Ends the step, and the branch, with its answer or its error.
+    pub(crate) fn report(self) -> Step {
+        Step::Report
+    }
+}
 
 impl Search {
     /// If any `arms` are left, leaves them to a branch that runs the current step again, from `attempt`, on `args`.
@@ -21,61 +33,61 @@ impl Search {
 
     #[inline(never)]
     fn fork_arms<const N: usize>(&mut self, version: Version, arms: u32, args: &[Word; N]) {
-        let frame = self.frame(self.code, arms, self.cont, args);
+        let frame = self.frame(self.code, arms, self.cont, *args);
         self.add_level(self.join, frame, version);
     }
 
     /// Goes on as the left side of an Or whose right side runs `code`.
-    pub(crate) fn or_else<const N: usize>(&mut self, code: Code, args: [Word; N]) {
-        self.branch(self.join, code, &args);
+    pub(crate) fn or_else(&mut self, code: Code, state: impl Record) {
+        self.branch(self.join, code, state);
     }
 
     /// Goes on as the left side of a fork whose right side runs `code`.
     #[inline]
-    pub(crate) fn branch(&mut self, join: Join, code: Code, args: &[Word]) {
-        self.renew_stamp();
-        let frame = self.frame(code, 0, self.cont, args);
-        self.add_level(join, frame, self.version());
+    pub(crate) fn branch(&mut self, join: Join, code: Code, state: impl Record) {
+        self.machine.renew_stamp();
+        let frame = self.frame(code, 0, self.cont, state);
+        self.add_level(join, frame, self.machine.version());
     }
 
     #[inline(always)]
-    fn add_level(&mut self, join: Join, frame: Word, version: Version) {
+    fn add_level(&mut self, join: Join, frame: Frame, version: Version) {
         if !self.pace.depth_first {
             self.barrier = self.cont;
             if join == Join::Guard {
-                (self.barrier, self.burst) = (NO_BARRIER, self.burst.min(Budget::GUARDED_BURST));
+                (self.barrier, self.burst) = (Frame::NO_BARRIER, self.burst.min(Budget::GUARDED_BURST));
             }
-            self.until = self.until.min(self.clock + u64::from(self.burst));
-            self.alarm = self.alarm.min(self.until);
+            self.until = self.until.min(self.machine.clock.now() + u64::from(self.burst));
+            self.machine.clock.bring_alarm_forward(self.until);
         }
         let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
-        let right = Stream::of(Branch { frame, stamp: self.sibling_stamp(), version });
+        let right = Stream::of(Branch { frame, stamp: self.machine.stamp().sibling(), version });
         let delay = std::mem::take(&mut self.delay);
         self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0 });
     }
 
-    /// Whether everything that comes before this point of the current branch, in the book's order, has happened.
-    pub(crate) fn has_turn(&mut self) -> bool {
+    /// The current branch's turn, if that has come. If not, the step may [wait](Step::AwaitTurn) for it.
+    pub(crate) fn turn(&mut self) -> Option<Turn> {
         if self.pace.depth_first {
-            return true;
+            return Some(Turn(()));
         }
         let mut delay = std::mem::take(&mut self.delay);
         let path = &mut self.tree.path;
         for depth in (0..path.len()).rev() {
             if !path[depth].left_is_first(delay) {
                 *path.get_mut(depth + 1).map_or(&mut self.delay, |inner| &mut inner.delay) = delay;
-                return false;
+                return None;
             }
             path[depth].pass(delay);
             delay = std::mem::take(&mut path[depth].delay);
         }
-        true
+        Some(Turn(()))
     }
 
     /// Ends the current branch, and gives the code of the next.
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Option<Code> {
-        self.ready.clear();
+        self.machine.ready().clear();
         // A fork whose sides have both ended lasts as long as the two together.
         while let Some(level) = self.tree.path.pop_if(|level| level.right.is_empty()) {
             self.delay += level.delay + level.right.delay;
@@ -84,7 +96,7 @@ impl Search {
         if let Some(level) = self.tree.path.last_mut()
             && level.right.delay == 0
             && let Some(branch) = level.right.branch()
-            && self.machine.clock < level.budget.until
+            && self.machine.clock.now() < level.budget.until
             && branch.frame != level.barrier
         {
             let mut delay = 0;
@@ -95,7 +107,8 @@ impl Search {
                 delay = level.delay + self.delay;
                 self.tree.path.pop();
                 debug_assert!(self.tree.barrier() != branch.frame, "a branch passes the inner barrier first");
-                if !self.pace.depth_first && self.machine.clock >= self.tree.budget_at(self.tree.path.len()).until {
+                if !self.pace.depth_first && self.machine.clock.now() >= self.tree.budget_at(self.tree.path.len()).until
+                {
                     return self.schedule(Stream::of(branch).after(delay), false);
                 }
             }
@@ -108,7 +121,7 @@ impl Search {
     #[inline(always)]
     pub(super) fn arrive(&mut self) -> Code {
         let (frame, delay) = (self.cont, self.delay);
-        let next = self.next_of(frame);
+        let next = self.open(frame).1;
         if let Some((level, outer)) = self.tree.path.split_last_mut()
             && level.left_is_first(delay)
             && outer.last().is_none_or(|outer| outer.barrier != frame)
@@ -127,8 +140,8 @@ impl Search {
         self.park(frame, blocked)
     }
 
-    fn park(&mut self, frame: Word, blocked: bool) -> Code {
-        let branch = Branch { frame, stamp: self.stamp(), version: self.version() };
+    fn park(&mut self, frame: Frame, blocked: bool) -> Code {
+        let branch = Branch { frame, stamp: self.machine.stamp(), version: self.machine.version() };
         self.schedule(Stream::of(branch).after(self.delay), blocked).expect("the parked branch is alive")
     }
 
@@ -136,7 +149,7 @@ impl Search {
     /// on until something earlier in the order has.
     #[inline(never)]
     fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
-        let (clock, mut cutoff) = (self.clock, self.cutoff);
+        let (clock, mut cutoff) = (self.machine.clock.now(), self.cutoff);
         loop {
             let Some((level, outer)) = self.tree.path.split_last_mut() else {
                 if focus.is_empty() {
@@ -187,7 +200,7 @@ impl Search {
         while let Some(index) = focus.fork() {
             let mut level;
             (level, *focus) = self.tree.open(index, focus.delay);
-            self.pace.grant(&mut level, budget, self.clock);
+            self.pace.grant(&mut level, budget, self.machine.clock.now());
             budget = level.budget;
             self.tree.path.push(level);
         }
@@ -198,7 +211,7 @@ impl Search {
     #[inline(always)]
     fn take_up(&mut self, Branch { frame, stamp, version }: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {
-            let (clock, depth) = (self.clock, self.tree.path.len());
+            let (clock, depth) = (self.machine.clock.now(), self.tree.path.len());
             let budget = self.tree.budget_at(depth);
             (self.until, self.burst) = (budget.start_branch(delay, clock), budget.burst);
             (self.delay, self.barrier) = (delay, self.tree.barrier());
@@ -206,7 +219,7 @@ impl Search {
         }
         // The frame is read first, so that a cache miss on it overlaps those of the switch.
         let code = self.pop(frame);
-        self.enter_branch(version, stamp);
+        self.machine.enter_branch(version, stamp);
         code
     }
 
@@ -231,7 +244,7 @@ impl Search {
             let rest = self.tree.close(Level { delay: 0, ..outer }, level.right);
             level = Level { right: rest, ..outer };
         }
-        self.tree.path.push(Level { join: Join::Fair, barrier: self.next_of(level.barrier), ..level });
+        self.tree.path.push(Level { join: Join::Fair, barrier: self.open(level.barrier).1, ..level });
         (answer, false)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tree::{Join, Stream};
 use super::{Code, Search, Step};
-use crate::machine::Word;
+use crate::machine::{Pinned, Word};
 use crate::term::Error;
 
 /// How a slice of a search ends.
@@ -16,7 +16,7 @@ pub(crate) enum Slice {
 impl Search {
     /// As [`run`](Self::run), but stops when the clock reaches `end`.
     pub(crate) fn run_until(&mut self, step: Step, end: u64) -> Result<Slice, Error> {
-        self.end_slice_at(end);
+        self.machine.clock.end_slice_at(end);
         Ok(match (self.run(step)?, self.interrupted.take()) {
             (_, Some(code)) => Slice::Interrupted(code),
             (Some(answer), None) => Slice::Answer(answer),
@@ -25,7 +25,7 @@ impl Search {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.bytes_in_use() + size_of_val(&self.codes[..]) + self.tree.bytes()
+        self.machine.bytes_in_use() + self.own_bytes()
     }
 
     /// Moves about half of the parked branches to a new search, which goes on from [`Step::Fail`]. Call it between
@@ -40,14 +40,14 @@ impl Search {
         if moved.is_empty() {
             return None;
         }
-        let mut other = Box::new(Self::new(self.duplicate(), self.pace, self.collect_every_step));
+        let mut other = Box::new(Self::new(self.machine.duplicate(), self.pace, self.collect_every_step));
         (other.codes, other.tree) = (self.codes.clone(), self.tree.clone());
         for depth in (0..other.tree.path.len()).filter(|depth| moved.binary_search(depth).is_err()) {
             other.drop_right_side(depth);
         }
         other.tree.path.truncate(unguarded);
-        other.set_arg_count(0);
-        if other.collect(super::succeed).is_err() || other.has_pinned() {
+        other.set_args(&[]);
+        if other.collect(super::succeed).is_err() || other.machine.holds::<Pinned>() {
             return None;
         }
         moved.into_iter().for_each(|depth| self.drop_right_side(depth));

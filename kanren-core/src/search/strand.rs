@@ -1,21 +1,21 @@
 //! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had happened.
 
-use super::tree::{Join, NO_BARRIER, Tree};
-use super::{Code, Search, Step};
-use crate::machine::{Root, Version, Word};
+use super::tree::{Join, Tree};
+use super::{Code, Frame, Search, Step, Turn};
+use crate::machine::{Root, Stamp, Version};
 
 /// A tree of branches that is not running, with the branch that was.
 pub(crate) struct Strand {
     tree: Tree,
-    frame: Word,
-    stamp: Word,
+    frame: Frame,
+    stamp: Stamp,
     version: Version,
     delay: u64,
 }
 
 impl Strand {
     pub(crate) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        visitor(Root::Word(&mut self.frame));
+        Root::visit(&mut self.frame, visitor);
         visitor(Root::Version(&mut self.version));
         self.tree.visit(visitor);
     }
@@ -29,7 +29,7 @@ impl Search {
     /// Takes out every branch. The current one is to go on with `code`, on its present arguments.
     pub(crate) fn set_aside(&mut self, code: Code) -> Strand {
         let (frame, delay) = (self.save_step(code), self.delay);
-        Strand { tree: self.take_tree(), frame, stamp: self.stamp(), version: self.version(), delay }
+        Strand { tree: self.take_tree(), frame, stamp: self.machine.stamp(), version: self.machine.version(), delay }
     }
 
     /// Drops every branch.
@@ -38,7 +38,7 @@ impl Search {
     }
 
     fn take_tree(&mut self) -> Tree {
-        (self.delay, self.barrier) = (0, NO_BARRIER);
+        (self.delay, self.barrier) = (0, Frame::NO_BARRIER);
         let empty = Tree::new(self.tree.budget);
         std::mem::replace(&mut self.tree, empty)
     }
@@ -47,35 +47,35 @@ impl Search {
     pub(crate) fn resume(&mut self, strand: Strand) -> Step {
         self.tree = strand.tree;
         (self.delay, self.barrier) = (strand.delay, self.tree.barrier());
-        self.enter_branch(strand.version, strand.stamp);
+        self.machine.enter_branch(strand.version, strand.stamp);
         Step::Jump(self.pop(strand.frame))
     }
 
     /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` when the branch
     /// and all that it forks have ended, or, unless the search is depth-first, have suspended `slice` times.
     #[inline]
-    pub(crate) fn begin(&mut self, version: Version, cont: Word, timer: Code, slice: u64) {
-        let stamp = self.stamp();
-        self.enter_branch(version, stamp);
-        (self.delay, self.cont) = (0, NO_BARRIER);
+    pub(crate) fn begin(&mut self, version: Version, cont: Frame, timer: Code, slice: u64) {
+        let stamp = self.machine.stamp();
+        self.machine.enter_branch(version, stamp);
+        (self.delay, self.cont) = (0, Frame::NO_BARRIER);
         self.or_else(timer, []);
         self.tree.path[0].right.delay = slice;
         self.cont = cont;
     }
 
-    /// If the timer is all that is left beside the current branch, which has its turn, drops them both.
+    /// If the timer is all that is left beside the current branch, drops them both.
     #[inline]
-    pub(crate) fn end_if_last(&mut self) -> bool {
+    pub(crate) fn end_if_last(&mut self, _: Turn) -> bool {
         let is_last = self.tree.path.len() == 1;
         if is_last {
             self.tree.path.clear();
-            self.barrier = NO_BARRIER;
+            self.barrier = Frame::NO_BARRIER;
         }
         is_last
     }
 
     /// The frame to go on with when the current goal holds.
-    pub(crate) fn continuation(&self) -> Word {
+    pub(crate) fn continuation(&self) -> Frame {
         self.cont
     }
 

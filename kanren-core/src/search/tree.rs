@@ -1,10 +1,8 @@
 //! The tree of branches, held as a zipper: the forks above the current branch are a stack, and the rest is a slab.
 
+use super::Frame;
 use super::pace::Budget;
-use crate::machine::{Root, Version, Word, tag};
-
-/// A barrier that no frame equals.
-pub(super) const NO_BARRIER: Word = Word::bool(false);
+use crate::machine::{Field, Root, Stamp, Version, Word, tag};
 
 /// How a fork shares time between its sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,24 +23,24 @@ pub(super) struct Stream {
     pub(super) delay: u64,
     /// A branch's frame, a fork's place in the slab as an integer, or `[]` if there is nothing.
     what: Word,
-    stamp: Word,
+    stamp: Stamp,
     version: Version,
 }
 
 /// What is needed to take a branch up. It is an answer of the fork above if its frame is that fork's barrier.
 #[derive(Clone, Copy)]
 pub(super) struct Branch {
-    pub(super) frame: Word,
-    pub(super) stamp: Word,
+    pub(super) frame: Frame,
+    pub(super) stamp: Stamp,
     pub(super) version: Version,
 }
 
 impl Stream {
-    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, stamp: Word::NIL, version: Version::ROOT };
+    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, stamp: Stamp::ANCIENT, version: Version::ROOT };
 
     #[inline(always)]
     pub(super) fn of(Branch { frame, stamp, version }: Branch) -> Self {
-        Self { delay: 0, what: frame, stamp, version }
+        Self { delay: 0, what: frame.word(), stamp, version }
     }
 
     #[inline(always)]
@@ -57,14 +55,14 @@ impl Stream {
 
     /// Whether the stream is a branch that stands at `barrier`.
     #[inline(always)]
-    pub(super) fn is_at(self, barrier: Word) -> bool {
-        self.what == barrier
+    pub(super) fn is_at(self, barrier: Frame) -> bool {
+        self.what == barrier.word()
     }
 
     #[inline(always)]
     pub(super) fn branch(self) -> Option<Branch> {
-        (self.what.tag() == tag::COMPOUND).then_some(Branch {
-            frame: self.what,
+        (self.what.tag() == tag::RECORD).then_some(Branch {
+            frame: Frame::from_word(self.what),
             stamp: self.stamp,
             version: self.version,
         })
@@ -78,7 +76,7 @@ impl Stream {
 
 /// Shows the collector a stream, if it is a branch.
 fn visit_stream(what: &mut Word, version: &mut Version, visitor: &mut dyn FnMut(Root<'_>)) {
-    if what.tag() == tag::COMPOUND {
+    if what.tag() == tag::RECORD {
         visitor(Root::Word(what));
         visitor(Root::Version(version));
     }
@@ -90,7 +88,7 @@ pub(super) struct Level {
     pub(super) join: Join,
     /// The continuation when the fork was made. Branches that reach it are the fork's answers, and go on in the order
     /// in which the fork gives them: this stands for the book's `bind`.
-    pub(super) barrier: Word,
+    pub(super) barrier: Frame,
     /// The suspensions that come before the fork.
     pub(super) delay: u64,
     pub(super) right: Stream,
@@ -138,10 +136,10 @@ impl Level {
 struct Fork {
     join: Join,
     age: u8,
-    barrier: Word,
+    barrier: Frame,
     right_delay: u64,
     whats: [Word; 2],
-    stamps: [Word; 2],
+    stamps: [Stamp; 2],
     versions: [Version; 2],
 }
 
@@ -161,8 +159,8 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub(super) fn barrier(&self) -> Word {
-        self.path.last().map_or(NO_BARRIER, |level| level.barrier)
+    pub(super) fn barrier(&self) -> Frame {
+        self.path.last().map_or(Frame::NO_BARRIER, |level| level.barrier)
     }
 
     /// The budget of the side that is under the first `depth` levels.
@@ -206,7 +204,7 @@ impl Tree {
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index as usize];
         let Fork { join, age, barrier, right_delay, whats, stamps, versions } = *place;
-        (place.barrier, place.whats) = (NO_BARRIER, [Word::NIL; 2]);
+        (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index);
         let side = |at: usize, delay| Stream { delay, what: whats[at], stamp: stamps[at], version: versions[at] };
         (Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age }, side(0, 0))
@@ -225,11 +223,11 @@ impl Tree {
 
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         for level in &mut self.path {
-            visitor(Root::Word(&mut level.barrier));
+            Root::visit(&mut level.barrier, visitor);
             visit_stream(&mut level.right.what, &mut level.right.version, visitor);
         }
         for fork in &mut self.forks {
-            visitor(Root::Word(&mut fork.barrier));
+            Root::visit(&mut fork.barrier, visitor);
             for (what, version) in fork.whats.iter_mut().zip(&mut fork.versions) {
                 visit_stream(what, version, visitor);
             }

@@ -2,7 +2,7 @@
 
 use super::format::{Node, Nodes, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm};
 use super::{Checked, allowance, integers};
-use crate::constraints::Constraint;
+use crate::constraints::{Constraint, Snapshot};
 use crate::fd::Residual;
 use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
@@ -21,7 +21,7 @@ pub(super) fn answer(stored: StoredAnswer<'_>) -> Checked<Answer> {
         stored.constraints.into_iter().enumerate().map(|(at, constraint)| {
             reader.constraint(constraint).map_err(|problem| format!("constraint {at}: {problem}"))
         });
-    Ok(Answer { term, constraints: constraints.collect::<Checked<_>>()? })
+    Ok(Answer(Snapshot { term, constraints: constraints.collect::<Checked<_>>()?, bytes: 0 }))
 }
 
 struct Reader {

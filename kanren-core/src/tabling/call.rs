@@ -2,8 +2,8 @@
 
 use super::table::{Consumer, TableId, Work};
 use super::{Tables, drive, with_tables};
-use crate::machine::{Object, Pinned, Version, Word};
-use crate::search::{Body, Search, Step};
+use crate::machine::{Object, Pinned, Version, Word, record};
+use crate::search::{Body, Frame, Search, Step, Turn};
 
 /// What a parked consumer is taken to weigh, in a list that has room to grow.
 const CONSUMER_BYTES: usize = 2 * size_of::<Work>();
@@ -11,49 +11,65 @@ const CONSUMER_BYTES: usize = 2 * size_of::<Work>();
 /// The most changes to undo to start a new table's producer.
 const NEAR: usize = 64;
 
+record! {
+    /// The arguments of the step that reads a table.
+    struct Reader {
+        /// A [`Pinned`] object.
+        pin: Word,
+        table: TableId,
+        /// The list of the call's variables.
+        variables: Word,
+        /// How many answers it has had.
+        cursor: usize,
+    }
+}
+
 /// Calls a tabled relation on the tuple `arguments`. The closure `body` runs its goal on such a tuple.
-pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Word, [arguments]: [Word; 1]) -> Step {
+pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [arguments]: [Word; 1]) -> Step {
     with_tables(search, |tables, search| {
         tables.store.start_row();
-        let Some(call) = tables.store.encode(search, arguments) else { return Step::Fail };
+        let Some(call) = tables.store.encode(&mut search.machine, arguments) else { return Step::Fail };
         let key = (std::ptr::from_ref(relation).addr(), call);
         let table = match tables.calls.get(&key) {
             Some(&table) => table,
-            None if !search.has_turn() => return Step::AwaitTurn,
             None => {
+                let Some(turn) = search.turn() else { return Step::AwaitTurn };
                 let (width, base) = (tables.store.variables.len(), tables.base_for_callee(search));
-                let table = tables.add_table(relation, width, base, Work::Start { body, call });
+                let table = tables.add_table(turn, relation, width, base, Work::Start { body, call });
                 tables.calls.insert(key, table);
                 table
             }
         };
-        let variables = search.list(&tables.store.variables, Word::NIL);
-        let pin = *tables.pin.get_or_insert_with(|| search.keep(Object::Static(&Pinned)));
-        search.jump(read, [pin, table.to_word(), variables, Word::small(0)])
+        let variables = search.machine.list(&tables.store.variables, Word::NIL);
+        let pin = *tables.pin.get_or_insert_with(|| search.machine.keep(Object::Static(&Pinned)));
+        search.jump_with(read, Reader { pin, table, variables, cursor: 0 })
     })
 }
 
 /// Gives a table's answers from a cursor on.
 pub(super) fn read(search: &mut Search) -> Step {
-    let [pin, table, variables, cursor] = search.args();
-    let (id, cursor) = (TableId::from_word(table), cursor.as_small() as usize);
+    let reader @ Reader { table: id, variables, cursor, .. } = search.state();
     let step = with_tables(search, |tables, search| {
         let (is_complete, count) = (tables.tables[id].open.is_none(), tables.tables[id].answers.len());
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
-        if !is_complete && (tables.turn.is_some() || cursor == count) && !search.has_turn() {
-            return Some(Step::AwaitTurn);
-        }
-        if !is_complete && tables.turn.is_some() && !search.is_guarded() {
-            tables.park(search, id, variables, cursor);
-            return Some(Step::Fail);
+        if !is_complete && (tables.shift.is_some() || cursor == count) {
+            let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
+            if tables.shift.is_some() && !search.is_guarded() {
+                tables.park(turn, search, id, variables, cursor);
+                return Some(Step::Fail);
+            }
         }
         if cursor == count {
             return if is_complete { Some(Step::Fail) } else { tables.wait_for(search, id) };
         }
         if !is_complete || cursor + 1 < count {
-            search.or_else(read, [pin, table, variables, Word::small(cursor as i64 + 1)]);
+            search.or_else(read, Reader { cursor: cursor + 1, ..reader });
         }
-        Some(Step::when(tables.store.give_answer(search, variables, tables.tables[id].answers.get(cursor))))
+        Some(Step::when(tables.store.give_answer(
+            &mut search.machine,
+            variables,
+            tables.tables[id].answers.get(cursor),
+        )))
     });
     step.unwrap_or_else(|| drive::run(search))
 }
@@ -62,12 +78,12 @@ impl Tables {
     /// Switching between two producers costs the changes between them. So tables share a base, unless the caller has
     /// come so far from its own that going back and forth for each call would be quadratic.
     fn base_for_callee(&mut self, search: &Search) -> Version {
-        let shared = self.turn.map(|turn| self.open(turn.table).base);
-        shared.filter(|&base| search.is_within(NEAR, base)).unwrap_or(search.version())
+        let shared = self.shift.map(|shift| self.open(shift.table).base);
+        shared.filter(|&base| search.machine.is_within(NEAR, base)).unwrap_or(search.machine.version())
     }
 
     /// Leaves the rest of the current branch to run on each answer of `callee` from `cursor` on.
-    fn park(&mut self, search: &Search, callee: TableId, variables: Word, cursor: usize) {
+    fn park(&mut self, _: Turn, search: &Search, callee: TableId, variables: Word, cursor: usize) {
         let owner = self.running();
         self.weigh(owner, CONSUMER_BYTES);
         if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
@@ -77,7 +93,7 @@ impl Tables {
         if callee != owner && callees.last() != Some(&callee) {
             callees.push(callee);
         }
-        let (version, cont) = (search.version(), search.continuation());
+        let (version, cont) = (search.machine.version(), search.continuation());
         self.lodge(Consumer { owner, callee, cursor: cursor as u32, version, cont, variables, shortcut: None });
     }
 }

@@ -1,4 +1,4 @@
-//! Waiting for a table by doing its work, in turns.
+//! Waiting for a table by doing its work, in shifts.
 
 use super::produce::SLICE;
 use super::table::{TableId, Work};
@@ -6,8 +6,8 @@ use super::{Tables, call, with_tables};
 use crate::search::{Code, Search, Step, Strand};
 use crate::term::Error;
 
-/// The longest turn, and the shortest drive.
-const TURN: u64 = 256;
+/// The longest shift, and the shortest drive.
+const SHIFT: u64 = 256;
 /// A drive may last this fraction of the time so far, which pays for getting back to where the last one stopped.
 const DRIVE_DIVISOR: u64 = 4;
 
@@ -19,20 +19,20 @@ pub(super) struct Drive {
     had: usize,
     started: u64,
     deadline: u64,
-    /// The turn that the caller goes on with.
-    interrupted: Option<Turn>,
+    /// The shift that the caller goes on with.
+    interrupted: Option<Shift>,
 }
 
 impl Drive {
     /// The table whose producer waits, unless it is the query that does.
     pub(super) fn caller(&self) -> Option<TableId> {
-        self.interrupted.map(|turn| turn.table)
+        self.interrupted.map(|shift| shift.table)
     }
 }
 
 /// One table's share of a drive.
 #[derive(Clone, Copy)]
-pub(super) struct Turn {
+pub(super) struct Shift {
     pub(super) table: TableId,
     /// The time at which it ends.
     pub(super) until: u64,
@@ -40,7 +40,7 @@ pub(super) struct Turn {
     enough: usize,
 }
 
-impl Turn {
+impl Shift {
     /// Whether a task must give way on recording an answer at `time`, which leaves the table with `count`.
     #[inline(always)]
     pub(super) fn is_over(self, count: usize, time: u64) -> bool {
@@ -69,7 +69,7 @@ pub(super) fn run(search: &mut Search) -> Step {
 
 /// Goes on from `step` after a branch has reported, in the drive that it belongs to if there is one.
 pub(crate) fn resume(search: &mut Search, step: Step) -> Step {
-    let is_driving = search.extension::<Tables>().is_some_and(|tables| !tables.drives.is_empty());
+    let is_driving = search.machine.extensions.get::<Tables>().is_some_and(|tables| !tables.drives.is_empty());
     if is_driving { run_from(search, Next::Work(step)) } else { step }
 }
 
@@ -83,12 +83,12 @@ fn run_from(search: &mut Search, mut next: Next) -> Step {
             Ok(None) => {}
             // A producer has no answers to report, so this is a trace with events to deliver.
             Ok(Some(_)) => return Step::Report,
-            Err(error) if error.is_limit() => return Step::when(search.raise(error)),
+            Err(error) if error.is_limit() => return Step::when(search.machine.raise(error)),
             Err(error) => with_tables(search, |tables, search| {
                 search.abandon();
                 let table = tables.running();
                 tables.open(table).failure = Some(error.at(&tables.tables[table].relation.site));
-                tables.end_turn_soon();
+                tables.end_shift_soon();
             }),
         }
         next = with_tables(search, Tables::next);
@@ -99,18 +99,18 @@ impl Tables {
     /// The table that the current branch works for.
     #[inline]
     pub(super) fn running(&self) -> TableId {
-        self.turn.expect("the branch belongs to a producer").table
+        self.shift.expect("the branch belongs to a producer").table
     }
 
     /// Starts a drive for the current branch, which has read all that `root` has. `None` if it takes a call of [`run`].
     pub(super) fn wait_for(&mut self, search: &mut Search, root: TableId) -> Option<Step> {
         let deadline = match self.drives[..] {
-            [] => self.time + (self.time / DRIVE_DIVISOR).max(TURN),
+            [] => self.time + (self.time / DRIVE_DIVISOR).max(SHIFT),
             [.., Drive { deadline, .. }] if self.time >= deadline => return Some(self.give_way(search, call::read)),
-            // A producer's drive is one turn among others, with time added for getting back down to where it was.
+            // A producer's drive is one shift among others, with time added for getting back down to where it was.
             [Drive { deadline, .. }] => {
                 self.depth = 0;
-                deadline.min(self.time + TURN + u64::from(self.open(root).depth) / 2)
+                deadline.min(self.time + SHIFT + u64::from(self.open(root).depth) / 2)
             }
             [.., Drive { deadline, .. }] => deadline,
         };
@@ -118,28 +118,28 @@ impl Tables {
         self.stop_feeding();
         let (waiter, had) = (search.set_aside(call::read), self.tables[root].answers.len());
         self.bytes += waiter.bytes() + size_of::<Drive>();
-        let interrupted = self.turn.take();
+        let interrupted = self.shift.take();
         self.drives.push(Drive { waiter, root, had, started: self.time, deadline, interrupted });
         interrupted.map(|_| Step::Fail)
     }
 
-    /// Ends the turn. The current branch goes on with `code` in a later one.
+    /// Ends the shift. The current branch goes on with `code` in a later one.
     pub(super) fn give_way(&mut self, search: &mut Search, code: Code) -> Step {
         let strand = search.set_aside(code);
         self.weigh(self.running(), strand.bytes());
         self.put_off(Some(Box::new(strand)))
     }
 
-    /// Ends the turn, and leaves what remains of its task for a later one.
+    /// Ends the shift, and leaves what remains of its task for a later one.
     pub(super) fn put_off(&mut self, rest: Option<Box<Strand>>) -> Step {
         self.stop_feeding();
         self.add_work(self.running(), Work::Resume(rest));
-        self.end_turn_soon();
+        self.end_shift_soon();
         Step::Fail
     }
 
-    fn end_turn_soon(&mut self) {
-        self.turn = self.turn.map(|turn| Turn { until: 0, ..turn });
+    fn end_shift_soon(&mut self) {
+        self.shift = self.shift.map(|shift| Shift { until: 0, ..shift });
     }
 
     pub(super) fn stop_feeding(&mut self) {
@@ -155,26 +155,26 @@ impl Tables {
                 return Next::Work(step);
             }
             let &Drive { root, had, deadline, .. } = self.drives.last().expect("a caller waits");
-            self.end_turn(root);
+            self.end_shift(root);
             let table = &self.tables[root];
             if table.open.is_none() || table.answers.len() >= enough(had) || self.time >= deadline {
                 return self.end_drive(search, None);
             }
-            search.clock += 1;
+            search.machine.clock.advance(1);
             match self.visit_next(root) {
                 Ok(None) => {}
                 Ok(Some(table)) => {
                     self.open(table).is_running = true;
                     let count = if table == root { had } else { self.tables[table].answers.len() };
-                    self.turn = Some(Turn { table, until: deadline.min(self.time + TURN), enough: enough(count) });
+                    self.shift = Some(Shift { table, until: deadline.min(self.time + SHIFT), enough: enough(count) });
                 }
                 Err(error) => return self.end_drive(search, Some(error)),
             }
         }
     }
 
-    fn end_turn(&mut self, root: TableId) {
-        let Some(Turn { table, .. }) = self.turn.take() else { return };
+    fn end_shift(&mut self, root: TableId) {
+        let Some(Shift { table, .. }) = self.shift.take() else { return };
         self.stop_feeding();
         if let Some(open) = &mut self.tables[table].open {
             open.is_running = false;
@@ -190,12 +190,12 @@ impl Tables {
             open.depth = self.depth;
         }
         self.bytes -= waiter.bytes() + size_of::<Drive>();
-        self.turn = interrupted;
+        self.shift = interrupted;
         let mut step = search.resume(waiter);
         let has_news = self.tables[root].answers.len() > had || self.tables[root].open.is_none();
         // The answers found before an error come first, and the next drive meets it again.
         if let Some(error) = error.filter(|_| !has_news) {
-            step = Step::when(search.raise(error));
+            step = Step::when(search.machine.raise(error));
         }
         if interrupted.is_none() {
             // The caller's siblings get as much time as the tables took.

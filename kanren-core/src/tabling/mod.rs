@@ -25,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use call::call_tabled;
 pub(crate) use drive::resume;
-use drive::{Drive, Turn};
+use drive::{Drive, Shift};
 use store::Store;
 use table::{Consumer, Table, TableId};
 
@@ -44,8 +44,8 @@ struct Tables {
     /// The callers that are waiting, outermost first. Each but the first is in a producer that the one before it ran.
     drives: Vec<Drive>,
     /// The table whose work is running, unless it is the query that is.
-    turn: Option<Turn>,
-    /// The consumer that this turn is giving answers to.
+    shift: Option<Shift>,
+    /// The consumer that this shift is giving answers to.
     feeding: Option<Consumer>,
     /// The work done for all tables: about one for each call, answer and suspension.
     time: u64,
@@ -65,9 +65,9 @@ struct Tables {
 /// Runs `work` with the tables beside the search.
 #[inline(always)]
 fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut Tables, &mut Search) -> T) -> T {
-    let mut tables = search.take_extension().unwrap_or_else(no_tables);
+    let mut tables = search.machine.extensions.take().unwrap_or_else(no_tables);
     let result = work(&mut tables, search);
-    search.put_extension(tables);
+    search.machine.extensions.put(tables);
     result
 }
 

@@ -3,13 +3,13 @@
 //! A *task* is the body, or a consumer with one answer. It runs in a tree of its own, beside a timer that makes it give
 //! way if it goes on for long, and starts the next task when it has ended.
 
-use super::drive::Turn;
+use super::drive::Shift;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::table::{TableId, Work};
 use super::{Tables, with_tables};
-use crate::constraints::{conclude, has_loose_ends, open_scope};
+use crate::constraints::conclude;
 use crate::machine::Word;
-use crate::search::{Search, Step};
+use crate::search::{Frame, Search, Step};
 
 /// How often a task may suspend before it gives way.
 pub(super) const SLICE: u64 = 256;
@@ -17,10 +17,10 @@ pub(super) const SLICE: u64 = 256;
 const BUSY: usize = 8;
 
 impl Tables {
-    /// Starts the next task of this turn, if there is one and time for it. The search must have no branches.
+    /// Starts the next task of this shift, if there is one and time for it. The search must have no branches.
     #[inline]
     pub(super) fn next_task(&mut self, search: &mut Search) -> Option<Step> {
-        let turn @ Turn { table, until, .. } = self.turn?;
+        let shift @ Shift { table, until, .. } = self.shift?;
         self.remember_outcome();
         while self.time < until {
             let open = self.tables[table].open.as_mut()?;
@@ -35,7 +35,7 @@ impl Tables {
                     }
                 }
             }
-            if let Some(step) = self.feed(search, turn) {
+            if let Some(step) = self.feed(search, shift) {
                 return Some(step);
             }
             self.stop_feeding();
@@ -43,13 +43,13 @@ impl Tables {
         None
     }
 
-    fn start(&mut self, search: &mut Search, table: TableId, body: Word, call: Word) -> Step {
-        search.begin(self.open(table).base, Word::NIL, timer, SLICE);
-        if has_loose_ends(search) {
-            open_scope(search, []);
+    fn start(&mut self, search: &mut Search, table: TableId, body: Frame, call: Word) -> Step {
+        search.begin(self.open(table).base, Frame::NONE, timer, SLICE);
+        if search.machine.has_loose_ends() {
+            search.machine.open_scope();
         }
-        let Some(arguments) = self.store.instantiate(search, call) else { return Step::Fail };
-        let variables = search.list(&self.store.variables, Word::NIL);
+        let Some(arguments) = self.store.instantiate(&mut search.machine, call) else { return Step::Fail };
+        let variables = search.machine.list(&self.store.variables, Word::NIL);
         search.push(finish, [variables]);
         let open = self.open(table);
         (open.finish, open.variables) = (search.continuation(), variables);
@@ -58,15 +58,15 @@ impl Tables {
 
     /// Gives the consumer in hand its next answer, if there is one.
     #[inline]
-    fn feed(&mut self, search: &mut Search, turn: Turn) -> Option<Step> {
+    fn feed(&mut self, search: &mut Search, shift: Shift) -> Option<Step> {
         if self.feeding.as_ref()?.shortcut.is_some() {
             let (mut consumer, started) = (self.feeding.take()?, self.time);
-            let is_over = self.replay(&mut consumer, turn);
+            let is_over = self.replay(&mut consumer, shift);
             self.feeding = Some(consumer);
             if self.time > started {
-                search.clock += self.time - started;
+                search.machine.clock.advance(self.time - started);
                 // A step of its own lets the search look at the limits.
-                return Some(if is_over { search.jump(end_turn, []) } else { search.jump(timer, []) });
+                return Some(if is_over { search.jump(end_shift, []) } else { search.jump(timer, []) });
             }
         }
         let consumer = self.feeding.as_mut()?;
@@ -76,18 +76,18 @@ impl Tables {
         // An owner without variables ends at its first answer.
         let owner = &self.tables[consumer.owner];
         if let Some(open) = owner.open.as_ref().filter(|_| cursor == BUSY && owner.answers.width() > 0) {
-            consumer.shortcut = Shortcut::find(search, consumer, open.finish, open.variables);
+            consumer.shortcut = Shortcut::find(&search.machine, consumer, open.finish, open.variables);
         }
         if let Some(shortcut) = &mut consumer.shortcut {
             shortcut.watch(row, self.remembered < FIRST_CREDIT + self.replayed);
         }
         consumer.cursor += 1;
         self.time += 1;
-        Some(Step::when(self.store.give_answer(search, consumer.variables, row)))
+        Some(Step::when(self.store.give_answer(&mut search.machine, consumer.variables, row)))
     }
 }
 
-fn end_turn(search: &mut Search) -> Step {
+fn end_shift(search: &mut Search) -> Step {
     with_tables(search, |tables, _| tables.put_off(None))
 }
 
@@ -95,7 +95,7 @@ fn timer(search: &mut Search) -> Step {
     if !search.has_siblings() {
         return with_tables(search, Tables::next_task).unwrap_or(Step::Fail);
     }
-    if !search.has_turn() {
+    if search.turn().is_none() {
         return Step::AwaitTurn;
     }
     search.suspend_times(SLICE);
@@ -107,7 +107,7 @@ fn timer(search: &mut Search) -> Step {
 
 /// The last frame of a producer.
 fn finish(search: &mut Search) -> Step {
-    if !has_loose_ends(search) {
+    if !search.machine.has_loose_ends() {
         return record(search);
     }
     let [variables] = search.args();
@@ -116,28 +116,26 @@ fn finish(search: &mut Search) -> Step {
 }
 
 fn record(search: &mut Search) -> Step {
-    if !search.has_turn() {
-        return Step::AwaitTurn;
-    }
+    let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let [variables] = search.args();
     with_tables(search, |tables, search| {
-        let turn = tables.turn.expect("the branch belongs to a producer");
+        let shift = tables.shift.expect("the branch belongs to a producer");
         let mut row = std::mem::take(&mut tables.row);
-        if tables.store.read_answer(search, variables, &mut row).is_none() {
+        if tables.store.read_answer(&mut search.machine, variables, &mut row).is_none() {
             return Step::Fail;
         }
         tables.time += 1;
         if let Some(shortcut) = Tables::shortcut(&mut tables.feeding) {
             shortcut.note(&row);
         }
-        tables.add_answer(turn.table, &row);
+        tables.add_answer(turn, shift.table, &row);
         tables.row = row;
-        let table = &tables.tables[turn.table];
+        let table = &tables.tables[shift.table];
         if table.open.is_none() {
             search.abandon();
             return Step::Fail;
         }
-        match (turn.is_over(table.answers.len(), tables.time), search.end_if_last()) {
+        match (shift.is_over(table.answers.len(), tables.time), search.end_if_last(turn)) {
             (false, false) => Step::Fail,
             (false, true) => tables.next_task(search).unwrap_or(Step::Fail),
             (true, false) => tables.give_way(search, |_| Step::Fail),

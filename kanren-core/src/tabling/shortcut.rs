@@ -4,17 +4,16 @@
 //! the rest gave for one `z` holds for every `x`, and can be copied from table to table. For a call at the end of a rule
 //! every column passes through.
 //!
-//! A shortcut takes the same time and ends the same turns as the tasks that it stands for, so it never shows in the order.
+//! A shortcut takes the same time and ends the same shifts as the tasks that it stands for, so it never shows in the order.
 
 use hashbrown::HashTable;
 
 use super::Tables;
-use super::drive::Turn;
+use super::drive::Shift;
 use super::rows::{Rows, hash};
-use super::store::is_constrained;
 use super::table::Consumer;
-use crate::constraints::has_loose_ends;
-use crate::machine::{Machine, Object, Word, tag};
+use crate::machine::{Field, Machine, Object, Word, tag};
+use crate::search::Frame;
 
 /// How many words of a consumer's continuation are looked through before giving up.
 const PATIENCE: usize = 256;
@@ -47,13 +46,13 @@ fn is_ground(row: &[Word]) -> bool {
 }
 
 /// The unbound variables that `pending` reach short of the frame `finish`, if it is certain that no others matter.
-fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Word) -> Option<Vec<Word>> {
+fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Frame) -> Option<Vec<Word>> {
     let mut found = Vec::new();
     for _ in 0..PATIENCE {
         let Some(word) = pending.pop().map(|word| machine.walk(word)) else { return Some(found) };
         match word.tag() {
-            tag::VAR if !is_constrained(machine, word) => found.push(word),
-            tag::COMPOUND if word != finish => pending.extend(machine.all_fields(word)),
+            tag::VAR if machine.chain_of(word).is_empty() => found.push(word),
+            tag::COMPOUND | tag::RECORD if word != finish.word() => pending.extend(machine.all_fields(word)),
             // A goal that Rust code built may hold any variable.
             tag::OBJECT if matches!(machine.object(word), Object::Shared(_)) => return None,
             tag::VAR | tag::SLOT => return None,
@@ -66,14 +65,14 @@ fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Word) -> Option<Ve
 impl Shortcut {
     /// The shortcut for `consumer`, whose version is current, if it ignores a column. `outputs` is the list that the
     /// frame `finish` records.
-    pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Word, outputs: Word) -> Option<Box<Self>> {
+    pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Frame, outputs: Word) -> Option<Box<Self>> {
         let [inputs, outputs] = [consumer.variables, outputs].map(|list| Vec::from_iter(machine.items(list)));
-        let is_plain = |&input: &Word| input.is_var() && !is_constrained(machine, input);
-        if has_loose_ends(machine) || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
+        let is_plain = |&input: &Word| input.is_var() && machine.chain_of(input).is_empty();
+        if machine.has_loose_ends() || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
             return None;
         }
         let computed = outputs.iter().copied().filter(|output| !inputs.contains(output));
-        let used = reached(machine, computed.chain([consumer.cont]).collect(), finish)?;
+        let used = reached(machine, computed.chain([consumer.cont.word()]).collect(), finish)?;
         let key: Vec<usize> = (0..inputs.len()).filter(|&at| used.contains(&inputs[at])).collect();
         let source = |output: &Word| inputs.iter().position(|input| input == output && !used.contains(input));
         let passed = outputs.iter().map(source).collect();
@@ -157,12 +156,12 @@ impl Tables {
         }
     }
 
-    /// Feeds `consumer` for as long as the outcomes are known and the turn lasts; `true` if the last answer ends that.
-    pub(super) fn replay(&mut self, consumer: &mut Consumer, turn: Turn) -> bool {
+    /// Feeds `consumer` for as long as the outcomes are known and the shift lasts; `true` if the last answer ends that.
+    pub(super) fn replay(&mut self, consumer: &mut Consumer, shift: Shift) -> bool {
         match self.tables[consumer.owner].answers.width() {
-            1 => self.replay_into(consumer, turn, [Word::NIL; 1]),
-            2 => self.replay_into(consumer, turn, [Word::NIL; 2]),
-            width => self.replay_into(consumer, turn, vec![Word::NIL; width]),
+            1 => self.replay_into(consumer, shift, [Word::NIL; 1]),
+            2 => self.replay_into(consumer, shift, [Word::NIL; 2]),
+            width => self.replay_into(consumer, shift, vec![Word::NIL; width]),
         }
     }
 
@@ -171,7 +170,7 @@ impl Tables {
     fn replay_into(
         &mut self,
         consumer: &mut Consumer,
-        turn: Turn,
+        shift: Shift,
         mut answer: impl AsRef<[Word]> + AsMut<[Word]>,
     ) -> bool {
         let Some(shortcut) = consumer.shortcut.as_deref() else { return false };
@@ -180,11 +179,11 @@ impl Tables {
         let other = (consumer.callee != consumer.owner).then(|| &self.tables[consumer.callee].answers);
         let (had, passed) = (own.len(), &shortcut.passed[..width]);
         let (mut cursor, mut time, mut is_over) = (consumer.cursor as usize, self.time, false);
-        while !is_over && time < turn.until && cursor < other.unwrap_or(&own).len() {
+        while !is_over && time < shift.until && cursor < other.unwrap_or(&own).len() {
             let Some(outcome) = shortcut.recall(other.unwrap_or(&own).get(cursor)) else { break };
             // A task that might give way before its last answer has to run.
             let count = outcome.answers as usize;
-            if count > 1 && turn.is_over(own.len() + count - 1, time + count as u64) {
+            if count > 1 && shift.is_over(own.len() + count - 1, time + count as u64) {
                 break;
             }
             for known in
@@ -197,7 +196,7 @@ impl Tables {
                 own.insert(&answer, &mut self.bytes);
             }
             (cursor, time) = (cursor + 1, time + 1 + count as u64);
-            is_over = count > 0 && turn.is_over(own.len(), time);
+            is_over = count > 0 && shift.is_over(own.len(), time);
         }
         let has_grown = own.len() > had;
         self.tables[consumer.owner].answers = own;

@@ -9,9 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::map_bytes;
 use super::rows::hash;
-use crate::constraints::{Constraint, Snapshot};
-use crate::machine::{Machine, Root, Word, tag};
-use crate::term::Term;
+use crate::constraints::Snapshot;
+use crate::machine::{Heap, Machine, Root, Word, tag};
 
 #[derive(Default)]
 pub(super) struct Store {
@@ -26,22 +25,15 @@ pub(super) struct Store {
     seen: FxHashMap<Word, Word>,
     /// The variables of the current row, in the heap.
     pub(super) variables: Vec<Word>,
-    trail: Trail,
+    stack: Stack,
     constrained: Vec<Snapshot>,
-    /// By their [text](Snapshot::text) and their parts.
-    constrained_ids: FxHashMap<(String, Term, Vec<Constraint>), usize>,
+    constrained_ids: FxHashMap<Snapshot, usize>,
     constrained_bytes: usize,
 }
 
 #[inline(always)]
 fn is_atom(word: Word) -> bool {
     word.is_ground() && !(word.is_compound() && word.arity() > 0)
-}
-
-#[inline]
-pub(super) fn is_constrained(machine: &Machine, var: Word) -> bool {
-    let chain = machine.chain_of(var);
-    chain.confined_to().is_some() || machine.link(chain).is_some()
 }
 
 fn fields_of(cells: &[Word], compound: Word) -> &[Word] {
@@ -90,7 +82,8 @@ impl Store {
             row.push(self.encode(machine, value)?);
             rest = later;
         }
-        if self.variables.iter().any(|&var| is_constrained(machine, var)) {
+        // A constraint on a variable may hang on a hidden integer.
+        if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty()) {
             let snapshot = Snapshot::take(machine, variables)?;
             if !snapshot.constraints.is_empty() {
                 row.fill(Word::pointer(tag::SLOT, self.constrained_id(snapshot)));
@@ -100,10 +93,9 @@ impl Store {
     }
 
     fn constrained_id(&mut self, snapshot: Snapshot) -> usize {
-        let text = snapshot.text();
-        let bytes = snapshot.bytes + text.len() + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
-        *self.constrained_ids.entry((text, snapshot.term.clone(), snapshot.constraints.clone())).or_insert_with(|| {
-            self.constrained_bytes += bytes;
+        *self.constrained_ids.entry(snapshot.clone()).or_insert_with(|| {
+            self.constrained_bytes +=
+                snapshot.bytes + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
             self.constrained.push(snapshot);
             self.constrained.len() - 1
         })
@@ -163,7 +155,7 @@ impl Store {
     #[inline(never)]
     fn copy<D: Direction>(&mut self, machine: &mut Machine, mut next: Word) -> Option<Word> {
         D::prepare(self);
-        let Trail { mut open, mut done } = std::mem::take(&mut self.trail);
+        let Stack { mut open, mut done } = std::mem::take(&mut self.stack);
         let mut visited = 0;
         loop {
             let Some(mut copied) = D::known(self, machine, next) else {
@@ -174,7 +166,7 @@ impl Store {
             };
             loop {
                 let Some(&(compound, start)) = open.last() else {
-                    self.trail = Trail { open, done };
+                    self.stack = Stack { open, done };
                     return machine.charge(visited).then_some(copied);
                 };
                 done.push(copied);
@@ -209,7 +201,7 @@ impl Store {
 
 /// The stack of a copy, kept to save allocating it each time.
 #[derive(Default)]
-struct Trail {
+struct Stack {
     /// The compounds that have been entered, each with the place of its first field in `done`.
     open: Vec<(Word, usize)>,
     done: Vec<Word>,
@@ -222,7 +214,7 @@ trait Direction {
     /// The copy, unless `word` is a compound that has to be entered.
     fn known(store: &mut Store, machine: &mut Machine, word: Word) -> Option<Word>;
 
-    fn field(store: &Store, machine: &Machine, compound: Word, at: usize) -> Word;
+    fn field(store: &Store, heap: &Heap, compound: Word, at: usize) -> Word;
 
     /// The copy of `compound`, from the copies of its fields.
     fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word;
@@ -252,8 +244,8 @@ impl Direction for Inward {
         }
     }
 
-    fn field(_: &Store, machine: &Machine, compound: Word, at: usize) -> Word {
-        machine.walk(machine.field(compound, at))
+    fn field(_: &Store, heap: &Heap, compound: Word, at: usize) -> Word {
+        heap.walk(heap.field(compound, at))
     }
 
     fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
@@ -279,7 +271,7 @@ impl Direction for Outward {
         }
     }
 
-    fn field(store: &Store, _: &Machine, compound: Word, at: usize) -> Word {
+    fn field(store: &Store, _: &Heap, compound: Word, at: usize) -> Word {
         store.cells[compound.index() + at]
     }
 

@@ -7,24 +7,16 @@ use super::Tables;
 use super::agenda::{Agenda, Sleeper};
 use super::rows::Rows;
 use super::shortcut::Shortcut;
-use crate::machine::{Root, Version, Word};
-use crate::search::{Body, Strand};
+use crate::machine::{Root, Version, Word, record};
+use crate::search::{Body, Frame, Strand, Turn};
 use crate::term::Error;
 
 /// What an unfinished table is taken to weigh, with the first allocation of each of its lists.
 const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct TableId(u32);
-
-impl TableId {
-    pub(super) fn to_word(self) -> Word {
-        Word::small(self.0.into())
-    }
-
-    pub(super) fn from_word(word: Word) -> Self {
-        Self(word.as_small() as u32)
-    }
+record! {
+    #[derive(PartialEq, Eq, Hash)]
+    pub(super) struct TableId(u32)
 }
 
 pub(super) struct Table {
@@ -51,7 +43,7 @@ pub(super) struct Open {
     /// The state that the producer starts from. It sees no variable that existed then, so any would do.
     pub(super) base: Version,
     /// The frame that ends the producer, and the list of the variables that it records.
-    pub(super) finish: Word,
+    pub(super) finish: Frame,
     pub(super) variables: Word,
     /// Whether its work is running, or is waiting on a drive.
     pub(super) is_running: bool,
@@ -63,7 +55,7 @@ pub(super) struct Open {
 
 pub(super) enum Work {
     /// Run the closure `body` on a new instance of the stored `call`.
-    Start { body: Word, call: Word },
+    Start { body: Frame, call: Word },
     /// Give a consumer the answers that it has not had.
     Feed(Consumer),
     /// Go on with a task that gave way. One that had nothing left keeps its place too, since whether a branch that fails
@@ -78,7 +70,7 @@ pub(super) struct Consumer {
     /// How many answers it has had.
     pub(super) cursor: u32,
     pub(super) version: Version,
-    pub(super) cont: Word,
+    pub(super) cont: Frame,
     /// The list of the call's variables.
     pub(super) variables: Word,
     pub(super) shortcut: Option<Box<Shortcut>>,
@@ -87,7 +79,7 @@ pub(super) struct Consumer {
 impl Consumer {
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         visitor(Root::Version(&mut self.version));
-        visitor(Root::Word(&mut self.cont));
+        Root::visit(&mut self.cont, visitor);
         visitor(Root::Word(&mut self.variables));
     }
 }
@@ -96,12 +88,12 @@ impl Table {
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         let Some(open) = &mut self.open else { return };
         visitor(Root::Version(&mut open.base));
-        visitor(Root::Word(&mut open.finish));
+        Root::visit(&mut open.finish, visitor);
         visitor(Root::Word(&mut open.variables));
         open.hungry.iter_mut().for_each(|consumer| consumer.visit(visitor));
         for work in &mut open.work {
             match work {
-                Work::Start { body, .. } => visitor(Root::Word(body)),
+                Work::Start { body, .. } => Root::visit(body, visitor),
                 Work::Feed(consumer) => consumer.visit(visitor),
                 Work::Resume(strand) => strand.iter_mut().for_each(|strand| strand.visit(visitor)),
             }
@@ -134,7 +126,14 @@ pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
 }
 
 impl Tables {
-    pub(super) fn add_table(&mut self, relation: &'static Body, width: usize, base: Version, start: Work) -> TableId {
+    pub(super) fn add_table(
+        &mut self,
+        _: Turn,
+        relation: &'static Body,
+        width: usize,
+        base: Version,
+        start: Work,
+    ) -> TableId {
         let open = Open {
             work: VecDeque::from([start]),
             hungry: Vec::new(),
@@ -143,7 +142,7 @@ impl Tables {
             agenda: None,
             depth: 0,
             base,
-            finish: Word::NIL,
+            finish: Frame::NONE,
             variables: Word::NIL,
             is_running: false,
             failure: None,
@@ -174,7 +173,7 @@ impl Tables {
 
     /// Adds `answer` to an unfinished table, unless it is there already.
     #[inline(always)]
-    pub(super) fn add_answer(&mut self, id: TableId, answer: &[Word]) {
+    pub(super) fn add_answer(&mut self, _: Turn, id: TableId, answer: &[Word]) {
         let table = &mut self.tables[id];
         let is_new = match *answer {
             [only] => table.answers.insert(&[only], &mut self.bytes),

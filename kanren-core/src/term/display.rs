@@ -44,6 +44,16 @@ impl Namer {
         Ok(())
     }
 
+    /// Writes `name(args...)`.
+    pub(crate) fn write_call(&mut self, out: &mut dyn Write, name: &str, args: &[Term]) -> fmt::Result {
+        write!(out, "{name}(")?;
+        for (at, arg) in args.iter().enumerate() {
+            out.write_str(if at == 0 { "" } else { ", " })?;
+            self.write(out, arg)?;
+        }
+        out.write_char(')')
+    }
+
     /// Writes the start of a term and notes the rest in `owed`, last piece first.
     fn open<'a>(&mut self, out: &mut dyn Write, view: View<'a>, owed: &mut Vec<Piece<'a>>) -> fmt::Result {
         match view {

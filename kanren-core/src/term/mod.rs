@@ -85,6 +85,11 @@ impl Term {
         if fields.is_empty() { Repr::Unit(constructor).term() } else { Self::node(Shape::Data(constructor), fields) }
     }
 
+    /// The memory that a compound takes itself: two allocations, with their counts and what the allocator adds.
+    pub(crate) const fn node_bytes(fields: usize) -> usize {
+        size_of::<Node>() + 40 + fields * size_of::<Self>()
+    }
+
     pub(crate) fn node(shape: Shape, fields: Vec<Term>) -> Self {
         Repr::Node(Node::new(shape, fields)).term()
     }

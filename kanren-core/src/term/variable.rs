@@ -56,6 +56,9 @@ pub(crate) enum Origin {
 }
 
 impl Var {
+    /// The memory that one takes, with its counts and what the allocator adds.
+    pub(crate) const BYTES: usize = size_of::<Cell>() + 32;
+
     pub(crate) fn free() -> Self {
         Self::of_run(FREE, 0, NOW.get())
     }

@@ -77,11 +77,13 @@ impl Emitter<'_> {
                 let name = self.name(*var);
                 return code!(#name);
             }
-            Term::Literal(Literal::Int(value), _) => code!(__search.int(#value)),
-            Term::Literal(Literal::Float(bits), _) => code!(__search.float_from_bits(#bits)),
-            Term::Literal(Literal::String(text), _) => code!(__search.string(#text)),
-            Term::Literal(Literal::Symbol(name), _) => code!(__search.symbol(#name)),
-            Term::Constant(path) => with_constant(path, |value| code!(@path.span()=> __search.constant(#value))),
+            Term::Literal(Literal::Int(value), _) => code!(__search.machine.int(#value)),
+            Term::Literal(Literal::Float(bits), _) => code!(__search.machine.float_from_bits(#bits)),
+            Term::Literal(Literal::String(text), _) => code!(__search.machine.string(#text)),
+            Term::Literal(Literal::Symbol(name), _) => code!(__search.machine.symbol(#name)),
+            Term::Constant(path) => {
+                with_constant(path, |value| code!(@path.span()=> __search.machine.constant(#value)))
+            }
             Term::List(items, tail, _) => {
                 let mut words = all(term.children());
                 let tail = tail.as_ref().and_then(|_| words.pop()).unwrap_or_else(|| code!(__k::Word::NIL));
@@ -92,16 +94,16 @@ impl Emitter<'_> {
                     });
                 }
                 let constant = items.iter().all(|item| atom(item).is_some()).then(|| code!(const));
-                code!(__search.list(&#constant { [#(#words),*] }, #tail))
+                code!(__search.machine.list(&#constant { [#(#words),*] }, #tail))
             }
             Term::Tuple(..) => {
                 let words = all(term.children());
-                code!(__search.tuple([#(#words),*]))
+                code!(__search.machine.tuple([#(#words),*]))
             }
             Term::Data(data) => {
                 let (words, case, wildcards) = (all(term.children()), self.case(data, block), data.wildcards);
                 let positions = data.fields.iter().map(|(field, _)| position(&case, field));
-                code!(__search.data(#case, [#((#positions, #words)),*], #wildcards))
+                code!(__search.machine.data(#case, [#((#positions, #words)),*], #wildcards))
             }
             Term::Blank | Term::Wildcard | Term::Literal(..) => code!(#new_var()),
         };
@@ -112,7 +114,7 @@ impl Emitter<'_> {
     /// The name of the constructor's `Case`.
     pub(super) fn case(&mut self, data: &Data, block: &mut Block) -> Ident {
         let value = match data.captured.map(|var| self.name(var)) {
-            Some(captured) => code!(__search.captured_case(#captured)),
+            Some(captured) => code!(__search.machine.captured_case(#captured)),
             None => case(&data.constructor),
         };
         self.temporary(block, &value)

@@ -50,7 +50,7 @@ impl<'a> Emitter<'a> {
             let (head_may_fail, mut rest) = (inner.may_fail, Block { fail: block.fail.clone(), ..inner.nested() });
             self.conjunction(body, &mut rest, step);
             let (head, rest) = (inner.code, rest.code);
-            let start = code!(__arms &= !#bit; let __attempt = __search.attempt(__arms != 0););
+            let start = code!(__arms &= !#bit; let __attempt = __search.machine.attempt(__arms != 0););
             let forking = code!(#head __search.fork(__attempt, __arms, [#(#parameters),*]); #rest);
             attempts.extend(match (is_last, head_may_fail) {
                 (true, _) => code!(if __arms != 0 { #head #rest }),
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
                     if __arms & #bit != 0 {
                         #start
                         '__arm: { #forking }
-                        if __arms == 0 || !__search.retract(__attempt) {
+                        if __arms == 0 || !__search.machine.retract(__attempt) {
                             return __k::Step::Fail;
                         }
                     }
@@ -93,7 +93,7 @@ impl<'a> Emitter<'a> {
             };
             let candidates: Vec<TokenStream> = heads.iter().enumerate().map(&mut candidate).collect();
             let tested = self.names(&Vec::from_iter(tested));
-            (code!(#(let #tested = __search.walk(#tested);)*), code!(#(#candidates)|*))
+            (code!(#(let #tested = __search.machine.walk(#tested);)*), code!(#(#candidates)|*))
         };
         let is_first = |var, pattern: &Term| Some(var) == first && !matches!(pattern, Term::Var(..));
         let (walk, quick) = mask(1, &is_first);
@@ -140,7 +140,7 @@ impl<'a> Emitter<'a> {
                 for (position, field) in layout.fields {
                     let test = self.may_match(&code!(__part), field, block, budget);
                     fields.extend(
-                        test.map(|test| code!({ let __part = #walk(__search.field(#word, #position)); #test })),
+                        test.map(|test| code!({ let __part = #walk(__search.machine.field(#word, #position)); #test })),
                     );
                 }
                 return Some(code!(({ #setup #word.is_var() || #word.is(#key) #(&& #fields)* })));

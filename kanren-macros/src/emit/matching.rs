@@ -79,7 +79,7 @@ impl Emitter<'_> {
         };
         if compounds(pattern) > MAX_UNROLLED {
             let built = self.build(pattern, block);
-            return block.fail_unless(&code!(__search.unify(#word, #built)));
+            return block.fail_unless(&code!(__search.machine.unify(#word, #built)));
         }
         let new: Vec<Var> = pattern.vars().difference(&block.defined).copied().collect();
         let new = self.names(&new);
@@ -90,7 +90,7 @@ impl Emitter<'_> {
     /// Unifies `word` with a pattern whose new variables are declared and not yet assigned.
     fn match_pattern(&mut self, word: &TokenStream, pattern: Pattern<'_>, block: &mut Block) {
         if let Some(atom) = pattern.atom() {
-            return block.fail_unless(&code!(__search.unify_atom(#word, #atom)));
+            return block.fail_unless(&code!(__search.machine.unify_atom(#word, #atom)));
         }
         if let Some(layout) = self.layout(pattern, block) {
             return self.match_compound(word, pattern, layout, block);
@@ -102,12 +102,12 @@ impl Emitter<'_> {
                 if block.defined.insert(var) {
                     block.push(code!(#name = #word;))
                 } else {
-                    block.fail_unless(&code!(__search.unify(#word, #name)))
+                    block.fail_unless(&code!(__search.machine.unify(#word, #name)))
                 }
             }
             _ => {
                 let built = self.build(pattern.term, block);
-                block.fail_unless(&code!(__search.unify(#word, #built)));
+                block.fail_unless(&code!(__search.machine.unify(#word, #built)));
             }
         }
     }
@@ -117,7 +117,7 @@ impl Emitter<'_> {
         let word = self.temporary(block, &code!(#walk(#word)));
         let (mut reading, mut building) = (block.nested(), block.nested());
         for (position, field) in layout.fields.into_iter().filter(|(_, field)| !matches!(field.term, Term::Blank)) {
-            let read = self.temporary(&mut reading, &code!(__search.field(#word, #position)));
+            let read = self.temporary(&mut reading, &code!(__search.machine.field(#word, #position)));
             self.match_pattern(&code!(#read), field, &mut reading);
         }
 
@@ -128,7 +128,7 @@ impl Emitter<'_> {
                 building.push(code!(#name = #new_var();));
             } else {
                 building.push(code!(let #name = #walk(#name);));
-                building.fail_unless(&code!(__search.is_free_of(#name, #word)));
+                building.fail_unless(&code!(__search.machine.is_free_of(#name, #word)));
             }
         }
         let built = self.build_as_is(&term, &mut building);

@@ -97,7 +97,7 @@ impl<'a> Emitter<'a> {
     /// The engine's method for one of the commonest operations.
     fn operation(&self, name: &str) -> TokenStream {
         let method = Ident::new(&format!("{name}{}", if self.outlined { "_outlined" } else { "" }), Span::mixed_site());
-        code!(__search.#method)
+        code!(__search.machine.#method)
     }
 
     fn name(&self, var: Var) -> Ident {

@@ -113,12 +113,13 @@ impl<'a> Emitter<'a> {
             Goal::Unify(left, right) => self.unify(left, right, block),
             Goal::Differ(left, right) => {
                 let (left, right) = (self.build(left, block), self.build(right, block));
-                block.fail_unless(&code!(__k::differ(__search, [#left, #right])));
+                block.fail_unless(&code!(__k::differ(&mut __search.machine, [#left, #right])));
             }
             Goal::Test { function, args } => {
                 let args = self.build_all(args, block);
                 block.fail_unless(&code!(#function(__search, [#(#args),*])));
             }
+            Goal::OpenScope => block.push(code!(__search.machine.open_scope();)),
             _ => block.push(code!(__search.suspend();)),
         }
     }

@@ -21,8 +21,7 @@ fn cut() -> Goal {
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
 fn concluded(goal: Goal, answer: Term) -> Goal {
-    let open = Goal::Test { function: code!(__k::open_scope), args: Vec::new() };
-    Goal::All(vec![open, goal, native(code!(__k::conclude(__search, __words)), vec![answer])])
+    Goal::All(vec![Goal::OpenScope, goal, native(code!(__k::conclude(__search, __words)), vec![answer])])
 }
 
 impl Lowering<'_> {

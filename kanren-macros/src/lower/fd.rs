@@ -23,12 +23,12 @@ impl Lowering<'_> {
                 args.extend(
                     ends.iter().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, &mut goals))),
                 );
-                self.posting(code!(__k::fd::within(__search, __words, #is_inclusive)), args, span)
+                self.posting(code!(__k::fd::within(&mut __search.machine, __words, #is_inclusive)), args, span)
             }
             Kind::InList(subject, list) => {
                 let args = vec![self.subject(subject, &mut goals), self.term(list, Place::Argument)];
                 self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &args[1]);
-                self.posting(code!(__k::fd::among(__search, __words)), args, span)
+                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, span)
             }
             _ => {
                 let mut operands = Vec::new();
@@ -41,7 +41,7 @@ impl Lowering<'_> {
     }
 
     fn post(&mut self, formula: &Formula, operands: Vec<Term>, span: Span) -> Goal {
-        let general = code!(__k::fd::formula(__search, &__words, const { &#formula }));
+        let general = code!(__k::fd::formula(&mut __search.machine, &__words, const { &#formula }));
         let Formula::Compare(relation, Sum { terms, constant }) = formula else {
             self.check_count(&operands, span);
             return self.posting(general, operands, span);
@@ -53,7 +53,8 @@ impl Lowering<'_> {
                 (_, value) => (coefficient, code!(__k::fd::small(#value)?)),
             })
             .unzip();
-        let linear = |words| code!(__k::fd::linear(__search, #words, #relation, &[#(#coefficients),*], #constant));
+        let linear =
+            |words| code!(__k::fd::linear(&mut __search.machine, #words, #relation, &[#(#coefficients),*], #constant));
         let call = if terms.iter().all(|term| matches!(term.1, Factor::Operand(_))) {
             linear(code!([#(#words),*]))
         } else {
@@ -77,7 +78,7 @@ impl Lowering<'_> {
     fn posting(&self, call: TokenStream, args: Vec<Term>, span: Span) -> Goal {
         let (site, count) = (self.site(span, &[]), args.len());
         let function = code! {
-            (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __k::fd::blame(__search, &#site))
+            (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __search.machine.blame(&#site))
         };
         Goal::Test { function, args }
     }

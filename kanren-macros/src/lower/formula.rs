@@ -119,7 +119,7 @@ impl Factor {
     /// As [`Sum::computed`].
     pub fn computed(&self) -> TokenStream {
         let (subject, method) = match self {
-            Self::Operand(at) => return code!(__k::fd::known(__search, __words[#at])?),
+            Self::Operand(at) => return code!(__k::fd::known(&__search.machine, __words[#at])?),
             Self::Abs(sum) => (sum, code!(checked_abs()?)),
             Self::Square(sum) => (sum, code!(checked_pow(2)?)),
             Self::Apply(operator, left, right) => {

@@ -77,7 +77,8 @@ impl<'a> Lowering<'a> {
         let goal = self.goal(goal);
         let mut goal = self.through_table(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
-        self.borrows.push(outline(&mut goal, self.scope.next_var().0, inputs));
+        let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
+        self.borrows.push(outline(&mut goal, self.scope.next_var().0, inputs, is_tabled));
         let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();

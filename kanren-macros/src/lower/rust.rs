@@ -73,7 +73,8 @@ impl Lowering<'_> {
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
         let names = self.names_in(goal);
         let goal = with_arguments_cast(goal, start, &names);
-        let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::goal(|| #goal)), span);
+        let output = if suspends { code!(@span=> goal) } else { code!(@span=> expansion) };
+        let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::#output(|| #goal)), span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
 

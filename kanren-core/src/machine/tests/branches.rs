@@ -6,12 +6,12 @@ use fastrand::Rng;
 
 use super::model::{Model, Tree};
 use super::{Held, fork, machine};
-use crate::machine::{Exporter, Key, Machine, Version, Watch, Word};
+use crate::machine::{Exporter, Field, Key, Machine, Slot, Stamp, Version, Word};
 
 #[derive(Clone)]
 struct Branch {
     version: Version,
-    stamp: Word,
+    stamp: Stamp,
     terms: Vec<(Word, Tree)>,
     /// Each with what it holds.
     slots: Vec<(Word, Tree)>,
@@ -74,7 +74,7 @@ impl World {
     fn watch(&mut self) {
         let [(var, tree), (left, left_tree), (right, right_tree)] = [self.term(), self.term(), self.term()];
         if self.machine.walk(var).is_var() {
-            self.machine.watch(self.machine.walk(var), Watch::Goal, [left, right]);
+            self.machine.watch(self.machine.walk(var), super::Equation { sides: [left, right] });
             self.current.model.watchers.push([tree, left_tree, right_tree]);
         }
     }
@@ -83,10 +83,10 @@ impl World {
         let ((word, tree), at) = (self.term(), self.rng.usize(..4));
         match self.current.slots.get_mut(at) {
             Some((slot, held)) => {
-                self.machine.set(*slot, word);
+                self.machine.set(Slot::from_word(*slot), word);
                 *held = tree;
             }
-            None => self.current.slots.push((self.machine.slot(word), tree)),
+            None => self.current.slots.push((self.machine.slot(word).word(), tree)),
         }
     }
 
@@ -106,6 +106,7 @@ impl World {
         let mut held = Held { words: self.words().map(|word| *word).collect(), versions, bytes: 0 };
         self.machine.collector.needless_visits = if self.rng.bool() { 1 << 20 } else { 0 };
         self.machine.collect(&mut held).unwrap();
+        self.machine.check(&mut held, 0);
         self.words().zip(held.words).for_each(|(word, moved)| *word = moved);
         self.others.iter_mut().zip(held.versions).for_each(|(branch, version)| branch.version = version);
     }
@@ -135,7 +136,7 @@ impl World {
 
     fn check(&mut self) {
         let Branch { terms, slots, model, .. } = &self.current;
-        let held = slots.iter().map(|(slot, tree)| (self.machine.get(*slot), tree.clone()));
+        let held = slots.iter().map(|(slot, tree)| (Slot::<Word>::from_word(*slot).get(&self.machine), tree.clone()));
         let (words, trees): (Vec<_>, _) = terms.iter().cloned().chain(held).unzip();
         let mut exporter = Exporter::default();
         let found = words.into_iter().map(|word| exporter.export(&mut self.machine, word).unwrap());

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{collect, fork, machine, numbers};
-use crate::machine::{Exporter, Key, MAX_ARITY, Machine, Object, Word, tag};
+use crate::machine::{Exporter, Field, Key, MAX_ARITY, Machine, Object, Word, tag};
 use crate::term::Term;
 
 /// The cells in use, less those of a new machine.
 fn cells(machine: &Machine) -> usize {
-    machine.heap.len() - super::machine().heap.len()
+    machine.heap.cells.len() - super::machine().heap.cells.len()
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn variables_that_are_bound_for_good_go() {
 }
 
 #[test]
-fn a_binding_that_every_branch_has_leaves_the_log() {
+fn a_binding_that_every_branch_has_leaves_the_trail() {
     let mut machine = machine();
     let [common, own] = [machine.var(), machine.var()];
     fork(&mut machine);
@@ -58,12 +58,12 @@ fn a_binding_that_every_branch_has_leaves_the_log() {
     let (version, stamp) = fork(&mut machine);
     assert!(machine.bind(own, Word::small(2)));
     let ([common, own], [version]) = collect(&mut machine, [common, own], [version]);
-    assert_eq!((common, machine.walk(own), machine.log.entries.len()), (Word::small(1), Word::small(2), 1));
+    assert_eq!((common, machine.walk(own), machine.trail.entries.len()), (Word::small(1), Word::small(2), 1));
 
     // Then the branch that bound `own` ends.
     machine.enter_branch(version, stamp);
     let ([own], []) = collect(&mut machine, [own], []);
-    assert_eq!((machine.walk(own), machine.log.entries.len()), (own, 0));
+    assert_eq!((machine.walk(own), machine.trail.entries.len()), (own, 0));
 }
 
 #[test]
@@ -74,11 +74,11 @@ fn a_binding_of_a_variable_that_is_gone_goes_with_its_value() {
     let value = numbers(&mut machine, 10, Word::NIL);
     assert!(machine.bind(var, value));
     collect(&mut machine, [], [version]);
-    assert_eq!((cells(&machine), machine.log.entries.len()), (0, 0));
+    assert_eq!((cells(&machine), machine.trail.entries.len()), (0, 0));
 }
 
 #[test]
-fn a_long_branch_keeps_no_log_of_its_own_variables() {
+fn a_long_branch_keeps_no_trail_of_its_own_variables() {
     let mut machine = machine();
     let old = machine.var();
     let (version, _) = fork(&mut machine);
@@ -89,9 +89,9 @@ fn a_long_branch_keeps_no_log_of_its_own_variables() {
     // A fork whose other side ends at once.
     fork(&mut machine);
     assert!(machine.bind(own, Word::small(1)));
-    assert_eq!(machine.log.entries.len(), 2);
+    assert_eq!(machine.trail.entries.len(), 2);
     let ([_, own], _) = collect(&mut machine, [old, own], [version]);
-    assert_eq!((own, machine.log.entries.len()), (Word::small(1), 1));
+    assert_eq!((own, machine.trail.entries.len()), (Word::small(1), 1));
 }
 
 #[test]
@@ -137,12 +137,32 @@ fn a_term_that_is_searched_often_for_nothing_is_marked_ground() {
 }
 
 #[test]
-fn a_frame_is_never_marked_ground() {
+fn a_record_keeps_its_word_when_terms_are_marked_ground() {
     let mut machine = machine();
-    let frame = Key::tuple(2).at(machine.heap.len(), false);
-    machine.heap.extend([Word::pointer(tag::CODE, 0), Word::NIL]);
+    let frame = machine.add([Word::pointer(tag::CODE, 0), Word::NIL]).word();
     let holder = machine.tuple([frame]);
     machine.collector.needless_visits = 1 << 20;
     let ([frame, holder], []) = collect(&mut machine, [frame, holder], []);
     assert_eq!(machine.field(holder, 0), frame);
+}
+
+#[test]
+fn the_check_of_the_heap_notices_damage() {
+    let damages: [fn(&mut Machine) -> Word; 4] = [
+        |machine| Key::PAIR.at(machine.cells.len() - 1, false),
+        |machine| {
+            let var = machine.var();
+            Key::PAIR.at(machine.pair(var, Word::NIL).index(), true)
+        },
+        |_| Word::pointer(tag::OBJECT, 0),
+        |_| Word::pointer(tag::TRAILED, 0),
+    ];
+    for damage in damages {
+        let check = move || {
+            let mut machine = machine();
+            let words = vec![damage(&mut machine)];
+            machine.check(&mut super::Held { words, ..Default::default() }, 0);
+        };
+        assert!(std::panic::catch_unwind(check).is_err());
+    }
 }

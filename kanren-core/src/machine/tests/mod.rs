@@ -6,24 +6,32 @@ mod model;
 mod thresholds;
 mod unifying;
 
-use super::{Limits, Machine, Root, Roots, Version, Watch, Word};
+use super::{Behaviour, Limits, Machine, Numbered, Root, Roots, Stamp, Version, Watcher, Word, record};
 
-/// A watcher is two terms, which are unified once its variable has a value.
-fn wake(machine: &mut Machine, var: Word, mut chain: Word) -> bool {
-    let value = machine.walk(var);
-    while let Some(watcher) = machine.link(chain) {
-        chain = watcher.next;
-        if value.is_var() {
-            machine.watch(value, Watch::Goal, watcher.words);
-        } else if !machine.unify(watcher.words[0], watcher.words[1]) {
-            return false;
-        }
+record! {
+    /// Two terms, which are unified once its variable has a value.
+    struct Equation {
+        sides: [Word; 2],
     }
-    true
 }
 
+impl Numbered for Equation {
+    const KIND: u32 = 0;
+}
+
+impl Watcher for Equation {
+    fn wake(self, machine: &mut Machine, value: Word) -> bool {
+        if value.is_var() {
+            machine.watch(value, self);
+        }
+        value.is_var() || machine.unify(self.sides[0], self.sides[1])
+    }
+}
+
+const KINDS: &[Behaviour] = &[Behaviour::of::<Equation>()];
+
 fn machine() -> Machine {
-    Machine::new(Limits::default(), wake)
+    Machine::new(Limits::default(), KINDS)
 }
 
 /// What a test holds through a collection.
@@ -57,13 +65,14 @@ fn collect<const N: usize, const M: usize>(
 ) -> ([Word; N], [Version; M]) {
     let mut held = Held { words: words.into(), versions: versions.into(), bytes: 0 };
     machine.collect(&mut held).unwrap();
+    machine.check(&mut held, 1);
     (held.words.try_into().unwrap(), held.versions.try_into().unwrap())
 }
 
 /// The version and stamp of a new sibling of the current branch.
-fn fork(machine: &mut Machine) -> (Version, Word) {
+fn fork(machine: &mut Machine) -> (Version, Stamp) {
     machine.renew_stamp();
-    (machine.version(), machine.sibling_stamp())
+    (machine.version(), machine.stamp().sibling())
 }
 
 /// `[0, 1, ..., ..tail]`.

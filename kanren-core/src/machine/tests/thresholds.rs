@@ -1,6 +1,6 @@
 //! When a collection is due, and when memory has run out.
 
-use super::{Held, collect, fork, machine, numbers, wake};
+use super::{Held, KINDS, collect, fork, machine, numbers};
 use crate::machine::{Extension, Limits, Machine, Word};
 use crate::term::ErrorKind;
 
@@ -8,7 +8,7 @@ const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 fn limited_to(max_memory: usize) -> Machine {
-    Machine::new(Limits { max_memory, ..Limits::default() }, wake)
+    Machine::new(Limits { max_memory, ..Limits::default() }, KINDS)
 }
 
 /// The memory in use at which the next collection runs, to the nearest KiB.
@@ -67,7 +67,7 @@ fn what_other_threads_use_comes_off_the_limit() {
 }
 
 #[test]
-fn the_log_and_extensions_count_as_memory() {
+fn the_trail_and_extensions_count_as_memory() {
     struct Heavy;
     impl Extension for Heavy {
         fn bytes(&self) -> usize {
@@ -78,16 +78,16 @@ fn the_log_and_extensions_count_as_memory() {
     let (empty, var) = (machine.bytes_in_use(), machine.var());
     fork(&mut machine);
     assert!(machine.bind(var, Word::NIL));
-    machine.put_extension(Box::new(Heavy));
+    machine.extensions.put(Box::new(Heavy));
     assert_eq!(machine.bytes_in_use() - empty, 8 + 16 + 1000);
 }
 
 #[test]
 fn a_heap_that_was_large_gives_its_room_back() {
     let mut machine = machine();
-    machine.heap.reserve(MIB);
+    machine.heap.cells.reserve(MIB);
     collect(&mut machine, [], []);
-    assert_eq!(machine.heap.capacity() * size_of::<Word>(), 2 * threshold(&machine));
+    assert_eq!(machine.heap.cells.capacity() * size_of::<Word>(), 2 * threshold(&machine));
 }
 
 #[test]

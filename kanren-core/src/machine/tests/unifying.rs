@@ -1,7 +1,7 @@
 //! Unification and the occurs check, on terms too large for native recursion.
 
 use super::{fork, machine, numbers};
-use crate::machine::{Limits, Machine, Watch, Word};
+use crate::machine::{Common, Limits, Machine, Word};
 use crate::term::{Error, ErrorKind};
 
 /// Makes a term of some size around its innermost part.
@@ -36,7 +36,11 @@ fn each_term(test: impl Fn(&mut Machine, &dyn Fn(&mut Machine, Word) -> Word)) {
     for (shape, size) in SHAPES.into_iter().flat_map(|shape| SIZES.map(|size| (shape, size))) {
         let mut machine = machine();
         test(&mut machine, &|machine, core| shape(machine, size, core));
-        assert!(machine.fault.is_none() && machine.clock < 100 * size as u64, "size {size}: {} steps", machine.clock);
+        assert!(
+            machine.fault.is_none() && machine.clock.now() < 100 * size as u64,
+            "size {size}: {} steps",
+            machine.clock.now()
+        );
     }
 }
 
@@ -45,7 +49,7 @@ fn on_a_small_stack(work: fn()) {
 }
 
 fn limited_to(max_steps: u64) -> Machine {
-    Machine::new(Limits { max_steps, ..Limits::default() }, super::wake)
+    Machine::new(Limits { max_steps, ..Limits::default() }, super::KINDS)
 }
 
 fn fault(machine: &Machine) -> Option<ErrorKind> {
@@ -81,7 +85,7 @@ fn a_variable_is_found_at_any_depth() {
 fn a_failure_leaves_no_work_for_the_next_unification() {
     let mut machine = machine();
     let [watched, other] = [machine.var(), machine.var()];
-    machine.watch(watched, Watch::Goal, [Word::small(1), Word::small(2)]);
+    machine.watch(watched, super::Equation { sides: [Word::small(1), Word::small(2)] });
     let [left, right] = [(watched, 1), (Word::NIL, 2)].map(|(first, number)| {
         let deep = leftward(&mut machine, 200, Word::small(number));
         machine.tuple([first, deep, Word::small(number)])
@@ -89,7 +93,7 @@ fn a_failure_leaves_no_work_for_the_next_unification() {
     let attempt = machine.attempt(true);
     assert!(!machine.unify(left, right) && machine.retract(attempt));
     assert!(machine.unify(other, Word::NIL));
-    assert_eq!(machine.watchers(watched).count(), 1);
+    assert_eq!(machine.chain_of(watched).links(&machine).count(), 1);
 }
 
 #[test]
@@ -97,7 +101,7 @@ fn watchers_wake_after_a_large_unification_is_whole() {
     for expected in [1, 2] {
         let mut machine = machine();
         let [first, last] = [machine.var(), machine.var()];
-        machine.watch(first, Watch::Goal, [last, Word::small(expected)]);
+        machine.watch(first, super::Equation { sides: [last, Word::small(expected)] });
         let [left, right] = [[first, last], [Word::NIL, Word::small(1)]].map(|[first, last]| {
             let rest = numbers(&mut machine, 500, last);
             machine.pair(first, rest)
@@ -114,16 +118,16 @@ fn of_two_variables_the_younger_is_bound_unless_it_is_watched() {
         fork(&mut machine);
         let young = machine.var();
         if is_watched {
-            machine.watch(young, Watch::Goal, [Word::NIL; 2]);
+            machine.watch(young, super::Equation { sides: [Word::NIL; 2] });
         }
         assert!(if swapped { machine.unify(young, old) } else { machine.unify(old, young) });
         assert_eq!(machine.walk(old), if is_watched { young } else { old });
-        assert_eq!(machine.log.entries.len(), usize::from(is_watched));
+        assert_eq!(machine.trail.entries.len(), usize::from(is_watched));
     }
 }
 
 #[test]
-fn only_a_variable_that_another_branch_sees_is_logged() {
+fn only_a_variable_that_another_branch_sees_is_trailed() {
     let mut machine = machine();
     let old = [machine.var(), machine.var(), machine.var()];
     let (start, _) = fork(&mut machine);
@@ -131,22 +135,22 @@ fn only_a_variable_that_another_branch_sees_is_logged() {
     let attempt = machine.attempt(false);
     for [first, second, third] in [young, old] {
         assert!(machine.bind(first, Word::NIL) && machine.unify(second, Word::NIL));
-        machine.watch(third, Watch::Goal, [Word::NIL; 2]);
+        machine.watch(third, super::Equation { sides: [Word::NIL; 2] });
     }
     assert_eq!(Vec::from_iter(machine.changed_since(attempt)), [old[2], old[1], old[0]]);
     assert!(machine.is_within(4, start) && !machine.is_within(3, start));
 }
 
 #[test]
-fn a_slot_is_logged_once_between_forks() {
+fn a_slot_is_trailed_once_between_forks() {
     let mut machine = machine();
-    let [own, shared] = [machine.slot(Word::NIL), machine.slot(Word::NIL)];
+    let (own, shared) = (machine.slot(Word::NIL), Common::new(&mut machine, Word::NIL));
     let (version, stamp) = fork(&mut machine);
     (0..3).for_each(|value| machine.set(own, Word::small(value)));
-    machine.set_for_all(shared, Word::small(7));
-    assert_eq!(machine.log.entries.len(), 1);
+    shared.set(&mut machine, Word::small(7));
+    assert_eq!(machine.trail.entries.len(), 1);
     machine.enter_branch(version, stamp);
-    assert_eq!([machine.get(own), machine.get(shared)], [Word::NIL, Word::small(7)]);
+    assert_eq!([own.get(&machine), shared.get(&machine)], [Word::NIL, Word::small(7)]);
 }
 
 #[test]
@@ -157,7 +161,7 @@ fn a_step_limit_stops_work_on_one_large_term() {
             let var = machine.var();
             machine.unify(var, left)
         },
-        |machine, left, _| machine.all_subterms(left, |_, _| true),
+        |machine, left, _| machine.all_parts(left, |_| true, |_, _| true),
     ];
     // Eight nodes are a step.
     for (work, max_steps) in works.into_iter().flat_map(|work| [(work, 500), (work, 1500)]) {
@@ -166,7 +170,7 @@ fn a_step_limit_stops_work_on_one_large_term() {
         let attempt = machine.attempt(true);
         assert_eq!(work(&mut machine, left, right), max_steps > 1000);
         assert_eq!(fault(&machine), (max_steps < 1000).then_some(ErrorKind::StepLimit));
-        assert!(machine.clock.abs_diff(max_steps.min(1000)) < 50, "{} steps", machine.clock);
+        assert!(machine.clock.now().abs_diff(max_steps.min(1000)) < 50, "{} steps", machine.clock.now());
         assert_eq!(machine.retract(attempt), max_steps > 1000);
     }
 }
@@ -178,7 +182,7 @@ fn a_wide_term_takes_steps_by_its_size() {
         let fields: [Word; 250] = std::array::from_fn(|_| leftward(&mut machine, 1, Word::NIL));
         machine.tuple(fields)
     });
-    assert!(machine.unify(left, right) && machine.clock <= 250 / 8, "{} steps", machine.clock);
+    assert!(machine.unify(left, right) && machine.clock.now() <= 250 / 8, "{} steps", machine.clock.now());
 }
 
 #[test]
@@ -188,7 +192,7 @@ fn small_terms_and_ground_terms_take_no_steps() {
     let [small, ground] = [numbers(&mut machine, 50, tail), numbers(&mut machine, 5000, Word::NIL)];
     let mixed = machine.tuple([ground, small, ground]);
     assert!(machine.unify(first, mixed) && machine.unify(second, ground));
-    assert_eq!(machine.clock, 0);
+    assert_eq!(machine.clock.now(), 0);
 }
 
 #[test]
@@ -196,12 +200,17 @@ fn a_visit_sees_each_part_once_even_when_its_test_visits_too() {
     let mut machine = machine();
     let [term, other] = [Word::small(-1), Word::NIL].map(|core| bushy(&mut machine, 10, core));
     let mut parts = 0;
-    assert!(machine.all_subterms(term, |machine, _| {
-        parts += 1;
-        machine.all_subterms(other, |_, _| true) && !machine.all_subterms(other, |_, part| part != Word::NIL)
-    }));
+    assert!(machine.all_parts(
+        term,
+        |_| true,
+        |machine, _| {
+            parts += 1;
+            machine.all_parts(other, |_| true, |_, _| true)
+                && !machine.all_parts(other, |_| true, |_, part| part != Word::NIL)
+        }
+    ));
     // A level is a tuple, and twice a twig and its variable.
     assert_eq!(parts, 10 * 5 + 1);
-    assert!(!machine.all_subterms(term, |_, part| part != term));
-    assert!(!machine.all_subterms(term, |_, part| part != Word::small(-1)));
+    assert!(!machine.all_parts(term, |_| true, |_, part| part != term));
+    assert!(!machine.all_parts(term, |_| true, |_, part| part != Word::small(-1)));
 }

@@ -54,13 +54,14 @@ impl Job {
     }
 
     pub(super) fn run(mut self, allowance: &Allowance) -> Progress {
-        let (mut progress, clock) = (Progress::default(), self.search.clock);
-        self.search.share_memory(allowance.bytes_elsewhere);
+        let (mut progress, clock) = (Progress::default(), self.search.machine.clock.now());
+        self.search.machine.share_memory(allowance.bytes_elsewhere);
         let goes_on = self.run_slice(allowance, &mut progress.answers);
-        progress.steps = self.search.clock - clock;
+        progress.steps = self.search.machine.clock.now() - clock;
         match goes_on {
             Ok(true) => {
-                let has_room = allowance.bytes_elsewhere + 2 * self.bytes() < self.search.limits.max_memory / 4;
+                let has_room =
+                    allowance.bytes_elsewhere + 2 * self.bytes() < self.search.machine.clock.limits.max_memory / 4;
                 progress.jobs.extend((allowance.may_split && has_room).then(|| self.split()).flatten());
                 progress.jobs.push(self);
             }
@@ -72,14 +73,14 @@ impl Job {
 
     /// `false` if the search has ended.
     fn run_slice(&mut self, allowance: &Allowance, answers: &mut Vec<Snapshot>) -> Result<bool, Error> {
-        let (start, last_step) = (Instant::now(), self.search.clock.saturating_add(allowance.steps));
-        let (mut elapsed, mut end) = (Duration::ZERO, last_step.min(self.search.clock + self.stride));
-        while elapsed < SLICE && answers.len() < allowance.answers && self.search.clock < last_step {
+        let (start, last_step) = (Instant::now(), self.search.machine.clock.now().saturating_add(allowance.steps));
+        let (mut elapsed, mut end) = (Duration::ZERO, last_step.min(self.search.machine.clock.now() + self.stride));
+        while elapsed < SLICE && answers.len() < allowance.answers && self.search.machine.clock.now() < last_step {
             match self.search.run_until(std::mem::replace(&mut self.next_step, Step::Fail), end)? {
                 Slice::Ended => return Ok(false),
                 Slice::Answer(answer) => {
-                    answers.extend(Snapshot::take(&mut self.search, answer));
-                    self.search.fault.take().map_or(Ok(()), Err)?;
+                    answers.extend(Snapshot::take(&mut self.search.machine, answer));
+                    self.search.machine.take_fault()?;
                 }
                 Slice::Interrupted(code) => {
                     self.next_step = Step::Jump(code);
@@ -88,7 +89,7 @@ impl Job {
                     }
                     let took = start.elapsed() - elapsed;
                     self.stride = if took < SLICE / 4 { 2 * self.stride } else { self.stride.div_ceil(2) };
-                    (elapsed, end) = (elapsed + took, last_step.min(self.search.clock + self.stride));
+                    (elapsed, end) = (elapsed + took, last_step.min(self.search.machine.clock.now() + self.stride));
                 }
             }
         }

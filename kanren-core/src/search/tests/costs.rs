@@ -161,7 +161,7 @@ fn branches_count_as_memory_and_finished_work_does_not() {
     let bush = [or(Call(0), Call(0))].map(Arc::new);
     let mut run = Run::new(&bush, plain(&limits), Limits { max_memory: 16 << 10, ..limits }, true);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::MemoryLimit);
-    let live = run.search.bytes_in_use() + run.search.tree.bytes() + size_of_val(&run.search.codes[..]);
+    let live = run.search.machine.bytes_in_use() + run.search.tree.bytes() + size_of_val(&run.search.codes[..]);
     assert!(live.abs_diff(8 << 10) < 256, "{live} bytes are live");
 }
 
@@ -173,7 +173,7 @@ fn garbage_is_collected_when_there_is_much_of_it_and_not_before() {
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::StepLimit);
 
     let mut run = start(or(and(Litter(10_000), BUSH), BUSH), plain, steps(2000));
-    assert!(!run.advance() && run.search.cells().len() > 10_000);
+    assert!(!run.advance() && run.search.machine.bytes_in_use() > 10_000 * size_of::<crate::machine::Word>());
 }
 
 #[test]
@@ -193,8 +193,8 @@ fn an_error_waits_for_its_turn_and_a_limit_does_not() {
 
     let mut run = start(or(Mark(0), Mark(1)), exhaustive, Limits::default());
     assert!(run.advance());
-    let error = run.search.limits.out_of_memory();
-    run.search.raise(error);
+    let error = run.search.machine.clock.limits.out_of_memory();
+    run.search.machine.raise(error);
     assert_eq!(run.search.run(Step::Fail).unwrap_err().kind(), ErrorKind::MemoryLimit);
 }
 
@@ -212,14 +212,14 @@ fn a_search_in_slices_stops_at_each_end_and_gives_the_same_answers() {
                 Step::Fail
             }
             Slice::Interrupted(code) => {
-                assert_eq!(search.clock, end + 1);
+                assert_eq!(search.machine.clock.now(), end + 1);
                 end += 100;
                 Step::Jump(code)
             }
         };
     }
     assert_eq!(answers, 1 << 10);
-    assert!(end > 2000 && search.clock <= end);
+    assert!(end > 2000 && search.machine.clock.now() <= end);
 }
 
 #[cfg(feature = "parallel")]

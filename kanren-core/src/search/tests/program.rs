@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::machine::{Limits, Machine, Object, Word};
+use crate::machine::{Field, Limits, Machine, Object, Slot, Word};
 use crate::search::{Join, Pace, Search, Step};
 use crate::term::{Error, ErrorKind};
 
@@ -65,10 +65,10 @@ pub struct Run {
 impl Run {
     /// Starts on the first of `programs`.
     pub fn new(programs: &[Arc<Node>], pace: Pace, limits: Limits, collect_every_step: bool) -> Self {
-        let mut search = Search::new(Machine::new(limits, |_, _, _| true), pace, collect_every_step);
+        let mut search = Search::new(Machine::new(limits, &[]), pace, collect_every_step);
         let shared = Arc::new(Shared { programs: programs.into(), events: Mutex::default(), steps: Mutex::default() });
-        let state = [search.keep(Object::Shared(shared.clone())), search.slot(Word::small(0))];
-        let state = search.tuple(state);
+        let state = [search.machine.keep(Object::Shared(shared.clone())), search.machine.slot(0_i64).word()];
+        let state = search.machine.tuple(state);
         search.push(report, [state]);
         let next_step = go_on(&mut search, state, &programs[0]);
         Self { search, next_step, shared }
@@ -97,7 +97,7 @@ impl Run {
 }
 
 fn arguments(search: &mut Search, state: Word, node: &Arc<Node>) -> [Word; 2] {
-    [state, search.keep(Object::Shared(node.clone()))]
+    [state, search.machine.keep(Object::Shared(node.clone()))]
 }
 
 fn go_on(search: &mut Search, state: Word, node: &Arc<Node>) -> Step {
@@ -107,32 +107,32 @@ fn go_on(search: &mut Search, state: Word, node: &Arc<Node>) -> Step {
 
 fn step(search: &mut Search) -> Step {
     let [state, node] = search.args();
-    let [shared, slot] = search.fields(state);
-    let (shared, trail) = (search.shared_object::<Shared>(shared), search.get(slot).as_small());
+    let [shared, slot] = search.machine.fields(state);
+    let (shared, trail) =
+        (search.machine.shared_object::<Shared>(shared), Slot::<i64>::from_word(slot).get(&search.machine));
     shared.steps.lock().unwrap().push(trail);
-    match &*search.shared_object::<Node>(node) {
+    match &*search.machine.shared_object::<Node>(node) {
         Node::Fail => Step::Fail,
         &Node::Mark(mark) => {
-            search.set(slot, Word::small(marked(trail, mark)));
+            search.machine.set(Slot::from_word(slot), marked(trail, mark));
             Step::Succeed
         }
         &Node::Wake(mark, holds) => {
             let args = arguments(search, state, &Arc::new(Node::Mark(mark)));
             let goal = search.closure(step, args);
-            search.ready.push(goal);
-            search.alarm = 0;
+            search.machine.make_ready(goal);
             Step::when(holds)
         }
         &Node::Litter(cells) => {
-            (0..cells).for_each(|_| _ = search.var());
-            Step::when(search.charge(cells))
+            (0..cells).for_each(|_| _ = search.machine.var());
+            Step::when(search.machine.charge(cells))
         }
-        Node::Show if !search.has_turn() => Step::AwaitTurn,
+        Node::Show if search.turn().is_none() => Step::AwaitTurn,
         Node::Show => {
             shared.events.lock().unwrap().push(Event::Shown(trail));
             Step::Succeed
         }
-        Node::Raise => Step::when(search.raise(Error::new(ErrorKind::Unsupported, "raised"))),
+        Node::Raise => Step::when(search.machine.raise(Error::new(ErrorKind::Unsupported, "raised"))),
         Node::Suspend(times, next) => {
             (0..*times).for_each(|_| search.suspend());
             go_on(search, state, next)
@@ -154,13 +154,13 @@ fn step(search: &mut Search) -> Step {
             go_on(search, state, left)
         }
         Node::Or(left, _) => {
-            let attempt = search.attempt(true);
+            let attempt = search.machine.attempt(true);
             search.fork(attempt, 2, [state, node]);
             go_on(search, state, left)
         }
         Node::Then(left, right) => {
             let args = arguments(search, state, right);
-            search.branch(Join::Sequence, step, &args);
+            search.branch(Join::Sequence, step, args);
             go_on(search, state, left)
         }
         Node::Guard { test, once, otherwise } => {
@@ -173,11 +173,11 @@ fn step(search: &mut Search) -> Step {
 }
 
 fn report(search: &mut Search) -> Step {
-    if !search.has_turn() {
+    if search.turn().is_none() {
         return Step::AwaitTurn;
     }
     let [state] = search.args();
-    let trail = search.get(search.field(state, 1));
+    let trail = Slot::<Word>::from_word(search.machine.field(state, 1)).get(&search.machine);
     search.then(report, [trail]);
     Step::Report
 }

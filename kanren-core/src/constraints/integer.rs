@@ -1,0 +1,97 @@
+//! Integer variables, as constraints. The solver is in [`fd`](mod@crate::fd).
+
+use std::fmt;
+
+use super::kind::Part;
+use super::{Constraint, Kind, Projection};
+use crate::fd::label::Variables;
+use crate::fd::{IntVar, Pending, Residual, Rule};
+use crate::machine::{Heap, Machine, Watcher, Word, record};
+use crate::term::{Error, ErrorKind, Namer, Term};
+
+record! {
+    /// On the roster of a branch whose hidden integers may or may not have values. Its answer shows them all.
+    pub(super) struct Undecided {}
+}
+
+impl Part for Residual {
+    fn terms(&self) -> &[Term] {
+        &self.operands
+    }
+}
+
+fn residual(constraint: &Constraint) -> &Residual {
+    let Constraint::Integer(residual) = constraint else { unreachable!("the constraint is on integers") };
+    residual
+}
+
+impl Watcher for IntVar {
+    fn wake(self, machine: &mut Machine, value: Word) -> bool {
+        self.bound_to(machine, value)
+    }
+
+    fn is_open(self, heap: &Heap) -> bool {
+        self.variable(heap).is_var()
+    }
+}
+
+impl Kind for IntVar {
+    fn residuals(self, machine: &mut Machine, _: Word, projection: &mut Projection) -> Option<()> {
+        for (rule, operands) in self.rules(machine, &mut projection.seen) {
+            projection.keep(machine, &operands, |operands| Constraint::Integer(Residual { rule, operands }))?;
+        }
+        machine.charge(64).then_some(())
+    }
+
+    fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
+        let variable = self.variable(machine);
+        if projection.is_open() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {
+            projection.note_scarce(variable);
+        }
+        Some(())
+    }
+
+    fn post(constraint: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
+        residual(constraint).post(machine, terms)
+    }
+
+    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
+        residual(constraint).write(out, namer)
+    }
+
+    /// Domains come first.
+    fn normalise(constraint: Constraint, namer: &mut Namer) -> (u8, Constraint) {
+        let residual = residual(&constraint).clone().normalised(namer);
+        (u8::from(!matches!(residual.rule, Rule::In(_))), Constraint::Integer(residual))
+    }
+}
+
+impl Watcher for Pending {
+    fn wake(self, machine: &mut Machine, _: Word) -> bool {
+        self.resume(machine)
+    }
+
+    fn is_open(self, heap: &Heap) -> bool {
+        self.is_open.get(heap)
+    }
+}
+
+impl Kind for Pending {
+    fn residuals(self, machine: &mut Machine, _: Word, _: &mut Projection) -> Option<()> {
+        let why = "so it cannot be copied; give the list its length first";
+        machine.or_raise(Err(self.stuck(ErrorKind::Unsupported, why)))
+    }
+
+    fn unfinished(self, machine: &mut Machine) -> Option<Error> {
+        self.complaint(machine)
+    }
+}
+
+impl Watcher for Undecided {}
+
+impl Kind for Undecided {
+    fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
+        let integers = Variables::of_branch(machine).integers;
+        integers.into_iter().try_for_each(|integer| projection.show(machine, integer.variable(machine)).map(drop))
+    }
+}

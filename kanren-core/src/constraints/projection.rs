@@ -1,0 +1,130 @@
+//! Finding the constraints that an answer must show. Its other variables are *hidden*: they need only have some value.
+//!
+//! Most hidden variables have endless values, and can be chosen to satisfy any `!=` or `absento` that mentions them. A
+//! *scarce* one, such as a bounded integer, cannot. So it is shown, with its own constraints, as soon as a constraint
+//! that has no other way out ties it to a variable that is shown.
+
+use rustc_hash::FxHashSet;
+
+use super::kind::methods;
+use super::sorts::Sorted;
+use super::{Constraint, Kind};
+use crate::machine::{Chain, Exporter, Machine, Word};
+use crate::term::Term;
+
+#[derive(Default)]
+pub(super) struct Projection {
+    /// It has the variables that are shown so far.
+    pub(super) exporter: Exporter,
+    pub(super) kept: Vec<Constraint>,
+    /// For a kind to note the records that it has reported, when they hang on several variables.
+    pub(super) seen: FxHashSet<Word>,
+    scarce: FxHashSet<Word>,
+    /// The same, newest first.
+    scarce_in_order: Vec<Word>,
+    /// Whether the watchers that are being asked hang on a hidden variable.
+    is_hidden: bool,
+    doubtful: Vec<Doubtful>,
+}
+
+/// A constraint that is kept only if enough of its variables come to be shown.
+struct Doubtful {
+    terms: [Word; 2],
+    variables: Vec<Word>,
+    make: fn(Term, Term) -> Constraint,
+}
+
+impl Projection {
+    /// Copies a term out, and shows its variables. `None`, here and below, after raising an error.
+    #[inline]
+    pub(super) fn show(&mut self, machine: &mut Machine, term: Word) -> Option<Term> {
+        self.exporter.export(machine, term)
+    }
+
+    /// Whether any variable is shown.
+    pub(super) fn is_open(&self) -> bool {
+        !self.exporter.variables.is_empty()
+    }
+
+    pub(super) fn note_scarce(&mut self, variable: Word) {
+        self.scarce_in_order.extend(self.scarce.insert(variable).then_some(variable));
+    }
+
+    /// Keeps the constraint that `make` gives for `terms`. It must hang on each of their variables.
+    pub(super) fn keep(
+        &mut self,
+        machine: &mut Machine,
+        terms: &[Word],
+        make: impl FnOnce(Vec<Term>) -> Constraint,
+    ) -> Option<()> {
+        if !self.is_hidden {
+            let terms = terms.iter().map(|&term| self.show(machine, term)).collect::<Option<_>>()?;
+            self.kept.push(make(terms));
+        }
+        Some(())
+    }
+
+    /// As [`keep`](Self::keep), for one that any of its variables could satisfy by having a value that nothing else has.
+    pub(super) fn keep_unless_avoidable(
+        &mut self,
+        machine: &mut Machine,
+        terms: [Word; 2],
+        make: fn(Term, Term) -> Constraint,
+    ) -> Option<()> {
+        let variables = machine.variables(&terms)?;
+        self.settle(machine, Doubtful { terms, variables, make })
+    }
+
+    fn settle(&mut self, machine: &mut Machine, constraint: Doubtful) -> Option<()> {
+        let (variables, is_shown) = (&constraint.variables, |&var: &Word| self.exporter.has_met(var));
+        // Each may be too small to be charged for, and there can be millions.
+        machine.charge(16 + variables.len()).then_some(())?;
+        if variables.iter().any(is_shown) && variables.iter().all(|var| is_shown(var) || self.scarce.contains(var)) {
+            let [first, second] = constraint.terms.map(|term| self.show(machine, term));
+            self.kept.push((constraint.make)(first?, second?));
+        } else {
+            self.doubtful.push(constraint);
+        }
+        Some(())
+    }
+
+    /// Finds the constraints on what is shown, which may show more.
+    pub(super) fn complete(&mut self, machine: &mut Machine) -> Option<()> {
+        for link in machine.open_links().collect::<Vec<_>>() {
+            (methods(link.kind()).announce)(link, machine, self)?;
+        }
+        let mut asked = self.ask_shown(machine, 0)?;
+        // A constraint may hang on none but a hidden one of its variables.
+        let (seen, scarce) = (std::mem::take(&mut self.seen), std::mem::take(&mut self.scarce_in_order));
+        self.is_hidden = true;
+        for var in scarce.into_iter().rev() {
+            if !self.exporter.has_met(var) && machine.chain_of(var).links(machine).nth(1).is_some() {
+                self.ask(machine, var)?;
+            }
+        }
+        (self.is_hidden, self.seen) = (false, seen);
+        loop {
+            asked = self.ask_shown(machine, asked)?;
+            std::mem::take(&mut self.doubtful).into_iter().try_for_each(|doubtful| self.settle(machine, doubtful))?;
+            if asked == self.exporter.variables.len() {
+                return Some(());
+            }
+        }
+    }
+
+    /// Asks about the variables from number `asked` on, and gives how many there are by then.
+    fn ask_shown(&mut self, machine: &mut Machine, mut asked: usize) -> Option<usize> {
+        while let Some(&(var, _)) = self.exporter.variables.get(asked) {
+            self.ask(machine, var)?;
+            asked += 1;
+        }
+        Some(asked)
+    }
+
+    fn ask(&mut self, machine: &mut Machine, var: Word) -> Option<()> {
+        let mut links: Vec<Chain> = machine.chain_of(var).links(machine).collect();
+        links.sort_by_key(|link| link.kind());
+        Sorted {}.residuals(machine, var, self)?;
+        links.into_iter().try_for_each(|link| (methods(link.kind()).residuals)(link, machine, var, self))
+    }
+}

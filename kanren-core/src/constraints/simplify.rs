@@ -1,0 +1,244 @@
+//! Puts an answer's constraints in canonical form, and drops those that say nothing.
+//!
+//! The work is done in a machine of its own, where the variables have no watchers. There a disequality can be broken on
+//! trial, by unifying its sides: the bindings that this makes are its solved form, and if they break some other
+//! constraint too, that one implies it. Kinds that take no part in this are only normalised and sorted.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Constraint;
+use super::disequality::are_same;
+use super::kind::methods;
+use super::sorts::sort_of;
+use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
+use crate::term::{Namer, Term, Var, View};
+
+/// `variables` are those of the constraints, in the order that numbers them. `None` after raising a limit.
+pub(super) fn canonical(
+    machine: &mut Machine,
+    constraints: Vec<Constraint>,
+    variables: Vec<(Word, Var)>,
+) -> Option<Vec<Constraint>> {
+    let mut simplifier = Simplifier::new(machine, variables);
+    let constraints = simplifier.simplify(constraints);
+    machine.clock.advance(simplifier.machine.clock.now() - machine.clock.now());
+    machine.or_raise(simplifier.machine.take_fault()).and(constraints)
+}
+
+/// A constraint, with the words of its terms and the numbers of the variables in them.
+struct Entry {
+    constraint: Constraint,
+    /// For an absence, the variable comes first.
+    terms: Vec<Word>,
+    mentions: Vec<usize>,
+    /// What it sorts by before its mentions.
+    rank: (u32, u8),
+    /// A disequality with one pair and no wildcard. Two different ones never imply each other.
+    is_simple: bool,
+    is_kept: bool,
+}
+
+struct Simplifier {
+    machine: Machine,
+    sorts: Vec<Option<Sort>>,
+    words: FxHashMap<Var, Word>,
+    /// The variables' cells follow one another from that of the first.
+    variables: Vec<Word>,
+    namer: Namer,
+    exporter: Exporter,
+}
+
+impl Simplifier {
+    fn new(run: &Machine, variables: Vec<(Word, Var)>) -> Self {
+        let mut machine = Machine::new(run.clock.limits.clone(), &[]);
+        machine.clock = run.clock.duplicate();
+        let (mut words, mut namer, mut exporter) = (FxHashMap::default(), Namer::default(), Exporter::default());
+        let add = |(_, var): (Word, Var)| {
+            // Unification binds the younger of two variables, so each class ends up led by its lowest number.
+            machine.renew_stamp();
+            let word = machine.var();
+            namer.number(&var);
+            exporter.name(word, var.clone());
+            words.insert(var, word);
+            word
+        };
+        let variables: Vec<Word> = variables.into_iter().map(add).collect();
+        Self { machine, sorts: vec![None; variables.len()], words, variables, namer, exporter }
+    }
+
+    /// The number of a variable; past the last for one that stands in for a wildcard.
+    fn number(&self, var: Word) -> usize {
+        var.index() - self.variables[0].index()
+    }
+
+    fn sort(&mut self, variable: &Term) -> &mut Option<Sort> {
+        let View::Var(var) = variable.view() else { unreachable!("the constraint is on a variable") };
+        &mut self.sorts[self.namer.number(var)]
+    }
+
+    fn simplify(&mut self, constraints: Vec<Constraint>) -> Option<Vec<Constraint>> {
+        for (sort, constraint) in constraints.iter().filter_map(|constraint| Some((sort_of(constraint)?, constraint))) {
+            *self.sort(&constraint.terms()[0]) = Some(sort);
+        }
+        let mut entries = Vec::new();
+        for constraint in constraints {
+            let solved = match constraint {
+                Constraint::Differ(left, right) => self.solve(left, right)?,
+                // An atom has no parts.
+                Constraint::Absent(needle, atom) if self.sort(&atom).is_some() => self.solve(atom, needle)?,
+                other => Some((other, false)),
+            };
+            if let Some((constraint, is_simple)) = solved {
+                entries.push(self.entry(constraint, is_simple)?);
+            }
+        }
+        entries.sort_by(|a, b| (a.rank, &a.mentions).cmp(&(b.rank, &b.mentions)));
+        for alike in entries.chunk_by_mut(|a, b| a.rank == b.rank && a.mentions == b.mentions) {
+            // Constraints that print alike may still differ, in the types of their constructors.
+            alike.sort_by_cached_key(|Entry { constraint, .. }| {
+                let mut text = String::new();
+                constraint.write(&mut text, &mut self.namer).expect("a string takes any text");
+                (text, constraint.terms())
+            });
+            self.machine.charge(64 * alike.len()).then_some(())?;
+        }
+        entries.dedup_by(|a, b| a.mentions == b.mentions && a.constraint == b.constraint);
+        self.drop_implied(&mut entries)?;
+        Some(entries.into_iter().filter(|entry| entry.is_kept).map(|entry| entry.constraint).collect())
+    }
+
+    fn import(&mut self, term: &Term, wildcard: fn(&mut Machine) -> Word) -> Option<Word> {
+        self.machine.import_with(term, &mut |machine, hole| match hole {
+            Hole::Var(var) => Some(self.words[var]),
+            Hole::Wildcard => Some(wildcard(machine)),
+        })
+    }
+
+    fn entry(&mut self, constraint: Constraint, is_simple: bool) -> Option<Entry> {
+        let (rank, constraint) = (methods(constraint.kind()).normalise)(constraint, &mut self.namer);
+        let import = |term: &Term| self.import(term, |_| Word::WILDCARD);
+        let mut terms: Vec<Word> = constraint.terms().iter().map(import).collect::<Option<_>>()?;
+        if let Constraint::Absent(..) = constraint {
+            terms.reverse();
+        }
+        let mentions = self.machine.variables(&terms)?.into_iter().map(|var| self.number(var)).collect();
+        let rank = (constraint.kind(), rank);
+        self.machine.charge(64).then_some(Entry { constraint, terms, mentions, rank, is_simple, is_kept: true })
+    }
+
+    /// Unifies two sides on trial, and gives the numbers of the variables that this binds, if it succeeds.
+    fn assume_equal(&mut self, left: &Term, right: &Term) -> Option<(Attempt, Option<Vec<usize>>)> {
+        let attempt = self.machine.attempt(true);
+        let (left, right) = (self.import(left, |heap| heap.var())?, self.import(right, |heap| heap.var())?);
+        let bound = self.machine.unify(left, right).then(|| {
+            let mut bound: Vec<usize> = self.machine.changed_since(attempt).map(|var| self.number(var)).collect();
+            bound.sort_unstable();
+            bound
+        });
+        Some((attempt, bound))
+    }
+
+    /// The solved form of a disequality, and whether it is simple, unless it says nothing.
+    fn solve(&mut self, left: Term, right: Term) -> Option<Option<(Constraint, bool)>> {
+        let (attempt, bound) = self.assume_equal(&left, &right)?;
+        let solved = bound.map(|bound| self.read_off(&bound, left, right));
+        self.machine.retract(attempt).then(|| solved.flatten())
+    }
+
+    fn read_off(&mut self, bound: &[usize], left: Term, right: Term) -> Option<(Constraint, bool)> {
+        let values: Vec<Word> = bound.iter().map(|&number| self.machine.walk(self.variables[number])).collect();
+        let mut wildcards = self.machine.variables(&values)?;
+        wildcards.retain(|&var| self.number(var) >= self.variables.len());
+        if FxHashSet::from_iter(&wildcards).len() < wildcards.len() {
+            // Printed, each `_` is on its own, so a solved form that repeats one would say something else.
+            return Some((Constraint::Differ(left, right), false));
+        }
+        wildcards.iter().for_each(|&wildcard| _ = self.machine.bind(wildcard, Word::WILDCARD));
+        let mut pairs = Vec::new();
+        for (&number, &value) in bound.iter().zip(&values) {
+            let variable = self.exporter.name_of(self.variables[number]);
+            let copy = self.exporter.export(&mut self.machine, value)?;
+            pairs.push(if value.is_var() { (self.number(value), copy, variable) } else { (number, variable, copy) });
+        }
+        pairs.sort_by_key(|pair| pair.0);
+        let (mut lefts, mut rights): (Vec<Term>, Vec<Term>) = pairs.into_iter().map(|pair| (pair.1, pair.2)).unzip();
+        Some(match lefts.len() {
+            1 => (Constraint::Differ(lefts.remove(0), rights.remove(0)), wildcards.is_empty()),
+            ..=MAX_ARITY => (Constraint::Differ(Term::tuple(lefts), Term::tuple(rights)), false),
+            _ => (Constraint::Differ(Term::list(lefts), Term::list(rights)), false),
+        })
+    }
+
+    fn drop_implied(&mut self, entries: &mut [Entry]) -> Option<()> {
+        // For each variable, the disequalities and absences that mention it: the simple ones, and the others.
+        let mut about: Vec<[Vec<usize>; 2]> = vec![Default::default(); self.variables.len()];
+        let mut is_integer = vec![false; self.variables.len()];
+        for (at, entry) in entries.iter().enumerate() {
+            for &number in &entry.mentions {
+                match entry.constraint {
+                    Constraint::Differ(..) | Constraint::Absent(..) => {
+                        about[number][usize::from(!entry.is_simple)].push(at)
+                    }
+                    Constraint::Integer(_) => is_integer[number] = true,
+                    _ => {}
+                }
+            }
+        }
+        for at in 0..entries.len() {
+            let (entry, others) = (&entries[at], |other: &&usize| **other != at && entries[**other].is_kept);
+            let is_implied = match (&entry.constraint, &entry.terms[..], &entry.mentions[..]) {
+                (Constraint::Differ(left, right), ..) => {
+                    let (attempt, bound) = self.assume_equal(left, right)?;
+                    let bound = bound.unwrap_or_default();
+                    let rivals = bound.iter().flat_map(|&number| &about[number][usize::from(entry.is_simple)..]);
+                    let is_implied = self.breaks_a_sort(&bound)
+                        || rivals.flatten().filter(others).any(|&other| self.is_broken(&entries[other]));
+                    self.machine.retract(attempt);
+                    is_implied
+                }
+                (Constraint::Absent(..), &[variable, needle], [number, inside @ ..]) => {
+                    let forbids_a_part = |&other: &usize| {
+                        let Entry { constraint: Constraint::Absent(..), terms, .. } = &entries[other] else {
+                            return false;
+                        };
+                        !self.machine.charge(8) || terms[0] == variable && self.holds_part(needle, terms[1])
+                    };
+                    inside.contains(number)
+                        || needle.has_subterms() && about[*number][1].iter().filter(others).any(forbids_a_part)
+                }
+                (Constraint::Number(_), _, &[number]) => is_integer[number],
+                _ => false,
+            };
+            entries[at].is_kept = !is_implied;
+            (!self.machine.has_fault()).then_some(())?;
+        }
+        Some(())
+    }
+
+    fn breaks_a_sort(&self, bound: &[usize]) -> bool {
+        let mut of_leader: FxHashMap<Word, Sort> = FxHashMap::default();
+        bound.iter().any(|&number| {
+            let (Some(sort), value) = (self.sorts[number], self.machine.walk(self.variables[number])) else {
+                return false;
+            };
+            if !value.is_var() {
+                return value.sort() != Some(sort);
+            }
+            let own = self.sorts.get(self.number(value)).copied().flatten();
+            *of_leader.entry(value).or_insert(own.unwrap_or(sort)) != sort
+        })
+    }
+
+    /// Also true after raising a limit.
+    fn is_broken(&mut self, Entry { constraint, terms, .. }: &Entry) -> bool {
+        !self.machine.charge(8)
+            || match constraint {
+                Constraint::Differ(..) => are_same(&mut self.machine, terms[0], terms[1]),
+                _ => self.holds_part(terms[0], terms[1]),
+            }
+    }
+
+    fn holds_part(&mut self, whole: Word, needle: Word) -> bool {
+        !self.machine.all_parts(whole, |_| true, |machine, part| !are_same(machine, part, needle))
+    }
+}

@@ -1,0 +1,209 @@
+//! Narrowing domains, and the agenda of what each change leaves to do.
+//!
+//! A method that narrows a domain gives `false` if nothing is left.
+
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut};
+
+use super::domain::{BITS, Domain, bit_range};
+use super::interval::{INFINITY, Interval};
+use super::propagator::{Kind, Propagator, event};
+use super::variable::{IntVar, Subscriber, overflow};
+use crate::machine::{Extension, Machine, Record, Ref, Word};
+
+/// After this many runs without [`event::PROGRESS`], only progress wakes propagators. Each still runs when its last
+/// variable is fixed, so no answer changes: the rest of the work falls to labelling, which lets other branches have
+/// their turn.
+const STALLED: u32 = 1 << 16;
+
+/// It is empty between steps, so the collector need not see it.
+#[derive(Default)]
+pub(super) struct Agenda {
+    /// The variables that have one value left.
+    pub(super) fixed: Vec<IntVar>,
+    cheap: VecDeque<Propagator>,
+    costly: VecDeque<Propagator>,
+    /// How many propagators have run since one last made real progress.
+    pub(super) idle_runs: u32,
+}
+
+impl Extension for Agenda {}
+
+/// The machine during a propagation. Only [`solve`](super::propagate::solve) makes one, so no change to a domain can go
+/// unpropagated. The watchers of what it binds wake afterwards.
+pub(crate) struct Solver<'a> {
+    pub(super) machine: &'a mut Machine,
+    pub(super) agenda: &'a mut Agenda,
+}
+
+impl Deref for Solver<'_> {
+    type Target = Machine;
+
+    #[inline(always)]
+    fn deref(&self) -> &Machine {
+        self.machine
+    }
+}
+
+impl DerefMut for Solver<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Machine {
+        self.machine
+    }
+}
+
+impl Solver<'_> {
+    /// Makes a propagator and puts it on the agenda. It has yet to subscribe to its variables.
+    pub(super) fn start(&mut self, kind: Kind, state: Word, body: impl Record) -> Propagator {
+        let propagator = Propagator::new(self, kind, state, body);
+        self.schedule(propagator);
+        propagator
+    }
+
+    #[inline(always)]
+    pub(super) fn schedule(&mut self, propagator: Propagator) {
+        propagator.set_scheduled(self, true);
+        if propagator.kind() < Kind::Formula { &mut self.agenda.cheap } else { &mut self.agenda.costly }
+            .push_back(propagator);
+    }
+
+    #[inline(always)]
+    pub(super) fn take_next(&mut self) -> Option<Propagator> {
+        let propagator = self.agenda.cheap.pop_front().or_else(|| self.agenda.costly.pop_front())?;
+        propagator.set_scheduled(self, false);
+        Some(propagator)
+    }
+
+    /// Schedules those of a chain of subscribers that asked for one of `events`.
+    fn notify(machine: &mut Machine, agenda: &mut Agenda, mut link: Option<Ref<Subscriber>>, events: i64) {
+        if events & event::PROGRESS != 0 {
+            agenda.idle_runs = 0;
+        } else if agenda.idle_runs >= STALLED {
+            return;
+        }
+        while let Some(Subscriber { propagator, wanted, next }) = link.map(|link| machine.read(link)) {
+            if wanted & events != 0 && !propagator.is_scheduled(machine) && propagator.is_alive(machine) {
+                Solver { machine, agenda }.schedule(propagator);
+            }
+            link = next;
+        }
+    }
+}
+
+impl IntVar {
+    /// Keeps the values within `limits`.
+    #[inline]
+    pub(super) fn restrict(self, solver: &mut Solver, limits: Interval) -> bool {
+        let domain = self.domain(solver);
+        let Some((low, high)) = domain.short_bounds() else { return self.restrict_long(solver, limits) };
+        let new = limits.meet(Interval::between(low, high));
+        !new.is_empty() && self.shrink(solver, (low, high), (new.low as i64, new.high as i64))
+    }
+
+    /// Moves the ends of a domain with [`short_bounds`](Domain::short_bounds) from `old` in to `low..=high`.
+    #[inline]
+    pub(super) fn shrink(self, solver: &mut Solver, old: (i64, i64), (low, high): (i64, i64)) -> bool {
+        if old == (low, high) {
+            return true;
+        }
+        if let Some(bits) = self.domain(solver).bits() {
+            return self.replace_bits(solver, bits, bits & bit_range(low, high));
+        }
+        let events = event::of_change(low != old.0, high != old.1, low == high);
+        self.replace(solver, Domain::of_short(low, high), events)
+    }
+
+    fn restrict_long(self, solver: &mut Solver, limits: Interval) -> bool {
+        let domain = self.domain(solver);
+        let old = domain.bounds(solver);
+        let new = old.meet(limits);
+        if new == old || new.is_empty() {
+            return new == old;
+        }
+        if !domain.is_interval() || !new.fits() {
+            return self.intersect(solver, &[limits]);
+        }
+        let new = new.widened();
+        let domain = Domain::of_interval(solver, new);
+        new == old || self.replace_long(solver, domain, old, new)
+    }
+
+    /// Keeps the values in the sorted intervals of `allowed`.
+    pub(super) fn intersect(self, solver: &mut Solver, allowed: &[Interval]) -> bool {
+        let domain = self.domain(solver);
+        if let Some(bits) = domain.bits() {
+            let inside = allowed.iter().map(|part| part.meet(Interval::between(0, BITS - 1)));
+            let masks = inside.filter(|part| !part.is_empty()).map(|part| bit_range(part.low as i64, part.high as i64));
+            return self.replace_bits(solver, bits, bits & masks.sum::<u64>());
+        }
+        let ranges = domain.meet(solver, allowed);
+        let (old, new) = (domain.bounds(solver), ranges.bounds());
+        if new.is_empty() || !solver.charge(ranges.parts().len()) {
+            return false;
+        }
+        // A mere bound outside `i64` may come of constraints that cannot hold, so that error waits for the branch's end.
+        if new.is_point() && !new.fits() {
+            return solver.raise(overflow());
+        }
+        let ranges = ranges.widened();
+        let new = ranges.bounds();
+        if new == old && ranges == domain.ranges(solver) {
+            return true;
+        }
+        let domain = Domain::of_ranges(solver, ranges);
+        self.replace_long(solver, domain, old, new)
+    }
+
+    #[inline]
+    pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
+        let domain = self.domain(solver);
+        if !domain.contains(solver, value) {
+            return true;
+        }
+        match domain.bits() {
+            Some(bits) => self.replace_bits(solver, bits, bits & !(1 << value)),
+            None => self.remove_member(solver, value),
+        }
+    }
+
+    fn remove_member(self, solver: &mut Solver, value: i128) -> bool {
+        let (bounds, sides) = (self.bounds(solver), [Interval::at_most(value - 1), Interval::at_least(value + 1)]);
+        if value == bounds.low || value == bounds.high {
+            self.restrict(solver, sides[usize::from(value == bounds.low)])
+        } else {
+            self.intersect(solver, &sides)
+        }
+    }
+
+    /// Replaces the bit set `old` by its subset `new`.
+    #[inline(always)]
+    pub(super) fn replace_bits(self, solver: &mut Solver, old: u64, new: u64) -> bool {
+        if new == old || new == 0 {
+            return new != 0;
+        }
+        let gone = old ^ new;
+        let events = event::of_change(gone & old & old.wrapping_neg() != 0, gone > new, new & (new - 1) == 0);
+        self.replace(solver, Domain::of_bits(new), events)
+    }
+
+    fn replace_long(self, solver: &mut Solver, domain: Domain, old: Interval, new: Interval) -> bool {
+        let mut events = event::of_change(new.low != old.low, new.high != old.high, new.is_point());
+        if events & event::LOW != 0 && old.low == -INFINITY || events & event::HIGH != 0 && old.high == INFINITY {
+            events |= event::PROGRESS;
+        }
+        self.replace(solver, domain, events)
+    }
+
+    #[inline(always)]
+    fn replace(self, solver: &mut Solver, domain: Domain, events: i64) -> bool {
+        let knowledge = self.knowledge(solver);
+        solver.set(knowledge.domain, domain);
+        if events & event::FIXED != 0 {
+            solver.agenda.fixed.push(self);
+        }
+        if let first @ Some(_) = knowledge.subscribers.get(solver) {
+            Solver::notify(solver.machine, solver.agenda, first, events);
+        }
+        true
+    }
+}

@@ -1,0 +1,187 @@
+//! What is known of one integer variable.
+
+use std::hash::{Hash, Hasher};
+
+use super::domain::{Domain, UNBOUNDED};
+use super::interval::Interval;
+use super::propagator::{Propagator, event};
+use super::ranges::Ranges;
+use crate::machine::{Field, Heap, Machine, Ref, Slot, Sort, Word, record};
+use crate::term::{Error, ErrorKind};
+
+record! {
+    /// An integer variable. It hangs on the logic variable as a watcher, and propagators point straight at it. A constant
+    /// has one too where that saves a case.
+    #[derive(PartialEq)]
+    pub(crate) struct IntVar(Ref<Knowledge>)
+
+    pub(super) struct Knowledge {
+        pub(super) domain: Slot<Domain>,
+        variable: Word,
+        pub(super) gaps: Slot<Option<Ref<Gap>>>,
+        /// [`RETIRED`] once the variable has been unified with another, whose record has taken over.
+        pub(super) subscribers: Slot<Option<Ref<Subscriber>>>,
+    }
+
+    /// On `x`: `other` is not `x + base + i` for any bit `i` of `offsets`.
+    pub(super) struct Gap {
+        pub(super) other: IntVar,
+        pub(super) base: i64,
+        pub(super) offsets: u64,
+        pub(super) next: Option<Ref<Gap>>,
+    }
+
+    pub(super) struct Subscriber {
+        pub(super) propagator: Propagator,
+        /// The [`event`]s that wake it.
+        pub(super) wanted: i64,
+        pub(super) next: Option<Ref<Subscriber>>,
+    }
+}
+
+/// A record without cells.
+const RETIRED: Word = Word::record(0, 0, 0);
+
+impl Eq for IntVar {}
+
+impl Hash for IntVar {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.word().hash(state);
+    }
+}
+
+impl IntVar {
+    /// The integer variable that a walked term is, if it is one.
+    #[inline]
+    pub(crate) fn find(heap: &Heap, term: Word) -> Option<Self> {
+        let chain = term.is_var().then(|| heap.chain_of(term)).filter(|chain| chain.sort() == Some(Sort::Number))?;
+        chain.only(heap).next()
+    }
+
+    /// Makes a term an integer, if it can be one.
+    #[inline]
+    pub(super) fn of(machine: &mut Machine, word: Word) -> Option<Self> {
+        let variable = machine.walk(word);
+        if variable.is_var() {
+            return Self::find(machine, variable).or_else(|| Self::create(machine, variable));
+        }
+        let value = Interval::point(machine.as_int(variable)?.into());
+        let domain = Domain::of_interval(machine, value);
+        let (domain, gaps) = (machine.slot(domain), machine.slot(None));
+        Some(Self(machine.add(Knowledge { domain, variable, gaps, subscribers: Slot::from_word(gaps.word()) })))
+    }
+
+    /// The words of the integer variables for all of `terms`.
+    pub(super) fn of_each(machine: &mut Machine, terms: &[Word]) -> Option<Vec<Word>> {
+        terms.iter().map(|&term| Self::of(machine, term).map(Field::word)).collect()
+    }
+
+    /// Those of a list.
+    pub(super) fn listed(heap: &Heap, list: Word) -> impl Iterator<Item = Self> {
+        heap.items(list).map(Self::from_word)
+    }
+
+    fn create(machine: &mut Machine, variable: Word) -> Option<Self> {
+        machine.confine(variable, Sort::Number).then_some(())?;
+        let excluded: Vec<i64> = machine.excluded_from(variable).filter_map(|term| machine.as_int(term)).collect();
+        let domain = if excluded.is_empty() {
+            Domain::of_interval(machine, Interval::ALL)
+        } else {
+            Domain::of_ranges(machine, Ranges::without_all(excluded))
+        };
+        let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
+        let integer = Self(machine.add(Knowledge { domain, variable, gaps, subscribers }));
+        machine.watch(variable, integer);
+        machine.enrol(integer);
+        Some(integer)
+    }
+
+    #[inline(always)]
+    pub(super) fn knowledge(self, heap: &Heap) -> Knowledge {
+        heap.read(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn variable(self, heap: &Heap) -> Word {
+        heap.walk(self.knowledge(heap).variable)
+    }
+
+    /// The value if it is known, even if the variable has yet to be bound to it, and otherwise the variable.
+    pub(super) fn term(self, machine: &mut Machine) -> Word {
+        match self.value(machine) {
+            Some(value) => machine.int(value),
+            None => self.variable(machine),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn domain(self, heap: &Heap) -> Domain {
+        self.knowledge(heap).domain.get(heap)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bounds(self, heap: &Heap) -> Interval {
+        self.domain(heap).bounds(heap)
+    }
+
+    #[inline(always)]
+    pub(super) fn value(self, heap: &Heap) -> Option<i64> {
+        self.domain(heap).value(heap)
+    }
+
+    /// The bounds of a walked term.
+    pub(super) fn bounds_of(heap: &Heap, term: Word) -> Interval {
+        let known = match heap.as_int(term) {
+            None => Self::find(heap, term).map(|integer| integer.bounds(heap)),
+            value => value.map(|value| Interval::between(value, value)),
+        };
+        known.unwrap_or(Interval::ALL)
+    }
+
+    pub(crate) fn is_bounded(self, heap: &Heap) -> bool {
+        self.domain(heap).size(heap) != UNBOUNDED
+    }
+
+    /// Whether a walked term is, or may become, one of the values that are left.
+    pub(crate) fn may_be(self, heap: &Heap, term: Word) -> bool {
+        term.is_var()
+            || term == Word::WILDCARD
+            || heap.as_int(term).is_some_and(|value| self.domain(heap).contains(heap, value.into()))
+    }
+
+    /// Has `propagator` woken by `events`, and when the value becomes known.
+    pub(super) fn subscribe(self, machine: &mut Machine, propagator: Propagator, events: i64) {
+        if self.value(machine).is_none() {
+            let slot = self.knowledge(machine).subscribers;
+            let subscriber = Subscriber { propagator, wanted: events | event::FIXED, next: slot.get(machine) };
+            let link = machine.add(subscriber);
+            machine.set(slot, Some(link));
+        }
+    }
+
+    /// The propagators that still constrain the variable, latest first.
+    pub(super) fn propagators(self, heap: &Heap) -> impl Iterator<Item = Propagator> {
+        let first = self.knowledge(heap).subscribers.get(heap).filter(|_| !self.is_retired(heap));
+        heap.follow(first, |link| link.next).map(|link| link.propagator).filter(|found| found.is_alive(heap))
+    }
+
+    pub(super) fn retire(self, machine: &mut Machine) {
+        machine.set(self.knowledge(machine).subscribers, Some(Ref::from_word(RETIRED)));
+    }
+
+    #[inline(always)]
+    pub(super) fn is_retired(self, heap: &Heap) -> bool {
+        self.knowledge(heap).subscribers.get(heap).word() == RETIRED
+    }
+
+    /// The record that speaks for the variable now. `None` if that one was retired and the variable is bound.
+    #[inline(always)]
+    pub(super) fn current(self, heap: &Heap) -> Option<Self> {
+        if self.is_retired(heap) { Self::find(heap, self.variable(heap)) } else { Some(self) }
+    }
+}
+
+#[cold]
+pub(super) fn overflow() -> Error {
+    Error::new(ErrorKind::Overflow, "an integer constraint needs a value that does not fit in `i64`")
+}

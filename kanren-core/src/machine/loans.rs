@@ -1,0 +1,133 @@
+//! The variables that Rust code holds: those that the run has lent it, and free ones that the run has adopted.
+
+use rustc_hash::FxHashMap;
+
+use super::{Heap, Machine, Root, Slot, Stamp, Word};
+use crate::term::{Birth, Error, ErrorKind, Origin, Repr, Term, Var};
+
+pub(super) struct Loans {
+    /// Zero until Rust code is given a variable.
+    run: u64,
+    /// The `run` of the first machine that this one descends from.
+    family: u64,
+    /// Words that Rust code holds as variables.
+    lent: Vec<Var>,
+    /// The variable that this run has made for each free one.
+    adopted: FxHashMap<Var, Word>,
+    /// When the innermost scope began, or zero. What Rust code has held since before then may only be read.
+    fence: Slot<u64>,
+}
+
+impl Loans {
+    pub(super) fn new(heap: &mut Heap) -> Self {
+        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence: heap.slot(0) }
+    }
+
+    /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
+    #[cfg(feature = "parallel")]
+    pub(super) fn duplicate(&self) -> Self {
+        let mut adopted = self.adopted.clone();
+        adopted.extend(self.lent.iter().filter(|var| var.is_shared()).map(|var| (var.clone(), Word(var.word()))));
+        Self { run: 0, lent: Vec::new(), adopted, ..*self }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        Var::BYTES * (self.lent.len() + self.adopted.len())
+    }
+
+    /// Forgets the variables that Rust code has dropped.
+    pub(super) fn prune(&mut self) {
+        self.lent.retain(Var::is_shared);
+        self.adopted.retain(|var, _| var.is_shared());
+    }
+
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        for var in &self.lent {
+            let mut word = Word(var.word());
+            visitor(Root::Word(&mut word));
+            var.relocate(word.0);
+        }
+        self.adopted.values_mut().for_each(|word| visitor(Root::Word(word)));
+        Root::visit(&mut self.fence, visitor);
+    }
+
+    fn birth(&mut self, time: u64) -> Birth {
+        if self.run == 0 {
+            self.run = Var::new_run();
+            self.family = if self.family == 0 { self.run } else { self.family };
+        }
+        Birth { family: self.family, time }
+    }
+}
+
+impl Drop for Loans {
+    fn drop(&mut self) {
+        self.lent.iter().for_each(|var| var.release(!Word(var.word()).is_var()));
+    }
+}
+
+impl Machine {
+    /// A term for Rust code to pass back into this run, in O(1): a small atom as it is, anything else as a variable.
+    pub(crate) fn lend(&mut self, word: Word) -> Term {
+        let word = self.walk(word);
+        let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
+        if word.is_var() || word.has_subterms() || long_text {
+            Repr::Var(self.lend_var(word)).term()
+        } else {
+            self.export_atom(word)
+        }
+    }
+
+    pub(super) fn lend_var(&mut self, word: Word) -> Var {
+        let loans = &mut self.loans;
+        let birth = loans.birth(self.clock.now());
+        // Most loans end with the call that they were made for.
+        while loans.lent.pop_if(|var| !var.is_shared()).is_some() {}
+        let var = Var::of_run(loans.run, word.0, birth);
+        loans.lent.push(var.clone());
+        var
+    }
+
+    /// The word for a variable that Rust code gives. `None` after raising an error.
+    #[inline]
+    pub(super) fn import_var(&mut self, var: &Var) -> Option<Word> {
+        let word = match var.origin() {
+            Origin::Run { run, word } if run == self.loans.run => Word(word),
+            // Any branch may meet it, so it is older than them all.
+            Origin::Free => *self.loans.adopted.entry(var.clone()).or_insert_with(|| self.heap.var_of(Stamp::ANCIENT)),
+            origin => self.inherited(var, &origin)?,
+        };
+        // A scope waits for the variables that it can see. One that only its Rust code holds comes in here, too late to
+        // wait for, and binding it would give a wrong answer.
+        let born = if var.birth().family == self.loans.family { var.birth().time } else { 0 };
+        if born < self.loans.fence.get(self) && !self.is_ground_now(word) {
+            let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
+                           name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
+            return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));
+        }
+        Some(word)
+    }
+
+    /// A variable of another machine is known only if this one is a copy of that.
+    fn inherited(&mut self, var: &Var, origin: &Origin) -> Option<Word> {
+        let word = self.loans.adopted.get(var).copied().ok_or_else(|| {
+            let complaint = match origin {
+                Origin::Ended => "a logic variable was used after the query that held its value had ended",
+                _ => "a logic variable of a running query was used in another",
+            };
+            let message = format!("{complaint}; pass its value instead, from `project!` or `when!`");
+            Error::new(ErrorKind::ForeignVariable, message)
+        });
+        self.or_raise(word)
+    }
+
+    pub(super) fn fence_off_loans(&mut self) {
+        self.set(self.loans.fence, self.clock.now());
+    }
+
+    /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
+    #[inline]
+    pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
+        (self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
+    }
+}

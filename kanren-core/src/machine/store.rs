@@ -1,0 +1,280 @@
+//! The constraint store: watchers hang on a variable and wake when it is bound.
+//!
+//! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, its *roster*, for those that it
+//! must account for at its end even if no variable of the answer leads to them.
+
+use super::{Field, Heap, Machine, Record, Ref, Root, Slot, Sort, Word, record, tag};
+
+/// The fewest additions to a roster between two prunings.
+const SLACK: usize = 16;
+/// The label of a chain has the kind of its first watcher, and from this bit on the variable's sort.
+const SORT_SHIFT: u32 = 8;
+
+/// A record that may be in a chain.
+pub(crate) trait Numbered: Record {
+    /// Its place in the table that the machine was made with.
+    const KIND: u32;
+}
+
+/// What the store needs to know of a kind of constraint.
+pub(crate) trait Watcher: Numbered {
+    /// Reacts to the binding of its variable to the walked `value`; `false` if that cannot stand.
+    fn wake(self, _: &mut Machine, _value: Word) -> bool {
+        unreachable!("it hangs on no variable")
+    }
+
+    /// Whether it must stay on the roster.
+    fn is_open(self, _: &Heap) -> bool {
+        true
+    }
+
+    /// The term that its variable may not be, if that is all that it says.
+    fn excluded(self) -> Option<Word> {
+        None
+    }
+}
+
+/// The methods of a [`Watcher`], for the first of a chain.
+pub(crate) struct Behaviour {
+    wake: fn(&mut Machine, Chain, Word) -> bool,
+    is_open: fn(&Heap, Chain) -> bool,
+    excluded: fn(&Heap, Chain) -> Option<Word>,
+}
+
+impl Behaviour {
+    pub(crate) const fn of<W: Watcher>() -> Self {
+        Self {
+            wake: |machine, chain, value| chain.first::<W>(machine).wake(machine, value),
+            is_open: |heap, chain| chain.first::<W>(heap).is_open(heap),
+            excluded: |heap, chain| chain.first::<W>(heap).excluded(),
+        }
+    }
+}
+
+record! {
+    /// Watchers, latest first. Each link is the rest of the chain and then a watcher.
+    #[derive(PartialEq)]
+    pub(crate) struct Chain(Word)
+
+    struct Roster {
+        chain: Chain,
+        /// How many more may be added before those that are no longer open are dropped.
+        countdown: usize,
+    }
+}
+
+impl Chain {
+    const EMPTY: Self = Self(Word(tag::WATCHED));
+
+    #[inline(always)]
+    fn link<R>(self) -> Ref<R> {
+        Ref::from_word(self.0.with_tag(tag::RECORD))
+    }
+
+    #[inline(always)]
+    pub(crate) fn kind(self) -> u32 {
+        self.0.label() & ((1 << SORT_SHIFT) - 1)
+    }
+
+    /// The first watcher, which must be a `W`.
+    #[inline(always)]
+    pub(crate) fn first<W: Numbered>(self, heap: &Heap) -> W {
+        debug_assert_eq!(self.kind(), W::KIND);
+        heap.read::<(Self, W)>(self.link()).1
+    }
+
+    /// The chain from each of its watchers on.
+    #[inline]
+    pub(crate) fn links(mut self, heap: &Heap) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || self.pop(heap))
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, heap: &Heap) -> Option<Self> {
+        (self.0.arity() > 0).then(|| std::mem::replace(self, heap.read(self.link())))
+    }
+
+    /// The watchers of one kind.
+    #[inline]
+    pub(crate) fn only<W: Numbered>(self, heap: &Heap) -> impl Iterator<Item = W> {
+        self.links(heap).filter(|link| link.kind() == W::KIND).map(|link| link.first(heap))
+    }
+
+    #[inline]
+    pub(crate) fn is_only<W: Numbered + PartialEq>(mut self, heap: &Heap, watcher: W) -> bool {
+        let first = self.pop(heap).filter(|link| link.kind() == W::KIND);
+        first.is_some_and(|link| link.first::<W>(heap) == watcher) && self.0.arity() == 0
+    }
+
+    /// The sort that a variable with this chain is confined to.
+    #[inline]
+    pub(crate) fn sort(self) -> Option<Sort> {
+        [None, Some(Sort::Symbol), Some(Sort::Number), Some(Sort::String)][(self.0.label() >> SORT_SHIFT & 3) as usize]
+    }
+
+    /// Whether it has neither watchers nor a sort.
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        self == Self::EMPTY
+    }
+
+    #[inline(always)]
+    fn push<W: Numbered>(self, heap: &mut Heap, watcher: W) -> Self {
+        let label = self.0.label() >> SORT_SHIFT << SORT_SHIFT | W::KIND;
+        Self(heap.add_labelled(label, self, watcher).word().with_tag(tag::WATCHED))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Store {
+    kinds: &'static [Behaviour],
+    /// Watched variables that have been bound, each with its watchers.
+    woken: Vec<(Word, Chain)>,
+    /// Whether those are to wait, since a caller will wake them.
+    is_holding: bool,
+    /// What watchers have handed to the search, to run before its next step.
+    ready: Vec<Word>,
+    roster: Slot<Option<Ref<Roster>>>,
+}
+
+impl Store {
+    pub(super) fn new(heap: &mut Heap, kinds: &'static [Behaviour]) -> Self {
+        Self { kinds, woken: Vec::new(), is_holding: false, ready: Vec::new(), roster: heap.slot(None) }
+    }
+
+    #[inline(never)]
+    pub(super) fn note_bound(&mut self, var: Word, cell: Word) {
+        self.woken.push((var, Chain(cell)));
+    }
+
+    #[inline(always)]
+    pub(super) fn has_woken(&self) -> bool {
+        !self.woken.is_empty()
+    }
+
+    pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        Root::visit(&mut self.roster, visitor);
+    }
+}
+
+impl Heap {
+    /// The watchers of an unbound variable.
+    #[inline]
+    pub(crate) fn chain_of(&self, var: Word) -> Chain {
+        let cell = self.cells[var.index()];
+        if cell.tag() == tag::WATCHED { Chain(cell) } else { Chain::EMPTY }
+    }
+}
+
+impl Machine {
+    /// Hangs a watcher on an unbound variable.
+    #[inline(always)]
+    pub(crate) fn watch(&mut self, var: Word, watcher: impl Numbered) {
+        let chain = self.chain_of(var).push(self, watcher);
+        self.write(var, chain.0);
+    }
+
+    /// Makes `word` be of `sort`, now or whenever it is bound.
+    #[inline]
+    pub(crate) fn confine(&mut self, word: Word, sort: Sort) -> bool {
+        let word = self.walk(word);
+        if !word.is_var() {
+            return word.sort() == Some(sort);
+        }
+        let chain = self.chain_of(word);
+        if chain.sort().is_none() {
+            self.write(word, chain.0.with_label(chain.kind() | (sort as u32) << SORT_SHIFT));
+        }
+        chain.sort().is_none_or(|known| known == sort)
+    }
+
+    /// The terms that the watchers of an unbound variable rule out singly.
+    pub(crate) fn excluded_from(&self, var: Word) -> impl Iterator<Item = Word> {
+        self.chain_of(var).links(self).filter_map(|link| (self.store.kinds[link.kind() as usize].excluded)(self, link))
+    }
+
+    /// Runs `work`, and only then wakes the watchers of what it has bound, unless a caller will.
+    #[inline(always)]
+    pub(crate) fn holding_watchers(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
+        let was_holding = std::mem::replace(&mut self.store.is_holding, true);
+        let holds = work(self);
+        self.store.is_holding = was_holding;
+        if self.store.has_woken() { self.wake_watchers(holds) } else { holds }
+    }
+
+    /// Runs `work` as if no variable had a constraint. What it binds must then be retracted.
+    pub(crate) fn without_waking(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
+        let mut holds = false;
+        self.holding_watchers(|machine| {
+            holds = work(machine);
+            false
+        });
+        holds
+    }
+
+    /// Ends a unification by waking the watchers of all that has been bound, if it `holds` so far.
+    pub(super) fn wake_watchers(&mut self, mut holds: bool) -> bool {
+        if std::mem::replace(&mut self.store.is_holding, true) {
+            return holds;
+        }
+        while holds && let Some((var, mut chain)) = self.store.woken.pop() {
+            let value = self.walk(var);
+            holds = chain.sort().is_none_or(|sort| self.confine(value, sort));
+            while holds && let Some(link) = chain.pop(self) {
+                holds = (self.store.kinds[link.kind() as usize].wake)(self, link, value);
+            }
+        }
+        self.store.woken.clear();
+        self.store.is_holding = false;
+        holds
+    }
+
+    /// Has the search run `work` before its next step.
+    pub(crate) fn make_ready(&mut self, work: impl Field) {
+        self.store.ready.push(work.word());
+        self.clock.ring();
+    }
+
+    /// What has been [made ready](Self::make_ready) in this step.
+    #[inline(always)]
+    pub(crate) fn ready(&mut self) -> &mut Vec<Word> {
+        &mut self.store.ready
+    }
+
+    /// Puts a watcher on this branch's roster.
+    pub(crate) fn enrol(&mut self, watcher: impl Numbered) {
+        let roster = self.store.roster.get(self).map(|roster| self.read(roster));
+        let Roster { mut chain, mut countdown } = roster.unwrap_or(Roster { chain: Chain::EMPTY, countdown: SLACK });
+        if countdown == 0 {
+            let kept: Vec<Chain> = self.open_links().collect();
+            let relink = |rest, link: &Chain| Chain(self.with_header(link.link(), rest).word().with_tag(tag::WATCHED));
+            (chain, countdown) = (kept.iter().rev().fold(Chain::EMPTY, relink), kept.len().max(SLACK));
+        }
+        let chain = chain.push(self, watcher);
+        let roster = self.add(Roster { chain, countdown: countdown - 1 });
+        self.set(self.store.roster, Some(roster));
+    }
+
+    /// This branch's roster, where some may no longer be open.
+    #[inline]
+    pub(crate) fn roster(&self) -> Chain {
+        self.store.roster.get(self).map_or(Chain::EMPTY, |roster| self.read(roster).chain)
+    }
+
+    /// Whether anything has been on this branch's roster. If not, its end needs no work.
+    #[inline]
+    pub(crate) fn has_loose_ends(&self) -> bool {
+        self.store.roster.get(self).is_some()
+    }
+
+    /// The links of the roster that are open.
+    pub(crate) fn open_links(&self) -> impl Iterator<Item = Chain> {
+        self.roster().links(self).filter(|&link| (self.store.kinds[link.kind() as usize].is_open)(self, link))
+    }
+
+    /// Starts on a goal that answers only for the constraints that it posts, and may bind no variable from before.
+    pub fn open_scope(&mut self) {
+        self.set(self.store.roster, None);
+        self.fence_off_loans();
+    }
+}

@@ -1,0 +1,211 @@
+//! How branches share one heap.
+//!
+//! Cells are always changed in place, so reading a binding is one load. A change to a cell that another branch can see
+//! is also put on the trail. Its entries form a tree, and a branch's state is a *version*: a node of that tree. Switching to
+//! another version undoes entries up to the common ancestor and redoes them down again (Baker's shallow binding).
+//! Depth-first search is the case where nothing is ever redone.
+
+use super::{Field, Heap, Machine, Slot, Word, tag};
+
+/// What the cell of an unbound variable holds: it stands for the stretch of a branch, between two forks, that made it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Stamp(pub(super) Word);
+
+impl Stamp {
+    /// Older than every fork.
+    pub(crate) const ANCIENT: Self = Self::new(0);
+
+    const fn new(number: u64) -> Self {
+        Self(Word(number << 4 | tag::UNBOUND))
+    }
+
+    /// The stamp for the other branch of the fork that made this one.
+    #[inline(always)]
+    pub(crate) fn sibling(self) -> Self {
+        Self(Word(self.0.0 + (1 << 4)))
+    }
+}
+
+/// The state after some entry of the trail. A parent is always less than its children.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
+pub(crate) struct Version(pub(super) u32);
+
+impl Version {
+    /// The state before every entry.
+    pub(crate) const ROOT: Self = Self(0);
+
+    #[inline(always)]
+    pub(super) fn entry(self) -> usize {
+        (self.0 as usize).wrapping_sub(1)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) cell: u32,
+    pub(super) parent: Version,
+    /// The value that the cell does not hold now: the old one while the entry is in force, else the new one.
+    pub(super) other: Word,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Trail {
+    pub(super) entries: Vec<Entry>,
+    pub(super) current: Version,
+    /// Entries redone since the last collection, which shortens the way between versions.
+    pub(super) redone: usize,
+    route: Vec<Version>,
+    last_stamp: u64,
+}
+
+/// A point that the current step can go back to.
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    pub(crate) version: Version,
+    fresh: Stamp,
+    heap: usize,
+}
+
+impl Trail {
+    /// The stamp after the new one is kept for the other branch.
+    #[inline(always)]
+    pub(super) fn renew_stamp(&mut self, heap: &mut Heap) {
+        self.last_stamp += 2;
+        heap.fresh = Stamp::new(self.last_stamp);
+    }
+
+    /// No variable so far has a later stamp.
+    pub(super) fn newest_stamp(&self) -> Stamp {
+        Stamp::new(self.last_stamp + 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&mut self, cell: usize, old: Word) {
+        self.entries.push(Entry { cell: cell as u32, parent: self.current, other: old });
+        self.current = Version(self.entries.len() as u32);
+    }
+
+    #[inline(always)]
+    pub(super) fn switch(&mut self, cells: &mut [Word], target: Version) {
+        let mut version = self.current;
+        while version > target {
+            version = self.toggle(cells, version);
+        }
+        self.current = target;
+        if version != target {
+            self.cross(cells, version, target);
+        }
+    }
+
+    /// Switches to a version that is not an ancestor.
+    fn cross(&mut self, cells: &mut [Word], mut from: Version, mut to: Version) {
+        while from != to {
+            if from > to {
+                from = self.toggle(cells, from);
+            } else {
+                self.route.push(to);
+                to = self.entries[to.entry()].parent;
+            }
+        }
+        self.redone += self.route.len();
+        while let Some(version) = self.route.pop() {
+            self.toggle(cells, version);
+        }
+    }
+
+    /// Undoes or redoes one entry, and gives its parent.
+    #[inline(always)]
+    fn toggle(&mut self, cells: &mut [Word], version: Version) -> Version {
+        let entry = &mut self.entries[version.entry()];
+        std::mem::swap(&mut entry.other, &mut cells[entry.cell as usize]);
+        entry.parent
+    }
+
+    /// The entries that are in force, latest first, each with the version that it ends in.
+    fn history(&self) -> impl Iterator<Item = (Version, Option<&Entry>)> {
+        let with_entry = |version: Version| (version, self.entries.get(version.entry()));
+        std::iter::successors(Some(with_entry(self.current)), move |&(_, entry)| Some(with_entry(entry?.parent)))
+    }
+}
+
+impl Machine {
+    /// Makes every variable so far old, as a fork must.
+    #[inline(always)]
+    pub(crate) fn renew_stamp(&mut self) {
+        self.trail.renew_stamp(&mut self.heap);
+    }
+
+    /// The stamp of the current branch.
+    #[inline(always)]
+    pub(crate) fn stamp(&self) -> Stamp {
+        self.fresh
+    }
+
+    #[inline(always)]
+    pub(crate) fn version(&self) -> Version {
+        self.trail.current
+    }
+
+    /// Whether the current version is fewer than `changes` away from its `ancestor`.
+    pub(crate) fn is_within(&self, changes: usize, ancestor: Version) -> bool {
+        self.trail.history().take(changes).any(|(version, _)| version == ancestor)
+    }
+
+    /// Changes the cell of an unbound variable for this branch, and wakes nothing.
+    #[inline(always)]
+    pub(crate) fn write(&mut self, var: Word, value: Word) {
+        let old = std::mem::replace(&mut self.heap.cells[var.index()], value);
+        if old != self.fresh.0 {
+            self.trail.record(var.index(), old);
+        }
+    }
+
+    /// Changes a slot for this branch.
+    #[inline(always)]
+    pub(crate) fn set<T: Field>(&mut self, slot: Slot<T>, value: T) {
+        let (cell, fresh) = (slot.word().index(), self.fresh.0);
+        let stamp = std::mem::replace(&mut self.heap.cells[cell + 1], fresh);
+        let old = std::mem::replace(&mut self.heap.cells[cell], value.word());
+        if stamp != fresh {
+            self.trail.record(cell, old);
+        }
+    }
+
+    /// Takes up the branch with this version and stamp.
+    #[inline(always)]
+    pub(crate) fn enter_branch(&mut self, version: Version, stamp: Stamp) {
+        self.heap.fresh = stamp;
+        self.trail.switch(&mut self.heap.cells, version);
+    }
+
+    /// Marks a point to [`retract`](Self::retract) to or to fork from, if `needed`.
+    #[inline]
+    pub fn attempt(&mut self, needed: bool) -> Attempt {
+        let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap: self.cells.len() };
+        if needed {
+            self.renew_stamp();
+        }
+        attempt
+    }
+
+    /// Undoes and frees everything since `attempt`; `false` if an error was raised meanwhile.
+    #[inline(never)]
+    pub fn retract(&mut self, attempt: Attempt) -> bool {
+        while self.trail.current != attempt.version
+            && let Some(entry) = self.trail.entries.pop()
+        {
+            self.heap.cells[entry.cell as usize] = entry.other;
+            self.trail.current = entry.parent;
+        }
+        self.heap.cells.truncate(attempt.heap);
+        self.heap.fresh = attempt.fresh;
+        self.ready().clear();
+        !self.has_fault()
+    }
+
+    /// The variables bound or watched since `attempt`, latest first.
+    pub(crate) fn changed_since(&self, attempt: Attempt) -> impl Iterator<Item = Word> {
+        let since = self.trail.history().take_while(move |&(version, _)| version != attempt.version);
+        since.filter_map(|(_, entry)| Some(Word::pointer(tag::VAR, entry?.cell as usize)))
+    }
+}
