@@ -5,6 +5,7 @@ mod brute_force;
 mod hidden;
 mod lists;
 mod mixing;
+mod open_answers;
 mod optimizing;
 mod scale;
 mod shown;

@@ -11,6 +11,7 @@ mod parallel;
 mod relations;
 mod rust_code;
 mod scale;
+mod soundness;
 mod std_types;
 #[path = "../support/mod.rs"]
 mod support;

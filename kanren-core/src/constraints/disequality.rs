@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Constraint, Kind, Projection};
 use crate::fd::{self, IntVar};
-use crate::machine::{Heap, Machine, Ref, Slot, Walk, Watcher, Word, record, tag};
+use crate::machine::{Field, Heap, Machine, Ref, Slot, Walk, Watcher, Word, record, tag};
 use crate::term::Namer;
 
 record! {
@@ -133,6 +133,7 @@ impl Kind for Disequality {
     fn residuals(mut self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         let mut places = Vec::new();
         let may_break = self.is_open(machine)
+            && self.is_taken.is_none_or(|twins| projection.seen.insert(twins.word()))
             && compare(machine, [host, self.other], &mut self.rest, |machine, _, [left, right]| {
                 places.push([left, right]);
                 let may_be = |var, term| IntVar::find(machine, var).is_none_or(|integer| integer.may_be(machine, term));
@@ -141,7 +142,8 @@ impl Kind for Disequality {
         if !may_break {
             return (!machine.has_fault()).then_some(());
         }
-        let sides = [0, 1].map(|side| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest)));
+        let list = |side: usize| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest));
+        let sides = if let [only] = places[..] { only } else { [0, 1].map(list) };
         projection.keep_unless_avoidable(machine, sides, Constraint::Differ)
     }
 

@@ -53,6 +53,7 @@ impl Simplifier {
         let mut machine = Machine::new(run.clock.limits.clone(), &[]);
         machine.clock = run.clock.duplicate();
         let (mut words, mut namer, mut exporter) = (FxHashMap::default(), Namer::default(), Exporter::default());
+        words.reserve(variables.len());
         let add = |(_, var): (Word, Var)| {
             // Unification binds the younger of two variables, so each class ends up led by its lowest number.
             machine.renew_stamp();
@@ -77,8 +78,12 @@ impl Simplifier {
     }
 
     fn simplify(&mut self, constraints: Vec<Constraint>) -> Option<Vec<Constraint>> {
-        for (sort, constraint) in constraints.iter().filter_map(|constraint| Some((sort_of(constraint)?, constraint))) {
-            *self.sort(&constraint.terms()[0]) = Some(sort);
+        for constraint in &constraints {
+            if let Constraint::Symbol(variable) | Constraint::Number(variable) | Constraint::String(variable) =
+                constraint
+            {
+                *self.sort(variable) = sort_of(constraint);
+            }
         }
         let mut entries = Vec::new();
         for constraint in constraints {

@@ -17,7 +17,7 @@ impl Kind for Sorted {
     fn residuals(self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         let Some(sort) = machine.chain_of(host).sort() else { return Some(()) };
         let constraint = [Constraint::Symbol, Constraint::Number, Constraint::String][sort as usize - 1];
-        projection.keep(machine, &[host], |mut terms| constraint(terms.remove(0)))
+        projection.keep(machine, &[host], |mut terms| constraint(terms.swap_remove(0)))
     }
 
     fn post(constraint: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {

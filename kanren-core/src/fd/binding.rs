@@ -48,7 +48,6 @@ fn merge(solver: &mut Solver, old: IntVar, heir: IntVar) -> bool {
 }
 
 /// Takes `term` out of the domain of `var`. `None` if that does not settle `var != term`.
-#[inline]
 pub(crate) fn exclude(machine: &mut Machine, var: Word, term: Word) -> Option<bool> {
     let (value, integer) = (machine.as_int(term)?, IntVar::find(machine, var)?);
     Some(solve(machine, |solver| integer.remove(solver, value.into())))

@@ -33,7 +33,6 @@ impl ShortBounds {
     }
 
     /// How many operands are not fixed.
-    #[inline(always)]
     pub(super) fn open_count(&self) -> usize {
         self.0.iter().filter(|(low, high)| low != high).count()
     }
@@ -53,13 +52,12 @@ impl ShortBounds {
     }
 }
 
-#[inline(always)]
 fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
     terms.iter().filter_map(|(by, factor)| if let Factor::Operand(at) = factor { Some((*by, *at)) } else { None })
 }
 
 /// Posts a comparison that [suits](ShortBounds::suit), if it comes to at most `x - y + c`.
-#[inline]
+#[inline(always)]
 pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
     let (mut added, mut taken, mut constant) = (None, None, sum.1);
     for (coefficient, at) in plain(sum.0) {

@@ -31,19 +31,16 @@ struct Scattered {
 }
 
 /// The bits from `low` to `high`, which are in `0..BITS`.
-#[inline(always)]
 pub(super) fn bit_range(low: i64, high: i64) -> u64 {
     (2 << high) - (1 << low)
 }
 
 impl Domain {
-    #[inline(always)]
     pub(super) fn of_bits(bits: u64) -> Self {
         Self(Word::small((bits << 1).cast_signed()))
     }
 
     /// An interval whose ends fit in [`END_BITS`].
-    #[inline(always)]
     pub(super) fn of_short(low: i64, high: i64) -> Self {
         if low >= 0 && high < BITS {
             return Self::of_bits(bit_range(low, high));
@@ -52,7 +49,6 @@ impl Domain {
     }
 
     /// An interval whose ends have been [`widened`](Interval::widened).
-    #[inline]
     pub(super) fn of_interval(heap: &mut Heap, Interval { low, high }: Interval) -> Self {
         if low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1) {
             return Self::of_short(low as i64, high as i64);
@@ -75,7 +71,6 @@ impl Domain {
         }
     }
 
-    #[inline(always)]
     pub(super) fn bits(self) -> Option<u64> {
         let payload = self.0.as_small();
         (self.0.tag() == tag::INT && payload & 1 == 0).then_some(payload.cast_unsigned() >> 1)
@@ -109,13 +104,11 @@ impl Domain {
         Interval { low: end(low, -INFINITY, Interval::I64.high + 1), high: end(high, INFINITY, Interval::I64.low - 1) }
     }
 
-    #[inline(always)]
     fn scattered(self, heap: &Heap) -> Option<&Scattered> {
         (self.0.tag() == tag::OBJECT).then(|| heap.object(self.0).as_any().downcast_ref())?
     }
 
     /// Whether every value between the ends is a member.
-    #[inline]
     pub(super) fn is_interval(self) -> bool {
         self.bits().map_or(self.0.tag() != tag::OBJECT, |bits| (bits + (bits & bits.wrapping_neg())) & bits == 0)
     }
@@ -148,7 +141,6 @@ impl Domain {
         self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
     }
 
-    #[inline]
     pub(super) fn contains(self, heap: &Heap, value: i128) -> bool {
         match (self.bits(), self.scattered(heap)) {
             (Some(bits), _) => (0..BITS.into()).contains(&value) && bits >> value & 1 != 0,

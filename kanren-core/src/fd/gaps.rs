@@ -34,7 +34,7 @@ fn add(machine: &mut Machine, owner: IntVar, other: IntVar, offset: i64) {
 }
 
 /// Removes from other domains what the value of `fixed` rules out.
-#[inline]
+#[inline(always)]
 pub(super) fn enforce(solver: &mut Solver, fixed: IntVar) -> bool {
     let mut entries = fixed.knowledge(solver).gaps.get(solver);
     if entries.is_none() {
@@ -51,7 +51,12 @@ pub(super) fn enforce(solver: &mut Solver, fixed: IntVar) -> bool {
             };
             other.replace_bits(solver, bits, bits & !ruled_out)
         } else {
-            remove_each(solver, other, i128::from(value) + i128::from(base), offsets)
+            remove_each(
+                Solver { machine: solver.machine, agenda: solver.agenda },
+                other,
+                i128::from(value) + i128::from(base),
+                offsets,
+            )
         };
         if !holds {
             return false;
@@ -61,8 +66,8 @@ pub(super) fn enforce(solver: &mut Solver, fixed: IntVar) -> bool {
 }
 
 #[inline(never)]
-fn remove_each(solver: &mut Solver, integer: IntVar, base: i128, offsets: u64) -> bool {
-    ones(offsets).all(|offset| integer.remove(solver, base + i128::from(offset)))
+fn remove_each(mut solver: Solver, integer: IntVar, base: i128, offsets: u64) -> bool {
+    ones(offsets).all(|offset| integer.remove(&mut solver, base + i128::from(offset)))
 }
 
 /// Each `(y, c)` for which `y != x + c` is kept on `x`.

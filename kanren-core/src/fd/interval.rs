@@ -18,52 +18,42 @@ impl Interval {
     pub(crate) const I64: Self = Self { low: i64::MIN as i128, high: i64::MAX as i128 };
 
     /// Ends that are too far out are rounded outward.
-    #[inline(always)]
     pub(crate) fn new(low: i128, high: i128) -> Self {
         Self { low: low.clamp(-INFINITY, INFINITY - 1), high: high.clamp(1 - INFINITY, INFINITY) }
     }
 
-    #[inline(always)]
     pub(crate) fn between(low: i64, high: i64) -> Self {
         Self { low: low.into(), high: high.into() }
     }
 
-    #[inline(always)]
     pub(crate) fn point(value: i128) -> Self {
         Self::new(value, value)
     }
 
-    #[inline(always)]
     pub(crate) fn at_least(low: i128) -> Self {
         Self::new(low, INFINITY)
     }
 
-    #[inline(always)]
     pub(crate) fn at_most(high: i128) -> Self {
         Self::new(-INFINITY, high)
     }
 
-    #[inline(always)]
     pub(crate) fn is_empty(self) -> bool {
         self.low > self.high
     }
 
-    #[inline(always)]
     pub(crate) fn is_point(self) -> bool {
         self.low == self.high
     }
 
-    #[inline(always)]
     pub(crate) fn is_bounded(self) -> bool {
         self.low > -INFINITY && self.high < INFINITY
     }
 
-    #[inline(always)]
     pub(crate) fn contains(self, value: i128) -> bool {
         self.low <= value && value <= self.high
     }
 
-    #[inline(always)]
     pub(crate) fn meet(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
@@ -172,7 +162,6 @@ impl Interval {
 impl Neg for Interval {
     type Output = Self;
 
-    #[inline(always)]
     fn neg(self) -> Self {
         Self { low: -self.high, high: -self.low }
     }
@@ -181,7 +170,6 @@ impl Neg for Interval {
 impl Add for Interval {
     type Output = Self;
 
-    #[inline(always)]
     fn add(self, other: Self) -> Self {
         let low = if self.low.min(other.low) == -INFINITY { -INFINITY } else { self.low + other.low };
         let high = if self.high.max(other.high) == INFINITY { INFINITY } else { self.high + other.high };
@@ -192,7 +180,6 @@ impl Add for Interval {
 impl Sub for Interval {
     type Output = Self;
 
-    #[inline(always)]
     fn sub(self, other: Self) -> Self {
         self + -other
     }

@@ -133,13 +133,12 @@ pub(crate) fn resume(search: &mut Search, next: Code) -> Step {
 }
 
 /// The variable, the values and the state that a fork left for the current step.
-#[inline]
 pub(super) fn second_side(search: &Search) -> (IntVar, Interval, [Word; 2]) {
     let Side { integer, values, state } = search.state();
     (integer, values.bounds(&search.machine), state)
 }
 
-#[inline]
+#[inline(always)]
 fn take_side(search: &mut Search, integer: IntVar, values: Interval, next: Code, state: [Word; 2]) -> Step {
     if solve(&mut search.machine, |solver| integer.restrict(solver, values)) {
         search.jump(next, state)

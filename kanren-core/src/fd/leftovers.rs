@@ -18,7 +18,6 @@ const TRIES: usize = 512;
 const REACH: i128 = 8;
 
 /// Whether the branch has any unbound integer, or a constraint that waits.
-#[inline]
 pub(crate) fn any_left(machine: &Machine) -> bool {
     machine.open_links().any(|link| [IntVar::KIND, Pending::KIND].contains(&link.kind()))
 }

@@ -168,21 +168,18 @@ fn gcd(mut a: u64, mut b: u64) -> u64 {
     a
 }
 
-#[inline(always)]
 fn parts(heap: &Heap, propagator: Propagator) -> (Relation, Addends, i128) {
     let Comparison { relation, addends, top, high, low } = propagator.body(heap);
     (relation, addends, [top, high, low].into_iter().fold(0, |constant, part| constant << 56 | i128::from(part)))
 }
 
 /// Takes the first coefficient and variable off a chain.
-#[inline(always)]
 fn next_term(heap: &Heap, chain: &mut Addends) -> Option<(i64, IntVar)> {
     let Addend { coefficient, integer, next } = heap.read((*chain)?);
     *chain = next;
     Some((heap.as_int(coefficient).unwrap_or_default(), integer))
 }
 
-#[inline(always)]
 fn terms(heap: &Heap, mut chain: Addends) -> impl Iterator<Item = (i64, IntVar)> {
     std::iter::from_fn(move || next_term(heap, &mut chain))
 }
@@ -196,13 +193,11 @@ struct End {
 
 impl End {
     /// Takes in the least value of a term.
-    #[inline(always)]
     fn add(&mut self, least: i128) {
         if least < -HUGE { self.infinite_terms += 1 } else { self.finite += least.min(HUGE) }
     }
 
     /// The least value of all the terms but one, unless it is infinite.
-    #[inline(always)]
     fn without(self, least: i128) -> Option<i128> {
         if least < -HUGE {
             (self.infinite_terms == 1).then_some(self.finite)

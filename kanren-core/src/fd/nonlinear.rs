@@ -213,7 +213,6 @@ fn terms(machine: &mut Machine, operands: Word) -> Vec<Word> {
     (0..operands.arity()).map(|at| operand(machine, operands, at).term(machine)).collect()
 }
 
-#[inline]
 fn operand(heap: &Heap, operands: Word, at: usize) -> IntVar {
     IntVar::from_word(heap.field(operands, at))
 }

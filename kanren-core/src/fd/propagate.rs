@@ -1,6 +1,7 @@
 //! Running propagators until none has more to say.
 
 use super::solver::{Agenda, Solver};
+use super::variable::IntVar;
 use super::{cycles, dispatch, gaps};
 use crate::machine::Machine;
 
@@ -18,37 +19,37 @@ pub(super) fn solve(machine: &mut Machine, narrow: impl FnOnce(&mut Solver) -> b
 }
 
 fn finish(machine: &mut Machine, mut agenda: Box<Agenda>, consistent: bool) -> bool {
-    let solver = &mut Solver { machine, agenda: &mut agenda };
-    let consistent = consistent && propagate(solver);
-    while !consistent && solver.take_next().is_some() {}
+    let consistent = consistent && propagate(machine, &mut agenda);
+    while !consistent && (Solver { machine, agenda: &mut agenda }).take_next().is_some() {}
     agenda.fixed.clear();
     agenda.idle_runs = 0;
     machine.extensions.put(agenda);
     consistent
 }
 
-fn propagate(solver: &mut Solver) -> bool {
+/// It takes the solver apart, since the compiler then knows that no cell overlaps either part, and reloads less.
+fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
     let (mut announced, mut work) = (0, 0);
     loop {
-        let holds = if let Some(&fixed) = solver.agenda.fixed.get(announced) {
+        let holds = if let Some(&fixed) = agenda.fixed.get(announced) {
             announced += 1;
-            gaps::enforce(solver, fixed)
-        } else if let Some(propagator) = solver.take_next() {
-            solver.agenda.idle_runs += 1;
-            (solver.agenda.idle_runs != SUSPICIOUS || cycles::may_hold_around(solver, propagator))
-                && (!propagator.is_alive(solver) || dispatch::run(solver, propagator))
+            gaps::enforce(&mut Solver { machine, agenda }, fixed)
+        } else if let Some(propagator) = (Solver { machine, agenda }).take_next() {
+            agenda.idle_runs += 1;
+            (agenda.idle_runs != SUSPICIOUS || cycles::may_hold_around(machine, propagator))
+                && (!propagator.is_alive(machine) || dispatch::run(&mut Solver { machine, agenda }, propagator))
         } else {
-            return bind_fixed(solver) && solver.charge(work);
+            return bind_fixed(machine, &agenda.fixed) && machine.charge(work);
         };
-        if !holds || !solver.tally(&mut work) {
+        if !holds || !machine.tally(&mut work) {
             return false;
         }
     }
 }
 
 /// Binds the variables that were fixed. This comes last, since most propagation ends in failure.
-fn bind_fixed(Solver { machine, agenda }: &mut Solver) -> bool {
-    agenda.fixed.iter().all(|&integer| {
+fn bind_fixed(machine: &mut Machine, fixed: &[IntVar]) -> bool {
+    fixed.iter().all(|&integer| {
         let (variable, value) = (integer.variable(machine), integer.term(machine));
         let is_ours_alone = variable.is_var() && machine.chain_of(variable).is_only(machine, integer);
         if is_ours_alone {

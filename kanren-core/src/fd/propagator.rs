@@ -40,44 +40,36 @@ impl Propagator {
         Self(heap.add_labelled(kind as u32, Header { is_scheduled: false, state }, body))
     }
 
-    #[inline(always)]
     pub(super) fn kind(self) -> Kind {
         Kind::from_word(Word::small(self.0.label().into()))
     }
 
-    #[inline(always)]
     pub(super) fn body<B: Record>(self, heap: &Heap) -> B {
         heap.read::<(Header, B)>(self.0.cast()).1
     }
 
-    #[inline(always)]
     pub(super) fn state(self, heap: &Heap) -> Option<Word> {
         heap.read(self.0).state.get(heap)
     }
 
-    #[inline(always)]
     pub(super) fn set_state(self, machine: &mut Machine, state: Option<Word>) {
         machine.set(machine.read(self.0).state, state);
     }
 
-    #[inline(always)]
     pub(super) fn is_alive(self, heap: &Heap) -> bool {
         self.state(heap).is_some()
     }
 
     /// Takes the propagator out of this branch. Gives `true`, so that a run can end with it.
-    #[inline(always)]
     pub(super) fn finish(self, machine: &mut Machine) -> bool {
         self.set_state(machine, None);
         true
     }
 
-    #[inline(always)]
     pub(super) fn is_scheduled(self, heap: &Heap) -> bool {
         heap.read(self.0).is_scheduled
     }
 
-    #[inline(always)]
     pub(super) fn set_scheduled(self, heap: &mut Heap, is_scheduled: bool) {
         heap.overwrite(self.0.cast(), is_scheduled);
     }

@@ -88,7 +88,6 @@ impl FromIterator<Interval> for Ranges {
 }
 
 /// The positions of the ones in `bits`, lowest first.
-#[inline(always)]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros());

@@ -39,14 +39,12 @@ pub(crate) struct Solver<'a> {
 impl Deref for Solver<'_> {
     type Target = Machine;
 
-    #[inline(always)]
     fn deref(&self) -> &Machine {
         self.machine
     }
 }
 
 impl DerefMut for Solver<'_> {
-    #[inline(always)]
     fn deref_mut(&mut self) -> &mut Machine {
         self.machine
     }
@@ -154,7 +152,6 @@ impl IntVar {
         self.replace_long(solver, domain, old, new)
     }
 
-    #[inline]
     pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
         let domain = self.domain(solver);
         if !domain.contains(solver, value) {

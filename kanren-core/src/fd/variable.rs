@@ -96,17 +96,16 @@ impl IntVar {
         Some(integer)
     }
 
-    #[inline(always)]
     pub(super) fn knowledge(self, heap: &Heap) -> Knowledge {
         heap.read(self.0)
     }
 
-    #[inline(always)]
     pub(crate) fn variable(self, heap: &Heap) -> Word {
         heap.walk(self.knowledge(heap).variable)
     }
 
     /// The value if it is known, even if the variable has yet to be bound to it, and otherwise the variable.
+    #[inline]
     pub(super) fn term(self, machine: &mut Machine) -> Word {
         match self.value(machine) {
             Some(value) => machine.int(value),
@@ -114,7 +113,6 @@ impl IntVar {
         }
     }
 
-    #[inline(always)]
     pub(super) fn domain(self, heap: &Heap) -> Domain {
         self.knowledge(heap).domain.get(heap)
     }
@@ -169,7 +167,6 @@ impl IntVar {
         machine.set(self.knowledge(machine).subscribers, Some(Ref::from_word(RETIRED)));
     }
 
-    #[inline(always)]
     pub(super) fn is_retired(self, heap: &Heap) -> bool {
         self.knowledge(heap).subscribers.get(heap).word() == RETIRED
     }

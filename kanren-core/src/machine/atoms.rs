@@ -18,7 +18,6 @@ pub(crate) enum Sort {
 
 impl Word {
     /// The sort of a walked value, if it has one.
-    #[inline]
     pub(crate) fn sort(self) -> Option<Sort> {
         match self.tag() {
             tag::INT => Some(Sort::Number),
@@ -43,7 +42,6 @@ impl Heap {
     }
 
     /// The value of a walked word, if it is an integer.
-    #[inline]
     pub(crate) fn as_int(&self, word: Word) -> Option<i64> {
         if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(BIG_INT).then(|| self.joined(word)) }
     }
@@ -75,7 +73,6 @@ impl Heap {
         self.text(TextKind::String, text.as_bytes())
     }
 
-    #[inline]
     pub(super) fn text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
         if bytes.len() <= SHORT_TEXT { Word::short_text(kind, bytes) } else { self.long_text(kind, bytes) }
     }

@@ -30,7 +30,6 @@ pub(crate) enum Root<'a> {
 }
 
 impl Root<'_> {
-    #[inline]
     fn update(self, update: impl FnOnce(Word) -> Word) {
         if let Self::Word(word) = self {
             *word = update(*word);
@@ -38,7 +37,6 @@ impl Root<'_> {
     }
 
     /// Shows `visitor` a typed word.
-    #[inline]
     pub(crate) fn visit<F: Field>(field: &mut F, visitor: &mut dyn FnMut(Root<'_>)) {
         let mut word = field.word();
         visitor(Root::Word(&mut word));

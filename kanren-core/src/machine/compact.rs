@@ -9,7 +9,6 @@ use super::{REGISTERS, Word, tag};
 const BITS: usize = u64::BITS as usize;
 
 /// Follows the bindings that every branch has.
-#[inline(always)]
 pub(super) fn skip_bound(heap: &[Word], mut word: Word) -> Word {
     while word.is_var() {
         let cell = heap[word.index()];
@@ -36,7 +35,6 @@ impl Marker {
     }
 
     /// Marks the cells that `word` points to, and gives the word to use in its place.
-    #[inline(always)]
     pub(super) fn mark(&mut self, heap: &[Word], word: Word) -> Word {
         let word = skip_bound(heap, word);
         let (start, count) = (word.index(), word.extent());
@@ -111,14 +109,12 @@ impl Mover {
         self.moved_objects = vec![None; self.old_objects.table.len()];
     }
 
-    #[inline(always)]
     pub(super) fn new_index(&self, cell: usize) -> usize {
         let Block { live, before } = self.blocks[cell / BITS];
         (before + (live & ((1 << (cell % BITS)) - 1)).count_ones()) as usize
     }
 
     /// What `word` becomes.
-    #[inline(always)]
     pub(super) fn moved(&mut self, word: Word, objects: &mut Objects) -> Word {
         // A compound without fields points to cell zero, which stays where it is.
         if word.is_pointer() {

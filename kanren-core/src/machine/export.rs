@@ -52,7 +52,6 @@ impl Exporter {
     }
 
     /// The term that `word` stands for now. `None` after raising a limit.
-    #[inline]
     pub(crate) fn export(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
         let word = machine.walk(word);
         if word.has_subterms() { self.export_compound(machine, word) } else { Some(self.leaf(machine, word)) }
@@ -106,7 +105,6 @@ impl Exporter {
 }
 
 /// Copies the small integers at the front of `list`, the bulk of most long answers, and gives their number.
-#[inline]
 fn copy_small_integers(machine: &Heap, list: &mut Word, copies: &mut Vec<Term>) -> usize {
     let (mut rest, before) = (*list, copies.len());
     while rest.is(Key::PAIR) && copies.len() < before + BATCH {
@@ -123,7 +121,6 @@ fn copy_small_integers(machine: &Heap, list: &mut Word, copies: &mut Vec<Term>) 
 }
 
 impl Open {
-    #[inline]
     fn new(compound: Word, start: usize) -> Self {
         let shape = match compound.id() {
             id::PAIR => Shape::List,
@@ -134,7 +131,6 @@ impl Open {
     }
 
     /// The next field, walked, when the stack holds this many copies.
-    #[inline(always)]
     fn next_field(&mut self, machine: &Heap, copies: usize) -> Option<Word> {
         let rest = self.rest?;
         if !matches!(self.shape, Shape::List) {
@@ -151,7 +147,6 @@ impl Open {
 
 impl Word {
     /// The term for an atom that fits in a word.
-    #[inline(always)]
     pub(crate) fn export_small(self) -> Term {
         if self.tag() == tag::INT { Repr::Int(self.as_small()).term() } else { self.export_other_small() }
     }
@@ -178,7 +173,6 @@ impl Word {
 
 impl Heap {
     /// The term for a walked word that is not a variable and has no subterms.
-    #[inline]
     pub(crate) fn export_atom(&self, word: Word) -> Term {
         if word.extent() == 0 {
             return word.export_small();

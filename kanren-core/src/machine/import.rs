@@ -12,7 +12,6 @@ pub(crate) enum Hole<'a> {
 impl Machine {
     /// The word for `term`. A variable of this run stands for itself, and a free one for the same new variable
     /// throughout the run. `None` after raising an error.
-    #[inline]
     pub(crate) fn import(&mut self, term: &Term) -> Option<Word> {
         self.import_with(term, &mut |machine, hole| match hole {
             Hole::Var(var) => machine.import_var(var),
@@ -21,7 +20,6 @@ impl Machine {
     }
 
     /// The word for `term`, where `fill` gives the word for each variable and wildcard.
-    #[inline]
     pub(crate) fn import_with(
         &mut self,
         term: &Term,
@@ -33,7 +31,6 @@ impl Machine {
         }
     }
 
-    #[inline]
     fn import_leaf(&mut self, leaf: &Repr, fill: &mut impl FnMut(&mut Self, Hole<'_>) -> Option<Word>) -> Option<Word> {
         Some(match leaf {
             Repr::Var(var) => fill(self, Hole::Var(var))?,

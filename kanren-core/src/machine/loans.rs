@@ -89,7 +89,6 @@ impl Machine {
     }
 
     /// The word for a variable that Rust code gives. `None` after raising an error.
-    #[inline]
     pub(super) fn import_var(&mut self, var: &Var) -> Option<Word> {
         let word = match var.origin() {
             Origin::Run { run, word } if run == self.loans.run => Word(word),
@@ -126,7 +125,6 @@ impl Machine {
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
-    #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
         (self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
     }

@@ -268,6 +268,7 @@ impl Machine {
     }
 
     /// The links of the roster that are open.
+    #[inline]
     pub(crate) fn open_links(&self) -> impl Iterator<Item = Chain> {
         self.roster().links(self).filter(|&link| (self.store.kinds[link.kind() as usize].is_open)(self, link))
     }

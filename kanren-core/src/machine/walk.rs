@@ -46,14 +46,14 @@ impl<const N: usize> Walk<N> {
         self.pending.as_chunks_mut().0
     }
 
-    /// Has those fields of `compounds`, which have one arity, come next that `matter` when walked.
+    /// Has those fields of `compounds`, which have one arity, come next that `matter` when walked, and gives their number.
     #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         machine: &mut Machine,
         compounds: [Word; N],
         mut matter: impl FnMut(&mut Machine, [Word; N]) -> bool,
-    ) {
+    ) -> usize {
         let mut added = 0;
         for at in (0..compounds[0].arity()).rev() {
             let fields = compounds.map(|compound| machine.walk(machine.field(compound, at)));
@@ -66,17 +66,19 @@ impl<const N: usize> Walk<N> {
         let is_sampled = || (compounds[0].index() as u32).wrapping_mul(0x9e37_79b9) >> 26 == 0;
         // Only a compound with several fields that matter can multiply the work. Of the others a sample is enough to cut
         // a long list short, so most lists cost few entries.
-        if self.entered > UNCHECKED && (added > 1 || is_sampled()) {
-            self.drop_if_repeat(compounds, added);
-        }
+        let is_repeat =
+            self.entered > UNCHECKED && (added > 1 || is_sampled()) && self.drop_if_repeat(compounds, added);
+        if is_repeat { 0 } else { added }
     }
 
     #[inline(never)]
-    fn drop_if_repeat(&mut self, compounds: [Word; N], fields: usize) {
-        if !self.seen.get_or_insert_default().insert(compounds) {
+    fn drop_if_repeat(&mut self, compounds: [Word; N], fields: usize) -> bool {
+        let is_repeat = !self.seen.get_or_insert_default().insert(compounds);
+        if is_repeat {
             let before = self.pending().len() - fields;
             self.pending.truncate(N * before);
         }
+        is_repeat
     }
 
     #[inline(always)]
@@ -145,24 +147,27 @@ impl Machine {
     /// The unbound variables of `terms`, perhaps with repeats. `None` after raising a limit.
     pub(crate) fn variables(&mut self, terms: &[Word]) -> Option<Vec<Word>> {
         let mut found = Vec::new();
-        terms.iter().try_for_each(|&term| self.add_variables(term, &mut found)).map(|()| found)
+        for &term in terms {
+            match self.walk(term) {
+                var if var.is_var() => found.push(var),
+                open if !open.is_ground() => self.add_variables(open, &mut found).then_some(())?,
+                _ => {}
+            }
+        }
+        Some(found)
     }
 
     /// A compound's own fields come first, and then those inside its other fields from the last. Labelling and the order
     /// of an answer's constraints follow that.
-    fn add_variables(&mut self, term: Word, found: &mut Vec<Word>) -> Option<()> {
-        let is_complete = self.traverse([term], |machine, walk, [part]| {
-            if part.is_var() {
-                found.push(part);
-            } else if !part.is_ground() {
-                let fields = machine.all_fields(part).iter().map(|&field| machine.walk(field));
-                found.extend(fields.filter(|field| field.is_var()));
-                let before = walk.pending().len();
-                walk.enter(machine, [part], |_, [field]| !field.is_ground() && !field.is_var());
-                walk.pending()[before..].reverse();
+    fn add_variables(&mut self, compound: Word, found: &mut Vec<Word>) -> bool {
+        self.traverse([compound], |machine, walk, [part]| {
+            let fields = machine.all_fields(part).iter().map(|&field| machine.walk(field));
+            found.extend(fields.filter(|field| field.is_var()));
+            let added = walk.enter(machine, [part], |_, [field]| !field.is_ground() && !field.is_var());
+            if added > 1 {
+                walk.pending().rchunks_mut(added).take(1).for_each(<[_]>::reverse);
             }
             true
-        });
-        is_complete.then_some(())
+        })
     }
 }

@@ -36,7 +36,6 @@ impl State {
         Self::Sequential(Run::start(request, exhaustive))
     }
 
-    #[inline]
     fn next(&mut self, count: usize) -> Result<Option<Values>, Error> {
         match self {
             Self::Sequential(run) => run.next_values(count),

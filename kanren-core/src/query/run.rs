@@ -88,7 +88,6 @@ impl Run {
     }
 
     /// As [`next`](Self::next), for a query with `count` variables.
-    #[inline]
     pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
         let Some(answer) = self.next_word()? else { return Ok(None) };
         let machine = &self.search.machine;
@@ -101,7 +100,6 @@ impl Run {
         }
     }
 
-    #[inline]
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
         self.search.machine.clock.limits.check_time()?;
         let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));

@@ -25,18 +25,15 @@ impl Budget {
     pub(super) const GUARDED_BURST: u16 = 8;
 
     /// Whether a side that has got through `delay` suspensions may go on.
-    #[inline(always)]
     pub(super) fn allows(self, delay: u64, clock: u64, cutoff: u64) -> bool {
         clock < self.until || delay < self.horizon.into() && clock < cutoff
     }
 
-    #[inline(always)]
     pub(super) fn spend(&mut self, delay: u64) {
         self.horizon = u64::from(self.horizon).saturating_sub(delay) as u32;
     }
 
     /// Starts a burst if none is under way, and gives the time until which a branch that does not fork may run.
-    #[inline(always)]
     pub(super) fn start_branch(&mut self, delay: u64, clock: u64) -> u64 {
         if clock < self.until {
             return self.until;
@@ -90,7 +87,6 @@ impl Pace {
     }
 
     /// Gives the left side of `level` its share of the level's own budget.
-    #[inline(always)]
     pub(super) fn grant(self, level: &mut Level, own: Budget, clock: u64) {
         let left = u64::from(own.horizon).saturating_sub(level.delay);
         level.budget = own;

@@ -53,7 +53,6 @@ impl Search {
 
     /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` when the branch
     /// and all that it forks have ended, or, unless the search is depth-first, have suspended `slice` times.
-    #[inline]
     pub(crate) fn begin(&mut self, version: Version, cont: Frame, timer: Code, slice: u64) {
         let stamp = self.machine.stamp();
         self.machine.enter_branch(version, stamp);
@@ -64,7 +63,6 @@ impl Search {
     }
 
     /// If the timer is all that is left beside the current branch, drops them both.
-    #[inline]
     pub(crate) fn end_if_last(&mut self, _: Turn) -> bool {
         let is_last = self.tree.path.len() == 1;
         if is_last {

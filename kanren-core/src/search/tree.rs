@@ -38,28 +38,23 @@ pub(super) struct Branch {
 impl Stream {
     pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, stamp: Stamp::ANCIENT, version: Version::ROOT };
 
-    #[inline(always)]
     pub(super) fn of(Branch { frame, stamp, version }: Branch) -> Self {
         Self { delay: 0, what: frame.word(), stamp, version }
     }
 
-    #[inline(always)]
     pub(super) fn after(self, delay: u64) -> Self {
         Self { delay: self.delay + delay, ..self }
     }
 
-    #[inline(always)]
     pub(super) fn is_empty(self) -> bool {
         self.what == Word::NIL
     }
 
     /// Whether the stream is a branch that stands at `barrier`.
-    #[inline(always)]
     pub(super) fn is_at(self, barrier: Frame) -> bool {
         self.what == barrier.word()
     }
 
-    #[inline(always)]
     pub(super) fn branch(self) -> Option<Branch> {
         (self.what.tag() == tag::RECORD).then_some(Branch {
             frame: Frame::from_word(self.what),
@@ -68,7 +63,6 @@ impl Stream {
         })
     }
 
-    #[inline(always)]
     pub(super) fn fork(self) -> Option<u32> {
         (self.what.tag() == tag::INT).then_some(self.what.as_small() as u32)
     }
@@ -100,13 +94,11 @@ pub(super) struct Level {
 
 impl Level {
     /// Whether an event of the left side, `delay` suspensions from now, comes before any of the right.
-    #[inline(always)]
     pub(super) fn left_is_first(&self, delay: u64) -> bool {
         self.join != Join::Fair || delay <= self.right.delay
     }
 
     /// Lets `delay` suspensions of the left side pass, when it is first.
-    #[inline(always)]
     pub(super) fn pass(&mut self, delay: u64) {
         self.delay += delay;
         self.budget.spend(delay);
@@ -117,7 +109,6 @@ impl Level {
     }
 
     /// Lets time pass until a side has an event, and makes that side the left; `true` if the sides were swapped.
-    #[inline(always)]
     pub(super) fn advance(&mut self, left: &mut Stream) -> bool {
         if self.left_is_first(left.delay) {
             self.pass(std::mem::take(&mut left.delay));
@@ -158,13 +149,11 @@ impl Tree {
         Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new() }
     }
 
-    #[inline(always)]
     pub(super) fn barrier(&self) -> Frame {
         self.path.last().map_or(Frame::NO_BARRIER, |level| level.barrier)
     }
 
     /// The budget of the side that is under the first `depth` levels.
-    #[inline(always)]
     pub(super) fn budget_at(&mut self, depth: usize) -> &mut Budget {
         self.path.get_mut(depth.wrapping_sub(1)).map_or(&mut self.budget, |level| &mut level.budget)
     }
@@ -174,7 +163,6 @@ impl Tree {
     }
 
     /// The stream that a level and its left side make.
-    #[inline]
     pub(super) fn close(&mut self, mut level: Level, mut left: Stream) -> Stream {
         level.advance(&mut left);
         if left.is_empty() {
@@ -184,7 +172,6 @@ impl Tree {
     }
 
     /// As [`close`](Self::close), when the level has advanced and its left side has not ended.
-    #[inline(always)]
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
         debug_assert_eq!(left.delay, 0);
         let &Level { join, age, barrier, right, .. } = level;
@@ -200,7 +187,6 @@ impl Tree {
     }
 
     /// The level and the left side of a fork, which leaves the slab.
-    #[inline(always)]
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index as usize];
         let Fork { join, age, barrier, right_delay, whats, stamps, versions } = *place;

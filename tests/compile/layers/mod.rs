@@ -30,7 +30,7 @@ const LAYERS: [&str; 14] = [
 const GATHERING: [&str; 2] = ["prelude", "__private"];
 
 /// The layers whose files, too, can be put in an order in which each uses only those before it.
-const WITHOUT_CYCLES: &[&str] = &["library"];
+const WITHOUT_CYCLES: &[&str] = &["fd", "library"];
 
 fn engine() -> Imports {
     fn read(root: &Path, path: &Path) -> Vec<(String, String)> {
