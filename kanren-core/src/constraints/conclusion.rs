@@ -5,7 +5,7 @@
 //! unbound variables. Only when labelling would wake goals, which may add to the answer, is every labelling tried, and
 //! then repeated answers are dropped.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,7 @@ use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Ref, Word, record};
 use crate::search::{Code, Join, Search, Step};
-use crate::term::{Error, ErrorKind};
+use crate::term::{Error, ErrorKind, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
@@ -59,7 +59,7 @@ record! {
 
 impl Ending {
     fn with_seen<T>(self, heap: &Heap, work: impl FnOnce(&mut Seen) -> T) -> Option<T> {
-        Some(work(&mut self.seen?.get(heap).lock().unwrap_or_else(PoisonError::into_inner)))
+        Some(work(&mut lock(self.seen?.get(heap))))
     }
 }
 

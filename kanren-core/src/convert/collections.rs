@@ -9,33 +9,21 @@ use super::nesting::{Nesting, Outcome};
 use super::{Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Error, ErrorKind, Term, View};
 
-fn encode_items<'a, T: ToTerm + 'a>(
-    items: impl Iterator<Item = &'a T>,
-    nesting: &mut Nesting<'a>,
-) -> Outcome<Vec<Term>> {
-    nesting.each(items, T::__encode)
-}
-
-fn encode_entries<'a, K: ToTerm + 'a, V: ToTerm + 'a>(
-    entries: impl Iterator<Item = (&'a K, &'a V)>,
-    nesting: &mut Nesting<'a>,
-) -> Outcome<Vec<Term>> {
-    nesting.each(entries, |(key, value), nesting| {
-        let (key, value) = (key.__encode(nesting), value.__encode(nesting));
-        Ok(Term::tuple([key?, value?]))
-    })
+fn encode_entry<'a, K: ToTerm, V: ToTerm>((key, value): (&'a K, &'a V), nesting: &mut Nesting<'a>) -> Outcome<Term> {
+    let (key, value) = (key.__encode(nesting), value.__encode(nesting));
+    Ok(Term::tuple([key?, value?]))
 }
 
 fn as_given(_: &mut [Term]) {}
 
 macro_rules! encode_as_list {
-    ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:ident, $arrange:expr;)+) => {$(
+    ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:expr, $arrange:expr;)+) => {$(
         impl<$($generics)*> ToTerm for $rust {
             type Kind = Vec<$item>;
             through_nesting!(to_term);
 
             fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
-                let mut items = $encode(self.iter(), nesting)?;
+                let mut items = nesting.each(self.iter(), $encode)?;
                 $arrange(&mut items);
                 Ok(Term::list(items))
             }
@@ -44,14 +32,14 @@ macro_rules! encode_as_list {
 }
 
 encode_as_list! {
-    [T: ToTerm] [T] as T::Kind: encode_items, as_given;
-    [T: ToTerm, const N: usize] [T; N] as T::Kind: encode_items, as_given;
-    [T: ToTerm] Vec<T> as T::Kind: encode_items, as_given;
-    [T: ToTerm] VecDeque<T> as T::Kind: encode_items, as_given;
-    [T: ToTerm] BTreeSet<T> as T::Kind: encode_items, as_given;
-    [T: ToTerm, S] HashSet<T, S> as T::Kind: encode_items, <[Term]>::sort_unstable;
-    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entries, as_given;
-    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entries, <[Term]>::sort_unstable;
+    [T: ToTerm] [T] as T::Kind: T::__encode, as_given;
+    [T: ToTerm, const N: usize] [T; N] as T::Kind: T::__encode, as_given;
+    [T: ToTerm] Vec<T> as T::Kind: T::__encode, as_given;
+    [T: ToTerm] VecDeque<T> as T::Kind: T::__encode, as_given;
+    [T: ToTerm] BTreeSet<T> as T::Kind: T::__encode, as_given;
+    [T: ToTerm, S] HashSet<T, S> as T::Kind: T::__encode, <[Term]>::sort_unstable;
+    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entry, as_given;
+    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entry, <[Term]>::sort_unstable;
 }
 
 impl<T: Logic> Logic for Vec<T> {
@@ -97,8 +85,6 @@ decode_from_list! {
 }
 
 fn repeated_key(term: &Term) -> Error {
-    Error::new(
-        ErrorKind::Conversion,
-        format!("`{}` repeats a key, so a set or map would lose part of it", term.abridged()),
-    )
+    let message = format!("`{}` repeats a key, so a set or map would lose part of it", term.abridged());
+    Error::new(ErrorKind::Conversion, message)
 }

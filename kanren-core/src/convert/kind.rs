@@ -32,23 +32,29 @@ impl<Other> Meets<Other> for Any {
     type Both = Other;
 }
 
-macro_rules! simple_kinds {
-    ($($kind:ty),+) => {$(
-        impl Kind for $kind {}
+/// Makes a type a kind, which meets its like when their arguments meet.
+macro_rules! generic_kind {
+    ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
+        impl<$($own: Kind),*> Kind for $this {}
 
         #[diagnostic::do_not_recommend]
-        impl Meets<Self> for $kind {
+        impl<$($own),*> Meets<Any> for $this {
             type Both = Self;
         }
 
         #[diagnostic::do_not_recommend]
-        impl Meets<Any> for $kind {
-            type Both = Self;
+        impl<$($own: Meets<$other>, $other),*> Meets<$that> for $this {
+            type Both = $both;
         }
-    )+};
+    };
+    ($($plain:ty),+) => { $(generic_kind!(=> $plain, Self, Self);)+ };
 }
+pub(super) use generic_kind;
 
-simple_kinds!(i64, f64, bool, char, String, Symbol);
+generic_kind!(i64, f64, bool, char, String, Symbol);
+generic_kind!(A X => Vec<A>, Vec<X>, Vec<A::Both>);
+generic_kind!(A X => Option<A>, Option<X>, Option<A::Both>);
+generic_kind!(A X, B Y => Result<A, B>, Result<X, Y>, Result<A::Both, B::Both>);
 
 /// A type as a value, so that inference can carry it.
 pub struct Of<T: ?Sized>(PhantomData<fn(&T)>);

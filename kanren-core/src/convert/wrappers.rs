@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::derived::{Canonical, Variant, data, fields_of, name_hash};
-use super::kind::{Kind, Meets};
+use super::kind::{Kind, Meets, generic_kind};
 use super::nesting::{Nesting, Outcome};
 use super::{Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Any, Constructor, Declared, Error, Fields, Term, View};
@@ -71,27 +71,6 @@ impl<T: ?Sized + 'static> Logic for PhantomData<T> {
         <()>::from_term(term).map(|()| Self)
     }
 }
-
-/// Makes a type with parameters a kind, which meets its like when their arguments meet.
-macro_rules! generic_kind {
-    ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
-        impl<$($own: Kind),*> Kind for $this {}
-
-        #[diagnostic::do_not_recommend]
-        impl<$($own),*> Meets<Any> for $this {
-            type Both = Self;
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<$($own: Meets<$other>, $other),*> Meets<$that> for $this {
-            type Both = $both;
-        }
-    };
-}
-
-generic_kind!(A X => Vec<A>, Vec<X>, Vec<A::Both>);
-generic_kind!(A X => Option<A>, Option<X>, Option<A::Both>);
-generic_kind!(A X, B Y => Result<A, B>, Result<X, Y>, Result<A::Both, B::Both>);
 
 /// Implements everything for the tuple of the given types and for each shorter one.
 macro_rules! tuples {

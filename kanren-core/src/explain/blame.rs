@@ -14,7 +14,7 @@ use super::wording::reason;
 use crate::interpret::{Env, Observer, holds};
 use crate::machine::{Common, Word, record};
 use crate::search::outline::{Form, Pattern, Plan, Source};
-use crate::search::{Join, Search, Step};
+use crate::search::{Body, Join, Search, Step};
 
 record! {
     /// The arguments of the steps that keep watch on a goal.
@@ -45,12 +45,13 @@ impl Context {
 
     /// Whether some arm is worth trying. If none is, that is one failure, and not one for each clause.
     pub(super) fn may_choose(self, search: &mut Search, arms: &'static [Plan], env: Env) -> bool {
-        let matches = |search: &mut Search, head: &[Plan]| head.iter().all(|plan| holds(search, plan, env));
-        if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| would_hold(search, |search| matches(search, head))))
-        {
+        let matches = |search: &mut Search, head: &[Plan]| {
+            would_hold(search, |search| head.iter().all(|plan| holds(search, plan, env)))
+        };
+        if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| matches(search, head))) {
             return true;
         }
-        if let Some(goal) = self.mention(search, env).filter(|_| !search.machine.has_fault()) {
+        if let Some(goal) = self.mention(&mut search.machine, env).filter(|_| !search.machine.has_fault()) {
             self.blame(search, goal, |search, viewer, posted| {
                 let mismatches = arms.iter().filter_map(clause).filter_map(|(source, head)| {
                     let attempt = search.machine.attempt(true);
@@ -74,7 +75,7 @@ impl Context {
         if self.only_selects(search, plan, env) {
             return;
         }
-        let Some(goal) = self.mention(search, env) else { return };
+        let Some(goal) = self.mention(&mut search.machine, env) else { return };
         match (plan, self.source) {
             (Plan::Unify(..), Some(source)) => {
                 self.blame(search, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env))
@@ -114,14 +115,11 @@ impl Context {
     ) {
         Recorder::with(search, |recorder, search| {
             let (mut viewer, posted) = (Viewer::default(), recorder.posted);
+            let (place, body) = (goal.place(&search.machine), goal.callee(&search.machine));
             if let Some(sketch) = &mut recorder.sketch {
                 let (instance, cause) = describe(search, &mut viewer, posted);
-                let is_fact = goal.as_call().is_some_and(|call| call.site(&search.machine).body.is_fact_relation());
-                let has_node = goal.as_call().is_some() || matches!(cause, Cause::Negation);
-                return sketch.add(search, Kind::Failure, failure_label(&instance, &cause, has_node, is_fact));
+                return sketch.add(&mut search.machine, Kind::Failure, failure_label(&instance, &cause, body));
             }
-            let (place, body) =
-                (goal.place(&search.machine), goal.as_call().map(|call| call.site(&search.machine).body));
             let key = (place.text.as_ptr().addr(), place.line, body.map_or(0, |body| std::ptr::from_ref(body).addr()));
             // A call that fails is not among the calls that led to it.
             let around = goal.as_call().map_or(self.call, |call| call.chain(&search.machine).nth(1));
@@ -160,15 +158,16 @@ fn mismatch(
     (instance, posted.clash(search, viewer, left, right))
 }
 
-fn failure_label(goal: &Instance, cause: &Cause, has_node: bool, is_fact: bool) -> String {
+fn failure_label(goal: &Instance, cause: &Cause, callee: Option<&Body>) -> String {
     let mut printer = Printer::default();
     let reason = match cause {
-        Cause::NoAnswer { .. } if is_fact => "no fact matches".to_owned(),
+        Cause::NoAnswer { .. } if callee.is_some_and(Body::is_fact_relation) => "no fact matches".to_owned(),
         Cause::NoAnswer { .. } => "no answer".to_owned(),
         _ => clip(reason(&mut printer, goal, cause), LABEL_WIDTH),
     };
     match goal.shape {
-        _ if has_node => format!("✗ {reason}"),
+        // A call or a negation has a node of its own.
+        _ if callee.is_some() || matches!(cause, Cause::Negation) => format!("✗ {reason}"),
         Shape::Variables(_) => format!("{}\n✗ {reason}", printer.goal(goal, LABEL_WIDTH)),
         _ => format!("{}\n✗ {reason}", clip(goal.source(), LABEL_WIDTH)),
     }
@@ -204,7 +203,7 @@ fn ended(search: &mut Search) -> Step {
         return Step::AwaitTurn;
     }
     let context = Context::unpack(search, context);
-    if !context.in_table || goal.as_call().is_some_and(|call| is_opaque(call.site(&search.machine).body)) {
+    if !context.in_table || goal.callee(&search.machine).is_some_and(is_opaque) {
         note(search, EventKind::Failure, goal);
     }
     if context.takes_blame(search) {

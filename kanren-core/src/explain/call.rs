@@ -3,7 +3,7 @@
 use super::instance::{Instance, Place, Shape, parts};
 use super::view::Viewer;
 use crate::interpret::Env;
-use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record};
+use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record, tag};
 use crate::search::outline::Source;
 use crate::search::{Body, Search};
 
@@ -100,6 +100,11 @@ impl Mention {
         (source.as_static(heap), env)
     }
 
+    /// The body that it calls, if it is a call.
+    pub(super) fn callee(self, heap: &Heap) -> Option<&'static Body> {
+        self.as_call().map(|call| call.site(heap).body)
+    }
+
     pub(super) fn place(self, heap: &Heap) -> Place {
         self.as_call().map_or_else(|| self.as_goal(heap).0.into(), |call| call.site(heap).place)
     }
@@ -137,4 +142,9 @@ pub(super) fn is_opaque(body: &Body) -> bool {
 
 pub(super) fn is_tabled(body: &Body) -> bool {
     body.outline.is_some_and(|outline| outline.is_tabled)
+}
+
+/// The arguments of a goal that Rust code made. Its captures that are not terms are none.
+pub(super) fn terms_among(heap: &Heap, captures: Word) -> Vec<Word> {
+    heap.all_fields(captures).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect()
 }

@@ -57,8 +57,8 @@ impl Posted {
     }
 
     fn push(self, machine: &mut Machine, entry: Entry) {
-        let (number, earlier) =
-            (self.entries(machine).next().map_or(0, |latest| latest.number + 1), self.0.get(machine));
+        let number = self.entries(machine).next().map_or(0, |latest| latest.number + 1);
+        let earlier = self.0.get(machine);
         let latest = machine.add(Entry { number, earlier, ..entry });
         machine.set(self.0, Some(latest));
     }
@@ -91,29 +91,22 @@ impl Posted {
         let attempt = search.machine.attempt(true);
         let cause = self.first_clash(search, viewer, left, right);
         search.machine.retract(attempt);
-        cause.unwrap_or_else(|| Cause::Clash {
-            left: viewer.view(&search.machine, left),
-            right: viewer.view(&search.machine, right),
-        })
+        cause.unwrap_or_else(|| differing(&search.machine, viewer, left, right))
     }
 
     /// Unifies one part at a time, up to the one that fails.
     fn first_clash(self, search: &mut Search, viewer: &mut Viewer, left: Word, right: Word) -> Option<Cause> {
-        let mut pending = vec![(left, right)];
+        let mut pending = vec![[left, right]];
         for _ in 0..PATIENCE {
-            let (left, right) =
-                pending.pop().map(|(left, right)| (search.machine.walk(left), search.machine.walk(right)))?;
+            let [left, right] = pending.pop()?.map(|side| search.machine.walk(side));
             if left != right && left.has_subterms() && right.is(left.key()) {
                 let fields = search.machine.all_fields(left).iter().zip(search.machine.all_fields(right));
-                pending.extend(fields.rev().map(|(&left, &right)| (left, right)));
+                pending.extend(fields.rev().map(|(&left, &right)| [left, right]));
             } else if !would_hold(search, |search| search.machine.unify(left, right)) {
                 return Some(match (left.is_var(), right.is_var()) {
                     (true, _) => self.refusal(search, viewer, left, right),
                     (_, true) => self.refusal(search, viewer, right, left),
-                    _ => Cause::Clash {
-                        left: viewer.view(&search.machine, left),
-                        right: viewer.view(&search.machine, right),
-                    },
+                    _ => differing(&search.machine, viewer, left, right),
                 });
             } else {
                 search.machine.unify(left, right);
@@ -125,10 +118,8 @@ impl Posted {
     /// Why the unbound `var` cannot be `value`.
     fn refusal(self, search: &mut Search, viewer: &mut Viewer, var: Word, value: Word) -> Cause {
         if !search.machine.is_free_of(value, var) {
-            return Cause::Cycle {
-                variable: viewer.view(&search.machine, var),
-                term: viewer.view(&search.machine, value),
-            };
+            let [variable, term] = [var, value].map(|word| viewer.view(&search.machine, word));
+            return Cause::Cycle { variable, term };
         }
         let mut suspects = self.on(search, &[var, value]);
         let objects = |entry: &&Entry| {
@@ -169,6 +160,10 @@ pub(super) fn would_hold(search: &mut Search, test: impl FnOnce(&mut Search) -> 
     search.machine.retract(attempt);
     *search.machine.ready() = woken;
     holds
+}
+
+fn differing(heap: &Heap, viewer: &mut Viewer, left: Word, right: Word) -> Cause {
+    Cause::Clash { left: viewer.view(heap, left), right: viewer.view(heap, right) }
 }
 
 fn instances(search: &mut Search, viewer: &mut Viewer, mut entries: Vec<Entry>) -> Vec<Instance> {

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::call::{is_opaque, is_tabled};
+use super::call::{is_opaque, is_tabled, terms_among};
 use super::conflict::Clue;
 use super::instance::{Instance, Shape};
 use super::view::Viewer;
 use crate::interpret::{Env, Observer, run_body, run_compiled};
-use crate::machine::{Extension, Field, Word, tag};
+use crate::machine::{Extension, Field, Word};
 use crate::search::outline::{Form, Plan, Source};
 use crate::search::{self, Body, Search, Step};
 use crate::term::Site;
@@ -175,9 +175,7 @@ impl Observer for Spine {
     }
 
     fn member(self, search: &mut Search, at: usize, _: usize) -> Option<Self> {
-        self.descend(search, Position::Member(at), |_, parent| {
-            (Instance { place: parent.place, shape: Shape::Variables(Vec::new()), values: Vec::new() }, true)
-        })
+        self.descend(search, Position::Member(at), |_, parent| (Instance::bare(parent.place), true))
     }
 
     fn written(self, search: &mut Search, source: &'static Source, env: Env) -> Option<Self> {
@@ -200,15 +198,8 @@ impl Observer for Spine {
         let goal = &mut clues.nodes[id].goal;
         if body.is_relation() && goal.relation().is_none() {
             // Only now is it known what Rust code has made.
-            let terms: Vec<Word> =
-                search.machine.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
-            *goal = Instance::new(
-                &search.machine,
-                &mut Viewer::default(),
-                goal.place,
-                Shape::Call(body.site.relation),
-                &terms,
-            );
+            let (terms, shape) = (terms_among(&search.machine, args), Shape::Call(body.site.relation));
+            *goal = Instance::new(&search.machine, &mut Viewer::default(), goal.place, shape, &terms);
         }
         search.machine.extensions.put(clues);
         if body.role == search::Role::All || body.outline.is_some() && !is_opaque(body) && !is_tabled(body) {

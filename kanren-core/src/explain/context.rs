@@ -1,6 +1,6 @@
 //! The observer that feeds the [`Recorder`].
 
-use super::call::{Call, Mention, is_opaque, is_tabled};
+use super::call::{Call, Mention, is_opaque, is_tabled, terms_among};
 use super::derivation::{Choice, EntryId, first_source};
 use super::failure::Calls;
 use super::instance::{Instance, Place};
@@ -11,7 +11,7 @@ use super::trace::{Event, EventKind};
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
 use crate::interpret::{Env, Observer, holds, run_body};
-use crate::machine::{Field, Handle, Heap, Ref, Word, record, tag};
+use crate::machine::{Field, Handle, Heap, Machine, Ref, Word, record};
 use crate::search::outline::{Form, Plan, Source};
 use crate::search::{Body, Role, Search, Step};
 
@@ -88,8 +88,8 @@ impl Context {
     }
 
     /// The goal that stands for this place.
-    pub(super) fn mention(self, search: &mut Search, env: Env) -> Option<Mention> {
-        self.source.map(|source| Mention::new(&mut search.machine, source, env)).or(self.call.map(Mention::from))
+    pub(super) fn mention(self, heap: &mut Heap, env: Env) -> Option<Mention> {
+        self.source.map(|source| Mention::new(heap, source, env)).or(self.call.map(Mention::from))
     }
 
     /// Enters a call of `name`. `is_own` says that `body` is the relation's own, and not what a plain function gave.
@@ -99,7 +99,7 @@ impl Context {
             let place = self.place(&search.machine, recorder);
             let call = Call::new(&mut search.machine, recorder.call_site(name, place, body, is_own), args, self.call);
             (self.call, self.source) = (Some(call), None);
-            recorder.note_call(search, call);
+            recorder.note_call(&search.machine, call);
             if was_shown {
                 self.show(search, recorder, call.into());
             }
@@ -142,7 +142,7 @@ impl Context {
             self.entry = recorder.proof.add_goal(&mut search.machine, self.entry, goal, depth);
         } else if let Some(sketch) = &mut recorder.sketch {
             let label = Printer::default().goal(&goal.instance(search, &mut Viewer::default()), LABEL_WIDTH);
-            sketch.add(search, Kind::Goal, label);
+            sketch.add(&mut search.machine, Kind::Goal, label);
         }
     }
 
@@ -150,14 +150,13 @@ impl Context {
     fn post(
         self,
         search: &mut Search,
-        goal: impl FnOnce(&mut Search) -> Option<Mention>,
+        goal: impl FnOnce(&mut Heap) -> Option<Mention>,
         check: Option<(&'static Plan, Env)>,
     ) {
-        let recorder = Recorder::of(search);
-        let (purpose, posted) = (recorder.purpose, recorder.posted);
+        let &mut Recorder { purpose, posted, .. } = Recorder::of(search);
         let goal = match self.cover {
             _ if purpose.follows_calls() => None,
-            Cover::None => goal(search),
+            Cover::None => goal(&mut search.machine),
             Cover::Library(call) => Some(call.into()),
             Cover::Aside => None,
         };
@@ -172,12 +171,12 @@ impl Context {
 }
 
 impl Recorder {
-    fn note_call(&mut self, search: &mut Search, call: Call) {
-        let (relation, depth) = (call.site(&search.machine).relation, call.depth(&search.machine));
-        self.tally.switch_to(Some(relation), search.machine.clock.now().saturating_sub(1));
-        self.note(&search.machine, EventKind::Call, call);
+    fn note_call(&mut self, machine: &Machine, call: Call) {
+        let (relation, depth) = (call.site(machine).relation, call.depth(machine));
+        self.tally.switch_to(Some(relation), machine.clock.now().saturating_sub(1));
+        self.note(machine, EventKind::Call, call);
         if self.purpose == Purpose::Explanation && depth >= 16.max(2 * self.deepest.depth()) {
-            self.deepest = Calls::of(&search.machine, &mut Viewer::default(), Some(call));
+            self.deepest = Calls::of(machine, &mut Viewer::default(), Some(call));
         }
     }
 
@@ -189,11 +188,8 @@ impl Recorder {
             EventKind::Failure => &mut usage.failures,
         } += 1;
         if self.purpose == Purpose::Trace {
-            self.events.push(Event {
-                kind,
-                goal: call.instance(heap, &mut Viewer::default()),
-                depth: call.depth(heap),
-            });
+            let goal = call.instance(heap, &mut Viewer::default());
+            self.events.push(Event { kind, goal, depth: call.depth(heap) });
         }
     }
 }
@@ -204,17 +200,15 @@ impl Observer for Context {
         let source = self.source.map(|source| Handle::of_static(&mut search.machine, source));
         let library = if let Cover::Library(call) = self.cover { Some(call) } else { None };
         let is_aside = matches!(self.cover, Cover::Aside);
-        search
-            .machine
-            .add(Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table })
-            .word()
+        let packed = Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table };
+        search.machine.add(packed).word()
     }
 
     fn unpack(search: &mut Search, packed: Word) -> Self {
         let Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table } =
             search.machine.read(Ref::from_word(packed));
-        let (relation, clock) =
-            (call.map(|call| call.site(&search.machine).relation), search.machine.clock.now().saturating_sub(1));
+        let relation = call.map(|call| call.site(&search.machine).relation);
+        let clock = search.machine.clock.now().saturating_sub(1);
         Recorder::of(search).tally.switch_to(relation, clock);
         let cover = library.map_or(if is_aside { Cover::Aside } else { Cover::None }, Cover::Library);
         let source = source.map(|source| source.as_static(&search.machine));
@@ -250,7 +244,7 @@ impl Observer for Context {
         let attempt = search.machine.attempt(takes_blame);
         if holds(search, plan, env) {
             if !matches!(plan, Plan::Unify(..)) {
-                self.post(search, |search| self.mention(search, env), Some((plan, env)));
+                self.post(search, |heap| self.mention(heap, env), Some((plan, env)));
             }
             return true;
         }
@@ -269,7 +263,7 @@ impl Observer for Context {
         if !self.takes_blame(search) || matches!(self.form(), Some(Form::Choice | Form::Rust)) {
             return;
         }
-        let Some(goal) = self.mention(search, env) else { return };
+        let Some(goal) = self.mention(&mut search.machine, env) else { return };
         if matches!(plan, Plan::Native(.., None)) {
             self.watch(search, goal);
         }
@@ -280,16 +274,15 @@ impl Observer for Context {
 
     fn native_failed(self, search: &mut Search, plan: &'static Plan, env: Env) {
         if search.machine.has_fault() {
-            let (mut viewer, goal) =
-                (Viewer::default(), self.source.filter(|_| !matches!(self.cover, Cover::Library(_))));
-            let culprit = goal.map(|goal| {
+            let mut viewer = Viewer::default();
+            let culprit = self.source.filter(|_| !matches!(self.cover, Cover::Library(_))).map(|goal| {
                 (Instance::of(search, &mut viewer, goal, env), Calls::of(&search.machine, &mut viewer, self.call))
             });
             let known = &mut Recorder::of(search).culprit;
             *known = known.take().or(culprit);
         } else if matches!(plan, Plan::Native(.., Some(_)))
             && self.takes_blame(search)
-            && let Some(goal) = self.mention(search, env)
+            && let Some(goal) = self.mention(&mut search.machine, env)
         {
             self.blame_goal(search, goal);
         }
@@ -327,9 +320,8 @@ impl Observer for Context {
             is_entered |= is_own;
         }
         if !is_entered {
-            // Rust code made this goal. Its captures that are not terms are no arguments.
-            let terms: Vec<Word> =
-                search.machine.all_fields(args).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect();
+            // Rust code made this goal.
+            let terms = terms_among(&search.machine, args);
             let terms = search.machine.tuple_of(&terms);
             self = self.enter(search, body.site.relation, terms, body, true);
         }

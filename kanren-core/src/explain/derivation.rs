@@ -168,7 +168,7 @@ impl Proof {
             let (Some(parent), children) = &mut nodes[parent] else { unreachable!("a parent is a goal") };
             let inference = if let Some(goal) = goal {
                 children.push(id);
-                let body = goal.as_call().map(|call| call.site(&search.machine).body);
+                let body = goal.callee(&search.machine);
                 let is_fact = body.is_some_and(|body| body.is_fact_relation());
                 let table = body.filter(|body| is_tabled(body)).map(|body| std::ptr::from_ref(body).addr());
                 let goal = goal.instance(search, &mut viewer);

@@ -52,11 +52,8 @@ pub(super) struct Variable {
 
 impl Variable {
     fn new(heap: &Heap, name: &'static str, value: Word) -> Self {
-        let bounds = IntVar::find(heap, value).map(|integer| integer.bounds(heap));
-        Self {
-            name,
-            bounds: bounds.map_or([None; 2], |bounds| [bounds.low, bounds.high].map(|end| end.try_into().ok())),
-        }
+        let ends = IntVar::find(heap, value).map(|integer| integer.bounds(heap)).map(|all| [all.low, all.high]);
+        Self { name, bounds: ends.map_or([None; 2], |ends| ends.map(|end| end.try_into().ok())) }
     }
 }
 
@@ -101,7 +98,10 @@ impl Instance {
 
     /// The query as a whole.
     pub(super) fn of_query(site: &Site) -> Self {
-        let place = Place { text: "run!(..)", file: site.file, line: site.line };
+        Self::bare(Place { text: "run!(..)", file: site.file, line: site.line })
+    }
+
+    pub(super) fn bare(place: Place) -> Self {
         Self { place, shape: Shape::Variables(Vec::new()), values: Vec::new() }
     }
 }

@@ -132,12 +132,11 @@ impl<T> Query<T> {
             Err(error) => Outcome::Stopped(error),
         };
         let (recorder, mut search) = run.finish();
-        let (derivation, omitted, deaths) = if let Outcome::Answer(_) = outcome {
-            let (derivation, omitted) =
-                recorder.lemmas.fill_in(recorder.proof.derivation(&mut search, Instance::of_query(self.request.site)));
-            (derivation, omitted, Vec::new())
+        let ((derivation, omitted), deaths) = if let Outcome::Answer(_) = outcome {
+            let derivation = recorder.proof.derivation(&mut search, Instance::of_query(self.request.site));
+            (recorder.lemmas.fill_in(derivation), Vec::new())
         } else {
-            (Vec::new(), 0, recorder.deaths.ranked())
+            ((Vec::new(), 0), recorder.deaths.ranked())
         };
         let (limits, steps, is_empty) =
             (search.machine.clock.limits.clone(), search.machine.clock.now(), matches!(outcome, Outcome::Empty));

@@ -1,11 +1,11 @@
 //! Printing goals and terms so that they fit on a line.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use rustc_hash::FxHashMap;
 
 use super::instance::{Instance, Shape, Variable};
-use crate::term::{Namer, Repr, Term, Var, View};
+use crate::term::{Namer, Repr, Term, Var, View, start_of};
 
 /// The most characters that one goal takes.
 pub(super) const WIDTH: usize = 100;
@@ -129,28 +129,10 @@ pub(super) fn length(text: &str) -> usize {
 
 /// At most `width` characters of what `value` prints, ending in `…` if there was more.
 pub(super) fn clip(value: impl fmt::Display, width: usize) -> String {
-    /// Stops whatever writes to it once it is full.
-    struct Bounded {
-        text: String,
-        room: usize,
-    }
-
-    impl Write for Bounded {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            for next in text.chars() {
-                self.room = self.room.checked_sub(1).ok_or(fmt::Error)?;
-                self.text.push(next);
-            }
-            Ok(())
-        }
-    }
-
-    let mut out = Bounded { text: String::new(), room: width.max(MIN_WIDTH) };
-    if write!(out, "{value}").is_err() {
-        out.text.pop();
-        out.text.push_str(ELLIPSIS);
-    }
-    out.text
+    start_of(value, width.max(MIN_WIDTH), |_| 1).unwrap_or_else(|mut start| {
+        start.pop();
+        start + ELLIPSIS
+    })
 }
 
 /// `count` of `noun`, such as "1 call" or "12,000 calls".
@@ -164,7 +146,8 @@ pub(super) fn grouped(number: u64) -> String {
 }
 
 /// The lines of a table whose first and last columns are text, and whose others are numbers.
-pub(super) fn table<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
+pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+    let rows = Vec::from_iter(rows);
     let widths: [usize; N] = std::array::from_fn(|at| rows.iter().map(|row| length(&row[at])).max().unwrap_or(0));
     let line = |row: &[String; N]| {
         let cell = |(at, (text, width)): (usize, (&String, usize))| {

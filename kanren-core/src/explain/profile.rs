@@ -148,8 +148,7 @@ impl fmt::Display for Profile {
                 [usage.calls, usage.answers, usage.failures, usage.steps].map(grouped);
             [usage.name.to_owned(), calls, answers, failures, steps, usage.place()]
         };
-        let rows: Vec<[String; 6]> = [header].into_iter().chain(self.relations.iter().map(row)).collect();
-        for line in table(&rows) {
+        for line in table([header].into_iter().chain(self.relations.iter().map(row))) {
             writeln!(f, "{line}")?;
         }
         write!(f, "{} in {}", counted(self.answers, "answer"), counted(self.steps, "step"))?;

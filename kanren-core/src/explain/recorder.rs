@@ -12,7 +12,7 @@ use super::profile::Tally;
 use super::trace::Event;
 use super::tree::Sketch;
 use super::view::Viewer;
-use crate::machine::{Extension, Heap, Object, Root};
+use crate::machine::{Extension, Heap, Machine, Object, Root};
 use crate::search::{Body, Search, Step};
 use crate::term::Site;
 
@@ -72,14 +72,14 @@ impl Extension for Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(search: &mut Search, purpose: Purpose, query: &'static Site) -> Self {
+    pub(super) fn new(machine: &mut Machine, purpose: Purpose, query: &'static Site) -> Self {
         Self {
             purpose,
             query,
             tally: Tally::default(),
             deaths: Deaths::default(),
-            posted: Posted::new(&mut search.machine),
-            proof: Proof::new(&mut search.machine),
+            posted: Posted::new(machine),
+            proof: Proof::new(machine),
             lemmas: Lemmas::default(),
             deepest: Calls::default(),
             culprit: None,

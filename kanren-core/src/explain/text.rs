@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::conflict::{Clue, Conflict};
-use super::derivation::Inference;
+use super::derivation::{Choice, Inference};
 use super::instance::{Instance, Shape};
 use super::print::{ELLIPSIS, Printer, WIDTH, clip, counted, grouped, table};
 use super::profile::Usage;
@@ -42,17 +42,16 @@ impl Explanation {
             1 => "The search died at this goal:",
             _ => "The search died at these goals, the furthest first:",
         };
-        let heading = if lines.is_empty() {
-            vec![format!("No answer. {heading}")]
+        if lines.is_empty() {
+            self.add_failures(&mut lines, &[&format!("No answer. {heading}")]);
         } else {
-            vec![String::new(), heading.to_owned()]
-        };
-        self.add_failures(&mut lines, heading);
+            self.add_failures(&mut lines, &["", heading]);
+        }
         lines
     }
 
     /// Adds as many failures as fit, under `heading`.
-    fn add_failures(&self, lines: &mut Vec<String>, mut heading: Vec<String>) {
+    fn add_failures(&self, lines: &mut Vec<String>, mut heading: &[&str]) {
         for (at, failure) in self.failures.iter().enumerate() {
             let (block, left) = (failure.lines(), self.failures.len() - at);
             if lines.len() + heading.len() + 1 + block.len() + 2 * usize::from(left > 1) > SCREEN {
@@ -62,7 +61,7 @@ impl Explanation {
                 }
                 return;
             }
-            lines.append(&mut heading);
+            lines.extend(std::mem::take(&mut heading).iter().map(|&line| line.to_owned()));
             lines.push(String::new());
             lines.extend(indented(block));
         }
@@ -80,23 +79,18 @@ impl Explanation {
 
         // The outer levels say the most, so the deepest goals are left out first.
         let room = SCREEN - lines.len() - if goals.len() + lines.len() > SCREEN || self.omitted > 0 { 2 } else { 0 };
-        let mut by_depth: Vec<usize> = (0..goals.len()).collect();
-        by_depth.sort_by_key(|&at| goals[at].depth);
-        by_depth.truncate(room);
-        by_depth.sort_unstable();
+        let shown = best(goals.len(), room, |at| goals[at].depth);
         let mut printer = Printer::default();
         let row = |&at: &usize| {
             let indent = "  ".repeat(1 + (goals[at].depth - goals[0].depth) as usize);
             let goal = whole(&mut printer, &goals[at].goal, GOAL_WIDTH.saturating_sub(indent.len()));
             [indent + &goal, grounds(goals[at])]
         };
-        lines.extend(table(&by_depth.iter().map(row).collect::<Vec<_>>()));
-        let left = (goals.len() - by_depth.len()) as u64 + self.omitted;
+        lines.extend(table(shown.iter().map(row)));
+        let left = (goals.len() - shown.len()) as u64 + self.omitted;
         if left > 0 {
-            lines.extend([
-                String::new(),
-                format!("It also follows from {}; see `derivation()`.", counted(left, "more goal")),
-            ]);
+            let more = counted(left, "more goal");
+            lines.extend([String::new(), format!("It also follows from {more}; see `derivation()`.")]);
         }
         lines
     }
@@ -118,10 +112,7 @@ impl Explanation {
                 .extend([String::new(), format!("Calls were nested at least {} deep:", grouped(self.deepest.depth()))]);
             lines.extend(indented(chain(&mut Printer::default(), &self.deepest)));
         }
-        self.add_failures(
-            &mut lines,
-            vec![String::new(), "So far, branches had died here, the furthest first:".to_owned()],
-        );
+        self.add_failures(&mut lines, &["", "So far, branches had died here, the furthest first:"]);
         lines
     }
 
@@ -137,7 +128,7 @@ impl Explanation {
         if own > total / 20 {
             rows.push(["the query's own goals".to_owned(), share(own), String::new(), String::new()]);
         }
-        table(&rows)
+        table(rows)
     }
 }
 
@@ -168,11 +159,7 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
         _ => notes.push("Some of them may play no part; without them, the search was too long to tell.".to_owned()),
     }
 
-    let room = SCREEN - 4 - notes.len();
-    let mut shown: Vec<usize> = (0..clues.len()).collect();
-    shown.sort_by_key(|&at| !clues[at].is_suspect);
-    shown.truncate(room);
-    shown.sort_unstable();
+    let shown = best(clues.len(), SCREEN - 4 - notes.len(), |at| !clues[at].is_suspect);
     let row = |&at: &usize| {
         let Clue { goal, is_generated, .. } = &clues[at];
         let text = match goal.shape {
@@ -185,7 +172,7 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
         [format!("{} {text}", if is_marked(&clues[at]) { '*' } else { ' ' }), format!("at {}", goal.place)]
     };
     lines.push(String::new());
-    lines.extend(table(&shown.iter().map(row).collect::<Vec<_>>()));
+    lines.extend(table(shown.iter().map(row)));
     if shown.len() < clues.len() {
         lines.push(format!("  and {} more; `conflict()` lists them all", clues.len() - shown.len()));
     }
@@ -193,6 +180,15 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
         lines.push(String::new());
     }
     [lines, notes].concat()
+}
+
+/// Of the positions below `count`, the `room` that have the lowest `rank`, in their own order.
+fn best<R: Ord>(count: usize, room: usize, rank: impl Fn(usize) -> R) -> Vec<usize> {
+    let mut positions = Vec::from_iter(0..count);
+    positions.sort_by_key(|&at| rank(at));
+    positions.truncate(room);
+    positions.sort_unstable();
+    positions
 }
 
 /// The goal with its values. If they would be cut and its text would not, then that, which names what matters in them.
@@ -205,14 +201,9 @@ fn whole(printer: &mut Printer, goal: &Instance, width: usize) -> String {
 
 /// Why a goal of a derivation holds.
 fn grounds(inference: &Inference) -> String {
-    let Some(first) = inference.choices.first() else {
+    let [first, later @ ..] = &inference.choices[..] else {
         return format!("{}at {}", if inference.is_fact { "a fact, asked for " } else { "" }, inference.goal.place);
     };
-    let later = inference
-        .choices
-        .iter()
-        .skip(1)
-        .take(2)
-        .map(|choice| format!(", then {} at line {}", choice.name(), choice.line()));
-    format!("by {} at {}{}", first.name(), first.place, later.collect::<String>())
+    let then = |choice: &Choice| format!(", then {} at line {}", choice.name(), choice.line());
+    format!("by {} at {}{}", first.name(), first.place, later.iter().take(2).map(then).collect::<String>())
 }

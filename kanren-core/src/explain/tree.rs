@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::derivation::Choice;
 use super::print::counted;
-use crate::machine::{Handle, Slot};
+use crate::machine::{Handle, Machine, Slot};
 use crate::search::Search;
 use crate::term::{Error, ErrorKind};
 
@@ -147,24 +147,24 @@ pub(super) struct Sketch {
 }
 
 impl Sketch {
-    pub(super) fn new(search: &mut Search, root: String, max_nodes: usize) -> Self {
+    pub(super) fn new(machine: &mut Machine, root: String, max_nodes: usize) -> Self {
         let nodes = vec![Node { parent: 0, edge: None, label: root, kind: Kind::Goal, is_open: false }];
-        let (tip, choice) = (search.machine.slot(Some(0)), search.machine.slot(None));
+        let (tip, choice) = (machine.slot(Some(0)), machine.slot(None));
         Self { nodes, max_nodes, is_full: false, cut: Vec::new(), tip, choice }
     }
 
     /// Adds a node to the current branch, or stops the search if there is no room.
-    pub(super) fn add(&mut self, search: &mut Search, kind: Kind, label: String) {
-        let (parent, choice) = (self.tip.get(&search.machine).unwrap_or(0), self.choice.get(&search.machine));
+    pub(super) fn add(&mut self, machine: &mut Machine, kind: Kind, label: String) {
+        let (parent, choice) = (self.tip.get(machine).unwrap_or(0), self.choice.get(machine));
         if self.nodes.len() >= self.max_nodes {
             self.is_full = true;
             self.cut.push(parent);
-            search.machine.raise(Error::new(ErrorKind::Cancelled, "the search tree is full"));
+            machine.raise(Error::new(ErrorKind::Cancelled, "the search tree is full"));
             return;
         }
-        let edge = choice.map(|choice| *choice.get(&search.machine));
-        search.machine.set(self.tip, Some(self.nodes.len()));
-        search.machine.set(self.choice, None);
+        let edge = choice.map(|choice| *choice.get(machine));
+        machine.set(self.tip, Some(self.nodes.len()));
+        machine.set(self.choice, None);
         self.nodes.push(Node { parent, edge, label, kind, is_open: false });
     }
 

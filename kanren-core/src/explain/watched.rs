@@ -22,7 +22,7 @@ pub(super) struct Watched {
 impl Watched {
     pub(super) fn start(request: &Request, purpose: Purpose) -> Self {
         let run = Run::start_with(request, false, |search| {
-            let recorder = Recorder::new(search, purpose, request.site);
+            let recorder = Recorder::new(&mut search.machine, purpose, request.site);
             search.machine.extensions.put(Box::new(recorder));
             search.push(reached_the_end, []);
             install(search, Context::QUERY);
@@ -63,14 +63,13 @@ impl Watched {
 
     /// Runs until the tree is full.
     pub(super) fn draw(mut self, max_nodes: usize) -> SearchTree {
-        Recorder::with(&mut self.run.search, |recorder, search| {
-            let root = clip(format_args!("run!(|{}| ..)", recorder.query.variables.join(", ")), LABEL_WIDTH);
-            recorder.sketch = Some(Sketch::new(search, root, max_nodes));
-        });
+        let search = &mut self.run.search;
+        let root = clip(format_args!("run!(|{}| ..)", Recorder::of(search).query.variables.join(", ")), LABEL_WIDTH);
+        Recorder::of(search).sketch = Some(Sketch::new(&mut search.machine, root, max_nodes));
         let ended = self.drain(|search, snapshot| {
             let label = format!("✓ {}", clip(snapshot, LABEL_WIDTH));
             Recorder::with(search, |recorder, search| {
-                recorder.sketch.as_mut().map(|sketch| sketch.add(search, Kind::Answer, label))
+                recorder.sketch.as_mut().map(|sketch| sketch.add(&mut search.machine, Kind::Answer, label))
             });
         });
         let (recorder, mut search) = self.finish();

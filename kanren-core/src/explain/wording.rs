@@ -45,14 +45,10 @@ pub(super) fn located(goal: &Instance) -> String {
 
 /// The values that a goal saw, unless its text shows them.
 fn values(printer: &mut Printer, goal: &Instance) -> Vec<String> {
-    let text = match &goal.shape {
-        Shape::Variables(named) if named.is_empty() => return Vec::new(),
-        Shape::Variables(named) => {
-            return vec![format!("tried with {}", printer.variables(named, &goal.values, WIDTH))];
-        }
-        _ => Printer::default().goal(goal, WIDTH),
-    };
-    match goal.shape {
+    let text = Printer::default().goal(goal, WIDTH);
+    match &goal.shape {
+        Shape::Variables(named) if named.is_empty() => Vec::new(),
+        Shape::Variables(named) => vec![format!("tried with {}", printer.variables(named, &goal.values, WIDTH))],
         _ if text == goal.source() => Vec::new(),
         Shape::Call(name) if text.contains(ELLIPSIS) && (2..=MAX_LISTED).contains(&goal.values.len()) => {
             let opening = format!("tried {name}(");
@@ -134,16 +130,12 @@ fn evidence(printer: &mut Printer, goal: &Instance, cause: &Cause) -> Vec<String
             _ => Vec::new(),
         },
         Cause::Constraint { goals, .. } | Cause::NoAnswer { constraints: goals } => {
-            let row = |goal: &Instance| [clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.place)];
-            table(&goals.iter().map(row).collect::<Vec<_>>())
+            table(goals.iter().map(|goal| [clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.place)]))
         }
-        Cause::NoClause { clauses } => {
-            let row = |(clause, cause): &(Instance, Cause)| {
-                let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
-                [patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]
-            };
-            table(&clauses.iter().map(row).collect::<Vec<_>>())
-        }
+        Cause::NoClause { clauses } => table(clauses.iter().map(|(clause, cause)| {
+            let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
+            [patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]
+        })),
         Cause::NoFact { nearest, swapped } if !nearest.is_empty() => vec![nearest_facts(goal, nearest, *swapped)],
         _ => Vec::new(),
     };

@@ -150,18 +150,9 @@ fn resume(search: &mut Search) -> Step {
 #[inline(always)]
 fn with_walked(search: &mut Search, tuple: Word, work: impl Fn(&mut Search, &[Word]) -> bool) -> bool {
     match *search.machine.all_fields(tuple) {
-        [a] => {
-            let args = [search.machine.walk(a)];
-            work(search, &args)
-        }
-        [a, b] => {
-            let args = [search.machine.walk(a), search.machine.walk(b)];
-            work(search, &args)
-        }
-        [a, b, c] => {
-            let args = [search.machine.walk(a), search.machine.walk(b), search.machine.walk(c)];
-            work(search, &args)
-        }
+        [a] => work(search, &[search.machine.walk(a)]),
+        [a, b] => work(search, &[search.machine.walk(a), search.machine.walk(b)]),
+        [a, b, c] => work(search, &[search.machine.walk(a), search.machine.walk(b), search.machine.walk(c)]),
         ref fields => {
             let args = Vec::from_iter(fields.iter().map(|&field| search.machine.walk(field)));
             work(search, &args)

@@ -4,7 +4,7 @@
 //! changed before anyone asked for the index, as when one thread keeps publishing snapshots for others to query. So all
 //! the tables of one descent also share the latest [`Draft`] of each index, which is cheap to adapt to any near them.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Row;
 use super::index::Index;
@@ -12,7 +12,7 @@ use super::key::Columns;
 use super::pages::Pages;
 use super::rows::{Rows, VACANT};
 use crate::machine::Limits;
-use crate::term::Error;
+use crate::term::{Error, lock};
 
 /// How many rows go into a new index between two looks at the time.
 const BATCH: usize = 2048;
@@ -111,10 +111,6 @@ impl Clone for Demanded {
         }
         Self { list, drafts: Arc::clone(&self.drafts) }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// An index, with enough about its rows to adapt it to others. It keeps no term alive.

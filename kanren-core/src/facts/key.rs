@@ -64,7 +64,7 @@ impl Columns {
         let mut hasher = Hasher::new();
         for (at, &arg) in args.iter().enumerate() {
             if self.has(at) {
-                if has_fields(arg) { hasher.add_compound(machine, arg)? } else { hasher.add(arg) }
+                if has_fields(arg) { hasher.add_compound(machine, arg).then_some(())? } else { hasher.add(arg) }
             }
         }
         Some(hasher.finish())
@@ -98,24 +98,22 @@ impl Hasher {
     }
 
     #[inline(never)]
-    fn add_compound(&mut self, machine: &mut Machine, mut word: Word) -> Option<()> {
-        let (mut later, mut visited) = (Vec::new(), 0);
-        loop {
+    fn add_compound(&mut self, machine: &mut Machine, word: Word) -> bool {
+        // A part counts each time that it is there, so this pushes fields where other walks enter compounds.
+        machine.traverse([word], |machine, walk, [word]| {
             if word.has_subterms() {
                 self.add(word.key().unit());
-                later.extend(machine.all_fields(word).iter().rev().map(|&field| machine.walk(field)));
+                machine.all_fields(word).iter().rev().for_each(|&field| walk.push([field]));
             } else if has_fields(word) {
                 for &piece in machine.all_fields(word) {
                     // The last piece of very long text is the rest of it.
-                    if has_fields(piece) { later.push(piece) } else { self.add(piece) }
+                    if has_fields(piece) { walk.push([piece]) } else { self.add(piece) }
                 }
             } else {
                 self.add(word);
             }
-            machine.tally(&mut visited).then_some(())?;
-            let Some(next) = later.pop() else { return Some(()) };
-            word = next;
-        }
+            true
+        })
     }
 
     fn add_term(&mut self, term: &Term) {
@@ -166,10 +164,8 @@ impl<'a> Part<'a> {
             },
             Self::Term(atom) => return small_word(atom).map_or(Layer::Big(&atom.repr), Layer::Small),
         };
-        Layer::Pair(
-            Self::Term(&items[0]),
-            if let [_, tail] = items { Self::Term(tail) } else { Self::Items(&items[1..]) },
-        )
+        let rest = if let [_, tail] = items { Self::Term(tail) } else { Self::Items(&items[1..]) };
+        Layer::Pair(Self::Term(&items[0]), rest)
     }
 }
 

@@ -9,8 +9,6 @@ static LEFT: AtomicUsize = AtomicUsize::new(32 << 20);
 
 /// Takes `bytes` for a new one of `what`.
 pub(super) fn spend(bytes: usize, what: &str) -> Result<(), String> {
-    match LEFT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)) {
-        Ok(_) => Ok(()),
-        Err(_) => Err(format!("stored data has brought this process more new {what} than it keeps")),
-    }
+    let spent = LEFT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
+    spent.map(drop).map_err(|_| format!("stored data has brought this process more new {what} than it keeps"))
 }

@@ -8,6 +8,8 @@ use std::borrow::Cow;
 use serde::de::{Error as _, Unexpected};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::fd::parts::Relation;
+
 pub(super) struct Version;
 
 const VERSION: u32 = 1;
@@ -102,22 +104,22 @@ pub(super) enum StoredConstraint<'a> {
 pub(super) enum StoredRule {
     /// The first and last value of each range, where it has one.
     In(Vec<(Option<Wide>, Option<Wide>)>),
-    Linear(StoredRelation, StoredSum),
+    Linear(#[serde(with = "StoredRelation")] Relation, StoredSum),
     Formula(Vec<FormulaNode>),
     Distinct,
     Element,
 }
 
 /// How a sum compares with zero.
-#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename = "Relation", rename_all = "snake_case")]
-pub(super) enum StoredRelation {
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Relation", rename = "Relation", expecting = "enum StoredRelation", rename_all = "snake_case")]
+enum StoredRelation {
     Equals,
     Differs,
     AtMost,
 }
 
-#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename = "Sum", expecting = "a sum", deny_unknown_fields)]
 pub(super) struct StoredSum {
     pub(super) coefficients: Vec<Wide>,
@@ -125,7 +127,7 @@ pub(super) struct StoredSum {
 }
 
 /// A formula is in postfix order too. Up to `Max` a node makes a factor, and from `Compare` on a condition.
-#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum FormulaNode {
     Operand(usize),
@@ -138,13 +140,13 @@ pub(super) enum FormulaNode {
     Max,
     /// Of a factor for each coefficient.
     Sum(StoredSum),
-    Compare(StoredRelation),
+    Compare(#[serde(with = "StoredRelation")] Relation),
     And(usize),
     Or(usize),
 }
 
 /// An integer in decimal, since not every format has 128 bits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Wide(pub(super) i128);
 
 impl Serialize for Wide {
@@ -156,9 +158,7 @@ impl Serialize for Wide {
 impl<'de> Deserialize<'de> for Wide {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = String::deserialize(deserializer)?;
-        let value = text.parse().ok().filter(|&value| value != i128::MIN);
-        value
-            .map(Self)
-            .ok_or_else(|| D::Error::invalid_value(Unexpected::Str(&text), &"an integer under 2^127 in size"))
+        let invalid = || D::Error::invalid_value(Unexpected::Str(&text), &"an integer under 2^127 in size");
+        text.parse().ok().filter(|&value| value != i128::MIN).map(Self).ok_or_else(invalid)
     }
 }

@@ -1,11 +1,12 @@
 //! Integer constraints, to the stored form and back.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
 
-use super::format::{FormulaNode, StoredRelation, StoredRule, StoredSum, Wide};
+use super::format::{FormulaNode, StoredRule, StoredSum, Wide};
 use super::{Checked, allowance};
-use crate::fd::parts::{Factor, Formula, INFINITY, Interval, Operator, Ranges, Relation, Rule, Sum};
+use crate::fd::parts::{Factor, Formula, INFINITY, Interval, Operator, Ranges, Rule, Sum};
+use crate::term::lock;
 
 /// Printing and comparing a formula recurse, which suits one from a program's source. This many nodes deep is about
 /// half as many operators.
@@ -13,7 +14,7 @@ const MAX_DEPTH: usize = 256;
 /// What a node or a coefficient takes, in the formula and in the table of known ones.
 const NODE_BYTES: usize = 192;
 
-static KNOWN: Mutex<BTreeMap<Vec<FormulaNode>, &'static Formula>> = Mutex::new(BTreeMap::new());
+static KNOWN: LazyLock<Mutex<HashMap<Vec<FormulaNode>, &'static Formula>>> = LazyLock::new(Mutex::default);
 
 /// The error is a formula that could not be read again.
 pub(super) fn write(rule: &Rule) -> Checked<StoredRule> {
@@ -21,7 +22,7 @@ pub(super) fn write(rule: &Rule) -> Checked<StoredRule> {
     Ok(match rule {
         Rule::In(ranges) => StoredRule::In(ranges.parts().iter().map(|part| (end(part.low), end(part.high))).collect()),
         Rule::Linear { relation, coefficients, constant } => {
-            StoredRule::Linear((*relation).into(), StoredSum::new(coefficients.iter().copied(), *constant))
+            StoredRule::Linear(*relation, StoredSum::new(coefficients.iter().copied(), *constant))
         }
         Rule::Formula(formula) => {
             let mut nodes = Vec::new();
@@ -38,7 +39,7 @@ fn write_formula(formula: &Formula, nodes: &mut Vec<FormulaNode>) {
     let (parts, node) = match formula {
         Formula::Compare(relation, sum) => {
             write_sum(sum, nodes);
-            return nodes.push(FormulaNode::Compare((*relation).into()));
+            return nodes.push(FormulaNode::Compare(*relation));
         }
         Formula::And(parts) => (parts, FormulaNode::And(parts.len())),
         Formula::Or(parts) => (parts, FormulaNode::Or(parts.len())),
@@ -71,7 +72,7 @@ pub(super) fn read(stored: StoredRule, operands: usize) -> Checked<Rule> {
     Ok(match stored {
         StoredRule::In(ranges) if operands == 1 => Rule::In(read_ranges(&ranges)?),
         StoredRule::Linear(relation, sum) if operands == sum.coefficients.len() => {
-            Rule::Linear { relation: relation.into(), coefficients: sum.narrowed()?, constant: sum.constant.0 }
+            Rule::Linear { relation, coefficients: sum.narrowed()?, constant: sum.constant.0 }
         }
         StoredRule::Formula(nodes) if !nodes.iter().any(is_missing) => Rule::Formula(known_formula(nodes)?),
         StoredRule::Distinct => Rule::Distinct,
@@ -94,7 +95,7 @@ fn read_ranges(stored: &[(Option<Wide>, Option<Wide>)]) -> Checked<Ranges> {
 }
 
 fn known_formula(mut nodes: Vec<FormulaNode>) -> Checked<&'static Formula> {
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = lock(&KNOWN);
     if let Some(formula) = known.get(&nodes) {
         return Ok(formula);
     }
@@ -134,11 +135,8 @@ fn check_formula(nodes: &[FormulaNode]) -> Checked<()> {
         }
         stack.push((makes, depth));
     }
-    if matches!(stack[..], [(Kind::Condition, _)]) {
-        Ok(())
-    } else {
-        Err("the formula is not one condition".to_owned())
-    }
+    let [(Kind::Condition, _)] = stack[..] else { return Err("the formula is not one condition".to_owned()) };
+    Ok(())
 }
 
 fn build_formula(nodes: &[FormulaNode]) -> Formula {
@@ -167,7 +165,7 @@ fn build_formula(nodes: &[FormulaNode]) -> Formula {
                 let terms = coefficients.iter().map(|wide| wide.0 as i64).zip(last(&mut factors, coefficients.len()));
                 sums.push(Sum(Box::leak(terms.collect()), constant.0));
             }
-            FormulaNode::Compare(relation) => conditions.push(Formula::Compare((*relation).into(), pop(&mut sums))),
+            FormulaNode::Compare(relation) => conditions.push(Formula::Compare(*relation, pop(&mut sums))),
             FormulaNode::And(count) | FormulaNode::Or(count) => {
                 let parts = Box::leak(last(&mut conditions, *count).collect());
                 conditions.push(if let FormulaNode::And(_) = node { Formula::And(parts) } else { Formula::Or(parts) });
@@ -186,25 +184,5 @@ impl StoredSum {
         let narrow =
             |&Wide(value)| i64::try_from(value).map_err(|_| format!("the coefficient {value} is not an `i64`"));
         self.coefficients.iter().map(narrow).collect()
-    }
-}
-
-impl From<Relation> for StoredRelation {
-    fn from(relation: Relation) -> Self {
-        match relation {
-            Relation::Equals => Self::Equals,
-            Relation::Differs => Self::Differs,
-            Relation::AtMost => Self::AtMost,
-        }
-    }
-}
-
-impl From<StoredRelation> for Relation {
-    fn from(relation: StoredRelation) -> Self {
-        match relation {
-            StoredRelation::Equals => Self::Equals,
-            StoredRelation::Differs => Self::Differs,
-            StoredRelation::AtMost => Self::AtMost,
-        }
     }
 }

@@ -17,11 +17,14 @@ pub(super) fn term(stored: StoredTerm<'_>) -> Checked<Term> {
 pub(super) fn answer(stored: StoredAnswer<'_>) -> Checked<Answer> {
     let mut reader = Reader::new(stored.constructors)?;
     let term = reader.term(stored.term)?;
-    let constraints =
-        stored.constraints.into_iter().enumerate().map(|(at, constraint)| {
-            reader.constraint(constraint).map_err(|problem| format!("constraint {at}: {problem}"))
-        });
-    Ok(Answer(Snapshot { term, constraints: constraints.collect::<Checked<_>>()?, bytes: 0 }))
+    let constraints = read_each("constraint", stored.constraints, |constraint| reader.constraint(constraint))?;
+    Ok(Answer(Snapshot { term, constraints, bytes: 0 }))
+}
+
+/// The error says which of `items`, each a `what`, is at fault.
+fn read_each<S, T>(what: &str, items: Vec<S>, mut read: impl FnMut(S) -> Checked<T>) -> Checked<Vec<T>> {
+    let read = |(at, item)| read(item).map_err(|problem| format!("{what} {at}: {problem}"));
+    items.into_iter().enumerate().map(read).collect()
 }
 
 struct Reader {
@@ -31,11 +34,7 @@ struct Reader {
 
 impl Reader {
     fn new(constructors: Vec<StoredConstructor<'_>>) -> Checked<Self> {
-        let read = |(at, stored)| constructor(stored).map_err(|problem| format!("constructor {at}: {problem}"));
-        Ok(Self {
-            constructors: constructors.into_iter().enumerate().map(read).collect::<Checked<_>>()?,
-            variables: Vec::new(),
-        })
+        Ok(Self { constructors: read_each("constructor", constructors, constructor)?, variables: Vec::new() })
     }
 
     fn constraint(&mut self, stored: StoredConstraint<'_>) -> Checked<Constraint> {
@@ -48,8 +47,7 @@ impl Reader {
                 Constraint::Absent(self.term(needle)?, self.variable(variable)?)
             }
             StoredConstraint::Integer(rule, operands) => {
-                let operands: Vec<Term> =
-                    operands.into_iter().map(|nodes| self.operand(nodes)).collect::<Checked<_>>()?;
+                let operands = operands.into_iter().map(|nodes| self.operand(nodes)).collect::<Checked<Vec<_>>>()?;
                 Constraint::Integer(Residual { rule: integers::read(rule, operands.len())?, operands })
             }
         })
@@ -73,10 +71,7 @@ impl Reader {
 
     fn term(&mut self, nodes: Nodes<'_>) -> Checked<Term> {
         let mut stack = Vec::new();
-        for (at, node) in nodes.into_iter().enumerate() {
-            let term = self.node(node, &mut stack).map_err(|problem| format!("node {at}: {problem}"))?;
-            stack.push(term);
-        }
+        read_each("node", nodes, |node| self.node(node, &mut stack).map(|term| stack.push(term)))?;
         let [term] = stack.try_into().map_err(|all: Vec<_>| format!("the nodes make {} terms, not one", all.len()))?;
         Ok(term)
     }
@@ -87,12 +82,8 @@ impl Reader {
             Node::Var(number) => self.numbered(number)?,
             Node::Wildcard => Repr::Wildcard.term(),
             Node::Int(value) => Repr::Int(value).term(),
-            Node::BigInt(text) => {
-                Repr::Int(text.parse().map_err(|_| format!("{} is not an `i64`", quoted(&text)))?).term()
-            }
-            Node::Float(text) => {
-                Repr::Float(float(&text).ok_or_else(|| format!("{} is not a float", quoted(&text)))?).term()
-            }
+            Node::BigInt(text) => Repr::Int(text.parse().map_err(|_| is_not(&text, "an `i64`"))?).term(),
+            Node::Float(text) => Repr::Float(float(&text).ok_or_else(|| is_not(&text, "a float"))?).term(),
             Node::Bool(value) => Repr::Bool(value).term(),
             Node::Char(value) => Repr::Char(value).term(),
             Node::String(text) => Term::string(&text),
@@ -142,7 +133,7 @@ fn constructor(
     // Names are printed as they are, so one must not be able to pass for other syntax.
     let names = || fields.iter().map(String::as_str).chain([&*name]);
     if let Some(name) = names().find(|name| !is_name(name)) {
-        return Err(format!("{} is not a Rust name", quoted(name)));
+        return Err(is_not(name, "a Rust name"));
     }
     // The table of constructors holds each name twice.
     let bytes = 2 * (type_path.len() + names().map(|name| size_of::<String>() + name.len()).sum::<usize>());
@@ -161,7 +152,6 @@ fn is_name(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(fits)
 }
 
-/// The start of `text`, for a message.
-fn quoted(text: &str) -> String {
-    Term::string(text).abridged()
+fn is_not(text: &str, what: &str) -> String {
+    format!("{} is not {what}", Term::string(text).abridged())
 }

@@ -3,9 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::constructor::Identity;
-use super::view::Rest;
-use super::{Namer, Term, View};
+use super::{Constructor, Namer, Term, View};
 
 /// One node of a term, in prefix order. The order of the variants is the order of terms.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,35 +20,8 @@ enum Token<'a> {
     Nil,
     Pair,
     Tuple(usize),
-    Data(ByIdentity),
-}
-
-/// An interned identity, so equality and hashing need only its address.
-#[derive(Eq)]
-struct ByIdentity(&'static Identity);
-
-impl PartialEq for ByIdentity {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Ord for ByIdentity {
-    fn cmp(&self, other: &Self) -> Ordering {
-        if self == other { Ordering::Equal } else { self.0.cmp(other.0) }
-    }
-}
-
-impl PartialOrd for ByIdentity {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Hash for ByIdentity {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.0, state);
-    }
+    /// The id of the constructor. Ids depend on the process, so terms sort by its identity instead.
+    Data(u32),
 }
 
 struct Tokens<'a> {
@@ -90,11 +61,8 @@ impl<'a> Iterator for Tokens<'a> {
             View::Symbol(name) => Token::Symbol(name),
             View::List(list) => {
                 let Some((first, rest)) = list.split_first() else { return Some(Token::Nil) };
-                self.next = Some(first.view());
-                self.later.push(match rest {
-                    Rest::List(rest) => View::List(rest),
-                    Rest::Other(tail) => tail.view(),
-                });
+                self.next = Some(first);
+                self.later.push(rest);
                 Token::Pair
             }
             View::Tuple(fields) => {
@@ -103,7 +71,7 @@ impl<'a> Iterator for Tokens<'a> {
             }
             View::Data(data) => {
                 self.descend(data.fields());
-                Token::Data(ByIdentity(&data.constructor.identity))
+                Token::Data(data.constructor.id)
             }
         })
     }
@@ -119,7 +87,12 @@ impl<T> Eq for Term<T> {}
 
 impl<T> Ord for Term<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        Tokens::of(self).cmp(Tokens::of(other))
+        let identity = |id| &Constructor::by_id(id).identity;
+        // No term's tokens are the start of another's, so two that agree all the way end together.
+        match Tokens::of(self).zip(Tokens::of(other)).find(|(ours, theirs)| ours != theirs) {
+            Some((Token::Data(ours), Token::Data(theirs))) => identity(ours).cmp(identity(theirs)),
+            differing => differing.map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs)),
+        }
     }
 }
 

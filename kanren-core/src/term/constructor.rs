@@ -1,7 +1,9 @@
 //! The structs and enum variants that terms are made of, numbered once for the whole process.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
+
+use super::lock;
 
 const PAGE: usize = 1 << 10;
 /// Constructors are numbered from here; lower numbers are the machine's own.
@@ -31,22 +33,21 @@ pub(crate) struct Identity {
 impl Constructor {
     /// The constructor with this identity; `None` once about a million exist.
     pub(crate) fn intern(identity: Identity) -> Option<&'static Self> {
-        let mut by_name = BY_NAME.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_name = lock(&BY_NAME);
         if let Some(known) = by_name.get(&identity) {
             return Some(known);
         }
         let id = FIRST_ID + by_name.len();
         let page = BY_ID.get(id / PAGE)?.get_or_init(|| (0..PAGE).map(|_| OnceLock::new()).collect());
-        let new =
-            *page[id % PAGE].get_or_init(|| Box::leak(Box::new(Self { id: id as u32, identity: identity.clone() })));
-        by_name.insert(identity, new);
+        let new: &Self = page[id % PAGE].get_or_init(|| Box::leak(Box::new(Self { id: id as u32, identity })));
+        by_name.insert(new.identity.clone(), new);
         Some(new)
     }
 
     /// The constructor with this identity, if it exists already.
     #[cfg(feature = "serde")]
     pub(crate) fn find(identity: &Identity) -> Option<&'static Self> {
-        BY_NAME.lock().unwrap_or_else(PoisonError::into_inner).get(identity).copied()
+        lock(&BY_NAME).get(identity).copied()
     }
 
     pub(crate) fn by_id(id: u32) -> &'static Self {
@@ -95,7 +96,7 @@ impl Declared {
         };
         let mut type_path = without_arguments(type_name).to_owned();
         // Types in two blocks of one function, or in two versions of one crate, have one path and must stay apart.
-        let mut declared = DECLARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut declared = lock(&DECLARED);
         while !declared.insert((type_path.clone(), self.name)) {
             type_path.push('\'');
         }

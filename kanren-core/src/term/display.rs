@@ -4,7 +4,6 @@ use std::fmt::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::view::Rest;
 use super::{List, Term, Var, View};
 
 /// Numbers variables in order of appearance, across as many terms as it is given.
@@ -15,7 +14,7 @@ pub(crate) struct Namer(FxHashMap<Var, usize>);
 enum Piece<'a> {
     Term(View<'a>),
     Text(&'a str),
-    AfterItem(Rest<'a>),
+    AfterItem(View<'a>),
 }
 
 impl Namer {
@@ -31,14 +30,9 @@ impl Namer {
             match piece {
                 Piece::Term(view) => self.open(out, view, &mut owed)?,
                 Piece::Text(text) => out.write_str(text)?,
-                Piece::AfterItem(Rest::List(rest)) => next_item(out, ", ", rest, &mut owed)?,
-                Piece::AfterItem(Rest::Other(tail)) => {
-                    out.write_str(", ..")?;
-                    owed.push(Piece::Text("]"));
-                    if !matches!(tail.view(), View::Wildcard) {
-                        owed.push(Piece::Term(tail.view()));
-                    }
-                }
+                Piece::AfterItem(View::List(rest)) => next_item(out, ", ", rest, &mut owed)?,
+                Piece::AfterItem(View::Wildcard) => out.write_str(", ..]")?,
+                Piece::AfterItem(tail) => owed.extend([Piece::Text("]"), Piece::Term(tail), Piece::Text(", ..")]),
             }
         }
         Ok(())
@@ -87,7 +81,7 @@ impl Namer {
 
 fn next_item<'a>(out: &mut dyn Write, separator: &str, list: List<'a>, owed: &mut Vec<Piece<'a>>) -> fmt::Result {
     let Some((item, rest)) = list.split_first() else { return out.write_char(']') };
-    owed.extend([Piece::AfterItem(rest), Piece::Term(item.view())]);
+    owed.extend([Piece::AfterItem(rest), Piece::Term(item)]);
     out.write_str(separator)
 }
 
@@ -129,16 +123,22 @@ impl<T> fmt::Debug for Term<T> {
 impl<T> Term<T> {
     /// The start of the term's text, for a message.
     pub(crate) fn abridged(&self) -> String {
-        struct Clipped(String);
-        impl Write for Clipped {
-            fn write_str(&mut self, text: &str) -> fmt::Result {
-                text.chars().try_for_each(|next| (self.0.len() < 80).then(|| self.0.push(next)).ok_or(fmt::Error))
-            }
-        }
-        let mut out = Clipped(String::new());
-        if Namer::default().write(&mut out, self).is_err() {
-            out.0.push('…');
-        }
-        out.0
+        start_of(self, 80, char::len_utf8).unwrap_or_else(|start| start + "…")
     }
+}
+
+/// What `value` prints. The error is the start of that, if the `size`s of its characters use up `room` before the end.
+pub(crate) fn start_of(value: impl fmt::Display, mut room: usize, size: fn(char) -> usize) -> Result<String, String> {
+    struct EachChar<F>(F);
+    impl<F: FnMut(char) -> fmt::Result> Write for EachChar<F> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().try_for_each(&mut self.0)
+        }
+    }
+    let mut text = String::new();
+    let mut out = EachChar(|next| {
+        room = (room > 0).then(|| room.saturating_sub(size(next))).ok_or(fmt::Error)?;
+        text.write_char(next)
+    });
+    if write!(out, "{value}").is_ok() { Ok(text) } else { Err(text) }
 }

@@ -10,10 +10,11 @@ mod variable;
 mod view;
 
 use std::marker::PhantomData;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use constructor::Identity;
 pub use constructor::{Constructor, Declared, Fields};
-pub(crate) use display::Namer;
+pub(crate) use display::{Namer, start_of};
 pub use error::{Error, ErrorKind, Site};
 pub(crate) use repr::{Node, Repr, Shape, TextKind};
 pub use symbol::Symbol;
@@ -122,4 +123,9 @@ impl Repr {
     pub(crate) fn term(self) -> Term {
         Term { repr: self, marker: PhantomData }
     }
+}
+
+/// Locks `mutex`, even after a panic under it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

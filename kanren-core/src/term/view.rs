@@ -76,12 +76,6 @@ pub struct List<'a> {
     fields: &'a [Term],
 }
 
-/// What follows the first item of a list.
-pub(crate) enum Rest<'a> {
-    List(List<'a>),
-    Other(&'a Term),
-}
-
 impl<'a> List<'a> {
     /// The items, from the front.
     pub fn items(self) -> impl Iterator<Item = &'a Term> + Clone {
@@ -100,10 +94,10 @@ impl<'a> List<'a> {
         })
     }
 
-    pub(crate) fn split_first(self) -> Option<(&'a Term, Rest<'a>)> {
+    /// The first item, and what follows it.
+    pub(super) fn split_first(self) -> Option<(View<'a>, View<'a>)> {
         let (first, rest) = self.fields.split_first()?;
-        let [tail] = rest else { return Some((first, Rest::List(List { fields: rest }))) };
-        Some((first, if let View::List(list) = tail.view() { Rest::List(list) } else { Rest::Other(tail) }))
+        Some((first.view(), if let [tail] = rest { tail.view() } else { View::List(List { fields: rest }) }))
     }
 }
 

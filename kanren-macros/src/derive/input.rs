@@ -130,11 +130,8 @@ impl Case {
             return mistake(field.ty.span(), "this type ends in `+`; remove it");
         }
         fields.iter().for_each(|field| refuse_options(&field.attrs, "field", diagnostics));
-        Ok(Self {
-            name: name.clone(),
-            path,
-            fields: fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect(),
-        })
+        let fields = fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect();
+        Ok(Self { name: name.clone(), path, fields })
     }
 }
 

@@ -13,11 +13,8 @@ const PATIENCE: usize = 2000;
 impl Lowering<'_> {
     pub(super) fn warn_if_unmatchable(&mut self, subjects: &[Term], patterns: &[Term], span: Span) {
         let mut trial = Trial { bindings: BTreeMap::new(), patience: PATIENCE };
-        if !subjects
-            .iter()
-            .zip(patterns)
-            .all(|(subject, pattern)| trial.may_unify(Part::of(subject), Part::of(pattern)))
-        {
+        let mut pairs = subjects.iter().zip(patterns);
+        if !pairs.all(|(subject, pattern)| trial.may_unify(Part::of(subject), Part::of(pattern))) {
             let message = "this clause can never match: in a pattern, a parameter's name means that parameter; \
                            for a new variable choose another name";
             self.diagnostics.warn(span, "CLAUSE", message);
@@ -47,11 +44,10 @@ impl Lowering<'_> {
 /// A call of the relation itself on its own parameters, with nothing before it that could fail.
 fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
     match goal {
-        Goal::Call(Call { target: Target::Itself(span), args }) => args
-            .iter()
-            .zip(parameters)
-            .all(|(arg, parameter)| matches!(arg, Term::Var(var, _) if var == parameter))
-            .then_some(*span),
+        Goal::Call(Call { target: Target::Itself(span), args }) => {
+            let is_own = |(arg, parameter): (&Term, &Var)| matches!(arg, Term::Var(var, _) if var == parameter);
+            args.iter().zip(parameters).all(is_own).then_some(*span)
+        }
         // An arm that is only the call repeats the answers of those before it, as `alwayso` is meant to.
         Goal::Any(arms) => (arms.iter().enumerate())
             .filter(|&(at, arm)| at == 0 || effective(arm).count() > 1 || matches!(arm, Goal::Any(_)))

@@ -73,11 +73,10 @@ impl Lowering<'_> {
                 one.iter().zip(other).for_each(|(left, right)| self.check_pair(left, right));
                 match (one_tail, other_tail) {
                     (Some(left), Some(right)) if one.len() == other.len() => self.check_pair(left, right),
-                    _ => [(&one[shared..], one_tail, other_tail), (&other[shared..], other_tail, one_tail)]
-                        .into_iter()
-                        .for_each(|(items, own_tail, facing)| {
-                            self.check_rest(items, own_tail.as_deref(), facing.as_deref())
-                        }),
+                    _ => {
+                        self.check_rest(&one[shared..], one_tail.as_deref(), other_tail.as_deref());
+                        self.check_rest(&other[shared..], other_tail.as_deref(), one_tail.as_deref());
+                    }
                 }
             }
             (Term::Tuple(one, _), Term::Tuple(other, _)) if one.len() == other.len() => {
@@ -210,10 +209,9 @@ impl Lowering<'_> {
     }
 
     fn check_fields<'t>(&mut self, names: &[Ident], terms: impl Iterator<Item = &'t Term>) {
-        names
-            .iter()
-            .zip(terms)
-            .for_each(|(name, term)| self.check(Some(code!(@name.span()=> __k::kind_of(#name))), term));
+        for (name, term) in names.iter().zip(terms) {
+            self.check(Some(code!(@name.span()=> __k::kind_of(#name))), term);
+        }
     }
 }
 

@@ -107,7 +107,7 @@ fn is_capitalised(token: Option<&TokenTree>) -> bool {
 }
 
 /// Explains what follows a goal, or else gives `usual`.
-pub fn after_goal(input: &Cursor, usual: &str) -> String {
+pub fn after_goal<'a>(input: &Cursor, usual: &'a str) -> &'a str {
     if input.at("&&") {
         "\"and\" is written `{ g; g }`, not `&&`"
     } else if input.at("||") {
@@ -127,5 +127,4 @@ pub fn after_goal(input: &Cursor, usual: &str) -> String {
     } else {
         stray_operator(input).unwrap_or(usual)
     }
-    .to_owned()
 }

@@ -41,10 +41,8 @@ impl Parser<'_> {
 
     /// Facts with commas between them.
     pub fn facts(&mut self, input: &mut Cursor) -> Vec<Fact> {
-        self.separated(input, ",", |_| "expected `,` between facts".to_owned(), Self::fact)
-            .into_iter()
-            .flatten()
-            .collect()
+        let facts = self.separated(input, ",", |_| "expected `,` between facts".to_owned(), Self::fact);
+        facts.into_iter().flatten().collect()
     }
 
     /// One fact, and nothing after it.

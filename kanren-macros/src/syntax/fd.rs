@@ -5,7 +5,7 @@ use proc_macro2::{Delimiter, Group, Span, TokenTree};
 use super::ast::{Literal, Term};
 use super::embedded::{macro_arguments, path};
 use super::{Cursor, Parsed, Parser};
-use crate::diagnostic::{Diagnostics, mistake};
+use crate::diagnostic::mistake;
 
 /// The most factors in a row, counting those inside its factors. Each makes the tree one level deeper.
 const MAX_FACTORS: usize = 64;
@@ -192,10 +192,7 @@ impl Parser<'_> {
         }
         if let Some(fragment) = input.group(Delimiter::None) {
             // One that is not an expression of `fd!` is Rust code.
-            let mut trial = Diagnostics::default();
-            let parsed =
-                Parser { diagnostics: &mut trial, depth: self.depth }.inside(&fragment, Parser::integer_expression);
-            if let (Ok(expression), 0) = (parsed, trial.error_count()) {
+            if let Some(expression) = self.on_trial(&fragment, Self::integer_expression) {
                 return Ok(expression);
             }
         } else if let Some(callee) = path(input)

@@ -20,13 +20,10 @@ pub fn is_goal_macro(name: &str) -> bool {
 impl Parser<'_> {
     pub fn goal(&mut self, input: &mut Cursor) -> Parsed<Goal> {
         let (start, span) = (input.position, input.span());
-        let kind = match self.compound_goal(input)? {
-            Some(kind) => kind,
-            None => {
-                input.position = start;
-                self.comparison(input)?
-            }
-        };
+        let kind = self.compound_goal(input).transpose().unwrap_or_else(|| {
+            input.position = start;
+            self.comparison(input)
+        })?;
         Ok(Goal { kind, span, tokens: input.since(start) })
     }
 
@@ -53,10 +50,8 @@ impl Parser<'_> {
                 _ if compares(input, 0) => None,
                 name @ ("term" | "vec" | "format") => return mistake(callee.span(), is_a_term(&format!("`{name}!`"))),
                 name @ ("run" | "defrel" | "defne" | "db_rel" | "db" | "fact") => {
-                    return mistake(
-                        callee.span(),
-                        format!("`{name}!` is not a goal; it belongs in the Rust code outside"),
-                    );
+                    let message = format!("`{name}!` is not a goal; it belongs in the Rust code outside");
+                    return mistake(callee.span(), message);
                 }
                 _ => Some(GoalKind::Rust { code: input.since(start), span: callee.span(), suspends: false }),
             });
@@ -71,8 +66,8 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: Path, arguments: &Group) -> Parsed<GoalKind> {
         let before = self.diagnostics.error_count();
-        let args = self.inside(arguments, |parser, input| Ok(parser.terms(input)))?;
-        if self.diagnostics.error_count() == before {
+        let (args, clean) = self.terms(arguments)?;
+        if clean {
             Ok(GoalKind::Call { callee, args, parentheses: arguments.span() })
         } else if callee.is_name && is_goal_macro(&callee.last.to_string()) {
             self.diagnostics.forget_since(before);
@@ -116,7 +111,7 @@ impl Parser<'_> {
             self.diagnostics.error(operator, "unification is written `==`, not `=`");
             true
         } else if let Some(message) = stray_operator(input) {
-            return mistake(operator, if input.at(".") { after_goal(input, message) } else { message.to_owned() });
+            return mistake(operator, if input.at(".") { after_goal(input, message) } else { message });
         } else if input.at(":") && !input.at(":-") && matches!(left, Term::Path(_)) {
             return mistake(operator, "a type goes where a variable is declared, as in `fresh!(|x: Type| ..)`");
         } else {
@@ -131,24 +126,19 @@ impl Parser<'_> {
     }
 
     fn sequence(&mut self, input: &mut Cursor) -> Vec<Goal> {
-        self.separated(
-            input,
-            ";",
-            |input| after_goal(input, "expected `;` between goals that hold together"),
-            Self::goal,
-        )
+        let missing = |input: &Cursor| after_goal(input, "expected `;` between goals that hold together").to_owned();
+        self.separated(input, ";", missing, Self::goal)
     }
 
     fn arms(&mut self, input: &mut Cursor) -> Vec<Goal> {
-        let missing = |input: &Cursor| after_goal(input, &format!("expected `,` between alternatives; {BRACES}"));
-        self.separated(input, ",", missing, Self::goal)
+        let usual = format!("expected `,` between alternatives; {BRACES}");
+        self.separated(input, ",", |input| after_goal(input, &usual).to_owned(), Self::goal)
     }
 
     /// The goal that ends a macro's arguments.
     fn last_goal(&mut self, input: &mut Cursor) -> Parsed<Box<Goal>> {
         let goal = self.goal(input)?;
-        let finished = input.finish(&after_goal(input, &format!("expected one goal here; {BRACES}")));
-        self.diagnostics.recover(finished);
+        self.diagnostics.recover(input.finish(after_goal(input, &format!("expected one goal here; {BRACES}"))));
         Ok(Box::new(goal))
     }
 
@@ -170,11 +160,8 @@ impl Parser<'_> {
             "matche" => self.matche(input)?,
             "findall" => {
                 let usage = "findall!(list, |x| goal)";
-                GoalKind::FindAll(
-                    self.first_term(input, usage)?,
-                    self.between_bars(input, usage)?,
-                    self.last_goal(input)?,
-                )
+                let (list, variables) = (self.first_term(input, usage)?, self.between_bars(input, usage)?);
+                GoalKind::FindAll(list, variables, self.last_goal(input)?)
             }
             "everyg" => {
                 let usage = "everyg!(list, |x| goal)";
@@ -221,9 +208,7 @@ impl Parser<'_> {
         input.open_invisible();
         let Some(clauses) = input.group(Delimiter::Brace) else { return mistake(input.span(), usage) };
         input.finish("expected nothing after the clauses")?;
-        let (subjects, clean) =
-            self.cleanly(|parser| parser.inside(&subjects, |parser, input| Ok(parser.terms(input))));
-        let subjects = subjects?;
+        let (subjects, clean) = self.terms(&subjects)?;
         if !clean {
             return Ok(GoalKind::remains(subjects, clauses.span()));
         }
@@ -262,10 +247,8 @@ impl Parser<'_> {
         let span = input.span();
         let variables = self.between_bars(input, usage)?;
         if variables.is_empty() {
-            return mistake(
-                span,
-                "a query needs a variable to answer with; to ask only whether a goal holds, write `|_|`",
-            );
+            let message = "a query needs a variable to answer with; to ask only whether a goal holds, write `|_|`";
+            return mistake(span, message);
         }
         Ok(Query { at_most, variables, goal: *self.last_goal(input)? })
     }

@@ -57,10 +57,8 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
 
 fn integer(digits: &str, suffix: &str, span: Span) -> Parsed<Literal> {
     let Ok(value) = digits.parse::<i64>() else {
-        return mistake(
-            span,
-            "this integer is out of range; terms hold the range of `i64`, so use a float or a string",
-        );
+        let message = "this integer is out of range; terms hold the range of `i64`, so use a float or a string";
+        return mistake(span, message);
     };
     let fits = match suffix {
         "" | "i64" | "i128" | "isize" => true,
@@ -86,23 +84,18 @@ fn unknown_suffix(suffix: &str, span: Span) -> Parsed<Literal> {
 fn symbol(input: &mut Cursor) -> Parsed<Literal> {
     input.open_invisible();
     let span = input.span();
-    match input.peek().cloned() {
-        Some(TokenTree::Ident(name)) => {
-            input.advance();
-            if let Some(TokenTree::Ident(more)) = input.peek_at(1).filter(|_| input.at("-")) {
-                return mistake(input.span(), format!("a symbol with a `-` goes in quotes: `:\"{name}-{more}\"`"));
-            }
-            return Ok(Literal::Symbol(spelling(&name)));
+    if let Some(name) = input.ident() {
+        if let Some(TokenTree::Ident(more)) = input.peek_at(1).filter(|_| input.at("-")) {
+            return mistake(input.span(), format!("a symbol with a `-` goes in quotes: `:\"{name}-{more}\"`"));
         }
-        Some(TokenTree::Literal(token)) => {
-            if let Lit::Str(name) = Lit::new(token)
-                && name.suffix().is_empty()
-            {
-                input.advance();
-                return Ok(Literal::Symbol(name.value()));
-            }
-        }
-        _ => {}
+        return Ok(Literal::Symbol(spelling(&name)));
+    }
+    if let Some(TokenTree::Literal(token)) = input.peek()
+        && let Lit::Str(name) = Lit::new(token.clone())
+        && name.suffix().is_empty()
+    {
+        input.advance();
+        return Ok(Literal::Symbol(name.value()));
     }
     mistake(span, "expected a symbol's name after `:`, as in `:red` or `:\"pall mall\"`")
 }

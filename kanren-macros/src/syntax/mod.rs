@@ -13,7 +13,7 @@ mod relation;
 mod tabled;
 mod term;
 
-use proc_macro2::{Group, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 pub use cursor::Cursor;
@@ -79,6 +79,14 @@ impl<'a> Parser<'a> {
         items
     }
 
+    /// Parses the inside of a group, if that goes without a mistake. None is noted.
+    fn on_trial<T>(&mut self, group: &Group, parse: impl FnOnce(&mut Self, &mut Cursor) -> Parsed<T>) -> Option<T> {
+        let noted = std::mem::take(self.diagnostics);
+        let parsed = self.inside(group, parse).ok();
+        let trial = std::mem::replace(self.diagnostics, noted);
+        parsed.filter(|_| trial.error_count() == 0)
+    }
+
     /// Runs `parse`, and says whether it went without a mistake.
     fn cleanly<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let before = self.diagnostics.error_count();
@@ -89,7 +97,5 @@ impl<'a> Parser<'a> {
 
 /// The arguments of a macro as a group, as they would stand if it were nested in another.
 pub fn as_group(tokens: TokenStream) -> Group {
-    let mut group = Group::new(proc_macro2::Delimiter::Parenthesis, tokens);
-    group.set_span(Span::call_site());
-    group
+    Group::new(Delimiter::Parenthesis, tokens)
 }

@@ -9,19 +9,12 @@ use super::embedded::{all_tokens, attributes, is_name, visibility};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::{counted, mistake};
 
-/// What a relation's body is made of.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Style {
-    Goals,
-    Clauses,
-}
-
 impl Parser<'_> {
-    pub fn relations(&mut self, input: &mut Cursor, clauses: bool) -> Vec<Relation> {
+    pub fn relations(&mut self, input: &mut Cursor, has_clauses: bool) -> Vec<Relation> {
         let mut relations = Vec::new();
         while !input.is_empty() {
             let start = input.position;
-            let relation = self.relation(input, if clauses { Style::Clauses } else { Style::Goals });
+            let relation = self.relation(input, has_clauses);
             match self.diagnostics.recover(relation) {
                 Some(relation) => relations.push(relation),
                 None => {
@@ -33,7 +26,7 @@ impl Parser<'_> {
         relations
     }
 
-    fn relation(&mut self, input: &mut Cursor, style: Style) -> Parsed<Relation> {
+    fn relation(&mut self, input: &mut Cursor, has_clauses: bool) -> Parsed<Relation> {
         let (attributes, visibility) = (attributes(input)?, visibility(input)?);
         if !input.eat_word("fn") {
             let (span, usual) = (input.span(), "expected a relation, as in `fn name(x, y) { .. }`");
@@ -67,7 +60,7 @@ impl Parser<'_> {
 
         // After a mistake the signature is kept, so that callers draw no errors of their own.
         let body = match (self.body_block(input), &parameters) {
-            (Some(block), Some(_)) if style == Style::Goals => self.block(&block).map(GoalKind::All),
+            (Some(block), Some(_)) if !has_clauses => self.block(&block).map(GoalKind::All),
             (Some(block), Some(parameters)) => {
                 let subjects = parameters.iter().map(|parameter| Term::name(parameter.name.clone())).collect();
                 let clauses = self.clauses(&block, &format!("`{name}`"), "parameter", parameters.len());
@@ -86,11 +79,11 @@ impl Parser<'_> {
         if !input.at_group(Delimiter::Brace) {
             let usual = "expected the relation's body in braces";
             let message = if input.at("->") {
-                "a relation has no return type: it always gives a `Goal`, and its results are parameters".to_owned()
+                "a relation has no return type: it always gives a `Goal`, and its results are parameters"
             } else if input.at(":-") {
                 after_goal(input, usual)
             } else {
-                usual.to_owned()
+                usual
             };
             self.diagnostics.error(input.span(), message);
             while !input.at_group(Delimiter::Brace) && !starts_relation(input) && input.advance().is_some() {}
@@ -109,16 +102,13 @@ impl Parser<'_> {
                     skip_to_clause(input);
                     continue;
                 };
-                let (patterns, clean) =
-                    parser.cleanly(|parser| parser.inside(&head, |parser, input| Ok(parser.terms(input))));
-                let (patterns, span) = (patterns?, head.span());
-                let fits = patterns.len() == width;
+                let (patterns, clean) = parser.terms(&head)?;
+                let (span, fits) = (head.span(), patterns.len() == width);
                 if clean && !fits {
                     let (given, wanted) = (counted(patterns.len(), "pattern"), counted(width, column));
                     let remedy = "write one for each, with `_` for any that does not matter";
-                    parser
-                        .diagnostics
-                        .error(span, format!("this clause has {given}, but {owner} has {wanted}; {remedy}"));
+                    let message = format!("this clause has {given}, but {owner} has {wanted}; {remedy}");
+                    parser.diagnostics.error(span, message);
                 }
                 let body = parser.clause_body(input);
                 clauses.push(if clean && fits {
@@ -133,12 +123,8 @@ impl Parser<'_> {
 
     /// Reads from a clause's patterns to the next clause.
     fn clause_body(&mut self, input: &mut Cursor) -> Option<Goal> {
-        let arrow = input.span();
-        if input.at("->") || input.at(":-") {
-            self.diagnostics.error(
-                arrow,
-                format!("a clause's goal follows `=>`, not `{}`", if input.at("->") { "->" } else { ":-" }),
-            );
+        if let Some(arrow) = ["->", ":-"].into_iter().find(|arrow| input.at(arrow)) {
+            self.diagnostics.error(input.span(), format!("a clause's goal follows `=>`, not `{arrow}`"));
         }
         let has_goal = ["=>", "->", ":-"].iter().any(|arrow| input.eat(arrow));
         let is_block = input.at_group(Delimiter::Brace);
@@ -151,14 +137,12 @@ impl Parser<'_> {
         if !(input.eat(",") || input.is_empty() || has_goal && is_block && !input.at(";")) {
             let message = match has_goal {
                 true if input.at(";") => {
-                    "expected `,` after the clause; goals that hold together go in braces: `=> { g; g },`".to_owned()
+                    "expected `,` after the clause; goals that hold together go in braces: `=> { g; g },`"
                 }
                 true => after_goal(input, "expected `,` after the clause"),
-                false if input.at_word("if") => {
-                    "a clause has no guard; put the condition in its goal, after `=>`".to_owned()
-                }
-                false if input.at("|") => "patterns have no `|`; write one clause for each alternative".to_owned(),
-                false => "expected `,` or `=> goal` after the patterns".to_owned(),
+                false if input.at_word("if") => "a clause has no guard; put the condition in its goal, after `=>`",
+                false if input.at("|") => "patterns have no `|`; write one clause for each alternative",
+                false => "expected `,` or `=> goal` after the patterns",
             };
             self.diagnostics.error(input.span(), message);
             if !at_clause {

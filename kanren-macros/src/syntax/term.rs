@@ -10,7 +10,7 @@ use super::embedded::{expression, is_name, macro_arguments, path};
 use super::goal::is_goal_macro;
 use super::literal::literal;
 use super::{Cursor, Parsed, Parser};
-use crate::diagnostic::{Diagnostics, mistake};
+use crate::diagnostic::mistake;
 
 /// The most fields of a tuple or a constructor.
 const MAX_FIELDS: usize = 255;
@@ -39,9 +39,11 @@ impl Parser<'_> {
         }
     }
 
-    /// Terms with commas between them.
-    pub fn terms(&mut self, input: &mut Cursor) -> Vec<Term> {
-        self.separated(input, ",", after_term, Self::term)
+    /// The terms in `group`, with commas between them, and whether they are without a mistake.
+    pub fn terms(&mut self, group: &Group) -> Parsed<(Vec<Term>, bool)> {
+        self.inside(group, |parser, input| {
+            Ok(parser.cleanly(|parser| parser.separated(input, ",", after_term, Self::term)))
+        })
     }
 
     /// A `macro_rules!` fragment: a term if it reads as one, and otherwise a Rust expression.
@@ -52,13 +54,8 @@ impl Parser<'_> {
             input.open_invisible();
             return self.term(input);
         }
-        let mut trial = Diagnostics::default();
-        let parsed = Parser { diagnostics: &mut trial, depth: self.depth }
-            .inside(group, |parser, input| Ok(Some(parser.term(input)?).filter(|_| input.is_empty())));
-        match parsed {
-            Ok(Some(term)) if trial.error_count() == 0 => Ok(term),
-            _ => rust_value(group),
-        }
+        let term = self.on_trial(group, |parser, input| Ok(Some(parser.term(input)?).filter(|_| input.is_empty())));
+        term.flatten().map_or_else(|| rust_value(group), Ok)
     }
 
     fn list(&mut self, input: &mut Cursor, span: Span) -> Term {
@@ -123,15 +120,12 @@ impl Parser<'_> {
             return Ok(Term::Path(path));
         };
         if path.tokens.clone().into_iter().next().is_some_and(|first| first.to_string() == "<") {
-            return mistake(
-                path.span(),
-                "a constructor with fields cannot start with `<..>`; name its type, or an alias of it",
-            );
+            let message = "a constructor with fields cannot start with `<..>`; name its type, or an alias of it";
+            return mistake(path.span(), message);
         }
         let mut constructor = Constructor { path, braced, partial: false, span: group.span() };
         let (fields, clean) =
-            self.cleanly(|parser| parser.inside(&group, |parser, input| Ok(parser.fields(input, &mut constructor))));
-        let fields = fields?;
+            self.inside(&group, |parser, input| Ok(parser.cleanly(|parser| parser.fields(input, &mut constructor))))?;
         if fields.len() > MAX_FIELDS {
             return mistake(constructor.path.span(), format!("a constructor has at most {MAX_FIELDS} fields"));
         }
