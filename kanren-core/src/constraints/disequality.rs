@@ -37,12 +37,10 @@ pub(super) fn are_same(machine: &mut Machine, left: Word, right: Word) -> bool {
     compare(machine, [left, right], &mut None, |_, _, _| false)
 }
 
-#[inline]
 fn may_differ([left, right]: [Word; 2]) -> bool {
     left != right && left != Word::WILDCARD && right != Word::WILDCARD
 }
 
-#[inline]
 fn are_alike([left, right]: [Word; 2]) -> bool {
     left.is_compound() && left.is(right.key())
 }
