@@ -2,9 +2,11 @@
 
 mod binary;
 mod constraints;
+mod context;
 mod control;
 mod derive;
 mod endless;
+mod errors;
 mod limits;
 mod lists;
 mod parallel;

@@ -166,7 +166,18 @@ impl<T: Logic> Logic for Option<T> {
     }
 }
 
-impl<T: ToTerm, E: ToTerm> ToTerm for Result<T, E> {
+/// Any [`ToTerm`]. It is a trait of its own only for the advice.
+#[diagnostic::on_unimplemented(
+    message = "a `Result` whose error is `{Self}` cannot be used as a term",
+    label = "this may be an error",
+    note = "to stop the query at an error, write `?` after the `Result`, or for an iterator of them `each!(x, try rows)`"
+)]
+pub trait ErrorToTerm: ToTerm {}
+
+#[diagnostic::do_not_recommend]
+impl<E: ToTerm> ErrorToTerm for E {}
+
+impl<T: ToTerm, E: ErrorToTerm> ToTerm for Result<T, E> {
     type Kind = Result<T::Kind, E::Kind>;
     through_nesting!(to_term);
 

@@ -38,6 +38,12 @@ impl Extensions {
         self.iter_mut().find_map(|extension| (extension as &mut dyn Any).downcast_mut())
     }
 
+    #[inline]
+    pub(crate) fn peek<T: Extension>(&self) -> Option<&T> {
+        let (_, place) = self.0.iter().find(|(id, _)| *id == TypeId::of::<T>())?;
+        (place.as_deref()? as &dyn Any).downcast_ref()
+    }
+
     /// Takes an extension out, to use it beside the machine. Put it back within the step.
     #[inline(always)]
     pub(crate) fn take<T: Extension>(&mut self) -> Option<Box<T>> {

@@ -9,6 +9,7 @@ mod run;
 mod tuning;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use answer::Answer;
@@ -74,6 +75,24 @@ impl<T> Query<T> {
     /// Answers fact relations from `db` as it is now. That takes an O(1) snapshot, which later updates leave alone.
     pub fn with_db(mut self, db: &Db) -> Self {
         self.request.db = Some(db.clone());
+        self
+    }
+
+    /// Gives `value` to each `#[context]` binding of type `&C`, in every relation that the query reaches. A query holds one
+    /// context for each type, so this replaces an earlier one.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    /// use std::sync::Arc;
+    ///
+    /// struct Request { hour: u8 }
+    /// defrel! { fn open(from, to) { pred!(|from: u8, to: u8, #[context] now: &Request| (from..to).contains(&now.hour)) } }
+    ///
+    /// assert!(run!(|_| open(9, 17)).with_context(Arc::new(Request { hour: 11 })).first()?.is_some());
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    pub fn with_context<C: ?Sized + Send + Sync + 'static>(mut self, value: Arc<C>) -> Self {
+        self.request.contexts.set(value);
         self
     }
 

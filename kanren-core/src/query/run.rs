@@ -7,7 +7,7 @@ use crate::facts::{Db, RunDb};
 use crate::fd::Unfinished;
 use crate::interpret::{self, Unobserved};
 use crate::machine::{Limits, Machine, Word};
-use crate::search::{Goal, Pace, Search, Step, Turn};
+use crate::search::{Contexts, Goal, Pace, Search, Step, Turn};
 use crate::term::{Error, Site};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,7 @@ pub(crate) struct Request {
     pub(crate) goal: Goal,
     pub(crate) at_most: Option<usize>,
     pub(crate) db: Option<Db>,
+    pub(crate) contexts: Contexts,
     pub(crate) strategy: Strategy,
     #[cfg(feature = "parallel")]
     pub(crate) parallel: bool,
@@ -38,6 +39,7 @@ impl Request {
             goal,
             at_most,
             db: None,
+            contexts: Contexts::NONE,
             strategy: Strategy::Interleaved,
             #[cfg(feature = "parallel")]
             parallel: false,
@@ -74,6 +76,7 @@ impl Run {
         if let Some(db) = &request.db {
             search.machine.extensions.put(Box::new(RunDb(db.clone())));
         }
+        request.contexts.install(&mut search.machine);
 
         let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };

@@ -37,6 +37,12 @@ impl<'a> Arguments<'a> {
         self.projected(at).and_then(|term| T::from_term(&term)).map_err(|error| self.blame(at, error))
     }
 
+    /// The query's context of type `T`.
+    #[inline]
+    pub fn context<T: ?Sized + Send + Sync + 'static>(&self) -> Result<&Arc<T>, Error> {
+        self.machine.context()
+    }
+
     fn projected(&mut self, at: usize) -> Result<Term, Error> {
         let word = self.machine.walk(self.machine.field(self.words, at));
         if word.is_var() {

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
 
 use super::host::Outcome;
+use super::stop::Stop;
 use super::{Output, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
@@ -50,6 +51,17 @@ impl Output {
     pub fn items<F: Future<Output = ()> + Send + 'static>(looping: impl FnOnce(Yielder) -> F) -> Result<Self, Error> {
         let yielder = Yielder::default();
         Ok(Self(Outcome::Items(Items { looping: Mutex::new(Box::pin(looping(yielder.clone()))), yielder })))
+    }
+
+    /// From an `each!` whose loop may end in an error.
+    pub fn fallible_items<F>(looping: impl FnOnce(Yielder) -> F) -> Result<Self, Error>
+    where
+        F: Future<Output = Result<(), Stop>> + Send + 'static,
+    {
+        Self::items(|yielder| {
+            let looping = looping(yielder.clone());
+            async move { _ = yielder.exchange(looping.await.err().map(|stop| Err(stop.0))) }
+        })
     }
 }
 

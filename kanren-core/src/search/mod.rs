@@ -4,6 +4,7 @@
 //! perhaps forks, and says what is to happen next. What is left of a conjunction is a chain of frames in the heap.
 
 mod call;
+mod context;
 mod frame;
 mod goal;
 mod guard;
@@ -14,15 +15,18 @@ mod pace;
 mod schedule;
 #[cfg(feature = "parallel")]
 mod split;
+pub(crate) mod stop;
 mod strand;
 #[cfg(test)]
 mod tests;
 mod tree;
+pub(crate) mod unchecked;
 
 use std::cmp::Reverse;
 
 pub(crate) use call::Named;
 pub use call::{Callee, Link};
+pub(crate) use context::Contexts;
 pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
 pub(crate) use goal::{Captured, Members, Role, relations};

@@ -1,6 +1,8 @@
 //! The one error type, and the places in users' source that it points to.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 
 use super::Term;
 
@@ -17,7 +19,12 @@ struct Details {
     site: Option<&'static Site>,
     /// The cost and the labelling that an optimisation had reached.
     best: Option<(i64, Term)>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+// Nothing here changes the user's error, which is only ever lent.
+impl UnwindSafe for Details {}
+impl RefUnwindSafe for Details {}
 
 /// The broad cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,17 +50,41 @@ pub enum ErrorKind {
     ForeignVariable,
     /// The program asks for something that has no sound answer here.
     Unsupported,
+    /// Rust code in a goal gave an error, which [`Error::downcast_ref`] has.
+    User,
+    /// Rust code asked for a context of a type that the query has none of.
+    NoContext,
 }
 
 impl Error {
     /// Makes an error, for a hand-written [`Logic`](crate::Logic) or [`ToTerm`](crate::ToTerm).
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), site: None, best: None }))
+        Self(Box::new(Details { kind, message: message.into(), site: None, best: None, source: None }))
+    }
+
+    pub(crate) fn of_user(source: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        let mut error = Self::new(ErrorKind::User, source.to_string());
+        error.0.source = Some(source.into());
+        error
     }
 
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The error with which Rust code stopped the query, if it is an `E`. [`source`](std::error::Error::source) gives it
+    /// whatever its type.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// let error = run!(|q: i64| each!(q, try ["1", "two"].map(str::parse::<i64>))).to_vec().unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::User);
+    /// assert!(error.downcast_ref::<std::num::ParseIntError>().is_some());
+    /// ```
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.0.source.as_deref()?.downcast_ref()
     }
 
     /// If a limit stopped [`fd::minimize`](crate::fd::minimize) or [`fd::maximize`](crate::fd::maximize): its `xs`,
@@ -108,7 +139,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
 
 /// A place in the user's source.
 #[derive(Debug)]

@@ -51,9 +51,9 @@ impl Lowering<'_> {
             GoalKind::Project { bindings, waits, body } => self.project(bindings, *waits, body, span),
             GoalKind::Integers(condition) => self.integer_goal(condition),
             GoalKind::Verdict(test) => self.verdict(test, span),
-            GoalKind::Each(item, iterator) => {
+            GoalKind::Each { item, tries, iterator } => {
                 let item = self.term(item, Place::Argument);
-                self.after_evaluations(|this| this.each(item, iterator, span))
+                self.after_evaluations(|this| this.each(item, *tries, iterator, span))
             }
             GoalKind::Rust { code, span: start, suspends } => self.rust_goal(code, *start, *suspends, span),
         }

@@ -1,7 +1,9 @@
 //! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
 
 mod call;
+mod context;
 mod control;
+mod exits;
 mod fact;
 mod fd;
 mod formula;
@@ -100,6 +102,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn declare(&mut self, binding: &Binding) -> Var {
+        if binding.is_context {
+            return self.misplaced_context(binding);
+        }
         if let Some(ty) = &binding.ty {
             let kind = types::kind_of_type(ty);
             self.checks.push(code!(#kind;));

@@ -2,9 +2,11 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::quote;
+use syn::spanned::Spanned;
 
 use super::Lowering;
 use super::control::native;
+use super::exits::{attempted, fallible};
 use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Term, Var};
@@ -40,13 +42,17 @@ impl Lowering<'_> {
             this.scope.leave(depth);
             Goal::All(goals)
         });
+        let names = self.without_contexts(names, &goal);
         if !waits {
             return goal;
         }
         self.when_ground(names.iter().map(|name| name.var).collect(), self.closure(first_inner, None, goal), span)
     }
 
-    fn projection(&mut self, Binding { name: token, ty }: &Binding) -> Name {
+    fn projection(&mut self, binding @ Binding { name: token, ty, .. }: &Binding) -> Name {
+        if binding.is_context {
+            return self.context(binding);
+        }
         let (spelled, span) = (spelling(token), token.span());
         let var = match self.scope.resolve(&spelled) {
             Some(name) => name.var,
@@ -67,61 +73,77 @@ impl Lowering<'_> {
 
     pub(super) fn verdict(&mut self, test: &TokenStream, span: Span) -> Goal {
         let names = self.names_in(test);
-        self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::verdict(|| #test)), span)
+        let output = with_closure(test, &code!(_), |test| code!(@span=> __k::Tested::by(#test).verdict()));
+        self.piece(&names, Term::NO_RESULT, &output, span)
     }
 
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
         let names = self.names_in(goal);
         let goal = with_arguments_cast(goal, start, &names);
         let output = if suspends { code!(@span=> goal) } else { code!(@span=> expansion) };
-        let piece = self.piece(&names, Term::NO_RESULT, &code!(@span=> __k::Output::#output(|| #goal)), span);
+        let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::#output(#goal)));
+        let piece = self.piece(&names, Term::NO_RESULT, &output, span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
 
-    pub(super) fn each(&mut self, item: Term, iterator: &TokenStream, span: Span) -> Goal {
+    pub(super) fn each(&mut self, item: Term, tries: bool, iterator: &TokenStream, span: Span) -> Goal {
         let names = self.names_in(iterator);
-        let kind = self.kind_when_reached(&names, &code!(@span=> __k::kind_of_items(#iterator)));
+        let value = if tries { code!(@span=> __item?) } else { code!(@span=> __item) };
+        let of_items = code!(@span=> for __item in (#iterator) { __k::same(__kind, __k::kind_of(&#value)) });
+        let kind = self.kind_when_reached(&names, &of_items, &code!(()));
         let source = self.scope.hidden("item");
         self.scope[source].kind = Some(kind);
         self.check_pair(&item, &Term::Var(source, span));
-        let output = code! {@span=>
-            __k::Output::items(move |__yielder| async move {
-                for __item in (#iterator) {
-                    __yielder.give(__item).await;
-                }
-            })
+        // The compiler warns only of tokens that seem to be the user's.
+        let vetted = Ident::new("__iterated", span.located_at(iterator.span()));
+        let vetted = code!(@iterator.span()=> __k::Given(#iterator).#vetted());
+        let looping = code! {@span=>
+            use __k::Iterated as _;
+            for __item in #vetted {
+                let __given = __yielder.give(#value);
+                __given.await
+            }
         };
+        let (items, looping) = match fallible(&looping, &code!(())) {
+            Some(looping) => (code!(@span=> fallible_items), looping),
+            None => (code!(@span=> items), looping),
+        };
+        let (owning, lending) = self.owned_contexts(&names);
+        let output = code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #looping }));
         Goal::All(vec![Goal::Suspend, self.piece(&names, item, &output, span)])
     }
 
     /// A variable that gets the value of `expression` just before the goal that is being lowered.
     pub(super) fn evaluate_when_reached(&mut self, expression: &TokenStream, span: Span) -> Var {
         let (names, var) = (self.names_in(expression), self.scope.hidden("value"));
-        self.scope[var].kind =
-            Some(self.kind_when_reached(&names, &with_value(expression, span, &code!(@span=> __k::kind_of))));
-        let evaluation =
-            self.piece(&names, Term::var(var), &with_value(expression, span, &code!(@span=> __k::Output::value)), span);
+        let (kind, ty) = (with_value(expression, span, &code!(@span=> __k::kind_of)), code!(__k::Evaluated));
+        self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(__k::same(__kind, #kind)), &ty));
+        let value = with_value(expression, span, &code!(@span=> __k::Output::value));
+        let evaluation = self.piece(&names, Term::var(var), &attempted(&value, &ty).unwrap_or(value), span);
         self.evaluations.push(evaluation);
         var
     }
 
-    /// `kind`, an expression that needs `names` bound, as one that does not.
-    fn kind_when_reached(&self, names: &[Name], kind: &TokenStream) -> TokenStream {
+    /// An expression for the `__kind` that `check` infers, with `names` bound. A `return` in it gives a `returned`.
+    fn kind_when_reached(&self, names: &[Name], check: &TokenStream, returned: &TokenStream) -> TokenStream {
         let mut statements = self.bindings(names, |_, _| code!(__k::conjure()));
-        statements.push(code!(__k::same(__kind, #kind);));
+        let fallible = fallible(&code!(#check; __k::conjure()), returned);
+        statements.push(fallible.map_or_else(|| code!(#check;), |body| code!(let _ = || #body;)));
         let inference = never_run(&statements);
         code!({ let __kind = __k::of(); #inference __kind })
     }
 
-    /// The logic variables that `code` mentions.
+    /// The logic variables that `code` mentions, and then the contexts.
     fn names_in(&mut self, code: &TokenStream) -> Vec<Name> {
         let mut names: Vec<Name> = Vec::new();
         for (text, token) in mentions(code) {
             if let Some(name) = self.scope.resolve(&text).filter(|name| names.iter().all(|known| known.var != name.var))
+                && !self.scope[name.var].is_context
             {
                 names.push(Name { token: token.unwrap_or(name.token), ..name });
             }
         }
+        names.extend(self.contexts_in(code));
         names
     }
 
@@ -136,11 +158,14 @@ impl Lowering<'_> {
 
     /// A goal that runs `output`, an expression of type `Result<Output, Error>`. A value goes to `result`.
     fn piece(&mut self, names: &[Name], result: Term, output: &TokenStream, span: Span) -> Goal {
-        let bindings = self.bindings(names, |at, projected| {
+        let (contexts, names): (Vec<Name>, Vec<Name>) =
+            names.iter().cloned().partition(|name| self.scope[name.var].is_context);
+        let bindings = self.bindings(&names, |at, projected| {
             let at = number(at);
             if projected { code!(@span=> __args.value(#at)?) } else { code!(__args.term(#at, __k::of())) }
         });
-        let code = code!({ #(#bindings)* #output });
+        let contexts = self.borrowed_contexts(&contexts);
+        let code = code!({ #(#bindings)* #contexts #output });
         let vars: Vec<Var> = names.iter().map(|name| name.var).collect();
         let site = self.site(span, &vars);
         let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
@@ -175,6 +200,13 @@ impl Lowering<'_> {
         }
         goal
     }
+}
+
+/// What `take` makes of a closure that gives the value of `code`, of type `ty`.
+fn with_closure(code: &TokenStream, ty: &TokenStream, take: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+    let Some(value) = attempted(code, ty) else { return take(code!(|| #code)) };
+    let taken = take(code!(|| __value));
+    code!(let __value = #value; #taken)
 }
 
 /// `code` as one expression. If it is a call, the logic variables that are whole arguments of it are cast, so that they
@@ -229,7 +261,7 @@ fn first_code(goal: &ast::Goal) -> TokenStream {
 }
 
 /// The words in `code` that may be variables: identifiers, with their tokens, and names in format strings.
-fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
+pub(super) fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
     let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
     while let Some(stream) = streams.pop() {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();

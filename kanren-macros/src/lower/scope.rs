@@ -19,6 +19,8 @@ pub struct Variable {
     pub ty: Option<TokenStream>,
     /// An expression for its kind, if that is known.
     pub kind: Option<TokenStream>,
+    /// Whether it only holds the name of a context, of type `ty`.
+    pub is_context: bool,
     /// Whether its name has been used since its declaration.
     pub used: bool,
 }
@@ -51,7 +53,7 @@ pub struct Scope {
 impl Scope {
     /// A variable that no name refers to. Messages call it `name`.
     pub fn hidden(&mut self, name: &str) -> Var {
-        self.variables.push(Variable { name: name.to_owned(), ty: None, kind: None, used: false });
+        self.variables.push(Variable { name: name.to_owned(), ty: None, kind: None, is_context: false, used: false });
         Var(self.variables.len() - 1)
     }
 
@@ -71,6 +73,14 @@ impl Scope {
         let (_, name) = self.names.iter().rev().find(|(text, _)| text == spelled && text != "_")?;
         self.variables[name.var.0].used = true;
         Some(name.clone())
+    }
+
+    /// The contexts whose names nothing hides.
+    pub fn visible_contexts(&self) -> impl Iterator<Item = &Name> {
+        let is_hidden =
+            |at: usize, text: &str| text == "_" || self.names[at + 1..].iter().any(|(later, _)| later == text);
+        let names = self.names.iter().enumerate();
+        names.filter(move |(at, (text, name))| self[name.var].is_context && !is_hidden(*at, text)).map(|(_, it)| &it.1)
     }
 
     /// The variable that holds what `path` names, if it has been captured already.

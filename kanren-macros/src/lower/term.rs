@@ -56,7 +56,7 @@ impl Lowering<'_> {
                 return Term::Var(name.var, span);
             }
             if place == Place::Pattern && !path.is_capitalised() {
-                return Term::Var(self.scope.declare(&Binding { name: path.last.clone(), ty: None }), span);
+                return Term::Var(self.scope.declare(&Binding::untyped(path.last.clone())), span);
             }
         }
         let is_variable_like = path.is_name && !path.is_capitalised();
@@ -90,7 +90,7 @@ impl Lowering<'_> {
         };
         self.diagnostics.error(name.span(), format!("unknown variable `{name}`; {remedy}"));
         // Its other uses are the same mistake.
-        Term::Var(self.scope.declare(&Binding { name: name.clone(), ty: None }), name.span())
+        Term::Var(self.scope.declare(&Binding::untyped(name.clone())), name.span())
     }
 
     /// Takes a Rust value when the goal is built.

@@ -77,6 +77,14 @@ pub enum Field {
 pub struct Binding {
     pub name: Ident,
     pub ty: Option<TokenStream>,
+    /// Whether it is marked `#[context]`. Its type is then what the reference points to.
+    pub is_context: bool,
+}
+
+impl Binding {
+    pub fn untyped(name: Ident) -> Self {
+        Self { name, ty: None, is_context: false }
+    }
 }
 
 pub struct Goal {
@@ -121,7 +129,12 @@ pub enum GoalKind {
     },
     /// The test of a `pred!`.
     Verdict(TokenStream),
-    Each(Term, TokenStream),
+    /// With `try`, the items are `Result`s.
+    Each {
+        item: Term,
+        tries: bool,
+        iterator: TokenStream,
+    },
     /// `fd!`.
     Integers(super::fd::Expression),
     /// `rust!`, which suspends, or a macro of the user's, which does not.

@@ -3,6 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream};
 
 use super::ast::{Binding, spelling};
+use super::context::{context_mark, referent};
 use super::embedded::{is_name, is_unfinished, rust_syntax};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
@@ -44,6 +45,7 @@ impl Parser<'_> {
     fn bindings(&mut self, input: &mut Cursor) -> Parsed<Vec<Binding>> {
         let mut bindings: Vec<Binding> = Vec::new();
         while !input.is_empty() && !input.at("|") {
+            let is_context = context_mark(input)?;
             let mut name = self.variable(input)?;
             let span = name.span();
             if bindings.len() == MAX_BINDINGS {
@@ -55,7 +57,8 @@ impl Parser<'_> {
                 name = Ident::new("_", span);
             }
             let ty = if input.eat(":") { self.diagnostics.recover(ty(input)) } else { None };
-            bindings.push(Binding { name, ty });
+            let ty = if is_context { Some(referent(ty, span)?) } else { ty };
+            bindings.push(Binding { name, ty, is_context });
             if input.at_ident() && (input.peek_at(1).is_none() || [",", "|"].iter().any(|end| input.at_ahead(1, end))) {
                 self.diagnostics.error(input.span(), "expected `,` between variables");
             } else if !input.eat(",") {
@@ -86,7 +89,7 @@ impl Parser<'_> {
 pub fn placeholders(group: &Group) -> Vec<Binding> {
     let (mut input, mut parameters) = (Cursor::inside(group), Vec::new());
     while !input.is_empty() && parameters.len() < MAX_BINDINGS {
-        parameters.push(Binding { name: quote::format_ident!("__{}", parameters.len()), ty: None });
+        parameters.push(Binding::untyped(quote::format_ident!("__{}", parameters.len())));
         input.skip_balanced(|input| input.at(","));
         input.eat(",");
     }

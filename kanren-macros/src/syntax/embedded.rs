@@ -57,7 +57,7 @@ pub fn opaque(tokens: TokenStream) -> TokenStream {
 }
 
 /// The block that `token` is, if it is a `macro_rules!` fragment of one.
-fn bare_block(token: TokenTree) -> TokenTree {
+pub fn bare_block(token: TokenTree) -> TokenTree {
     let TokenTree::Group(fragment) = &token else { return token };
     match (fragment.delimiter(), &Vec::from_iter(fragment.stream())[..]) {
         (Delimiter::None, [TokenTree::Group(block)]) if block.delimiter() == Delimiter::Brace => block.clone().into(),

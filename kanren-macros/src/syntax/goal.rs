@@ -181,7 +181,10 @@ impl Parser<'_> {
                 let body = Box::new(Goal::implied(GoalKind::Verdict(rust_code(input, usage)?), span));
                 GoalKind::Project { bindings, waits: true, body }
             }
-            "each" => GoalKind::Each(self.first_term(input, "each!(x, 0..10)")?, rust_code(input, "each!(x, 0..10)")?),
+            "each" => {
+                let (item, tries) = (self.first_term(input, "each!(x, 0..10)")?, input.eat_word("try"));
+                GoalKind::Each { item, tries, iterator: rust_code(input, "each!(x, 0..10)")? }
+            }
             "fd" => GoalKind::Integers(self.integer_expression(input)?),
             "rust" => {
                 let span = input.span();

@@ -3,6 +3,7 @@
 mod advice;
 pub mod ast;
 mod binder;
+mod context;
 mod cursor;
 mod embedded;
 pub mod facts;
@@ -17,10 +18,11 @@ use proc_macro2::{Delimiter, Group, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 pub use cursor::Cursor;
-pub use embedded::{all_tokens, expression, is_unfinished, opaque};
+pub use embedded::{all_tokens, bare_block, expression, is_name, is_unfinished, opaque};
+pub use goal::is_goal_macro;
 
 /// How deep brackets may nest. Every later pass recurses to this depth.
-const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 pub type Parsed<T> = Result<T, Mistake>;
 

@@ -179,7 +179,7 @@ fn skip_to_clause(input: &mut Cursor) {
 fn salvaged(head: &Group, patterns: Vec<Term>, body: Option<Goal>) -> Clause {
     let variable = |token| match token {
         TokenTree::Ident(name) if is_name(&name) && !name.to_string().starts_with(char::is_uppercase) => {
-            Some(Binding { name, ty: None })
+            Some(Binding::untyped(name))
         }
         _ => None,
     };

@@ -1,0 +1,74 @@
+//! Catches a `Result` that users' code gives where a `?` is missing. Method lookup tells it from other values.
+
+use super::Output;
+use crate::term::Error;
+
+/// What the test of a `pred!` gave.
+pub struct Tested<T>(Given<T>);
+
+/// A value of users' code.
+pub struct Given<T>(pub T);
+
+/// Nothing has this: it only words the message for a test that is no `bool`.
+#[diagnostic::on_unimplemented(
+    message = "the test of `pred!` must be a `bool`, but this is `{Self}`",
+    label = "expected `bool`",
+    note = "if it is a `Result`, write `?` after it to stop the query at an error"
+)]
+pub trait Verdict {}
+
+impl<T> Tested<T> {
+    /// The test comes as a closure so that a `return` in it means what it looks like.
+    #[inline]
+    pub fn by(test: impl FnOnce() -> T) -> Self {
+        Self(Given(test()))
+    }
+}
+
+impl Tested<bool> {
+    /// Being found first, this also settles a type that is left to inference.
+    #[inline]
+    pub fn verdict(self) -> Result<Output, Error> {
+        Output::verdict(|| self.0.0)
+    }
+}
+
+impl<T> std::ops::Deref for Tested<T> {
+    type Target = Given<T>;
+
+    fn deref(&self) -> &Given<T> {
+        &self.0
+    }
+}
+
+impl<T> Given<T> {
+    /// Where method lookup lands for any other type.
+    pub fn verdict(&self) -> Result<Output, Error>
+    where
+        T: Verdict,
+    {
+        unreachable!("no type is a `Verdict`")
+    }
+}
+
+impl<T, E> Given<Result<T, E>> {
+    /// The iterator of an `each!`.
+    #[deprecated = "`each!` takes this `Result` for an iterator, and so an error for a failure; write `?` after it to stop \
+                    the query instead, or `.ok()` to fail"]
+    pub fn __iterated(self) -> Result<T, E> {
+        self.0
+    }
+}
+
+/// Where method lookup lands for any other iterator.
+pub trait Iterated<I> {
+    /// The iterator of an `each!`.
+    fn __iterated(self) -> I;
+}
+
+impl<I> Iterated<I> for Given<I> {
+    #[inline]
+    fn __iterated(self) -> I {
+        self.0
+    }
+}

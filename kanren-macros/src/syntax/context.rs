@@ -1,0 +1,36 @@
+//! Bindings of contexts: `#[context] store: &dyn Store`.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+
+use super::{Cursor, Parsed};
+use crate::diagnostic::mistake;
+
+/// Whether `#[context]` came next.
+pub fn context_mark(input: &mut Cursor) -> Parsed<bool> {
+    input.open_invisible();
+    let span = input.span();
+    if !input.eat("#") {
+        return Ok(false);
+    }
+    let is_context = input.group(Delimiter::Bracket).is_some_and(|group| {
+        let mut inside = Cursor::inside(&group);
+        inside.open_invisible();
+        inside.eat_word("context") && inside.is_empty()
+    });
+    if is_context { Ok(true) } else { mistake(span, "the only attribute that a binding takes is `#[context]`") }
+}
+
+/// The `T` of a context's type, `&T`. `span` is that of its name.
+pub fn referent(ty: Option<TokenStream>, span: Span) -> Parsed<TokenStream> {
+    match &Vec::from_iter(ty.unwrap_or_default())[..] {
+        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
+            referent(Some(fragment.stream()), span)
+        }
+        [TokenTree::Punct(and), referent @ ..]
+            if and.as_char() == '&' && referent.first().is_some_and(|it| !["mut", "'"].contains(&&*it.to_string())) =>
+        {
+            Ok(referent.iter().cloned().collect())
+        }
+        _ => mistake(span, "a context is borrowed, so its type is `&T`, as in `#[context] store: &dyn Store`"),
+    }
+}
