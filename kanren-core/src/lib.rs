@@ -46,6 +46,7 @@
 //! | Do arithmetic | [`fd!`] and the module [`fd`](mod@fd) on integers, [`binary`] on lists of bits |
 //! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
 //! | Ask | [`run!`], which makes a [`Query`] |
+//! | Run goals in whatever order ends | [`Query::any_order`] |
 //! | Bound a search | [`Query::timeout`], [`Query::max_steps`], [`Query::max_memory`], [`Query::cancel_on`] |
 //! | Use your own types | [`derive@Logic`], or [`ToTerm`] and [`trait@Logic`] by hand |
 //! | Build terms, read open answers | [`term!`], [`Term`], [`View`], [`Answer`] |
@@ -86,6 +87,9 @@ mod query;
 pub mod explain;
 
 mod library;
+
+mod order;
+
 #[cfg(feature = "serde")]
 mod stored;
 

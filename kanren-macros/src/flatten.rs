@@ -21,7 +21,7 @@ pub fn flatten(goal: Goal) -> Goal {
             }
             Goal::Native(native)
         }
-        Goal::Written(_, goal) => flatten(*goal),
+        Goal::Written(_, goal) | Goal::Reads { goal, .. } => flatten(*goal),
         other => other,
     }
 }

@@ -62,6 +62,12 @@ pub enum Goal {
     },
     /// What the user wrote a goal as. Only the outline has these; flattening drops them.
     Written(Source, Box<Goal>),
+    /// A goal that looks at the values of `vars`, which `site` names. This, too, is only for the outline.
+    Reads {
+        site: TokenStream,
+        vars: Vec<Var>,
+        goal: Box<Goal>,
+    },
 }
 
 pub struct Source {
@@ -103,6 +109,19 @@ pub struct Native {
     pub step: TokenStream,
     pub args: Vec<Term>,
     pub goal: Option<Closure>,
+    pub task: Task,
+}
+
+/// As the engine's `Task`.
+#[derive(Clone, Copy, Debug)]
+pub enum Task {
+    Once,
+    Each,
+    Wait,
+    Every,
+    Table,
+    Commit,
+    Settle,
 }
 
 /// A goal that is passed as a value.
@@ -170,12 +189,17 @@ impl Goal {
     pub const SUCCEED: Self = Self::All(Vec::new());
     pub const FAIL: Self = Self::Any(Vec::new());
 
+    /// The same native step, known to do `task`.
+    pub fn doing(self, task: Task) -> Self {
+        if let Self::Native(native) = self { Self::Native(Native { task, ..native }) } else { self }
+    }
+
     /// Whether the goal runs inside a step, and leaves at most one branch.
     pub fn is_inline(&self) -> bool {
         match self {
             Self::All(goals) => goals.iter().all(Self::is_inline),
             Self::Any(arms) => matches!(&arms[..], [only] if only.is_inline()),
-            Self::Written(_, goal) => goal.is_inline(),
+            Self::Written(_, goal) | Self::Reads { goal, .. } => goal.is_inline(),
             _ => self.is_check() || matches!(self, Self::Suspend),
         }
     }
@@ -206,7 +230,7 @@ impl Goal {
                 args.iter().collect()
             }
             Self::All(goals) | Self::Any(goals) => return goals.iter().for_each(|goal| goal.add_uses(uses)),
-            Self::Written(_, goal) => return goal.add_uses(uses),
+            Self::Written(_, goal) | Self::Reads { goal, .. } => return goal.add_uses(uses),
             Self::Guard { first, otherwise, .. } => {
                 return [first, otherwise].iter().for_each(|goal| goal.add_uses(uses));
             }

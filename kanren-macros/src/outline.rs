@@ -1,9 +1,9 @@
-//! Describes a body as constant data, for `explain` and the other ways to watch a query.
+//! Describes a body as constant data, for `any_order`, `explain` and the other ways to watch a query.
 //!
 //! Rust code must be compiled only once, so each native step moves into a function that the description and the
 //! compiled step both call.
 
-use proc_macro2::{Ident, Literal as Token, TokenStream};
+use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
 use quote::ToTokens;
 
 use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Term, Var};
@@ -76,6 +76,10 @@ impl Outliner {
                 code!(__G::Guard(#token, &[#first, #otherwise]))
             }
             Goal::Written(source, goal) => self.written(source, goal),
+            Goal::Reads { site, vars, goal } => {
+                let (vars, plan) = (vars.iter().copied().map(index), self.plan(goal));
+                code!(__G::Reads(&#site, &[#(#vars),*], &#plan))
+            }
         }
     }
 
@@ -140,7 +144,7 @@ impl Outliner {
         code!(__G::Call(__o::Target::#target, #args))
     }
 
-    fn native(&mut self, Native { step, args, goal }: &mut Native) -> TokenStream {
+    fn native(&mut self, Native { step, args, goal, task }: &mut Native) -> TokenStream {
         let (name, count) = (self.function_name(), args.len());
         self.functions.extend(code! {
             #[inline(always)]
@@ -156,8 +160,8 @@ impl Outliner {
             let parameter = option(parameter.map(index));
             code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, plan: #plan })
         }));
-        let args = self.patterns(&*args);
-        code!(__G::Native(#name, #args, #deferred))
+        let (task, args) = (Ident::new(&format!("{task:?}"), Span::call_site()), self.patterns(&*args));
+        code!(__G::Native(__o::Task::#task, #name, #args, #deferred))
     }
 
     fn patterns<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> TokenStream {

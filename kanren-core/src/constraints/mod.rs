@@ -9,6 +9,7 @@ mod conclusion;
 mod disequality;
 mod integer;
 mod kind;
+mod listener;
 mod projection;
 mod simplify;
 mod snapshot;
@@ -21,6 +22,7 @@ pub use conclusion::conclude;
 pub(crate) use conclusion::conclude_query;
 pub use disequality::differ;
 use kind::{Kind, kinds};
+pub(crate) use listener::Listener;
 use projection::Projection;
 pub(crate) use snapshot::Snapshot;
 pub use waiting::when_ground;
@@ -54,4 +56,5 @@ kinds! {
     fd::Pending => {}
     integer::Undecided => {}
     waiting::Waiter => {}
+    listener::Listener => {}
 }

@@ -82,6 +82,7 @@ pub(super) fn first_source(plan: &'static Plan) -> Option<&'static Source> {
     match plan {
         Plan::Written(source) => Some(source),
         Plan::All(goals, _) => goals.iter().find_map(first_source),
+        Plan::Reads(.., plan) => first_source(plan),
         _ => None,
     }
 }

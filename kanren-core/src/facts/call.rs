@@ -11,7 +11,7 @@ use crate::search::{Body, Code, Role, Search, Step};
 use crate::term::{Error, ErrorKind, Site, Term};
 
 /// A table with no more rows than this is read whole, which is quicker than hashing.
-const SMALL_TABLE: usize = 4;
+pub(super) const SMALL_TABLE: usize = 4;
 /// The most rows that one step passes over.
 const LOOKAHEAD: usize = 32;
 
@@ -28,7 +28,9 @@ impl Extension for RunDb {
 impl Body {
     /// The body of a fact relation. The variables of `site` name its columns, and `code` calls [`call_facts`].
     pub const fn facts(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { role: Role::Facts, ..Self::relation(site, function, code) }
+        let mut body = Self::relation(site, function, code);
+        body.role = Role::Facts;
+        body
     }
 }
 

@@ -30,7 +30,7 @@ impl Columns {
     }
 
     #[inline]
-    fn has(self, column: usize) -> bool {
+    pub(super) fn has(self, column: usize) -> bool {
         self.0 & Self::bit(column) != 0
     }
 

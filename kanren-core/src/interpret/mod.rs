@@ -7,7 +7,7 @@ mod observer;
 mod terms;
 
 pub(crate) use observer::{Observer, Unobserved};
-pub(crate) use terms::Env;
+pub(crate) use terms::{Env, atom};
 
 use crate::constraints::differ;
 use crate::machine::{Extension, Field, Handle, Root, Slot, Word, record};
@@ -140,6 +140,7 @@ fn run<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: 
         Plan::Written(source) => {
             observer.written(search, source, env).map_or(Step::Succeed, |inner| run(search, inner, &source.plan, env))
         }
+        Plan::Reads(.., plan) => run(search, observer, plan, env),
         Plan::All(goals, _) => conjunction(search, observer, plan, goals, 0, env),
         Plan::Call(target, args) => {
             let args = env.build_all(search, args);
@@ -240,7 +241,7 @@ fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[
 
 fn native<O: Observer>(search: &mut Search) -> Step {
     let (observer, plan, _, env) = restore::<O>(search);
-    let Plan::Native(step, args, deferred) = plan else { unreachable!("the step was made for a native goal") };
+    let Plan::Native(_, step, args, deferred) = plan else { unreachable!("the step was made for a native goal") };
     let closure = deferred.map_or(Frame::NONE, |deferred| {
         let args = [Handle::of_static(&mut search.machine, deferred).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)

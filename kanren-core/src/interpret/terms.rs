@@ -48,13 +48,6 @@ impl Env {
         match *pattern {
             Pattern::Var(local) => self.get(&search.machine, local),
             Pattern::Blank => search.machine.var(),
-            Pattern::Wildcard => Word::WILDCARD,
-            Pattern::Int(value) => search.machine.int(value),
-            Pattern::Float(bits) => search.machine.float(f64::from_bits(bits)),
-            Pattern::Bool(value) => Word::bool(value),
-            Pattern::Char(value) => Word::char(value),
-            Pattern::String(text) => search.machine.string(text),
-            Pattern::Symbol(name) => search.machine.symbol(name),
             Pattern::Constant(evaluate) => evaluate(search),
             Pattern::List(items) => {
                 let items = self.build_all(search, items);
@@ -70,6 +63,7 @@ impl Env {
                 search.machine.tuple_of(&fields)
             }
             Pattern::Data(ref case, fields, wildcards) => self.build_data(search, case, fields, wildcards),
+            _ => atom(&mut search.machine, pattern),
         }
     }
 
@@ -78,15 +72,22 @@ impl Env {
             CaseOf::Path(case) => case(),
             CaseOf::Captured(local) => search.machine.captured_case(self.get(&search.machine, local)),
         };
-        let place = |(position, pattern): &(Position, Pattern)| {
-            let at = match *position {
-                Position::Named(hash) => case.named(hash),
-                Position::Index(at) => at,
-                Position::FromEnd(after) => case.before(after),
-            };
-            (at, self.build(search, pattern))
-        };
+        let place = |(position, pattern): &(Position, Pattern)| (position.within(case), self.build(search, pattern));
         let given: Vec<(usize, Word)> = fields.iter().map(place).collect();
         search.machine.partial(case.key(), case.fields.len(), &given, wildcards)
+    }
+}
+
+/// The word for a literal or a wildcard.
+pub(crate) fn atom(heap: &mut Heap, pattern: &Pattern) -> Word {
+    match *pattern {
+        Pattern::Wildcard => Word::WILDCARD,
+        Pattern::Int(value) => heap.int(value),
+        Pattern::Float(bits) => heap.float(f64::from_bits(bits)),
+        Pattern::Bool(value) => Word::bool(value),
+        Pattern::Char(value) => Word::char(value),
+        Pattern::String(text) => heap.string(text),
+        Pattern::Symbol(name) => heap.symbol(name),
+        _ => unreachable!("the pattern is an atom"),
     }
 }

@@ -94,6 +94,12 @@ defrel! {
             { same_length(l, out); drawn_from(out, l) },
         )
     }
+
+    /// [`lengtho`], for a search that may not ask what is known so far.
+    pub(crate) fn pure_lengtho(l, n) { count_towards(l, 0, n) }
+
+    /// Likewise for [`permuteo`].
+    pub(crate) fn pure_permuteo(l, out) { same_length(l, out); drawn_from(out, l) }
 }
 
 defne! {
@@ -192,6 +198,12 @@ defne! {
     fn count_within(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { fd!(next == counted + 1 && next <= n); count_within(rest, next, n) }),
+    }
+
+    /// As `count_within`, but that the count is full shows before anything is bound.
+    fn count_towards(l, counted, n) {
+        ([], _, counted),
+        ([_, ..rest], _, _) => fresh!(|next| { fd!(counted < n && next == counted + 1); count_towards(rest, next, n) }),
     }
 
     fn count_down(l, n) {

@@ -16,8 +16,7 @@ pub use answer::Answer;
 pub use answers::Answers;
 pub use columns::Columns;
 use columns::Values;
-use run::Strategy;
-pub(crate) use run::{Request, Run};
+pub(crate) use run::{Request, Run, Strategy};
 pub use tuning::Tuning;
 
 use crate::constraints::Snapshot;

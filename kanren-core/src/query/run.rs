@@ -10,10 +10,12 @@ use crate::machine::{Limits, Machine, Word};
 use crate::search::{Contexts, Goal, Pace, Search, Step, Turn};
 use crate::term::{Error, Site};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Strategy {
     Interleaved,
     DepthFirst,
+    /// Interleaved, with the goals in an order of the engine's choosing. The function sets a search up for that.
+    AnyOrder(fn(&mut Search)),
 }
 
 /// All that a query says, apart from the type of its answers.
@@ -57,10 +59,10 @@ pub(crate) struct Run {
 impl Run {
     /// `exhaustive` says that every answer will be asked for.
     pub(crate) fn start(request: &Request, exhaustive: bool) -> Self {
-        Self::start_with(request, exhaustive, |search| {
-            if request.tuning.interpreted {
-                interpret::install(search, Unobserved);
-            }
+        Self::start_with(request, exhaustive, |search| match request.strategy {
+            Strategy::AnyOrder(install) => install(search),
+            _ if request.tuning.interpreted => interpret::install(search, Unobserved),
+            _ => {}
         })
     }
 
@@ -68,8 +70,8 @@ impl Run {
     pub(crate) fn start_with(request: &Request, exhaustive: bool, prepare: impl FnOnce(&mut Search)) -> Self {
         let pace = match (request.strategy, request.tuning.run_ahead) {
             (Strategy::DepthFirst, _) => Pace::DEPTH_FIRST,
-            (Strategy::Interleaved, Some(allowance)) => Pace::fixed(allowance),
-            (Strategy::Interleaved, None) => Pace::interleaved(exhaustive, &request.limits),
+            (_, Some(allowance)) => Pace::fixed(allowance),
+            (_, None) => Pace::interleaved(exhaustive, &request.limits),
         };
         let machine = Machine::new(request.limits.started(), constraints::WATCHERS);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));

@@ -69,6 +69,12 @@ impl Link {
         callee.builtin.or_else(|| self.known.get().filter(|known| known.0 == callee.function).map(|known| known.1))
     }
 
+    /// The relation that a fixed link leads to, if that is known.
+    #[inline]
+    pub(crate) fn body(&self) -> Option<&'static Body> {
+        self.known.get().map(|known| known.1).or_else(|| (self.named().builtin)((self.named().function)()))
+    }
+
     fn named(&self) -> &Named {
         self.callee.as_ref().expect("the link is fixed")
     }
@@ -135,15 +141,20 @@ impl Search {
         self.call_through_rust(link, args)
     }
 
-    /// Calls what [`Link::capture`] captured.
-    pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
-        let body = match self.machine.object(callee) {
+    /// The relation that [`Link::capture`] captured, if that is known.
+    #[inline]
+    pub(crate) fn captured_body(&self, callee: Word) -> Option<&'static Body> {
+        match self.machine.object(callee) {
             Object::Static(body) => body.downcast_ref(),
             Object::Shared(unlinked) => {
                 unlinked.downcast_ref().and_then(|Unlinked { link, callee }| link.body_of(callee))
             }
-        };
-        match body {
+        }
+    }
+
+    /// Calls what [`Link::capture`] captured.
+    pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
+        match self.captured_body(callee) {
             Some(body) => self.call_slice(body, args),
             None => self.call_through_rust(callee, args),
         }
@@ -157,6 +168,11 @@ impl Search {
 
     fn call_through_rust(&mut self, callee: Word, args: &[Word]) -> Step {
         self.suspend();
+        self.call_function(callee, args)
+    }
+
+    /// Goes on with the goal that a captured callee, or that of a fixed link, gives.
+    pub(crate) fn call_function(&mut self, callee: Word, args: &[Word]) -> Step {
         self.set_args(args);
         self.add_arg(callee);
         Step::Jump(run_function)

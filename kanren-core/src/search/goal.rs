@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::host::Pieces;
 use super::outline::Outline;
@@ -44,15 +44,19 @@ pub struct Body {
     pub(crate) role: Role,
     /// What the code does, if the macros wrote it.
     pub(crate) outline: Option<&'static Outline>,
+    /// The number of its routine, once a search in any order has met it.
+    pub(crate) routine: OnceLock<u32>,
 }
 
 /// What a [`Body`] is the body of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// A goal macro, or [`Goal::any`].
+    /// A goal macro.
     Goal,
     /// [`Goal::all`], whose one argument holds the [`Members`].
     All,
+    /// [`Goal::any`], likewise.
+    Any,
     /// A relation that is one step, and neither forks nor suspends.
     Constraint,
     Relation,
@@ -61,7 +65,7 @@ pub(crate) enum Role {
 
 impl Body {
     pub(crate) const fn new(role: Role, site: Site, code: Code) -> Self {
-        Self { code, site, function: None, role, outline: None }
+        Self { code, site, function: None, role, outline: None, routine: OnceLock::new() }
     }
 
     /// The body of a goal macro.
@@ -71,7 +75,9 @@ impl Body {
 
     /// The body of the relation whose Rust function has the type that `function` gives.
     pub const fn relation(site: Site, function: fn() -> TypeId, code: Code) -> Self {
-        Self { function: Some(function), ..Self::new(Role::Relation, site, code) }
+        let mut body = Self::new(Role::Relation, site, code);
+        body.function = Some(function);
+        body
     }
 
     /// How often entering it suspends.
@@ -85,7 +91,7 @@ impl Body {
     }
 
     pub(crate) fn is_relation(&self) -> bool {
-        !matches!(self.role, Role::Goal | Role::All)
+        !matches!(self.role, Role::Goal | Role::All | Role::Any)
     }
 
     /// The goal that runs this body on `captures`.
@@ -176,7 +182,7 @@ impl Goal {
 }
 
 static ALL: Body = Body::new(Role::All, Site::builtin("Goal::all"), |search| all_from(search, search.state(), 0));
-static ANY: Body = Body::inline(Site::builtin("Goal::any"), |search| any_from(search, search.state(), 0));
+static ANY: Body = Body::new(Role::Any, Site::builtin("Goal::any"), |search| any_from(search, search.state(), 0));
 
 fn all_from(search: &mut Search, list: Word, at: usize) -> Step {
     let goals = search.machine.shared_object::<Members>(list);

@@ -1,11 +1,13 @@
 //! A body as data.
 //!
 //! Compiled steps hide what was written: they rule clauses out, try heads in place and turn calls into loops. So the
-//! macros also describe each body as it stands in the source. Only the interpreter reads this.
+//! macros also describe each body as it stands in the source. The interpreter reads this, and so does the search
+//! that chooses its own goal order.
 
 use super::{Body, Frame, Link, Search, Step};
 use crate::convert::derived::Case;
 use crate::machine::{Field, Root, Slot, Word};
+use crate::term::Site;
 
 /// A variable's number within its body.
 pub type Local = u32;
@@ -31,15 +33,15 @@ pub enum Plan {
     /// `left != right`.
     Differ(Pattern, Pattern),
     /// A check of some terms, which neither forks nor suspends.
-    Test(fn(&mut Search, &[Word]) -> bool, &'static [Pattern]),
+    Test(Test, &'static [Pattern]),
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
     /// Suspends once.
     Suspend,
     /// A call, with its arguments.
     Call(Target, &'static [Pattern]),
-    /// A step of the engine, which takes a closure, if there is one, and some terms.
-    Native(fn(&mut Search, Frame, &[Word]) -> Step, &'static [Pattern], Option<&'static Deferred>),
+    /// A step of the engine, with its terms and its closure.
+    Native(Task, Native, &'static [Pattern], Option<&'static Deferred>),
     /// And.
     All(&'static [Plan], Flow),
     /// Or.
@@ -49,6 +51,34 @@ pub enum Plan {
     Guard(Local, &'static [Plan; 2]),
     /// A goal that the user wrote.
     Written(&'static Source),
+    /// A goal that looks at the values of these variables, which the site names. In the written order it takes them as
+    /// they are.
+    Reads(&'static Site, &'static [Local], &'static Plan),
+}
+
+/// The code of a [`Plan::Test`].
+pub type Test = fn(&mut Search, &[Word]) -> bool;
+
+/// The code of a [`Plan::Native`], which takes a closure, if there is one, and some terms.
+pub type Native = fn(&mut Search, Frame, &[Word]) -> Step;
+
+/// What a [`Plan::Native`] does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    /// It holds at most once, or goes on with a goal that Rust code gives.
+    Once,
+    /// It holds once for each item of an iterator.
+    Each,
+    /// It runs its closure once its terms, which are variables, are ground.
+    Wait,
+    /// It runs its closure on each item of a list.
+    Every,
+    /// It looks a tuple up in a table, which runs the closure on a copy.
+    Table,
+    /// It takes an answer of the goals before it under a guard, and lifts the guard.
+    Commit,
+    /// It does anything else with such an answer.
+    Settle,
 }
 
 /// How a goal stands to the steps of compiled code. That decides where the goals that it wakes get to run.
@@ -70,6 +100,7 @@ impl Plan {
             Self::Native(..) | Self::Guard(..) => Flow::Starts,
             Self::All(_, flow) | Self::Any(_, flow) => *flow,
             Self::Written(source) => source.plan.flow(),
+            Self::Reads(.., plan) => plan.flow(),
         }
     }
 }
@@ -179,6 +210,16 @@ pub enum Position {
     Index(usize),
     /// The one with this many behind it.
     FromEnd(usize),
+}
+
+impl Position {
+    pub(crate) fn within(&self, case: Case) -> usize {
+        match *self {
+            Self::Named(hash) => case.named(hash),
+            Self::Index(at) => at,
+            Self::FromEnd(after) => case.before(after),
+        }
+    }
 }
 
 /// Takes over from a body's compiled code, once its arguments are set and its suspensions counted.

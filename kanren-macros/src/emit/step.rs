@@ -162,7 +162,7 @@ impl<'a> Emitter<'a> {
         });
     }
 
-    fn native(&mut self, Native { step, args, goal }: &'a Native, block: &mut Block) {
+    fn native(&mut self, Native { step, args, goal, .. }: &'a Native, block: &mut Block) {
         if let Some(closure) = goal {
             closure.outer.iter().for_each(|&var| self.define(var, block));
             let parameters = closure.outer.iter().copied().chain(closure.parameter).collect();

@@ -3,12 +3,12 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Term, Var};
+use crate::ir::{Closure, Goal, Native, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding};
 use crate::tokens::code;
 
 pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
-    Goal::Native(Native { step, args, goal: None })
+    Goal::Native(Native { step, args, goal: None, task: Task::Once })
 }
 
 fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
@@ -16,23 +16,32 @@ fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
 }
 
 fn cut() -> Goal {
-    native(code!(__search.cut(__words)), Vec::new())
+    native(code!(__search.cut(__words)), Vec::new()).doing(Task::Settle)
+}
+
+fn commit(token: Var) -> Goal {
+    native(code!(__search.commit(__words)), vec![Term::var(token)]).doing(Task::Commit)
 }
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
 fn concluded(goal: Goal, answer: Term) -> Goal {
-    Goal::All(vec![Goal::OpenScope, goal, native(code!(__k::conclude(__search, __words)), vec![answer])])
+    let conclude = native(code!(__k::conclude(__search, __words)), vec![answer]).doing(Task::Settle);
+    Goal::All(vec![Goal::OpenScope, goal, conclude])
 }
 
 impl Lowering<'_> {
-    pub(super) fn committed_choice(&mut self, arms: &[Vec<ast::Goal>], once: bool) -> Goal {
+    pub(super) fn committed_choice(&mut self, arms: &[Vec<ast::Goal>], once: bool, span: Span) -> Goal {
+        let first_inner = self.scope.next_var();
         let arms: Vec<Vec<Goal>> = arms.iter().map(|arm| self.goals(arm)).collect();
-        arms.into_iter().rev().fold(Goal::FAIL, |otherwise, mut goals| {
+        // The last arm of `conda!` rules nothing out, so its first goal is like any other.
+        let tests = arms.iter().rev().skip(usize::from(!once)).filter_map(|arm| arm.first());
+        let read = self.outer(first_inner, tests.flat_map(Goal::uses).collect());
+        let choice = arms.into_iter().rev().fold(Goal::FAIL, |otherwise, mut goals| {
             let token = self.scope.hidden("token");
-            let commit = if once { cut() } else { native(code!(__search.commit(__words)), vec![Term::var(token)]) };
-            goals.insert(goals.len().min(1), commit);
+            goals.insert(goals.len().min(1), if once { cut() } else { commit(token) });
             guard(token, goals, otherwise)
-        })
+        });
+        self.reading(read, choice, span)
     }
 
     pub(super) fn negation(&mut self, body: &ast::Goal, span: Span) -> Goal {
@@ -53,7 +62,8 @@ impl Lowering<'_> {
         self.check_pair(&list, &Term::List(vec![answer.clone()], None, span));
         let gather = native(code!(__k::gather(__search, __words)), vec![Term::var(token), answer.clone()]);
         let gathered = native(code!(__k::gathered(__search, __words)), vec![Term::var(token), Term::var(result)]);
-        let closure = self.closure(first_inner, None, guard(token, vec![concluded(goal, answer), gather], gathered));
+        let search = vec![concluded(goal, answer), gather.doing(Task::Settle)];
+        let closure = self.closure(first_inner, None, guard(token, search, gathered));
         let awaited = closure.outer.iter().copied().filter(|&var| var != result).collect();
         Goal::All(vec![Goal::Unify(Term::var(result), list), self.when_ground(awaited, closure, span)])
     }
@@ -64,18 +74,36 @@ impl Lowering<'_> {
         let span = item.name.span();
         self.check_pair(&list, &Term::List(vec![Term::Var(var, span)], None, span));
         let goal = Some(self.closure(first_inner, Some(var), goal));
-        Goal::Native(Native { step: code!(__k::every(__search, __goal, __words)), args: vec![list], goal })
+        Goal::Native(Native {
+            step: code!(__k::every(__search, __goal, __words)),
+            args: vec![list],
+            goal,
+            task: Task::Every,
+        })
     }
 
     /// `body` as a value. The variables from `first_inner` on are its own, and new each time that it runs.
     pub(super) fn closure(&self, first_inner: Var, parameter: Option<Var>, body: Goal) -> Closure {
-        let outer = body.uses().into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect();
-        Closure { outer, parameter, body: Box::new(body) }
+        Closure { outer: self.outer(first_inner, body.uses()), parameter, body: Box::new(body) }
+    }
+
+    fn outer(&self, first_inner: Var, vars: Vars) -> Vec<Var> {
+        vars.into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect()
+    }
+
+    /// `goal`, which means something else before `vars` are ground.
+    pub(super) fn reading(&self, vars: Vec<Var>, goal: Goal, span: Span) -> Goal {
+        Goal::Reads { site: self.site(span, &vars), vars, goal: Box::new(goal) }
     }
 
     pub(super) fn when_ground(&self, awaited: Vec<Var>, goal: Closure, span: Span) -> Goal {
         let site = self.site(span, &awaited);
         let step = code!(__k::when_ground(__search, &#site, __goal, &__words));
-        Goal::Native(Native { step, args: awaited.into_iter().map(Term::var).collect(), goal: Some(goal) })
+        Goal::Native(Native {
+            step,
+            args: awaited.into_iter().map(Term::var).collect(),
+            goal: Some(goal),
+            task: Task::Wait,
+        })
     }
 }

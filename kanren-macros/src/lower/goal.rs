@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 let subjects = self.all(subjects, Place::Argument);
                 self.after_evaluations(|this| this.matche(subjects, clauses))
             }
-            GoalKind::Commit { arms, once } => self.committed_choice(arms, *once),
+            GoalKind::Commit { arms, once } => self.committed_choice(arms, *once, span),
             GoalKind::Not(body) => self.negation(body, span),
             GoalKind::FindAll(list, bindings, body) => {
                 let list = self.term(list, Place::Argument);

@@ -9,7 +9,7 @@ use super::control::native;
 use super::exits::{attempted, fallible};
 use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
-use crate::ir::{Goal, Term, Var};
+use crate::ir::{Goal, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
 use crate::syntax::expression;
 use crate::tokens::{code, grouped, local, number, with_value};
@@ -44,7 +44,7 @@ impl Lowering<'_> {
         });
         let names = self.without_contexts(names, &goal);
         if !waits {
-            return goal;
+            return self.reading(names.iter().map(|name| name.var).collect(), goal, span);
         }
         self.when_ground(names.iter().map(|name| name.var).collect(), self.closure(first_inner, None, goal), span)
     }
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         };
         let (owning, lending) = self.owned_contexts(&names);
         let output = code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #looping }));
-        Goal::All(vec![Goal::Suspend, self.piece(&names, item, &output, span)])
+        Goal::All(vec![Goal::Suspend, self.piece(&names, item, &output, span).doing(Task::Each)])
     }
 
     /// A variable that gets the value of `expression` just before the goal that is being lowered.

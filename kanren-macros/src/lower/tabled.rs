@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Term};
+use crate::ir::{Closure, Goal, Native, Task, Term};
 use crate::tokens::code;
 
 impl Lowering<'_> {
@@ -20,6 +20,7 @@ impl Lowering<'_> {
             step: code!(__k::call_tabled(__search, &__BODY, __goal, __words)),
             args: vec![arguments],
             goal: Some(Closure { outer: Vec::new(), parameter: Some(tuple), body: Box::new(body) }),
+            task: Task::Table,
         })
     }
 }

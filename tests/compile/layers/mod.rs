@@ -9,7 +9,7 @@ use std::path::Path;
 use imports::Imports;
 
 /// Each uses only those before it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 15] = [
     "term",
     "convert",
     "machine",
@@ -22,6 +22,7 @@ const LAYERS: [&str; 14] = [
     "query",
     "explain",
     "library",
+    "order",
     "stored",
     "binary",
 ];

@@ -1,0 +1,37 @@
+//! Hearing that a variable has been bound. This constrains nothing.
+
+use super::Kind;
+use crate::machine::{Machine, Numbered, Slot, Watcher, Word, record};
+
+record! {
+    /// Puts its message on a list when one of its variables is bound, and then stays quiet until it is armed again.
+    pub(crate) struct Listener {
+        pub(crate) is_armed: Slot<bool>,
+        pub(crate) inbox: Slot<Word>,
+        pub(crate) message: Word,
+    }
+}
+
+impl Listener {
+    /// Hangs it on the unbound `var`, unless it was the last to be hung there.
+    pub(crate) fn listen_to(self, machine: &mut Machine, var: Word) {
+        let latest = machine.chain_of(var).links(machine).next().filter(|link| link.kind() == Self::KIND);
+        if latest.is_none_or(|link| link.first::<Self>(machine).message != self.message) {
+            machine.watch(var, self);
+        }
+    }
+}
+
+impl Watcher for Listener {
+    fn wake(self, machine: &mut Machine, _: Word) -> bool {
+        if self.is_armed.get(machine) {
+            let earlier = self.inbox.get(machine);
+            let messages = machine.pair(self.message, earlier);
+            machine.set(self.is_armed, false);
+            machine.set(self.inbox, messages);
+        }
+        true
+    }
+}
+
+impl Kind for Listener {}

@@ -1,0 +1,49 @@
+//! How many answers a call has, without giving them.
+
+use super::call::{RunDb, SMALL_TABLE};
+use super::key::{Columns, may_match};
+use super::table::Table;
+use crate::machine::{Machine, Word};
+use crate::search::Body;
+
+/// Past this many rows, the others are not counted.
+const SAMPLE: usize = 8;
+
+/// About how many facts of `relation` match the walked `args`. It is zero only if none does, and one if the call would
+/// end in an error.
+pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[Word]) -> usize {
+    let Some(facts) = machine.extensions.take::<RunDb>() else { return 1 };
+    let count = facts.0.position(relation).map_or(Some(0), |position| count(machine, facts.0.table(position), args));
+    machine.extensions.put(facts);
+    count.unwrap_or(1)
+}
+
+/// `None` after raising a limit.
+fn count(machine: &mut Machine, table: &Table, args: &[Word]) -> Option<usize> {
+    let rows = table.rows();
+    if rows.len() <= SMALL_TABLE {
+        return Some(rows.iter().filter(|row| may_match(machine, args, row)).count());
+    }
+    let columns = Columns::ground_in(machine, args);
+    if columns == Columns::NONE {
+        return Some(rows.len());
+    }
+    let hash = columns.hash_args(machine, args)?;
+    let index = table.index(columns, &machine.clock.limits);
+    let index = machine.or_raise(index)?;
+    // Which rows collide differs from run to run, and must not show in the order of answers.
+    let has_key = |&row: &_| {
+        let row = rows.get(row);
+        (0..args.len()).all(|at| !columns.has(at) || may_match(machine, &args[at..=at], &row[at..=at]))
+    };
+    let (mut matching, mut count) = (index.chain(hash).filter(has_key), 0);
+    let Some(first) = matching.next() else { return Some(0) };
+    let sampled = matching.take(SAMPLE).inspect(|_| count += 1).last().unwrap_or(first);
+    if count < SAMPLE {
+        return Some(count + 1);
+    }
+    // Rows are mostly numbered in order, and the rest are taken to lie as close together as the first few.
+    let last = index.backwards(hash).find(has_key).unwrap_or(sampled);
+    let spans = [last, sampled].map(|row| row.abs_diff(first) as usize);
+    Some((SAMPLE * spans[0] / spans[1]).clamp(SAMPLE, rows.len()) + 1)
+}

@@ -1,0 +1,70 @@
+//! A priority queue that branches share: Crane's leftist heap, whose nodes never change. Each operation is O(log n) in
+//! the worst case, which counts, since every branch may repeat it.
+
+use super::agenda::Sleeper;
+use super::rank::Verdict;
+use crate::machine::{Field, Heap, Ref, record};
+
+record! {
+    pub(super) struct Queue(Option<Ref<Node>>)
+
+    pub(super) struct Entry {
+        pub(super) verdict: Verdict,
+        pub(super) sleeper: Ref<Sleeper>,
+    }
+
+    struct Node {
+        entry: Entry,
+        left: Queue,
+        right: Queue,
+        /// The length of the rightmost path, which is the shortest.
+        depth: u32,
+    }
+}
+
+impl Entry {
+    /// The collector keeps the heap's order, so that breaks ties alike on every run.
+    #[inline]
+    fn precedes(self, other: Self) -> bool {
+        (self.verdict.rank, self.sleeper.word().index()) < (other.verdict.rank, other.sleeper.word().index())
+    }
+}
+
+impl Queue {
+    pub(super) const EMPTY: Self = Self(None);
+
+    #[inline]
+    pub(super) fn first(self, heap: &Heap) -> Option<Entry> {
+        Some(heap.read(self.0?).entry)
+    }
+
+    pub(super) fn without_first(self, heap: &mut Heap) -> Self {
+        let Some(Node { left, right, .. }) = self.0.map(|node| heap.read(node)) else { return self };
+        left.merge(heap, right)
+    }
+
+    pub(super) fn with(self, heap: &mut Heap, entry: Entry) -> Self {
+        match self.0.map(|node| heap.read(node)) {
+            Some(first) if first.entry.precedes(entry) => {
+                let right = first.right.with(heap, entry);
+                Self::node(heap, first.entry, [first.left, right])
+            }
+            _ => Self::node(heap, entry, [self, Self::EMPTY]),
+        }
+    }
+
+    fn merge(self, heap: &mut Heap, other: Self) -> Self {
+        let (Some(own), Some(others)) = (self.0, other.0) else { return Self(self.0.or(other.0)) };
+        let is_first = heap.read(own).entry.precedes(heap.read(others).entry);
+        let (first, rest) = if is_first { (heap.read(own), other) } else { (heap.read(others), self) };
+        let right = first.right.merge(heap, rest);
+        Self::node(heap, first.entry, [first.left, right])
+    }
+
+    #[inline]
+    fn node(heap: &mut Heap, entry: Entry, [one, other]: [Self; 2]) -> Self {
+        let depths = [one, other].map(|queue| queue.0.map_or(0, |node| heap.read(node).depth));
+        let (left, right) = if depths[0] < depths[1] { (other, one) } else { (one, other) };
+        Self(Some(heap.add(Node { entry, left, right, depth: depths[0].min(depths[1]) + 1 })))
+    }
+}
