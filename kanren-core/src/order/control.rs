@@ -163,8 +163,8 @@ impl Engine<'_> {
     }
 
     fn guard(&mut self, call: Call, guard: &'static Guard) -> Flow {
-        let token = self.search.token();
-        self.search.machine.unify(self.search.machine.field(call.args, 0), token);
+        let (variable, token) = (self.search.machine.field(call.args, 0), self.search.token());
+        self.search.machine.bind(variable, token);
         let progress = self.progress(call, 0);
         let otherwise = |search: &mut Search| {
             Engine::go_on(search, |engine, call, _| engine.enter(&call, &guard_of(&call).otherwise, false))
