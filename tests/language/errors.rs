@@ -187,7 +187,7 @@ fn inner_closures_functions_and_futures_keep_their_own_exits() {
             }
             let annotated = |n: i64| -> Option<i64> { Some(n.checked_sub(1)? + 1) };
             let (bare, ten) = (move |a: i64, b| Ok::<i64, ()>(a).ok()?.checked_add(b), read(1)?);
-            let returning = || if n > 0 { return 1 } else { 0 };
+            let returning = || 1 + if n > 0 { return 1 } else { 0 };
             drop(async move { Some(n.checked_add(1)? + 1) });
             let matched = match n {
                 1 | 3 => read(0)?,
