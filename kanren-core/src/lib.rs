@@ -45,6 +45,7 @@
 //! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
 //! | Do arithmetic | [`fd!`] and the module [`fd`](mod@fd) on integers, [`binary`] on lists of bits |
 //! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
+//! | Serve requests | [`Query::with_context`], [`Tables`], and `?` in a goal's Rust code |
 //! | Ask | [`run!`], which makes a [`Query`] |
 //! | Run goals in whatever order ends | [`Query::any_order`] |
 //! | Bound a search | [`Query::timeout`], [`Query::max_steps`], [`Query::max_memory`], [`Query::cancel_on`] |
@@ -112,4 +113,5 @@ pub use kanren_macros::Logic;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};
 pub use search::Goal;
+pub use tabling::Tables;
 pub use term::{Any, Data, Error, ErrorKind, List, Symbol, Term, Var, View};

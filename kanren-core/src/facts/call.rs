@@ -16,12 +16,22 @@ pub(super) const SMALL_TABLE: usize = 4;
 const LOOKAHEAD: usize = 32;
 
 /// The database of a run.
-pub(crate) struct RunDb(pub(crate) Db);
+pub(crate) struct RunDb {
+    pub(super) db: Db,
+    /// The relations that have been called lately, if anyone asks.
+    pub(super) read: Option<Vec<&'static Body>>,
+}
+
+impl RunDb {
+    pub(crate) fn new(db: &Db) -> Box<Self> {
+        Box::new(Self { db: db.clone(), read: None })
+    }
+}
 
 impl Extension for RunDb {
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
-        Some(Box::new(Self(self.0.clone())))
+        Some(Self::new(&self.db))
     }
 }
 
@@ -93,14 +103,15 @@ impl<'a> Source<'a> {
 
 /// The first step of a fact relation.
 pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
-    let Some(facts) = search.machine.extensions.take::<RunDb>() else { return no_database(search, relation) };
+    let Some(mut facts) = search.machine.extensions.take::<RunDb>() else { return no_database(search, relation) };
+    facts.note_read(relation);
     let args = search.all_args();
-    let holds = facts.0.position(relation).is_some_and(|position| {
+    let holds = facts.db.position(relation).is_some_and(|position| {
         with_walked(
             search,
             args,
             #[inline(always)]
-            |search, args| start(search, &facts.0, position, args) == Some(true),
+            |search, args| start(search, &facts.db, position, args) == Some(true),
         )
     });
     search.machine.extensions.put(facts);
@@ -136,7 +147,7 @@ fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option
 fn resume(search: &mut Search) -> Step {
     let Cursor { args: kept, position, columns, row } = search.state();
     let facts = search.machine.extensions.take::<RunDb>().expect("the call began with a database");
-    let holds = Source::open(search, &facts.0, position, Columns(columns)).is_some_and(|source| {
+    let holds = Source::open(search, &facts.db, position, Columns(columns)).is_some_and(|source| {
         with_walked(
             search,
             kept,

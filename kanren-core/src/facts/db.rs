@@ -145,6 +145,11 @@ impl Db {
         &self.tables[at].1
     }
 
+    #[inline]
+    pub(super) fn shared_table(&self, relation: &Body) -> Option<&Arc<Table>> {
+        self.position(relation).map(|at| &self.tables[at].1)
+    }
+
     pub(super) fn relation(&self, at: usize) -> &'static Body {
         self.tables[at].0
     }

@@ -12,8 +12,10 @@ const SAMPLE: usize = 8;
 /// About how many facts of `relation` match the walked `args`. It is zero only if none does, and one if the call would
 /// end in an error.
 pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[Word]) -> usize {
-    let Some(facts) = machine.extensions.take::<RunDb>() else { return 1 };
-    let count = facts.0.position(relation).map_or(Some(0), |position| count(machine, facts.0.table(position), args));
+    let Some(mut facts) = machine.extensions.take::<RunDb>() else { return 1 };
+    // A zero fails the branch, with no call.
+    facts.note_read(relation);
+    let count = facts.db.position(relation).map_or(Some(0), |position| count(machine, facts.db.table(position), args));
     machine.extensions.put(facts);
     count.unwrap_or(1)
 }

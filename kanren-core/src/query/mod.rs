@@ -23,6 +23,7 @@ use crate::constraints::Snapshot;
 use crate::facts::Db;
 use crate::machine::CancelToken;
 use crate::search::Goal;
+use crate::tabling::Tables;
 use crate::term::{Error, Site};
 
 /// A question, as [`run!`](crate::run) makes it. Nothing runs until it is read, and it can be read again.
@@ -92,6 +93,12 @@ impl<T> Query<T> {
     /// ```
     pub fn with_context<C: ?Sized + Send + Sync + 'static>(mut self, value: Arc<C>) -> Self {
         self.request.contexts.set(value);
+        self
+    }
+
+    /// Reads the tables that earlier runs left in `tables`, and leaves those of each run there when it ends.
+    pub fn with_tables(mut self, tables: &Tables) -> Self {
+        self.request.tables = Some(tables.clone());
         self
     }
 

@@ -8,6 +8,7 @@ use crate::fd::Unfinished;
 use crate::interpret::{self, Unobserved};
 use crate::machine::{Limits, Machine, Word};
 use crate::search::{Contexts, Goal, Pace, Search, Step, Turn};
+use crate::tabling::Tables;
 use crate::term::{Error, Site};
 
 #[derive(Clone, Copy)]
@@ -16,6 +17,16 @@ pub(crate) enum Strategy {
     DepthFirst,
     /// Interleaved, with the goals in an order of the engine's choosing. The function sets a search up for that.
     AnyOrder(fn(&mut Search)),
+}
+
+impl Strategy {
+    fn number(self) -> u8 {
+        match self {
+            Self::Interleaved => 0,
+            Self::DepthFirst => 1,
+            Self::AnyOrder(_) => 2,
+        }
+    }
 }
 
 /// All that a query says, apart from the type of its answers.
@@ -27,6 +38,7 @@ pub(crate) struct Request {
     pub(crate) at_most: Option<usize>,
     pub(crate) db: Option<Db>,
     pub(crate) contexts: Contexts,
+    pub(crate) tables: Option<Tables>,
     pub(crate) strategy: Strategy,
     #[cfg(feature = "parallel")]
     pub(crate) parallel: bool,
@@ -42,6 +54,7 @@ impl Request {
             at_most,
             db: None,
             contexts: Contexts::NONE,
+            tables: None,
             strategy: Strategy::Interleaved,
             #[cfg(feature = "parallel")]
             parallel: false,
@@ -59,10 +72,16 @@ pub(crate) struct Run {
 impl Run {
     /// `exhaustive` says that every answer will be asked for.
     pub(crate) fn start(request: &Request, exhaustive: bool) -> Self {
-        Self::start_with(request, exhaustive, |search| match request.strategy {
-            Strategy::AnyOrder(install) => install(search),
-            _ if request.tuning.interpreted => interpret::install(search, Unobserved),
-            _ => {}
+        Self::start_with(request, exhaustive, |search| {
+            // Not for explanations, which have to see tables being filled, and may leave goals out of them.
+            if let Some(tables) = &request.tables {
+                tables.install(&mut search.machine, request.db.as_ref(), request.strategy.number());
+            }
+            match request.strategy {
+                Strategy::AnyOrder(install) => install(search),
+                _ if request.tuning.interpreted => interpret::install(search, Unobserved),
+                _ => {}
+            }
         })
     }
 
@@ -76,7 +95,7 @@ impl Run {
         let machine = Machine::new(request.limits.started(), constraints::WATCHERS);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
         if let Some(db) = &request.db {
-            search.machine.extensions.put(Box::new(RunDb(db.clone())));
+            search.machine.extensions.put(RunDb::new(db));
         }
         request.contexts.install(&mut search.machine);
 

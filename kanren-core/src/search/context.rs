@@ -1,6 +1,7 @@
 //! The values that a query hands to the Rust code of every relation that it reaches.
 
 use std::any::{Any, TypeId, type_name};
+use std::cell::Cell;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ impl Clone for Contexts {
 #[derive(Clone)]
 struct RunContexts {
     contexts: Contexts,
-    was_read: std::cell::Cell<bool>,
+    was_read: Cell<bool>,
 }
 
 impl Extension for RunContexts {
@@ -45,6 +46,11 @@ impl Extension for RunContexts {
 }
 
 impl Machine {
+    /// Whether a context has been read since the last time that this was asked.
+    pub(crate) fn take_context_read(&self) -> bool {
+        self.extensions.peek::<RunContexts>().is_some_and(|run| run.was_read.take())
+    }
+
     /// The query's context of this type.
     #[inline]
     pub(super) fn context<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Error> {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::Tables;
+use super::RunTables;
 use super::table::{TableId, push_sparingly};
 use crate::term::{Error, ErrorKind};
 
@@ -24,7 +24,7 @@ pub(super) struct Agenda {
     generation: u32,
     visits: u64,
     next_review: u64,
-    /// [`Tables::cut_short`] when this generation started.
+    /// [`RunTables::cut_short`] when this generation started.
     cut_short: u64,
 }
 
@@ -55,7 +55,7 @@ impl Agenda {
     }
 }
 
-impl Tables {
+impl RunTables {
     fn agenda(&mut self, root: TableId) -> &mut Agenda {
         let cut_short = self.cut_short;
         if self.open(root).agenda.is_none() {

@@ -1,7 +1,7 @@
 //! The caller's side: finding a call's table, and reading it.
 
 use super::table::{Consumer, TableId, Work};
-use super::{Tables, drive, with_tables};
+use super::{RunTables, drive, with_tables};
 use crate::machine::{Object, Pinned, Version, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
@@ -27,6 +27,9 @@ record! {
 /// Calls a tabled relation on the tuple `arguments`. The closure `body` runs its goal on such a tuple.
 pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [arguments]: [Word; 1]) -> Step {
     with_tables(search, |tables, search| {
+        if let Some(step) = tables.call_kept(search, relation, body, arguments) {
+            return step;
+        }
         tables.store.start_row();
         let Some(call) = tables.store.encode(&mut search.machine, arguments) else { return Step::Fail };
         let key = (std::ptr::from_ref(relation).addr(), call);
@@ -34,15 +37,14 @@ pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [a
             Some(&table) => table,
             None => {
                 let Some(turn) = search.turn() else { return Step::AwaitTurn };
-                let (width, base) = (tables.store.variables.len(), tables.base_for_callee(search));
-                let table = tables.add_table(turn, relation, width, base, Work::Start { body, call });
+                let table = tables.start_table(turn, search, relation, body, call);
+                tables.session.iter_mut().for_each(|session| session.note_table());
                 tables.calls.insert(key, table);
                 table
             }
         };
         let variables = search.machine.list(&tables.store.variables, Word::NIL);
-        let pin = *tables.pin.get_or_insert_with(|| search.machine.keep(Object::Static(&Pinned)));
-        search.jump_with(read, Reader { pin, table, variables, cursor: 0 })
+        tables.start_reading(search, table, variables, 0)
     })
 }
 
@@ -74,7 +76,36 @@ pub(super) fn read(search: &mut Search) -> Step {
     step.unwrap_or_else(|| drive::run(search))
 }
 
-impl Tables {
+impl RunTables {
+    /// A new table for `call`, which the store has just encoded.
+    pub(super) fn start_table(
+        &mut self,
+        turn: Turn,
+        search: &Search,
+        relation: &'static Body,
+        body: Frame,
+        call: Word,
+    ) -> TableId {
+        let (width, base) = (self.store.variables.len(), self.base_for_callee(search));
+        self.add_table(turn, relation, width, base, Work::Start { body, call })
+    }
+
+    /// Ends the step by giving the list `variables` the answers of `table` from `cursor` on.
+    #[inline]
+    pub(super) fn start_reading(
+        &mut self,
+        search: &mut Search,
+        table: TableId,
+        variables: Word,
+        cursor: usize,
+    ) -> Step {
+        if let (Some(session), Some(shift)) = (&mut self.session, self.shift) {
+            session.note_call(shift.table, table);
+        }
+        let pin = *self.pin.get_or_insert_with(|| search.machine.keep(Object::Static(&Pinned)));
+        search.jump_with(read, Reader { pin, table, variables, cursor })
+    }
+
     /// Switching between two producers costs the changes between them. So tables share a base, unless the caller has
     /// come so far from its own that going back and forth for each call would be quadratic.
     fn base_for_callee(&mut self, search: &Search) -> Version {

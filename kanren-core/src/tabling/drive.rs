@@ -1,8 +1,8 @@
 //! Waiting for a table by doing its work, in shifts.
 
 use super::produce::SLICE;
-use super::table::{TableId, Work};
-use super::{Tables, call, with_tables};
+use super::table::{Open, TableId, Work};
+use super::{RunTables, call, with_tables};
 use crate::search::{Code, Search, Step, Strand};
 use crate::term::Error;
 
@@ -10,6 +10,9 @@ use crate::term::Error;
 const SHIFT: u64 = 256;
 /// A drive may last this fraction of the time so far, which pays for getting back to where the last one stopped.
 const DRIVE_DIVISOR: u64 = 4;
+
+/// Until a table has this many answers, it finds only those that are asked for.
+pub(super) const FEW_ANSWERS: usize = 128;
 
 /// A caller that waits for `root` to have more answers, or to be complete.
 pub(super) struct Drive {
@@ -51,7 +54,7 @@ impl Shift {
 /// How many answers to ask of a table that has `count`. The first come one at a time, so that an endless table does not
 /// run users' code on values that nobody asked for; after that, batches save switching between searches.
 fn enough(count: usize) -> usize {
-    count + if count < 128 { 1 } else { count / 8 }
+    count + if count < FEW_ANSWERS { 1 } else { count / 8 }
 }
 
 /// What the loop in [`run`] does next.
@@ -63,13 +66,13 @@ enum Next {
 /// Runs tables' work until the query can go on, and gives the step that it goes on with. Drives that start meanwhile
 /// are served by the same loop, so this is on the native stack once at most.
 pub(super) fn run(search: &mut Search) -> Step {
-    let next = with_tables(search, Tables::next);
+    let next = with_tables(search, RunTables::next);
     run_from(search, next)
 }
 
 /// Goes on from `step` after a branch has reported, in the drive that it belongs to if there is one.
 pub(crate) fn resume(search: &mut Search, step: Step) -> Step {
-    let is_driving = search.machine.extensions.get::<Tables>().is_some_and(|tables| !tables.drives.is_empty());
+    let is_driving = search.machine.extensions.get::<RunTables>().is_some_and(|tables| !tables.drives.is_empty());
     if is_driving { run_from(search, Next::Work(step)) } else { step }
 }
 
@@ -83,7 +86,10 @@ fn run_from(search: &mut Search, mut next: Next) -> Step {
             Ok(None) => {}
             // A producer has no answers to report, so this is a trace with events to deliver.
             Ok(Some(_)) => return Step::Report,
-            Err(error) if error.is_limit() => return Step::when(search.machine.raise(error)),
+            Err(error) if error.is_limit() => {
+                with_tables(search, RunTables::break_off);
+                return Step::when(search.machine.raise(error));
+            }
             Err(error) => with_tables(search, |tables, search| {
                 search.abandon();
                 let table = tables.running();
@@ -91,11 +97,11 @@ fn run_from(search: &mut Search, mut next: Next) -> Step {
                 tables.end_shift_soon();
             }),
         }
-        next = with_tables(search, Tables::next);
+        next = with_tables(search, RunTables::next);
     }
 }
 
-impl Tables {
+impl RunTables {
     /// The table that the current branch works for.
     #[inline]
     pub(super) fn running(&self) -> TableId {
@@ -116,6 +122,7 @@ impl Tables {
         };
         self.depth = self.depth.max(self.drives.len() as u32);
         self.stop_feeding();
+        self.account(&mut search.machine);
         let (waiter, had) = (search.set_aside(call::read), self.tables[root].answers.len());
         self.bytes += waiter.bytes() + size_of::<Drive>();
         let interrupted = self.shift.take();
@@ -154,6 +161,10 @@ impl Tables {
             if let Some(step) = self.next_task(search) {
                 return Next::Work(step);
             }
+            self.account(&mut search.machine);
+            if self.prolong_shift(search) {
+                continue;
+            }
             let &Drive { root, had, deadline, .. } = self.drives.last().expect("a caller waits");
             self.end_shift(root);
             let table = &self.tables[root];
@@ -171,6 +182,30 @@ impl Tables {
                 Err(error) => return self.end_drive(search, Some(error)),
             }
         }
+    }
+
+    /// Gives an [eager](Self::is_eager) table another shift at once, if it has work.
+    #[inline]
+    fn prolong_shift(&mut self, search: &Search) -> bool {
+        let Some(Shift { table, .. }) = self.shift.filter(|shift| self.is_eager(&search.machine, shift.table)) else {
+            return false;
+        };
+        let can_go_on = |open: &Open| open.failure.is_none() && (!open.work.is_empty() || self.feeding.is_some());
+        if !self.tables[table].open.as_deref().is_some_and(can_go_on) {
+            return false;
+        }
+        self.time += 1;
+        let (until, drive) = (self.time + SHIFT, self.drives.last_mut().expect("a caller waits"));
+        drive.deadline = drive.deadline.max(until);
+        self.shift = Some(Shift { table, until, enough: usize::MAX });
+        true
+    }
+
+    /// A limit has ended the run. The table that was running stays marked so, since its task is lost.
+    #[cold]
+    fn break_off(&mut self, search: &mut Search) {
+        self.account(&mut search.machine);
+        self.shift = None;
     }
 
     fn end_shift(&mut self, root: TableId) {

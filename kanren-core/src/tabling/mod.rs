@@ -15,6 +15,7 @@
 mod agenda;
 mod call;
 mod drive;
+mod lasting;
 mod produce;
 mod rows;
 mod shortcut;
@@ -26,6 +27,8 @@ use rustc_hash::FxHashMap;
 pub use call::call_tabled;
 pub(crate) use drive::resume;
 use drive::{Drive, Shift};
+use lasting::Session;
+pub use lasting::Tables;
 use store::Store;
 use table::{Consumer, Table, TableId};
 
@@ -34,7 +37,7 @@ use crate::search::Search;
 
 /// The tables of one run.
 #[derive(Default)]
-struct Tables {
+struct RunTables {
     tables: Vec<Table>,
     /// By the address of the relation's body, and the stored tuple of arguments.
     calls: FxHashMap<(usize, Word), TableId>,
@@ -60,11 +63,13 @@ struct Tables {
     pin: Option<Word>,
     /// The memory of the tables, apart from the store.
     bytes: usize,
+    /// If the query has [`Tables`].
+    session: Option<Box<Session>>,
 }
 
 /// Runs `work` with the tables beside the search.
 #[inline(always)]
-fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut Tables, &mut Search) -> T) -> T {
+fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut RunTables, &mut Search) -> T) -> T {
     let mut tables = search.machine.extensions.take().unwrap_or_else(no_tables);
     let result = work(&mut tables, search);
     search.machine.extensions.put(tables);
@@ -72,11 +77,11 @@ fn with_tables<T>(search: &mut Search, work: impl FnOnce(&mut Tables, &mut Searc
 }
 
 #[cold]
-fn no_tables() -> Box<Tables> {
+fn no_tables() -> Box<RunTables> {
     Box::default()
 }
 
-impl Extension for Tables {
+impl Extension for RunTables {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         self.pin = None;
         self.store.visit(visitor);
@@ -86,7 +91,13 @@ impl Extension for Tables {
     }
 
     fn bytes(&self) -> usize {
-        self.bytes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
+        let notes = self.session.as_ref().map_or(0, |session| session.bytes());
+        self.bytes + notes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
+    }
+
+    #[cfg(feature = "parallel")]
+    fn share(&self) -> Option<Box<dyn Extension>> {
+        Some(Self::in_session(self.session.as_ref()?.share()))
     }
 
     fn holds_search(&self) -> bool {

@@ -6,7 +6,7 @@
 use super::drive::Shift;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::table::{TableId, Work};
-use super::{Tables, with_tables};
+use super::{RunTables, with_tables};
 use crate::constraints::conclude;
 use crate::machine::Word;
 use crate::search::{Frame, Search, Step};
@@ -16,7 +16,7 @@ pub(super) const SLICE: u64 = 256;
 /// After how many answers a consumer is worth finding a shortcut for.
 const BUSY: usize = 8;
 
-impl Tables {
+impl RunTables {
     /// Starts the next task of this shift, if there is one and time for it. The search must have no branches.
     #[inline]
     pub(super) fn next_task(&mut self, search: &mut Search) -> Option<Step> {
@@ -93,7 +93,7 @@ fn end_shift(search: &mut Search) -> Step {
 
 fn timer(search: &mut Search) -> Step {
     if !search.has_siblings() {
-        return with_tables(search, Tables::next_task).unwrap_or(Step::Fail);
+        return with_tables(search, RunTables::next_task).unwrap_or(Step::Fail);
     }
     if search.turn().is_none() {
         return Step::AwaitTurn;
@@ -125,7 +125,7 @@ fn record(search: &mut Search) -> Step {
             return Step::Fail;
         }
         tables.time += 1;
-        if let Some(shortcut) = Tables::shortcut(&mut tables.feeding) {
+        if let Some(shortcut) = RunTables::shortcut(&mut tables.feeding) {
             shortcut.note(&row);
         }
         tables.add_answer(turn, shift.table, &row);

@@ -8,7 +8,7 @@
 
 use hashbrown::HashTable;
 
-use super::Tables;
+use super::RunTables;
 use super::drive::Shift;
 use super::rows::{Rows, hash};
 use super::table::Consumer;
@@ -137,7 +137,7 @@ impl Shortcut {
     }
 }
 
-impl Tables {
+impl RunTables {
     /// The shortcut of the consumer whose task is running.
     #[inline]
     pub(super) fn shortcut(feeding: &mut Option<Consumer>) -> Option<&mut Shortcut> {

@@ -32,7 +32,7 @@ pub(super) struct Store {
 }
 
 #[inline(always)]
-fn is_atom(word: Word) -> bool {
+pub(super) fn is_atom(word: Word) -> bool {
     word.is_ground() && !(word.is_compound() && word.arity() > 0)
 }
 
@@ -86,19 +86,31 @@ impl Store {
         if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty()) {
             let snapshot = Snapshot::take(machine, variables)?;
             if !snapshot.constraints.is_empty() {
-                row.fill(Word::pointer(tag::SLOT, self.constrained_id(snapshot)));
+                row.fill(self.constrained_cell(snapshot));
             }
         }
         Some(())
     }
 
-    fn constrained_id(&mut self, snapshot: Snapshot) -> usize {
-        *self.constrained_ids.entry(snapshot.clone()).or_insert_with(|| {
+    /// What stands in every column of an answer with constraints.
+    pub(super) fn constrained_cell(&mut self, snapshot: Snapshot) -> Word {
+        let id = *self.constrained_ids.entry(snapshot.clone()).or_insert_with(|| {
             self.constrained_bytes +=
                 snapshot.bytes + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
             self.constrained.push(snapshot);
             self.constrained.len() - 1
-        })
+        });
+        Word::pointer(tag::SLOT, id)
+    }
+
+    /// The answer in `row`, if it has constraints.
+    pub(super) fn constrained_answer(&self, row: &[Word]) -> Option<&Snapshot> {
+        row.first().filter(|cell| cell.tag() == tag::SLOT).map(|cell| &self.constrained[cell.index()])
+    }
+
+    /// The cells of a stored compound.
+    pub(super) fn fields(&self, compound: Word) -> &[Word] {
+        fields_of(&self.cells, compound)
     }
 
     /// Unifies the list `variables` with a new instance of the answer in `row`.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
-use super::Tables;
+use super::RunTables;
 use super::agenda::{Agenda, Sleeper};
 use super::rows::Rows;
 use super::shortcut::Shortcut;
@@ -17,6 +17,13 @@ const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
 record! {
     #[derive(PartialEq, Eq, Hash)]
     pub(super) struct TableId(u32)
+}
+
+impl TableId {
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 pub(super) struct Table {
@@ -38,7 +45,7 @@ pub(super) struct Open {
     pub(super) sleepers: Vec<Sleeper>,
     /// Made when the table is first driven.
     pub(super) agenda: Option<Box<Agenda>>,
-    /// [`Tables::depth`] when its last drive ended.
+    /// [`RunTables::depth`] when its last drive ended.
     pub(super) depth: u32,
     /// The state that the producer starts from. It sees no variable that existed then, so any would do.
     pub(super) base: Version,
@@ -51,6 +58,13 @@ pub(super) struct Open {
     pub(super) failure: Option<Error>,
     /// The memory that is freed with this.
     bytes: usize,
+}
+
+impl Open {
+    /// Whether only an answer of another table could give it more.
+    pub(super) fn is_idle(&self) -> bool {
+        self.work.is_empty() && !self.is_running && self.failure.is_none()
+    }
 }
 
 pub(super) enum Work {
@@ -106,14 +120,14 @@ impl Index<TableId> for Vec<Table> {
 
     #[inline]
     fn index(&self, id: TableId) -> &Table {
-        &self[id.0 as usize]
+        &self[id.index()]
     }
 }
 
 impl IndexMut<TableId> for Vec<Table> {
     #[inline]
     fn index_mut(&mut self, id: TableId) -> &mut Table {
-        &mut self[id.0 as usize]
+        &mut self[id.index()]
     }
 }
 
@@ -125,7 +139,7 @@ pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
 }
 
-impl Tables {
+impl RunTables {
     pub(super) fn add_table(
         &mut self,
         _: Turn,

@@ -1,0 +1,84 @@
+//! A call written out in words that mean the same in every run.
+
+use crate::machine::{Heap, Word, tag};
+use crate::search::Body;
+use crate::tabling::rows::hash;
+use crate::tabling::store::is_atom;
+
+/// How many words the keys of a run may take, and how many more for each call. A run's own tables share the parts of their
+/// arguments and keys cannot, so without a bound a recursion down a long list would be quadratic.
+const FIRST_CREDIT: usize = 1 << 16;
+const CREDIT_PER_CALL: usize = 64;
+
+/// The latest call.
+pub(super) struct Key {
+    /// The search and the relation, and then each node of the arguments before its fields.
+    pub(super) words: Vec<Word>,
+    /// Its variables, in order of appearance.
+    pub(super) variables: Vec<Word>,
+    pending: Vec<Word>,
+    credit: usize,
+}
+
+impl Key {
+    pub(super) fn new(search: u8) -> Self {
+        let mut words = Vec::with_capacity(16);
+        words.extend([Word::small(search.into()), Word::NIL]);
+        Self { words, variables: Vec::new(), pending: Vec::new(), credit: FIRST_CREDIT }
+    }
+
+    pub(super) fn search(&self) -> u8 {
+        self.words[0].as_small() as u8
+    }
+
+    /// Writes the call of `relation` on the tuple `arguments`; `false`, and no words, if it is too large.
+    #[inline]
+    pub(super) fn write(&mut self, heap: &Heap, relation: &'static Body, arguments: Word) -> bool {
+        self.words.truncate(1);
+        self.words.push(Word(std::ptr::from_ref(relation).addr() as u64));
+        self.variables.clear();
+        self.credit += CREDIT_PER_CALL;
+        let is_whole = heap.all_fields(arguments).iter().all(|&argument| self.write_term(heap, argument).is_some());
+        if !is_whole {
+            self.pending.clear();
+            self.words.truncate(1);
+        }
+        is_whole
+    }
+
+    #[inline(always)]
+    fn write_term(&mut self, heap: &Heap, mut word: Word) -> Option<()> {
+        loop {
+            word = heap.walk(word);
+            if is_atom(word) {
+                self.words.push(word);
+            } else if word.is_var() {
+                self.credit = self.credit.checked_sub(self.variables.len() / 8)?;
+                let number = self.variables.iter().position(|&known| known == word).unwrap_or_else(|| {
+                    self.variables.push(word);
+                    self.variables.len() - 1
+                });
+                self.words.push(Word::pointer(tag::VAR, number));
+            } else {
+                self.credit = self.credit.checked_sub(word.arity())?;
+                self.words.push(word.key().unit());
+                let fields = heap.all_fields(word);
+                let atoms = fields.iter().take_while(|&&field| is_atom(field)).count();
+                self.words.extend_from_slice(&fields[..atoms]);
+                self.pending.extend(fields[atoms..].iter().rev());
+            }
+            let Some(next) = self.pending.pop() else { return Some(()) };
+            word = next;
+        }
+    }
+
+    /// The words, unless the call was too large.
+    pub(super) fn whole(&self) -> Option<&[Word]> {
+        (self.words.len() > 1).then_some(&self.words)
+    }
+}
+
+#[inline]
+pub(super) fn hash_key(words: &[Word]) -> u64 {
+    hash(words.iter().copied(), Word::NIL)
+}

@@ -1,0 +1,183 @@
+//! The answers of a kept table, in a form that any run builds in one pass.
+//!
+//! An answer is its length and then its values in postfix order. Each word pushes one term on a stack:
+//!
+//! | Word | Pushes |
+//! |---|---|
+//! | An atom | Itself. |
+//! | A variable | The answer's variable of that number. |
+//! | A compound | One made of the fields on top of the stack. If its index is 1, that is also remembered. |
+//! | A record | The remembered compound of that number, so that a shared part is there once. |
+//! | A slot | Nothing: it is the whole answer, and numbers one with constraints. |
+
+use rustc_hash::FxHashMap;
+
+use crate::constraints::Snapshot;
+use crate::machine::{Heap, Machine, Word, tag};
+use crate::tabling::rows::Rows;
+use crate::tabling::store::{Store, is_atom};
+
+#[derive(Default)]
+pub(super) struct Packed {
+    words: Vec<Word>,
+    count: usize,
+    constrained: Vec<Snapshot>,
+}
+
+/// One answer that has been taken out.
+pub(super) enum Unpacked {
+    /// The [`Unpacker`] has its words.
+    Plain,
+    Constrained(Snapshot),
+}
+
+impl Packed {
+    /// Takes the bytes that it writes off `credit`. `None` if they come to more than that, or than `room`.
+    pub(super) fn new(rows: &Rows, store: &Store, credit: &mut usize, room: usize) -> Option<Self> {
+        let (mut packed, mut remembered, mut open) = (Self::default(), FxHashMap::default(), Vec::new());
+        let (mut room, least) = (room.min(*credit), rows.len() * (1 + rows.width()));
+        (least * size_of::<Word>() <= room).then(|| packed.words.reserve_exact(least))?;
+        for row in (0..rows.len()).map(|at| rows.get(at)) {
+            let (start, mut bytes) = (packed.words.len(), 0);
+            packed.words.push(Word::NIL);
+            if let Some(snapshot) = store.constrained_answer(row) {
+                bytes += snapshot.bytes;
+                packed.words.push(Word::pointer(tag::SLOT, packed.constrained.len()));
+                packed.constrained.push(snapshot.clone());
+            } else {
+                row.iter().for_each(|&cell| packed.pack(store, cell, &mut remembered, &mut open));
+            }
+            if !remembered.is_empty() {
+                remembered = FxHashMap::default();
+            }
+            packed.words[start] = Word::small((packed.words.len() - start - 1) as i64);
+            bytes += size_of_val(&packed.words[start..]);
+            *credit = credit.saturating_sub(bytes);
+            room = room.checked_sub(bytes)?;
+        }
+        packed.words.shrink_to_fit();
+        Some(Self { count: rows.len(), ..packed })
+    }
+
+    /// `open` is room for the compounds that have been entered, each with the number of its next field.
+    fn pack(
+        &mut self,
+        store: &Store,
+        mut cell: Word,
+        remembered: &mut FxHashMap<Word, usize>,
+        open: &mut Vec<(Word, usize)>,
+    ) {
+        loop {
+            if is_atom(cell) || cell.is_var() {
+                self.words.push(cell);
+            } else if store.fields(cell).iter().all(|&field| is_atom(field)) {
+                self.words.extend_from_slice(store.fields(cell));
+                self.words.push(cell.with_index(0));
+            } else if let Some(&number) = remembered.get(&cell) {
+                self.words.push(Word::pointer(tag::RECORD, number));
+            } else {
+                open.push((cell, 0));
+            }
+            while let Some((compound, _)) = open.pop_if(|(compound, at)| *at == compound.arity()) {
+                self.words.push(compound.with_index(1));
+                remembered.insert(compound, remembered.len());
+            }
+            let Some((compound, at)) = open.last_mut() else { return };
+            cell = store.fields(*compound)[*at];
+            *at += 1;
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether the last answer ends at `cursor`.
+    #[inline]
+    pub(super) fn ends_at(&self, cursor: usize) -> bool {
+        cursor == self.words.len()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let constrained = self.constrained.iter().map(|snapshot| size_of::<Snapshot>() + snapshot.bytes);
+        size_of_val(&self.words[..]) + constrained.sum::<usize>()
+    }
+}
+
+/// Room for building one answer.
+#[derive(Default)]
+pub(super) struct Unpacker {
+    /// The answer's words, which the stack overwrites as they are read.
+    words: Vec<Word>,
+    variables: Vec<Word>,
+    remembered: Vec<Word>,
+}
+
+impl Unpacker {
+    /// Takes out the answer that starts at `cursor`, and moves that on to the next.
+    #[inline(always)]
+    pub(super) fn take(&mut self, packed: &Packed, cursor: &mut usize) -> Unpacked {
+        let words = &packed.words[*cursor + 1..][..packed.words[*cursor].as_small() as usize];
+        *cursor += 1 + words.len();
+        self.words.clear();
+        match *words {
+            [only] if only.tag() == tag::SLOT => {
+                return Unpacked::Constrained(packed.constrained[only.index()].clone());
+            }
+            [only] => self.words.push(only),
+            _ => self.words.extend_from_slice(words),
+        }
+        Unpacked::Plain
+    }
+
+    /// Builds the plain answer that was taken last, and gives its values. `None` after raising a limit.
+    #[inline(always)]
+    pub(super) fn build(&mut self, machine: &mut Machine) -> Option<&[Word]> {
+        let nodes = self.words.len();
+        if !self.words.iter().all(|&word| is_atom(word)) {
+            self.evaluate(machine);
+        }
+        machine.charge(nodes).then_some(&self.words)
+    }
+
+    fn evaluate(&mut self, heap: &mut Heap) {
+        self.variables.clear();
+        self.remembered.clear();
+        let mut top = 0;
+        for at in 0..self.words.len() {
+            let mut word = self.words[at];
+            if word.is_var() {
+                // They are numbered in order of appearance.
+                if word.index() == self.variables.len() {
+                    self.variables.push(heap.var());
+                }
+                word = self.variables[word.index()];
+            } else if word.tag() == tag::RECORD {
+                word = self.remembered[word.index()];
+            } else if !is_atom(word) {
+                let is_remembered = word.index() == 1;
+                top -= word.arity();
+                word = heap.compound_of(word.key(), &self.words[top..][..word.arity()]);
+                self.remembered.extend(is_remembered.then_some(word));
+            }
+            self.words[top] = word;
+            top += 1;
+        }
+        self.words.truncate(top);
+    }
+
+    /// Unifies the list `variables` with a new instance of `answer`.
+    #[inline(always)]
+    pub(super) fn give(&mut self, machine: &mut Machine, answer: Unpacked, mut variables: Word) -> bool {
+        if let Unpacked::Constrained(snapshot) = answer {
+            return snapshot.restore(machine).is_some_and(|values| machine.unify(variables, values));
+        }
+        self.build(machine).is_some_and(|values| {
+            values.iter().all(|&value| {
+                let [var, later] = machine.fields(variables);
+                variables = later;
+                if is_atom(value) { machine.unify_atom(var, value) } else { machine.unify(var, value) }
+            })
+        })
+    }
+}

@@ -1,0 +1,183 @@
+//! One run's dealings with a `Tables`, from its snapshot to what it hands over.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use super::Tables;
+use super::kept::Kept;
+use super::key::{Key, hash_key};
+use super::notes::{CONTEXT, Marks, Notes, UNFINISHED};
+use super::packed::{Packed, Unpacker};
+use super::trie::Trie;
+use crate::facts::{Db, Edition};
+use crate::machine::Machine;
+use crate::tabling::RunTables;
+use crate::tabling::drive::FEW_ANSWERS;
+use crate::tabling::table::TableId;
+
+/// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
+/// little further each cost no more together than a few that fill it.
+const GROWTH: u64 = 4;
+/// How many bytes a run may hand over, and how many more for each unit of its tables' time and each byte of their terms.
+/// Kept tables share no terms, so there could be far more to copy than the run has done.
+const FIRST_CREDIT: usize = 1 << 20;
+const CREDIT_PER_WORK: usize = 512;
+
+pub(in crate::tabling) struct Session {
+    tables: Tables,
+    pub(super) snapshot: Trie,
+    pub(super) ticket: u64,
+    pub(super) db: Option<Db>,
+    pub(super) key: Key,
+    pub(super) unpacker: Unpacker,
+    pub(super) notes: Notes,
+    /// By the address of an unfinished table of the snapshot, the run's table that goes on from it.
+    pub(super) resumed: FxHashMap<usize, TableId>,
+    /// The time up to which work has been put down to its table.
+    accounted: u64,
+}
+
+impl Tables {
+    /// Has a run that is about to start use these tables. `search` numbers its kind of search.
+    pub(crate) fn install(&self, machine: &mut Machine, db: Option<&Db>, search: u8) {
+        let (snapshot, ticket) = self.0.snapshot();
+        machine.extensions.put(RunTables::in_session(Session::new(
+            self.clone(),
+            snapshot,
+            ticket,
+            db.cloned(),
+            search,
+        )));
+    }
+}
+
+impl Session {
+    fn new(tables: Tables, snapshot: Trie, ticket: u64, db: Option<Db>, search: u8) -> Self {
+        let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
+        Self { tables, snapshot, ticket, db, key, unpacker, notes, resumed, accounted: 0 }
+    }
+
+    /// One for another thread of the same run.
+    #[cfg(feature = "parallel")]
+    pub(in crate::tabling) fn share(&self) -> Self {
+        Self::new(self.tables.clone(), self.snapshot.clone(), self.ticket, self.db.clone(), self.key.search())
+    }
+
+    /// The run has a new table, for the call that was last looked up.
+    pub(in crate::tabling) fn note_table(&mut self) {
+        self.notes.add_table(self.key.whole().unwrap_or_default());
+    }
+
+    /// The run has a new table, which goes on from `kept`.
+    pub(super) fn note_resumed(&mut self, table: TableId, kept: &Arc<Kept>) {
+        let note = self.notes.add_table(&kept.key);
+        note.seeded = kept.answers.len();
+        note.eager_until = kept.unfinished.filter(|_| note.seeded >= FEW_ANSWERS).map_or(0, |effort| GROWTH * effort);
+        kept.read.iter().for_each(|edition| self.notes.note_read(table, edition.relation));
+        self.resumed.insert(Arc::as_ptr(kept).addr(), table);
+    }
+
+    pub(in crate::tabling) fn note_call(&mut self, caller: TableId, callee: TableId) {
+        self.notes.note_call(caller, callee);
+    }
+
+    pub(in crate::tabling) fn bytes(&self) -> usize {
+        self.notes.bytes()
+    }
+}
+
+impl RunTables {
+    pub(in crate::tabling) fn in_session(session: Session) -> Box<Self> {
+        let mut tables = Box::<Self>::default();
+        tables.session = Some(Box::new(session));
+        tables
+    }
+
+    #[inline]
+    pub(super) fn session(&mut self) -> &mut Session {
+        self.session.as_mut().expect("the run has read a kept table")
+    }
+
+    /// Puts what has been read since the last time down to the table that is running. Call it before that changes.
+    #[inline]
+    pub(in crate::tabling) fn account(&mut self, machine: &mut Machine) {
+        let Some(session) = &mut self.session else { return };
+        let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
+        let (running, read_context) = (self.shift.map(|shift| shift.table), machine.take_context_read());
+        machine.take_facts_read(|relation| running.into_iter().for_each(|it| session.notes.note_read(it, relation)));
+        if let Some(note) = running.map(|table| session.notes.of(table)) {
+            note.effort += effort;
+            note.marks |= if read_context { CONTEXT } else { 0 };
+        }
+    }
+
+    /// Whether `table` is to work on though its shift is over.
+    #[inline]
+    pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
+        let Some(session) = &mut self.session else { return false };
+        let note = session.notes.of(table);
+        note.effort < note.eager_until && note.marks & CONTEXT == 0 && has_half_its_limits(machine)
+    }
+
+    /// The tables that are worth keeping, outermost first.
+    fn worth_keeping(&self, session: &Session) -> Vec<Kept> {
+        let (notes, capacity) = (&session.notes, session.tables.0.capacity());
+        let work = (self.time as usize).saturating_add(self.store.bytes() / 8);
+        let mut credit = work.saturating_mul(CREDIT_PER_WORK).saturating_add(FIRST_CREDIT);
+        let (mut kept, mut total, mut editions) = (Vec::new(), 0, FxHashMap::<Marks, Arc<[Edition]>>::default());
+        for (note, table) in notes.tables.iter().zip(&self.tables) {
+            let is_unfinished = note.marks & UNFINISHED != 0;
+            if note.key.is_empty() || note.marks & CONTEXT != 0 || is_unfinished && table.answers.len() <= note.seeded {
+                continue;
+            }
+            let Some(answers) = Packed::new(&table.answers, &self.store, &mut credit, capacity - total) else {
+                continue;
+            };
+            let read = editions.entry(note.marks & !UNFINISHED).or_insert_with(|| {
+                let edition = |relation| Some(Edition::of(session.db.as_ref()?, relation));
+                notes.relations(note.marks).filter_map(edition).collect()
+            });
+            let key: Box<[_]> = notes.keys[note.key.clone()].into();
+            let table = Kept {
+                relation: table.relation,
+                hash: hash_key(&key),
+                key,
+                read: Arc::clone(read),
+                answers,
+                unfinished: is_unfinished.then_some(note.effort),
+                used: 0.into(),
+                filed: 0.into(),
+            };
+            if table.bytes() <= capacity - total {
+                total += table.bytes();
+                kept.push(table);
+            }
+        }
+        kept
+    }
+}
+
+/// Work that nobody has asked for leaves the rest to that which is asked for.
+fn has_half_its_limits(machine: &Machine) -> bool {
+    let limits = &machine.clock.limits;
+    let has_time = |(deadline, timeout): (Instant, _)| deadline.saturating_duration_since(Instant::now()) * 2 > timeout;
+    machine.clock.now() < limits.max_steps / 2
+        && machine.bytes_in_use() < limits.max_memory / 4
+        && limits.deadline.zip(limits.timeout).is_none_or(has_time)
+}
+
+impl Drop for RunTables {
+    fn drop(&mut self) {
+        // Only a panic leaves a shift running, and then what its table has read is not known.
+        let Some(mut session) = self.session.take_if(|_| !self.tables.is_empty() && self.shift.is_none()) else {
+            return;
+        };
+        session.notes.spread(&self.tables);
+        let kept = self.worth_keeping(&session);
+        if !kept.is_empty() {
+            session.tables.0.add(session.ticket, session.db.as_ref(), kept.into_iter().rev());
+        }
+    }
+}
