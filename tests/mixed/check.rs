@@ -4,6 +4,7 @@ use crate::compose::{query, term};
 use crate::oracle::{self, Times};
 use crate::program::Program;
 use crate::support::tunings;
+use kanren_core::Tables;
 use kanren_core::explain::Outcome;
 use kanren_core::prelude::*;
 use std::collections::BTreeMap;
@@ -45,6 +46,12 @@ pub fn check(program: &Program) -> Result<usize, String> {
     for (name, tuning) in tunings {
         run(&format!("parallel, {name}"), &tuning.apply(&query).parallel(), &expected)?;
     }
+    // Each run stops later than the one before, so it goes on from unfinished tables.
+    let kept = query.clone().with_tables(&Tables::new());
+    (1..4).for_each(|count| kept.iter().take(count).for_each(drop));
+    run("going on from kept tables", &kept, &expected)?;
+    run("reading kept tables", &kept, &expected)?;
+    run("reading kept tables in parallel", &kept.parallel(), &expected)?;
     explains(&query, &expected)?;
     Ok(expected.len())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kanren_core::prelude::*;
+use kanren_core::{Tables, prelude::*};
 
 use crate::support::*;
 
@@ -77,8 +77,13 @@ pub fn checked(seed: u64, query: Query<Answer>) -> Vec<String> {
     if seed < 3 {
         return answers(query);
     }
+    let kept = query.clone().with_tables(&Tables::new());
     let [interleaved, depth_first] = [query.clone(), query.depth_first()].map(|query| printed(query.to_vec().unwrap()));
     assert_eq!(depth_first, interleaved, "depth-first");
+    for wanted in [1, interleaved.len() / 2] {
+        kept.iter().take(wanted).for_each(drop);
+    }
+    assert_eq!(printed(kept.to_vec().unwrap()), interleaved, "going on from kept tables");
     interleaved
 }
 

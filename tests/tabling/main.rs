@@ -8,6 +8,8 @@ mod constraints;
 mod endless;
 mod graphs;
 mod guards;
+mod kept;
+mod kept_model;
 mod relations;
 mod rules;
 mod scale;
