@@ -74,7 +74,8 @@ const RELATIONS: [Relation; 11] = [
 
 fn errors(query: &Query<Answer>) -> Vec<Error> {
     let tuned = tunings().into_iter().map(|(_, tuning)| tuning.apply(query));
-    let all = tuned.chain([query.clone(), query.clone().depth_first(), query.clone().parallel()]);
+    let all =
+        tuned.chain([query.clone(), query.clone().depth_first(), query.clone().parallel(), query.clone().any_order()]);
     all.map(|query| query.to_vec().unwrap_err()).collect()
 }
 
@@ -91,8 +92,8 @@ fn an_error_stops_the_query_and_is_never_taken_for_a_failure() {
         for query in [
             run!(|q| relation(-1, q)),
             run!(|_| not!(relation(-1, _))),
-            run!(|q| conda!(relation(-1, q), q == 0)),
-            run!(|q| condu!(relation(-1, q), q == 0)),
+            run!(|q| conda!(relation(-1, _), q == 0)),
+            run!(|_| condu!(relation(-1, _), succeed())),
             run!(|q| findall!(q, |x| relation(-1, x))),
         ] {
             for error in errors(&query) {

@@ -107,8 +107,22 @@ fn each_of_very_many_relations_counts() {
 #[test]
 fn each_search_has_its_own_tables_and_shares_them_with_its_threads() {
     let query = run!(|y| walk(0, y)).with_db(&chain(3)).with_tables(&Tables::new());
-    let queries = [query.clone(), query.clone().depth_first(), query.clone().depth_first(), query.parallel()];
+    let queries = [query.clone(), query.clone().depth_first(), query.clone().depth_first(), query.clone().parallel()];
     assert_eq!(queries.map(visits), [3, 3, 0, 0]);
+    // Here the Rust code waits for nothing, and so runs once for the table.
+    assert_eq!([query.clone().any_order(), query.any_order().parallel()].map(visits), [1, 0]);
+}
+
+#[test]
+fn a_relation_counts_as_read_when_any_order_only_counts_its_facts() {
+    defrel! {
+        #[tabled]
+        fn blocked_start(x) { edge(x, _); blocked(x) }
+    }
+    let (query, mut db) = (run!(|x| blocked_start(x)).with_tables(&Tables::new()).any_order(), chain(3));
+    assert_eq!(shown(query.clone().with_db(&db)), NONE);
+    db.insert(fact!(blocked(1)));
+    assert_eq!(shown(query.with_db(&db)), ["1"]);
 }
 
 #[test]

@@ -138,6 +138,7 @@ impl World {
             2 if nodes < 6 => Tuning { collect_every_step: true, ..Tuning::default() }.apply(&query),
             3 => Tuning { interpreted: true, ..Tuning::default() }.apply(&query),
             4 | 5 => query.max_steps(1 << random.u8(2..13)),
+            6 | 7 => query.any_order(),
             _ => query,
         };
         let wanted = if random.bool() { usize::MAX } else { random.usize(1..=expected.len().max(1)) };
