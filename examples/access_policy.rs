@@ -1,11 +1,14 @@
-//! An access policy: users in nested groups, roles that inherit from one another, and a deny rule that beats them all.
+//! An access policy inside a service: users in nested groups, roles that inherit from one another, and deny rules.
 //!
-//! One relation answers "may she?", "who may?" and "what may she?".
+//! `Service` is the part to copy. All requests share its facts and its tables; each has a context and a timeout of its
+//! own; and any error denies.
 
-use std::thread;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{io, thread};
 
 use kanren_core::prelude::*;
-use kanren_core::{Error, Symbol};
+use kanren_core::{Error, Symbol, Tables};
 
 use Action::{Delete, Read, Write};
 
@@ -14,6 +17,19 @@ enum Action {
     Read,
     Write,
     Delete,
+}
+
+struct Request {
+    user: Symbol,
+    action: Action,
+    resource: Symbol,
+    has_second_factor: bool,
+    timeout: Duration,
+}
+
+/// What is too fresh to copy into facts. It is another service, so it may be slow or down.
+trait Accounts: Send + Sync {
+    fn is_suspended(&self, user: &Symbol) -> io::Result<bool>;
 }
 
 db_rel! {
@@ -42,20 +58,78 @@ defrel! {
         conde!(allows(role, action), fresh!(|lesser| { inherits(role, lesser); permitso(lesser, action) }))
     }
 
-    /// The policy. Tabling gives each answer once, however many grants lead to it.
+    /// What the facts say. It reads no context, so its tables last from one request to the next.
     #[tabled]
-    fn mayo(who: Symbol, action: Action, resource: Symbol) {
+    fn entitledo(who: Symbol, action: Action, resource: Symbol) {
         user(who);
         fresh!(|group, role| { withino(who, group); grant(group, role, resource); permitso(role, action) });
         not!(fresh!(|group| { withino(who, group); deny(group, action, resource) }));
+    }
+
+    /// The policy.
+    fn mayo(who: Symbol, action: Action, resource: Symbol) {
+        entitledo(who, action, resource);
+        pred!(|action, #[context] request: &Request| action != Delete || request.has_second_factor);
+        // Thanks to the `?`, a store that is down stops the query. It does not pass for "not suspended".
+        not!(pred!(|who, #[context] accounts: &dyn Accounts| accounts.is_suspended(&who)?));
+    }
+}
+
+struct Service {
+    db: Mutex<Db>,
+    tables: Tables,
+    accounts: Arc<dyn Accounts>,
+}
+
+impl Service {
+    fn start(db: Db, accounts: Arc<dyn Accounts>) -> Result<Self, Error> {
+        // The first call with some columns bound builds their index. Here no request's timeout has to pay for that.
+        let each_lookup: Query = run!(|_| conde!(
+            user(:none), member(:none, _), inherits(:none, _), allows(:none, Read), grant(:none, _, :none),
+            deny(:none, Read, :none),
+        ));
+        each_lookup.with_db(&db).to_vec()?;
+        Ok(Self { db: Mutex::new(db), tables: Tables::new().max_memory(64 << 20), accounts })
+    }
+
+    /// Requests that have started keep their snapshot. Later ones fill again the tables that read what changed.
+    fn update(&self, change: impl FnOnce(&mut Db)) {
+        change(&mut self.db.lock().expect("no update panics"));
+    }
+
+    fn prepared<T>(&self, query: Query<T>) -> Query<T> {
+        query.with_db(&self.db.lock().expect("no update panics")).with_tables(&self.tables)
+    }
+
+    /// Only an answer allows. The reason is for the log.
+    fn authorize(&self, request: Request) -> Result<(), String> {
+        let query: Query = run!(|_| mayo({ request.user }, { request.action }, { request.resource }));
+        let query: Query = self.prepared(query).timeout(request.timeout);
+        match query.with_context(Arc::new(request)).with_context(Arc::clone(&self.accounts)).first() {
+            Ok(Some(_)) => Ok(()),
+            Ok(None) => Err("the policy forbids it".to_owned()),
+            Err(error) => Err(match error.downcast_ref::<io::Error>() {
+                Some(cause) => format!("the account store failed: {cause}"),
+                None => format!("no decision: {:?}", error.kind()),
+            }),
+        }
+    }
+
+    /// The same rules run the other way, for an audit.
+    fn entitled_to(&self, action: Action, resource: &str) -> Result<Vec<Symbol>, Error> {
+        let query: Query<Symbol> = run!(|who: Symbol| entitledo(who, action, { Symbol::new(resource) }));
+        let mut users: Vec<Symbol> = self.prepared(query).to_vec()?;
+        users.sort();
+        Ok(users)
     }
 }
 
 fn organisation() -> Db {
     db![
-        user(:alice), user(:bob), user(:carol), user(:dave),
+        user(:alice), user(:bob), user(:carol), user(:dave), user(:erin), user(:frank),
 
-        member(:alice, :admins), member(:bob, :backend), member(:carol, :contractors), member(:dave, :staff),
+        member(:alice, :admins), member(:bob, :backend), member(:carol, :contractors),
+        member(:dave, :staff), member(:erin, :staff), member(:frank, :staff),
         member(:admins, :staff), member(:backend, :staff), member(:contractors, :oncall),
         // A cycle: each of these groups contains the other.
         member(:backend, :oncall), member(:oncall, :backend),
@@ -70,47 +144,63 @@ fn organisation() -> Db {
     ]
 }
 
-fn sorted<T: Ord>(query: Query<T>, db: &Db) -> Result<Vec<T>, Error> {
-    let mut answers = query.with_db(db).to_vec()?;
-    answers.sort();
-    Ok(answers)
+/// Stands in for a remote store, and has a user for each way in which that can go.
+struct Unreliable;
+
+impl Accounts for Unreliable {
+    fn is_suspended(&self, user: &Symbol) -> io::Result<bool> {
+        match user.as_str() {
+            "erin" => return Err(io::ErrorKind::ConnectionRefused.into()),
+            "frank" => thread::sleep(Duration::from_millis(20)),
+            _ => {}
+        }
+        Ok(user.as_str() == "dave")
+    }
 }
 
-fn may_she(db: &Db) -> Result<String, Error> {
-    let may = run!(|_q| mayo(:carol, Write, :servers)).with_db(db).first()?.is_some();
-    Ok(format!("May :carol write to :servers? {}", if may { "Yes" } else { "No" }))
+fn request(user: &str, action: Action, resource: &str) -> Request {
+    let (user, resource) = (Symbol::new(user), Symbol::new(resource));
+    Request { user, action, resource, has_second_factor: false, timeout: Duration::from_secs(5) }
 }
 
-fn who_may(db: &Db) -> Result<String, Error> {
-    let users = sorted(run!(|who: Symbol| mayo(who, Write, :servers)), db)?;
-    Ok(format!("Who may write to :servers? {users:?}"))
-}
-
-fn what_may_she(db: &Db) -> Result<String, Error> {
-    let rights = sorted(run!(|resource: Symbol, action: Action| mayo(:carol, action, resource)), db)?;
-    Ok(format!("What may :carol do? {rights:?}"))
+/// Gives each request a thread.
+fn serve<const N: usize>(service: &Service, requests: [Request; N]) {
+    let handle = |request: Request| {
+        let asked: String = format!("{} {:?} {}", request.user, request.action, request.resource);
+        match service.authorize(request) {
+            Ok(()) => format!("allow {asked}"),
+            Err(reason) => format!("deny  {asked}: {reason}"),
+        }
+    };
+    thread::scope(|scope| {
+        for thread in requests.map(|request| scope.spawn(move || handle(request))) {
+            println!("{}", thread.join().expect("no request panics"));
+        }
+    });
 }
 
 fn main() -> Result<(), Error> {
-    let mut db = organisation();
-    // Each question gets a thread, and the facts as they are at this moment.
-    let ask = |db: &Db| {
-        [may_she, who_may, what_may_she].map(|question| {
-            let snapshot = db.clone();
-            thread::spawn(move || question(&snapshot))
-        })
-    };
+    let service: Service = Service::start(organisation(), Arc::new(Unreliable))?;
+    serve(
+        &service,
+        [
+            request("bob", Write, "servers"),
+            request("carol", Write, "servers"),
+            request("alice", Delete, "wiki"),
+            Request { has_second_factor: true, ..request("alice", Delete, "wiki") },
+            request("dave", Read, "wiki"),
+            request("erin", Read, "wiki"),
+            Request { timeout: Duration::from_millis(10), ..request("frank", Read, "wiki") },
+        ],
+    );
+    println!("Entitled to write to :servers: {:?}", service.entitled_to(Write, "servers")?);
 
-    let before = ask(&db);
-    db.remove(&fact!(member(:carol, :contractors)));
-    db.insert(fact!(member(:carol, :backend)));
-    let after = ask(&db);
-
-    for (heading, threads) in [("While :carol is a contractor", before), ("Once she has joined :backend", after)] {
-        println!("{heading}:");
-        for thread in threads {
-            println!("  {}", thread.join().expect("no question panics")?);
-        }
-    }
+    println!("\n:carol leaves :contractors for :backend.");
+    service.update(|db| {
+        db.remove(&fact!(member(:carol, :contractors)));
+        db.insert(fact!(member(:carol, :backend)));
+    });
+    serve(&service, [request("carol", Write, "servers")]);
+    println!("Entitled to write to :servers: {:?}", service.entitled_to(Write, "servers")?);
     Ok(())
 }
