@@ -5,6 +5,7 @@ use crate::oracle::{self, Times};
 use crate::program::Program;
 use crate::support::tunings;
 use kanren_core::Tables;
+use kanren_core::__private::Tuning;
 use kanren_core::explain::Outcome;
 use kanren_core::prelude::*;
 use std::collections::BTreeMap;
@@ -33,11 +34,18 @@ pub fn check(program: &Program) -> Result<usize, String> {
     let is_short = query.clone().max_steps(MOST_STEPS_WHILE_COLLECTING).to_vec().is_ok();
     let mut tunings = tunings();
     tunings.retain(|(_, tuning)| is_short || !tuning.collect_every_step);
-    for (search, query) in [("interleaved", query.clone()), ("depth-first", query.clone().depth_first())] {
+    let any_order = query.clone().any_order();
+    let searches = [
+        ("interleaved", query.clone()),
+        ("depth-first", query.clone().depth_first()),
+        ("any order", any_order.clone()),
+    ];
+    for (search, query) in searches {
         let answers = run(search, &query, &expected)?;
         for &(name, tuning) in &tunings {
             let tuned = run(&format!("{search}, {name}"), &tuning.apply(&query), &expected)?;
-            if tuned != answers {
+            // The interpreter hands the engine other goals to choose from.
+            if tuned != answers && !(search == "any order" && tuning.interpreted) {
                 return Err(format!("{search}, {name}: the order is {tuned:?} and not {answers:?}"));
             }
         }
@@ -45,6 +53,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     run("parallel", &query.clone().parallel(), &expected)?;
     for (name, tuning) in tunings {
         run(&format!("parallel, {name}"), &tuning.apply(&query).parallel(), &expected)?;
+        run(&format!("any order, parallel, {name}"), &tuning.apply(&any_order).parallel(), &expected)?;
     }
     // Each run stops later than the one before, so it goes on from unfinished tables.
     let kept = query.clone().with_tables(&Tables::new());
@@ -53,6 +62,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     run("reading kept tables", &kept, &expected)?;
     run("reading kept tables in parallel", &kept.parallel(), &expected)?;
     explains(&query, &expected)?;
+    explains(&Tuning { interpreted: true, ..Tuning::default() }.apply(&any_order), &expected)?;
     Ok(expected.len())
 }
 

@@ -4,9 +4,11 @@
 //! answers in the same order. It takes none of the compiler's short cuts, and an [`Observer`] sees all that it does.
 
 mod observer;
+mod scheduler;
 mod terms;
 
 pub(crate) use observer::{Observer, Unobserved};
+pub(crate) use scheduler::Scheduler;
 pub(crate) use terms::{Env, atom};
 
 use crate::constraints::differ;
@@ -55,18 +57,22 @@ fn hand_over<O: Observer>(search: &mut Search, observer: O) {
 
 fn enter<O: Observer>(search: &mut Search, body: &'static Body) -> Step {
     let args = search.machine.all_fields(search.all_args()).to_vec();
-    let (args, body) = (search.machine.tuple_of(&args), Handle::of_static(&mut search.machine, body));
+    let (args, handle) = (search.machine.tuple_of(&args), Handle::of_static(&mut search.machine, body));
     let observer = O::WATCHES.then(|| handover(search)).map_or(Word::NIL, |slot| slot.get(&search.machine));
     let start = |search: &mut Search| {
         let [body, args, observer] = search.args();
         let body = search.machine.static_object(body);
         O::unpack(search, observer).body(search, body, args)
     };
-    search.jump(start, [body.word(), args, observer])
+    let state: [Word; 3] = [handle.word(), args, observer];
+    let Some(scheduler) = Scheduler::of(search) else { return search.jump(start, state) };
+    let goal: Frame = search.closure(start, state);
+    (scheduler.call)(search, body, args, goal)
 }
 
 /// Interprets `body`, if it has an outline.
 pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
+    let body: &Body = Scheduler::of(search).map_or(body, |scheduler| (scheduler.begin_body)(search, body));
     match body.outline {
         Some(outline) => {
             let given: Vec<_> =
@@ -80,7 +86,11 @@ pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'st
 }
 
 /// Runs the compiled steps of `body`. The observer sees the goals that Rust code gives to them.
-pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: &Body, args: Word) -> Step {
+pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
+    // Those keep the written order.
+    if body.outline.is_some() && Scheduler::of(search).is_some() {
+        return run_body(search, observer, body, args);
+    }
     hand_over(search, observer);
     search.load_args(args);
     search.machine.clock.refund();
@@ -125,8 +135,23 @@ fn resume<O: Observer>(search: &mut Search) -> Step {
     }
 }
 
-/// Runs `plan` up to the end of the step. The macros limit how deep this recurses.
+/// Runs `plan` up to the end of the step, unless a scheduler puts it off. The macros limit how deep this recurses.
 fn run<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
+    let is_movable: bool = matches!(plan, Plan::Native(..) | Plan::Reads(..));
+    let Some(scheduler) = is_movable.then(|| Scheduler::of(search)).flatten() else {
+        return run_now(search, observer, plan, env);
+    };
+    let place: Place = save(search, observer, plan, 0, env);
+    let goal: Frame = search.frame(resume_now::<O>, 0, Frame::NONE, place);
+    (scheduler.goal)(search, plan, env, goal)
+}
+
+fn resume_now<O: Observer>(search: &mut Search) -> Step {
+    let (observer, plan, _, env) = restore::<O>(search);
+    run_now(search, observer, plan, env)
+}
+
+fn run_now<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
     match plan {
         Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) => Step::when(observer.check(search, plan, env)),
         Plan::OpenScope => {
@@ -149,16 +174,17 @@ fn run<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: 
         // The goals that were woken before a step run first.
         _ if plan.flow() == Flow::Starts && !search.machine.ready().is_empty() => {
             let args = save(search, observer, plan, 0, env);
-            search.jump_with(resume::<O>, args)
+            search.jump_with(resume_now::<O>, args)
         }
         Plan::Any(arms, _) => observer
             .choice(search, arms, env)
             .map_or(Step::Fail, |inner| disjunction(search, inner, plan, arms, 0, env)),
-        Plan::Guard(token, [first, otherwise]) => {
+        Plan::Guard(token, goals @ [first, otherwise]) => {
             let (variable, token) = (env.get(&search.machine, *token), search.token());
             search.machine.bind(variable, token);
             let args = save(search, observer, otherwise, 0, env);
             search.branch(Join::Guard, resume::<O>, args);
+            Scheduler::of(search).inspect(|scheduler| (scheduler.begin_guard)(search, goals));
             run(search, observer, first, env)
         }
         Plan::Native(..) => {
@@ -278,5 +304,6 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
         search.push_with(put_back, (slot, slot.get(&search.machine)));
     }
     let observer = O::unpack(search, observer).deferred(search, env, argument);
+    Scheduler::of(search).inspect(|scheduler| (scheduler.begin_deferred)(search));
     run(search, observer, &deferred.plan, env)
 }

@@ -55,7 +55,7 @@ record! {
     }
 
     pub(super) struct Sleeper {
-        call: Call,
+        call: Ref<Call>,
         /// The best that it has had, or `None` once it has been taken.
         rank: Slot<Option<Rank>>,
         is_armed: Slot<bool>,
@@ -82,6 +82,15 @@ impl Scope {
         let [woken, oldest, end] = [(); 3].map(|()| machine.slot(Word::NIL));
         let roused = machine.slot(Some(Word::NIL));
         machine.add(Self { woken, roused, oldest, end })
+    }
+
+    /// Hands `call` to the agenda of `scope`; `false` if that has ended, and must be started again.
+    pub(super) fn admit(machine: &mut Machine, scope: Ref<Self>, call: Ref<Call>) -> bool {
+        let slot: Slot<Option<Word>> = machine.read(scope).roused;
+        let earlier: Option<Word> = slot.get(machine);
+        let roused: Word = machine.pair(call.word(), earlier.unwrap_or(Word::NIL));
+        machine.set(slot, Some(roused));
+        earlier.is_some()
     }
 }
 
@@ -156,6 +165,7 @@ impl Engine<'_> {
         machine.set(woken, others);
         let sleeper = Ref::from_word(sleeper);
         let Sleeper { call, rank, .. } = machine.read(sleeper);
+        let call: Call = machine.read(call);
         if rank.get(machine).is_some_and(|rank| rank.is(Class::Blocked)) {
             self.retire(sleeper);
             return Some((call, None));
@@ -189,7 +199,7 @@ impl Engine<'_> {
         let Entry { mut verdict, mut sleeper } = self.best_sleeper().expect("the first call in line is never blocked");
         let oldest = self.agenda.is_ageing(verdict.rank).then(|| self.oldest()).flatten();
         sleeper = oldest.unwrap_or(sleeper);
-        let call = self.search.machine.read(sleeper).call;
+        let call = self.search.machine.read(self.search.machine.read(sleeper).call);
         let routine = call.routine.get();
         if oldest.is_some() {
             let Some(own) = self.assess(&call, routine, false) else { return Next::Fail };
@@ -239,7 +249,7 @@ impl Engine<'_> {
 
     fn new_sleeper(&mut self, call: Call, rank: Rank) -> Ref<Sleeper> {
         let machine = &mut self.search.machine;
-        let sleeper = Sleeper { call, rank: machine.slot(None), is_armed: machine.slot(false) };
+        let sleeper = Sleeper { call: machine.add(call), rank: machine.slot(None), is_armed: machine.slot(false) };
         let (sleeper, scope) = (machine.add(sleeper), machine.read(self.agenda.scope));
         if self.agenda.sleepers == 0 {
             let end = machine.var();

@@ -9,6 +9,17 @@ use crate::library::{copy_termo, lengtho, lvaro, nonlvaro, permuteo, pure_length
 use crate::search::{Body, Goal, Role, Search};
 use crate::term::{Error, ErrorKind, Term};
 
+fn is_body_of(body: &Body, relation: &dyn Any) -> bool {
+    body.function.is_some_and(|function| function() == relation.type_id())
+}
+
+/// A body with the same answers as `body`, for those of the library that ask what is known so far.
+pub(super) fn pure_form(body: &'static Body) -> &'static Body {
+    let forms: [(&dyn Any, fn(Term, Term) -> Goal); 2] = [(&lengtho, pure_lengtho), (&permuteo, pure_permuteo)];
+    let form = forms.into_iter().find(|&(relation, _)| is_body_of(body, relation));
+    form.map_or(body, |(_, pure)| pure(Term::var(), Term::var()).body)
+}
+
 impl RoutineId {
     /// The routine of `body`, if it has been made.
     #[inline]
@@ -21,17 +32,15 @@ impl RoutineId {
         if let Some(known) = Self::known(body) {
             return Ok(known);
         }
-        let is = |relation: &dyn Any| body.function.is_some_and(|function| function() == relation.type_id());
+        let is = |relation: &dyn Any| is_body_of(body, relation);
         if is(&lvaro) || is(&nonlvaro) || is(&copy_termo) {
             let name = body.site.relation;
             let message = format!("`{name}` depends on what has run before it, which `any_order` leaves open");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        let pure_form = |relation: fn(Term, Term) -> Goal| relation(Term::var(), Term::var()).body;
-        let made = match (body.outline, body.role) {
-            _ if is(&lengtho) => Self::of(search, pure_form(pure_lengtho))?,
-            _ if is(&permuteo) => Self::of(search, pure_form(pure_permuteo))?,
-            (Some(outline), _) => prepare(search, body, outline),
+        let pure: &Body = pure_form(body);
+        let made = match (pure.outline, body.role) {
+            (Some(outline), _) => prepare(search, pure, outline),
             (_, Role::Facts) => Self::new(Routine::Facts(body)),
             (_, Role::All) => Self::new(Routine::All),
             (_, Role::Any) => Self::new(Routine::Any),

@@ -1,7 +1,9 @@
 //! Pending calls.
 
+use super::rank::Verdict;
 use super::routine::RoutineId;
 use crate::machine::{Field, Heap, Machine, Word, record};
+use crate::search::Frame;
 
 record! {
     /// A goal that a branch has yet to run.
@@ -11,6 +13,8 @@ record! {
         pub(super) args: Word,
         pub(super) place: Place,
         pub(super) lineage: Lineage,
+        /// Under the interpreter, the closure that runs it.
+        pub(super) goal: Option<Frame>,
     }
 
     /// Where a call stands in the written order, by the *short circuit* of concurrent logic programming: neighbours share a
@@ -37,7 +41,30 @@ impl Call {
     /// The one call that a search starts from.
     pub(super) fn first(routine: RoutineId, args: Word) -> Self {
         let lineage = Lineage { birth: 0, doubts: 0, ancestors: Word::NIL, is_recursive: false };
-        Self { routine, args, place: Place { left: Word::NIL, right: Word::NIL }, lineage }
+        Self { routine, args, place: Place { left: Word::NIL, right: Word::NIL }, lineage, goal: None }
+    }
+
+    /// The call as it runs on this verdict.
+    #[inline]
+    pub(super) fn after(mut self, verdict: Verdict) -> Self {
+        self.lineage.doubts = self.lineage.doubts.saturating_add(verdict.is_doubtful.into());
+        self
+    }
+
+    /// The lineage of a call that it makes. That notes it as an ancestor if its relation `may_return` through another.
+    #[inline(always)]
+    pub(super) fn lineage_of_child(
+        &self,
+        heap: &mut Heap,
+        birth: u64,
+        is_recursive: bool,
+        may_return: bool,
+    ) -> Lineage {
+        let mut lineage: Lineage = Lineage { birth, is_recursive, ..self.lineage };
+        if may_return && !is_recursive && !self.is_reentry(heap) {
+            lineage.ancestors = heap.pair(self.routine.word(), lineage.ancestors);
+        }
+        lineage
     }
 
     /// Whether its relation has led to it through another.
@@ -59,6 +86,12 @@ impl Place {
     pub(super) fn split_off(&mut self, heap: &mut Heap, first: bool) -> Self {
         let left = if first { self.left } else { heap.var() };
         Self { left, right: std::mem::replace(&mut self.right, left) }
+    }
+
+    /// Gives away its left end.
+    pub(super) fn split_off_first(&mut self, heap: &mut Heap) -> Self {
+        let rest: Self = self.split_off(heap, false);
+        std::mem::replace(self, rest)
     }
 
     /// Takes it out of the line.

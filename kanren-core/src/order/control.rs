@@ -31,7 +31,7 @@ impl Engine<'_> {
     pub(super) fn perform_other(&mut self, call: Call, routine: &'static Routine) -> Flow {
         let search = &mut *self.search;
         match *routine {
-            Routine::Rules(_) => unreachable!("the engine runs those itself"),
+            Routine::Rules(_) | Routine::StandIn(_) => unreachable!("those are run elsewhere"),
             Routine::Constraint(body) => {
                 call.place.vacate(&mut search.machine);
                 search.load_args(call.args);
@@ -226,12 +226,8 @@ fn produce(search: &mut Search) -> Step {
 fn rouse(search: &mut Search) -> Step {
     let Rousal { scope, call, signal } = search.state();
     let machine = &mut search.machine;
-    let slot = machine.read(scope).roused;
-    let earlier = slot.get(machine);
-    let roused = machine.pair(call.word(), earlier.unwrap_or(Word::NIL));
-    machine.set(slot, Some(roused));
     machine.unify(signal, Word::NIL);
-    if earlier.is_some() {
+    if Scope::admit(machine, scope, call) {
         return Step::Succeed;
     }
     let agenda = Agenda::new(machine, scope);

@@ -8,7 +8,7 @@ use super::clause::{Clause, Mask, Rules, Spawn};
 use super::rank::Verdict;
 use super::routine::{Callee, Routine, RoutineId};
 use super::template::Registers;
-use crate::machine::{Field, Ref, Word, record};
+use crate::machine::{Ref, Word, record};
 use crate::search::{Search, Step};
 
 /// A branch, for the length of one step of the search, which may run many calls.
@@ -88,9 +88,9 @@ impl<'a> Engine<'a> {
     }
 
     #[inline(always)]
-    fn perform(&mut self, mut call: Call, routine: &'static Routine, verdict: Verdict) -> Flow {
+    fn perform(&mut self, call: Call, routine: &'static Routine, verdict: Verdict) -> Flow {
         let Routine::Rules(rules) = routine else { return self.perform_other(call, routine) };
-        call.lineage.doubts = call.lineage.doubts.saturating_add(verdict.is_doubtful.into());
+        let call: Call = call.after(verdict);
         let others = verdict.viable & (verdict.viable - 1);
         if others != 0 {
             let progress = self.progress(call, others);
@@ -118,13 +118,10 @@ impl<'a> Engine<'a> {
         }
         for (at, spawn) in clause.spawns.iter().enumerate() {
             let machine = &mut self.search.machine;
-            let mut lineage = Lineage { birth: self.agenda.steps, is_recursive: spawn.is_recursive, ..call.lineage };
-            if may_return && !spawn.is_recursive && !call.is_reentry(machine) {
-                lineage.ancestors = machine.pair(call.routine.word(), lineage.ancestors);
-            }
+            let lineage: Lineage = call.lineage_of_child(machine, self.agenda.steps, spawn.is_recursive, may_return);
             let own = place.split_off(machine, at + 1 == clause.spawns.len());
             let (routine, args) = self.instantiate(spawn, call.routine);
-            self.agenda.push(&mut self.search.machine, Call { routine, args, place: own, lineage });
+            self.agenda.push(&mut self.search.machine, Call { routine, args, place: own, lineage, goal: None });
         }
         Continue(())
     }

@@ -10,7 +10,8 @@
 //! that fails none of the others, and the same clauses would make an endless branch in any other order. The ranking
 //! decides only speed.
 //!
-//! Forks, turns, tables, guards and limits are those of the default search.
+//! Forks, turns, tables, guards and limits are those of the default search. Under an observer, the interpreter runs the
+//! calls that the agenda chooses (`observed`).
 
 mod agenda;
 mod analysis;
@@ -21,6 +22,7 @@ mod control;
 mod engine;
 mod layout;
 mod mailbox;
+mod observed;
 mod prepare;
 mod queue;
 mod rank;
@@ -64,6 +66,9 @@ impl<T> Query<T> {
 
 /// Makes the goal that `search` enters next the first call of an agenda.
 fn install(search: &mut Search) {
+    if search.interpreter.is_some() {
+        return observed::install(search);
+    }
     mailbox::install(search);
     search.push(start, []);
 }

@@ -7,6 +7,7 @@ use super::routine::Routine;
 use crate::facts::estimate;
 use crate::machine::{Heap, Word, record, tag};
 use crate::search::Members;
+use crate::search::outline::Task;
 
 /// A spine is followed for this many compounds. A longer one counts as closed.
 const LONG: u64 = 16;
@@ -42,6 +43,12 @@ record! {
         pub(super) viable: Mask,
         /// Whether it may be a step of an endless recursion.
         pub(super) is_doubtful: bool,
+    }
+}
+
+impl Verdict {
+    fn of_rank(rank: Rank) -> Self {
+        Self { rank, viable: 0, is_doubtful: false }
     }
 }
 
@@ -125,15 +132,12 @@ impl Engine<'_> {
     #[inline]
     pub(super) fn assess(&mut self, call: &Call, routine: &Routine, is_alone: bool) -> Option<Verdict> {
         self.registers.touched.clear();
-        let rank = match routine {
-            Routine::Rules(rules) => return self.assess_rules(call, rules, is_alone),
-            Routine::Constraint(_) | Routine::Function(..) | Routine::Once(..) | Routine::Wait { .. } => {
-                Rank::new(Class::Immediate, 0)
-            }
-            Routine::Guard(guard) if guard.test.spawns.is_empty() => Rank::new(Class::Immediate, 0),
-            _ => self.rank_other(call, routine, is_alone)?,
+        let verdict: Option<Verdict> = match routine {
+            Routine::Rules(rules) => self.assess_rules(call, rules, is_alone),
+            _ => self.rank_other(call, routine, is_alone).map(Verdict::of_rank),
         };
-        Some(Verdict { rank, viable: 0, is_doubtful: false })
+        // An observer must see the call fail, and may even make it hold.
+        verdict.or_else(|| call.goal.map(|_| Verdict::of_rank(Rank::new(Class::Sure, 0))))
     }
 
     #[inline]
@@ -195,6 +199,12 @@ impl Engine<'_> {
             _ => Some(Rank::finite(call, width, 0)),
         };
         let (rank, may_overtake) = match routine {
+            Routine::Constraint(_)
+            | Routine::Function(..)
+            | Routine::Once(..)
+            | Routine::Wait { .. }
+            | Routine::StandIn(Task::Once) => return Some(Rank::new(Class::Immediate, 0)),
+            Routine::Guard(guard) if guard.test.spawns.is_empty() => return Some(Rank::new(Class::Immediate, 0)),
             Routine::Facts(_) if is_alone => return of_width(1),
             Routine::Facts(relation) => {
                 self.registers.load(machine, call.args, call.args.arity());
@@ -205,12 +215,12 @@ impl Engine<'_> {
             }
             Routine::All => return of_width(1),
             Routine::Any => return of_width(machine.shared_object::<Members>(machine.field(call.args, 0)).len()),
-            Routine::Each(_) => {
+            Routine::Each(_) | Routine::StandIn(Task::Each) => {
                 return Some(Rank::guess(usize::from(machine.walk(machine.field(call.args, 0)).is_var()), 0));
             }
             Routine::Guard(_) => return Some(Rank::new(Class::Subsearch, 0)),
             // The others wait for the calls before them. Some need not once their arguments are ground.
-            Routine::Table(..) => (Rank::new(Class::Subsearch, 0), true),
+            Routine::Table(..) | Routine::StandIn(Task::Table) => (Rank::new(Class::Subsearch, 0), true),
             Routine::Placeholder => (Rank::new(Class::Immediate, 0), true),
             Routine::Label(_) => (Rank::guess(0, LONG), false),
             _ => (Rank::new(Class::Last, 0), false),

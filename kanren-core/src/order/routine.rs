@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::clause::{Clause, Rules};
 use crate::machine::record;
-use crate::search::outline::Native;
+use crate::search::outline::{Native, Task};
 use crate::search::{Body, Link};
 use crate::term::Site;
 
@@ -43,6 +43,8 @@ pub(super) enum Routine {
     Label(&'static Body),
     /// `fd::minimize` or `fd::maximize`.
     Optimum(&'static Body),
+    /// Ranks a goal of the interpreter that does this task.
+    StandIn(Task),
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +94,13 @@ impl RoutineId {
     pub(super) fn placeholder() -> Self {
         static ID: OnceLock<RoutineId> = OnceLock::new();
         *ID.get_or_init(|| Self::new(Routine::Placeholder))
+    }
+
+    pub(super) fn standing_for(task: Task) -> Self {
+        const TASKS: [Task; 3] = [Task::Once, Task::Each, Task::Table];
+        static IDS: OnceLock<[RoutineId; 3]> = OnceLock::new();
+        let ids: &[Self; 3] = IDS.get_or_init(|| TASKS.map(|task| Self::new(Routine::StandIn(task))));
+        ids[TASKS.iter().position(|&known| known == task).expect("the task has a stand-in")]
     }
 
     #[inline]

@@ -77,10 +77,8 @@ impl Run {
             if let Some(tables) = &request.tables {
                 tables.install(&mut search.machine, request.db.as_ref(), request.strategy.number());
             }
-            match request.strategy {
-                Strategy::AnyOrder(install) => install(search),
-                _ if request.tuning.interpreted => interpret::install(search, Unobserved),
-                _ => {}
+            if request.tuning.interpreted {
+                interpret::install(search, Unobserved);
             }
         })
     }
@@ -103,6 +101,9 @@ impl Run {
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };
         search.push(finish, [answer]);
         prepare(&mut search);
+        if let Strategy::AnyOrder(install) = request.strategy {
+            install(&mut search);
+        }
         let next_step = search.enter_with(&request.goal, &variables);
         Self { search, next_step }
     }
