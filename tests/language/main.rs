@@ -1,5 +1,6 @@
 //! The language and its library, used as an outsider would.
 
+mod any_order;
 mod binary;
 mod constraints;
 mod context;
