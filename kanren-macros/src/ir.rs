@@ -46,6 +46,8 @@ pub enum Goal {
     Test {
         function: TokenStream,
         args: Vec<Term>,
+        /// As [`Shortcut::Test`].
+        verdict: Option<TokenStream>,
     },
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
@@ -110,6 +112,7 @@ pub struct Native {
     pub args: Vec<Term>,
     pub goal: Option<Closure>,
     pub task: Task,
+    pub shortcut: Option<Shortcut>,
 }
 
 /// As the engine's `Task`.
@@ -122,6 +125,21 @@ pub enum Task {
     Table,
     Commit,
     Settle,
+}
+
+/// How a [`Native`] can often do without a step of its own. The expressions see what the step does.
+pub enum Shortcut {
+    /// It lifts a guard, which a test that cannot fork does not need.
+    Lift,
+    /// It runs its goal at once if its arguments are ground.
+    Ground,
+    /// A `bool` without effects that says whether it holds, or gives up by `?`.
+    Test(TokenStream),
+    /// An `Option<Word>` without effects for the value of its first argument.
+    Value(TokenStream),
+    /// Its step runs Rust code and then holds or fails, or else only waits for its turn. A test binds nothing, and gives
+    /// the code no logic variable if its arguments are ground.
+    Code { is_pure: bool, is_test: bool },
 }
 
 /// A goal that is passed as a value.
@@ -207,6 +225,46 @@ impl Goal {
     /// Whether the goal only holds or fails, so that it can be tried and taken back.
     pub fn is_check(&self) -> bool {
         matches!(self, Self::Unify(..) | Self::Differ(..) | Self::Test { .. } | Self::OpenScope)
+    }
+
+    /// For a guard that is lifted once its test holds: that test, and the goals after it.
+    pub fn test_and_rest(&self) -> Option<(&[Self], &[Self])> {
+        let Self::Guard { first, .. } = self else { return None };
+        let goals = if let Self::All(goals) = &**first { goals } else { std::slice::from_ref(&**first) };
+        let lift = goals
+            .iter()
+            .position(|goal| matches!(goal, Self::Native(Native { shortcut: Some(Shortcut::Lift), .. })))?;
+        Some((&goals[..lift], &goals[lift + 1..]))
+    }
+
+    /// Whether the goal may be able to do without a step of its own.
+    pub fn has_shortcut(&self) -> bool {
+        match self {
+            Self::Native(native) => !matches!(native.shortcut, None | Some(Shortcut::Lift)),
+            Self::Guard { .. } => self.test_and_rest().is_some_and(|(test, _)| test.iter().all(Self::may_be_tested)),
+            _ => false,
+        }
+    }
+
+    fn may_be_tested(&self) -> bool {
+        match self {
+            Self::All(goals) => goals.iter().all(Self::may_be_tested),
+            Self::Native(Native { goal, .. }) => {
+                self.has_shortcut() && goal.iter().all(|closure| closure.body.may_be_tested())
+            }
+            _ => self.is_check(),
+        }
+    }
+
+    /// Whether the goal, or one inside it, has a shortcut.
+    pub fn holds_shortcut(&self) -> bool {
+        match self {
+            Self::All(goals) => goals.iter().any(Self::holds_shortcut),
+            Self::Guard { first, otherwise, .. } => {
+                self.has_shortcut() || first.holds_shortcut() || otherwise.holds_shortcut()
+            }
+            _ => self.has_shortcut(),
+        }
     }
 
     /// Every variable that the goal mentions.

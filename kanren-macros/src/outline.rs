@@ -57,7 +57,7 @@ impl Outliner {
                 let (left, right) = (self.pattern(left), self.pattern(right));
                 code!(__G::Differ(#left, #right))
             }
-            Goal::Test { function, args } => self.test(function, args),
+            Goal::Test { function, args, .. } => self.test(function, args),
             Goal::OpenScope => code!(__G::OpenScope),
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
@@ -144,7 +144,7 @@ impl Outliner {
         code!(__G::Call(__o::Target::#target, #args))
     }
 
-    fn native(&mut self, Native { step, args, goal, task }: &mut Native) -> TokenStream {
+    fn native(&mut self, Native { step, args, goal, task, .. }: &mut Native) -> TokenStream {
         let (name, count) = (self.function_name(), args.len());
         self.functions.extend(code! {
             #[inline(always)]

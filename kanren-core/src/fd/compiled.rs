@@ -77,12 +77,6 @@ pub fn small(value: i64) -> Option<Word> {
     Some(Word::small(value)).filter(|word| word.as_small() == value)
 }
 
-/// Gives `?` a place to return to.
-#[inline(always)]
-pub fn computed<const N: usize>(compute: impl FnOnce() -> Option<[Word; N]>) -> Option<[Word; N]> {
-    compute()
-}
-
 /// Posts any formula.
 pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formula) -> bool {
     let may_be_integer = |&operand: &Word| {
@@ -99,7 +93,16 @@ pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formu
 
 /// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out.
 pub fn within(machine: &mut Machine, terms: [Word; 3], is_inclusive: bool) -> bool {
-    solve(machine, |solver| if is_inclusive { Demand::InclusiveRange } else { Demand::Range }.post(solver, terms))
+    let demand = if is_inclusive { Demand::InclusiveRange } else { Demand::Range };
+    is_within(machine, terms, is_inclusive).unwrap_or_else(|| solve(machine, |solver| demand.post(solver, terms)))
+}
+
+/// The verdict of [`within`], if its terms are known and small.
+#[inline]
+pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: bool) -> Option<bool> {
+    let end = |end: Word, none: i64| if end == Word::WILDCARD { Some(none) } else { known(heap, end) };
+    let (subject, low, high) = (known(heap, subject)?, end(low, i64::MIN)?, end(high, i64::MAX)?);
+    Some(low <= subject && subject - i64::from(is_inclusive) < high)
 }
 
 /// `subject in list`.

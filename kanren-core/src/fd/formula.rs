@@ -70,8 +70,9 @@ pub(super) enum NoValue {
 }
 
 impl Relation {
+    /// Whether it holds of `sum`.
     #[inline(always)]
-    pub(super) fn holds(self, sum: i128) -> bool {
+    pub fn holds(self, sum: i128) -> bool {
         match self {
             Self::Equals => sum == 0,
             Self::Differs => sum != 0,

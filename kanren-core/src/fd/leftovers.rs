@@ -101,7 +101,7 @@ fn guess_in_order(machine: &mut Machine, integers: &[IntVar]) -> bool {
             made.push((at, std::mem::take(&mut guesses), attempt));
         } else {
             // An overflow is the fault of the guess.
-            machine.take_fault().err().filter(Error::is_limit).map(|limit| machine.raise(limit));
+            machine.dismiss_fault();
             machine.retract(attempt);
         }
     }

@@ -42,8 +42,14 @@ impl Heap {
     }
 
     /// The value of a walked word, if it is an integer.
+    #[inline]
     pub(crate) fn as_int(&self, word: Word) -> Option<i64> {
         if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(BIG_INT).then(|| self.joined(word)) }
+    }
+
+    #[inline]
+    pub(crate) fn as_float(&self, word: Word) -> Option<f64> {
+        word.is(FLOAT).then(|| f64::from_bits(self.joined(word).cast_unsigned()))
     }
 
     /// A float.

@@ -147,6 +147,7 @@ impl Open {
 
 impl Word {
     /// The term for an atom that fits in a word.
+    #[inline(always)]
     pub(crate) fn export_small(self) -> Term {
         if self.tag() == tag::INT { Repr::Int(self.as_small()).term() } else { self.export_other_small() }
     }

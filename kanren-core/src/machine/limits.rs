@@ -67,6 +67,10 @@ impl Limits {
     /// Checks the limits that do not depend on the work done.
     #[inline]
     pub(crate) fn check_time(&self) -> Result<(), Error> {
+        if self.tokens.is_empty() && self.deadline.is_none() { Ok(()) } else { self.check_tokens_and_deadline() }
+    }
+
+    fn check_tokens_and_deadline(&self) -> Result<(), Error> {
         if self.tokens.iter().any(CancelToken::is_cancelled) {
             return Err(Error::new(ErrorKind::Cancelled, "the query was cancelled"));
         }

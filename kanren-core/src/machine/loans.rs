@@ -125,6 +125,7 @@ impl Machine {
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
+    #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
         (self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
     }

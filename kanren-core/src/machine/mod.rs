@@ -142,8 +142,9 @@ impl Machine {
         result.map_err(|error| self.raise(error)).ok()
     }
 
+    /// Whether an error has been raised.
     #[inline]
-    pub(crate) fn has_fault(&self) -> bool {
+    pub fn has_fault(&self) -> bool {
         self.fault.is_some()
     }
 
@@ -151,6 +152,12 @@ impl Machine {
     #[inline]
     pub(crate) fn take_fault(&mut self) -> Result<(), Error> {
         self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Whether a trial has raised an error. That is forgotten, unless it is a limit.
+    #[inline]
+    pub fn dismiss_fault(&mut self) -> bool {
+        self.fault.take_if(|error| !error.is_limit()).is_some() || self.has_fault()
     }
 
     /// Follows a failure: puts the place on the error, if there is one. Gives `false`.

@@ -263,7 +263,7 @@ impl Machine {
 
     /// Whether anything has been on this branch's roster. If not, its end needs no work.
     #[inline]
-    pub(crate) fn has_loose_ends(&self) -> bool {
+    pub fn has_loose_ends(&self) -> bool {
         self.store.roster.get(self).is_some()
     }
 

@@ -3,7 +3,7 @@
 //! Small terms, the usual case, are handled by native recursion. After a fixed number of compounds the rest is left to
 //! a [`Walk`](super::Walk).
 
-use super::{Machine, Word, tag};
+use super::{Key, Machine, Word, tag};
 
 /// How many compounds a traversal may enter by native recursion.
 const RECURSION: u32 = 96;
@@ -34,6 +34,13 @@ impl Machine {
     fn unify_other_with_atom(&mut self, word: Word, atom: Word) -> bool {
         let word = self.walk(word);
         word == atom || word.is_var() && self.bind(word, atom)
+    }
+
+    /// Unifies a term, which is most often a new variable, with an atom of any size.
+    #[inline]
+    pub fn unify_result(&mut self, word: Word, atom: Word) -> bool {
+        let word: Word = self.walk(word);
+        if word.is_var() { self.bind(word, atom) } else { self.unify(word, atom) }
     }
 
     /// Binds the unbound `var` to `value`, which is not a variable and does not hold `var`.
@@ -110,20 +117,36 @@ impl Machine {
                 return true;
             }
             self.scratch.recursion_left -= 1;
-            let (mut ours, mut theirs) = (left.index(), right.index());
-            let last = ours + left.arity() - 1;
-            while ours < last {
-                match self.unify_outermost(self.heap.cells[ours], self.heap.cells[theirs]) {
-                    Ok(true) => {}
-                    Err((left, right)) if self.unify_fields(left, right) => {}
-                    _ => return false,
+            let [ours, theirs]: [Word; 2] = if left.arity() == 2 {
+                let ([head, ours], [other, theirs]) = (self.fields(left), self.fields(right));
+                if !self.unify_inner(head, other) {
+                    return false;
                 }
-                (ours, theirs) = (ours + 1, theirs + 1);
-            }
-            match self.unify_outermost(self.heap.cells[ours], self.heap.cells[theirs]) {
+                // Along two lists, no tail needs a walk.
+                if ours.is(Key::PAIR) && theirs.is(Key::PAIR) && ours != theirs {
+                    (left, right) = (ours, theirs);
+                    continue;
+                }
+                [ours, theirs]
+            } else {
+                let last: usize = left.arity() - 1;
+                if !(0..last).all(|at| self.unify_inner(self.field(left, at), self.field(right, at))) {
+                    return false;
+                }
+                [self.field(left, last), self.field(right, last)]
+            };
+            match self.unify_outermost(ours, theirs) {
                 Ok(unified) => return unified,
                 Err(compounds) => (left, right) = compounds,
             }
+        }
+    }
+
+    #[inline(always)]
+    fn unify_inner(&mut self, left: Word, right: Word) -> bool {
+        match self.unify_outermost(left, right) {
+            Ok(unified) => unified,
+            Err((left, right)) => self.unify_fields(left, right),
         }
     }
 

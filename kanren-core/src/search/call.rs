@@ -179,11 +179,12 @@ impl Search {
     }
 
     fn run_callee(&mut self, turn: Turn, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
-        let args = self.all_args();
-        let Some(goal) = self.run_users_code(turn, |machine| call(&mut Arguments::new(machine, args, &link.site)))
-        else {
-            return Step::Fail;
-        };
+        let mut args: Vec<Word> = std::mem::take(&mut self.lent_args);
+        args.clear();
+        args.extend_from_slice(self.machine.all_fields(self.all_args()));
+        let goal = self.run_users_code(turn, |machine| Ok(call(&mut Arguments::new(machine, &args, &link.site))));
+        self.lent_args = args;
+        let Some(goal) = self.machine.or_raise(goal) else { return Step::Fail };
         if goal.body.function.is_some_and(|function| function() == callee) {
             link.remember(callee, goal.body);
         } else {

@@ -24,6 +24,7 @@ impl Search {
             let depth = self.guard_depth();
             let guard = self.tree.path.remove(depth);
             *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += guard.delay;
+            self.tree.path[depth..].iter_mut().for_each(|inner| inner.fair_above = None);
             self.leave_guard(depth);
         }
         Step::Succeed

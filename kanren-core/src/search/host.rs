@@ -7,8 +7,8 @@ use super::items::Items;
 use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
-use crate::machine::{Exporter, Machine, Word};
-use crate::term::{Error, ErrorKind, Site, Term};
+use crate::machine::{Exporter, Machine, Word, tag};
+use crate::term::{Error, ErrorKind, Repr, Site, Term};
 
 /// A user's macro stands for its expansion, and so does not suspend. This deep inside others it does, since it is then
 /// taken to recurse.
@@ -17,24 +17,35 @@ const MAX_EXPANSIONS: u32 = 64;
 /// The logic variables that a piece of Rust code can see.
 pub struct Arguments<'a> {
     machine: &'a mut Machine,
-    words: Word,
+    words: &'a [Word],
     site: &'static Site,
 }
 
 impl<'a> Arguments<'a> {
-    pub(super) fn new(machine: &'a mut Machine, words: Word, site: &'static Site) -> Self {
+    #[inline]
+    pub(super) fn new(machine: &'a mut Machine, words: &'a [Word], site: &'static Site) -> Self {
         Self { machine, words, site }
     }
 
     /// An argument as a term.
     #[inline]
     pub fn term<T>(&mut self, at: usize, _: Of<T>) -> Term<T> {
-        self.machine.lend(self.machine.field(self.words, at)).cast()
+        self.machine.lend(self.words[at]).cast()
     }
 
     /// An argument as a Rust value.
+    #[inline(always)]
     pub fn value<T: Logic>(&mut self, at: usize) -> Result<T, Error> {
-        self.projected(at).and_then(|term| T::from_term(&term)).map_err(|error| self.blame(at, error))
+        let word: Word = self.machine.walk(self.words[at]);
+        // With the kind of term known, the conversion of an integer compiles to nothing.
+        let value: Result<T, Error> =
+            if word.tag() == tag::INT { T::from_term(&word.export_small()) } else { self.converted(word) };
+        value.map_err(|error| self.blame(at, error))
+    }
+
+    #[inline(never)]
+    fn converted<T: Logic>(&mut self, word: Word) -> Result<T, Error> {
+        T::from_term(&if word.extent() == 0 { word.export_small() } else { self.projected(word)? })
     }
 
     /// The query's context of type `T`.
@@ -43,8 +54,7 @@ impl<'a> Arguments<'a> {
         self.machine.context()
     }
 
-    fn projected(&mut self, at: usize) -> Result<Term, Error> {
-        let word = self.machine.walk(self.machine.field(self.words, at));
+    fn projected(&mut self, word: Word) -> Result<Term, Error> {
         if word.is_var() {
             let message = "it is still unbound; bind it first, or use `when!`, which waits for it";
             return Err(Error::new(ErrorKind::Unbound, message));
@@ -54,6 +64,7 @@ impl<'a> Arguments<'a> {
             .ok_or_else(|| self.machine.take_fault().expect_err("a limit was passed"))
     }
 
+    #[cold]
     fn blame(&self, at: usize, error: Error) -> Error {
         if error.is_limit() { error } else { error.about(self.site.variables[at]) }
     }
@@ -73,11 +84,13 @@ pub(super) enum Outcome {
 // The user's code comes as a closure so that a `return` in it means what it looks like.
 impl Output {
     /// From `{ expression }`.
+    #[inline]
     pub fn value<T: ToTerm + ?Sized>(value: &T) -> Result<Self, Error> {
         value.to_term().map(|term| Self(Outcome::Value(term)))
     }
 
     /// From `pred!`.
+    #[inline]
     pub fn verdict(test: impl FnOnce() -> bool) -> Result<Self, Error> {
         Ok(Self(Outcome::Verdict(test())))
     }
@@ -95,7 +108,6 @@ impl Output {
 
 /// The Rust code under one `project!` or the like, which takes the number of the piece to run.
 pub(super) type Pieces = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync;
-type Piece<'a> = &'a dyn Fn(&mut Arguments<'_>) -> Result<Output, Error>;
 
 impl Capture {
     /// Rust code, which gets a clone of its captures each time that a piece of it runs.
@@ -108,22 +120,39 @@ impl Capture {
 }
 
 impl Search {
-    /// Runs Rust code on `args` when its turn has come. A value that it gives is unified with `result`.
-    pub fn run_rust(&mut self, site: &'static Site, result: Word, args: &[Word], code: Piece<'_>) -> Step {
-        self.run_piece(site, result, args, code, 0)
+    /// Runs Rust code on `args` when its turn has come, or at once if it `is_pure`. A value that it gives is unified with
+    /// `result`.
+    #[inline(always)]
+    pub fn run_rust(
+        &mut self,
+        site: &'static Site,
+        result: Word,
+        args: &[Word],
+        is_pure: bool,
+        code: impl FnOnce(&mut Arguments<'_>) -> Result<Output, Error>,
+    ) -> Step {
+        let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
+        match self.run_users_code(turn, |machine| code(&mut Arguments::new(machine, args, site))) {
+            Ok(Output(Outcome::Verdict(holds))) => Step::when(holds),
+            Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
+                let value: Word = self.machine.int(value);
+                Step::when(self.machine.unify_result(result, value) || self.machine.blame(site))
+            }
+            output => self.go_on_with(output, site, result, 0),
+        }
     }
 
     /// As [`run_rust`](Self::run_rust), for one piece of what [`Capture::code`] captured.
     pub fn run_captured(&mut self, site: &'static Site, result: Word, args: &[Word], code: Word, piece: usize) -> Step {
-        let pieces = self.machine.shared_object::<Nested<Pieces>>(code);
-        self.run_piece(site, result, args, &|args| (pieces.content)(piece, args), pieces.depth)
+        let Some(turn) = self.turn() else { return Step::AwaitTurn };
+        let pieces: Arc<Nested<Pieces>> = self.machine.shared_object(code);
+        let output =
+            self.run_users_code(turn, |machine| (pieces.content)(piece, &mut Arguments::new(machine, args, site)));
+        self.go_on_with(output, site, result, pieces.depth)
     }
 
-    fn run_piece(&mut self, site: &'static Site, result: Word, args: &[Word], code: Piece<'_>, depth: u32) -> Step {
-        let Some(turn) = self.turn() else { return Step::AwaitTurn };
-        let args = self.machine.tuple_of(args);
-        let output = self.run_users_code(turn, |machine| code(&mut Arguments::new(machine, args, site)));
-        match output.and_then(|output| self.machine.or_raise(output)) {
+    fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word, depth: u32) -> Step {
+        match self.machine.or_raise(output) {
             Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
             Some(Output(Outcome::Verdict(holds))) => Step::when(holds),
             Some(Output(Outcome::Goal(goal))) => self.enter_at_depth(&goal, 0),
@@ -141,16 +170,26 @@ impl Search {
         Step::when(machine.import(term).is_some_and(|value| machine.unify(word, value)) || machine.blame(site))
     }
 
-    /// It may take any time, so the limits are checked afterwards. `None` after raising one.
-    #[inline]
-    pub(super) fn run_users_code<T>(&mut self, _: Turn, code: impl FnOnce(&mut Machine) -> T) -> Option<T> {
+    /// It may take any time, so the limits are checked afterwards.
+    #[inline(always)]
+    pub(super) fn run_users_code<T>(
+        &mut self,
+        _: Turn,
+        code: impl FnOnce(&mut Machine) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let _dated = self.machine.date_new_variables();
-        let output = code(&mut self.machine);
-        self.machine.or_raise(self.machine.clock.limits.check_time()).map(|()| output)
+        let output: Result<T, Error> = code(&mut self.machine);
+        self.machine.clock.limits.check_time().and(output)
     }
 }
 
 impl Step {
+    /// Whether a step that has run inside another holds, unless it must wait for its turn.
+    #[inline(always)]
+    pub fn verdict(self) -> Option<bool> {
+        (!matches!(self, Self::AwaitTurn)).then_some(matches!(self, Self::Succeed))
+    }
+
     /// Succeeds if `holds`.
     #[inline]
     pub fn when(holds: bool) -> Self {

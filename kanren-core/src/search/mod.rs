@@ -12,6 +12,7 @@ mod host;
 mod items;
 pub mod outline;
 mod pace;
+pub mod scalar;
 mod schedule;
 #[cfg(feature = "parallel")]
 mod split;
@@ -67,6 +68,8 @@ pub struct Search {
     /// The frame, or the registers, that hold the arguments of the current step.
     args: Frame,
     code: Code,
+    /// A copy of the arguments for a plain function, kept for its allocation.
+    lent_args: Vec<Word>,
     /// The frame to go on with when the current goal holds.
     cont: Frame,
     /// The code of each frame, which the heap cannot hold in safe Rust.
@@ -99,6 +102,7 @@ impl Search {
             machine,
             args: Frame::NONE,
             code: succeed,
+            lent_args: Vec::new(),
             cont: Frame::NONE,
             codes: Vec::with_capacity(16),
             delay: 0,
@@ -138,6 +142,12 @@ impl Search {
             self.code = code;
             step = code(self);
         }
+    }
+
+    /// Whether something must be seen to before the next step, such as a goal that has been woken.
+    #[inline(always)]
+    pub fn is_wanted(&self) -> bool {
+        self.machine.clock.is_ringing()
     }
 
     /// Does what cannot be done inside a step, and gives the code to go on with.

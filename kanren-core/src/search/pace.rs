@@ -23,6 +23,16 @@ impl Budget {
     pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: 0 };
     /// A guard may want only one answer, however many the query wants.
     pub(super) const GUARDED_BURST: u16 = 8;
+    /// Past this many levels, a descent costs more than the shortest bursts do.
+    pub(super) const LONG_DESCENT: usize = 64;
+
+    /// Lets the `levels` that have just been opened run for about as long as that took, so that the cost of a step does
+    /// not grow with its depth.
+    #[cold]
+    pub(super) fn repay_descent(levels: &mut [Level], clock: u64) {
+        let until: u64 = clock + levels.len() as u64 / 2;
+        levels.iter_mut().for_each(|level| level.budget.until = level.budget.until.max(until));
+    }
 
     /// Whether a side that has got through `delay` suspensions may go on.
     pub(super) fn allows(self, delay: u64, clock: u64, cutoff: u64) -> bool {

@@ -16,6 +16,9 @@ use crate::machine::{Attempt, Record, Version, Word};
 pub(crate) struct Turn(());
 
 impl Turn {
+    /// For code whose author has promised that nothing of it can be seen.
+    pub(super) const NOT_NEEDED: Self = Self(());
+
     /// Ends the step, and the branch, with its answer or its error.
     pub(crate) fn report(self) -> Step {
         Step::Report
@@ -63,23 +66,37 @@ impl Search {
         let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
         let right = Stream::of(Branch { frame, stamp: self.machine.stamp().sibling(), version });
         let delay = std::mem::take(&mut self.delay);
-        self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0 });
+        self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0, fair_above: None });
     }
 
     /// The current branch's turn, if that has come. If not, the step may [wait](Step::AwaitTurn) for it.
+    #[inline]
     pub(crate) fn turn(&mut self) -> Option<Turn> {
-        if self.pace.depth_first {
-            return Some(Turn(()));
-        }
-        let mut delay = std::mem::take(&mut self.delay);
-        let path = &mut self.tree.path;
-        for depth in (0..path.len()).rev() {
-            if !path[depth].left_is_first(delay) {
+        if self.pace.depth_first || self.tree.path.is_empty() { Some(Turn(())) } else { self.catch_up() }
+    }
+
+    /// Lets time pass, from the innermost level out, up to the present of the current branch or to an earlier event.
+    /// Suspensions double at each fair level and the others are skipped, so this does not grow with the depth.
+    fn catch_up(&mut self) -> Option<Turn> {
+        let (mut delay, path) = (std::mem::take(&mut self.delay), &mut self.tree.path);
+        let (mut above, mut unmarked) = (path.len(), path.len());
+        while let Some(depth) = above.checked_sub(1) {
+            let level = &mut path[depth];
+            if !level.left_is_first(delay) {
                 *path.get_mut(depth + 1).map_or(&mut self.delay, |inner| &mut inner.delay) = delay;
                 return None;
             }
-            path[depth].pass(delay);
-            delay = std::mem::take(&mut path[depth].delay);
+            level.pass(delay);
+            delay = std::mem::take(&mut level.delay);
+            match level.fair_above {
+                None => (above, unmarked) = (depth, depth),
+                Some(fair) => above = if delay == 0 { 0 } else { fair as usize },
+            }
+        }
+        for depth in unmarked..path.len() {
+            let outer = depth.checked_sub(1).map(|outer| &path[outer]);
+            path[depth].fair_above = outer
+                .map_or(Some(0), |outer| if outer.join == Join::Fair { Some(depth as u32) } else { outer.fair_above });
         }
         Some(Turn(()))
     }
@@ -196,13 +213,17 @@ impl Search {
     /// Opens forks down to the first branch of `focus`, and takes that up unless it is an answer or has ended.
     #[inline(always)]
     fn descend(&mut self, focus: &mut Stream) -> Option<Code> {
-        let mut budget = *self.tree.budget_at(self.tree.path.len());
+        let start: usize = self.tree.path.len();
+        let mut budget = *self.tree.budget_at(start);
         while let Some(index) = focus.fork() {
             let mut level;
             (level, *focus) = self.tree.open(index, focus.delay);
             self.pace.grant(&mut level, budget, self.machine.clock.now());
             budget = level.budget;
             self.tree.path.push(level);
+        }
+        if self.tree.path.len() > start + Budget::LONG_DESCENT {
+            Budget::repay_descent(&mut self.tree.path[start..], self.machine.clock.now());
         }
         let branch = focus.branch().filter(|branch| branch.frame != self.tree.barrier())?;
         Some(self.take_up(branch, focus.delay))
@@ -244,7 +265,7 @@ impl Search {
             let rest = self.tree.close(Level { delay: 0, ..outer }, level.right);
             level = Level { right: rest, ..outer };
         }
-        self.tree.path.push(Level { join: Join::Fair, barrier: self.open(level.barrier).1, ..level });
+        self.tree.path.push(Level { join: Join::Fair, barrier: self.open(level.barrier).1, fair_above: None, ..level });
         (answer, false)
     }
 }

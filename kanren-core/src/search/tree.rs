@@ -90,6 +90,9 @@ pub(super) struct Level {
     pub(super) budget: Budget,
     /// For a guard, how many budgets it has had.
     pub(super) age: u8,
+    /// Once no level outside this one has a delay left: how many levels there are down to the innermost of those that is
+    /// fair. Only that one can object to a suspension, so the levels in between need no look.
+    pub(super) fair_above: Option<u32>,
 }
 
 impl Level {
@@ -193,7 +196,10 @@ impl Tree {
         (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index);
         let side = |at: usize, delay| Stream { delay, what: whats[at], stamp: stamps[at], version: versions[at] };
-        (Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age }, side(0, 0))
+        (
+            Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age, fair_above: None },
+            side(0, 0),
+        )
     }
 
     pub(super) fn discard(&mut self, stream: Stream) {

@@ -1,7 +1,7 @@
 //! Disjunctions.
 //!
 //! An arm that fails without suspending leaves no trace in the order of answers, so forking can be put off and often
-//! avoided. First the arguments' tags rule arms out. Then the head of an arm, its leading unifications and tests, is
+//! avoided. First the arguments' tags, and then the arms' leading tests, rule arms out. Then the head of an arm, its leading unifications and tests, is
 //! tried in place; only if it holds, and other arms remain, does the step fork.
 
 use proc_macro2::TokenStream;
@@ -35,30 +35,31 @@ fn requirements<'t>(head: &'t [Goal], block: &Block) -> Vec<(Var, &'t Term)> {
 impl<'a> Emitter<'a> {
     /// Writes a whole step. When a fork runs it again, `__resumed` has a bit for each arm that is left.
     pub(super) fn disjunction(&mut self, arms: &'a [Goal], block: &mut Block, step: &mut Step) {
-        let (mut heads, mut attempts) = (Vec::new(), TokenStream::new());
+        let (mut heads, mut guards, mut attempts) = (Vec::new(), TokenStream::new(), TokenStream::new());
         let parameters = self.names(&step.parameters);
         for (at, arm) in arms.iter().enumerate() {
             let goals = conjuncts(std::slice::from_ref(arm));
-            let (head, body) = goals.split_at(goals.iter().take_while(|goal| goal.is_check()).count());
-            let bit = 1_u32 << at;
-            heads.push(requirements(head, block));
-            let (mut inner, is_last) = (block.nested(), at + 1 == arms.len());
+            let (bit, is_last) = (1_u32 << at, at + 1 == arms.len());
+            heads.push(requirements(&goals[..goals.iter().take_while(|goal| goal.is_check()).count()], block));
+            guards.extend(
+                self.guards(goals, block, at == 0)
+                    .map(|test| code!(if __arms & #bit != 0 && !#test { __arms &= !#bit; })),
+            );
+            let mut inner = block.nested();
             if !is_last {
-                inner.fail = code!(break '__arm);
+                (inner.fail, inner.fork) =
+                    (code!(break '__arm), Some(code!(__search.fork(__attempt, __arms, [#(#parameters),*]);)));
             }
-            head.iter().for_each(|goal| self.inline(goal, &mut inner));
-            let (head_may_fail, mut rest) = (inner.may_fail, Block { fail: block.fail.clone(), ..inner.nested() });
-            self.conjunction(body, &mut rest, step);
-            let (head, rest) = (inner.code, rest.code);
-            let start = code!(__arms &= !#bit; let __attempt = __search.machine.attempt(__arms != 0););
-            let forking = code!(#head __search.fork(__attempt, __arms, [#(#parameters),*]); #rest);
-            attempts.extend(match (is_last, head_may_fail) {
-                (true, _) => code!(if __arms != 0 { #head #rest }),
-                (false, false) => code!(if __arms & #bit != 0 { #start #forking }),
+            self.conjunction(goals, &mut inner, step);
+            let (start, arm) =
+                (code!(__arms &= !#bit; let __attempt = __search.machine.attempt(__arms != 0);), inner.code);
+            attempts.extend(match (is_last, inner.has_fallible_head) {
+                (true, _) => code!(if __arms != 0 { #arm }),
+                (false, false) => code!(if __arms & #bit != 0 { #start #arm }),
                 (false, true) => code! {
                     if __arms & #bit != 0 {
                         #start
-                        '__arm: { #forking }
+                        '__arm: { #arm }
                         if __arms == 0 || !__search.machine.retract(__attempt) {
                             return __k::Step::Fail;
                         }
@@ -66,12 +67,12 @@ impl<'a> Emitter<'a> {
                 },
             });
         }
-        let selection = self.selection(&heads, block);
+        let selection = self.selection(&heads, &guards, block);
         block.push(code!(#selection #attempts return __k::Step::Fail;));
     }
 
     /// Sets `__arms`. The outermost layer of the most telling argument comes first, and often settles it.
-    fn selection(&mut self, heads: &[Vec<(Var, &Term)>], block: &Block) -> TokenStream {
+    fn selection(&mut self, heads: &[Vec<(Var, &Term)>], guards: &TokenStream, block: &Block) -> TokenStream {
         let telling = |var: &Var| {
             heads
                 .iter()
@@ -97,20 +98,89 @@ impl<'a> Emitter<'a> {
         };
         let is_first = |var, pattern: &Term| Some(var) == first && !matches!(pattern, Term::Var(..));
         let (walk, quick) = mask(1, &is_first);
-        // Testing the first arm further would save nothing, since its head is tried before any fork.
+        // The first arm's head is tried before any fork, so testing it further saves only a call to unify two terms.
         let is_further = |var, pattern: &Term| {
-            !heads[0].iter().any(|(_, own)| std::ptr::eq(*own, pattern))
+            !(heads[0].iter().any(|(_, own)| std::ptr::eq(*own, pattern))
+                && (pattern.children().is_empty() || pattern.vars().is_disjoint(&block.defined)))
                 && (!is_first(var, pattern) || !pattern.children().is_empty())
         };
         let (walks, thorough) = mask(LOOK_AHEAD, &is_further);
-        let narrow =
-            (!walks.is_empty()).then(|| code!(if __arms & __arms.wrapping_sub(1) != 0 { #walks __arms &= #thorough; }));
+        let narrow = [
+            (!walks.is_empty()).then(|| code!(#walks __arms &= #thorough;)),
+            (!guards.is_empty()).then(|| guards.clone()),
+        ];
+        let narrow = narrow.into_iter().flatten().map(|test| code!(if __arms & __arms.wrapping_sub(1) != 0 { #test }));
         code! {
             #walk
             let mut __arms: ::core::primitive::u32 = __resumed;
             if __arms == 0 {
                 __arms = #quick;
-                #narrow
+                #(#narrow)*
+            }
+        }
+    }
+
+    /// A condition without effects that is false only if one of the leading tests of `goals` is sure to fail.
+    fn guards(&mut self, goals: &[Goal], block: &Block, is_first: bool) -> Option<TokenStream> {
+        let (mut known, mut may_wake, mut tests) = (block.nested(), false, TokenStream::new());
+        let is_test = |goal: &&Goal| !matches!(goal, Goal::Unify(..));
+        let leading = goals
+            .iter()
+            .take_while(|goal| goal.is_check() || self.verdict(std::slice::from_ref(goal), &goal.uses()).is_some());
+        let tested: Vars = leading.filter(is_test).flat_map(Goal::uses).collect();
+        for goal in goals {
+            let refuted = match (goal, self.verdict(std::slice::from_ref(goal), &known.defined)) {
+                (Goal::Unify(Term::Var(var, _), pattern) | Goal::Unify(pattern, Term::Var(var, _)), _)
+                    if known.defined.contains(var) =>
+                {
+                    may_wake |= !matches!(pattern, Term::Blank);
+                    let name = self.name(*var);
+                    self.read_pattern(&code!(#name), Pattern::of(pattern), &tested, &mut known);
+                    continue;
+                }
+                (Goal::Differ(left, right), _) if !is_first => {
+                    let words = self.words(&[left.clone(), right.clone()], &known.defined);
+                    words.map(|words| code!(__search.machine.are_identical(#words)))
+                }
+                (Goal::Test { .. }, Some(verdict)) => Some(verdict.refutes()),
+                // Rust code that is false may not hide what comes before it: other such code, or goals that it waits for.
+                (Goal::Native(_) | Goal::All(_), Some(verdict))
+                    if !(verdict.has_effects || verdict.is_opaque && is_first) =>
+                {
+                    let (evaluated, has_waiters) =
+                        (verdict.evaluated(), may_wake.then(|| code!(|| __search.machine.has_loose_ends())));
+                    let has_raised = verdict.is_opaque.then(|| code!(|| __search.machine.dismiss_fault()));
+                    known.push(code!(if false #has_waiters { break '__may true } let __verdict = #evaluated;));
+                    known.push(code!(if __verdict.is_none() #has_raised { break '__may true }));
+                    Some(code!(__verdict == ::core::option::Option::Some(false)))
+                }
+                _ if goal.is_check() => None,
+                _ => break,
+            };
+            may_wake |= goal.is_check();
+            if let Some(refuted) = refuted {
+                let before = std::mem::take(&mut known.code);
+                tests.extend(code!(#before if #refuted { break '__may false }));
+            }
+        }
+        (!tests.is_empty()).then(|| code!(('__may: { #tests true })))
+    }
+
+    /// Gives those of the pattern's variables that are `wanted` the parts of `word` that they would match.
+    fn read_pattern(&mut self, word: &TokenStream, pattern: Pattern<'_>, wanted: &Vars, block: &mut Block) {
+        if pattern.to_term().vars().iter().all(|var| !wanted.contains(var) || block.defined.contains(var)) {
+            return;
+        }
+        if let Term::Var(var, _) = *pattern.term {
+            let name = self.name(var);
+            block.defined.insert(var);
+            block.push(code!(let #name = #word;));
+        } else if let Some(layout) = self.layout(pattern, block) {
+            let (key, walk) = (layout.key, self.operation("walk"));
+            let word = self.temporary(block, &code!(#walk(#word)));
+            block.push(code!(if !#word.is(#key) { break '__may true }));
+            for (position, field) in layout.fields {
+                self.read_pattern(&code!(__search.machine.field(#word, #position)), field, wanted, block);
             }
         }
     }

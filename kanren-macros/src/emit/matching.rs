@@ -41,7 +41,7 @@ impl<'t> Pattern<'t> {
         }
     }
 
-    fn to_term(self) -> Term {
+    pub(super) fn to_term(self) -> Term {
         match self.term {
             Term::List(items, tail, span) => Term::List(items[self.skipped..].to_vec(), tail.clone(), *span),
             other => other.clone(),

@@ -5,7 +5,10 @@ mod choice;
 mod item;
 mod matching;
 mod owned;
+mod shortcut;
 mod step;
+
+use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -18,18 +21,27 @@ pub use owned::{owned_terms, term_expression};
 /// The most words that one step hands to another.
 const MAX_LIVE: usize = 250;
 
+/// Whether a step takes shortcuts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mode {
+    Quick,
+    Plain,
+}
+
 /// A step that has been referred to and not yet written.
 struct Pending<'a> {
     name: Ident,
     parameters: Vec<Var>,
     /// A conjunction.
     goals: &'a [Goal],
+    mode: Mode,
 }
 
 struct Emitter<'a> {
     unit: &'a Unit,
     pending: Vec<Pending<'a>>,
-    steps: usize,
+    /// The name of each step, by where its goals start and end, its parameters and its mode.
+    steps: BTreeMap<([*const Goal; 2], Vec<Var>, Mode), Ident>,
     temporaries: usize,
     too_many_live: bool,
     /// Whether the step being written is large enough to call the commonest operations and not inline them.
@@ -45,9 +57,27 @@ struct Block {
     /// The statement that gives up.
     fail: TokenStream,
     may_fail: bool,
+    /// Whether a binding may have woken goals, which must run before the next that starts a step.
+    may_have_woken: bool,
+    /// In the head of an arm, the fork that is put off until the head has held.
+    fork: Option<TokenStream>,
+    has_fallible_head: bool,
 }
 
 impl Block {
+    fn new(defined: Vars) -> Self {
+        let (code, fail) = (TokenStream::new(), code!(return __k::Step::Fail));
+        Self { code, defined, fail, may_fail: false, may_have_woken: false, fork: None, has_fallible_head: false }
+    }
+
+    /// Comes before anything that cannot be taken back.
+    fn end_head(&mut self) {
+        if let Some(fork) = self.fork.take() {
+            (self.fail, self.has_fallible_head) = (code!(return __k::Step::Fail), self.may_fail);
+            self.push(fork);
+        }
+    }
+
     fn push(&mut self, statements: TokenStream) {
         self.code.extend(statements);
     }
@@ -60,16 +90,22 @@ impl Block {
 
     /// An empty block that knows what this one does.
     fn nested(&self) -> Self {
-        Self { code: TokenStream::new(), defined: self.defined.clone(), fail: self.fail.clone(), may_fail: false }
+        Self { code: TokenStream::new(), may_fail: false, ..self.clone() }
     }
 }
 
 /// The functions for the steps of `unit`, and the name of the first.
 fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
-    let mut emitter =
-        Emitter { unit, pending: Vec::new(), steps: 0, temporaries: 0, too_many_live: false, outlined: false };
+    let mut emitter = Emitter {
+        unit,
+        pending: Vec::new(),
+        steps: BTreeMap::new(),
+        temporaries: 0,
+        too_many_live: false,
+        outlined: false,
+    };
     let parameters = unit.parameters.iter().copied().chain(unit.captures.iter().map(|(var, _)| *var)).collect();
-    let entry = emitter.schedule(parameters, std::slice::from_ref(&unit.goal));
+    let entry = emitter.schedule(parameters, std::slice::from_ref(&unit.goal), Mode::Quick);
     let mut functions = TokenStream::new();
     while let Some(pending) = emitter.pending.pop() {
         functions.extend(emitter.step(&pending, pending.name == entry));
@@ -86,12 +122,15 @@ fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
 
 impl<'a> Emitter<'a> {
     /// The name of a step that runs `goals` on `parameters`.
-    fn schedule(&mut self, parameters: Vec<Var>, goals: &'a [Goal]) -> Ident {
+    fn schedule(&mut self, parameters: Vec<Var>, goals: &'a [Goal], mode: Mode) -> Ident {
         self.too_many_live |= parameters.len() > MAX_LIVE;
-        let name = local("step", self.steps);
-        self.steps += 1;
-        self.pending.push(Pending { name: name.clone(), parameters, goals });
-        name
+        let mode = if goals.iter().any(Goal::holds_shortcut) { mode } else { Mode::Quick };
+        let (place, name) = (goals.as_ptr_range(), local("step", self.steps.len()));
+        let known = self.steps.entry(([place.start, place.end], parameters.clone(), mode)).or_insert_with(|| {
+            self.pending.push(Pending { name: name.clone(), parameters, goals, mode });
+            name
+        });
+        known.clone()
     }
 
     /// The engine's method for one of the commonest operations.

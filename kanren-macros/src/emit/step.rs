@@ -1,10 +1,14 @@
-//! Steps: conjunctions, calls and guards.
+//! Steps: conjunctions and calls.
+//!
+//! A goal with a [`Shortcut`] is tried inside the step that reaches it. If that cannot tell, the step hands over to a
+//! *plain* one, which takes no shortcuts up to the next call. Both leave the same frames in the same order, so which of
+//! them runs never shows, and the code at most doubles.
 
 use proc_macro2::{Ident, TokenStream};
 
 use super::matching::compounds;
-use super::{Block, Emitter, Pending};
-use crate::ir::{Call, Goal, Native, Target, Var, Vars};
+use super::{Block, Emitter, Mode, Pending};
+use crate::ir::{Call, Goal, Native, Shortcut, Target, Var, Vars};
 use crate::tokens::code;
 
 /// A step with more compounds than this calls the engine's commonest operations and does not inline them.
@@ -13,10 +17,14 @@ const MAX_INLINED: usize = 4;
 /// What the goals of one step need to know about it.
 pub(super) struct Step {
     pub(super) parameters: Vec<Var>,
+    pub(super) mode: Mode,
     /// Whether this is a relation's first step, so that a call of the relation itself can loop.
     is_entry: bool,
     loops: bool,
 }
+
+/// What is left of the conjunctions around a goal, outermost first. Each gets a frame only if the step ends before it.
+pub(super) type Rest<'a> = [&'a [Goal]];
 
 /// The goals of a conjunction, or the goal alone.
 pub(super) fn conjuncts(goals: &[Goal]) -> &[Goal] {
@@ -33,7 +41,7 @@ fn weight(goal: &Goal) -> usize {
     }
 }
 
-fn uses(goals: &[Goal]) -> Vars {
+pub(super) fn uses(goals: &[Goal]) -> Vars {
     let mut uses = Vars::new();
     goals.iter().for_each(|goal| goal.add_uses(&mut uses));
     uses
@@ -41,22 +49,23 @@ fn uses(goals: &[Goal]) -> Vars {
 
 impl<'a> Emitter<'a> {
     pub(super) fn step(&mut self, pending: &Pending<'a>, is_entry: bool) -> TokenStream {
-        let mut step = Step { parameters: pending.parameters.clone(), is_entry, loops: false };
+        let mut step = Step { parameters: pending.parameters.clone(), mode: pending.mode, is_entry, loops: false };
         self.outlined = pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
-        let defined = pending.parameters.iter().copied().collect();
-        let mut block =
-            Block { code: TokenStream::new(), defined, fail: code!(return __k::Step::Fail), may_fail: false };
+        let mut block = Block::new(pending.parameters.iter().copied().collect());
         let mut arms = TokenStream::new();
         match conjuncts(pending.goals) {
             [Goal::Any(alternatives)] if !alternatives.is_empty() => {
                 arms = code!(let __resumed = __search.arms(););
                 self.disjunction(alternatives, &mut block, &mut step);
             }
+            [only] if step.mode == Mode::Quick && only.has_shortcut() => {
+                self.conjunction(pending.goals, &mut block, &mut step)
+            }
             [Goal::Native(native)] => self.native(native, &mut block),
             [Goal::Guard { token, first, otherwise }] => {
                 let name = self.name(*token);
                 block.defined.insert(*token);
-                let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block);
+                let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block, step.mode);
                 block.push(code!(let #name = __search.token(); __search.guard(#otherwise, [#(#args),*]);));
                 self.conjunction(std::slice::from_ref(first), &mut block, &mut step);
             }
@@ -80,65 +89,112 @@ impl<'a> Emitter<'a> {
 
     /// Writes `goals` up to the end of the step.
     pub(super) fn conjunction(&mut self, goals: &'a [Goal], block: &mut Block, step: &mut Step) {
-        let goals = conjuncts(goals);
-        let (inline, later) = goals.split_at(goals.iter().take_while(|goal| goal.is_inline()).count());
-        inline.iter().for_each(|goal| self.inline(goal, block));
-        let Some((first, rest)) = later.split_first() else { return block.push(code!(return __k::Step::Succeed;)) };
-        match first {
-            Goal::Call(Call { target: Target::Link(link), args }) if !rest.is_empty() => {
-                let args = self.build_all(args, block);
-                let (next, live) = self.continuation(rest, block);
-                block.push(code!(return __search.call_then(&#link, [#(#args),*], #next, [#(#live),*]);));
+        let mut rest = vec![goals];
+        while let Some(goals) = rest.pop() {
+            let Some((first, others)) = goals.split_first() else {
+                self.let_woken_run(&rest, block);
+                continue;
+            };
+            rest.push(others);
+            match first {
+                Goal::All(inner) => rest.push(inner),
+                _ if first.is_inline() => self.inline(first, block),
+                Goal::Native(native @ Native { shortcut: Some(shortcut), .. })
+                    if step.mode == Mode::Quick && !matches!(shortcut, Shortcut::Lift) =>
+                {
+                    let then = self.shortcut(first, native, &rest, block);
+                    rest.push(then);
+                }
+                _ => return self.end_with(first, &rest, block, step),
             }
-            Goal::Call(call) => {
-                let args = self.build_all(&call.args, block);
-                self.push_rest(first, rest, block);
-                self.call(call, &args, block, step);
-            }
-            Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
-            Goal::All(inner) => {
-                self.push_rest(first, rest, block);
-                self.conjunction(inner, block, step);
-            }
-            _ => {
-                self.push_rest(first, rest, block);
-                let (next, args) = self.continuation(std::slice::from_ref(first), block);
-                block.push(code!(return __search.jump(#next, [#(#args),*]);));
-            }
+        }
+        block.end_head();
+        block.push(code!(return __k::Step::Succeed;));
+    }
+
+    /// At the end of a conjunction, the goals that it has woken come before the `rest`.
+    fn let_woken_run(&mut self, rest: &Rest<'a>, block: &mut Block) {
+        if rest.iter().any(|goals| !goals.is_empty()) && std::mem::take(&mut block.may_have_woken) {
+            let mut exit = block.nested();
+            exit.end_head();
+            self.push_rest(Vars::new(), rest, &mut exit, Mode::Plain);
+            let exit = exit.code;
+            block.push(code!(if __search.is_wanted() { #exit return __k::Step::Succeed; }));
         }
     }
 
+    /// Ends the step with a goal that cannot run inside it.
+    fn end_with(&mut self, goal: &'a Goal, rest: &Rest<'a>, block: &mut Block, step: &mut Step) {
+        block.end_head();
+        match goal {
+            Goal::Call(call) => {
+                let args = self.build_all(&call.args, block);
+                let (Target::Link(link), Some(next)) = (&call.target, rest.iter().rposition(|goals| !goals.is_empty()))
+                else {
+                    self.push_rest(Vars::new(), rest, block, Mode::Quick);
+                    return self.call(call, &args, block, step);
+                };
+                self.push_rest(uses(rest[next]), &rest[..next], block, Mode::Quick);
+                let (next, live) = self.continuation(rest[next], block, Mode::Quick);
+                block.push(code!(return __search.call_then(&#link, [#(#args),*], #next, [#(#live),*]);));
+            }
+            Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
+            Goal::Guard { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
+                self.push_rest(goal.uses(), rest, block, Mode::Quick);
+                self.branch_on_test(goal, block, step);
+                self.jump(goal, &[], block, Mode::Plain);
+            }
+            Goal::Any(_) => self.jump(goal, rest, block, Mode::Quick),
+            _ => self.jump(goal, rest, block, step.mode),
+        }
+    }
+
+    /// Ends the step by going on with another for `goal`.
+    pub(super) fn jump(&mut self, goal: &'a Goal, rest: &Rest<'a>, block: &mut Block, mode: Mode) {
+        self.push_rest(goal.uses(), rest, block, mode);
+        let (next, args) = self.continuation(std::slice::from_ref(goal), block, mode);
+        block.push(code!(return __search.jump(#next, [#(#args),*]);));
+    }
+
     pub(super) fn inline(&mut self, goal: &Goal, block: &mut Block) {
+        block.may_have_woken |= goal.is_check();
         match goal {
             Goal::Unify(left, right) => self.unify(left, right, block),
             Goal::Differ(left, right) => {
                 let (left, right) = (self.build(left, block), self.build(right, block));
                 block.fail_unless(&code!(__k::differ(&mut __search.machine, [#left, #right])));
             }
-            Goal::Test { function, args } => {
+            Goal::Test { function, args, .. } => {
                 let args = self.build_all(args, block);
                 block.fail_unless(&code!(#function(__search, [#(#args),*])));
             }
             Goal::OpenScope => block.push(code!(__search.machine.open_scope();)),
-            _ => block.push(code!(__search.suspend();)),
+            _ => {
+                block.end_head();
+                block.push(code!(__search.suspend();));
+            }
         }
     }
 
-    /// Leaves `rest` to run after `first`. The variables that they share must exist by then.
-    fn push_rest(&mut self, first: &Goal, rest: &'a [Goal], block: &mut Block) {
-        if rest.is_empty() {
-            return;
+    /// Leaves frames for `rest`, to run after goals that use the `earlier` variables. Those that they share must exist
+    /// by then.
+    fn push_rest(&mut self, mut earlier: Vars, rest: &Rest<'a>, block: &mut Block, mode: Mode) {
+        for goals in rest.iter().rev() {
+            let mut used = uses(goals);
+            earlier.intersection(&used).for_each(|&var| self.define(var, block));
+            earlier.append(&mut used);
         }
-        first.uses().intersection(&uses(rest)).for_each(|&var| self.define(var, block));
-        let (next, args) = self.continuation(rest, block);
-        block.push(code!(__search.push(#next, [#(#args),*]);));
+        for goals in rest.iter().filter(|goals| !goals.is_empty()) {
+            let (next, args) = self.continuation(goals, block, mode);
+            block.push(code!(__search.push(#next, [#(#args),*]);));
+        }
     }
 
     /// A step for `goals`, and its arguments. It makes for itself the variables that do not exist yet.
-    fn continuation(&mut self, goals: &'a [Goal], block: &Block) -> (Ident, Vec<Ident>) {
+    fn continuation(&mut self, goals: &'a [Goal], block: &Block, mode: Mode) -> (Ident, Vec<Ident>) {
         let live: Vec<Var> = uses(goals).intersection(&block.defined).copied().collect();
         let names = self.names(&live);
-        (self.schedule(live, goals), names)
+        (self.schedule(live, goals, mode), names)
     }
 
     fn call(&mut self, call: &Call, args: &[TokenStream], block: &mut Block, step: &mut Step) {
@@ -166,8 +222,8 @@ impl<'a> Emitter<'a> {
         if let Some(closure) = goal {
             closure.outer.iter().for_each(|&var| self.define(var, block));
             let parameters = closure.outer.iter().copied().chain(closure.parameter).collect();
-            let (code, outer) =
-                (self.schedule(parameters, std::slice::from_ref(&closure.body)), self.names(&closure.outer));
+            let code = self.schedule(parameters, std::slice::from_ref(&closure.body), Mode::Quick);
+            let outer = self.names(&closure.outer);
             block.push(code!(let __goal = __search.closure(#code, [#(#outer),*]);));
         }
         let (args, count) = (self.build_all(args, block), args.len());

@@ -3,12 +3,16 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Task, Term, Var, Vars};
+use crate::ir::{Closure, Goal, Native, Shortcut, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding};
 use crate::tokens::code;
 
-pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
-    Goal::Native(Native { step, args, goal: None, task: Task::Once })
+fn native(step: TokenStream, args: Vec<Term>) -> Goal {
+    Goal::Native(Native { step, args, goal: None, task: Task::Once, shortcut: None })
+}
+
+fn lift(step: TokenStream, args: Vec<Term>, task: Task) -> Goal {
+    Goal::Native(Native { step, args, goal: None, task, shortcut: Some(Shortcut::Lift) })
 }
 
 fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
@@ -16,11 +20,11 @@ fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
 }
 
 fn cut() -> Goal {
-    native(code!(__search.cut(__words)), Vec::new()).doing(Task::Settle)
+    lift(code!(__search.cut(__words)), Vec::new(), Task::Settle)
 }
 
 fn commit(token: Var) -> Goal {
-    native(code!(__search.commit(__words)), vec![Term::var(token)]).doing(Task::Commit)
+    lift(code!(__search.commit(__words)), vec![Term::var(token)], Task::Commit)
 }
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
@@ -32,11 +36,11 @@ fn concluded(goal: Goal, answer: Term) -> Goal {
 impl Lowering<'_> {
     pub(super) fn committed_choice(&mut self, arms: &[Vec<ast::Goal>], once: bool, span: Span) -> Goal {
         let first_inner = self.scope.next_var();
-        let arms: Vec<Vec<Goal>> = arms.iter().map(|arm| self.goals(arm)).collect();
+        let mut arms: Vec<Vec<Goal>> = arms.iter().map(|arm| self.goals(arm)).collect();
         // The last arm of `conda!` rules nothing out, so its first goal is like any other.
-        let tests = arms.iter().rev().skip(usize::from(!once)).filter_map(|arm| arm.first());
-        let read = self.outer(first_inner, tests.flat_map(Goal::uses).collect());
-        let choice = arms.into_iter().rev().fold(Goal::FAIL, |otherwise, mut goals| {
+        let last: Goal = arms.pop_if(|_| !once).map_or(Goal::FAIL, Goal::All);
+        let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(Goal::uses).collect());
+        let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {
             let token = self.scope.hidden("token");
             goals.insert(goals.len().min(1), if once { cut() } else { commit(token) });
             guard(token, goals, otherwise)
@@ -79,6 +83,7 @@ impl Lowering<'_> {
             args: vec![list],
             goal,
             task: Task::Every,
+            shortcut: None,
         })
     }
 
@@ -104,6 +109,7 @@ impl Lowering<'_> {
             args: awaited.into_iter().map(Term::var).collect(),
             goal: Some(goal),
             task: Task::Wait,
+            shortcut: Some(Shortcut::Ground),
         })
     }
 }

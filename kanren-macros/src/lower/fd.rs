@@ -23,12 +23,18 @@ impl Lowering<'_> {
                 args.extend(
                     ends.iter().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, &mut goals))),
                 );
-                self.posting(code!(__k::fd::within(&mut __search.machine, __words, #is_inclusive)), args, span)
+                let verdict = code!(__k::fd::is_within(&__search.machine, __words, #is_inclusive)?);
+                self.posting(
+                    code!(__k::fd::within(&mut __search.machine, __words, #is_inclusive)),
+                    args,
+                    Some(verdict),
+                    span,
+                )
             }
             Kind::InList(subject, list) => {
                 let args = vec![self.subject(subject, &mut goals), self.term(list, Place::Argument)];
                 self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &args[1]);
-                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, span)
+                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, None, span)
             }
             _ => {
                 let mut operands = Vec::new();
@@ -42,9 +48,12 @@ impl Lowering<'_> {
 
     fn post(&mut self, formula: &Formula, operands: Vec<Term>, span: Span) -> Goal {
         let general = code!(__k::fd::formula(&mut __search.machine, &__words, const { &#formula }));
+        let (computed, all) = (formula.computed(), 0..operands.len());
+        let verdict = code!(({ #(__k::fd::known(&__search.machine, __words[#all])?;)* #computed }));
         let Formula::Compare(relation, Sum { terms, constant }) = formula else {
             self.check_count(&operands, span);
-            return self.posting(general, operands, span);
+            let known = code!(__k::computed(|| ::core::option::Option::Some(#verdict)));
+            return self.posting(code!(#known.unwrap_or_else(|| #general)), operands, Some(verdict), span);
         };
         // The parts that are not linear are often known, and then what is left is.
         let (coefficients, words): (Vec<i64>, Vec<TokenStream>) = (terms.iter())
@@ -60,12 +69,12 @@ impl Lowering<'_> {
         } else {
             self.check_count(&operands, span);
             let linear = linear(code!(__known));
-            code!((match __k::fd::computed(|| ::core::option::Option::Some([#(#words),*])) {
+            code!((match __k::computed(|| ::core::option::Option::Some([#(#words),*])) {
                 ::core::option::Option::Some(__known) => #linear,
                 ::core::option::Option::None => #general,
             }))
         };
-        self.posting(call, operands, span)
+        self.posting(call, operands, Some(verdict), span)
     }
 
     fn check_count(&mut self, operands: &[Term], span: Span) {
@@ -75,12 +84,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn posting(&self, call: TokenStream, args: Vec<Term>, span: Span) -> Goal {
+    fn posting(&self, call: TokenStream, args: Vec<Term>, verdict: Option<TokenStream>, span: Span) -> Goal {
         let (site, count) = (self.site(span, &[]), args.len());
         let function = code! {
             (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __search.machine.blame(&#site))
         };
-        Goal::Test { function, args }
+        Goal::Test { function, args, verdict }
     }
 
     /// The left side of `in`, which may be a list.

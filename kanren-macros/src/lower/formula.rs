@@ -115,6 +115,20 @@ impl Sum {
     }
 }
 
+impl Formula {
+    /// A `bool` expression for whether it holds, which gives up as [`Sum::computed`] does.
+    pub fn computed(&self) -> TokenStream {
+        match self {
+            Self::Compare(relation, sum) => {
+                let sum = sum.computed();
+                code!(#relation.holds(#sum.into()))
+            }
+            Self::And(parts) => parts.iter().map(Self::computed).fold(code!(true), |all, part| code!((#all & #part))),
+            Self::Or(parts) => parts.iter().map(Self::computed).fold(code!(false), |any, part| code!((#any | #part))),
+        }
+    }
+}
+
 impl Factor {
     /// As [`Sum::computed`].
     pub fn computed(&self) -> TokenStream {

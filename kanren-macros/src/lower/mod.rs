@@ -1,5 +1,6 @@
 //! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
 
+mod arithmetic;
 mod call;
 mod context;
 mod control;

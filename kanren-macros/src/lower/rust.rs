@@ -5,11 +5,10 @@ use quote::quote;
 use syn::spanned::Spanned;
 
 use super::Lowering;
-use super::control::native;
 use super::exits::{attempted, fallible};
 use super::scope::Name;
 use super::types::{kind_of_type, meeting, never_run};
-use crate::ir::{Goal, Task, Term, Var};
+use crate::ir::{Goal, Native, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
 use crate::syntax::expression;
 use crate::tokens::{code, grouped, local, number, with_value};
@@ -26,6 +25,14 @@ impl Term {
     const NO_RESULT: Self = Self::Wildcard;
 }
 
+/// What a piece of Rust code gives, with the code as it was written if that may be plain arithmetic.
+enum Gives<'t> {
+    Verdict(&'t TokenStream),
+    Value(Var, &'t TokenStream),
+    Goal,
+    Items(Term),
+}
+
 impl Lowering<'_> {
     pub(super) fn project(&mut self, bindings: &[Binding], waits: bool, body: &ast::Goal, span: Span) -> Goal {
         let names: Vec<Name> = bindings.iter().map(|binding| self.projection(binding)).collect();
@@ -36,8 +43,9 @@ impl Lowering<'_> {
             // The variables must convert even if no code reads them.
             let read_at_once = mentions(&first_code(body));
             let unread = names.iter().any(|name| !read_at_once.iter().any(|(text, _)| *text == spelling(&name.token)));
-            let check =
-                unread.then(|| this.piece(&names, Term::NO_RESULT, &code!(__k::Output::verdict(|| true)), span));
+            let check = unread.then(|| {
+                this.piece(&names, Gives::Verdict(&code!((true))), &code!(__k::Output::verdict(|| true)), span)
+            });
             let goals = check.into_iter().chain([this.goal(body)]).collect();
             this.scope.leave(depth);
             Goal::All(goals)
@@ -74,7 +82,7 @@ impl Lowering<'_> {
     pub(super) fn verdict(&mut self, test: &TokenStream, span: Span) -> Goal {
         let names = self.names_in(test);
         let output = with_closure(test, &code!(_), |test| code!(@span=> __k::Tested::by(#test).verdict()));
-        self.piece(&names, Term::NO_RESULT, &output, span)
+        self.piece(&names, Gives::Verdict(test), &output, span)
     }
 
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
@@ -82,7 +90,7 @@ impl Lowering<'_> {
         let goal = with_arguments_cast(goal, start, &names);
         let output = if suspends { code!(@span=> goal) } else { code!(@span=> expansion) };
         let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::#output(#goal)));
-        let piece = self.piece(&names, Term::NO_RESULT, &output, span);
+        let piece = self.piece(&names, Gives::Goal, &output, span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
 
@@ -110,7 +118,7 @@ impl Lowering<'_> {
         };
         let (owning, lending) = self.owned_contexts(&names);
         let output = code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #looping }));
-        Goal::All(vec![Goal::Suspend, self.piece(&names, item, &output, span).doing(Task::Each)])
+        Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Items(item), &output, span).doing(Task::Each)])
     }
 
     /// A variable that gets the value of `expression` just before the goal that is being lowered.
@@ -119,7 +127,8 @@ impl Lowering<'_> {
         let (kind, ty) = (with_value(expression, span, &code!(@span=> __k::kind_of)), code!(__k::Evaluated));
         self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(__k::same(__kind, #kind)), &ty));
         let value = with_value(expression, span, &code!(@span=> __k::Output::value));
-        let evaluation = self.piece(&names, Term::var(var), &attempted(&value, &ty).unwrap_or(value), span);
+        let evaluation =
+            self.piece(&names, Gives::Value(var, expression), &attempted(&value, &ty).unwrap_or(value), span);
         self.evaluations.push(evaluation);
         var
     }
@@ -156,37 +165,61 @@ impl Lowering<'_> {
         names.iter().enumerate().map(bind).collect()
     }
 
-    /// A goal that runs `output`, an expression of type `Result<Output, Error>`. A value goes to `result`.
-    fn piece(&mut self, names: &[Name], result: Term, output: &TokenStream, span: Span) -> Goal {
+    /// A goal that runs `output`, an expression of type `Result<Output, Error>`.
+    fn piece(&mut self, names: &[Name], gives: Gives<'_>, output: &TokenStream, span: Span) -> Goal {
         let (contexts, names): (Vec<Name>, Vec<Name>) =
             names.iter().cloned().partition(|name| self.scope[name.var].is_context);
         let bindings = self.bindings(&names, |at, projected| {
             let at = number(at);
             if projected { code!(@span=> __args.value(#at)?) } else { code!(__args.term(#at, __k::of())) }
         });
+        let reads_context = !contexts.is_empty();
         let contexts = self.borrowed_contexts(&contexts);
         let code = code!({ #(#bindings)* #contexts #output });
         let vars: Vec<Var> = names.iter().map(|name| name.var).collect();
         let site = self.site(span, &vars);
+        let result = match &gives {
+            Gives::Value(var, _) => Term::var(*var),
+            Gives::Items(item) => item.clone(),
+            Gives::Verdict(_) | Gives::Goal => Term::NO_RESULT,
+        };
         let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
-        if self.relation.is_some() {
-            return native(code!(__search.run_rust(&#site, __words[0], &__words[1..], &|__args| #code)), args);
+        let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
+        let step = if self.relation.is_some() {
+            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, |__args| #code))
+        } else {
+            let (captured, piece) = self.add_piece(code, span);
+            args.push(Term::var(captured));
+            code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __words[#end], #piece))
+        };
+        let mut shortcut = None;
+        if let Gives::Verdict(written) | Gives::Value(_, written) = gives {
+            let is_test = matches!(gives, Gives::Verdict(_));
+            let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, args.len(), is_test)).flatten();
+            let is_test = is_test && names.iter().all(|name| name.projected.is_some());
+            let (found, more) = arithmetic.unwrap_or((Shortcut::Code { is_pure, is_test }, Vec::new()));
+            args.extend(more);
+            shortcut = Some(found);
         }
+        Goal::Native(Native { step, args, goal: None, task: Task::Once, shortcut })
+    }
+
+    /// Puts `code` in the closure for the pieces, and gives the variable that holds that and the piece's number.
+    fn add_piece(&mut self, code: TokenStream, span: Span) -> (Var, usize) {
         self.with_pieces(span, |this| {
             let captured =
                 this.pieces.as_ref().and_then(|pieces| pieces.captured.clone()).unwrap_or_else(|| this.capture("code"));
             let pieces = this.pieces.get_or_insert(Pieces { captured: None, code: Vec::new() });
-            let (end, piece) = (args.len(), pieces.code.len());
-            args.push(Term::var(captured.0));
+            let place = (captured.0, pieces.code.len());
             pieces.captured = Some(captured);
             pieces.code.push(code);
-            native(code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __words[#end], #piece)), args)
+            place
         })
     }
 
     /// Runs `lower` with a closure open for its pieces: the one that is open already, or else a new one, whose
     /// captures are blamed on `span`.
-    fn with_pieces(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Goal) -> Goal {
+    fn with_pieces<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
         if self.pieces.is_some() {
             return lower(self);
         }

@@ -19,6 +19,7 @@ impl Lowering<'_> {
         Goal::Native(Native {
             step: code!(__k::call_tabled(__search, &__BODY, __goal, __words)),
             args: vec![arguments],
+            shortcut: None,
             goal: Some(Closure { outer: Vec::new(), parameter: Some(tuple), body: Box::new(body) }),
             task: Task::Table,
         })

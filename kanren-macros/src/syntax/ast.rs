@@ -157,6 +157,7 @@ pub struct Clause {
 pub struct Relation {
     pub attributes: TokenStream,
     pub is_tabled: bool,
+    pub is_pure: bool,
     pub visibility: TokenStream,
     pub name: Ident,
     pub parameters: Vec<Binding>,

@@ -1,7 +1,9 @@
 //! From tokens to a syntax tree. A mistake is noted and skipped, so parsing always gives a tree.
 
 mod advice;
+pub mod arithmetic;
 pub mod ast;
+mod attributes;
 mod binder;
 mod context;
 mod cursor;
@@ -11,7 +13,6 @@ pub mod fd;
 mod goal;
 mod literal;
 mod relation;
-mod tabled;
 mod term;
 
 use proc_macro2::{Delimiter, Group, TokenStream};

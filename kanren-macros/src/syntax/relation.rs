@@ -70,8 +70,9 @@ impl Parser<'_> {
         };
         let kind = self.diagnostics.recover(body).unwrap_or(GoalKind::All(Vec::new()));
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
-        let (attributes, is_tabled) = self.split_off_tabled(attributes);
-        Ok(Relation { attributes, is_tabled, visibility, parameters, body: Goal::implied(kind, span), name })
+        let (attributes, is_tabled) = self.split_off_attribute("tabled", attributes);
+        let (attributes, is_pure) = self.split_off_attribute("pure", attributes);
+        Ok(Relation { attributes, is_tabled, is_pure, visibility, parameters, body: Goal::implied(kind, span), name })
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {
