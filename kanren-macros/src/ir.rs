@@ -48,6 +48,8 @@ pub enum Goal {
         args: Vec<Term>,
         /// As [`Shortcut::Test`].
         verdict: Option<TokenStream>,
+        /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
+        solutions: Vec<Option<TokenStream>>,
     },
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,

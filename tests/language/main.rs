@@ -11,6 +11,7 @@ mod errors;
 mod limits;
 mod lists;
 mod parallel;
+mod pure_code;
 mod relations;
 mod rust_code;
 mod scale;

@@ -3,10 +3,12 @@
 //! `KANREN_COMPILED_SEEDS=100..300 cargo test -p kanren-reference` tries other programs.
 
 mod generate;
+mod generate_computing;
 mod program;
 mod seeds;
 mod source;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::{env, fs, io};
 
@@ -15,12 +17,18 @@ const SEEDS: &str = "KANREN_COMPILED_SEEDS";
 fn main() -> io::Result<()> {
     // Cargo reruns a build script whose own source changed, so nothing else needs watching.
     println!("cargo::rerun-if-env-changed={SEEDS}");
+    let relational = |seed| source::source(&generate::program(seed, generate::Style::Compiled));
+    write("programs.rs", 0..48, relational)?;
+    write("computing.rs", 0..12, generate_computing::source)
+}
+
+/// Writes a module for each seed, and a table of their queries.
+fn write(file: &str, usual_seeds: Range<u64>, source: fn(u64) -> String) -> io::Result<()> {
     let (mut modules, mut table) = (String::new(), String::new());
-    for seed in seeds::seeds(SEEDS, 0..48) {
-        let source = source::source(&generate::program(seed, generate::Style::Compiled));
-        modules += &format!("mod seed{seed} {{\nuse super::*;\n{source}}}\n");
+    for seed in seeds::seeds(SEEDS, usual_seeds) {
+        modules += &format!("mod seed{seed} {{\nuse super::*;\n{}}}\n", source(seed));
         table += &format!("({seed}, seed{seed}::query), ");
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
-    fs::write(folder.join("programs.rs"), format!("{modules}pub const PROGRAMS: &[(u64, Start)] = &[{table}];\n"))
+    fs::write(folder.join(file), format!("{modules}pub const PROGRAMS: &[(u64, Start)] = &[{table}];\n"))
 }

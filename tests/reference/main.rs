@@ -6,8 +6,10 @@
 mod compare;
 mod compiled;
 mod composed;
+mod computing;
 mod constraints;
 mod generate;
+mod generate_computing;
 mod naive;
 mod parse;
 mod printed;

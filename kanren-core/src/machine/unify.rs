@@ -15,7 +15,21 @@ impl Machine {
         left == right || self.unify_different(left, right)
     }
 
+    /// What needs no recursion comes first, so that it saves no registers.
+    #[inline(never)]
     fn unify_different(&mut self, left: Word, right: Word) -> bool {
+        let (left, right): (Word, Word) = (self.walk(left), self.walk(right));
+        if left.is_var() && right.is_ground() {
+            self.bind(left, right)
+        } else if right.is_var() && left.is_ground() {
+            self.bind(right, left)
+        } else {
+            left.may_meet(right) && self.unify_walked(left, right)
+        }
+    }
+
+    #[inline(never)]
+    fn unify_walked(&mut self, left: Word, right: Word) -> bool {
         let unified = self.unify_outermost(left, right).unwrap_or_else(|(left, right)| {
             self.scratch.recursion_left = RECURSION;
             self.unify_fields(left, right)

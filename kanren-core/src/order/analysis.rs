@@ -22,12 +22,6 @@ impl Conjunct {
             Plan::Written(source) => Self { plan: &source.plan, source: Some(source) }.members(),
             Plan::All(goals, _) | Plan::Any(goals @ [_], _) => goals.iter().flat_map(|goal| self.inner(goal)).collect(),
             Plan::Reads(_, [], plan) => self.inner(plan),
-            // The last arm of `conda!` rules nothing out, so it is a plain conjunction.
-            Plan::Guard(_, [first, Plan::Any([], _)]) => {
-                let mut goals = self.inner(first);
-                let commit = goals.iter().position(|goal| matches!(goal.plan, Plan::Native(Task::Commit, ..)));
-                commit.map(|at| goals.remove(at)).map_or_else(|| vec![self], |_| goals)
-            }
             _ => vec![self],
         }
     }

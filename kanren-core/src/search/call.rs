@@ -179,18 +179,18 @@ impl Search {
     }
 
     fn run_callee(&mut self, turn: Turn, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
-        let mut args: Vec<Word> = std::mem::take(&mut self.lent_args);
-        args.clear();
-        args.extend_from_slice(self.machine.all_fields(self.all_args()));
-        let goal = self.run_users_code(turn, |machine| Ok(call(&mut Arguments::new(machine, &args, &link.site))));
-        self.lent_args = args;
-        let Some(goal) = self.machine.or_raise(goal) else { return Step::Fail };
-        if goal.body.function.is_some_and(|function| function() == callee) {
-            link.remember(callee, goal.body);
-        } else {
-            self.delay += goal.body.suspensions();
-        }
-        self.enter_with(&goal, &[])
+        self.run_users_code(turn, |search| {
+            let args: Word = search.all_args();
+            search.lent_args.clear();
+            search.lent_args.extend_from_slice(search.machine.all_fields(args));
+            let goal: Goal = call(&mut Arguments::new(&mut search.machine, &search.lent_args, &link.site));
+            if goal.body.function.is_some_and(|function| function() == callee) {
+                link.remember(callee, goal.body);
+            } else {
+                search.delay += goal.body.suspensions();
+            }
+            search.enter_with(&goal, &[])
+        })
     }
 }
 

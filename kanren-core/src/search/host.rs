@@ -1,5 +1,6 @@
 //! Running users' Rust code from inside the search.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::goal::Nested;
@@ -132,23 +133,32 @@ impl Search {
         code: impl FnOnce(&mut Arguments<'_>) -> Result<Output, Error>,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
-        match self.run_users_code(turn, |machine| code(&mut Arguments::new(machine, args, site))) {
-            Ok(Output(Outcome::Verdict(holds))) => Step::when(holds),
-            Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
-                let value: Word = self.machine.int(value);
-                Step::when(self.machine.unify_result(result, value) || self.machine.blame(site))
-            }
-            output => self.go_on_with(output, site, result, 0),
-        }
+        self.run_users_code(
+            turn,
+            #[inline(always)]
+            |search| {
+                // The commonest outputs own nothing, and the compiler would still call their destructor.
+                let output = ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, args, site)));
+                match *output {
+                    Ok(Output(Outcome::Verdict(holds))) => Step::when(holds),
+                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
+                        let value: Word = search.machine.int(value);
+                        Step::when(search.machine.unify_result(result, value) || search.machine.blame(site))
+                    }
+                    _ => search.go_on_with(ManuallyDrop::into_inner(output), site, result, 0),
+                }
+            },
+        )
     }
 
     /// As [`run_rust`](Self::run_rust), for one piece of what [`Capture::code`] captured.
     pub fn run_captured(&mut self, site: &'static Site, result: Word, args: &[Word], code: Word, piece: usize) -> Step {
         let Some(turn) = self.turn() else { return Step::AwaitTurn };
         let pieces: Arc<Nested<Pieces>> = self.machine.shared_object(code);
-        let output =
-            self.run_users_code(turn, |machine| (pieces.content)(piece, &mut Arguments::new(machine, args, site)));
-        self.go_on_with(output, site, result, pieces.depth)
+        self.run_users_code(turn, |search| {
+            let output = (pieces.content)(piece, &mut Arguments::new(&mut search.machine, args, site));
+            search.go_on_with(output, site, result, pieces.depth)
+        })
     }
 
     fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word, depth: u32) -> Step {
@@ -170,16 +180,12 @@ impl Search {
         Step::when(machine.import(term).is_some_and(|value| machine.unify(word, value)) || machine.blame(site))
     }
 
-    /// It may take any time, so the limits are checked afterwards.
+    /// Runs a `step` that calls users' code. That may take any time, so the limits are checked afterwards.
     #[inline(always)]
-    pub(super) fn run_users_code<T>(
-        &mut self,
-        _: Turn,
-        code: impl FnOnce(&mut Machine) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    pub(super) fn run_users_code(&mut self, _: Turn, step: impl FnOnce(&mut Self) -> Step) -> Step {
         let _dated = self.machine.date_new_variables();
-        let output: Result<T, Error> = code(&mut self.machine);
-        self.machine.clock.limits.check_time().and(output)
+        let step: Step = step(self);
+        self.machine.or_raise(self.machine.clock.limits.check_time()).map_or(Step::Fail, |()| step)
     }
 }
 

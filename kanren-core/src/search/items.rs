@@ -76,12 +76,13 @@ fn next_item(search: &mut Search) -> Step {
     let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let [source, result] = search.args();
     let (site, items) = &*search.machine.shared_object::<(&'static Site, Items)>(source);
-    let item = search.run_users_code(turn, |_| items.next().transpose());
-    let Some(item) = search.machine.or_raise(item).flatten() else {
-        return Step::when(search.machine.blame(site));
-    };
-    search.or_else(suspend_then_next, [source, result]);
-    search.unify_with_term(site, result, &item)
+    search.run_users_code(turn, |search| {
+        let Some(item) = items.next().and_then(|item| search.machine.or_raise(item)) else {
+            return Step::when(search.machine.blame(site));
+        };
+        search.or_else(suspend_then_next, [source, result]);
+        search.unify_with_term(site, result, &item)
+    })
 }
 
 fn suspend_then_next(search: &mut Search) -> Step {

@@ -84,6 +84,7 @@ impl Search {
             let level = &mut path[depth];
             if !level.left_is_first(delay) {
                 *path.get_mut(depth + 1).map_or(&mut self.delay, |inner| &mut inner.delay) = delay;
+                path[depth + 1..].iter_mut().for_each(|inner| inner.fair_above = None);
                 return None;
             }
             level.pass(delay);

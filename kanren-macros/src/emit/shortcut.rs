@@ -1,13 +1,13 @@
 //! Running inside a step what would otherwise be steps of its own: Rust code, goals that need not wait, and committed
 //! choices whose test cannot fork.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
 
 use super::build::atom;
 use super::step::{Rest, Step, conjuncts};
 use super::{Block, Emitter, Mode};
-use crate::ir::{Goal, Native, Shortcut, Term, Vars};
+use crate::ir::{Goal, Native, Shortcut, Term, Var, Vars};
 use crate::tokens::code;
 
 /// A `bool` expression for whether some goals hold. It binds nothing, and gives up by `?` if it cannot tell.
@@ -48,6 +48,23 @@ impl<'a> Emitter<'a> {
             other => atom(other),
         };
         terms.iter().map(word).collect::<Option<Vec<_>>>().map(|words| code!([#(#words),*]))
+    }
+
+    /// The name of the one argument of a test that does not exist yet, and an `Option<Word>` for its value.
+    pub(super) fn solution(
+        &self,
+        args: &[Term],
+        solutions: &[Option<TokenStream>],
+        defined: &Vars,
+    ) -> Option<(Ident, TokenStream)> {
+        let (at, var): (usize, Var) = args.iter().enumerate().find_map(|(at, arg)| match arg {
+            Term::Var(var, _) if !defined.contains(var) => Some((at, *var)),
+            _ => None,
+        })?;
+        let mut known: Vec<Term> = args.to_vec();
+        known[at] = Term::Wildcard;
+        let (solution, words) = (solutions.get(at)?.as_ref()?, self.words(&known, defined)?);
+        Some((self.name(var), code!(__k::computed(|| { let __words = #words; #solution }))))
     }
 
     fn add_to_verdict(&self, goal: &Goal, defined: &Vars, verdict: &mut Verdict) -> Option<()> {

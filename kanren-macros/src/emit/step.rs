@@ -8,7 +8,7 @@ use proc_macro2::{Ident, TokenStream};
 
 use super::matching::compounds;
 use super::{Block, Emitter, Mode, Pending};
-use crate::ir::{Call, Goal, Native, Shortcut, Target, Var, Vars};
+use crate::ir::{Call, Goal, Native, Shortcut, Target, Term, Var, Vars};
 use crate::tokens::code;
 
 /// A step with more compounds than this calls the engine's commonest operations and does not inline them.
@@ -41,6 +41,24 @@ fn weight(goal: &Goal) -> usize {
     }
 }
 
+/// Adds the variables that `goals` compute with before their first call, and says whether they have none. A step walks
+/// those once, and not at each use.
+fn add_operands(goals: &[Goal], operands: &mut Vars) -> bool {
+    goals.iter().all(|goal| match goal {
+        Goal::All(inner) => add_operands(inner, operands),
+        Goal::Any(arms) => {
+            arms.chunks(1).for_each(|arm| _ = add_operands(arm, operands));
+            false
+        }
+        Goal::Guard { first, .. } => add_operands(std::slice::from_ref(first), operands),
+        Goal::Test { args, .. } | Goal::Native(Native { args, shortcut: Some(_), .. }) => {
+            operands.extend(args.iter().filter(|arg| arg.children().is_empty()).flat_map(Term::vars));
+            true
+        }
+        _ => goal.is_inline(),
+    })
+}
+
 pub(super) fn uses(goals: &[Goal]) -> Vars {
     let mut uses = Vars::new();
     goals.iter().for_each(|goal| goal.add_uses(&mut uses));
@@ -52,6 +70,10 @@ impl<'a> Emitter<'a> {
         let mut step = Step { parameters: pending.parameters.clone(), mode: pending.mode, is_entry, loops: false };
         self.outlined = pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
         let mut block = Block::new(pending.parameters.iter().copied().collect());
+        let mut operands = Vars::new();
+        add_operands(pending.goals, &mut operands);
+        let operands: Vec<Ident> = self.names(&Vec::from_iter(operands.intersection(&block.defined).copied()));
+        block.push(code!(#(let #operands = __search.machine.walk(#operands);)*));
         let mut arms = TokenStream::new();
         match conjuncts(pending.goals) {
             [Goal::Any(alternatives)] if !alternatives.is_empty() => {
@@ -164,9 +186,18 @@ impl<'a> Emitter<'a> {
                 let (left, right) = (self.build(left, block), self.build(right, block));
                 block.fail_unless(&code!(__k::differ(&mut __search.machine, [#left, #right])));
             }
-            Goal::Test { function, args, .. } => {
-                let args = self.build_all(args, block);
-                block.fail_unless(&code!(#function(__search, [#(#args),*])));
+            Goal::Test { function, args, solutions, .. } => {
+                let (solved, mut posting) = (self.solution(args, solutions, &block.defined), block.nested());
+                let args = self.build_all(args, &mut posting);
+                posting.fail_unless(&code!(#function(__search, [#(#args),*])));
+                let posted: TokenStream = posting.code;
+                block.push(match solved {
+                    Some((name, value)) => code! {
+                        let #name = match #value { ::core::option::Option::Some(__value) => __value, _ => { #posted #name } };
+                    },
+                    None => posted,
+                });
+                (block.defined, block.may_fail) = (posting.defined, true);
             }
             Goal::OpenScope => block.push(code!(__search.machine.open_scope();)),
             _ => {

@@ -12,6 +12,8 @@ use crate::tokens::code;
 
 /// The engine keeps the operands of a formula that is not linear in one tuple.
 const MAX_OPERANDS: usize = 255;
+/// Each solution is as long as its equation, so only this many are worked out.
+const MAX_SOLVED: usize = 8;
 
 impl Lowering<'_> {
     pub(super) fn integer_goal(&mut self, condition: &Expression) -> Goal {
@@ -28,13 +30,14 @@ impl Lowering<'_> {
                     code!(__k::fd::within(&mut __search.machine, __words, #is_inclusive)),
                     args,
                     Some(verdict),
+                    Vec::new(),
                     span,
                 )
             }
             Kind::InList(subject, list) => {
                 let args = vec![self.subject(subject, &mut goals), self.term(list, Place::Argument)];
                 self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &args[1]);
-                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, None, span)
+                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, None, Vec::new(), span)
             }
             _ => {
                 let mut operands = Vec::new();
@@ -53,7 +56,7 @@ impl Lowering<'_> {
         let Formula::Compare(relation, Sum { terms, constant }) = formula else {
             self.check_count(&operands, span);
             let known = code!(__k::computed(|| ::core::option::Option::Some(#verdict)));
-            return self.posting(code!(#known.unwrap_or_else(|| #general)), operands, Some(verdict), span);
+            return self.posting(code!(#known.unwrap_or_else(|| #general)), operands, Some(verdict), Vec::new(), span);
         };
         // The parts that are not linear are often known, and then what is left is.
         let (coefficients, words): (Vec<i64>, Vec<TokenStream>) = (terms.iter())
@@ -74,7 +77,9 @@ impl Lowering<'_> {
                 ::core::option::Option::None => #general,
             }))
         };
-        self.posting(call, operands, Some(verdict), span)
+        let solutions: Vec<Option<TokenStream>> =
+            (0..operands.len().min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();
+        self.posting(call, operands, Some(verdict), solutions, span)
     }
 
     fn check_count(&mut self, operands: &[Term], span: Span) {
@@ -84,12 +89,19 @@ impl Lowering<'_> {
         }
     }
 
-    fn posting(&self, call: TokenStream, args: Vec<Term>, verdict: Option<TokenStream>, span: Span) -> Goal {
+    fn posting(
+        &self,
+        call: TokenStream,
+        args: Vec<Term>,
+        verdict: Option<TokenStream>,
+        solutions: Vec<Option<TokenStream>>,
+        span: Span,
+    ) -> Goal {
         let (site, count) = (self.site(span, &[]), args.len());
         let function = code! {
             (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __search.machine.blame(&#site))
         };
-        Goal::Test { function, args, verdict }
+        Goal::Test { function, args, verdict, solutions }
     }
 
     /// The left side of `in`, which may be a list.

@@ -116,12 +116,23 @@ impl Sum {
 }
 
 impl Formula {
+    /// An `Option<Word>` expression for the one value of the operand `at` that makes it hold, if that is plain to see.
+    pub fn solved_for(&self, at: usize) -> Option<TokenStream> {
+        let Self::Compare(Relation::Equals, sum) = self else { return None };
+        let mut rest: Sum = sum.clone();
+        let unknown: usize =
+            sum.terms.iter().position(|term| matches!(*term, (1 | -1, Factor::Operand(own)) if own == at))?;
+        let sign: i64 = -rest.terms.remove(unknown).0;
+        let rest: TokenStream = rest.computed();
+        Some(code!(__k::fd::small(#rest.checked_mul(#sign)?)))
+    }
+
     /// A `bool` expression for whether it holds, which gives up as [`Sum::computed`] does.
     pub fn computed(&self) -> TokenStream {
         match self {
             Self::Compare(relation, sum) => {
                 let sum = sum.computed();
-                code!(#relation.holds(#sum.into()))
+                code!(#relation.holds(#sum as ::core::primitive::i128))
             }
             Self::And(parts) => parts.iter().map(Self::computed).fold(code!(true), |all, part| code!((#all & #part))),
             Self::Or(parts) => parts.iter().map(Self::computed).fold(code!(false), |any, part| code!((#any | #part))),
