@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::host::Pieces;
 use super::outline::Outline;
-use super::{Code, Search, Step};
+use super::{Code, Members, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
 use crate::term::{Error, Site, Term};
@@ -120,19 +120,6 @@ pub(crate) struct Nested<T: ?Sized> {
     pub(super) depth: u32,
 }
 
-/// The goals of [`Goal::all`] or [`Goal::any`].
-pub(crate) type Members = Nested<[Goal]>;
-
-impl Members {
-    pub(crate) fn len(&self) -> usize {
-        self.content.len()
-    }
-
-    pub(crate) fn enter(&self, search: &mut Search, at: usize) -> Option<Step> {
-        Some(search.enter_at_depth(self.content.get(at)?, self.depth))
-    }
-}
-
 impl Capture {
     /// A relation's argument.
     #[inline]
@@ -166,43 +153,9 @@ impl Capture {
 }
 
 impl Goal {
-    /// Holds when all of `goals` do, as in a block. With none, it succeeds.
-    pub fn all(goals: impl IntoIterator<Item = Goal>) -> Self {
-        ALL.goal([Capture::nested::<[Self]>(goals.into_iter().collect(), 0)])
-    }
-
-    /// Holds for each answer of each of `goals`, as in [`conde!`](crate::conde). With none, it fails.
-    pub fn any(goals: impl IntoIterator<Item = Goal>) -> Self {
-        ANY.goal([Capture::nested::<[Self]>(goals.into_iter().collect(), 0)])
-    }
-
     pub(crate) fn captures(&self) -> &[Capture] {
         self.captures.as_deref().unwrap_or_default()
     }
-}
-
-static ALL: Body = Body::new(Role::All, Site::builtin("Goal::all"), |search| all_from(search, search.state(), 0));
-static ANY: Body = Body::new(Role::Any, Site::builtin("Goal::any"), |search| any_from(search, search.state(), 0));
-
-fn all_from(search: &mut Search, list: Word, at: usize) -> Step {
-    let goals = search.machine.shared_object::<Members>(list);
-    if at + 1 < goals.len() {
-        search.push_with(|search| go_on(search, all_from), (list, at + 1));
-    }
-    goals.enter(search, at).unwrap_or(Step::Succeed)
-}
-
-fn any_from(search: &mut Search, list: Word, at: usize) -> Step {
-    let goals = search.machine.shared_object::<Members>(list);
-    if at + 1 < goals.len() {
-        search.or_else(|search| go_on(search, any_from), (list, at + 1));
-    }
-    goals.enter(search, at).unwrap_or(Step::Fail)
-}
-
-fn go_on(search: &mut Search, from: fn(&mut Search, Word, usize) -> Step) -> Step {
-    let (list, at) = search.state();
-    from(search, list, at)
 }
 
 impl Search {

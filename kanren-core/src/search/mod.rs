@@ -10,6 +10,7 @@ mod goal;
 mod guard;
 mod host;
 mod items;
+mod members;
 pub mod outline;
 mod pace;
 pub mod scalar;
@@ -30,8 +31,9 @@ pub use call::{Callee, Link};
 pub(crate) use context::Contexts;
 pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
-pub(crate) use goal::{Captured, Members, Role, relations};
+pub(crate) use goal::{Captured, Role, relations};
 pub use host::{Arguments, Output};
+pub(crate) use members::Members;
 pub(crate) use pace::Pace;
 pub(crate) use schedule::Turn;
 #[cfg(feature = "parallel")]

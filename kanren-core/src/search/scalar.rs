@@ -7,7 +7,7 @@ use std::any::{Any, TypeId};
 
 use super::Capture;
 use crate::convert::ToTerm;
-use crate::machine::{Heap, Word};
+use crate::machine::{Heap, Word, tag};
 
 /// A primitive type. It converts as its [`Logic`](crate::Logic) does.
 pub trait Scalar: ToTerm + Copy + 'static {
@@ -53,7 +53,12 @@ pub fn alias<Written: 'static, T: Scalar>(value: T) -> Option<T> {
 /// The value of a projected variable.
 #[inline(always)]
 pub fn read<Written: 'static, T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
-    alias::<Written, T>(T::of(heap, heap.walk(word))?)
+    alias::<Written, T>(if word.tag() == tag::INT { T::of(heap, word) } else { read_indirect(heap, word) }?)
+}
+
+#[inline(never)]
+fn read_indirect<T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
+    T::of(heap, heap.walk(word))
 }
 
 /// The value of a constant.

@@ -79,7 +79,12 @@ impl<'a> Emitter<'a> {
             Goal::Test { args, verdict: Some(test), .. } => with_words(args, test)?,
             Goal::Native(Native { args, shortcut: Some(Shortcut::Test(test)), .. }) => with_words(args, test)?,
             Goal::Native(Native { args, shortcut: Some(Shortcut::Ground), goal: Some(closure), .. }) => {
-                verdict.parts.push(with_words(args, &ground)?);
+                // A test that reads them all gives up by itself.
+                let reads_all = |body: &Goal| args.iter().all(|arg| arg.vars().is_subset(&body.uses()));
+                if !matches!(&*closure.body, body @ Goal::Native(Native { shortcut: Some(Shortcut::Test(_) | Shortcut::Code { .. }), .. }) if reads_all(body))
+                {
+                    verdict.parts.push(with_words(args, &ground)?);
+                }
                 return self.add_to_verdict(&closure.body, defined, verdict);
             }
             Goal::Native(Native { step, args, shortcut: Some(Shortcut::Code { is_pure, is_test: true }), .. }) => {
