@@ -182,6 +182,16 @@ macro_rules! not {
 /// let query = run!(|q: Vec<i64>| findall!(q, |x| { membero(x, [1, 2, 3]); x != 2 }));
 /// assert_eq!(query.to_vec().unwrap(), [[1, 3]]);
 /// ```
+///
+/// In place of the list may stand a summary: `count(n)`, `sum(total)`, `min(m)`, `max(m)` or `set(xs)`. With `by key` after
+/// either, there is one answer for each value of the key, in [`Term`](crate::Term)'s order, and the key is not waited for.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// let sales = [('b', 5), ('a', 1), ('b', 2)];
+/// let query = run!(|shop: char, total: i64| findall!(sum(total) by shop, |price| membero((shop, price), sales)));
+/// assert_eq!(query.to_vec().unwrap(), [('a', 1), ('b', 7)]);
+/// ```
 #[macro_export]
 macro_rules! findall {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate findall $($tokens)* } };

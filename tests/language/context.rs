@@ -1,6 +1,6 @@
 //! A query's contexts, as Rust code in its relations reads them.
 
-use crate::support::{NONE, answers, failure, shown};
+use crate::support::{NONE, answers, failure, in_every_search};
 use kanren_core::prelude::*;
 use std::sync::Arc;
 
@@ -19,11 +19,8 @@ defrel! {
 fn each_kind_of_code_reads_the_context_of_its_type() {
     let test: Arc<Test> = Arc::new(|n| n < 30);
     let given = |query: Query<Answer>| {
-        let query = query.with_context(Arc::new(3_i64)).with_context(test.clone()).with_context::<str>("a b".into());
-        let mut in_any_order = shown(query.clone().any_order());
-        in_any_order.sort();
-        assert_eq!(answers(query), in_any_order);
-        in_any_order
+        let query = query.with_context(Arc::new(3_i64)).with_context(test.clone());
+        in_every_search(query.with_context::<str>("a b".into()))
     };
     assert_eq!(given(run!(|q| power(q))), ["1", "27", "3", "9"]);
     assert_eq!(given(run!(|q| word(q))), ["\"a\"", "\"b\""]);

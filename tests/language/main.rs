@@ -17,6 +17,7 @@ mod rust_code;
 mod scale;
 mod soundness;
 mod std_types;
+mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod terms;

@@ -32,6 +32,14 @@ defrel! {
         conde!({ not!(right_path(y, x)); edge(x, y) }, fresh!(|z| { one_way_path(x, z); one_way_path(z, y) }))
     }
 
+    #[tabled(min = n)]
+    fn distance(x, y, n) { conde!({ edge(x, y); n == 1 }, fresh!(|z, m| { edge(x, z); distance(z, y, m); fd!(n == m + 1) })) }
+
+    #[tabled(max = n)]
+    fn eccentricity(x, n) { distance(x, _, n) }
+
+    fn reach(x, n) { findall!(count(n) by x, |y| left_path(x, y)) }
+
     #[tabled]
     fn remembered(body, a, b) { project!(|body: Formula| rust!(goal(&body, &[a, b]))) }
 }
@@ -171,6 +179,8 @@ fn graph(graph: Graph) -> fn(Term, Term) -> Goal {
         Graph::DoublePath => double_path,
         Graph::OddWalk => odd_walk,
         Graph::OneWayPath => one_way_path,
+        Graph::Eccentricity => eccentricity,
+        Graph::Reach => reach,
     }
 }
 

@@ -174,7 +174,8 @@ impl Chooser<'_> {
                 Formula::Unify(self.term(scope), node(self.shape(), self.operand(scope), pattern))
             }
             2 | 3 => {
-                let graph = self.pick(&[Edge, LeftPath, RightPath, DoublePath, OddWalk, OneWayPath]);
+                let graph =
+                    self.pick(&[Edge, LeftPath, RightPath, DoublePath, OddWalk, OneWayPath, Eccentricity, Reach]);
                 Formula::Graph(graph, self.operand(scope), self.operand(scope))
             }
             4..8 => {

@@ -59,6 +59,8 @@ struct Oracle {
     paths: Pairs,
     odd_walks: Pairs,
     one_way_paths: Pairs,
+    eccentricities: Pairs,
+    reaches: Pairs,
 }
 
 impl Oracle {
@@ -66,7 +68,14 @@ impl Oracle {
         let paths = extend(&edges, &edges);
         let one_way: Pairs = edges.iter().filter(|(a, b)| !paths.contains(&(b.clone(), a.clone()))).cloned().collect();
         let odd_walks = extend(&edges, &join(&edges, &edges));
-        Oracle { edges, paths, odd_walks, one_way_paths: extend(&one_way, &one_way) }
+        let onward = |from: &Expr| Pairs::from_iter(edges.iter().filter(|(a, _)| a == from).cloned());
+        let measured = |measure: &dyn Fn(Pairs) -> usize| {
+            edges.iter().map(|(from, _)| (from.clone(), Expr::Int(measure(onward(from)) as i64))).collect()
+        };
+        let grow = |near: &Pairs| Some(near | &join(near, &edges)).filter(|further| further != near);
+        let eccentricities = measured(&|first| std::iter::successors(Some(first), grow).count());
+        let reaches = measured(&|first| extend(&first, &edges).len());
+        Oracle { edges, paths, odd_walks, one_way_paths: extend(&one_way, &one_way), eccentricities, reaches }
     }
 
     fn times(&self, formula: &Formula, scope: &[Expr]) -> Times {
@@ -106,6 +115,8 @@ impl Oracle {
             Graph::LeftPath | Graph::RightPath | Graph::DoublePath => &self.paths,
             Graph::OddWalk => &self.odd_walks,
             Graph::OneWayPath => &self.one_way_paths,
+            Graph::Eccentricity => &self.eccentricities,
+            Graph::Reach => &self.reaches,
         }
     }
 }

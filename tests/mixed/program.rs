@@ -140,4 +140,8 @@ pub enum Graph {
     OddWalk,
     /// A path of edges that are on no cycle, by negation inside a table.
     OneWayPath,
+    /// From a node to the length of the shortest path to the farthest that it reaches, by a best table over another.
+    Eccentricity,
+    /// From a node to how many it reaches, by a group.
+    Reach,
 }

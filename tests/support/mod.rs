@@ -41,6 +41,15 @@ pub fn answers(query: Query<Answer>) -> Vec<String> {
     interleaved
 }
 
+/// As `answers`, and the same with the goals in any order.
+#[track_caller]
+pub fn in_every_search(query: Query<Answer>) -> Vec<String> {
+    let mut in_any_order = shown(query.clone().any_order());
+    in_any_order.sort();
+    assert_eq!(answers(query), in_any_order, "in any order");
+    in_any_order
+}
+
 /// The kind of error that a query ends in.
 #[track_caller]
 pub fn failure(query: Query<Answer>) -> ErrorKind {

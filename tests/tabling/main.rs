@@ -1,8 +1,11 @@
 //! `#[tabled]`.
 
+#[path = "../reference/seeds.rs"]
+mod seeds;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod best;
 mod columns;
 mod constraints;
 mod endless;
@@ -11,5 +14,6 @@ mod guards;
 mod kept;
 mod kept_model;
 mod relations;
+mod routes;
 mod rules;
 mod scale;

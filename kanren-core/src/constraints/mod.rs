@@ -14,6 +14,7 @@ mod projection;
 mod simplify;
 mod snapshot;
 mod sorts;
+mod summary;
 mod waiting;
 
 pub(crate) use absence::absent;
@@ -25,6 +26,7 @@ use kind::{Kind, kinds};
 pub(crate) use listener::Listener;
 use projection::Projection;
 pub(crate) use snapshot::Snapshot;
+pub use summary::{Summary, detach, grouped, summarize, summarized};
 pub use waiting::when_ground;
 
 use crate::fd::{self, Residual};

@@ -94,7 +94,9 @@ pub(super) fn reason(printer: &mut Printer, goal: &Instance, cause: &Cause) -> S
         Cause::NoFact { .. } => "no fact matches".to_owned(),
         Cause::Negation => "the negated goal has an answer".to_owned(),
         Cause::NoAnswer { constraints } if !constraints.is_empty() => "it has no answer that also meets:".to_owned(),
-        Cause::NoAnswer { .. } if goal.source().starts_with("findall!") => "its answers make another list".to_owned(),
+        Cause::NoAnswer { .. } if goal.source().starts_with("findall!") => {
+            "its answers give another result, or none".to_owned()
+        }
         Cause::NoAnswer { .. } if goal.values.iter().all(Term::is_ground) => "it does not hold".to_owned(),
         Cause::NoAnswer { .. } => "it has no answer".to_owned(),
         Cause::NoLabelling => "the last goal held, but no choice of integers meets all the constraints".to_owned(),

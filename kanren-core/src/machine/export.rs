@@ -36,6 +36,22 @@ impl Exporter {
         Self { lends: true, ..Self::default() }
     }
 
+    /// A copy of `word` with free variables, and the memory that it takes. `None` after raising a limit.
+    #[inline(always)]
+    pub(crate) fn copy(machine: &mut Machine, word: Word) -> Option<(Term, usize)> {
+        let word: Word = machine.walk(word);
+        if word.tag() == tag::INT {
+            Some((Repr::Int(word.as_small()).term(), 0))
+        } else {
+            Self::copy_other(machine, word)
+        }
+    }
+
+    fn copy_other(machine: &mut Machine, word: Word) -> Option<(Term, usize)> {
+        let mut exporter: Self = Self::default();
+        exporter.export(machine, word).map(|term| (term, exporter.bytes))
+    }
+
     /// Makes the unbound `word` come out as `var`.
     pub(crate) fn name(&mut self, word: Word, var: Var) {
         self.known.insert(word, var);

@@ -74,6 +74,12 @@ impl Heap {
         self.objects.add(object, OBJECT_BYTES + bytes)
     }
 
+    /// Counts `bytes` more for an object that has grown.
+    pub(crate) fn add_weight(&mut self, object: Word, bytes: usize) {
+        self.objects.table[object.index()].1 += bytes;
+        self.objects.bytes += bytes;
+    }
+
     pub(crate) fn object(&self, word: Word) -> &Object {
         debug_assert_eq!(word.tag(), tag::OBJECT);
         &self.objects.table[word.index()].0

@@ -2,14 +2,15 @@
 //!
 //! An agenda's *members* are its root and the unfinished tables that the root is known to depend on. Each member is
 //! either in the queue, or has no work and is asleep until it gets some. So an empty queue means that all are complete,
-//! and tables that the root does not need neither hold it up nor run on its behalf.
+//! or ready to be settled, and tables that the root does not need neither hold it up nor run on its behalf.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
 use super::RunTables;
-use super::table::{TableId, push_sparingly};
+use super::settle::Components;
+use super::table::{Open, TableId, push_sparingly};
 use crate::term::{Error, ErrorKind};
 
 /// What a table's place in an agenda is taken to weigh.
@@ -26,6 +27,8 @@ pub(super) struct Agenda {
     next_review: u64,
     /// [`RunTables::cut_short`] when this generation started.
     cut_short: u64,
+    /// Once it has met a provisional table.
+    components: Option<Box<Components>>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +45,13 @@ pub(super) struct Sleeper {
     adopted: u32,
 }
 
+/// Why an agenda cannot go on.
+pub(super) enum Obstacle {
+    Failure(Error),
+    /// A member waits for the drive.
+    Circle,
+}
+
 impl Agenda {
     fn new(root: TableId, cut_short: u64) -> Self {
         Self {
@@ -51,6 +61,7 @@ impl Agenda {
             visits: 0,
             next_review: FIRST_REVIEW,
             cut_short,
+            components: None,
         }
     }
 }
@@ -64,19 +75,44 @@ impl RunTables {
         self.open(root).agenda.get_or_insert_with(|| Box::new(Agenda::new(root, cut_short)))
     }
 
+    /// Whether `root` is unfinished, and nothing that it depends on has work.
+    pub(super) fn is_idle(&mut self, root: TableId) -> bool {
+        self.tables[root].open.is_some() && self.agenda(root).queue.is_empty()
+    }
+
+    /// Whether the agenda that is running has met a provisional table, or is over.
+    pub(super) fn is_settling(&self) -> bool {
+        let root: Option<&Open> = self.drives.last().and_then(|drive| self.tables[drive.root].open.as_deref());
+        root.is_none_or(|open| open.agenda.as_ref().is_some_and(|agenda| agenda.components.is_some()))
+    }
+
+    /// Has the agenda of `root` settle provisional tables itself.
+    pub(super) fn start_settling(&mut self, root: TableId) {
+        if self.tables[root].open.is_some() {
+            self.agenda(root).components.get_or_insert_default();
+        }
+    }
+
     /// Looks at the next member of the unfinished `root`'s agenda, and gives it if it has work.
-    pub(super) fn visit_next(&mut self, root: TableId) -> Result<Option<TableId>, Error> {
+    pub(super) fn visit_next(&mut self, root: TableId) -> Result<Option<TableId>, Obstacle> {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
-            std::mem::take(&mut self.agenda(root).members).into_iter().for_each(|member| self.complete(member));
+            if let Some(mut components) = self.agenda(root).components.take() {
+                self.settle(root, &mut components);
+                if self.tables[root].open.is_some() {
+                    self.agenda(root).components = Some(components);
+                }
+            } else {
+                std::mem::take(&mut self.agenda(root).members).into_iter().for_each(|member| self.complete(member));
+            }
             return Ok(None);
         };
         if let Some(open) = &self.tables[table].open {
             if let Some(error) = &open.failure {
-                return Err(error.clone());
+                return Err(Obstacle::Failure(error.clone()));
             }
             // Whatever runs now does so on behalf of every table that is running.
             if open.is_running {
-                return Err(self.circular(root));
+                return Err(Obstacle::Circle);
             }
             if !open.work.is_empty() {
                 return Ok(Some(table));
@@ -95,6 +131,9 @@ impl RunTables {
             let new = open.callees[adopted as usize..].iter().filter(|&&callee| agenda.members.insert(callee));
             agenda.queue.extend(new.map(|&table| Member { table, adopted: 0 }));
             let adopted = open.callees.len() as u32;
+            if open.needs_settling() || agenda.components.is_some() {
+                agenda.components.get_or_insert_default().note_work(table);
+            }
             if open.work.is_empty() && open.failure.is_none() {
                 push_sparingly(&mut open.sleepers, Sleeper { root, generation: agenda.generation, adopted });
             } else {
@@ -133,7 +172,7 @@ impl RunTables {
     }
 
     #[cold]
-    fn circular(&self, root: TableId) -> Error {
+    pub(super) fn circular(&self, root: TableId) -> Error {
         let site = &self.tables[root].relation.site;
         let message = format!(
             "the table of `{}` is unfinished, and depends on the `not!`, `findall!`, `conda!`, `condu!` or `onceo!` \

@@ -1,5 +1,6 @@
 //! The caller's side: finding a call's table, and reading it.
 
+use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
 use super::{RunTables, drive, with_tables};
 use crate::machine::{Object, Pinned, Version, Word, record};
@@ -25,7 +26,14 @@ record! {
 }
 
 /// Calls a tabled relation on the tuple `arguments`. The closure `body` runs its goal on such a tuple.
-pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [arguments]: [Word; 1]) -> Step {
+/// The arguments that a `criterion` names are new variables.
+pub fn call_tabled(
+    search: &mut Search,
+    relation: &'static Body,
+    criterion: Option<&'static Criterion>,
+    body: Frame,
+    [arguments]: [Word; 1],
+) -> Step {
     with_tables(search, |tables, search| {
         if let Some(step) = tables.call_kept(search, relation, body, arguments) {
             return step;
@@ -38,6 +46,7 @@ pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [a
             None => {
                 let Some(turn) = search.turn() else { return Step::AwaitTurn };
                 let table = tables.start_table(turn, search, relation, body, call);
+                criterion.inspect(|criterion| tables.keep_best(table, criterion));
                 tables.session.iter_mut().for_each(|session| session.note_table());
                 tables.calls.insert(key, table);
                 table
@@ -52,11 +61,11 @@ pub fn call_tabled(search: &mut Search, relation: &'static Body, body: Frame, [a
 pub(super) fn read(search: &mut Search) -> Step {
     let reader @ Reader { table: id, variables, cursor, .. } = search.state();
     let step = with_tables(search, |tables, search| {
-        let (is_complete, count) = (tables.tables[id].open.is_none(), tables.tables[id].answers.len());
+        let (is_complete, count) = (tables.tables[id].open.is_none(), tables.tables[id].sure());
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
         if !is_complete && (tables.shift.is_some() || cursor == count) {
             let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
-            if tables.shift.is_some() && !search.is_guarded() {
+            if tables.shift.is_some() && tables.should_park(id) && !search.is_guarded() {
                 tables.park(turn, search, id, variables, cursor);
                 return Some(Step::Fail);
             }
@@ -87,7 +96,20 @@ impl RunTables {
         call: Word,
     ) -> TableId {
         let (width, base) = (self.store.variables.len(), self.base_for_callee(search));
-        self.add_table(turn, relation, width, base, Work::Start { body, call })
+        self.add_table(turn, relation, width, base, body, call)
+    }
+
+    fn keep_best(&mut self, table: TableId, criterion: &'static Criterion) {
+        let best: Best = Best::new(criterion, self.tables[table].answers.width());
+        self.weigh(table, best.bytes());
+        let open = self.open(table);
+        (open.sure, open.best) = (Some(0), Some(Box::new(best)));
+    }
+
+    /// Whether a producer parks in the unfinished `callee`, if it can. Otherwise it drives that, since a provisional table
+    /// is settled only once an agenda has no work, and the agenda that is running may have endless work of its own.
+    fn should_park(&self, callee: TableId) -> bool {
+        !self.tables[callee].is_provisional() || self.tables[self.running()].is_provisional() || self.is_settling()
     }
 
     /// Ends the step by giving the list `variables` the answers of `table` from `cursor` on.
@@ -124,7 +146,12 @@ impl RunTables {
         if callee != owner && callees.last() != Some(&callee) {
             callees.push(callee);
         }
+        let is_inside: bool = callee == owner && self.tables[owner].is_provisional();
+        if let Some(best) = &mut self.open(owner).best {
+            best.calls_itself |= is_inside;
+        }
         let (version, cont) = (search.machine.version(), search.continuation());
-        self.lodge(Consumer { owner, callee, cursor: cursor as u32, version, cont, variables, shortcut: None });
+        let cursor: u32 = cursor as u32;
+        self.lodge(Consumer { owner, callee, cursor, is_inside, version, cont, variables, shortcut: None });
     }
 }

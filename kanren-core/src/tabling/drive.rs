@@ -1,5 +1,6 @@
 //! Waiting for a table by doing its work, in shifts.
 
+use super::agenda::Obstacle;
 use super::produce::SLICE;
 use super::table::{Open, TableId, Work};
 use super::{RunTables, call, with_tables};
@@ -17,7 +18,9 @@ pub(super) const FEW_ANSWERS: usize = 128;
 /// A caller that waits for `root` to have more answers, or to be complete.
 pub(super) struct Drive {
     pub(super) waiter: Strand,
-    root: TableId,
+    pub(super) root: TableId,
+    /// Whether the caller could have parked instead.
+    is_optional: bool,
     /// How many answers the root had at the start.
     had: usize,
     started: u64,
@@ -123,10 +126,11 @@ impl RunTables {
         self.depth = self.depth.max(self.drives.len() as u32);
         self.stop_feeding();
         self.account(&mut search.machine);
-        let (waiter, had) = (search.set_aside(call::read), self.tables[root].answers.len());
+        let is_optional: bool = self.shift.is_some() && !search.is_guarded();
+        let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure());
         self.bytes += waiter.bytes() + size_of::<Drive>();
         let interrupted = self.shift.take();
-        self.drives.push(Drive { waiter, root, had, started: self.time, deadline, interrupted });
+        self.drives.push(Drive { waiter, root, is_optional, had, started: self.time, deadline, interrupted });
         interrupted.map(|_| Step::Fail)
     }
 
@@ -168,7 +172,7 @@ impl RunTables {
             let &Drive { root, had, deadline, .. } = self.drives.last().expect("a caller waits");
             self.end_shift(root);
             let table = &self.tables[root];
-            if table.open.is_none() || table.answers.len() >= enough(had) || self.time >= deadline {
+            if table.open.is_none() || table.sure() >= enough(had) || self.time >= deadline {
                 return self.end_drive(search, None);
             }
             search.machine.clock.advance(1);
@@ -177,9 +181,18 @@ impl RunTables {
                 Ok(Some(table)) => {
                     self.open(table).is_running = true;
                     let count = if table == root { had } else { self.tables[table].answers.len() };
-                    self.shift = Some(Shift { table, until: deadline.min(self.time + SHIFT), enough: enough(count) });
+                    let enough: usize = if self.tables[table].is_provisional() { usize::MAX } else { enough(count) };
+                    self.shift = Some(Shift { table, until: deadline.min(self.time + SHIFT), enough });
                 }
-                Err(error) => return self.end_drive(search, Some(error)),
+                Err(Obstacle::Failure(error)) => return self.end_drive(search, Some(error)),
+                Err(Obstacle::Circle) => {
+                    let [.., Drive { root: outer, .. }, Drive { is_optional: true, .. }] = self.drives[..] else {
+                        return self.end_drive(search, Some(self.circular(root)));
+                    };
+                    // The caller is in the recursion, so it parks after all.
+                    self.start_settling(outer);
+                    return self.end_drive(search, None);
+                }
             }
         }
     }
@@ -227,7 +240,7 @@ impl RunTables {
         self.bytes -= waiter.bytes() + size_of::<Drive>();
         self.shift = interrupted;
         let mut step = search.resume(waiter);
-        let has_news = self.tables[root].answers.len() > had || self.tables[root].open.is_none();
+        let has_news = self.tables[root].sure() > had || self.tables[root].open.is_none();
         // The answers found before an error come first, and the next drive meets it again.
         if let Some(error) = error.filter(|_| !has_news) {
             step = Step::when(search.machine.raise(error));

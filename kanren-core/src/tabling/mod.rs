@@ -9,21 +9,26 @@
 //!   and *drives* the table: for a bounded time it runs the work of that table and of those that it depends on. When none
 //!   of them has any left, they are complete.
 //!
+//! A table that keeps only the best answers (`best`) must hide the others from all but its own recursion (`settle`).
+//!
 //! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in steps.
 //! So neither running ahead nor the collector changes the order of answers.
 
 mod agenda;
+mod best;
 mod call;
 mod drive;
 mod lasting;
 mod produce;
 mod rows;
+mod settle;
 mod shortcut;
 mod store;
 mod table;
 
 use rustc_hash::FxHashMap;
 
+pub use best::Criterion;
 pub use call::call_tabled;
 pub(crate) use drive::resume;
 use drive::{Drive, Shift};

@@ -5,11 +5,11 @@
 
 use super::drive::Shift;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
-use super::table::{TableId, Work};
+use super::table::{Open, TableId, Work};
 use super::{RunTables, with_tables};
 use crate::constraints::conclude;
-use crate::machine::Word;
-use crate::search::{Frame, Search, Step};
+use crate::machine::{Machine, Word};
+use crate::search::{Frame, Search, Step, Turn};
 
 /// How often a task may suspend before it gives way.
 pub(super) const SLICE: u64 = 256;
@@ -26,8 +26,8 @@ impl RunTables {
             let open = self.tables[table].open.as_mut()?;
             if self.feeding.is_none() {
                 match open.work.pop_front()? {
-                    Work::Start { body, call } => return Some(self.start(search, table, body, call)),
-                    Work::Feed(consumer) => self.feeding = Some(consumer),
+                    Work::Start => return Some(self.start(search, table)),
+                    Work::Feed(consumer) => self.feeding = self.admit(consumer),
                     Work::Resume(None) => continue,
                     Work::Resume(Some(strand)) => {
                         self.unweigh(table, strand.bytes());
@@ -43,15 +43,17 @@ impl RunTables {
         None
     }
 
-    fn start(&mut self, search: &mut Search, table: TableId, body: Frame, call: Word) -> Step {
-        search.begin(self.open(table).base, Frame::NONE, timer, SLICE);
+    fn start(&mut self, search: &mut Search, table: TableId) -> Step {
+        let &mut Open { base, body, call, .. } = self.open(table);
+        search.begin(base, Frame::NONE, timer, SLICE);
         if search.machine.has_loose_ends() {
             search.machine.open_scope();
         }
         let Some(arguments) = self.store.instantiate(&mut search.machine, call) else { return Step::Fail };
         let variables = search.machine.list(&self.store.variables, Word::NIL);
         search.push(finish, [variables]);
-        let open = self.open(table);
+        let open = self.tables[table].open.as_mut().expect("the table is unfinished");
+        open.best.iter_mut().for_each(|best| best.start(&mut search.machine, arguments, &self.store.variables));
         (open.finish, open.variables) = (search.continuation(), variables);
         search.enter_closure(body, Some(arguments))
     }
@@ -73,9 +75,11 @@ impl RunTables {
         let (answers, cursor) = (&self.tables[consumer.callee].answers, consumer.cursor as usize);
         let row = (cursor < answers.len()).then(|| answers.get(cursor))?;
         search.begin(consumer.version, consumer.cont, timer, SLICE);
-        // An owner without variables ends at its first answer.
+        // An owner without variables ends at its first answer, and one that keeps the best has to weigh each.
         let owner = &self.tables[consumer.owner];
-        if let Some(open) = owner.open.as_ref().filter(|_| cursor == BUSY && owner.answers.width() > 0) {
+        if let Some(open) =
+            owner.open.as_ref().filter(|open| cursor == BUSY && owner.answers.width() > 0 && open.best.is_none())
+        {
             consumer.shortcut = Shortcut::find(&search.machine, consumer, open.finish, open.variables);
         }
         if let Some(shortcut) = &mut consumer.shortcut {
@@ -84,6 +88,24 @@ impl RunTables {
         consumer.cursor += 1;
         self.time += 1;
         Some(Step::when(self.store.give_answer(&mut search.machine, consumer.variables, row)))
+    }
+
+    /// Gives `table` the answer that the list `variables` now stands for. `None` after raising an error.
+    #[inline(always)]
+    fn take_answer(&mut self, turn: Turn, machine: &mut Machine, table: TableId, variables: Word) -> Option<()> {
+        if let Some(best) = self.tables[table].open.as_mut().and_then(|open| open.best.as_mut()) {
+            let grown: usize = best.offer(&mut self.store, machine, variables, &mut self.row)?;
+            self.weigh(table, grown);
+            return Some(());
+        }
+        let mut row = std::mem::take(&mut self.row);
+        self.store.read_answer(machine, variables, &mut row)?;
+        if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
+            shortcut.note(&row);
+        }
+        self.add_answer(turn, table, &row);
+        self.row = row;
+        Some(())
     }
 }
 
@@ -120,16 +142,10 @@ fn record(search: &mut Search) -> Step {
     let [variables] = search.args();
     with_tables(search, |tables, search| {
         let shift = tables.shift.expect("the branch belongs to a producer");
-        let mut row = std::mem::take(&mut tables.row);
-        if tables.store.read_answer(&mut search.machine, variables, &mut row).is_none() {
+        if tables.take_answer(turn, &mut search.machine, shift.table, variables).is_none() {
             return Step::Fail;
         }
         tables.time += 1;
-        if let Some(shortcut) = RunTables::shortcut(&mut tables.feeding) {
-            shortcut.note(&row);
-        }
-        tables.add_answer(turn, shift.table, &row);
-        tables.row = row;
         let table = &tables.tables[shift.table];
         if table.open.is_none() {
             search.abandon();

@@ -129,8 +129,9 @@ impl Rows {
         *bytes += self.bytes() - before;
     }
 
+    /// Adds `row` without looking for it. Rows that get this get no [`insert`](Self::insert).
     #[inline(always)]
-    fn push(&mut self, row: &[Word], bytes: &mut usize) {
+    pub(super) fn push(&mut self, row: &[Word], bytes: &mut usize) {
         let before = self.cells.capacity();
         self.cells.extend_from_slice(row);
         self.count += 1;

@@ -71,9 +71,9 @@ impl Store {
         self.decode(machine, call)
     }
 
-    /// Fills `row` with the answer that the list `variables` now stands for. `None` after raising an error.
-    #[inline]
-    pub(super) fn read_answer(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
+    /// Fills `row` with the values of the list `variables`, without their constraints. `None` after raising a limit.
+    #[inline(always)]
+    pub(super) fn read_values(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
         self.start_row();
         row.clear();
         let mut rest = variables;
@@ -82,6 +82,13 @@ impl Store {
             row.push(self.encode(machine, value)?);
             rest = later;
         }
+        Some(())
+    }
+
+    /// Fills `row` with the answer that the list `variables` now stands for. `None` after raising an error.
+    #[inline]
+    pub(super) fn read_answer(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
+        self.read_values(machine, variables, row)?;
         // A constraint on a variable may hang on a hidden integer.
         if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty()) {
             let snapshot = Snapshot::take(machine, variables)?;

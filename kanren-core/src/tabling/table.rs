@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::RunTables;
 use super::agenda::{Agenda, Sleeper};
+use super::best::Best;
 use super::rows::Rows;
 use super::shortcut::Shortcut;
 use crate::machine::{Root, Version, Word, record};
@@ -15,7 +16,7 @@ use crate::term::Error;
 const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
 
 record! {
-    #[derive(PartialEq, Eq, Hash)]
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub(super) struct TableId(u32)
 }
 
@@ -39,6 +40,8 @@ pub(super) struct Open {
     pub(super) work: VecDeque<Work>,
     /// The consumers of this table that have had all its answers.
     pub(super) hungry: Vec<Consumer>,
+    /// Its own consumers that wait to learn whether they may read a provisional table.
+    pub(super) held: Vec<Consumer>,
     /// The tables that this one's consumers are parked in.
     pub(super) callees: Vec<TableId>,
     /// The agendas to tell when there is work again.
@@ -47,6 +50,13 @@ pub(super) struct Open {
     pub(super) agenda: Option<Box<Agenda>>,
     /// [`RunTables::depth`] when its last drive ended.
     pub(super) depth: u32,
+    /// The producer runs the closure `body` on a new instance of the stored `call`.
+    pub(super) body: Frame,
+    pub(super) call: Word,
+    /// If it is provisional, how many of its answers hold whatever comes.
+    pub(super) sure: Option<u32>,
+    /// If it keeps only the best answers.
+    pub(super) best: Option<Box<Best>>,
     /// The state that the producer starts from. It sees no variable that existed then, so any would do.
     pub(super) base: Version,
     /// The frame that ends the producer, and the list of the variables that it records.
@@ -63,13 +73,17 @@ pub(super) struct Open {
 impl Open {
     /// Whether only an answer of another table could give it more.
     pub(super) fn is_idle(&self) -> bool {
-        self.work.is_empty() && !self.is_running && self.failure.is_none()
+        self.work.is_empty() && !self.is_running && self.failure.is_none() && !self.needs_settling()
+    }
+
+    pub(super) fn needs_settling(&self) -> bool {
+        self.sure.is_some() || !self.held.is_empty()
     }
 }
 
 pub(super) enum Work {
-    /// Run the closure `body` on a new instance of the stored `call`.
-    Start { body: Frame, call: Word },
+    /// Run the producer.
+    Start,
     /// Give a consumer the answers that it has not had.
     Feed(Consumer),
     /// Go on with a task that gave way. One that had nothing left keeps its place too, since whether a branch that fails
@@ -83,6 +97,8 @@ pub(super) struct Consumer {
     pub(super) callee: TableId,
     /// How many answers it has had.
     pub(super) cursor: u32,
+    /// Whether it is in the recursion of a provisional callee, and so may read all of that.
+    pub(super) is_inside: bool,
     pub(super) version: Version,
     pub(super) cont: Frame,
     /// The list of the call's variables.
@@ -99,15 +115,29 @@ impl Consumer {
 }
 
 impl Table {
+    /// Whether it may have answers that turn out not to hold.
+    #[inline]
+    pub(super) fn is_provisional(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.sure.is_some())
+    }
+
+    /// How many of its answers any caller may read.
+    #[inline]
+    pub(super) fn sure(&self) -> usize {
+        self.open.as_ref().and_then(|open| open.sure).map_or(self.answers.len(), |sure| sure as usize)
+    }
+
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         let Some(open) = &mut self.open else { return };
         visitor(Root::Version(&mut open.base));
         Root::visit(&mut open.finish, visitor);
         visitor(Root::Word(&mut open.variables));
-        open.hungry.iter_mut().for_each(|consumer| consumer.visit(visitor));
+        Root::visit(&mut open.body, visitor);
+        open.best.iter_mut().for_each(|best| best.visit(visitor));
+        open.hungry.iter_mut().chain(&mut open.held).for_each(|consumer| consumer.visit(visitor));
         for work in &mut open.work {
             match work {
-                Work::Start { body, .. } => Root::visit(body, visitor),
+                Work::Start => {}
                 Work::Feed(consumer) => consumer.visit(visitor),
                 Work::Resume(strand) => strand.iter_mut().for_each(|strand| strand.visit(visitor)),
             }
@@ -146,15 +176,21 @@ impl RunTables {
         relation: &'static Body,
         width: usize,
         base: Version,
-        start: Work,
+        body: Frame,
+        call: Word,
     ) -> TableId {
         let open = Open {
-            work: VecDeque::from([start]),
+            work: VecDeque::from([Work::Start]),
             hungry: Vec::new(),
+            held: Vec::new(),
             callees: Vec::new(),
             sleepers: Vec::new(),
             agenda: None,
             depth: 0,
+            body,
+            call,
+            sure: None,
+            best: None,
             base,
             finish: Frame::NONE,
             variables: Word::NIL,
@@ -198,7 +234,7 @@ impl RunTables {
             self.wake_consumers(id);
         }
         // A call without variables has no other answer to wait for.
-        if answer.is_empty() {
+        if answer.is_empty() && !self.tables[id].is_provisional() {
             self.cut_short += u64::from(!self.open(id).callees.is_empty());
             self.complete(id);
         }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{Constructor, Namer, Term, View};
+use super::{Constructor, Error, ErrorKind, Namer, Repr, Term, View};
 
 /// One node of a term, in prefix order. The order of the variants is the order of terms.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,10 +52,7 @@ impl<'a> Iterator for Tokens<'a> {
             View::Var(var) => Token::Var(self.namer.number(var)),
             View::Bool(value) => Token::Bool(value),
             View::Int(value) => Token::Int(value),
-            View::Float(value) => {
-                let bits = value.to_bits().cast_signed();
-                Token::Float(if bits < 0 { bits ^ i64::MAX } else { bits })
-            }
+            View::Float(value) => Token::Float(Term::float_rank(value)),
             View::Char(value) => Token::Char(value),
             View::Str(text) => Token::Str(text),
             View::Symbol(name) => Token::Symbol(name),
@@ -87,12 +84,53 @@ impl<T> Eq for Term<T> {}
 
 impl<T> Ord for Term<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        let identity = |id| &Constructor::by_id(id).identity;
-        // No term's tokens are the start of another's, so two that agree all the way end together.
-        match Tokens::of(self).zip(Tokens::of(other)).find(|(ours, theirs)| ours != theirs) {
-            Some((Token::Data(ours), Token::Data(theirs))) => identity(ours).cmp(identity(theirs)),
-            differing => differing.map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs)),
+        self.integer_order(other).unwrap_or_else(|| order(first_difference(self, other)))
+    }
+}
+
+impl<T> Term<T> {
+    /// The usual case, which needs no tokens.
+    #[inline(always)]
+    fn integer_order(&self, other: &Self) -> Option<Ordering> {
+        if let (Repr::Int(ours), Repr::Int(theirs)) = (&self.repr, &other.repr) { Some(ours.cmp(theirs)) } else { None }
+    }
+}
+
+fn first_difference<'a, T>(ours: &'a Term<T>, theirs: &'a Term<T>) -> Option<(Token<'a>, Token<'a>)> {
+    // No term's tokens are the start of another's, so two that agree all the way end together.
+    Tokens::of(ours).zip(Tokens::of(theirs)).find(|(ours, theirs)| ours != theirs)
+}
+
+fn order(difference: Option<(Token<'_>, Token<'_>)>) -> Ordering {
+    let identity = |id| &Constructor::by_id(id).identity;
+    match difference {
+        Some((Token::Data(ours), Token::Data(theirs))) => identity(ours).cmp(identity(theirs)),
+        differing => differing.map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs)),
+    }
+}
+
+impl Term {
+    /// An integer that sorts as `f64::total_cmp` does.
+    pub(crate) fn float_rank(value: f64) -> i64 {
+        let bits: i64 = value.to_bits().cast_signed();
+        if bits < 0 { bits ^ i64::MAX } else { bits }
+    }
+
+    /// As `cmp`, for choosing the best. That every integer sorts before every float would make a wrong choice there.
+    #[inline]
+    pub(crate) fn rank_against(&self, other: &Self) -> Result<Ordering, Error> {
+        self.integer_order(other).map_or_else(|| self.rank_by_tokens(other), Ok)
+    }
+
+    fn rank_by_tokens(&self, other: &Self) -> Result<Ordering, Error> {
+        let difference: Option<(Token<'_>, Token<'_>)> = first_difference(self, other);
+        if let Some((Token::Int(_), Token::Float(_)) | (Token::Float(_), Token::Int(_))) = difference {
+            let (ours, theirs) = (self.abridged(), other.abridged());
+            let message: String =
+                format!("an integer meets a float in comparing `{ours}` with `{theirs}`; make them all of one kind");
+            return Err(Error::new(ErrorKind::Conversion, message));
         }
+        Ok(order(difference))
     }
 }
 

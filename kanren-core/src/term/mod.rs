@@ -31,7 +31,9 @@ pub enum Any {}
 /// Build one with [`term!`](crate::term) and take one apart with [`view`](Term::view). A clone is O(1). `T` is a
 /// static type that the macros check; it costs nothing at run time.
 ///
-/// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity.
+/// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity. They sort by
+/// kind: variables, booleans, integers, floats, characters, strings, symbols, lists, tuples, and then structs and variants.
+/// Variants sort by name, and not as declared.
 ///
 /// ```
 /// use kanren_core::prelude::*;

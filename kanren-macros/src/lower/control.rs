@@ -1,4 +1,4 @@
-//! Lowering committed choice, negation and the goals over whole lists, all to guards and closures.
+//! Lowering committed choice, negation and `everyg!`, all to guards and closures.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -7,7 +7,7 @@ use crate::ir::{Closure, Goal, Native, Shortcut, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding};
 use crate::tokens::code;
 
-fn native(step: TokenStream, args: Vec<Term>) -> Goal {
+pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
     Goal::Native(Native { step, args, goal: None, task: Task::Once, shortcut: None })
 }
 
@@ -15,7 +15,7 @@ fn lift(step: TokenStream, args: Vec<Term>, task: Task) -> Goal {
     Goal::Native(Native { step, args, goal: None, task, shortcut: Some(Shortcut::Lift) })
 }
 
-fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
+pub(super) fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
     Goal::Guard { token, first: Box::new(Goal::All(first)), otherwise: Box::new(otherwise) }
 }
 
@@ -28,7 +28,7 @@ fn commit(token: Var) -> Goal {
 }
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
-fn concluded(goal: Goal, answer: Term) -> Goal {
+pub(super) fn concluded(goal: Goal, answer: Term) -> Goal {
     let conclude = native(code!(__k::conclude(__search, __words)), vec![answer]).doing(Task::Settle);
     Goal::All(vec![Goal::OpenScope, goal, conclude])
 }
@@ -53,23 +53,6 @@ impl Lowering<'_> {
         let test = concluded(self.goal(body), Term::List(Vec::new(), None, span));
         let closure = self.closure(first_inner, None, guard(token, vec![test, cut(), Goal::FAIL], Goal::SUCCEED));
         self.when_ground(closure.outer.clone(), closure, span)
-    }
-
-    pub(super) fn find_all(&mut self, list: Term, bindings: &[Binding], body: &ast::Goal, span: Span) -> Goal {
-        let result = self.scope.hidden("list");
-        let (first_inner, token) = (self.scope.next_var(), self.scope.hidden("token"));
-        let (answer, goal) = self.scoped(|this| {
-            let mut vars: Vec<Term> =
-                bindings.iter().map(|binding| Term::Var(this.declare(binding), binding.name.span())).collect();
-            (if vars.len() == 1 { vars.remove(0) } else { Term::Tuple(vars, span) }, this.goal(body))
-        });
-        self.check_pair(&list, &Term::List(vec![answer.clone()], None, span));
-        let gather = native(code!(__k::gather(__search, __words)), vec![Term::var(token), answer.clone()]);
-        let gathered = native(code!(__k::gathered(__search, __words)), vec![Term::var(token), Term::var(result)]);
-        let search = vec![concluded(goal, answer), gather.doing(Task::Settle)];
-        let closure = self.closure(first_inner, None, guard(token, search, gathered));
-        let awaited = closure.outer.iter().copied().filter(|&var| var != result).collect();
-        Goal::All(vec![Goal::Unify(Term::var(result), list), self.when_ground(awaited, closure, span)])
     }
 
     pub(super) fn every(&mut self, list: Term, item: &Binding, body: &ast::Goal) -> Goal {

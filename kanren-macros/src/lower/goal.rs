@@ -40,10 +40,7 @@ impl Lowering<'_> {
             }
             GoalKind::Commit { arms, once } => self.committed_choice(arms, *once, span),
             GoalKind::Not(body) => self.negation(body, span),
-            GoalKind::FindAll(list, bindings, body) => {
-                let list = self.term(list, Place::Argument);
-                self.after_evaluations(|this| this.find_all(list, bindings, body, span))
-            }
+            GoalKind::FindAll(findings, bindings, body) => self.find_all(findings, bindings, body, span),
             GoalKind::Every(list, item, body) => {
                 let list = self.term(list, Place::Argument);
                 self.after_evaluations(|this| this.every(list, item, body))

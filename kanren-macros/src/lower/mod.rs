@@ -7,6 +7,7 @@ mod control;
 mod exits;
 mod fact;
 mod fd;
+mod findall;
 mod formula;
 mod goal;
 mod lint;

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::Lowering;
 use super::exits::{attempted, fallible};
-use super::scope::Name;
+use super::scope::{Name, Role};
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Native, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
@@ -64,7 +64,11 @@ impl Lowering<'_> {
         let (spelled, span) = (spelling(token), token.span());
         let var = match self.scope.resolve(&spelled) {
             Some(name) => name.var,
-            None if self.relation.is_none() && spelled != "_" => self.capture_value(&code!(#token), &spelled, span),
+            None if self.relation.is_none() && spelled != "_" => {
+                // It may be in the key of a `findall!` around, and then stands for a copy.
+                let known: Option<Var> = self.scope.captured(&ast::Path::name(token.clone()), Role::Value);
+                known.unwrap_or_else(|| self.capture_value(&code!(#token), &spelled, span))
+            }
             None => {
                 self.diagnostics
                     .error(span, format!("unknown variable `{token}`; name a logic variable that is in scope"));

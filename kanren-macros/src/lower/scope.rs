@@ -13,6 +13,7 @@ use crate::syntax::ast::{Binding, Path, spelling};
 /// The most letters of a name that is compared with others, which takes quadratic time.
 const MAX_COMPARED: usize = 40;
 
+#[derive(Clone)]
 pub struct Variable {
     pub name: String,
     /// The type that the user gave it.
@@ -66,6 +67,18 @@ impl Scope {
 
     pub fn bind(&mut self, name: Name) {
         self.names.push((spelling(&name.token), name));
+    }
+
+    /// A new variable with the name and the type of `var`.
+    pub fn twin(&mut self, var: Var) -> Var {
+        self.variables.push(Variable { used: true, ..self[var].clone() });
+        Var(self.variables.len() - 1)
+    }
+
+    /// Has all that refers to `from` refer to `to`.
+    pub fn redirect(&mut self, from: Var, to: Var) {
+        let named = self.names.iter_mut().map(|(_, name)| &mut name.var);
+        named.chain(self.captured.values_mut()).filter(|var| **var == from).for_each(|var| *var = to);
     }
 
     /// What `spelled` refers to, which now counts as used.

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 use super::Lowering;
 use crate::ir::{Form, Goal, Source, Var};
-use crate::syntax::ast::{self, Clause, GoalKind, spelling};
+use crate::syntax::ast::{self, Clause, Criterion, GoalKind, spelling};
 
 /// Text is cut off after about this many bytes.
 const MAX_TEXT: usize = 200;
@@ -27,6 +27,12 @@ impl Lowering<'_> {
             _ => Form::Other(named()),
         };
         marked(form, text, goal.span, lowered)
+    }
+
+    /// `check`, which compares a caller's values with the best answer's, marked as the attribute that asks for it.
+    pub(super) fn written_criterion(&self, Criterion { arguments, .. }: &Criterion, check: Goal) -> Goal {
+        let text: String = format!("#[tabled({})]", one_line(&arguments.stream()));
+        marked(Form::Comparison, text, arguments.span(), check)
     }
 
     /// The variables from outside `goal` that its text names.

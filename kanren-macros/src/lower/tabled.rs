@@ -1,27 +1,57 @@
 //! Lowering `#[tabled]`.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Task, Term};
+use crate::ir::{Closure, Goal, Native, Task, Term, Var};
+use crate::syntax::ast::{Criterion, Relation, spelling};
 use crate::tokens::code;
 
 impl Lowering<'_> {
     /// The goal of a relation with this `body`. If it is tabled, that only looks the call up, so its calls of itself do
     /// too. The body becomes a closure, which the table runs on a tuple of arguments of its own.
     pub(super) fn through_table(&mut self, body: Goal) -> Goal {
-        if !self.relation.is_some_and(|relation| relation.is_tabled) {
-            return body;
-        }
-        let arguments = Term::Tuple(self.parameters.iter().copied().map(Term::var).collect(), Span::call_site());
-        let tuple = self.scope.hidden("arguments");
-        let body = Goal::All(vec![Goal::Unify(Term::var(tuple), arguments.clone()), body]);
+        let Some(relation) = self.relation.filter(|relation| relation.is_tabled) else { return body };
+        let Some(criterion @ Criterion { cost, keep, .. }) = &relation.criterion else {
+            return self.lookup(code!(::core::option::Option::None), self.parameters.clone(), body);
+        };
+        // The best is found first, on new variables, and then unified with what the caller gave.
+        let mut arguments: Vec<Var> = self.parameters.clone();
+        let results: Vec<usize> = [*cost].into_iter().chain(keep.iter().copied()).collect();
+        results.iter().for_each(|&at| arguments[at] = self.scope.twin(arguments[at]));
+        let [given, found] = [&self.parameters, &arguments].map(|vars| match results[..] {
+            [only] => Term::var(vars[only]),
+            _ => tuple(results.iter().map(|&at| vars[at])),
+        });
+        let check: Goal = self.written_criterion(criterion, Goal::Unify(given, found));
+        let check: Goal = self.reading(vec![arguments[*cost]], check, relation.name.span());
+        Goal::All(vec![self.lookup(describe(criterion, relation), arguments, body), check])
+    }
+
+    fn lookup(&mut self, criterion: TokenStream, arguments: Vec<Var>, body: Goal) -> Goal {
+        let own: Var = self.scope.hidden("arguments");
+        let body: Goal = Goal::All(vec![Goal::Unify(Term::var(own), tuple(self.parameters.iter().copied())), body]);
         Goal::Native(Native {
-            step: code!(__k::call_tabled(__search, &__BODY, __goal, __words)),
-            args: vec![arguments],
+            step: code!(__k::call_tabled(__search, &__BODY, #criterion, __goal, __words)),
+            args: vec![tuple(arguments)],
+            goal: Some(Closure { outer: Vec::new(), parameter: Some(own), body: Box::new(body) }),
             shortcut: None,
-            goal: Some(Closure { outer: Vec::new(), parameter: Some(tuple), body: Box::new(body) }),
             task: Task::Table,
         })
     }
+}
+
+fn tuple(vars: impl IntoIterator<Item = Var>) -> Term {
+    Term::Tuple(vars.into_iter().map(Term::var).collect(), Span::call_site())
+}
+
+fn describe(Criterion { is_max, cost, keep, .. }: &Criterion, relation: &Relation) -> TokenStream {
+    let better: TokenStream = if *is_max { code!(Greater) } else { code!(Less) };
+    let names = relation.parameters.iter().map(|parameter| spelling(&parameter.name));
+    code!(::core::option::Option::Some(&__k::Criterion {
+        better: ::core::cmp::Ordering::#better,
+        cost: #cost,
+        keep: &[#(#keep),*],
+        names: &[#(#names),*],
+    }))
 }

@@ -1,6 +1,6 @@
 //! The language as written. Nodes keep their tokens, for blame.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream};
 
 pub enum Term {
     Blank,
@@ -44,6 +44,11 @@ pub struct Path {
 }
 
 impl Path {
+    pub fn name(name: Ident) -> Self {
+        let tokens: TokenStream = proc_macro2::TokenTree::from(name.clone()).into();
+        Self { tokens, last: name, is_name: true, is_contextual: false }
+    }
+
     pub fn span(&self) -> Span {
         self.last.span()
     }
@@ -119,7 +124,7 @@ pub enum GoalKind {
         once: bool,
     },
     Not(Box<Goal>),
-    FindAll(Term, Vec<Binding>, Box<Goal>),
+    FindAll(Findings, Vec<Binding>, Box<Goal>),
     Every(Term, Binding, Box<Goal>),
     /// `project!`, or with `waits`, `when!`.
     Project {
@@ -146,6 +151,35 @@ pub enum GoalKind {
     },
 }
 
+/// The first argument of `findall!`.
+pub struct Findings {
+    pub summary: Summary,
+    pub result: Term,
+    /// What follows `by`.
+    pub key: Option<Term>,
+}
+
+/// As the engine's `Summary`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Summary {
+    List,
+    Count,
+    Sum,
+    FloatSum,
+    Min,
+    Max,
+    Set,
+}
+
+/// Which answers a table keeps. Parameters go by their positions.
+pub struct Criterion {
+    pub is_max: bool,
+    pub cost: usize,
+    pub keep: Vec<usize>,
+    /// As they were written.
+    pub arguments: Group,
+}
+
 pub struct Clause {
     /// The patterns, in their parentheses.
     pub head: TokenStream,
@@ -157,6 +191,7 @@ pub struct Clause {
 pub struct Relation {
     pub attributes: TokenStream,
     pub is_tabled: bool,
+    pub criterion: Option<Criterion>,
     pub is_pure: bool,
     pub visibility: TokenStream,
     pub name: Ident,
@@ -193,7 +228,6 @@ impl GoalKind {
 
 impl Term {
     pub fn name(name: Ident) -> Self {
-        let tokens: TokenStream = proc_macro2::TokenTree::from(name.clone()).into();
-        Self::Path(Path { tokens, last: name, is_name: true, is_contextual: false })
+        Self::Path(Path::name(name))
     }
 }

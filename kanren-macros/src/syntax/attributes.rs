@@ -7,22 +7,28 @@ use super::{Cursor, Parser};
 impl Parser<'_> {
     /// The other attributes, and whether `#[name]` was among them.
     pub fn split_off_attribute(&mut self, name: &str, attributes: TokenStream) -> (TokenStream, bool) {
-        let (mut others, mut is_found) = (Vec::new(), false);
-        for token in attributes {
-            if let TokenTree::Group(brackets) = &token {
-                let mut inside = Cursor::inside(brackets);
-                inside.open_invisible();
-                if inside.eat_word(name) && !inside.at("::") {
-                    if !inside.is_empty() {
-                        self.diagnostics.error(inside.span(), format!("`#[{name}]` takes no arguments; remove them"));
-                    }
-                    is_found = true;
-                    others.pop();
-                    continue;
-                }
-            }
-            others.push(token);
+        let (others, found): (TokenStream, Vec<Cursor>) = split_off(name, attributes);
+        for arguments in found.iter().filter(|arguments| !arguments.is_empty()) {
+            self.diagnostics.error(arguments.span(), format!("`#[{name}]` takes no arguments; remove them"));
         }
-        (others.into_iter().collect(), is_found)
+        (others, !found.is_empty())
     }
+}
+
+/// The other attributes, and what follows the name in each `#[name ..]`.
+pub(super) fn split_off(name: &str, attributes: TokenStream) -> (TokenStream, Vec<Cursor>) {
+    let (mut others, mut found) = (Vec::new(), Vec::new());
+    for token in attributes {
+        if let TokenTree::Group(brackets) = &token {
+            let mut inside = Cursor::inside(brackets);
+            inside.open_invisible();
+            if inside.eat_word(name) && !inside.at("::") {
+                found.push(inside);
+                others.pop();
+                continue;
+            }
+        }
+        others.push(token);
+    }
+    (others.into_iter().collect(), found)
 }

@@ -136,7 +136,7 @@ impl Parser<'_> {
     }
 
     /// The goal that ends a macro's arguments.
-    fn last_goal(&mut self, input: &mut Cursor) -> Parsed<Box<Goal>> {
+    pub(super) fn last_goal(&mut self, input: &mut Cursor) -> Parsed<Box<Goal>> {
         let goal = self.goal(input)?;
         self.diagnostics.recover(input.finish(after_goal(input, &format!("expected one goal here; {BRACES}"))));
         Ok(Box::new(goal))
@@ -158,11 +158,7 @@ impl Parser<'_> {
             "not" => GoalKind::Not(self.last_goal(input)?),
             "fresh" => GoalKind::Fresh(self.between_bars(input, "fresh!(|x, y| goal)")?, self.last_goal(input)?),
             "matche" => self.matche(input)?,
-            "findall" => {
-                let usage = "findall!(list, |x| goal)";
-                let (list, variables) = (self.first_term(input, usage)?, self.between_bars(input, usage)?);
-                GoalKind::FindAll(list, variables, self.last_goal(input)?)
-            }
+            "findall" => self.find_all(input)?,
             "everyg" => {
                 let usage = "everyg!(list, |x| goal)";
                 let (list, bars) = (self.first_term(input, usage)?, input.span());

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenTree};
 
 use super::advice::after_goal;
 use super::ast::{Binding, Clause, Goal, GoalKind, Relation, Term};
+use super::attributes::split_off;
 use super::binder::placeholders;
 use super::embedded::{all_tokens, attributes, is_name, visibility};
 use super::{Cursor, Parsed, Parser};
@@ -70,9 +71,11 @@ impl Parser<'_> {
         };
         let kind = self.diagnostics.recover(body).unwrap_or(GoalKind::All(Vec::new()));
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
-        let (attributes, is_tabled) = self.split_off_attribute("tabled", attributes);
+        let (attributes, tabled) = split_off("tabled", attributes);
+        let (is_tabled, criterion) = (!tabled.is_empty(), self.criterion(tabled, &parameters));
         let (attributes, is_pure) = self.split_off_attribute("pure", attributes);
-        Ok(Relation { attributes, is_tabled, is_pure, visibility, parameters, body: Goal::implied(kind, span), name })
+        let body: Goal = Goal::implied(kind, span);
+        Ok(Relation { attributes, is_tabled, criterion, is_pure, visibility, parameters, body, name })
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {

@@ -25,6 +25,8 @@ pub const PROGRAMS: &[(&str, &str)] = &[
     ("run", "|q| matche!((q, [n]) { ([a, a], _), (S { 0: a }, b) => pred!(|a: i64, b| a > 3), })"),
     ("all", "each!(x, 0..3); rust!(f(x)); project!(|x| { x == \"long string\"; everyg!(l, |y: u8| y != :\"a b\") })"),
     ("conda", "{ Self::A(x) == <T>::B; fail() }, condu!(findall!(l, |a, b| a == (b,)), succeed())"),
+    ("findall", "max((m, _)) by [k, { n }], |a: u8, b| findall!(sum(a), |c| f(k, b, c))"),
+    ("defrel", "#[tabled(min = c, keep = (p, q))] fn f(a, c, p, q) { g(a, c, p, q) }"),
     ("term", "[true, -9223372036854775808, (), term!(_), vec![1], Tree::Node { left, .. }, r#type, ..{ f(); 1 }]"),
     ("fd", "[a, b] in -3..=n + 1 && 2 * abs(a - b) % 3 <= max(a, { n }) / -b && a * a != N::MAX"),
     (

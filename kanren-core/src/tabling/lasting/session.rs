@@ -129,7 +129,8 @@ impl RunTables {
         let (mut kept, mut total, mut editions) = (Vec::new(), 0, FxHashMap::<Marks, Arc<[Edition]>>::default());
         for (note, table) in notes.tables.iter().zip(&self.tables) {
             let is_unfinished = note.marks & UNFINISHED != 0;
-            if note.key.is_empty() || note.marks & CONTEXT != 0 || is_unfinished && table.answers.len() <= note.seeded {
+            let is_useless: bool = table.is_provisional() || is_unfinished && table.answers.len() <= note.seeded;
+            if note.key.is_empty() || note.marks & CONTEXT != 0 || is_useless {
                 continue;
             }
             let Some(answers) = Packed::new(&table.answers, &self.store, &mut credit, capacity - total) else {

@@ -1,0 +1,191 @@
+//! Finishing tables that keep the best, and so have answers that may yet be beaten.
+//!
+//! Such a table is *provisional*. Only its own recursion, the strongly connected *component* of tables around it, may read
+//! it. A consumer is *held* until it is known to be inside or outside that. Whenever an agenda has no work left:
+//!
+//! 1. The search for components goes on, as in Gabow's "Path-based depth-first search for strong and biconnected
+//!    components", until the latest calls no unfinished table but its own members.
+//! 2. Its held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
+//! 3. If none was held, it releases its most promising answers.
+//! 4. If it has none, it is complete. But a provisional plain table may have answers that rest on beaten ones, so it is
+//!    filled again from the final ones.
+//!
+//! Calls only ever add to the graph, so the search never starts over. Other agendas may work on the same tables meanwhile;
+//! this one hears of that as it does of any work.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::RunTables;
+use super::best::Priority;
+use super::rows::Rows;
+use super::table::{Consumer, Open, Table, TableId, Work, push_sparingly};
+
+/// What a table's place in the search is taken to weigh.
+const NODE_BYTES: usize = 96;
+
+/// One agenda's search for components.
+#[derive(Default)]
+pub(super) struct Components {
+    /// The tables that have been reached and not left, each component after the one that calls it.
+    nodes: Vec<Node>,
+    places: FxHashMap<TableId, usize>,
+    path: Vec<Component>,
+    /// The places of the nodes that have had work since they were last looked at.
+    changed: BinaryHeap<usize>,
+}
+
+struct Node {
+    table: TableId,
+    /// How many of its callees have been followed.
+    followed: usize,
+    is_changed: bool,
+}
+
+struct Component {
+    /// The place of its first node.
+    start: usize,
+    /// The members' next releases. Some are out of date.
+    releases: BinaryHeap<Reverse<(Priority, TableId)>>,
+}
+
+impl Components {
+    pub(super) fn note_work(&mut self, table: TableId) {
+        if let Some(&place) = self.places.get(&table)
+            && !std::mem::replace(&mut self.nodes[place].is_changed, true)
+        {
+            self.changed.push(place);
+        }
+    }
+
+    /// Follows a call from the latest component to an unfinished table; `true` if that is new.
+    fn follow(&mut self, table: TableId) -> bool {
+        let Some(&place) = self.places.get(&table) else {
+            self.places.insert(table, self.nodes.len());
+            self.changed.push(self.nodes.len());
+            self.path.push(Component { start: self.nodes.len(), releases: BinaryHeap::new() });
+            self.nodes.push(Node { table, followed: 0, is_changed: true });
+            return true;
+        };
+        while let Some(mut merged) = self.path.pop_if(|component| component.start > place) {
+            self.latest().releases.append(&mut merged.releases);
+        }
+        false
+    }
+
+    fn latest(&mut self) -> &mut Component {
+        self.path.last_mut().expect("the root is unfinished")
+    }
+}
+
+impl RunTables {
+    /// Does the least that gives the idle agenda of `root` work again, or completes that.
+    pub(super) fn settle(&mut self, root: TableId, components: &mut Components) {
+        if components.path.is_empty() {
+            components.follow(root);
+        }
+        while self.is_idle(root) {
+            let start: usize = components.latest().start;
+            if let Some(&place) = components.changed.peek().filter(|&&place| place >= start) {
+                self.look_at(root, components, place);
+            } else if !self.release_next(components) {
+                self.finish_latest(root, components);
+            }
+        }
+    }
+
+    /// Follows the next new call of the node at `place`. If it has none, all that it waits for are complete or in its
+    /// component.
+    fn look_at(&mut self, root: TableId, components: &mut Components, place: usize) {
+        let node: &mut Node = &mut components.nodes[place];
+        let table: TableId = node.table;
+        if let Some(&callee) = self.tables[table].open.as_ref().and_then(|open| open.callees.get(node.followed)) {
+            node.followed += 1;
+            if self.tables[callee].open.is_some() && components.follow(callee) {
+                self.weigh(root, NODE_BYTES);
+            }
+            return;
+        }
+        node.is_changed = false;
+        components.changed.pop();
+        let Some(open) = &mut self.tables[table].open else { return };
+        let next: Option<Priority> = open.best.as_mut().and_then(|best| best.next_release());
+        components.latest().releases.extend(next.map(|priority| Reverse((priority, table))));
+        for mut consumer in std::mem::take(&mut open.held) {
+            consumer.is_inside = self.tables[consumer.callee].is_provisional();
+            if consumer.is_inside {
+                let sure: u32 = self.tables[table].sure() as u32;
+                self.open(table).sure = Some(sure);
+            }
+            self.lodge(consumer);
+        }
+    }
+
+    /// `false` if the latest component has nothing to release, or nobody to release it to.
+    fn release_next(&mut self, components: &mut Components) -> bool {
+        let is_alone: bool = components.latest().start + 1 == components.nodes.len();
+        while let Some(Reverse((priority, id))) = components.latest().releases.pop() {
+            let Table { answers, open, .. } = &mut self.tables[id];
+            if let Some(best) = open.as_mut().and_then(|open| open.best.as_mut())
+                && (best.calls_itself || !is_alone)
+                && best.release(priority, answers, &mut self.bytes)
+            {
+                self.wake_consumers(id);
+                // So that each hears of its next release.
+                self.wake_agendas(id);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn finish_latest(&mut self, root: TableId, components: &mut Components) {
+        let (start, mut is_over) = (components.latest().start, true);
+        let is_member = |table: &TableId| components.places.get(table).is_some_and(|&place| place >= start);
+        for &Node { table, .. } in &components.nodes[start..] {
+            let Some(open) = &mut self.tables[table].open else { continue };
+            let mut hungry: Vec<Consumer> = std::mem::take(&mut open.hungry);
+            hungry.retain(|consumer| !is_member(&consumer.owner));
+            hungry.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
+            is_over &= self.make_final(table);
+        }
+        if is_over && self.tables[root].open.is_some() {
+            components.path.pop();
+            components.nodes.drain(start..).for_each(|node| _ = components.places.remove(&node.table));
+        }
+    }
+
+    /// Leaves a table only the answers that hold; `false` if it must be filled again for the others.
+    fn make_final(&mut self, id: TableId) -> bool {
+        let Table { answers, open, .. } = &mut self.tables[id];
+        let Open { sure, best, .. } = &mut **open.as_mut().expect("the table is unfinished");
+        if let Some(sure) = sure.take() {
+            let provisional: Rows = std::mem::replace(answers, Rows::new(answers.width()));
+            self.bytes -= provisional.bytes();
+            let Some(best) = best else {
+                (0..sure as usize).for_each(|at| _ = answers.insert(provisional.get(at), &mut self.bytes));
+                self.add_work(id, Work::Start);
+                return false;
+            };
+            best.answers().for_each(|answer| answers.push(answer, &mut self.bytes));
+        }
+        self.complete(id);
+        true
+    }
+
+    /// The consumer, unless it is held.
+    #[inline]
+    pub(super) fn admit(&mut self, consumer: Consumer) -> Option<Consumer> {
+        match (self.tables[consumer.callee].is_provisional(), consumer.is_inside) {
+            (true, false) => {
+                push_sparingly(&mut self.open(consumer.owner).held, consumer);
+                None
+            }
+            // The answers that it has counted are gone.
+            (false, true) => Some(Consumer { cursor: 0, is_inside: false, ..consumer }),
+            _ => Some(consumer),
+        }
+    }
+}
