@@ -4,15 +4,17 @@
 //! round of questions starts from empty tables.
 
 mod index;
+#[path = "../ratios.rs"]
+mod ratios;
 
 use std::process::Command;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use index::{Index, PACKAGES, depends, maintains};
 use kanren_core::{Tables, prelude::*};
+use ratios::{ROUNDS, best, report};
 
-const ROUNDS: usize = 5;
 /// How many lookups or tests a small cost is measured over.
 const CALLS: i64 = 100_000;
 
@@ -37,26 +39,6 @@ fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let groups: [(&str, fn()); 3] = [("questions", questions), ("hits", hits), ("context", context)];
     groups.iter().filter(|(name, _)| name.contains(&filter)).for_each(|(_, group)| group());
-}
-
-fn best(work: impl Fn()) -> Duration {
-    (0..ROUNDS).map(|_| timed(&work)).min().unwrap()
-}
-
-// A profiler can count each round by this name.
-#[inline(never)]
-fn timed(work: &dyn Fn()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
-
-fn report(what: &str, ours: Duration, other: &str, theirs: Duration) {
-    let ratio = ours.as_secs_f64() / theirs.as_secs_f64();
-    println!(
-        "{what:44}{ours:>10.2?}   {other:22}{theirs:>10.2?}   {ratio:5.2}x the time, {:5.2}x the speed",
-        1.0 / ratio
-    );
 }
 
 /// A yes-or-no question, in both languages, with its answer.
