@@ -39,10 +39,13 @@
 //! |---|---|
 //! | Define a relation | [`defne!`] by clauses, [`defrel!`] by goals, or any function from [`Term`]s to a [`Goal`] |
 //! | End cycles and left recursion | `#[tabled]` on a relation |
+//! | Write a constraint | `#[waits]` on a relation |
+//! | Parse and print | [`grammar!`] |
 //! | Combine goals | [`conde!`], [`all!`], [`fresh!`], [`matche!`], [`everyg!`] |
 //! | Negate, collect, commit | [`not!`], [`findall!`], [`conda!`], [`condu!`], [`onceo!`] |
 //! | Call Rust from a goal | [`pred!`], [`when!`], [`project!`], [`each!`], [`rust!`] |
 //! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
+//! | Ask a map for some of its entries | [`maps::featureo`] |
 //! | Do arithmetic | [`fd!`] and the module [`fd`](mod@fd) on integers, [`binary`] on lists of bits |
 //! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
 //! | Serve requests | [`Query::with_context`], [`Tables`], and `?` in a goal's Rust code |
@@ -95,6 +98,7 @@ mod order;
 mod stored;
 
 pub mod binary;
+pub mod maps;
 
 #[doc(hidden)]
 #[path = "support.rs"]
@@ -105,7 +109,7 @@ pub mod prelude;
 // Lets `#[derive(Logic)]` name this crate from inside it too.
 extern crate self as kanren_core;
 
-pub use constraints::Constraint;
+pub use constraints::{Constraint, WaitingCall};
 pub use convert::{Logic, ToTerm};
 pub use explain::Explanation;
 pub use facts::{Db, Fact, FactRelation, Facts, LoadError};

@@ -38,6 +38,33 @@ macro_rules! defne {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate defne $($tokens)* } };
 }
 
+/// Defines the rules of a grammar: [`defne!`](crate::defne) with two more parameters that are not written, the tokens and
+/// those left over.
+///
+/// | In a clause's goal | Means |
+/// |---|---|
+/// | `[a, b]`, `"text"` | These tokens; these characters. |
+/// | `name(a)` | Another rule. |
+/// | `{ g; g }`, `conde!`, `fresh!`, `matche!` | As usual, with the tokens passed through. |
+/// | `goal!(g)` | An ordinary goal, which takes no tokens. `==`, `!=`, `fd!` and `pred!` need no wrapper. |
+///
+/// ```
+/// use kanren_core::{grammar, prelude::*};
+///
+/// grammar! {
+///     fn nested(depth) {
+///         (0),
+///         (_) => fresh!(|inner| { "("; fd!(depth == inner + 1 && inner >= 0); nested(inner); ")" }),
+///     }
+/// }
+/// assert_eq!(run!(|depth: u8| nested(depth, ['(', '(', ')', ')'], [])).to_vec().unwrap(), [2]);
+/// assert_eq!(run!(|text: Vec<char>| nested(1, text, [])).to_vec().unwrap(), [['(', ')']]);
+/// ```
+#[macro_export]
+macro_rules! grammar {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate grammar $($tokens)* } };
+}
+
 /// Makes a [`Query`](crate::Query): `run!(|q| goal)` for all answers, `run!(3, |q| goal)` for at most three.
 ///
 /// With several variables an answer is a tuple. If any has a type, answers are Rust values, and a variable without one

@@ -18,8 +18,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let (krate, arguments) = (TokenStream::from(krate), as_group(tokens.collect()));
     let mut diagnostics = Diagnostics::default();
     let expression = match name.to_string().as_str() {
-        "defrel" | "defne" => {
-            let items = relations(&krate, &arguments, name == "defne", &mut diagnostics);
+        name @ ("defrel" | "defne" | "grammar") => {
+            let items = relations(&krate, &arguments, name, &mut diagnostics);
             let errors = diagnostics.into_item();
             return code!(#errors #items);
         }
@@ -44,8 +44,10 @@ pub fn expand(input: TokenStream) -> TokenStream {
     }
 }
 
-fn relations(krate: &TokenStream, arguments: &Group, clauses: bool, diagnostics: &mut Diagnostics) -> TokenStream {
-    let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| Ok(parser.relations(input, clauses)));
+fn relations(krate: &TokenStream, arguments: &Group, name: &str, diagnostics: &mut Diagnostics) -> TokenStream {
+    let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| {
+        Ok(if name == "grammar" { parser.rules(input) } else { parser.relations(input, name == "defne") })
+    });
     let relations = diagnostics.recover(parsed).unwrap_or_default();
     let item = |relation| {
         let unit = Lowering::new(diagnostics).relation(relation, &relations);

@@ -77,6 +77,7 @@ pub enum Goal {
 pub struct Source {
     pub form: Form,
     pub text: String,
+    pub takes_tokens: bool,
     pub file: String,
     pub line: usize,
 }
@@ -123,6 +124,8 @@ pub enum Task {
     Once,
     Each,
     Wait,
+    /// Its condition is the static `__CONDITION`.
+    Until,
     Every,
     Table,
     Commit,
@@ -135,6 +138,8 @@ pub enum Shortcut {
     Lift,
     /// It runs its goal at once if its arguments are ground.
     Ground,
+    /// It runs its goal at once if this `bool` is true.
+    Due(TokenStream),
     /// A `bool` without effects that says whether it holds, or gives up by `?`.
     Test(TokenStream),
     /// An `Option<Word>` without effects for the value of its first argument.

@@ -6,7 +6,7 @@
 use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
 use quote::ToTokens;
 
-use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Term, Var};
+use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Task, Term, Var};
 use crate::tokens::{case, code, local, name_hash, number, with_constant};
 
 /// Items that declare `__OUTLINE`. There are `locals` variables, and `inputs` take the arguments.
@@ -88,7 +88,7 @@ impl Outliner {
         code!(&[#(#plans),*])
     }
 
-    fn written(&mut self, Source { form, text, file, line }: &Source, goal: &mut Goal) -> TokenStream {
+    fn written(&mut self, Source { form, text, takes_tokens, file, line }: &Source, goal: &mut Goal) -> TokenStream {
         let named = |variables: &[(String, Var)]| {
             let (names, vars) = (variables.iter().map(|(name, _)| name), variables.iter().map(|(_, var)| index(*var)));
             code!(&[#((#names, #vars)),*])
@@ -116,7 +116,7 @@ impl Outliner {
             }
         };
         let line = number(*line);
-        code!(__G::Written(&__o::Source { form: __o::Form::#form, text: #text, file: #file, line: #line, plan: #plan }))
+        code!(__G::Written(&__o::Source { form: __o::Form::#form, text: #text, takes_tokens: #takes_tokens, file: #file, line: #line, plan: #plan }))
     }
 
     fn test(&mut self, function: &mut TokenStream, args: &[Term]) -> TokenStream {
@@ -160,8 +160,9 @@ impl Outliner {
             let parameter = option(parameter.map(index));
             code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, plan: #plan })
         }));
+        let condition: Option<TokenStream> = matches!(task, Task::Until).then(|| code!((&__CONDITION)));
         let (task, args) = (Ident::new(&format!("{task:?}"), Span::call_site()), self.patterns(&*args));
-        code!(__G::Native(__o::Task::#task, #name, #args, #deferred))
+        code!(__G::Native(__o::Task::#task #condition, #name, #args, #deferred))
     }
 
     fn patterns<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> TokenStream {

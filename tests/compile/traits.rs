@@ -11,7 +11,8 @@ use kanren_core::explain::{
 };
 use kanren_core::prelude::*;
 use kanren_core::{
-    Answers, CancelToken, Constraint, Data, Error, Explanation, Fact, Facts, List, LoadError, Symbol, Tables, Var, View,
+    Answers, CancelToken, Constraint, Data, Error, Explanation, Fact, Facts, List, LoadError, Symbol, Tables, Var,
+    View, WaitingCall,
 };
 
 /// Does not compile unless each type has the bounds.
@@ -28,10 +29,10 @@ struct Bare(Rc<()>);
 
 const _: () = {
     have!([Clone + Debug + Send + Sync + Unpin]
-        Term<Bare>, Query<Bare>, Goal, Answer, Constraint, fd::Residual, Db, Fact, Facts, Error, ErrorKind, CancelToken,
+        Term<Bare>, Query<Bare>, Goal, Answer, Constraint, WaitingCall, fd::Residual, Db, Fact, Facts, Error, ErrorKind, CancelToken,
         Symbol, Var, View, List, Data, Explanation, Outcome, Failure, Cause, Conflict, Clue, Inference, Choice, Instance,
         Event, EventKind, Profile, Usage, SearchTree, Tables);
-    have!([Eq + Hash] Term<Bare>, Answer, Constraint, fd::Residual, Fact, Symbol, Var, ErrorKind, EventKind);
+    have!([Eq + Hash] Term<Bare>, Answer, Constraint, WaitingCall, fd::Residual, Fact, Symbol, Var, ErrorKind, EventKind);
     have!([Ord] Term<Bare>, Symbol);
     have!([Display] Term<Bare>, Answer, Constraint, fd::Residual, Fact, Symbol, Explanation, Failure, Instance, Event, Profile, SearchTree);
     have!([UnwindSafe + RefUnwindSafe] Term<Bare>, Query<Bare>, Goal, Answer, Error, Db, Fact, CancelToken, Tables);

@@ -5,6 +5,7 @@ mod support;
 
 mod conflicts;
 mod derivations;
+mod extensions;
 mod failures;
 mod limits;
 mod sources;

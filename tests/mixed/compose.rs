@@ -1,6 +1,7 @@
 //! Turns a program into a query, from small wrappers around the real macros.
 
 use crate::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test};
+use kanren_core::maps::featureo;
 use kanren_core::prelude::*;
 use std::collections::BTreeSet;
 
@@ -42,6 +43,15 @@ defrel! {
 
     #[tabled]
     fn remembered(body, a, b) { project!(|body: Formula| rust!(goal(&body, &[a, b]))) }
+
+    #[waits(a)]
+    fn after_first(body, a, b) { project!(|body: Formula| rust!(goal(&body, &[a, b]))) }
+
+    #[waits(a || b)]
+    fn after_either(body, a, b) { after_first(body, a, b) }
+
+    #[waits(a && b)]
+    fn after_both(body, a, b) { after_first(body, a, b) }
 }
 
 defne! {
@@ -111,6 +121,9 @@ fn goal(formula: &Formula, scope: &[Term]) -> Goal {
             when!(|a: Term, b: Term| rust!(goal(&body, &[a, b])));
             (a, b) == { pair(arguments) };
         }),
+        Formula::Waits { condition, arguments: (a, b), body } => {
+            [after_first, after_either, after_both][condition](term!(body), of(&a), of(&b))
+        }
         Formula::Tabled { arguments: (a, b), body } => remembered(term!(body), of(&a), of(&b)),
         Formula::Count { arguments, body, count, .. } => {
             let count = of(&count);
@@ -200,6 +213,10 @@ fn test(test: Test, a: Term, b: Term, c: Term) -> Goal {
         Test::FirstMember => all!(member1o(a, [b, c])),
         Test::Apart => all!(distincto([a, b, c])),
         Test::Clauses => clauses(a, b, c),
+        Test::Feature => fresh!(|rest| {
+            featureo([(a, 1), ..rest], [(b, c)]);
+            rest == [(2, c), (c, 2)];
+        }),
         Test::Odd => fresh!(|n| {
             numbero(n);
             n == a;

@@ -123,7 +123,7 @@ impl Chooser<'_> {
     }
 
     fn formula(&mut self, scope: Scope) -> Formula {
-        let choice = self.below(if scope.may_wait { 24 } else { 19 });
+        let choice = self.below(if scope.may_wait { 27 } else { 22 });
         if choice < 11 || self.fuel == 0 {
             return self.simple(scope);
         }
@@ -141,8 +141,12 @@ impl Chooser<'_> {
                     (self.arguments(scope), self.boxed(Scope { size: 2, may_wait: false, ..scope }));
                 Formula::Tabled { arguments, body }
             }
-            19 | 20 => Formula::Not { arguments: self.arguments(scope), body: self.boxed(Scope::GROUND) },
-            21 => {
+            19..22 => {
+                let (condition, arguments) = (self.below(3), self.arguments(scope));
+                Formula::Waits { condition, arguments, body: self.boxed(Scope { size: 2, ..scope }) }
+            }
+            22 | 23 => Formula::Not { arguments: self.arguments(scope), body: self.boxed(Scope::GROUND) },
+            24 => {
                 let (arguments, inner) = (self.arguments(scope), Scope { may_label: scope.may_label, ..Scope::GROUND });
                 let mut body = self.boxed(inner);
                 // With its arguments ground, a table's body may wait.
@@ -151,7 +155,7 @@ impl Chooser<'_> {
                 }
                 Formula::When { arguments, body }
             }
-            22 => {
+            25 => {
                 let (range, body) = self.grounding(Scope::GROUND.wider());
                 Formula::Count { arguments: self.arguments(scope), range, body, count: self.operand(scope) }
             }
@@ -194,6 +198,7 @@ impl Chooser<'_> {
                     FirstMember,
                     Apart,
                     Clauses,
+                    Feature,
                     Differ,
                     Absent,
                     Odd,

@@ -95,7 +95,9 @@ impl Oracle {
             }
             Formula::Every(items, body) => Times::all(items.iter().map(|item| with(body, scope, &value(item)))),
             Formula::Not { arguments, body } => Times::once_if(!self.times(body, &inner(arguments)).holds()),
-            Formula::When { arguments, body } => self.times(body, &inner(arguments)),
+            Formula::When { arguments, body } | Formula::Waits { arguments, body, .. } => {
+                self.times(body, &inner(arguments))
+            }
             Formula::Tabled { arguments, body } => self.times(body, &inner(arguments)).perhaps_merged(),
             Formula::Count { arguments, range, body, count } => {
                 let found = range.values.iter().filter(|value| with(body, &inner(arguments), value).holds());
@@ -165,6 +167,10 @@ fn passes(test: Test, a: &Expr, b: &Expr, c: &Expr) -> Times {
         Test::Member => return Times::any([a == b, a == c].map(Times::once_if)),
         Test::Clauses => {
             return Times::any([has_head, is_fork, a == c, *b == Expr::Int(1) && a != c].map(Times::once_if));
+        }
+        Test::Feature => {
+            let [one, two] = [1, 2].map(Expr::Int);
+            [(a, &one), (&two, c), (c, &two)].iter().find(|pair| pair.0 == b).is_some_and(|pair| pair.1 == c)
         }
         Test::Differ => a != b,
         Test::DifferInPairs => (a, b) != (b, c),

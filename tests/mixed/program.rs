@@ -76,6 +76,12 @@ pub enum Formula {
         arguments: (Expr, Expr),
         body: Box<Formula>,
     },
+    /// A call of the relation with this one of the conditions of `#[waits]`, which must not change what holds.
+    Waits {
+        condition: usize,
+        arguments: (Expr, Expr),
+        body: Box<Formula>,
+    },
     Tabled {
         arguments: (Expr, Expr),
         body: Box<Formula>,
@@ -114,6 +120,8 @@ pub enum Test {
     FirstMember,
     Apart,
     Clauses,
+    /// The first pair with the key `b` in `[(a, 1), (2, c), (c, 2)]` has the value `c`.
+    Feature,
     Odd,
     Within,
     AtMost,

@@ -89,3 +89,20 @@ fn every_variant_keeps_its_position() {
         format!("{term} where _0 != [], symbolo(_0), numbero(_0), stringo(_0), absento([], _0)")
     );
 }
+
+#[test]
+fn an_answer_with_calls_that_wait() {
+    let text = "_0 where featureo(_0, [(:age, _1)]), at_least(_1, 18)";
+    let answer = Answer::deserialize(stored("waiting")).unwrap();
+    assert_eq!(answer.to_string(), text);
+    let bytes = b"\x01\x00\x01\x00\x00\x02\x06\x01\x00\x00\x01\x09\x00\x07\x06absent\x01\x01\x00\x00";
+    assert_eq!(postcard::from_bytes::<Answer>(bytes).unwrap().to_string(), "_0 where featureo(_0, []), absent(_0)");
+
+    defrel! {
+        #[waits(n)]
+        fn at_least(n, least) { fd!(n >= least) }
+    }
+    let query = run!(|map| fresh!(|n| all!(at_least(n, 18); kanren_core::maps::featureo(map, [(:age, n)]))));
+    let found = query.first().unwrap().unwrap();
+    assert_eq!((serde_json::to_value(&found).unwrap(), found), (stored("waiting"), answer));
+}

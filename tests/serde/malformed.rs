@@ -63,6 +63,14 @@ fn a_constraint_on_what_is_not_a_variable() {
 }
 
 #[test]
+fn the_name_of_a_relation_cannot_pass_for_other_syntax() {
+    let mut answer = stored(json!([]), json!([{ "var": 0 }]));
+    answer["constraints"] = json!([{ "waiting": ["symbolo(_0), f", []] }]);
+    let message = serde_json::from_value::<Answer>(answer).unwrap_err().to_string();
+    assert!(message.ends_with("is not a Rust name"), "{message}");
+}
+
+#[test]
 fn bad_integer_rules() {
     let sum = |coefficient| json!({ "coefficients": [coefficient], "constant": "0" });
     let tower = (0..200).flat_map(|_| [json!({ "sum": sum("1") }), json!("abs")]);

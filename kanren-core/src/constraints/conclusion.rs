@@ -4,6 +4,8 @@
 //! exists. That is tried under a guard and then undone, since to keep it would narrow what the answer says of its
 //! unbound variables. Only when labelling would wake goals, which may add to the answer, is every labelling tried, and
 //! then repeated answers are dropped.
+//!
+//! A proviso is part of the answer, so its bounded variables take each of their values too.
 
 use std::sync::Mutex;
 
@@ -15,26 +17,32 @@ use super::kind::methods;
 use super::waiting::Waiter;
 use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, leftovers};
-use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Ref, Word, record};
+use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
 use crate::search::{Code, Join, Search, Step};
 use crate::term::{Error, ErrorKind, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
 pub fn conclude(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, is_shown: false, seen: None })
+    start(search, Ending { answer, purpose: Purpose::Test, seen: None })
 }
 
 /// Ends a branch of the query itself, whose answer can show constraints that are undecided.
 #[inline]
 pub(crate) fn conclude_query(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, is_shown: true, seen: None })
+    start(search, Ending { answer, purpose: Purpose::Query, seen: None })
+}
+
+/// Ends a branch of a table's body, whose answer keeps its provisos.
+#[inline]
+pub(crate) fn conclude_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
+    start(search, Ending { answer, purpose: Purpose::Table, seen: None })
 }
 
 #[inline]
 fn start(search: &mut Search, ending: Ending) -> Step {
     if !leftovers::any_left(&search.machine) {
-        return Step::when(check_finished(&mut search.machine));
+        return Step::when(check_finished(&mut search.machine) && check_provisos(&mut search.machine, ending.purpose));
     }
     let ending = search.machine.add(ending).word();
     search.jump(label_answer, [Word::NIL, ending])
@@ -43,8 +51,7 @@ fn start(search: &mut Search, ending: Ending) -> Step {
 record! {
     struct Ending {
         answer: Word,
-        /// Whether it is the query's.
-        is_shown: bool,
+        purpose: Purpose,
         /// If hidden variables are being enumerated.
         seen: Option<Handle<Mutex<Seen>>>,
     }
@@ -52,8 +59,24 @@ record! {
     /// A search for a labelling of the hidden variables.
     struct Trial {
         ending: Ref<Ending>,
-        /// `None` while there is no labelling, and then whether one is known to be consistent.
-        verdict: Common<Option<bool>>,
+        verdict: Common<Verdict>,
+    }
+
+    #[derive(PartialEq)]
+    enum Purpose {
+        Query,
+        Table,
+        /// It is under `not!` or `findall!`.
+        Test,
+    }
+
+    enum Verdict {
+        NoLabelling,
+        Consistent,
+        /// The constraints on unbounded integers may or may not hold.
+        Undecided,
+        /// The labelling woke goals that left a proviso, which undoing it would lose.
+        Provisional,
     }
 }
 
@@ -83,16 +106,27 @@ fn check_finished(machine: &mut Machine) -> bool {
     !machine.has_loose_ends() || first_unfinished(machine).is_none_or(|error| machine.raise(error))
 }
 
+#[inline]
+fn check_provisos(machine: &mut Machine, purpose: Purpose) -> bool {
+    let objection = |(_, proviso): (Chain, Proviso)| match purpose {
+        Purpose::Query => proviso.unmet_need(),
+        Purpose::Table => None,
+        Purpose::Test => Some(proviso.would_decide("a `not!` or `findall!`")),
+    };
+    machine.provisos().into_iter().find_map(objection).is_none_or(|error| machine.raise(error))
+}
+
+const LABELLING: [Code; 2] = [label_answer, |search| resume(search, label_answer)];
+
 /// Labels a list of variables, then sees what else the ending needs. No frame lies between, so values come in order.
 fn label_answer(search: &mut Search) -> Step {
     let [open, word] = search.args();
-    let steps: [Code; 2] = [label_answer, |search| resume(search, label_answer)];
-    if let Some((integer, open)) = choose(&mut search.machine, open) {
-        return split(search, integer, steps, [open, word]);
-    }
     let ending: Ending = search.machine.read(Ref::from_word(word));
     if ending.with_seen(&search.machine, |seen| seen.is_covered) == Some(true) {
         return Step::Fail;
+    }
+    if let Some((integer, open)) = choose(&mut search.machine, open) {
+        return split(search, integer, LABELLING, [open, word]);
     }
     if !leftovers::any_left(&search.machine) {
         return if check_finished(&mut search.machine) { search.jump(deliver, [word]) } else { Step::Fail };
@@ -103,28 +137,46 @@ fn label_answer(search: &mut Search) -> Step {
         let open = shown.to_list(&mut search.machine);
         return search.jump(label_answer, [open, word]);
     }
-    if !shown.is_empty() && first_unfinished(&mut search.machine).is_some() {
-        let hidden = Variables::of_branch(&search.machine).integers;
-        let heap = &search.machine;
-        let is_awaited = |x: &IntVar| heap.chain_of(x.variable(heap)).only::<Waiter>(heap).next().is_some();
-        let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
-        if let Some(integer) = bounded.clone().find(is_awaited).or_else(|| bounded.next()) {
-            let Some(word) = remembering(search, ending) else { return Step::Fail };
-            return split(search, integer, steps, [Word::NIL, word]);
-        }
+    let terms: Vec<Word> = search.machine.provisos().iter().map(|(_, proviso)| proviso.terms).collect();
+    let terms: Word = search.machine.list(&terms, Word::NIL);
+    let Some(provisional) = Variables::of(&mut search.machine, terms) else { return Step::Fail };
+    if provisional.any_bounded(&search.machine) {
+        let Some(word) = remembering(search, ending) else { return Step::Fail };
+        let open: Word = provisional.to_list(&mut search.machine);
+        return search.jump(label_answer, [open, word]);
     }
-    let trial = Trial { ending: Ref::from_word(word), verdict: Common::new(&mut search.machine, None) };
+    if !(shown.is_empty() && provisional.is_empty())
+        && first_unfinished(&mut search.machine).is_some()
+        && let Some(step) = enumerate_hidden(search, ending)
+    {
+        return step;
+    }
+    let trial = Trial { ending: Ref::from_word(word), verdict: Common::new(&mut search.machine, Verdict::NoLabelling) };
     search.branch(Join::Guard, after_trial, trial);
     search.guard(|_| Step::Fail, []);
     search.push_with(end_trial, trial);
     search.jump(label_hidden, [])
 }
 
+/// Tries each value of a hidden integer, if any is bounded.
+fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
+    let hidden = Variables::of_branch(&search.machine).integers;
+    let heap = &search.machine;
+    let is_awaited = |x: &IntVar| heap.chain_of(x.variable(heap)).only::<Waiter>(heap).next().is_some();
+    let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
+    let integer: IntVar = bounded.clone().find(is_awaited).or_else(|| bounded.next())?;
+    Some(remembering(search, ending).map_or(Step::Fail, |word| split(search, integer, LABELLING, [Word::NIL, word])))
+}
+
 /// The same ending, with a record of the answers seen.
 fn remembering(search: &mut Search, mut ending: Ending) -> Option<Word> {
     if ending.seen.is_none() {
         let can_be_copied = !leftovers::any_waiting(&mut search.machine);
-        let general = if can_be_copied { Some(Snapshot::take(&mut search.machine, ending.answer)?) } else { None };
+        let mut general = if can_be_copied { Some(Snapshot::take(&mut search.machine, ending.answer)?) } else { None };
+        // Nothing adds to a ground answer that has come out without provisos.
+        if search.machine.is_ground_now(ending.answer) {
+            general.iter_mut().for_each(|general| general.constraints.clear());
+        }
         let seen = Seen { general, answers: FxHashSet::default(), is_covered: false };
         ending.seen = Some(Handle::new(&mut search.machine, Mutex::new(seen)));
     }
@@ -147,7 +199,11 @@ fn end_trial(search: &mut Search) -> Step {
     let Some(shown) = Variables::of(&mut search.machine, answer) else { return Step::Fail };
     let can_hold = leftovers::unbounded_can_hold(&mut search.machine, &shown);
     if can_hold != Some(false) && !search.machine.has_fault() {
-        verdict.set(&mut search.machine, Some(can_hold.is_some()));
+        let found: Verdict = match search.machine.proviso_since(verdict.word()) {
+            Some(_) => Verdict::Provisional,
+            None => can_hold.map_or(Verdict::Undecided, |_| Verdict::Consistent),
+        };
+        verdict.set(&mut search.machine, found);
         let _ = search.cut([]);
     }
     Step::Fail
@@ -156,10 +212,15 @@ fn end_trial(search: &mut Search) -> Step {
 fn after_trial(search: &mut Search) -> Step {
     let Trial { ending, verdict } = search.state();
     match verdict.get(&search.machine) {
-        None => return Step::Fail,
-        Some(true) => {}
-        _ if search.machine.read(ending).is_shown => search.machine.enrol(Undecided {}),
-        _ => {
+        Verdict::NoLabelling => return Step::Fail,
+        Verdict::Consistent => {}
+        Verdict::Provisional => {
+            return enumerate_hidden(search, search.machine.read(ending)).expect("only labelling wakes goals");
+        }
+        Verdict::Undecided if search.machine.read(ending).purpose == Purpose::Query => {
+            search.machine.enrol(Undecided {})
+        }
+        Verdict::Undecided => {
             let message = "cannot tell whether constraints on unbounded integers hold; give them ranges with `fd!`";
             return Step::when(search.machine.raise(Error::new(ErrorKind::Unbound, message)));
         }
@@ -170,6 +231,9 @@ fn after_trial(search: &mut Search) -> Step {
 /// Succeeds, unless the answer is a repeat.
 fn deliver(search: &mut Search) -> Step {
     let ending: Ending = search.machine.read(search.state());
+    if !check_provisos(&mut search.machine, ending.purpose) {
+        return Step::Fail;
+    }
     if ending.seen.is_none() {
         return Step::Succeed;
     }

@@ -6,8 +6,8 @@ use super::{Constraint, KINDS, Projection};
 use crate::machine::{Chain, Machine, Watcher, Word};
 use crate::term::{Error, Namer, Term};
 
-/// A record that hangs on variables or stands on the roster. The last three methods get only the variants of
-/// [`Constraint`] that the kind has declared.
+/// A record that hangs on variables or stands on the roster. The functions that take a [`Constraint`] get only the
+/// variants that the kind has declared.
 pub(super) trait Kind: Watcher {
     /// Tells `projection` what it still says of `host`, the unbound variable that it hangs on. `None` after raising an
     /// error.
@@ -18,6 +18,11 @@ pub(super) trait Kind: Watcher {
     /// For one that is open on the roster: tells `projection` what no variable of the answer would lead it to.
     fn announce(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
         Some(())
+    }
+
+    /// For a [proviso](Watcher::proviso) that the answer must show: tells `projection` all of it.
+    fn show(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
+        unreachable!("the kind is no proviso")
     }
 
     /// For one that is open on the roster: the error, if its branch may not end like that.
@@ -39,16 +44,23 @@ pub(super) trait Kind: Watcher {
     fn normalise(constraint: Constraint, _: &mut Namer) -> (u8, Constraint) {
         (0, constraint)
     }
+
+    /// Tells apart residuals that are equal as far as their users can see, and yet mean different things.
+    fn origin(_: &Constraint) -> usize {
+        0
+    }
 }
 
 /// The methods of a [`Kind`], for the first watcher of a chain.
 pub(super) struct Methods {
     pub(super) residuals: fn(Chain, &mut Machine, Word, &mut Projection) -> Option<()>,
     pub(super) announce: fn(Chain, &mut Machine, &mut Projection) -> Option<()>,
+    pub(super) show: fn(Chain, &mut Machine, &mut Projection) -> Option<()>,
     pub(super) unfinished: fn(Chain, &mut Machine) -> Option<Error>,
     pub(super) post: fn(&Constraint, &mut Machine, &[Word]) -> bool,
     pub(super) print: fn(&Constraint, &mut dyn fmt::Write, &mut Namer) -> fmt::Result,
     pub(super) normalise: fn(Constraint, &mut Namer) -> (u8, Constraint),
+    pub(super) origin: fn(&Constraint) -> usize,
 }
 
 impl Methods {
@@ -56,10 +68,12 @@ impl Methods {
         Self {
             residuals: |link, machine, host, projection| link.first::<K>(machine).residuals(machine, host, projection),
             announce: |link, machine, projection| link.first::<K>(machine).announce(machine, projection),
+            show: |link, machine, projection| link.first::<K>(machine).show(machine, projection),
             unfinished: |link, machine| link.first::<K>(machine).unfinished(machine),
             post: K::post,
             print: K::print,
             normalise: K::normalise,
+            origin: K::origin,
         }
     }
 }

@@ -7,6 +7,7 @@ mod absence;
 mod aggregate;
 mod conclusion;
 mod disequality;
+mod feature;
 mod integer;
 mod kind;
 mod listener;
@@ -16,18 +17,21 @@ mod snapshot;
 mod sorts;
 mod summary;
 mod waiting;
+mod waiting_call;
 
 pub(crate) use absence::absent;
 pub use aggregate::{every, gather, gathered};
 pub use conclusion::conclude;
-pub(crate) use conclusion::conclude_query;
+pub(crate) use conclusion::{conclude_query, conclude_table};
 pub use disequality::differ;
+pub(crate) use feature::has_features;
 use kind::{Kind, kinds};
 pub(crate) use listener::Listener;
 use projection::Projection;
 pub(crate) use snapshot::Snapshot;
 pub use summary::{Summary, detach, grouped, summarize, summarized};
 pub use waiting::when_ground;
+pub use waiting_call::{WaitingCall, call_when};
 
 use crate::fd::{self, Residual};
 use crate::term::Term;
@@ -54,6 +58,14 @@ kinds! {
     fd::IntVar => {
         /// An `fd!` goal, or a relation of [`fd`](mod@crate::fd). It may bring variables that the term does not have.
         Integer(residual: Residual),
+    }
+    feature::Feature => {
+        /// [`featureo(map, entries)`](crate::maps::featureo), where `map` is what has not been searched yet.
+        Feature(map: Term, entries: Term),
+    }
+    waiting_call::Postponed => {
+        /// A call of a `#[waits]` relation. It may bring variables that the term does not have.
+        Waiting(call: WaitingCall),
     }
     fd::Pending => {}
     integer::Undecided => {}

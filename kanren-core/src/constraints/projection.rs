@@ -3,13 +3,15 @@
 //! Most hidden variables have endless values, and can be chosen to satisfy any `!=` or `absento` that mentions them. A
 //! *scarce* one, such as a bounded integer, cannot. So it is shown, with its own constraints, as soon as a constraint
 //! that has no other way out ties it to a variable that is shown.
+//!
+//! No choice of values is known to satisfy a proviso, so one is never dropped.
 
 use rustc_hash::FxHashSet;
 
 use super::kind::methods;
 use super::sorts::Sorted;
 use super::{Constraint, Kind};
-use crate::machine::{Chain, Exporter, Machine, Word};
+use crate::machine::{Chain, Exporter, Machine, Proviso, Word};
 use crate::term::Term;
 
 #[derive(Default)]
@@ -32,6 +34,14 @@ struct Doubtful {
     terms: [Word; 2],
     variables: Vec<Word>,
     make: fn(Term, Term) -> Constraint,
+}
+
+/// Which provisos are shown.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Provisos {
+    All,
+    /// Those that have a variable that is shown.
+    Connected,
 }
 
 impl Projection {
@@ -89,7 +99,9 @@ impl Projection {
     }
 
     /// Finds the constraints on what is shown, which may show more.
-    pub(super) fn complete(&mut self, machine: &mut Machine) -> Option<()> {
+    pub(super) fn complete(&mut self, machine: &mut Machine, wanted: Provisos) -> Option<()> {
+        let mut provisos: Vec<(Chain, Proviso)> = machine.provisos();
+        self.show_provisos(machine, &mut provisos, wanted)?;
         for link in machine.open_links().collect::<Vec<_>>() {
             (methods(link.kind()).announce)(link, machine, self)?;
         }
@@ -106,10 +118,31 @@ impl Projection {
         loop {
             asked = self.ask_shown(machine, asked)?;
             std::mem::take(&mut self.doubtful).into_iter().try_for_each(|doubtful| self.settle(machine, doubtful))?;
+            self.show_provisos(machine, &mut provisos, wanted)?;
             if asked == self.exporter.variables.len() {
                 return Some(());
             }
         }
+    }
+
+    /// Takes out of `left` those that it shows.
+    fn show_provisos(
+        &mut self,
+        machine: &mut Machine,
+        left: &mut Vec<(Chain, Proviso)>,
+        wanted: Provisos,
+    ) -> Option<()> {
+        for (link, proviso) in std::mem::take(left) {
+            machine.charge(16).then_some(())?;
+            if wanted == Provisos::All
+                || machine.variables(&[proviso.terms])?.iter().any(|&var| self.exporter.has_met(var))
+            {
+                (methods(link.kind()).show)(link, machine, self)?;
+            } else {
+                left.push((link, proviso));
+            }
+        }
+        Some(())
     }
 
     /// Asks about the variables from number `asked` on, and gives how many there are by then.

@@ -103,11 +103,11 @@ impl Simplifier {
             alike.sort_by_cached_key(|Entry { constraint, .. }| {
                 let mut text = String::new();
                 constraint.write(&mut text, &mut self.namer).expect("a string takes any text");
-                (text, constraint.terms())
+                (text, constraint.terms(), constraint.origin())
             });
             self.machine.charge(64 * alike.len()).then_some(())?;
         }
-        entries.dedup_by(|a, b| a.mentions == b.mentions && a.constraint == b.constraint);
+        entries.dedup_by(|a, b| a.mentions == b.mentions && a.constraint.is_same(&b.constraint));
         self.drop_implied(&mut entries)?;
         Some(entries.into_iter().filter(|entry| entry.is_kept).map(|entry| entry.constraint).collect())
     }

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use super::kind::methods;
+use super::projection::Provisos;
 use super::{Constraint, Projection, simplify};
 use crate::machine::{Hole, Machine, Word};
 use crate::term::{Namer, Term, Var};
@@ -13,6 +14,24 @@ use crate::term::{Namer, Term, Var};
 impl Constraint {
     pub(super) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
         (methods(self.kind()).print)(self, out, namer)
+    }
+
+    pub(super) fn origin(&self) -> usize {
+        (methods(self.kind()).origin)(self)
+    }
+
+    /// Whether it means what `other` does, if their variables are the same.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self == other && self.origin() == other.origin()
+    }
+
+    /// The name of the relation, if this is a call that still waits.
+    pub(crate) fn waiting_relation(&self) -> Option<&str> {
+        match self {
+            Self::Feature(..) => Some("featureo"),
+            Self::Waiting(call) => Some(call.relation()),
+            _ => None,
+        }
     }
 }
 
@@ -33,12 +52,21 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Copies `word` out of the current branch. `None` after raising an error.
+    /// Copies `word` out of the current branch, as its answer. `None` after raising an error.
     pub(crate) fn take(machine: &mut Machine, word: Word) -> Option<Self> {
+        Self::project(machine, word, Provisos::All)
+    }
+
+    /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other provisos.
+    pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
+        Self::project(machine, word, Provisos::Connected)
+    }
+
+    fn project(machine: &mut Machine, word: Word, provisos: Provisos) -> Option<Self> {
         let mut projection = Projection::default();
         let term = projection.show(machine, word)?;
         if projection.is_open() || machine.has_loose_ends() {
-            projection.complete(machine)?;
+            projection.complete(machine, provisos)?;
         }
         let Projection { exporter, kept, .. } = projection;
         let bytes = exporter.bytes + kept.len() * (size_of::<Constraint>() + Term::node_bytes(2));
@@ -64,15 +92,26 @@ impl Snapshot {
         import(machine, &self.term)
     }
 
+    /// Whether it depends on a call that still waits.
+    #[inline]
+    pub(crate) fn is_provisional(&self) -> bool {
+        self.constraints.iter().any(|constraint| constraint.waiting_relation().is_some())
+    }
+
     /// All its terms as one. Terms compare up to renaming one by one, so it takes this to tie their variables together.
     fn joined(&self) -> Term {
         Term::list_with_tail(self.constraints.iter().flat_map(Constraint::terms), self.term.clone())
+    }
+
+    /// Equality as users see it, where a relation is known by its name.
+    pub(crate) fn looks_like(&self, other: &Self) -> bool {
+        self.constraints == other.constraints && self.joined() == other.joined()
     }
 }
 
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
-        self.constraints == other.constraints && self.joined() == other.joined()
+        self.looks_like(other) && self.constraints.iter().zip(&other.constraints).all(|(a, b)| a.origin() == b.origin())
     }
 }
 

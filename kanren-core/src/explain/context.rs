@@ -302,6 +302,14 @@ impl Observer for Context {
     }
 
     fn body(mut self, search: &mut Search, body: &'static Body, args: Word) -> Step {
+        // The library calls a relation of the user's only to copy a call that waits, which then answers for itself.
+        if let Cover::Library(call) = self.cover
+            && self.call.is_some_and(|call| is_opaque(call.site(&search.machine).body))
+            && body.is_relation()
+            && !is_opaque(body)
+        {
+            (self.call, self.cover) = (call.chain(&search.machine).nth(1), Cover::None);
+        }
         if self.call.is_some_and(|call| is_opaque(call.site(&search.machine).body)) {
             // What the library calls is its own affair, and counts as the call that the user made.
             if body.role == Role::Constraint {

@@ -13,7 +13,8 @@ use crate::term::{Site, Term};
 
 /// A goal as it was written, with the values that it saw.
 ///
-/// It prints with the values in place, as in `lefto(:third, _)`. A variable that stands only once prints as `_`.
+/// It prints with the values in place, as in `lefto(:third, _)`. A variable that stands only once prints as `_`. A part of a
+/// grammar's rule prints with the tokens that were left, as in `digit(_) on ['x']`.
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub(super) place: Place,
@@ -27,6 +28,8 @@ pub(super) struct Place {
     pub(super) text: &'static str,
     pub(super) file: &'static str,
     pub(super) line: u32,
+    /// As [`Source::takes_tokens`].
+    pub(super) takes_tokens: bool,
 }
 
 /// What the values of an instance are.
@@ -86,6 +89,17 @@ impl Instance {
         &self.values
     }
 
+    /// For a part of a rule that takes tokens: the arguments that are written, and the tokens that were left.
+    pub(super) fn in_rule(&self) -> Option<(&[Term], &Term)> {
+        match (&self.shape, &self.values[..]) {
+            _ if !self.place.takes_tokens => None,
+            // A call that a table has kept stands in the place of the table's.
+            (Shape::Call(name), [written @ .., tokens, _]) if self.place.text.contains(name) => Some((written, tokens)),
+            (Shape::Comparison(_), [tokens, _]) => Some((&[], tokens)),
+            _ => None,
+        }
+    }
+
     /// The goal of `source`, as it stands in `env`.
     pub(super) fn of(search: &mut Search, viewer: &mut Viewer, source: &'static Source, env: Env) -> Self {
         let (shape, words) = parts(search, source, env);
@@ -98,7 +112,7 @@ impl Instance {
 
     /// The query as a whole.
     pub(super) fn of_query(site: &Site) -> Self {
-        Self::bare(Place { text: "run!(..)", file: site.file, line: site.line })
+        Self::bare(Place { text: "run!(..)", file: site.file, line: site.line, takes_tokens: false })
     }
 
     pub(super) fn bare(place: Place) -> Self {
@@ -130,7 +144,7 @@ pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (
 
 impl From<&'static Source> for Place {
     fn from(source: &'static Source) -> Self {
-        Self { text: source.text, file: source.file, line: source.line }
+        Self { text: source.text, file: source.file, line: source.line, takes_tokens: source.takes_tokens }
     }
 }
 

@@ -25,6 +25,14 @@ pub(super) struct Printer {
 impl Printer {
     /// The goal with its values, in about `width` characters.
     pub(super) fn goal(&mut self, goal: &Instance, width: usize) -> String {
+        if let Some((written, tokens)) = goal.in_rule() {
+            let head: String = goal.relation().map_or_else(|| clip(goal.place.text, width / 2), str::to_owned);
+            let terms: Vec<Term> = written.iter().chain([tokens]).cloned().collect();
+            let mut texts: Vec<String> = self.terms(&terms, width.saturating_sub(length(&head) + " on ".len()));
+            let tokens: String = texts.pop().unwrap_or_default();
+            let arguments: Option<String> = goal.relation().map(|_| format!("({})", texts.join(", ")));
+            return format!("{head}{} on {tokens}", arguments.unwrap_or_default());
+        }
         match &goal.shape {
             Shape::Call(name) => {
                 format!("{name}({})", self.terms(&goal.values, width.saturating_sub(name.len())).join(", "))

@@ -50,7 +50,9 @@ fn values(printer: &mut Printer, goal: &Instance) -> Vec<String> {
         Shape::Variables(named) if named.is_empty() => Vec::new(),
         Shape::Variables(named) => vec![format!("tried with {}", printer.variables(named, &goal.values, WIDTH))],
         _ if text == goal.source() => Vec::new(),
-        Shape::Call(name) if text.contains(ELLIPSIS) && (2..=MAX_LISTED).contains(&goal.values.len()) => {
+        Shape::Call(name)
+            if text.contains(ELLIPSIS) && goal.in_rule().is_none() && (2..=MAX_LISTED).contains(&goal.values.len()) =>
+        {
             let opening = format!("tried {name}(");
             let arguments = printer.each_within(&goal.values, WIDTH.saturating_sub(name.len()));
             let text = arguments.join(&format!(",\n{}", " ".repeat(length(&opening))));

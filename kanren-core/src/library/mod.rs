@@ -1,7 +1,7 @@
 //! The relations that the prelude holds.
 
 mod lists;
-mod primitives;
+pub(crate) mod primitives;
 
 pub use lists::*;
 pub use primitives::{absento, copy_termo, fail, lvaro, nonlvaro, numbero, stringo, succeed, symbolo};

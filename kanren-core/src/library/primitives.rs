@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use crate::constraints::{Snapshot, absent};
+use crate::constraints::{Snapshot, absent, has_features};
 use crate::fd::IntVar;
 use crate::machine::{Machine, Sort, Word};
 use crate::search::{Body, Capture, Goal, Role, Step, relations};
@@ -86,6 +86,24 @@ constraints! {
     /// assert_eq!(run!(|q: i64| { absento(q, [1, (2,)]); membero(q, [1, 2, 3]) }).to_vec().unwrap(), [3]);
     /// ```
     fn absento(x, term) as ABSENTO |search| absent(&mut search.machine, x, term);
+
+    /// For each `(key, value)` of `entries`, the first pair of `map` with that key has that value.
+    ///
+    /// `map` is a list of pairs in any order, as Rust's maps and JSON objects become. At an open end this waits, and
+    /// never guesses. Two that ask one open map for one key unify their values. A key that never becomes ground is the
+    /// error [`Unbound`](crate::ErrorKind::Unbound).
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// use kanren_core::maps::featureo;
+    ///
+    /// let person = std::collections::HashMap::from([("age", 3), ("height", 95)]);
+    /// assert_eq!(run!(|age: u8| featureo(person, [("age", age)])).to_vec().unwrap(), [3]);
+    ///
+    /// let open = run!(|map| featureo(map, [(:age, 3)])).first().unwrap().unwrap();
+    /// assert_eq!(open.to_string(), "_0 where featureo(_0, [(:age, 3)])");
+    /// ```
+    fn featureo(map, entries) as FEATUREO |search| has_features(&mut search.machine, map, entries);
 }
 
 relations! {
@@ -107,8 +125,8 @@ relations! {
     /// ```
     pub fn nonlvaro(x) |search| Step::when(!search.machine.walk(x).is_var());
 
-    /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Goals that wait for the
-    /// old variables are not copied.
+    /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Those include the
+    /// calls of `#[waits]` relations, but no other goal that waits for the old variables.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -117,7 +135,7 @@ relations! {
     /// ```
     pub fn copy_termo(x, copy) |search| {
         let (x, machine) = (search.machine.walk(x), &mut search.machine);
-        let copied = if x.is_ground() { Some(x) } else { Snapshot::take(machine, x).and_then(|x| x.restore(machine)) };
+        let copied = if x.is_ground() { Some(x) } else { Snapshot::take_part(machine, x).and_then(|x| x.restore(machine)) };
         Step::when(copied.is_some_and(|copied| machine.unify(copied, copy)))
     };
 

@@ -24,6 +24,7 @@ mod limits;
 mod loans;
 mod objects;
 mod outlined;
+mod proviso;
 mod record;
 mod store;
 #[cfg(test)]
@@ -47,6 +48,7 @@ pub use limits::CancelToken;
 pub(crate) use limits::Limits;
 use loans::Loans;
 pub(crate) use objects::{Handle, Object};
+pub(crate) use proviso::Proviso;
 pub(crate) use record::{Common, Field, Record, Ref, Slot, record};
 use store::Store;
 pub(crate) use store::{Behaviour, Chain, Numbered, Watcher};

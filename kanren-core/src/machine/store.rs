@@ -3,7 +3,7 @@
 //! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, its *roster*, for those that it
 //! must account for at its end even if no variable of the answer leads to them.
 
-use super::{Field, Heap, Machine, Record, Ref, Root, Slot, Sort, Word, record, tag};
+use super::{Field, Heap, Machine, Proviso, Record, Ref, Root, Slot, Sort, Word, record, tag};
 
 /// The fewest additions to a roster between two prunings.
 const SLACK: usize = 16;
@@ -32,6 +32,11 @@ pub(crate) trait Watcher: Numbered {
     fn excluded(self) -> Option<Word> {
         None
     }
+
+    /// What it says of itself, if it is open and was [enrolled](Machine::enrol_proviso) as a proviso.
+    fn proviso(self, _: &Heap) -> Option<Proviso> {
+        None
+    }
 }
 
 /// The methods of a [`Watcher`], for the first of a chain.
@@ -39,6 +44,7 @@ pub(crate) struct Behaviour {
     wake: fn(&mut Machine, Chain, Word) -> bool,
     is_open: fn(&Heap, Chain) -> bool,
     excluded: fn(&Heap, Chain) -> Option<Word>,
+    proviso: fn(&Heap, Chain) -> Option<Proviso>,
 }
 
 impl Behaviour {
@@ -47,6 +53,7 @@ impl Behaviour {
             wake: |machine, chain, value| chain.first::<W>(machine).wake(machine, value),
             is_open: |heap, chain| chain.first::<W>(heap).is_open(heap),
             excluded: |heap, chain| chain.first::<W>(heap).excluded(),
+            proviso: |heap, chain| chain.first::<W>(heap).proviso(heap),
         }
     }
 }
@@ -135,11 +142,20 @@ pub(super) struct Store {
     /// What watchers have handed to the search, to run before its next step.
     ready: Vec<Word>,
     roster: Slot<Option<Ref<Roster>>>,
+    /// Whether any branch has had a proviso.
+    has_provisos: bool,
 }
 
 impl Store {
     pub(super) fn new(heap: &mut Heap, kinds: &'static [Behaviour]) -> Self {
-        Self { kinds, woken: Vec::new(), is_holding: false, ready: Vec::new(), roster: heap.slot(None) }
+        Self {
+            kinds,
+            woken: Vec::new(),
+            is_holding: false,
+            ready: Vec::new(),
+            roster: heap.slot(None),
+            has_provisos: false,
+        }
     }
 
     #[inline(never)]
@@ -253,6 +269,22 @@ impl Machine {
         let chain = chain.push(self, watcher);
         let roster = self.add(Roster { chain, countdown: countdown - 1 });
         self.set(self.store.roster, Some(roster));
+    }
+
+    /// As [`enrol`](Self::enrol), for a watcher that is a [`Proviso`].
+    pub(crate) fn enrol_proviso(&mut self, watcher: impl Watcher) {
+        self.store.has_provisos = true;
+        self.enrol(watcher);
+    }
+
+    /// False only if the roster has no proviso.
+    #[inline]
+    pub(crate) fn may_have_provisos(&self) -> bool {
+        self.store.has_provisos
+    }
+
+    pub(super) fn proviso(&self, link: Chain) -> Option<Proviso> {
+        (self.store.kinds[link.kind() as usize].proviso)(self, link)
     }
 
     /// This branch's roster, where some may no longer be open.

@@ -154,7 +154,9 @@ impl Parts {
                 Plan::Any(plans, _) => plans,
                 Plan::Guard(_, plans) => &plans[..],
                 Plan::Reads(.., plan) => std::slice::from_ref(*plan),
-                Plan::Native(Task::Wait | Task::Every, .., Some(deferred)) => std::slice::from_ref(&deferred.plan),
+                Plan::Native(Task::Wait | Task::Until(_) | Task::Every, .., Some(deferred)) => {
+                    std::slice::from_ref(&deferred.plan)
+                }
                 _ => &[],
             };
             inner.iter().flat_map(|plan| self.clone().recursions(&goal.inner(plan))).collect()

@@ -7,7 +7,7 @@ use super::call::{Call, Lineage};
 use super::engine::{Engine, Flow, resume};
 use super::mailbox::collect;
 use super::routine::{Callee, Guard, Routine, RoutineId, Waiter};
-use crate::constraints::when_ground;
+use crate::constraints::{call_when, when_ground};
 use crate::machine::{Field, Object, Ref, Word, record};
 use crate::search::{Body, Frame, Join, Members, Search, Step};
 use crate::term::Site;
@@ -57,7 +57,11 @@ impl Engine<'_> {
             Routine::Any => self.any(call, 0),
             Routine::Wait { ref waiter, awaited, ref body } => {
                 let terms = search.machine.all_fields(call.args)[..awaited].to_vec();
-                if terms.iter().all(|&term| search.machine.is_ground_now(term)) {
+                let is_due = match waiter {
+                    Waiter::Relation(condition) => (condition.holds)(&search.machine, &terms),
+                    _ => terms.iter().all(|&term| search.machine.is_ground_now(term)),
+                };
+                if is_due {
                     return self.enter(&call, body, false);
                 }
                 self.wait(call, waiter, &terms)
@@ -158,6 +162,7 @@ impl Engine<'_> {
         let step = match *waiter {
             Waiter::Step(step) => step(search, closure, terms),
             Waiter::Site(site) => when_ground(search, site, closure, terms),
+            Waiter::Relation(condition) => call_when(search, condition, closure, terms),
         };
         flow(matches!(step, Step::Succeed))
     }

@@ -66,11 +66,15 @@ impl<T> Query<T> {
 
 /// Makes the goal that `search` enters next the first call of an agenda.
 fn install(search: &mut Search) {
-    if search.interpreter.is_some() {
-        return observed::install(search);
-    }
-    mailbox::install(search);
-    search.push(start, []);
+    let launch: fn(&mut Search) = if search.interpreter.is_some() {
+        observed::install(search);
+        observed::begin_deferred
+    } else {
+        mailbox::install(search);
+        |search| search.push(start, [])
+    };
+    search.launcher = Some(launch);
+    launch(search);
 }
 
 fn start(search: &mut Search) -> Step {

@@ -92,7 +92,6 @@ pub(super) fn install(search: &mut Search) {
     search.machine.extensions.put(Box::new(stages));
     search.machine.extensions.put(Box::new(Scheduler { call, goal, begin_body, begin_guard, begin_deferred }));
     Stage::enter(search, false);
-    begin_deferred(search);
 }
 
 fn call(search: &mut Search, body: &'static Body, args: Word, goal: Frame) -> Step {
@@ -165,7 +164,7 @@ fn begin_guard(search: &mut Search, [first, otherwise]: &'static [Plan; 2]) {
     Stage::enter(search, true);
 }
 
-fn begin_deferred(search: &mut Search) {
+pub(super) fn begin_deferred(search: &mut Search) {
     if Stage::current(search).agenda.is_none() {
         Stage::enter(search, true);
         Stage::leave_afterwards(search);

@@ -93,9 +93,11 @@ impl Preparer<'_> {
                 let (waiter, body) = (Waiter::Site(site), self.clause(&locals, &goals));
                 (RoutineId::new(Routine::Wait { waiter, awaited: awaited.len(), body }), &[], locals)
             }
-            Plan::Native(Task::Wait, step, awaited, Some(Deferred { outer, plan, .. })) => {
+            Plan::Native(task @ (Task::Wait | Task::Until(_)), step, awaited, Some(Deferred { outer, plan, .. })) => {
                 let parameters: Vec<Local> = awaited.iter().map(|_| self.spare).chain(outer.iter().copied()).collect();
-                let (waiter, body) = (Waiter::Step(step), self.clause(&parameters, &goal.inner(plan)));
+                let waiter =
+                    if let Task::Until(condition) = task { Waiter::Relation(condition) } else { Waiter::Step(step) };
+                let body = self.clause(&parameters, &goal.inner(plan));
                 (RoutineId::new(Routine::Wait { waiter, awaited: awaited.len(), body }), awaited, outer.to_vec())
             }
             Plan::Native(Task::Every, _, list, Some(Deferred { outer, parameter: Some(item), plan })) => {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::clause::{Clause, Rules};
 use crate::machine::record;
-use crate::search::outline::{Native, Task};
+use crate::search::outline::{Condition, Native, Task};
 use crate::search::{Body, Link};
 use crate::term::Site;
 
@@ -60,6 +60,8 @@ pub(super) enum Waiter {
     Step(Native),
     /// It names the variables.
     Site(&'static Site),
+    /// A relation that waits, for less than ground arguments.
+    Relation(&'static Condition),
 }
 
 /// A search of its own, and what comes of it. Every part has the same arguments, of which the first takes the token.

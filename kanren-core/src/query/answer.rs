@@ -1,6 +1,7 @@
 //! One answer.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use crate::constraints::{Constraint, Snapshot};
 use crate::term::Term;
@@ -18,7 +19,7 @@ use crate::term::Term;
 /// assert!(matches!(answer.constraints(), [Constraint::Differ(..), Constraint::Symbol(_)]));
 /// # Ok::<(), kanren_core::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 pub struct Answer(pub(crate) Snapshot);
 
 impl Answer {
@@ -35,6 +36,18 @@ impl Answer {
     /// What must hold of the term's variables, in canonical order.
     pub fn constraints(&self) -> &[Constraint] {
         &self.0.constraints
+    }
+}
+
+impl PartialEq for Answer {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.looks_like(&other.0)
+    }
+}
+
+impl Hash for Answer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 

@@ -1,9 +1,9 @@
 //! An answer on its way from the heap to the type that the query asks for.
 
 use super::Answer;
-use crate::constraints::Snapshot;
+use crate::constraints::{Constraint, Snapshot};
 use crate::machine::{Heap, Word};
-use crate::term::{Error, Site, Term, View};
+use crate::term::{Error, ErrorKind, Site, Term, View};
 
 /// The most columns of an answer that is read without allocating.
 const FLAT: usize = 4;
@@ -59,6 +59,9 @@ impl Columns {
         let names = self.site.variables;
         let term = match &self.values {
             Values::Flat(atoms) => &atoms[at].export_small(),
+            Values::Whole(snapshot) if at == 0 && snapshot.is_provisional() => {
+                return Err(still_waiting(snapshot).at(self.site));
+            }
             Values::Whole(Snapshot { term, .. }) => match term.view() {
                 View::Tuple(columns) if names.len() > 1 => &columns[at],
                 _ => term,
@@ -66,4 +69,12 @@ impl Columns {
         };
         from_term(term).map_err(|error| error.about(names[at]).at(self.site))
     }
+}
+
+/// A Rust value has no room for the calls that an answer depends on.
+#[cold]
+fn still_waiting(answer: &Snapshot) -> Error {
+    let name: &str = answer.constraints.iter().find_map(Constraint::waiting_relation).unwrap_or_default();
+    let remedy: &str = "bind its arguments, or leave the types off the query's variables to see it";
+    Error::new(ErrorKind::Unbound, format!("the answer depends on a call of `{name}` that still waits; {remedy}"))
 }

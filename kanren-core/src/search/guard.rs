@@ -2,7 +2,7 @@
 
 use super::tree::Join;
 use super::{Code, Search, Step};
-use crate::machine::{Common, Field, Word};
+use crate::machine::{Common, Field, Proviso, Word};
 
 impl Search {
     /// A [`Common`] cell for the branches of one guard, which starts as `[]`.
@@ -13,6 +13,20 @@ impl Search {
     /// Goes on under a guard, which runs `otherwise` once all that follows here has ended.
     pub fn guard<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
         self.branch(Join::Guard, otherwise, args);
+    }
+
+    /// Whether the answer that has come to the innermost guard may lift it. If that would take a proviso for true, it
+    /// raises an error. Once the guard with this `token` has gone, nothing is left to decide.
+    #[inline]
+    pub fn may_decide(&mut self, token: Word) -> bool {
+        !self.machine.may_have_provisos() || self.is_unconditional(token)
+    }
+
+    #[inline(never)]
+    fn is_unconditional(&mut self, token: Word) -> bool {
+        let is_guarded: bool = Word::NIL == Common::from_word(token).get(&self.machine);
+        let proviso: Option<Proviso> = is_guarded.then(|| self.machine.proviso_since(token)).flatten();
+        proviso.is_none_or(|proviso| self.machine.raise(proviso.would_decide("a `conda!`, `condu!` or `onceo!`")))
     }
 
     /// Lifts the innermost guard, and keeps the other branches under it. They come here too, and `token` tells them

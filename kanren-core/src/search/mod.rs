@@ -13,12 +13,14 @@ mod items;
 mod members;
 pub mod outline;
 mod pace;
+pub(crate) mod rule;
 pub mod scalar;
 mod schedule;
 #[cfg(feature = "parallel")]
 mod split;
 pub(crate) mod stop;
 mod strand;
+mod summons;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -95,6 +97,8 @@ pub struct Search {
     interrupted: Option<Code>,
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<outline::Interpreter>,
+    /// What a search that orders its goals must do before it enters a body that no goal has called.
+    pub(crate) launcher: Option<fn(&mut Search)>,
 }
 
 impl Search {
@@ -118,6 +122,7 @@ impl Search {
             collect_every_step,
             interrupted: None,
             interpreter: None,
+            launcher: None,
         }
     }
 
@@ -204,7 +209,7 @@ impl Search {
         // The order of waking depends on which way variables were bound, which must not show. The heap's order does not.
         self.machine.ready().sort_unstable_by_key(|closure| Reverse(closure.index()));
         for closure in std::mem::take(self.machine.ready()) {
-            self.push_closure(Frame::from_word(closure));
+            self.push_ready(closure);
         }
         self.pop(self.cont)
     }

@@ -6,7 +6,7 @@
 
 use super::{Body, Frame, Link, Search, Step};
 use crate::convert::derived::Case;
-use crate::machine::{Field, Root, Slot, Word};
+use crate::machine::{Field, Heap, Root, Slot, Word};
 use crate::term::Site;
 
 /// A variable's number within its body.
@@ -71,6 +71,8 @@ pub enum Task {
     Each,
     /// It runs its closure once its terms, which are variables, are ground.
     Wait,
+    /// It runs its closure once its terms, the arguments of a relation, meet this.
+    Until(&'static Condition),
     /// It runs its closure on each item of a list.
     Every,
     /// It looks a tuple up in a table, which runs the closure on a copy.
@@ -105,6 +107,24 @@ impl Plan {
     }
 }
 
+/// What a relation that is marked `#[waits]` waits for.
+pub struct Condition {
+    /// The relation.
+    pub relation: &'static Body,
+    /// The positions of the parameters that it names.
+    pub awaited: &'static [usize],
+    /// Whether these arguments meet it.
+    pub holds: fn(&Heap, &[Word]) -> bool,
+}
+
+impl PartialEq for Condition {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.relation, other.relation)
+    }
+}
+
+impl Eq for Condition {}
+
 /// What a call calls.
 pub enum Target {
     /// The relation that holds the call.
@@ -131,6 +151,9 @@ pub struct Source {
     pub form: Form,
     /// The text, on one line. For a clause, its patterns.
     pub text: &'static str,
+    /// Whether it takes tokens in a rule of a grammar. A call then has them as its last two arguments, which are not
+    /// written, and a comparison has them on its left.
+    pub takes_tokens: bool,
     /// The file that holds it.
     pub file: &'static str,
     /// The line where it starts.

@@ -96,6 +96,10 @@ pub(super) enum StoredConstraint<'a> {
     Absent(Nodes<'a>, Nodes<'a>),
     /// With its operands.
     Integer(StoredRule, Vec<Nodes<'a>>),
+    /// A map and its entries.
+    Feature(Nodes<'a>, Nodes<'a>),
+    /// The name of a relation, and the arguments.
+    Waiting(Cow<'a, str>, Vec<Nodes<'a>>),
 }
 
 /// An integer constraint, whose operands go by their positions.

@@ -2,7 +2,7 @@
 
 use super::format::{Node, Nodes, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm};
 use super::{Checked, allowance, integers};
-use crate::constraints::{Constraint, Snapshot};
+use crate::constraints::{Constraint, Snapshot, WaitingCall};
 use crate::fd::Residual;
 use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
@@ -49,6 +49,12 @@ impl Reader {
             StoredConstraint::Integer(rule, operands) => {
                 let operands = operands.into_iter().map(|nodes| self.operand(nodes)).collect::<Checked<Vec<_>>>()?;
                 Constraint::Integer(Residual { rule: integers::read(rule, operands.len())?, operands })
+            }
+            StoredConstraint::Feature(map, entries) => Constraint::Feature(self.term(map)?, self.term(entries)?),
+            // It is printed as it is, like a constructor's name.
+            StoredConstraint::Waiting(name, _) if !is_name(&name) => return Err(is_not(&name, "a Rust name")),
+            StoredConstraint::Waiting(name, args) => {
+                Constraint::Waiting(WaitingCall::stored(&name, read_each("argument", args, |arg| self.term(arg))?))
             }
         })
     }

@@ -51,6 +51,11 @@ impl Writer {
                 integers::write(rule)?,
                 operands.iter().map(|term| self.nodes(term)).collect(),
             ),
+            Constraint::Feature(map, entries) => StoredConstraint::Feature(self.nodes(map), self.nodes(entries)),
+            Constraint::Waiting(call) => StoredConstraint::Waiting(
+                call.relation().into(),
+                call.arguments().iter().map(|term| self.nodes(term)).collect(),
+            ),
         })
     }
 

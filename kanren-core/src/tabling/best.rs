@@ -120,6 +120,9 @@ impl Best {
             let error: Error = self.open_answer(machine);
             return machine.or_raise(Err(error));
         }
+        if let Some(&(_, proviso)) = machine.provisos().first() {
+            return machine.or_raise(Err(proviso.would_decide("which answer is best")));
+        }
         let key_of = |&at: &u32| &self.cells[at as usize * self.stride..][..self.key_width];
         let code: u64 = hash(row.iter().copied(), Word::NIL);
         let found: Option<u32> = self.index.find(code, |at| key_of(at).iter().eq(&*row)).copied();

@@ -3,7 +3,7 @@
 use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
 use super::{RunTables, drive, with_tables};
-use crate::machine::{Object, Pinned, Version, Word, record};
+use crate::machine::{Key, Object, Pinned, Version, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
 /// What a parked consumer is taken to weigh, in a list that has room to grow.
@@ -55,6 +55,36 @@ pub fn call_tabled(
         let variables = search.machine.list(&tables.store.variables, Word::NIL);
         tables.start_reading(search, table, variables, 0)
     })
+}
+
+/// As [`call_tabled`], for a rule of a grammar. Tokens that must be left over are unified afterwards: if they were part of
+/// the call, a left-recursive rule whose later goals had run first would make ever more tables.
+pub fn call_tabled_rule(
+    search: &mut Search,
+    rule: &'static Body,
+    criterion: Option<&'static Criterion>,
+    body: Frame,
+    [arguments]: [Word; 1],
+) -> Step {
+    let last: usize = arguments.arity() - 1;
+    let rest: Word = search.machine.walk(search.machine.field(arguments, last));
+    if !rest.is(Key::PAIR) {
+        return call_tabled(search, rule, criterion, body, [arguments]);
+    }
+    // The step cannot run again once it has pushed a frame.
+    if search.turn().is_none() {
+        return Step::AwaitTurn;
+    }
+    let mut fields: Vec<Word> = search.machine.all_fields(arguments).to_vec();
+    fields[last] = search.machine.var();
+    search.push(unify, [rest, fields[last]]);
+    let arguments: Word = search.machine.tuple_of(&fields);
+    call_tabled(search, rule, criterion, body, [arguments])
+}
+
+fn unify(search: &mut Search) -> Step {
+    let [given, found] = search.args();
+    Step::when(search.machine.unify(given, found))
 }
 
 /// Gives a table's answers from a cursor on.

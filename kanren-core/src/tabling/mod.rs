@@ -29,7 +29,7 @@ mod table;
 use rustc_hash::FxHashMap;
 
 pub use best::Criterion;
-pub use call::call_tabled;
+pub use call::{call_tabled, call_tabled_rule};
 pub(crate) use drive::resume;
 use drive::{Drive, Shift};
 use lasting::Session;

@@ -7,7 +7,7 @@ use super::drive::Shift;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::table::{Open, TableId, Work};
 use super::{RunTables, with_tables};
-use crate::constraints::conclude;
+use crate::constraints::conclude_table;
 use crate::machine::{Machine, Word};
 use crate::search::{Frame, Search, Step, Turn};
 
@@ -78,7 +78,7 @@ impl RunTables {
         // An owner without variables ends at its first answer, and one that keeps the best has to weigh each.
         let owner = &self.tables[consumer.owner];
         if let Some(open) =
-            owner.open.as_ref().filter(|open| cursor == BUSY && owner.answers.width() > 0 && open.best.is_none())
+            owner.open.as_ref().filter(|open| cursor == BUSY && open.variables != Word::NIL && open.best.is_none())
         {
             consumer.shortcut = Shortcut::find(&search.machine, consumer, open.finish, open.variables);
         }
@@ -134,7 +134,7 @@ fn finish(search: &mut Search) -> Step {
     }
     let [variables] = search.args();
     search.push(record, [variables]);
-    search.jump(|search| conclude(search, search.args()), [variables])
+    search.jump(|search| conclude_table(search, search.args()), [variables])
 }
 
 fn record(search: &mut Search) -> Step {

@@ -11,6 +11,7 @@ use super::map_bytes;
 use super::rows::hash;
 use crate::constraints::Snapshot;
 use crate::machine::{Heap, Machine, Root, Word, tag};
+use crate::term::Term;
 
 #[derive(Default)]
 pub(super) struct Store {
@@ -90,13 +91,21 @@ impl Store {
     pub(super) fn read_answer(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
         self.read_values(machine, variables, row)?;
         // A constraint on a variable may hang on a hidden integer.
-        if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty()) {
+        if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty())
+            || !machine.provisos().is_empty()
+        {
             let snapshot = Snapshot::take(machine, variables)?;
             if !snapshot.constraints.is_empty() {
+                row.resize(row.len().max(1), Word::NIL);
                 row.fill(self.constrained_cell(snapshot));
             }
         }
         Some(())
+    }
+
+    /// The one cell of an answer that has no values, and no constraints either.
+    pub(super) fn empty_answer(&mut self) -> Word {
+        self.constrained_cell(Snapshot { term: Term::list([]), constraints: Vec::new(), bytes: 0 })
     }
 
     /// What stands in every column of an answer with constraints.

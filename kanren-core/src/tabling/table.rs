@@ -226,6 +226,12 @@ impl RunTables {
     pub(super) fn add_answer(&mut self, _: Turn, id: TableId, answer: &[Word]) {
         let table = &mut self.tables[id];
         let is_new = match *answer {
+            // A call without variables has a column only once an answer has come with provisos, which need one.
+            [] if table.answers.width() > 0 => table.answers.insert(&[self.store.empty_answer()], &mut self.bytes),
+            [only] if table.answers.width() == 0 => {
+                table.answers = Rows::new(1);
+                table.answers.insert(&[only], &mut self.bytes)
+            }
             [only] => table.answers.insert(&[only], &mut self.bytes),
             [first, second] => table.answers.insert(&[first, second], &mut self.bytes),
             _ => table.answers.insert(answer, &mut self.bytes),

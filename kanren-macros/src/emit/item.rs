@@ -18,7 +18,15 @@ pub fn relation_item(
     let Relation { attributes, visibility, name, parameters, .. } = relation;
     let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
     // Hygiene hides the parameters from the Rust code in the body, which sees the logic variables instead.
-    let names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
+    let mut names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
+    for name in ["tokens", "rest"].into_iter().filter(|_| relation.is_rule) {
+        // The signature is what users read in the docs.
+        if !names.iter().any(|other| spelling(other) == name)
+            && let Some(unwritten) = names.iter_mut().rfind(|other| **other == format!("__{name}"))
+        {
+            *unwritten = Ident::new(name, unwritten.span());
+        }
+    }
     let types = parameters.iter().map(|parameter| &parameter.ty);
     let site = site(&spelling(name), name.span(), &[]);
     code! {@name.span()=>

@@ -126,6 +126,9 @@ impl<'a> Emitter<'a> {
             (_, Some(Shortcut::Test(test)), _) => {
                 (code!({ #words __k::computed(|| ::core::option::Option::Some(#test)) }), &[])
             }
+            (_, Some(Shortcut::Due(test)), Some(closure)) => {
+                (code!({ #words #test.then_some(true) }), std::slice::from_ref(&closure.body))
+            }
             (.., Some(closure)) => (
                 code!({ #words __search.machine.are_ground(__words).then_some(true) }),
                 std::slice::from_ref(&closure.body),

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
-use super::Lowering;
 use super::scope::Role;
 use super::types::never_run;
+use super::{Lowering, rule};
 use crate::diagnostic::counted;
 use crate::ir::{Call, Goal, Path, Target, Term};
 use crate::syntax::ast::{Relation, spelling};
@@ -17,8 +17,8 @@ const MAX_ARGUMENTS: usize = 200;
 const MANY_CAPTURES: usize = 100;
 
 impl Lowering<'_> {
-    pub(super) fn call(&mut self, callee: &Path, args: Vec<Term>, parentheses: Span) -> Goal {
-        let (name, span) = (spelling(&callee.last), callee.span());
+    pub(super) fn call(&mut self, callee: &Path, args: Vec<Term>, parentheses: Span, is_rule: bool) -> Goal {
+        let (name, span, path) = (spelling(&callee.last), callee.span(), &callee.tokens);
         if args.len() > MAX_ARGUMENTS {
             self.diagnostics.error(span, format!("a call has at most {MAX_ARGUMENTS} arguments; pass a list"));
             return Goal::SUCCEED;
@@ -26,12 +26,15 @@ impl Lowering<'_> {
         let is_called = |relation: &&Relation| callee.is_name && name == spelling(&relation.name);
         // Under a `#[cfg]`, a sibling may give way to another function of its name.
         let siblings = self.siblings.iter().filter(|sibling| !sibling.is_conditional());
-        if let Some(known) = self.relation.into_iter().chain(siblings).find(is_called)
+        let known: Option<&Relation> = self.relation.into_iter().chain(siblings).find(is_called);
+        if let Some(known) = known
             && known.parameters.len() != args.len()
         {
-            self.diagnostics.error(span, wrong_count(known, args.len()));
+            self.diagnostics.error(span, wrong_count(known, args.len(), is_rule));
             return Goal::SUCCEED;
         }
+        let rule: Option<TokenStream> = rule::as_rule(callee, args.len()).filter(|_| is_rule && known.is_none());
+        let function: TokenStream = rule.unwrap_or_else(|| code!(@span=> __k::relation(&#path)));
         let target = match self.relation {
             Some(relation) if is_called(&relation) => {
                 for (at, arg) in args.iter().enumerate() {
@@ -40,8 +43,8 @@ impl Lowering<'_> {
                 Target::Itself(span)
             }
             Some(_) => {
-                let (link, site, path) = (self.link(), self.site(span, &[]), &callee.tokens);
-                let body = self.with_call(callee, &args, parentheses, |call| call);
+                let (link, site) = (self.link(), self.site(span, &[]));
+                let body = self.with_call(&function, span, &args, parentheses, |call| call);
                 // A named function, not a closure: rustc counts its closure shims along a chain of calls, and would
                 // reach its recursion limit on a long one.
                 self.borrows.push(code! {@span=>
@@ -55,7 +58,8 @@ impl Lowering<'_> {
             None => {
                 let site = self.site(span, &[]);
                 let value = self.with_call(
-                    callee,
+                    &function,
+                    span,
                     &args,
                     parentheses,
                     |call| code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call)),
@@ -84,7 +88,8 @@ impl Lowering<'_> {
     /// A block whose value is `wrap` of the one real call of the function, which is what finds the parameters' types.
     fn with_call(
         &mut self,
-        path: &Path,
+        function: &TokenStream,
+        span: Span,
         args: &[Term],
         parentheses: Span,
         wrap: impl FnOnce(TokenStream) -> TokenStream,
@@ -98,12 +103,11 @@ impl Lowering<'_> {
             types.push(ty);
         }
         let checks = never_run(&std::mem::replace(&mut self.checks, outer_checks));
-        let (span, path) = (path.span(), &path.tokens);
         let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
         // If it is not a function, the compiler would show the name of a variable, but not of a field.
         let value = wrap(code!(@span=> (__relation.0) #terms));
         code! {@span=> {
-            let __relation = (__k::relation(&#path),);
+            let __relation = (#function,);
             #(let #types = __k::of();)*
             let __value = #value;
             #checks
@@ -112,9 +116,12 @@ impl Lowering<'_> {
     }
 }
 
-fn wrong_count(relation: &Relation, given: usize) -> String {
+fn wrong_count(relation: &Relation, given: usize, is_in_rule: bool) -> String {
     let shown = |name: String| if name.starts_with("__") { "_".to_owned() } else { name };
     let names: Vec<String> = relation.parameters.iter().map(|parameter| shown(parameter.name.to_string())).collect();
+    if relation.is_rule {
+        return rule::wrong_count(relation, &names, given, is_in_rule);
+    }
     let (name, wanted) = (&relation.name, counted(names.len(), "argument"));
     let remedy =
         if given < names.len() { "pass `_` for any that does not matter" } else { "pass one for each parameter" };

@@ -23,8 +23,11 @@ fn cut() -> Goal {
     lift(code!(__search.cut(__words)), Vec::new(), Task::Settle)
 }
 
-fn commit(token: Var) -> Goal {
-    lift(code!(__search.commit(__words)), vec![Term::var(token)], Task::Commit)
+/// Lifts the guard of a committed choice, unless its test holds only provided that some waiting call does.
+fn commit(token: Var, once: bool) -> Goal {
+    let step: TokenStream = if once { code!(__search.cut([])) } else { code!(__search.commit(__words)) };
+    let step: TokenStream = code!(if __search.may_decide(__words[0]) { #step } else { __k::Step::Fail });
+    lift(step, vec![Term::var(token)], if once { Task::Settle } else { Task::Commit })
 }
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
@@ -42,7 +45,7 @@ impl Lowering<'_> {
         let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(Goal::uses).collect());
         let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {
             let token = self.scope.hidden("token");
-            goals.insert(goals.len().min(1), if once { cut() } else { commit(token) });
+            goals.insert(goals.len().min(1), commit(token, once));
             guard(token, goals, otherwise)
         });
         self.reading(read, choice, span)

@@ -16,7 +16,7 @@ impl Lowering<'_> {
     fn meaning(&mut self, goal: &ast::Goal) -> Goal {
         let span = goal.span;
         match &goal.kind {
-            GoalKind::Unify(left, right) => {
+            GoalKind::Unify(left, right) | GoalKind::Tokens(left, right) => {
                 let [left, right] = self.sides([left, right], Place::Argument);
                 self.after_evaluations(|_| Goal::Unify(left, right))
             }
@@ -24,9 +24,9 @@ impl Lowering<'_> {
                 let [left, right] = self.sides([left, right], Place::Disequality);
                 self.after_evaluations(|_| Goal::Differ(left, right))
             }
-            GoalKind::Call { callee, args, parentheses } => {
+            GoalKind::Call { callee, args, parentheses, is_rule } => {
                 let args = self.all(args, Place::Argument);
-                self.after_evaluations(|this| this.call(callee, args, *parentheses))
+                self.after_evaluations(|this| this.call(callee, args, *parentheses, *is_rule))
             }
             GoalKind::All(goals) => Goal::All(self.goals(goals)),
             GoalKind::Any(arms) => Goal::Any(self.goals(arms)),

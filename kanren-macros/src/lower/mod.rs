@@ -11,12 +11,14 @@ mod findall;
 mod formula;
 mod goal;
 mod lint;
+mod rule;
 mod rust;
 mod scope;
 mod source;
 mod tabled;
 mod term;
 mod types;
+mod waits;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -79,7 +81,8 @@ impl<'a> Lowering<'a> {
     pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
         let goal = self.goal(goal);
-        let mut goal = self.through_table(goal);
+        let goal = self.through_table(goal);
+        let mut goal = self.after_waiting(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
         let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
         self.borrows.push(outline(&mut goal, self.scope.next_var().0, inputs, is_tabled));

@@ -108,8 +108,12 @@ impl Scope {
     /// The name in scope that `spelled` is most likely a slip for.
     pub fn similar(&self, spelled: &str) -> Option<&str> {
         let is_word = (3..=MAX_COMPARED).contains(&spelled.chars().count());
-        let close =
-            |name: &&str| is_word && name.len() <= 4 * MAX_COMPARED && distance(name, spelled) <= 1 + spelled.len() / 6;
+        let close = |name: &&str| {
+            is_word
+                && !name.starts_with("__")
+                && name.len() <= 4 * MAX_COMPARED
+                && distance(name, spelled) <= 1 + spelled.len() / 6
+        };
         self.names.iter().rev().map(|(name, _)| name.as_str()).find(close)
     }
 

@@ -18,7 +18,7 @@ impl Lowering<'_> {
         let text = one_line(&goal.tokens);
         let named = || self.named_in(&text, first_inner, &lowered);
         let form = match &goal.kind {
-            GoalKind::Unify(..) | GoalKind::Differ(..) => Form::Comparison,
+            GoalKind::Unify(..) | GoalKind::Tokens(..) | GoalKind::Differ(..) => Form::Comparison,
             GoalKind::Call { callee, .. } => Form::Call(spelling(&callee.last)),
             GoalKind::Any(_) | GoalKind::Match(..) | GoalKind::Commit { .. } => Form::Choice,
             GoalKind::Rust { .. } => Form::Rust,
@@ -26,13 +26,14 @@ impl Lowering<'_> {
             GoalKind::FindAll(..) => Form::FindAll(named()),
             _ => Form::Other(named()),
         };
-        marked(form, text, goal.span, lowered)
+        let takes_tokens: bool = matches!(goal.kind, GoalKind::Tokens(..) | GoalKind::Call { is_rule: true, .. });
+        marked(form, text, takes_tokens, goal.span, lowered)
     }
 
     /// `check`, which compares a caller's values with the best answer's, marked as the attribute that asks for it.
     pub(super) fn written_criterion(&self, Criterion { arguments, .. }: &Criterion, check: Goal) -> Goal {
         let text: String = format!("#[tabled({})]", one_line(&arguments.stream()));
-        marked(Form::Comparison, text, arguments.span(), check)
+        marked(Form::Comparison, text, false, arguments.span(), check)
     }
 
     /// The variables from outside `goal` that its text names.
@@ -53,12 +54,12 @@ impl Lowering<'_> {
 
 /// `goals`, which start with the unifications of the patterns, marked as the user's `clause`.
 pub(super) fn written_clause(clause: &Clause, goals: Vec<Goal>) -> Goal {
-    marked(Form::Clause(clause.patterns.len()), one_line(&clause.head), clause.span, Goal::All(goals))
+    marked(Form::Clause(clause.patterns.len()), one_line(&clause.head), false, clause.span, Goal::All(goals))
 }
 
-fn marked(form: Form, text: String, span: Span, goal: Goal) -> Goal {
+fn marked(form: Form, text: String, takes_tokens: bool, span: Span, goal: Goal) -> Goal {
     let (file, line) = compiler_span(span).map(|span| (span.file(), span.line())).unwrap_or_default();
-    Goal::Written(Source { form, text, file, line }, Box::new(goal))
+    Goal::Written(Source { form, text, takes_tokens, file, line }, Box::new(goal))
 }
 
 /// Only the compiler's own spans know their places.

@@ -31,8 +31,10 @@ impl Lowering<'_> {
     fn lookup(&mut self, criterion: TokenStream, arguments: Vec<Var>, body: Goal) -> Goal {
         let own: Var = self.scope.hidden("arguments");
         let body: Goal = Goal::All(vec![Goal::Unify(Term::var(own), tuple(self.parameters.iter().copied())), body]);
+        let is_rule: bool = self.relation.is_some_and(|relation| relation.is_rule);
+        let function: TokenStream = if is_rule { code!(call_tabled_rule) } else { code!(call_tabled) };
         Goal::Native(Native {
-            step: code!(__k::call_tabled(__search, &__BODY, #criterion, __goal, __words)),
+            step: code!(__k::#function(__search, &__BODY, #criterion, __goal, __words)),
             args: vec![tuple(arguments)],
             goal: Some(Closure { outer: Vec::new(), parameter: Some(own), body: Box::new(body) }),
             shortcut: None,

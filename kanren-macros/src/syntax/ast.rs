@@ -113,7 +113,11 @@ pub enum GoalKind {
         callee: Path,
         args: Vec<Term>,
         parentheses: Span,
+        /// Whether it is part of a rule, so that its last two arguments are not written.
+        is_rule: bool,
     },
+    /// A terminal of a rule: the tokens at hand, and the list that they must be.
+    Tokens(Term, Term),
     All(Vec<Goal>),
     Any(Vec<Goal>),
     Fresh(Vec<Binding>, Box<Goal>),
@@ -193,10 +197,19 @@ pub struct Relation {
     pub is_tabled: bool,
     pub criterion: Option<Criterion>,
     pub is_pure: bool,
+    pub is_rule: bool,
+    pub waits: Option<Condition>,
     pub visibility: TokenStream,
     pub name: Ident,
     pub parameters: Vec<Binding>,
     pub body: Goal,
+}
+
+/// What `#[waits]` waits for.
+pub enum Condition {
+    Bound(Ident),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
 }
 
 pub struct Query {

@@ -57,7 +57,7 @@ impl Parser<'_> {
         let span = input.span();
         let (goal, clean) = self.cleanly(|parser| parser.goal(input));
         match goal.map(|goal| goal.kind) {
-            Ok(GoalKind::Call { callee, args, parentheses }) => {
+            Ok(GoalKind::Call { callee, args, parentheses, .. }) => {
                 Ok(Some(Fact { relation: callee, terms: args, parentheses }))
             }
             _ if !clean => Ok(None),

@@ -5,6 +5,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use super::advice::{BRACES, after_goal, not_a_goal, stray_operator};
 use super::ast::{Goal, GoalKind, Literal, Path, Query, Term};
 use super::embedded::{expression, macro_arguments, path};
+use super::grammar::terminal;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
@@ -41,11 +42,13 @@ impl Parser<'_> {
             return (!compares(input, 0)).then(|| self.block(&block).map(GoalKind::All)).transpose();
         }
         if let Some(group) = input.any_group() {
-            return (!compares(input, 0)).then(|| self.bracketed_goals(&group, input)).transpose();
+            let is_term = compares(input, 0) || self.in_rule && group.delimiter() == Delimiter::Bracket;
+            return (!is_term).then(|| self.bracketed_goals(&group, input)).transpose();
         }
         let Some(callee) = path(input) else { return Ok(None) };
         if let Some(arguments) = macro_arguments(input) {
             return Ok(match callee.last.to_string().as_str() {
+                _ if self.in_rule && !compares(input, 0) => Some(self.macro_in_rule(&callee.last, &arguments)?),
                 name if is_goal_macro(name) => Some(self.goal_macro(&callee.last, &arguments)?),
                 _ if compares(input, 0) => None,
                 name @ ("term" | "vec" | "format") => return mistake(callee.span(), is_a_term(&format!("`{name}!`"))),
@@ -68,7 +71,7 @@ impl Parser<'_> {
         let before = self.diagnostics.error_count();
         let (args, clean) = self.terms(arguments)?;
         if clean {
-            Ok(GoalKind::Call { callee, args, parentheses: arguments.span() })
+            Ok(GoalKind::Call { callee, args, parentheses: arguments.span(), is_rule: self.in_rule })
         } else if callee.is_name && is_goal_macro(&callee.last.to_string()) {
             self.diagnostics.forget_since(before);
             mistake(callee.span(), format!("`{0}` is a macro: write `{0}!(..)`", callee.last))
@@ -114,6 +117,8 @@ impl Parser<'_> {
             return mistake(operator, if input.at(".") { after_goal(input, message) } else { message });
         } else if input.at(":") && !input.at(":-") && matches!(left, Term::Path(_)) {
             return mistake(operator, "a type goes where a variable is declared, as in `fresh!(|x: Type| ..)`");
+        } else if self.in_rule {
+            return terminal(left, span);
         } else {
             return mistake(span, lone_term(&left));
         };

@@ -13,9 +13,11 @@ pub mod facts;
 pub mod fd;
 mod findall;
 mod goal;
+mod grammar;
 mod literal;
 mod relation;
 mod term;
+mod waits;
 
 use proc_macro2::{Delimiter, Group, TokenStream};
 
@@ -32,11 +34,13 @@ pub type Parsed<T> = Result<T, Mistake>;
 pub struct Parser<'a> {
     pub diagnostics: &'a mut Diagnostics,
     depth: usize,
+    /// Whether a goal is part of a rule of `grammar!`.
+    in_rule: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(diagnostics: &'a mut Diagnostics) -> Self {
-        Self { diagnostics, depth: 0 }
+        Self { diagnostics, depth: 0, in_rule: false }
     }
 
     /// Parses the inside of a group.

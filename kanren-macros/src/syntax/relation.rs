@@ -74,8 +74,20 @@ impl Parser<'_> {
         let (attributes, tabled) = split_off("tabled", attributes);
         let (is_tabled, criterion) = (!tabled.is_empty(), self.criterion(tabled, &parameters));
         let (attributes, is_pure) = self.split_off_attribute("pure", attributes);
+        let (attributes, waits) = self.split_off_waits(attributes);
         let body: Goal = Goal::implied(kind, span);
-        Ok(Relation { attributes, is_tabled, criterion, is_pure, visibility, parameters, body, name })
+        Ok(Relation {
+            attributes,
+            is_tabled,
+            criterion,
+            is_pure,
+            is_rule: false,
+            waits,
+            visibility,
+            parameters,
+            body,
+            name,
+        })
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {

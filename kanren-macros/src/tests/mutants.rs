@@ -21,6 +21,12 @@ pub const PROGRAMS: &[(&str, &str)] = &[
         "defrel",
         "fn f(x: Option<u8>, y) { x == Some(1); y != [None, T::<u8>::A, 'c']; when!(|x: u8| y == { x + 1 }); f(x, y) }",
     ),
+    ("defrel", "#[waits(a || (b && c))] #[tabled] fn f(a, b: u8, c) { a == [b]; f(c, b, a) }"),
+    (
+        "grammar",
+        "#[tabled] fn s(t) { (S(a, b)) => { s(a); \"+\"; m::d(b); goal!(not!(a == b)) }, (_) => conde!([t, :a], t != 1, e()) } \
+         fn e() { (), () => fresh!(|x| { [x]; fd!(x > 0); matche!((x) { (1) => e() }) }) }",
+    ),
     ("run", "3, |q: Vec<u8>, r| { q == [1, 2, 3, 4, ..r]; not!(r == []); onceo!(membero(_, q)); user!(q) }"),
     ("run", "|q| matche!((q, [n]) { ([a, a], _), (S { 0: a }, b) => pred!(|a: i64, b| a > 3), })"),
     ("all", "each!(x, 0..3); rust!(f(x)); project!(|x| { x == \"long string\"; everyg!(l, |y: u8| y != :\"a b\") })"),
@@ -84,7 +90,7 @@ impl Mutant {
     pub fn check(&self) -> TokenStream {
         let code = self.expand();
         let parsed = match self.name {
-            "defrel" | "defne" | "db_rel" | "derive" => syn::parse2::<syn::File>(code.clone()).map(drop),
+            "defrel" | "defne" | "grammar" | "db_rel" | "derive" => syn::parse2::<syn::File>(code.clone()).map(drop),
             _ => syn::parse2::<syn::Expr>(code.clone()).map(drop),
         };
         parsed.unwrap_or_else(|error| panic!("{error}: {}!({}) gave {code}", self.name, self.tokens));

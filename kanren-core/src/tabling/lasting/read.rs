@@ -89,7 +89,7 @@ impl RunTables {
             row.clear();
             match unpacker.take(&kept.answers, &mut cursor) {
                 Unpacked::Constrained(snapshot) => {
-                    row.resize(self.tables[table].answers.width(), self.store.constrained_cell(snapshot));
+                    row.resize(self.tables[table].answers.width().max(1), self.store.constrained_cell(snapshot));
                 }
                 Unpacked::Plain => {
                     self.store.start_row();

@@ -68,6 +68,23 @@ pub fn accounts() -> ::logic::Db {
     }
 }
 
+::logic::grammar! {
+    /// A word of `length` letters.
+    #[waits(length || (length && first))]
+    pub fn word(length: u8, first) {
+        (1, _) => { [first]; goal!(::logic::maps::featureo([(first, 1)], [('a', _)])) },
+        (2, 'b') => { "b"; word(1, _); letters::a() },
+    }
+}
+
+/// Rules in another module.
+pub mod letters {
+    ::logic::grammar! {
+        /// One letter.
+        pub fn a() { () => "a" }
+    }
+}
+
 ::logic::defrel! {
     /// Holds for `[1, 2, 3]` alone.
     pub fn everythingo(list: ::std::vec::Vec<i64>) {

@@ -1,0 +1,62 @@
+//! Constraints that nobody knows to be satisfiable. A branch holds only provided that they do.
+
+use super::{Chain, Field, Machine, Word};
+use crate::term::{Error, ErrorKind, Site};
+
+/// What an open watcher of the roster says of itself, if it is such a constraint.
+#[derive(Clone, Copy)]
+pub(crate) struct Proviso {
+    /// A cell that was made when it was posted. The heap keeps its order, so that tells its age.
+    pub(crate) birth: Word,
+    /// The relation that it is a call of.
+    pub(crate) site: &'static Site,
+    /// A term of all that it is about.
+    pub(crate) terms: Word,
+    /// What it waits for, if a query may not end without that.
+    pub(crate) need: Option<&'static str>,
+}
+
+impl Proviso {
+    /// The error for one on which the outcome of `goals` would depend.
+    pub(crate) fn would_decide(self, goals: &str) -> Error {
+        let name: &str = self.site.relation;
+        let message: String =
+            format!("a call of `{name}` still waits, so it cannot decide {goals}; bind its arguments first");
+        self.unbound(message)
+    }
+
+    /// The error for one that no answer may show.
+    pub(crate) fn unmet_need(self) -> Option<Error> {
+        let (name, need): (&str, &str) = (self.site.relation, self.need?);
+        Some(self.unbound(format!("`{name}` waits for {need}, and nothing is left to bind it")))
+    }
+
+    fn unbound(self, message: String) -> Error {
+        let error: Error = Error::new(ErrorKind::Unbound, message);
+        if self.site.file.is_empty() { error } else { error.at(self.site) }
+    }
+}
+
+impl Machine {
+    /// Those of this branch with their links, oldest first.
+    #[inline]
+    pub(crate) fn provisos(&self) -> Vec<(Chain, Proviso)> {
+        if !self.may_have_provisos() {
+            return Vec::new();
+        }
+        let mut found: Vec<(Chain, Proviso)> =
+            self.roster().links(self).filter_map(|link| Some((link, self.proviso(link)?))).collect();
+        found.reverse();
+        found
+    }
+
+    /// One that this branch has posted since the cell `mark` was made.
+    #[inline]
+    pub(crate) fn proviso_since(&self, mark: Word) -> Option<Proviso> {
+        if !self.may_have_provisos() {
+            return None;
+        }
+        let recent = self.roster().links(self).take_while(|link| link.word().index() > mark.index());
+        recent.filter_map(|link| self.proviso(link)).find(|proviso| proviso.birth.index() > mark.index())
+    }
+}

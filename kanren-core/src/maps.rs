@@ -1,0 +1,3 @@
+//! Maps that are only partly known.
+
+pub use crate::library::primitives::featureo;
