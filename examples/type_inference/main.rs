@@ -1,5 +1,7 @@
 //! One relation between terms and types checks types, infers them, and finds terms of a given type.
+//! A second adds polymorphism, records and a type class.
 
+mod ml;
 mod typing;
 
 use std::fmt;
@@ -41,6 +43,15 @@ fn main() -> Result<(), Error> {
             tidyo(expr, ["x", "y", "z"])
         }) {
             println!("  {} : {ty}", expr?);
+        }
+    }
+
+    println!("With let, records and a class:");
+    for expr in ml::programs() {
+        // Without a type on `ty`, the answer can show the constraints that are left.
+        match run!(|ty| ml::infero([], expr, ty)).first()? {
+            Some(ty) => println!("  {expr} : {ty}"),
+            None => println!("  {expr} has no type"),
         }
     }
     Ok(())

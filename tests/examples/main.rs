@@ -3,6 +3,7 @@
 mod access_policy;
 mod dependencies;
 mod einstein;
+mod expressions;
 mod logic_grid;
 mod quines;
 mod schedule;
