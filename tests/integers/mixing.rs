@@ -16,6 +16,24 @@ defrel! {
 }
 
 #[test]
+fn a_variable_that_differs_from_another_may_be_unified_with_a_third() {
+    for query in [
+        run!(|x, y, z| {
+            fd!([x, y, z] in 1..=3 && x != y && z != y);
+            x == z;
+            y == 1
+        }),
+        run!(|x, y, z| {
+            fd!([x, y, z] in 1..=3 && x != y && z != y);
+            z == x;
+            y == 1
+        }),
+    ] {
+        assert_eq!(answers(query), ["(2, 1, 2)", "(3, 1, 3)"]);
+    }
+}
+
+#[test]
 fn tables_compute_and_keep_constraints() {
     assert_eq!(answers(run!(|n| reachableo(n))), ["0", "3", "6", "9"]);
     assert_eq!(

@@ -198,7 +198,7 @@ impl IntVar {
         if events & event::FIXED != 0 {
             solver.agenda.fixed.push(self);
         }
-        if let first @ Some(_) = knowledge.subscribers.get(solver) {
+        if let first @ Some(_) = knowledge.first_subscriber(solver) {
             Solver::notify(solver.machine, solver.agenda, first, events);
         }
         true

@@ -42,6 +42,15 @@ record! {
 /// A record without cells.
 const RETIRED: Word = Word::record(0, 0, 0);
 
+impl Knowledge {
+    /// A retired variable has none, though the gaps of others still narrow it.
+    #[inline(always)]
+    pub(super) fn first_subscriber(self, heap: &Heap) -> Option<Ref<Subscriber>> {
+        // Neither `None` nor `RETIRED` has cells.
+        Some(self.subscribers.get(heap).word()).filter(|first| first.arity() > 0).map(Ref::from_word)
+    }
+}
+
 impl Eq for IntVar {}
 
 impl Hash for IntVar {
@@ -159,7 +168,7 @@ impl IntVar {
 
     /// The propagators that still constrain the variable, latest first.
     pub(super) fn propagators(self, heap: &Heap) -> impl Iterator<Item = Propagator> {
-        let first = self.knowledge(heap).subscribers.get(heap).filter(|_| !self.is_retired(heap));
+        let first = self.knowledge(heap).first_subscriber(heap);
         heap.follow(first, |link| link.next).map(|link| link.propagator).filter(|found| found.is_alive(heap))
     }
 
