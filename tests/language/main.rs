@@ -9,6 +9,7 @@ mod derive;
 mod endless;
 mod errors;
 mod grammars;
+mod growth;
 mod limits;
 mod lists;
 mod maps;

@@ -264,7 +264,8 @@ fn a_disequality_may_be_wider_than_a_tuple() {
 
 #[test]
 fn building_an_answer_obeys_the_limit_on_steps() {
-    let needles = Vec::from_iter(0..3000);
+    // Made of the same atoms, they all have to be compared.
+    let needles = Vec::from_iter((0..3000).map(|n| Vec::from_iter((0..12).map(|bit| n >> bit & 1))));
     let posting = |q: Term| all!(everyg!(needles, |n| absento([n], q)));
     let [hidden, shown] = [true, false].map(|is_hidden| {
         let goal = |q: Term| posting(if is_hidden { Term::var() } else { q });

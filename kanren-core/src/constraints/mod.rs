@@ -12,6 +12,7 @@ mod integer;
 mod kind;
 mod listener;
 mod projection;
+mod rivals;
 mod simplify;
 mod snapshot;
 mod sorts;

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Constraint;
 use super::disequality::are_same;
 use super::kind::methods;
+use super::rivals::{Leaf, Rivals, leaves};
 use super::sorts::sort_of;
 use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
 use crate::term::{Namer, Term, Var, View};
@@ -137,6 +138,7 @@ impl Simplifier {
         let (left, right) = (self.import(left, |heap| heap.var())?, self.import(right, |heap| heap.var())?);
         let bound = self.machine.unify(left, right).then(|| {
             let mut bound: Vec<usize> = self.machine.changed_since(attempt).map(|var| self.number(var)).collect();
+            bound.retain(|&number| number < self.variables.len());
             bound.sort_unstable();
             bound
         });
@@ -175,41 +177,39 @@ impl Simplifier {
     }
 
     fn drop_implied(&mut self, entries: &mut [Entry]) -> Option<()> {
-        // For each variable, the disequalities and absences that mention it: the simple ones, and the others.
-        let mut about: Vec<[Vec<usize>; 2]> = vec![Default::default(); self.variables.len()];
+        let mut own: Vec<Vec<Leaf>> = Vec::with_capacity(entries.len());
         let mut is_integer = vec![false; self.variables.len()];
-        for (at, entry) in entries.iter().enumerate() {
-            for &number in &entry.mentions {
-                match entry.constraint {
-                    Constraint::Differ(..) | Constraint::Absent(..) => {
-                        about[number][usize::from(!entry.is_simple)].push(at)
-                    }
-                    Constraint::Integer(_) => is_integer[number] = true,
-                    _ => {}
-                }
+        for Entry { constraint, terms, mentions, .. } in &*entries {
+            let takes_part: bool = matches!(constraint, Constraint::Differ(..) | Constraint::Absent(..));
+            own.push(if takes_part { leaves(&mut self.machine, terms)? } else { Vec::new() });
+            if let Constraint::Integer(_) = constraint {
+                mentions.iter().for_each(|&number| is_integer[number] = true);
             }
         }
+        let rivals: [Rivals; 2] = [true, false].map(|is_simple| {
+            Rivals::new(own.iter().map(Vec::as_slice).enumerate().filter(|&(at, _)| entries[at].is_simple == is_simple))
+        });
         for at in 0..entries.len() {
-            let (entry, others) = (&entries[at], |other: &&usize| **other != at && entries[**other].is_kept);
+            let (entry, others) = (&entries[at], |&other: &usize| other != at && entries[other].is_kept);
             let is_implied = match (&entry.constraint, &entry.terms[..], &entry.mentions[..]) {
                 (Constraint::Differ(left, right), ..) => {
                     let (attempt, bound) = self.assume_equal(left, right)?;
                     let bound = bound.unwrap_or_default();
-                    let rivals = bound.iter().flat_map(|&number| &about[number][usize::from(entry.is_simple)..]);
+                    let rivals = rivals[usize::from(entry.is_simple)..].iter().flat_map(|rivals| rivals.of(&own[at]));
                     let is_implied = self.breaks_a_sort(&bound)
-                        || rivals.flatten().filter(others).any(|&other| self.is_broken(&entries[other]));
+                        || rivals.filter(others).any(|other| self.is_broken(&entries[other]));
                     self.machine.retract(attempt);
                     is_implied
                 }
                 (Constraint::Absent(..), &[variable, needle], [number, inside @ ..]) => {
-                    let forbids_a_part = |&other: &usize| {
+                    let forbids_a_part = |other: usize| {
                         let Entry { constraint: Constraint::Absent(..), terms, .. } = &entries[other] else {
                             return false;
                         };
                         !self.machine.charge(8) || terms[0] == variable && self.holds_part(needle, terms[1])
                     };
                     inside.contains(number)
-                        || needle.has_subterms() && about[*number][1].iter().filter(others).any(forbids_a_part)
+                        || needle.has_subterms() && rivals[1].of(&own[at]).filter(others).any(forbids_a_part)
                 }
                 (Constraint::Number(_), _, &[number]) => is_integer[number],
                 _ => false,

@@ -49,12 +49,14 @@ fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
 
 /// Binds the variables that were fixed. This comes last, since most propagation ends in failure.
 fn bind_fixed(machine: &mut Machine, fixed: &[IntVar]) -> bool {
-    fixed.iter().all(|&integer| {
+    let holds: bool = fixed.iter().all(|&integer| {
         let (variable, value) = (integer.variable(machine), integer.term(machine));
         let is_ours_alone = variable.is_var() && machine.chain_of(variable).is_only(machine, integer);
         if is_ours_alone {
             machine.write(variable, value);
         }
         is_ours_alone || machine.unify(variable, value)
-    })
+    });
+    machine.note_churn(fixed.len());
+    holds
 }

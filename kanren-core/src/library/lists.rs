@@ -1,6 +1,6 @@
 //! Relations on lists. Each goes through a list from the front.
 
-use super::{integer_varo, lvaro, nonlvaro, successoro};
+use super::{integer_varo, lvaro, nonlvaro, numbero, successoro};
 use crate::{defne, defrel};
 
 defrel! {
@@ -70,7 +70,12 @@ defrel! {
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
     pub fn lengtho(l, n) {
-        conda!({ nonlvaro(n); count_down(l, n) }, { integer_varo(n); count_within(l, 0, n) }, { count_up(l, 0, n) })
+        conda!(
+            { nonlvaro(n); count_down(l, n) },
+            { integer_varo(n); count_within(l, 0, n) },
+            // `n` may be the end of the list.
+            { numbero(n); count_up(l, 0, n) },
+        )
     }
 
     /// `out` has the elements of `l` in some order.

@@ -135,7 +135,11 @@ relations! {
     /// ```
     pub fn copy_termo(x, copy) |search| {
         let (x, machine) = (search.machine.walk(x), &mut search.machine);
-        let copied = if x.is_ground() { Some(x) } else { Snapshot::take_part(machine, x).and_then(|x| x.restore(machine)) };
+        let copied = if machine.is_ground_now(x) {
+            Some(x)
+        } else {
+            Snapshot::take_part(machine, x).and_then(|x| x.restore(machine))
+        };
         Step::when(copied.is_some_and(|copied| machine.unify(copied, copy)))
     };
 

@@ -7,6 +7,7 @@
 //! 5. Close up the trail and redo it to the current version.
 
 use super::compact::{Marker, mark_ground, skip_bound};
+use super::region::Region;
 use super::trail::Entry;
 use super::{Field, Heap, Machine, Stamp, Version, Word, tag};
 use crate::term::Error;
@@ -20,6 +21,8 @@ const SMALL_GROWTH: usize = 32;
 const SMALL_THRESHOLD: usize = 4 << 20;
 /// ...or up to this, after a collection that freed little, as the next is likely to do too.
 const EAGER_THRESHOLD: usize = 64 << 20;
+/// Fewer visits than this are not worth a collection.
+const FEW_VISITS: usize = 16 << 10;
 /// Heap indexes have 32 bits.
 const ADDRESSABLE: u64 = 24 << 30;
 
@@ -61,15 +64,15 @@ pub(super) struct Collector {
     capacity: usize,
     /// The length of the trail and the newest stamp after the last collection.
     previous: (usize, Stamp),
-    /// Nodes that the occurs check has visited, since then, in large terms that turned out to have no variables.
-    pub(super) needless_visits: usize,
+    /// Nodes visited since then in long walks, which pass by what is marked ground.
+    pub(super) visits: usize,
 }
 
 impl Collector {
     pub(super) fn new(max_memory: usize) -> Self {
         let capacity = max_memory.min(usize::try_from(ADDRESSABLE).unwrap_or(usize::MAX));
         let threshold = FIRST_THRESHOLD.min(capacity / 2);
-        Self { threshold, capacity, previous: (0, Stamp::ANCIENT), needless_visits: 0 }
+        Self { threshold, capacity, previous: (0, Stamp::ANCIENT), visits: 0 }
     }
 }
 
@@ -108,11 +111,17 @@ impl Machine {
             (capacity, self.collector.threshold.min(capacity / 4 * 3));
     }
 
+    /// Notes a walk that marks on ground terms might have saved. The collector makes those once they would pay.
+    #[inline(always)]
+    pub(crate) fn note_visits(&mut self, nodes: usize) {
+        self.collector.visits += nodes;
+    }
+
     /// Whether it is time to collect, when the driving layer takes `other_bytes`.
     pub(crate) fn wants_collection(&self, other_bytes: usize) -> bool {
         // A collection also saves time: it shortens the trail, and marks the terms that have become ground.
-        let time_to_save = self.trail.redone + self.collector.needless_visits;
-        time_to_save.max(self.bytes_in_use() + other_bytes) > self.collector.threshold
+        let in_use: usize = self.bytes_in_use() + other_bytes;
+        self.trail.redone.max(in_use) > self.collector.threshold || self.collector.visits > in_use.max(FEW_VISITS)
     }
 
     /// Frees what `roots` do not reach, and checks what is left against the memory limit. Registers are not roots.
@@ -123,7 +132,7 @@ impl Machine {
         let (mut notes, numbers) = self.drop_dead_entries(current, roots);
         self.settle_or_chain(&mut notes);
         self.compact_heap(&mut notes, roots);
-        if std::mem::take(&mut self.collector.needless_visits) > self.heap.cells.len() {
+        if std::mem::take(&mut self.collector.visits) > self.heap.cells.len() {
             mark_ground(&mut self.heap.cells);
         }
         self.close_up_trail(&mut notes);
@@ -135,7 +144,7 @@ impl Machine {
         renumber(Root::Version(&mut current));
         self.visit_roots(roots, &mut renumber);
         self.trail.switch(&mut self.heap.cells, current);
-        self.trail.redone = 0;
+        (self.trail.redone, self.region) = (0, Region::default());
         self.collector.previous = (self.trail.entries.len(), self.trail.newest_stamp());
 
         // Half the limit is kept free, so that a collection never has to run again at once.

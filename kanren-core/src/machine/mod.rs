@@ -26,6 +26,7 @@ mod objects;
 mod outlined;
 mod proviso;
 mod record;
+mod region;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -74,6 +75,7 @@ pub struct Machine {
     pub(crate) extensions: Extensions,
     collector: collect::Collector,
     scratch: walk::Scratch,
+    region: region::Region,
     /// Why the current branch stopped, if not by plain failure.
     fault: Option<Error>,
 }
@@ -106,6 +108,7 @@ impl Machine {
             clock: Clock::new(limits),
             extensions: Extensions::default(),
             scratch: walk::Scratch::default(),
+            region: region::Region::default(),
             fault: None,
             heap,
             trail,
@@ -124,6 +127,7 @@ impl Machine {
             extensions: self.extensions.duplicate(),
             collector: collect::Collector::new(self.clock.limits.max_memory),
             scratch: walk::Scratch::default(),
+            region: region::Region::default(),
             fault: None,
         }
     }

@@ -5,8 +5,8 @@
 
 use super::{Field, Heap, Machine, Proviso, Record, Ref, Root, Slot, Sort, Word, record, tag};
 
-/// The fewest additions to a roster between two prunings.
-const SLACK: usize = 16;
+/// The least churn between two prunings of a roster, and the longest roster that is not worth one.
+const SLACK: usize = 64;
 /// The label of a chain has the kind of its first watcher, and from this bit on the variable's sort.
 const SORT_SHIFT: u32 = 8;
 
@@ -65,8 +65,7 @@ record! {
 
     struct Roster {
         chain: Chain,
-        /// How many more may be added before those that are no longer open are dropped.
-        countdown: usize,
+        length: usize,
     }
 }
 
@@ -144,6 +143,8 @@ pub(super) struct Store {
     roster: Slot<Option<Ref<Roster>>>,
     /// Whether any branch has had a proviso.
     has_provisos: bool,
+    /// How many watchers may have closed since a roster was last pruned.
+    churn: usize,
 }
 
 impl Store {
@@ -155,6 +156,7 @@ impl Store {
             ready: Vec::new(),
             roster: heap.slot(None),
             has_provisos: false,
+            churn: 0,
         }
     }
 
@@ -235,6 +237,7 @@ impl Machine {
         }
         while holds && let Some((var, mut chain)) = self.store.woken.pop() {
             let value = self.walk(var);
+            self.store.churn += 1;
             holds = chain.sort().is_none_or(|sort| self.confine(value, sort));
             while holds && let Some(link) = chain.pop(self) {
                 holds = (self.store.kinds[link.kind() as usize].wake)(self, link, value);
@@ -242,6 +245,7 @@ impl Machine {
         }
         self.store.woken.clear();
         self.store.is_holding = false;
+        self.note_churn(0);
         holds
     }
 
@@ -259,16 +263,48 @@ impl Machine {
 
     /// Puts a watcher on this branch's roster.
     pub(crate) fn enrol(&mut self, watcher: impl Numbered) {
-        let roster = self.store.roster.get(self).map(|roster| self.read(roster));
-        let Roster { mut chain, mut countdown } = roster.unwrap_or(Roster { chain: Chain::EMPTY, countdown: SLACK });
-        if countdown == 0 {
-            let kept: Vec<Chain> = self.open_links().collect();
-            let relink = |rest, link: &Chain| Chain(self.with_header(link.link(), rest).word().with_tag(tag::WATCHED));
-            (chain, countdown) = (kept.iter().rev().fold(Chain::EMPTY, relink), kept.len().max(SLACK));
-        }
-        let chain = chain.push(self, watcher);
-        let roster = self.add(Roster { chain, countdown: countdown - 1 });
+        let Roster { chain, length } = self.own_roster();
+        let chain: Chain = chain.push(self, watcher);
+        self.set_roster(Roster { chain, length: length + 1 });
+        self.note_churn(1);
+    }
+
+    fn own_roster(&self) -> Roster {
+        let empty: Roster = Roster { chain: Chain::EMPTY, length: 0 };
+        self.store.roster.get(self).map_or(empty, |roster| self.read(roster))
+    }
+
+    fn set_roster(&mut self, roster: Roster) {
+        let roster: Ref<Roster> = self.add(roster);
         self.set(self.store.roster, Some(roster));
+    }
+
+    /// Notes that `count` watchers may have closed. The roster is pruned as they do, since to wait for the end would
+    /// leave the same work to every branch that forks from this one.
+    #[inline(always)]
+    pub(crate) fn note_churn(&mut self, count: usize) {
+        self.store.churn += count;
+        if self.store.churn >= SLACK {
+            self.prune_roster();
+        }
+    }
+
+    #[cold]
+    fn prune_roster(&mut self) {
+        let roster: Roster = self.own_roster();
+        if roster.length > SLACK {
+            if self.store.churn < roster.length / 2 {
+                return;
+            }
+            let kept: Vec<Chain> = self.open_links().collect();
+            if kept.len() < roster.length {
+                let relink =
+                    |rest, link: &Chain| Chain(self.with_header(link.link(), rest).word().with_tag(tag::WATCHED));
+                let chain: Chain = kept.iter().rev().fold(Chain::EMPTY, relink);
+                self.set_roster(Roster { chain, length: kept.len() });
+            }
+        }
+        self.store.churn = 0;
     }
 
     /// As [`enrol`](Self::enrol), for a watcher that is a [`Proviso`].

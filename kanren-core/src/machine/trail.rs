@@ -121,6 +121,16 @@ impl Trail {
         entry.parent
     }
 
+    /// The cells of the entries that are in force now, and were not at `other`.
+    pub(super) fn cells_changed_from(&self, mut other: Version) -> impl Iterator<Item = usize> {
+        self.history().map_while(move |(version, entry)| {
+            while other > version {
+                other = self.entries[other.entry()].parent;
+            }
+            entry.filter(|_| version != other).map(|entry| entry.cell as usize)
+        })
+    }
+
     /// The entries that are in force, latest first, each with the version that it ends in.
     fn history(&self) -> impl Iterator<Item = (Version, Option<&Entry>)> {
         let with_entry = |version: Version| (version, self.entries.get(version.entry()));
@@ -199,6 +209,9 @@ impl Machine {
         }
         self.heap.cells.truncate(attempt.heap);
         self.heap.fresh = attempt.fresh;
+        if !self.region.is_empty() {
+            self.retract_region(attempt);
+        }
         self.ready().clear();
         !self.has_fault()
     }

@@ -109,7 +109,11 @@ impl Machine {
             }
             // Binding the younger needs no trail entry and makes no chain; binding the unwatched wakes nothing.
             (Some(own), Some(other))
-                if other.tag() == tag::UNBOUND && (own.tag() == tag::WATCHED || other.0 > own.0) =>
+                if match (own.tag() == tag::WATCHED, other.tag() == tag::WATCHED) {
+                    (false, false) if own != other => other.0 > own.0,
+                    (own, other) if own != other => own,
+                    _ => precedence(right) > precedence(left),
+                } =>
             {
                 (right, other, left)
             }
@@ -212,13 +216,16 @@ impl Machine {
 
     #[cold]
     fn occurs_in_large(&mut self, var: Word, word: Word) -> bool {
-        let (mut visits, mut is_open) = (0, false);
-        let is_other = |_: &mut Self, part: Word| {
-            (visits, is_open) = (visits + 1, is_open || part.is_var());
-            part != var
-        };
-        let occurs = !self.all_parts(word, |part| !part.is_ground(), is_other);
-        self.collector.needless_visits += if is_open { 0 } else { visits };
+        let occurs: bool =
+            self.shares_region(var, word) && !self.all_parts(word, |part| !part.is_ground(), |_, part| part != var);
+        self.note_visits(RECURSION as usize);
         occurs || !self.charge(RECURSION as usize)
     }
+}
+
+/// A fixed order of variables that looks random. If equals are bound in that order, then however a program joins them,
+/// chains stay logarithmic and watchers seldom move.
+#[inline(always)]
+fn precedence(var: Word) -> u32 {
+    (var.index() as u32).wrapping_mul(0x9e37_79b9)
 }

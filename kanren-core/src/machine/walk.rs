@@ -113,6 +113,9 @@ impl Machine {
                 break false;
             }
         };
+        if walk.entered > UNCHECKED {
+            self.note_visits(walk.entered);
+        }
         walk.pending.clear();
         self.scratch.pending = walk.pending;
         holds

@@ -13,6 +13,9 @@ use crate::constraints::Snapshot;
 use crate::machine::{Heap, Machine, Root, Word, tag};
 use crate::term::Term;
 
+/// Copying a compound costs about as much as this many looks at one.
+const VISITS_PER_COPY: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Store {
     /// For each compound, its twin and then its fields.
@@ -204,6 +207,7 @@ impl Store {
                 }
                 open.pop();
                 copied = D::join(self, machine, compound, &mut done[start..]);
+                machine.note_visits(if copied.is_ground() && !compound.is_ground() { VISITS_PER_COPY } else { 0 });
                 done.truncate(start);
                 // The outermost word is seldom met again, and then costs only a look at its fields.
                 if !open.is_empty() {

@@ -64,11 +64,23 @@ impl World {
             _ => self.machine.unify(right, left),
         };
         assert_eq!(unified, holds);
+        if self.rng.u8(..4) == 0 {
+            self.check_region(right);
+        }
         if is_trial {
             assert!(self.machine.retract(attempt));
         } else {
             (self.current.model, self.unified) = (model, self.unified + 1);
         }
+    }
+
+    /// Terms here are too small for the occurs check to use its region.
+    fn check_region(&mut self, term: Word) {
+        for var in self.machine.variables(&[term]).unwrap() {
+            assert!(self.machine.shares_region(var, term));
+        }
+        let outsider = self.machine.var();
+        assert!(!self.machine.shares_region(outsider, term));
     }
 
     fn watch(&mut self) {
@@ -104,7 +116,7 @@ impl World {
     fn collect(&mut self) {
         let versions = self.others.iter().map(|branch| branch.version).collect();
         let mut held = Held { words: self.words().map(|word| *word).collect(), versions, bytes: 0 };
-        self.machine.collector.needless_visits = if self.rng.bool() { 1 << 20 } else { 0 };
+        self.machine.collector.visits = if self.rng.bool() { 1 << 20 } else { 0 };
         self.machine.collect(&mut held).unwrap();
         self.machine.check(&mut held, 0);
         self.words().zip(held.words).for_each(|(word, moved)| *word = moved);

@@ -129,10 +129,10 @@ fn a_term_that_is_searched_often_for_nothing_is_marked_ground() {
         let end = machine.var();
         let (forward, backward) = (built_from_the_front(&mut machine, 300), numbers(&mut machine, 300, end));
         assert!(is_open || machine.bind(end, Word::NIL));
-        let (term, var) = (machine.tuple([forward, backward]), machine.var());
-        assert!((0..searches).all(|_| !machine.occurs(var, term)));
+        let term = machine.tuple([forward, backward]);
+        assert!((0..searches).all(|_| machine.variables(&[term]).unwrap().len() == usize::from(is_open)));
         let ([term], []) = collect(&mut machine, [term], []);
-        assert_eq!(machine.fields(term).map(Word::is_ground), [searches > 1 && !is_open; 2]);
+        assert_eq!(machine.fields(term).map(Word::is_ground), [searches > 1, searches > 1 && !is_open]);
     }
 }
 
@@ -141,7 +141,7 @@ fn a_record_keeps_its_word_when_terms_are_marked_ground() {
     let mut machine = machine();
     let frame = machine.add([Word::pointer(tag::CODE, 0), Word::NIL]).word();
     let holder = machine.tuple([frame]);
-    machine.collector.needless_visits = 1 << 20;
+    machine.collector.visits = 1 << 20;
     let ([frame, holder], []) = collect(&mut machine, [frame, holder], []);
     assert_eq!(machine.field(holder, 0), frame);
 }

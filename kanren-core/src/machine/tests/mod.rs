@@ -6,7 +6,7 @@ mod model;
 mod thresholds;
 mod unifying;
 
-use super::{Behaviour, Limits, Machine, Numbered, Root, Roots, Stamp, Version, Watcher, Word, record};
+use super::{Behaviour, Heap, Limits, Machine, Numbered, Root, Roots, Stamp, Version, Watcher, Word, record};
 
 record! {
     /// Two terms, which are unified once its variable has a value.
@@ -25,6 +25,10 @@ impl Watcher for Equation {
             machine.watch(value, self);
         }
         value.is_var() || machine.unify(self.sides[0], self.sides[1])
+    }
+
+    fn is_open(self, heap: &Heap) -> bool {
+        heap.walk(self.sides[0]).is_var()
     }
 }
 

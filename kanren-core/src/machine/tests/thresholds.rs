@@ -103,8 +103,8 @@ fn time_lost_in_switching_branches_brings_a_collection_on() {
     }
     assert!(redone.abs_diff(50 * KIB) <= 100, "{redone} entries were redone");
     collect(&mut machine, [], []);
-    machine.collector.needless_visits = 50 * KIB;
+    machine.collector.visits = 16 * KIB;
     assert!(!machine.wants_collection(0));
-    machine.collector.needless_visits = 100 * KIB;
+    machine.collector.visits = 17 * KIB;
     assert!(machine.wants_collection(0));
 }

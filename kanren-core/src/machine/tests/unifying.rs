@@ -127,6 +127,39 @@ fn of_two_variables_the_younger_is_bound_unless_it_is_watched() {
 }
 
 #[test]
+fn variables_joined_in_a_row_make_short_chains() {
+    for (is_watched, is_backward) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut machine = machine();
+        let mut vars = Vec::from_iter((0..2000).map(|_| machine.var()));
+        if is_watched {
+            vars.iter().for_each(|&var| machine.watch(var, super::Equation { sides: [Word::NIL; 2] }));
+        }
+        if is_backward {
+            vars.reverse();
+        }
+        assert!(vars.windows(2).all(|pair| machine.unify(pair[0], pair[1])));
+        let bound_to = |var: &Word| Some(machine.heap.cells[var.index()]).filter(|cell| cell.is_var());
+        assert!(vars.iter().all(|&var| std::iter::successors(Some(var), bound_to).count() < 40));
+    }
+}
+
+#[test]
+fn the_roster_is_pruned_as_its_watchers_close() {
+    let mut machine = machine();
+    let vars = Vec::from_iter((0..2000).map(|_| machine.var()));
+    for &var in &vars {
+        let equation = super::Equation { sides: [var, Word::NIL] };
+        machine.watch(var, equation);
+        machine.enrol(equation);
+    }
+    for (closed, &var) in vars.iter().enumerate() {
+        let (listed, open) = (machine.roster().links(&machine).count(), vars.len() - closed);
+        assert!(machine.open_links().count() == open && listed <= 2 * open + 128, "{listed} for {open}");
+        assert!(machine.bind(var, Word::NIL));
+    }
+}
+
+#[test]
 fn only_a_variable_that_another_branch_sees_is_trailed() {
     let mut machine = machine();
     let old = [machine.var(), machine.var(), machine.var()];

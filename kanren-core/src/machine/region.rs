@@ -1,0 +1,78 @@
+//! What the occurs check remembers of large terms, so that taking one apart piece by piece is not quadratic.
+//!
+//! A *region* is a set of compounds and variables that holds all that its members reach. So a variable outside it occurs
+//! in none of them. A binding of a member shows on the trail, and its value then joins. Nothing ever has to leave, since
+//! undoing a binding makes no term reach more.
+
+use super::{Attempt, Machine, Version, Word};
+
+const BITS: usize = u64::BITS as usize;
+
+#[derive(Default)]
+pub(super) struct Region {
+    /// A bit for the first cell of each member.
+    members: Vec<u64>,
+    /// The state in which they reach nothing else.
+    version: Version,
+}
+
+impl Region {
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    fn contains(&self, cell: usize) -> bool {
+        self.members.get(cell / BITS).is_some_and(|bits| bits >> (cell % BITS) & 1 == 1)
+    }
+
+    /// `false` if it was a member already.
+    fn insert(&mut self, cell: usize) -> bool {
+        if self.members.len() <= cell / BITS {
+            self.members.resize(cell / BITS + 1, 0);
+        }
+        let known: u64 = self.members[cell / BITS];
+        self.members[cell / BITS] |= 1 << (cell % BITS);
+        known >> (cell % BITS) & 1 == 0
+    }
+}
+
+impl Machine {
+    /// Takes `term` into the region, and tells whether the unbound `var` is in that. Also true after raising a limit.
+    pub(super) fn shares_region(&mut self, var: Word, term: Word) -> bool {
+        let mut pending: Vec<Word> = vec![term];
+        if !self.region.is_empty() {
+            let changed = self.trail.cells_changed_from(self.region.version);
+            pending.extend(changed.filter(|&cell| self.region.contains(cell)).map(|cell| self.heap.cells[cell]));
+        }
+        self.region.version = self.version();
+        // Only then is every binding of a member sure to be trailed.
+        self.renew_stamp();
+        let mut visited: usize = 0;
+        while let Some(word) = pending.pop() {
+            if word.is_ground() || word.marks_unbound() || !self.region.insert(word.index()) {
+                continue;
+            }
+            pending.extend_from_slice(&self.heap.cells[word.index()..][..word.extent()]);
+            if !self.tally(&mut visited) {
+                self.region = Region::default();
+                return true;
+            }
+        }
+        self.region.contains(var.index())
+    }
+
+    /// Keeps the region true when all since `attempt` has been undone and freed.
+    #[cold]
+    pub(super) fn retract_region(&mut self, attempt: Attempt) {
+        let (members, end): (&mut Vec<u64>, usize) = (&mut self.region.members, self.heap.cells.len());
+        members.truncate(end / BITS + 1);
+        if let Some(last) = members.get_mut(end / BITS) {
+            *last &= (1 << (end % BITS)) - 1;
+        }
+        if self.region.version.0 as usize > self.trail.entries.len() {
+            self.region.version = attempt.version;
+        }
+        self.renew_stamp();
+    }
+}
