@@ -13,18 +13,28 @@ mod three_houses;
 mod type_inference;
 mod why_empty;
 
-use std::process::{Command, Output};
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
 
 /// Runs an example to its end, whether or not it succeeds.
 ///
 /// Going through Cargo means that the example is up to date even when only this target was built.
 fn run(example: &str, arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO"))
+    run_with_input(example, arguments, "")
+}
+
+fn run_with_input(example: &str, arguments: &[&str], input: &str) -> Output {
+    let mut child = Command::new(env!("CARGO"))
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
         .args(["run", "--quiet", "--profile", "test", "--example", example, "--"])
         .args(arguments)
-        .output()
-        .expect("cargo starts")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .expect("cargo starts");
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child.wait_with_output().unwrap()
 }
 
 /// What an example prints. It must succeed.

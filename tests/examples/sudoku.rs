@@ -1,4 +1,4 @@
-use crate::{output, run};
+use crate::{output, run, run_with_input};
 
 const ROWS: [&str; 9] = [
     "53..7....",
@@ -37,6 +37,11 @@ fn framed(bar: &str, [top, middle, bottom]: [&str; 3], newline: &str) -> String 
 fn takes_a_puzzle_however_it_is_laid_out() {
     for puzzle in [
         ROWS.concat(),
+        ROWS.concat().replace('.', "-"),
+        format!("{:?}", ROWS.map(|row| Vec::from_iter(row.chars().map(|c| c.to_digit(10).unwrap_or(0))))),
+        ROWS.map(|row| Vec::from_iter(row.chars().map(String::from)).join(",").replace('.', "")).join("\r\n"),
+        framed("|", ["-------------------"; 3], "\n").replace('.', "-"),
+        framed("", ["", "---|---|---", ""], "\n").replace('.', "-"),
         ROWS.join("\t").replace('.', "0"),
         framed("|", ["+-----+-----+-----+"; 3], "\r\n").replace('.', "_"),
         framed("│", ["┌─────┬─────┬─────┐", "├─────┼─────┼─────┤", "└─────┴─────┴─────┘"], "\n"),
@@ -45,6 +50,22 @@ fn takes_a_puzzle_however_it_is_laid_out() {
         assert_eq!(output("sudoku", &[&puzzle]), SOLVED, "{puzzle}");
     }
     assert_eq!(output("sudoku", &ROWS), SOLVED);
+}
+
+#[test]
+fn reads_standard_input() {
+    for arguments in [&[][..], &["-"]] {
+        assert_eq!(run_with_input("sudoku", arguments, &ROWS.join("\n")).stdout, SOLVED.as_bytes());
+    }
+    assert!(!run_with_input("sudoku", &[], "53..7").status.success());
+}
+
+#[test]
+fn a_row_of_dashes_may_be_a_row_of_blanks() {
+    let mut rows = ROWS.map(|row| row.replace('.', "-"));
+    rows[1] = "-".repeat(9);
+    let puzzle = Vec::from_iter(rows.chunks(3).map(|band| band.join("\n"))).join("\n-----------\n");
+    assert_eq!(output("sudoku", &[&puzzle]), output("sudoku", &[&rows.concat().replace('-', ".")]));
 }
 
 #[test]
