@@ -129,6 +129,45 @@ fn a_profile_counts_by_relation() {
     assert_says(profile, "relation  calls  answers  failures");
 }
 
+defne! {
+    fn at_even(x, l) { (_, [x, ..]), (_, [_, ..rest]) => at_odd(x, rest) }
+
+    fn at_odd(x, l) { (_, [_, ..rest]) => at_even(x, rest) }
+
+    fn late(x, l) { (_, [_, ..rest]) => late(x, rest), (_, _) => at_even(x, l) }
+}
+
+#[test]
+fn a_profile_counts_last_calls_as_a_trace_shows_them() {
+    let items = [1, 2, 3, 1, 1, 4, 5];
+    for query in [
+        run!(|x| at_even(x, items)),
+        run!(|_| at_even(1, items)),
+        run!(|x| late(x, items)),
+        run!(|x| {
+            at_odd(x, items);
+            late(x, items)
+        }),
+    ] {
+        for query in [query.clone().depth_first(), query] {
+            let (profile, lines) = (query.profile(), lines(query));
+            for name in ["at_even", "at_odd"] {
+                let count =
+                    |kind| lines.iter().filter(|line| line.contains(kind) && line.contains(name)).count() as u64;
+                assert_eq!(counts(&profile, name), ["call", "answer", "fail"].map(count), "{lines:#?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_profile_counts_each_answer_at_every_level_of_a_long_recursion() {
+    let n = 10_000;
+    let items = Vec::from_iter(0..2 * n);
+    let profile = run!(|x| at_even(x, items)).profile();
+    assert_eq!(counts(&profile, "at_even"), [n + 1, n * (n + 1) / 2, 1]);
+}
+
 #[test]
 fn relations_of_one_name_are_counted_apart() {
     mod other {

@@ -6,7 +6,8 @@ use super::context::{Context, FINISHED};
 use super::failure::{Calls, Cause, Death, Failure, Reach};
 use super::instance::{Instance, Shape};
 use super::print::{Printer, clip};
-use super::recorder::Recorder;
+use super::recorder::{Purpose, Recorder};
+use super::tail::LastCalls;
 use super::trace::EventKind;
 use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
@@ -20,6 +21,7 @@ record! {
     /// The arguments of the steps that keep watch on a goal.
     struct Watch {
         has_answered: Common<bool>,
+        last_calls: LastCalls,
         goal: Mention,
         context: Word,
         /// The node of the search tree that came before the goal.
@@ -33,11 +35,18 @@ impl Context {
     /// The second is a branch that comes after all the goal's own. It fails without suspending, so it changes no order,
     /// and it starts from the state before the goal.
     pub(super) fn watch(self, search: &mut Search, goal: Mention) {
+        if let Some(call) =
+            goal.as_call().filter(|_| Recorder::of(search).purpose == Purpose::Profile && !self.in_table)
+            && let Some(Watch { last_calls, .. }) = search.sole_heir(answered, ended)
+        {
+            let relation: usize = call.site(&search.machine).relation;
+            return last_calls.add(&mut search.machine, relation);
+        }
         let (has_answered, context) = (Common::new(&mut search.machine, false), self.pack(search));
         let tip_slot = Recorder::of(search).sketch.as_ref().map(|sketch| sketch.tip);
         let tip = tip_slot.and_then(|slot| slot.get(&search.machine));
         tip_slot.inspect(|&slot| search.machine.set(slot, None));
-        let watch = Watch { has_answered, goal, context, tip };
+        let watch = Watch { has_answered, last_calls: LastCalls::new(&mut search.machine), goal, context, tip };
         search.branch(Join::Sequence, ended, watch);
         tip_slot.inspect(|&slot| search.machine.set(slot, tip));
         search.push_with(answered, watch);
@@ -187,14 +196,16 @@ fn answered(search: &mut Search) -> Step {
     if !Recorder::is_due(search) {
         return Step::AwaitTurn;
     }
-    let Watch { has_answered, goal, .. } = search.state();
+    let Watch { has_answered, last_calls, goal, .. } = search.state();
+    last_calls.answer(search);
     has_answered.set(&mut search.machine, true);
     note(search, EventKind::Answer, goal);
     Recorder::deliver_then(search, Step::Succeed)
 }
 
 fn ended(search: &mut Search) -> Step {
-    let Watch { has_answered, goal, context, tip } = search.state();
+    let Watch { has_answered, last_calls, goal, context, tip } = search.state();
+    last_calls.end(search);
     search.machine.clock.refund();
     if has_answered.get(&search.machine) {
         return Step::Fail;

@@ -18,6 +18,7 @@ mod nearest;
 mod print;
 mod profile;
 mod recorder;
+mod tail;
 mod text;
 mod trace;
 mod tree;

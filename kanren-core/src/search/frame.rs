@@ -153,6 +153,16 @@ impl Search {
         (self.codes[code.index()], next)
     }
 
+    /// The state that two steps share, if the current goal is to go on with `on_success` and has no alternative left but
+    /// `otherwise`. A step may have several addresses, and is then missed.
+    pub(crate) fn sole_heir<R: Record>(&self, on_success: Code, otherwise: Code) -> Option<R> {
+        let other: Frame = self.tree.path.last()?.right.branch()?.frame;
+        let runs = |frame: Frame, code: Code| frame != Frame::NONE && std::ptr::fn_addr_eq(self.open(frame).0, code);
+        let args = |frame: Frame| self.machine.all_fields(frame.args());
+        (runs(self.cont, on_success) && runs(other, otherwise) && args(self.cont) == args(other))
+            .then(|| self.machine.read::<(Header, R)>(other.header().cast()).1)
+    }
+
     /// Takes up `frame`, and gives its code.
     #[inline(always)]
     pub(super) fn pop(&mut self, frame: Frame) -> Code {
