@@ -6,10 +6,10 @@ use kanren_core::prelude::*;
 use crate::support::tunings;
 
 /// A constraint on the variables `x`, `y` and `z` and the number `k`, and the same in Rust.
-struct Shape {
+pub struct Shape {
     text: &'static str,
-    goal: fn([Term; 3], i64) -> Goal,
-    holds: fn([i128; 3], i128) -> bool,
+    pub goal: fn([Term; 3], i64) -> Goal,
+    pub holds: fn([i128; 3], i128) -> bool,
 }
 
 /// Each goal in braces, followed by its meaning.
@@ -29,7 +29,7 @@ macro_rules! shapes {
     };
 }
 
-fn shapes() -> Vec<Shape> {
+pub fn shapes() -> Vec<Shape> {
     Vec::from(shapes! { |x, y, z, k|
         { x == y } x == y,
         { x != y } x != y,

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod brute_force;
+mod growth;
 mod hidden;
 mod lists;
 mod mixing;

@@ -6,7 +6,7 @@ use kanren_core::prelude::*;
 
 use crate::support::*;
 
-fn variables(count: usize) -> Vec<Term> {
+pub fn variables(count: usize) -> Vec<Term> {
     (0..count).map(|_| Term::var()).collect()
 }
 
@@ -51,7 +51,7 @@ fn a_cycle_over_a_huge_range_fails() {
 
 /// Bounds chase one another, and no shortcut sees it.
 fn endless() -> Goal {
-    fresh!(|x, y| fd!([x, y] in 0..=1_000_000_000_000_000 && max(x, 1) < y && abs(y) < x))
+    fresh!(|x, y| fd!([x, y] in 0..=1_000_000_000_000_000 && x * x < y * y && y < x))
 }
 
 #[test]

@@ -16,7 +16,7 @@ use super::integer::Undecided;
 use super::kind::methods;
 use super::waiting::Waiter;
 use crate::fd::label::{Variables, choose, resume, split};
-use crate::fd::{IntVar, leftovers};
+use crate::fd::{IntVar, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
 use crate::search::{Code, Join, Search, Step};
 use crate::term::{Error, ErrorKind, lock};
@@ -43,6 +43,9 @@ pub(crate) fn conclude_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
 fn start(search: &mut Search, ending: Ending) -> Step {
     if !leftovers::any_left(&search.machine) {
         return Step::when(check_finished(&mut search.machine) && check_provisos(&mut search.machine, ending.purpose));
+    }
+    if !catch_up(&mut search.machine) {
+        return Step::Fail;
     }
     let ending = search.machine.add(ending).word();
     search.jump(label_answer, [Word::NIL, ending])

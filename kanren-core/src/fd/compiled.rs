@@ -4,7 +4,7 @@ pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::linear::Linear;
 use super::nonlinear;
 use super::pending::Demand;
-use super::propagate::solve;
+use super::propagate::solve_lazily;
 use super::variable::IntVar;
 use crate::convert::kind::Of;
 use crate::machine::{Heap, Machine, Word, tag};
@@ -62,7 +62,7 @@ pub fn linear<const N: usize>(
 #[inline(never)]
 fn post_linear(machine: &mut Machine, operands: &[Word], relation: Relation, factors: &[i64], constant: i128) -> bool {
     let terms = factors.iter().copied().zip(operands.iter().copied());
-    solve(machine, |solver| Linear::post_terms(solver, relation, terms, constant))
+    solve_lazily(machine, |solver| Linear::post_terms(solver, relation, terms, constant))
 }
 
 /// The value of an operand, if it is known and small.
@@ -84,7 +84,7 @@ pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formu
         operand.is_var() || machine.as_int(operand).is_some()
     };
     operands.iter().all(may_be_integer)
-        && solve(machine, |solver| {
+        && solve_lazily(machine, |solver| {
             // An operand that makes no difference is an integer all the same.
             nonlinear::post(solver, formula, operands)
                 && operands.iter().all(|&x| !solver.walk(x).is_var() || IntVar::of(solver, x).is_some())
@@ -94,7 +94,8 @@ pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formu
 /// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out.
 pub fn within(machine: &mut Machine, terms: [Word; 3], is_inclusive: bool) -> bool {
     let demand = if is_inclusive { Demand::InclusiveRange } else { Demand::Range };
-    is_within(machine, terms, is_inclusive).unwrap_or_else(|| solve(machine, |solver| demand.post(solver, terms)))
+    is_within(machine, terms, is_inclusive)
+        .unwrap_or_else(|| solve_lazily(machine, |solver| demand.post(solver, terms)))
 }
 
 /// The verdict of [`within`], if its terms are known and small.
@@ -107,5 +108,5 @@ pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: boo
 
 /// `subject in list`.
 pub fn among(machine: &mut Machine, [subject, list]: [Word; 2]) -> bool {
-    solve(machine, |solver| Demand::Choices.post(solver, [list, subject, Word::NIL]))
+    solve_lazily(machine, |solver| Demand::Choices.post(solver, [list, subject, Word::NIL]))
 }

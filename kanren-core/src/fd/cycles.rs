@@ -8,21 +8,13 @@ use super::dispatch;
 use super::formula::Relation;
 use super::interval::Interval;
 use super::pairs::Pair;
-use super::propagator::{Kind, Propagator};
+use super::propagator::Kind;
 use super::rule::Rule;
 use super::variable::IntVar;
 use crate::machine::{Heap, Machine, Word};
 
 /// How often, on average, each edge may be looked at before the search gives up.
 const PATIENCE: usize = 64;
-
-/// As [`may_hold`], for the variables of a propagator.
-#[cold]
-pub(super) fn may_hold_around(machine: &mut Machine, propagator: Propagator) -> bool {
-    let (_, operands) = dispatch::describe(machine, propagator);
-    let integers = operands.iter().filter_map(|&var| IntVar::find(machine, var));
-    may_hold(machine, integers.collect())
-}
 
 /// `false` if constraints of the form `x + c <= y`, followed from `integers`, ask a variable to exceed itself.
 pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool {

@@ -14,13 +14,17 @@ use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Key, Word};
 
+/// A longer list is not looked through again for each change short of [`event::PROGRESS`].
+const LONG: usize = 256;
+
 pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
     let integers = IntVar::of_each(solver, items)?;
     let mut seen = FxHashSet::with_capacity_and_hasher(integers.len(), Default::default());
     integers.iter().all(|&integer| seen.insert(integer)).then_some(())?;
     let list = solver.list(&integers, Word::NIL);
     let propagator = solver.start(Kind::Distinct, list, []);
-    integers.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, event::ANY));
+    let events: i64 = if integers.len() > LONG { event::PROGRESS } else { event::ANY };
+    integers.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, events));
     Some(propagator)
 }
 
@@ -57,11 +61,18 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
 /// For domains that are not all bit sets.
 fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     let (mut open, mut taken) = (Vec::new(), Vec::new());
-    for integer in operands(solver, propagator) {
-        match integer.value(solver) {
-            Some(value) => taken.push(value),
-            None => open.push(integer.word()),
+    // What follows the last fixed variable can stay as it is.
+    let (mut list, mut unchanged): (Word, (usize, Word)) =
+        (propagator.state(solver).unwrap_or(Word::NIL), (0, Word::NIL));
+    while list.is(Key::PAIR) {
+        let [integer, rest] = solver.fields(list);
+        if let Some(value) = IntVar::from_word(integer).value(solver) {
+            taken.push(value);
+            unchanged = (open.len(), rest);
+        } else {
+            open.push(integer);
         }
+        list = rest;
     }
     if !solver.charge(open.len() + taken.len()) {
         return false;
@@ -73,7 +84,7 @@ fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     if taken.windows(2).any(|pair| pair[0] == pair[1]) {
         return false;
     }
-    let list = solver.list(&open, Word::NIL);
+    let list = solver.list(&open[..unchanged.0], unchanged.1);
     propagator.set_state(solver, Some(list));
     if open.len() < 2 {
         propagator.finish(solver);
@@ -89,7 +100,16 @@ fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
 
 /// Looks for pigeonholes. A variable with more values than there are variables is never in one.
 fn fit_their_values(solver: &mut Solver, open: &[Word]) -> bool {
-    let is_tight = |integer: &IntVar| integer.domain(solver).size(solver) <= open.len() as u64;
+    let (count, mut least, mut fewer, mut as_many): (u64, u64, u64, u64) = (open.len() as u64, u64::MAX, 0, 0);
+    for size in open.iter().map(|&integer| IntVar::from_word(integer).domain(solver).size(solver)) {
+        (least, fewer, as_many) =
+            (least.min(size), fewer + u64::from(size < count), as_many + u64::from(size == count));
+    }
+    // There are too many to prune, and only those with fewer values than there are variables can run short.
+    if fewer + as_many > BITS as u64 && least >= fewer {
+        return true;
+    }
+    let is_tight = |integer: &IntVar| integer.domain(solver).size(solver) <= count;
     let tight: Vec<IntVar> = open.iter().map(|&integer| IntVar::from_word(integer)).filter(is_tight).collect();
     let domains: Vec<Ranges> = tight.iter().map(|integer| integer.domain(solver).ranges(solver)).collect();
     let union: Ranges = domains.iter().flat_map(Ranges::parts).copied().collect();

@@ -118,7 +118,10 @@ impl Domain {
     pub(super) fn value(self, heap: &Heap) -> Option<i64> {
         match self.bits() {
             Some(bits) => (bits & (bits - 1) == 0).then(|| bits.trailing_zeros().into()),
-            None => Some(self.bounds(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
+            None => match self.short_bounds() {
+                Some((low, high)) => (low == high).then_some(low),
+                None => Some(self.long_bounds(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
+            },
         }
     }
 
@@ -136,8 +139,13 @@ impl Domain {
         }
     }
 
+    #[inline(always)]
     fn size_of_others(self, heap: &Heap) -> u64 {
-        let bounds = self.bounds(heap);
+        self.short_bounds().map_or_else(|| self.long_size(heap), |(low, high)| (high - low + 1).cast_unsigned())
+    }
+
+    fn long_size(self, heap: &Heap) -> u64 {
+        let bounds = self.long_bounds(heap);
         self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
     }
 

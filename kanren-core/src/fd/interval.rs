@@ -159,6 +159,13 @@ impl Interval {
     }
 }
 
+pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 && a != 1 {
+        (a, b) = (b, a % b);
+    }
+    a
+}
+
 impl Neg for Interval {
     type Output = Self;
 

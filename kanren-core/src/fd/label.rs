@@ -3,16 +3,20 @@
 //! The forks are sequences, so the search is depth-first whatever the query's is. Each suspends once, which gives the
 //! branches outside their turns.
 
+use super::contradiction::may_hold_near;
 use super::domain::{Domain, UNBOUNDED};
 use super::interval::Interval;
 use super::pending::Demand;
-use super::propagate::solve;
+use super::propagate::{catch_up, solve};
+use super::solver::Solver;
 use super::variable::IntVar;
-use crate::machine::{Field, Heap, Key, Machine, Word, record};
+use crate::machine::{Field, Heap, Key, Machine, Version, Word, record};
 use crate::search::{Code, Join, Search, Step};
 
 /// A larger domain is halved, so that propagation can refute many values at once.
 const TRIED_IN_TURN: i128 = 256;
+/// Before it goes on into this many values, after a first side that has ended, labelling looks for a contradiction.
+const WORTH_REFUTING: i128 = 1 << 10;
 /// The smallest domain is looked for among this many open variables, or labelling a long list would be quadratic.
 const WINDOW: usize = 1024;
 
@@ -69,6 +73,9 @@ impl Variables {
 /// `fd::label`.
 pub(super) fn label(search: &mut Search) -> Step {
     let [term] = search.args();
+    if !catch_up(&mut search.machine) {
+        return Step::Fail;
+    }
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
     if variables.has_others || !variables.integers.iter().all(|integer| integer.is_bounded(&search.machine)) {
         if !variables.any_bounded(&search.machine) {
@@ -111,25 +118,56 @@ pub(crate) fn choose(machine: &mut Machine, mut list: Word) -> Option<(IntVar, W
 /// are `state`; `steps[1]` must [`resume`] with it.
 #[inline]
 pub(crate) fn split(search: &mut Search, integer: IntVar, steps: [Code; 2], state: [Word; 2]) -> Step {
-    let Interval { low, high } = integer.bounds(&search.machine);
-    let middle = if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 };
-    fork(search, integer, [Interval { low, high: middle }, Interval { low: middle + 1, high }], steps, state)
+    let Some(bits) = integer.domain(&search.machine).bits() else { return split_range(search, integer, steps, state) };
+    let lowest: u64 = bits & bits.wrapping_neg();
+    leave_side(search, steps[1], Side { integer, values: Domain::of_bits(bits ^ lowest), state });
+    take_side(search, steps[0], state, |solver| integer.replace_bits(solver, bits, lowest))
+}
+
+/// It goes on halving for as long as no other domain changes, since the variable would be chosen again.
+#[inline(never)]
+fn split_range(search: &mut Search, integer: IntVar, steps: [Code; 2], state: [Word; 2]) -> Step {
+    loop {
+        let (Interval { low, high }, before): (Interval, Version) =
+            (integer.bounds(&search.machine), search.machine.version());
+        let middle: i128 = if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 };
+        let parts: [Interval; 2] = [Interval { low, high: middle }, Interval { low: middle + 1, high }];
+        let step: Step = fork(search, integer, parts, steps, state);
+        if matches!(step, Step::Fail) || middle == low || !search.machine.is_within(2, before) {
+            return step;
+        }
+    }
 }
 
 /// As [`split`], into these two parts of the domain.
-#[inline]
 pub(super) fn fork(search: &mut Search, x: IntVar, parts: [Interval; 2], steps: [Code; 2], state: [Word; 2]) -> Step {
     let later = Domain::of_interval(&mut search.machine, parts[1]);
+    leave_side(search, steps[1], Side { integer: x, values: later, state });
+    take_side(search, steps[0], state, |solver| x.restrict(solver, parts[0]))
+}
+
+#[inline(always)]
+fn leave_side(search: &mut Search, code: Code, side: Side) {
     search.suspend();
-    search.branch(Join::Sequence, steps[1], Side { integer: x, values: later, state });
-    take_side(search, x, parts[0], steps[0], state)
+    search.branch(Join::Sequence, code, side);
 }
 
 /// Takes the second side of a fork.
 #[inline]
 pub(crate) fn resume(search: &mut Search, next: Code) -> Step {
-    let (integer, values, state) = second_side(search);
-    take_side(search, integer, values, next, state)
+    let Side { integer, values, state } = search.state();
+    if let (Some(old), Some(new)) = (integer.domain(&search.machine).bits(), values.bits()) {
+        return take_side(search, next, state, |solver| integer.replace_bits(solver, old, old & new));
+    }
+    let values: Interval = values.bounds(&search.machine);
+    let step: Step = take_side(search, next, state, |solver| integer.restrict(solver, values));
+    if matches!(step, Step::Fail) || is_plausible(&mut search.machine, integer, values) { step } else { Step::Fail }
+}
+
+/// `false` if a second side, which has restricted `integer` to `values`, is seen to have no solution.
+#[inline(always)]
+pub(super) fn is_plausible(machine: &mut Machine, integer: IntVar, values: Interval) -> bool {
+    values.high - values.low < WORTH_REFUTING || may_hold_near(machine, &[integer])
 }
 
 /// The variable, the values and the state that a fork left for the current step.
@@ -139,10 +177,6 @@ pub(super) fn second_side(search: &Search) -> (IntVar, Interval, [Word; 2]) {
 }
 
 #[inline(always)]
-fn take_side(search: &mut Search, integer: IntVar, values: Interval, next: Code, state: [Word; 2]) -> Step {
-    if solve(&mut search.machine, |solver| integer.restrict(solver, values)) {
-        search.jump(next, state)
-    } else {
-        Step::Fail
-    }
+fn take_side(search: &mut Search, next: Code, state: [Word; 2], narrow: impl FnOnce(&mut Solver) -> bool) -> Step {
+    if solve(&mut search.machine, narrow) { search.jump(next, state) } else { Step::Fail }
 }

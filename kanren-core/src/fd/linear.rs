@@ -1,7 +1,7 @@
 //! `a * x + b * y + ... + c` compared with zero: one propagator for any number of terms.
 
 use super::formula::Relation;
-use super::interval::{INFINITY, Interval};
+use super::interval::{INFINITY, Interval, gcd};
 use super::propagator::{Kind, Propagator, event};
 use super::rule::Rule;
 use super::solver::Solver;
@@ -12,6 +12,9 @@ use crate::machine::{Field, Heap, Ref, Word, record};
 const HUGE: i128 = 1 << 96;
 /// A sum with more slack than this is worth a test of divisibility, which bounds would take long to stand in for.
 const WIDE: i128 = 1 << 10;
+/// A sum with more items is added up in blocks.
+const LONG_SUM: usize = 64;
+const BLOCK: usize = 12;
 
 record! {
     /// The body of a propagator.
@@ -161,11 +164,25 @@ pub(super) fn post_single(solver: &mut Solver, relation: Relation, sign: i64, x:
     }
 }
 
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 && a != 1 {
-        (a, b) = (b, a % b);
+/// Posts that `items` add up to `total`. A run costs the length of its sum, so a long one becomes a tree of short ones.
+/// Partial sums of modest bounds cannot overflow, and are fixed once the items are, so they never show.
+pub(super) fn post_sum(solver: &mut Solver, items: Vec<Word>, total: Word) -> bool {
+    let post = |solver: &mut Solver, items: &[Word], total: Word| {
+        Linear::post_terms(solver, Relation::Equals, items.iter().map(|&x| (1, x)).chain([(-1, total)]), 0)
+    };
+    let is_modest = |&item: &Word| IntVar::bounds_of(solver, item).abs().high <= i32::MAX.into();
+    if items.len() <= LONG_SUM || !items.iter().all(is_modest) {
+        return post(solver, &items, total);
     }
-    a
+    let mut level: Vec<Word> = items;
+    while level.len() > BLOCK {
+        let sums: Vec<Word> = level.chunks(BLOCK).map(|_| solver.var()).collect();
+        if !level.chunks(BLOCK).zip(&sums).all(|(block, &sum)| post(solver, block, sum)) {
+            return false;
+        }
+        level = sums;
+    }
+    post(solver, &level, total)
 }
 
 fn parts(heap: &Heap, propagator: Propagator) -> (Relation, Addends, i128) {

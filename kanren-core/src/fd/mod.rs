@@ -13,6 +13,7 @@
 //! ```
 
 // Each group uses only those before it. First numbers, sets and formulas, apart from any run.
+mod elimination;
 mod formula;
 mod interval;
 mod matching;
@@ -22,6 +23,7 @@ mod ranges;
 mod rule;
 
 // Variables and propagators in the heap.
+mod backlog;
 mod domain;
 mod propagator;
 mod solver;
@@ -39,6 +41,7 @@ mod pairs;
 // The loop that runs them, and the ways into it.
 mod binding;
 pub(crate) mod compiled;
+mod contradiction;
 mod cycles;
 mod dispatch;
 mod pending;
@@ -54,6 +57,7 @@ mod relations;
 pub(crate) use binding::exclude;
 pub(crate) use optimize::Unfinished;
 pub(crate) use pending::Pending;
+pub(crate) use propagate::catch_up;
 pub use relations::{distinct, element, label, maximize, minimize, sum};
 pub use residual::Residual;
 pub(crate) use rule::Rule;

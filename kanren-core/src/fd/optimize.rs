@@ -10,8 +10,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::interval::{INFINITY, Interval};
-use super::label::{Variables, choose, fork, second_side, split};
-use super::propagate::solve;
+use super::label::{Variables, choose, fork, is_plausible, second_side, split};
+use super::propagate::{catch_up, solve};
 use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Common, Exporter, Extension, Field, Handle, Heap, Machine, Object, Ref, Word, record};
@@ -113,6 +113,9 @@ fn signed(values: Interval, sign: i128) -> Interval {
 }
 
 pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128) -> Step {
+    if !catch_up(&mut search.machine) {
+        return Step::Fail;
+    }
     let Some(cost) = IntVar::of(&mut search.machine, cost) else { return Step::Fail };
     let floor = signed(cost.bounds(&search.machine), sign).low.max(-(1 << 63));
     let stride = IMPROVEMENTS_PER_ROUND.into();
@@ -202,7 +205,7 @@ fn backtrack(search: &mut Search) -> Step {
     let (integer, values, args) = second_side(search);
     let state = State::load(&mut search.machine, args[1]);
     let holds = solve(&mut search.machine, |solver| state.keep_to_limit(solver) && integer.restrict(solver, values));
-    if holds { search.jump(descend, args) } else { Step::Fail }
+    if holds && is_plausible(&mut search.machine, integer, values) { search.jump(descend, args) } else { Step::Fail }
 }
 
 fn record(search: &mut Search, state: State, score: i128) -> Step {

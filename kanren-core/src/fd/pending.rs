@@ -2,7 +2,7 @@
 
 use super::formula::Relation;
 use super::interval::Interval;
-use super::linear::Linear;
+use super::linear::{Linear, post_sum};
 use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
@@ -69,7 +69,7 @@ impl Demand {
                 end == Word::NIL || self.wait(solver, end, [list, propagator.word(), b])
             }
             _ if end.is_var() => self.wait(solver, end, [list, a, b]),
-            Sum => Linear::post_terms(solver, Relation::Equals, items.into_iter().map(|x| (1, x)).chain([(-1, a)]), 0),
+            Sum => post_sum(solver, items, a),
             Element => element::post(solver, &[&[a, b], &items[..]].concat()),
             _ => Among.confine(solver, a, [list, Word::NIL]),
         }

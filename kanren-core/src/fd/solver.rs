@@ -5,11 +5,12 @@
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 
+use super::backlog::{self, Wave};
 use super::domain::{BITS, Domain, bit_range};
 use super::interval::{INFINITY, Interval};
 use super::propagator::{Kind, Propagator, event};
-use super::variable::{IntVar, Subscriber, overflow};
-use crate::machine::{Extension, Machine, Record, Ref, Word};
+use super::variable::{IntVar, RETIRED, Subscriber, overflow};
+use crate::machine::{Extension, Field, Machine, Record, Ref, Word};
 
 /// After this many runs without [`event::PROGRESS`], only progress wakes propagators. Each still runs when its last
 /// variable is fixed, so no answer changes: the rest of the work falls to labelling, which lets other branches have
@@ -25,6 +26,14 @@ pub(super) struct Agenda {
     costly: VecDeque<Propagator>,
     /// How many propagators have run since one last made real progress.
     pub(super) idle_runs: u32,
+    pub(super) wave: Wave,
+}
+
+impl Agenda {
+    /// Along a chain, bounds go any way in one sweep with its direction, and by one link in a sweep against it.
+    pub(super) fn turn_round(&mut self) {
+        self.cheap.make_contiguous().reverse();
+    }
 }
 
 impl Extension for Agenda {}
@@ -73,12 +82,20 @@ impl Solver<'_> {
     }
 
     /// Schedules those of a chain of subscribers that asked for one of `events`.
-    fn notify(machine: &mut Machine, agenda: &mut Agenda, mut link: Option<Ref<Subscriber>>, events: i64) {
-        if events & event::PROGRESS != 0 {
-            agenda.idle_runs = 0;
-        } else if agenda.idle_runs >= STALLED {
+    pub(super) fn notify(machine: &mut Machine, agenda: &mut Agenda, first: Ref<Subscriber>, events: i64) {
+        // The gaps of other variables still narrow a retired one.
+        if first.word() == RETIRED {
             return;
         }
+        if events & event::PROGRESS != 0 {
+            agenda.idle_runs = 0;
+        } else if agenda.idle_runs >= backlog::LONG
+            && (agenda.idle_runs >= STALLED
+                || agenda.wave != Wave::Full && backlog::put_off(machine, &mut agenda.wave, first, events))
+        {
+            return;
+        }
+        let mut link: Option<Ref<Subscriber>> = Some(first);
         while let Some(Subscriber { propagator, wanted, next }) = link.map(|link| machine.read(link)) {
             if wanted & events != 0 && !propagator.is_scheduled(machine) && propagator.is_alive(machine) {
                 Solver { machine, agenda }.schedule(propagator);
@@ -154,12 +171,13 @@ impl IntVar {
 
     pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
         let domain = self.domain(solver);
-        if !domain.contains(solver, value) {
-            return true;
-        }
-        match domain.bits() {
-            Some(bits) => self.replace_bits(solver, bits, bits & !(1 << value)),
-            None => self.remove_member(solver, value),
+        match (domain.bits(), domain.short_bounds()) {
+            (None, Some(old @ (low, high))) if value == low.into() => {
+                low < high && self.shrink(solver, old, (low + 1, high))
+            }
+            _ if !domain.contains(solver, value) => true,
+            (Some(bits), _) => self.replace_bits(solver, bits, bits & !(1 << value)),
+            _ => self.remove_member(solver, value),
         }
     }
 
@@ -198,7 +216,7 @@ impl IntVar {
         if events & event::FIXED != 0 {
             solver.agenda.fixed.push(self);
         }
-        if let first @ Some(_) = knowledge.first_subscriber(solver) {
+        if let Some(first) = knowledge.subscribers.get(solver) {
             Solver::notify(solver.machine, solver.agenda, first, events);
         }
         true

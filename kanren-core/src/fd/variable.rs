@@ -40,16 +40,7 @@ record! {
 }
 
 /// A record without cells.
-const RETIRED: Word = Word::record(0, 0, 0);
-
-impl Knowledge {
-    /// A retired variable has none, though the gaps of others still narrow it.
-    #[inline(always)]
-    pub(super) fn first_subscriber(self, heap: &Heap) -> Option<Ref<Subscriber>> {
-        // Neither `None` nor `RETIRED` has cells.
-        Some(self.subscribers.get(heap).word()).filter(|first| first.arity() > 0).map(Ref::from_word)
-    }
-}
+pub(super) const RETIRED: Word = Word::record(0, 0, 0);
 
 impl Eq for IntVar {}
 
@@ -168,7 +159,7 @@ impl IntVar {
 
     /// The propagators that still constrain the variable, latest first.
     pub(super) fn propagators(self, heap: &Heap) -> impl Iterator<Item = Propagator> {
-        let first = self.knowledge(heap).first_subscriber(heap);
+        let first = self.knowledge(heap).subscribers.get(heap).filter(|_| !self.is_retired(heap));
         heap.follow(first, |link| link.next).map(|link| link.propagator).filter(|found| found.is_alive(heap))
     }
 

@@ -66,6 +66,7 @@ record! {
     struct Roster {
         chain: Chain,
         length: usize,
+        backlog: Option<Word>,
     }
 }
 
@@ -263,14 +264,14 @@ impl Machine {
 
     /// Puts a watcher on this branch's roster.
     pub(crate) fn enrol(&mut self, watcher: impl Numbered) {
-        let Roster { chain, length } = self.own_roster();
+        let roster @ Roster { chain, length, .. } = self.own_roster();
         let chain: Chain = chain.push(self, watcher);
-        self.set_roster(Roster { chain, length: length + 1 });
+        self.set_roster(Roster { chain, length: length + 1, ..roster });
         self.note_churn(1);
     }
 
     fn own_roster(&self) -> Roster {
-        let empty: Roster = Roster { chain: Chain::EMPTY, length: 0 };
+        let empty: Roster = Roster { chain: Chain::EMPTY, length: 0, backlog: None };
         self.store.roster.get(self).map_or(empty, |roster| self.read(roster))
     }
 
@@ -301,7 +302,7 @@ impl Machine {
                 let relink =
                     |rest, link: &Chain| Chain(self.with_header(link.link(), rest).word().with_tag(tag::WATCHED));
                 let chain: Chain = kept.iter().rev().fold(Chain::EMPTY, relink);
-                self.set_roster(Roster { chain, length: kept.len() });
+                self.set_roster(Roster { chain, length: kept.len(), ..roster });
             }
         }
         self.store.churn = 0;
@@ -321,6 +322,15 @@ impl Machine {
 
     pub(super) fn proviso(&self, link: Chain) -> Option<Proviso> {
         (self.store.kinds[link.kind() as usize].proviso)(self, link)
+    }
+
+    /// The work that the constraints of this scope have put off, in whatever form they keep it.
+    pub(crate) fn backlog<T: Field>(&self) -> Option<T> {
+        self.own_roster().backlog.map(T::from_word)
+    }
+
+    pub(crate) fn set_backlog(&mut self, backlog: impl Field) {
+        self.set_roster(Roster { backlog: Some(backlog.word()), ..self.own_roster() });
     }
 
     /// This branch's roster, where some may no longer be open.
