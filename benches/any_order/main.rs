@@ -138,7 +138,13 @@ fn einstein() {
         let mut goals: [Goal; 17] = clues(&hs);
         fastrand::Rng::with_seed(seed).shuffle(&mut goals);
         let puzzle: Goal = Goal::all(goals);
-        time_any_order(&run!(|q| { q == hs; rust!(puzzle) }), 1) / standard
+        time_any_order(
+            &run!(|q| {
+                q == hs;
+                rust!(puzzle)
+            }),
+            1,
+        ) / standard
     };
     summarise("shuffles against the standard order", (0..60).map(shuffled).collect());
 }
@@ -153,14 +159,40 @@ fn join() {
     db.extend((0..ROWS).map(|n| fact!(bought(n, { n * 7 % ROWS }))));
     db.extend((0..ROWS).map(|n| fact!(made_by(n, { n * 11 % ROWS }))));
     db.extend((0..ROWS).map(|n| fact!(based_in(n, { n % 100 }))));
-    for (what, town, answers) in [("the whole join", Term::var(), ROWS), ("the join for one town", term!(7), ROWS / 100)] {
+    for (what, town, answers) in
+        [("the whole join", Term::var(), ROWS), ("the join for one town", term!(7), ROWS / 100)]
+    {
         let orders: [Query<Answer>; 6] = [
-            run!(|c| fresh!(|p, m| { bought(c, p); made_by(p, m); based_in(m, town) })),
-            run!(|c| fresh!(|p, m| { bought(c, p); based_in(m, town); made_by(p, m) })),
-            run!(|c| fresh!(|p, m| { made_by(p, m); bought(c, p); based_in(m, town) })),
-            run!(|c| fresh!(|p, m| { made_by(p, m); based_in(m, town); bought(c, p) })),
-            run!(|c| fresh!(|p, m| { based_in(m, town); bought(c, p); made_by(p, m) })),
-            run!(|c| fresh!(|p, m| { based_in(m, town); made_by(p, m); bought(c, p) })),
+            run!(|c| fresh!(|p, m| {
+                bought(c, p);
+                made_by(p, m);
+                based_in(m, town)
+            })),
+            run!(|c| fresh!(|p, m| {
+                bought(c, p);
+                based_in(m, town);
+                made_by(p, m)
+            })),
+            run!(|c| fresh!(|p, m| {
+                made_by(p, m);
+                bought(c, p);
+                based_in(m, town)
+            })),
+            run!(|c| fresh!(|p, m| {
+                made_by(p, m);
+                based_in(m, town);
+                bought(c, p)
+            })),
+            run!(|c| fresh!(|p, m| {
+                based_in(m, town);
+                bought(c, p);
+                made_by(p, m)
+            })),
+            run!(|c| fresh!(|p, m| {
+                based_in(m, town);
+                made_by(p, m);
+                bought(c, p)
+            })),
         ]
         .map(|query| query.with_db(&db));
         let best: f64 = time_best_order(&orders, answers as usize).expect("some order ends");
@@ -178,7 +210,14 @@ fn scale() {
     for items in [1_000, 10_000, 100_000] {
         let list: Vec<usize> = (0..items).collect();
         row("one recursion", items, run!(|q| fresh!(|l| appendo(list, [], l))));
-        row("two, the reader first", items, run!(|q| fresh!(|a, b| { appendo(a, [], b); appendo(list, [], a) })));
+        row(
+            "two, the reader first",
+            items,
+            run!(|q| fresh!(|a, b| {
+                appendo(a, [], b);
+                appendo(list, [], a)
+            })),
+        );
     }
     for items in [100, 1_000, 10_000] {
         // Each goal can be decided only after the one behind it.
