@@ -1,6 +1,7 @@
 //! Runs each example as a user would, and checks what it prints.
 
 mod access_policy;
+mod both_ways;
 mod dependencies;
 mod einstein;
 mod expressions;

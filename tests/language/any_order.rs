@@ -203,6 +203,15 @@ fn the_goal_under_a_guard_is_reordered_too() {
 }
 
 #[test]
+fn a_search_of_its_own_lets_a_finite_call_before_it_refuse_first() {
+    defrel! {
+        /// Without the first goal, it would go on down for ever.
+        fn odd(n) { membero(n, [1, 2, 3, 4]); fresh!(|m| { fd!(m == n - 1); not!(odd(m)) }) }
+    }
+    assert_eq!(any(run!(|n| odd(n))), ["1", "3"]);
+}
+
+#[test]
 fn an_optimum_is_sought_after_all_calls() {
     assert_eq!(
         any(run!(|x| {

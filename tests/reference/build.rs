@@ -19,6 +19,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-env-changed={SEEDS}");
     let relational = |seed| source::source(&generate::program(seed, generate::Style::Compiled));
     write("programs.rs", 0..48, relational)?;
+    // Two orders of each program.
+    let pure = |seed| source::source(&generate::pure_program(seed / 2, generate::Style::Compiled, seed));
+    write("pure.rs", 0..24, pure)?;
     write("computing.rs", 0..12, generate_computing::source)
 }
 

@@ -19,12 +19,42 @@ pub enum Style {
 }
 
 pub fn program(seed: u64, style: Style) -> Program {
-    let mut generator = Generator::new(seed, style);
+    generate(Generator::new(seed, style))
+}
+
+/// A program without committed choice. Those of one seed differ only in the `order` of the goals of each conjunction.
+pub fn pure_program(seed: u64, style: Style, order: u64) -> Program {
+    let mut program = generate(Generator { is_pure: true, ..Generator::new(seed, style) });
+    let mut rng = Rng::with_seed(order);
+    program.relations.iter_mut().for_each(|relation| shuffle(&mut relation.body, &mut rng));
+    shuffle(&mut program.query, &mut rng);
+    program
+}
+
+fn shuffle(goal: &mut Goal, rng: &mut Rng) {
+    if let Goal::All(goals) = goal {
+        rng.shuffle(goals);
+    }
+    match goal {
+        Goal::All(goals) | Goal::Any(goals) => goals.iter_mut().for_each(|goal| shuffle(goal, rng)),
+        Goal::Fresh(_, body) | Goal::Rust(body) => shuffle(body, rng),
+        Goal::Match(_, clauses) => clauses.iter_mut().flat_map(|it| &mut it.goal).for_each(|goal| shuffle(goal, rng)),
+        _ => {}
+    }
+}
+
+fn generate(mut generator: Generator) -> Program {
     generator.arities = (0..generator.rng.usize(2..=4)).map(|_| generator.rng.usize(1..=3)).collect();
     let relations = generator.arities.clone().into_iter().map(|arity| generator.relation(arity)).collect();
     generator.in_rust = false;
-    let query = Goal::All(vec![generator.call(QUERY_VARIABLES), generator.choice(QUERY_VARIABLES, 1)]);
-    Program { relations, query }
+    let mut goals = vec![generator.call(QUERY_VARIABLES), generator.choice(QUERY_VARIABLES, 1)];
+    if generator.is_pure {
+        goals.extend((0..QUERY_VARIABLES).map(|variable| {
+            let items = generator.several(0, 3, |this| if this.percent(70) { Term::Blank } else { this.atom() });
+            Goal::Unify(Term::Var(variable), items.into_iter().fold(NIL, |rest, item| cons(item, rest)))
+        }));
+    }
+    Program { relations, query: Goal::All(goals) }
 }
 
 /// `term`, put in a list if it is a derived value that would meet one, which is a compile error.
@@ -45,11 +75,12 @@ pub struct Generator {
     arities: Vec<usize>,
     /// Whether some variables are Rust values, which a `rust!` here would move away from the other goals.
     in_rust: bool,
+    is_pure: bool,
 }
 
 impl Generator {
     pub fn new(seed: u64, style: Style) -> Self {
-        Generator { rng: Rng::with_seed(seed), style, arities: Vec::new(), in_rust: false }
+        Generator { rng: Rng::with_seed(seed), style, arities: Vec::new(), in_rust: false, is_pure: false }
     }
 
     fn percent(&mut self, chance: u32) -> bool {
@@ -174,6 +205,7 @@ impl Generator {
                 let subjects = self.several(1, 2, |this| this.subject(scope));
                 self.matching(subjects, scope, depth)
             }
+            12..=14 if self.is_pure => Goal::All(vec![self.call(scope), self.unification(scope)]),
             12 => Goal::Conda(self.arms(scope, depth)),
             13 => Goal::Condu(self.arms(scope, depth)),
             14 => Goal::Once(Box::new(self.inner(scope, depth))),
@@ -226,6 +258,14 @@ impl Generator {
         self.in_rust = plain;
         let body = if self.style == Style::Compiled && self.percent(55) {
             self.matching((0..arity).map(Term::Var).collect(), arity, 1)
+        } else if self.is_pure {
+            // A recursion that ends if its first argument is known, and the goal that looks at that comes first.
+            let (rest, item) = (Term::Var(arity), self.term(arity, 1));
+            let Goal::Call(relation, mut arguments) = self.call(arity + 1) else { unreachable!("it is a call") };
+            arguments[0] = rest.clone();
+            let step = Goal::All(vec![Goal::Unify(Term::Var(0), cons(item, rest)), Goal::Call(relation, arguments)]);
+            let step = if self.style == Style::Composed { Goal::Rust(Box::new(step)) } else { step };
+            Goal::Any(vec![self.goal(arity, 1), Goal::Fresh(1, Box::new(step))])
         } else {
             // A way out in front, so that recursion has answers to build on.
             Goal::Any(vec![self.unification(arity), self.goal(arity, 2), self.goal(arity, 1)])

@@ -3,6 +3,7 @@
 //! A failure shows the seed and the program. To try more, give a range of seeds in `KANREN_SEEDS`, for programs put
 //! together at run time, or in `KANREN_COMPILED_SEEDS`, for those that the build script writes out as source.
 
+mod any_order;
 mod compare;
 mod compiled;
 mod composed;

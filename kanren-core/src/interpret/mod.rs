@@ -179,12 +179,12 @@ fn run_now<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, e
         Plan::Any(arms, _) => observer
             .choice(search, arms, env)
             .map_or(Step::Fail, |inner| disjunction(search, inner, plan, arms, 0, env)),
-        Plan::Guard(token, goals @ [first, otherwise]) => {
+        Plan::Guard(token, [first, otherwise]) => {
             let (variable, token) = (env.get(&search.machine, *token), search.token());
             search.machine.bind(variable, token);
             let args = save(search, observer, otherwise, 0, env);
             search.branch(Join::Guard, resume::<O>, args);
-            Scheduler::of(search).inspect(|scheduler| (scheduler.begin_guard)(search, goals));
+            Scheduler::of(search).inspect(|scheduler| (scheduler.begin_guard)(search, first));
             run(search, observer, first, env)
         }
         Plan::Native(..) => {

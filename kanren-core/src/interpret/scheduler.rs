@@ -15,7 +15,7 @@ pub(crate) struct Scheduler {
     /// A body is about to run. Gives the one to run in its place.
     pub(crate) begin_body: fn(&mut Search, &'static Body) -> &'static Body,
     /// The first goal of a [`Plan::Guard`] is about to run.
-    pub(crate) begin_guard: fn(&mut Search, &'static [Plan; 2]),
+    pub(crate) begin_guard: fn(&mut Search, &'static Plan),
     /// A goal that was passed as a value is about to run.
     pub(crate) begin_deferred: fn(&mut Search),
 }

@@ -72,6 +72,7 @@ record! {
 
 /// What a branch is to do.
 pub(super) enum Next {
+    /// If it is a call of rules, the registers have its arguments.
     Run(Call, &'static Routine, Verdict),
     Succeed,
     Fail,
@@ -204,6 +205,8 @@ impl Engine<'_> {
         if oldest.is_some() {
             let Some(own) = self.assess(&call, routine, false) else { return Next::Fail };
             verdict = own;
+        } else if let Routine::Rules(rules) = routine {
+            self.registers.load(&self.search.machine, call.args, rules.registers);
         }
         self.retire(sleeper);
         self.count_step(&call, routine, verdict, false);

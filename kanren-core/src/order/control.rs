@@ -62,7 +62,7 @@ impl Engine<'_> {
                     _ => terms.iter().all(|&term| search.machine.is_ground_now(term)),
                 };
                 if is_due {
-                    return self.enter(&call, body, false);
+                    return self.enter(&call, body);
                 }
                 self.wait(call, waiter, &terms)
             }
@@ -172,7 +172,7 @@ impl Engine<'_> {
         self.search.machine.bind(variable, token);
         let progress = self.progress(call, 0);
         let otherwise = |search: &mut Search| {
-            Engine::go_on(search, |engine, call, _| engine.enter(&call, &guard_of(&call).otherwise, false))
+            Engine::go_on(search, |engine, call, _| engine.enter(&call, &guard_of(&call).otherwise))
         };
         self.search.branch(Join::Guard, otherwise, progress);
         self.search.push_with(after_test, progress);
@@ -181,7 +181,7 @@ impl Engine<'_> {
         }
         let scope = Scope::open(&mut self.search.machine);
         self.agenda = Agenda::new(&mut self.search.machine, scope);
-        self.enter(&Call::first(call.routine, call.args), &guard.test, false)
+        self.enter(&Call::first(call.routine, call.args), &guard.test)
     }
 }
 
@@ -195,7 +195,7 @@ fn after_test(search: &mut Search) -> Step {
     Engine::go_on(search, |engine, call, progress| {
         let guard = guard_of(&call);
         let Some(step) = guard.steps.get(progress.left as usize) else {
-            return engine.enter(&call, &guard.then, false);
+            return engine.enter(&call, &guard.then);
         };
         let progress = engine.progress(call, progress.left + 1);
         engine.search.push_with(after_test, progress);
@@ -224,7 +224,7 @@ fn produce(search: &mut Search) -> Step {
     let (routine, tuple): (RoutineId, Word) = search.state();
     let Routine::Table(_, body) = routine.get() else { unreachable!("the closure was made for a table") };
     let args = search.machine.tuple([tuple]);
-    Engine::start(search, |engine| engine.enter(&Call::first(routine, args), body, false))
+    Engine::start(search, |engine| engine.enter(&Call::first(routine, args), body))
 }
 
 /// Hands a call that has stopped waiting back to its search. If that has run all its calls, it starts again.

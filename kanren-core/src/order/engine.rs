@@ -99,16 +99,20 @@ impl<'a> Engine<'a> {
         self.unfold(&call, rules, verdict.viable)
     }
 
-    /// Enters the first of the `viable` clauses.
+    /// Enters the first of the `viable` clauses, on arguments that have been loaded.
     #[inline(always)]
     fn unfold(&mut self, call: &Call, rules: &Rules, viable: Mask) -> Flow {
-        self.enter(call, &rules.clauses[viable.trailing_zeros() as usize], rules.delegating != 0)
+        self.enter_loaded(call, &rules.clauses[viable.trailing_zeros() as usize], rules.delegating != 0)
     }
 
-    /// Runs the primitive goals of `clause`, and puts the others in the place of `call`. They note that as an ancestor if
-    /// it `may_return`.
-    pub(super) fn enter(&mut self, call: &Call, clause: &Clause, may_return: bool) -> Flow {
+    /// Runs the primitive goals of `clause`, and puts the others in the place of `call`.
+    pub(super) fn enter(&mut self, call: &Call, clause: &Clause) -> Flow {
         self.registers.load(&self.search.machine, call.args, clause.registers);
+        self.enter_loaded(call, clause, false)
+    }
+
+    /// Those goals note `call` as an ancestor if it `may_return`.
+    fn enter_loaded(&mut self, call: &Call, clause: &Clause, may_return: bool) -> Flow {
         if !clause.holds(self.search, &mut self.registers) {
             return Break(Step::Fail);
         }
@@ -155,6 +159,7 @@ fn other_clauses(search: &mut Search) -> Step {
         if !viable.is_power_of_two() {
             engine.search.or_else(other_clauses, Progress { left: viable & (viable - 1), ..progress });
         }
+        engine.registers.load(&engine.search.machine, call.args, rules.registers);
         engine.unfold(&call, rules, viable)
     })
 }

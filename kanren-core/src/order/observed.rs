@@ -27,8 +27,6 @@ record! {
         running: Ref<Call>,
         /// The next to run, if it had to wait for the end of the call before it.
         chosen: Option<Ref<Call>>,
-        /// How many last arms of `conda!` have yet to commit. They are plain conjunctions.
-        last_arms: usize,
         outer: Option<Ref<Stage>>,
     }
 }
@@ -71,7 +69,7 @@ impl Stage {
             machine.add(agenda)
         });
         let running: Ref<Call> = machine.add(Call::first(RoutineId::placeholder(), Word::NIL));
-        Self { agenda, running, chosen: None, last_arms: 0, outer }.store(search);
+        Self { agenda, running, chosen: None, outer }.store(search);
     }
 
     /// Has the branch leave the stage when the current goal holds and no call is left.
@@ -104,24 +102,21 @@ fn call(search: &mut Search, body: &'static Body, args: Word, goal: Frame) -> St
 
 fn goal(search: &mut Search, plan: &'static Plan, env: Env, goal: Frame) -> Step {
     match *plan {
-        Plan::Reads(site, awaited, _) => {
+        Plan::Reads(site, awaited, inner) => {
             let terms: Vec<Word> = awaited.iter().map(|&local| env.get(&search.machine, local)).collect();
             let state = (Handle::of_static(&mut search.machine, site), (search.machine.tuple_of(&terms), goal));
             let waiting: Frame = search.frame(wait, 0, Frame::NONE, state);
-            postpone(search, RoutineId::standing_for(Task::Once), Word::NIL, waiting)
+            postpone(search, stand_in(inner), Word::NIL, waiting)
         }
+        Plan::Native(Task::Wait, .., Some(deferred)) => postpone(search, stand_in(&deferred.plan), Word::NIL, goal),
         Plan::Native(Task::Each | Task::Every, _, [subject, ..], _) => {
             let subject: Word = env.build(search, subject);
             let args: Word = search.machine.tuple([subject]);
             postpone(search, RoutineId::standing_for(Task::Each), args, goal)
         }
         Plan::Native(Task::Commit | Task::Settle, ..) => {
-            let stage: Stage = Stage::current(search);
             search.push_with(|search| search.enter_closure(search.state(), None), goal);
-            match stage.last_arms.checked_sub(1) {
-                Some(last_arms) => Stage { last_arms, ..stage }.store(search),
-                None => Stage::leave_afterwards(search),
-            }
+            Stage::leave_afterwards(search);
             Step::Succeed
         }
         // The producer starts from this state, and must not add to the caller's agenda.
@@ -132,6 +127,11 @@ fn goal(search: &mut Search, plan: &'static Plan, env: Env, goal: Frame) -> Step
         }
         _ => postpone(search, RoutineId::standing_for(Task::Once), Word::NIL, goal),
     }
+}
+
+/// What ranks a goal that waits, and then runs `plan`.
+fn stand_in(plan: &Plan) -> RoutineId {
+    RoutineId::standing_for(if matches!(plan, Plan::Guard(..)) { Task::Settle } else { Task::Once })
 }
 
 fn wait(search: &mut Search) -> Step {
@@ -150,16 +150,10 @@ fn begin_body(search: &mut Search, body: &'static Body) -> &'static Body {
     pure_form(body)
 }
 
-fn begin_guard(search: &mut Search, [first, otherwise]: &'static [Plan; 2]) {
-    let is_commit = |goal: &Plan| matches!(goal, Plan::Native(Task::Commit, ..));
-    match (first, otherwise) {
-        (Plan::All(goals, _), Plan::Any([], _)) if goals.iter().any(is_commit) => {
-            let stage: Stage = Stage::current(search);
-            return Stage { last_arms: stage.last_arms + 1, ..stage }.store(search);
-        }
-        // Each of the guard's steps leaves one stage, and the first of these two may wake goals.
-        (Plan::All([Plan::All([Plan::OpenScope, ..], _), ..], _), _) => Stage::enter(search, false),
-        _ => {}
+fn begin_guard(search: &mut Search, first: &'static Plan) {
+    // Each of the guard's steps leaves one stage, and the first of these two may wake goals.
+    if matches!(first, Plan::All([Plan::All([Plan::OpenScope, ..], _), ..], _)) {
+        Stage::enter(search, false);
     }
     Stage::enter(search, true);
 }

@@ -21,15 +21,24 @@ pub(super) enum Class {
     Immediate,
     /// It has one clause left, and something to work on.
     Sure,
-    /// It is a search of its own, or reads one.
+    /// It is a search of its own, or reads one, and the calls written before it have run.
     Subsearch,
     /// It forks, and its recursion is known to end.
     Finite,
+    /// It is such a search, which nothing interrupts, and might not end on values that a call before it would refuse.
+    EarlySubsearch,
     Guess,
     /// It must come after all others.
     Last,
     /// It may not run yet.
     Blocked,
+}
+
+/// When a call may run before those that are written before it.
+enum Overtaking {
+    Always,
+    IfGround,
+    Never,
 }
 
 record! {
@@ -198,7 +207,7 @@ impl Engine<'_> {
             1 => Some(Rank::new(Class::Sure, 0)),
             _ => Some(Rank::finite(call, width, 0)),
         };
-        let (rank, may_overtake) = match routine {
+        let (class, overtaking): (Class, Overtaking) = match routine {
             Routine::Constraint(_)
             | Routine::Function(..)
             | Routine::Once(..)
@@ -218,20 +227,21 @@ impl Engine<'_> {
             Routine::Each(_) | Routine::StandIn(Task::Each) => {
                 return Some(Rank::guess(usize::from(machine.walk(machine.field(call.args, 0)).is_var()), 0));
             }
-            Routine::Guard(_) => return Some(Rank::new(Class::Subsearch, 0)),
-            // The others wait for the calls before them. Some need not once their arguments are ground.
-            Routine::Table(..) | Routine::StandIn(Task::Table) => (Rank::new(Class::Subsearch, 0), true),
-            Routine::Placeholder => (Rank::new(Class::Immediate, 0), true),
-            Routine::Label(_) => (Rank::guess(0, LONG), false),
-            _ => (Rank::new(Class::Last, 0), false),
+            Routine::Guard(_) | Routine::StandIn(Task::Settle) => (Class::Subsearch, Overtaking::Always),
+            Routine::Table(..) | Routine::StandIn(Task::Table) => (Class::Subsearch, Overtaking::IfGround),
+            Routine::Placeholder => (Class::Immediate, Overtaking::IfGround),
+            Routine::Label(_) => (Class::Guess, Overtaking::Never),
+            _ => (Class::Last, Overtaking::Never),
         };
-        let Some(blocker) = call.place.blocker(machine) else { return Some(rank) };
-        match may_overtake.then(|| groundness(machine, call.args, &mut { PATIENCE })) {
-            Some(Ok(())) => return Some(rank),
-            Some(Err(Some(var))) => self.registers.touched.push(var),
-            _ => {}
-        }
+        let Some(blocker) = call.place.blocker(machine) else { return Some(Rank::new(class, 0)) };
         self.registers.touched.push(blocker);
-        Some(Rank::new(Class::Blocked, 0))
+        let obstacle: Result<(), Option<Word>> = match overtaking {
+            Overtaking::Always => Ok(()),
+            Overtaking::IfGround => groundness(machine, call.args, &mut { PATIENCE }),
+            Overtaking::Never => Err(None),
+        };
+        self.registers.touched.extend(obstacle.err().flatten());
+        let early: Class = if class == Class::Subsearch { Class::EarlySubsearch } else { class };
+        Some(Rank::new(obstacle.map_or(Class::Blocked, |()| early), 0))
     }
 }

@@ -99,9 +99,9 @@ impl RoutineId {
     }
 
     pub(super) fn standing_for(task: Task) -> Self {
-        const TASKS: [Task; 3] = [Task::Once, Task::Each, Task::Table];
-        static IDS: OnceLock<[RoutineId; 3]> = OnceLock::new();
-        let ids: &[Self; 3] = IDS.get_or_init(|| TASKS.map(|task| Self::new(Routine::StandIn(task))));
+        const TASKS: [Task; 4] = [Task::Once, Task::Each, Task::Table, Task::Settle];
+        static IDS: OnceLock<[RoutineId; 4]> = OnceLock::new();
+        let ids: &[Self; 4] = IDS.get_or_init(|| TASKS.map(|task| Self::new(Routine::StandIn(task))));
         ids[TASKS.iter().position(|&known| known == task).expect("the task has a stand-in")]
     }
 

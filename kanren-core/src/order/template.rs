@@ -70,14 +70,20 @@ impl Default for Registers {
 
 impl Registers {
     /// Takes the walked arguments out of what [`pack`](Self::pack) made, and makes room for `count` registers in all.
-    #[inline]
+    #[inline(always)]
     pub(super) fn load(&mut self, heap: &Heap, args: Word, count: usize) {
-        if self.values.len() < count {
-            self.values.resize(count, Word::NONE);
+        if self.values.len() < count || args.arity() == MAX_ARITY {
+            return self.load_rare(heap, args, count);
         }
         for (value, &arg) in self.values.iter_mut().zip(heap.all_fields(args)) {
             *value = heap.walk(arg);
         }
+    }
+
+    #[cold]
+    fn load_rare(&mut self, heap: &Heap, args: Word, count: usize) {
+        self.values.resize(count.max(self.values.len()), Word::NONE);
+        self.values.iter_mut().zip(heap.all_fields(args)).for_each(|(value, &arg)| *value = heap.walk(arg));
         if args.arity() == MAX_ARITY {
             let others = heap.items(heap.field(args, MAX_ARITY - 1));
             self.values[MAX_ARITY - 1..].iter_mut().zip(others).for_each(|(value, arg)| *value = arg);
@@ -93,10 +99,10 @@ impl Registers {
     /// Builds the arguments of a call, as a tuple. If that is full, its last field is a list of the rest.
     #[inline]
     pub(super) fn pack(&mut self, search: &mut Search, args: &[Template]) -> Word {
+        if args.len() < MAX_ARITY {
+            return self.build_compound(search, Key::tuple(args.len()), args);
+        }
         self.with_built(search, args, |search, words| {
-            if words.len() < MAX_ARITY {
-                return search.machine.tuple_of(words);
-            }
             let others = search.machine.list(&words[MAX_ARITY - 1..], Word::NIL);
             search.machine.tuple_of(&[&words[..MAX_ARITY - 1], &[others]].concat())
         })
@@ -145,11 +151,25 @@ impl Registers {
     fn build_other(&mut self, search: &mut Search, template: &Template) -> Word {
         match template {
             Template::List(parts) => self.build_list(search, parts),
-            Template::Compound(key, fields) => {
-                self.with_built(search, fields, |search, fields| search.machine.compound_of(*key, fields))
-            }
+            Template::Compound(key, fields) => self.build_compound(search, *key, fields),
             Template::Late(late) => self.build_late(search, late),
             _ => search.machine.var(),
+        }
+    }
+
+    /// The usual arities each get code of their own, with no loop and no copy.
+    fn build_compound(&mut self, search: &mut Search, key: Key, fields: &[Template]) -> Word {
+        macro_rules! of {
+            ($($field:ident),+) => {{
+                let words = [$(self.build(search, $field)),+];
+                search.machine.compound(key, words)
+            }};
+        }
+        match fields {
+            [a] => of!(a),
+            [a, b] => of!(a, b),
+            [a, b, c] => of!(a, b, c),
+            _ => self.with_built(search, fields, |search, words| search.machine.compound_of(key, words)),
         }
     }
 
@@ -291,6 +311,7 @@ impl Registers {
 
     /// As [`may_unify`](Self::may_unify), for two walked words. It takes no short cut by the mark on ground terms, since
     /// when the collector sets that must not show in the order of answers.
+    #[inline(always)]
     fn may_equal(&mut self, heap: &Heap, left: Word, right: Word, patience: &mut u32) -> bool {
         if left.is_var() || right.is_var() {
             self.touched.push(if left.is_var() { left } else { right });
@@ -299,11 +320,16 @@ impl Registers {
         if !left.is_compound() || !left.is(right.key()) {
             return left == right || left == Word::NONE || right == Word::NONE;
         }
-        if left.index() == right.index() || *patience == 0 {
-            return true;
-        }
+        left.index() == right.index() || *patience == 0 || self.fields_may_equal(heap, left, right, patience)
+    }
+
+    fn fields_may_equal(&mut self, heap: &Heap, left: Word, right: Word, patience: &mut u32) -> bool {
         *patience -= 1;
-        let mut pairs = heap.all_fields(left).iter().zip(heap.all_fields(right));
-        pairs.all(|(&left, &right)| self.may_equal(heap, heap.walk(left), heap.walk(right), patience))
+        for (&left, &right) in heap.all_fields(left).iter().zip(heap.all_fields(right)) {
+            if !self.may_equal(heap, heap.walk(left), heap.walk(right), patience) {
+                return false;
+            }
+        }
+        true
     }
 }
