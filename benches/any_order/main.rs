@@ -1,7 +1,8 @@
 //! `.any_order()` against the default search in the best hand order:
-//! `cargo bench -p kanren-benches --bench any_order [-- --once] [-- SECTION...]`.
+//! `cargo bench -p kanren-benches --bench any_order [-- [--once] FILTER...]`.
 //!
-//! Every timed run checks how many answers it gives. `--once` runs each query once, for a profiler.
+//! A filter is `programs`, `einstein`, `joins`, `scale` or the name of a program. Every timed run checks how many answers
+//! it gives. `--once` times each query once, for a profiler.
 
 #[allow(dead_code, reason = "only the zebra is wanted")]
 #[path = "../compare/ours/lists.rs"]
@@ -26,15 +27,14 @@ fn main() {
     if !env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let sections: [(&str, fn()); 4] = [("programs", small), ("einstein", einstein), ("join", join), ("scale", scale)];
-    let wanted: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    assert!(wanted.iter().all(|name| sections.iter().any(|it| it.0 == name)), "no such section among {wanted:?}");
-    for (name, section) in sections {
-        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
-            println!("\n{name}\n");
-            section();
-        }
-    }
+    small();
+    let sections: [(&str, fn()); 3] = [("einstein", einstein), ("joins", joins), ("scale", scale)];
+    sections.into_iter().filter(|(name, _)| is_wanted(name)).for_each(|(_, section)| section());
+}
+
+fn is_wanted(name: &str) -> bool {
+    let filters: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    filters.is_empty() || filters.iter().any(|filter| filter == name)
 }
 
 #[inline(never)]
@@ -71,15 +71,20 @@ fn time_best_order(orders: &[Query<Answer>], answers: usize) -> Option<f64> {
 
 fn summarise(what: &str, mut ratios: Vec<f64>) {
     ratios.sort_by(f64::total_cmp);
-    let [least, median, most]: [f64; 3] = [0, ratios.len() / 2, ratios.len() - 1].map(|at| ratios[at]);
-    println!("\n{} {what}: least {least:.2}x, median {median:.2}x, most {most:.2}x", ratios.len());
+    if let (Some(least), Some(median), Some(most)) = (ratios.first(), ratios.get(ratios.len() / 2), ratios.last()) {
+        println!("\n{} {what}: least {least:.2}x, median {median:.2}x, most {most:.2}x\n", ratios.len());
+    }
 }
 
 fn small() {
-    println!("| Program | Best hand order | Any order, written | Any order, reversed | Worse of these |");
-    println!("|---|--:|--:|--:|--:|");
     let (db, mut ratios): (Db, Vec<f64>) = (programs::db(), Vec::new());
     let both = programs::written::programs().into_iter().zip(programs::reversed::programs());
+    let both: Vec<_> = both.filter(|((name, ..), _)| is_wanted("programs") || is_wanted(name)).collect();
+    if both.is_empty() {
+        return;
+    }
+    println!("| Program | Best hand order | Any order, written | Any order, reversed | Worse of these |");
+    println!("|---|--:|--:|--:|--:|");
     for ((name, answers, written), (_, _, reversed)) in both {
         let orders: [Query<Answer>; 2] = [written.with_db(&db), reversed.with_db(&db)];
         let best: Option<f64> = time_best_order(&orders, answers);
@@ -153,7 +158,7 @@ db_rel!(bought(customer, product));
 db_rel!(made_by(product, maker));
 db_rel!(based_in(maker, town));
 
-fn join() {
+fn joins() {
     const ROWS: i64 = 100_000;
     let mut db: Db = Db::default();
     db.extend((0..ROWS).map(|n| fact!(bought(n, { n * 7 % ROWS }))));

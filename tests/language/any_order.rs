@@ -212,6 +212,37 @@ fn a_search_of_its_own_lets_a_finite_call_before_it_refuse_first() {
 }
 
 #[test]
+fn summaries_and_best_answers_wait_for_what_they_need() {
+    defne! {
+        #[tabled(min = steps)]
+        fn generations(old, young, steps) {
+            (_, _, 1) => parent(old, young),
+            (_, _, _) => fresh!(|middle, fewer| {
+                project!(|fewer: i64| steps == { fewer + 1 });
+                generations(old, middle, fewer);
+                parent(middle, young);
+            }),
+        }
+    }
+    let db = db![parent(1, 2), parent(2, 3), parent(3, 1), parent(3, 4), parent(1, 4)];
+    let query = run!(|young, n| {
+        generations(1, young, n);
+        membero(young, [3, 4])
+    });
+    assert_eq!(any(query.with_db(&db)), ["(3, 2)", "(4, 1)"]);
+    let query = run!(|old, n| {
+        findall!(count(n) by old, |young| parent(old, young));
+        membero(old, [2, 3, 4])
+    });
+    assert_eq!(any(query.with_db(&db)), ["(2, 1)", "(3, 2)"]);
+    let query = run!(|n| fresh!(|l| {
+        findall!(sum(n), |x| membero(x, l));
+        reversed(l, [1, 2, 3])
+    }));
+    assert_eq!(any(query), ["6"]);
+}
+
+#[test]
 fn an_optimum_is_sought_after_all_calls() {
     assert_eq!(
         any(run!(|x| {
