@@ -15,9 +15,12 @@ fn is_body_of(body: &Body, relation: &dyn Any) -> bool {
 
 /// A body with the same answers as `body`, for those of the library that ask what is known so far.
 pub(super) fn pure_form(body: &'static Body) -> &'static Body {
-    let forms: [(&dyn Any, fn(Term, Term) -> Goal); 2] = [(&lengtho, pure_lengtho), (&permuteo, pure_permuteo)];
-    let form = forms.into_iter().find(|&(relation, _)| is_body_of(body, relation));
-    form.map_or(body, |(_, pure)| pure(Term::var(), Term::var()).body)
+    let pure: fn(Term, Term) -> Goal = match () {
+        () if is_body_of(body, &lengtho) => pure_lengtho,
+        () if is_body_of(body, &permuteo) => pure_permuteo,
+        () => return body,
+    };
+    pure(Term::var(), Term::var()).body
 }
 
 impl RoutineId {

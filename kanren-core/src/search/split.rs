@@ -41,7 +41,8 @@ impl Search {
             return None;
         }
         let mut other = Box::new(Self::new(self.machine.duplicate(), self.pace, self.collect_every_step));
-        (other.codes, other.tree, other.interpreter) = (self.codes.clone(), self.tree.clone(), self.interpreter);
+        (other.codes, other.tree) = (self.codes.clone(), self.tree.clone());
+        (other.interpreter, other.launcher) = (self.interpreter, self.launcher);
         for depth in (0..other.tree.path.len()).filter(|depth| moved.binary_search(depth).is_err()) {
             other.drop_right_side(depth);
         }
