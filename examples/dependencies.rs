@@ -1,4 +1,5 @@
-//! A package resolver: picks one version of each package that is needed, within every range that is asked of it.
+//! A package resolver: picks one version of each package that is needed, within every range that is asked of it. It
+//! also tells why a package is pulled in, and how much a package brings with it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -20,6 +21,7 @@ struct Need {
 db_rel! {
     release(package: Symbol, version: Version);
     requires(package: Symbol, version: Version, need: Need);
+    download(package: Symbol, kilobytes: u64);
 }
 
 defne! {
@@ -49,13 +51,29 @@ defrel! {
         pred!(|version: Version, from: Version, below: Version| (from..below).contains(&version))
     }
 
-    /// Some release of `package` needs `other`, directly or not.
-    #[tabled]
-    fn pulls_ino(package: Symbol, other: Symbol) {
+    /// Some release of `package` needs `other`.
+    fn needso(package: Symbol, other: Symbol) { requires(package, _, Need { package: other, .. }) }
+
+    /// `chain` is a shortest way by which `package` pulls in `other`, from the far end. Keeping only the best for each
+    /// `other` is what ends a cycle, though chains could grow for ever.
+    #[tabled(min = links, keep = chain)]
+    fn chaino(package: Symbol, other: Symbol, links: u32, chain: Vec<Symbol>) {
         conde!(
-            requires(package, _, Need { package: other, .. }),
-            fresh!(|between| { pulls_ino(package, between); requires(between, _, Need { package: other, .. }) }),
+            (other, links, chain) == (package, 0, [package]),
+            fresh!(|between, fewer, start| {
+                chaino(package, between, fewer, start);
+                needso(between, other);
+                fd!(links == fewer + 1);
+                chain == [other, ..start];
+            }),
         )
+    }
+
+    fn in_cycleo(package: Symbol) { fresh!(|other| { needso(package, other); chaino(other, package, _, _) }) }
+
+    /// The size of `package` with all that it may pull in. Each counts once, however many chains lead to it.
+    fn closure_sizeo(package: Symbol, total: u64) {
+        findall!(sum(total), |size| fresh!(|other| { chaino(package, other, _, _); download(other, size) }))
     }
 }
 
@@ -79,7 +97,10 @@ fn registry() -> Db {
         ("log", Version(1, 4), vec![]),
         ("log", Version(1, 0), vec![]),
     ];
-    let mut db = Db::new();
+    let mut db = db![
+        download(:web, 300), download(:http, 120), download(:tls, 800), download(:orm, 450), download(:metrics, 40),
+        download(:log, 40),
+    ];
     for (package, version, needs) in releases {
         let package = Symbol::new(package);
         db.insert(fact!(release(package, version)));
@@ -128,10 +149,32 @@ fn install(db: &Db, needs: &[Need]) -> Result<(), Error> {
     Ok(())
 }
 
+fn why(db: &Db, package: &str, other: &str) -> Result<(), Error> {
+    let query = run!(|chain: Vec<Symbol>| chaino({ Symbol::new(package) }, { Symbol::new(other) }, _, chain));
+    match query.with_db(db).first()? {
+        Some(chain) => {
+            println!("{package} pulls in {other}: {}", joined(chain.iter().rev().map(Symbol::as_str), " > "))
+        }
+        None => println!("{package} does not pull in {other}"),
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Error> {
     let db = registry();
-    let cyclic = run!(|package: Symbol| pulls_ino(package, package)).with_db(&db).to_vec()?;
-    println!("in a cycle: {}", joined(BTreeSet::from_iter(cyclic.iter().map(Symbol::as_str)), ", "));
+    let cyclic = run!(|all: Vec<Symbol>| findall!(set(all), |package| in_cycleo(package))).with_db(&db).to_vec()?;
+    println!("in a cycle: {}", joined(cyclic.iter().flatten().map(Symbol::as_str), ", "));
+
+    for (package, other) in [("web", "log"), ("http", "log"), ("orm", "tls")] {
+        why(&db, package, other)?;
+    }
+    let sizes = run!(|package: Symbol, total: u64| {
+        membero(package, [:web, :orm]);
+        closure_sizeo(package, total)
+    });
+    for (package, total) in sizes.with_db(&db).depth_first().to_vec()? {
+        println!("{} with all that it pulls in: {total} kB", package.as_str());
+    }
 
     install(&db, &[like("web", 2, 0)])?;
     install(&db, &[like("web", 2, 0), like("orm", 3, 0)])?;
