@@ -7,7 +7,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Row;
-use super::index::Index;
+use super::index::{Index, NewIndex};
 use super::key::Columns;
 use super::pages::Pages;
 use super::rows::{Rows, VACANT};
@@ -31,9 +31,8 @@ type List = OnceLock<Box<Entry>>;
 struct Entry {
     columns: Columns,
     index: OnceLock<Index>,
-    /// The index so far and the next row for it. All the queries that need it take turns here, and one that runs out of
-    /// time leaves its work to the next.
-    unfinished: Mutex<Option<(Draft, Option<Row>)>>,
+    /// All the queries that need the index take turns here, and one that runs out of time leaves its work to the next.
+    unfinished: Mutex<Option<Progress>>,
     next: List,
 }
 
@@ -67,20 +66,20 @@ impl Demanded {
             if let Some(index) = entry.index.get() {
                 return Ok(index);
             }
-            let (mut draft, mut next) = unfinished.take().unwrap_or_else(|| {
+            let adapted = || {
                 let latest = lock(&self.drafts).iter().find(|draft| draft.columns == entry.columns).cloned();
-                let adapted = latest.and_then(|draft| draft.adapted_to(rows));
-                adapted.map_or_else(|| (Draft::new(entry.columns, rows), rows.first()), |draft| (draft, None))
-            });
-            for _ in 0..BATCH {
-                let Some(row) = next else { break };
-                draft.add(rows, row);
-                next = rows.order().next(row);
-            }
-            if next.is_some() {
-                *unfinished = Some((draft, next));
-                continue;
-            }
+                latest?.adapted_to(rows)
+            };
+            let draft: Draft = if unfinished.is_none()
+                && let Some(draft) = adapted()
+            {
+                draft
+            } else {
+                unfinished.get_or_insert_with(|| Progress::new(rows)).add_batch(rows, entry.columns);
+                let Some(Progress { index, hashes, .. }) = unfinished.take_if(|it| it.next.is_none()) else { continue };
+                let (stamps, hashes) = (rows.stamps().clone(), Pages::from_items(0, &hashes));
+                Draft { columns: entry.columns, index: index.finish(), stamps, hashes }
+            };
             entry.index.get_or_init(|| draft.index.clone());
             let mut drafts = lock(&self.drafts);
             drafts.retain(|draft| draft.columns != entry.columns);
@@ -113,6 +112,29 @@ impl Clone for Demanded {
     }
 }
 
+/// An index that is being made from nothing.
+struct Progress {
+    index: NewIndex,
+    hashes: Vec<u32>,
+    /// The first row that it does not have.
+    next: Option<Row>,
+}
+
+impl Progress {
+    fn new(rows: &Rows) -> Self {
+        Self { index: NewIndex::new(rows.end()), hashes: vec![0; rows.end()], next: rows.first() }
+    }
+
+    fn add_batch(&mut self, rows: &Rows, columns: Columns) {
+        for _ in 0..BATCH {
+            let Some(row) = self.next else { return };
+            let hash: u32 = columns.hash_row(rows.get(row));
+            self.index.add(hash, row);
+            (self.hashes[row as usize], self.next) = (hash, rows.order().next(row));
+        }
+    }
+}
+
 /// An index, with enough about its rows to adapt it to others. It keeps no term alive.
 #[derive(Clone)]
 struct Draft {
@@ -123,17 +145,6 @@ struct Draft {
 }
 
 impl Draft {
-    /// A draft that every one of `rows` is yet to be added to.
-    fn new(columns: Columns, rows: &Rows) -> Self {
-        Self { columns, index: Index::new(), stamps: rows.stamps().clone(), hashes: Pages::new(1, 0) }
-    }
-
-    /// Puts `row` at the end of its chain.
-    fn add(&mut self, rows: &Rows, row: Row) {
-        let hash = self.note_hash(rows, row);
-        self.index.add(hash, row);
-    }
-
     fn note_hash(&mut self, rows: &Rows, row: Row) -> u32 {
         let hash = self.columns.hash_row(rows.get(row));
         *self.hashes.item_mut(row) = hash;

@@ -22,6 +22,30 @@ struct Link {
 const END: Row = Row::MAX;
 const ALONE: Link = Link { previous: END, next: END };
 
+/// An index that nobody reads yet. A flat array fills several times faster than pages, each of which may be shared.
+pub(super) struct NewIndex {
+    chains: Chains,
+    links: Vec<Link>,
+}
+
+impl NewIndex {
+    /// For rows below `end`.
+    pub(super) fn new(end: usize) -> Self {
+        Self { chains: Chains::new(), links: vec![ALONE; end] }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, hash: u32, row: Row) {
+        if let Some(previous) = self.chains.append(hash, row) {
+            (self.links[previous as usize].next, self.links[row as usize].previous) = (row, previous);
+        }
+    }
+
+    pub(super) fn finish(self) -> Index {
+        Index { chains: self.chains, links: Pages::from_items(ALONE, &self.links) }
+    }
+}
+
 impl Index {
     pub(super) fn new() -> Self {
         Self { chains: Chains::new(), links: Pages::new(1, ALONE) }

@@ -47,13 +47,19 @@ impl<T: Clone> Pages<T> {
     }
 
     pub(super) fn get_mut(&mut self, row: Row) -> &mut [T] {
-        let [volume, chapter, page, line] = address(row);
+        let width: usize = self.width;
+        &mut self.page_mut(row)[address(row)[3] * width..][..width]
+    }
+
+    #[inline(always)]
+    fn page_mut(&mut self, row: Row) -> &mut [T] {
+        let [volume, chapter, page, _] = address(row);
         if volume >= self.volumes.len() {
             self.volumes.resize(volume + 1, None);
         }
         let page = &mut unshared(&mut unshared(&mut self.volumes[volume])[chapter])[page];
         let page = page.get_or_insert_with(|| vec![self.blank.clone(); FANOUT * self.width].into());
-        &mut Arc::make_mut(page)[line * self.width..][..self.width]
+        Arc::make_mut(page)
     }
 
     /// Makes a row blank again.
@@ -69,6 +75,15 @@ fn unshared<T: ?Sized>(node: &mut Shared<[Shared<T>; FANOUT]>) -> &mut [Shared<T
 
 /// For an array with one item in each row.
 impl<T: Copy + PartialEq> Pages<T> {
+    pub(super) fn from_items(blank: T, items: &[T]) -> Self {
+        let mut pages: Self = Self::new(1, blank);
+        for (at, chunk) in items.chunks(FANOUT).enumerate().filter(|(_, chunk)| chunk.iter().any(|&item| item != blank))
+        {
+            pages.page_mut((at * FANOUT) as Row)[..chunk.len()].copy_from_slice(chunk);
+        }
+        pages
+    }
+
     #[inline(always)]
     pub(super) fn item(&self, row: Row) -> T {
         self.page(row).map_or(self.blank, |page| page[address(row)[3]])

@@ -44,6 +44,11 @@ impl Rows {
         self.len as usize
     }
 
+    /// Every row is below this.
+    pub(super) fn end(&self) -> usize {
+        self.len() + self.vacancies as usize
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, row: Row) -> &[Term] {
         self.terms.get(row).expect("the row has been written")
