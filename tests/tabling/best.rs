@@ -101,6 +101,28 @@ fn only_a_witness_may_be_open() {
 }
 
 #[test]
+fn it_may_wait_for_its_key_but_a_call_that_waits_may_not_decide_what_is_best() {
+    defrel! {
+        #[waits(x)]
+        fn small(x) { membero(x, [1, 2]) }
+
+        #[waits(key)]
+        #[tabled(min = cost)]
+        fn cheapest(key, cost) { conde!(cost == 2, fresh!(|x| { cost == 1; small(x); membero(key, [[x], :unknown]) })) }
+    }
+    assert_eq!(
+        in_every_search(run!(|cost| fresh!(|key| {
+            cheapest(key, cost);
+            key == [2]
+        }))),
+        ["1"]
+    );
+    assert_eq!(in_every_search(run!(|cost| cheapest([3], cost))), ["2"]);
+    assert_eq!(failure(run!(|cost| cheapest(:unknown, cost))), ErrorKind::Unbound);
+    assert_eq!(failure(run!(|n| findall!(count(n) by 0, |x| small(x)))), ErrorKind::Unbound);
+}
+
+#[test]
 fn a_cycle_that_improves_for_ever_meets_a_limit_and_gives_no_answer() {
     let db = roads([(1, 2, -1), (2, 1, -1)]);
     for query in [run!(|km| left(1, 2, km)), run!(|km| right(1, 2, km))] {

@@ -106,7 +106,7 @@ impl Best {
 
     /// Takes the answer that the list `variables` now stands for, if it is the best for its key. `row` is room to work in.
     /// Gives how much more memory it takes, or `None` after raising an error.
-    #[inline]
+    #[inline(never)]
     pub(super) fn offer(
         &mut self,
         store: &mut Store,
