@@ -112,6 +112,13 @@ fn groups_come_in_the_order_of_their_keys_which_are_any_terms() {
 }
 
 #[test]
+fn an_explanation_shows_the_key_and_the_result() {
+    let query = run!(|shop, total| findall!(sum(total) by shop, |price| sale(shop, _, price)));
+    let text = query.with_db(&sales()).explain().to_string();
+    assert!(text.contains("with total = 11, shop = :east"), "{text}");
+}
+
+#[test]
 fn it_waits_for_all_but_its_key() {
     let query = run!(|shop, n| fresh!(|price| {
         findall!(count(n) by shop, |x| sale(shop, x, price));

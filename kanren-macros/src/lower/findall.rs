@@ -5,7 +5,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use super::Lowering;
 use super::control::{concluded, guard, native};
 use super::term::Place;
-use crate::ir::{Goal, Literal, Task, Term, Var};
+use crate::ir::{Goal, Literal, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding, Findings, Summary};
 use crate::tokens::code;
 
@@ -112,9 +112,12 @@ impl Lowering<'_> {
 
     /// Binds each variable of `given`, and runs `search` once all its other variables from outside are ground.
     fn waiting(&self, given: Vec<(Var, Term)>, first_inner: Var, search: Goal, span: Span) -> Goal {
-        let closure = self.closure(first_inner, None, search);
+        let mut closure = self.closure(first_inner, None, search);
         let awaited: Vec<Var> =
             closure.outer.iter().copied().filter(|var| given.iter().all(|it| it.0 != *var)).collect();
+        // An explanation shows the goal with the values that its closure holds.
+        let named: Vars = given.iter().flat_map(|(_, term)| term.vars()).collect();
+        closure.outer.extend(named.into_iter().filter(|var| !awaited.contains(var)));
         let bindings = given.into_iter().map(|(var, term)| Goal::Unify(Term::var(var), term));
         Goal::All(bindings.chain([self.when_ground(awaited, closure, span)]).collect())
     }
