@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::Span;
 
 use super::Lowering;
-use crate::ir::{Call, Goal, Target, Term, Var};
+use crate::ir::{Call, Goal, Native, Target, Task, Term, Var};
 
 /// The most steps that matching a clause against its own parameters may take.
 const PATIENCE: usize = 2000;
@@ -52,6 +52,9 @@ fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
         Goal::Any(arms) => (arms.iter().enumerate())
             .filter(|&(at, arm)| at == 0 || effective(arm).count() > 1 || matches!(arm, Goal::Any(_)))
             .find_map(|(_, arm)| first_call_repeating(arm, parameters)),
+        Goal::Native(Native { task: Task::Until, goal: Some(closure), .. }) => {
+            first_call_repeating(&closure.body, parameters)
+        }
         Goal::All(_) => first_call_repeating(effective(goal).next()?, parameters),
         _ => None,
     }
