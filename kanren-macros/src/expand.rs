@@ -29,8 +29,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
             return code!(#errors #items);
         }
         "db" => facts::database(&arguments, &mut diagnostics),
-        "fact" => facts::fact(&arguments, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
-        "try_fact" => facts::fact(&arguments, &mut diagnostics),
+        "fact" => facts::fact(&arguments, true, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
+        "try_fact" => facts::fact(&arguments, false, &mut diagnostics),
         "run" => query(&arguments, &mut diagnostics),
         "term" => term(&arguments, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
         "try_term" => term(&arguments, &mut diagnostics),

@@ -39,15 +39,19 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
 
 /// An expression of type `Db`.
 pub fn database(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
-    let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| Ok(parser.facts(input)));
+    let mut parser: Parser<'_> = Parser::new(diagnostics);
+    parser.wants_ground = true;
+    let parsed = parser.inside(arguments, |parser, input| Ok(parser.facts(input)));
     let facts = diagnostics.recover(parsed)?;
     let facts = facts.iter().map(|fact| built(fact, diagnostics));
     Some(code!(<__k::Db as ::core::iter::FromIterator<_>>::from_iter([#(__k::infallible(#facts)),*])))
 }
 
-/// An expression of type `Result<Fact, Error>`.
-pub fn fact(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
-    let parsed = Parser::new(diagnostics).inside(arguments, Parser::whole_fact);
+/// An expression of type `Result<Fact, Error>`. `panics` says that its caller will on an error.
+pub fn fact(arguments: &Group, panics: bool, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
+    let mut parser: Parser<'_> = Parser::new(diagnostics);
+    parser.wants_ground = panics;
+    let parsed = parser.inside(arguments, Parser::whole_fact);
     Some(built(&diagnostics.recover(parsed)??, diagnostics))
 }
 

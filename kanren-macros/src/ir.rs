@@ -50,6 +50,8 @@ pub enum Goal {
         verdict: Option<TokenStream>,
         /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
         solutions: Vec<Option<TokenStream>>,
+        /// For `==` or `!=` in `fd!`, the formula of the other one.
+        opposite: Option<TokenStream>,
     },
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
@@ -80,6 +82,8 @@ pub struct Source {
     pub takes_tokens: bool,
     pub file: String,
     pub line: usize,
+    /// The variables whose names are in scope.
+    pub scope: Vec<Var>,
 }
 
 /// As the engine's `Form`.

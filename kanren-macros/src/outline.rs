@@ -9,17 +9,24 @@ use quote::ToTokens;
 use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Task, Term, Var};
 use crate::tokens::{case, code, local, name_hash, number, with_constant};
 
-/// Items that declare `__OUTLINE`. There are `locals` variables, and `inputs` take the arguments.
-pub fn outline(goal: &mut Goal, locals: usize, inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
+/// How many variables the engine's `Source::scope` has room for.
+const SCOPE_BITS: usize = 56;
+
+/// Items that declare `__OUTLINE`. There is a variable for each of `names`, and `inputs` take the arguments.
+pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
     let mut outliner = Outliner::default();
-    let (plan, locals, inputs) = (outliner.plan(goal), number(locals), inputs.map(index));
+    let (plan, locals, inputs) = (outliner.plan(goal), number(names.len()), inputs.map(index));
+    let names: String = names.join(" ");
     let functions = outliner.functions;
     code! {
         #functions
         static __OUTLINE: __k::Outline = {
             #[allow(unused_imports)]
             use __k::outline::{self as __o, Pattern as __T, Plan as __G};
-            __k::Outline { module: ::core::module_path!(), locals: #locals, inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan }
+            __k::Outline {
+                module: ::core::module_path!(), locals: #locals, names: #names,
+                inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan,
+            }
         };
     }
 }
@@ -57,7 +64,7 @@ impl Outliner {
                 let (left, right) = (self.pattern(left), self.pattern(right));
                 code!(__G::Differ(#left, #right))
             }
-            Goal::Test { function, args, .. } => self.test(function, args),
+            Goal::Test { function, args, opposite, .. } => self.test(function, args, opposite.as_ref()),
             Goal::OpenScope => code!(__G::OpenScope),
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
@@ -88,7 +95,11 @@ impl Outliner {
         code!(&[#(#plans),*])
     }
 
-    fn written(&mut self, Source { form, text, takes_tokens, file, line }: &Source, goal: &mut Goal) -> TokenStream {
+    fn written(
+        &mut self,
+        Source { form, text, takes_tokens, file, line, scope }: &Source,
+        goal: &mut Goal,
+    ) -> TokenStream {
         let named = |variables: &[(String, Var)]| {
             let (names, vars) = (variables.iter().map(|(name, _)| name), variables.iter().map(|(_, var)| index(*var)));
             code!(&[#((#names, #vars)),*])
@@ -97,9 +108,12 @@ impl Outliner {
         let (form, plan) = match (form, goal) {
             (Form::Clause(patterns), Goal::All(goals)) => {
                 let (head, body) = goals.split_at_mut(*patterns);
+                let subject =
+                    |goal: &Goal| if let Goal::Unify(Term::Var(var, _), _) = goal { Some(index(*var)) } else { None };
+                let subjects: Vec<Token> = head.iter().filter_map(subject).collect();
                 let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !always_holds(goal)).collect();
                 let (count, plans) = (number(head.len()), self.plans(head.into_iter().chain(body)));
-                (code!(Clause(#count)), code!(__G::All(#plans, #flow)))
+                (code!(Clause(#count, &[#(#subjects),*])), code!(__G::All(#plans, #flow)))
             }
             (form, goal) => {
                 let (variant, field) = match form {
@@ -116,10 +130,14 @@ impl Outliner {
             }
         };
         let line = number(*line);
-        code!(__G::Written(&__o::Source { form: __o::Form::#form, text: #text, takes_tokens: #takes_tokens, file: #file, line: #line, plan: #plan }))
+        let scope: u64 = scope.iter().filter(|var| var.0 < SCOPE_BITS).fold(0, |bits, var| bits | 1 << var.0);
+        code!(__G::Written(&__o::Source {
+            form: __o::Form::#form, text: #text, takes_tokens: #takes_tokens, file: #file, line: #line,
+            scope: #scope, plan: #plan,
+        }))
     }
 
-    fn test(&mut self, function: &mut TokenStream, args: &[Term]) -> TokenStream {
+    fn test(&mut self, function: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> TokenStream {
         let (name, count, args) = (self.function_name(), args.len(), self.patterns(args));
         self.functions.extend(code! {
             #[inline(always)]
@@ -128,7 +146,10 @@ impl Outliner {
             }
         });
         *function = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #name(__search, &__words)));
-        code!(__G::Test(#name, #args))
+        let opposite: TokenStream = option(opposite.map(
+            |formula| code!(|__search, __words| __k::fd::formula(&mut __search.machine, __words, const { &#formula })),
+        ));
+        code!(__G::Test(#name, #args, #opposite))
     }
 
     fn call(&mut self, Call { target, args }: &Call) -> TokenStream {

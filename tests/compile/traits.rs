@@ -7,7 +7,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::rc::Rc;
 
 use kanren_core::explain::{
-    Cause, Choice, Clue, Conflict, Event, EventKind, Failure, Inference, Instance, Outcome, Profile, SearchTree, Usage,
+    Cause, Choice, Clue, Conflict, Event, EventKind, Failure, Inference, Instance, Outcome, Profile, SearchTree,
+    Suspect, Usage,
 };
 use kanren_core::prelude::*;
 use kanren_core::{
@@ -31,7 +32,7 @@ const _: () = {
     have!([Clone + Debug + Send + Sync + Unpin]
         Term<Bare>, Query<Bare>, Goal, Answer, Constraint, WaitingCall, fd::Residual, Db, Fact, Facts, Error, ErrorKind, CancelToken,
         Symbol, Var, View, List, Data, Explanation, Outcome, Failure, Cause, Conflict, Clue, Inference, Choice, Instance,
-        Event, EventKind, Profile, Usage, SearchTree, Tables);
+        Event, EventKind, Profile, Usage, SearchTree, Suspect, Tables);
     have!([Eq + Hash] Term<Bare>, Answer, Constraint, WaitingCall, fd::Residual, Fact, Symbol, Var, ErrorKind, EventKind);
     have!([Ord] Term<Bare>, Symbol);
     have!([Display] Term<Bare>, Answer, Constraint, fd::Residual, Fact, Symbol, Explanation, Failure, Instance, Event, Profile, SearchTree);

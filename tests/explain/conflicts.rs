@@ -99,17 +99,54 @@ fn a_called_conjunction_is_divided_only_if_that_says_more() {
 
 #[test]
 fn one_goal_alone_is_no_conflict() {
-    assert!(
-        empty(run!(|q| conde!(
+    assert!(empty(run!(|_| membero(3, [1, 2]))).conflict().is_none());
+}
+
+#[test]
+fn it_looks_inside_arms_and_clauses() {
+    let explanation = empty(run!(|x, y| {
+        x == 3;
+        conde!(
             {
-                q == 1;
-                q == 2
+                y == 0;
+                x == 1
             },
-            fail()
-        )))
-        .conflict()
-        .is_none()
-    );
+            {
+                x != 3;
+                y == 1
+            }
+        )
+    }));
+    assert_eq!(sources(&explanation), ["x == 3", "x == 1", "x != 3"]);
+    let clues = explanation.conflict().unwrap().clues();
+    assert_eq!(clues.iter().map(Clue::is_alternative).collect::<Vec<_>>(), [false, true, true]);
+
+    defne! {
+        fn priceo(item, price) {
+            (:tea, 2),
+            (:cake, _) => { price != 0; fd!(price > 3) },
+        }
+    }
+    let explanation = empty(run!(|item, price| {
+        price == 3;
+        priceo(item, price)
+    }));
+    assert_eq!(sources(&explanation), ["price == 3", "(:tea, 2)", "fd!(price > 3)"]);
+}
+
+#[test]
+fn it_does_not_look_inside_a_committed_choice() {
+    let explanation = empty(run!(|x| {
+        x == 3;
+        conda!(
+            {
+                x != 1;
+                x == 2
+            },
+            x == 3
+        )
+    }));
+    assert_eq!(sources(&explanation), ["x == 3", "conda!({ x != 1; x == 2 }, x == 3)"]);
 }
 
 #[test]
@@ -132,6 +169,7 @@ fn a_goal_that_only_keeps_the_search_finite_is_kept_and_doubted() {
     let explanation = run!(|q| {
         q == [_];
         naturalo(q);
+        naturalo([]);
         not!(naturalo(q))
     })
     .explain();

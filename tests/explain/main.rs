@@ -8,7 +8,9 @@ mod derivations;
 mod extensions;
 mod failures;
 mod limits;
+mod questions;
 mod sources;
+mod suspects;
 mod traces;
 mod trees;
 

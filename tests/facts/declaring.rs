@@ -83,7 +83,19 @@ fn what_is_not_a_fact_is_an_error() {
 }
 
 #[test]
+fn a_fact_knows_where_it_was_written() {
+    let (mut db, line) = (db![edge(1, 2)].union(&db![edge(3, 4)]), line!());
+    let locations = |db: &Db| db.iter().map(|fact| fact.location()).collect::<Vec<_>>();
+    assert_eq!(locations(&db), [Some((file!(), line)); 2]);
+    // The loaded fact takes the row of the removed one.
+    db.remove(&fact!(edge(1, 2)));
+    db.load(edge, [Ok::<_, String>((5, 6))]).unwrap();
+    assert_eq!(locations(&db), [Some((file!(), line)), None]);
+}
+
+#[test]
 #[should_panic = "a fact holds no variables"]
+#[allow(deprecated, reason = "the macro warns of this")]
 fn fact_panics_on_a_variable() {
     fact!(edge(_, 1));
 }

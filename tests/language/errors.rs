@@ -201,3 +201,9 @@ fn inner_closures_functions_and_futures_keep_their_own_exits() {
     assert_eq!(answers(query), ["2"]);
     assert_eq!(answers(run!(|_| pred!(|| in_a_closure!(i64::MIN.checked_neg()? + 1).is_none()))).len(), 1);
 }
+
+#[test]
+fn a_variable_in_a_typed_answer_says_what_to_do() {
+    let error = run!(|items: Vec<i64>| items == [1, _]).first().unwrap_err();
+    assert!(error.to_string().contains("write `items: Term` or give no type"), "{error}");
+}

@@ -5,9 +5,9 @@ use crate::oracle::{self, Times};
 use crate::program::Program;
 use crate::support::tunings;
 use kanren_core::__private::Tuning;
-use kanren_core::Tables;
 use kanren_core::explain::Outcome;
 use kanren_core::prelude::*;
+use kanren_core::{Tables, View};
 use std::collections::BTreeMap;
 
 /// A program with more answers, repeats included, is too slow to run so many times.
@@ -68,6 +68,19 @@ pub fn check(program: &Program) -> Result<usize, String> {
 
 fn explains(query: &Query<Answer>, expected: &Expected) -> Result<(), String> {
     let first = query.first().map_err(|error| format!("first: {error}"))?;
+    let query = query.clone().without_suggestions();
+    if let Some(answer) = expected.keys().next() {
+        let explanation = query.why(answer);
+        if !matches!(explanation.outcome(), Outcome::Answer(it) if it.term() == answer) {
+            return Err(format!("{answer} is an answer, but why says:\n{explanation}"));
+        }
+        let View::Tuple(values) = answer.view() else { unreachable!("an answer is a tuple") };
+        let other = Term::tuple(values.iter().rev().cloned());
+        let explanation = query.why_not(&other);
+        if matches!(explanation.outcome(), Outcome::Empty) == expected.contains_key(&other) {
+            return Err(format!("why_not is wrong about {other}:\n{explanation}"));
+        }
+    }
     let explanation = query.explain();
     let text = explanation.to_string();
     match (explanation.outcome(), &first) {

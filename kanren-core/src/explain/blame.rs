@@ -1,6 +1,6 @@
 //! Noticing that a goal has failed, and saying why.
 
-use super::call::{Mention, is_opaque};
+use super::call::Mention;
 use super::clash::{Posted, would_hold};
 use super::context::{Context, FINISHED};
 use super::failure::{Calls, Cause, Death, Failure, Reach};
@@ -98,7 +98,7 @@ impl Context {
 
     /// Whether this is a clause for another kind of term, as `[]` is for a list with items. Another clause does match.
     fn only_selects(self, search: &mut Search, plan: &Plan, env: Env) -> bool {
-        let (Some(Source { form: Form::Clause(_), .. }), Plan::Unify(subject, pattern)) = (self.source, plan) else {
+        let (Some(Source { form: Form::Clause(..), .. }), Plan::Unify(subject, pattern)) = (self.source, plan) else {
             return false;
         };
         !matches!(pattern, Pattern::Var(_)) && !env.build(search, subject).may_meet(env.build(search, pattern))
@@ -123,7 +123,7 @@ impl Context {
         describe: impl FnOnce(&mut Search, &mut Viewer, Posted) -> (Instance, Cause),
     ) {
         Recorder::with(search, |recorder, search| {
-            let (mut viewer, posted) = (Viewer::default(), recorder.posted);
+            let (mut viewer, posted, proof) = (Viewer::default(), recorder.posted, recorder.proof);
             let (place, body) = (goal.place(&search.machine), goal.callee(&search.machine));
             if let Some(sketch) = &mut recorder.sketch {
                 let (instance, cause) = describe(search, &mut viewer, posted);
@@ -137,7 +137,9 @@ impl Context {
             recorder.deaths.add(key, reach, || {
                 let (goal, cause) = describe(search, &mut viewer, posted);
                 let calls = Calls::of(&search.machine, &mut viewer, around);
-                Death { failure: Failure { goal, cause, calls, count: 1 }, reach, callee: body }
+                let negation = self.entry.filter(|_| matches!(cause, Cause::Negation));
+                let derivation = negation.map(|entry| proof.under(search, entry, goal.clone()).0).unwrap_or_default();
+                Death { failure: Failure { derivation, ..Failure::new(goal, cause, calls) }, reach, callee: body }
             });
         });
     }
@@ -145,7 +147,7 @@ impl Context {
 
 /// The source and the unifications of the head, if `arm` is a clause.
 fn clause(arm: &'static Plan) -> Option<(&'static Source, &'static [Plan])> {
-    let Plan::Written(source @ Source { form: Form::Clause(head), plan: Plan::All(goals, _), .. }) = arm else {
+    let Plan::Written(source @ Source { form: Form::Clause(head, _), plan: Plan::All(goals, _), .. }) = arm else {
         return None;
     };
     Some((source, &goals[..*head as usize]))
@@ -162,7 +164,7 @@ fn mismatch(
 ) -> (Instance, Cause) {
     let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
     let [left, right] = [left, right].map(|side| env.build(search, side));
-    let shape = if matches!(source.form, Form::Clause(_)) { Shape::Clause } else { Shape::Comparison("==") };
+    let shape = if matches!(source.form, Form::Clause(..)) { Shape::Clause } else { Shape::Comparison("==") };
     let instance = Instance::new(&search.machine, viewer, source.into(), shape, &[left, right]);
     (instance, posted.clash(search, viewer, left, right))
 }
@@ -214,7 +216,7 @@ fn ended(search: &mut Search) -> Step {
         return Step::AwaitTurn;
     }
     let context = Context::unpack(search, context);
-    if !context.in_table || goal.callee(&search.machine).is_some_and(is_opaque) {
+    if !context.in_table || goal.callee(&search.machine).is_some_and(Body::is_opaque) {
         note(search, EventKind::Failure, goal);
     }
     if context.takes_blame(search) {
@@ -231,7 +233,7 @@ pub(super) fn reached_the_end(search: &mut Search) -> Step {
     search.machine.clock.refund();
     let recorder = Recorder::of(search);
     let (goal, reach) = (Instance::of_query(recorder.query), Reach { progress: FINISHED, depth: 0 });
-    let failure = Failure { goal, cause: Cause::NoLabelling, calls: Calls::default(), count: 1 };
+    let failure = Failure::new(goal, Cause::NoLabelling, Calls::default());
     recorder.deaths.add((0, 0, 0), reach, || Death { failure, reach, callee: None });
     Step::Succeed
 }

@@ -132,14 +132,6 @@ impl From<Call> for Mention {
     }
 }
 
-/// Whether `body` is a relation whose inside the user did not write.
-pub(super) fn is_opaque(body: &Body) -> bool {
-    match body.outline {
-        Some(outline) => outline.module.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::")),
-        None => body.is_relation(),
-    }
-}
-
 pub(super) fn is_tabled(body: &Body) -> bool {
     body.outline.is_some_and(|outline| outline.is_tabled)
 }

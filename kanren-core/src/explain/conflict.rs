@@ -1,13 +1,12 @@
 //! A minimal set of goals that cannot all hold.
 //!
-//! The clues of a query are the goals that every answer must pass: those of its conjunction, and of the conjunctions
-//! that these call. One run finds them. Then the query runs again without one clue after another, and a clue stays out
+//! The clues of a query are its goals, those in their arms, and the patterns and goals of the relations that it calls
+//! once. One run finds them. Then the query runs again without one clue after another, and a clue stays out
 //! if there is still no answer.
 
 use super::clues::{ClueId, Clues, Role, Spine};
 use super::instance::Instance;
 use crate::interpret::install;
-use crate::machine::Limits;
 use crate::query::{Request, Run};
 
 /// A run without some clues may take this many times the steps of the query. It may well be endless.
@@ -45,6 +44,7 @@ pub struct Clue {
     pub(super) is_suspect: bool,
     /// Whether Rust code made it, so that its text may not tell it from others.
     pub(super) is_generated: bool,
+    pub(super) is_alternative: bool,
 }
 
 impl Clue {
@@ -64,6 +64,12 @@ impl Clue {
     pub fn is_suspect(&self) -> bool {
         self.is_suspect
     }
+
+    /// Whether it stands in one of several clauses or arms, or is the patterns of one. The conflict then has a goal in
+    /// each of the others too.
+    pub fn is_alternative(&self) -> bool {
+        self.is_alternative
+    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -77,7 +83,6 @@ enum Verdict {
 
 struct Trials<'a> {
     request: &'a Request,
-    limits: &'a Limits,
     clues: Option<Box<Clues>>,
     /// The steps of the query itself, or the least that a run is given.
     unit: u64,
@@ -93,10 +98,10 @@ struct Core {
     doubtful: Vec<ClueId>,
 }
 
-/// A conflict in a query that has no answer, unless it has only one clue. `limits` have been started.
-pub(super) fn find(request: &Request, limits: &Limits) -> Option<Conflict> {
+/// A conflict in a query that has no answer, unless it has only one clue. Its limits have been started.
+pub(super) fn find(request: &Request) -> Option<Conflict> {
     let clues = Some(Box::new(Clues::new(request.site)));
-    let mut trials = Trials { request, limits, clues, unit: 0, steps_left: u64::MAX, bounding: Vec::new() };
+    let mut trials = Trials { request, clues, unit: 0, steps_left: u64::MAX, bounding: Vec::new() };
     (trials.run(u64::MAX) == Verdict::Empty).then_some(())?;
     let all = trials.clues().settle();
     if all.len() < 2 {
@@ -173,14 +178,13 @@ impl Trials<'_> {
 
     /// Looks for one answer.
     fn run(&mut self, max_steps: u64) -> Verdict {
-        if self.steps_left == 0 || self.limits.check_time().is_err() {
+        if self.steps_left == 0 || self.request.limits.check_time().is_err() {
             return Verdict::Unknown;
         }
         let mut request = self.request.clone();
-        request.limits.max_steps = self.limits.max_steps.min(max_steps).min(self.steps_left);
+        request.limits.max_steps = request.limits.max_steps.min(max_steps).min(self.steps_left);
         let clues = self.clues.take().expect("no other run has the clues");
         let mut run = Run::start_with(&request, false, |search| {
-            search.machine.clock.limits.deadline = self.limits.deadline;
             search.machine.extensions.put(clues);
             install(search, Spine::QUERY);
         });

@@ -1,7 +1,7 @@
 //! The observer that feeds the [`Recorder`].
 
-use super::call::{Call, Mention, is_opaque, is_tabled, terms_among};
-use super::derivation::{Choice, EntryId, first_source};
+use super::call::{Call, Mention, is_tabled, terms_among};
+use super::derivation::{Choice, EntryId, first_source, is_test};
 use super::failure::Calls;
 use super::instance::{Instance, Place};
 use super::lemma::keep_lemma;
@@ -12,7 +12,7 @@ use super::tree::{Kind, LABEL_WIDTH};
 use super::view::Viewer;
 use crate::interpret::{Env, Observer, holds, run_body};
 use crate::machine::{Field, Handle, Heap, Machine, Ref, Word, record};
-use crate::search::outline::{Form, Plan, Source};
+use crate::search::outline::{Form, Plan, Source, Task};
 use crate::search::{Body, Role, Search, Step};
 
 /// The progress of a branch that has passed every goal of the query.
@@ -32,7 +32,7 @@ pub(super) struct Context {
     stretch: u64,
     pub(super) cover: Cover,
     /// The goal of the derivation that this one is under, unless that was left out.
-    entry: Option<EntryId>,
+    pub(super) entry: Option<EntryId>,
     /// Whether it is in the body of a tabled relation, where a call may end and yet have answers later.
     pub(super) in_table: bool,
 }
@@ -46,7 +46,8 @@ record! {
         progress: u64,
         stretch: u64,
         library: Option<Call>,
-        is_aside: bool,
+        /// Unless it is `None`, whether the goal is negated.
+        aside: Option<bool>,
         entry: Option<EntryId>,
         in_table: bool,
     }
@@ -60,6 +61,8 @@ pub(super) enum Cover {
     Library(Call),
     /// It is under `not!` or `findall!`, where failing is no mistake.
     Aside,
+    /// It is under one `not!`, whose failure the derivation of this goal explains.
+    Negated,
 }
 
 impl Context {
@@ -78,6 +81,11 @@ impl Context {
         matches!(self.cover, Cover::None)
     }
 
+    /// Whether the goal is part of a derivation.
+    fn is_derived(self) -> bool {
+        matches!(self.cover, Cover::None | Cover::Negated)
+    }
+
     /// Whether a failure here is recorded.
     pub(super) fn takes_blame(self, search: &mut Search) -> bool {
         self.is_shown() && !Recorder::of(search).purpose.follows_calls()
@@ -94,13 +102,13 @@ impl Context {
 
     /// Enters a call of `name`. `is_own` says that `body` is the relation's own, and not what a plain function gave.
     fn enter(mut self, search: &mut Search, name: &'static str, args: Word, body: &'static Body, is_own: bool) -> Self {
-        let (is_leaf, was_shown) = (is_own && is_opaque(body), self.is_shown());
+        let (is_leaf, was_shown) = (is_own && body.is_opaque(), self.is_shown());
         let purpose = Recorder::with(search, |recorder, search| {
             let place = self.place(&search.machine, recorder);
             let call = Call::new(&mut search.machine, recorder.call_site(name, place, body, is_own), args, self.call);
             (self.call, self.source) = (Some(call), None);
             recorder.note_call(&search.machine, call);
-            if was_shown {
+            if self.is_derived() {
                 self.show(search, recorder, call.into());
             }
             recorder.purpose
@@ -116,6 +124,8 @@ impl Context {
         }
         if was_shown && (is_leaf || is_table && is_drawn) {
             self.cover = Cover::Library(call);
+        } else if is_leaf && self.is_derived() {
+            self.cover = Cover::Aside;
         }
         self
     }
@@ -123,7 +133,7 @@ impl Context {
     /// Starts on the body of a tabled relation, which runs apart from `call`, on a copy of its arguments.
     fn enter_table(self, search: &mut Search, call: Call, args: Word) -> Self {
         let (call, recorder) = (call.with_args(&mut search.machine, args), Recorder::of(search));
-        if let (Purpose::Explanation, true, proof) = (recorder.purpose, self.is_shown(), recorder.proof) {
+        if let (Purpose::Explanation, true, proof) = (recorder.purpose, self.is_derived(), recorder.proof) {
             proof.clear(&mut search.machine);
             search.push_with(keep_lemma, call);
         }
@@ -158,7 +168,7 @@ impl Context {
             _ if purpose.follows_calls() => None,
             Cover::None => goal(&mut search.machine),
             Cover::Library(call) => Some(call.into()),
-            Cover::Aside => None,
+            Cover::Aside | Cover::Negated => None,
         };
         if let Some(goal) = goal {
             posted.add(&mut search.machine, goal, check);
@@ -199,18 +209,23 @@ impl Observer for Context {
         let Self { call, calling, progress, stretch, entry, in_table, .. } = self;
         let source = self.source.map(|source| Handle::of_static(&mut search.machine, source));
         let library = if let Cover::Library(call) = self.cover { Some(call) } else { None };
-        let is_aside = matches!(self.cover, Cover::Aside);
-        let packed = Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table };
+        let aside = matches!(self.cover, Cover::Aside | Cover::Negated).then_some(self.is_derived());
+        let packed = Packed { source, call, calling, progress, stretch, library, aside, entry, in_table };
         search.machine.add(packed).word()
     }
 
     fn unpack(search: &mut Search, packed: Word) -> Self {
-        let Packed { source, call, calling, progress, stretch, library, is_aside, entry, in_table } =
+        let Packed { source, call, calling, progress, stretch, library, aside, entry, in_table } =
             search.machine.read(Ref::from_word(packed));
         let relation = call.map(|call| call.site(&search.machine).relation);
         let clock = search.machine.clock.now().saturating_sub(1);
         Recorder::of(search).tally.switch_to(relation, clock);
-        let cover = library.map_or(if is_aside { Cover::Aside } else { Cover::None }, Cover::Library);
+        let cover: Cover = match (library, aside) {
+            (Some(call), _) => Cover::Library(call),
+            (_, Some(true)) => Cover::Negated,
+            (_, Some(false)) => Cover::Aside,
+            (_, None) => Cover::None,
+        };
         let source = source.map(|source| source.as_static(&search.machine));
         Self { source, call, calling, progress, stretch, cover, entry, in_table }
     }
@@ -220,7 +235,12 @@ impl Observer for Context {
         Self { progress: self.progress + stretch * at as u64, stretch, ..self }
     }
 
-    fn written(self, _: &mut Search, source: &'static Source, _: Env) -> Option<Self> {
+    fn written(self, search: &mut Search, source: &'static Source, env: Env) -> Option<Self> {
+        let &mut Recorder { keeps_tests, proof, .. } = Recorder::of(search);
+        if (keeps_tests && self.is_shown() || matches!(self.cover, Cover::Negated)) && is_test(source) {
+            let (goal, depth) = (Mention::new(&mut search.machine, source, env), self.depth(&search.machine));
+            proof.add_goal(&mut search.machine, self.entry, goal, depth + 1);
+        }
         Some(Self { source: Some(source), ..self })
     }
 
@@ -229,7 +249,7 @@ impl Observer for Context {
     }
 
     fn arm(self, search: &mut Search, arms: &'static [Plan], at: usize) {
-        let Some(source) = first_source(&arms[at]).or(self.source).filter(|_| self.is_shown()) else { return };
+        let Some(source) = first_source(&arms[at]).or(self.source).filter(|_| self.is_derived()) else { return };
         let recorder = Recorder::of(search);
         if let Some(slot) = recorder.sketch.as_ref().map(|sketch| sketch.choice) {
             let choice = Handle::new(&mut search.machine, Choice::new(source, at));
@@ -259,6 +279,16 @@ impl Observer for Context {
     }
 
     fn before_native(self, search: &mut Search, plan: &'static Plan, env: Env) {
+        // The last step of a negated goal cuts its other answers off.
+        if let (
+            Cover::Negated,
+            Some(source @ Source { form: Form::Not(_), .. }),
+            Plan::Native(Task::Settle, _, [], _),
+        ) = (self.cover, self.source, plan)
+        {
+            let goal: Mention = Mention::new(&mut search.machine, source, env);
+            return self.blame_goal(search, goal);
+        }
         // A choice has only steps that commit it, and `rust!` gives a goal that answers for itself.
         if !self.takes_blame(search) || matches!(self.form(), Some(Form::Choice | Form::Rust)) {
             return;
@@ -296,7 +326,13 @@ impl Observer for Context {
         if self.takes_blame(search) {
             let goal = Mention::new(&mut search.machine, source, env);
             Recorder::with(search, |recorder, search| self.show(search, recorder, goal));
+            if matches!((&source.form, Recorder::of(search).purpose), (Form::Not(_), Purpose::Explanation)) {
+                return Self { cover: Cover::Negated, ..self };
+            }
             self.watch(search, goal);
+        } else if self.is_derived() && Recorder::of(search).purpose == Purpose::Explanation {
+            let goal = Mention::new(&mut search.machine, source, env);
+            Recorder::with(search, |recorder, search| self.show(search, recorder, goal));
         }
         Self { cover: Cover::Aside, ..self }
     }
@@ -304,13 +340,13 @@ impl Observer for Context {
     fn body(mut self, search: &mut Search, body: &'static Body, args: Word) -> Step {
         // The library calls a relation of the user's only to copy a call that waits, which then answers for itself.
         if let Cover::Library(call) = self.cover
-            && self.call.is_some_and(|call| is_opaque(call.site(&search.machine).body))
+            && self.call.is_some_and(|call| call.site(&search.machine).body.is_opaque())
             && body.is_relation()
-            && !is_opaque(body)
+            && !body.is_opaque()
         {
             (self.call, self.cover) = (call.chain(&search.machine).nth(1), Cover::None);
         }
-        if self.call.is_some_and(|call| is_opaque(call.site(&search.machine).body)) {
+        if self.call.is_some_and(|call| call.site(&search.machine).body.is_opaque()) {
             // What the library calls is its own affair, and counts as the call that the user made.
             if body.role == Role::Constraint {
                 self.post(search, |_| None, None);

@@ -3,6 +3,7 @@
 use super::call::{Mention, is_tabled};
 use super::instance::{Instance, Place};
 use super::view::Viewer;
+use crate::facts::{Fact, RunDb};
 use crate::machine::{Handle, Machine, Ref, Slot, record};
 use crate::search::Search;
 use crate::search::outline::{Form, Plan, Source};
@@ -17,12 +18,14 @@ pub struct Inference {
     pub(super) depth: u64,
     pub(super) choices: Vec<Choice>,
     pub(super) is_fact: bool,
+    pub(super) fact: Option<Fact>,
     /// The address of the body, if the goal calls a tabled relation.
     pub(super) table: Option<usize>,
 }
 
 impl Inference {
-    /// The goal: a call, a `not!` or a `findall!`.
+    /// The goal: a call, a `not!` or a `findall!`. In a question about one answer and under a failed `not!`, it may also
+    /// be `==`, `!=`, `fd!` or `pred!`.
     pub fn goal(&self) -> &Instance {
         &self.goal
     }
@@ -40,6 +43,11 @@ impl Inference {
     /// Whether the goal is a fact of the database.
     pub fn is_fact(&self) -> bool {
         self.is_fact
+    }
+
+    /// That fact, which knows where it was written. It is `None` for one that is too large for [`Instance::values`].
+    pub fn fact(&self) -> Option<&Fact> {
+        self.fact.as_ref()
     }
 }
 
@@ -68,7 +76,7 @@ impl Choice {
     }
 
     pub(super) fn new(source: &'static Source, at: usize) -> Self {
-        Self { number: at + 1, is_clause: matches!(source.form, Form::Clause(_)), place: source.into() }
+        Self { number: at + 1, is_clause: matches!(source.form, Form::Clause(..)), place: source.into() }
     }
 
     /// Such as "clause 2".
@@ -84,6 +92,15 @@ pub(super) fn first_source(plan: &'static Plan) -> Option<&'static Source> {
         Plan::All(goals, _) => goals.iter().find_map(first_source),
         Plan::Reads(.., plan) => first_source(plan),
         _ => None,
+    }
+}
+
+/// Whether `source` only compares terms.
+pub(super) fn is_test(source: &Source) -> bool {
+    match source.form {
+        Form::Comparison => true,
+        Form::Other(_) => source.text.starts_with("fd!") || source.text.starts_with("pred!"),
+        _ => false,
     }
 }
 
@@ -159,21 +176,32 @@ impl Proof {
 
     /// The derivation of the current branch, each goal before its own, and how many goals it leaves out.
     pub(super) fn derivation(self, search: &mut Search, query: Instance) -> (Vec<Inference>, u64) {
-        let Totals { omitted, latest, .. } = search.machine.read(self.0.get(&search.machine));
-        let entries: Vec<Entry> = search.machine.follow(latest, |entry| entry.earlier).collect();
+        self.under(search, 0, query)
+    }
+
+    /// The part of that under the entry `first`, which is the goal `query`.
+    pub(super) fn under(self, search: &mut Search, first: EntryId, query: Instance) -> (Vec<Inference>, u64) {
+        let Totals { kept, omitted, latest } = search.machine.read(self.0.get(&search.machine));
+        let entries: Vec<Entry> =
+            search.machine.follow(latest, |entry| entry.earlier).take(kept.saturating_sub(first)).collect();
         let mut viewer = Viewer::default();
-        let root = Inference { goal: query, depth: 0, choices: Vec::new(), is_fact: false, table: None };
+        let root = Inference { goal: query, depth: 0, choices: Vec::new(), is_fact: false, fact: None, table: None };
         let mut nodes = vec![(Some(root), Vec::new())];
         for &Entry { parent, goal, source, arm, .. } in entries.iter().rev() {
             let id = nodes.len();
-            let (Some(parent), children) = &mut nodes[parent] else { unreachable!("a parent is a goal") };
+            let Some((Some(parent), children)) = parent.checked_sub(first).map(|parent| &mut nodes[parent]) else {
+                nodes.push((None, Vec::new()));
+                continue;
+            };
             let inference = if let Some(goal) = goal {
                 children.push(id);
                 let body = goal.callee(&search.machine);
                 let is_fact = body.is_some_and(|body| body.is_fact_relation());
                 let table = body.filter(|body| is_tabled(body)).map(|body| std::ptr::from_ref(body).addr());
                 let goal = goal.instance(search, &mut viewer);
-                Some(Inference { goal, depth: parent.depth + 1, choices: Vec::new(), is_fact, table })
+                let db = search.machine.extensions.peek::<RunDb>().filter(|_| is_fact);
+                let fact: Option<Fact> = db.zip(body).and_then(|(db, body)| db.db.find(body, &goal.values));
+                Some(Inference { goal, depth: parent.depth + 1, choices: Vec::new(), is_fact, fact, table })
             } else {
                 parent.choices.extend(source.map(|source| Choice::new(source.as_static(&search.machine), arm)));
                 None

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::call::is_tabled;
+use super::derivation::Inference;
 use super::instance::Instance;
 use crate::facts::Fact;
 use crate::search::Body;
@@ -17,6 +18,7 @@ pub struct Failure {
     pub(super) cause: Cause,
     pub(super) calls: Calls,
     pub(super) count: u64,
+    pub(super) derivation: Vec<Inference>,
 }
 
 impl Failure {
@@ -43,6 +45,16 @@ impl Failure {
     /// How many branches died at this goal.
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    /// If the goal is a `not!`, that and then the goals behind the answer of the negated goal, each before those that it
+    /// used.
+    pub fn derivation(&self) -> &[Inference] {
+        &self.derivation
+    }
+
+    pub(super) fn new(goal: Instance, cause: Cause, calls: Calls) -> Self {
+        Self { goal, cause, calls, count: 1, derivation: Vec::new() }
     }
 }
 
@@ -101,12 +113,16 @@ pub enum Cause {
     /// No fact of the database matches.
     #[non_exhaustive]
     NoFact {
-        /// Up to three of the relation's facts, the most alike first. It is empty if the relation has none.
+        /// Up to three of the relation's facts, the most alike first. It is empty if the relation has none, and
+        /// [without suggestions](crate::Query::without_suggestions).
         nearest: Vec<Fact>,
         /// The positions, from 0, of two arguments that match the first of those when they change places.
+        /// It is `None` unless swapping them in the source was seen to help.
         swapped: Option<(usize, usize)>,
+        /// Whether the relation has any facts.
+        has_facts: bool,
     },
-    /// The goal under `not!` has an answer.
+    /// The goal under `not!` has an answer, which [`Failure::derivation`] has.
     Negation,
     /// A goal that is not looked into has no answer: a relation of the library, a test in Rust, or a constraint.
     #[non_exhaustive]

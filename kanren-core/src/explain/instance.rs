@@ -138,6 +138,7 @@ pub(super) fn parts(search: &mut Search, source: &'static Source, env: Env) -> (
                 terms.map(|(name, word)| (Variable::new(&search.machine, name, word), word)).unzip();
             (Shape::Variables(variables), words)
         }
+        (Form::Clause(..), _) => (Shape::Clause, Vec::new()),
         _ => (Shape::Variables(Vec::new()), Vec::new()),
     }
 }

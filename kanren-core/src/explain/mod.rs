@@ -1,7 +1,8 @@
 //! Queries that explain themselves: why there is no answer, how one came about, and where the time went.
 //!
-//! Start from [`Query::explain`], [`Query::trace`], [`Query::profile`] or [`Query::search_tree`]. Each runs the query
-//! again in an interpreter, which finds the same answers in the same order, so other runs pay nothing for them.
+//! Start from [`Query::explain`], [`Query::why`], [`Query::why_not`], [`Query::trace`], [`Query::profile`] or
+//! [`Query::search_tree`]. Each runs the query again in an interpreter, which finds the same answers in the same order,
+//! so other runs pay nothing for them.
 //! They obey the query's limits, use one thread, and work in release builds.
 
 mod blame;
@@ -17,7 +18,12 @@ mod lemma;
 mod nearest;
 mod print;
 mod profile;
+mod question;
 mod recorder;
+mod recursion;
+mod sample;
+mod steps;
+mod suspects;
 mod tail;
 mod text;
 mod trace;
@@ -28,20 +34,22 @@ mod wording;
 
 pub use conflict::{Clue, Conflict};
 pub use derivation::{Choice, Inference};
-use failure::{Calls, Death};
+use failure::Calls;
 pub use failure::{Cause, Failure};
 pub use instance::Instance;
 pub use profile::{Profile, Usage};
+use question::Question;
 use recorder::Purpose;
+pub use suspects::Suspect;
 pub use trace::{Event, EventKind};
 pub use tree::SearchTree;
 use watched::Watched;
 
-use crate::machine::Limits;
-use crate::query::{Answer, Query, Request};
+use crate::convert::ToTerm;
+use crate::query::{Answer, Query};
 use crate::term::Error;
 
-/// Why a query has no answer, or how its first one came about. It prints as one screen of text.
+/// Why a query has no answer, or how one came about, and where it may be wrong. It prints as one screen of text.
 ///
 /// ```
 /// use kanren_core::explain::{Cause, Outcome};
@@ -59,7 +67,13 @@ use crate::term::Error;
 #[derive(Clone, Debug)]
 #[must_use = "print the explanation, or read its parts"]
 pub struct Explanation {
+    question: Question,
     outcome: Outcome,
+    /// What there is to add to the outcome.
+    remark: Option<String>,
+    suspects: Vec<Suspect>,
+    /// Whether they only repeat the conflict and the failures, so that the text need not list them.
+    repeats_suspects: bool,
     failures: Vec<Failure>,
     conflict: Option<Conflict>,
     derivation: Vec<Inference>,
@@ -72,7 +86,7 @@ pub struct Explanation {
     culprit: Option<(Instance, Calls)>,
 }
 
-/// How the search for a first answer ended.
+/// How the search for a first answer ended. In a question about one answer, no other counts.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Outcome {
@@ -90,6 +104,14 @@ impl Explanation {
         &self.outcome
     }
 
+    /// The places that are most likely to be wrong, the likeliest first and one for each line.
+    ///
+    /// A suspect is a recursive call that does not shrink, or a place where one small edit was seen to give what is asked
+    /// for. If there are none such and no answer, the suspects come from the conflict and the furthest failures.
+    pub fn suspects(&self) -> &[Suspect] {
+        &self.suspects
+    }
+
     /// If no answer was found, the goals where branches died. The first is the one that was furthest through the query.
     ///
     /// It leaves out what is no mistake: failures under `not!` and `findall!`, those inside a relation of the library,
@@ -98,7 +120,7 @@ impl Explanation {
         &self.failures
     }
 
-    /// If the query has no answer and is a conjunction, a minimal set of its goals that cannot all hold.
+    /// If the query has no answer, a minimal set of its goals that cannot all hold.
     pub fn conflict(&self) -> Option<&Conflict> {
         self.conflict.as_ref()
     }
@@ -121,40 +143,53 @@ impl Explanation {
 
 impl<T> Query<T> {
     /// Says why the query has no answer, how its first one came about, or which relations were busy when a limit
-    /// stopped it.
+    /// stopped it. If it has a limit on steps or time and no count, this also looks past the first answer for a loop.
     ///
-    /// To find the goals that conflict, an empty query is run several more times with some goals left out, and so is any
+    /// To find suspects and the goals that conflict, the query is run many more times with small changes, and so is any
     /// Rust code in it. The timeout covers all those runs together, and the other limits each.
     pub fn explain(&self) -> Explanation {
-        let mut run = Watched::start(&self.request, Purpose::Explanation);
-        let outcome = match run.next(&mut |_| {}) {
-            Ok(None) => Outcome::Empty,
-            Ok(Some(snapshot)) => Outcome::Answer(Answer(snapshot)),
-            Err(error) => Outcome::Stopped(error),
-        };
-        let (recorder, mut search) = run.finish();
-        let ((derivation, omitted), deaths) = if let Outcome::Answer(_) = outcome {
-            let derivation = recorder.proof.derivation(&mut search, Instance::of_query(self.request.site));
-            (recorder.lemmas.fill_in(derivation), Vec::new())
-        } else {
-            ((Vec::new(), 0), recorder.deaths.ranked())
-        };
-        let (limits, steps, is_empty) =
-            (search.machine.clock.limits.clone(), search.machine.clock.now(), matches!(outcome, Outcome::Empty));
-        drop(search);
-        // A branch that was stopped at its very end has not failed.
-        let deaths = deaths.into_iter().filter(|death| is_empty || !matches!(death.failure.cause, Cause::NoLabelling));
-        Explanation {
-            failures: deaths.map(|death| with_nearest_facts(death, &self.request, &limits)).collect(),
-            conflict: is_empty.then(|| conflict::find(&self.request, &limits)).flatten(),
-            derivation,
-            omitted,
-            relations: recorder.tally.finish(steps),
-            steps,
-            deepest: recorder.deepest,
-            culprit: recorder.culprit.filter(|_| matches!(&outcome, Outcome::Stopped(error) if !error.is_limit())),
-            outcome,
-        }
+        question::about_the_first(&self.request)
+    }
+
+    /// Says why `answer` is not an answer, and which small edits would make it one; or else that it is one.
+    ///
+    /// For a query with several variables, give a tuple. The query runs many times, as for [`explain`](Self::explain).
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// db_rel!(parent(old, young));
+    ///
+    /// let family = db![
+    ///     parent(:ann, :bob),
+    ///     parent(:bbo, :cal),
+    /// ];
+    /// let grandchildren = run!(|q| fresh!(|child| { parent(:ann, child); parent(child, q) })).with_db(&family);
+    /// let explanation = grandchildren.why_not(term!(:cal));
+    /// assert!(explanation.to_string().contains("try `parent(:bob, :cal)`"));
+    /// ```
+    pub fn why_not(&self, answer: impl ToTerm) -> Explanation {
+        question::about_one(&self.request, answer.to_term(), false)
+    }
+
+    /// Gives the derivation of `answer`, with its tests and their values, and the small edits that would take it away and
+    /// leave other answers. If it is no answer, this is [`why_not`](Self::why_not).
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// let query = run!(|x| { membero(x, [1, 2, 3]); fd!(x >= 2) });
+    /// assert!(query.why(3).to_string().contains("fd!(3 >= 2)"));
+    /// ```
+    pub fn why(&self, answer: impl ToTerm) -> Explanation {
+        question::about_one(&self.request, answer.to_term(), true)
+    }
+
+    /// Has explanations leave out the nearest facts and try no edits. They then show no fact that the query did not
+    /// match, read no whole relation, and give Rust code no value that comes of an edit.
+    pub fn without_suggestions(mut self) -> Self {
+        self.request.suggests = false;
+        self
     }
 
     /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an answer,
@@ -196,14 +231,4 @@ impl<T> Query<T> {
     pub fn search_tree(&self, max_nodes: usize) -> SearchTree {
         Watched::start(&self.request, Purpose::Tree).draw(max_nodes)
     }
-}
-
-fn with_nearest_facts(Death { mut failure, callee, .. }: Death, request: &Request, limits: &Limits) -> Failure {
-    let facts = callee.filter(|body| body.is_fact_relation());
-    if let (Some(relation), Some(db), Cause::NoAnswer { constraints }) = (facts, &request.db, &failure.cause)
-        && let Some(cause) = nearest::no_fact(db, relation, &failure.goal.values, !constraints.is_empty(), limits)
-    {
-        failure.cause = cause;
-    }
-    failure
 }

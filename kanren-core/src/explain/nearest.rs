@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::failure::Cause;
-use crate::facts::{Db, Fact};
-use crate::machine::Limits;
+use crate::facts::Db;
+use crate::query::Request;
 use crate::search::Body;
 use crate::term::{Term, View};
 
@@ -21,8 +21,12 @@ pub(super) fn no_fact(
     relation: &'static Body,
     args: &[Term],
     constrained: bool,
-    limits: &Limits,
+    Request { limits, suggests, .. }: &Request,
 ) -> Option<Cause> {
+    let has_facts: bool = db.rows(relation).next().is_some();
+    if !suggests {
+        return (!constrained || !has_facts).then_some(Cause::NoFact { nearest: Vec::new(), swapped: None, has_facts });
+    }
     let mut best: Vec<(_, &[Term])> = Vec::new();
     for (at, row) in db.rows(relation).enumerate() {
         if at % 1024 == 1023 && limits.check_time().is_err() {
@@ -43,8 +47,8 @@ pub(super) fn no_fact(
         }
     }
     let swapped = best.first().and_then(|&((_, swapped), _)| swapped);
-    let nearest = best.iter().filter_map(|&(_, row)| Fact::new(relation, row.into()).ok()).collect();
-    Some(Cause::NoFact { nearest, swapped })
+    let nearest = best.iter().filter_map(|&(_, row)| db.find(relation, row)).collect();
+    Some(Cause::NoFact { nearest, swapped, has_facts })
 }
 
 fn swap_that_matches(args: &[Term], row: &[Term]) -> Option<(usize, usize)> {
@@ -85,6 +89,29 @@ fn average<'a>(pairs: impl Iterator<Item = (&'a Term, &'a Term)>, same_shape: bo
     let start = (if same_shape { MATCH } else { 0 }, 1);
     let (sum, count) = pairs.fold(start, |(sum, count), (arg, term)| (sum + likeness(arg, term), count + 1));
     sum / count
+}
+
+/// Whether two texts are one slip of the fingers apart, or differ only in case or in being a string and a symbol.
+pub(super) fn is_misspelling(one: &Term, other: &Term) -> bool {
+    let (View::Str(one) | View::Symbol(one), View::Str(other) | View::Symbol(other)) = (one.view(), other.view())
+    else {
+        return false;
+    };
+    let (mut rest, mut other_rest) = (one.chars(), other.chars());
+    while rest.clone().next().is_some_and(|first| other_rest.as_str().starts_with(first)) {
+        (_, _) = (rest.next(), other_rest.next());
+    }
+    while rest.clone().next_back().is_some_and(|last| other_rest.as_str().ends_with(last)) {
+        (_, _) = (rest.next_back(), other_rest.next_back());
+    }
+    // Any two short names are a letter apart.
+    let is_word: bool = one.len().max(other.len()) > 2 || one.len() != other.len();
+    one.eq_ignore_ascii_case(other)
+        || match (rest.clone().take(3).count(), other_rest.clone().take(3).count()) {
+            (0 | 1, 0 | 1) => is_word,
+            (2, 2) => rest.eq(other_rest.rev()),
+            _ => false,
+        }
 }
 
 /// The share of two texts that their common start and end make up, whatever their case.

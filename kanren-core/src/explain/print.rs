@@ -20,9 +20,15 @@ pub(super) struct Printer {
     namer: Namer,
     /// How often each variable stands in the terms at hand.
     counts: FxHashMap<Var, usize>,
+    names: FxHashMap<Var, &'static str>,
 }
 
 impl Printer {
+    /// One that calls these variables by their names.
+    pub(super) fn naming(names: FxHashMap<Var, &'static str>) -> Self {
+        Self { names, ..Self::default() }
+    }
+
     /// The goal with its values, in about `width` characters.
     pub(super) fn goal(&mut self, goal: &Instance, width: usize) -> String {
         if let Some((written, tokens)) = goal.in_rule() {
@@ -38,6 +44,7 @@ impl Printer {
                 format!("{name}({})", self.terms(&goal.values, width.saturating_sub(name.len())).join(", "))
             }
             Shape::Comparison(operator) => self.terms(&goal.values, width).join(&format!(" {operator} ")),
+            Shape::Clause if goal.values.is_empty() => clip(goal.place.text, width),
             Shape::Clause => self.terms(&goal.values, width).join(" against "),
             Shape::Variables(named) if named.is_empty() => clip(goal.place.text, width),
             Shape::Variables(named) => {
@@ -84,13 +91,15 @@ impl Printer {
 
     /// Whether `term` is a variable that stands only once, and so needs no name.
     fn is_blank(&self, term: &Term) -> bool {
-        matches!(term.view(), View::Var(var) if self.counts[var] == 1) || matches!(term.view(), View::Wildcard)
+        matches!(term.view(), View::Var(var) if self.counts[var] == 1 && !self.names.contains_key(var))
+            || matches!(term.view(), View::Wildcard)
     }
 
     fn term(&mut self, term: &Term, width: usize) -> String {
         let plain = |term| (String::new(), Some(term));
         let (open, parts, close): (String, Vec<(String, Option<&Term>)>, _) = match term.view() {
             _ if self.is_blank(term) => return "_".to_owned(),
+            View::Var(var) if self.names.contains_key(var) => return self.names[var].to_owned(),
             View::Var(var) => return format!("_{}", self.namer.number(var)),
             View::List(list) => {
                 let tail = list.tail().map(|tail| ("..".to_owned(), Some(tail).filter(|tail| !self.is_blank(tail))));
@@ -151,6 +160,15 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 /// The number, with commas between its thousands.
 pub(super) fn grouped(number: u64) -> String {
     if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// Of the positions below `count`, the `room` that have the lowest `rank`, in their own order.
+pub(super) fn best<R: Ord>(count: usize, room: usize, rank: impl Fn(usize) -> R) -> Vec<usize> {
+    let mut positions = Vec::from_iter(0..count);
+    positions.sort_by_key(|&at| rank(at));
+    positions.truncate(room);
+    positions.sort_unstable();
+    positions
 }
 
 /// The lines of a table whose first and last columns are text, and whose others are numbers.

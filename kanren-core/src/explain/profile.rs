@@ -5,7 +5,6 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use super::call::is_opaque;
 use super::print::{counted, grouped, table};
 use crate::search::Body;
 use crate::term::Error;
@@ -118,7 +117,7 @@ impl Tally {
     pub(super) fn row(&mut self, name: &'static str, body: &'static Body, is_own: bool) -> usize {
         let address = if is_own { std::ptr::from_ref(body).addr() } else { 0 };
         *self.positions.entry((name, address)).or_insert_with(|| {
-            let is_users = if is_own { body.is_fact_relation() || !is_opaque(body) } else { !body.is_relation() };
+            let is_users = if is_own { body.is_fact_relation() || !body.is_opaque() } else { !body.is_relation() };
             let (file, line) = if is_users { (body.site.file, body.site.line) } else { ("", 0) };
             self.rows.push(Usage { name, file, line, ..Usage::default() });
             self.rows.len() - 1

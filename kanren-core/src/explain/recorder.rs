@@ -13,6 +13,7 @@ use super::trace::Event;
 use super::tree::Sketch;
 use super::view::Viewer;
 use crate::machine::{Extension, Heap, Machine, Object, Root};
+use crate::query::Request;
 use crate::search::{Body, Search, Step};
 use crate::term::Site;
 
@@ -37,6 +38,8 @@ impl Purpose {
 
 pub(super) struct Recorder {
     pub(super) purpose: Purpose,
+    /// Whether derivations have `==`, `!=` and the like.
+    pub(super) keeps_tests: bool,
     pub(super) query: &'static Site,
     pub(super) tally: Tally,
     pub(super) deaths: Deaths,
@@ -72,10 +75,11 @@ impl Extension for Recorder {
 }
 
 impl Recorder {
-    pub(super) fn new(machine: &mut Machine, purpose: Purpose, query: &'static Site) -> Self {
+    pub(super) fn new(machine: &mut Machine, purpose: Purpose, request: &Request) -> Self {
         Self {
             purpose,
-            query,
+            keeps_tests: request.wanted.is_some(),
+            query: request.site,
             tally: Tally::default(),
             deaths: Deaths::default(),
             posted: Posted::new(machine),

@@ -3,117 +3,156 @@
 use std::fmt;
 
 use super::conflict::{Clue, Conflict};
-use super::derivation::{Choice, Inference};
-use super::instance::{Instance, Shape};
-use super::print::{ELLIPSIS, Printer, WIDTH, clip, counted, grouped, table};
+use super::derivation::Inference;
+use super::instance::Shape;
+use super::print::{Printer, WIDTH, best, clip, counted, grouped, table};
 use super::profile::Usage;
 use super::wording::{GOAL_WIDTH, chain, indented, located};
-use super::{Explanation, Outcome};
-use crate::query::Answer;
+use super::{Explanation, Outcome, Question, Suspect, steps};
 use crate::term::Error;
 
 /// The most lines of an explanation.
 const SCREEN: usize = 24;
+/// The most suspects that are shown.
+const MAX_SHOWN: usize = 5;
+/// Beside suspects, a conflict inside clauses is shown only if it has no more goals than this.
+const FEW_CLUES: usize = 4;
 /// The most relations that are named for using the steps.
 const MAX_BUSY: usize = 6;
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = match &self.outcome {
-            Outcome::Empty => self.emptiness(),
-            Outcome::Answer(answer) => self.proof(answer),
-            Outcome::Stopped(error) => self.stoppage(error),
-        };
+        let mut lines: Vec<String> = vec![self.heading()];
+        lines.extend(self.remark.clone());
+        self.add_suspects(&mut lines);
+        match &self.outcome {
+            Outcome::Empty => self.add_emptiness(&mut lines),
+            Outcome::Answer(_) => self.add_proof(&mut lines),
+            Outcome::Stopped(error) => self.add_stoppage(&mut lines, error),
+        }
         f.write_str(&lines.join("\n"))
     }
 }
 
+/// Starts a paragraph, unless there is only a heading so far.
+fn begin(lines: &mut Vec<String>, sentence: &str) {
+    match &mut lines[..] {
+        [heading] if heading.ends_with('.') => *heading += &format!(" {sentence}"),
+        [_] => lines.push(sentence.to_owned()),
+        _ => lines.extend([String::new(), sentence.to_owned()]),
+    }
+}
+
 impl Explanation {
-    fn emptiness(&self) -> Vec<String> {
+    fn heading(&self) -> String {
+        let flat = |error: &Error| clip(error, 4 * WIDTH).replace('\n', " ");
+        match (&self.question, &self.outcome) {
+            (Question::First, Outcome::Empty) => "No answer.".to_owned(),
+            (Question::First, Outcome::Answer(answer)) => format!("The first answer is {}", clip(answer, WIDTH)),
+            (Question::First, Outcome::Stopped(error)) => format!("Stopped before any answer: {}", flat(error)),
+            (Question::One(term), Outcome::Empty) => format!("{term} is not an answer."),
+            (Question::One(_), Outcome::Answer(answer)) => format!("{} is an answer.", clip(answer, WIDTH)),
+            (Question::One(term), Outcome::Stopped(error)) => {
+                format!("Stopped while looking for {term}: {}", flat(error))
+            }
+        }
+    }
+
+    fn add_suspects(&self, lines: &mut Vec<String>) {
+        let shown: &[Suspect] = &self.suspects[..self.suspects.len().min(MAX_SHOWN)];
+        if shown.is_empty() || self.repeats_suspects {
+            return;
+        }
+        let is_doubt: bool = matches!((&self.question, &self.outcome), (Question::One(_), Outcome::Answer(_)));
+        let heading: &str = match (is_doubt, shown.len()) {
+            (true, 1) => "If that is wrong, this is the suspect:",
+            (true, _) => "If that is wrong, these are the suspects, the likeliest first:",
+            (false, 1) => "The suspect:",
+            (false, _) => "The suspects, the likeliest first:",
+        };
+        begin(lines, heading);
+        lines.push(String::new());
+        lines.extend(shown.iter().flat_map(|suspect| indented(suspect.lines())));
+    }
+
+    fn add_emptiness(&self, lines: &mut Vec<String>) {
         let says_more = |conflict: &&Conflict| match (&conflict.clues[..], self.failures.first()) {
             ([only], Some(failure)) => {
                 failure.calls().iter().chain([&failure.goal]).all(|goal| goal.place != only.goal.place)
             }
-            _ => true,
+            (clues, Some(_)) if clues.iter().all(Clue::is_alternative) => false,
+            // To list every clause that takes part adds nothing to a suspect.
+            (clues, _) => self.repeats_suspects || clues.len() <= FEW_CLUES || !clues.iter().any(Clue::is_alternative),
         };
-        let mut lines = self.conflict.as_ref().filter(says_more).map(conflict).unwrap_or_default();
-        let heading = match self.failures.len() {
-            0 if lines.is_empty() => return vec!["No answer. The query has no alternative to try.".to_owned()],
-            1 => "The search died at this goal:",
-            _ => "The search died at these goals, the furthest first:",
-        };
-        if lines.is_empty() {
-            self.add_failures(&mut lines, &[&format!("No answer. {heading}")]);
-        } else {
-            self.add_failures(&mut lines, &["", heading]);
+        let (length, is_given) = (lines.len(), matches!(self.question, Question::One(_)));
+        // The goals behind a denial say more than which other goals it needs.
+        let denial: usize =
+            self.failures.first().filter(|first| first.derivation.len() > 1).map_or(0, |first| first.lines().len() + 5);
+        self.conflict
+            .iter()
+            .filter(says_more)
+            .for_each(|conflict| add_conflict(lines, conflict, is_given, SCREEN.saturating_sub(denial)));
+        match self.failures.len() {
+            0 if lines.len() == length && !is_given => begin(lines, "The query has no alternative to try."),
+            1 => self.add_failures(lines, "The search died at this goal:"),
+            _ => self.add_failures(lines, "The search died at these goals, the furthest first:"),
         }
-        lines
     }
 
     /// Adds as many failures as fit, under `heading`.
-    fn add_failures(&self, lines: &mut Vec<String>, mut heading: &[&str]) {
+    fn add_failures(&self, lines: &mut Vec<String>, heading: &str) {
         for (at, failure) in self.failures.iter().enumerate() {
             let (block, left) = (failure.lines(), self.failures.len() - at);
-            if lines.len() + heading.len() + 1 + block.len() + 2 * usize::from(left > 1) > SCREEN {
+            let opening: usize = if at == 0 && lines.len() > 1 { 2 } else { 0 };
+            if lines.len() + opening + 1 + block.len() + 2 * usize::from(left > 1) > SCREEN {
                 if at > 0 {
                     let more = counted(left as u64, "more goal");
                     lines.extend([String::new(), format!("It also died at {more}; `failures()` lists them all.")]);
                 }
                 return;
             }
-            lines.extend(std::mem::take(&mut heading).iter().map(|&line| line.to_owned()));
+            if at == 0 {
+                begin(lines, heading);
+            }
             lines.push(String::new());
             lines.extend(indented(block));
         }
     }
 
-    fn proof(&self, answer: &Answer) -> Vec<String> {
-        let mut lines = vec![format!("The first answer is {}", clip(answer, WIDTH))];
-        let goals: Vec<&Inference> =
-            self.derivation.iter().filter(|inference| inference.depth > 0 || !inference.choices.is_empty()).collect();
+    fn add_proof(&self, lines: &mut Vec<String>) {
+        let goals: Vec<&Inference> = steps::telling(&self.derivation);
         if goals.is_empty() {
-            lines.push("It follows from the goals of the query itself, with no call and no choice.".to_owned());
-            return lines;
+            return begin(lines, "It follows from the goals of the query itself, with no call and no choice.");
         }
-        lines.extend(["It follows from:".to_owned(), String::new()]);
-
-        // The outer levels say the most, so the deepest goals are left out first.
+        begin(lines, "It follows from:");
+        lines.push(String::new());
         let room = SCREEN - lines.len() - if goals.len() + lines.len() > SCREEN || self.omitted > 0 { 2 } else { 0 };
-        let shown = best(goals.len(), room, |at| goals[at].depth);
-        let mut printer = Printer::default();
-        let row = |&at: &usize| {
-            let indent = "  ".repeat(1 + (goals[at].depth - goals[0].depth) as usize);
-            let goal = whole(&mut printer, &goals[at].goal, GOAL_WIDTH.saturating_sub(indent.len()));
-            [indent + &goal, grounds(goals[at])]
-        };
-        lines.extend(table(shown.iter().map(row)));
-        let left = (goals.len() - shown.len()) as u64 + self.omitted;
+        lines.extend(steps::rows(&goals, room));
+        let left = goals.len().saturating_sub(room) as u64 + self.omitted;
         if left > 0 {
             let more = counted(left, "more goal");
             lines.extend([String::new(), format!("It also follows from {more}; see `derivation()`.")]);
         }
-        lines
     }
 
-    fn stoppage(&self, error: &Error) -> Vec<String> {
-        let mut lines = vec![format!("Stopped before any answer: {}", clip(error, 4 * WIDTH).replace('\n', " "))];
+    fn add_stoppage(&self, lines: &mut Vec<String>, error: &Error) {
+        let mut add = |heading: Option<String>, block: Vec<String>| {
+            if lines.len() + 2 + block.len() <= SCREEN {
+                lines.extend([String::new()].into_iter().chain(heading).chain(indented(block)));
+            }
+        };
         if let Some((goal, calls)) = &self.culprit {
-            let details = indented(chain(&mut Printer::default(), calls));
-            lines.push(String::new());
-            lines.extend(indented([located(goal)].into_iter().chain(details).collect()));
+            add(None, [located(goal)].into_iter().chain(indented(chain(&mut Printer::default(), calls))).collect());
         }
         if !error.is_limit() {
-            return lines;
+            return;
         }
-        lines.extend([String::new(), "This is where the steps went:".to_owned()]);
-        lines.extend(indented(self.spending()));
+        add(Some("This is where the steps went:".to_owned()), self.spending());
         if self.deepest.depth() > 0 {
-            lines
-                .extend([String::new(), format!("Calls were nested at least {} deep:", grouped(self.deepest.depth()))]);
-            lines.extend(indented(chain(&mut Printer::default(), &self.deepest)));
+            let heading: String = format!("Calls were nested at least {} deep:", grouped(self.deepest.depth()));
+            add(Some(heading), chain(&mut Printer::default(), &self.deepest));
         }
-        self.add_failures(&mut lines, &["", "So far, branches had died here, the furthest first:"]);
-        lines
+        self.add_failures(lines, "So far, branches had died here, the furthest first:");
     }
 
     /// A table of the relations that took the most steps.
@@ -132,14 +171,19 @@ impl Explanation {
     }
 }
 
-fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
+/// Adds the conflict, if its `lines` can end by line `last`. `is_given` says that it is one with a given answer.
+fn add_conflict(lines: &mut Vec<String>, Conflict { clues }: &Conflict, is_given: bool, last: usize) {
     let suspects = clues.iter().filter(|clue| clue.is_suspect).count();
     let is_marked = |clue: &Clue| clue.is_suspect && suspects < clues.len();
-    let mut lines = vec![match clues.len() {
-        1 => "No answer. This goal cannot hold, whatever the others say:".to_owned(),
-        2 => "No answer. These two goals cannot both hold:".to_owned(),
-        count => format!("No answer. These {count} goals cannot all hold:"),
-    }];
+    let (these, this) = if is_given { ("For it, these", "For it, this") } else { ("These", "This") };
+    let heading: String = match clues.len() {
+        1 => format!("{this} goal cannot hold, whatever the others say:"),
+        count if clues.iter().any(Clue::is_alternative) => {
+            format!("{these} {count} goals rule out every clause and arm:")
+        }
+        2 => format!("{these} two goals cannot both hold:"),
+        count => format!("{these} {count} goals cannot all hold:"),
+    };
     let mut notes = Vec::new();
     if suspects > 0 && clues.len() > 1 {
         let which = match suspects {
@@ -148,7 +192,10 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
             1 => "the one marked *",
             _ => "any one marked *",
         };
-        notes.push(format!("Without {which}, the query has an answer."));
+        notes.push(format!(
+            "Without {which}, {}.",
+            if is_given { "it is an answer" } else { "the query has an answer" }
+        ));
     }
     match clues.iter().filter(|clue| !clue.is_needed).collect::<Vec<_>>()[..] {
         [] => {}
@@ -159,10 +206,17 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
         _ => notes.push("Some of them may play no part; without them, the search was too long to tell.".to_owned()),
     }
 
-    let shown = best(clues.len(), SCREEN - 4 - notes.len(), |at| !clues[at].is_suspect);
+    let room: usize = last.saturating_sub(lines.len() + notes.len() + if lines.len() > 1 { 5 } else { 3 });
+    if room < clues.len().min(3) {
+        return;
+    }
+    begin(lines, &heading);
+    // The line that would count one more goal may as well show it.
+    let shown = best(clues.len(), room + usize::from(clues.len() == room + 1), |at| !clues[at].is_suspect);
     let row = |&at: &usize| {
         let Clue { goal, is_generated, .. } = &clues[at];
         let text = match goal.shape {
+            Shape::Clause => format!("the clause {}", clip(goal.source(), GOAL_WIDTH)),
             _ if !is_generated => clip(goal.source(), GOAL_WIDTH),
             Shape::Comparison(_) => {
                 format!("{}, as {}", clip(goal.source(), GOAL_WIDTH / 2), Printer::default().goal(goal, GOAL_WIDTH / 2))
@@ -179,31 +233,5 @@ fn conflict(Conflict { clues }: &Conflict) -> Vec<String> {
     if !notes.is_empty() {
         lines.push(String::new());
     }
-    [lines, notes].concat()
-}
-
-/// Of the positions below `count`, the `room` that have the lowest `rank`, in their own order.
-fn best<R: Ord>(count: usize, room: usize, rank: impl Fn(usize) -> R) -> Vec<usize> {
-    let mut positions = Vec::from_iter(0..count);
-    positions.sort_by_key(|&at| rank(at));
-    positions.truncate(room);
-    positions.sort_unstable();
-    positions
-}
-
-/// The goal with its values. If they would be cut and its text would not, then that, which names what matters in them.
-fn whole(printer: &mut Printer, goal: &Instance, width: usize) -> String {
-    let starts_constant = |next: char| next.is_uppercase() || next.is_ascii_digit() || matches!(next, ':' | '"');
-    let has_constants = goal.source().contains(starts_constant);
-    let (text, values) = (clip(goal.source(), width), printer.goal(goal, width));
-    if values.contains(ELLIPSIS) && !text.contains(ELLIPSIS) && has_constants { text } else { values }
-}
-
-/// Why a goal of a derivation holds.
-fn grounds(inference: &Inference) -> String {
-    let [first, later @ ..] = &inference.choices[..] else {
-        return format!("{}at {}", if inference.is_fact { "a fact, asked for " } else { "" }, inference.goal.place);
-    };
-    let then = |choice: &Choice| format!(", then {} at line {}", choice.name(), choice.line());
-    format!("by {} at {}{}", first.name(), first.place, later.iter().take(2).map(then).collect::<String>())
+    lines.extend(notes);
 }

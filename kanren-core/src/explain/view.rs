@@ -25,11 +25,16 @@ impl Viewer {
         self.copy(heap, word, MAX_DEPTH, &mut { MAX_PARTS })
     }
 
+    /// What stands for the unbound `word`.
+    pub(super) fn variable(&mut self, word: Word) -> Var {
+        self.variables.entry(word).or_insert_with(Var::free).clone()
+    }
+
     fn copy(&mut self, heap: &Heap, word: Word, depth: usize, parts: &mut usize) -> Term {
         let word = heap.walk(word);
         *parts = parts.saturating_sub(1);
         if word.is_var() {
-            return Repr::Var(self.variables.entry(word).or_insert_with(Var::free).clone()).term();
+            return Repr::Var(self.variable(word)).term();
         }
         if !word.has_subterms() {
             return heap.export_atom(word);
@@ -70,6 +75,29 @@ pub(super) fn bytes(term: &Term) -> usize {
             Repr::LongText(_, text) => text.len(),
             _ => 0,
         }
+}
+
+/// Whether a term from a viewer has all its parts.
+pub(super) fn is_whole(term: &Term) -> bool {
+    match &term.repr {
+        Repr::Node(node) => node.fields.iter().all(is_whole),
+        Repr::Unit(constructor) => constructor.identity.name != ELLIPSIS,
+        _ => true,
+    }
+}
+
+/// Whether `term` is no larger than a viewer's copies.
+pub(super) fn is_small(term: &Term) -> bool {
+    let mut pending: Vec<&Term> = vec![term];
+    for _ in 0..MAX_PARTS {
+        match pending.pop().map(|part| &part.repr) {
+            Some(Repr::Node(node)) if node.fields.len() < MAX_PARTS => pending.extend(&node.fields),
+            Some(Repr::Node(_)) => return false,
+            Some(_) => {}
+            None => return true,
+        }
+    }
+    false
 }
 
 /// What stands for the parts that were left out.

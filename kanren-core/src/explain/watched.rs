@@ -22,7 +22,7 @@ pub(super) struct Watched {
 impl Watched {
     pub(super) fn start(request: &Request, purpose: Purpose) -> Self {
         let run = Run::start_with(request, false, |search| {
-            let recorder = Recorder::new(&mut search.machine, purpose, request.site);
+            let recorder = Recorder::new(&mut search.machine, purpose, request);
             search.machine.extensions.put(Box::new(recorder));
             search.push(reached_the_end, []);
             install(search, Context::QUERY);

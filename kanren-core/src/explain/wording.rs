@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use super::derivation::Inference;
 use super::failure::{Calls, Cause, Failure};
 use super::instance::{Instance, Shape};
 use super::print::{ELLIPSIS, Printer, WIDTH, clip, counted, grouped, length, table};
+use super::steps;
 use crate::facts::Fact;
 use crate::term::{Term, View};
 
@@ -12,6 +14,8 @@ use crate::term::{Term, View};
 pub(super) const GOAL_WIDTH: usize = 80;
 /// The most lines for a list of arguments, clauses or constraints, and the most calls that are all listed.
 const MAX_LISTED: usize = 4;
+/// The most lines for the derivation of a negated goal.
+const MAX_DERIVED: usize = 6;
 
 impl Failure {
     /// The goal, and under it what happened.
@@ -22,6 +26,9 @@ impl Failure {
         let lead = if details.is_empty() { "fails:" } else { "but" };
         details.push(format!("{lead} {}", reason(&mut printer, &self.goal, &self.cause)));
         details.extend(indented(evidence(&mut printer, &self.goal, &self.cause)));
+        let goals: Vec<&Inference> = steps::telling(&self.derivation);
+        details.extend(steps::rows(&goals, MAX_DERIVED));
+        details.extend((goals.len() > MAX_DERIVED).then(|| format!("  and {} more", goals.len() - MAX_DERIVED)));
         details.extend(chain(&mut printer, &self.calls));
         [located(&self.goal) + &times].into_iter().chain(indented(details)).collect()
     }
@@ -90,7 +97,7 @@ pub(super) fn reason(printer: &mut Printer, goal: &Instance, cause: &Cause) -> S
         }
         Cause::NoClause { clauses } if clauses.is_empty() => "it has no alternatives".to_owned(),
         Cause::NoClause { .. } => "no clause matches".to_owned(),
-        Cause::NoFact { nearest, .. } if nearest.is_empty() => {
+        Cause::NoFact { has_facts: false, .. } => {
             format!("the database has no `{}` facts at all", goal.relation().unwrap_or_default())
         }
         Cause::NoFact { .. } => "no fact matches".to_owned(),
@@ -140,7 +147,7 @@ fn evidence(printer: &mut Printer, goal: &Instance, cause: &Cause) -> Vec<String
             let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
             [patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]
         })),
-        Cause::NoFact { nearest, swapped } if !nearest.is_empty() => vec![nearest_facts(goal, nearest, *swapped)],
+        Cause::NoFact { nearest, swapped, .. } if !nearest.is_empty() => vec![nearest_facts(goal, nearest, *swapped)],
         _ => Vec::new(),
     };
     if lines.len() <= MAX_LISTED {

@@ -17,7 +17,7 @@ const LOOKAHEAD: usize = 32;
 
 /// The database of a run.
 pub(crate) struct RunDb {
-    pub(super) db: Db,
+    pub(crate) db: Db,
     /// The relations that have been called lately, if anyone asks.
     pub(super) read: Option<Vec<&'static Body>>,
 }

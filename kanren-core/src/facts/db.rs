@@ -7,7 +7,7 @@ use super::relation::{FactRelation, body_of};
 use super::table::Table;
 use super::{Fact, Facts};
 use crate::search::Body;
-use crate::term::Term;
+use crate::term::{Site, Term};
 
 /// A set of ground facts, which fact relations answer from in the order of insertion.
 ///
@@ -59,7 +59,7 @@ impl Db {
     pub fn insert(&mut self, fact: Fact) -> bool {
         let at = self.position(fact.relation);
         let at = at.unwrap_or_else(|| self.add_table(fact.relation, Arc::new(Table::new(fact.terms.len()))));
-        self.insert_row(at, &fact.terms)
+        self.insert_row(at, &fact.terms, fact.site)
     }
 
     /// Removes `fact`; `true` if it was there.
@@ -85,7 +85,9 @@ impl Db {
             match self.position(relation) {
                 None => _ = union.add_table(relation, Arc::clone(table)),
                 Some(at) if Arc::ptr_eq(&self.tables[at].1, table) => {}
-                Some(at) => table.rows().iter().for_each(|terms| _ = union.insert_row(at, terms)),
+                Some(at) => table.rows().numbers().for_each(|row| {
+                    union.insert_row(at, table.rows().get(row), table.rows().site(row));
+                }),
             }
         }
         union
@@ -122,15 +124,21 @@ impl Db {
         self.position(relation).into_iter().flat_map(|at| self.table(at).rows().iter())
     }
 
+    /// The fact of `relation` with these terms, if it is there.
+    pub(crate) fn find(&self, relation: &'static Body, terms: &[Term]) -> Option<Fact> {
+        let table: &Table = self.table(self.position(relation).filter(|_| terms.iter().all(Term::is_ground))?);
+        Some(Fact { relation, terms: terms.into(), site: table.rows().site(table.find(terms).row?) })
+    }
+
     fn add_table(&mut self, relation: &'static Body, table: Arc<Table>) -> usize {
         Arc::make_mut(&mut self.tables).push((relation, table));
         self.tables.len() - 1
     }
 
-    fn insert_row(&mut self, at: usize, terms: &[Term]) -> bool {
+    fn insert_row(&mut self, at: usize, terms: &[Term], site: Option<&'static Site>) -> bool {
         let place = self.table(at).find(terms);
         if place.row.is_none() {
-            self.table_mut(at).add(&place, terms);
+            self.table_mut(at).add(&place, terms, site);
         }
         place.row.is_none()
     }

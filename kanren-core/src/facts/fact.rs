@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::convert::kind::Of;
 use crate::search::{Body, Captured, Goal};
-use crate::term::{Error, ErrorKind, Term};
+use crate::term::{Error, ErrorKind, Site, Term};
 
 /// A fact relation with a ground term in each column, as [`fact!`](crate::fact) makes it.
 ///
@@ -21,13 +21,17 @@ use crate::term::{Error, ErrorKind, Term};
 /// ```
 #[derive(Clone)]
 pub struct Fact {
-    pub(super) relation: &'static Body,
+    pub(crate) relation: &'static Body,
     pub(super) terms: Box<[Term]>,
+    /// Where it was written.
+    pub(crate) site: Option<&'static Site>,
 }
 
 impl Fact {
     pub(crate) fn new(relation: &'static Body, terms: Box<[Term]>) -> Result<Self, Error> {
-        let Some(at) = terms.iter().position(|term| !term.is_ground()) else { return Ok(Self { relation, terms }) };
+        let Some(at) = terms.iter().position(|term| !term.is_ground()) else {
+            return Ok(Self { relation, terms, site: None });
+        };
         let (name, column, term) = (relation.site.relation, relation.site.variables[at], terms[at].abridged());
         let message = format!("a fact holds no variables, but column `{column}` of `{name}` is `{term}`");
         Err(Error::new(ErrorKind::Unbound, message))
@@ -42,6 +46,12 @@ impl Fact {
     pub fn terms(&self) -> &[Term] {
         &self.terms
     }
+
+    /// The file and line of the `db!` or `fact!` that it was written in. A loaded fact has none. Facts are equal wherever
+    /// they were written.
+    pub fn location(&self) -> Option<(&'static str, u32)> {
+        self.site.map(|site| (site.file, site.line))
+    }
 }
 
 /// The fact relation that `goal` calls.
@@ -55,13 +65,18 @@ fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
 }
 
 /// The fact that makes `goal` hold.
-pub fn fact(goal: Goal) -> Result<Fact, Error> {
+pub(super) fn fact(goal: Goal) -> Result<Fact, Error> {
     let relation = relation_of(&goal)?;
     let terms = goal.captures().iter().map(|capture| match &capture.0 {
         Captured::Term(term) => term.clone(),
         _ => unreachable!("a relation captures only its arguments"),
     });
     Fact::new(relation, terms.collect())
+}
+
+/// The fact that is written at `site`.
+pub fn fact_at(site: &'static Site, goal: Goal) -> Result<Fact, Error> {
+    fact(goal).map(|fact| Fact { site: Some(site), ..fact })
 }
 
 /// A term for a column of this type.

@@ -33,7 +33,7 @@ impl Iterator for Facts {
         let at = self.tables.start - 1;
         let rows = self.db.table(at).rows();
         (self.row, self.left) = (rows.order().next(row), self.left - 1);
-        Some(Fact { relation: self.db.relation(at), terms: rows.get(row).into() })
+        Some(Fact { relation: self.db.relation(at), terms: rows.get(row).into(), site: rows.site(row) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

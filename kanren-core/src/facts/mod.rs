@@ -26,7 +26,7 @@ pub use call::call_facts;
 pub use db::Db;
 pub(crate) use edition::Edition;
 pub(crate) use estimate::estimate;
-pub use fact::{Fact, fact, typed};
+pub use fact::{Fact, fact_at, typed};
 pub use iter::Facts;
 pub use load::LoadError;
 pub use relation::FactRelation;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Row;
 use super::index::Index;
 use super::pages::Pages;
-use crate::term::Term;
+use crate::term::{Site, Term};
 
 /// The stamp of a row that holds no fact.
 pub(super) const VACANT: u64 = 0;
@@ -16,6 +16,8 @@ const EVERY_ROW: u32 = 0;
 #[derive(Clone)]
 pub(super) struct Rows {
     terms: Pages<Term>,
+    /// Where each row was written. Loaded facts leave it blank, which takes no room.
+    sites: Pages<Option<&'static Site>>,
     len: Row,
     order: Index,
     /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
@@ -30,6 +32,7 @@ impl Rows {
     pub(super) fn new(arity: usize) -> Self {
         Self {
             terms: Pages::new(arity, Term::list([])),
+            sites: Pages::new(1, None),
             len: 0,
             order: Index::new(),
             stamps: Pages::new(1, VACANT),
@@ -54,6 +57,10 @@ impl Rows {
         self.terms.get(row).expect("the row has been written")
     }
 
+    pub(super) fn site(&self, row: Row) -> Option<&'static Site> {
+        self.sites.get(row)?[0]
+    }
+
     #[inline]
     pub(super) fn first(&self) -> Option<Row> {
         self.order.first(EVERY_ROW)
@@ -69,12 +76,17 @@ impl Rows {
         &self.stamps
     }
 
-    /// The terms of each row, oldest first.
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[Term]> + Clone {
-        self.order.chain(EVERY_ROW).map(|row| self.get(row))
+    /// Each row, oldest first.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = Row> + Clone {
+        self.order.chain(EVERY_ROW)
     }
 
-    pub(super) fn add(&mut self, terms: &[Term]) -> Row {
+    /// The terms of each row, oldest first.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[Term]> + Clone {
+        self.numbers().map(|row| self.get(row))
+    }
+
+    pub(super) fn add(&mut self, terms: &[Term], site: Option<&'static Site>) -> Row {
         assert!(self.len < Row::MAX, "a relation holds at most {} facts", Row::MAX);
         let mut row = self.len;
         if self.vacancies > 0 {
@@ -83,6 +95,9 @@ impl Rows {
         }
         self.len += 1;
         self.terms.get_mut(row).clone_from_slice(terms);
+        if site.or(self.site(row)).is_some() {
+            self.sites.get_mut(row)[0] = site;
+        }
         *self.stamps.item_mut(row) = self.clock.fetch_add(1, Relaxed);
         self.order.add(EVERY_ROW, row);
         row

@@ -6,7 +6,7 @@ use super::index::Index;
 use super::key::Columns;
 use super::rows::Rows;
 use crate::machine::Limits;
-use crate::term::{Error, Term};
+use crate::term::{Error, Site, Term};
 
 #[derive(Clone)]
 pub(super) struct Table {
@@ -40,8 +40,8 @@ impl Table {
     }
 
     /// Adds `terms`, which were not found at `place`.
-    pub(super) fn add(&mut self, place: &Place, terms: &[Term]) {
-        let row = self.rows.add(terms);
+    pub(super) fn add(&mut self, place: &Place, terms: &[Term], site: Option<&'static Site>) {
+        let row = self.rows.add(terms, site);
         self.members.add(place.hash, row);
         self.demanded.update(|index, columns| index.add(columns.hash_row(terms), row));
     }

@@ -168,7 +168,7 @@ fn run_now<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, e
         Plan::Reads(.., plan) => run(search, observer, plan, env),
         Plan::All(goals, _) => conjunction(search, observer, plan, goals, 0, env),
         Plan::Call(target, args) => {
-            let args = env.build_all(search, args);
+            let args = observer.arguments(search, plan, args, env);
             call(search, observer, target, &args, env)
         }
         // The goals that were woken before a step run first.
@@ -247,7 +247,7 @@ pub(crate) fn holds(search: &mut Search, plan: &Plan, env: Env) -> bool {
             let sides = [env.build(search, left), env.build(search, right)];
             differ(&mut search.machine, sides)
         }
-        Plan::Test(test, args) => {
+        Plan::Test(test, args, _) => {
             let args = env.build_all(search, args);
             test(search, &args)
         }
@@ -272,7 +272,7 @@ fn native<O: Observer>(search: &mut Search) -> Step {
         let args = [Handle::of_static(&mut search.machine, deferred).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)
     });
-    let args = env.build_all(search, args);
+    let args = observer.arguments(search, plan, args, env);
     hand_over(search, observer);
     let step = step(search, closure, &args);
     if matches!(step, Step::Fail) {
@@ -285,10 +285,9 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
     let [deferred, outer, observer] = search.args();
     let (deferred, outer): (&Deferred, _) = (search.machine.static_object(deferred), Env(outer));
     let argument = deferred.parameter.map(|_| search.args::<4>()[3]);
-    let given: Vec<_> = deferred
-        .outer
-        .iter()
-        .map(|&local| (local, outer.get(&search.machine, local)))
+    let observer: O = O::unpack(search, observer);
+    let given: Vec<_> = (deferred.outer.iter().copied().chain(observer.also_shared()))
+        .map(|local| (local, outer.get(&search.machine, local)))
         .chain(deferred.parameter.zip(argument))
         .collect();
     let env = Env::new(search, outer.len(&search.machine), given);
@@ -303,7 +302,7 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
         let slot = handover(search);
         search.push_with(put_back, (slot, slot.get(&search.machine)));
     }
-    let observer = O::unpack(search, observer).deferred(search, env, argument);
+    let observer = observer.deferred(search, env, argument);
     Scheduler::of(search).inspect(|scheduler| (scheduler.begin_deferred)(search));
     run(search, observer, &deferred.plan, env)
 }

@@ -2,7 +2,7 @@
 
 use super::{Env, holds, run_body};
 use crate::machine::Word;
-use crate::search::outline::{Plan, Source};
+use crate::search::outline::{Local, Pattern, Plan, Source};
 use crate::search::{Body, Search, Step};
 
 /// What is known about a goal from the goals around it. Each method gives that for a part of the goal.
@@ -43,6 +43,16 @@ pub(crate) trait Observer: Copy + 'static {
     /// Runs a unification, a disequality or a test.
     fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
         holds(search, plan, env)
+    }
+
+    /// The terms of a call or of a native step.
+    fn arguments(self, search: &mut Search, _: &'static Plan, patterns: &[Pattern], env: Env) -> Vec<Word> {
+        env.build_all(search, patterns)
+    }
+
+    /// A variable that a goal that is passed as a value shares with those around it, though it does not name it.
+    fn also_shared(self) -> Option<Local> {
+        None
     }
 
     /// The callee of a call with these arguments.

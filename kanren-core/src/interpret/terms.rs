@@ -14,7 +14,7 @@ record! {
 
 impl Env {
     /// An environment of `count` variables, which are new unless they are `given`.
-    pub(super) fn new(search: &mut Search, count: usize, given: impl IntoIterator<Item = (Local, Word)>) -> Self {
+    pub(crate) fn new(search: &mut Search, count: usize, given: impl IntoIterator<Item = (Local, Word)>) -> Self {
         let mut words = vec![None; count];
         for (local, word) in given {
             words[local as usize] = Some(word);

@@ -53,9 +53,12 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The limits of a run that starts now.
+    /// The limits of a run that starts now. Runs that start from started limits share their deadline.
     pub(crate) fn started(&self) -> Self {
-        Self { deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)), ..self.clone() }
+        Self {
+            deadline: self.deadline.or_else(|| self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn check_steps(&self, steps: u64) -> Result<(), Error> {

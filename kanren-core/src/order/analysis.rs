@@ -92,7 +92,7 @@ impl Mentions {
     pub(super) fn add_plan(&mut self, plan: &Plan) {
         match plan {
             Plan::Unify(left, right) | Plan::Differ(left, right) => self.add_patterns([left, right]),
-            Plan::Test(_, args) => self.add_patterns(*args),
+            Plan::Test(_, args, _) => self.add_patterns(*args),
             Plan::OpenScope | Plan::Suspend => {}
             Plan::Call(target, args) => {
                 self.add(if let Target::Captured(callee) = *target { Some(callee) } else { None });

@@ -90,6 +90,7 @@ impl<'a> Engine<'a> {
     #[inline(always)]
     fn perform(&mut self, call: Call, routine: &'static Routine, verdict: Verdict) -> Flow {
         let Routine::Rules(rules) = routine else { return self.perform_other(call, routine) };
+        self.search.routines = [call.routine.0, self.search.routines[0]];
         let call: Call = call.after(verdict);
         let others = verdict.viable & (verdict.viable - 1);
         if others != 0 {

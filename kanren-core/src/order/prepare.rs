@@ -58,7 +58,7 @@ impl Preparer<'_> {
         let equations = sides.map(|sides| sides.map(|side| layout.template(search, side))).collect();
         let check = |goal: &Conjunct| match goal.plan {
             Plan::Differ(left, right) => Some(Check::Differ([left, right].map(|side| layout.template(search, side)))),
-            Plan::Test(test, args) => Some(Check::Test(*test, layout.templates(search, args).into())),
+            Plan::Test(test, args, _) => Some(Check::Test(*test, layout.templates(search, args).into())),
             _ => None,
         };
         let checks = goals.iter().filter_map(check).collect();

@@ -4,7 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::constraints::{Constraint, Snapshot};
-use crate::term::Term;
+use crate::convert::ToTerm;
+use crate::term::{Any, Error, Term};
 
 /// A value for the query's variable, or a tuple for several, and the constraints left on it.
 ///
@@ -48,6 +49,15 @@ impl PartialEq for Answer {
 impl Hash for Answer {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
+    }
+}
+
+/// The term, without its constraints.
+impl ToTerm for Answer {
+    type Kind = Any;
+
+    fn to_term(&self) -> Result<Term, Error> {
+        Ok(self.0.term.clone())
     }
 }
 

@@ -67,7 +67,18 @@ impl Columns {
                 _ => term,
             },
         };
-        from_term(term).map_err(|error| error.about(names[at]).at(self.site))
+        from_term(term).map_err(|error| self.blame(at, error))
+    }
+
+    #[cold]
+    fn blame(&self, at: usize, mut error: Error) -> Error {
+        let name: &str = self.site.variables[at];
+        if error.kind() == ErrorKind::Unbound {
+            error = error.advising(&format!(
+                "add a goal that binds it, or to read an answer with variables, write `{name}: Term` or give no type"
+            ));
+        }
+        error.about(name).at(self.site)
     }
 }
 

@@ -16,7 +16,7 @@ pub use answer::Answer;
 pub use answers::Answers;
 pub use columns::Columns;
 use columns::Values;
-pub(crate) use run::{Request, Run, Strategy};
+pub(crate) use run::{Request, Run, Strategy, Wanted};
 pub use tuning::Tuning;
 
 use crate::constraints::Snapshot;

@@ -9,7 +9,7 @@ use crate::interpret::{self, Unobserved};
 use crate::machine::{Limits, Machine, Word};
 use crate::search::{Contexts, Goal, Pace, Search, Step, Turn};
 use crate::tabling::Tables;
-use crate::term::{Error, Site};
+use crate::term::{Error, Site, Term};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Strategy {
@@ -44,6 +44,31 @@ pub(crate) struct Request {
     pub(crate) parallel: bool,
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
+    /// The only answer that counts, in a question about one.
+    pub(crate) wanted: Option<Wanted>,
+    /// Whether an explanation looks for nearest facts and tries edits.
+    pub(crate) suggests: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Wanted {
+    pub(crate) term: Term,
+    /// Whether the query's variables get their values before its goal runs. If not, each answer is compared.
+    pub(crate) is_given: bool,
+}
+
+impl Wanted {
+    #[cold]
+    fn impose(&self, search: &mut Search, answer: Word) {
+        let Some(term) = search.machine.import(&self.term) else { return };
+        if !(self.is_given && search.machine.unify(answer, term)) {
+            let compare = |search: &mut Search| {
+                let [answer, term] = search.args();
+                Step::when(search.machine.unify(answer, term))
+            };
+            search.push(compare, [answer, term]);
+        }
+    }
 }
 
 impl Request {
@@ -60,6 +85,8 @@ impl Request {
             parallel: false,
             limits: Limits::default(),
             tuning: Tuning::default(),
+            wanted: None,
+            suggests: true,
         }
     }
 }
@@ -100,6 +127,7 @@ impl Run {
         let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };
         search.push(finish, [answer]);
+        request.wanted.iter().for_each(|wanted| wanted.impose(&mut search, answer));
         prepare(&mut search);
         if let Strategy::AnyOrder(install) = request.strategy {
             install(&mut search);
@@ -126,14 +154,16 @@ impl Run {
     }
 
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
-        self.search.machine.clock.limits.check_time()?;
+        self.search.machine.clock.limits.check_time().map_err(|error| self.search.locate(error))?;
         let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
-        found.map_err(|error| Unfinished::of(&mut self.search.machine).add_best(error))
+        found.map_err(|error| Unfinished::of(&mut self.search.machine).add_best(self.search.locate(error)))
     }
 
     pub(crate) fn snapshot(&mut self, answer: Word) -> Result<Snapshot, Error> {
         let machine = &mut self.search.machine;
-        Snapshot::take(machine, answer).ok_or_else(|| machine.take_fault().expect_err("only an error stops a copy"))
+        let copied = Snapshot::take(machine, answer)
+            .ok_or_else(|| machine.take_fault().expect_err("only an error stops a copy"));
+        copied.map_err(|error| self.search.locate(error))
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use super::host::Pieces;
@@ -46,6 +47,9 @@ pub struct Body {
     pub(crate) outline: Option<&'static Outline>,
     /// The number of its routine, once a search in any order has met it.
     pub(crate) routine: OnceLock<u32>,
+    /// The code of each step of a compiled relation, and whether errors know of them yet.
+    pub(crate) steps: &'static [Code],
+    pub(crate) is_listed: AtomicBool,
 }
 
 /// What a [`Body`] is the body of.
@@ -65,7 +69,16 @@ pub(crate) enum Role {
 
 impl Body {
     pub(crate) const fn new(role: Role, site: Site, code: Code) -> Self {
-        Self { code, site, function: None, role, outline: None, routine: OnceLock::new() }
+        Self {
+            code,
+            site,
+            function: None,
+            role,
+            outline: None,
+            routine: OnceLock::new(),
+            steps: &[],
+            is_listed: AtomicBool::new(false),
+        }
     }
 
     /// The body of a goal macro.
@@ -171,6 +184,7 @@ impl Search {
 
     /// Goes on with `goal`, without suspending. Its captures follow the `first` arguments.
     pub(crate) fn enter_with(&mut self, goal: &Goal, first: &[Word]) -> Step {
+        goal.body.introduce();
         self.set_args(first);
         for capture in goal.captures() {
             let word = match &capture.0 {

@@ -25,6 +25,7 @@ mod summons;
 mod tests;
 mod tree;
 pub(crate) mod unchecked;
+mod whereabouts;
 
 use std::cmp::Reverse;
 
@@ -95,6 +96,8 @@ pub struct Search {
     collect_every_step: bool,
     /// The code to go on with, when a slice has ended.
     interrupted: Option<Code>,
+    /// In a search that chooses its goal order, the numbers of the last two routines that ran.
+    pub(crate) routines: [u32; 2],
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<outline::Interpreter>,
     /// What a search that orders its goals must do before it enters a body that no goal has called.
@@ -121,6 +124,7 @@ impl Search {
             tree: Tree::new(budget),
             collect_every_step,
             interrupted: None,
+            routines: [0; 2],
             interpreter: None,
             launcher: None,
         }

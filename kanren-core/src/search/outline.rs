@@ -18,6 +18,8 @@ pub struct Outline {
     pub module: &'static str,
     /// How many variables there are.
     pub locals: u32,
+    /// Their names, with a space between each two. A name is empty unless the user wrote it.
+    pub names: &'static str,
     /// The variables that take the arguments.
     pub inputs: &'static [Local],
     /// Whether the body only looks its call up in a table.
@@ -32,8 +34,8 @@ pub enum Plan {
     Unify(Pattern, Pattern),
     /// `left != right`.
     Differ(Pattern, Pattern),
-    /// A check of some terms, which neither forks nor suspends.
-    Test(Test, &'static [Pattern]),
+    /// A check of some terms, which neither forks nor suspends. For `==` or `!=` on integers, the other one follows.
+    Test(Test, &'static [Pattern], Option<Test>),
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
     /// Suspends once.
@@ -95,6 +97,18 @@ pub enum Flow {
 }
 
 impl Plan {
+    /// The goals directly inside it.
+    pub(crate) fn parts(&self) -> &'static [Self] {
+        match *self {
+            Self::All(parts, _) | Self::Any(parts, _) => parts,
+            Self::Guard(_, parts) => parts,
+            Self::Written(Source { plan, .. })
+            | Self::Native(.., Some(Deferred { plan, .. }))
+            | Self::Reads(.., plan) => std::slice::from_ref(plan),
+            _ => &[],
+        }
+    }
+
     pub(crate) fn flow(&self) -> Flow {
         match self {
             Self::Unify(..) | Self::Differ(..) | Self::Test(..) | Self::OpenScope | Self::Suspend => Flow::Inline,
@@ -158,8 +172,16 @@ pub struct Source {
     pub file: &'static str,
     /// The line where it starts.
     pub line: u32,
+    /// A bit for each of the first 56 variables, which is set if its name is in scope.
+    pub scope: u64,
     /// What it does.
     pub plan: Plan,
+}
+
+impl Source {
+    pub(crate) fn has_in_scope(&self, local: Local) -> bool {
+        self.scope.checked_shr(local).is_some_and(|bits| bits & 1 == 1)
+    }
 }
 
 /// The kinds of goal that are explained differently. Those that have no arguments to show list their variables.
@@ -168,8 +190,9 @@ pub enum Form {
     Comparison,
     /// A call of this name.
     Call(&'static str),
-    /// A clause, whose plan starts with this many unifications of its patterns.
-    Clause(u32),
+    /// A clause, whose plan starts with this many unifications of its patterns. It has a pattern for each of the
+    /// variables, but one that matches anything needs no unification.
+    Clause(u32, &'static [Local]),
     /// `conde!`, `matche!` or a committed choice.
     Choice,
     /// `rust!`, or a macro of the user's.

@@ -118,6 +118,12 @@ impl Error {
         self
     }
 
+    /// Says what to do about it.
+    pub(crate) fn advising(mut self, advice: &str) -> Self {
+        self.0.message += &format!("; {advice}");
+        self
+    }
+
     /// A limit stops the whole search at once; any other error belongs to one branch and waits for its turn.
     pub(crate) fn is_limit(&self) -> bool {
         use ErrorKind::{Cancelled, MemoryLimit, StepLimit, Timeout};

@@ -1,6 +1,6 @@
 //! Lowering facts.
 
-use proc_macro2::{Delimiter, Ident, Span};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::Lowering;
 use super::term::Place;
@@ -23,9 +23,10 @@ impl Lowering<'_> {
         }
         let (call, count, path) = (self.local("call"), number(terms.len()), &fact.relation.tokens);
         let args = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(fact.parentheses), code!(#(#args),*));
+        let site: TokenStream = self.site(fact.relation.span(), &[]);
         self.borrows.push(code! {@fact.relation.span()=>
             #(let #types = __k::of();)*
-            let #call = |[#(#names),*]: [__k::Term; #count]| __k::fact(#path #args);
+            let #call = |[#(#names),*]: [__k::Term; #count]| __k::fact_at(&#site, #path #args);
         });
         (terms, self.finish(Goal::SUCCEED), call)
     }

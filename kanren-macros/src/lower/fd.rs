@@ -1,9 +1,10 @@
 //! Lowering `fd!`. Each condition joined by `&&` becomes a test of its own, which posts it.
 
 use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
 
 use super::Lowering;
-use super::formula::{Factor, Formula, Sum};
+use super::formula::{Factor, Formula, Relation, Sum};
 use super::term::Place;
 use crate::ir::{Goal, Literal, Term};
 use crate::syntax::ast;
@@ -42,7 +43,13 @@ impl Lowering<'_> {
             _ => {
                 let mut operands = Vec::new();
                 let formula = self.formula(condition, &mut operands);
-                self.post(&formula, operands, span)
+                let mut test: Goal = self.post(&formula, operands, span);
+                if let (Goal::Test { opposite, args, .. }, Formula::Compare(Relation::Equals | Relation::Differs, _)) =
+                    (&mut test, &formula)
+                {
+                    *opposite = (args.len() <= MAX_OPERANDS).then(|| formula.negated().into_token_stream());
+                }
+                test
             }
         };
         goals.push(goal);
@@ -101,7 +108,7 @@ impl Lowering<'_> {
         let function = code! {
             (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __search.machine.blame(&#site))
         };
-        Goal::Test { function, args, verdict, solutions }
+        Goal::Test { function, args, verdict, solutions, opposite: None }
     }
 
     /// The left side of `in`, which may be a list.

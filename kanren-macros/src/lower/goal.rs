@@ -1,7 +1,6 @@
 //! Lowering goals.
 
 use super::Lowering;
-use super::source::written_clause;
 use super::term::Place;
 use crate::ir::{Goal, Term};
 use crate::syntax::ast::{self, Clause, GoalKind};
@@ -100,6 +99,7 @@ impl Lowering<'_> {
     }
 
     fn clause(&mut self, subjects: &[Term], clause: &Clause) -> Goal {
+        let outer = self.reused.take();
         let patterns = self.all(&clause.patterns, Place::Pattern);
         self.warn_if_unmatchable(subjects, &patterns, clause.span);
         let mut goals = Vec::new();
@@ -110,6 +110,7 @@ impl Lowering<'_> {
         // The patterns' Rust expressions are reached only if the rest of the head matches.
         goals.append(&mut self.evaluations);
         goals.extend(clause.body.as_ref().map(|body| self.goal(body)));
-        written_clause(clause, goals)
+        self.reused = outer;
+        self.written_clause(clause, goals)
     }
 }

@@ -51,6 +51,8 @@ pub struct Lowering<'a> {
     pieces: Option<rust::Pieces>,
     /// Goals that compute the `{ expression }`s of the terms just lowered.
     evaluations: Vec<Goal>,
+    /// In the innermost clause, the last name in the patterns that was in use already.
+    reused: Option<Ident>,
     next_local: usize,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Lowering<'a> {
             moves: Vec::new(),
             pieces: None,
             evaluations: Vec::new(),
+            reused: None,
             next_local: 0,
         }
     }
@@ -85,7 +88,7 @@ impl<'a> Lowering<'a> {
         let mut goal = self.after_waiting(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
         let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
-        self.borrows.push(outline(&mut goal, self.scope.next_var().0, inputs, is_tabled));
+        self.borrows.push(outline(&mut goal, &self.scope.written_names(), inputs, is_tabled));
         let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();

@@ -24,6 +24,8 @@ pub struct Variable {
     pub is_context: bool,
     /// Whether its name has been used since its declaration.
     pub used: bool,
+    /// Whether the user wrote that name.
+    pub is_written: bool,
 }
 
 /// A name in scope.
@@ -54,13 +56,21 @@ pub struct Scope {
 impl Scope {
     /// A variable that no name refers to. Messages call it `name`.
     pub fn hidden(&mut self, name: &str) -> Var {
-        self.variables.push(Variable { name: name.to_owned(), ty: None, kind: None, is_context: false, used: false });
+        self.variables.push(Variable {
+            name: name.to_owned(),
+            ty: None,
+            kind: None,
+            is_context: false,
+            used: false,
+            is_written: false,
+        });
         Var(self.variables.len() - 1)
     }
 
     pub fn declare(&mut self, binding: &Binding) -> Var {
         let var = self.hidden(&spelling(&binding.name));
         (self[var].kind, self[var].ty) = (binding.ty.as_ref().map(kind_of_type), binding.ty.clone());
+        self[var].is_written = !self[var].name.starts_with("__");
         self.bind(Name { token: binding.name.clone(), var, projected: None });
         var
     }
@@ -130,6 +140,16 @@ impl Scope {
     pub fn leave(&mut self, depth: usize) -> Vec<Ident> {
         let unused = |(text, name): &(String, Name)| !text.starts_with('_') && !self.variables[name.var.0].used;
         self.names.split_off(depth).into_iter().filter(unused).map(|(_, name)| name.token).collect()
+    }
+
+    /// The logic variables that a goal could name here.
+    pub fn in_scope(&self) -> Vec<Var> {
+        self.names.iter().map(|(_, name)| name.var).filter(|&var| !self[var].is_context).collect()
+    }
+
+    /// The name of each variable, which is empty unless the user wrote it.
+    pub fn written_names(&self) -> Vec<&str> {
+        self.variables.iter().map(|variable| if variable.is_written { &*variable.name } else { "" }).collect()
     }
 
     pub fn into_names(self) -> Vec<String> {

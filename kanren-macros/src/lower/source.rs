@@ -27,13 +27,23 @@ impl Lowering<'_> {
             _ => Form::Other(named()),
         };
         let takes_tokens: bool = matches!(goal.kind, GoalKind::Tokens(..) | GoalKind::Call { is_rule: true, .. });
-        marked(form, text, takes_tokens, goal.span, lowered)
+        self.marked(form, text, takes_tokens, goal.span, lowered)
+    }
+
+    /// `goals`, which start with the unifications of the patterns, marked as the user's `clause`.
+    pub(super) fn written_clause(&self, clause: &Clause, goals: Vec<Goal>) -> Goal {
+        self.marked(Form::Clause(clause.patterns.len()), one_line(&clause.head), false, clause.span, Goal::All(goals))
+    }
+
+    fn marked(&self, form: Form, text: String, takes_tokens: bool, span: Span, goal: Goal) -> Goal {
+        let (file, line) = compiler_span(span).map(|span| (span.file(), span.line())).unwrap_or_default();
+        Goal::Written(Source { form, text, takes_tokens, file, line, scope: self.scope.in_scope() }, Box::new(goal))
     }
 
     /// `check`, which compares a caller's values with the best answer's, marked as the attribute that asks for it.
     pub(super) fn written_criterion(&self, Criterion { arguments, .. }: &Criterion, check: Goal) -> Goal {
         let text: String = format!("#[tabled({})]", one_line(&arguments.stream()));
-        marked(Form::Comparison, text, false, arguments.span(), check)
+        self.marked(Form::Comparison, text, false, arguments.span(), check)
     }
 
     /// The variables from outside `goal` that its text names.
@@ -50,16 +60,6 @@ impl Lowering<'_> {
         }
         named
     }
-}
-
-/// `goals`, which start with the unifications of the patterns, marked as the user's `clause`.
-pub(super) fn written_clause(clause: &Clause, goals: Vec<Goal>) -> Goal {
-    marked(Form::Clause(clause.patterns.len()), one_line(&clause.head), false, clause.span, Goal::All(goals))
-}
-
-fn marked(form: Form, text: String, takes_tokens: bool, span: Span, goal: Goal) -> Goal {
-    let (file, line) = compiler_span(span).map(|span| (span.file(), span.line())).unwrap_or_default();
-    Goal::Written(Source { form, text, takes_tokens, file, line }, Box::new(goal))
 }
 
 /// Only the compiler's own spans know their places.

@@ -53,6 +53,9 @@ impl Lowering<'_> {
         let (spelled, span) = (spelling(&path.last), path.span());
         if path.is_name {
             if let Some(name) = self.scope.resolve(&spelled) {
+                if place == Place::Pattern {
+                    self.reused = Some(path.last.clone());
+                }
                 return Term::Var(name.var, span);
             }
             if place == Place::Pattern && !path.is_capitalised() {
@@ -77,6 +80,7 @@ impl Lowering<'_> {
             self.bind_capture(&with_constant(path, |value| code!(@span=> __k::capture_constant(#value))), &name)
         };
         self.scope.note_captured(path, Role::Value, var);
+        self.scope[var].is_written = true;
         var
     }
 
@@ -89,6 +93,12 @@ impl Lowering<'_> {
             }
         };
         self.diagnostics.error(name.span(), format!("unknown variable `{name}`; {remedy}"));
+        if let Some(reused) = self.reused.take().filter(|_| self.scope.similar(&spelling(name)).is_none()) {
+            let note: String = format!(
+                "perhaps `{name}` was meant here: `{reused}` is in use already, so this pattern makes no new variable"
+            );
+            self.diagnostics.error(reused.span(), note);
+        }
         // Its other uses are the same mistake.
         Term::Var(self.scope.declare(&Binding::untyped(name.clone())), name.span())
     }

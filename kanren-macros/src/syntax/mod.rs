@@ -36,11 +36,13 @@ pub struct Parser<'a> {
     depth: usize,
     /// Whether a goal is part of a rule of `grammar!`.
     in_rule: bool,
+    /// Whether the terms are those of a fact that panics if it holds a variable.
+    pub wants_ground: bool,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(diagnostics: &'a mut Diagnostics) -> Self {
-        Self { diagnostics, depth: 0, in_rule: false }
+        Self { diagnostics, depth: 0, in_rule: false, wants_ground: false }
     }
 
     /// Parses the inside of a group.

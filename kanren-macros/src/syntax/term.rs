@@ -30,7 +30,7 @@ impl Parser<'_> {
             };
         }
         if input.eat_word("_") {
-            return Ok(Term::Blank);
+            return Ok(self.blank(span));
         }
         let start = input.position;
         match path(input) {
@@ -58,6 +58,15 @@ impl Parser<'_> {
         term.flatten().map_or_else(|| rust_value(group), Ok)
     }
 
+    /// The `_` or `..` at `span`.
+    fn blank(&mut self, span: Span) -> Term {
+        if self.wants_ground {
+            let message = "a fact holds no variables, so this panics; give the value, or write a rule with `defne!`";
+            self.diagnostics.warn(span, "VARIABLE", message);
+        }
+        Term::Blank
+    }
+
     fn list(&mut self, input: &mut Cursor, span: Span) -> Term {
         let mut tail = None;
         let items = self.separated(input, ",", after_term, |parser, input| {
@@ -68,7 +77,7 @@ impl Parser<'_> {
             if !input.eat("..") {
                 return parser.term(input).map(Some);
             }
-            let rest = if input.is_empty() || input.at(",") { Term::Blank } else { parser.term(input)? };
+            let rest = if input.is_empty() || input.at(",") { parser.blank(dots) } else { parser.term(input)? };
             if input.at(",") && input.peek_at(1).is_some() {
                 let message = "a list's tail must come last, as in `[x, ..rest]`; `appendo` can split off the end";
                 return mistake(dots, message);

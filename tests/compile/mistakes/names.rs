@@ -56,3 +56,10 @@ fn main() {
     let _ = run!(|q| matche!((q, 1) { ([]) }));
     let _ = term!([1, nothing]);
 }
+
+defne! {
+    fn lost_in_the_patterns(l, out) {
+        ([l, ..t], _) =>
+            out == [h, ..t],
+    }
+}

@@ -32,6 +32,9 @@ defrel! {
     fn looping_arm(x) { conde!(looping_arm(x), x == 1) }
 }
 
+db_rel!(edge(from, to));
+
 fn main() {
+    let _ = (db![edge(1, 2), edge(_, 3)], fact!(edge([1, ..], 2)), try_fact!(edge(_, 1)));
     let _ = run!(|q| matche!((q) { ([head, ..q]) }));
 }

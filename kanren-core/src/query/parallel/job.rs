@@ -53,6 +53,10 @@ impl Job {
         self.search.bytes()
     }
 
+    pub(super) fn locate(&self, error: Error) -> Error {
+        self.search.locate(error)
+    }
+
     pub(super) fn run(mut self, allowance: &Allowance) -> Progress {
         let (mut progress, clock) = (Progress::default(), self.search.machine.clock.now());
         self.search.machine.share_memory(allowance.bytes_elsewhere);
@@ -66,7 +70,7 @@ impl Job {
                 progress.jobs.push(self);
             }
             Ok(false) => {}
-            Err(error) => progress.error = Some(error),
+            Err(error) => progress.error = Some(self.locate(error)),
         }
         progress
     }

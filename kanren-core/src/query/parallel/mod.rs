@@ -191,7 +191,9 @@ impl Shared {
                 state.bytes += progress.jobs.iter().map(Job::bytes).sum::<usize>();
                 state.answers.extend(progress.answers);
                 state.jobs.extend(progress.jobs);
-                progress.error.or_else(|| self.limits.check_steps(state.steps).err()).map(Failure::Error)
+                let passed: Option<Error> = self.limits.check_steps(state.steps).err();
+                let locate = |error: Error| state.jobs.iter().rev().fold(error, |error, job| job.locate(error));
+                progress.error.or(passed.map(locate)).map(Failure::Error)
             }
         };
         if failure.is_some() && !self.stop.is_cancelled() {
