@@ -3,8 +3,8 @@
 use super::{Machine, REGISTERS, Root, Roots, Word, tag};
 
 impl Machine {
-    /// Panics if the heap, the trail or a root is unsound. The driving layer has `codes` pieces of code.
-    pub(crate) fn check(&mut self, roots: &mut impl Roots, codes: usize) {
+    /// Panics if the heap, the trail or a root is unsound.
+    pub(crate) fn check(&mut self, roots: &mut impl Roots) {
         let (mut words, versions) = (self.cells[REGISTERS..].to_vec(), self.trail.entries.len());
         self.visit_roots(roots, &mut |root| match root {
             Root::Word(word) => words.push(*word),
@@ -21,7 +21,6 @@ impl Machine {
                 tag::GROUND_COMPOUND => self.all_fields(word).iter().all(|field| field.is_ground()),
                 tag::SLOT => self.cells[start + 1].tag() == tag::UNBOUND,
                 tag::OBJECT => start < self.objects.table.len(),
-                tag::CODE => start < codes,
                 other => other != tag::TRAILED,
             };
             assert!(is_sound, "{word:x?} is not what its tag says");

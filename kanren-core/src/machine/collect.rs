@@ -52,9 +52,6 @@ pub(crate) trait Roots {
     /// Shows every root. It is called more than once in a collection.
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>));
 
-    /// Keeps the code that a live [`tag::CODE`] word refers to, and gives its new index.
-    fn keep_code(&mut self, index: usize) -> usize;
-
     /// The memory that the layer takes after the collection.
     fn bytes(&self) -> usize;
 }
@@ -230,7 +227,7 @@ impl Machine {
             entry.other = mover.moved(skip_bound(&self.heap.cells, entry.other), &mut self.heap.objects);
         }
         self.update_roots(roots, |heap, root| root.update(|word| mover.moved(word, &mut heap.objects)));
-        mover.slide(&mut self.heap.cells, &mut self.heap.objects, |index| roots.keep_code(index));
+        mover.slide(&mut self.heap.cells, &mut self.heap.objects);
     }
 
     fn close_up_trail(&mut self, notes: &mut [Note]) {

@@ -134,12 +134,7 @@ impl Mover {
         })
     }
 
-    pub(super) fn slide(
-        mut self,
-        heap: &mut Vec<Word>,
-        objects: &mut Objects,
-        mut keep_code: impl FnMut(usize) -> usize,
-    ) {
+    pub(super) fn slide(mut self, heap: &mut Vec<Word>, objects: &mut Objects) {
         let mut kept = REGISTERS;
         for block in REGISTERS / BITS..self.blocks.len() {
             let mut live = self.blocks[block].live;
@@ -148,11 +143,7 @@ impl Mover {
             }
             while live != 0 {
                 let word = heap[block * BITS + live.trailing_zeros() as usize];
-                heap[kept] = if word.tag() == tag::CODE {
-                    word.with_index(keep_code(word.index()))
-                } else {
-                    self.moved(word, objects)
-                };
+                heap[kept] = self.moved(word, objects);
                 (kept, live) = (kept + 1, live & (live - 1));
             }
         }

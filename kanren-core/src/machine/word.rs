@@ -35,7 +35,6 @@ pub(crate) mod tag {
     pub const CONSTANT: u64 = 0xb;
     pub const SLOT: u64 = 0xc;
     pub const OBJECT: u64 = 0xd;
-    pub const CODE: u64 = 0xf;
 }
 
 /// The ids of the machine's own compounds. From `FLOAT` to `LONG_SYMBOL` they are atoms too big for a word.

@@ -1,7 +1,7 @@
 //! Frames: a step that is yet to run, with its arguments.
 
 use super::{Code, Search, Step};
-use crate::machine::{Field, Key, Record, Ref, Word, record, tag};
+use crate::machine::{Field, Key, Record, Ref, Word, record};
 
 record! {
     /// A [`Header`] and then the arguments. The registers have the same layout, so a step reads its arguments alike from
@@ -10,8 +10,8 @@ record! {
     pub struct Frame(Word)
 
     struct Header {
-        /// A place in [`Search::codes`].
-        code: Word,
+        /// Its number in [`Search::codes`].
+        code: u32,
         /// What to go on with when the step's goal holds.
         next: Frame,
     }
@@ -142,15 +142,14 @@ impl Search {
 
     #[inline(always)]
     fn header(&mut self, code: Code, next: Frame) -> Header {
-        self.codes.push(code);
-        Header { code: Word::pointer(tag::CODE, self.codes.len() - 1), next }
+        Header { code: self.codes.number(code), next }
     }
 
     /// The code of `frame`, and the frame after it.
     #[inline(always)]
     pub(super) fn open(&self, frame: Frame) -> (Code, Frame) {
         let Header { code, next } = self.machine.read(frame.header());
-        (self.codes[code.index()], next)
+        (self.codes.get(code), next)
     }
 
     /// The state that two steps share, if the current goal is to go on with `on_success` and has no alternative left but

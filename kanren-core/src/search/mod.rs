@@ -4,6 +4,7 @@
 //! perhaps forks, and says what is to happen next. What is left of a conjunction is a chain of frames in the heap.
 
 mod call;
+mod codes;
 mod context;
 mod frame;
 mod goal;
@@ -31,6 +32,7 @@ use std::cmp::Reverse;
 
 pub(crate) use call::Named;
 pub use call::{Callee, Link};
+use codes::Codes;
 pub(crate) use context::Contexts;
 pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
@@ -77,8 +79,7 @@ pub struct Search {
     lent_args: Vec<Word>,
     /// The frame to go on with when the current goal holds.
     cont: Frame,
-    /// The code of each frame, which the heap cannot hold in safe Rust.
-    codes: Vec<Code>,
+    codes: Codes,
     /// How often the current branch has suspended since it was taken up or last forked.
     delay: u64,
     /// The frame that the current branch may not enter without asking the innermost fork.
@@ -113,7 +114,7 @@ impl Search {
             code: succeed,
             lent_args: Vec::new(),
             cont: Frame::NONE,
-            codes: Vec::with_capacity(16),
+            codes: Codes::new(),
             delay: 0,
             barrier: Frame::NO_BARRIER,
             until: budget.start_branch(0, 0),
@@ -171,7 +172,7 @@ impl Search {
         }
         if self.machine.clock.is_poll_due() || self.collect_every_step {
             self.machine.clock.poll()?;
-            if self.collect_every_step || self.machine.wants_collection(self.own_bytes()) {
+            if self.collect_every_step || self.machine.wants_collection(self.tree.bytes()) {
                 code = self.collect(code)?;
             }
         }
@@ -189,10 +190,6 @@ impl Search {
     #[inline(always)]
     fn set_alarm(&mut self) {
         self.machine.clock.set_alarm(if self.collect_every_step { 1 } else { self.until });
-    }
-
-    fn own_bytes(&self) -> usize {
-        size_of_val(&self.codes[..]) + self.tree.bytes()
     }
 
     /// Turns the current branch into one that reports its error when its turn comes.
@@ -220,15 +217,12 @@ impl Search {
 
     fn collect(&mut self, code: Code) -> Result<Code, Error> {
         let frame = self.save_step(code);
-        let mut roots = SearchRoots { frame, tree: &mut self.tree, old_codes: &self.codes, codes: Vec::new() };
-        roots.codes.reserve(self.codes.len());
+        let mut roots = SearchRoots { frame, tree: &mut self.tree };
         let within_limit = self.machine.collect(&mut roots);
         if self.collect_every_step {
-            let codes = roots.codes.len();
-            self.machine.check(&mut roots, codes);
+            self.machine.check(&mut roots);
         }
         let frame = roots.frame;
-        self.codes = roots.codes;
         self.barrier = self.tree.barrier();
         within_limit.map(|()| self.pop(frame))
     }
@@ -248,8 +242,6 @@ fn report_fault(search: &mut Search) -> Step {
 struct SearchRoots<'a> {
     frame: Frame,
     tree: &'a mut Tree,
-    old_codes: &'a [Code],
-    codes: Vec<Code>,
 }
 
 impl Roots for SearchRoots<'_> {
@@ -258,13 +250,7 @@ impl Roots for SearchRoots<'_> {
         self.tree.visit(visitor);
     }
 
-    #[inline]
-    fn keep_code(&mut self, index: usize) -> usize {
-        self.codes.push(self.old_codes[index]);
-        self.codes.len() - 1
-    }
-
     fn bytes(&self) -> usize {
-        size_of_val(&self.codes[..]) + self.tree.bytes()
+        self.tree.bytes()
     }
 }

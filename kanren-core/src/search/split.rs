@@ -25,7 +25,7 @@ impl Search {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.machine.bytes_in_use() + self.own_bytes()
+        self.machine.bytes_in_use() + self.tree.bytes()
     }
 
     /// Moves about half of the parked branches to a new search, which goes on from [`Step::Fail`]. Call it between

@@ -139,7 +139,7 @@ fn a_term_that_is_searched_often_for_nothing_is_marked_ground() {
 #[test]
 fn a_record_keeps_its_word_when_terms_are_marked_ground() {
     let mut machine = machine();
-    let frame = machine.add([Word::pointer(tag::CODE, 0), Word::NIL]).word();
+    let frame = machine.add([Word::small(0), Word::NIL]).word();
     let holder = machine.tuple([frame]);
     machine.collector.visits = 1 << 20;
     let ([frame, holder], []) = collect(&mut machine, [frame, holder], []);

@@ -52,10 +52,6 @@ impl Roots for Held {
         self.versions.iter_mut().for_each(|version| visitor(Root::Version(version)));
     }
 
-    fn keep_code(&mut self, index: usize) -> usize {
-        index
-    }
-
     fn bytes(&self) -> usize {
         self.bytes
     }

@@ -161,7 +161,7 @@ fn branches_count_as_memory_and_finished_work_does_not() {
     let bush = [or(Call(0), Call(0))].map(Arc::new);
     let mut run = Run::new(&bush, plain(&limits), Limits { max_memory: 16 << 10, ..limits }, true);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::MemoryLimit);
-    let live = run.search.machine.bytes_in_use() + run.search.tree.bytes() + size_of_val(&run.search.codes[..]);
+    let live = run.search.machine.bytes_in_use() + run.search.tree.bytes();
     assert!(live.abs_diff(8 << 10) < 256, "{live} bytes are live");
 }
 
@@ -180,8 +180,11 @@ fn garbage_is_collected_when_there_is_much_of_it_and_not_before() {
 fn a_lone_branch_is_seldom_paused() {
     for pace in [lazy, exhaustive, |_: &Limits| Pace::DEPTH_FIRST] {
         let mut run = start(LOOP, |_| pace(&Limits::default()), steps(2000));
-        // Each pause makes a frame, and the loop makes none.
-        assert!(!run.advance() && run.search.codes.len() < 50, "{} frames", run.search.codes.len());
+        let before = run.search.machine.bytes_in_use();
+        assert!(!run.advance());
+        // Each pause makes a frame of at least three words, and the loop makes none.
+        let most_frames = (run.search.machine.bytes_in_use() - before) / 24;
+        assert!(most_frames < 100, "{most_frames} frames");
     }
 }
 
