@@ -30,7 +30,8 @@ fn bars(row: &Row) -> Vec<Bar> {
 }
 
 pub fn svg(rows: &[Row]) -> String {
-    let groups: Vec<_> = rows.iter().map(|row| (row, bars(row))).filter(|(_, bars)| !bars.is_empty()).collect();
+    let rows = rows.iter().filter(|row| !row.name.ends_with("/depth-first"));
+    let groups: Vec<_> = rows.map(|row| (row, bars(row))).filter(|(_, bars)| !bars.is_empty()).collect();
     let decades = groups.iter().flat_map(|(_, bars)| bars).flat_map(|bar| &bar.ratio).map(|ratio| ratio.log10());
     let low = decades.clone().fold(0.0, f64::min);
     let high = decades.fold(1.0, f64::max);

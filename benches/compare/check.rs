@@ -1,7 +1,7 @@
 //! What makes one answer right, for each workload. A check gives `None` for an answer of the wrong shape.
 
 use crate::lambda;
-use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU};
+use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU, scattered};
 use crate::scheme::evaluate;
 use crate::value::Value;
 
@@ -45,6 +45,51 @@ pub fn logarithm(answer: &Value) -> Option<bool> {
     Some(answer.binary()? == i64::from(243_i64.ilog(3)))
 }
 
+fn number(answer: &Value) -> Option<i64> {
+    answer.word()?.parse().ok()
+}
+
+pub fn zero(answer: &Value) -> Option<bool> {
+    Some(number(answer)? == 0)
+}
+
+pub fn tak(answer: &Value) -> Option<bool> {
+    fn tak(x: i64, y: i64, z: i64) -> i64 {
+        if x <= y { z } else { tak(tak(x - 1, y, z), tak(y - 1, z, x), tak(z - 1, x, y)) }
+    }
+    Some(number(answer)? == tak(18, 12, 6))
+}
+
+pub fn fib(answer: &Value) -> Option<bool> {
+    Some(number(answer)? == (0..21).fold((0, 1), |(a, b), _| (b, a + b)).0)
+}
+
+fn sorts(answer: &Value, mut numbers: Vec<i64>) -> Option<bool> {
+    numbers.sort_unstable();
+    Some(answer.numbers()? == numbers)
+}
+
+pub fn qsort(answer: &Value) -> Option<bool> {
+    sorts(answer, scattered(1000, 1009))
+}
+
+pub fn slow_sort(answer: &Value) -> Option<bool> {
+    sorts(answer, scattered(8, 11))
+}
+
+pub fn sieve(answer: &Value) -> Option<bool> {
+    Some(answer.numbers()?.into_iter().eq((2..=2000).filter(|n| (2..*n).all(|divisor| n % divisor != 0))))
+}
+
+pub fn lookups(answer: &Value) -> Option<bool> {
+    Some(answer.numbers()?.into_iter().eq(1..=300))
+}
+
+/// The modulus is prime, so the numbers repeat after that many.
+pub fn unique(answer: &Value) -> Option<bool> {
+    Some(answer.numbers()?.into_iter().rev().eq(scattered(251, 251)))
+}
+
 pub fn factors(answer: &Value) -> Option<bool> {
     let [x, y] = answer.items()? else { return None };
     Some(x.binary()? * y.binary()? == PRODUCT)
@@ -70,9 +115,9 @@ pub fn inhabitant(answer: &Value) -> Option<bool> {
     Some(lambda::composes(answer))
 }
 
-pub fn queens(answer: &Value) -> Option<bool> {
+pub fn queens<const N: i64>(answer: &Value) -> Option<bool> {
     let rows = answer.numbers()?;
-    Some(all_pairs(rows.len(), |i, j| rows[i].abs_diff(rows[j]) != (j - i) as u64) && is_permutation(rows, 10))
+    Some(all_pairs(rows.len(), |i, j| rows[i].abs_diff(rows[j]) != (j - i) as u64) && is_permutation(rows, N))
 }
 
 pub fn send_more(answer: &Value) -> Option<bool> {

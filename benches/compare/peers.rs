@@ -40,6 +40,7 @@ impl Peer {
 #[derive(Clone, Copy, Debug)]
 pub enum Program {
     Search,
+    Computing,
     Integers,
     Tabling,
 }
@@ -48,6 +49,7 @@ impl Program {
     fn files(self, solver: &'static str) -> Vec<&'static str> {
         match self {
             Self::Search => vec!["lists.pl", "binary.pl", "search.pl", "serve.pl"],
+            Self::Computing => vec!["computing.pl", "serve.pl"],
             Self::Integers => vec![solver, "integers.pl", "serve.pl"],
             Self::Tabling => vec!["closure.pl", "serve.pl"],
         }

@@ -18,3 +18,8 @@ pub const PRODUCT: i64 = 5040;
 
 /// The length of the list that the search with one branch reverses.
 pub const LONG_LIST: i64 = 5000;
+
+/// `count` numbers below `modulus`, in no order.
+pub fn scattered(count: i64, modulus: i64) -> Vec<i64> {
+    (1..=count).map(|i| i * 7919 % modulus).collect()
+}

@@ -38,6 +38,37 @@ pub const SECTIONS: &[Section] = &[
             Workload::new("logarithm", BINARY, 1, check::logarithm),
         ],
     },
+    Section {
+        title: "Programs that compute",
+        program: Program::Computing,
+        workloads: &[
+            Workload::new("tak", PROLOGS, 1, check::tak),
+            Workload::new("tak/depth-first", PROLOGS, 1, check::tak),
+            Workload::new("fib", PROLOGS, 1, check::fib),
+            Workload::new("fib/depth-first", PROLOGS, 1, check::fib),
+            Workload::new("qsort", PROLOGS, 1, check::qsort),
+            Workload::new("qsort/depth-first", PROLOGS, 1, check::qsort),
+            Workload::new("placing", PROLOGS, 92, check::queens::<8>),
+            Workload::new("placing/depth-first", PROLOGS, 92, check::queens::<8>),
+            Workload::new("sieve", PROLOGS, 1, check::sieve),
+            Workload::new("sieve/depth-first", PROLOGS, 1, check::sieve),
+            Workload::new("lookups", PROLOGS, 1, check::lookups),
+            Workload::new("lookups/depth-first", PROLOGS, 1, check::lookups),
+            Workload::new("unique", PROLOGS, 1, check::unique),
+            Workload::new("unique/depth-first", PROLOGS, 1, check::unique),
+            Workload::new("slow_sort", PROLOGS, 1, check::slow_sort),
+            Workload::new("slow_sort/depth-first", PROLOGS, 1, check::slow_sort),
+        ],
+    },
+    Section {
+        title: "Rust code",
+        program: Program::Computing,
+        workloads: &[
+            Workload::new("loop_inline", &[], 1, check::zero),
+            Workload::new("loop_pure", &[], 1, check::zero),
+            Workload::new("loop_effects", &[], 1, check::zero),
+        ],
+    },
     // These need a complete search together with `!=`, `symbolo` or `absento`.
     Section {
         title: "Programs run backwards",
@@ -62,7 +93,7 @@ pub const SECTIONS: &[Section] = &[
         title: "Finite domains",
         program: Program::Integers,
         workloads: &[
-            Workload::new("queens", PROLOGS, 724, check::queens),
+            Workload::new("queens", PROLOGS, 724, check::queens::<10>),
             Workload::new("send_more", PROLOGS, 1, check::send_more),
             Workload::new("sudoku", PROLOGS, 1, check::sudoku),
             Workload::new("job_shop", PROLOGS, 1, check::job_shop),

@@ -1,5 +1,6 @@
 //! kanren's side of each workload.
 
+mod computing;
 mod graph;
 mod integers;
 #[path = "../../../examples/synthesis/interpreter.rs"]
@@ -10,7 +11,7 @@ mod quines;
 mod typing;
 
 use crate::job::Job;
-use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU};
+use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU, scattered};
 use graph::reach;
 use integers::{job_shop, queens, send_more, sudoku};
 use kanren_core::binary;
@@ -41,6 +42,20 @@ fn query(name: &str) -> Option<Query<Answer>> {
         "zebra" => run!(|q| zebra(q)),
         "power" => run!(|q| binary::expo([1, 1], [1, 0, 1], q)),
         "logarithm" => run!(|q| binary::logo([1, 1, 0, 0, 1, 1, 1, 1], [1, 1], q, [])),
+        "tak" => run!(|q| computing::tak(18, 12, 6, q)),
+        "fib" => run!(|q| computing::fib(21, q)),
+        "qsort" => run!(|q| computing::qsort({ scattered(1000, 1009) }, q, [])),
+        "placing" => run!(|q| computing::placing({ upto(8) }, [], q)),
+        "sieve" => run!(|q| computing::sieve({ Vec::from_iter(2..=2000) }, q)),
+        "lookups" => run!(|keys| {
+            keys == { upto(300) };
+            computing::lookups(keys, { Vec::from_iter((1..=300).zip(1..)) })
+        }),
+        "unique" => run!(|q| computing::unique({ scattered(500, 251) }, [], q)),
+        "slow_sort" => run!(|q| computing::slow_sort({ scattered(8, 11) }, q)),
+        "loop_inline" => run!(|q| computing::loop_inline(100_000, q)),
+        "loop_pure" => run!(|q| computing::loop_pure(100_000, q)),
+        "loop_effects" => run!(|q| computing::loop_effects(100_000, q)),
         "quines" => run!(100, |q| evalo(q, [], q)),
         "twines" => run!(15, |p, q| {
             p != q;

@@ -144,13 +144,14 @@ impl Machine {
         (self.trail.redone, self.region) = (0, Region::default());
         self.collector.previous = (self.trail.entries.len(), self.trail.newest_stamp());
 
-        // Half the limit is kept free, so that a collection never has to run again at once.
         let (live, capacity) = (self.bytes_in_use() + roots.bytes(), self.collector.capacity);
         let was_futile = self.bytes_in_use() > before / 2;
         let least = live.saturating_mul(SMALL_GROWTH).min(if was_futile { EAGER_THRESHOLD } else { SMALL_THRESHOLD });
-        self.collector.threshold = live.saturating_mul(GROWTH).max(least).max(FIRST_THRESHOLD).min(capacity / 4 * 3);
+        // What is above the threshold is room for one step, and what is between it and the live data spaces collections.
+        let most: usize = if live <= capacity / 2 { capacity / 4 * 3 } else { capacity / 16 * 15 };
+        self.collector.threshold = live.saturating_mul(GROWTH).max(least).max(FIRST_THRESHOLD).min(most);
         self.heap.cells.shrink_to(self.collector.threshold / size_of::<Word>() * 2);
-        if live <= capacity / 2 { Ok(()) } else { Err(self.clock.limits.out_of_memory()) }
+        if live <= capacity / 8 * 7 { Ok(()) } else { Err(self.clock.limits.out_of_memory()) }
     }
 
     pub(super) fn visit_roots(&mut self, roots: &mut impl Roots, visitor: &mut dyn FnMut(Root<'_>)) {

@@ -9,20 +9,14 @@ use super::{Field, Heap, Machine, Slot, Word, tag};
 
 /// What the cell of an unbound variable holds: it stands for the stretch of a branch, between two forks, that made it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Stamp(pub(super) Word);
+pub(super) struct Stamp(pub(super) Word);
 
 impl Stamp {
     /// Older than every fork.
-    pub(crate) const ANCIENT: Self = Self::new(0);
+    pub(super) const ANCIENT: Self = Self::new(0);
 
     const fn new(number: u64) -> Self {
         Self(Word(number << 4 | tag::UNBOUND))
-    }
-
-    /// The stamp for the other branch of the fork that made this one.
-    #[inline(always)]
-    pub(crate) fn sibling(self) -> Self {
-        Self(Word(self.0.0 + (1 << 4)))
     }
 }
 
@@ -67,16 +61,15 @@ pub struct Attempt {
 }
 
 impl Trail {
-    /// The stamp after the new one is kept for the other branch.
     #[inline(always)]
     pub(super) fn renew_stamp(&mut self, heap: &mut Heap) {
-        self.last_stamp += 2;
+        self.last_stamp += 1;
         heap.fresh = Stamp::new(self.last_stamp);
     }
 
     /// No variable so far has a later stamp.
     pub(super) fn newest_stamp(&self) -> Stamp {
-        Stamp::new(self.last_stamp + 1)
+        Stamp::new(self.last_stamp)
     }
 
     #[inline(always)]
@@ -145,12 +138,6 @@ impl Machine {
         self.trail.renew_stamp(&mut self.heap);
     }
 
-    /// The stamp of the current branch.
-    #[inline(always)]
-    pub(crate) fn stamp(&self) -> Stamp {
-        self.fresh
-    }
-
     #[inline(always)]
     pub(crate) fn version(&self) -> Version {
         self.trail.current
@@ -181,10 +168,10 @@ impl Machine {
         }
     }
 
-    /// Takes up the branch with this version and stamp.
+    /// Takes up the branch with this version. It gets a new stamp, so that a parked branch need not keep one.
     #[inline(always)]
-    pub(crate) fn enter_branch(&mut self, version: Version, stamp: Stamp) {
-        self.heap.fresh = stamp;
+    pub(crate) fn enter_branch(&mut self, version: Version) {
+        self.renew_stamp();
         self.trail.switch(&mut self.heap.cells, version);
     }
 

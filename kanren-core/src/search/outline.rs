@@ -298,9 +298,8 @@ impl Search {
                 versions.push(*version);
             }
         });
-        let stamp = self.machine.stamp();
         let read = |version| {
-            self.machine.enter_branch(version, stamp);
+            self.machine.enter_branch(version);
             slot.get(&self.machine)
         };
         versions.into_iter().map(read).collect()

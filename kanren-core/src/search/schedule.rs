@@ -64,7 +64,7 @@ impl Search {
             self.machine.clock.bring_alarm_forward(self.until);
         }
         let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
-        let right = Stream::of(Branch { frame, stamp: self.machine.stamp().sibling(), version });
+        let right = Stream::of(Branch { frame, version });
         let delay = std::mem::take(&mut self.delay);
         self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0, fair_above: None });
     }
@@ -159,7 +159,7 @@ impl Search {
     }
 
     fn park(&mut self, frame: Frame, blocked: bool) -> Code {
-        let branch = Branch { frame, stamp: self.machine.stamp(), version: self.machine.version() };
+        let branch = Branch { frame, version: self.machine.version() };
         self.schedule(Stream::of(branch).after(self.delay), blocked).expect("the parked branch is alive")
     }
 
@@ -231,7 +231,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn take_up(&mut self, Branch { frame, stamp, version }: Branch, delay: u64) -> Code {
+    fn take_up(&mut self, Branch { frame, version }: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {
             let (clock, depth) = (self.machine.clock.now(), self.tree.path.len());
             let budget = self.tree.budget_at(depth);
@@ -241,7 +241,7 @@ impl Search {
         }
         // The frame is read first, so that a cache miss on it overlaps those of the switch.
         let code = self.pop(frame);
-        self.machine.enter_branch(version, stamp);
+        self.machine.enter_branch(version);
         code
     }
 

@@ -2,13 +2,12 @@
 
 use super::tree::{Join, Tree};
 use super::{Code, Frame, Search, Step, Turn};
-use crate::machine::{Root, Stamp, Version};
+use crate::machine::{Root, Version};
 
 /// A tree of branches that is not running, with the branch that was.
 pub(crate) struct Strand {
     tree: Tree,
     frame: Frame,
-    stamp: Stamp,
     version: Version,
     delay: u64,
 }
@@ -29,7 +28,7 @@ impl Search {
     /// Takes out every branch. The current one is to go on with `code`, on its present arguments.
     pub(crate) fn set_aside(&mut self, code: Code) -> Strand {
         let (frame, delay) = (self.save_step(code), self.delay);
-        Strand { tree: self.take_tree(), frame, stamp: self.machine.stamp(), version: self.machine.version(), delay }
+        Strand { tree: self.take_tree(), frame, version: self.machine.version(), delay }
     }
 
     /// Drops every branch.
@@ -47,15 +46,14 @@ impl Search {
     pub(crate) fn resume(&mut self, strand: Strand) -> Step {
         self.tree = strand.tree;
         (self.delay, self.barrier) = (strand.delay, self.tree.barrier());
-        self.machine.enter_branch(strand.version, strand.stamp);
+        self.machine.enter_branch(strand.version);
         Step::Jump(self.pop(strand.frame))
     }
 
     /// Starts a branch from `version`, in a search that has none. A sibling runs `timer` when the branch
     /// and all that it forks have ended, or, unless the search is depth-first, have suspended `slice` times.
     pub(crate) fn begin(&mut self, version: Version, cont: Frame, timer: Code, slice: u64) {
-        let stamp = self.machine.stamp();
-        self.machine.enter_branch(version, stamp);
+        self.machine.enter_branch(version);
         (self.delay, self.cont) = (0, Frame::NO_BARRIER);
         self.or_else(timer, []);
         self.tree.path[0].right.delay = slice;

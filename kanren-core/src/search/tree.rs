@@ -2,7 +2,7 @@
 
 use super::Frame;
 use super::pace::Budget;
-use crate::machine::{Field, Root, Stamp, Version, Word, tag};
+use crate::machine::{Field, Root, Version, Word, tag};
 
 /// How a fork shares time between its sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,13 +17,12 @@ pub(crate) enum Join {
 
 /// The book's stream, with its leading suspensions counted.
 ///
-/// It is four plain words and not an enum, so that the scheduler can keep one in registers.
+/// It is three plain words and not an enum, so that the scheduler can keep one in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Stream {
     pub(super) delay: u64,
     /// A branch's frame, a fork's place in the slab as an integer, or `[]` if there is nothing.
     what: Word,
-    stamp: Stamp,
     version: Version,
 }
 
@@ -31,15 +30,14 @@ pub(super) struct Stream {
 #[derive(Clone, Copy)]
 pub(super) struct Branch {
     pub(super) frame: Frame,
-    pub(super) stamp: Stamp,
     pub(super) version: Version,
 }
 
 impl Stream {
-    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, stamp: Stamp::ANCIENT, version: Version::ROOT };
+    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, version: Version::ROOT };
 
-    pub(super) fn of(Branch { frame, stamp, version }: Branch) -> Self {
-        Self { delay: 0, what: frame.word(), stamp, version }
+    pub(super) fn of(Branch { frame, version }: Branch) -> Self {
+        Self { delay: 0, what: frame.word(), version }
     }
 
     pub(super) fn after(self, delay: u64) -> Self {
@@ -56,11 +54,7 @@ impl Stream {
     }
 
     pub(super) fn branch(self) -> Option<Branch> {
-        (self.what.tag() == tag::RECORD).then_some(Branch {
-            frame: Frame::from_word(self.what),
-            stamp: self.stamp,
-            version: self.version,
-        })
+        (self.what.tag() == tag::RECORD).then_some(Branch { frame: Frame::from_word(self.what), version: self.version })
     }
 
     pub(super) fn fork(self) -> Option<u32> {
@@ -125,7 +119,7 @@ impl Level {
     }
 }
 
-/// A level with its left side, which has no delay. The sides lie field by field, so that all fits in 64 bytes.
+/// A level with its left side, which has no delay. The sides lie field by field, so that all fits in 48 bytes.
 #[derive(Clone, Copy)]
 struct Fork {
     join: Join,
@@ -133,7 +127,6 @@ struct Fork {
     barrier: Frame,
     right_delay: u64,
     whats: [Word; 2],
-    stamps: [Stamp; 2],
     versions: [Version; 2],
 }
 
@@ -178,9 +171,8 @@ impl Tree {
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
         debug_assert_eq!(left.delay, 0);
         let &Level { join, age, barrier, right, .. } = level;
-        let (whats, stamps, versions) =
-            ([left.what, right.what], [left.stamp, right.stamp], [left.version, right.version]);
-        let fork = Fork { join, age, barrier, right_delay: right.delay, whats, stamps, versions };
+        let (whats, versions) = ([left.what, right.what], [left.version, right.version]);
+        let fork = Fork { join, age, barrier, right_delay: right.delay, whats, versions };
         let index = self.vacant.pop().unwrap_or(self.forks.len() as u32);
         match self.forks.get_mut(index as usize) {
             Some(place) => *place = fork,
@@ -192,10 +184,10 @@ impl Tree {
     /// The level and the left side of a fork, which leaves the slab.
     pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index as usize];
-        let Fork { join, age, barrier, right_delay, whats, stamps, versions } = *place;
+        let Fork { join, age, barrier, right_delay, whats, versions } = *place;
         (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index);
-        let side = |at: usize, delay| Stream { delay, what: whats[at], stamp: stamps[at], version: versions[at] };
+        let side = |at: usize, delay| Stream { delay, what: whats[at], version: versions[at] };
         (
             Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age, fair_above: None },
             side(0, 0),

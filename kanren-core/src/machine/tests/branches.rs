@@ -6,12 +6,11 @@ use fastrand::Rng;
 
 use super::model::{Model, Tree};
 use super::{Held, fork, machine};
-use crate::machine::{Exporter, Field, Key, Machine, Slot, Stamp, Version, Word};
+use crate::machine::{Exporter, Field, Key, Machine, Slot, Version, Word};
 
 #[derive(Clone)]
 struct Branch {
     version: Version,
-    stamp: Stamp,
     terms: Vec<(Word, Tree)>,
     /// Each with what it holds.
     slots: Vec<(Word, Tree)>,
@@ -103,9 +102,9 @@ impl World {
     }
 
     fn switch_to(&mut self, at: usize) {
-        (self.current.version, self.current.stamp) = (self.machine.version(), self.machine.stamp());
+        self.current.version = self.machine.version();
         std::mem::swap(&mut self.current, &mut self.others[at]);
-        self.machine.enter_branch(self.current.version, self.current.stamp);
+        self.machine.enter_branch(self.current.version);
     }
 
     fn words(&mut self) -> impl Iterator<Item = &mut Word> {
@@ -118,7 +117,7 @@ impl World {
         let mut held = Held { words: self.words().map(|word| *word).collect(), versions, bytes: 0 };
         self.machine.collector.visits = if self.rng.bool() { 1 << 20 } else { 0 };
         self.machine.collect(&mut held).unwrap();
-        self.machine.check(&mut held, 0);
+        self.machine.check(&mut held);
         self.words().zip(held.words).for_each(|(word, moved)| *word = moved);
         self.others.iter_mut().zip(held.versions).for_each(|(branch, version)| branch.version = version);
     }
@@ -137,8 +136,8 @@ impl World {
             (6 | 7, _) => self.set_slot(),
             (8 | 9, _) => self.collect(),
             (10 | 11, _) => {
-                let (version, stamp) = fork(&mut self.machine);
-                self.others.push(Branch { version, stamp, ..self.current.clone() });
+                let version = fork(&mut self.machine);
+                self.others.push(Branch { version, ..self.current.clone() });
             }
             (12..16, Some(at)) => self.switch_to(at),
             (16, Some(at)) => drop(self.others.remove(at)),
@@ -162,8 +161,8 @@ fn each_branch_sees_its_own_bindings_and_no_others() {
     for seed in 0..60 {
         println!("seed {seed}");
         let machine = machine();
-        let (version, stamp) = (machine.version(), machine.stamp());
-        let current = Branch { version, stamp, terms: Vec::new(), slots: Vec::new(), model: Model::default() };
+        let version = machine.version();
+        let current = Branch { version, terms: Vec::new(), slots: Vec::new(), model: Model::default() };
         let mut world =
             World { rng: Rng::with_seed(seed), machine, current, others: Vec::new(), variables: 0, unified };
         for _ in 0..200 {

@@ -55,13 +55,13 @@ fn a_binding_that_every_branch_has_leaves_the_trail() {
     let [common, own] = [machine.var(), machine.var()];
     fork(&mut machine);
     assert!(machine.bind(common, Word::small(1)));
-    let (version, stamp) = fork(&mut machine);
+    let version = fork(&mut machine);
     assert!(machine.bind(own, Word::small(2)));
     let ([common, own], [version]) = collect(&mut machine, [common, own], [version]);
     assert_eq!((common, machine.walk(own), machine.trail.entries.len()), (Word::small(1), Word::small(2), 1));
 
     // Then the branch that bound `own` ends.
-    machine.enter_branch(version, stamp);
+    machine.enter_branch(version);
     let ([own], []) = collect(&mut machine, [own], []);
     assert_eq!((machine.walk(own), machine.trail.entries.len()), (own, 0));
 }
@@ -70,7 +70,7 @@ fn a_binding_that_every_branch_has_leaves_the_trail() {
 fn a_binding_of_a_variable_that_is_gone_goes_with_its_value() {
     let mut machine = machine();
     let var = machine.var();
-    let (version, _) = fork(&mut machine);
+    let version = fork(&mut machine);
     let value = numbers(&mut machine, 10, Word::NIL);
     assert!(machine.bind(var, value));
     collect(&mut machine, [], [version]);
@@ -81,7 +81,7 @@ fn a_binding_of_a_variable_that_is_gone_goes_with_its_value() {
 fn a_long_branch_keeps_no_trail_of_its_own_variables() {
     let mut machine = machine();
     let old = machine.var();
-    let (version, _) = fork(&mut machine);
+    let version = fork(&mut machine);
     assert!(machine.bind(old, Word::NIL));
     let ([old], [version]) = collect(&mut machine, [old], [version]);
     machine.renew_stamp();
@@ -161,7 +161,7 @@ fn the_check_of_the_heap_notices_damage() {
         let check = move || {
             let mut machine = machine();
             let words = vec![damage(&mut machine)];
-            machine.check(&mut super::Held { words, ..Default::default() }, 0);
+            machine.check(&mut super::Held { words, ..Default::default() });
         };
         assert!(std::panic::catch_unwind(check).is_err());
     }

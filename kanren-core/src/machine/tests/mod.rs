@@ -6,7 +6,7 @@ mod model;
 mod thresholds;
 mod unifying;
 
-use super::{Behaviour, Heap, Limits, Machine, Numbered, Root, Roots, Stamp, Version, Watcher, Word, record};
+use super::{Behaviour, Heap, Limits, Machine, Numbered, Root, Roots, Version, Watcher, Word, record};
 
 record! {
     /// Two terms, which are unified once its variable has a value.
@@ -65,14 +65,14 @@ fn collect<const N: usize, const M: usize>(
 ) -> ([Word; N], [Version; M]) {
     let mut held = Held { words: words.into(), versions: versions.into(), bytes: 0 };
     machine.collect(&mut held).unwrap();
-    machine.check(&mut held, 1);
+    machine.check(&mut held);
     (held.words.try_into().unwrap(), held.versions.try_into().unwrap())
 }
 
-/// The version and stamp of a new sibling of the current branch.
-fn fork(machine: &mut Machine) -> (Version, Stamp) {
+/// The version of a new sibling of the current branch.
+fn fork(machine: &mut Machine) -> Version {
     machine.renew_stamp();
-    (machine.version(), machine.stamp().sibling())
+    machine.version()
 }
 
 /// `[0, 1, ..., ..tail]`.

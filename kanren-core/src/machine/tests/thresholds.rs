@@ -40,6 +40,7 @@ fn the_heap_may_grow_by_more_when_it_is_small_or_has_little_garbage() {
         (8 * MIB, false, 64 * MIB),
         (100 * MIB, false, 400 * MIB),
         (500 * MIB, true, 768 * MIB),
+        (600 * MIB, true, 960 * MIB),
     ];
     for (live, has_garbage, expected) in cases {
         let mut machine = machine();
@@ -49,9 +50,9 @@ fn the_heap_may_grow_by_more_when_it_is_small_or_has_little_garbage() {
 }
 
 #[test]
-fn live_data_may_take_half_the_limit() {
+fn live_data_may_take_seven_eighths_of_the_limit() {
     assert_eq!(threshold(&limited_to(100 * KIB)), 50 * KIB);
-    for (limit, most) in [(100 * KIB, 50 * KIB), (usize::MAX, (24_u64 << 30).min(usize::MAX as u64) as usize / 2)] {
+    for (limit, most) in [(80 * KIB, 70 * KIB), (usize::MAX, (24_u64 << 30).min(usize::MAX as u64) as usize / 8 * 7)] {
         assert_eq!(collect_with(&mut limited_to(limit), most, true), Ok(()));
         assert_eq!(collect_with(&mut limited_to(limit), most + 1, true), Err(ErrorKind::MemoryLimit));
     }
@@ -63,7 +64,7 @@ fn what_other_threads_use_comes_off_the_limit() {
     let mut machine = limited_to(MIB);
     machine.share_memory(MIB - 100 * KIB);
     assert_eq!(threshold(&machine), 75 * KIB);
-    assert_eq!(collect_with(&mut machine, 51 * KIB, true), Err(ErrorKind::MemoryLimit));
+    assert_eq!(collect_with(&mut machine, 88 * KIB, true), Err(ErrorKind::MemoryLimit));
 }
 
 #[test]
@@ -94,11 +95,11 @@ fn a_heap_that_was_large_gives_its_room_back() {
 fn time_lost_in_switching_branches_brings_a_collection_on() {
     let mut machine = limited_to(100 * KIB);
     let vars = Vec::from_iter((0..100).map(|_| machine.var()));
-    let (start, stamp) = fork(&mut machine);
+    let start = fork(&mut machine);
     assert!(vars.into_iter().all(|var| machine.bind(var, Word::NIL)));
     let (end, mut redone) = (machine.version(), 0);
     while !machine.wants_collection(0) && redone < MIB {
-        [start, end].into_iter().for_each(|version| machine.enter_branch(version, stamp));
+        [start, end].into_iter().for_each(|version| machine.enter_branch(version));
         redone += 100;
     }
     assert!(redone.abs_diff(50 * KIB) <= 100, "{redone} entries were redone");

@@ -163,7 +163,7 @@ fn the_roster_is_pruned_as_its_watchers_close() {
 fn only_a_variable_that_another_branch_sees_is_trailed() {
     let mut machine = machine();
     let old = [machine.var(), machine.var(), machine.var()];
-    let (start, _) = fork(&mut machine);
+    let start = fork(&mut machine);
     let young = [machine.var(), machine.var(), machine.var()];
     let attempt = machine.attempt(false);
     for [first, second, third] in [young, old] {
@@ -178,11 +178,11 @@ fn only_a_variable_that_another_branch_sees_is_trailed() {
 fn a_slot_is_trailed_once_between_forks() {
     let mut machine = machine();
     let (own, shared) = (machine.slot(Word::NIL), Common::new(&mut machine, Word::NIL));
-    let (version, stamp) = fork(&mut machine);
+    let version = fork(&mut machine);
     (0..3).for_each(|value| machine.set(own, Word::small(value)));
     shared.set(&mut machine, Word::small(7));
     assert_eq!(machine.trail.entries.len(), 1);
-    machine.enter_branch(version, stamp);
+    machine.enter_branch(version);
     assert_eq!([own.get(&machine), shared.get(&machine)], [Word::NIL, Word::small(7)]);
 }
 

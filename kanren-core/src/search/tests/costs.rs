@@ -157,12 +157,12 @@ fn branches_count_as_memory_and_finished_work_does_not() {
     let mut run = Run::new(&busy_loop, lazy(&limits), limits.clone(), false);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::StepLimit);
 
-    // Collecting at every step, it stops as soon as the heap and the forks together pass half the limit.
+    // Collecting at every step, it stops as soon as the heap and the forks take seven eighths of the limit.
     let bush = [or(Call(0), Call(0))].map(Arc::new);
     let mut run = Run::new(&bush, plain(&limits), Limits { max_memory: 16 << 10, ..limits }, true);
     assert_eq!(run.search.run(run.next_step).unwrap_err().kind(), ErrorKind::MemoryLimit);
     let live = run.search.machine.bytes_in_use() + run.search.tree.bytes();
-    assert!(live.abs_diff(8 << 10) < 256, "{live} bytes are live");
+    assert!(live.abs_diff(14 << 10) < 256, "{live} bytes are live");
 }
 
 #[test]
