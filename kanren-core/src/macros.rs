@@ -3,7 +3,8 @@
 /// Defines relations whose bodies are goals.
 ///
 /// Each `fn` becomes an ordinary Rust function from [`Term`](crate::Term)s to a [`Goal`](crate::Goal), with the
-/// visibility, docs and attributes given. Parameters may have types.
+/// visibility, docs and attributes given. Parameters may have types. `#[pure]` promises that the Rust code in the body has
+/// no effects, depends only on its inputs, ends and does not panic, so that it need not wait for its turn.
 ///
 /// ```
 /// # use kanren_core::prelude::*;

@@ -22,7 +22,7 @@ pub(super) struct Projection {
     /// For a kind to note the records that it has reported, when they hang on several variables.
     pub(super) seen: FxHashSet<Word>,
     scarce: FxHashSet<Word>,
-    /// The same, newest first.
+    /// The same, in the order found.
     scarce_in_order: Vec<Word>,
     /// Whether the watchers that are being asked hang on a hidden variable.
     is_hidden: bool,

@@ -7,7 +7,7 @@
 //! After a choice fails, its variable is tried first until it has a value (Lecoutre et al.'s *last conflict*), which
 //! finds the earlier choice at fault without going through those in between.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::interval::{INFINITY, Interval};
 use super::label::{Variables, choose, fork, is_plausible, second_side, split};
@@ -16,7 +16,7 @@ use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Common, Exporter, Extension, Field, Handle, Heap, Machine, Object, Ref, Word, record};
 use crate::search::{Code, Search, Step};
-use crate::term::{Error, ErrorKind, Term};
+use crate::term::{Error, ErrorKind, Term, lock};
 
 const IMPROVEMENTS_PER_ROUND: u32 = 16;
 
@@ -64,10 +64,6 @@ impl Unfinished {
         });
         error.with_best(best)
     }
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 record! {

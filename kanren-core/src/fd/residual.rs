@@ -102,7 +102,7 @@ impl IntVar {
     }
 }
 
-/// The constraints between `unknown` and other variables, less the propagators that have been `seen`.
+/// The constraints between `integer` and other variables, less the propagators that have been `seen`.
 pub(super) fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
     let propagators: Vec<Propagator> =
         integer.propagators(machine).filter(|&found| seen.insert(found.word())).collect();

@@ -59,6 +59,8 @@ pub(crate) trait Roots {
 pub(super) struct Collector {
     threshold: usize,
     capacity: usize,
+    /// What the last collection left.
+    live: usize,
     /// The length of the trail and the newest stamp after the last collection.
     previous: (usize, Stamp),
     /// Nodes visited since then in long walks, which pass by what is marked ground.
@@ -69,7 +71,13 @@ impl Collector {
     pub(super) fn new(max_memory: usize) -> Self {
         let capacity = max_memory.min(usize::try_from(ADDRESSABLE).unwrap_or(usize::MAX));
         let threshold = FIRST_THRESHOLD.min(capacity / 2);
-        Self { threshold, capacity, previous: (0, Stamp::ANCIENT), visits: 0 }
+        Self { threshold, capacity, live: 0, previous: (0, Stamp::ANCIENT), visits: 0 }
+    }
+
+    /// What is above the threshold is room for one step, and what is between it and the live data spaces collections.
+    fn set_threshold(&mut self, wanted: usize) {
+        let Self { live, capacity, .. } = *self;
+        self.threshold = wanted.min(if live <= capacity / 2 { capacity / 4 * 3 } else { capacity / 16 * 15 });
     }
 }
 
@@ -104,8 +112,8 @@ impl Machine {
     #[cfg(feature = "parallel")]
     pub(crate) fn share_memory(&mut self, used_elsewhere: usize) {
         let capacity = Collector::new(self.clock.limits.max_memory).capacity.saturating_sub(used_elsewhere);
-        (self.collector.capacity, self.collector.threshold) =
-            (capacity, self.collector.threshold.min(capacity / 4 * 3));
+        self.collector.capacity = capacity;
+        self.collector.set_threshold(self.collector.threshold);
     }
 
     /// Notes a walk that marks on ground terms might have saved. The collector makes those once they would pay.
@@ -147,9 +155,8 @@ impl Machine {
         let (live, capacity) = (self.bytes_in_use() + roots.bytes(), self.collector.capacity);
         let was_futile = self.bytes_in_use() > before / 2;
         let least = live.saturating_mul(SMALL_GROWTH).min(if was_futile { EAGER_THRESHOLD } else { SMALL_THRESHOLD });
-        // What is above the threshold is room for one step, and what is between it and the live data spaces collections.
-        let most: usize = if live <= capacity / 2 { capacity / 4 * 3 } else { capacity / 16 * 15 };
-        self.collector.threshold = live.saturating_mul(GROWTH).max(least).max(FIRST_THRESHOLD).min(most);
+        self.collector.live = live;
+        self.collector.set_threshold(live.saturating_mul(GROWTH).max(least).max(FIRST_THRESHOLD));
         self.heap.cells.shrink_to(self.collector.threshold / size_of::<Word>() * 2);
         if live <= capacity / 8 * 7 { Ok(()) } else { Err(self.clock.limits.out_of_memory()) }
     }

@@ -19,23 +19,27 @@ impl Machine {
     #[inline(never)]
     fn unify_different(&mut self, left: Word, right: Word) -> bool {
         let (left, right): (Word, Word) = (self.walk(left), self.walk(right));
-        if left.is_var() && right.is_ground() {
-            self.bind(left, right)
-        } else if right.is_var() && left.is_ground() {
-            self.bind(right, left)
-        } else {
-            left.may_meet(right) && self.unify_walked(left, right)
+        match (left.is_var(), right.is_var()) {
+            _ if left == right => true,
+            (false, false) => left.is_compound() && left.is(right.key()) && self.unify_compounds(left, right),
+            (true, _) if right.is_ground() => self.bind(left, right),
+            (_, true) if left.is_ground() => self.bind(right, left),
+            _ => self.unify_open(left, right),
         }
     }
 
     #[inline(never)]
-    fn unify_walked(&mut self, left: Word, right: Word) -> bool {
-        let unified = self.unify_outermost(left, right).unwrap_or_else(|(left, right)| {
-            self.scratch.recursion_left = RECURSION;
-            self.unify_fields(left, right)
-        });
+    fn unify_compounds(&mut self, left: Word, right: Word) -> bool {
+        self.scratch.recursion_left = RECURSION;
+        let unified: bool = self.unify_fields(left, right);
         let is_done = self.scratch.unfinished.is_empty() && !self.store.has_woken();
         if is_done { unified } else { self.finish_unifying(unified) }
+    }
+
+    /// Unifies a variable with a term that may hold some.
+    #[inline(never)]
+    fn unify_open(&mut self, left: Word, right: Word) -> bool {
+        self.unify_outermost(left, right) == Ok(true) && (!self.store.has_woken() || self.wake_watchers(true))
     }
 
     /// Unifies a term with an atom that fits in a word.

@@ -5,7 +5,7 @@
 
 use std::future::{Future, poll_fn};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use super::host::Outcome;
@@ -13,7 +13,7 @@ use super::stop::Stop;
 use super::{Output, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
-use crate::term::{Error, Site, Term};
+use crate::term::{Error, Site, Term, lock};
 
 /// Where the loop puts each item.
 #[derive(Clone, Default)]
@@ -28,7 +28,7 @@ impl Yielder {
     }
 
     fn exchange(&self, item: Option<Result<Term, Error>>) -> Option<Result<Term, Error>> {
-        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), item)
+        std::mem::replace(&mut lock(&self.0), item)
     }
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Items {
 
 impl Items {
     fn next(&self) -> Option<Result<Term, Error>> {
-        let mut looping = self.looping.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut looping = lock(&self.looping);
         let _ = looping.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         self.yielder.exchange(None)
     }

@@ -37,4 +37,6 @@ defrel! { fn as_a_parameter(q, #[context] most: &i64) { q == most } }
 
 defrel! { fn unshared(q) { project!(|#[context] most: &std::cell::Cell<i64>| q == { most.get() }) } }
 
+defrel! { #[pure(always)] fn pure_with_options(q) { q == 1 } }
+
 fn main() {}

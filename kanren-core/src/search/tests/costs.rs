@@ -178,14 +178,13 @@ fn garbage_is_collected_when_there_is_much_of_it_and_not_before() {
 
 #[test]
 fn a_lone_branch_is_seldom_paused() {
-    for pace in [lazy, exhaustive, |_: &Limits| Pace::DEPTH_FIRST] {
+    let [never_paused, paused @ ..] = [|_: &Limits| Pace::DEPTH_FIRST, lazy, exhaustive].map(|pace| {
         let mut run = start(LOOP, |_| pace(&Limits::default()), steps(2000));
-        let before = run.search.machine.bytes_in_use();
         assert!(!run.advance());
-        // Each pause makes a frame of at least three words, and the loop makes none.
-        let most_frames = (run.search.machine.bytes_in_use() - before) / 24;
-        assert!(most_frames < 100, "{most_frames} frames");
-    }
+        run.search.machine.bytes_in_use()
+    });
+    // Each pause makes a frame of a few words.
+    assert!(paused.iter().all(|bytes| bytes.abs_diff(never_paused) < 50 * 48), "{paused:?} against {never_paused}");
 }
 
 #[test]
