@@ -31,6 +31,10 @@ impl Codes {
         if std::ptr::fn_addr_eq(self.get(latest), code) { latest } else { self.find_or_add(code) }
     }
 
+    pub(super) fn newest_first(&self) -> impl Iterator<Item = Code> {
+        self.entries.iter().rev().map(|&(code, _)| code)
+    }
+
     #[cold]
     fn find_or_add(&mut self, code: Code) -> u32 {
         let latest: &mut u32 = &mut self.buckets[bucket(code)];

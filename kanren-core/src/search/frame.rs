@@ -23,6 +23,10 @@ impl Frame {
     /// A barrier that no frame equals.
     pub(super) const NO_BARRIER: Self = Self(Word::bool(false));
 
+    pub(super) fn is_step(self) -> bool {
+        self != Self::NONE && self != Self::NO_BARRIER
+    }
+
     #[inline(always)]
     fn header(self) -> Ref<Header> {
         Ref::from_word(self.0)

@@ -5,10 +5,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Body, Code, Search};
+use super::{Body, Code, Frame, Search};
 use crate::term::{Error, ErrorKind, lock};
 
-/// How many of the latest frames are looked at.
+/// How many of the nearest forks, frames and steps are looked at.
 const LATEST: usize = 32;
 
 /// Every relation that has run in this process.
@@ -55,10 +55,14 @@ impl Search {
             return error;
         }
         let relations = lock(&RELATIONS);
-        let owner = |&code: &Code| {
+        let owner = |code: Code| {
             relations.iter().copied().find(|body| body.steps.iter().any(|&step| std::ptr::fn_addr_eq(step, code)))
         };
-        let latest = [&self.code].into_iter().chain(self.codes.iter().rev().take(LATEST));
+        let next = |&frame: &Frame| Some(self.open(frame).1).filter(|next| next.is_step());
+        let callers = std::iter::successors(Some(self.cont).filter(|frame| frame.is_step()), next);
+        let forks = self.tree.path.iter().rev().filter_map(|level| Some(level.right.branch()?.frame));
+        let frames = forks.take(LATEST).chain(callers.take(LATEST)).map(|frame| self.open(frame).0);
+        let latest = [self.code].into_iter().chain(frames).chain(self.codes.newest_first().take(LATEST));
         let of_routine = |routine: &u32| relations.iter().copied().find(|body| body.routine.get() == Some(routine));
         match self
             .routines
