@@ -60,7 +60,7 @@ fn a_chain_is_posted_before_or_after_its_ranges() {
             rust!(again);
             fd::minimize(last, q)
         });
-        assert!([first, best].into_iter().all(|query| within(120, query).as_ref() == Some(&least)));
+        assert!([first, best].into_iter().all(|query| within(70, query).as_ref() == Some(&least)));
     }
 }
 
@@ -102,6 +102,18 @@ fn an_answer_shows_the_bounds_whose_propagation_was_put_off() {
 }
 
 #[test]
+fn labelling_wide_ranges_still_takes_the_smallest_domain() {
+    // `w` goes first. It leaves `y` and `z` alone, or else makes `z` the smaller, which then changes more slowly.
+    for (reach, second) in [(999, [0, 0, 1]), (998, [0, 1, 0])] {
+        let query = run!(2, |q: [i64; 3]| fresh!(|w, y, z| {
+            q == [w, y, z];
+            fd!(q in 0..1000 && z <= w + reach)
+        }));
+        assert_eq!(query.to_vec().unwrap(), [[0; 3], second]);
+    }
+}
+
+#[test]
 fn a_long_sum_is_maximised() {
     let xs = variables(SIZE);
     let query = run!(|total: usize| {
@@ -109,7 +121,7 @@ fn a_long_sum_is_maximised() {
         fd::sum(xs, total);
         fd::maximize(total, xs)
     });
-    assert_eq!(within(400, query), Some(SIZE));
+    assert_eq!(within(60, query), Some(SIZE));
 }
 
 #[test]

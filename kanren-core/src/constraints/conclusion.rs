@@ -129,7 +129,7 @@ fn label_answer(search: &mut Search) -> Step {
         return Step::Fail;
     }
     if let Some((integer, open)) = choose(&mut search.machine, open) {
-        return split(search, integer, LABELLING, [open, word]);
+        return split(search, integer, true, LABELLING, [open, word]);
     }
     if !leftovers::any_left(&search.machine) {
         return if check_finished(&mut search.machine) { search.jump(deliver, [word]) } else { Step::Fail };
@@ -168,7 +168,10 @@ fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     let is_awaited = |x: &IntVar| heap.chain_of(x.variable(heap)).only::<Waiter>(heap).next().is_some();
     let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
     let integer: IntVar = bounded.clone().find(is_awaited).or_else(|| bounded.next())?;
-    Some(remembering(search, ending).map_or(Step::Fail, |word| split(search, integer, LABELLING, [Word::NIL, word])))
+    Some(
+        remembering(search, ending)
+            .map_or(Step::Fail, |word| split(search, integer, false, LABELLING, [Word::NIL, word])),
+    )
 }
 
 /// The same ending, with a record of the answers seen.

@@ -4,13 +4,13 @@
 //! branches outside their turns.
 
 use super::contradiction::may_hold_near;
-use super::domain::{Domain, UNBOUNDED};
+use super::domain::{BITS, Domain, UNBOUNDED};
 use super::interval::Interval;
 use super::pending::Demand;
 use super::propagate::{catch_up, solve};
-use super::solver::Solver;
+use super::solver::{Agenda, Solver};
 use super::variable::IntVar;
-use crate::machine::{Field, Heap, Key, Machine, Version, Word, record};
+use crate::machine::{Field, Heap, Key, Machine, Word, record};
 use crate::search::{Code, Join, Search, Step};
 
 /// A larger domain is halved, so that propagation can refute many values at once.
@@ -90,14 +90,19 @@ pub(super) fn label(search: &mut Search) -> Step {
 fn label_next(search: &mut Search) -> Step {
     let [list, _] = search.args();
     let Some((integer, list)) = choose(&mut search.machine, list) else { return Step::Succeed };
-    split(search, integer, [label_next, |search| resume(search, label_next)], [list, Word::NIL])
+    split(search, integer, true, [label_next, |search| resume(search, label_next)], [list, Word::NIL])
 }
 
-/// The open variable of a list with the smallest finite domain, and the list from its first open variable on.
+/// The open variable of a list with the smallest finite domain, and the list from its first open variable on. The list
+/// may come in a tuple, after a size that no domain is below.
 #[inline]
 pub(crate) fn choose(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
     let (mut best, mut least, mut from, mut open, mut visited) = (None, UNBOUNDED, None, 0, 0);
-    while list.is(Key::PAIR) && least > 2 && open < WINDOW {
+    let mut floor: u64 = 2;
+    if list.is(Key::tuple(2)) {
+        (floor, list) = (u64::from_word(machine.field(list, 0)), machine.field(list, 1));
+    }
+    while list.is(Key::PAIR) && least > floor && open < WINDOW {
         let [integer, rest] = machine.fields(list);
         if let Some(integer) = IntVar::from_word(integer).current(machine)
             && let Some(size) = integer.domain(machine).size_if_open(machine)
@@ -115,25 +120,44 @@ pub(crate) fn choose(machine: &mut Machine, mut list: Word) -> Option<(IntVar, W
 }
 
 /// Ends the step by forking on a bounded variable, lower values first. Both sides go on with `steps[0]`, whose arguments
-/// are `state`; `steps[1]` must [`resume`] with it.
+/// are `state`: a list to [`choose`] from, and one more. `steps[1]` must [`resume`] with it.
 #[inline]
-pub(crate) fn split(search: &mut Search, integer: IntVar, steps: [Code; 2], state: [Word; 2]) -> Step {
-    let Some(bits) = integer.domain(&search.machine).bits() else { return split_range(search, integer, steps, state) };
+pub(crate) fn split(
+    search: &mut Search,
+    integer: IntVar,
+    is_smallest: bool,
+    steps: [Code; 2],
+    state: [Word; 2],
+) -> Step {
+    let Some(bits) = integer.domain(&search.machine).bits() else {
+        return split_range(search, integer, is_smallest, steps, state);
+    };
     let lowest: u64 = bits & bits.wrapping_neg();
     leave_side(search, steps[1], Side { integer, values: Domain::of_bits(bits ^ lowest), state });
     take_side(search, steps[0], state, |solver| integer.replace_bits(solver, bits, lowest))
 }
 
-/// It goes on halving for as long as no other domain changes, since the variable would be chosen again.
+/// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
 #[inline(never)]
-fn split_range(search: &mut Search, integer: IntVar, steps: [Code; 2], state: [Word; 2]) -> Step {
+fn split_range(search: &mut Search, integer: IntVar, is_smallest: bool, steps: [Code; 2], state: [Word; 2]) -> Step {
+    let size: u64 = integer.domain(&search.machine).size(&search.machine);
+    let changes = |machine: &Machine| machine.extensions.peek().map_or(0, |agenda: &Agenda| agenda.range_changes);
     loop {
-        let (Interval { low, high }, before): (Interval, Version) =
-            (integer.bounds(&search.machine), search.machine.version());
+        let (Interval { low, high }, before): (Interval, u64) =
+            (integer.bounds(&search.machine), changes(&search.machine));
         let middle: i128 = if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 };
         let parts: [Interval; 2] = [Interval { low, high: middle }, Interval { low: middle + 1, high }];
         let step: Step = fork(search, integer, parts, steps, state);
-        if matches!(step, Step::Fail) || middle == low || !search.machine.is_within(2, before) {
+        let machine: &mut Machine = &mut search.machine;
+        let is_only_change: bool = changes(machine) == before + 1 && machine.ready().is_empty();
+        if matches!(step, Step::Fail) || !(is_smallest && size > BITS as u64 && is_only_change) {
+            return step;
+        }
+        if integer.value(machine).is_some() {
+            let floored: Word = machine.tuple([size.min(1 << 58).word(), state[0]]);
+            return search.jump(steps[0], [floored, state[1]]);
+        }
+        if integer.domain(machine).bits().is_some() {
             return step;
         }
     }

@@ -1,8 +1,9 @@
 //! `fd::minimize` and `fd::maximize`: branch and bound, in rounds under a guard.
 //!
 //! Each labelling found lowers a limit that the rest of the round must keep to. A round that only creeps downward is
-//! given up. Later ones ask for ever larger gains, but never for more than half of what is not ruled out. To maximise
-//! is to minimise the negated cost, the *score*.
+//! given up. The next asks for the bound that propagation gave, which is often met and is the easiest to refute. Later
+//! ones ask for ever larger gains, but never for more than half of what is not ruled out. To maximise is to minimise the
+//! negated cost, the *score*.
 //!
 //! After a choice fails, its variable is tried first until it has a value (Lecoutre et al.'s *last conflict*), which
 //! finds the earlier choice at fault without going through those in between.
@@ -31,8 +32,8 @@ struct Progress {
     /// The highest score that this round still looks for.
     limit: i128,
     improvements: u32,
-    /// The gain that the next round asks for.
-    stride: i128,
+    /// The gain that the next round asks for, unless it asks for the floor.
+    stride: Option<i128>,
 }
 
 type Shared = Mutex<Progress>;
@@ -114,7 +115,7 @@ pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128)
     }
     let Some(cost) = IntVar::of(&mut search.machine, cost) else { return Step::Fail };
     let floor = signed(cost.bounds(&search.machine), sign).low.max(-(1 << 63));
-    let stride = IMPROVEMENTS_PER_ROUND.into();
+    let stride: Option<i128> = (floor == -(1 << 63)).then_some(IMPROVEMENTS_PER_ROUND.into());
     let shared = Arc::new(Mutex::new(Progress { sign, best: None, floor, limit: INFINITY, improvements: 0, stride }));
     let unfinished = Unfinished::of(&mut search.machine);
     // Those that no branch holds any more have been cut off.
@@ -140,8 +141,10 @@ fn end_round(search: &mut Search) -> Step {
         progress.floor = progress.limit + 1;
     }
     if progress.floor < best {
-        progress.limit = (progress.floor + best - 1).div_euclid(2).max(best - progress.stride);
-        (progress.improvements, progress.stride) = (0, (2 * progress.stride).min(1 << 64));
+        let Progress { floor, stride, .. } = *progress;
+        progress.limit = stride.map_or(floor, |stride| (floor + best - 1).div_euclid(2).max(best - stride));
+        progress.stride = Some(stride.map_or(IMPROVEMENTS_PER_ROUND.into(), |stride| (2 * stride).min(1 << 64)));
+        progress.improvements = 0;
         drop(progress);
         return start_round(search, word);
     }
@@ -168,7 +171,7 @@ fn descend(search: &mut Search) -> Step {
     let steps: [Code; 2] = [descend, backtrack];
     if let Some((smallest, open)) = choose(&mut search.machine, open) {
         let integer = state.culprit_among(&search.machine, open).unwrap_or(smallest);
-        let step = split(search, integer, steps, [open, word]);
+        let step = split(search, integer, integer == smallest, steps, [open, word]);
         if matches!(step, Step::Fail) {
             state.culprit.set(&mut search.machine, Some(integer));
         }

@@ -27,6 +27,8 @@ pub(super) struct Agenda {
     /// How many propagators have run since one last made real progress.
     pub(super) idle_runs: u32,
     pub(super) wave: Wave,
+    /// How often a domain that is not a bit set has changed.
+    pub(super) range_changes: u64,
 }
 
 impl Agenda {
@@ -125,6 +127,7 @@ impl IntVar {
             return self.replace_bits(solver, bits, bits & bit_range(low, high));
         }
         let events = event::of_change(low != old.0, high != old.1, low == high);
+        solver.agenda.range_changes += 1;
         self.replace(solver, Domain::of_short(low, high), events)
     }
 
@@ -206,6 +209,7 @@ impl IntVar {
         if events & event::LOW != 0 && old.low == -INFINITY || events & event::HIGH != 0 && old.high == INFINITY {
             events |= event::PROGRESS;
         }
+        solver.agenda.range_changes += 1;
         self.replace(solver, domain, events)
     }
 
