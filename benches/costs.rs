@@ -5,6 +5,7 @@
 
 #[path = "compare/ours/graph.rs"]
 mod graph;
+mod growth;
 
 use divan::{AllocProfiler, Bencher, black_box};
 use kanren_core::prelude::*;

@@ -17,6 +17,7 @@ pages! {
     embedding: "embedding.md",
     facts: "facts.md",
     grammars: "grammars.md",
+    growth: "growth.md",
     language: "language.md",
     limits: "limits.md",
     integers: "integers.md",
