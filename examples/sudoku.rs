@@ -64,7 +64,10 @@ fn is_rule(line: &str, dashes: Dashes) -> bool {
 
 /// A row of a spreadsheet, with its empty fields filled in. Any other line stays as it is.
 fn filled(line: &str) -> String {
-    let fields: Vec<&str> = line.split([',', ';', '\t']).map(|field| field.trim_matches(is_layout)).collect();
+    let mut fields: Vec<&str> = line.split([',', ';', '\t']).map(|field| field.trim_matches(is_layout)).collect();
+    if fields.len() == 10 && fields[9].is_empty() {
+        fields.pop();
+    }
     if matches!(fields.len(), 9 | 81) && fields.iter().all(|field| field.chars().count() <= 1) {
         fields.iter().map(|&field| if field.is_empty() { "." } else { field }).collect()
     } else {
@@ -74,7 +77,7 @@ fn filled(line: &str) -> String {
 
 fn cells(text: &str, dashes: Dashes) -> Result<Vec<Option<u8>>, String> {
     let mut cells = Vec::new();
-    for c in text.lines().filter(|line| !is_rule(line, dashes)).map(filled).collect::<String>().chars() {
+    for c in text.split(['\n', '\r']).filter(|line| !is_rule(line, dashes)).map(filled).collect::<String>().chars() {
         match c {
             '1'..='9' => cells.push(Some(c as u8 - b'0')),
             '.' | '0' | '_' => cells.push(None),

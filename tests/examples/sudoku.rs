@@ -40,6 +40,7 @@ fn takes_a_puzzle_however_it_is_laid_out() {
         ROWS.concat().replace('.', "-"),
         format!("{:?}", ROWS.map(|row| Vec::from_iter(row.chars().map(|c| c.to_digit(10).unwrap_or(0))))),
         ROWS.map(|row| Vec::from_iter(row.chars().map(String::from)).join(",").replace('.', "")).join("\r\n"),
+        ROWS.map(|row| String::from_iter(row.chars().flat_map(|c| [c, ';'])).replace('.', "")).join("\r"),
         framed("|", ["-------------------"; 3], "\n").replace('.', "-"),
         framed("", ["", "---|---|---", ""], "\n").replace('.', "-"),
         ROWS.join("\t").replace('.', "0"),
