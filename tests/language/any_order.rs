@@ -212,6 +212,29 @@ fn a_search_of_its_own_lets_a_finite_call_before_it_refuse_first() {
 }
 
 #[test]
+fn a_recursion_does_not_outrun_the_negation_that_stops_it() {
+    defne! {
+        fn reaches(from, to, seen) {
+            (_, from, _),
+            (_, _, _) => fresh!(|next| { parent(from, next); not!(membero(next, seen)); reaches(next, to, [next, ..seen]) }),
+        }
+
+        fn reaches_reversed(from, to, seen) {
+            (_, from, _),
+            (_, _, _) => fresh!(|next| {
+                reaches_reversed(next, to, [next, ..seen]);
+                not!(membero(next, seen));
+                parent(from, next);
+            }),
+        }
+    }
+    let ring: Db = (0..40).map(|n: i64| fact!(parent(n, { (n + 1) % 40 }))).collect();
+    assert_eq!(any(run!(|q| reaches(0, 99, [0])).with_db(&ring)), NONE);
+    let db = db![parent(1, 2), parent(2, 3), parent(3, 1), parent(2, 4), parent(3, 4), parent(4, 1), parent(1, 3)];
+    assert_eq!(any(run!(|q| reaches_reversed(1, 4, [1])).with_db(&db)).len(), 3);
+}
+
+#[test]
 fn summaries_and_best_answers_wait_for_what_they_need() {
     defne! {
         #[tabled(min = steps)]

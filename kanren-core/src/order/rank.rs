@@ -13,6 +13,8 @@ use crate::search::outline::Task;
 const LONG: u64 = 16;
 /// How many compounds of its arguments are looked through, each time, to see whether a call may overtake others.
 const PATIENCE: u32 = 64;
+/// A recursion that is not known to end takes this many steps ahead of the calls before it, which may be there to stop it.
+const LEAD: u32 = 64;
 
 /// The best first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,8 +27,6 @@ pub(super) enum Class {
     Subsearch,
     /// It forks, and its recursion is known to end.
     Finite,
-    /// It is such a search, which nothing interrupts, and might not end on values that a call before it would refuse.
-    EarlySubsearch,
     Guess,
     /// It must come after all others.
     Last,
@@ -176,7 +176,9 @@ impl Engine<'_> {
             || shrinks(&rules.clauses[viable.trailing_zeros() as usize], args, |arg| !arg.is_var())
                 && !(rules.delegating & viable != 0 && call.is_reentry(heap));
         let is_food = |&arg: &Word| arg.tag() == tag::INT || arg.has_subterms() && is_closed(heap, arg);
-        let verdict = Verdict { rank: Rank::new(Class::Sure, 0), viable, is_doubtful: !is_safe };
+        let must_yield: bool = !is_safe && call.lineage.doubts >= LEAD && call.place.blocker(heap).is_some();
+        let rank: Rank = if must_yield { Rank::finite(call, usize::MAX, LONG) } else { Rank::new(Class::Sure, 0) };
+        let verdict = Verdict { rank, viable, is_doubtful: !is_safe };
         (is_safe || args.iter().any(is_food)).then_some(verdict)
     }
 
@@ -241,7 +243,11 @@ impl Engine<'_> {
             Overtaking::Never => Err(None),
         };
         self.registers.touched.extend(obstacle.err().flatten());
-        let early: Class = if class == Class::Subsearch { Class::EarlySubsearch } else { class };
-        Some(Rank::new(obstacle.map_or(Class::Blocked, |()| early), 0))
+        Some(match obstacle {
+            Err(_) => Rank::new(Class::Blocked, 0),
+            // Nothing can interrupt it, and it might not end on a value that a call before it would refuse.
+            Ok(()) if class == Class::Subsearch => Rank::finite(call, usize::MAX, 0),
+            Ok(()) => Rank::new(class, 0),
+        })
     }
 }
