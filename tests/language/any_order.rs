@@ -330,6 +330,34 @@ fn long_recursions_and_conjunctions_take_linear_steps_and_no_stack() {
 }
 
 #[test]
+fn a_long_chain_of_work_is_not_repeated_for_the_choices_beside_it() {
+    defne! {
+        fn righto(x, y, l) {
+            (_, _, [x, y, ..]),
+            (_, _, [_, ..rest]) => righto(x, y, rest),
+        }
+
+        fn flipped(l, out) {
+            ([], []),
+            ([x, ..rest], [y, ..others]) => { flip(x, y); flipped(rest, others) },
+        }
+
+        fn flip(x, y) { (0, 1), (1, 0) }
+    }
+    let links: Vec<Term> = (0..10_000).map(|_| Term::var()).chain([term!(0)]).collect();
+    let chain = Goal::all(links.windows(2).map(|pair| all!(righto({ &pair[1] }, { &pair[0] }, [0, 1, 0]))));
+    assert_eq!(shown(run!(|q| rust!(chain)).any_order().max_steps(100_000)).len(), 1);
+
+    let zeros = vec![0; 20_000];
+    let query = run!(|l| fresh!(|a, b| {
+        permuteo([1, 2, 3, 4, 5], l);
+        appendo(zeros, [], a);
+        flipped(a, b)
+    }));
+    assert_eq!(shown(query.any_order().max_steps(200_000)).len(), 120);
+}
+
+#[test]
 fn an_empty_query_is_explained_though_its_written_order_never_ends() {
     let explanation = run!(|l| { membero(:red, l); l == [:green, :blue] }).any_order().max_steps(100_000).explain();
     assert!(matches!(explanation.outcome(), Outcome::Empty), "{explanation}");

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use super::{Heap, Word, tag};
 
 /// No declared record is longer.
-const MAX_LEN: usize = 10;
+const MAX_LEN: usize = 11;
 
 /// A value that fits in one word.
 pub(crate) trait Field: Copy {

@@ -4,7 +4,7 @@
 //! goes into a queue by its rank, and listens to the variables that could change that. Only when no call is left to
 //! assess does the best sleeper run. So the work of choosing follows what has changed, not how much is pending.
 
-use super::call::Call;
+use super::call::{Call, Lineage};
 use super::clause::positions;
 use super::engine::Engine;
 use super::queue::{Entry, Queue};
@@ -19,6 +19,11 @@ const TURN: u64 = 64;
 const FIRST_AGEING: u64 = 256;
 /// It also runs in place of one in this many blind guesses. More often would undo the ranking.
 const BLIND_GUESSES: u32 = 4;
+/// An endless branch has ever deeper calls, so shallower steps than this do not count. Each ageing may fork, which would
+/// make a long conjunction quadratic.
+const SHALLOW: u32 = 32;
+/// A recursion counts sooner, which moves the mark past its term while the calls that it makes are still shallow.
+const SHALLOW_RECURSION: u32 = 8;
 
 record! {
     /// It is passed from step to step, so each branch has its own.
@@ -129,7 +134,7 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn choose(&mut self) -> Next {
         loop {
-            let (call, sleeper) = if let Some(fresh) = self.agenda.fresh {
+            let (mut call, sleeper) = if let Some(fresh) = self.agenda.fresh {
                 let Fresh { call, next } = self.search.machine.read(fresh);
                 self.agenda.fresh = next;
                 (call, None)
@@ -151,7 +156,7 @@ impl Engine<'_> {
                         continue;
                     }
                 }
-                self.count_step(&call, routine, verdict, is_alone);
+                self.count_step(&mut call, routine, verdict, is_alone);
             }
             sleeper.inspect(|&sleeper| self.retire(sleeper));
             return Next::Run(call, routine, verdict);
@@ -200,7 +205,7 @@ impl Engine<'_> {
         let Entry { mut verdict, mut sleeper } = self.best_sleeper().expect("the first call in line is never blocked");
         let oldest = self.agenda.is_ageing(verdict.rank).then(|| self.oldest()).flatten();
         sleeper = oldest.unwrap_or(sleeper);
-        let call = self.search.machine.read(self.search.machine.read(sleeper).call);
+        let mut call = self.search.machine.read(self.search.machine.read(sleeper).call);
         let routine = call.routine.get();
         if oldest.is_some() {
             let Some(own) = self.assess(&call, routine, false) else { return Next::Fail };
@@ -209,7 +214,7 @@ impl Engine<'_> {
             self.registers.load(&self.search.machine, call.args, rules.registers);
         }
         self.retire(sleeper);
-        self.count_step(&call, routine, verdict, false);
+        self.count_step(&mut call, routine, verdict, false);
         if oldest.is_some() {
             self.agenda.blind_guesses = 0;
         }
@@ -281,7 +286,7 @@ impl Engine<'_> {
 
     /// Counts the step that runs `call`, and sees to it that no call is put off for ever.
     #[inline(always)]
-    fn count_step(&mut self, call: &Call, routine: &Routine, verdict: Verdict, is_alone: bool) {
+    fn count_step(&mut self, call: &mut Call, routine: &Routine, verdict: Verdict, is_alone: bool) {
         self.search.suspend();
         let (machine, agenda) = (&mut self.search.machine, &mut self.agenda);
         agenda.steps += 1;
@@ -297,11 +302,12 @@ impl Engine<'_> {
             let arg = machine.walk(machine.field(call.args, at));
             arg.has_subterms() && arg.index() < agenda.mark.index()
         };
-        if let Routine::Rules(rules) = routine
-            && call.lineage.is_recursive
-            && verdict.rank.is(Class::Sure)
-            && positions(rules.measure).any(is_old)
-        {
+        let Lineage { is_recursive, depth, .. } = call.lineage;
+        if is_recursive && matches!(routine, Routine::Rules(rules) if positions(rules.measure).any(is_old)) {
+            return;
+        }
+        call.lineage.depth = depth.saturating_add(1);
+        if depth < if is_recursive { SHALLOW_RECURSION } else { SHALLOW } {
             return;
         }
         (agenda.risks, agenda.mark) = (agenda.risks + 1, machine.var());

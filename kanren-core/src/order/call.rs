@@ -30,6 +30,8 @@ record! {
         pub(super) birth: u64,
         /// How many of them were not known to be finite.
         pub(super) doubts: u32,
+        /// How many of them ran beside other calls, and were no step down a term that was there already.
+        pub(super) depth: u32,
         /// A list of the relations among them that could lead back to themselves through another.
         pub(super) ancestors: Word,
         /// Whether its own relation called it.
@@ -40,7 +42,7 @@ record! {
 impl Call {
     /// The one call that a search starts from.
     pub(super) fn first(routine: RoutineId, args: Word) -> Self {
-        let lineage = Lineage { birth: 0, doubts: 0, ancestors: Word::NIL, is_recursive: false };
+        let lineage = Lineage { birth: 0, doubts: 0, depth: 0, ancestors: Word::NIL, is_recursive: false };
         Self { routine, args, place: Place { left: Word::NIL, right: Word::NIL }, lineage, goal: None }
     }
 
