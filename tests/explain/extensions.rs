@@ -42,3 +42,12 @@ fn a_rule_shows_as_it_is_written_with_the_tokens_that_were_left() {
     says(run!(|a| pair(a, 1, ['0', ',', ' ', '7'], [])), &[r#"tried "1" on ['7']"#, "in digit(1) on ['7']"]);
     says(run!(|a, b| pair(a, b, ['0', ',', ' ', '1'], [])), &["digit(0) on ['0', ',', ' ', '1']", "digit(1) on ['1']"]);
 }
+
+#[test]
+fn questions_about_one_answer_look_into_rules_and_waiting_calls() {
+    let why = run!(|a, b| pair(a, b, ['0', ',', ' ', '1'], [])).why((0, 1)).to_string();
+    assert!(why.contains(r#"  ", " on [',', ' ', '1']"#) && !why.contains(", as "), "{why}");
+    let why_not = run!(|a, b| pair(a, b, ['0', ';', ' ', '1'], [])).why_not((0, 1));
+    assert!(why_not.to_string().contains("try `';'` for `','`"), "{why_not}");
+    assert!(run!(|x| small(x)).why_not(3).to_string().contains("tried small(3)"));
+}

@@ -30,7 +30,7 @@ fn whole(printer: &mut Printer, goal: &Instance, width: usize) -> String {
     let text: String = clip(goal.source(), width);
     let values: String = match &goal.shape {
         Shape::Variables(_) if text.starts_with("fd!") => clip(filled_in(printer, goal), width),
-        Shape::Comparison(_) if length(&text) < width / 2 => {
+        Shape::Comparison(_) if length(&text) < width / 2 && goal.in_rule().is_none() => {
             match printer.goal(goal, width.saturating_sub(length(&text) + ", as ".len())) {
                 values if values == text => values,
                 values => format!("{text}, as {values}"),

@@ -218,7 +218,7 @@ fn add_conflict(lines: &mut Vec<String>, Conflict { clues }: &Conflict, is_given
         let text = match goal.shape {
             Shape::Clause => format!("the clause {}", clip(goal.source(), GOAL_WIDTH)),
             _ if !is_generated => clip(goal.source(), GOAL_WIDTH),
-            Shape::Comparison(_) => {
+            Shape::Comparison(_) if goal.in_rule().is_none() => {
                 format!("{}, as {}", clip(goal.source(), GOAL_WIDTH / 2), Printer::default().goal(goal, GOAL_WIDTH / 2))
             }
             _ => Printer::default().goal(goal, GOAL_WIDTH),
