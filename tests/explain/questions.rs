@@ -127,3 +127,16 @@ fn summaries_and_best_answers_are_asked_about_as_they_are() {
     assert!(!holds(&explanation));
     assert_says(&explanation.suspects()[0], "`edge(from, to)`");
 }
+
+#[test]
+fn suspects_leave_room_for_a_denial() {
+    let db = db![
+        edge(:a, :b),
+        edge(:b, :c),
+        edge(:c, :d),
+        edge(:d, :e),
+    ];
+    let explanation = empty(run!(|q| { q == :a; not!(patho(q, :e)) }).with_db(&db));
+    assert!(explanation.suspects().len() >= 5, "{explanation}");
+    assert_says(explanation, "the negated goal has an answer");
+}

@@ -117,6 +117,11 @@ fn a_fact_among_many_and_through_kept_tables() {
     let answers = query.to_vec().unwrap();
     assert_says(query.why_not(term!(:end)), "try `edge(:middle, :end)`");
     assert_eq!(query.to_vec().unwrap(), answers, "no edit is left in the tables");
+
+    // Here the fact with the slip is one that matched.
+    db.extend([fact!(edge(:first, :secnod)), fact!(edge(:second, :third)), fact!(edge(:second, :fourth))]);
+    let query = run!(|q| fresh!(|stop| { edge(:first, stop); edge(stop, q) })).with_db(&db);
+    assert_says(query.why_not(term!(:third)), "try `edge(:first, :second)`");
 }
 
 #[test]

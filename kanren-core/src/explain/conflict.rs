@@ -4,6 +4,8 @@
 //! once. One run finds them. Then the query runs again without one clue after another, and a clue stays out
 //! if there is still no answer.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::clues::{ClueId, Clues, Role, Spine};
 use super::instance::Instance;
 use crate::interpret::install;
@@ -76,7 +78,8 @@ impl Clue {
 enum Verdict {
     Empty,
     Answer,
-    /// An error other than a limit, such as a variable that nothing binds any more.
+    /// An error other than a limit, such as a variable that nothing binds any more, or a panic of Rust code on a value
+    /// that nothing rules out any more.
     Error,
     Unknown,
 }
@@ -188,11 +191,11 @@ impl Trials<'_> {
             search.machine.extensions.put(clues);
             install(search, Spine::QUERY);
         });
-        let verdict = match run.next() {
-            Ok(None) => Verdict::Empty,
-            Ok(Some(_)) => Verdict::Answer,
-            Err(error) if error.is_limit() => Verdict::Unknown,
-            Err(_) => Verdict::Error,
+        let verdict = match catch_unwind(AssertUnwindSafe(|| run.next())) {
+            Ok(Ok(None)) => Verdict::Empty,
+            Ok(Ok(Some(_))) => Verdict::Answer,
+            Ok(Err(error)) if error.is_limit() => Verdict::Unknown,
+            Ok(Err(_)) | Err(_) => Verdict::Error,
         };
         self.steps_left = self.steps_left.saturating_sub(run.search.machine.clock.now());
         self.clues = run.search.machine.extensions.take();

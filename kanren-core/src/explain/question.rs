@@ -15,6 +15,8 @@ use crate::term::{Error, ErrorKind, Term, View};
 
 /// The most steps that are taken to see what answers the query has, and whether it ends.
 const STEPS: u64 = 1_000_000;
+/// The most values of failed calls that are looked for among the facts.
+const MAX_VALUES: usize = 4;
 /// How many failures stand in for suspects.
 const FURTHEST: usize = 3;
 
@@ -234,7 +236,13 @@ impl Explanation {
 
     /// Finds the suspects. The sample has what the query gives as it stands.
     fn suspect(&mut self, request: &Request, endless: Option<Suspect>, aim: Option<(&Aim, &Sample)>) {
-        let find = |(aim, before)| Repairs::find(&bounded(request), aim, before, self.facts());
+        let unmatched = self.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
+        let values: Vec<&Term> = unmatched
+            .flat_map(|failure| &failure.goal.values)
+            .filter(|value| value.is_ground())
+            .take(MAX_VALUES)
+            .collect();
+        let find = |(aim, before)| Repairs::find(&bounded(request), aim, before, self.facts(), &values);
         let repairs: Repairs = aim.filter(|_| request.suggests).map(find).unwrap_or_default();
         for Failure { goal, cause, .. } in &mut self.failures {
             if let Cause::NoFact { swapped, .. } = cause {

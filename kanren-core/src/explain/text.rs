@@ -58,8 +58,14 @@ impl Explanation {
         }
     }
 
+    /// The lines that are kept for the first failure, if it is a `not!`. The goals behind a denial are what is asked for.
+    fn denial_lines(&self) -> usize {
+        self.failures.first().filter(|first| first.derivation.len() > 1).map_or(0, |first| first.lines().len() + 5)
+    }
+
     fn add_suspects(&self, lines: &mut Vec<String>) {
-        let shown: &[Suspect] = &self.suspects[..self.suspects.len().min(MAX_SHOWN)];
+        let room: usize = SCREEN.saturating_sub(lines.len() + 1 + self.denial_lines());
+        let shown: &[Suspect] = &self.suspects[..self.suspects.len().min((room / 2).clamp(1, MAX_SHOWN))];
         if shown.is_empty() || self.repeats_suspects {
             return;
         }
@@ -85,13 +91,10 @@ impl Explanation {
             (clues, _) => self.repeats_suspects || clues.len() <= FEW_CLUES || !clues.iter().any(Clue::is_alternative),
         };
         let (length, is_given) = (lines.len(), matches!(self.question, Question::One(_)));
-        // The goals behind a denial say more than which other goals it needs.
-        let denial: usize =
-            self.failures.first().filter(|first| first.derivation.len() > 1).map_or(0, |first| first.lines().len() + 5);
         self.conflict
             .iter()
             .filter(says_more)
-            .for_each(|conflict| add_conflict(lines, conflict, is_given, SCREEN.saturating_sub(denial)));
+            .for_each(|conflict| add_conflict(lines, conflict, is_given, SCREEN.saturating_sub(self.denial_lines())));
         match self.failures.len() {
             0 if lines.len() == length && !is_given => begin(lines, "The query has no alternative to try."),
             1 => self.add_failures(lines, "The search died at this goal:"),

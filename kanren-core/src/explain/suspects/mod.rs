@@ -31,6 +31,7 @@ use super::sample::Sample;
 use super::wording::GOAL_WIDTH;
 use crate::facts::Fact;
 use crate::query::Request;
+use crate::term::Term;
 
 /// The most suspects of one explanation.
 const MAX_SUSPECTS: usize = 10;
@@ -98,9 +99,10 @@ pub(super) fn one_for_each_line(all: impl IntoIterator<Item = Suspect>) -> Vec<S
 pub(super) struct Repairs(Vec<Finding>);
 
 impl Repairs {
-    /// `before` is what the query gives as it stands. Of a large relation, only the `facts` given are looked at.
-    pub(super) fn find(request: &Request, aim: &Aim, before: &Sample, facts: Vec<Fact>) -> Self {
-        let survey = survey::take(request, aim, facts);
+    /// `before` is what the query gives as it stands. Of a large relation, only the `facts` given are looked at, and
+    /// those that hold one of the `values`.
+    pub(super) fn find(request: &Request, aim: &Aim, before: &Sample, facts: Vec<Fact>, values: &[&Term]) -> Self {
+        let survey = survey::take(request, aim, facts, values);
         let mut edits: Vec<Edit> = odds::ranked_edits(&survey);
         // Nearly any edit changes a lone answer, and nothing tells which of the new ones is right.
         if matches!(aim, Aim::Lose(_)) && before.answers.len() == 1 && !before.has_open_answers() {

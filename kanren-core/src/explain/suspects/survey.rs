@@ -44,8 +44,8 @@ impl Survey {
     }
 }
 
-/// `facts` are spots even if their relations are large.
-pub(super) fn take(request: &Request, aim: &Aim, mut facts: Vec<Fact>) -> Survey {
+/// Of a large relation, the spots are the `facts` given and the first that hold one of the `values`.
+pub(super) fn take(request: &Request, aim: &Aim, mut facts: Vec<Fact>, values: &[&Term]) -> Survey {
     let mut request: Request = aim.focused(request);
     request.limits.max_steps = request.limits.max_steps.min(STEPS);
     let mut run: Run = Run::start_with(&request, false, |search| {
@@ -57,9 +57,12 @@ pub(super) fn take(request: &Request, aim: &Aim, mut facts: Vec<Fact>) -> Survey
     let mut survey: Survey = *run.search.machine.extensions.take().expect("the run has its survey");
 
     for (db, &relation) in request.db.iter().flat_map(|db| survey.fact_relations.iter().map(move |it| (db, it))) {
-        if db.rows(relation).nth(FEW_FACTS).is_none() {
-            facts.extend(db.rows(relation).filter_map(|terms| db.find(relation, terms)));
+        let is_large: bool = db.rows(relation).nth(FEW_FACTS).is_some();
+        if is_large && (values.is_empty() || request.limits.check_time().is_err()) {
+            continue;
         }
+        let rows = db.rows(relation).filter(|terms| !is_large || terms.iter().any(|term| values.contains(&term)));
+        facts.extend(rows.take(FEW_FACTS).filter_map(|terms| db.find(relation, terms)));
     }
     let mut seen: FxHashSet<Fact> = FxHashSet::default();
     facts.retain(|fact| fact.terms().iter().all(is_small) && seen.insert(fact.clone()));

@@ -18,7 +18,7 @@ use crate::explain::sample::{End, MAX_ANSWERS, Sample};
 use crate::query::Request;
 
 /// The time of all the runs together, in compiled steps.
-const BUDGET: u64 = 10_000_000;
+const BUDGET: u64 = 7_000_000;
 /// What it costs to start a run.
 const START_COST: u64 = 300;
 /// The fewest and the most steps of an edit's first run.
