@@ -15,6 +15,7 @@ mod index;
 mod iter;
 mod key;
 mod load;
+mod lookahead;
 mod macros;
 mod pages;
 mod relation;
@@ -29,6 +30,7 @@ pub(crate) use estimate::estimate;
 pub use fact::{Fact, fact_at, typed};
 pub use iter::Facts;
 pub use load::LoadError;
+pub(crate) use lookahead::column_of_next_call;
 pub use relation::FactRelation;
 
 /// The number of a row in its table. The numbers of removed rows are used again.

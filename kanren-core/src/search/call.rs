@@ -7,7 +7,7 @@
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-use super::{Arguments, Body, Capture, Code, Goal, Role, Search, Step, Turn};
+use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step, Turn};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -102,9 +102,9 @@ impl Search {
         }
     }
 
-    /// As [`call`](Self::call), and then runs `next` on `live`.
+    /// As [`call`](Self::call), and then runs `next` on `live`. `ONLY_CALLS` says that it suits [`push_call`](Self::push_call).
     #[inline(never)]
-    pub fn call_then<const N: usize, const M: usize>(
+    pub fn call_then<const ONLY_CALLS: bool, const N: usize, const M: usize>(
         &mut self,
         link: &'static Link,
         args: [Word; N],
@@ -119,7 +119,7 @@ impl Search {
             let holds = matches!(self.then(body.code, args)(self), Step::Succeed);
             return if holds { self.jump(next, live) } else { Step::Fail };
         }
-        self.push_with(next, live);
+        self.cont = self.frame(next, if ONLY_CALLS { Frame::ONLY_CALLS } else { 0 }, self.cont, live);
         self.call(link, args)
     }
 

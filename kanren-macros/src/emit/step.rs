@@ -157,8 +157,10 @@ impl<'a> Emitter<'a> {
                     return self.call(call, &args, block, step);
                 };
                 self.push_rest(uses(rest[next]), &rest[..next], block, Mode::Quick);
+                let only_calls: bool = only_calls(rest[next]);
                 let (next, live) = self.continuation(rest[next], block, Mode::Quick);
-                block.push(code!(return __search.call_then(&#link, [#(#args),*], #next, [#(#live),*]);));
+                let (arity, kept) = (args.len(), live.len());
+                block.push(code!(return __search.call_then::<#only_calls, #arity, #kept>(&#link, [#(#args),*], #next, [#(#live),*]);));
             }
             Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
             Goal::Guard { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
@@ -217,7 +219,8 @@ impl<'a> Emitter<'a> {
         }
         for goals in rest.iter().filter(|goals| !goals.is_empty()) {
             let (next, args) = self.continuation(goals, block, mode);
-            block.push(code!(__search.push(#next, [#(#args),*]);));
+            let push: TokenStream = if only_calls(goals) { code!(push_call) } else { code!(push) };
+            block.push(code!(__search.#push(#next, [#(#args),*]);));
         }
     }
 
@@ -260,4 +263,10 @@ impl<'a> Emitter<'a> {
         let (args, count) = (self.build_all(args, block), args.len());
         block.push(code!(let __words: [__k::Word; #count] = [#(#args),*]; #step));
     }
+}
+
+/// Whether the step for `goals` does nothing but leave frames and make a call.
+fn only_calls(goals: &[Goal]) -> bool {
+    let is_plain = |arg: &Term| matches!(arg, Term::Var(..) | Term::Blank | Term::Literal(..));
+    matches!(goals, [Goal::Call(Call { target: Target::Link(_) | Target::Captured(_), args }), ..] if args.iter().all(is_plain))
 }

@@ -1,9 +1,10 @@
 //! One table that belongs to no run.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use super::packed::Packed;
+use super::sieve::{Sieve, WORTH_SIEVING};
 use crate::facts::{Db, Edition};
 use crate::machine::Word;
 use crate::search::Body;
@@ -18,6 +19,8 @@ pub(super) struct Kept {
     /// The fact relations that it depends on.
     pub(super) read: Arc<[Edition]>,
     pub(super) answers: Packed,
+    /// Made when it is first needed.
+    pub(super) sieve: OnceLock<Option<Sieve>>,
     /// If there may be more answers, the time that the producer took for these.
     pub(super) unfinished: Option<u64>,
     /// The ticket of the latest run to read it.
@@ -39,6 +42,12 @@ impl Kept {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        OVERHEAD_BYTES + size_of::<Self>() + size_of_val(&*self.key) + size_of_val(&*self.read) + self.answers.bytes()
+        let sieve: usize = if self.answers.len() < WORTH_SIEVING { 0 } else { size_of::<Word>() * self.answers.len() };
+        OVERHEAD_BYTES
+            + sieve
+            + size_of::<Self>()
+            + size_of_val(&*self.key)
+            + size_of_val(&*self.read)
+            + self.answers.bytes()
     }
 }

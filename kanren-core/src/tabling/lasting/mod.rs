@@ -13,6 +13,7 @@ mod packed;
 mod read;
 mod session;
 mod shelf;
+mod sieve;
 mod trie;
 
 use std::fmt;
