@@ -37,7 +37,7 @@ impl Index {
         while edges.len() < EDGES {
             let package = random.usize(1..PACKAGES);
             let earlier = (package as f64 * random.f64().powi(4)) as usize;
-            edges.insert((package, if package % DATA == 0 { earlier - earlier % DATA } else { earlier }));
+            edges.insert((package, if package.is_multiple_of(DATA) { earlier - earlier % DATA } else { earlier }));
         }
         edges.into_iter().for_each(|(package, dependency)| users[dependency].push(package));
         let maintainers = (0..PACKAGES).map(|_| random.usize(..MAINTAINERS)).collect();

@@ -81,7 +81,7 @@ fn questions() {
     }
     let file = concat!(env!("CARGO_TARGET_TMPDIR"), "/service.pl");
     std::fs::write(file, program).unwrap();
-    let rounds = vec!["round"; ROUNDS].join(", ");
+    let rounds = ["round"; ROUNDS].join(", ");
     let peer = Command::new("swipl").args(["-O", "-g", &rounds, "-t", "halt", file]).output();
     let peer = peer.map(|output| String::from_utf8(output.stdout).unwrap()).unwrap_or_default();
 

@@ -11,6 +11,7 @@ use kanren_core::{Tables, prelude::*};
 use crate::graphs::closure;
 
 type Pairs = BTreeSet<(i64, i64)>;
+type Relation = fn(Term<Node>, Term<Node>) -> Goal;
 
 /// A node is a compound with long text in it, so that it is no single word.
 #[derive(Logic, Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -101,7 +102,7 @@ impl World {
     }
 
     /// Each relation with its pairs, when the node `closed` is.
-    fn relation(&self, number: usize, closed: i64) -> (fn(Term<Node>, Term<Node>) -> Goal, Pairs) {
+    fn relation(&self, number: usize, closed: i64) -> (Relation, Pairs) {
         let [roads, tolls, _] = &self.sets;
         match number {
             0 => (by_road, closure(roads)),
@@ -184,7 +185,7 @@ fn live(seed: u64, tables: &Tables, mut worlds: Vec<World>, nodes: i64) {
 /// Tables that may be too small for all that is asked, and two databases.
 fn setting(seed: u64) -> (Tables, Vec<World>, i64) {
     let mut random = fastrand::Rng::with_seed(!seed);
-    let tables = if seed % 3 == 0 { Tables::new().max_memory(1 << random.u8(9..16)) } else { Tables::new() };
+    let tables = if seed.is_multiple_of(3) { Tables::new().max_memory(1 << random.u8(9..16)) } else { Tables::new() };
     // The largest have tables of several hundred answers, which run ahead when they are resumed.
     let nodes = [3, 5, 5, 9, 20][random.usize(..5)];
     (tables, Vec::from_iter((0..2).map(|_| World::random(&mut random, nodes))), nodes)
