@@ -1,8 +1,8 @@
 //! Disjunctions.
 //!
 //! An arm that fails without suspending leaves no trace in the order of answers, so forking can be put off and often
-//! avoided. First the arguments' tags, and then the arms' leading tests, rule arms out. Then the head of an arm, its leading unifications and tests, is
-//! tried in place; only if it holds, and other arms remain, does the step fork.
+//! avoided. First the arguments' tags, and then the arms' leading tests, rule arms out. Then the head of an arm, its
+//! leading unifications and tests, is tried in place; only if it holds, and other arms remain, does the step fork.
 
 use proc_macro2::TokenStream;
 
@@ -138,7 +138,7 @@ impl<'a> Emitter<'a> {
                     self.read_pattern(&code!(#name), Pattern::of(pattern), &tested, &mut known);
                     continue;
                 }
-                (Goal::Differ(left, right), _) if !is_first => {
+                (Goal::Differ(left, right), _) if !is_first && !self.outlined => {
                     let words = self.words(&[left.clone(), right.clone()], &known.defined);
                     words.map(|words| code!(__search.machine.are_identical(#words)))
                 }
