@@ -37,11 +37,16 @@ macro_rules! scalars {
 
 scalars! { |self, heap, word|
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize:
-        heap.as_int(word)?.try_into().ok(), Some(heap.int(self.try_into().ok()?));
+        fitted(heap.as_int(word)?), Some(heap.int(fitted(self)?));
     f64: heap.as_float(word), Some(heap.float(self));
     f32: heap.as_float(word).map(|wide| wide as f32).filter(|near| near.is_finite()), Some(heap.float(self.into()));
     bool: [false, true].into_iter().find(|&value| word == Word::bool(value)), Some(Word::bool(self));
     char: char::from_u32(word.index() as u32).filter(|&value| word == Word::char(value)), Some(Word::char(self));
+}
+
+#[inline(always)]
+fn fitted<T: TryInto<U>, U>(value: T) -> Option<U> {
+    value.try_into().ok()
 }
 
 /// `value`, if the type that the user has written is `T`.

@@ -71,7 +71,9 @@ impl Lowering<'_> {
 }
 
 /// The type of a method's arguments and that of its result, where `None` is the receiver's, and whether it may panic.
-fn signature(receiver: Scalar, method: &str) -> Option<(&'static [Option<Scalar>], Option<Scalar>, bool)> {
+type Signature = (&'static [Option<Scalar>], Option<Scalar>, bool);
+
+fn signature(receiver: Scalar, method: &str) -> Option<Signature> {
     let (is_integer, is_signed, is_float) = (receiver.is_integer(), receiver.is_signed(), receiver.is_float());
     // Only inherent methods that take `self` by value, and those of `Ord`: no trait of the user's can come before them.
     Some(match method {
