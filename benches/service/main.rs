@@ -4,7 +4,7 @@
 //! round of questions starts from empty tables.
 
 mod index;
-#[path = "../ratios.rs"]
+#[path = "../ratios/mod.rs"]
 mod ratios;
 
 use std::process::Command;

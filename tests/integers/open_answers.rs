@@ -91,7 +91,7 @@ impl Program {
 fn posed(seed: Term, x: Term, y: Term) -> Goal {
     fresh!(|a, b, c| project!(|seed: u64| rust!({
         let variables = [&x, &y, &a, &b, &c].map(Term::clone).to_vec();
-        Program::random(&mut Rng::with_seed(seed)).goal(variables, seed % 2 == 0)
+        Program::random(&mut Rng::with_seed(seed)).goal(variables, seed.is_multiple_of(2))
     })))
 }
 

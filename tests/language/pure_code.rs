@@ -64,7 +64,7 @@ fn floats_bools_and_chars_are_as_in_rust() {
     let edges = [0.0, -0.0, 0.1, -2.5, f64::MAX, f64::INFINITY, f64::NAN];
     agree!(f64, edges, |a, b| { a / b + 1.0 } { a == b } { a % b <= a.sqrt() } { a as i64 / 2 + b as u8 as i64 });
     agree!(f32, [0.1, 3.0, f32::MAX], |a, b| { a * b } { a as f64 - b as f64 });
-    agree!(bool, [false, true], |a, b| { !a || b } { a as u8 + b as u8 } { a < b });
+    agree!(bool, [false, true], |a, b| { !a || b } { a as u8 + b as u8 } { a != b });
     agree!(char, ['a', 'Z', '7', 'é'], |a, b| { a.is_alphabetic() && a <= b } { a as u32 - b as u32 });
 }
 
@@ -111,7 +111,7 @@ fn a_type_of_the_users_keeps_its_operators_under_a_primitives_name() {
     impl std::ops::Add<Twice> for i32 {
         type Output = i32;
         fn add(self, _: Twice) -> i32 {
-            2 * self
+            self + self
         }
     }
     const TWICE: Twice = Twice;
@@ -139,17 +139,18 @@ defrel! {
 fn a_method_of_the_users_waits_for_its_turn() {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     trait Counted {
-        fn is_positive(self) -> bool;
+        fn abs(self) -> u32;
     }
     impl Counted for u32 {
-        fn is_positive(self) -> bool {
-            CALLS.fetch_add(1, Relaxed) < usize::MAX
+        fn abs(self) -> u32 {
+            CALLS.fetch_add(1, Relaxed);
+            self
         }
     }
     let query = run!(1, |q| conde!(
         {
             latero(q);
-            pred!(|q: u32| q.is_positive())
+            pred!(|q: u32| q.abs() > 0)
         },
         q == 2
     ));

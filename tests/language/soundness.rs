@@ -114,6 +114,7 @@ macro_rules! is_one {
     };
 }
 
+#[allow(clippy::only_used_in_recursion, reason = "it is to loop")]
 fn spin(x: Term) -> Goal {
     all!(spin_again!(x))
 }

@@ -2,7 +2,7 @@
 
 use super::{Code, succeed};
 
-const BUCKETS: usize = 64;
+const BUCKETS: usize = 128;
 
 /// A hash table of chains that is cheap to make, and whose usual lookup is two loads.
 #[derive(Clone)]
@@ -27,8 +27,16 @@ impl Codes {
 
     #[inline(always)]
     pub(super) fn number(&mut self, code: Code) -> u32 {
-        let latest: u32 = self.buckets[bucket(code)];
-        if std::ptr::fn_addr_eq(self.get(latest), code) { latest } else { self.find_or_add(code) }
+        let mut number: u32 = self.buckets[bucket(code)];
+        while let (known, next) = self.entries[number as usize]
+            && !std::ptr::fn_addr_eq(known, code)
+        {
+            if number == 0 {
+                return self.add(code);
+            }
+            number = next;
+        }
+        number
     }
 
     pub(super) fn newest_first(&self) -> impl Iterator<Item = Code> {
@@ -36,18 +44,9 @@ impl Codes {
     }
 
     #[cold]
-    fn find_or_add(&mut self, code: Code) -> u32 {
-        let latest: &mut u32 = &mut self.buckets[bucket(code)];
-        let mut number: u32 = *latest;
-        while let (known, next) = self.entries[number as usize]
-            && !std::ptr::fn_addr_eq(known, code)
-        {
-            if number == 0 {
-                self.entries.push((code, std::mem::replace(latest, self.entries.len() as u32)));
-                return *latest;
-            }
-            number = next;
-        }
+    fn add(&mut self, code: Code) -> u32 {
+        let number: u32 = self.entries.len() as u32;
+        self.entries.push((code, std::mem::replace(&mut self.buckets[bucket(code)], number)));
         number
     }
 }
