@@ -4,7 +4,7 @@ use super::{Code, Search, Step};
 use crate::machine::{Field, Key, Record, Ref, Word, record};
 
 record! {
-    /// A [`Header`] and then the arguments. The registers have the same layout, so a step reads its arguments alike from
+    /// A `Header` and then the arguments. The registers have the same layout, so a step reads its arguments alike from
     /// either, and taking up a frame copies nothing. The label has the arms of a disjunction that remain to be tried.
     #[derive(PartialEq, Eq)]
     pub struct Frame(Word)

@@ -23,7 +23,7 @@ pub fn attempt<T>(code: impl FnOnce() -> Result<T, Stop>) -> Result<T, Error> {
     code().map_err(|stop| stop.0)
 }
 
-/// How one `?` converts its error. Method lookup chooses the `Way`: [`Through`] if that is open to `E`, or else [`Wrap`].
+/// How one `?` converts its error. Method lookup chooses the `Way`: `Through` if that is open to `E`, or else `Wrap`.
 pub struct Conversion<E, Way>(Fallback<E, Way>);
 
 /// Where method lookup lands when `E` does not convert into [`Error`].

@@ -27,6 +27,7 @@ impl Key {
         Self { words, variables: Vec::new(), pending: Vec::new(), credit: FIRST_CREDIT }
     }
 
+    #[cfg(feature = "parallel")]
     pub(super) fn search(&self) -> u8 {
         self.words[0].as_small() as u8
     }

@@ -19,7 +19,7 @@ use crate::tabling::table::TableId;
 
 /// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
 /// little further each cost no more together than a few that fill it.
-const GROWTH: u64 = 4;
+const GROWTH: u64 = 16;
 /// How many bytes a run may hand over, and how many more for each unit of its tables' time and each byte of their terms.
 /// Kept tables share no terms, so there could be far more to copy than the run has done.
 const FIRST_CREDIT: usize = 1 << 20;

@@ -4,11 +4,11 @@
 //! are asked first, and their values are looked up in the table. Any other answer would have failed at once.
 
 use super::kept::Kept;
-use super::key::hash_key;
 use super::packed::Packed;
 use crate::facts::column_of_next_call;
 use crate::machine::{Heap, Word};
 use crate::search::Search;
+use crate::tabling::rows::hash;
 use crate::tabling::store::is_atom;
 
 /// A table with fewer answers is read whole.
@@ -25,7 +25,7 @@ impl Sieve {
         let entry = |(cursor, words): (usize, &[Word])| {
             let (last, fields) = words.split_last()?;
             let is_flat: bool = (is_atom(*last) || last.is_compound()) && fields.iter().all(|&field| is_atom(field));
-            is_flat.then_some((hash_key(words) as u32, u32::try_from(cursor).ok()?))
+            is_flat.then_some((hash(fields.iter().copied(), *last) as u32, u32::try_from(cursor).ok()?))
         };
         let mut entries: Box<[(u32, u32)]> = answers.iter().map(entry).collect::<Option<_>>()?;
         entries.sort_unstable();
@@ -34,9 +34,9 @@ impl Sieve {
 
     /// Where the answers start that may be the ground `value`.
     fn find(&self, heap: &Heap, value: Word) -> impl Iterator<Item = u32> + use<'_> {
-        let packed: Vec<Word> =
-            if is_atom(value) { vec![value] } else { [heap.all_fields(value), &[value.with_index(0)]].concat() };
-        let hash: u32 = hash_key(&packed) as u32;
+        let (fields, last): (&[Word], Word) =
+            if is_atom(value) { (&[], value) } else { (heap.all_fields(value), value.with_index(0)) };
+        let hash: u32 = hash(fields.iter().copied(), last) as u32;
         let first: usize = self.0.partition_point(|entry| entry.0 < hash);
         self.0[first..].iter().take_while(move |entry| entry.0 == hash).map(|entry| entry.1)
     }
