@@ -122,7 +122,7 @@ impl Run {
         if let Some(db) = &request.db {
             search.machine.extensions.put(RunDb::new(db));
         }
-        request.contexts.install(&mut search.machine);
+        search.contexts.values = request.contexts.clone();
 
         let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };

@@ -183,7 +183,8 @@ impl Search {
             let args: Word = search.all_args();
             search.lent_args.clear();
             search.lent_args.extend_from_slice(search.machine.all_fields(args));
-            let goal: Goal = call(&mut Arguments::new(&mut search.machine, &search.lent_args, &link.site));
+            let goal: Goal =
+                call(&mut Arguments::new(&mut search.machine, &search.contexts, &search.lent_args, &link.site));
             if goal.body.function.is_some_and(|function| function() == callee) {
                 link.remember(callee, goal.body);
             } else {

@@ -1,28 +1,22 @@
 //! The values that a query hands to the Rust code of every relation that it reaches.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{Any, type_name};
 use std::cell::Cell;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use crate::machine::{Extension, Machine};
 use crate::term::{Error, ErrorKind};
 
 /// One `Arc<T>` for each `T`. The engine only lends them, so whether they survive a panic is up to their owner.
-pub(crate) struct Contexts(AssertUnwindSafe<Vec<(TypeId, Arc<dyn Any + Send + Sync>)>>);
+#[derive(Default)]
+pub(crate) struct Contexts(AssertUnwindSafe<Vec<Arc<dyn Any + Send + Sync>>>);
 
 impl Contexts {
     pub(crate) const NONE: Self = Self(AssertUnwindSafe(Vec::new()));
 
     pub(crate) fn set<T: ?Sized + Send + Sync + 'static>(&mut self, value: Arc<T>) {
-        self.0.retain(|(id, _)| *id != TypeId::of::<T>());
-        self.0.push((TypeId::of::<T>(), Arc::new(value)));
-    }
-
-    pub(crate) fn install(&self, machine: &mut Machine) {
-        if !self.0.is_empty() {
-            machine.extensions.put(Box::new(RunContexts { contexts: self.clone(), was_read: false.into() }));
-        }
+        self.0.retain(|known| !known.is::<Arc<T>>());
+        self.0.push(Arc::new(value));
     }
 }
 
@@ -32,33 +26,23 @@ impl Clone for Contexts {
     }
 }
 
-#[derive(Clone)]
-struct RunContexts {
-    contexts: Contexts,
+#[derive(Clone, Default)]
+pub(crate) struct RunContexts {
+    pub(crate) values: Contexts,
     was_read: Cell<bool>,
 }
 
-impl Extension for RunContexts {
-    #[cfg(feature = "parallel")]
-    fn share(&self) -> Option<Box<dyn Extension>> {
-        Some(Box::new(self.clone()))
-    }
-}
-
-impl Machine {
+impl RunContexts {
     /// Whether a context has been read since the last time that this was asked.
-    pub(crate) fn take_context_read(&self) -> bool {
-        self.extensions.peek::<RunContexts>().is_some_and(|run| run.was_read.take())
+    pub(crate) fn take_was_read(&self) -> bool {
+        self.was_read.take()
     }
 
     /// The query's context of this type.
     #[inline]
-    pub(super) fn context<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Error> {
-        let found = self.extensions.peek::<RunContexts>().and_then(|run| {
-            run.was_read.set(true);
-            run.contexts.0.iter().find(|(id, _)| *id == TypeId::of::<T>())?.1.downcast_ref()
-        });
-        found.ok_or_else(|| missing(type_name::<T>()))
+    pub(super) fn get<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Error> {
+        self.was_read.set(true);
+        self.values.0.iter().find_map(|value| value.downcast_ref()).ok_or_else(|| missing(type_name::<T>()))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
+use super::context::RunContexts;
 use super::goal::Nested;
 use super::items::Items;
 use super::{Capture, Goal, Search, Step, Turn};
@@ -18,14 +19,20 @@ const MAX_EXPANSIONS: u32 = 64;
 /// The logic variables that a piece of Rust code can see.
 pub struct Arguments<'a> {
     machine: &'a mut Machine,
+    contexts: &'a RunContexts,
     words: &'a [Word],
     site: &'static Site,
 }
 
 impl<'a> Arguments<'a> {
     #[inline]
-    pub(super) fn new(machine: &'a mut Machine, words: &'a [Word], site: &'static Site) -> Self {
-        Self { machine, words, site }
+    pub(super) fn new(
+        machine: &'a mut Machine,
+        contexts: &'a RunContexts,
+        words: &'a [Word],
+        site: &'static Site,
+    ) -> Self {
+        Self { machine, contexts, words, site }
     }
 
     /// An argument as a term.
@@ -52,7 +59,7 @@ impl<'a> Arguments<'a> {
     /// The query's context of type `T`.
     #[inline]
     pub fn context<T: ?Sized + Send + Sync + 'static>(&self) -> Result<&Arc<T>, Error> {
-        self.machine.context()
+        self.contexts.get()
     }
 
     fn projected(&mut self, word: Word) -> Result<Term, Error> {
@@ -138,7 +145,8 @@ impl Search {
             #[inline(always)]
             |search| {
                 // The commonest outputs own nothing, and the compiler would still call their destructor.
-                let output = ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, args, site)));
+                let output =
+                    ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
                 match *output {
                     Ok(Output(Outcome::Verdict(holds))) => Step::when(holds),
                     Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
@@ -156,7 +164,8 @@ impl Search {
         let Some(turn) = self.turn() else { return Step::AwaitTurn };
         let pieces: Arc<Nested<Pieces>> = self.machine.shared_object(code);
         self.run_users_code(turn, |search| {
-            let output = (pieces.content)(piece, &mut Arguments::new(&mut search.machine, args, site));
+            let output =
+                (pieces.content)(piece, &mut Arguments::new(&mut search.machine, &search.contexts, args, site));
             search.go_on_with(output, site, result, pieces.depth)
         })
     }

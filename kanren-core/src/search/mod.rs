@@ -72,6 +72,7 @@ pub enum Step {
 pub struct Search {
     /// The heap and all that goes with it.
     pub machine: Machine,
+    pub(crate) contexts: context::RunContexts,
     /// The frame, or the registers, that hold the arguments of the current step.
     args: Frame,
     code: Code,
@@ -110,6 +111,7 @@ impl Search {
         let (mut budget, cutoff) = pace.batch(0, 0);
         Self {
             machine,
+            contexts: context::RunContexts::default(),
             args: Frame::NONE,
             code: succeed,
             lent_args: Vec::new(),

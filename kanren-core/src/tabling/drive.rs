@@ -125,7 +125,7 @@ impl RunTables {
         };
         self.depth = self.depth.max(self.drives.len() as u32);
         self.stop_feeding();
-        self.account(&mut search.machine);
+        self.account(search);
         let is_optional: bool = self.shift.is_some() && !search.is_guarded();
         let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure());
         self.bytes += waiter.bytes() + size_of::<Drive>();
@@ -165,7 +165,7 @@ impl RunTables {
             if let Some(step) = self.next_task(search) {
                 return Next::Work(step);
             }
-            self.account(&mut search.machine);
+            self.account(search);
             if self.prolong_shift(search) {
                 continue;
             }
@@ -217,7 +217,7 @@ impl RunTables {
     /// A limit has ended the run. The table that was running stays marked so, since its task is lost.
     #[cold]
     fn break_off(&mut self, search: &mut Search) {
-        self.account(&mut search.machine);
+        self.account(search);
         self.shift = None;
     }
 

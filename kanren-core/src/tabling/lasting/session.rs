@@ -13,6 +13,7 @@ use super::packed::{Packed, Unpacker};
 use super::trie::Trie;
 use crate::facts::{Db, Edition};
 use crate::machine::Machine;
+use crate::search::Search;
 use crate::tabling::RunTables;
 use crate::tabling::drive::FEW_ANSWERS;
 use crate::tabling::table::TableId;
@@ -102,10 +103,10 @@ impl RunTables {
 
     /// Puts what has been read since the last time down to the table that is running. Call it before that changes.
     #[inline]
-    pub(in crate::tabling) fn account(&mut self, machine: &mut Machine) {
+    pub(in crate::tabling) fn account(&mut self, Search { machine, contexts, .. }: &mut Search) {
         let Some(session) = &mut self.session else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
-        let (running, read_context) = (self.shift.map(|shift| shift.table), machine.take_context_read());
+        let (running, read_context) = (self.shift.map(|shift| shift.table), contexts.take_was_read());
         machine.take_facts_read(|relation| running.into_iter().for_each(|it| session.notes.note_read(it, relation)));
         if let Some(note) = running.map(|table| session.notes.of(table)) {
             note.effort += effort;
