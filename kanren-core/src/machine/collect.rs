@@ -108,6 +108,12 @@ impl Machine {
         if fits { Ok(()) } else { Err(self.clock.limits.out_of_memory()) }
     }
 
+    /// Whether so little was live at the last collection that memory may be spent on speed.
+    #[inline(always)]
+    pub(crate) fn has_room_to_spare(&self) -> bool {
+        self.collector.live < self.collector.capacity / 8
+    }
+
     /// Lowers the memory limit by what the run's other threads use.
     #[cfg(feature = "parallel")]
     pub(crate) fn share_memory(&mut self, used_elsewhere: usize) {

@@ -6,8 +6,9 @@
 
 use std::any::TypeId;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step, Turn};
+use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -26,6 +27,8 @@ pub struct Link {
     site: Site,
     /// In generic code a site may see several functions; it remembers the first that is a relation.
     known: OnceLock<(TypeId, &'static Body)>,
+    /// Whether the callee has been called, whatever it turned out to be.
+    is_tried: AtomicBool,
     /// In a relation, the callee. Elsewhere it may be a local closure, so the goal captures it.
     callee: Option<Named>,
 }
@@ -47,12 +50,12 @@ struct Unlinked {
 impl Link {
     /// A call in a relation.
     pub(crate) const fn fixed(site: Site, callee: Named) -> Self {
-        Self { site, known: OnceLock::new(), callee: Some(callee) }
+        Self { site, known: OnceLock::new(), is_tried: AtomicBool::new(false), callee: Some(callee) }
     }
 
     /// A call in a goal macro.
     pub const fn open(site: Site) -> Self {
-        Self { site, known: OnceLock::new(), callee: None }
+        Self { site, known: OnceLock::new(), is_tried: AtomicBool::new(false), callee: None }
     }
 
     /// Captures the callee of an [`open`](Self::open) link.
@@ -178,7 +181,17 @@ impl Search {
         Step::Jump(run_function)
     }
 
-    fn run_callee(&mut self, turn: Turn, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
+    fn run_callee(&mut self, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
+        let is_first: bool = !link.is_tried.load(Relaxed);
+        let Some(turn) = self.turn() else {
+            // Until the site has learned, every branch that gets here is parked.
+            self.pace.is_hurried |= is_first;
+            return Step::AwaitTurn;
+        };
+        if is_first {
+            link.is_tried.store(true, Relaxed);
+        }
+        self.pace.is_hurried = false;
         self.run_users_code(turn, |search| {
             let args: Word = search.all_args();
             search.lent_args.clear();
@@ -197,15 +210,14 @@ impl Search {
 
 /// The step after the suspension of a call through Rust. The callee is the last argument.
 fn run_function(search: &mut Search) -> Step {
-    let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let args = search.all_args();
     let callee = search.machine.field(args, args.arity() - 1);
     if let Object::Static(_) = search.machine.object(callee) {
         let link = search.machine.static_object::<Link>(callee);
         let Named { function, call, .. } = link.named();
-        search.run_callee(turn, link, function(), call)
+        search.run_callee(link, function(), call)
     } else {
         let unlinked = search.machine.shared_object::<Unlinked>(callee);
-        search.run_callee(turn, unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
+        search.run_callee(unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
     }
 }

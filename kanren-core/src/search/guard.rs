@@ -59,7 +59,10 @@ impl Search {
 
     /// An answer reaches its guard only when it is the first, so the levels in between have nothing earlier.
     fn guard_depth(&self) -> usize {
-        self.tree.path.iter().rposition(|level| level.join == Join::Guard).expect("the branch is under a guard")
+        let depth: Option<usize> = self.tree.path.iter().rposition(|level| level.join == Join::Guard);
+        let depth: usize = depth.expect("the branch is under a guard");
+        debug_assert!(self.tree.path[depth..].iter().all(|level| level.join != Join::Ahead));
+        depth
     }
 
     /// Gives back the budget that the guard held down.

@@ -3,6 +3,7 @@
 //! Compiled code runs in *steps*. A step is a plain function that reads its arguments from the [`Search`], unifies,
 //! perhaps forks, and says what is to happen next. What is left of a conjunction is a chain of frames in the heap.
 
+mod answers;
 mod call;
 mod codes;
 mod context;

@@ -21,7 +21,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: 0 };
-    /// A guard may want only one answer, however many the query wants.
+    /// A guard may want only one answer, however many the query wants. No answer runs ahead in so short a burst.
     pub(super) const GUARDED_BURST: u16 = 8;
     /// Past this many levels, a descent costs more than the shortest bursts do.
     pub(super) const LONG_DESCENT: usize = 64;
@@ -59,28 +59,35 @@ pub(crate) struct Pace {
     /// The shortest and the longest burst.
     bursts: [u16; 2],
     longest_horizon: u64,
+    /// Whether a branch waits for a turn that will let many others run ahead. Bursts are then short, as if it were the
+    /// only answer wanted.
+    pub(super) is_hurried: bool,
 }
 
 /// The tree's horizon is this fraction of the work done, which bounds the share that is done too early.
 const HORIZON_DIVISOR: u64 = 16;
 /// A batch ends after this many steps for each suspension of its horizon, so that costly steps hold nothing up.
 const STEPS_PER_SUSPENSION: u64 = 16;
+const SHORT_BURST: u64 = 4;
+const LONG_BURST: u64 = 1 << 14;
 
 impl Pace {
-    pub(crate) const DEPTH_FIRST: Self = Self { depth_first: true, bursts: [1; 2], longest_horizon: 0 };
+    pub(crate) const DEPTH_FIRST: Self =
+        Self { depth_first: true, bursts: [1; 2], longest_horizon: 0, is_hurried: false };
 
     /// The pace when every answer is wanted, so that no work is wasted, or when only some may be.
     pub(crate) fn interleaved(exhaustive: bool, limits: &Limits) -> Self {
         // Running ahead must not use up a small step limit before the first answers.
         let most = (limits.max_steps / 256).max(1);
-        let bursts = [if exhaustive { 1 << 14 } else { 4 }, 1 << 14].map(|burst| most.min(burst) as u16);
-        Self { depth_first: false, bursts, longest_horizon: most.min(1 << 20) }
+        let bursts =
+            [if exhaustive { LONG_BURST } else { SHORT_BURST }, LONG_BURST].map(|burst| most.min(burst) as u16);
+        Self { depth_first: false, bursts, longest_horizon: most.min(1 << 20), is_hurried: false }
     }
 
     /// A fixed allowance; zero is the book's plain search.
     pub(crate) fn fixed(allowance: u64) -> Self {
         let burst = allowance.clamp(1, u16::MAX.into()) as u16;
-        Self { depth_first: false, bursts: [burst; 2], longest_horizon: allowance.min(1 << 20) }
+        Self { depth_first: false, bursts: [burst; 2], longest_horizon: allowance.min(1 << 20), is_hurried: false }
     }
 
     /// The budget for the whole tree, and the time at which it ends in any case.
@@ -90,6 +97,7 @@ impl Pace {
         }
         // Where few branches stay parked, few bursts can be wasted, so they may be long.
         let [shortest, longest] = self.bursts.map(u64::from);
+        let shortest: u64 = if self.is_hurried { shortest.min(SHORT_BURST) } else { shortest };
         let burst = ((clock + 256) * 3 / 4 / (parked_forks as u64 + 16)).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
         let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
@@ -110,7 +118,7 @@ impl Pace {
                 level.budget.until = own.until.min(clock + u64::from(level.budget.burst));
                 left.max(own.until.saturating_sub(clock)).min(4 << (level.age / 3))
             }
-            Join::Guard | Join::Sequence => left,
+            Join::Guard | Join::Sequence | Join::Ahead => left,
         } as u32;
     }
 }

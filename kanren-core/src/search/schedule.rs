@@ -37,7 +37,7 @@ impl Search {
     #[inline(never)]
     fn fork_arms<const N: usize>(&mut self, version: Version, arms: u32, args: &[Word; N]) {
         let frame = self.frame(self.code, arms, self.cont, *args);
-        self.add_level(self.join, frame, version);
+        self.add_level(self.join, Stream::of(Branch { frame, version }));
     }
 
     /// Goes on as the left side of an Or whose right side runs `code`.
@@ -50,11 +50,11 @@ impl Search {
     pub(crate) fn branch(&mut self, join: Join, code: Code, state: impl Record) {
         self.machine.renew_stamp();
         let frame = self.frame(code, 0, self.cont, state);
-        self.add_level(join, frame, self.machine.version());
+        self.add_level(join, Stream::of(Branch { frame, version: self.machine.version() }));
     }
 
     #[inline(always)]
-    fn add_level(&mut self, join: Join, frame: Frame, version: Version) {
+    pub(super) fn add_level(&mut self, join: Join, right: Stream) {
         if !self.pace.depth_first {
             self.barrier = self.cont;
             if join == Join::Guard {
@@ -64,7 +64,6 @@ impl Search {
             self.machine.clock.bring_alarm_forward(self.until);
         }
         let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
-        let right = Stream::of(Branch { frame, version });
         let delay = std::mem::take(&mut self.delay);
         self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0, fair_above: None });
     }
@@ -108,7 +107,7 @@ impl Search {
         self.machine.ready().clear();
         // A fork whose sides have both ended lasts as long as the two together.
         while let Some(level) = self.tree.path.pop_if(|level| level.right.is_empty()) {
-            self.delay += level.delay + level.right.delay;
+            self.delay = level.delay.wrapping_add(self.delay + level.right.delay);
         }
         // Most often the other side of the innermost fork is a branch that has not started, within the same burst.
         if let Some(level) = self.tree.path.last_mut()
@@ -132,24 +131,7 @@ impl Search {
             }
             return Some(self.take_up(branch, delay));
         }
-        self.schedule(Stream::EMPTY.after(self.delay), false)
-    }
-
-    /// The current branch has reached the barrier.
-    #[inline(always)]
-    pub(super) fn arrive(&mut self) -> Code {
-        let (frame, delay) = (self.cont, self.delay);
-        let next = self.open(frame).1;
-        if let Some((level, outer)) = self.tree.path.split_last_mut()
-            && level.left_is_first(delay)
-            && outer.last().is_none_or(|outer| outer.barrier != frame)
-        {
-            level.pass(delay);
-            (level.join, level.barrier) = (Join::Fair, next);
-            (self.delay, self.barrier) = (0, next);
-            return self.pop(frame);
-        }
-        self.park(frame, false)
+        self.unwind(Stream::EMPTY.after(self.delay))
     }
 
     /// Lets another branch run; this one goes on later with `code`.
@@ -158,7 +140,7 @@ impl Search {
         self.park(frame, blocked)
     }
 
-    fn park(&mut self, frame: Frame, blocked: bool) -> Code {
+    pub(super) fn park(&mut self, frame: Frame, blocked: bool) -> Code {
         let branch = Branch { frame, version: self.machine.version() };
         self.schedule(Stream::of(branch).after(self.delay), blocked).expect("the parked branch is alive")
     }
@@ -166,10 +148,10 @@ impl Search {
     /// Moves from `focus`, the left side of the innermost level, to the next branch to run. A `blocked` focus cannot go
     /// on until something earlier in the order has.
     #[inline(never)]
-    fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
+    pub(super) fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
         let (clock, mut cutoff) = (self.machine.clock.now(), self.cutoff);
         loop {
-            let Some((level, outer)) = self.tree.path.split_last_mut() else {
+            let Some(&Level { join, barrier, budget, .. }) = self.tree.path.last() else {
                 if focus.is_empty() {
                     return None;
                 }
@@ -185,25 +167,33 @@ impl Search {
             };
             if focus.is_empty()
                 || blocked
-                || focus.is_at(level.barrier)
-                || !level.budget.allows(focus.delay, clock, cutoff)
+                || !budget.allows(focus.delay, clock, cutoff)
+                || self.tree.is_answer(focus, barrier)
             {
+                if join == Join::Ahead {
+                    (focus, blocked) = (self.tree.end_ahead(focus), false);
+                    continue;
+                }
+                let (level, outer) = self.tree.path.split_last_mut().expect("there is a level");
                 blocked &= !level.advance(&mut focus);
                 if focus.is_empty() {
                     focus = level.right.after(level.delay);
                     self.tree.path.pop();
                     continue;
                 }
-                if focus.is_at(level.barrier) {
-                    (focus, blocked) = self.pass_answer(focus);
+                let outer: Budget = outer.last().map_or(self.tree.budget, |outer| outer.budget);
+                let may_go_on: bool = !blocked && outer.allows(level.delay, clock, cutoff);
+                if may_go_on {
+                    self.pace.grant(level, outer, clock);
+                }
+                if self.tree.is_answer(focus, barrier) {
+                    focus = self.tree.merge(focus);
                     continue;
                 }
-                let outer = outer.last().map_or(self.tree.budget, |outer| outer.budget);
-                if blocked || !outer.allows(level.delay, clock, cutoff) {
+                if !may_go_on {
                     focus = self.close_level(focus);
                     continue;
                 }
-                self.pace.grant(level, outer, clock);
             }
             if let Some(code) = self.descend(&mut focus) {
                 return Some(code);
@@ -216,9 +206,17 @@ impl Search {
     fn descend(&mut self, focus: &mut Stream) -> Option<Code> {
         let start: usize = self.tree.path.len();
         let mut budget = *self.tree.budget_at(start);
-        while let Some(index) = focus.fork() {
-            let mut level;
-            (level, *focus) = self.tree.open(index, focus.delay);
+        loop {
+            let mut level: Level;
+            if let Some(index) = focus.fork() {
+                (level, *focus) = self.tree.open(index, focus.delay);
+            } else if let Some(first) = focus.list().filter(|_| !self.tree.is_answer(*focus, self.tree.barrier())) {
+                // No level is left that could have an earlier answer at that barrier, so this one passes it.
+                (level, *focus) = self.tree.open_list(first, focus.delay);
+                (level.join, level.barrier) = (Join::Fair, self.open(level.barrier).1);
+            } else {
+                break;
+            }
             self.pace.grant(&mut level, budget, self.machine.clock.now());
             budget = level.budget;
             self.tree.path.push(level);
@@ -231,7 +229,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn take_up(&mut self, Branch { frame, version }: Branch, delay: u64) -> Code {
+    pub(super) fn take_up(&mut self, Branch { frame, version }: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {
             let (clock, depth) = (self.machine.clock.now(), self.tree.path.len());
             let budget = self.tree.budget_at(depth);
@@ -250,23 +248,5 @@ impl Search {
     fn close_level(&mut self, left: Stream) -> Stream {
         let level = self.tree.path.pop().expect("there is a level to close");
         self.tree.park(&level, left)
-    }
-
-    /// `answer` is the first event of the innermost level. Moves it up through the levels with the same barrier and
-    /// lets it through. Gives the new focus, which is blocked if one of those levels has something earlier.
-    fn pass_answer(&mut self, answer: Stream) -> (Stream, bool) {
-        let mut level = self.tree.path.pop().expect("an answer has a level");
-        while let Some(mut outer) = self.tree.path.pop_if(|outer| outer.barrier == level.barrier) {
-            if !outer.left_is_first(level.delay) {
-                self.tree.path.push(outer);
-                return (self.tree.close(level, answer), true);
-            }
-            // `Or(Or(answer, a), b)` becomes `Or(answer, Or(a, b))`.
-            outer.pass(level.delay);
-            let rest = self.tree.close(Level { delay: 0, ..outer }, level.right);
-            level = Level { right: rest, ..outer };
-        }
-        self.tree.path.push(Level { join: Join::Fair, barrier: self.open(level.barrier).1, fair_above: None, ..level });
-        (answer, false)
     }
 }

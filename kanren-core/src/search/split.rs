@@ -34,7 +34,8 @@ impl Search {
     /// Branches under a guard stay together, since one of them may cancel the others.
     pub(crate) fn split(&mut self) -> Option<Box<Self>> {
         let unguarded = self.tree.path.iter().take_while(|level| level.join != Join::Guard).count();
-        let is_alive = |&depth: &usize| !self.tree.path[depth].right.is_empty();
+        let is_alive =
+            |&depth: &usize| self.tree.path[depth].join != Join::Ahead && !self.tree.path[depth].right.is_empty();
         // An outer fork tends to hold more work than an inner one, so every other fork is a fair half.
         let moved: Vec<usize> = (0..unguarded).filter(is_alive).step_by(2).collect();
         if moved.is_empty() {
@@ -47,6 +48,8 @@ impl Search {
             other.drop_right_side(depth);
         }
         other.tree.path.truncate(unguarded);
+        // What a flipped level owes stays with the current branch.
+        other.tree.path.iter_mut().for_each(|level| level.delay = 0);
         other.set_args(&[]);
         if other.collect(super::succeed).is_err() || other.machine.holds::<Pinned>() {
             return None;

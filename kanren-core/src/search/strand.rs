@@ -10,6 +10,7 @@ pub(crate) struct Strand {
     frame: Frame,
     version: Version,
     delay: u64,
+    burst: u16,
 }
 
 impl Strand {
@@ -28,7 +29,7 @@ impl Search {
     /// Takes out every branch. The current one is to go on with `code`, on its present arguments.
     pub(crate) fn set_aside(&mut self, code: Code) -> Strand {
         let (frame, delay) = (self.save_step(code), self.delay);
-        Strand { tree: self.take_tree(), frame, version: self.machine.version(), delay }
+        Strand { tree: self.take_tree(), frame, version: self.machine.version(), delay, burst: self.burst }
     }
 
     /// Drops every branch.
@@ -45,7 +46,7 @@ impl Search {
     /// Goes on with `strand`, in a search that has no branches.
     pub(crate) fn resume(&mut self, strand: Strand) -> Step {
         self.tree = strand.tree;
-        (self.delay, self.barrier) = (strand.delay, self.tree.barrier());
+        (self.delay, self.burst, self.barrier) = (strand.delay, strand.burst, self.tree.barrier());
         self.machine.enter_branch(strand.version);
         Step::Jump(self.pop(strand.frame))
     }

@@ -13,6 +13,8 @@ pub(crate) enum Join {
     Sequence,
     /// A sequence whose left side can cancel the right.
     Guard,
+    /// No fork: the left side is an answer of the level outside, which has gone on before its place is known.
+    Ahead,
 }
 
 /// The book's stream, with its leading suspensions counted.
@@ -21,7 +23,7 @@ pub(crate) enum Join {
 #[derive(Clone, Copy)]
 pub(super) struct Stream {
     pub(super) delay: u64,
-    /// A branch's frame, a fork's place in the slab as an integer, or `[]` if there is nothing.
+    /// A branch's frame, the place in the slab of a fork or of a list of answers, or `[]` if there is nothing.
     what: Word,
     version: Version,
 }
@@ -33,11 +35,21 @@ pub(super) struct Branch {
     pub(super) version: Version,
 }
 
+/// The tags of places in the slab.
+const FORK: u64 = tag::INT;
+const LIST: u64 = tag::CONSTANT;
+
 impl Stream {
     pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, version: Version::ROOT };
+    /// The right side of a level that is [ahead](Join::Ahead). It is not empty, so that the level outlasts a failure.
+    pub(super) const NEVER: Self = Self { what: Word::NONE, ..Self::EMPTY };
 
     pub(super) fn of(Branch { frame, version }: Branch) -> Self {
         Self { delay: 0, what: frame.word(), version }
+    }
+
+    pub(super) fn of_list(first: usize) -> Self {
+        Self { what: Word::pointer(LIST, first), ..Self::EMPTY }
     }
 
     pub(super) fn after(self, delay: u64) -> Self {
@@ -57,8 +69,12 @@ impl Stream {
         (self.what.tag() == tag::RECORD).then_some(Branch { frame: Frame::from_word(self.what), version: self.version })
     }
 
-    pub(super) fn fork(self) -> Option<u32> {
-        (self.what.tag() == tag::INT).then_some(self.what.as_small() as u32)
+    pub(super) fn fork(self) -> Option<usize> {
+        (self.what.tag() == FORK).then_some(self.what.index())
+    }
+
+    pub(super) fn list(self) -> Option<usize> {
+        (self.what.tag() == LIST).then_some(self.what.index())
     }
 }
 
@@ -77,7 +93,7 @@ pub(super) struct Level {
     /// The continuation when the fork was made. Branches that reach it are the fork's answers, and go on in the order
     /// in which the fork gives them: this stands for the book's `bind`.
     pub(super) barrier: Frame,
-    /// The suspensions that come before the fork.
+    /// The suspensions that come before the fork. After a [`flip`](Self::flip) it may be minus one.
     pub(super) delay: u64,
     pub(super) right: Stream,
     /// How far the left side may run.
@@ -92,12 +108,12 @@ pub(super) struct Level {
 impl Level {
     /// Whether an event of the left side, `delay` suspensions from now, comes before any of the right.
     pub(super) fn left_is_first(&self, delay: u64) -> bool {
-        self.join != Join::Fair || delay <= self.right.delay
+        if self.join == Join::Fair { delay <= self.right.delay } else { self.join != Join::Ahead }
     }
 
     /// Lets `delay` suspensions of the left side pass, when it is first.
     pub(super) fn pass(&mut self, delay: u64) {
-        self.delay += delay;
+        self.delay = self.delay.wrapping_add(delay);
         self.budget.spend(delay);
         if self.join == Join::Fair {
             self.delay += delay;
@@ -112,22 +128,51 @@ impl Level {
             return false;
         }
         let right_delay = std::mem::take(&mut self.right.delay);
-        self.delay += 2 * right_delay + 1;
+        self.delay = self.delay.wrapping_add(2 * right_delay + 1);
         left.delay -= right_delay + 1;
         std::mem::swap(left, &mut self.right);
         true
     }
+
+    /// Makes `left` the right side of a fair fork, whichever is first, and gives the new left. That loses ties by getting one
+    /// more suspension, which the fork owes until it has passed.
+    pub(super) fn flip(&mut self, left: Stream) -> Stream {
+        self.delay = self.delay.wrapping_sub(1);
+        std::mem::replace(&mut self.right, left).after(1)
+    }
 }
 
-/// A level with its left side, which has no delay. The sides lie field by field, so that all fits in 48 bytes.
+/// A level with its left side, or an item of a [list of answers](super::answers). The sides lie field by field, so that all
+/// fits in 48 bytes.
 #[derive(Clone, Copy)]
-struct Fork {
-    join: Join,
-    age: u8,
-    barrier: Frame,
-    right_delay: u64,
-    whats: [Word; 2],
-    versions: [Version; 2],
+pub(super) struct Fork {
+    pub(super) join: Join,
+    pub(super) age: u8,
+    /// In a list, whether the answer has failed.
+    pub(super) is_spent: bool,
+    pub(super) barrier: Frame,
+    /// Only a list has one.
+    pub(super) left_delay: u32,
+    pub(super) right_delay: u64,
+    pub(super) whats: [Word; 2],
+    pub(super) versions: [Version; 2],
+}
+
+impl Fork {
+    #[inline(always)]
+    pub(super) fn new(join: Join, barrier: Frame, left: Stream, right: Stream) -> Self {
+        let left_delay: u32 = left.delay.try_into().expect("an answer runs ahead for one burst");
+        let (whats, versions) = ([left.what, right.what], [left.version, right.version]);
+        Self { join, age: 0, is_spent: false, barrier, left_delay, right_delay: right.delay, whats, versions }
+    }
+
+    pub(super) fn right(&self) -> Stream {
+        Stream { delay: self.right_delay, what: self.whats[1], version: self.versions[1] }
+    }
+
+    pub(super) fn set_right(&mut self, right: Stream) {
+        (self.right_delay, self.whats[1], self.versions[1]) = (right.delay, right.what, right.version);
+    }
 }
 
 #[derive(Clone)]
@@ -136,7 +181,7 @@ pub(super) struct Tree {
     pub(super) path: Vec<Level>,
     /// How far the whole tree may run before it is next entered from the top.
     pub(super) budget: Budget,
-    forks: Vec<Fork>,
+    pub(super) forks: Vec<Fork>,
     vacant: Vec<u32>,
 }
 
@@ -158,46 +203,40 @@ impl Tree {
         self.forks.len() - self.vacant.len()
     }
 
-    /// The stream that a level and its left side make.
-    pub(super) fn close(&mut self, mut level: Level, mut left: Stream) -> Stream {
-        level.advance(&mut left);
-        if left.is_empty() {
-            return level.right.after(level.delay);
-        }
-        self.park(&level, left)
-    }
-
-    /// As [`close`](Self::close), when the level has advanced and its left side has not ended.
+    /// The stream that a level makes with its left side, when it has advanced and that has not ended.
+    #[inline(always)]
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
         debug_assert_eq!(left.delay, 0);
-        let &Level { join, age, barrier, right, .. } = level;
-        let (whats, versions) = ([left.what, right.what], [left.version, right.version]);
-        let fork = Fork { join, age, barrier, right_delay: right.delay, whats, versions };
-        let index = self.vacant.pop().unwrap_or(self.forks.len() as u32);
-        match self.forks.get_mut(index as usize) {
+        let fork: Fork = Fork::new(level.join, level.barrier, Stream { delay: 0, ..left }, level.right);
+        let index: usize = self.add(Fork { age: level.age, ..fork });
+        Stream { delay: level.delay, what: Word::pointer(FORK, index), ..Stream::EMPTY }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, fork: Fork) -> usize {
+        let index: usize = self.vacant.pop().map_or(self.forks.len(), |index| index as usize);
+        match self.forks.get_mut(index) {
             Some(place) => *place = fork,
             None => self.forks.push(fork),
         }
-        Stream { delay: level.delay, what: Word::small(index.into()), ..Stream::EMPTY }
+        index
     }
 
     /// The level and the left side of a fork, which leaves the slab.
-    pub(super) fn open(&mut self, index: u32, delay: u64) -> (Level, Stream) {
-        let place = &mut self.forks[index as usize];
-        let Fork { join, age, barrier, right_delay, whats, versions } = *place;
+    #[inline(always)]
+    pub(super) fn open(&mut self, index: usize, delay: u64) -> (Level, Stream) {
+        let place = &mut self.forks[index];
+        let (Fork { join, age, barrier, left_delay, whats, versions, .. }, right) = (*place, place.right());
         (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
-        self.vacant.push(index);
-        let side = |at: usize, delay| Stream { delay, what: whats[at], version: versions[at] };
-        (
-            Level { join, barrier, delay, right: side(1, right_delay), budget: Budget::NONE, age, fair_above: None },
-            side(0, 0),
-        )
+        self.vacant.push(index as u32);
+        let left = Stream { delay: left_delay.into(), what: whats[0], version: versions[0] };
+        (Level { join, barrier, delay, right, budget: Budget::NONE, age, fair_above: None }, left)
     }
 
     pub(super) fn discard(&mut self, stream: Stream) {
         let (mut next, mut later) = (Some(stream), Vec::new());
         while let Some(stream) = next.take().or_else(|| later.pop()) {
-            if let Some(index) = stream.fork() {
+            if let Some(index) = stream.fork().or(stream.list()) {
                 let (level, left) = self.open(index, 0);
                 next = Some(left);
                 later.push(level.right);

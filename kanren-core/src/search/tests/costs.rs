@@ -108,6 +108,18 @@ fn a_search_for_every_answer_keeps_few_branches() {
 }
 
 #[test]
+fn an_answer_is_tested_as_soon_as_it_is_generated() {
+    let [interleaved, depth_first] = [exhaustive, |_: &Limits| Pace::DEPTH_FIRST].map(|pace| {
+        // Of each choice, the answer that is found first comes second in the book's order.
+        let generate = (1..=8).fold(Mark(0), |rest, mark| and(or(after(3, Mark(mark)), Mark(0)), rest));
+        let mut run = start(and(generate, after(1, Fail)), pace, Limits::default());
+        assert!(!run.advance() && run.events() == [Event::Ended]);
+        run.steps()
+    });
+    assert!(interleaved == depth_first);
+}
+
+#[test]
 fn running_ahead_does_not_use_up_a_small_step_limit() {
     for pace in [lazy, exhaustive] {
         assert!(start(or(LOOP, or(BUSH, after(20, Mark(0)))), pace, steps(600)).advance());

@@ -77,9 +77,33 @@ fn an_answer_passes_the_forks_around_it_one_by_one() {
 }
 
 #[test]
+fn answers_that_run_ahead_keep_their_places() {
+    let mut compared = 0;
+    for seed in 0..1000 {
+        let rng = &mut Rng::with_seed(seed);
+        // Two generators with tests that most answers fail, and then anything.
+        let mut main = random(rng, 2, 7);
+        for _ in 0..2 {
+            let test = Node::Suspend(rng.u64(..3), Node::Sift(rng.i64(1..5)).into());
+            main = Node::And(tight(rng, 3), Node::And(test.into(), main).into()).into();
+        }
+        let programs = [main, tight(rng, 2), barren(rng, 2)];
+        let mut expected = streams::events(&programs, true, 80);
+        while expected.pop_if(|event| matches!(event, Event::Shown(_))).is_some() {}
+        for (allowance, collects) in [(9, false), (30, false), (30, true), (200, false), (10_000, false)] {
+            let mut run = Run::new(&programs, Pace::fixed(allowance), Limits::default(), collects);
+            while run.events().len() < expected.len() && run.advance() {}
+            assert_eq!(run.events(), expected, "seed {seed}, allowance {allowance}");
+        }
+        compared += expected.len();
+    }
+    assert!(compared > 1000, "only {compared} events were compared");
+}
+
+#[test]
 fn events_come_in_the_order_of_the_streams() {
     let limits = Limits { max_steps: 30_000, ..Limits::default() };
-    let mut paces = Vec::from([0, 2, 7, 40].map(|allowance| (Pace::fixed(allowance), false)));
+    let mut paces = Vec::from([0, 2, 7, 12, 40, 300].map(|allowance| (Pace::fixed(allowance), false)));
     paces.extend([(Pace::interleaved(false, &limits), false), (Pace::fixed(5), true), (Pace::DEPTH_FIRST, false)]);
     let mut compared = 0;
     for seed in 0..400 {

@@ -11,6 +11,8 @@ pub enum Node {
     Fail,
     /// Succeeds, and adds to the branch's trail.
     Mark(u8),
+    /// Succeeds if this divides the trail.
+    Sift(Trail),
     /// Wakes a goal that marks, which runs before the next step. Then holds or fails.
     Wake(u8, bool),
     /// Succeeds, after a long step that makes this many cells of garbage.
@@ -117,6 +119,7 @@ fn step(search: &mut Search) -> Step {
             search.machine.set(Slot::from_word(slot), marked(trail, mark));
             Step::Succeed
         }
+        &Node::Sift(divisor) => Step::when(trail % divisor == 0),
         &Node::Wake(mark, holds) => {
             let args = arguments(search, state, &Arc::new(Node::Mark(mark)));
             let goal = search.closure(step, args);

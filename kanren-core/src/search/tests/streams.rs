@@ -61,6 +61,8 @@ impl Meaning {
             Node::Fail | Node::Wake(_, false) => Item::End,
             Node::Litter(_) => Item::Answer(trail, empty()),
             Node::Mark(mark) | Node::Wake(mark, true) => Item::Answer(marked(trail, *mark), empty()),
+            Node::Sift(divisor) if trail % divisor == 0 => Item::Answer(trail, empty()),
+            Node::Sift(_) => empty()(),
             Node::Show => Item::Effect(Event::Shown(trail), Box::new(move || Item::Answer(trail, empty()))),
             Node::Raise => Item::Effect(Event::Raised, empty()),
             Node::Suspend(times, next) => {
