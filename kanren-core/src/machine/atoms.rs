@@ -89,7 +89,12 @@ impl Heap {
         let mut rest = None;
         for block in bytes.chunks(SHORT_TEXT * (MAX_ARITY - 1)).rev() {
             let index = self.cells.len();
-            self.cells.extend(block.chunks(SHORT_TEXT).map(|piece| Word::short_text(kind, piece)));
+            // A piece of a known length is packed without a loop.
+            let (whole, last) = block.as_chunks::<SHORT_TEXT>();
+            whole.iter().for_each(|piece| self.cells.push(Word::short_text(kind, piece)));
+            if !last.is_empty() {
+                self.cells.push(Word::short_text(kind, last));
+            }
             self.cells.extend(rest);
             rest = Some(Key::new(id, self.cells.len() - index).at(index, true));
         }

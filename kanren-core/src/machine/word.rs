@@ -142,10 +142,9 @@ impl Word {
     #[inline]
     pub(crate) const fn short_text(kind: TextKind, bytes: &[u8]) -> Self {
         assert!(bytes.len() <= SHORT_TEXT);
-        let (mut packed, mut at) = (0, 0);
-        while at < bytes.len() {
-            packed |= (bytes[at] as u64) << (8 * at);
-            at += 1;
+        let (mut packed, mut rest) = (0, bytes);
+        while let [earlier @ .., last] = rest {
+            (packed, rest) = (packed << 8 | *last as u64, earlier);
         }
         Self::packed_text(kind, bytes.len(), packed)
     }

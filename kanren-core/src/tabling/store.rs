@@ -10,18 +10,20 @@ use rustc_hash::FxHashMap;
 use super::map_bytes;
 use super::rows::hash;
 use crate::constraints::Snapshot;
-use crate::machine::{Heap, Machine, Root, Word, tag};
+use crate::machine::{Heap, Key, Machine, Root, Word, tag};
 use crate::term::Term;
 
 /// Copying a compound costs about as much as this many looks at one.
 const VISITS_PER_COPY: usize = 4;
+/// The most fields of a [flat](is_flat) compound.
+const FLAT_ARITY: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Store {
     /// For each compound, its twin and then its fields.
     cells: Vec<Word>,
     compounds: HashTable<Word>,
-    /// The cells of ground words of the heap.
+    /// The cells of ground words of the heap, except the flat.
     by_address: FxHashMap<Word, Word>,
     /// Whether a collection has moved those words since.
     has_moved: bool,
@@ -38,6 +40,12 @@ pub(super) struct Store {
 #[inline(always)]
 pub(super) fn is_atom(word: Word) -> bool {
     word.is_ground() && !(word.is_compound() && word.arity() > 0)
+}
+
+/// Whether these are a few atoms, as in most long text. Such a compound is found as quickly by them as by its address.
+#[inline(always)]
+fn is_flat(fields: &[Word]) -> bool {
+    fields.len() <= FLAT_ARITY && fields.iter().all(|&field| is_atom(field))
 }
 
 fn fields_of(cells: &[Word], compound: Word) -> &[Word] {
@@ -60,7 +68,18 @@ impl Store {
     #[inline]
     pub(super) fn encode(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
         let word = machine.walk(word);
-        if is_atom(word) { Some(word) } else { self.copy::<Inward>(machine, word) }
+        if is_atom(word) {
+            return Some(word);
+        }
+        self.intern_flat(machine, word).or_else(|| self.copy::<Inward>(machine, word))
+    }
+
+    /// The cell for `word`, if that is a flat compound.
+    fn intern_flat(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
+        let fields: &[Word] = word.is_ground().then(|| machine.all_fields(word))?;
+        is_flat(fields).then_some(())?;
+        let (key, code) = (word.key(), hash(fields.iter().copied(), word.key().unit()));
+        Some(self.find(key, code, fields).unwrap_or_else(|| self.add(key, code, fields, word)))
     }
 
     /// The word for `cell`, with new variables for those that the row has not had yet. `None` after raising a limit.
@@ -164,21 +183,31 @@ impl Store {
     /// The cell for the compound `word`, given the cells of its fields, which this uses up.
     fn intern(&mut self, machine: &mut Machine, word: Word, fields: &mut [Word]) -> Word {
         let (key, code) = (word.key(), hash(fields.iter().copied(), word.key().unit()));
-        if let Some(&cell) = self.compounds.find(code, |&cell| cell.is(key) && fields_of(&self.cells, cell) == fields) {
+        if let Some(cell) = self.find(key, code, fields) {
             return cell;
         }
-        let cell = key.at(self.cells.len() + 1, fields.iter().all(|field| field.is_ground()));
-        self.cells.push(Word::NIL);
-        self.cells.extend_from_slice(fields);
-        let rehash = |&cell: &Word| hash(fields_of(&self.cells, cell).iter().copied(), cell.key().unit());
-        self.compounds.insert_unique(code, cell, rehash);
+        let cell: Word = self.add(key, code, fields, Word::NIL);
         if cell.is_ground() {
             fields.iter_mut().for_each(|field| *field = self.twin(*field));
             let serves = word.is_ground() && machine.all_fields(word) == fields;
             let twin = if serves { word } else { machine.compound_of(key, fields) };
             self.cells[cell.index() - 1] = twin;
-            self.by_address.insert(twin, cell);
+            self.by_address.extend((!is_flat(fields)).then_some((twin, cell)));
         }
+        cell
+    }
+
+    #[inline(always)]
+    fn find(&self, key: Key, code: u64, fields: &[Word]) -> Option<Word> {
+        self.compounds.find(code, |&cell| cell.is(key) && fields_of(&self.cells, cell).iter().eq(fields)).copied()
+    }
+
+    fn add(&mut self, key: Key, code: u64, fields: &[Word], twin: Word) -> Word {
+        let cell = key.at(self.cells.len() + 1, fields.iter().all(|field| field.is_ground()));
+        self.cells.push(twin);
+        self.cells.extend_from_slice(fields);
+        let rehash = |&cell: &Word| hash(fields_of(&self.cells, cell).iter().copied(), cell.key().unit());
+        self.compounds.insert_unique(code, cell, rehash);
         cell
     }
 
@@ -258,12 +287,12 @@ struct Inward;
 impl Direction for Inward {
     fn prepare(store: &mut Store) {
         if std::mem::take(&mut store.has_moved) {
-            let twins = store.compounds.iter().filter(|cell| cell.is_ground());
+            let twins = store.compounds.iter().filter(|&&cell| cell.is_ground() && !is_flat(store.fields(cell)));
             store.by_address = twins.map(|&cell| (store.twin(cell), cell)).collect();
         }
     }
 
-    fn known(store: &mut Store, _: &mut Machine, word: Word) -> Option<Word> {
+    fn known(store: &mut Store, machine: &mut Machine, word: Word) -> Option<Word> {
         if is_atom(word) {
             Some(word)
         } else if word.is_var() {
@@ -271,8 +300,10 @@ impl Direction for Inward {
                 store.variables.push(word);
                 Word::pointer(tag::VAR, store.variables.len() - 1)
             }))
+        } else if word.is_ground() {
+            store.intern_flat(machine, word).or_else(|| store.by_address.get(&word).copied())
         } else {
-            if word.is_ground() { &store.by_address } else { &store.seen }.get(&word).copied()
+            store.seen.get(&word).copied()
         }
     }
 
