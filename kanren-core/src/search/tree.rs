@@ -249,8 +249,16 @@ impl Tree {
             Root::visit(&mut level.barrier, visitor);
             visit_stream(&mut level.right.what, &mut level.right.version, visitor);
         }
+        // Neighbours often have one barrier, as the items of a list do, and it need be shown only once.
+        let (mut shown, mut moved): (Frame, Frame) = (Frame::NO_BARRIER, Frame::NO_BARRIER);
         for fork in &mut self.forks {
-            Root::visit(&mut fork.barrier, visitor);
+            if fork.barrier != Frame::NO_BARRIER {
+                if fork.barrier != shown {
+                    (shown, moved) = (fork.barrier, fork.barrier);
+                    Root::visit(&mut moved, visitor);
+                }
+                fork.barrier = moved;
+            }
             for (what, version) in fork.whats.iter_mut().zip(&mut fork.versions) {
                 visit_stream(what, version, visitor);
             }
