@@ -109,7 +109,7 @@ pub struct Search {
 
 impl Search {
     pub(crate) fn new(machine: Machine, pace: Pace, collect_every_step: bool) -> Self {
-        let (mut budget, cutoff) = pace.batch(0, 0);
+        let (mut budget, cutoff) = pace.batch(0, 0, true);
         Self {
             machine,
             contexts: context::RunContexts::default(),

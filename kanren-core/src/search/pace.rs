@@ -68,6 +68,8 @@ pub(crate) struct Pace {
 const HORIZON_DIVISOR: u64 = 16;
 /// A batch ends after this many steps for each suspension of its horizon, so that costly steps hold nothing up.
 const STEPS_PER_SUSPENSION: u64 = 16;
+/// What is done early stays parked, so when memory is short, budgets are this many times smaller.
+const THRIFT: u64 = 4;
 const SHORT_BURST: u64 = 4;
 const LONG_BURST: u64 = 1 << 14;
 
@@ -91,7 +93,7 @@ impl Pace {
     }
 
     /// The budget for the whole tree, and the time at which it ends in any case.
-    pub(super) fn batch(self, clock: u64, parked_forks: usize) -> (Budget, u64) {
+    pub(super) fn batch(self, clock: u64, parked_forks: usize, has_room: bool) -> (Budget, u64) {
         if self.depth_first {
             return (Budget { until: u64::MAX / 2, ..Budget::NONE }, u64::MAX);
         }
@@ -100,6 +102,7 @@ impl Pace {
         let shortest: u64 = if self.is_hurried { shortest.min(SHORT_BURST) } else { shortest };
         let burst = ((clock + 256) * 3 / 4 / (parked_forks as u64 + 16)).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
+        let [burst, horizon]: [u64; 2] = [burst, horizon].map(|it| if has_room { it } else { it.div_ceil(THRIFT) });
         let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
         (budget, clock + burst.max(STEPS_PER_SUSPENSION * horizon))
     }

@@ -156,7 +156,8 @@ impl Search {
                     return None;
                 }
                 if !self.tree.budget.allows(focus.delay, clock, cutoff) {
-                    (self.tree.budget, cutoff) = self.pace.batch(clock, self.tree.parked_forks());
+                    (self.tree.budget, cutoff) =
+                        self.pace.batch(clock, self.tree.parked_forks(), self.machine.has_room_to_spare());
                     (self.cutoff, focus.delay) = (cutoff, 0);
                 }
                 blocked = false;

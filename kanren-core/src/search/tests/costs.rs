@@ -85,6 +85,19 @@ fn a_reader_that_stops_early_wastes_a_bounded_share() {
 }
 
 #[test]
+fn less_is_done_early_when_memory_is_short() {
+    let programs = [or(Call(1), after(200, Mark(0))), or(Call(1), Call(1))].map(Arc::new);
+    let held = |max_memory| {
+        let limits = Limits { max_memory, ..Limits::default() };
+        let mut run = Run::new(&programs, lazy(&limits), limits, true);
+        assert!(run.advance());
+        run.search.machine.bytes_in_use() + run.search.tree.bytes()
+    };
+    let with_room = held(1 << 30);
+    assert!(held(with_room) < with_room * 9 / 10, "{} against {with_room}", held(with_room));
+}
+
+#[test]
 fn the_plain_search_switches_at_every_suspension_and_a_paced_one_seldom() {
     let run_loops = |pace: fn(&Limits) -> Pace, count: u8| {
         let loops = (1..count).fold(LOOP, |others, mark| or(and(Mark(mark), LOOP), others));
