@@ -1,6 +1,7 @@
 //! Answering a call from the database.
 
 use std::any::TypeId;
+use std::sync::Arc;
 
 use super::index::Index;
 use super::key::{Columns, may_match, small_word};
@@ -17,14 +18,14 @@ const LOOKAHEAD: usize = 32;
 
 /// The database of a run.
 pub(crate) struct RunDb {
-    pub(crate) db: Db,
+    pub(crate) db: Arc<Db>,
     /// The relations that have been called lately, if anyone asks.
     pub(super) read: Option<Vec<&'static Body>>,
 }
 
 impl RunDb {
-    pub(crate) fn new(db: &Db) -> Box<Self> {
-        Box::new(Self { db: db.clone(), read: None })
+    pub(crate) fn new(db: &Arc<Db>) -> Box<Self> {
+        Box::new(Self { db: Arc::clone(db), read: None })
     }
 }
 

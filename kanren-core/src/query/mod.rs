@@ -74,7 +74,7 @@ impl<T> Query<T> {
 
     /// Answers fact relations from `db` as it is now. That takes an O(1) snapshot, which later updates leave alone.
     pub fn with_db(mut self, db: &Db) -> Self {
-        self.request.db = Some(db.clone());
+        self.request.db = Some(Arc::new(db.clone()));
         self
     }
 
@@ -98,7 +98,7 @@ impl<T> Query<T> {
 
     /// Reads the tables that earlier runs left in `tables`, and leaves those of each run there when it ends.
     pub fn with_tables(mut self, tables: &Tables) -> Self {
-        self.request.tables = Some(tables.clone());
+        self.request.tables = Some(Arc::new(tables.clone()));
         self
     }
 

@@ -1,5 +1,7 @@
 //! Setting a search up and taking answers from it.
 
+use std::sync::Arc;
+
 use super::Tuning;
 use super::columns::Values;
 use crate::constraints::{self, Snapshot};
@@ -36,9 +38,10 @@ pub(crate) struct Request {
     pub(crate) site: &'static Site,
     pub(crate) goal: Goal,
     pub(crate) at_most: Option<usize>,
-    pub(crate) db: Option<Db>,
+    /// This and the tables have a count of their own, so that a run leaves alone the one that all threads share.
+    pub(crate) db: Option<Arc<Db>>,
+    pub(crate) tables: Option<Arc<Tables>>,
     pub(crate) contexts: Contexts,
-    pub(crate) tables: Option<Tables>,
     pub(crate) strategy: Strategy,
     #[cfg(feature = "parallel")]
     pub(crate) parallel: bool,
@@ -78,8 +81,8 @@ impl Request {
             goal,
             at_most,
             db: None,
-            contexts: Contexts::NONE,
             tables: None,
+            contexts: Contexts::NONE,
             strategy: Strategy::Interleaved,
             #[cfg(feature = "parallel")]
             parallel: false,

@@ -1,5 +1,7 @@
 //! Running a query with one edit.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::{Change, Edit};
@@ -45,7 +47,7 @@ pub(super) fn start(request: &Request, edit: &Edit, steps: u64) -> Run {
     let terms: Term = edit.terms();
     if let Kind::Fact(fact) = &edit.spot.kind {
         let mut request: Request = request.clone();
-        let db = request.db.get_or_insert_default();
+        let db = Arc::make_mut(request.db.get_or_insert_default());
         db.remove(fact);
         db.extend(
             Fact::new(fact.relation, fields(&terms).into()).ok().filter(|_| !matches!(edit.change, Change::Omit)),

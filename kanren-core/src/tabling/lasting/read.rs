@@ -41,8 +41,8 @@ impl RunTables {
         let session = self.session.as_deref_mut()?;
         session.key.write(&search.machine, relation, arguments).then_some(())?;
         let Session { snapshot, key, db, ticket, notes, unpacker, resumed, .. } = session;
-        let is_wanted = |kept: &&Arc<Kept>| *kept.key == *key.words && kept.fits(db.as_ref());
-        let kept = snapshot.get(hash_key(&key.words)).find(is_wanted)?;
+        let is_wanted = |kept: &&Arc<Kept>| *kept.key == *key.words && kept.fits(db.as_deref());
+        let kept = snapshot.trie.get(hash_key(&key.words)).find(is_wanted)?;
         // Most hits then write nothing that another thread reads.
         if kept.used.load(Relaxed) < *ticket {
             kept.used.store(*ticket, Relaxed);

@@ -10,7 +10,7 @@ use super::kept::Kept;
 use super::key::{Key, hash_key};
 use super::notes::{CONTEXT, Marks, Notes, UNFINISHED};
 use super::packed::{Packed, Unpacker};
-use super::trie::Trie;
+use super::shelf::Snapshot;
 use crate::facts::{Db, Edition};
 use crate::machine::Machine;
 use crate::search::Search;
@@ -27,10 +27,10 @@ const FIRST_CREDIT: usize = 1 << 20;
 const CREDIT_PER_WORK: usize = 512;
 
 pub(in crate::tabling) struct Session {
-    tables: Tables,
-    pub(super) snapshot: Trie,
+    tables: Arc<Tables>,
+    pub(super) snapshot: Arc<Snapshot>,
     pub(super) ticket: u64,
-    pub(super) db: Option<Db>,
+    pub(super) db: Option<Arc<Db>>,
     pub(super) key: Key,
     pub(super) unpacker: Unpacker,
     pub(super) notes: Notes,
@@ -42,28 +42,22 @@ pub(in crate::tabling) struct Session {
 
 impl Tables {
     /// Has a run that is about to start use these tables. `search` numbers its kind of search.
-    pub(crate) fn install(&self, machine: &mut Machine, db: Option<&Db>, search: u8) {
-        let (snapshot, ticket) = self.0.snapshot();
-        machine.extensions.put(RunTables::in_session(Session::new(
-            self.clone(),
-            snapshot,
-            ticket,
-            db.cloned(),
-            search,
-        )));
+    pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, search: u8) {
+        let session: Session = Session::new(Arc::clone(self), self.0.snapshot(), db.cloned(), search);
+        machine.extensions.put(RunTables::in_session(session));
     }
 }
 
 impl Session {
-    fn new(tables: Tables, snapshot: Trie, ticket: u64, db: Option<Db>, search: u8) -> Self {
+    fn new(tables: Arc<Tables>, snapshot: Arc<Snapshot>, db: Option<Arc<Db>>, search: u8) -> Self {
         let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
-        Self { tables, snapshot, ticket, db, key, unpacker, notes, resumed, accounted: 0 }
+        Self { ticket: snapshot.ticket(), tables, snapshot, db, key, unpacker, notes, resumed, accounted: 0 }
     }
 
     /// One for another thread of the same run.
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
-        Self::new(self.tables.clone(), self.snapshot.clone(), self.ticket, self.db.clone(), self.key.search())
+        Self::new(self.tables.clone(), self.snapshot.clone(), self.db.clone(), self.key.search())
     }
 
     /// The run has a new table, for the call that was last looked up.
@@ -180,7 +174,7 @@ impl Drop for RunTables {
         session.notes.spread(&self.tables);
         let kept = self.worth_keeping(&session);
         if !kept.is_empty() {
-            session.tables.0.add(session.ticket, session.db.as_ref(), kept.into_iter().rev());
+            session.tables.0.add(&session.snapshot, session.db.as_deref(), kept.into_iter().rev());
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the clones of a `Tables` share: the kept tables, and the order in which they are to go.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::kept::Kept;
@@ -10,14 +10,42 @@ use crate::facts::Db;
 use crate::term::lock;
 
 const DEFAULT_CAPACITY: usize = 256 << 20;
+const WINDOWS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Shelf {
-    /// A copy of the ledger's trie. The lock is held only to clone or to replace it, so no reader waits for a change.
-    shown: RwLock<Trie>,
+    windows: [Window; WINDOWS],
     ledger: Mutex<Ledger>,
-    /// The last *ticket* that was given out. Runs and tables draw them, to tell which came later.
-    clock: AtomicU64,
+}
+
+/// Where some of the threads get their snapshots. Its lock and count are on cache lines of their own, so that readers do
+/// not slow each other. The lock is held only to clone or to replace, so none waits for a change.
+#[derive(Default)]
+#[repr(align(128))]
+struct Window(RwLock<Arc<Snapshot>>);
+
+/// The tables as they were after one change.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Snapshot {
+    pub(super) trie: Trie,
+    /// The ledger's clock at that time.
+    taken: u64,
+    /// How many runs have read it.
+    runs: AtomicU64,
+}
+
+impl Snapshot {
+    /// A ticket for a run. Those from different windows may tie, which only blurs the order of dropping.
+    pub(super) fn ticket(&self) -> u64 {
+        self.taken + self.runs.fetch_add(1, Relaxed) + 1
+    }
+}
+
+impl Window {
+    fn snapshot(&self) -> Arc<Snapshot> {
+        Arc::clone(&self.0.read().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 struct Ledger {
@@ -26,32 +54,37 @@ struct Ledger {
     by_use: BTreeMap<(u64, usize), Arc<Kept>>,
     bytes: usize,
     capacity: usize,
+    /// The last *ticket* that was given out. Runs and tables draw them, to tell which came later.
+    clock: u64,
     /// The ticket of the last clearing.
     cleared: u64,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { trie: Trie::default(), by_use: BTreeMap::new(), bytes: 0, capacity: DEFAULT_CAPACITY, cleared: 0 }
+        Self {
+            trie: Trie::default(),
+            by_use: BTreeMap::new(),
+            bytes: 0,
+            capacity: DEFAULT_CAPACITY,
+            clock: 0,
+            cleared: 0,
+        }
     }
 }
 
 impl Shelf {
-    fn ticket(&self) -> u64 {
-        self.clock.fetch_add(1, Relaxed) + 1
+    pub(super) fn snapshot(&self) -> Arc<Snapshot> {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static WINDOW: usize = THREADS.fetch_add(1, Relaxed) % WINDOWS);
+        WINDOW.with(|&at| self.windows[at].snapshot())
     }
 
-    /// The tables as they are now, and a ticket for the run that is to read them.
-    pub(super) fn snapshot(&self) -> (Trie, u64) {
-        let shown = self.shown.read().unwrap_or_else(PoisonError::into_inner);
-        (shown.clone(), self.ticket())
-    }
-
-    /// Keeps the `tables` that the run with `ticket` filled from `db`. The last is the last to go.
-    pub(super) fn add(&self, ticket: u64, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
+    /// Keeps the `tables` that a run with `snapshot` filled from `db`. The last is the last to go.
+    pub(super) fn add(&self, snapshot: &Snapshot, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
         self.change(|ledger| {
-            if ledger.cleared < ticket {
-                tables.for_each(|kept| ledger.add(kept, db, self.ticket()));
+            if ledger.cleared <= snapshot.taken {
+                tables.for_each(|kept| ledger.add(kept, db));
             }
         });
     }
@@ -65,10 +98,10 @@ impl Shelf {
     }
 
     pub(super) fn clear(&self) {
-        let mut ledger = lock(&self.ledger);
-        // The ticket is drawn last, so that every run which saw the old tables has an earlier one.
-        self.show(Trie::default());
-        *ledger = Ledger { capacity: ledger.capacity, cleared: self.ticket(), ..Ledger::default() };
+        self.change(|ledger| {
+            let clock: u64 = ledger.ticket();
+            *ledger = Ledger { capacity: ledger.capacity, clock, cleared: clock, ..Ledger::default() };
+        });
     }
 
     /// How many tables there are, and their bytes.
@@ -79,19 +112,25 @@ impl Shelf {
 
     fn change(&self, change: impl FnOnce(&mut Ledger)) {
         let mut ledger = lock(&self.ledger);
+        ledger.clock += self.windows.iter().map(|window| window.snapshot().runs.load(Relaxed)).max().unwrap_or(0);
         change(&mut ledger);
         ledger.make_room();
-        self.show(ledger.trie.clone());
-    }
-
-    fn show(&self, trie: Trie) {
-        // The old one is dropped after the lock is released.
-        let _old = std::mem::replace(&mut *self.shown.write().unwrap_or_else(PoisonError::into_inner), trie);
+        for Window(window) in &self.windows {
+            let new: Arc<Snapshot> =
+                Arc::new(Snapshot { trie: ledger.trie.clone(), taken: ledger.clock, runs: 0.into() });
+            // The old one is dropped after the lock is released.
+            let _old = std::mem::replace(&mut *window.write().unwrap_or_else(PoisonError::into_inner), new);
+        }
     }
 }
 
 impl Ledger {
-    fn add(&mut self, kept: Kept, db: Option<&Db>, ticket: u64) {
+    fn ticket(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    fn add(&mut self, kept: Kept, db: Option<&Db>) {
         let is_rival = |other: &Kept| other.key == kept.key && other.fits(db);
         let is_as_good = |other: &Arc<Kept>| is_rival(other) && other.progress() >= kept.progress();
         if self.trie.get(kept.hash).any(is_as_good) {
@@ -105,6 +144,7 @@ impl Ledger {
         let kept = Arc::new(kept);
         self.bytes += kept.bytes();
         self.trie.insert(Arc::clone(&kept));
+        let ticket: u64 = self.ticket();
         self.file(kept, ticket);
     }
 
