@@ -16,11 +16,14 @@ pub(super) struct Loans {
     adopted: FxHashMap<Var, Word>,
     /// When the innermost scope began, or zero. What Rust code has held since before then may only be read.
     fence: Slot<u64>,
+    /// Whether any branch has had a scope, which is quicker to read.
+    has_fences: bool,
 }
 
 impl Loans {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence: heap.slot(0) }
+        let fence: Slot<u64> = heap.slot(0);
+        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence, has_fences: false }
     }
 
     /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
@@ -121,12 +124,13 @@ impl Machine {
     }
 
     pub(super) fn fence_off_loans(&mut self) {
+        self.loans.has_fences = true;
         self.set(self.loans.fence, self.clock.now());
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
     #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
-        (self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
+        (self.loans.has_fences && self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
     }
 }

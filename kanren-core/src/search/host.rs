@@ -47,13 +47,8 @@ impl<'a> Arguments<'a> {
         let word: Word = self.machine.walk(self.words[at]);
         // With the kind of term known, the conversion of an integer compiles to nothing.
         let value: Result<T, Error> =
-            if word.tag() == tag::INT { T::from_term(&word.export_small()) } else { self.converted(word) };
-        value.map_err(|error| self.blame(at, error))
-    }
-
-    #[inline(never)]
-    fn converted<T: Logic>(&mut self, word: Word) -> Result<T, Error> {
-        T::from_term(&if word.extent() == 0 { word.export_small() } else { self.projected(word)? })
+            if word.tag() == tag::INT { T::from_term(&word.export_small()) } else { converted(self.machine, word) };
+        value.map_err(|error| blame(self.site, at, error))
     }
 
     /// The query's context of type `T`.
@@ -61,21 +56,25 @@ impl<'a> Arguments<'a> {
     pub fn context<T: ?Sized + Send + Sync + 'static>(&self) -> Result<&Arc<T>, Error> {
         self.contexts.get()
     }
+}
 
-    fn projected(&mut self, word: Word) -> Result<Term, Error> {
-        if word.is_var() {
-            let message = "it is still unbound; bind it first, or use `when!`, which waits for it";
-            return Err(Error::new(ErrorKind::Unbound, message));
-        }
-        Exporter::lending()
-            .export(self.machine, word)
-            .ok_or_else(|| self.machine.take_fault().expect_err("a limit was passed"))
-    }
+// These are no methods, so that `Arguments` need never be in memory.
+#[inline(never)]
+fn converted<T: Logic>(machine: &mut Machine, word: Word) -> Result<T, Error> {
+    T::from_term(&if word.extent() == 0 { word.export_small() } else { projected(machine, word)? })
+}
 
-    #[cold]
-    fn blame(&self, at: usize, error: Error) -> Error {
-        if error.is_limit() { error } else { error.about(self.site.variables[at]) }
+fn projected(machine: &mut Machine, word: Word) -> Result<Term, Error> {
+    if word.is_var() {
+        let message = "it is still unbound; bind it first, or use `when!`, which waits for it";
+        return Err(Error::new(ErrorKind::Unbound, message));
     }
+    Exporter::lending().export(machine, word).ok_or_else(|| machine.take_fault().expect_err("a limit was passed"))
+}
+
+#[cold]
+fn blame(site: &Site, at: usize, error: Error) -> Error {
+    if error.is_limit() { error } else { error.about(site.variables[at]) }
 }
 
 /// What a piece of Rust code gave.
