@@ -245,3 +245,22 @@ fn a_slip_in_a_relation_that_waits() {
     assert!(matches!(waiting.why_not(term!(:six)).outcome(), Outcome::Empty));
     assert_says(waiting.why_not(term!(:two)), "`membero(x, [:one, :two])`");
 }
+
+#[test]
+fn a_slip_in_a_partial_map() {
+    use kanren_core::maps::featureo;
+    defrel! {
+        fn name_of(person, name) {
+            featureo(person, [(:nmae, name)])
+        }
+    }
+    let query = run!(|name| name_of([(:age, 3), (:name, :al)], name));
+    assert_says(query.why_not(term!(:al)), "`featureo(person, [(:name, name)])`");
+    assert!(matches!(query.why(term!(:al)).outcome(), Outcome::Empty));
+}
+
+#[test]
+fn a_summary_has_no_rust_value_to_change() {
+    let text = run!(|n| findall!(count(n), |x| membero(x, [:a, :b, :c]))).why_not(2).to_string();
+    assert!(text.contains("tried with n = 2") && !text.contains("Rust value"), "{text}");
+}

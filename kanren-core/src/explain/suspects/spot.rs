@@ -204,10 +204,12 @@ impl Reader<'_> {
             }
             (Plan::Unify(left, right), _) => self.add(Kind::Other, [left, right], source, plan),
             (Plan::Test(_, args, ..), _) => self.add(Kind::Operands, *args, source, plan),
-            (Plan::Native(task, _, args, deferred), _) => {
+            (Plan::Native(task, _, args, deferred), form) => {
                 match task {
-                    Task::Once => self.add(Kind::Operands, *args, source, plan),
-                    Task::Each | Task::Every => self.add(Kind::Other, *args, source, plan),
+                    Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
+                        self.add(Kind::Operands, *args, source, plan)
+                    }
+                    Task::Once | Task::Each | Task::Every => self.add(Kind::Other, *args, source, plan),
                     _ => {}
                 }
                 deferred.iter().for_each(|deferred| self.plan(&deferred.plan, source));
