@@ -10,7 +10,7 @@ use super::kept::Kept;
 use super::key::{Key, hash_key};
 use super::notes::{CONTEXT, Marks, Notes, UNFINISHED};
 use super::packed::{Packed, Unpacker};
-use super::shelf::Snapshot;
+use super::shelf::View;
 use crate::facts::{Db, Edition};
 use crate::machine::Machine;
 use crate::search::Search;
@@ -28,7 +28,7 @@ const CREDIT_PER_WORK: usize = 512;
 
 pub(in crate::tabling) struct Session {
     tables: Arc<Tables>,
-    pub(super) snapshot: Arc<Snapshot>,
+    pub(super) snapshot: Arc<View>,
     pub(super) ticket: u64,
     pub(super) db: Option<Arc<Db>>,
     pub(super) key: Key,
@@ -49,7 +49,7 @@ impl Tables {
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, snapshot: Arc<Snapshot>, db: Option<Arc<Db>>, search: u8) -> Self {
+    fn new(tables: Arc<Tables>, snapshot: Arc<View>, db: Option<Arc<Db>>, search: u8) -> Self {
         let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
         Self { ticket: snapshot.ticket(), tables, snapshot, db, key, unpacker, notes, resumed, accounted: 0 }
     }

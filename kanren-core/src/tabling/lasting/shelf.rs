@@ -22,12 +22,12 @@ pub(super) struct Shelf {
 /// not slow each other. The lock is held only to clone or to replace, so none waits for a change.
 #[derive(Default)]
 #[repr(align(128))]
-struct Window(RwLock<Arc<Snapshot>>);
+struct Window(RwLock<Arc<View>>);
 
 /// The tables as they were after one change.
 #[derive(Default)]
 #[repr(align(64))]
-pub(super) struct Snapshot {
+pub(super) struct View {
     pub(super) trie: Trie,
     /// The ledger's clock at that time.
     taken: u64,
@@ -35,7 +35,7 @@ pub(super) struct Snapshot {
     runs: AtomicU64,
 }
 
-impl Snapshot {
+impl View {
     /// A ticket for a run. Those from different windows may tie, which only blurs the order of dropping.
     pub(super) fn ticket(&self) -> u64 {
         self.taken + self.runs.fetch_add(1, Relaxed) + 1
@@ -43,7 +43,7 @@ impl Snapshot {
 }
 
 impl Window {
-    fn snapshot(&self) -> Arc<Snapshot> {
+    fn snapshot(&self) -> Arc<View> {
         Arc::clone(&self.0.read().unwrap_or_else(PoisonError::into_inner))
     }
 }
@@ -74,14 +74,14 @@ impl Default for Ledger {
 }
 
 impl Shelf {
-    pub(super) fn snapshot(&self) -> Arc<Snapshot> {
+    pub(super) fn snapshot(&self) -> Arc<View> {
         static THREADS: AtomicUsize = AtomicUsize::new(0);
         thread_local!(static WINDOW: usize = THREADS.fetch_add(1, Relaxed) % WINDOWS);
         WINDOW.with(|&at| self.windows[at].snapshot())
     }
 
     /// Keeps the `tables` that a run with `snapshot` filled from `db`. The last is the last to go.
-    pub(super) fn add(&self, snapshot: &Snapshot, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
+    pub(super) fn add(&self, snapshot: &View, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
         self.change(|ledger| {
             if ledger.cleared <= snapshot.taken {
                 tables.for_each(|kept| ledger.add(kept, db));
@@ -116,8 +116,7 @@ impl Shelf {
         change(&mut ledger);
         ledger.make_room();
         for Window(window) in &self.windows {
-            let new: Arc<Snapshot> =
-                Arc::new(Snapshot { trie: ledger.trie.clone(), taken: ledger.clock, runs: 0.into() });
+            let new: Arc<View> = Arc::new(View { trie: ledger.trie.clone(), taken: ledger.clock, runs: 0.into() });
             // The old one is dropped after the lock is released.
             let _old = std::mem::replace(&mut *window.write().unwrap_or_else(PoisonError::into_inner), new);
         }
