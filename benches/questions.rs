@@ -70,9 +70,3 @@ fn facts(bencher: Bencher, len: i64) {
     let query: Query = misspelt(len);
     bencher.counter(len as u64).bench_local(|| assert_suspects(&query.why_not(term!(:end)), ":midlle"));
 }
-
-#[divan::bench(args = [10_000, 100_000, 500_000], sample_count = 3)]
-fn facts_without_suggestions(bencher: Bencher, len: i64) {
-    let query: Query = misspelt(len).without_suggestions();
-    bencher.counter(len as u64).bench_local(|| assert_suspects(&query.why_not(term!(:end)), "stop"));
-}

@@ -104,16 +104,6 @@ fn a_failed_negation_has_the_derivation_of_its_goal() {
 }
 
 #[test]
-fn without_suggestions_no_other_fact_shows() {
-    let query = run!(|q| edge(:dave, q)).with_db(&db![edge(:dav, :secret)]);
-    assert_says(query.explain(), ":secret");
-    let explanation = query.without_suggestions().explain();
-    assert!(!format!("{explanation} {explanation:?}").contains("secret"), "{explanation}");
-    assert_says(&explanation, "no fact matches");
-    assert_eq!(explanation.suspects()[0].source(), "edge(:dave, q)");
-}
-
-#[test]
 fn summaries_and_best_answers_are_asked_about_as_they_are() {
     defne! {
         #[tabled(min = cost)]

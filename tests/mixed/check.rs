@@ -61,14 +61,14 @@ pub fn check(program: &Program) -> Result<usize, String> {
     run("going on from kept tables", &kept, &expected)?;
     run("reading kept tables", &kept, &expected)?;
     run("reading kept tables in parallel", &kept.parallel(), &expected)?;
-    explains(&query, &expected)?;
-    explains(&Tuning { interpreted: true, ..Tuning::default() }.apply(&any_order), &expected)?;
+    let few_trials = Tuning { trial_steps: Some(2_000), ..Tuning::default() };
+    explains(&few_trials.apply(&query), &expected)?;
+    explains(&Tuning { interpreted: true, ..few_trials }.apply(&any_order), &expected)?;
     Ok(expected.len())
 }
 
 fn explains(query: &Query<Answer>, expected: &Expected) -> Result<(), String> {
     let first = query.first().map_err(|error| format!("first: {error}"))?;
-    let query = query.clone().without_suggestions();
     if let Some(answer) = expected.keys().next() {
         let explanation = query.why(answer);
         if !matches!(explanation.outcome(), Outcome::Answer(it) if it.term() == answer) {

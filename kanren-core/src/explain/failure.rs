@@ -113,8 +113,7 @@ pub enum Cause {
     /// No fact of the database matches.
     #[non_exhaustive]
     NoFact {
-        /// Up to three of the relation's facts, the most alike first. It is empty if the relation has none, and
-        /// [without suggestions](crate::Query::without_suggestions).
+        /// Up to three of the relation's facts, the most alike first. It is empty if the relation has none.
         nearest: Vec<Fact>,
         /// The positions, from 0, of two arguments that match the first of those when they change places.
         /// It is `None` unless swapping them in the source was seen to help.

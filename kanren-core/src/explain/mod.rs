@@ -185,13 +185,6 @@ impl<T> Query<T> {
         question::about_one(&self.request, answer.to_term(), true)
     }
 
-    /// Has explanations leave out the nearest facts and try no edits. They then show no fact that the query did not
-    /// match, read no whole relation, and give Rust code no value that comes of an edit.
-    pub fn without_suggestions(mut self) -> Self {
-        self.request.suggests = false;
-        self
-    }
-
     /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an answer,
     /// or ends without any. What the library calls is left out.
     ///

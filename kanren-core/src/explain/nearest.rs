@@ -21,12 +21,9 @@ pub(super) fn no_fact(
     relation: &'static Body,
     args: &[Term],
     constrained: bool,
-    Request { limits, suggests, .. }: &Request,
+    Request { limits, .. }: &Request,
 ) -> Option<Cause> {
     let has_facts: bool = db.rows(relation).next().is_some();
-    if !suggests {
-        return (!constrained || !has_facts).then_some(Cause::NoFact { nearest: Vec::new(), swapped: None, has_facts });
-    }
     let mut best: Vec<(_, &[Term])> = Vec::new();
     for (at, row) in db.rows(relation).enumerate() {
         if at % 1024 == 1023 && limits.check_time().is_err() {

@@ -131,7 +131,8 @@ fn started(request: &Request) -> Request {
 }
 
 fn bounded(request: &Request) -> Request {
-    let mut request: Request = Request { tuning: Tuning::default(), tables: None, ..request.clone() };
+    let tuning: Tuning = Tuning { trial_steps: request.tuning.trial_steps, ..Tuning::default() };
+    let mut request: Request = Request { tuning, tables: None, ..request.clone() };
     request.limits.max_steps = request.limits.max_steps.min(STEPS);
     request
 }
@@ -243,7 +244,7 @@ impl Explanation {
             .take(MAX_VALUES)
             .collect();
         let find = |(aim, before)| Repairs::find(&bounded(request), aim, before, self.facts(), &values);
-        let repairs: Repairs = aim.filter(|_| request.suggests).map(find).unwrap_or_default();
+        let repairs: Repairs = aim.map(find).unwrap_or_default();
         for Failure { goal, cause, .. } in &mut self.failures {
             if let Cause::NoFact { swapped, .. } = cause {
                 swapped.take_if(|&mut arguments| !repairs.has_swap(goal.place, arguments));

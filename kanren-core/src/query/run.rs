@@ -49,8 +49,6 @@ pub(crate) struct Request {
     pub(crate) tuning: Tuning,
     /// The only answer that counts, in a question about one.
     pub(crate) wanted: Option<Wanted>,
-    /// Whether an explanation looks for nearest facts and tries edits.
-    pub(crate) suggests: bool,
 }
 
 #[derive(Clone)]
@@ -89,7 +87,6 @@ impl Request {
             limits: Limits::default(),
             tuning: Tuning::default(),
             wanted: None,
-            suggests: true,
         }
     }
 }

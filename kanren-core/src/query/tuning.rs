@@ -11,6 +11,8 @@ pub struct Tuning {
     pub collect_every_step: bool,
     /// Interprets each body as it was written, which switches off all that the macros optimise.
     pub interpreted: bool,
+    /// How many steps the trials of an explanation's edits may take together.
+    pub trial_steps: Option<u64>,
 }
 
 impl Tuning {

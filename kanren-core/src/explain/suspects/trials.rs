@@ -82,7 +82,9 @@ pub(super) fn try_all(request: &Request, aim: &Aim, before: &Sample, edits: Vec<
 
 impl Trials<'_> {
     fn is_over(&self) -> bool {
-        self.spent >= BUDGET || self.panics == MAX_PANICS || self.request.limits.check_time().is_err()
+        self.spent >= self.request.tuning.trial_steps.unwrap_or(BUDGET)
+            || self.panics == MAX_PANICS
+            || self.request.limits.check_time().is_err()
     }
 
     /// Whether the trial's steps are enough to tell what its edit does.
