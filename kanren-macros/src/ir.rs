@@ -119,6 +119,7 @@ pub struct Native {
     pub args: Vec<Term>,
     pub goal: Option<Closure>,
     pub task: Task,
+    pub purity: Purity,
     pub shortcut: Option<Shortcut>,
 }
 
@@ -134,6 +135,14 @@ pub enum Task {
     Table,
     Commit,
     Settle,
+}
+
+/// As the engine's `Purity`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Purity {
+    Pure,
+    Harmless,
+    Effectful,
 }
 
 /// How a [`Native`] can often do without a step of its own. The expressions see what the step does.

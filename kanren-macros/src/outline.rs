@@ -165,7 +165,7 @@ impl Outliner {
         code!(__G::Call(__o::Target::#target, #args))
     }
 
-    fn native(&mut self, Native { step, args, goal, task, .. }: &mut Native) -> TokenStream {
+    fn native(&mut self, Native { step, args, goal, task, purity, .. }: &mut Native) -> TokenStream {
         let (name, count) = (self.function_name(), args.len());
         self.functions.extend(code! {
             #[inline(always)]
@@ -183,7 +183,8 @@ impl Outliner {
         }));
         let condition: Option<TokenStream> = matches!(task, Task::Until).then(|| code!((&__CONDITION)));
         let (task, args) = (Ident::new(&format!("{task:?}"), Span::call_site()), self.patterns(&*args));
-        code!(__G::Native(__o::Task::#task #condition, #name, #args, #deferred))
+        let purity = Ident::new(&format!("{purity:?}"), Span::call_site());
+        code!(__G::Native(__o::Task::#task #condition, #name, __o::Purity::#purity, #args, #deferred))
     }
 
     fn patterns<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> TokenStream {

@@ -283,7 +283,7 @@ impl Observer for Context {
         if let (
             Cover::Negated,
             Some(source @ Source { form: Form::Not(_), .. }),
-            Plan::Native(Task::Settle, _, [], _),
+            Plan::Native(Task::Settle, .., [], _),
         ) = (self.cover, self.source, plan)
         {
             let goal: Mention = Mention::new(&mut search.machine, source, env);

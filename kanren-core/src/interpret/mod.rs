@@ -267,7 +267,7 @@ fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[
 
 fn native<O: Observer>(search: &mut Search) -> Step {
     let (observer, plan, _, env) = restore::<O>(search);
-    let Plan::Native(_, step, args, deferred) = plan else { unreachable!("the step was made for a native goal") };
+    let Plan::Native(_, step, _, args, deferred) = plan else { unreachable!("the step was made for a native goal") };
     let closure = deferred.map_or(Frame::NONE, |deferred| {
         let args = [Handle::of_static(&mut search.machine, deferred).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)

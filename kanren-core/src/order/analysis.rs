@@ -98,7 +98,7 @@ impl Mentions {
                 self.add(if let Target::Captured(callee) = *target { Some(callee) } else { None });
                 self.add_patterns(*args);
             }
-            Plan::Native(_, _, args, deferred) => {
+            Plan::Native(.., args, deferred) => {
                 self.add_patterns(*args);
                 if let Some(deferred) = deferred {
                     self.add(deferred.outer.iter().copied().chain(deferred.parameter));

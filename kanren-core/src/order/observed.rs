@@ -109,7 +109,7 @@ fn goal(search: &mut Search, plan: &'static Plan, env: Env, goal: Frame) -> Step
             postpone(search, stand_in(inner), Word::NIL, waiting)
         }
         Plan::Native(Task::Wait, .., Some(deferred)) => postpone(search, stand_in(&deferred.plan), Word::NIL, goal),
-        Plan::Native(Task::Each | Task::Every, _, [subject, ..], _) => {
+        Plan::Native(Task::Each | Task::Every, .., [subject, ..], _) => {
             let subject: Word = env.build(search, subject);
             let args: Word = search.machine.tuple([subject]);
             postpone(search, RoutineId::standing_for(Task::Each), args, goal)

@@ -93,22 +93,28 @@ impl Preparer<'_> {
                 let (waiter, body) = (Waiter::Site(site), self.clause(&locals, &goals));
                 (RoutineId::new(Routine::Wait { waiter, awaited: awaited.len(), body }), &[], locals)
             }
-            Plan::Native(task @ (Task::Wait | Task::Until(_)), step, awaited, Some(Deferred { outer, plan, .. })) => {
+            Plan::Native(
+                task @ (Task::Wait | Task::Until(_)),
+                step,
+                _,
+                awaited,
+                Some(Deferred { outer, plan, .. }),
+            ) => {
                 let parameters: Vec<Local> = awaited.iter().map(|_| self.spare).chain(outer.iter().copied()).collect();
                 let waiter =
                     if let Task::Until(condition) = task { Waiter::Relation(condition) } else { Waiter::Step(step) };
                 let body = self.clause(&parameters, &goal.inner(plan));
                 (RoutineId::new(Routine::Wait { waiter, awaited: awaited.len(), body }), awaited, outer.to_vec())
             }
-            Plan::Native(Task::Every, _, list, Some(Deferred { outer, parameter: Some(item), plan })) => {
+            Plan::Native(Task::Every, .., list, Some(Deferred { outer, parameter: Some(item), plan })) => {
                 (self.every(outer, *item, &goal.inner(plan)), list, outer.to_vec())
             }
-            Plan::Native(Task::Table, step, args, Some(Deferred { parameter: Some(tuple), plan, .. })) => {
+            Plan::Native(Task::Table, step, _, args, Some(Deferred { parameter: Some(tuple), plan, .. })) => {
                 let producer = self.clause(&[*tuple], &goal.inner(plan));
                 (RoutineId::new(Routine::Table(step, producer)), args, Vec::new())
             }
-            Plan::Native(Task::Each, step, args, None) => (RoutineId::new(Routine::Each(step)), args, Vec::new()),
-            Plan::Native(_, step, args, None) => (RoutineId::new(Routine::Once(step, site)), args, Vec::new()),
+            Plan::Native(Task::Each, step, _, args, None) => (RoutineId::new(Routine::Each(step)), args, Vec::new()),
+            Plan::Native(_, step, _, args, None) => (RoutineId::new(Routine::Once(step, site)), args, Vec::new()),
             _ => unreachable!("the macros write no other goal"),
         };
         let mut args = layout.templates(self.search, patterns);

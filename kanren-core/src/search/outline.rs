@@ -43,7 +43,7 @@ pub enum Plan {
     /// A call, with its arguments.
     Call(Target, &'static [Pattern]),
     /// A step of the engine, with its terms and its closure.
-    Native(Task, Native, &'static [Pattern], Option<&'static Deferred>),
+    Native(Task, Native, Purity, &'static [Pattern], Option<&'static Deferred>),
     /// And.
     All(&'static [Plan], Flow),
     /// Or.
@@ -85,6 +85,18 @@ pub enum Task {
     Settle,
 }
 
+/// What running a [`Plan::Native`] may do outside the search.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Purity {
+    /// Nothing: it is a step of the engine, arithmetic, or `#[pure]` code.
+    Pure,
+    /// It only builds a goal or lists items, from nothing that the search found: a `rust!` of a name or of one call by
+    /// path, or an `each!` over a name, a range or an array of literals.
+    Harmless,
+    /// Anything, so it may run only where the written program would run it.
+    Effectful,
+}
+
 /// How a goal stands to the steps of compiled code. That decides where the goals that it wakes get to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
@@ -107,6 +119,11 @@ impl Plan {
             | Self::Reads(.., plan) => std::slice::from_ref(plan),
             _ => &[],
         }
+    }
+
+    /// Whether it is one piece of Rust code that may have effects. The goals inside it are not looked at.
+    pub fn is_effectful(&self) -> bool {
+        matches!(self, Self::Native(_, _, Purity::Effectful, ..))
     }
 
     pub(crate) fn flow(&self) -> Flow {

@@ -3,16 +3,16 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Shortcut, Task, Term, Var, Vars};
+use crate::ir::{Closure, Goal, Native, Purity, Shortcut, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding};
 use crate::tokens::code;
 
 pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
-    Goal::Native(Native { step, args, goal: None, task: Task::Once, shortcut: None })
+    Goal::Native(Native { step, args, goal: None, task: Task::Once, purity: Purity::Pure, shortcut: None })
 }
 
 fn lift(step: TokenStream, args: Vec<Term>, task: Task) -> Goal {
-    Goal::Native(Native { step, args, goal: None, task, shortcut: Some(Shortcut::Lift) })
+    Goal::Native(Native { step, args, goal: None, task, purity: Purity::Pure, shortcut: Some(Shortcut::Lift) })
 }
 
 pub(super) fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
@@ -69,6 +69,7 @@ impl Lowering<'_> {
             args: vec![list],
             goal,
             task: Task::Every,
+            purity: Purity::Pure,
             shortcut: None,
         })
     }
@@ -95,6 +96,7 @@ impl Lowering<'_> {
             args: awaited.into_iter().map(Term::var).collect(),
             goal: Some(goal),
             task: Task::Wait,
+            purity: Purity::Pure,
             shortcut: Some(Shortcut::Ground),
         })
     }

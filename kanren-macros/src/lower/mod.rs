@@ -11,6 +11,7 @@ mod findall;
 mod formula;
 mod goal;
 mod lint;
+mod purity;
 mod rule;
 mod rust;
 mod scope;

@@ -6,11 +6,12 @@ use syn::spanned::Spanned;
 
 use super::Lowering;
 use super::exits::{attempted, fallible};
+use super::purity::{Shape, shape};
 use super::scope::{Name, Role};
 use super::types::{kind_of_type, meeting, never_run};
-use crate::ir::{Goal, Native, Shortcut, Task, Term, Var};
+use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, spelling};
-use crate::syntax::expression;
+use crate::syntax::{expression, unwrapped};
 use crate::tokens::{code, grouped, local, number, with_value};
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
@@ -27,10 +28,12 @@ impl Term {
 
 /// What a piece of Rust code gives, with the code as it was written if that may be plain arithmetic.
 enum Gives<'t> {
+    /// Only that the projected variables convert.
+    Nothing,
     Verdict(&'t TokenStream),
     Value(Var, &'t TokenStream),
-    Goal,
-    Items(Term),
+    Goal(Shape),
+    Items(Term, Shape),
 }
 
 impl Lowering<'_> {
@@ -43,9 +46,7 @@ impl Lowering<'_> {
             // The variables must convert even if no code reads them.
             let read_at_once = mentions(&first_code(body));
             let unread = names.iter().any(|name| !read_at_once.iter().any(|(text, _)| *text == spelling(&name.token)));
-            let check = unread.then(|| {
-                this.piece(&names, Gives::Verdict(&code!((true))), &code!(__k::Output::verdict(|| true)), span)
-            });
+            let check = unread.then(|| this.piece(&names, Gives::Nothing, &code!(__k::Output::verdict(|| true)), span));
             let goals = check.into_iter().chain([this.goal(body)]).collect();
             this.scope.leave(depth);
             Goal::All(goals)
@@ -90,11 +91,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
-        let names = self.names_in(goal);
+        let (names, shape) = (self.names_in(goal), shape(goal));
         let goal = with_arguments_cast(goal, start, &names);
         let output = if suspends { code!(@span=> goal) } else { code!(@span=> expansion) };
         let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::#output(#goal)));
-        let piece = self.piece(&names, Gives::Goal, &output, span);
+        let piece = self.piece(&names, Gives::Goal(shape), &output, span);
         Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
     }
 
@@ -122,7 +123,8 @@ impl Lowering<'_> {
         };
         let (owning, lending) = self.owned_contexts(&names);
         let output = code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #looping }));
-        Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Items(item), &output, span).doing(Task::Each)])
+        let gives = Gives::Items(item, shape(&unwrapped(iterator)));
+        Goal::All(vec![Goal::Suspend, self.piece(&names, gives, &output, span).doing(Task::Each)])
     }
 
     /// A variable that gets the value of `expression` just before the goal that is being lowered.
@@ -184,8 +186,8 @@ impl Lowering<'_> {
         let site = self.site(span, &vars);
         let result = match &gives {
             Gives::Value(var, _) => Term::var(*var),
-            Gives::Items(item) => item.clone(),
-            Gives::Verdict(_) | Gives::Goal => Term::NO_RESULT,
+            Gives::Items(item, _) => item.clone(),
+            Gives::Nothing | Gives::Verdict(_) | Gives::Goal(_) => Term::NO_RESULT,
         };
         let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
         let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
@@ -197,15 +199,30 @@ impl Lowering<'_> {
             code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __words[#end], #piece))
         };
         let mut shortcut = None;
-        if let Gives::Verdict(written) | Gives::Value(_, written) = gives {
-            let is_test = matches!(gives, Gives::Verdict(_));
+        let written: Option<TokenStream> = match gives {
+            Gives::Nothing => Some(code!((true))),
+            Gives::Verdict(written) | Gives::Value(_, written) => Some(written.clone()),
+            Gives::Goal(_) | Gives::Items(..) => None,
+        };
+        if let Some(written) = &written {
+            let is_test = !matches!(gives, Gives::Value(..));
             let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, args.len(), is_test)).flatten();
             let is_test = is_test && names.iter().all(|name| name.projected.is_some());
             let (found, more) = arithmetic.unwrap_or((Shortcut::Code { is_pure, is_test }, Vec::new()));
             args.extend(more);
             shortcut = Some(found);
         }
-        Goal::Native(Native { step, args, goal: None, task: Task::Once, shortcut })
+        let is_arithmetic: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)));
+        let reads_search: bool = reads_context || names.iter().any(|name| name.projected.is_some());
+        let purity: Purity = match gives {
+            _ if is_pure || is_arithmetic => Purity::Pure,
+            Gives::Nothing => Purity::Pure,
+            _ if reads_search => Purity::Effectful,
+            Gives::Goal(Shape::Name | Shape::Call) => Purity::Harmless,
+            Gives::Items(_, Shape::Name | Shape::Range | Shape::Literals) => Purity::Harmless,
+            _ => Purity::Effectful,
+        };
+        Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }
 
     /// Puts `code` in the closure for the pieces, and gives the variable that holds that and the piece's number.

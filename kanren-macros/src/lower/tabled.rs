@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
-use crate::ir::{Closure, Goal, Native, Task, Term, Var};
+use crate::ir::{Closure, Goal, Native, Purity, Task, Term, Var};
 use crate::syntax::ast::{Criterion, Relation, spelling};
 use crate::tokens::code;
 
@@ -39,6 +39,7 @@ impl Lowering<'_> {
             goal: Some(Closure { outer: Vec::new(), parameter: Some(own), body: Box::new(body) }),
             shortcut: None,
             task: Task::Table,
+            purity: Purity::Pure,
         })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 
 use super::Lowering;
-use crate::ir::{Goal, Native, Shortcut, Task, Term, Var};
+use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{Condition, spelling};
 use crate::tokens::{code, number};
 
@@ -33,6 +33,7 @@ impl Lowering<'_> {
             args: self.parameters.iter().copied().map(Term::var).collect(),
             goal: Some(self.closure(Var(self.parameters.len()), None, body)),
             task: Task::Until,
+            purity: Purity::Pure,
             shortcut: Some(Shortcut::Due(code!(__is_due(&__search.machine, &__words)))),
         })
     }

@@ -169,3 +169,8 @@ pub fn expression(code: TokenStream, span: Span) -> TokenStream {
     let code = if has_statements { grouped(Delimiter::Brace, span, code).into_token_stream() } else { code };
     code!(@span=> __k::expression! { #code })
 }
+
+/// The code that [`expression`] has wrapped, in brackets.
+pub fn unwrapped(expression: &TokenStream) -> TokenStream {
+    expression.clone().into_iter().last().into_token_stream()
+}

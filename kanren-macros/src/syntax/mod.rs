@@ -23,7 +23,7 @@ use proc_macro2::{Delimiter, Group, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 pub use cursor::Cursor;
-pub use embedded::{all_tokens, bare_block, expression, is_name, is_unfinished, opaque};
+pub use embedded::{all_tokens, bare_block, expression, is_name, is_unfinished, opaque, path, unwrapped};
 pub use goal::is_goal_macro;
 
 /// How deep brackets may nest. Every later pass recurses to this depth.

@@ -204,7 +204,7 @@ impl Reader<'_> {
             }
             (Plan::Unify(left, right), _) => self.add(Kind::Other, [left, right], source, plan),
             (Plan::Test(_, args, ..), _) => self.add(Kind::Operands, *args, source, plan),
-            (Plan::Native(task, _, args, deferred), form) => {
+            (Plan::Native(task, .., args, deferred), form) => {
                 match task {
                     Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
                         self.add(Kind::Operands, *args, source, plan)
