@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::relation::{FactRelation, body_of};
+use super::rows::is_literal;
 use super::table::Table;
 use super::{Fact, Facts};
 use crate::search::{Body, Code};
@@ -122,6 +123,23 @@ impl Db {
     /// The rows of a fact relation, in the order of insertion.
     pub(crate) fn rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + Clone + use<'_> {
         self.position(relation).into_iter().flat_map(|at| self.table(at).rows().iter())
+    }
+
+    /// The relations that have facts.
+    pub(crate) fn relations(&self) -> impl Iterator<Item = &'static Body> {
+        self.tables.iter().map(|&(relation, _)| relation)
+    }
+
+    /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data.
+    pub(crate) fn literal_rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + use<'_> {
+        let rows = self.position(relation).map(|at| self.table(at).rows());
+        rows.into_iter().flat_map(|rows| {
+            rows.numbers().filter(|&row| is_literal(rows.site(row))).take(rows.literals()).map(|row| rows.get(row))
+        })
+    }
+
+    pub(crate) fn has_data(&self, relation: &Body) -> bool {
+        self.position(relation).map(|at| self.table(at).rows()).is_some_and(|rows| rows.literals() < rows.len())
     }
 
     /// The fact of `relation` with these terms, if it is there.

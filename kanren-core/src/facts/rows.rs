@@ -13,12 +13,19 @@ pub(super) const VACANT: u64 = 0;
 /// The one chain of the index on no columns.
 const EVERY_ROW: u32 = 0;
 
+/// Whether the fact from `site` is written in literals. The site of any other lists its Rust values as variables.
+pub(super) fn is_literal(site: Option<&Site>) -> bool {
+    site.is_some_and(|site| site.variables.is_empty())
+}
+
 #[derive(Clone)]
 pub(super) struct Rows {
     terms: Pages<Term>,
     /// Where each row was written. Loaded facts leave it blank, which takes no room.
     sites: Pages<Option<&'static Site>>,
     len: Row,
+    /// How many rows are program text.
+    literals: Row,
     order: Index,
     /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
     stamps: Pages<u64>,
@@ -34,6 +41,7 @@ impl Rows {
             terms: Pages::new(arity, Term::list([])),
             sites: Pages::new(1, None),
             len: 0,
+            literals: 0,
             order: Index::new(),
             stamps: Pages::new(1, VACANT),
             clock: Arc::new(AtomicU64::new(VACANT + 1)),
@@ -45,6 +53,10 @@ impl Rows {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.len as usize
+    }
+
+    pub(super) fn literals(&self) -> usize {
+        self.literals as usize
     }
 
     /// Every row is below this.
@@ -94,6 +106,7 @@ impl Rows {
             row = self.vacant.item(self.vacancies);
         }
         self.len += 1;
+        self.literals += Row::from(is_literal(site));
         self.terms.get_mut(row).clone_from_slice(terms);
         if site.or(self.site(row)).is_some() {
             self.sites.get_mut(row)[0] = site;
@@ -108,6 +121,7 @@ impl Rows {
         self.stamps.clear(row);
         self.terms.clear(row);
         self.len -= 1;
+        self.literals -= Row::from(is_literal(self.site(row)));
         *self.vacant.item_mut(self.vacancies) = row;
         self.vacancies += 1;
     }

@@ -18,12 +18,22 @@ pub(super) struct Loans {
     fence: Slot<u64>,
     /// Whether any branch has had a scope, which is quicker to read.
     has_fences: bool,
+    /// Whether the run replays what Rust code gave in another, whose fences have checked that already.
+    is_replay: bool,
 }
 
 impl Loans {
     pub(super) fn new(heap: &mut Heap) -> Self {
         let fence: Slot<u64> = heap.slot(0);
-        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence, has_fences: false }
+        Self {
+            run: 0,
+            family: 0,
+            lent: Vec::new(),
+            adopted: FxHashMap::default(),
+            fence,
+            has_fences: false,
+            is_replay: false,
+        }
     }
 
     /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
@@ -91,6 +101,17 @@ impl Machine {
         var
     }
 
+    /// The variables that Rust code was given at `time` or later, and still holds.
+    pub(crate) fn lent_since(&self, time: u64) -> impl Iterator<Item = &Var> {
+        self.loans.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
+    }
+
+    /// Has variables that another run lent stand for words of this one.
+    pub(crate) fn adopt(&mut self, variables: impl Iterator<Item = (Var, Word)>) {
+        self.loans.adopted.extend(variables);
+        self.loans.is_replay = true;
+    }
+
     /// The word for a variable that Rust code gives. `None` after raising an error.
     pub(super) fn import_var(&mut self, var: &Var) -> Option<Word> {
         let word = match var.origin() {
@@ -102,7 +123,7 @@ impl Machine {
         // A scope waits for the variables that it can see. One that only its Rust code holds comes in here, too late to
         // wait for, and binding it would give a wrong answer.
         let born = if var.birth().family == self.loans.family { var.birth().time } else { 0 };
-        if born < self.loans.fence.get(self) && !self.is_ground_now(word) {
+        if born < self.loans.fence.get(self) && !self.loans.is_replay && !self.is_ground_now(word) {
             let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
                            name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
             return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));

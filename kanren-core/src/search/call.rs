@@ -8,6 +8,7 @@ use std::any::TypeId;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::journal::{CodeId, Serial};
 use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
@@ -45,6 +46,15 @@ pub(crate) struct Named {
 struct Unlinked {
     link: &'static Link,
     callee: Callee,
+    id: CodeId,
+}
+
+impl Unlinked {
+    fn new(link: &'static Link, callee: Callee) -> Self {
+        let has_captures: bool = size_of_val(&*callee.call) > 0;
+        let id = if has_captures { CodeId::Closure(Serial::next(), 0) } else { CodeId::Type(callee.function) };
+        Self { link, callee, id }
+    }
 }
 
 impl Link {
@@ -62,8 +72,7 @@ impl Link {
     #[inline]
     pub fn capture(&'static self, callee: Callee) -> Capture {
         Capture::object(
-            self.body_of(&callee)
-                .map_or_else(|| Object::new(Unlinked { link: self, callee }), |body| Object::Static(body)),
+            self.body_of(&callee).map_or_else(|| Object::new(Unlinked::new(self, callee)), |body| Object::Static(body)),
         )
     }
 
@@ -150,7 +159,7 @@ impl Search {
         match self.machine.object(callee) {
             Object::Static(body) => body.downcast_ref(),
             Object::Shared(unlinked) => {
-                unlinked.downcast_ref().and_then(|Unlinked { link, callee }| link.body_of(callee))
+                unlinked.downcast_ref().and_then(|Unlinked { link, callee, .. }| link.body_of(callee))
             }
         }
     }
@@ -181,7 +190,7 @@ impl Search {
         Step::Jump(run_function)
     }
 
-    fn run_callee(&mut self, link: &'static Link, callee: TypeId, call: &CallFn) -> Step {
+    fn run_callee(&mut self, link: &'static Link, callee: TypeId, id: CodeId, call: &CallFn) -> Step {
         let is_first: bool = !link.is_tried.load(Relaxed);
         let Some(turn) = self.turn() else {
             // Until the site has learned, every branch that gets here is parked.
@@ -196,6 +205,9 @@ impl Search {
             let args: Word = search.all_args();
             search.lent_args.clear();
             search.lent_args.extend_from_slice(search.machine.all_fields(args));
+            if search.journaling.is_some() {
+                search.number_closures(id, &search.lent_args[..args.arity() - 1]);
+            }
             let goal: Goal =
                 call(&mut Arguments::new(&mut search.machine, &search.contexts, &search.lent_args, &link.site));
             if goal.body.function.is_some_and(|function| function() == callee) {
@@ -215,9 +227,9 @@ fn run_function(search: &mut Search) -> Step {
     if let Object::Static(_) = search.machine.object(callee) {
         let link = search.machine.static_object::<Link>(callee);
         let Named { function, call, .. } = link.named();
-        search.run_callee(link, function(), call)
+        search.run_callee(link, function(), CodeId::Type(function()), call)
     } else {
         let unlinked = search.machine.shared_object::<Unlinked>(callee);
-        search.run_callee(unlinked.link, unlinked.callee.function, &*unlinked.callee.call)
+        search.run_callee(unlinked.link, unlinked.callee.function, unlinked.id, &*unlinked.callee.call)
     }
 }

@@ -1,11 +1,13 @@
 //! Running users' Rust code from inside the search.
 
+use std::any::TypeId;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::context::RunContexts;
 use super::goal::Nested;
 use super::items::Items;
+use super::journal::{CodeId, Serial};
 use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
@@ -114,7 +116,10 @@ impl Output {
 }
 
 /// The Rust code under one `project!` or the like, which takes the number of the piece to run.
-pub(super) type Pieces = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync;
+pub(super) struct Pieces<F: ?Sized = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync> {
+    serial: Serial,
+    run: F,
+}
 
 impl Capture {
     /// Rust code, which gets a clone of its captures each time that a piece of it runs.
@@ -122,7 +127,8 @@ impl Capture {
     where
         F: FnOnce(usize, &mut Arguments<'_>) -> Result<Output, Error> + Clone + Send + Sync + 'static,
     {
-        Self::nested::<Pieces>(Arc::new(move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args)), 0)
+        let run = move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args);
+        Self::nested::<Pieces>(Arc::new(Pieces { serial: Serial::next(), run }), 0)
     }
 }
 
@@ -130,25 +136,31 @@ impl Search {
     /// Runs Rust code on `args` when its turn has come, or at once if it `is_pure`. A value that it gives is unified with
     /// `result`.
     #[inline(always)]
-    pub fn run_rust(
+    pub fn run_rust<F: FnOnce(&mut Arguments<'_>) -> Result<Output, Error> + 'static>(
         &mut self,
         site: &'static Site,
         result: Word,
         args: &[Word],
         is_pure: bool,
-        code: impl FnOnce(&mut Arguments<'_>) -> Result<Output, Error>,
+        is_effectful: bool,
+        code: F,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
         self.run_users_code(
             turn,
             #[inline(always)]
             |search| {
+                let has_journal: bool = !is_pure && search.journaling.is_some();
+                if has_journal && let Some(output) = search.recall(CodeId::Type(TypeId::of::<F>()), is_effectful, args)
+                {
+                    return search.go_on_with(output, site, result, 0);
+                }
                 // The commonest outputs own nothing, and the compiler would still call their destructor.
                 let output =
                     ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
                 match *output {
-                    Ok(Output(Outcome::Verdict(holds))) => Step::when(holds),
-                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
+                    Ok(Output(Outcome::Verdict(holds))) if !has_journal => Step::when(holds),
+                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if !has_journal => {
                         let value: Word = search.machine.int(value);
                         Step::when(search.machine.unify_result(result, value) || search.machine.blame(site))
                     }
@@ -159,17 +171,32 @@ impl Search {
     }
 
     /// As [`run_rust`](Self::run_rust), for one piece of what [`Capture::code`] captured.
-    pub fn run_captured(&mut self, site: &'static Site, result: Word, args: &[Word], code: Word, piece: usize) -> Step {
+    pub fn run_captured(
+        &mut self,
+        site: &'static Site,
+        result: Word,
+        args: &[Word],
+        is_effectful: bool,
+        code: Word,
+        piece: usize,
+    ) -> Step {
         let Some(turn) = self.turn() else { return Step::AwaitTurn };
         let pieces: Arc<Nested<Pieces>> = self.machine.shared_object(code);
         self.run_users_code(turn, |search| {
-            let output =
-                (pieces.content)(piece, &mut Arguments::new(&mut search.machine, &search.contexts, args, site));
+            let Pieces { serial, run } = &*pieces.content;
+            let recalled = if search.journaling.is_some() {
+                search.recall(CodeId::Closure(*serial, piece), is_effectful, args)
+            } else {
+                None
+            };
+            let output = recalled
+                .unwrap_or_else(|| run(piece, &mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
             search.go_on_with(output, site, result, pieces.depth)
         })
     }
 
     fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word, depth: u32) -> Step {
+        let output = if self.journaling.is_some() { self.record(output) } else { output };
         match self.machine.or_raise(output) {
             Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
             Some(Output(Outcome::Verdict(holds))) => Step::when(holds),

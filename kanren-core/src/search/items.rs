@@ -22,7 +22,11 @@ pub struct Yielder(Arc<Mutex<Option<Result<Term, Error>>>>);
 impl Yielder {
     /// Hands over `item`, and waits until the next is wanted.
     pub fn give<T: ToTerm>(&self, item: T) -> impl Future<Output = ()> + use<T> {
-        self.exchange(Some(item.to_term()));
+        self.give_term(item.to_term())
+    }
+
+    fn give_term(&self, item: Result<Term, Error>) -> impl Future<Output = ()> + use<> {
+        self.exchange(Some(item));
         let mut asked_again = false;
         poll_fn(move |_| if std::mem::replace(&mut asked_again, true) { Poll::Ready(()) } else { Poll::Pending })
     }
@@ -39,7 +43,20 @@ pub(super) struct Items {
 }
 
 impl Items {
-    fn next(&self) -> Option<Result<Term, Error>> {
+    fn new<F: Future<Output = ()> + Send + 'static>(looping: impl FnOnce(Yielder) -> F) -> Self {
+        let yielder = Yielder::default();
+        Self { looping: Mutex::new(Box::pin(looping(yielder.clone()))), yielder }
+    }
+
+    pub(super) fn of(items: impl Iterator<Item = Result<Term, Error>> + Send + 'static) -> Self {
+        Self::new(|yielder| async move {
+            for item in items {
+                yielder.give_term(item).await;
+            }
+        })
+    }
+
+    pub(super) fn next(&self) -> Option<Result<Term, Error>> {
         let mut looping = lock(&self.looping);
         let _ = looping.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         self.yielder.exchange(None)
@@ -49,8 +66,7 @@ impl Items {
 impl Output {
     /// From `each!`.
     pub fn items<F: Future<Output = ()> + Send + 'static>(looping: impl FnOnce(Yielder) -> F) -> Result<Self, Error> {
-        let yielder = Yielder::default();
-        Ok(Self(Outcome::Items(Items { looping: Mutex::new(Box::pin(looping(yielder.clone()))), yielder })))
+        Ok(Self(Outcome::Items(Items::new(looping))))
     }
 
     /// From an `each!` whose loop may end in an error.

@@ -12,6 +12,7 @@ mod goal;
 mod guard;
 mod host;
 mod items;
+mod journal;
 mod members;
 pub mod outline;
 mod pace;
@@ -39,6 +40,7 @@ pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
 pub(crate) use goal::{Captured, Role, relations};
 pub use host::{Arguments, Output};
+pub(crate) use journal::Journal;
 pub(crate) use members::Members;
 pub(crate) use pace::Pace;
 pub(crate) use schedule::Turn;
@@ -101,6 +103,8 @@ pub struct Search {
     interrupted: Option<Code>,
     /// In a search that chooses its goal order, the numbers of the last two routines that ran.
     pub(crate) routines: [u32; 2],
+    /// In a run for an explanation, what records or replays effectful Rust code.
+    journaling: Option<Box<journal::Journaling>>,
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<outline::Interpreter>,
     /// What a search that orders its goals must do before it enters a body that no goal has called.
@@ -129,6 +133,7 @@ impl Search {
             collect_every_step,
             interrupted: None,
             routines: [0; 2],
+            journaling: None,
             interpreter: None,
             launcher: None,
         }

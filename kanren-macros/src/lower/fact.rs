@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::Lowering;
 use super::term::Place;
-use crate::ir::{Goal, Term, Unit};
+use crate::ir::{Goal, Term, Unit, Var};
 use crate::syntax::facts::Fact;
 use crate::tokens::{code, grouped, local, number};
 
@@ -23,11 +23,17 @@ impl Lowering<'_> {
         }
         let (call, count, path) = (self.local("call"), number(terms.len()), &fact.relation.tokens);
         let args = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(fact.parentheses), code!(#(#args),*));
-        let site: TokenStream = self.site(fact.relation.span(), &[]);
+        let site: TokenStream = self.site(fact.relation.span(), &self.rust_values());
         self.borrows.push(code! {@fact.relation.span()=>
             #(let #types = __k::of();)*
             let #call = |[#(#names),*]: [__k::Term; #count]| __k::fact_at(&#site, #path #args);
         });
         (terms, self.finish(Goal::SUCCEED), call)
+    }
+
+    /// The captures that are no constants or variants, which are capitalised. A fact that has any is data.
+    fn rust_values(&self) -> Vec<Var> {
+        let captures = self.captures.iter().map(|&(var, _)| var);
+        captures.filter(|&var| !self.scope[var].name.starts_with(char::is_uppercase)).collect()
     }
 }

@@ -191,13 +191,11 @@ impl Lowering<'_> {
         };
         let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
         let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
-        let step = if self.relation.is_some() {
-            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, |__args| #code))
-        } else {
-            let (captured, piece) = self.add_piece(code, span);
+        let piece: Option<usize> = self.relation.is_none().then(|| {
+            let (captured, piece) = self.add_piece(code.clone(), span);
             args.push(Term::var(captured));
-            code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __words[#end], #piece))
-        };
+            piece
+        });
         let mut shortcut = None;
         let written: Option<TokenStream> = match gives {
             Gives::Nothing => Some(code!((true))),
@@ -221,6 +219,15 @@ impl Lowering<'_> {
             Gives::Goal(Shape::Name | Shape::Call) => Purity::Harmless,
             Gives::Items(_, Shape::Name | Shape::Range | Shape::Literals) => Purity::Harmless,
             _ => Purity::Effectful,
+        };
+        let is_effectful: bool = matches!(purity, Purity::Effectful);
+        let step = match piece {
+            None => {
+                code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, #is_effectful, |__args| #code))
+            }
+            Some(piece) => {
+                code!(__search.run_captured(&#site, __words[0], &__words[1..#end], #is_effectful, __words[#end], #piece))
+            }
         };
         Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }

@@ -34,7 +34,7 @@ impl Lowering<'_> {
             ast::Term::Tuple(fields, span) => Term::Tuple(self.all(fields, place), *span),
             ast::Term::Data { constructor, fields } => Term::Data(Data {
                 captured: (constructor.path.is_contextual && self.relation.is_none()).then(|| {
-                    let ((var, holder), case) = (self.capture("case"), case(constructor));
+                    let ((var, holder), case) = (self.capture("Case"), case(constructor));
                     self.borrows.push(code!(let #holder = __k::Capture::case(#case);));
                     var
                 }),

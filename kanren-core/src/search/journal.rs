@@ -1,0 +1,234 @@
+//! Recording what effectful Rust code gives in one run, so that other runs of the query need not run that code.
+//!
+//! A record is found by the code and its inputs. For `pred!(|file: i64| delete(file))`, a run that deletes file 7 records
+//! `(that closure, 7) -> true`. A later run that comes there with 7 goes on as if the test had held. One that comes with
+//! 8 stops, *undecided*.
+//!
+//! The Rust values that a closure has captured are inputs too, and cannot be compared. So each closure has a [`Serial`].
+
+use std::any::TypeId;
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::sync::{Arc, Mutex};
+
+use super::host::Outcome;
+use super::items::Items;
+use super::{Output, Search};
+use crate::machine::{Exporter, Word};
+use crate::term::{Error, ErrorKind, Term, Var, lock};
+
+/// What a record or an item of `each!` is taken to weigh, apart from its inputs.
+const RECORD_BYTES: usize = 256;
+
+thread_local! {
+    static NEXT_SERIAL: Cell<u64> = Cell::new(random());
+}
+
+fn random() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+/// Tells apart the closures of one type. Code without effects that runs again on the same inputs makes closures with the
+/// same serials, since a run with a journal starts the numbering from a hash of those inputs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Serial(u64);
+
+impl Serial {
+    pub(super) fn next() -> Self {
+        Self(NEXT_SERIAL.replace(NEXT_SERIAL.get().wrapping_add(1)))
+    }
+}
+
+/// Which Rust code is about to run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum CodeId {
+    /// A function, or a closure that captures nothing.
+    Type(TypeId),
+    /// A closure, and the number of a piece of it.
+    Closure(Serial, usize),
+}
+
+type Key = (CodeId, Term);
+
+/// What effectful code has given. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Journal(Arc<Mutex<Records>>);
+
+struct Records {
+    /// The outputs for one key are in the order of their calls.
+    outputs: HashMap<Key, Vec<Record>>,
+    /// How many more bytes may be recorded. After that, code runs unrecorded.
+    room: usize,
+    is_sealed: bool,
+    was_undecided: bool,
+}
+
+#[derive(Clone)]
+struct Record {
+    output: Result<Recorded, Error>,
+    /// The variables that the output has from its run, each with its position among the words of the inputs.
+    loans: Vec<(usize, Var)>,
+}
+
+#[derive(Clone)]
+enum Recorded {
+    Whole(Arc<dyn Fn() -> Outcome + Send + Sync>),
+    /// The items that were asked for, and then `None` if the iterator ended.
+    Items(Arc<Mutex<Vec<Option<Result<Term, Error>>>>>),
+}
+
+impl Journal {
+    /// A journal of about `room` bytes at most. Effectful code runs until it is sealed.
+    pub(crate) fn new(room: usize) -> Self {
+        Self(Arc::new(Mutex::new(Records { outputs: HashMap::new(), room, is_sealed: false, was_undecided: false })))
+    }
+
+    /// From now on, no run with this journal runs effectful code.
+    pub(crate) fn seal(&self) {
+        lock(&self.0).is_sealed = true;
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        lock(&self.0).outputs.is_empty()
+    }
+
+    /// Whether a run has stopped undecided since the last time that this was asked.
+    pub(crate) fn take_undecided(&self) -> bool {
+        std::mem::take(&mut lock(&self.0).was_undecided)
+    }
+
+    fn undecided(&self) -> Error {
+        lock(&self.0).was_undecided = true;
+        let message = "to tell, Rust code that may have effects would have to run on values that the query did not give \
+                       it; if it has none, put it in a `#[pure]` relation";
+        Error::new(ErrorKind::Unsupported, message)
+    }
+
+    fn take_room(&self, bytes: usize) -> bool {
+        let room: &mut usize = &mut lock(&self.0).room;
+        *room = room.saturating_sub(bytes);
+        *room > 0
+    }
+
+    /// `output` for the run that made it, and the same for the others.
+    fn share(&self, output: Outcome) -> (Outcome, Recorded) {
+        let copy: Arc<dyn Fn() -> Outcome + Send + Sync> = match output {
+            Outcome::Value(term) => Arc::new(move || Outcome::Value(term.clone())),
+            Outcome::Verdict(holds) => Arc::new(move || Outcome::Verdict(holds)),
+            Outcome::Goal(goal) => Arc::new(move || Outcome::Goal(goal.clone())),
+            Outcome::Expansion(goal) => Arc::new(move || Outcome::Expansion(goal.clone())),
+            Outcome::Items(items) => return self.share_items(items),
+        };
+        (copy(), Recorded::Whole(copy))
+    }
+
+    fn share_items(&self, items: Items) -> (Outcome, Recorded) {
+        let (journal, tape) = (self.clone(), Arc::new(Mutex::new(Vec::new())));
+        let recorded: Recorded = Recorded::Items(Arc::clone(&tape));
+        let next = move || {
+            if lock(&journal.0).is_sealed {
+                return Some(Err(journal.undecided()));
+            }
+            let item: Option<Result<Term, Error>> = items.next();
+            if journal.take_room(RECORD_BYTES) {
+                lock(&tape).push(item.clone());
+            }
+            item
+        };
+        (Outcome::Items(Items::of(std::iter::from_fn(next))), recorded)
+    }
+
+    fn play(&self, recorded: Recorded) -> Outcome {
+        let tape = match recorded {
+            Recorded::Whole(copy) => return copy(),
+            Recorded::Items(tape) => tape,
+        };
+        let journal: Self = self.clone();
+        let item = move |at: usize| lock(&tape).get(at).cloned().unwrap_or_else(|| Some(Err(journal.undecided())));
+        Outcome::Items(Items::of((0..).map_while(item)))
+    }
+}
+
+/// One run's use of a journal.
+pub(crate) struct Journaling {
+    journal: Journal,
+    /// How many calls the run has made with each key.
+    calls: HashMap<Key, usize>,
+    /// The key and the words of the inputs of the code that is running, and when it began.
+    running: Option<(Key, Vec<Word>, u64)>,
+}
+
+impl Drop for Journaling {
+    fn drop(&mut self) {
+        NEXT_SERIAL.set(random());
+    }
+}
+
+impl Search {
+    pub(crate) fn use_journal(&mut self, journal: &Journal) {
+        self.journaling = Some(Box::new(Journaling { journal: journal.clone(), calls: HashMap::new(), running: None }));
+    }
+
+    /// To be called before code without effects runs on `args`, of which it can see only the atoms.
+    #[cold]
+    pub(super) fn number_closures(&self, code: CodeId, args: &[Word]) {
+        let words = args.iter().map(|&arg| self.machine.walk(arg));
+        let atoms: Vec<Option<Term>> = words
+            .map(|word| (!word.is_var() && !word.has_subterms()).then(|| self.machine.export_atom(word)))
+            .collect();
+        NEXT_SERIAL.set(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((code, atoms)));
+    }
+
+    /// The output to go on with in place of running `code` on `args`. If there is none, the code runs, and
+    /// [`record`](Self::record) gets its output if it is effectful.
+    #[cold]
+    pub(super) fn recall(&mut self, code: CodeId, is_effectful: bool, args: &[Word]) -> Option<Result<Output, Error>> {
+        if !is_effectful {
+            self.number_closures(code, args);
+            return None;
+        }
+        NEXT_SERIAL.set(random());
+        let journal: Journal = self.journaling.as_ref()?.journal.clone();
+        let is_sealed: bool = lock(&journal.0).is_sealed;
+        if !is_sealed && !journal.take_room(RECORD_BYTES) {
+            return None;
+        }
+        let (mut exporter, tuple) = (Exporter::default(), self.machine.tuple_of(args));
+        let Some(inputs) = exporter.export(&mut self.machine, tuple) else {
+            return self.machine.take_fault().err().map(Err);
+        };
+        let variables = exporter.variables.iter().map(|&(word, _)| word);
+        let words: Vec<Word> = args.iter().map(|&arg| self.machine.walk(arg)).chain(variables).collect();
+
+        let (key, journaling) = ((code, inputs), self.journaling.as_mut()?);
+        let calls: &mut usize = journaling.calls.entry(key.clone()).or_default();
+        let earlier: usize = std::mem::replace(calls, *calls + 1);
+        if !is_sealed {
+            journal.take_room(exporter.bytes);
+            journaling.running = Some((key, words, self.machine.clock.now()));
+            return None;
+        }
+        // A variable can stand for only one word in a run, so an output that has any serves once.
+        let find = |all: &Vec<Record>| all.get(earlier).or(all.last().filter(|last| last.loans.is_empty())).cloned();
+        let record: Option<Record> = lock(&journal.0).outputs.get(&key).and_then(find);
+        let Some(Record { output, loans }) = record else { return Some(Err(journal.undecided())) };
+        self.machine.adopt(loans.into_iter().map(|(at, var)| (var, words[at])));
+        Some(output.map(|recorded| Output(journal.play(recorded))))
+    }
+
+    /// Records the `output` of effectful code that has just run, and gives it back.
+    #[cold]
+    pub(super) fn record(&mut self, output: Result<Output, Error>) -> Result<Output, Error> {
+        let Some(Journaling { journal, running, .. }) = self.journaling.as_deref_mut() else { return output };
+        let Some((key, words, start)) = running.take() else { return output };
+        let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
+        let loans: Vec<(usize, Var)> = self.machine.lent_since(start).filter_map(position).collect();
+        let (output, recorded) = match output.map(|output| journal.share(output.0)) {
+            Ok((outcome, recorded)) => (Ok(Output(outcome)), Ok(recorded)),
+            Err(error) => (Err(error.clone()), Err(error)),
+        };
+        lock(&journal.0).outputs.entry(key).or_default().push(Record { output: recorded, loans });
+        output
+    }
+}
