@@ -19,7 +19,7 @@ pub fn distinct_terms() -> Vec<Term> {
         terms.extend([term!(text), Term::symbol(&text), term!(other), term!([text, 1])]);
     }
     terms.extend([0, 1, -1, (1 << 59) - 1, 1 << 59, -(1 << 59) - 1, i64::MAX, i64::MIN].map(|n| term!(n)));
-    terms.extend([0.0, -0.0, 1.0, f64::NAN, f64::INFINITY].map(|x| term!(x)));
+    terms.extend([0.0, -1.0, 1.0, f64::NAN, f64::INFINITY].map(|x| term!(x)));
     terms.extend([term!(true), term!(false), term!('x'), term!([]), term!(()), term!([[]]), term!(((),))]);
     terms.extend([term!([1, 2]), term!((1, 2)), term!([1, ..2]), term!([[1], 2]), term!(Shape::Line(1, 2))]);
     terms.extend([term!(Shape::Dot), term!(None), term!(Some(1)), term!(Some(1.0))]);

@@ -100,7 +100,8 @@ fn an_error_stops_the_query_and_is_never_taken_for_a_failure() {
                 assert_eq!((error.kind(), error.downcast_ref()), (ErrorKind::User, Some(&Down(-1))));
                 assert_eq!(error.source().unwrap().downcast_ref(), Some(&Down(-1)));
                 let text = error.to_string();
-                assert!(text.starts_with("store -1 is down") && text.contains("errors.rs:"), "{text}");
+                assert!(!text.contains("is down") && text.contains("errors.rs:"), "{text}");
+                assert!(format!("{error:?}").ends_with("): store -1 is down"), "{error:?}");
             }
         }
     }
@@ -109,8 +110,11 @@ fn an_error_stops_the_query_and_is_never_taken_for_a_failure() {
 #[test]
 fn try_gives_the_items_before_the_first_error() {
     let (query, line) = (run!(|q: i64| each!(q, try [1, 2, -3, 4, -5].into_iter().map(read))), line!());
-    let seen: Vec<_> = query.iter().map(|answer| answer.map_err(|error| error.to_string())).collect();
-    assert_eq!(seen, [Ok(10), Ok(20), Err(format!("store -3 is down (at {}:{line})", file!()))]);
+    let seen: Vec<_> = query
+        .iter()
+        .map(|answer| answer.map_err(|error| (error.source().unwrap().to_string(), error.location())))
+        .collect();
+    assert_eq!(seen, [Ok(10), Ok(20), Err(("store -3 is down".to_owned(), Some((file!(), line))))]);
 }
 
 #[test]
@@ -206,4 +210,20 @@ fn inner_closures_functions_and_futures_keep_their_own_exits() {
 fn a_variable_in_a_typed_answer_says_what_to_do() {
     let error = run!(|items: Vec<i64>| items == [1, _]).first().unwrap_err();
     assert!(error.to_string().contains("write `items: Term` or give no type"), "{error}");
+}
+
+#[test]
+fn an_error_says_whether_it_is_a_limit() {
+    let (endless, token) = (run!(|l| membero(0, l)), kanren_core::CancelToken::new());
+    token.cancel();
+    for query in [
+        endless.clone().max_steps(100),
+        endless.clone().max_memory(1 << 16),
+        endless.clone().timeout(std::time::Duration::ZERO),
+        endless.cancel_on(&token),
+    ] {
+        assert!(query.to_vec().unwrap_err().is_limit());
+    }
+    let error = term!(:a).get::<u8>().unwrap_err();
+    assert_eq!((error.is_limit(), error.location()), (false, None));
 }

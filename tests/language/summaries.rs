@@ -162,10 +162,9 @@ fn bad_items_and_keys_are_errors_with_their_line() {
         (run!(|t| findall!(sum(t), |x| membero(x, [i64::MIN, -1]))), ErrorKind::Overflow),
         (run!(|t| findall!(sum(t) by 1, |x| membero(x, [i64::MAX, 1]))), ErrorKind::Overflow),
         (run!(|t| findall!(sum(t), |x| membero(x, [:one]))), ErrorKind::Conversion),
-        (run!(|t| findall!(sum(t), |x| membero(x, [1, 2.0]))), ErrorKind::Conversion),
-        (run!(|t| findall!(sum(t), |x| membero(x, [1.0, 2]))), ErrorKind::Conversion),
-        (run!(|t| findall!(min(t), |x| membero(x, [2, 1.0]))), ErrorKind::Conversion),
-        (run!(|t| findall!(max(t), |x| membero(x, [(1.0, :a), (2, :b)]))), ErrorKind::Conversion),
+        (run!(|t| findall!(sum(t), |x| membero(x, [1.0, "2"]))), ErrorKind::Conversion),
+        (run!(|t| findall!(min(t), |x| membero(x, [2, "1"]))), ErrorKind::Conversion),
+        (run!(|t| findall!(max(t), |x| membero(x, [(f64::NAN, :a), (2, :b)]))), ErrorKind::Conversion),
         (run!(|t| findall!(sum(t), |x| membero(x, [1, _]))), ErrorKind::Unbound),
         (run!(|t| findall!(max(t), |x| membero(x, [(2, 1), (1, _)]))), ErrorKind::Unbound),
         (run!(|t| findall!(set(t), |x| x != 1)), ErrorKind::Unbound),
@@ -207,4 +206,27 @@ fn the_words_are_still_free_as_names_and_may_come_from_a_macro() {
         };
     }
     assert_eq!(ask(summary!(total, sum(total))), ["14"]);
+}
+
+#[test]
+fn every_summary_by_key_obeys_max_memory() {
+    let (long, text) = (term!({ vec![0; 2000] }), "x".repeat(100_000));
+    for query in [
+        run!(|k, m| findall!(max(m) by k, |x| { each!(k, 0..1000); membero(x, [[], long]) })),
+        run!(|k, m| findall!(min(m) by k, |x| { each!(k, 0..1000); membero(x, ["y", text]) })),
+        run!(|k, s| findall!(set(s) by k, |x| { each!(k, 0..i64::MAX); x == 1 })),
+        run!(|k, l| findall!(l by k, |x| { each!(k, 0..i64::MAX); x == 1 })),
+        run!(|k, n| findall!(count(n) by (k, k), |x| { each!(k, 0..i64::MAX); x == 1 })),
+    ] {
+        let query = query.max_memory(2 << 20);
+        let peak =
+            allocation_counter::measure(|| assert_eq!(query.first().unwrap_err().kind(), ErrorKind::MemoryLimit));
+        assert!(peak.bytes_max <= 4 << 20, "{} bytes", peak.bytes_max);
+    }
+    // Only the best counts, and not all that led for a while.
+    let query = run!(|n| findall!(max((n, _)), |x, y| {
+        each!(x, 0..200);
+        y == long
+    }));
+    assert_eq!(query.max_memory(1 << 20).first().unwrap().unwrap().to_string(), "199");
 }

@@ -6,7 +6,7 @@ use kanren_core::prelude::*;
 
 fn one_of_each() -> Vec<Term> {
     let terms = term!([
-        0, 1, -1, 9223372036854775807, -9223372036854775808, 1152921504606846976, 0.0, -0.0, 1.0, { f64::NAN },
+        0, 1, -1, 9223372036854775807, -9223372036854775808, 1152921504606846976, 0.0, -1.0, 1.0, { f64::NAN },
         true, false, 'a', '1', "a", "", "a string too long to be stored inline", :a, :"", :"a b",
         [], [1], [[]], [1, 1], [1, ..1], (), (1,), (1, 1), (1, 1, 1), None, Some(1), Ok(1), Err(1),
     ]);
@@ -54,7 +54,7 @@ fn every_term_comes_back_from_a_query() {
 fn clauses_tell_every_kind_of_literal_apart() {
     defne! {
         fn nameo(value, name) {
-            (1, :int), (9223372036854775807, :big), (1.0, :float), (-0.0, :negative_zero), (true, :bool), ('a', :char),
+            (1, :int), (9223372036854775807, :big), (1.0, :float), (-0.0, :zero), (true, :bool), ('a', :char),
             ("a", :string), (:a, :symbol), ([], :nil), ([1], :list), ((1,), :single), ((1, 1), :pair), (None, :none),
         }
     }

@@ -7,9 +7,20 @@ use crate::support::*;
 
 #[test]
 fn each_kind_of_value() {
-    let value = json!([null, true, i64::MIN, 1.0, "null", [], {}, { "b": [1], "a": { "c": null } }]);
-    let expected = term!([:null, true, i64::MIN, 1.0, "null", [], [], [("a", [("c", :null)]), ("b", [1])]]);
+    let value = json!([null, true, i64::MIN, 1.5, "null", [], {}, { "b": [1], "a": { "c": null } }]);
+    let expected = term!([:null, true, i64::MIN, 1.5, "null", [], [], [("a", [("c", :null)]), ("b", [1])]]);
     assert_eq!(term!(value), expected);
+}
+
+#[test]
+fn a_number_is_an_integer_if_it_is_whole_and_otherwise_the_float_that_was_written() {
+    let read = |text: &str| term!({ serde_json::from_str::<Value>(text).unwrap() });
+    assert_eq!(read("[22.0, 2.2e1, -0.0, -9007199254740991.0]"), term!([22, 22, 0, -9007199254740991]));
+    assert_eq!(read("[9007199254740992.0, 1e300]"), term!([9007199254740992.0, 1e300]));
+    let mut rng = fastrand::Rng::with_seed(1);
+    for float in (0..2000).map(|_| rng.f64() * 100.0) {
+        assert_eq!(read(&float.to_string()), term!(float));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod fixture;
 mod json;
 mod malformed;
+mod names;
 mod round_trip;
 #[path = "../support/mod.rs"]
 mod support;

@@ -40,6 +40,7 @@ fn bad_constructors() {
         stored(json!([{ "type": "T", "name": name, "arity": arity, "fields": fields }]), json!([{ "data": 0 }]))
     };
     refused(with("A", 2, json!(["x"])), "constructor 0: its arity is 2, but the number of its field names is 1");
+    refused(with("A", 2, json!(["x", "x"])), "it has two fields named \"x\"");
     refused(with("A", 256, json!([])), "256");
     refused(with("A, B", 0, json!([])), "\"A, B\" is not a Rust name");
     refused(with("A", 1, json!([""])), "\"\" is not a Rust name");
@@ -103,6 +104,21 @@ fn a_type_that_has_changed_opens_but_does_not_convert() {
 fn a_constructor_too_big_to_keep_is_refused() {
     let huge = json!([{ "type": "T".repeat(17 << 20), "name": "A", "arity": 0, "fields": [] }]);
     refused(stored(huge, json!([{ "data": 0 }])), "more new constructors than it keeps");
+}
+
+#[test]
+fn refused_input_uses_up_no_allowance() {
+    let constructor = |name: String| json!({ "type": name, "name": "A", "arity": 0, "fields": [] });
+    let large = |at: usize| constructor(format!("{at}{}", "T".repeat(3 << 20)));
+    // Each would take a fifth of the allowance.
+    for at in 0..6 {
+        refused(stored(json!([large(at)]), json!([])), "0 terms");
+        let mut answer = stored(json!([large(at)]), json!([{ "data": 0 }]));
+        answer["constraints"] = json!([{ "symbol": [{ "int": 1 }] }]);
+        assert!(serde_json::from_value::<Answer>(answer).unwrap_err().to_string().contains("expected a variable"));
+    }
+    refused(stored((0..6).map(large).collect(), json!([{ "data": 0 }])), "more new constructors than it keeps");
+    assert!(serde_json::from_value::<Term>(stored(json!([large(6)]), json!([{ "data": 0 }]))).is_ok());
 }
 
 #[test]

@@ -69,8 +69,8 @@ fn costs_are_in_the_order_of_terms() {
     assert_eq!(in_every_search(run!(|x| greatest(["a long text", "b", "a longer text"], x))), ["\"b\""]);
     assert_eq!(in_every_search(run!(|x| greatest([{ i64::MAX - 1 }, i64::MAX, i64::MIN], x))), [i64::MAX.to_string()]);
     assert_eq!(in_every_search(run!(|x| greatest([], x))), NONE);
-    assert_eq!(failure(run!(|x| greatest([7, 0.5], x))), ErrorKind::Conversion);
-    assert_eq!(failure(run!(|x| greatest([(1, 7.0), (1, 8)], x))), ErrorKind::Conversion);
+    assert_eq!(in_every_search(run!(|x| greatest([7, 0.5], x))), ["7"]);
+    assert_eq!(in_every_search(run!(|x| greatest([(1, 7.0), (1, 8)], x))), ["(1, 8)"]);
 }
 
 #[test]
@@ -255,4 +255,36 @@ fn work_is_linear_in_the_roads_and_takes_no_stack() {
         let (from, to) = (vec!['a'; NODES as usize], ['b']);
         assert_eq!(run!(|n: i64| distance(from, to, n)).max_steps(200 * NODES as u64).to_vec().unwrap(), [NODES]);
     });
+}
+
+#[test]
+fn beaten_answers_are_freed() {
+    defrel! {
+        #[tabled(max = record, keep = note)]
+        fn latest(record, note) {
+            fresh!(|day| { each!(day, 0..60_000); record == (day, "a text of some length"); note == [day, day] })
+        }
+    }
+    assert_eq!(shown(run!(|day, note| latest((day, _), note)).max_memory(1 << 20)), ["(59999, [59999, 59999])"]);
+}
+
+#[test]
+fn a_cost_that_holds_its_path_is_linear() {
+    defrel! {
+        #[tabled(min = cost)]
+        fn ladder(top, rung, cost) {
+            conde!(
+                { rung == 0; cost == (0, []) },
+                fresh!(|below, before, steps, length, side| {
+                    ladder(top, below, (before, steps));
+                    fd!(below < top && rung == below + 1 && length == before + 1);
+                    membero(side, [:right, :left]);
+                    cost == (length, [side, ..steps]);
+                }),
+            )
+        }
+        fn climb(top, first) { fresh!(|rung, cost| { ladder(top, rung, cost); rung == top; cost == (top, [first, ..]) }) }
+    }
+    // The paths have 4.5 million items between them, which would take 36 MB and 560,000 steps to copy once.
+    assert_eq!(shown(run!(|first| climb(3000, first)).max_memory(8 << 20).max_steps(300_000)), [":left"]);
 }

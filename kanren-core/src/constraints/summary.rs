@@ -4,12 +4,10 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
-
 use super::Snapshot;
 use crate::machine::{Common, Exporter, Field, Handle, Machine, Word, record};
 use crate::search::{Search, Step};
-use crate::term::{Error, ErrorKind, Repr, Site, Term, lock};
+use crate::term::{Error, ErrorKind, Ranking, Repr, SeededMap, Site, Term, lock};
 
 /// What `findall!` makes of the answers of one group.
 #[derive(Clone, Copy, Debug)]
@@ -29,27 +27,34 @@ pub enum Summary {
 enum Fold {
     List(Vec<Snapshot>),
     Count(i64),
-    Sum(Option<Sum>),
-    /// How a better item compares with a worse, and the best.
-    Best(Ordering, Option<Term>),
+    Sum(Sum),
+    /// How a better item compares with a worse, and the best with its memory.
+    Best(Ordering, Option<(Term, usize)>),
     Set(BTreeSet<Term>),
 }
 
-#[derive(Clone, Copy)]
-enum Sum {
+/// The integers and the floats are added apart, so that no integer is rounded before the end.
+#[derive(Default)]
+struct Sum {
     /// Wide enough that only the total can overflow, whatever the order.
-    Integers(i128),
-    Floats(f64),
+    integers: i128,
+    floats: Option<f64>,
 }
+
+/// What the first node of a `BTreeSet<Term>` takes, with what the allocator adds.
+const SET_BYTES: usize = 11 * size_of::<Term>() + 32;
 
 /// All the groups of one `findall!`, each with its key. One without `by` has the key `[]`.
 #[derive(Default)]
 struct Groups {
     list: Vec<(Term, Fold)>,
     /// Places in the list. A key that fits in a word is found without being copied.
-    by_word: FxHashMap<Word, usize>,
-    by_term: FxHashMap<Term, usize>,
+    by_word: SeededMap<Word, usize>,
+    by_term: SeededMap<Term, usize>,
 }
+
+/// What a group takes in the list and in a map, which both grow by doubling.
+const GROUP_BYTES: usize = 2 * (size_of::<(Term, Fold)>() + size_of::<(Term, usize)>());
 
 /// The token of the guard around the goal. It is `[]` until there is an answer.
 type Bag = Common<Word>;
@@ -59,77 +64,105 @@ impl Fold {
         match summary {
             Summary::List => Self::List(Vec::new()),
             Summary::Count => Self::Count(0),
-            Summary::Sum => Self::Sum(None),
-            Summary::FloatSum => Self::Sum(Some(Sum::Floats(0.0))),
+            Summary::Sum => Self::Sum(Sum::default()),
+            Summary::FloatSum => Self::Sum(Sum { floats: Some(0.0), ..Sum::default() }),
             Summary::Min => Self::Best(Ordering::Less, None),
             Summary::Max => Self::Best(Ordering::Greater, None),
             Summary::Set => Self::Set(BTreeSet::new()),
         }
     }
 
-    /// Gives how much more memory it takes. `None` after raising an error.
+    /// Puts the change in its memory on the weight of `owner`. `None` after raising an error.
     #[inline]
-    fn add(&mut self, machine: &mut Machine, item: Word) -> Option<usize> {
+    fn add(&mut self, machine: &mut Machine, owner: Word, item: Word) -> Option<()> {
         match self {
             Self::List(items) => {
-                items.push(Snapshot::take(machine, item)?);
-                return items.last().map(|item| 2 * size_of_val(item) + item.bytes);
+                let (item, before) = (Snapshot::take(machine, item)?, items.capacity());
+                let bytes: usize = item.bytes;
+                items.push(item);
+                weigh(machine, owner, bytes + size_of::<Snapshot>() * (items.capacity() - before))?;
             }
             Self::Count(count) => *count += 1,
             Self::Sum(sum) => {
                 let (item, _) = ground(machine, item, "an item")?;
-                *sum = Some(machine.or_raise(Sum::plus(*sum, &item))?);
+                machine.or_raise(sum.add(&item))?;
             }
             Self::Best(better, best) => {
                 let (item, bytes) = ground(machine, item, "an item")?;
-                let order: Ordering =
-                    machine.or_raise(best.as_ref().map_or(Ok(*better), |best| item.rank_against(best)))?;
-                // Each stands in for the one before, so the first is taken to weigh what all do.
-                if order == *better && best.replace(item).is_none() {
-                    return Some(bytes);
+                let order: Result<Ordering, Error> = match best {
+                    Some((best, _)) => item.rank_against(best),
+                    None => Ok(*better),
+                };
+                if machine.or_raise(order)? == *better {
+                    machine.or_raise(item.check_rankable())?;
+                    let beaten: usize = best.replace((item, bytes)).map_or(0, |(_, bytes)| bytes);
+                    if bytes != beaten {
+                        machine.remove_weight(owner, beaten);
+                        weigh(machine, owner, bytes)?;
+                    }
                 }
             }
             Self::Set(items) => {
                 let (item, bytes) = ground(machine, item, "an item")?;
-                return Some(if items.insert(item) { 2 * size_of::<Term>() + bytes } else { 0 });
+                let place: usize = if items.is_empty() { SET_BYTES } else { 2 * size_of::<Term>() };
+                if items.insert(item) {
+                    weigh(machine, owner, place + bytes)?;
+                }
             }
         }
-        Some(0)
+        Some(())
     }
 
     /// `None` if there is none, or after raising an error.
     fn value(&self, machine: &mut Machine) -> Option<Word> {
         let items: Vec<Word> = match self {
             &Self::Count(count) => return Some(machine.int(count)),
-            Self::Sum(None) => return Some(Word::small(0)),
-            &Self::Sum(Some(Sum::Floats(total))) => return Some(machine.float(total)),
-            &Self::Sum(Some(Sum::Integers(total))) => {
-                let overflow = |_| Error::new(ErrorKind::Overflow, format!("the sum, {total}, does not fit in `i64`"));
-                return machine.or_raise(total.try_into().map_err(overflow)).map(|total| machine.int(total));
-            }
-            Self::Best(_, best) => return machine.import(best.as_ref()?),
+            Self::Sum(sum) => return sum.value(machine),
+            Self::Best(_, best) => return machine.import(&best.as_ref()?.0),
             Self::List(items) => items.iter().map(|item| item.restore(machine)).collect::<Option<_>>()?,
-            Self::Set(items) => items.iter().map(|item| machine.import(item)).collect::<Option<_>>()?,
+            Self::Set(items) => {
+                let mut items: Vec<&Term> = items.iter().collect();
+                machine.or_raise(Ranking::sort(&mut items, |ranking, one, other| ranking.compare(one, other)))?;
+                items.into_iter().map(|item| machine.import(item)).collect::<Option<_>>()?
+            }
         };
         machine.charge(items.len()).then(|| machine.list(&items, Word::NIL))
     }
 }
 
+/// Counts `bytes` more for `owner`. `None` after raising a limit.
+#[inline]
+fn weigh(machine: &mut Machine, owner: Word, bytes: usize) -> Option<()> {
+    machine.add_weight(owner, bytes);
+    // Smaller items cannot get far past the limit before the search next looks at it.
+    if bytes < 1024 { Some(()) } else { machine.or_raise(machine.check_room(0)) }
+}
+
 impl Sum {
     #[inline]
-    fn plus(sum: Option<Self>, item: &Term) -> Result<Self, Error> {
-        let message: String = match (sum, &item.repr) {
-            (None, &Repr::Int(value)) => return Ok(Self::Integers(value.into())),
-            (None, &Repr::Float(value)) => return Ok(Self::Floats(value)),
-            (Some(Self::Integers(total)), &Repr::Int(value)) => return Ok(Self::Integers(total + i128::from(value))),
-            (Some(Self::Floats(total)), &Repr::Float(value)) => return Ok(Self::Floats(total + value)),
-            (_, Repr::Int(_)) => format!("the integer `{item}` is in a sum of floats; make them all of one kind"),
-            (_, Repr::Float(_)) => {
-                format!("the float `{item}` is in a sum of integers; make them all of one kind")
+    fn add(&mut self, item: &Term) -> Result<(), Error> {
+        match item.repr {
+            Repr::Int(value) => self.integers += i128::from(value),
+            Repr::Float(value) => *self.floats.get_or_insert(0.0) += value,
+            _ => {
+                let message: String = format!(
+                    "`sum` takes integers and floats, and found `{}`; keep only the numbers, with `numbero`",
+                    item.abridged()
+                );
+                return Err(Error::new(ErrorKind::Conversion, message));
             }
-            _ => format!("`sum` takes integers or floats, and found `{}`", item.abridged()),
-        };
-        Err(Error::new(ErrorKind::Conversion, message))
+        }
+        Ok(())
+    }
+
+    /// `None` after raising an error.
+    fn value(&self, machine: &mut Machine) -> Option<Word> {
+        let total: i128 = self.integers;
+        if let Some(floats) = self.floats {
+            return Some(machine.float(floats + total as f64));
+        }
+        let overflow = |_| Error::new(ErrorKind::Overflow, format!("the sum, {total}, does not fit in `i64`"));
+        machine.or_raise(total.try_into().map_err(overflow)).map(|total| machine.int(total))
     }
 }
 
@@ -152,9 +185,9 @@ fn open_term(term: &Term, what: &str) -> Error {
 }
 
 impl Groups {
-    /// Gives how much more memory they take. `None` after raising an error.
+    /// `owner` is the object that they are. `None` after raising an error.
     #[inline]
-    fn add(&mut self, machine: &mut Machine, summary: Summary, key: Word, item: Word) -> Option<usize> {
+    fn add(&mut self, machine: &mut Machine, owner: Word, summary: Summary, key: Word, item: Word) -> Option<()> {
         let (key, next) = (machine.walk(key), self.list.len());
         let (at, copy) = if key.extent() == 0 {
             (*self.by_word.entry(key).or_insert(next), None)
@@ -162,12 +195,12 @@ impl Groups {
             let (term, bytes) = ground(machine, key, "its key")?;
             (*self.by_term.entry(term.clone()).or_insert(next), Some((term, bytes)))
         };
-        if at < next {
-            return self.list[at].1.add(machine, item);
+        if at == next {
+            let (term, bytes) = copy.unwrap_or_else(|| (key.export_small(), 0));
+            self.list.push((term, Fold::new(summary)));
+            weigh(machine, owner, GROUP_BYTES + bytes)?;
         }
-        let (term, bytes) = copy.unwrap_or_else(|| (key.export_small(), 0));
-        self.list.push((term, Fold::new(summary)));
-        Some(self.list[at].1.add(machine, item)? + bytes + size_of::<(Term, Fold)>() + 2 * size_of::<(Term, usize)>())
+        self.list[at].1.add(machine, owner, item)
     }
 }
 
@@ -188,10 +221,8 @@ pub fn summarize(search: &mut Search, site: &'static Site, summary: Summary, [ba
         bag.set(machine, groups.word());
     }
     let groups: Word = bag.get(machine);
-    let added: Option<usize> = lock(&machine.shared_object::<Mutex<Groups>>(groups)).add(machine, summary, key, item);
-    match added {
-        Some(bytes) => machine.add_weight(groups, bytes),
-        None => _ = machine.blame(site),
+    if lock(&machine.shared_object::<Mutex<Groups>>(groups)).add(machine, groups, summary, key, item).is_none() {
+        machine.blame(site);
     }
     Step::Fail
 }
@@ -224,7 +255,11 @@ pub fn grouped(search: &mut Search, site: &'static Site, [bag, key, result]: [Wo
         Word::NIL => return Step::Fail,
         groups => Handle::from_word(groups),
     };
-    lock(groups.get(&search.machine)).list.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    let by_key = |ranking: &mut Ranking, one: &(Term, Fold), other: &(Term, Fold)| ranking.compare(&one.0, &other.0);
+    let sorted: Result<(), Error> = Ranking::sort(&mut lock(groups.get(&search.machine)).list, by_key);
+    if search.machine.or_raise(sorted).is_none() {
+        return Step::when(search.machine.blame(site));
+    }
     let site: Handle<Site> = Handle::of_static(&mut search.machine, site);
     search.jump_with(next_group, Cursor { site, groups, key, result, at: 0 })
 }

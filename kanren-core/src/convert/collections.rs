@@ -1,20 +1,36 @@
 //! Everything that converts to a list.
 //!
-//! Sets and maps are sorted lists: B-trees in their own order, and hashed ones in the order of terms.
+//! Sets and maps are lists in the order of terms, whatever order the collection has.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
 use super::nesting::{Nesting, Outcome};
 use super::{Logic, ToTerm, mismatch, through_nesting};
-use crate::term::{Error, ErrorKind, Term, View};
+use crate::term::{Error, ErrorKind, Ranking, Term, View};
 
 fn encode_entry<'a, K: ToTerm, V: ToTerm>((key, value): (&'a K, &'a V), nesting: &mut Nesting<'a>) -> Outcome<Term> {
     let (key, value) = (key.__encode(nesting), value.__encode(nesting));
     Ok(Term::tuple([key?, value?]))
 }
 
-fn as_given(_: &mut [Term]) {}
+fn as_given(_: &mut [Term]) -> Result<(), Error> {
+    Ok(())
+}
+
+fn sort_items(items: &mut [Term]) -> Result<(), Error> {
+    Ranking::sort(items, Ranking::compare)
+}
+
+/// As [`sort_items`], but quicker, since the keys alone seldom tie.
+fn sort_entries(entries: &mut [Term]) -> Result<(), Error> {
+    Ranking::sort(entries, |ranking, one, other| match (one.view(), other.view()) {
+        (View::Tuple([our_key, ours]), View::Tuple([their_key, theirs])) => {
+            ranking.compare(our_key, their_key).then_with(|| ranking.compare(ours, theirs))
+        }
+        _ => unreachable!("an entry is a pair"),
+    })
+}
 
 macro_rules! encode_as_list {
     ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:expr, $arrange:expr;)+) => {$(
@@ -24,7 +40,7 @@ macro_rules! encode_as_list {
 
             fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
                 let mut items = nesting.each(self.iter(), $encode)?;
-                $arrange(&mut items);
+                $arrange(&mut items)?;
                 Ok(Term::list(items))
             }
         }
@@ -36,10 +52,10 @@ encode_as_list! {
     [T: ToTerm, const N: usize] [T; N] as T::Kind: T::__encode, as_given;
     [T: ToTerm] Vec<T> as T::Kind: T::__encode, as_given;
     [T: ToTerm] VecDeque<T> as T::Kind: T::__encode, as_given;
-    [T: ToTerm] BTreeSet<T> as T::Kind: T::__encode, as_given;
-    [T: ToTerm, S] HashSet<T, S> as T::Kind: T::__encode, <[Term]>::sort_unstable;
-    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entry, as_given;
-    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entry, <[Term]>::sort_unstable;
+    [T: ToTerm] BTreeSet<T> as T::Kind: T::__encode, sort_items;
+    [T: ToTerm, S] HashSet<T, S> as T::Kind: T::__encode, sort_items;
+    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entry, sort_entries;
+    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entry, sort_entries;
 }
 
 impl<T: Logic> Logic for Vec<T> {

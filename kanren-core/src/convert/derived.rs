@@ -31,6 +31,9 @@ pub trait Variant<const NAME: u64> {
     /// The hash of each field's name.
     const FIELDS: &'static [u64];
 
+    /// Whether the type has `#[logic(name)]`.
+    const IS_PINNED: bool = false;
+
     /// The constructor of its terms.
     fn constructor() -> &'static Constructor;
 }
@@ -116,7 +119,7 @@ impl<T> Given<T> {
     where
         T: Variant<NAME>,
     {
-        Case { constructor: T::constructor(), fields: T::FIELDS }
+        Case { constructor: T::constructor(), fields: T::FIELDS, is_pinned: T::IS_PINNED }
     }
 }
 
@@ -166,13 +169,15 @@ impl<T> Deref for Given<T> {
 pub struct Case {
     pub(crate) constructor: &'static Constructor,
     pub(crate) fields: &'static [u64],
+    pub(crate) is_pinned: bool,
 }
 
 impl Case {
-    /// The position of the field whose name has this hash.
+    /// The position in the layout of the field whose name has this hash.
     #[inline(always)]
     pub fn named(self, name: u64) -> usize {
-        self.fields.iter().position(|&field| field == name).expect("the compiler has checked the field")
+        let at = self.fields.iter().position(|&field| field == name).expect("the compiler has checked the field");
+        self.constructor.place(at)
     }
 
     /// The position of the field that has `after` others behind it.
@@ -182,12 +187,14 @@ impl Case {
     }
 
     /// The term with these fields at these positions, and a new variable for every other.
-    pub fn term<const N: usize>(self, given: [(usize, Term); N]) -> Term {
+    pub fn term<const N: usize>(self, given: [(usize, Term); N]) -> Result<Term, Error> {
+        self.constructor.check_name()?;
         let mut fields = vec![None; self.fields.len()];
         for (at, field) in given {
             fields[at] = Some(field);
         }
-        Term::data(self.constructor, fields.into_iter().map(|field| field.unwrap_or_else(Term::var)).collect())
+        let fields: Vec<Term> = fields.into_iter().map(|field| field.unwrap_or_else(Term::var)).collect();
+        Ok(Term::from_layout(self.constructor, fields))
     }
 }
 
@@ -196,11 +203,13 @@ pub fn data<const N: usize>(constructor: &'static Constructor, fields: [Term; N]
     Term::data(constructor, fields.into())
 }
 
-/// The fields of `term`, if it has this constructor.
+/// The fields of `term` in the order of `constructor`, if it has that constructor.
 #[inline]
-pub fn fields_of<'a, const N: usize>(term: &'a Term, constructor: &'static Constructor) -> Option<&'a [Term; N]> {
+pub fn fields_of<'a, const N: usize>(term: &'a Term, constructor: &'static Constructor) -> Option<[&'a Term; N]> {
     match term.view() {
-        View::Data(data) if std::ptr::eq(data.constructor, constructor) => data.fields().try_into().ok(),
+        View::Data(data) if data.constructor.id == constructor.id => {
+            Some(std::array::from_fn(|at| data.field_in_layout(constructor.place(at))))
+        }
         _ => None,
     }
 }

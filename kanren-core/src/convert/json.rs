@@ -3,8 +3,9 @@
 use serde_json::{Map, Number, Value};
 
 use super::nesting::{Nesting, Outcome};
+use super::scalars::whole;
 use super::{ToTerm, through_nesting};
-use crate::term::{Any, Error, ErrorKind, Term};
+use crate::term::{Any, Error, ErrorKind, Repr, Term};
 
 /// `null` is the symbol `:null`, an array is a list, and an object is, like any map, a list of `(key, value)` sorted by
 /// key. So `{}` and `[]` are the same term. A value of any depth converts.
@@ -48,14 +49,14 @@ impl ToTerm for Map<String, Value> {
     }
 }
 
-/// `1` is an integer and `1.0` a float, so they do not unify.
+/// JSON has one kind of number, so a whole one below 2^53 in size is an integer, however it is written.
 impl ToTerm for Number {
     type Kind = Any;
 
     fn to_term(&self) -> Result<Term, Error> {
         match (self.as_i64(), self.as_f64()) {
             (Some(integer), _) => integer.to_term(),
-            (_, Some(float)) if self.is_f64() => float.to_term(),
+            (_, Some(float)) if self.is_f64() => Ok(whole(float).map_or(Repr::Float(float), Repr::Int).term()),
             _ => Err(Error::new(ErrorKind::Overflow, format!("{self} does not fit in `i64`"))),
         }
     }

@@ -6,7 +6,7 @@ pub(crate) mod derived;
 mod json;
 pub(crate) mod kind;
 pub(crate) mod nesting;
-mod scalars;
+pub(crate) mod scalars;
 mod wrappers;
 
 use crate::term::{Constructor, Error, ErrorKind, Term, View};

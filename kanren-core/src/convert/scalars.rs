@@ -1,5 +1,7 @@
 //! Numbers, text and terms themselves.
 
+use std::io::{Cursor, Write};
+
 use super::{Logic, ToTerm, mismatch};
 use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, View};
 
@@ -18,7 +20,9 @@ macro_rules! scalars {
         impl Logic for $rust {
             #[inline]
             fn from_term(term: &Term) -> Result<Self, Error> {
-                if let $view = term.view() { $decode } else { None }.ok_or_else(|| mismatch::<Self>(term))
+                #[allow(irrefutable_let_patterns, reason = "a float reads several views")]
+                let value: Option<Self> = if let $view = term.view() { $decode } else { None };
+                value.ok_or_else(|| mismatch::<Self>(term))
             }
         }
     )+)+};
@@ -27,9 +31,8 @@ macro_rules! scalars {
 scalars! {
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize as i64:
         |this| integer(*this), View::Int(value) => narrow(value);
-    f64 as f64: |this| Ok(Repr::Float(*this).term()), View::Float(value) => Some(value);
-    f32 as f64: |this| Ok(Repr::Float((*this).into()).term()),
-        View::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite());
+    f64 as f64: |this| Ok(Repr::Float(*this).term()), number => double(number);
+    f32 as f64: |this| Ok(Repr::Float(widen(*this)).term()), number => single(number);
     bool as bool: |this| Ok(Repr::Bool(*this).term()), View::Bool(value) => Some(value);
     char as char: |this| Ok(Repr::Char(*this).term()), View::Char(value) => Some(value);
     String as String: |this| this.as_str().to_term(), View::Str(text) => Some(text.to_owned());
@@ -45,6 +48,41 @@ fn integer<T: TryInto<i64> + Copy + std::fmt::Display>(value: T) -> Result<Term,
 #[inline]
 fn narrow<T: TryFrom<i64>>(value: i64) -> Option<T> {
     value.try_into().ok()
+}
+
+/// A float, or an integer that an `f64` holds exactly.
+#[inline]
+fn double(number: View<'_>) -> Option<f64> {
+    match number {
+        View::Float(value) => Some(value),
+        View::Int(value) => Some(value as f64).filter(|&near| near as i128 == value.into()),
+        _ => None,
+    }
+}
+
+/// A float that is in the range of `f32`, rounded, or an integer that an `f32` holds exactly.
+#[inline]
+fn single(number: View<'_>) -> Option<f32> {
+    match number {
+        View::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite()),
+        View::Int(value) => Some(value as f32).filter(|&near| near as i128 == value.into()),
+        _ => None,
+    }
+}
+
+/// The `f64` with the shortest decimal of `value`, so that `0.1_f32` gives `0.1`. If that would round to another `f32`,
+/// the exact value.
+pub(crate) fn widen(value: f32) -> f64 {
+    let mut digits = Cursor::new([0_u8; 24]);
+    write!(digits, "{value:e}").expect("an `f32` has at most nine digits");
+    let decimal: Option<&str> = str::from_utf8(&digits.get_ref()[..digits.position() as usize]).ok();
+    decimal.and_then(|text| text.parse().ok()).filter(|&wide: &f64| wide as f32 == value).unwrap_or(value.into())
+}
+
+/// The integer that `value` is, if it is one that no other integer rounds to.
+#[cfg(feature = "json")]
+pub(crate) fn whole(value: f64) -> Option<i64> {
+    (value.fract() == 0.0 && value.abs() < (1_u64 << 53) as f64).then_some(value as i64)
 }
 
 impl ToTerm for str {

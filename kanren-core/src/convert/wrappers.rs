@@ -9,7 +9,7 @@ use super::derived::{Canonical, Variant, data, fields_of, name_hash};
 use super::kind::{Kind, Meets, generic_kind};
 use super::nesting::{Nesting, Outcome};
 use super::{Logic, ToTerm, mismatch, through_nesting};
-use crate::term::{Any, Constructor, Declared, Error, Fields, Term, View};
+use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Term, View};
 
 macro_rules! transparent {
     ($($pointer:ty $(where T: $bound:path)?),+) => {$(
@@ -107,12 +107,18 @@ macro_rules! tuples {
 
 tuples!(A A2 a, B B2 b, C C2 c, D D2 d, E E2 e, F F2 f, G G2 g, H H2 h, I I2 i, J J2 j, K K2 k, L L2 l);
 
+const fn variant(name: &'static str, arity: u8) -> DeclaredVariant {
+    DeclaredVariant { name, fields: Fields::Positional(arity), discriminant: None }
+}
+
+static OPTION: Declared<2> = Declared::new([variant("None", 0), variant("Some", 1)], true);
+static RESULT: Declared<2> = Declared::new([variant("Ok", 1), variant("Err", 1)], true);
+
 macro_rules! variants {
-    ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal in $path:literal;)+) => {$(
+    ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal = $constructor:expr;)+) => {$(
         #[inline]
         fn $function() -> &'static Constructor {
-            static DECLARED: Declared = Declared::new(stringify!($name), Fields::Positional($arity));
-            DECLARED.get($path)
+            $constructor
         }
 
         impl<$($parameter),+> Variant<{ name_hash(stringify!($name)) }> for $enum<$($parameter),+> {
@@ -127,10 +133,10 @@ macro_rules! variants {
 }
 
 variants! {
-    none: Option<T>::None/0 in "core::option::Option";
-    some: Option<T>::Some/1 in "core::option::Option";
-    ok: Result<T, E>::Ok/1 in "core::result::Result";
-    err: Result<T, E>::Err/1 in "core::result::Result";
+    none: Option<T>::None/0 = OPTION.get(0, "core::option::Option");
+    some: Option<T>::Some/1 = OPTION.get(1, "core::option::Option");
+    ok: Result<T, E>::Ok/1 = RESULT.get(0, "core::result::Result");
+    err: Result<T, E>::Err/1 = RESULT.get(1, "core::result::Result");
 }
 
 impl Canonical for Option<Any> {}

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
 use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word};
-use crate::term::{Repr, Shape, Term};
+use crate::term::{Node, Repr, Shape, Term};
 
 /// Facts may come from strangers, who must not be able to choose ones that collide.
 static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
@@ -126,9 +126,9 @@ impl Hasher {
                     self.add(Key::PAIR.unit());
                     later.extend([rest, first]);
                 }
-                Layer::Compound(key, fields) => {
+                Layer::Compound(key, node) => {
                     self.add(key.unit());
-                    later.extend(fields.iter().rev().map(Part::Term));
+                    later.extend((0..node.fields.len()).rev().map(|at| Part::field(node, at)));
                 }
             }
         }
@@ -148,10 +148,17 @@ enum Layer<'a> {
     Small(Word),
     Big(&'a Repr),
     Pair(Part<'a>, Part<'a>),
-    Compound(Key, &'a [Term]),
+    Compound(Key, &'a Node),
 }
 
 impl<'a> Part<'a> {
+    /// The field of a tuple, struct or variant that the heap holds at `place`.
+    #[inline(always)]
+    fn field(node: &'a Node, place: usize) -> Self {
+        let at: usize = if let Shape::Data(constructor) = node.shape { constructor.field_at(place) } else { place };
+        Self::Term(&node.fields[at])
+    }
+
     #[inline(always)]
     fn layer(self) -> Layer<'a> {
         let items = match self {
@@ -159,8 +166,8 @@ impl<'a> Part<'a> {
             Self::Term(Term { repr: Repr::Node(node), .. }) => match node.shape {
                 Shape::List => &node.fields[..],
                 // A longer tuple cannot be in the heap, so any key will do for it.
-                Shape::Tuple => return Layer::Compound(Key::tuple(node.fields.len().min(MAX_ARITY)), &node.fields),
-                Shape::Data(constructor) => return Layer::Compound(Key::of(constructor), &node.fields),
+                Shape::Tuple => return Layer::Compound(Key::tuple(node.fields.len().min(MAX_ARITY)), node),
+                Shape::Data(constructor) => return Layer::Compound(Key::of(constructor), node),
             },
             Self::Term(atom) => return small_word(atom).map_or(Layer::Big(&atom.repr), Layer::Small),
         };
@@ -238,6 +245,6 @@ fn may_unify(heap: &Heap, word: Word, part: Part<'_>, patience: &mut u32) -> boo
             same
         }
         Layer::Pair(first, rest) => word.is(Key::PAIR) && field(0, first) && field(1, rest),
-        Layer::Compound(key, fields) => word.is(key) && (0..word.arity()).all(|at| field(at, Part::Term(&fields[at]))),
+        Layer::Compound(key, node) => word.is(key) && (0..word.arity()).all(|at| field(at, Part::field(node, at))),
     }
 }

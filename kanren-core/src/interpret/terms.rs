@@ -72,6 +72,7 @@ impl Env {
             CaseOf::Path(case) => case(),
             CaseOf::Captured(local) => search.machine.captured_case(self.get(&search.machine, local)),
         };
+        search.machine.admit(case);
         let place = |(position, pattern): &(Position, Pattern)| (position.within(case), self.build(search, pattern));
         let given: Vec<(usize, Word)> = fields.iter().map(place).collect();
         search.machine.partial(case.key(), case.fields.len(), &given, wildcards)

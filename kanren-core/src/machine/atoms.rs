@@ -52,8 +52,9 @@ impl Heap {
         word.is(FLOAT).then(|| f64::from_bits(self.joined(word).cast_unsigned()))
     }
 
-    /// A float.
+    /// A float. Floats unify by their bits, so `-0.0` becomes `0.0`.
     pub fn float(&mut self, value: f64) -> Word {
+        let value: f64 = if value == 0.0 { 0.0 } else { value };
         self.halves(FLOAT, value.to_bits().cast_signed())
     }
 

@@ -87,7 +87,10 @@ impl Exporter {
                 Some(field) => copies.push(self.leaf(machine, field)),
                 None => {
                     self.bytes += Term::node_bytes(copies.len() - open.start);
-                    let term = Term::node(open.shape, copies.split_off(open.start));
+                    let term: Term = match (open.shape, copies.split_off(open.start)) {
+                        (Shape::Data(constructor), fields) => Term::from_layout(constructor, fields),
+                        (shape, fields) => Term::node(shape, fields),
+                    };
                     let Some(parent) = outer.pop() else { return machine.charge(visited).then_some(term) };
                     open = parent;
                     copies.push(term);

@@ -1,7 +1,7 @@
 //! Copying owned terms into the heap.
 
 use super::{Key, MAX_ARITY, Machine, Word};
-use crate::term::{Error, ErrorKind, Node, Repr, Shape, Term, Var};
+use crate::term::{Constructor, Error, ErrorKind, Node, Repr, Shape, Term, Var};
 
 /// A place in a term that the importer must decide about.
 pub(crate) enum Hole<'a> {
@@ -15,7 +15,7 @@ impl Machine {
     pub(crate) fn import(&mut self, term: &Term) -> Option<Word> {
         self.import_with(term, &mut |machine, hole| match hole {
             Hole::Var(var) => machine.import_var(var),
-            Hole::Wildcard => Some(machine.var()),
+            Hole::Wildcard => machine.or_raise(Err(Error::wildcard())),
         })
     }
 
@@ -100,6 +100,21 @@ impl Machine {
             }
             self.tally(visited).then_some(())?;
         }
+        if let Shape::Data(Constructor { places: Some(places), .. }) = node.shape {
+            self.move_to_layout(start, places, pending);
+        }
         Some(key.at(start, ground))
+    }
+
+    /// Moves the fields that were just put at `start`, and those that are `pending` for there, to their `places`.
+    #[cold]
+    fn move_to_layout(&mut self, start: usize, places: &[u8], pending: &mut [(&Node, usize)]) {
+        let fields: Vec<Word> = self.heap.cells[start..][..places.len()].to_vec();
+        for (field, &place) in fields.into_iter().zip(places) {
+            self.heap.cells[start + usize::from(place)] = field;
+        }
+        for (_, cell) in pending.iter_mut().rev().take_while(|(_, cell)| *cell >= start) {
+            *cell = start + usize::from(places[*cell - start]);
+        }
     }
 }

@@ -80,6 +80,12 @@ impl Heap {
         self.objects.bytes += bytes;
     }
 
+    /// Counts `bytes` fewer for an object that has shrunk.
+    pub(crate) fn remove_weight(&mut self, object: Word, bytes: usize) {
+        self.objects.table[object.index()].1 -= bytes;
+        self.objects.bytes -= bytes;
+    }
+
     pub(crate) fn object(&self, word: Word) -> &Object {
         debug_assert_eq!(word.tag(), tag::OBJECT);
         &self.objects.table[word.index()].0

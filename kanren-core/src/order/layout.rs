@@ -44,6 +44,9 @@ impl Layout {
             Pattern::Tuple(fields) => compound(Key::tuple(fields.len()), self.templates(search, fields)),
             Pattern::Data(CaseOf::Path(case), given, wildcards) => {
                 let case = case();
+                if case.constructor.check_name().is_err() {
+                    return Template::Late(Box::new(Late::Refused(case)));
+                }
                 let field = |at| match given.iter().find(|(position, _)| position.within(case) == at) {
                     Some((_, pattern)) => self.template(search, pattern),
                     None if wildcards => Template::Atom(Word::WILDCARD),

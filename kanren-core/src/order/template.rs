@@ -1,5 +1,6 @@
 //! Terms with registers for their variables: building them, unifying with them, and telling whether that could work.
 
+use crate::convert::derived::Case;
 use crate::machine::{Extension, Heap, Key, MAX_ARITY, Word};
 use crate::search::Search;
 use crate::search::outline::Position;
@@ -26,7 +27,13 @@ pub(super) enum Template {
 /// A term whose shape is known only during the search.
 pub(super) enum Late {
     Constant(fn(&mut Search) -> Word),
-    Data { case: Register, fields: Box<[(&'static Position, Template)]>, wildcards: bool },
+    /// A constructor whose type may not be used, which is an error where it is reached.
+    Refused(Case),
+    Data {
+        case: Register,
+        fields: Box<[(&'static Position, Template)]>,
+        wildcards: bool,
+    },
 }
 
 impl Template {
@@ -188,8 +195,13 @@ impl Registers {
     fn build_late(&mut self, search: &mut Search, late: &Late) -> Word {
         match late {
             Late::Constant(evaluate) => evaluate(search),
+            &Late::Refused(case) => {
+                search.machine.admit(case);
+                Word::NIL
+            }
             Late::Data { case, fields, wildcards } => {
                 let case = search.machine.captured_case(self.values[*case]);
+                search.machine.admit(case);
                 let given = fields.iter().map(|(position, field)| (position.within(case), self.build(search, field)));
                 let given: Vec<(usize, Word)> = given.collect();
                 search.machine.partial(case.key(), case.fields.len(), &given, *wildcards)

@@ -7,6 +7,7 @@ use std::any::{Any, TypeId};
 
 use super::Capture;
 use crate::convert::ToTerm;
+use crate::convert::scalars::widen;
 use crate::machine::{Heap, Word, tag};
 
 /// A primitive type. It converts as its [`Logic`](crate::Logic) does.
@@ -39,7 +40,7 @@ scalars! { |self, heap, word|
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize:
         fitted(heap.as_int(word)?), Some(heap.int(fitted(self)?));
     f64: heap.as_float(word), Some(heap.float(self));
-    f32: heap.as_float(word).map(|wide| wide as f32).filter(|near| near.is_finite()), Some(heap.float(self.into()));
+    f32: heap.as_float(word).map(|wide| wide as f32).filter(|near| near.is_finite()), Some(heap.float(widen(self)));
     bool: [false, true].into_iter().find(|&value| word == Word::bool(value)), Some(Word::bool(self));
     char: char::from_u32(word.index() as u32).filter(|&value| word == Word::char(value)), Some(Word::char(self));
 }
@@ -75,5 +76,7 @@ pub fn exactly<T: Scalar>(value: &dyn Any) -> Option<T> {
 /// A value from around a goal macro, as a term that [`read`] takes back only if the value is a `T`.
 pub fn capture<T: Scalar>(value: &dyn Any) -> Capture {
     let term = exactly::<T>(value).and_then(|value| value.to_term().ok());
+    // The heap would drop the sign, which Rust code must see.
+    let term = term.filter(|term| !term.may_hold_negative_zero());
     Capture::term(term.unwrap_or_else(|| crate::term::Term::list([])))
 }

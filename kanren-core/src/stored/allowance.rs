@@ -7,8 +7,26 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 static LEFT: AtomicUsize = AtomicUsize::new(32 << 20);
 
-/// Takes `bytes` for a new one of `what`.
-pub(super) fn spend(bytes: usize, what: &str) -> Result<(), String> {
+/// Whether a reading of one input may keep what is new in it.
+pub(super) enum Budget {
+    /// Not yet. What it has met so far would take this many bytes.
+    Counting(usize),
+    /// Yes: the input is valid, and has had its share of the allowance.
+    Paid,
+}
+
+impl Budget {
+    /// Whether something new that takes `bytes` may be kept now. If not, it is counted.
+    pub(super) fn may_keep(&mut self, bytes: usize) -> bool {
+        let Self::Counting(total) = self else { return true };
+        *total += bytes;
+        false
+    }
+}
+
+/// Takes `bytes` for all that is new in one input, or nothing if that is too much.
+pub(super) fn spend(bytes: usize) -> Result<(), String> {
     let spent = LEFT.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
-    spent.map(drop).map_err(|_| format!("stored data has brought this process more new {what} than it keeps"))
+    let refusal: &str = "stored data has brought this process more new constructors than it keeps, or more formulas";
+    spent.map(drop).map_err(|_| refusal.to_owned())
 }

@@ -123,7 +123,7 @@ enum StoredRelation {
     AtMost,
 }
 
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename = "Sum", expecting = "a sum", deny_unknown_fields)]
 pub(super) struct StoredSum {
     pub(super) coefficients: Vec<Wide>,
@@ -131,7 +131,7 @@ pub(super) struct StoredSum {
 }
 
 /// A formula is in postfix order too. Up to `Max` a node makes a factor, and from `Compare` on a condition.
-#[derive(Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum FormulaNode {
     Operand(usize),

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
 
+use super::Checked;
+use super::allowance::Budget;
 use super::format::{FormulaNode, StoredRule, StoredSum, Wide};
-use super::{Checked, allowance};
 use crate::fd::parts::{Factor, Formula, INFINITY, Interval, Operator, Ranges, Rule, Sum};
 use crate::term::lock;
 
@@ -67,14 +68,14 @@ fn write_sum(Sum(terms, constant): &Sum, nodes: &mut Vec<FormulaNode>) {
 }
 
 /// The rule, which is to have this many operands.
-pub(super) fn read(stored: StoredRule, operands: usize) -> Checked<Rule> {
+pub(super) fn read(stored: &StoredRule, operands: usize, budget: &mut Budget) -> Checked<Rule> {
     let is_missing = |node: &FormulaNode| matches!(*node, FormulaNode::Operand(at) if at >= operands);
     Ok(match stored {
-        StoredRule::In(ranges) if operands == 1 => Rule::In(read_ranges(&ranges)?),
+        StoredRule::In(ranges) if operands == 1 => Rule::In(read_ranges(ranges)?),
         StoredRule::Linear(relation, sum) if operands == sum.coefficients.len() => {
-            Rule::Linear { relation, coefficients: sum.narrowed()?, constant: sum.constant.0 }
+            Rule::Linear { relation: *relation, coefficients: sum.narrowed()?, constant: sum.constant.0 }
         }
-        StoredRule::Formula(nodes) if !nodes.iter().any(is_missing) => Rule::Formula(known_formula(nodes)?),
+        StoredRule::Formula(nodes) if !nodes.iter().any(is_missing) => Rule::Formula(known_formula(nodes, budget)?),
         StoredRule::Distinct => Rule::Distinct,
         StoredRule::Element if operands >= 2 => Rule::Element,
         _ => return Err(format!("the number of operands, {operands}, does not fit the rule")),
@@ -94,17 +95,18 @@ fn read_ranges(stored: &[(Option<Wide>, Option<Wide>)]) -> Checked<Ranges> {
     Ok(parts.into_iter().collect())
 }
 
-fn known_formula(mut nodes: Vec<FormulaNode>) -> Checked<&'static Formula> {
+/// For a new formula that may not be kept yet, this gives a stand-in.
+fn known_formula(nodes: &[FormulaNode], budget: &mut Budget) -> Checked<&'static Formula> {
     let mut known = lock(&KNOWN);
-    if let Some(formula) = known.get(&nodes) {
+    if let Some(formula) = known.get(nodes) {
         return Ok(formula);
     }
-    check_formula(&nodes)?;
+    check_formula(nodes)?;
     let size = |node: &FormulaNode| if let FormulaNode::Sum(sum) = node { 1 + sum.coefficients.len() } else { 1 };
-    allowance::spend(NODE_BYTES * nodes.iter().map(size).sum::<usize>(), "formulas")?;
-    let formula = Box::leak(Box::new(build_formula(&nodes)));
-    nodes.shrink_to_fit();
-    Ok(*known.entry(nodes).or_insert(formula))
+    if !budget.may_keep(NODE_BYTES * nodes.iter().map(size).sum::<usize>()) {
+        return Ok(&Formula::And(&[]));
+    }
+    Ok(*known.entry(nodes.to_vec()).or_insert(Box::leak(Box::new(build_formula(nodes)))))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -17,14 +17,16 @@ type Checked<T> = Result<T, String>;
 
 impl<T> Serialize for Term<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::term(&self.clone().cast()).serialize(serializer)
+        let term: Term = self.clone().cast();
+        let stored = write::term(&term).map_err(|problem| format!("this term cannot be stored: {problem}"));
+        stored.map_err(serde::ser::Error::custom)?.serialize(serializer)
     }
 }
 
 /// The static type is not checked, as it is not by [`Term::cast`].
 impl<'de, T> Deserialize<'de> for Term<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let term = read::term(Deserialize::deserialize(deserializer)?);
+        let term = read::term(&Deserialize::deserialize(deserializer)?);
         term.map(Term::cast).map_err(|problem| D::Error::custom(format_args!("invalid stored term: {problem}")))
     }
 }
@@ -38,7 +40,7 @@ impl Serialize for Answer {
 
 impl<'de> Deserialize<'de> for Answer {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let answer = read::answer(Deserialize::deserialize(deserializer)?);
+        let answer = read::answer(&Deserialize::deserialize(deserializer)?);
         answer.map_err(|problem| D::Error::custom(format_args!("invalid stored answer: {problem}")))
     }
 }

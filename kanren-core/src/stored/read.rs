@@ -1,6 +1,10 @@
 //! From the stored form, which may have come from anywhere, to terms and answers.
+//!
+//! New constructors and formulas are kept for good, so input that has any is read twice. The first reading keeps nothing: it
+//! checks the input, and adds up what the second will keep.
 
-use super::format::{Node, Nodes, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm};
+use super::allowance::Budget;
+use super::format::{Node, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm};
 use super::{Checked, allowance, integers};
 use crate::constraints::{Constraint, Snapshot, WaitingCall};
 use crate::fd::Residual;
@@ -8,36 +12,56 @@ use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
 
 /// What a constructor takes beside its names. With the allowance, it leaves most ids to the program's own types.
-const CONSTRUCTOR_BYTES: usize = 256;
+const CONSTRUCTOR_BYTES: usize = 320;
 
-pub(super) fn term(stored: StoredTerm<'_>) -> Checked<Term> {
-    Reader::new(stored.constructors)?.term(stored.term)
+pub(super) fn term(stored: &StoredTerm<'_>) -> Checked<Term> {
+    Reader::read(&stored.constructors, |reader| reader.term(&stored.term))
 }
 
-pub(super) fn answer(stored: StoredAnswer<'_>) -> Checked<Answer> {
-    let mut reader = Reader::new(stored.constructors)?;
-    let term = reader.term(stored.term)?;
-    let constraints = read_each("constraint", stored.constraints, |constraint| reader.constraint(constraint))?;
-    Ok(Answer(Snapshot { term, constraints, bytes: 0 }))
+pub(super) fn answer(stored: &StoredAnswer<'_>) -> Checked<Answer> {
+    Reader::read(&stored.constructors, |reader| {
+        let term = reader.term(&stored.term)?;
+        let constraints = read_each("constraint", &stored.constraints, |constraint| reader.constraint(constraint))?;
+        Ok(Answer(Snapshot { term, constraints, bytes: 0 }))
+    })
 }
 
 /// The error says which of `items`, each a `what`, is at fault.
-fn read_each<S, T>(what: &str, items: Vec<S>, mut read: impl FnMut(S) -> Checked<T>) -> Checked<Vec<T>> {
+fn read_each<S, T>(what: &str, items: &[S], mut read: impl FnMut(&S) -> Checked<T>) -> Checked<Vec<T>> {
     let read = |(at, item)| read(item).map_err(|problem| format!("{what} {at}: {problem}"));
-    items.into_iter().enumerate().map(read).collect()
+    items.iter().enumerate().map(read).collect()
 }
 
 struct Reader {
-    constructors: Vec<&'static Constructor>,
+    constructors: Vec<Listed>,
     variables: Vec<Term>,
+    budget: Budget,
+}
+
+/// An entry of the input's list of constructors.
+enum Listed {
+    /// With the position in its layout of each stored field, if the order differs.
+    Kept(&'static Constructor, Option<Box<[u8]>>),
+    /// One that is new, in the first reading. A tuple of this arity stands in for its terms.
+    New(usize),
 }
 
 impl Reader {
-    fn new(constructors: Vec<StoredConstructor<'_>>) -> Checked<Self> {
-        Ok(Self { constructors: read_each("constructor", constructors, constructor)?, variables: Vec::new() })
+    fn read<T>(constructors: &[StoredConstructor<'_>], read: impl Fn(&mut Self) -> Checked<T>) -> Checked<T> {
+        let mut first = Self::new(constructors, Budget::Counting(0))?;
+        let value: T = read(&mut first)?;
+        let Budget::Counting(bytes @ 1..) = first.budget else { return Ok(value) };
+        drop(value);
+        allowance::spend(bytes)?;
+        read(&mut Self::new(constructors, Budget::Paid)?)
     }
 
-    fn constraint(&mut self, stored: StoredConstraint<'_>) -> Checked<Constraint> {
+    fn new(constructors: &[StoredConstructor<'_>], mut budget: Budget) -> Checked<Self> {
+        let constructors = read_each("constructor", constructors, |stored| constructor(stored, &mut budget))?;
+        Ok(Self { constructors, variables: Vec::new(), budget })
+    }
+
+    fn constraint(&mut self, stored: &StoredConstraint<'_>) -> Checked<Constraint> {
         Ok(match stored {
             StoredConstraint::Differ(left, right) => Constraint::Differ(self.term(left)?, self.term(right)?),
             StoredConstraint::Symbol(variable) => Constraint::Symbol(self.variable(variable)?),
@@ -47,19 +71,22 @@ impl Reader {
                 Constraint::Absent(self.term(needle)?, self.variable(variable)?)
             }
             StoredConstraint::Integer(rule, operands) => {
-                let operands = operands.into_iter().map(|nodes| self.operand(nodes)).collect::<Checked<Vec<_>>>()?;
-                Constraint::Integer(Residual { rule: integers::read(rule, operands.len())?, operands })
+                let operands = operands.iter().map(|nodes| self.operand(nodes)).collect::<Checked<Vec<_>>>()?;
+                Constraint::Integer(Residual {
+                    rule: integers::read(rule, operands.len(), &mut self.budget)?,
+                    operands,
+                })
             }
             StoredConstraint::Feature(map, entries) => Constraint::Feature(self.term(map)?, self.term(entries)?),
             // It is printed as it is, like a constructor's name.
-            StoredConstraint::Waiting(name, _) if !is_name(&name) => return Err(is_not(&name, "a Rust name")),
+            StoredConstraint::Waiting(name, _) if !is_name(name) => return Err(is_not(name, "a Rust name")),
             StoredConstraint::Waiting(name, args) => {
-                Constraint::Waiting(WaitingCall::stored(&name, read_each("argument", args, |arg| self.term(arg))?))
+                Constraint::Waiting(WaitingCall::stored(name, read_each("argument", args, |arg| self.term(arg))?))
             }
         })
     }
 
-    fn operand(&mut self, nodes: Nodes<'_>) -> Checked<Term> {
+    fn operand(&mut self, nodes: &[Node<'_>]) -> Checked<Term> {
         let term = self.term(nodes)?;
         match term.view() {
             View::Var(_) | View::Int(_) => Ok(term),
@@ -67,7 +94,7 @@ impl Reader {
         }
     }
 
-    fn variable(&mut self, nodes: Nodes<'_>) -> Checked<Term> {
+    fn variable(&mut self, nodes: &[Node<'_>]) -> Checked<Term> {
         let term = self.term(nodes)?;
         match term.view() {
             View::Var(_) => Ok(term),
@@ -75,7 +102,7 @@ impl Reader {
         }
     }
 
-    fn term(&mut self, nodes: Nodes<'_>) -> Checked<Term> {
+    fn term(&mut self, nodes: &[Node<'_>]) -> Checked<Term> {
         let mut stack = Vec::new();
         read_each("node", nodes, |node| self.node(node, &mut stack).map(|term| stack.push(term)))?;
         let [term] = stack.try_into().map_err(|all: Vec<_>| format!("the nodes make {} terms, not one", all.len()))?;
@@ -83,27 +110,33 @@ impl Reader {
     }
 
     /// The term that ends in `node`, whose parts are on top of `stack`.
-    fn node(&mut self, node: Node<'_>, stack: &mut Vec<Term>) -> Checked<Term> {
-        Ok(match node {
+    fn node(&mut self, node: &Node<'_>, stack: &mut Vec<Term>) -> Checked<Term> {
+        Ok(match *node {
             Node::Var(number) => self.numbered(number)?,
             Node::Wildcard => Repr::Wildcard.term(),
             Node::Int(value) => Repr::Int(value).term(),
-            Node::BigInt(text) => Repr::Int(text.parse().map_err(|_| is_not(&text, "an `i64`"))?).term(),
-            Node::Float(text) => Repr::Float(float(&text).ok_or_else(|| is_not(&text, "a float"))?).term(),
+            Node::BigInt(ref text) => Repr::Int(text.parse().map_err(|_| is_not(text, "an `i64`"))?).term(),
+            Node::Float(ref text) => Repr::Float(float(text).ok_or_else(|| is_not(text, "a float"))?).term(),
             Node::Bool(value) => Repr::Bool(value).term(),
             Node::Char(value) => Repr::Char(value).term(),
-            Node::String(text) => Term::string(&text),
-            Node::Symbol(name) => Term::symbol(&name),
+            Node::String(ref text) => Term::string(text),
+            Node::Symbol(ref name) => Term::symbol(name),
             Node::List(count) => Term::list(take(stack, count)?),
             Node::ListWithTail(count) => {
                 let tail = stack.pop().ok_or("it needs a tail, and no term comes before it")?;
                 Term::list_with_tail(take(stack, count)?, tail)
             }
             Node::Tuple(count) => Term::tuple(take(stack, count)?),
-            Node::Data(at) => {
-                let constructor = *self.constructors.get(at).ok_or_else(|| format!("there is no constructor {at}"))?;
-                Term::data(constructor, take(stack, constructor.arity())?.collect())
-            }
+            Node::Data(at) => match self.constructors.get(at).ok_or_else(|| format!("there is no constructor {at}"))? {
+                &Listed::New(arity) => Term::tuple(take(stack, arity)?),
+                Listed::Kept(constructor, places) => {
+                    let mut fields: Vec<Term> = take(stack, constructor.arity())?.collect();
+                    if let Some(places) = places {
+                        fields.clone().into_iter().zip(places).for_each(|(field, &at)| fields[usize::from(at)] = field);
+                    }
+                    Term::from_layout(constructor, fields)
+                }
+            },
         })
     }
 
@@ -130,25 +163,28 @@ fn float(text: &str) -> Option<f64> {
     }
 }
 
-fn constructor(
-    StoredConstructor { type_path, name, arity, fields }: StoredConstructor<'_>,
-) -> Checked<&'static Constructor> {
+fn constructor(stored: &StoredConstructor<'_>, budget: &mut Budget) -> Checked<Listed> {
+    let &StoredConstructor { ref type_path, ref name, arity, ref fields } = stored;
     if !fields.is_empty() && fields.len() != usize::from(arity) {
         return Err(format!("its arity is {arity}, but the number of its field names is {}", fields.len()));
     }
     // Names are printed as they are, so one must not be able to pass for other syntax.
-    let names = || fields.iter().map(String::as_str).chain([&*name]);
+    let names = || fields.iter().map(String::as_str).chain([&**name]);
     if let Some(name) = names().find(|name| !is_name(name)) {
         return Err(is_not(name, "a Rust name"));
     }
+    if let Some((_, field)) = fields.iter().enumerate().find(|&(at, field)| fields[..at].contains(field)) {
+        return Err(format!("it has two fields named {}", Term::string(field).abridged()));
+    }
     // The table of constructors holds each name twice.
     let bytes = 2 * (type_path.len() + names().map(|name| size_of::<String>() + name.len()).sum::<usize>());
-    let identity = Identity { type_path: type_path.into(), name: name.into(), arity, field_names: fields.into() };
-    if let Some(known) = Constructor::find(&identity) {
-        return Ok(known);
+    let identity =
+        Identity { type_path: type_path.to_string(), name: name.to_string(), arity, field_names: fields.to_vec() };
+    if !Constructor::exists(&identity) && !budget.may_keep(CONSTRUCTOR_BYTES + bytes) {
+        return Ok(Listed::New(arity.into()));
     }
-    allowance::spend(CONSTRUCTOR_BYTES + bytes, "constructors")?;
-    Constructor::intern(identity).ok_or_else(|| "the process has no room for another constructor".to_owned())
+    let constructor = Constructor::intern(identity).ok_or("the process has no room for another constructor")?;
+    Ok(Listed::Kept(constructor, constructor.positions_of(fields)))
 }
 
 fn is_name(name: &str) -> bool {

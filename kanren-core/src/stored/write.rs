@@ -7,15 +7,15 @@ use super::{Checked, integers};
 use crate::constraints::Constraint;
 use crate::fd::Residual;
 use crate::query::Answer;
-use crate::term::{Constructor, Namer, Term, View};
+use crate::term::{Constructor, Identity, Namer, Naming, Term, View};
 
 /// The greatest integer that shares its `f64` with no other.
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
-pub(super) fn term(term: &Term) -> StoredTerm<'_> {
+pub(super) fn term(term: &Term) -> Checked<StoredTerm<'_>> {
     let mut writer = Writer::default();
     let term = writer.nodes(term);
-    StoredTerm { version: Version, constructors: writer.constructors, term }
+    Ok(StoredTerm { version: Version, constructors: writer.constructors()?, term })
 }
 
 pub(super) fn answer(answer: &Answer) -> Checked<StoredAnswer<'_>> {
@@ -23,14 +23,14 @@ pub(super) fn answer(answer: &Answer) -> Checked<StoredAnswer<'_>> {
     let term = writer.nodes(answer.term());
     let constraints =
         answer.constraints().iter().map(|constraint| writer.constraint(constraint)).collect::<Checked<_>>()?;
-    Ok(StoredAnswer { version: Version, constructors: writer.constructors, term, constraints })
+    Ok(StoredAnswer { version: Version, constructors: writer.constructors()?, term, constraints })
 }
 
 /// All that one writer writes agree on their variables and constructors.
 #[derive(Default)]
 struct Writer {
     namer: Namer,
-    constructors: Vec<StoredConstructor<'static>>,
+    constructors: Vec<&'static Constructor>,
     positions: FxHashMap<u32, usize>,
 }
 
@@ -97,21 +97,35 @@ impl Writer {
                 Node::Tuple(fields.len())
             }
             View::Data(data) => {
-                parts.extend(data.fields());
-                Node::Data(self.position(data.constructor))
+                let (position, constructor) = self.enter(data.constructor);
+                parts.extend((0..data.fields().len()).map(|at| data.field_in_layout(constructor.place(at))));
+                Node::Data(position)
             }
         }
     }
 
-    fn position(&mut self, Constructor { id, identity }: &'static Constructor) -> usize {
-        *self.positions.entry(*id).or_insert_with(|| {
-            self.constructors.push(StoredConstructor {
-                type_path: (&identity.type_path).into(),
-                name: (&identity.name).into(),
-                arity: identity.arity,
-                fields: (&identity.field_names).into(),
-            });
+    /// The position of `constructor` in the list, and the entry there, whose order of fields all its terms are written in.
+    fn enter(&mut self, constructor: &'static Constructor) -> (usize, &'static Constructor) {
+        let position: usize = *self.positions.entry(constructor.id).or_insert_with(|| {
+            self.constructors.push(constructor.as_declared());
             self.constructors.len() - 1
-        })
+        });
+        (position, self.constructors[position])
     }
+
+    fn constructors(&self) -> Checked<Vec<StoredConstructor<'static>>> {
+        self.constructors.iter().copied().map(stored_constructor).collect()
+    }
+}
+
+fn stored_constructor(constructor: &'static Constructor) -> Checked<StoredConstructor<'static>> {
+    let Identity { type_path, name, arity, field_names } = &constructor.identity;
+    constructor.check_name().map_err(|error| error.to_string())?;
+    if constructor.declaration().is_some_and(|declaration| declaration.ty.naming == Naming::Path) {
+        return Err(format!(
+            "the type `{type_path}` is known only by its path, so stored data would stop matching if it moved; \
+             add `#[logic(name = \"…\")]` to it, with that path as the name if data is stored under it already"
+        ));
+    }
+    Ok(StoredConstructor { type_path: type_path.into(), name: name.into(), arity: *arity, fields: field_names.into() })
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::RunTables;
 use super::settle::Components;
 use super::table::{Open, TableId, push_sparingly};
+use crate::machine::Machine;
 use crate::term::{Error, ErrorKind};
 
 /// What a table's place in an agenda is taken to weigh.
@@ -47,6 +48,8 @@ pub(super) struct Sleeper {
 
 /// Why an agenda cannot go on.
 pub(super) enum Obstacle {
+    /// A limit has been raised.
+    Limit,
     Failure(Error),
     /// A member waits for the drive.
     Circle,
@@ -94,10 +97,10 @@ impl RunTables {
     }
 
     /// Looks at the next member of the unfinished `root`'s agenda, and gives it if it has work.
-    pub(super) fn visit_next(&mut self, root: TableId) -> Result<Option<TableId>, Obstacle> {
+    pub(super) fn visit_next(&mut self, machine: &mut Machine, root: TableId) -> Result<Option<TableId>, Obstacle> {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
             if let Some(mut components) = self.agenda(root).components.take() {
-                self.settle(root, &mut components);
+                self.settle(machine, root, &mut components).ok_or(Obstacle::Limit)?;
                 if self.tables[root].open.is_some() {
                     self.agenda(root).components = Some(components);
                 }

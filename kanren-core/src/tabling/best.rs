@@ -2,16 +2,18 @@
 //!
 //! The answer that leads for a key may still be beaten, so it is not among the table's answers at once. It is *released*
 //! to the recursion when nothing else is left to do (see `settle`), and in the end the leaders replace all that were.
+//! The store frees nothing, so until then a leader stays in the heap, where the collector frees it if it is beaten.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use hashbrown::HashTable;
 
+use super::cost;
 use super::rows::{Rows, hash};
-use super::store::Store;
-use crate::machine::{Exporter, Machine, Root, Word};
-use crate::term::{Error, ErrorKind, Term, View};
+use super::store::{Store, is_atom};
+use crate::machine::{Machine, Root, Word};
+use crate::term::{Error, ErrorKind, Seed};
 
 /// What `#[tabled(min = …, keep = …)]` says.
 pub struct Criterion {
@@ -55,28 +57,18 @@ pub(super) struct Best {
     cells: Vec<Word>,
     leaders: Vec<Leader>,
     index: HashTable<u32>,
+    seed: Seed,
     /// The leaders that have not been released. An entry is out of date if its leader has had a release since.
     waiting: BinaryHeap<Reverse<(Priority, u32)>>,
 }
 
 struct Leader {
-    cost: Term,
-    releases: u32,
-}
-
-/// A number that rises with `cost`, as far as its first part tells. Only speed depends on it.
-fn rank(mut cost: &Term) -> i64 {
-    loop {
-        let first: Option<&Term> = match cost.view() {
-            View::Int(value) => return value,
-            View::Float(value) => return Term::float_rank(value),
-            View::Tuple(fields) => fields.first(),
-            View::Data(data) => data.fields().first(),
-            _ => None,
-        };
-        let Some(first) = first else { return 0 };
-        cost = first;
-    }
+    /// A word of the heap that is marked ground.
+    cost: Word,
+    priority: Priority,
+    is_waiting: bool,
+    /// Whether its answer is still ground words of the heap, and not cells of the store.
+    is_in_heap: bool,
 }
 
 impl Best {
@@ -93,6 +85,7 @@ impl Best {
             cells: Vec::new(),
             leaders: Vec::new(),
             index: HashTable::new(),
+            seed: Seed::default(),
             waiting: BinaryHeap::new(),
         }
     }
@@ -115,8 +108,8 @@ impl Best {
         row: &mut Vec<Word>,
     ) -> Option<usize> {
         store.read_values(machine, self.key_variables, row)?;
-        let (cost, cost_bytes) = Exporter::copy(machine, machine.field(self.arguments, self.criterion.cost))?;
-        if !cost.is_ground() || !store.variables.is_empty() {
+        let cost: Word = machine.walk(machine.field(self.arguments, self.criterion.cost));
+        if !(cost.is_ground() || machine.is_ground_now(cost)) || !store.variables.is_empty() {
             let error: Error = self.open_answer(machine);
             return machine.or_raise(Err(error));
         }
@@ -124,27 +117,47 @@ impl Best {
             return machine.or_raise(Err(proviso.would_decide("which answer is best")));
         }
         let key_of = |&at: &u32| &self.cells[at as usize * self.stride..][..self.key_width];
-        let code: u64 = hash(row.iter().copied(), Word::NIL);
+        let code: u64 = hash(self.seed, row.iter().copied());
         let found: Option<u32> = self.index.find(code, |at| key_of(at).iter().eq(&*row)).copied();
+        if let Some(at) = found
+            && cost::compare(machine, cost, self.leaders[at as usize].cost)? != self.criterion.better
+        {
+            return Some(0);
+        }
+        let (rank, cost) = (cost::rank(machine, cost)?, store.resolve(machine, cost)?);
         let before: usize = self.bytes();
         let at: usize = found.map_or(self.leaders.len(), |at| at as usize);
-        if let Some(leader) = self.leaders.get_mut(at) {
-            if machine.or_raise(cost.rank_against(&leader.cost))? != self.criterion.better {
-                return Some(0);
-            }
-            leader.cost = cost;
-        } else {
-            self.index.insert_unique(code, at as u32, |at| hash(key_of(at).iter().copied(), Word::NIL));
-            self.leaders.push(Leader { cost, releases: 0 });
+        let mut priority =
+            Priority { releases: 0, rank: if self.criterion.better == Ordering::Less { rank } else { !rank } };
+        if found.is_none() {
+            self.index.insert_unique(code, at as u32, |at| hash(self.seed, key_of(at).iter().copied()));
+            self.leaders.push(Leader { cost, priority, is_waiting: false, is_in_heap: false });
             self.cells.extend_from_slice(row);
             self.cells.resize((at + 1) * self.stride, Word::NIL);
         }
-        store.read_answer(machine, variables, row)?;
+        store.resolve_values(machine, variables, row)?;
+        let is_in_heap: bool = if row.iter().all(|value| value.is_ground()) {
+            !row.iter().all(|&value| is_atom(value))
+        } else {
+            store.read_answer(machine, variables, row)?;
+            false
+        };
         self.cells[at * self.stride..][self.key_width..self.stride].copy_from_slice(row);
-        let Leader { ref cost, releases } = self.leaders[at];
-        let rank: i64 = if self.criterion.better == Ordering::Less { rank(cost) } else { !rank(cost) };
-        self.waiting.push(Reverse((Priority { releases, rank }, at as u32)));
-        Some(self.bytes() - before + cost_bytes)
+        priority.releases = self.leaders[at].priority.releases;
+        self.leaders[at] = Leader { cost, priority, is_waiting: true, is_in_heap };
+        self.enqueue(at);
+        Some(self.bytes() - before)
+    }
+
+    /// Puts a leader in the queue, and drops the entries of beaten ones when they are the greater part.
+    #[inline]
+    fn enqueue(&mut self, at: usize) {
+        if self.waiting.len() <= 2 * self.leaders.len() {
+            return self.waiting.push(Reverse((self.leaders[at].priority, at as u32)));
+        }
+        let waiting = self.leaders.iter().zip(0..).filter(|(leader, _)| leader.is_waiting);
+        self.waiting.clear();
+        self.waiting.extend(waiting.map(|(leader, at)| Reverse((leader.priority, at))));
     }
 
     #[cold]
@@ -161,33 +174,65 @@ impl Best {
     pub(super) fn next_release(&mut self) -> Option<Priority> {
         loop {
             let &Reverse((priority, at)) = self.waiting.peek()?;
-            if priority.releases == self.leaders[at as usize].releases {
+            if priority.releases == self.leaders[at as usize].priority.releases {
                 return Some(priority);
             }
             self.waiting.pop();
         }
     }
 
-    /// Adds the leaders that have this `priority`, if they are next, to `answers`; `false` if they are not.
-    pub(super) fn release(&mut self, priority: Priority, answers: &mut Rows, bytes: &mut usize) -> bool {
+    /// Adds the leaders that have this `priority`, if they are next, to `answers`; `false` if they are not. `None` after
+    /// raising a limit.
+    pub(super) fn release(
+        &mut self,
+        store: &mut Store,
+        machine: &mut Machine,
+        priority: Priority,
+        answers: &mut Rows,
+        bytes: &mut usize,
+    ) -> Option<bool> {
         let had: usize = answers.len();
         while self.next_release() == Some(priority)
             && let Some(Reverse((_, at))) = self.waiting.pop()
         {
-            self.leaders[at as usize].releases += 1;
-            answers.push(&self.cells[at as usize * self.stride..][self.key_width..self.stride], bytes);
+            answers.push(self.answer(store, machine, at as usize)?, bytes);
+            let leader: &mut Leader = &mut self.leaders[at as usize];
+            leader.priority.releases += 1;
+            leader.is_waiting = false;
         }
-        answers.len() > had
+        Some(answers.len() > had)
     }
 
-    /// The answer of each leader.
-    pub(super) fn answers(&self) -> impl Iterator<Item = &[Word]> {
-        self.cells.chunks_exact(self.stride).map(|cells| &cells[self.key_width..])
+    /// The answers of all leaders. `None` after raising a limit.
+    pub(super) fn answers(&mut self, store: &mut Store, machine: &mut Machine) -> Option<Rows> {
+        let mut answers = Rows::new(self.stride - self.key_width);
+        for at in 0..self.leaders.len() {
+            answers.push(self.answer(store, machine, at)?, &mut 0);
+        }
+        Some(answers)
+    }
+
+    /// The answer of a leader, which is in the store from now on. `None` after raising a limit.
+    #[inline]
+    fn answer(&mut self, store: &mut Store, machine: &mut Machine, at: usize) -> Option<&[Word]> {
+        let cells: &mut [Word] = &mut self.cells[at * self.stride..][self.key_width..self.stride];
+        // A limit ends the run, so a half stored answer is never read. The collector must not take it for the heap's.
+        if std::mem::take(&mut self.leaders[at].is_in_heap) {
+            for cell in &mut *cells {
+                *cell = store.encode(machine, *cell)?;
+            }
+        }
+        Some(cells)
     }
 
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         visitor(Root::Word(&mut self.arguments));
         visitor(Root::Word(&mut self.key_variables));
+        for (leader, cells) in self.leaders.iter_mut().zip(self.cells.chunks_exact_mut(self.stride)) {
+            let answer: &mut [Word] = if leader.is_in_heap { &mut cells[self.key_width..] } else { &mut [] };
+            let words = answer.iter_mut().chain([&mut leader.cost]);
+            words.filter(|word| !is_atom(**word)).for_each(|word| visitor(Root::Word(word)));
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {

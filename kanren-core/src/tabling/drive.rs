@@ -176,7 +176,7 @@ impl RunTables {
                 return self.end_drive(search, None);
             }
             search.machine.clock.advance(1);
-            match self.visit_next(root) {
+            match self.visit_next(&mut search.machine, root) {
                 Ok(None) => {}
                 Ok(Some(table)) => {
                     self.open(table).is_running = true;
@@ -184,6 +184,8 @@ impl RunTables {
                     let enough: usize = if self.tables[table].is_provisional() { usize::MAX } else { enough(count) };
                     self.shift = Some(Shift { table, until: deadline.min(self.time + SHIFT), enough });
                 }
+                // The search sees the limit as soon as it runs.
+                Err(Obstacle::Limit) => return Next::Work(Step::Fail),
                 Err(Obstacle::Failure(error)) => return self.end_drive(search, Some(error)),
                 Err(Obstacle::Circle) => {
                     let [.., Drive { root: outer, .. }, Drive { is_optional: true, .. }] = self.drives[..] else {

@@ -17,6 +17,7 @@
 mod agenda;
 mod best;
 mod call;
+mod cost;
 mod drive;
 mod lasting;
 mod produce;
@@ -26,7 +27,7 @@ mod shortcut;
 mod store;
 mod table;
 
-use rustc_hash::FxHashMap;
+use std::collections::HashMap;
 
 pub use best::Criterion;
 pub use call::{call_tabled, call_tabled_rule};
@@ -39,13 +40,14 @@ use table::{Consumer, Table, TableId};
 
 use crate::machine::{Extension, Root, Word};
 use crate::search::Search;
+use crate::term::SeededMap;
 
 /// The tables of one run.
 #[derive(Default)]
 struct RunTables {
     tables: Vec<Table>,
     /// By the address of the relation's body, and the stored tuple of arguments.
-    calls: FxHashMap<(usize, Word), TableId>,
+    calls: SeededMap<(usize, Word), TableId>,
     store: Store,
     /// Room for the answer that is being recorded.
     row: Vec<Word>,
@@ -110,6 +112,6 @@ impl Extension for RunTables {
     }
 }
 
-fn map_bytes<K, V>(map: &FxHashMap<K, V>) -> usize {
+fn map_bytes<K, V, S>(map: &HashMap<K, V, S>) -> usize {
     (size_of::<(K, V)>() + 1) * map.capacity()
 }

@@ -1,11 +1,11 @@
 //! The answers of one table: a set of rows of equal width, in the order in which they were found.
 
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
 
 use crate::machine::{Word, tag};
+use crate::term::Seed;
 
 /// Up to this many rows are searched one by one, which spares most tables an index.
 const UNINDEXED: u32 = 8;
@@ -15,6 +15,7 @@ pub(super) struct Rows {
     count: u32,
     cells: Vec<Word>,
     index: HashTable<Block>,
+    seed: Seed,
 }
 
 /// The rows that differ only in five bits of their last cell. Values tend to come in runs, and then one entry stands for
@@ -26,10 +27,9 @@ struct Block {
 }
 
 #[inline(always)]
-pub(super) fn hash(words: impl IntoIterator<Item = Word>, last: Word) -> u64 {
-    let mut hasher = FxHasher::default();
+pub(super) fn hash(seed: Seed, words: impl IntoIterator<Item = Word>) -> u64 {
+    let mut hasher = seed.build_hasher();
     words.into_iter().for_each(|word| hasher.write_u64(word.0));
-    hasher.write_u64(last.0);
     hasher.finish()
 }
 
@@ -49,14 +49,14 @@ fn split(row: &[Word]) -> (&[Word], Word) {
 }
 
 #[inline(always)]
-fn hash_block(row: &[Word]) -> u64 {
+fn hash_block(seed: Seed, row: &[Word]) -> u64 {
     let (others, last) = split(row);
-    hash(others.iter().copied(), Word(last.0 & !(31 << shift(last))))
+    hash(seed, others.iter().copied().chain([Word(last.0 & !(31 << shift(last)))]))
 }
 
 impl Rows {
     pub(super) fn new(width: usize) -> Self {
-        Self { width: width as u32, count: 0, cells: Vec::new(), index: HashTable::new() }
+        Self { width: width as u32, count: 0, cells: Vec::new(), index: HashTable::new(), seed: Seed::default() }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -105,7 +105,7 @@ impl Rows {
     /// Enters `row` in the index as number `at`; `false` if it was there already.
     #[inline(always)]
     fn enter(&mut self, row: &(impl AsRef<[Word]> + ?Sized), at: u32, bytes: &mut usize) -> bool {
-        let (last, code) = (split(row.as_ref()).1, hash_block(row.as_ref()));
+        let (last, code) = (split(row.as_ref()).1, hash_block(self.seed, row.as_ref()));
         let (bit, common) = (1 << (last.0 >> shift(last) & 31), !(31 << shift(last)));
         let is_its_block = |block: &Block| {
             let row = row.as_ref();
@@ -124,7 +124,7 @@ impl Rows {
     #[inline(never)]
     fn add_block(&mut self, code: u64, block: Block, bytes: &mut usize) {
         let (before, width) = (self.bytes(), self.width as usize);
-        let rehash = |block: &Block| hash_block(&self.cells[block.first_row as usize * width..][..width]);
+        let rehash = |block: &Block| hash_block(self.seed, &self.cells[block.first_row as usize * width..][..width]);
         self.index.insert_unique(code, block, rehash);
         *bytes += self.bytes() - before;
     }

@@ -22,6 +22,7 @@ use super::RunTables;
 use super::best::Priority;
 use super::rows::Rows;
 use super::table::{Consumer, Open, Table, TableId, Work, push_sparingly};
+use crate::machine::Machine;
 
 /// What a table's place in the search is taken to weigh.
 const NODE_BYTES: usize = 96;
@@ -81,8 +82,8 @@ impl Components {
 }
 
 impl RunTables {
-    /// Does the least that gives the idle agenda of `root` work again, or completes that.
-    pub(super) fn settle(&mut self, root: TableId, components: &mut Components) {
+    /// Does the least that gives the idle agenda of `root` work again, or completes that. `None` after raising a limit.
+    pub(super) fn settle(&mut self, machine: &mut Machine, root: TableId, components: &mut Components) -> Option<()> {
         if components.path.is_empty() {
             components.follow(root);
         }
@@ -90,10 +91,11 @@ impl RunTables {
             let start: usize = components.latest().start;
             if let Some(&place) = components.changed.peek().filter(|&&place| place >= start) {
                 self.look_at(root, components, place);
-            } else if !self.release_next(components) {
-                self.finish_latest(root, components);
+            } else if !self.release_next(machine, components)? {
+                self.finish_latest(machine, root, components)?;
             }
         }
+        Some(())
     }
 
     /// Follows the next new call of the node at `place`. If it has none, all that it waits for are complete or in its
@@ -124,24 +126,24 @@ impl RunTables {
     }
 
     /// `false` if the latest component has nothing to release, or nobody to release it to.
-    fn release_next(&mut self, components: &mut Components) -> bool {
+    fn release_next(&mut self, machine: &mut Machine, components: &mut Components) -> Option<bool> {
         let is_alone: bool = components.latest().start + 1 == components.nodes.len();
         while let Some(Reverse((priority, id))) = components.latest().releases.pop() {
             let Table { answers, open, .. } = &mut self.tables[id];
             if let Some(best) = open.as_mut().and_then(|open| open.best.as_mut())
                 && (best.calls_itself || !is_alone)
-                && best.release(priority, answers, &mut self.bytes)
+                && best.release(&mut self.store, machine, priority, answers, &mut self.bytes)?
             {
                 self.wake_consumers(id);
                 // So that each hears of its next release.
                 self.wake_agendas(id);
-                return true;
+                return Some(true);
             }
         }
-        false
+        Some(false)
     }
 
-    fn finish_latest(&mut self, root: TableId, components: &mut Components) {
+    fn finish_latest(&mut self, machine: &mut Machine, root: TableId, components: &mut Components) -> Option<()> {
         let (start, mut is_over) = (components.latest().start, true);
         let is_member = |table: &TableId| components.places.get(table).is_some_and(|&place| place >= start);
         for &Node { table, .. } in &components.nodes[start..] {
@@ -149,30 +151,37 @@ impl RunTables {
             let mut hungry: Vec<Consumer> = std::mem::take(&mut open.hungry);
             hungry.retain(|consumer| !is_member(&consumer.owner));
             hungry.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
-            is_over &= self.make_final(table);
+            is_over &= self.make_final(machine, table)?;
         }
         if is_over && self.tables[root].open.is_some() {
             components.path.pop();
             components.nodes.drain(start..).for_each(|node| _ = components.places.remove(&node.table));
         }
+        Some(())
     }
 
     /// Leaves a table only the answers that hold; `false` if it must be filled again for the others.
-    fn make_final(&mut self, id: TableId) -> bool {
+    fn make_final(&mut self, machine: &mut Machine, id: TableId) -> Option<bool> {
         let Table { answers, open, .. } = &mut self.tables[id];
         let Open { sure, best, .. } = &mut **open.as_mut().expect("the table is unfinished");
-        if let Some(sure) = sure.take() {
-            let provisional: Rows = std::mem::replace(answers, Rows::new(answers.width()));
-            self.bytes -= provisional.bytes();
-            let Some(best) = best else {
-                (0..sure as usize).for_each(|at| _ = answers.insert(provisional.get(at), &mut self.bytes));
-                self.add_work(id, Work::Start);
-                return false;
+        if let Some(count) = *sure {
+            let holding: Rows = match best {
+                Some(best) => best.answers(&mut self.store, machine)?,
+                None => {
+                    let mut rows = Rows::new(answers.width());
+                    (0..count as usize).for_each(|at| _ = rows.insert(answers.get(at), &mut 0));
+                    rows
+                }
             };
-            best.answers().for_each(|answer| answers.push(answer, &mut self.bytes));
+            self.bytes = self.bytes + holding.bytes() - answers.bytes();
+            (*answers, *sure) = (holding, None);
+            if best.is_none() {
+                self.add_work(id, Work::Start);
+                return Some(false);
+            }
         }
         self.complete(id);
-        true
+        Some(true)
     }
 
     /// The consumer, unless it is held.

@@ -14,6 +14,7 @@ use super::rows::{Rows, hash};
 use super::table::Consumer;
 use crate::machine::{Field, Machine, Object, Word, tag};
 use crate::search::Frame;
+use crate::term::Seed;
 
 /// How many words of a consumer's continuation are looked through before giving up.
 const PATIENCE: usize = 256;
@@ -28,6 +29,7 @@ pub(super) struct Shortcut {
     /// For each outcome, the values of the key and then the owner's answers.
     cells: Vec<Word>,
     outcomes: HashTable<Outcome>,
+    seed: Seed,
     /// Without a key, this is the only one.
     latest: Option<Outcome>,
     /// That of the task which is running, for as long as it is sure to give all its answers before it ends.
@@ -77,7 +79,15 @@ impl Shortcut {
         let source = |output: &Word| inputs.iter().position(|input| input == output && !used.contains(input));
         let passed = outputs.iter().map(source).collect();
         (key.len() < inputs.len()).then(|| {
-            Box::new(Self { key, passed, cells: Vec::new(), outcomes: HashTable::new(), latest: None, pending: None })
+            Box::new(Self {
+                key,
+                passed,
+                cells: Vec::new(),
+                outcomes: HashTable::new(),
+                seed: Seed::default(),
+                latest: None,
+                pending: None,
+            })
         })
     }
 
@@ -87,10 +97,10 @@ impl Shortcut {
         let found = match self.key[..] {
             _ if !is_ground(row) => None,
             [] => self.latest.as_ref(),
-            [only] => self.outcomes.find(hash([row[only]], Word::NIL), |outcome| stored(outcome)[0] == row[only]),
+            [only] => self.outcomes.find(hash(self.seed, [row[only]]), |outcome| stored(outcome)[0] == row[only]),
             _ => {
                 let key = self.key.iter().map(|&at| row[at]);
-                self.outcomes.find(hash(key.clone(), Word::NIL), |outcome| {
+                self.outcomes.find(hash(self.seed, key.clone()), |outcome| {
                     key.clone().zip(stored(outcome)).all(|(value, &known)| value == known)
                 })
             }
@@ -128,7 +138,7 @@ impl Shortcut {
     /// Keeps what a task that has ended gave, and tells how many words that takes.
     fn remember(&mut self, outcome: Outcome) -> usize {
         let code =
-            |outcome: &Outcome| hash(self.cells[outcome.start as usize..][..self.key.len()].iter().copied(), Word::NIL);
+            |outcome: &Outcome| hash(self.seed, self.cells[outcome.start as usize..][..self.key.len()].iter().copied());
         if !self.key.is_empty() {
             self.outcomes.insert_unique(code(&outcome), outcome, code);
         }

@@ -11,7 +11,7 @@ use super::map_bytes;
 use super::rows::hash;
 use crate::constraints::Snapshot;
 use crate::machine::{Heap, Key, Machine, Root, Word, tag};
-use crate::term::Term;
+use crate::term::{Seed, SeededMap, Term};
 
 /// Copying a compound costs about as much as this many looks at one.
 const VISITS_PER_COPY: usize = 4;
@@ -23,6 +23,7 @@ pub(super) struct Store {
     /// For each compound, its twin and then its fields.
     cells: Vec<Word>,
     compounds: HashTable<Word>,
+    seed: Seed,
     /// The cells of ground words of the heap, except the flat.
     by_address: FxHashMap<Word, Word>,
     /// Whether a collection has moved those words since.
@@ -33,7 +34,7 @@ pub(super) struct Store {
     pub(super) variables: Vec<Word>,
     stack: Stack,
     constrained: Vec<Snapshot>,
-    constrained_ids: FxHashMap<Snapshot, usize>,
+    constrained_ids: SeededMap<Snapshot, usize>,
     constrained_bytes: usize,
 }
 
@@ -50,6 +51,12 @@ fn is_flat(fields: &[Word]) -> bool {
 
 fn fields_of(cells: &[Word], compound: Word) -> &[Word] {
     &cells[compound.index()..][..compound.arity()]
+}
+
+/// The key comes first, since it has the number of fields.
+#[inline(always)]
+fn hash_compound(seed: Seed, key: Key, fields: &[Word]) -> u64 {
+    hash(seed, std::iter::once(key.unit()).chain(fields.iter().copied()))
 }
 
 impl Store {
@@ -78,7 +85,7 @@ impl Store {
     fn intern_flat(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
         let fields: &[Word] = word.is_ground().then(|| machine.all_fields(word))?;
         is_flat(fields).then_some(())?;
-        let (key, code) = (word.key(), hash(fields.iter().copied(), word.key().unit()));
+        let (key, code) = (word.key(), hash_compound(self.seed, word.key(), fields));
         Some(self.find(key, code, fields).unwrap_or_else(|| self.add(key, code, fields, word)))
     }
 
@@ -97,12 +104,41 @@ impl Store {
     /// Fills `row` with the values of the list `variables`, without their constraints. `None` after raising a limit.
     #[inline(always)]
     pub(super) fn read_values(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
+        self.fill_row(machine, variables, row, Self::encode)
+    }
+
+    /// As [`read_values`](Self::read_values), but each is [resolved](Self::resolve) and not stored.
+    #[inline(always)]
+    pub(super) fn resolve_values(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
+        self.fill_row(machine, variables, row, Self::resolve)
+    }
+
+    /// `word` with the values of its bound variables in their place, in the heap. If no variable is left, that is marked
+    /// ground, and means the same in every branch. `None` after raising a limit.
+    #[inline]
+    pub(super) fn resolve(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
+        let word = machine.walk(word);
+        if word.is_ground() {
+            return Some(word);
+        }
+        self.start_row();
+        self.copy::<InPlace>(machine, word)
+    }
+
+    #[inline(always)]
+    fn fill_row(
+        &mut self,
+        machine: &mut Machine,
+        variables: Word,
+        row: &mut Vec<Word>,
+        read: impl Fn(&mut Self, &mut Machine, Word) -> Option<Word>,
+    ) -> Option<()> {
         self.start_row();
         row.clear();
         let mut rest = variables;
         while rest != Word::NIL {
             let [value, later] = machine.fields(rest);
-            row.push(self.encode(machine, value)?);
+            row.push(read(self, machine, value)?);
             rest = later;
         }
         Some(())
@@ -182,7 +218,7 @@ impl Store {
 
     /// The cell for the compound `word`, given the cells of its fields, which this uses up.
     fn intern(&mut self, machine: &mut Machine, word: Word, fields: &mut [Word]) -> Word {
-        let (key, code) = (word.key(), hash(fields.iter().copied(), word.key().unit()));
+        let (key, code) = (word.key(), hash_compound(self.seed, word.key(), fields));
         if let Some(cell) = self.find(key, code, fields) {
             return cell;
         }
@@ -206,7 +242,7 @@ impl Store {
         let cell = key.at(self.cells.len() + 1, fields.iter().all(|field| field.is_ground()));
         self.cells.push(twin);
         self.cells.extend_from_slice(fields);
-        let rehash = |&cell: &Word| hash(fields_of(&self.cells, cell).iter().copied(), cell.key().unit());
+        let rehash = |&cell: &Word| hash_compound(self.seed, cell.key(), fields_of(&self.cells, cell));
         self.compounds.insert_unique(code, cell, rehash);
         cell
     }
@@ -313,6 +349,23 @@ impl Direction for Inward {
 
     fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
         store.intern(machine, compound, fields)
+    }
+}
+
+/// From the heap to the heap, leaving the bound variables out.
+struct InPlace;
+
+impl Direction for InPlace {
+    fn known(store: &mut Store, _: &mut Machine, word: Word) -> Option<Word> {
+        if word.is_ground() || word.is_var() { Some(word) } else { store.seen.get(&word).copied() }
+    }
+
+    fn field(store: &Store, heap: &Heap, compound: Word, at: usize) -> Word {
+        Inward::field(store, heap, compound, at)
+    }
+
+    fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
+        Outward::join(store, machine, compound, fields)
     }
 }
 

@@ -3,43 +3,87 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{Constructor, Error, ErrorKind, Namer, Repr, Term, View};
+use super::{Constructor, Declaration, Namer, Repr, Term, View};
 
-/// One node of a term, in prefix order. The order of the variants is the order of terms.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Token<'a> {
+/// One node of a term, in prefix order. But for what [`Known::order`] says, the order of the variants is that of terms.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Token<'a> {
     Wildcard,
     Var(usize),
     Bool(bool),
     Int(i64),
-    /// The bits, arranged to sort as `f64::total_cmp` does.
-    Float(i64),
+    /// The bits.
+    Float(u64),
     Char(char),
     Str(&'a str),
     Symbol(&'a str),
     Nil,
     Pair,
     Tuple(usize),
-    /// The id of the constructor. Ids depend on the process, so terms sort by its identity instead.
+    /// The id of the constructor.
     Data(u32),
+}
+
+/// The types whose declarations a comparison goes by: those that were registered first, up to this many. So a type that
+/// another thread registers does not change the order in the middle of a sort.
+#[derive(Clone, Copy)]
+pub(super) struct Known(pub(super) usize);
+
+impl Known {
+    /// For `Term`'s own order, which must not change while the process runs.
+    const NONE: Self = Self(0);
+
+    pub(super) fn declaration(self, constructor: &Constructor) -> Option<&Declaration> {
+        constructor.declaration().filter(|declaration| declaration.ty.number < self.0)
+    }
+
+    pub(super) fn first_difference<'a, T>(self, ours: &'a Term<T>, theirs: &'a Term<T>) -> Option<[Token<'a>; 2]> {
+        // No term's tokens are the start of another's, so two that agree all the way end together.
+        Tokens::of(ours, self).zip(Tokens::of(theirs, self)).find(|(ours, theirs)| ours != theirs).map(Into::into)
+    }
+
+    pub(super) fn order(self, difference: [Token<'_>; 2]) -> Ordering {
+        // Ids depend on the process, so they take no part.
+        let place = |id| {
+            let constructor: &Constructor = Constructor::by_id(id);
+            let rank: Option<usize> = self.declaration(constructor).map(|declaration| declaration.rank);
+            (&constructor.identity.type_path, rank, &constructor.identity)
+        };
+        match difference {
+            [Token::Data(ours), Token::Data(theirs)] => place(ours).cmp(&place(theirs)),
+            [Token::Float(ours), Token::Float(theirs)] => f64::from_bits(ours).total_cmp(&f64::from_bits(theirs)),
+            [Token::Int(ours), Token::Float(theirs)] => integer_against_float(ours, f64::from_bits(theirs)),
+            [Token::Float(ours), Token::Int(theirs)] => integer_against_float(theirs, f64::from_bits(ours)).reverse(),
+            [ours, theirs] => ours.cmp(&theirs),
+        }
+    }
+}
+
+/// By exact value, and the integer first if that is the same. A NaN is at the end that its sign says.
+fn integer_against_float(integer: i64, float: f64) -> Ordering {
+    match (integer as f64).partial_cmp(&float) {
+        // The integer may have been rounded.
+        Some(Ordering::Equal) => i128::from(integer).cmp(&(float as i128)).then(Ordering::Less),
+        Some(order) => order,
+        None => 0_f64.total_cmp(&float),
+    }
 }
 
 struct Tokens<'a> {
     next: Option<View<'a>>,
     later: Vec<View<'a>>,
     namer: Namer,
+    known: Known,
 }
 
 impl<'a> Tokens<'a> {
-    fn of<T>(term: &'a Term<T>) -> Self {
-        Self { next: Some(term.view()), later: Vec::new(), namer: Namer::default() }
+    fn of<T>(term: &'a Term<T>, known: Known) -> Self {
+        Self { next: Some(term.view()), later: Vec::new(), namer: Namer::default(), known }
     }
 
-    fn descend(&mut self, fields: &'a [Term]) {
-        if let Some((first, rest)) = fields.split_first() {
-            self.next = Some(first.view());
-            self.later.extend(rest.iter().rev().map(Term::view));
-        }
+    fn descend(&mut self, mut fields: impl DoubleEndedIterator<Item = &'a Term>) {
+        self.next = fields.next().map(Term::view);
+        self.later.extend(fields.rev().map(Term::view));
     }
 }
 
@@ -52,7 +96,7 @@ impl<'a> Iterator for Tokens<'a> {
             View::Var(var) => Token::Var(self.namer.number(var)),
             View::Bool(value) => Token::Bool(value),
             View::Int(value) => Token::Int(value),
-            View::Float(value) => Token::Float(Term::float_rank(value)),
+            View::Float(value) => Token::Float(value.to_bits()),
             View::Char(value) => Token::Char(value),
             View::Str(text) => Token::Str(text),
             View::Symbol(name) => Token::Symbol(name),
@@ -63,11 +107,13 @@ impl<'a> Iterator for Tokens<'a> {
                 Token::Pair
             }
             View::Tuple(fields) => {
-                self.descend(fields);
+                self.descend(fields.iter());
                 Token::Tuple(fields.len())
             }
             View::Data(data) => {
-                self.descend(data.fields());
+                let declared: Option<&Declaration> = self.known.declaration(data.constructor);
+                let place = |at| declared.map_or(at, |declaration| declaration.constructor.place(at));
+                self.descend((0..data.fields().len()).map(|at| data.field_in_layout(place(at))));
                 Token::Data(data.constructor.id)
             }
         })
@@ -76,7 +122,7 @@ impl<'a> Iterator for Tokens<'a> {
 
 impl<T> PartialEq for Term<T> {
     fn eq(&self, other: &Self) -> bool {
-        Tokens::of(self).eq(Tokens::of(other))
+        Tokens::of(self, Known::NONE).eq(Tokens::of(other, Known::NONE))
     }
 }
 
@@ -84,53 +130,17 @@ impl<T> Eq for Term<T> {}
 
 impl<T> Ord for Term<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.integer_order(other).unwrap_or_else(|| order(first_difference(self, other)))
+        self.integer_order(other).unwrap_or_else(|| {
+            Known::NONE.first_difference(self, other).map_or(Ordering::Equal, |tokens| Known::NONE.order(tokens))
+        })
     }
 }
 
 impl<T> Term<T> {
     /// The usual case, which needs no tokens.
     #[inline(always)]
-    fn integer_order(&self, other: &Self) -> Option<Ordering> {
+    pub(super) fn integer_order(&self, other: &Self) -> Option<Ordering> {
         if let (Repr::Int(ours), Repr::Int(theirs)) = (&self.repr, &other.repr) { Some(ours.cmp(theirs)) } else { None }
-    }
-}
-
-fn first_difference<'a, T>(ours: &'a Term<T>, theirs: &'a Term<T>) -> Option<(Token<'a>, Token<'a>)> {
-    // No term's tokens are the start of another's, so two that agree all the way end together.
-    Tokens::of(ours).zip(Tokens::of(theirs)).find(|(ours, theirs)| ours != theirs)
-}
-
-fn order(difference: Option<(Token<'_>, Token<'_>)>) -> Ordering {
-    let identity = |id| &Constructor::by_id(id).identity;
-    match difference {
-        Some((Token::Data(ours), Token::Data(theirs))) => identity(ours).cmp(identity(theirs)),
-        differing => differing.map_or(Ordering::Equal, |(ours, theirs)| ours.cmp(&theirs)),
-    }
-}
-
-impl Term {
-    /// An integer that sorts as `f64::total_cmp` does.
-    pub(crate) fn float_rank(value: f64) -> i64 {
-        let bits: i64 = value.to_bits().cast_signed();
-        if bits < 0 { bits ^ i64::MAX } else { bits }
-    }
-
-    /// As `cmp`, for choosing the best. That every integer sorts before every float would make a wrong choice there.
-    #[inline]
-    pub(crate) fn rank_against(&self, other: &Self) -> Result<Ordering, Error> {
-        self.integer_order(other).map_or_else(|| self.rank_by_tokens(other), Ok)
-    }
-
-    fn rank_by_tokens(&self, other: &Self) -> Result<Ordering, Error> {
-        let difference: Option<(Token<'_>, Token<'_>)> = first_difference(self, other);
-        if let Some((Token::Int(_), Token::Float(_)) | (Token::Float(_), Token::Int(_))) = difference {
-            let (ours, theirs) = (self.abridged(), other.abridged());
-            let message: String =
-                format!("an integer meets a float in comparing `{ours}` with `{theirs}`; make them all of one kind");
-            return Err(Error::new(ErrorKind::Conversion, message));
-        }
-        Ok(order(difference))
     }
 }
 
@@ -142,6 +152,6 @@ impl<T> PartialOrd for Term<T> {
 
 impl<T> Hash for Term<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        Tokens::of(self).for_each(|token| token.hash(state));
+        Tokens::of(self, Known::NONE).for_each(|token| token.hash(state));
     }
 }

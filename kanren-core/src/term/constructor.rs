@@ -1,23 +1,28 @@
 //! The structs and enum variants that terms are made of, numbered once for the whole process.
+//!
+//! Named fields match by name, but a run's heap holds fields by position, and stored data may arrive before its type is
+//! first used. So the order that the process meets first is the *layout*, which the heap, hashing and equality follow. A
+//! type that declares another order gets a second `Constructor` with the same id, whose `places` lead to the layout.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 
-use super::lock;
+use super::{Declaration, Term, lock};
 
 const PAGE: usize = 1 << 10;
-/// Constructors are numbered from here; lower numbers are the machine's own.
-const FIRST_ID: usize = 16;
 
 type Page = Box<[OnceLock<&'static Constructor>]>;
 static BY_ID: [OnceLock<Page>; PAGE] = [const { OnceLock::new() }; PAGE];
+/// The keys have their field names sorted.
 static BY_NAME: Mutex<BTreeMap<Identity, &'static Constructor>> = Mutex::new(BTreeMap::new());
-static DECLARED: Mutex<BTreeSet<(String, &str)>> = Mutex::new(BTreeSet::new());
 
 /// A struct, or one variant of an enum. All instances of a generic type share their constructors.
 pub struct Constructor {
     pub(crate) id: u32,
     pub(crate) identity: Identity,
+    /// The position of each field in the layout, if that has another order.
+    pub(crate) places: Option<Box<[u8]>>,
+    pub(super) declaration: OnceLock<Declaration>,
 }
 
 /// Constructors are told apart by name, so that a stored term finds its constructor again.
@@ -30,26 +35,42 @@ pub(crate) struct Identity {
     pub(crate) field_names: Vec<String>,
 }
 
+impl Identity {
+    fn sorted(&self) -> Self {
+        let mut sorted: Self = self.clone();
+        sorted.field_names.sort_unstable();
+        sorted
+    }
+}
+
 impl Constructor {
-    /// The constructor with this identity; `None` once about a million exist.
+    /// Constructors are numbered from here; lower numbers are the machine's own.
+    pub(crate) const FIRST_ID: u32 = 16;
+
+    /// The constructor with this identity, with its fields in the order of the layout. `None` once about a million exist.
     pub(crate) fn intern(identity: Identity) -> Option<&'static Self> {
-        let mut by_name = lock(&BY_NAME);
-        if let Some(known) = by_name.get(&identity) {
+        let (key, mut by_name) = (identity.sorted(), lock(&BY_NAME));
+        if let Some(known) = by_name.get(&key) {
             return Some(known);
         }
-        let id = FIRST_ID + by_name.len();
+        let id = Self::FIRST_ID as usize + by_name.len();
         let page = BY_ID.get(id / PAGE)?.get_or_init(|| (0..PAGE).map(|_| OnceLock::new()).collect());
-        let new: &Self = page[id % PAGE].get_or_init(|| Box::leak(Box::new(Self { id: id as u32, identity })));
-        by_name.insert(new.identity.clone(), new);
+        let new: &Self = page[id % PAGE].get_or_init(|| Self::leak(id as u32, identity, None));
+        by_name.insert(key, new);
         Some(new)
     }
 
-    /// The constructor with this identity, if it exists already.
-    #[cfg(feature = "serde")]
-    pub(crate) fn find(identity: &Identity) -> Option<&'static Self> {
-        lock(&BY_NAME).get(identity).copied()
+    pub(super) fn leak(id: u32, identity: Identity, places: Option<Box<[u8]>>) -> &'static Self {
+        Box::leak(Box::new(Self { id, identity, places, declaration: OnceLock::new() }))
     }
 
+    /// Whether [`intern`](Self::intern) would keep nothing new.
+    #[cfg(feature = "serde")]
+    pub(crate) fn exists(identity: &Identity) -> bool {
+        lock(&BY_NAME).contains_key(&identity.sorted())
+    }
+
+    /// The constructor with this id, with its fields in the order of the layout.
     pub(crate) fn by_id(id: u32) -> &'static Self {
         let id = id as usize;
         BY_ID[id / PAGE].get().and_then(|page| page[id % PAGE].get()).expect("ids come from interned constructors")
@@ -59,65 +80,48 @@ impl Constructor {
     pub(crate) fn arity(&self) -> usize {
         self.identity.arity.into()
     }
-}
 
-/// The fields of a [`Declared`] constructor.
-pub enum Fields {
-    /// This many, by position.
-    Positional(u8),
-    /// By name.
-    Named(&'static [&'static str]),
-}
-
-/// A constructor as `#[derive(Logic)]` writes it into a `static`.
-pub struct Declared {
-    name: &'static str,
-    fields: Fields,
-    interned: OnceLock<&'static Constructor>,
-}
-
-impl Declared {
-    /// Describes the struct or variant `name`.
-    pub const fn new(name: &'static str, fields: Fields) -> Self {
-        Self { name, fields, interned: OnceLock::new() }
-    }
-
-    /// The constructor, which belongs to the type named `type_name`, with or without type arguments.
+    /// What its Rust type says of it. `None` if it comes from stored data, and no type in use declares it.
     #[inline]
-    pub fn get(&self, type_name: &'static str) -> &'static Constructor {
-        self.interned.get_or_init(|| self.intern(type_name))
+    pub(crate) fn declaration(&self) -> Option<&Declaration> {
+        self.declaration.get()
     }
 
-    #[cold]
-    fn intern(&self, type_name: &str) -> &'static Constructor {
-        let (arity, field_names) = match self.fields {
-            Fields::Positional(arity) => (arity, Vec::new()),
-            Fields::Named(names) => (names.len() as u8, names.iter().map(|&name| name.to_owned()).collect()),
-        };
-        let mut type_path = without_arguments(type_name).to_owned();
-        // Types in two blocks of one function, or in two versions of one crate, have one path and must stay apart.
-        let mut declared = lock(&DECLARED);
-        while !declared.insert((type_path.clone(), self.name)) {
-            type_path.push('\'');
-        }
-        Constructor::intern(Identity { type_path, name: self.name.to_owned(), arity, field_names })
-            .expect("a process has room for a million constructors")
+    /// The same constructor with its fields in declared order, if that is known.
+    #[inline]
+    pub(crate) fn as_declared(&'static self) -> &'static Self {
+        self.declaration().map_or(self, |declaration| declaration.constructor)
+    }
+
+    /// Where this constructor has each of `names`, which are its fields in some order. `None` if the order is its own.
+    pub(crate) fn positions_of(&self, names: &[String]) -> Option<Box<[u8]>> {
+        let own: &[String] = &self.identity.field_names;
+        let position = |name| own.iter().position(|field| field == name).expect("the fields are the same") as u8;
+        (own != names).then(|| names.iter().map(position).collect())
+    }
+
+    /// The position in the layout of this constructor's field `at`.
+    #[inline(always)]
+    pub(crate) fn place(&self, at: usize) -> usize {
+        self.places.as_ref().map_or(at, |places| places[at].into())
+    }
+
+    /// Which of this constructor's fields the layout has at `place`.
+    #[inline(always)]
+    pub(crate) fn field_at(&self, place: usize) -> usize {
+        let Some(places) = &self.places else { return place };
+        places.iter().position(|&own| usize::from(own) == place).expect("each place has a field")
     }
 }
 
-/// Cuts the final `<...>`. Earlier ones belong to the path of a type declared inside a method.
-fn without_arguments(type_name: &str) -> &str {
-    if !type_name.ends_with('>') {
-        return type_name;
-    }
-    let mut depth = 0;
-    for (at, character) in type_name.char_indices().rev() {
-        match character {
-            '>' if !type_name[..at].ends_with('-') => depth += 1,
-            '<' if depth == 1 => return &type_name[..at],
-            '<' => depth -= 1,
-            _ => {}
+impl Term {
+    /// The struct or variant whose `fields` are given in the order of the layout.
+    #[inline]
+    pub(crate) fn from_layout(constructor: &'static Constructor, fields: Vec<Term>) -> Self {
+        let constructor: &Constructor = constructor.as_declared();
+        match &constructor.places {
+            None => Self::data(constructor, fields),
+            Some(places) => Self::data(constructor, places.iter().map(|&at| fields[usize::from(at)].clone()).collect()),
         }
     }
-    type_name
 }

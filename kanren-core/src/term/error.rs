@@ -8,7 +8,8 @@ use super::Term;
 
 /// Why a query stopped, or why a value did not convert.
 ///
-/// The message names the variable, relation and source line concerned, where there is one.
+/// The message names the variable, relation and source line concerned, where there is one. It leaves out the error of your
+/// own code, which is the [`source`](std::error::Error::source); `{:?}` prints both.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
@@ -63,14 +64,40 @@ impl Error {
     }
 
     pub(crate) fn of_user(source: Box<dyn std::error::Error + Send + Sync>) -> Self {
-        let mut error = Self::new(ErrorKind::User, source.to_string());
+        let mut error = Self::new(ErrorKind::User, "Rust code in a goal gave an error");
         error.0.source = Some(source.into());
         error
+    }
+
+    #[cold]
+    pub(crate) fn wildcard() -> Self {
+        let message: &str = "this term has a wildcard, the `_` of a `!=` constraint, which is no value; \
+                             for an unknown part use a variable, and to exclude a shape write the `!=` in the goal";
+        Self::new(ErrorKind::Conversion, message)
     }
 
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Whether a [limit](crate::Query::timeout) on time, steps or memory stopped the query, or its token did. Such a query
+    /// may succeed with more room, where any other error would come again.
+    pub fn is_limit(&self) -> bool {
+        use ErrorKind::{Cancelled, MemoryLimit, StepLimit, Timeout};
+        matches!(self.kind(), Timeout | StepLimit | MemoryLimit | Cancelled)
+    }
+
+    /// The file and line that the message names, if it names one.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// let (query, line) = (run!(|x| project!(|x: i64| succeed())), line!());
+    /// assert_eq!(query.first().unwrap_err().location(), Some((file!(), line)));
+    /// ```
+    pub fn location(&self) -> Option<(&'static str, u32)> {
+        self.0.site.filter(|site| !site.file.is_empty()).map(|site| (site.file, site.line))
     }
 
     /// The error with which Rust code stopped the query, if it is an `E`. [`source`](std::error::Error::source) gives it
@@ -123,12 +150,6 @@ impl Error {
         self.0.message += &format!("; {advice}");
         self
     }
-
-    /// A limit stops the whole search at once; any other error belongs to one branch and waits for its turn.
-    pub(crate) fn is_limit(&self) -> bool {
-        use ErrorKind::{Cancelled, MemoryLimit, StepLimit, Timeout};
-        matches!(self.kind(), Timeout | StepLimit | MemoryLimit | Cancelled)
-    }
 }
 
 impl fmt::Display for Error {
@@ -138,10 +159,11 @@ impl fmt::Display for Error {
     }
 }
 
-// `main` and `unwrap` print with `Debug`, so it has to read well too.
+// `main` and `unwrap` print with `Debug`, so it has to read well too. They do not look for a source.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {self}", self.kind())
+        write!(f, "{:?}: {self}", self.kind())?;
+        self.0.source.as_ref().map_or(Ok(()), |source| write!(f, ": {source}"))
     }
 }
 

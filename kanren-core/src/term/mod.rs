@@ -2,8 +2,12 @@
 
 mod compare;
 mod constructor;
+mod declared;
 mod display;
 mod error;
+mod floats;
+mod hash;
+mod rank;
 mod repr;
 mod symbol;
 mod variable;
@@ -12,10 +16,16 @@ mod view;
 use std::marker::PhantomData;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use constructor::Constructor;
 pub(crate) use constructor::Identity;
-pub use constructor::{Constructor, Declared, Fields};
+#[cfg(feature = "serde")]
+pub(crate) use declared::Naming;
+pub(crate) use declared::{Declaration, Type};
+pub use declared::{Declared, DeclaredVariant, Fields};
 pub(crate) use display::{Namer, start_of};
 pub use error::{Error, ErrorKind, Site};
+pub(crate) use hash::{Seed, SeededMap};
+pub(crate) use rank::Ranking;
 pub(crate) use repr::{Node, Repr, Shape, TextKind};
 pub use symbol::Symbol;
 pub use variable::Var;
@@ -32,8 +42,9 @@ pub enum Any {}
 /// static type that the macros check; it costs nothing at run time.
 ///
 /// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity. They sort by
-/// kind: variables, booleans, integers, floats, characters, strings, symbols, lists, tuples, and then structs and variants.
-/// Variants sort by name, and not as declared.
+/// kind: variables, booleans, numbers by value, characters, strings, symbols, lists, tuples, and then structs and variants.
+/// `Ord` sorts variants by name, so that it is the same before and after a stored term's type is first used. Queries, sets and
+/// maps sort them as declared.
 ///
 /// ```
 /// use kanren_core::prelude::*;

@@ -82,11 +82,17 @@ impl Node {
         }
         Arc::new(Self { shape, fields, ground, height })
     }
+
+    /// Whether plain recursion through it is safe.
+    #[inline]
+    pub(super) fn is_low(&self) -> bool {
+        self.height <= LOW
+    }
 }
 
 impl Drop for Node {
     fn drop(&mut self) {
-        if self.height <= LOW {
+        if self.is_low() {
             return;
         }
         let mut doomed = std::mem::take(&mut self.fields);

@@ -130,6 +130,12 @@ impl<'a> Data<'a> {
         self.fields
     }
 
+    /// The field at `place` in the constructor's layout.
+    #[inline(always)]
+    pub(crate) fn field_in_layout(self, place: usize) -> &'a Term {
+        &self.fields[self.constructor.field_at(place)]
+    }
+
     /// The names of the fields; none if they are positional.
     pub fn field_names(self) -> impl ExactSizeIterator<Item = &'a str> {
         self.constructor.identity.field_names.iter().map(String::as_str)

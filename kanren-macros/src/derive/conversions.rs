@@ -1,17 +1,20 @@
 //! The constructors of a derived type, and its conversions.
 
 use proc_macro2::{Ident, Span, TokenStream};
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Member, Type};
 
 use super::input::{Case, Input};
+use super::substitution::Substitution;
 use crate::syntax::ast::spelling;
 use crate::tokens::{code, local, name_hash};
 
 pub fn expand(input: &Input) -> TokenStream {
-    let variants = input.cases.iter().map(|case| variant(input, case));
+    let (declared, variants) =
+        (declared(input), input.cases.iter().enumerate().map(|(at, case)| variant(input, at, case)));
     let (to_term, logic) = (to_term(input), (input.generics.lifetimes().count() == 0).then(|| logic(input)));
-    code!(#(#variants)* #to_term #logic)
+    code!(#declared #(#variants)* #to_term #logic)
 }
 
 fn constructor(case: &Case) -> TokenStream {
@@ -42,28 +45,54 @@ fn field_label(case: &Case, member: &Member) -> String {
     }
 }
 
-fn variant(input: &Input, case: &Case) -> TokenStream {
+/// The `static` that describes the type.
+fn declared(input: &Input) -> TokenStream {
+    let (repr, name) = (&input.repr, &input.name);
+    let mut outside_the_type = Substitution::new(input, |parameter, _| parameter.to_token_stream());
+    outside_the_type.this = code!(#name);
+    let variants = input.cases.iter().map(|case| {
+        let names: Vec<String> = case.field_names().flatten().map(spelling).collect();
+        let (name, arity) = (spelling(&case.name), case.fields.len() as u8);
+        let fields = if names.is_empty() { code!(Positional(#arity)) } else { code!(Named(&[#(#names),*])) };
+        let discriminant = match case.discriminant.clone().map(|written| outside_the_type.apply(written)) {
+            Some(value) => code!(Some({ let __value: ::core::primitive::#repr = __k::expression!(#value); __value as _ })),
+            None => code!(None),
+        };
+        code!(__k::DeclaredVariant { name: #name, fields: __k::Fields::#fields, discriminant: ::core::option::Option::#discriminant })
+    });
+    let (count, is_pinned) = (input.cases.len(), input.stored_name.is_some());
+    code!(static __DECLARED: __k::Declared<#count> = __k::Declared::new([#(#variants),*], #is_pinned);)
+}
+
+/// For a type that pins its name, a statement that leaves with an error if another type has that name.
+fn name_check(input: &Input) -> Option<TokenStream> {
+    let constructor = constructor(input.cases.first()?);
+    input.stored_name.is_some().then(|| code!(#constructor.check_name()?;))
+}
+
+fn variant(input: &Input, at: usize, case: &Case) -> TokenStream {
     let header = if input.is_enum {
         let name = name_hash(&case.name);
         input.header(&code!(__k::Variant<#name>), None, None)
     } else {
         input.header(&code!(__k::Variant<__NAME>), None, Some(syn::parse_quote!(const __NAME: ::core::primitive::u64)))
     };
-    let named = case.fields.iter().map(|(member, _)| if let Member::Named(name) = member { Some(name) } else { None });
-    let (hashes, names) =
-        (named.clone().map(|name| name.map_or(0, name_hash)), named.flatten().map(spelling).collect::<Vec<_>>());
-    let (name, arity) = (spelling(&case.name), case.fields.len() as u8);
-    let fields = if names.is_empty() { code!(Positional(#arity)) } else { code!(Named(&[#(#names),*])) };
+    let hashes = case.field_names().map(|name| name.map_or(0, name_hash));
+    let pinned = input.stored_name.is_some().then(|| {
+        code!(
+            const IS_PINNED: ::core::primitive::bool = true;
+        )
+    });
     let type_name =
         input.stored_name.as_ref().map_or_else(|| code!(::core::any::type_name::<Self>()), |name| code!(#name));
     code! {
         #header {
             const FIELDS: &'static [::core::primitive::u64] = &[#(#hashes),*];
+            #pinned
 
             #[inline]
             fn constructor() -> &'static __k::Constructor {
-                static DECLARED: __k::Declared = __k::Declared::new(#name, __k::Fields::#fields);
-                DECLARED.get(#type_name)
+                __DECLARED.get(#at, #type_name)
             }
         }
     }
@@ -88,6 +117,11 @@ fn to_term(input: &Input) -> TokenStream {
     // A field without `Logic` is then reported in the same words as when decoding, and so only once.
     let fields = input.cases.iter().flat_map(|case| &case.fields).filter(|_| input.generics.params.is_empty());
     let readable = fields.map(|(_, ty)| code!(@ty.span()=> let _ = <#ty as __k::Logic>::__decode;));
+    let check = name_check(input);
+    let mut unit = code!(match *self { #(#units)* });
+    if check.is_some() {
+        unit = code!(::core::option::Option::filter(#unit, |__unit| __k::Constructor::check_name(__unit).is_ok()));
+    }
     let header = input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None);
     code! {
         #header {
@@ -99,12 +133,13 @@ fn to_term(input: &Input) -> TokenStream {
 
             fn __encode<'__a>(&'__a self, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<__k::Term> {
                 #(#readable)*
+                #check
                 __nesting.level(move |__nesting| match *self { #(#encode)* })
             }
 
             #[inline]
             fn __unit_constructor(&self) -> ::core::option::Option<&'static __k::Constructor> {
-                match *self { #(#units)* }
+                #unit
             }
         }
     }
@@ -125,7 +160,7 @@ fn logic(input: &Input) -> TokenStream {
             }
         }
     });
-    let header = input.header(&code!(__k::Logic), Some(code!(__k::Logic)), None);
+    let (header, check) = (input.header(&code!(__k::Logic), Some(code!(__k::Logic)), None), name_check(input));
     code! {
         #header {
             fn from_term(__term: &__k::Term) -> ::core::result::Result<Self, __k::Error> {
@@ -133,6 +168,7 @@ fn logic(input: &Input) -> TokenStream {
             }
 
             fn __decode<'__a>(__term: &'__a __k::Term, __nesting: &mut __k::Nesting<'__a>) -> __k::Outcome<Self> {
+                #check
                 __nesting.level(move |__nesting| {
                     #(#decode)*
                     ::core::result::Result::Err(__k::Halt::Failed(__k::mismatch::<Self>(__term)))

@@ -1,6 +1,6 @@
 //! What the derive needs to know of a type.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
@@ -21,6 +21,8 @@ pub struct Input {
     pub krate: TokenStream,
     /// The name that `#[logic(name = "..")]` gives the type in place of its path.
     pub stored_name: Option<LitStr>,
+    /// The integer type of an enum's discriminants.
+    pub repr: Ident,
 }
 
 /// A struct, or one variant of an enum.
@@ -29,11 +31,14 @@ pub struct Case {
     /// The path that constructs it, inside an `impl`.
     pub path: TokenStream,
     pub fields: Vec<(Member, Type)>,
+    /// The expression after a variant's `=`.
+    pub discriminant: Option<TokenStream>,
 }
 
 impl Input {
     /// A mistake in an option is noted and skipped, so that the type's uses draw no errors of their own.
-    pub fn new(input: DeriveInput, diagnostics: &mut Diagnostics) -> Result<Self, Mistake> {
+    pub fn new(tokens: TokenStream, diagnostics: &mut Diagnostics) -> Result<Self, Mistake> {
+        let (input, discriminants) = parse(tokens)?;
         let (mut krate, mut stored_name) = (code!(::kanren_core), None);
         for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("logic")) {
             let parsed = attribute.parse_nested_meta(|option| {
@@ -52,16 +57,16 @@ impl Input {
         let cases = match &input.data {
             Data::Struct(data) => vec![Case::new(&input.ident, code!(Self), &data.fields, diagnostics)?],
             Data::Enum(data) => {
-                let case = |syn::Variant { attrs, ident, fields, .. }: &syn::Variant| {
+                let case = |(syn::Variant { attrs, ident, fields, .. }, discriminant): (&syn::Variant, _)| {
                     refuse_options(attrs, "variant", diagnostics);
-                    Case::new(ident, code!(Self::#ident), fields, diagnostics)
+                    Case::new(ident, code!(Self::#ident), fields, diagnostics).map(|case| Case { discriminant, ..case })
                 };
-                data.variants.iter().map(case).collect::<Result<_, _>>()?
+                data.variants.iter().zip(discriminants).map(case).collect::<Result<_, _>>()?
             }
             Data::Union(data) => return mistake(data.union_token.span, "a union cannot be a term; use an enum"),
         };
-        let is_enum = matches!(input.data, Data::Enum(_));
-        Ok(Self { name: input.ident, generics: input.generics, cases, is_enum, krate, stored_name })
+        let (is_enum, repr) = (matches!(input.data, Data::Enum(_)), repr(&input.attrs));
+        Ok(Self { name: input.ident, generics: input.generics, cases, is_enum, krate, stored_name, repr })
     }
 
     /// The bounds on the parameters, wherever they are written.
@@ -131,36 +136,65 @@ impl Case {
         }
         fields.iter().for_each(|field| refuse_options(&field.attrs, "field", diagnostics));
         let fields = fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect();
-        Ok(Self { name: name.clone(), path, fields })
+        Ok(Self { name: name.clone(), path, fields, discriminant: None })
+    }
+
+    /// The name of each field, if it has one.
+    pub fn field_names(&self) -> impl Iterator<Item = Option<&Ident>> {
+        self.fields.iter().map(|(member, _)| if let Member::Named(name) = member { Some(name) } else { None })
     }
 }
+
+/// The integer type in `#[repr(..)]`, or else `isize`.
+fn repr(attributes: &[syn::Attribute]) -> Ident {
+    let lists = attributes.iter().filter(|it| it.path().is_ident("repr")).filter_map(|it| it.meta.require_list().ok());
+    let integer = |word: String| word.starts_with(['i', 'u']).then(|| Ident::new(&word, Span::mixed_site()));
+    let mut words = lists.flat_map(|list| list.tokens.clone()).map(|token| token.to_string());
+    words.find_map(integer).unwrap_or_else(|| Ident::new("isize", Span::mixed_site()))
+}
+
+/// For each variant, the expression after its `=`.
+type Discriminants = Vec<Option<TokenStream>>;
 
 /// Parses a type's definition, whatever expressions it has.
-pub fn parse(tokens: TokenStream) -> syn::Result<DeriveInput> {
-    let mut tokens = Vec::from_iter(opaque(tokens));
+fn parse(tokens: TokenStream) -> syn::Result<(DeriveInput, Discriminants)> {
+    let (mut tokens, mut discriminants) = (Vec::from_iter(tokens), Vec::new());
     let is_enum = tokens.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "enum"));
     if is_enum && let Some(TokenTree::Group(body)) = tokens.last_mut() {
-        *body = grouped(body.delimiter(), body.span(), without_discriminants.parse2(body.stream())?);
+        let variants: TokenStream;
+        (variants, discriminants) = split_discriminants.parse2(body.stream())?;
+        *body = grouped(body.delimiter(), body.span(), variants);
     }
-    syn::parse2(tokens.into_iter().collect())
+    Ok((syn::parse2(opaque(tokens.into_iter().collect()))?, discriminants))
 }
 
-fn without_discriminants(variants: ParseStream) -> syn::Result<TokenStream> {
-    let (mut kept, mut in_discriminant) = (TokenStream::new(), false);
+/// The variants without their discriminants, and those.
+fn split_discriminants(variants: ParseStream) -> syn::Result<(TokenStream, Discriminants)> {
+    let (mut kept, mut discriminants) = (TokenStream::new(), Vec::new());
     while !variants.is_empty() {
-        in_discriminant = variants.peek(Token![=]) || in_discriminant && !variants.peek(Token![,]);
-        // Paths and the types of casts go whole, since a comma between their arguments ends no variant.
-        if !in_discriminant {
+        while !(variants.is_empty() || variants.peek(Token![=]) || variants.peek(Token![,])) {
             kept.extend([variants.parse::<TokenTree>()?]);
-        } else if variants.parse::<Option<Token![as]>>()?.is_some() {
-            Type::without_plus(variants)?;
-        } else if variants.fork().parse::<syn::ExprPath>().is_ok() {
-            variants.parse::<syn::ExprPath>()?;
+        }
+        discriminants.push(variants.parse::<Option<Token![=]>>()?.map(|_| discriminant(variants)).transpose()?);
+        variants.parse::<Option<Token![,]>>()?.to_tokens(&mut kept);
+    }
+    Ok((kept, discriminants))
+}
+
+fn discriminant(input: ParseStream) -> syn::Result<TokenStream> {
+    let mut tokens = TokenStream::new();
+    while !(input.is_empty() || input.peek(Token![,])) {
+        // Paths and the types of casts go whole, since a comma between their arguments ends no variant.
+        if input.peek(Token![as]) {
+            input.parse::<Token![as]>()?.to_tokens(&mut tokens);
+            Type::without_plus(input)?.to_tokens(&mut tokens);
+        } else if input.cursor().group(Delimiter::None).is_none() && input.fork().parse::<syn::ExprPath>().is_ok() {
+            input.parse::<syn::ExprPath>()?.to_tokens(&mut tokens);
         } else {
-            variants.parse::<TokenTree>()?;
+            tokens.extend([input.parse::<TokenTree>()?]);
         }
     }
-    Ok(kept)
+    if tokens.is_empty() { Err(input.error("expected a discriminant after `=`")) } else { Ok(tokens) }
 }
 
 /// A path that `use` can take, bare or in a string.

@@ -7,13 +7,13 @@ mod substitution;
 
 use proc_macro2::TokenStream;
 
-use crate::diagnostic::{Diagnostics, Mistake};
+use crate::diagnostic::Diagnostics;
 use crate::tokens::code;
 use input::Input;
 
 pub fn expand(tokens: TokenStream) -> TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let parsed = input::parse(tokens).map_err(Mistake::from).and_then(|input| Input::new(input, &mut diagnostics));
+    let parsed = Input::new(tokens, &mut diagnostics);
     let implementations = diagnostics.recover(parsed).map(|input| implementations(&input));
     let errors = diagnostics.into_item();
     code!(#errors #implementations)

@@ -117,6 +117,8 @@ impl Emitter<'_> {
             Some(captured) => code!(__search.machine.captured_case(#captured)),
             None => case(&data.constructor),
         };
-        self.temporary(block, &value)
+        let case = self.temporary(block, &value);
+        block.push(code!(__search.machine.admit(#case);));
+        case
     }
 }

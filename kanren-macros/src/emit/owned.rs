@@ -41,7 +41,7 @@ fn owned(term: &Term, unit: &Unit) -> TokenStream {
         Term::Data(data) => {
             let (name, case) = (local("case", 0), case(&data.constructor));
             let positions = data.fields.iter().map(|(field, _)| position(&name, field));
-            code!({ let #name = #case; #name.term([#((#positions, #children)),*]) })
+            code!({ let #name = #case; #name.term([#((#positions, #children)),*])? })
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
     let span = token.span();
     let float = |digits: &str, single: bool| {
         let text = format!("{sign}{digits}").replace("--", "");
-        match if single { text.parse::<f32>().map(f64::from) } else { text.parse() } {
+        match if single { text.parse().map(widen) } else { text.parse() } {
             Ok(value) if value.is_finite() => Ok(Literal::Float(value.to_bits())),
             _ => {
                 let ty = if single { "f32" } else { "f64" };
@@ -98,4 +98,9 @@ fn symbol(input: &mut Cursor) -> Parsed<Literal> {
         return Ok(Literal::Symbol(name.value()));
     }
     mistake(span, "expected a symbol's name after `:`, as in `:red` or `:\"pall mall\"`")
+}
+
+/// The term that the engine makes of an `f32`: the `f64` with its shortest decimal, if that leads back to it.
+fn widen(value: f32) -> f64 {
+    value.to_string().parse().ok().filter(|&wide: &f64| wide as f32 == value).unwrap_or(value.into())
 }

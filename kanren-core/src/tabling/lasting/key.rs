@@ -4,6 +4,7 @@ use crate::machine::{Heap, Word, tag};
 use crate::search::Body;
 use crate::tabling::rows::hash;
 use crate::tabling::store::is_atom;
+use crate::term::Seed;
 
 /// How many words the keys of a run may take, and how many more for each call. A run's own tables share the parts of their
 /// arguments and keys cannot, so without a bound a recursion down a long list would be quadratic.
@@ -81,5 +82,5 @@ impl Key {
 
 #[inline]
 pub(super) fn hash_key(words: &[Word]) -> u64 {
-    hash(words.iter().copied(), Word::NIL)
+    hash(Seed::default(), [Word::small(words.len() as i64)].into_iter().chain(words.iter().copied()))
 }

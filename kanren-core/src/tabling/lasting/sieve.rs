@@ -10,6 +10,7 @@ use crate::machine::{Heap, Word};
 use crate::search::Search;
 use crate::tabling::rows::hash;
 use crate::tabling::store::is_atom;
+use crate::term::Seed;
 
 /// A table with fewer answers is read whole.
 pub(super) const WORTH_SIEVING: usize = 64;
@@ -19,13 +20,18 @@ const ADVANTAGE: usize = 4;
 /// The hash of each answer of a table with one column, and where that answer starts. It is sorted.
 pub(super) struct Sieve(Box<[(u32, u32)]>);
 
+/// Of an atom, or of a compound's fields and then its key.
+fn short_hash(fields: &[Word], last: Word) -> u32 {
+    hash(Seed::default(), [last].into_iter().chain(fields.iter().copied())) as u32
+}
+
 impl Sieve {
     /// `None` unless each answer is an atom, or one compound of atoms as long text is.
     fn new(answers: &Packed) -> Option<Self> {
         let entry = |(cursor, words): (usize, &[Word])| {
             let (last, fields) = words.split_last()?;
             let is_flat: bool = (is_atom(*last) || last.is_compound()) && fields.iter().all(|&field| is_atom(field));
-            is_flat.then_some((hash(fields.iter().copied(), *last) as u32, u32::try_from(cursor).ok()?))
+            is_flat.then_some((short_hash(fields, *last), u32::try_from(cursor).ok()?))
         };
         let mut entries: Box<[(u32, u32)]> = answers.iter().map(entry).collect::<Option<_>>()?;
         entries.sort_unstable();
@@ -36,7 +42,7 @@ impl Sieve {
     fn find(&self, heap: &Heap, value: Word) -> impl Iterator<Item = u32> + use<'_> {
         let (fields, last): (&[Word], Word) =
             if is_atom(value) { (&[], value) } else { (heap.all_fields(value), value.with_index(0)) };
-        let hash: u32 = hash(fields.iter().copied(), last) as u32;
+        let hash: u32 = short_hash(fields, last);
         let first: usize = self.0.partition_point(|entry| entry.0 < hash);
         self.0[first..].iter().take_while(move |entry| entry.0 == hash).map(|entry| entry.1)
     }

@@ -1,0 +1,99 @@
+//! The order of summaries, groups, best tables, sets and maps. It is `Term`'s own, except that variants go as declared.
+
+use std::cmp::Ordering;
+
+use super::compare::{Known, Token};
+use super::{Constructor, Error, ErrorKind, Repr, Term, Type};
+
+/// Compares terms for one sort, and remembers whether two of them had no order.
+pub(crate) struct Ranking {
+    known: Known,
+    error: Option<Error>,
+}
+
+impl Ranking {
+    /// Sorts `items` by what `compare` gets from the ranking.
+    #[inline]
+    pub(crate) fn sort<T>(items: &mut [T], compare: impl Fn(&mut Self, &T, &T) -> Ordering) -> Result<(), Error> {
+        let mut ranking = Self { known: Known(Type::count()), error: None };
+        items.sort_unstable_by(|one, other| compare(&mut ranking, one, other));
+        ranking.error.map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub(crate) fn compare(&mut self, ours: &Term, theirs: &Term) -> Ordering {
+        ours.integer_order(theirs).unwrap_or_else(|| self.compare_tokens(ours, theirs))
+    }
+
+    fn compare_tokens(&mut self, ours: &Term, theirs: &Term) -> Ordering {
+        let Some(difference) = self.known.first_difference(ours, theirs) else { return Ordering::Equal };
+        if self.error.is_none() {
+            self.error = check_ranks(self.known, difference).err();
+        }
+        self.known.order(difference)
+    }
+}
+
+/// Refuses two variants of one type, unless both have a rank.
+fn check_ranks(known: Known, difference: [Token<'_>; 2]) -> Result<(), Error> {
+    let [Token::Data(ours), Token::Data(theirs)] = difference else { return Ok(()) };
+    let both: [&Constructor; 2] = [ours, theirs].map(Constructor::by_id);
+    let [ours, theirs] = both.map(|constructor| &constructor.identity);
+    if ours.type_path != theirs.type_path || both.iter().all(|&variant| known.declaration(variant).is_some()) {
+        return Ok(());
+    }
+    let message: String = format!(
+        "the stored variants `{}` and `{}` have no order, since no type \"{}\" that this process has used declares both; \
+         convert them to their type first, with `get` or by loading them into a typed column",
+        ours.name, theirs.name, ours.type_path
+    );
+    Err(Error::new(ErrorKind::Conversion, message))
+}
+
+impl Term {
+    /// The order for choosing a least or a greatest. A NaN has none, and nor has a number beside what is no number.
+    #[inline]
+    pub(crate) fn rank_against(&self, other: &Self) -> Result<Ordering, Error> {
+        self.integer_order(other).map_or_else(|| self.rank_by_tokens(other), Ok)
+    }
+
+    fn rank_by_tokens(&self, other: &Self) -> Result<Ordering, Error> {
+        let known = Known(Type::count());
+        let Some(difference) = known.first_difference(self, other) else { return Ok(Ordering::Equal) };
+        check_ranks(known, difference)?;
+        if difference.iter().any(|token| matches!(*token, Token::Float(bits) if f64::from_bits(bits).is_nan())) {
+            return Err(Error::nan_has_no_rank());
+        }
+        let [ours, theirs] = difference.map(|token| matches!(token, Token::Int(_) | Token::Float(_)));
+        if ours != theirs {
+            let (ours, theirs) = (self.abridged(), other.abridged());
+            let message: String = format!(
+                "`min` or `max` meets a number and what is none, in `{ours}` and `{theirs}`; \
+                 keep only the numbers, with `numbero`"
+            );
+            return Err(Error::new(ErrorKind::Conversion, message));
+        }
+        Ok(known.order(difference))
+    }
+
+    /// Refuses a candidate for the least or the greatest that starts with a NaN, even if it meets no other.
+    pub(crate) fn check_rankable(&self) -> Result<(), Error> {
+        let mut first: &Self = self;
+        loop {
+            match &first.repr {
+                Repr::Float(value) if value.is_nan() => return Err(Error::nan_has_no_rank()),
+                Repr::Node(node) if !node.fields.is_empty() => first = &node.fields[0],
+                _ => return Ok(()),
+            }
+        }
+    }
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn nan_has_no_rank() -> Self {
+        let message: &str = "`min` or `max` meets a NaN, which is neither less nor greater than a number; \
+                             leave it out, with `pred!(|x: f64| !x.is_nan())`";
+        Self::new(ErrorKind::Conversion, message)
+    }
+}
