@@ -5,9 +5,10 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::machine::{Machine, Word};
+use crate::term::SeededMap;
 
 /// Equal leaves have equal numbers.
 pub(super) type Leaf = u64;
@@ -31,13 +32,13 @@ pub(super) fn leaves(machine: &mut Machine, terms: &[Word]) -> Option<Vec<Leaf>>
 }
 
 /// The numbers of constraints, each under its rarest leaf.
-pub(super) struct Rivals(FxHashMap<Leaf, Vec<usize>>);
+pub(super) struct Rivals(SeededMap<Leaf, Vec<usize>>);
 
 impl Rivals {
     pub(super) fn new<'a>(constraints: impl Iterator<Item = (usize, &'a [Leaf])> + Clone) -> Self {
-        let mut counts: FxHashMap<Leaf, usize> = FxHashMap::default();
+        let mut counts: SeededMap<Leaf, usize> = SeededMap::default();
         constraints.clone().flat_map(|(_, leaves)| leaves).for_each(|&leaf| *counts.entry(leaf).or_default() += 1);
-        let mut by_leaf: FxHashMap<Leaf, Vec<usize>> = FxHashMap::default();
+        let mut by_leaf: SeededMap<Leaf, Vec<usize>> = SeededMap::default();
         for (number, leaves) in constraints {
             if let Some(&rarest) = leaves.iter().min_by_key(|leaf| counts[leaf]) {
                 by_leaf.entry(rarest).or_default().push(number);

@@ -1,16 +1,12 @@
 //! Hashing and comparing stored terms against those in a run's heap, without copying either.
 //!
 //! Both are read as the words that the heap would hold: in prefix order, the key of each compound, each small atom, and
-//! the pieces of each big one.
+//! the key and the pieces of each big one. A key has the number of its parts, so no two rows read alike.
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
+use std::hash::{BuildHasher, Hasher as _};
 
 use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word};
-use crate::term::{Node, Repr, Shape, Term};
-
-/// Facts may come from strangers, who must not be able to choose ones that collide.
-static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
+use crate::term::{Node, Repr, Seed, SeededHasher, Shape, Term, TextKind};
 
 /// A set of columns. The last bit stands for its own column and all later ones together.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,25 +72,23 @@ fn has_fields(word: Word) -> bool {
     word.is_compound() && word.arity() > 0
 }
 
-struct Hasher(u64);
+struct Hasher(SeededHasher);
 
 impl Hasher {
     #[inline]
     fn new() -> Self {
-        Self(*SEED)
+        Self(Seed::default().build_hasher())
     }
 
-    /// A folded multiplication, as in wyhash.
     #[inline]
     fn add(&mut self, word: Word) {
-        let product = u128::from(self.0 ^ word.0) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
+        self.0.write_u64(word.0);
     }
 
     #[inline]
     fn finish(mut self) -> u32 {
         self.add(Word::NIL);
-        (self.0 >> 32) as u32
+        (self.0.finish() >> 32) as u32
     }
 
     #[inline(never)]
@@ -105,6 +99,7 @@ impl Hasher {
                 self.add(word.key().unit());
                 machine.all_fields(word).iter().rev().for_each(|&field| walk.push([field]));
             } else if has_fields(word) {
+                self.add(word.key().unit());
                 for &piece in machine.all_fields(word) {
                     // The last piece of very long text is the rest of it.
                     if has_fields(piece) { walk.push([piece]) } else { self.add(piece) }
@@ -116,12 +111,26 @@ impl Hasher {
         })
     }
 
+    #[inline(always)]
+    fn add_big_atom(&mut self, atom: &Repr) {
+        let Some((kind, mut text)) = atom.as_text() else {
+            self.add(if let Repr::Float(_) = atom { Key::FLOAT } else { Key::BIG_INT }.unit());
+            return each_piece(atom, |piece| self.add(piece));
+        };
+        while !text.is_empty() {
+            let (block, rest) = text.split_at(text.len().min(Key::TEXT_BLOCK));
+            self.add(Key::long_text(kind, block.len().div_ceil(TEXT_PIECE) + usize::from(!rest.is_empty())).unit());
+            each_text_piece(kind, block, |piece| self.add(piece));
+            text = rest;
+        }
+    }
+
     fn add_term(&mut self, term: &Term) {
         let (mut next, mut later) = (Some(Part::Term(term)), Vec::new());
         while let Some(part) = next.take().or_else(|| later.pop()) {
             match part.layer() {
                 Layer::Small(word) => self.add(word),
-                Layer::Big(atom) => each_piece(atom, usize::MAX, |piece| self.add(piece)),
+                Layer::Big(atom) => self.add_big_atom(atom),
                 Layer::Pair(first, rest) => {
                     self.add(Key::PAIR.unit());
                     later.extend([rest, first]);
@@ -193,19 +202,24 @@ pub(super) fn small_word(term: &Term) -> Option<Word> {
 
 const TEXT_PIECE: usize = 7;
 
-/// Visits the pieces that the heap holds a big atom in; of text, no more than `most`.
+/// Visits the first 32 pieces that the heap holds a big atom in.
 #[inline(always)]
-fn each_piece(atom: &Repr, most: usize, mut visit: impl FnMut(Word)) {
-    let mut halves = |bits: i64| [bits >> 32, bits & 0xffff_ffff].into_iter().for_each(|half| visit(Word::small(half)));
-    let (kind, text) = match atom {
-        &Repr::Int(value) => return halves(value),
-        Repr::Float(value) => return halves(value.to_bits().cast_signed()),
-        Repr::ShortText { kind, length, bytes } => (*kind, &bytes[..usize::from(*length)]),
-        Repr::LongText(kind, text) => (*kind, text.as_bytes()),
-        _ => unreachable!("a fact's other atoms are small"),
+fn each_piece(atom: &Repr, mut visit: impl FnMut(Word)) {
+    let bits: i64 = match *atom {
+        Repr::Int(value) => value,
+        Repr::Float(value) => value.to_bits().cast_signed(),
+        _ => {
+            let (kind, text) = atom.as_text().expect("a fact's other atoms are small");
+            return each_text_piece(kind, &text[..text.len().min(32 * TEXT_PIECE)], visit);
+        }
     };
+    [bits >> 32, bits & 0xffff_ffff].into_iter().for_each(|half| visit(Word::small(half)));
+}
+
+#[inline(always)]
+fn each_text_piece(kind: TextKind, text: &[u8], mut visit: impl FnMut(Word)) {
     // Pieces of a known length pack much faster.
-    let (whole, rest) = text[..text.len().min(most.saturating_mul(TEXT_PIECE))].as_chunks::<TEXT_PIECE>();
+    let (whole, rest) = text.as_chunks::<TEXT_PIECE>();
     for piece in whole {
         visit(Word::short_text(kind, piece));
     }
@@ -241,7 +255,7 @@ fn may_unify(heap: &Heap, word: Word, part: Part<'_>, patience: &mut u32) -> boo
         Layer::Big(atom) => {
             let mut same = has_fields(word) && !word.has_subterms();
             let mut pieces = if same { heap.all_fields(word).iter() } else { [].iter() };
-            each_piece(atom, 32, |piece| same &= pieces.next() == Some(&piece));
+            each_piece(atom, |piece| same &= pieces.next() == Some(&piece));
             same
         }
         Layer::Pair(first, rest) => word.is(Key::PAIR) && field(0, first) && field(1, rest),

@@ -5,8 +5,17 @@ use super::word::{MAX_ARITY, SHORT_TEXT, id};
 use super::{Heap, Key, Word, tag};
 use crate::term::TextKind;
 
-const FLOAT: Key = Key::new(id::FLOAT, 2);
-const BIG_INT: Key = Key::new(id::BIG_INT, 2);
+impl Key {
+    /// The most bytes of text under one key. The last field is then the rest of the text.
+    pub(crate) const TEXT_BLOCK: usize = SHORT_TEXT * (MAX_ARITY - 1);
+    pub(crate) const FLOAT: Self = Self::new(id::FLOAT, 2);
+    pub(crate) const BIG_INT: Self = Self::new(id::BIG_INT, 2);
+
+    #[inline(always)]
+    pub(crate) fn long_text(kind: TextKind, pieces: usize) -> Self {
+        Self::new(if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING }, pieces)
+    }
+}
 
 /// The kinds of atom that a variable can be confined to.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -38,24 +47,24 @@ impl Heap {
     #[inline]
     pub fn int(&mut self, value: i64) -> Word {
         let small = Word::small(value);
-        if small.as_small() == value { small } else { self.halves(BIG_INT, value) }
+        if small.as_small() == value { small } else { self.halves(Key::BIG_INT, value) }
     }
 
     /// The value of a walked word, if it is an integer.
     #[inline]
     pub(crate) fn as_int(&self, word: Word) -> Option<i64> {
-        if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(BIG_INT).then(|| self.joined(word)) }
+        if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(Key::BIG_INT).then(|| self.joined(word)) }
     }
 
     #[inline]
     pub(crate) fn as_float(&self, word: Word) -> Option<f64> {
-        word.is(FLOAT).then(|| f64::from_bits(self.joined(word).cast_unsigned()))
+        word.is(Key::FLOAT).then(|| f64::from_bits(self.joined(word).cast_unsigned()))
     }
 
     /// A float. Floats unify by their bits, so `-0.0` becomes `0.0`.
     pub fn float(&mut self, value: f64) -> Word {
         let value: f64 = if value == 0.0 { 0.0 } else { value };
-        self.halves(FLOAT, value.to_bits().cast_signed())
+        self.halves(Key::FLOAT, value.to_bits().cast_signed())
     }
 
     fn halves(&mut self, key: Key, bits: i64) -> Word {
@@ -86,9 +95,8 @@ impl Heap {
 
     /// Short pieces, of which the last may be long text again.
     fn long_text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
-        let id = if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING };
         let mut rest = None;
-        for block in bytes.chunks(SHORT_TEXT * (MAX_ARITY - 1)).rev() {
+        for block in bytes.chunks(Key::TEXT_BLOCK).rev() {
             let index = self.cells.len();
             // A piece of a known length is packed without a loop.
             let (whole, last) = block.as_chunks::<SHORT_TEXT>();
@@ -97,7 +105,7 @@ impl Heap {
                 self.cells.push(Word::short_text(kind, last));
             }
             self.cells.extend(rest);
-            rest = Some(Key::new(id, self.cells.len() - index).at(index, true));
+            rest = Some(Key::long_text(kind, self.cells.len() - index).at(index, true));
         }
         rest.expect("long text is not empty")
     }

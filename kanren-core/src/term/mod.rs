@@ -24,7 +24,7 @@ pub(crate) use declared::{Declaration, Type};
 pub use declared::{Declared, DeclaredVariant, Fields};
 pub(crate) use display::{Namer, start_of};
 pub use error::{Error, ErrorKind, Site};
-pub(crate) use hash::{Seed, SeededMap};
+pub(crate) use hash::{Seed, SeededHasher, SeededMap};
 pub(crate) use rank::Ranking;
 pub(crate) use repr::{Node, Repr, Shape, TextKind};
 pub use symbol::Symbol;

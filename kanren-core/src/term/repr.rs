@@ -42,6 +42,16 @@ impl Repr {
         }
     }
 
+    /// The kind and the bytes of a string or a symbol.
+    #[inline(always)]
+    pub(crate) fn as_text(&self) -> Option<(TextKind, &[u8])> {
+        match self {
+            Self::ShortText { kind, length, bytes } => Some((*kind, &bytes[..usize::from(*length)])),
+            Self::LongText(kind, text) => Some((*kind, text.as_bytes())),
+            _ => None,
+        }
+    }
+
     /// Short text from its UTF-8 bytes, padded with zeros.
     #[inline]
     pub(crate) fn packed_text(kind: TextKind, length: usize, packed: [u8; 8]) -> Self {
