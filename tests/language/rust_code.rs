@@ -292,3 +292,44 @@ fn a_format_string_sees_the_projected_variable_however_it_names_it() {
     let expected = ["  7", "007", "+07", "}}7", "7$$", "xax", "0.500", "ab ", "\"  7\"", "3", "{3}", "  7", "  7"];
     assert_eq!(query.depth_first().to_vec().unwrap(), expected);
 }
+
+#[test]
+fn looking_into_a_handle_stops_the_query_and_names_project() {
+    fn verdict(holds: bool) -> Goal {
+        if holds { succeed() } else { fail() }
+    }
+    let relations: [fn(Term, Term) -> Goal; 9] = [
+        |a, b| verdict(a == b),
+        |a, b| verdict(a < b),
+        |a, _| verdict(std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), a) > 0),
+        |a, _| verdict(matches!(a.view(), kanren_core::View::Data(_))),
+        |a, _| verdict(a.get::<Option<String>>().is_ok()),
+        |a, b| verdict(term!([1, a]) == term!([1, b])),
+        |a, b| rust!(verdict(a == b)),
+        |a, b| pred!(|| a == b),
+        |a, b| each!(_, (0..2).filter(|&n| n == 1 && a == b)),
+    ];
+    for (at, relation) in relations.into_iter().enumerate() {
+        let line = line!() + 1;
+        let query = run!(|_| not!(relation(Some("ann"), Some("eve"))));
+        for query in [query.clone(), query.clone().depth_first(), query.clone().any_order(), query.parallel()] {
+            let error = query.to_vec().unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Unsupported, "{at}");
+            assert!(error.to_string().contains("`project!"), "{error}");
+            assert!(at >= 6 || error.to_string().contains(&format!("rust_code.rs:{line}")), "{error}");
+        }
+        assert!(run!(|_| relation(1, 2)).to_vec().is_ok());
+    }
+
+    // It was unbound when the function got it.
+    let bound_since = |a: Term| all!(a == 1; pred!(|| a != term!(1)));
+    assert_eq!(failure(run!(|q| bound_since(q))), ErrorKind::Unsupported);
+}
+
+#[test]
+fn a_handle_may_be_printed_and_an_unbound_one_viewed() {
+    let printed = |a: Term, text: Term| all!(text == { format!("{a} {a:?}") });
+    assert_eq!(answers(run!(|q| printed([1], q))), [r#""_0 _0""#]);
+    let is_open = |a: Term| each!(a, [matches!(a.view(), kanren_core::View::Var(_))]);
+    assert_eq!(answers(run!(|q| is_open(q))), ["true"]);
+}

@@ -143,14 +143,10 @@ fn recursion_through_a_macro_of_ones_own_lets_other_branches_run() {
 }
 
 #[test]
-fn a_macro_of_ones_own_that_does_not_recurse_does_not_suspend() {
-    assert_eq!(shown(run!(|q| conde!(is_one!(q), q == 2))), ["1", "2"]);
-    macro_rules! many_times {
-        ($x:expr) => {
-            Goal::all((0..200).map(|_| one($x.clone())))
-        };
-    }
-    assert_eq!(shown(run!(|q| conde!(many_times!(q), q == 2))), ["1", "2"]);
+fn a_macro_of_ones_own_suspends_once_as_rust_does() {
+    assert_eq!(shown(run!(|q| conde!(is_one!(q), q == 2))), ["2", "1"]);
+    assert_eq!(shown(run!(|q| conde!(is!(q, 1), rust!(all!(q == 2))))), ["1", "2"]);
+    assert_eq!(shown(run!(|q| conde!(rust!(all!(q == 2)), is!(q, 1)))), ["2", "1"]);
 }
 
 defne! {

@@ -10,6 +10,7 @@ use crate::support::*;
 
 thread_local!(static VISITS: Cell<usize> = const { Cell::new(0) });
 
+/// Counts the work of tables. The relations that call this claim to be pure, so that they are kept.
 fn visit() -> bool {
     VISITS.set(VISITS.get() + 1);
     true
@@ -25,6 +26,7 @@ db_rel!(blocked(node), colour(node, name));
 
 defrel! {
     #[tabled]
+    #[pure]
     fn walk(x, y) { conde!(edge(x, y), fresh!(|z| { walk(x, z); edge(z, y) })); pred!(|| visit()) }
 
     #[tabled]
@@ -34,9 +36,11 @@ defrel! {
     fn is_blocked(x) { blocked(x) }
 
     #[tabled]
+    #[pure]
     fn free(x, y) { pred!(|| visit()); left(x, y); not!(is_blocked(y)) }
 
     #[tabled]
+    #[pure]
     fn same(x, y) { pred!(|| visit()); x == y }
 
     #[tabled]
@@ -46,6 +50,7 @@ defrel! {
     fn high(x, y) { walk(x, y); above(y) }
 
     #[tabled]
+    #[pure]
     fn upto(n, x) { project!(|n: i64| each!(x, (0..n).filter(|_| visit()))) }
 }
 
@@ -157,6 +162,7 @@ fn answers_keep_their_variables_constraints_and_shared_parts() {
         fn doubled(n, tree) { ([], :leaf), ([_, ..m], (half, half)) => doubled(m, half) }
 
         #[tabled]
+        #[pure]
         fn huge(tree) { (_) => { pred!(|| visit()); doubled({ [0; 100] }, tree) } }
     }
     for wanted in 1..=4 {
@@ -326,9 +332,11 @@ fn an_explanation_fills_its_own_tables() {
 fn long_and_deep_terms_cost_neither_the_stack_nor_quadratic_memory() {
     defne! {
         #[tabled]
+        #[pure]
         fn last_cell(list, cell) { ([_], list) => pred!(|| visit()), ([_, ..rest], _) => last_cell(rest, cell) }
 
         #[tabled]
+        #[pure]
         fn numbers(list) { (_) => { pred!(|| visit()); list == { Vec::from_iter(0..100_000_i64) } } }
     }
     on_a_small_stack(|| {
@@ -340,4 +348,122 @@ fn long_and_deep_terms_cost_neither_the_stack_nor_quadratic_memory() {
         let bytes: String = format!("{tables:?}").rsplit(':').next().unwrap().matches(char::is_numeric).collect();
         assert!(bytes.parse::<usize>().unwrap() < 20 << 20, "{tables:?}");
     });
+}
+
+#[test]
+fn a_table_that_ran_impure_code_is_not_kept_nor_are_its_callers() {
+    thread_local!(static NOW: Cell<i64> = const { Cell::new(0) });
+    fn nowo(x: Term) -> Goal {
+        all!(x == { NOW.get() })
+    }
+    fn later(x: Term) -> Goal {
+        project!(|| x == { NOW.get() })
+    }
+    macro_rules! now {
+        ($x:expr) => {
+            nowo($x)
+        };
+    }
+    defrel! {
+        #[tabled] fn by_value(x) { x == { NOW.get() } }
+        #[tabled] fn by_test(x) { membero(x, [1, 2]); pred!(|x: i64| x == NOW.get()) }
+        #[tabled] fn by_items(x) { each!(x, [NOW.get()]) }
+        #[tabled] fn by_range(x) { each!(x, NOW.get()..=NOW.get()) }
+        #[tabled] fn by_goal(x) { rust!(nowo(x)) }
+        #[tabled] fn by_macro(x) { now!(x) }
+        #[tabled] fn by_closure(x) { later(x) }
+        #[tabled] fn by_table(x) { by_value(x) }
+        #[tabled] fn by_negation(x) { membero(x, [1, 2]); not!(not!(by_test(x))) }
+    }
+    for relation in [by_value, by_test, by_items, by_range, by_goal, by_macro, by_closure, by_table, by_negation] {
+        let query = run!(|x| relation(x)).with_tables(&Tables::new());
+        for (query, now) in
+            [query.clone(), query.clone().depth_first(), query.any_order()].iter().flat_map(|it| [(it, 1), (it, 2)])
+        {
+            NOW.set(now);
+            assert_eq!(shown(query.clone()), [now.to_string()]);
+        }
+    }
+}
+
+#[test]
+fn a_table_that_ran_only_arithmetic_ranges_and_plain_functions_is_kept() {
+    fn counted(_: Term) -> Goal {
+        visit();
+        succeed()
+    }
+    defrel! {
+        #[tabled]
+        fn squares(n: i64, square) {
+            counted(n);
+            fresh!(|x| {
+                project!(|n| each!(x, 0..n + 1));
+                pred!(|x: i64| x % 2 == 0);
+                when!(|x: i64| square == { x * x });
+            })
+        }
+    }
+    let query = run!(|square| {
+        squares(4, square);
+        pred!(|square: i64| square.to_string().len() < 3)
+    });
+    let query = query.with_tables(&Tables::new());
+    assert_eq!([query.clone(), query].map(visits), [1, 0]);
+}
+
+fn count_of(tables: &Tables) -> usize {
+    format!("{tables:?}").split([' ', ',']).nth(3).unwrap().parse().unwrap()
+}
+
+#[test]
+fn each_of_many_databases_finds_its_own_table() {
+    let mut tenants: Vec<Db> = (0..300).map(|n| db![edge(0, { n + 1 }), blocked(0)]).collect();
+    let tables = Tables::new();
+    let ask = |db: &Db| (shown(run!(|y| free(0, y)).with_db(db).with_tables(&tables)), VISITS.take() > 0);
+    for is_first in [true, false] {
+        for (n, db) in tenants.iter().enumerate() {
+            assert_eq!(ask(db), (vec![(n + 1).to_string()], is_first));
+        }
+    }
+    // The tables of the facts that updates replace do not pile up.
+    let before = count_of(&tables);
+    for (round, db) in (0..10).flat_map(|round| (1..300).map(move |db| (round, db))) {
+        tenants[db].insert(fact!(edge(-1, round)));
+        assert_eq!(ask(&tenants[db]), (vec![(db + 1).to_string()], true));
+    }
+    assert!(count_of(&tables) < 3 * before, "{before}, and then {tables:?}");
+}
+
+#[test]
+fn many_databases_cost_no_more_each_than_a_few() {
+    let bytes_for_each = |count: u64| {
+        let tenants: Vec<Db> = (0..count).map(|n| db![blocked(n)]).collect();
+        let query = run!(|x| is_blocked(x)).with_tables(&Tables::new());
+        let serve = || tenants.iter().for_each(|db| _ = shown(query.clone().with_db(db)));
+        allocation_counter::measure(serve).bytes_total / count
+    };
+    assert!(bytes_for_each(3000) < 2 * bytes_for_each(100));
+}
+
+defrel! {
+    /// Its answers share their tails in a run, and would not in a kept table.
+    #[tabled]
+    fn ones(l) { conde!(l == [], fresh!(|rest| { ones(rest); l == [1, ..rest] })) }
+}
+
+#[test]
+fn handing_tables_over_obeys_the_memory_limit_and_keeps_the_first_answers() {
+    let (tables, limit) = (Tables::new(), 1 << 20);
+    let endless = run!(|l| {
+        ones(l);
+        l == 0
+    });
+    let peak = |query: Query<Answer>| {
+        allocation_counter::measure(|| assert_eq!(failure(query.max_memory(limit)), ErrorKind::MemoryLimit)).bytes_max
+    };
+    let (without, with) = (peak(endless.clone()), peak(endless.with_tables(&tables)));
+    assert!(with <= without + limit as u64 / 2, "{with} bytes, and {without} without `Tables`");
+    assert_eq!(count_of(&tables), 1);
+    let lengths = run!(500, |l: Vec<u8>| ones(l)).with_tables(&tables).iter().map(|l| l.unwrap().len());
+    assert!(lengths.eq(0..500));
 }

@@ -26,6 +26,12 @@ impl Edition {
         self.table.as_ref().map(Weak::as_ptr) == db.shared_table(self.relation).map(Arc::as_ptr)
     }
 
+    /// What tells the edition of its relation in `db` from all others.
+    pub(crate) fn addresses_in(&self, db: &Db) -> [u64; 2] {
+        let table: usize = db.shared_table(self.relation).map_or(0, |table| Arc::as_ptr(table).addr());
+        [std::ptr::from_ref(self.relation).addr() as u64, table as u64]
+    }
+
     /// Whether no database can have it again.
     pub(crate) fn is_gone(&self) -> bool {
         self.table.as_ref().is_some_and(|table| table.strong_count() == 0)

@@ -85,18 +85,22 @@ impl Machine {
         let word = self.walk(word);
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
         if word.is_var() || word.has_subterms() || long_text {
-            Repr::Var(self.lend_var(word)).term()
+            Repr::Var(self.loan(word, true)).term()
         } else {
             self.export_atom(word)
         }
     }
 
     pub(super) fn lend_var(&mut self, word: Word) -> Var {
+        self.loan(word, false)
+    }
+
+    fn loan(&mut self, word: Word, is_handle: bool) -> Var {
         let loans = &mut self.loans;
         let birth = loans.birth(self.clock.now());
         // Most loans end with the call that they were made for.
         while loans.lent.pop_if(|var| !var.is_shared()).is_some() {}
-        let var = Var::of_run(loans.run, word.0, birth);
+        let var = Var::of_run(loans.run, word.0, birth, is_handle);
         loans.lent.push(var.clone());
         var
     }
@@ -110,6 +114,28 @@ impl Machine {
     pub(crate) fn adopt(&mut self, variables: impl Iterator<Item = (Var, Word)>) {
         self.loans.adopted.extend(variables);
         self.loans.is_replay = true;
+    }
+
+    /// After Rust code has run: `false`, with an error raised, if it took a handle to a value for an unbound variable.
+    #[inline(always)]
+    pub(crate) fn check_viewed_handles(&mut self) -> bool {
+        !Var::any_viewed() || self.are_viewed_handles_unbound()
+    }
+
+    #[cold]
+    fn are_viewed_handles_unbound(&mut self) -> bool {
+        let mut are_unbound: bool = true;
+        Var::sift_viewed(|var| {
+            let word: Option<Word> = match var.origin() {
+                Origin::Run { run, word } if run == self.loans.run => Some(Word(word)),
+                _ => self.loans.adopted.get(var).copied(),
+            };
+            are_unbound &= word.is_none_or(|word| self.walk(word).is_var());
+            word.is_some()
+        });
+        let message = "Rust code compared, hashed or viewed an argument that is only a handle to its value; \
+                       get the value with `project!(|x| ..)` or `when!(|x| ..)`, or compare with `==` in a goal";
+        are_unbound || self.raise(Error::new(ErrorKind::Unsupported, message))
     }
 
     /// The word for a variable that Rust code gives. `None` after raising an error.

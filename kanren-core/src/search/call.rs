@@ -210,6 +210,9 @@ impl Search {
             }
             let goal: Goal =
                 call(&mut Arguments::new(&mut search.machine, &search.contexts, &search.lent_args, &link.site));
+            if !search.machine.check_viewed_handles() {
+                return Step::when(search.machine.blame(&link.site));
+            }
             if goal.body.function.is_some_and(|function| function() == callee) {
                 link.remember(callee, goal.body);
             } else {

@@ -29,19 +29,24 @@ impl Clone for Contexts {
 #[derive(Clone, Default)]
 pub(crate) struct RunContexts {
     pub(crate) values: Contexts,
-    was_read: Cell<bool>,
+    ran_impure_code: Cell<bool>,
 }
 
 impl RunContexts {
-    /// Whether a context has been read since the last time that this was asked.
-    pub(crate) fn take_was_read(&self) -> bool {
-        self.was_read.take()
+    /// Whether impure code has run, or a context has been read, since the last time that this was asked.
+    pub(crate) fn take_ran_impure_code(&self) -> bool {
+        self.ran_impure_code.take()
+    }
+
+    #[inline]
+    pub(super) fn note_impure(&self) {
+        self.ran_impure_code.set(true);
     }
 
     /// The query's context of this type.
     #[inline]
     pub(super) fn get<T: ?Sized + 'static>(&self) -> Result<&Arc<T>, Error> {
-        self.was_read.set(true);
+        self.note_impure();
         self.values.0.iter().find_map(|value| value.downcast_ref()).ok_or_else(|| missing(type_name::<T>()))
     }
 }

@@ -7,9 +7,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use super::host::Pieces;
 use super::outline::Outline;
-use super::{Code, Members, Search, Step};
+use super::{Code, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
 use crate::term::{Error, Site, Term};
@@ -57,7 +56,7 @@ pub struct Body {
 pub(crate) enum Role {
     /// A goal macro.
     Goal,
-    /// [`Goal::all`], whose one argument holds the [`Members`].
+    /// [`Goal::all`], whose one argument holds the [`Members`](super::Members).
     All,
     /// [`Goal::any`], likewise.
     Any,
@@ -126,13 +125,6 @@ pub(crate) enum Captured {
     Invalid(Error),
 }
 
-/// A capture that leads to more goals without suspending: goals themselves, or Rust code that gives them.
-pub(crate) struct Nested<T: ?Sized> {
-    pub(super) content: Arc<T>,
-    /// How many users' macros have expanded, one inside another, to give the goal that holds it.
-    pub(super) depth: u32,
-}
-
 impl Capture {
     /// A relation's argument.
     #[inline]
@@ -144,20 +136,6 @@ impl Capture {
     #[inline]
     pub fn value<T: ToTerm + ?Sized>(value: &T) -> Self {
         Self(value.to_term().map_or_else(Captured::Invalid, Captured::Term))
-    }
-
-    pub(super) fn nested<T: ?Sized + Send + Sync + 'static>(content: Arc<T>, depth: u32) -> Self {
-        Self::object(Object::new(Nested { content, depth }))
-    }
-
-    /// The same capture in a goal that came of `depth` expansions.
-    fn at_depth(&self, depth: u32) -> Self {
-        let Captured::Object(object) = &self.0 else { return self.clone() };
-        match (object.as_any().downcast_ref::<Members>(), object.as_any().downcast_ref::<Nested<Pieces>>()) {
-            (Some(goals), _) => Self::nested(Arc::clone(&goals.content), depth),
-            (_, Some(code)) => Self::nested(Arc::clone(&code.content), depth),
-            _ => self.clone(),
-        }
     }
 
     pub(crate) fn object(object: Object) -> Self {
@@ -172,14 +150,10 @@ impl Goal {
 }
 
 impl Search {
-    /// Ends the step by going on with `goal`, which came of `depth` expansions of users' macros.
-    pub(super) fn enter_at_depth(&mut self, goal: &Goal, depth: u32) -> Step {
+    /// Ends the step by going on with `goal`.
+    pub(super) fn enter_goal(&mut self, goal: &Goal) -> Step {
         self.delay += goal.body.suspensions();
-        if depth == 0 {
-            return self.enter_with(goal, &[]);
-        }
-        let captures = goal.captures().iter().map(|capture| capture.at_depth(depth)).collect();
-        self.enter_with(&Goal { body: goal.body, captures: Some(captures) }, &[])
+        self.enter_with(goal, &[])
     }
 
     /// Goes on with `goal`, without suspending. Its captures follow the `first` arguments.

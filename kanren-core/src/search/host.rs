@@ -5,18 +5,13 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::context::RunContexts;
-use super::goal::Nested;
 use super::items::Items;
 use super::journal::{CodeId, Serial};
 use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
-use crate::machine::{Exporter, Machine, Word, tag};
-use crate::term::{Error, ErrorKind, Repr, Site, Term};
-
-/// A user's macro stands for its expansion, and so does not suspend. This deep inside others it does, since it is then
-/// taken to recurse.
-const MAX_EXPANSIONS: u32 = 64;
+use crate::machine::{Exporter, Machine, Object, Word, tag};
+use crate::term::{Error, ErrorKind, Repr, Site, Term, Var};
 
 /// The logic variables that a piece of Rust code can see.
 pub struct Arguments<'a> {
@@ -53,6 +48,12 @@ impl<'a> Arguments<'a> {
         value.map_err(|error| blame(self.site, at, error))
     }
 
+    /// Says that the code may give something else next time, so no table that it runs in is kept.
+    #[inline]
+    pub fn note_impure(&self) {
+        self.contexts.note_impure();
+    }
+
     /// The query's context of type `T`.
     #[inline]
     pub fn context<T: ?Sized + Send + Sync + 'static>(&self) -> Result<&Arc<T>, Error> {
@@ -86,7 +87,6 @@ pub(super) enum Outcome {
     Value(Term),
     Verdict(bool),
     Goal(Goal),
-    Expansion(Goal),
     Items(Items),
 }
 
@@ -108,18 +108,15 @@ impl Output {
     pub fn goal(goal: impl FnOnce() -> Goal) -> Result<Self, Error> {
         Ok(Self(Outcome::Goal(goal())))
     }
-
-    /// From a macro of the user's.
-    pub fn expansion(goal: impl FnOnce() -> Goal) -> Result<Self, Error> {
-        Ok(Self(Outcome::Expansion(goal())))
-    }
 }
 
 /// The Rust code under one `project!` or the like, which takes the number of the piece to run.
-pub(super) struct Pieces<F: ?Sized = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync> {
+struct Pieces {
     serial: Serial,
-    run: F,
+    run: Box<RunPiece>,
 }
+
+type RunPiece = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync;
 
 impl Capture {
     /// Rust code, which gets a clone of its captures each time that a piece of it runs.
@@ -128,7 +125,7 @@ impl Capture {
         F: FnOnce(usize, &mut Arguments<'_>) -> Result<Output, Error> + Clone + Send + Sync + 'static,
     {
         let run = move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args);
-        Self::nested::<Pieces>(Arc::new(Pieces { serial: Serial::next(), run }), 0)
+        Self::object(Object::new(Pieces { serial: Serial::next(), run: Box::new(run) }))
     }
 }
 
@@ -153,18 +150,19 @@ impl Search {
                 let has_journal: bool = !is_pure && search.journaling.is_some();
                 if has_journal && let Some(output) = search.recall(CodeId::Type(TypeId::of::<F>()), is_effectful, args)
                 {
-                    return search.go_on_with(output, site, result, 0);
+                    return search.go_on_with(output, site, result);
                 }
                 // The commonest outputs own nothing, and the compiler would still call their destructor.
                 let output =
                     ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
+                let is_plain: bool = !has_journal && !Var::any_viewed();
                 match *output {
-                    Ok(Output(Outcome::Verdict(holds))) if !has_journal => Step::when(holds),
-                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if !has_journal => {
+                    Ok(Output(Outcome::Verdict(holds))) if is_plain => Step::when(holds),
+                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if is_plain => {
                         let value: Word = search.machine.int(value);
                         Step::when(search.machine.unify_result(result, value) || search.machine.blame(site))
                     }
-                    _ => search.go_on_with(ManuallyDrop::into_inner(output), site, result, 0),
+                    _ => search.go_on_with(ManuallyDrop::into_inner(output), site, result),
                 }
             },
         )
@@ -181,9 +179,9 @@ impl Search {
         piece: usize,
     ) -> Step {
         let Some(turn) = self.turn() else { return Step::AwaitTurn };
-        let pieces: Arc<Nested<Pieces>> = self.machine.shared_object(code);
+        let pieces: Arc<Pieces> = self.machine.shared_object(code);
         self.run_users_code(turn, |search| {
-            let Pieces { serial, run } = &*pieces.content;
+            let Pieces { serial, run } = &*pieces;
             let recalled = if search.journaling.is_some() {
                 search.recall(CodeId::Closure(*serial, piece), is_effectful, args)
             } else {
@@ -191,20 +189,19 @@ impl Search {
             };
             let output = recalled
                 .unwrap_or_else(|| run(piece, &mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
-            search.go_on_with(output, site, result, pieces.depth)
+            search.go_on_with(output, site, result)
         })
     }
 
-    fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word, depth: u32) -> Step {
+    fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word) -> Step {
+        if !self.machine.check_viewed_handles() {
+            return Step::when(self.machine.blame(site));
+        }
         let output = if self.journaling.is_some() { self.record(output) } else { output };
         match self.machine.or_raise(output) {
             Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
             Some(Output(Outcome::Verdict(holds))) => Step::when(holds),
-            Some(Output(Outcome::Goal(goal))) => self.enter_at_depth(&goal, 0),
-            Some(Output(Outcome::Expansion(goal))) => {
-                self.delay += u64::from(depth == MAX_EXPANSIONS);
-                self.enter_at_depth(&goal, MAX_EXPANSIONS.min(depth + 1))
-            }
+            Some(Output(Outcome::Goal(goal))) => self.enter_goal(&goal),
             Some(Output(Outcome::Items(items))) => self.start_items(site, result, items),
             None => Step::when(self.machine.blame(site)),
         }

@@ -93,7 +93,9 @@ fn next_item(search: &mut Search) -> Step {
     let [source, result] = search.args();
     let (site, items) = &*search.machine.shared_object::<(&'static Site, Items)>(source);
     search.run_users_code(turn, |search| {
-        let Some(item) = items.next().and_then(|item| search.machine.or_raise(item)) else {
+        let item: Option<Result<Term, Error>> = items.next();
+        let is_sound: bool = search.machine.check_viewed_handles();
+        let Some(item) = item.filter(|_| is_sound).and_then(|item| search.machine.or_raise(item)) else {
             return Step::when(search.machine.blame(site));
         };
         search.or_else(suspend_then_next, [source, result]);

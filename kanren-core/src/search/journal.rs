@@ -117,7 +117,6 @@ impl Journal {
             Outcome::Value(term) => Arc::new(move || Outcome::Value(term.clone())),
             Outcome::Verdict(holds) => Arc::new(move || Outcome::Verdict(holds)),
             Outcome::Goal(goal) => Arc::new(move || Outcome::Goal(goal.clone())),
-            Outcome::Expansion(goal) => Arc::new(move || Outcome::Expansion(goal.clone())),
             Outcome::Items(items) => return self.share_items(items),
         };
         (copy(), Recorded::Whole(copy))

@@ -2,35 +2,35 @@
 
 use std::sync::Arc;
 
-use super::goal::Nested;
 use super::outline::Flow;
 use super::{Body, Capture, Captured, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
 /// The goals of [`Goal::all`] or [`Goal::any`].
-pub(crate) type Members = Nested<[Goal]>;
+pub(crate) struct Members(Box<[Goal]>);
 
 impl Members {
     pub(crate) fn len(&self) -> usize {
-        self.content.len()
+        self.0.len()
     }
 
     pub(crate) fn enter(&self, search: &mut Search, at: usize) -> Option<Step> {
-        Some(search.enter_at_depth(self.content.get(at)?, self.depth))
+        Some(search.enter_goal(self.0.get(at)?))
     }
 }
 
 impl Goal {
     /// Holds when all of `goals` do, as in a block. With none, it succeeds.
     pub fn all(goals: impl IntoIterator<Item = Goal>) -> Self {
-        ALL.goal([Capture::nested::<[Self]>(goals.into_iter().collect(), 0)])
+        ALL.goal([Capture::object(Object::new(Members(goals.into_iter().collect())))])
     }
 
     /// Holds for each answer of each of `goals`, as in [`conde!`](crate::conde). With none, it fails.
     pub fn any(goals: impl IntoIterator<Item = Goal>) -> Self {
-        let goals: Arc<[Self]> = goals.into_iter().collect();
-        (if goals.iter().all(Self::is_prompt) { &PROMPT } else { &ANY }).goal([Capture::nested(goals, 0)])
+        let goals: Box<[Self]> = goals.into_iter().collect();
+        let body: &Body = if goals.iter().all(Self::is_prompt) { &PROMPT } else { &ANY };
+        body.goal([Capture::object(Object::new(Members(goals)))])
     }
 
     /// Whether it gives all its answers without suspending, unless it wakes a goal that does.
@@ -44,7 +44,7 @@ impl Goal {
     /// Its two members, if it is a disjunction of just those.
     fn sides(&self) -> Option<&[Self; 2]> {
         let [Capture(Captured::Object(members))] = self.captures() else { return None };
-        members.as_any().downcast_ref::<Members>()?.content[..].try_into().ok()
+        members.as_any().downcast_ref::<Members>()?.0[..].try_into().ok()
     }
 }
 
@@ -59,12 +59,12 @@ fn any_unfolded(search: &mut Search) -> Step {
     let goals: Arc<Members> = search.machine.shared_object(list);
     let folds: Vec<&[Goal; 2]> = match search.machine.has_loose_ends() {
         true => Vec::new(),
-        false => std::iter::successors(goals.content.first().and_then(Goal::sides), |[left, _]| left.sides()).collect(),
+        false => std::iter::successors(goals.0.first().and_then(Goal::sides), |[left, _]| left.sides()).collect(),
     };
     if let Some([first, _]) = folds.last() {
-        let later = folds.iter().rev().map(|[_, right]| right).chain(&goals.content[1..]);
-        let content: Arc<[Goal]> = [first].into_iter().chain(later).cloned().collect();
-        list = search.machine.keep(Object::new(Members { content, depth: goals.depth }));
+        let later = folds.iter().rev().map(|[_, right]| right).chain(&goals.0[1..]);
+        let content: Box<[Goal]> = [first].into_iter().chain(later).cloned().collect();
+        list = search.machine.keep(Object::new(Members(content)));
     }
     any_from(search, list, 0)
 }

@@ -24,6 +24,11 @@ impl Namer {
     }
 
     pub(crate) fn write<T>(&mut self, out: &mut dyn Write, term: &Term<T>) -> fmt::Result {
+        // Printing a function's argument to see what it is must not stop the query.
+        Var::unnoticed(|| self.write_pieces(out, term))
+    }
+
+    fn write_pieces<T>(&mut self, out: &mut dyn Write, term: &Term<T>) -> fmt::Result {
         let mut owed = Vec::new();
         self.open(out, term.view(), &mut owed)?;
         while let Some(piece) = owed.pop() {

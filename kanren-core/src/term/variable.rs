@@ -1,5 +1,6 @@
 //! Variables that Rust code holds.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -14,6 +15,8 @@ struct Cell {
     run: AtomicU64,
     word: AtomicU64,
     birth: Birth,
+    /// Whether it stands for an argument of Rust code, whatever that is bound to.
+    is_handle: bool,
 }
 
 /// When Rust code got or made a variable. The default is before any query began.
@@ -27,6 +30,10 @@ pub(crate) struct Birth {
 
 thread_local! {
     static NOW: std::cell::Cell<Birth> = const { std::cell::Cell::new(Birth { family: 0, time: 0 }) };
+    /// The handles that have been viewed, compared or hashed. Those cannot fail, so the run looks here afterwards.
+    static VIEWED: RefCell<Vec<Var>> = const { RefCell::new(Vec::new()) };
+    /// Whether `VIEWED` may have any. Having no destructor, this is quicker to read.
+    static ANY_VIEWED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 impl Birth {
@@ -41,6 +48,9 @@ impl Birth {
         Restore(NOW.replace(self))
     }
 }
+
+/// A handle is not noted again if it is among this many latest ones, so a loop over a few takes no memory.
+const RECENTLY_VIEWED: usize = 8;
 
 const FREE: u64 = 0;
 const ENDED: u64 = u64::MAX;
@@ -60,11 +70,11 @@ impl Var {
     pub(crate) const BYTES: usize = size_of::<Cell>() + 32;
 
     pub(crate) fn free() -> Self {
-        Self::of_run(FREE, 0, NOW.get())
+        Self::of_run(FREE, 0, NOW.get(), false)
     }
 
-    pub(crate) fn of_run(run: u64, word: u64, birth: Birth) -> Self {
-        Self(Arc::new(Cell { run: run.into(), word: word.into(), birth }))
+    pub(crate) fn of_run(run: u64, word: u64, birth: Birth, is_handle: bool) -> Self {
+        Self(Arc::new(Cell { run: run.into(), word: word.into(), birth, is_handle }))
     }
 
     /// A number that no other run has.
@@ -102,6 +112,46 @@ impl Var {
     /// Whether a handle other than this one exists.
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
+    }
+}
+
+impl Var {
+    /// Notes that Rust code has taken the variable for an unbound one.
+    #[inline(never)]
+    pub(super) fn note_viewed(&self) {
+        if self.0.is_handle && matches!(self.origin(), Origin::Run { .. }) {
+            ANY_VIEWED.set(true);
+            let _ = VIEWED.try_with(|viewed| {
+                let mut viewed = viewed.borrow_mut();
+                if !viewed.iter().rev().take(RECENTLY_VIEWED).any(|other| other == self) {
+                    viewed.push(self.clone());
+                }
+            });
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn any_viewed() -> bool {
+        ANY_VIEWED.get()
+    }
+
+    /// Forgets the viewed handles that `is_dealt_with`, and those whose run is over.
+    pub(crate) fn sift_viewed(mut is_dealt_with: impl FnMut(&Self) -> bool) {
+        let _ = VIEWED.try_with(|viewed| {
+            let mut viewed = viewed.borrow_mut();
+            viewed.retain(|var| !is_dealt_with(var) && matches!(var.origin(), Origin::Run { .. }));
+            ANY_VIEWED.set(!viewed.is_empty());
+        });
+    }
+
+    /// Runs `work`, whose views of handles do not count.
+    pub(super) fn unnoticed<T>(work: impl FnOnce() -> T) -> T {
+        let count = || if Self::any_viewed() { VIEWED.try_with(|it| it.borrow().len()).unwrap_or(0) } else { 0 };
+        let (before, result) = (count(), work());
+        if count() > before {
+            VIEWED.with_borrow_mut(|viewed| viewed.truncate(before));
+        }
+        result
     }
 }
 

@@ -17,8 +17,8 @@ use super::{Constructor, Repr, Shape, Term, TextKind, Var};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum View<'a> {
-    /// A logic variable. A plain function's parameter shows as one unless it holds an atom; use
-    /// [`project!`](crate::project) to see inside it.
+    /// A logic variable. A plain function's parameter that holds a compound is only a handle, and viewing it stops the
+    /// query; use [`project!`](crate::project) to see inside it.
     Var(&'a Var),
     /// The `_` in a [`Constraint::Differ`](crate::Constraint::Differ).
     Wildcard,
@@ -48,7 +48,10 @@ impl<T> Term<T> {
     pub fn view(&self) -> View<'_> {
         let text = |kind, text| if kind == TextKind::Symbol { View::Symbol(text) } else { View::Str(text) };
         match &self.repr {
-            Repr::Var(var) => View::Var(var),
+            Repr::Var(var) => {
+                var.note_viewed();
+                View::Var(var)
+            }
             Repr::Wildcard => View::Wildcard,
             &Repr::Int(value) => View::Int(value),
             &Repr::Float(value) => View::Float(value),

@@ -51,7 +51,7 @@ impl Lowering<'_> {
                 let item = self.term(item, Place::Argument);
                 self.after_evaluations(|this| this.each(item, *tries, iterator, span))
             }
-            GoalKind::Rust { code, span: start, suspends } => self.rust_goal(code, *start, *suspends, span),
+            GoalKind::Rust { code, span: start } => self.rust_goal(code, *start, span),
         }
     }
 

@@ -90,13 +90,12 @@ impl Lowering<'_> {
         self.piece(&names, Gives::Verdict(test), &output, span)
     }
 
-    pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, suspends: bool, span: Span) -> Goal {
+    pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, span: Span) -> Goal {
         let (names, shape) = (self.names_in(goal), shape(goal));
         let goal = with_arguments_cast(goal, start, &names);
-        let output = if suspends { code!(@span=> goal) } else { code!(@span=> expansion) };
-        let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::#output(#goal)));
+        let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::goal(#goal)));
         let piece = self.piece(&names, Gives::Goal(shape), &output, span);
-        Goal::All(suspends.then_some(Goal::Suspend).into_iter().chain([piece]).collect())
+        Goal::All(vec![Goal::Suspend, piece])
     }
 
     pub(super) fn each(&mut self, item: Term, tries: bool, iterator: &TokenStream, span: Span) -> Goal {
@@ -181,7 +180,6 @@ impl Lowering<'_> {
         });
         let reads_context = !contexts.is_empty();
         let contexts = self.borrowed_contexts(&contexts);
-        let code = code!({ #(#bindings)* #contexts #output });
         let vars: Vec<Var> = names.iter().map(|name| name.var).collect();
         let site = self.site(span, &vars);
         let result = match &gives {
@@ -191,11 +189,8 @@ impl Lowering<'_> {
         };
         let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
         let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
-        let piece: Option<usize> = self.relation.is_none().then(|| {
-            let (captured, piece) = self.add_piece(code.clone(), span);
-            args.push(Term::var(captured));
-            piece
-        });
+        // Outside a relation, the closure of the pieces follows.
+        let (count, mut scalars) = (end + usize::from(self.relation.is_none()), Vec::new());
         let mut shortcut = None;
         let written: Option<TokenStream> = match gives {
             Gives::Nothing => Some(code!((true))),
@@ -204,11 +199,10 @@ impl Lowering<'_> {
         };
         if let Some(written) = &written {
             let is_test = !matches!(gives, Gives::Value(..));
-            let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, args.len(), is_test)).flatten();
+            let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, count, is_test)).flatten();
             let is_test = is_test && names.iter().all(|name| name.projected.is_some());
             let (found, more) = arithmetic.unwrap_or((Shortcut::Code { is_pure, is_test }, Vec::new()));
-            args.extend(more);
-            shortcut = Some(found);
+            (shortcut, scalars) = (Some(found), more);
         }
         let is_arithmetic: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)));
         let reads_search: bool = reads_context || names.iter().any(|name| name.projected.is_some());
@@ -221,14 +215,17 @@ impl Lowering<'_> {
             _ => Purity::Effectful,
         };
         let is_effectful: bool = matches!(purity, Purity::Effectful);
-        let step = match piece {
-            None => {
-                code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, #is_effectful, |__args| #code))
-            }
-            Some(piece) => {
-                code!(__search.run_captured(&#site, __words[0], &__words[1..#end], #is_effectful, __words[#end], #piece))
-            }
+        let is_lasting: bool = purity == Purity::Pure || matches!(gives, Gives::Items(_, Shape::Range));
+        let note: Option<TokenStream> = (!is_lasting).then(|| code!(__args.note_impure();));
+        let code = code!({ #note #(#bindings)* #contexts #output });
+        let step = if self.relation.is_some() {
+            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, #is_effectful, |__args| #code))
+        } else {
+            let (captured, piece) = self.add_piece(code, span);
+            args.push(Term::var(captured));
+            code!(__search.run_captured(&#site, __words[0], &__words[1..#end], #is_effectful, __words[#end], #piece))
         };
+        args.extend(scalars);
         Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }
 

@@ -146,12 +146,11 @@ pub enum GoalKind {
     },
     /// `fd!`.
     Integers(super::fd::Expression),
-    /// `rust!`, which suspends, or a macro of the user's, which does not.
+    /// `rust!`, or a macro of the user's.
     Rust {
         /// As it was written.
         code: TokenStream,
         span: Span,
-        suspends: bool,
     },
 }
 

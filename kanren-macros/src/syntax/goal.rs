@@ -56,7 +56,7 @@ impl Parser<'_> {
                     let message = format!("`{name}!` is not a goal; it belongs in the Rust code outside");
                     return mistake(callee.span(), message);
                 }
-                _ => Some(GoalKind::Rust { code: input.since(start), span: callee.span(), suspends: false }),
+                _ => Some(GoalKind::Rust { code: input.since(start), span: callee.span() }),
             });
         }
         match input.group(Delimiter::Parenthesis) {
@@ -189,7 +189,7 @@ impl Parser<'_> {
             "fd" => GoalKind::Integers(self.integer_expression(input)?),
             "rust" => {
                 let span = input.span();
-                GoalKind::Rust { code: bare_rust_code(input, "rust!(make_goal(x))")?, span, suspends: true }
+                GoalKind::Rust { code: bare_rust_code(input, "rust!(make_goal(x))")?, span }
             }
             _ => return mistake(span, format!("`{name}!` is not a goal")),
         })

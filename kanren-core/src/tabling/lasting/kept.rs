@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
+use super::key::hash_key;
 use super::packed::Packed;
 use super::sieve::{Sieve, WORTH_SIEVING};
 use crate::facts::{Db, Edition};
@@ -15,6 +16,7 @@ const OVERHEAD_BYTES: usize = 160;
 pub(super) struct Kept {
     pub(super) relation: &'static Body,
     pub(super) key: Box<[Word]>,
+    /// Where the trie has it: at the hash of its key, or else at [`Self::hash_beside`] the table that is there.
     pub(super) hash: u64,
     /// The fact relations that it depends on.
     pub(super) read: Arc<[Edition]>,
@@ -30,10 +32,29 @@ pub(super) struct Kept {
 }
 
 impl Kept {
+    pub(super) const EMPTY_BYTES: usize = OVERHEAD_BYTES + size_of::<Self>();
+
     /// Whether it holds for a query with this database.
     #[inline]
     pub(super) fn fits(&self, db: Option<&Db>) -> bool {
         self.read.iter().all(|edition| db.is_some_and(|db| edition.is_in(db)))
+    }
+
+    /// Where the table is that has this one's key, and read the same relations of `db`.
+    pub(super) fn hash_beside(&self, db: &Db) -> u64 {
+        let editions = self.read.iter().map(|edition| hash_key(&edition.addresses_in(db).map(Word)));
+        // A sum, since runs read the relations in different orders.
+        hash_key(&[Word(self.hash), Word(editions.fold(0, u64::wrapping_add))])
+    }
+
+    pub(super) fn read_the_relations_of(&self, other: &Self) -> bool {
+        let is_shared = |ours: &Edition| other.read.iter().any(|theirs| std::ptr::eq(ours.relation, theirs.relation));
+        self.read.len() == other.read.len() && self.read.iter().all(is_shared)
+    }
+
+    /// Whether no database can have its facts again.
+    pub(super) fn is_stale(&self) -> bool {
+        self.read.iter().any(Edition::is_gone)
     }
 
     /// Orders the tables of one call by how much they tell.
@@ -43,11 +64,6 @@ impl Kept {
 
     pub(super) fn bytes(&self) -> usize {
         let sieve: usize = if self.answers.len() < WORTH_SIEVING { 0 } else { size_of::<Word>() * self.answers.len() };
-        OVERHEAD_BYTES
-            + sieve
-            + size_of::<Self>()
-            + size_of_val(&*self.key)
-            + size_of_val(&*self.read)
-            + self.answers.bytes()
+        Self::EMPTY_BYTES + sieve + size_of_val(&*self.key) + size_of_val(&*self.read) + self.answers.bytes()
     }
 }

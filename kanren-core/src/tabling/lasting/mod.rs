@@ -6,6 +6,7 @@
 //! An unfinished table is kept too, as the answers that it had: they are true whatever else there may be. Only a caller
 //! that has read them all starts the producer again.
 
+mod budget;
 mod kept;
 mod key;
 mod notes;
@@ -25,10 +26,10 @@ use shelf::Shelf;
 
 /// Keeps the tables of `#[tabled]` relations from one run to the next. Clones share them, across threads too.
 ///
-/// It changes speed and the order of answers, and not which answers there are, as long as the Rust code in those
-/// relations depends only on its arguments and nothing depends on that order. Any database may be used with it: a table
-/// serves only under the same search, and while every fact relation that it read is unchanged. One that read a context
-/// is not kept.
+/// It changes speed and the order of answers, and not which answers there are, as long as plain functions and `#[pure]`
+/// code depend only on their arguments and nothing depends on that order. Any number of databases may be used with it: a
+/// table serves only under the same search, and while every fact relation that it read is unchanged. A table is not kept
+/// if it read a context, or ran other Rust code than arithmetic, ranges, `#[pure]` code and plain functions.
 ///
 /// ```
 /// use kanren_core::{Tables, prelude::*};

@@ -10,7 +10,8 @@ use crate::tabling::table::{Table, TableId};
 
 /// A set of what a table depends on: a bit for each fact relation, and these two.
 pub(super) type Marks = u64;
-pub(super) const CONTEXT: Marks = 1 << 63;
+/// A context, or Rust code that may give something else next time.
+pub(super) const IMPURE: Marks = 1 << 63;
 /// Work that is still to do.
 pub(super) const UNFINISHED: Marks = 1 << 62;
 /// The relations from this one on share a bit.

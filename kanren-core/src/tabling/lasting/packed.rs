@@ -12,6 +12,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::budget::Budget;
 use crate::constraints::Snapshot;
 use crate::machine::{Heap, Machine, Word, tag};
 use crate::tabling::rows::Rows;
@@ -32,12 +33,22 @@ pub(super) enum Unpacked {
 }
 
 impl Packed {
-    /// Takes the bytes that it writes off `credit`. `None` if they come to more than that, or than `room`.
-    pub(super) fn new(rows: &Rows, store: &Store, credit: &mut usize, room: usize) -> Option<Self> {
+    /// As many of `rows` as `budget` allows. `None` if that is fewer than `least`, or if they take more than `room`.
+    pub(super) fn new(
+        rows: &Rows,
+        store: &Store,
+        least: usize,
+        budget: &mut Budget<'_>,
+        mut room: usize,
+    ) -> Option<Self> {
         let (mut packed, mut remembered, mut open) = (Self::default(), FxHashMap::default(), Vec::new());
-        let (mut room, least) = (room.min(*credit), rows.len() * (1 + rows.width()));
-        (least * size_of::<Word>() <= room).then(|| packed.words.reserve_exact(least))?;
-        for row in (0..rows.len()).map(|at| rows.get(at)) {
+        let row_bytes: usize = size_of::<Word>() * (1 + rows.width());
+        let most: usize = rows.len().min(budget.bytes() / row_bytes);
+        if most < least || most * row_bytes > room {
+            return None;
+        }
+        packed.words.reserve_exact(most * (1 + rows.width()));
+        for row in (0..most).map(|at| rows.get(at)) {
             let (start, mut bytes) = (packed.words.len(), 0);
             packed.words.push(Word::NIL);
             if let Some(snapshot) = store.constrained_answer(row) {
@@ -52,11 +63,15 @@ impl Packed {
             }
             packed.words[start] = Word::small((packed.words.len() - start - 1) as i64);
             bytes += size_of_val(&packed.words[start..]);
-            *credit = credit.saturating_sub(bytes);
+            if !budget.spend(bytes) {
+                packed.words.truncate(start);
+                break;
+            }
             room = room.checked_sub(bytes)?;
+            packed.count += 1;
         }
         packed.words.shrink_to_fit();
-        Some(Self { count: rows.len(), ..packed })
+        (packed.count >= least).then_some(packed)
     }
 
     /// `open` is room for the compounds that have been entered, each with the number of its next field.

@@ -41,8 +41,7 @@ impl RunTables {
         let session = self.session.as_deref_mut()?;
         session.key.write(&search.machine, relation, arguments).then_some(())?;
         let Session { snapshot, key, db, ticket, notes, unpacker, resumed, .. } = session;
-        let is_wanted = |kept: &&Arc<Kept>| *kept.key == *key.words && kept.fits(db.as_deref());
-        let kept = snapshot.trie.get(hash_key(&key.words)).find(is_wanted)?;
+        let kept: &Arc<Kept> = snapshot.trie.find(&key.words, hash_key(&key.words), db.as_deref())?;
         // Most hits then write nothing that another thread reads.
         if kept.used.load(Relaxed) < *ticket {
             kept.used.store(*ticket, Relaxed);

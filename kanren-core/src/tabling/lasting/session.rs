@@ -6,13 +6,14 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::Tables;
+use super::budget::Budget;
 use super::kept::Kept;
 use super::key::{Key, hash_key};
-use super::notes::{CONTEXT, Marks, Notes, UNFINISHED};
+use super::notes::{IMPURE, Marks, Notes, UNFINISHED};
 use super::packed::{Packed, Unpacker};
 use super::shelf::View;
 use crate::facts::{Db, Edition};
-use crate::machine::Machine;
+use crate::machine::{Limits, Machine};
 use crate::search::Search;
 use crate::tabling::RunTables;
 use crate::tabling::drive::FEW_ANSWERS;
@@ -21,10 +22,6 @@ use crate::tabling::table::TableId;
 /// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
 /// little further each cost no more together than a few that fill it.
 const GROWTH: u64 = 16;
-/// How many bytes a run may hand over, and how many more for each unit of its tables' time and each byte of their terms.
-/// Kept tables share no terms, so there could be far more to copy than the run has done.
-const FIRST_CREDIT: usize = 1 << 20;
-const CREDIT_PER_WORK: usize = 512;
 
 pub(in crate::tabling) struct Session {
     tables: Arc<Tables>,
@@ -38,26 +35,28 @@ pub(in crate::tabling) struct Session {
     pub(super) resumed: FxHashMap<usize, TableId>,
     /// The time up to which work has been put down to its table.
     accounted: u64,
+    limits: Limits,
 }
 
 impl Tables {
     /// Has a run that is about to start use these tables. `search` numbers its kind of search.
     pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, search: u8) {
-        let session: Session = Session::new(Arc::clone(self), self.0.snapshot(), db.cloned(), search);
+        let limits: Limits = machine.clock.limits.clone();
+        let session: Session = Session::new(Arc::clone(self), self.0.snapshot(), db.cloned(), search, limits);
         machine.extensions.put(RunTables::in_session(session));
     }
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, snapshot: Arc<View>, db: Option<Arc<Db>>, search: u8) -> Self {
+    fn new(tables: Arc<Tables>, snapshot: Arc<View>, db: Option<Arc<Db>>, search: u8, limits: Limits) -> Self {
         let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
-        Self { ticket: snapshot.ticket(), tables, snapshot, db, key, unpacker, notes, resumed, accounted: 0 }
+        Self { ticket: snapshot.ticket(), tables, snapshot, db, key, unpacker, notes, resumed, accounted: 0, limits }
     }
 
     /// One for another thread of the same run.
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
-        Self::new(self.tables.clone(), self.snapshot.clone(), self.db.clone(), self.key.search())
+        Self::new(self.tables.clone(), self.snapshot.clone(), self.db.clone(), self.key.search(), self.limits.clone())
     }
 
     /// The run has a new table, for the call that was last looked up.
@@ -100,11 +99,11 @@ impl RunTables {
     pub(in crate::tabling) fn account(&mut self, Search { machine, contexts, .. }: &mut Search) {
         let Some(session) = &mut self.session else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
-        let (running, read_context) = (self.shift.map(|shift| shift.table), contexts.take_was_read());
+        let (running, ran_impure_code) = (self.shift.map(|shift| shift.table), contexts.take_ran_impure_code());
         machine.take_facts_read(|relation| running.into_iter().for_each(|it| session.notes.note_read(it, relation)));
         if let Some(note) = running.map(|table| session.notes.of(table)) {
             note.effort += effort;
-            note.marks |= if read_context { CONTEXT } else { 0 };
+            note.marks |= if ran_impure_code { IMPURE } else { 0 };
         }
     }
 
@@ -113,22 +112,27 @@ impl RunTables {
     pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
         let Some(session) = &mut self.session else { return false };
         let note = session.notes.of(table);
-        note.effort < note.eager_until && note.marks & CONTEXT == 0 && has_half_its_limits(machine)
+        note.effort < note.eager_until && note.marks & IMPURE == 0 && has_half_its_limits(machine)
     }
 
     /// The tables that are worth keeping, outermost first.
     fn worth_keeping(&self, session: &Session) -> Vec<Kept> {
         let (notes, capacity) = (&session.notes, session.tables.0.capacity());
         let work = (self.time as usize).saturating_add(self.store.bytes() / 8);
-        let mut credit = work.saturating_mul(CREDIT_PER_WORK).saturating_add(FIRST_CREDIT);
+        let mut budget: Budget<'_> = Budget::new(&session.limits, work);
         let (mut kept, mut total, mut editions) = (Vec::new(), 0, FxHashMap::<Marks, Arc<[Edition]>>::default());
         for (note, table) in notes.tables.iter().zip(&self.tables) {
             let is_unfinished = note.marks & UNFINISHED != 0;
             let is_useless: bool = table.is_provisional() || is_unfinished && table.answers.len() <= note.seeded;
-            if note.key.is_empty() || note.marks & CONTEXT != 0 || is_useless {
+            if note.key.is_empty() || note.marks & IMPURE != 0 || is_useless {
                 continue;
             }
-            let Some(answers) = Packed::new(&table.answers, &self.store, &mut credit, capacity - total) else {
+            if !budget.spend(Kept::EMPTY_BYTES + size_of_val(&notes.keys[note.key.clone()])) {
+                break;
+            }
+            // The first answers of an unfinished table are an unfinished table too.
+            let least: usize = if is_unfinished { note.seeded + 1 } else { table.answers.len() };
+            let Some(answers) = Packed::new(&table.answers, &self.store, least, &mut budget, capacity - total) else {
                 continue;
             };
             let read = editions.entry(note.marks & !UNFINISHED).or_insert_with(|| {

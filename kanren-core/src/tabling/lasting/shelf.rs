@@ -11,6 +11,7 @@ use crate::term::lock;
 
 const DEFAULT_CAPACITY: usize = 256 << 20;
 const WINDOWS: usize = 8;
+const SWEPT_FOR_EACH_TABLE: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Shelf {
@@ -52,6 +53,8 @@ struct Ledger {
     trie: Trie,
     /// By ticket and address. Readers leave it alone, so a table is filed anew when its old ticket comes up.
     by_use: BTreeMap<(u64, usize), Arc<Kept>>,
+    /// Where in `by_use` the sweep goes on.
+    unswept: (u64, usize),
     bytes: usize,
     capacity: usize,
     /// The last *ticket* that was given out. Runs and tables draw them, to tell which came later.
@@ -65,6 +68,7 @@ impl Default for Ledger {
         Self {
             trie: Trie::default(),
             by_use: BTreeMap::new(),
+            unswept: (0, 0),
             bytes: 0,
             capacity: DEFAULT_CAPACITY,
             clock: 0,
@@ -129,16 +133,22 @@ impl Ledger {
         self.clock
     }
 
-    fn add(&mut self, kept: Kept, db: Option<&Db>) {
-        let is_rival = |other: &Kept| other.key == kept.key && other.fits(db);
-        let is_as_good = |other: &Arc<Kept>| is_rival(other) && other.progress() >= kept.progress();
-        if self.trie.get(kept.hash).any(is_as_good) {
-            return;
+    fn add(&mut self, mut kept: Kept, db: Option<&Db>) {
+        if let Some(rival) = self.trie.find(&kept.key, kept.hash, db).cloned() {
+            if rival.progress() >= kept.progress() {
+                return;
+            }
+            self.remove(&rival);
         }
-        let is_useless = |other: &&Arc<Kept>| is_rival(other) || other.read.iter().any(|edition| edition.is_gone());
-        for other in Vec::from_iter(self.trie.get(kept.hash).filter(is_useless).cloned()) {
-            self.by_use.remove(&place(&other));
-            self.forget(&other);
+        for stale in Vec::from_iter(self.trie.get(kept.hash).filter(|other| other.is_stale()).cloned()) {
+            self.remove(&stale);
+        }
+        let is_first = |other: &Arc<Kept>| other.key == kept.key && other.read_the_relations_of(&kept);
+        if let Some(db) = db
+            && self.trie.get(kept.hash).any(is_first)
+        {
+            kept.hash = kept.hash_beside(db);
+            self.sweep();
         }
         let kept = Arc::new(kept);
         self.bytes += kept.bytes();
@@ -150,6 +160,23 @@ impl Ledger {
     fn file(&mut self, kept: Arc<Kept>, ticket: u64) {
         kept.filed.store(ticket, Relaxed);
         self.by_use.insert(place(&kept), kept);
+    }
+
+    /// Looks at the next few tables, and drops the stale ones. No later table of their call would find those.
+    fn sweep(&mut self) {
+        for _ in 0..SWEPT_FOR_EACH_TABLE {
+            let mut onward = self.by_use.range(self.unswept..).chain(&self.by_use);
+            let Some((&(ticket, address), kept)) = onward.next() else { return };
+            self.unswept = (ticket, address + 1);
+            if kept.is_stale() {
+                self.remove(&Arc::clone(kept));
+            }
+        }
+    }
+
+    fn remove(&mut self, kept: &Arc<Kept>) {
+        self.by_use.remove(&place(kept));
+        self.forget(kept);
     }
 
     fn forget(&mut self, kept: &Arc<Kept>) {

@@ -1,8 +1,13 @@
 //! A set of kept tables, by hash. A clone is O(1), and a change copies only the nodes on its path.
+//!
+//! One call may have a table for each of many databases. Only one of those that read the same relations is at the hash of
+//! the call. It tells which relations to look at in a database, and their editions give the hash of that database's table.
 
 use std::sync::Arc;
 
 use super::kept::Kept;
+use crate::facts::Db;
+use crate::machine::Word;
 
 /// How many bits of the hash each level uses.
 const BITS: u32 = 5;
@@ -38,6 +43,19 @@ impl Trie {
                 Self::Leaf(tables) => return tables.iter().filter(move |it| it.0 == hash).map(|(_, kept)| kept),
             }
         }
+    }
+
+    /// A table for the call with this `key` and `hash` that holds for `db`.
+    #[inline]
+    pub(super) fn find(&self, key: &[Word], hash: u64, db: Option<&Db>) -> Option<&Arc<Kept>> {
+        self.get(hash)
+            .filter(|first| *first.key == *key)
+            .find_map(|first| if first.fits(db) { Some(first) } else { self.find_beside(first, db?) })
+    }
+
+    #[inline(never)]
+    fn find_beside(&self, first: &Kept, db: &Db) -> Option<&Arc<Kept>> {
+        self.get(first.hash_beside(db)).find(|kept| kept.key == first.key && kept.fits(Some(db)))
     }
 
     pub(super) fn insert(&mut self, kept: Arc<Kept>) {
