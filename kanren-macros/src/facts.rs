@@ -22,6 +22,10 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
     let kinds = types.iter().copied().flatten().map(kind_of_type);
     let site = site(&spelling(name), name.span(), &names.iter().copied().map(spelling).collect::<Vec<_>>());
     let parameters: Vec<_> = names.iter().map(|&name| hidden(name)).collect();
+    let fits = types.iter().map(|ty| match ty {
+        Some(ty) => code!(::core::option::Option::Some(|__term| __k::column::<#ty>().fit(__term))),
+        None => code!(::core::option::Option::None),
+    });
     // A wide table is no fault.
     let wide = (columns.len() > 7).then(|| code!(#[allow(clippy::too_many_arguments)]));
     code! {@name.span()=>
@@ -30,7 +34,7 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
         #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body =
-                __k::Body::facts(#site, || __k::function_type(&#name), |__search| __k::call_facts(__search, &__BODY));
+                __k::Body::facts(#site, &[#(#fits),*], || __k::function_type(&#name), |__search| __k::call_facts(__search, &__BODY));
             #(#kinds;)*
             __BODY.goal([#(__k::Capture::term(#parameters)),*])
         }

@@ -131,3 +131,31 @@ fn a_union_keeps_the_order_of_both_and_changes_neither() {
     assert_ne!(left, db![edge(1, 2), edge(3, 2)]);
     assert_ne!(left, db![other::edge(1, 2), other::edge(2, 3)]);
 }
+
+#[test]
+fn a_written_fact_fits_its_columns() {
+    db_rel!(age(name: &str, years: u8), weight(kilos: f64), mixed(items: Vec<kanren_core::Any>, json: serde_json::Value));
+    let (large, number, symbol) = (300, term!(10), term!(:ada));
+    let (error, line) = (try_fact!(age("Ada", large)).unwrap_err(), line!());
+    assert_eq!((error.kind(), error.location()), (ErrorKind::Conversion, Some((file!(), line))));
+    assert!(error.to_string().starts_with("`years`: expected `u8`, found `300`"), "{error}");
+    assert!(try_fact!(age(symbol, 36)).is_err() && try_fact!(lives(number, :london)).is_err());
+
+    let through_a_function = |years: Term| age(term!("Ada").cast(), years.cast());
+    assert!(try_fact!(through_a_function(large)).is_err());
+    assert_eq!(fact!(weight(number)), fact!(weight(10.0)));
+    assert_eq!(fact!(mixed([1, :a], 2)).to_string(), "mixed([1, :a], 2)");
+}
+
+#[test]
+fn a_fact_has_one_zero() {
+    on_a_small_stack(|| {
+        for depth in [0, 2, 20_000] {
+            let [minus, plus] =
+                [-0.0, 0.0].map(|zero| (0..depth).fold(term!(zero), |inner, _| term!(([inner], -1.5, ()))));
+            let db: Db = (0..9).map(|at| fact!(edge(at, minus))).collect();
+            assert!(db.contains(&fact!(edge(1, plus))));
+            assert_eq!(run!(|at| edge(at, plus)).with_db(&db).to_vec().unwrap().len(), 9);
+        }
+    });
+}

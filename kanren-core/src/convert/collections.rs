@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
 use super::nesting::{Nesting, Outcome};
-use super::{Logic, ToTerm, mismatch, through_nesting};
+use super::{Form, Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Error, ErrorKind, Ranking, Term, View};
 
 fn encode_entry<'a, K: ToTerm, V: ToTerm>((key, value): (&'a K, &'a V), nesting: &mut Nesting<'a>) -> Outcome<Term> {
@@ -33,7 +33,7 @@ fn sort_entries(entries: &mut [Term]) -> Result<(), Error> {
 }
 
 macro_rules! encode_as_list {
-    ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:expr, $arrange:expr;)+) => {$(
+    ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:expr, $arrange:expr, $form:expr;)+) => {$(
         impl<$($generics)*> ToTerm for $rust {
             type Kind = Vec<$item>;
             through_nesting!(to_term);
@@ -43,19 +43,23 @@ macro_rules! encode_as_list {
                 $arrange(&mut items)?;
                 Ok(Term::list(items))
             }
+
+            fn __form(&self) -> Form {
+                $form
+            }
         }
     )+};
 }
 
 encode_as_list! {
-    [T: ToTerm] [T] as T::Kind: T::__encode, as_given;
-    [T: ToTerm, const N: usize] [T; N] as T::Kind: T::__encode, as_given;
-    [T: ToTerm] Vec<T> as T::Kind: T::__encode, as_given;
-    [T: ToTerm] VecDeque<T> as T::Kind: T::__encode, as_given;
-    [T: ToTerm] BTreeSet<T> as T::Kind: T::__encode, sort_items;
-    [T: ToTerm, S] HashSet<T, S> as T::Kind: T::__encode, sort_items;
-    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entry, sort_entries;
-    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entry, sort_entries;
+    [T: ToTerm] [T] as T::Kind: T::__encode, as_given, T::__form_of_list();
+    [T: ToTerm, const N: usize] [T; N] as T::Kind: T::__encode, as_given, T::__form_of_list();
+    [T: ToTerm] Vec<T> as T::Kind: T::__encode, as_given, T::__form_of_list();
+    [T: ToTerm] VecDeque<T> as T::Kind: T::__encode, as_given, T::__form_of_list();
+    [T: ToTerm] BTreeSet<T> as T::Kind: T::__encode, sort_items, Form::Open;
+    [T: ToTerm, S] HashSet<T, S> as T::Kind: T::__encode, sort_items, Form::Open;
+    [K: ToTerm, V: ToTerm] BTreeMap<K, V> as (K::Kind, V::Kind): encode_entry, sort_entries, Form::Map;
+    [K: ToTerm, V: ToTerm, S] HashMap<K, V, S> as (K::Kind, V::Kind): encode_entry, sort_entries, Form::Map;
 }
 
 impl<T: Logic> Logic for Vec<T> {

@@ -4,7 +4,7 @@ use serde_json::{Map, Number, Value};
 
 use super::nesting::{Nesting, Outcome};
 use super::scalars::whole;
-use super::{ToTerm, through_nesting};
+use super::{Form, ToTerm, through_nesting};
 use crate::term::{Any, Error, ErrorKind, Repr, Term};
 
 /// `null` is the symbol `:null`, an array is a list, and an object is, like any map, a list of `(key, value)` sorted by
@@ -32,6 +32,10 @@ impl ToTerm for Value {
             Self::Object(entries) => nesting.level(|nesting| entries.__encode(nesting)),
         }
     }
+
+    fn __form(&self) -> Form {
+        if self.is_object() { Form::Map } else { Form::Open }
+    }
 }
 
 impl ToTerm for Map<String, Value> {
@@ -46,6 +50,10 @@ impl ToTerm for Map<String, Value> {
             Ok(Term::tuple([Term::string(key), value.__encode(nesting)?]))
         };
         nesting.each(entries.into_iter(), entry).map(Term::list)
+    }
+
+    fn __form(&self) -> Form {
+        Form::Map
     }
 }
 

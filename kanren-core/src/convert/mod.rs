@@ -43,6 +43,30 @@ pub trait ToTerm {
     fn __unit_constructor(&self) -> Option<&'static Constructor> {
         None
     }
+
+    #[doc(hidden)]
+    fn __form(&self) -> Form {
+        Form::Open
+    }
+
+    #[doc(hidden)]
+    fn __form_of_list() -> Form
+    where
+        Self: Sized,
+    {
+        Form::Open
+    }
+}
+
+/// What the Rust type of a record says of how to load it, where its term, a list, does not tell.
+#[derive(Clone, Copy)]
+pub enum Form {
+    /// Nothing.
+    Open,
+    /// It has an item for each column.
+    Row,
+    /// It has a key for each column.
+    Map,
 }
 
 /// A Rust type whose values go into queries and come back out. Derive it with `#[derive(Logic)]`, or write it by hand
@@ -82,6 +106,14 @@ pub trait Logic: ToTerm + Sized + 'static {
     #[doc(hidden)]
     fn __decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
         Ok(Self::from_term(term)?)
+    }
+
+    /// Makes `term` what this type writes for the value that it stands for.
+    #[doc(hidden)]
+    #[inline]
+    fn __rewrite(term: &mut Term) -> Result<(), Error> {
+        *term = Self::from_term(term)?.to_term()?;
+        Ok(())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use super::{Logic, ToTerm, mismatch};
-use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, View};
+use super::{Form, Logic, ToTerm, mismatch};
+use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, TextKind, View};
 
 macro_rules! scalars {
     ($($($rust:ty),+ as $kind:ty: |$this:ident| $encode:expr, $view:pat => $decode:expr;)+) => {$($(
@@ -35,7 +35,6 @@ scalars! {
     f32 as f64: |this| Ok(Repr::Float(widen(*this)).term()), number => single(number);
     bool as bool: |this| Ok(Repr::Bool(*this).term()), View::Bool(value) => Some(value);
     char as char: |this| Ok(Repr::Char(*this).term()), View::Char(value) => Some(value);
-    String as String: |this| this.as_str().to_term(), View::Str(text) => Some(text.to_owned());
     Symbol as Symbol: |this| Ok(this.0.clone()), View::Symbol(name) => Some(Symbol::new(name));
 }
 
@@ -80,7 +79,6 @@ pub(crate) fn widen(value: f32) -> f64 {
 }
 
 /// The integer that `value` is, if it is one that no other integer rounds to.
-#[cfg(feature = "json")]
 pub(crate) fn whole(value: f64) -> Option<i64> {
     (value.fract() == 0.0 && value.abs() < (1_u64 << 53) as f64).then_some(value as i64)
 }
@@ -93,12 +91,41 @@ impl ToTerm for str {
     }
 }
 
+impl ToTerm for String {
+    type Kind = Self;
+
+    #[inline]
+    fn to_term(&self) -> Result<Term, Error> {
+        self.as_str().to_term()
+    }
+}
+
+impl Logic for String {
+    #[inline]
+    fn from_term(term: &Term) -> Result<Self, Error> {
+        if let View::Str(text) = term.view() { Ok(text.to_owned()) } else { Err(mismatch::<Self>(term)) }
+    }
+
+    /// A string is written as it is, so this copies nothing.
+    #[inline]
+    fn __rewrite(term: &mut Term) -> Result<(), Error> {
+        match term.repr {
+            Repr::ShortText { kind: TextKind::String, .. } | Repr::LongText(TextKind::String, _) => Ok(()),
+            _ => Err(mismatch::<Self>(term)),
+        }
+    }
+}
+
 impl<T: ToTerm> ToTerm for Term<T> {
     type Kind = T::Kind;
 
     #[inline]
     fn to_term(&self) -> Result<Term, Error> {
         Ok(self.clone().cast())
+    }
+
+    fn __form_of_list() -> Form {
+        Form::Row
     }
 }
 

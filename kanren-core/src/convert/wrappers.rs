@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::derived::{Canonical, Variant, data, fields_of, name_hash};
 use super::kind::{Kind, Meets, generic_kind};
 use super::nesting::{Nesting, Outcome};
-use super::{Logic, ToTerm, mismatch, through_nesting};
+use super::{Form, Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Term, View};
 
 macro_rules! transparent {
@@ -23,6 +23,10 @@ macro_rules! transparent {
 
             fn __encode<'a>(&'a self, nesting: &mut Nesting<'a>) -> Outcome<Term> {
                 T::__encode(self, nesting)
+            }
+
+            fn __form(&self) -> Form {
+                T::__form(self)
             }
         }
     )+};

@@ -8,7 +8,7 @@ use super::key::{Columns, may_match, small_word};
 use super::rows::Rows;
 use super::{Db, Row};
 use crate::machine::{Extension, Heap, Machine, Word, record};
-use crate::search::{Body, Code, Role, Search, Step};
+use crate::search::{Body, Code, Fit, Role, Search, Step};
 use crate::term::{Error, ErrorKind, Site, Term};
 
 /// A table with no more rows than this is read whole, which is quicker than hashing.
@@ -38,9 +38,10 @@ impl Extension for RunDb {
 
 impl Body {
     /// The body of a fact relation. The variables of `site` name its columns, and `code` calls [`call_facts`].
-    pub const fn facts(site: Site, function: fn() -> TypeId, code: Code) -> Self {
+    pub const fn facts(site: Site, columns: &'static [Option<Fit>], function: fn() -> TypeId, code: Code) -> Self {
         let mut body = Self::relation(site, function, code);
         body.role = Role::Facts;
+        body.columns = columns;
         body
     }
 }

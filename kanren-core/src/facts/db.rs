@@ -58,6 +58,11 @@ impl Db {
 
     /// Adds `fact` after the others; `true` if it is new. One that is there already keeps its place.
     pub fn insert(&mut self, fact: Fact) -> bool {
+        self.add(&fact)
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, fact: &Fact) -> bool {
         let at = self.position(fact.relation);
         let at = at.unwrap_or_else(|| self.add_table(fact.relation, Arc::new(Table::new(fact.terms.len()))));
         self.insert_row(at, &fact.terms, fact.site)

@@ -4,8 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::convert::kind::Of;
-use crate::search::{Body, Captured, Goal};
-use crate::term::{Error, ErrorKind, Site, Term};
+use crate::search::{Body, Captured, Fit, Goal};
+use crate::term::{Error, ErrorKind, Repr, Site, Term};
 
 /// A fact relation with a ground term in each column, as [`fact!`](crate::fact) makes it.
 ///
@@ -37,6 +37,23 @@ impl Fact {
         Err(Error::new(ErrorKind::Unbound, message))
     }
 
+    /// The fact with each term as its column's type would write it, and with `0.0` for `-0.0`, as in a run. A term that
+    /// its column refuses goes to `refused`.
+    #[inline]
+    pub(super) fn fitted(mut self, refused: fn(Fit, &mut Term, Error) -> Result<(), Error>) -> Result<Self, Error> {
+        for (at, (term, &column)) in self.terms.iter_mut().zip(self.relation.columns).enumerate() {
+            if let Some(fit) = column
+                && let Err(error) = fit(term)
+            {
+                refused(fit, term, error).map_err(|error| error.about(self.relation.site.variables[at]))?;
+            }
+            if term.may_hold_negative_zero() {
+                *term = term.map_floats(|value| Repr::Float(if value == 0.0 { 0.0 } else { value }));
+            }
+        }
+        Ok(self)
+    }
+
     /// The name of the relation.
     pub fn name(&self) -> &'static str {
         self.relation.site.relation
@@ -64,7 +81,7 @@ fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
     Err(Error::new(ErrorKind::Unsupported, format!("{subject} has no facts; `db_rel!` declares a relation that does")))
 }
 
-/// The fact that makes `goal` hold.
+/// The fact that makes `goal` hold, not yet fitted to its columns.
 pub(super) fn fact(goal: Goal) -> Result<Fact, Error> {
     let relation = relation_of(&goal)?;
     let terms = goal.captures().iter().map(|capture| match &capture.0 {
@@ -76,7 +93,9 @@ pub(super) fn fact(goal: Goal) -> Result<Fact, Error> {
 
 /// The fact that is written at `site`.
 pub fn fact_at(site: &'static Site, goal: Goal) -> Result<Fact, Error> {
-    fact(goal).map(|fact| Fact { site: Some(site), ..fact })
+    let written = Fact { site: Some(site), ..fact(goal)? };
+    let advice: &str = "a fact must fit the types of its columns, so change the value or the type in `db_rel!`";
+    written.fitted(|_, _, error| Err(error)).map_err(|error| error.advising(advice).at(site))
 }
 
 /// A term for a column of this type.

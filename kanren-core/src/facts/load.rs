@@ -1,12 +1,14 @@
 //! Loading records as the rows of a relation.
 
+use std::collections::HashSet;
 use std::fmt;
 
+use super::record::Record;
 use super::relation::{FactRelation, body_of};
 use super::{Db, Fact};
 use crate::convert::ToTerm;
 use crate::search::Body;
-use crate::term::{Error, ErrorKind, Term, View};
+use crate::term::{Error, ErrorKind, Seed, Term};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
@@ -14,12 +16,13 @@ impl Db {
     /// Adds a fact of `relation` for each record from a reader that may fail, such as a CSV file or a SQL cursor, and
     /// says how many were new.
     ///
-    /// A record is a tuple or a list with an item for each column, or a struct with `#[derive(Logic)]` and a field of
-    /// each column's name. Any other value is a record of one column.
+    /// A record is a tuple or a list with an item for each column, or else a map, a JSON object or a struct with
+    /// `#[derive(Logic)]` that has a key or a field of each column's name. Any other value is a record of one column.
     ///
     /// # Errors
-    /// The first record that the reader fails on, or that does not fit the columns and their types. The database is
-    /// then as it was before the call.
+    /// The first record that the reader fails on, that does not fit the columns and their types, or that can be read in two
+    /// ways. Also one that gives the same fact as an earlier record of this call: a database is a set, so a sum would count
+    /// the two as one. The database is then as it was before the call.
     ///
     /// # Panics
     /// If `relation` is some other function than one from [`db_rel!`](crate::db_rel).
@@ -42,41 +45,74 @@ impl Db {
         relation: R,
         records: impl IntoIterator<Item = Result<Record, E>>,
     ) -> Result<usize, LoadError> {
-        let (relation, mut loaded) = (body_of(&relation), self.clone());
-        let read = |record: Result<Record, E>| -> Result<Fact, Cause> {
-            let fact = Fact::new(relation, spread(relation, record.map_err(Into::into)?.to_term()?)?)?;
-            for ((check, term), column) in R::__CHECKS.iter().zip(fact.terms()).zip(relation.site.variables) {
-                check(term).map_err(|error| error.about(column))?;
+        let (before, mut met) = (self.clone(), HashSet::<Fact, Seed>::default());
+        self.load_with(body_of(&relation), records, |known| {
+            // A fact from before the call is no repeat, until a second record gives it.
+            if before.contains(&known) && met.insert(known.clone()) { Ok(()) } else { Err(repeated(&known)) }
+        })
+    }
+
+    /// As [`load`](Self::load), but records that give the same fact are merged.
+    ///
+    /// # Errors
+    /// As `load`, but for repeats.
+    ///
+    /// # Panics
+    /// Where `load` does.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// db_rel!(visitor(name: String));
+    ///
+    /// let names = || std::io::BufRead::lines("ann\nbob\nann".as_bytes());
+    /// assert_eq!(Db::new().load(visitor, names()).unwrap_err().record(), 3);
+    /// assert_eq!(Db::new().load_distinct(visitor, names())?, 2);
+    /// # Ok::<(), kanren_core::LoadError>(())
+    /// ```
+    #[track_caller]
+    pub fn load_distinct<Columns, R: FactRelation<Columns>, Record: ToTerm, E: Into<Cause>>(
+        &mut self,
+        relation: R,
+        records: impl IntoIterator<Item = Result<Record, E>>,
+    ) -> Result<usize, LoadError> {
+        self.load_with(body_of(&relation), records, |_| Ok(()))
+    }
+
+    /// `on_known` is given each fact that is there already, and may refuse it.
+    fn load_with<R: ToTerm, E: Into<Cause>>(
+        &mut self,
+        relation: &'static Body,
+        records: impl IntoIterator<Item = Result<R, E>>,
+        mut on_known: impl FnMut(Fact) -> Result<(), Error>,
+    ) -> Result<usize, LoadError> {
+        let mut loaded: Self = self.clone();
+        let mut add = |record: Result<R, E>| -> Result<(), Cause> {
+            let record: R = record.map_err(Into::into)?;
+            let term: Term = record.to_term()?;
+            let fact: Fact = Record { relation, term: &term }.read(record.__form())?;
+            if !loaded.add(&fact) {
+                on_known(fact)?;
             }
-            Ok(fact)
+            Ok(())
         };
-        let mut added = 0;
         for (record, number) in records.into_iter().zip(1..) {
-            let fact = read(record).map_err(|cause| LoadError { relation: relation.site.relation, number, cause })?;
-            added += usize::from(loaded.insert(fact));
+            add(record).map_err(|cause| LoadError { relation: relation.site.relation, number, cause })?;
         }
+        let added: usize = loaded.len() - self.len();
         *self = loaded;
         Ok(added)
     }
 }
 
-/// The term for each column.
-fn spread(relation: &Body, record: Term) -> Result<Box<[Term]>, Error> {
-    let columns = relation.site.variables;
-    let unfit = |problem: String| Error::new(ErrorKind::Conversion, format!("`{}` {problem}", record.abridged()));
-    let terms: Box<[Term]> = match record.view() {
-        View::Tuple(fields) => fields.into(),
-        View::List(list) if list.tail().is_none() => list.items().cloned().collect(),
-        View::Data(data) if data.field_names().len() > 0 => {
-            let field = |name: &&str| data.field(name).cloned().ok_or_else(|| unfit(format!("has no field `{name}`")));
-            columns.iter().map(field).collect::<Result<_, _>>()?
-        }
-        _ => Box::new([record.clone()]),
-    };
-    if terms.len() == columns.len() {
-        return Ok(terms);
-    }
-    Err(unfit(format!("does not have one value for each of the columns ({})", columns.join(", "))))
+#[cold]
+fn repeated(fact: &Fact) -> Error {
+    let message: String = format!(
+        "`{}` repeats an earlier record, and a database is a set, so a count or a sum would take the two for one; \
+         add a column that tells them apart, such as an id, or use `load_distinct` to merge them",
+        Term::tuple(fact.terms().iter().cloned()).abridged()
+    );
+    Error::new(ErrorKind::Conversion, message)
 }
 
 /// Why [`Db::load`] loaded nothing. The message names the relation and the record, and gives the cause.

@@ -39,8 +39,9 @@ macro_rules! db {
 /// Rust value.
 ///
 /// # Panics
-/// If a term holds a variable, if a Rust value does not convert, as `u64::MAX` does not, or if the relation is not from
-/// `db_rel!`. [`try_fact!`](crate::try_fact) gives the error instead.
+/// If a term holds a variable, if a Rust value does not convert, as `u64::MAX` does not, if a value does not fit its
+/// column's type, or if the relation is not from `db_rel!`.
+/// [`try_fact!`](crate::try_fact) gives the error instead.
 ///
 /// ```
 /// # use kanren_core::prelude::*;

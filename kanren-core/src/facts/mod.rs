@@ -6,6 +6,7 @@
 
 mod call;
 mod chains;
+mod column;
 mod db;
 mod demand;
 mod edition;
@@ -18,12 +19,14 @@ mod load;
 mod lookahead;
 mod macros;
 mod pages;
+mod record;
 mod relation;
 mod rows;
 mod table;
 
 pub(crate) use call::RunDb;
 pub use call::call_facts;
+pub use column::column;
 pub use db::Db;
 pub(crate) use edition::Edition;
 pub(crate) use estimate::estimate;

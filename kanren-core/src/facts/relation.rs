@@ -1,11 +1,9 @@
 //! A fact relation as a value that Rust code passes to a database.
 
-use std::any::TypeId;
-
 use super::fact::fact;
 use crate::convert::Logic;
 use crate::search::{Body, Goal};
-use crate::term::{Any, Error, Repr, Term};
+use crate::term::{Repr, Term};
 
 /// A relation from [`db_rel!`](crate::db_rel) with at most 16 columns, passed by its name as in `db.facts_of(edge)`.
 /// `Columns` is the tuple of its columns' types.
@@ -19,17 +17,10 @@ pub trait FactRelation<Columns>: Sealed<Columns> {}
 /// Its items are in scope wherever [`FactRelation`] is a bound, hence their names.
 #[doc(hidden)]
 pub trait Sealed<Columns> {
-    /// For each column, what tells whether a term is of its type.
-    const __CHECKS: &'static [Check];
+    const __ARITY: usize;
 
     /// Calls the function on 0, 1, 2 and so on.
     fn __probe(&self) -> Goal;
-}
-
-type Check = fn(&Term) -> Result<(), Error>;
-
-fn check<T: Logic>(term: &Term) -> Result<(), Error> {
-    if TypeId::of::<T>() == TypeId::of::<Any>() { Ok(()) } else { T::from_term(term).map(drop) }
 }
 
 fn number(value: usize) -> Term {
@@ -42,7 +33,7 @@ macro_rules! functions {
         impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> FactRelation<($($column,)*)> for R {}
 
         impl<R: Fn($(Term<$column>),*) -> Goal, $($column: Logic),*> Sealed<($($column,)*)> for R {
-            const __CHECKS: &'static [Check] = &[$(check::<$column>),*];
+            const __ARITY: usize = <[usize]>::len(&[$($at),*]);
 
             fn __probe(&self) -> Goal {
                 self($(number($at).cast()),*)
@@ -64,7 +55,7 @@ pub(super) fn body_of<Columns, R: FactRelation<Columns>>(function: &R) -> &'stat
         Ok(probed) => probed,
         Err(error) => panic!("{error}"),
     };
-    let (name, unchanged) = (probed.name(), probed.terms.iter().cloned().eq((0..R::__CHECKS.len()).map(number)));
+    let (name, unchanged) = (probed.name(), probed.terms.iter().cloned().eq((0..R::__ARITY).map(number)));
     assert!(unchanged, "this function calls `{name}` with other arguments than its own; pass `{name}` itself");
     probed.relation
 }

@@ -42,6 +42,8 @@ pub struct Body {
     /// For a relation, the type of its Rust function. A call site that sees this can skip the function from then on.
     pub(crate) function: Option<fn() -> TypeId>,
     pub(crate) role: Role,
+    /// For a fact relation, the type of each column that has one.
+    pub(crate) columns: &'static [Option<Fit>],
     /// What the code does, if the macros wrote it.
     pub(crate) outline: Option<&'static Outline>,
     /// The number of its routine, once a search in any order has met it.
@@ -50,6 +52,9 @@ pub struct Body {
     pub(crate) steps: &'static [Code],
     pub(crate) is_listed: AtomicBool,
 }
+
+/// Makes a term what the type of its column would write, or refuses it.
+pub type Fit = fn(&mut Term) -> Result<(), Error>;
 
 /// What a [`Body`] is the body of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +78,7 @@ impl Body {
             site,
             function: None,
             role,
+            columns: &[],
             outline: None,
             routine: OnceLock::new(),
             steps: &[],

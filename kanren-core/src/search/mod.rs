@@ -38,7 +38,7 @@ use codes::Codes;
 pub(crate) use context::Contexts;
 pub use frame::Frame;
 pub use goal::{Body, Capture, Goal};
-pub(crate) use goal::{Captured, Role, relations};
+pub(crate) use goal::{Captured, Fit, Role, relations};
 pub use host::{Arguments, Output};
 pub(crate) use journal::Journal;
 pub(crate) use members::Members;

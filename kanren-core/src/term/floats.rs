@@ -1,6 +1,6 @@
 //! Changing the floats inside a term.
 
-use super::{Repr, Term};
+use super::{Node, Repr, Term};
 
 impl Term {
     /// Whether `-0.0` is in the term. One that is too deep to search quickly is taken to hold it.
@@ -10,6 +10,34 @@ impl Term {
             Repr::Float(value) => value.to_bits() == (-0_f64).to_bits(),
             Repr::Node(node) => !node.is_low() || node.fields.iter().any(Self::may_hold_negative_zero),
             _ => false,
+        }
+    }
+
+    /// The term with what `change` gives for each of its floats.
+    pub(crate) fn map_floats(&self, change: impl Fn(f64) -> Repr) -> Self {
+        // The compounds that have been entered, each with the fields that are done.
+        let mut open: Vec<(&Node, Vec<Self>)> = Vec::new();
+        let mut next: &Self = self;
+        loop {
+            let mut done: Self = match &next.repr {
+                Repr::Node(node) if !node.fields.is_empty() => {
+                    open.push((node, Vec::with_capacity(node.fields.len())));
+                    next = &node.fields[0];
+                    continue;
+                }
+                &Repr::Float(value) => change(value).term(),
+                _ => next.clone(),
+            };
+            loop {
+                let Some((node, mut fields)) = open.pop() else { return done };
+                fields.push(done);
+                if let Some(field) = node.fields.get(fields.len()) {
+                    next = field;
+                    open.push((node, fields));
+                    break;
+                }
+                done = Self::node(node.shape, fields);
+            }
         }
     }
 }
