@@ -159,3 +159,17 @@ fn a_fact_has_one_zero() {
         }
     });
 }
+
+#[test]
+fn a_part_at_any_depth_is_held_as_its_type_would_write_it() {
+    #[derive(Logic)]
+    enum Chain {
+        End(f64),
+        Link(u8, Box<Chain>),
+    }
+    db_rel!(held(chain: Chain));
+    for depth in [0, 3, 100] {
+        let chain = |end: Term| (0..depth).fold(term!(Chain::End(end)), |rest, _| term!(Chain::Link(1, rest)));
+        assert_eq!(fact!(held({ chain(term!(2)) })).terms(), [chain(term!(2.0))]);
+    }
+}

@@ -88,6 +88,7 @@ macro_rules! decode_from_list {
             through_nesting!(from_term);
 
             fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                nesting.may_differ = true;
                 let items = Vec::<$item>::__decode(term, nesting)?;
                 let (count, collected) = (items.len(), Self::from_iter(items));
                 if collected.len() == count { Ok(collected) } else { Err(repeated_key(term).into()) }

@@ -104,7 +104,8 @@ pub trait Logic: ToTerm + Sized + 'static {
     fn from_term(term: &Term) -> Result<Self, Error>;
 
     #[doc(hidden)]
-    fn __decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
+    fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+        nesting.may_differ = true;
         Ok(Self::from_term(term)?)
     }
 
@@ -112,7 +113,9 @@ pub trait Logic: ToTerm + Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __rewrite(term: &mut Term) -> Result<(), Error> {
-        *term = Self::from_term(term)?.to_term()?;
+        if let Some(written) = Nesting::rewritten::<Self>(term)? {
+            *term = written;
+        }
         Ok(())
     }
 }

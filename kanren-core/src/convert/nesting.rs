@@ -50,6 +50,8 @@ pub struct Nesting<'a> {
     deferred: Vec<Job<'a>>,
     /// In a second attempt, the parts that the first put off, last first.
     ready: Vec<Box<dyn Any>>,
+    /// Whether a part that has been decoded may encode as another term, as `1` does when it is read as an `f64`.
+    pub(super) may_differ: bool,
 }
 
 impl<'a> Nesting<'a> {
@@ -63,6 +65,13 @@ impl<'a> Nesting<'a> {
     #[inline]
     pub fn from_term<T: Logic>(term: &'a Term) -> Result<T, Error> {
         Self::run(|nesting| T::__decode(term, nesting))
+    }
+
+    /// What a `T` writes for the value that `term` stands for. `None` if that is known to be `term` itself.
+    #[inline]
+    pub(super) fn rewritten<T: Logic>(term: &'a Term) -> Result<Option<Term>, Error> {
+        let (value, may_differ) = Self::run(|nesting| Ok((T::__decode(term, nesting)?, nesting.may_differ)))?;
+        if may_differ { value.to_term().map(Some) } else { Ok(None) }
     }
 
     /// Converts one level of a type that may be recursive.
@@ -126,6 +135,6 @@ impl<'a> Nesting<'a> {
                 }
             }
         }
-        Ok(Self { ready: results, ..Self::default() })
+        Ok(Self { ready: results, may_differ: true, ..Self::default() })
     }
 }

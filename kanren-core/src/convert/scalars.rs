@@ -1,7 +1,9 @@
 //! Numbers, text and terms themselves.
 
+use std::any::TypeId;
 use std::io::{Cursor, Write};
 
+use super::nesting::{Nesting, Outcome};
 use super::{Form, Logic, ToTerm, mismatch};
 use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, TextKind, View};
 
@@ -23,6 +25,18 @@ macro_rules! scalars {
                 #[allow(irrefutable_let_patterns, reason = "a float reads several views")]
                 let value: Option<Self> = if let $view = term.view() { $decode } else { None };
                 value.ok_or_else(|| mismatch::<Self>(term))
+            }
+
+            #[inline]
+            fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                nesting.may_differ |= TypeId::of::<$kind>() == TypeId::of::<f64>();
+                Ok(Self::from_term(term)?)
+            }
+
+            #[inline]
+            fn __rewrite(term: &mut Term) -> Result<(), Error> {
+                *term = Self::from_term(term)?.to_term()?;
+                Ok(())
             }
         }
     )+)+};
@@ -104,6 +118,11 @@ impl Logic for String {
     #[inline]
     fn from_term(term: &Term) -> Result<Self, Error> {
         if let View::Str(text) = term.view() { Ok(text.to_owned()) } else { Err(mismatch::<Self>(term)) }
+    }
+
+    #[inline]
+    fn __decode<'a>(term: &'a Term, _: &mut Nesting<'a>) -> Outcome<Self> {
+        Ok(Self::from_term(term)?)
     }
 
     /// A string is written as it is, so this copies nothing.

@@ -74,8 +74,7 @@ impl Index {
 
     pub(super) fn add(&mut self, hash: u32, row: Row) {
         if let Some(previous) = self.chains.append(hash, row) {
-            self.links.item_mut(previous).next = row;
-            self.links.item_mut(row).previous = previous;
+            self.links.change_both([previous, row], |link| link.next = row, |link| link.previous = previous);
         }
     }
 

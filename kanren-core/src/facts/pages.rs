@@ -90,7 +90,19 @@ impl<T: Copy + PartialEq> Pages<T> {
     }
 
     pub(super) fn item_mut(&mut self, row: Row) -> &mut T {
-        &mut self.get_mut(row)[0]
+        &mut self.page_mut(row)[address(row)[3]]
+    }
+
+    /// Changes the items of two rows, and finds their page only once if they share it.
+    #[inline]
+    pub(super) fn change_both(&mut self, rows: [Row; 2], first: impl FnOnce(&mut T), second: impl FnOnce(&mut T)) {
+        let page: &mut [T] = self.page_mut(rows[0]);
+        first(&mut page[address(rows[0])[3]]);
+        if rows[0] as usize / FANOUT == rows[1] as usize / FANOUT {
+            second(&mut page[address(rows[1])[3]]);
+        } else {
+            second(self.item_mut(rows[1]));
+        }
     }
 
     /// The rows where two arrays differ. What they share is passed over whole.

@@ -21,7 +21,7 @@ impl Record<'_> {
     pub(super) fn read(&self, form: Form) -> Result<Fact, Error> {
         match (self.term.view(), form) {
             (View::Tuple(fields), _) => self.row(fields.into()),
-            (View::List(list), Form::Row) => self.row(list.items().cloned().collect()),
+            (View::List(list), Form::Row) => self.row(self.items(list)),
             (View::List(list), Form::Map) => self.by_name("key", |name| entry(list, name)),
             (View::List(list), _) if list.tail().is_none() => self.list(list),
             (View::Data(data), _) if data.field_names().len() > 0 => {
@@ -33,11 +33,19 @@ impl Record<'_> {
     }
 
     fn list(&self, list: List<'_>) -> Result<Fact, Error> {
-        let (items, columns) = (Box::<[Term]>::from_iter(list.items().cloned()), self.relation.site.variables);
-        let is_map: bool = !columns.is_empty() && columns.iter().all(|name| entry(list, name).is_some());
+        let (items, columns) = (self.items(list), self.relation.site.variables);
+        let is_map: bool = items.first().is_some_and(|first| matches!(first.view(), View::Tuple(_)))
+            && !columns.is_empty()
+            && columns.iter().all(|name| entry(list, name).is_some());
         let by_key: Option<Reading> = is_map.then(|| ("by its keys", self.by_name("key", |name| entry(list, name))));
         let as_one_value: Option<Reading> = self.as_one_value(items.len() == 1);
         self.only(("as a row", self.row(items)), [by_key, as_one_value])
+    }
+
+    fn items(&self, list: List<'_>) -> Box<[Term]> {
+        let mut items: Vec<Term> = Vec::with_capacity(self.relation.columns.len());
+        list.items().for_each(|item| items.push(item.clone()));
+        items.into()
     }
 
     /// A column without a type would take every record that has the wrong fields or length, so there this reading counts
