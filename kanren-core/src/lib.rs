@@ -114,6 +114,7 @@ pub use convert::{Logic, ToTerm};
 pub use explain::Explanation;
 pub use facts::{Db, Fact, FactRelation, Facts, LoadError};
 pub use kanren_macros::Logic;
+pub use library::text;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};
 pub use search::Goal;

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, Span, TokenStream};
 
 pub use crate::syntax::ast::{Constructor, Field, Literal, Path};
+use crate::tokens::code;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Var(pub usize);
@@ -50,8 +51,10 @@ pub enum Goal {
         verdict: Option<TokenStream>,
         /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
         solutions: Vec<Option<TokenStream>>,
-        /// For `==` or `!=` in `fd!`, the formula of the other one.
+        /// For `==` or `!=` in `fd!`, a `bool` that posts the other one.
         opposite: Option<TokenStream>,
+        /// Whether running it again at once changes nothing.
+        is_repeatable: bool,
     },
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
@@ -226,6 +229,13 @@ impl Term {
 impl Goal {
     pub const SUCCEED: Self = Self::All(Vec::new());
     pub const FAIL: Self = Self::Any(Vec::new());
+
+    /// A test that `call` makes, which sees `__search` and the array `__words` of `args`.
+    pub fn test(call: TokenStream, args: Vec<Term>) -> Self {
+        let count: usize = args.len();
+        let function: TokenStream = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #call));
+        Self::Test { function, args, verdict: None, solutions: Vec::new(), opposite: None, is_repeatable: true }
+    }
 
     /// The same native step, known to do `task`.
     pub fn doing(self, task: Task) -> Self {

@@ -146,9 +146,7 @@ impl Outliner {
             }
         });
         *function = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #name(__search, &__words)));
-        let opposite: TokenStream = option(opposite.map(
-            |formula| code!(|__search, __words| __k::fd::formula(&mut __search.machine, __words, const { &#formula })),
-        ));
+        let opposite: TokenStream = option(opposite.map(|call| code!(|__search, __words| #call)));
         code!(__G::Test(#name, #args, #opposite))
     }
 

@@ -128,19 +128,19 @@ fn an_integer_is_nothing_else() {
         NONE
     );
     assert_eq!(
-        answers(run!(|x| {
+        failure(run!(|x| {
             fd!(x - x == 0);
             x == 1.0
         })),
-        NONE
+        ErrorKind::Conversion
     );
-    assert_eq!(answers(run!(|x| { x == :a; fd!(x == 1 || 1 == 1) })), NONE);
+    assert_eq!(failure(run!(|x| { x == :a; fd!(x == 1 || 1 == 1) })), ErrorKind::Conversion);
     assert_eq!(
-        answers(run!(|x| {
+        failure(run!(|x| {
             fd!(x > 0);
             x == [1]
         })),
-        NONE
+        ErrorKind::Conversion
     );
     assert_eq!(
         answers(run!(|x| {

@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn in_reaches_into_nested_lists() {
     assert_eq!(answers(run!(|a, b| fd!([[a], [], [[b], 1]] in 1..=2 && a < b))), ["(1, 2)"]);
-    assert_eq!(answers(run!(|l| { l == [1, :a]; fd!(l in 0..=9) })), NONE);
+    assert_eq!(failure(run!(|l| { l == [1, :a]; fd!(l in 0..=9) })), ErrorKind::Conversion);
     assert_eq!(
         answers(run!(|l| {
             l == [];
@@ -71,15 +71,19 @@ fn distinct_holds_of_the_items_known_so_far() {
 }
 
 #[test]
-fn what_is_no_list_of_integers_has_no_answer() {
+fn what_is_no_list_of_integers_is_an_error() {
     assert_eq!(
-        answers(run!(|l| {
+        failure(run!(|l| {
             fd::sum(l, 3);
             l == 3
         })),
-        NONE
+        ErrorKind::Conversion
     );
-    assert_eq!(answers(run!(|_| fd::distinct([:a, :b]))), NONE);
+    assert_eq!(failure(run!(|_| fd::distinct([:a, :b]))), ErrorKind::Conversion);
+}
+
+#[test]
+fn an_empty_list_has_no_element_and_a_sum_of_zero() {
     assert_eq!(answers(run!(|i| fd::element(i, [], _))), NONE);
     assert_eq!(answers(run!(|x| fd::element(-1, [1], x))), NONE);
     assert_eq!(answers(run!(|total| fd::sum([], total))), ["0"]);

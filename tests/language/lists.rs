@@ -121,8 +121,9 @@ fn reverseo_ends_when_either_side_is_known() {
 #[test]
 fn lengtho_ends_when_either_side_is_known() {
     check([List, Item], &["++", "+-", "-+"], |[l, n]| lengtho(l, n), |[l, n]| (l.len() as i64 == n[0]).into());
-    for length in [term!(-1), term!(:three), term!(1.0), term!([1])] {
-        assert_eq!(answers(run!(|l| lengtho(l, length))), NONE);
+    assert_eq!(answers(run!(|l| lengtho(l, -1))), NONE);
+    for length in [term!(:three), term!(1.0), term!([1])] {
+        assert_eq!(failure(run!(|l| lengtho(l, length))), ErrorKind::Conversion);
     }
     assert_eq!(answers(run!(|rest| lengtho([1, 2, ..rest], 1))), NONE);
     assert_eq!(answers(run!(|n| lengtho([n, n], n))), ["2"]);

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::{Constraint, Kind, Projection, differ};
 use crate::machine::{Machine, Numbered, Watcher, Word, record};
 use crate::term::Namer;
@@ -20,7 +22,7 @@ record! {
 #[inline]
 pub(crate) fn absent(machine: &mut Machine, needle: Word, term: Word) -> bool {
     let needle = machine.walk(needle);
-    if needle.is_var() || needle.is_compound() {
+    if needle.is_var() || needle.is_compound() || needle == Word::WILDCARD {
         return absent_by_differing(machine, needle, term);
     }
     let test = |machine: &mut Machine, part: Word| {
@@ -37,7 +39,8 @@ fn absent_by_differing(machine: &mut Machine, needle: Word, term: Word) -> bool 
     let test = |machine: &mut Machine, part: Word| match part.is_var() {
         // The needle may be the one that gets bound.
         true => {
-            part != needle && (!watch(machine, needle, part) || !needle.is_var() || differ(machine, [needle, part]))
+            ![part, Word::WILDCARD].contains(&needle)
+                && (!watch(machine, needle, part) || !needle.is_var() || differ(machine, [needle, part]))
         }
         false => differ(machine, [needle, part]),
     };
@@ -65,6 +68,10 @@ impl Watcher for Absence {
 impl Kind for Absence {
     fn residuals(self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         projection.keep_unless_avoidable(machine, [self.needle, host], Constraint::Absent)
+    }
+
+    fn terms(self, _: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
+        vec![self.needle]
     }
 
     fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {

@@ -1,8 +1,9 @@
 //! Goals over whole lists: `findall!` and `everyg!`.
 
 use super::Snapshot;
-use crate::machine::{Common, Field, Key, Object, Word, tag};
+use crate::machine::{Common, Field, Key, Object, Sort, Word, tag};
 use crate::search::{Frame, Search, Step};
+use crate::term::Site;
 
 /// Adds an answer to the bag in a guard's token, and ends the branch.
 pub fn gather(search: &mut Search, [bag, answer]: [Word; 2]) -> Step {
@@ -38,14 +39,20 @@ pub fn gathered(search: &mut Search, [bag, list]: [Word; 2]) -> Step {
 }
 
 /// Runs the closure `goal` on each item of `list`. Where the list is unknown, it tries each length.
-pub fn every(search: &mut Search, goal: Frame, [list]: [Word; 1]) -> Step {
+pub fn every(search: &mut Search, site: &'static Site, goal: Frame, [list]: [Word; 1]) -> Step {
+    let step: Step = each_item(search, goal, list);
+    search.machine.blame(site);
+    step
+}
+
+fn each_item(search: &mut Search, goal: Frame, list: Word) -> Step {
     let list = search.machine.walk(list);
     if list.is_var() {
         search.or_else(lengthen, (goal, list));
         return Step::when(search.machine.bind(list, Word::NIL));
     }
     if !list.is(Key::PAIR) {
-        return Step::when(list == Word::NIL);
+        return Step::when(list == Word::NIL || list.is_of(Sort::STRING) && search.machine.not_a_list("everyg!", list));
     }
     let [item, rest] = search.machine.fields(list);
     search.push_with(every_remaining, (goal, rest));
@@ -54,7 +61,7 @@ pub fn every(search: &mut Search, goal: Frame, [list]: [Word; 1]) -> Step {
 
 fn every_remaining(search: &mut Search) -> Step {
     let (goal, list) = search.state();
-    every(search, goal, [list])
+    each_item(search, goal, list)
 }
 
 fn lengthen(search: &mut Search) -> Step {

@@ -19,7 +19,7 @@ use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
 use crate::search::{Code, Join, Search, Step};
-use crate::term::{Error, ErrorKind, lock};
+use crate::term::{Error, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
@@ -31,6 +31,12 @@ pub fn conclude(search: &mut Search, [answer]: [Word; 1]) -> Step {
 #[inline]
 pub(crate) fn conclude_query(search: &mut Search, [answer]: [Word; 1]) -> Step {
     start(search, Ending { answer, purpose: Purpose::Query, seen: None })
+}
+
+/// Ends a branch of a query whose answers have no room for doubt: they are Rust values, or only say that it holds.
+#[inline]
+pub(crate) fn conclude_proof(search: &mut Search, [answer]: [Word; 1]) -> Step {
+    start(search, Ending { answer, purpose: Purpose::Proof, seen: None })
 }
 
 /// Ends a branch of a table's body, whose answer keeps its provisos.
@@ -68,6 +74,7 @@ record! {
     #[derive(PartialEq)]
     enum Purpose {
         Query,
+        Proof,
         Table,
         /// It is under `not!` or `findall!`.
         Test,
@@ -112,7 +119,7 @@ fn check_finished(machine: &mut Machine) -> bool {
 #[inline]
 fn check_provisos(machine: &mut Machine, purpose: Purpose) -> bool {
     let objection = |(_, proviso): (Chain, Proviso)| match purpose {
-        Purpose::Query => proviso.unmet_need(),
+        Purpose::Query | Purpose::Proof => proviso.unmet_need(),
         Purpose::Table => None,
         Purpose::Test => Some(proviso.would_decide("a `not!` or `findall!`")),
     };
@@ -201,9 +208,13 @@ fn label_hidden(search: &mut Search) -> Step {
 
 fn end_trial(search: &mut Search) -> Step {
     let Trial { ending, verdict } = search.state();
-    let answer = search.machine.read(ending).answer;
-    let Some(shown) = Variables::of(&mut search.machine, answer) else { return Step::Fail };
-    let can_hold = leftovers::unbounded_can_hold(&mut search.machine, &shown);
+    let Ending { answer, purpose, .. } = search.machine.read(ending);
+    let can_show: bool = matches!(purpose, Purpose::Query | Purpose::Table);
+    let Some(shown) = Variables::of(&mut search.machine, if can_show { answer } else { Word::NIL }) else {
+        return Step::Fail;
+    };
+    let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
+    let can_hold = leftovers::unbounded_can_hold(&mut search.machine, integers, &shown.integers, &mut |_| {});
     if can_hold != Some(false) && !search.machine.has_fault() {
         let found: Verdict = match search.machine.proviso_since(verdict.word()) {
             Some(_) => Verdict::Provisional,
@@ -227,8 +238,8 @@ fn after_trial(search: &mut Search) -> Step {
             search.machine.enrol(Undecided {})
         }
         Verdict::Undecided => {
-            let message = "cannot tell whether constraints on unbounded integers hold; give them ranges with `fd!`";
-            return Step::when(search.machine.raise(Error::new(ErrorKind::Unbound, message)));
+            let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
+            return Step::when(leftovers::raise_undecided(&mut search.machine, &integers));
         }
     }
     search.jump_with(deliver, ending)

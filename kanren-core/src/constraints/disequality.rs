@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::{Constraint, Kind, Projection};
 use crate::fd::{self, IntVar};
 use crate::machine::{Field, Heap, Machine, Ref, Slot, Walk, Watcher, Word, record, tag};
@@ -143,6 +145,11 @@ impl Kind for Disequality {
         let list = |side: usize| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest));
         let sides = if let [only] = places[..] { only } else { [0, 1].map(list) };
         projection.keep_unless_avoidable(machine, sides, Constraint::Differ)
+    }
+
+    fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
+        let rest = machine.follow(self.rest, |pair| pair.next).flat_map(|pair| [pair.left, pair.right]);
+        rest.chain([self.other]).collect()
     }
 
     fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::disequality::are_same;
 use super::waiting::first_unbound;
 use super::{Constraint, Kind, Projection};
-use crate::machine::{Field, Heap, Key, Machine, Proviso, Ref, Slot, Watcher, Word, record};
+use crate::machine::{Field, Heap, Key, Machine, Proviso, Ref, Slot, Sort, Watcher, Word, record};
 use crate::term::{Namer, Site, Term, View};
 
 static SITE: Site = Site::builtin("featureo");
@@ -104,6 +104,9 @@ impl Call<'_> {
 
     fn first(&mut self, list: Word) -> First {
         if !list.is(Key::PAIR) {
+            if list.is_of(Sort::STRING) {
+                self.machine.not_a_list(SITE.relation, list);
+            }
             return First::None;
         }
         let [pair, rest] = self.machine.fields(list);

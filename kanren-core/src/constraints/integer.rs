@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::kind::Part;
 use super::{Constraint, Kind, Projection};
 use crate::fd::label::Variables;
@@ -43,6 +45,10 @@ impl Kind for IntVar {
         machine.charge(64).then_some(())
     }
 
+    fn terms(self, machine: &mut Machine, seen: &mut FxHashSet<Word>) -> Vec<Word> {
+        self.neighbours(machine, seen)
+    }
+
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let variable = self.variable(machine);
         if projection.is_open() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {
@@ -77,9 +83,17 @@ impl Watcher for Pending {
 }
 
 impl Kind for Pending {
-    fn residuals(self, machine: &mut Machine, _: Word, _: &mut Projection) -> Option<()> {
+    fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
+        Self::terms(self, machine)
+    }
+
+    fn birth(self, heap: &Heap) -> Option<Word> {
+        Self::birth(self, heap).filter(|_| self.is_open.get(heap))
+    }
+
+    fn show(self, machine: &mut Machine, _: &mut Projection) -> Option<()> {
         let why = "so it cannot be copied; give the list its length first";
-        machine.or_raise(Err(self.stuck(ErrorKind::Unsupported, why)))
+        machine.or_raise(Err(self.stuck(machine, ErrorKind::Unsupported, why)))
     }
 
     fn unfinished(self, machine: &mut Machine) -> Option<Error> {

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::{Constraint, KINDS, Projection};
-use crate::machine::{Chain, Machine, Watcher, Word};
+use crate::machine::{Chain, Heap, Machine, Watcher, Word};
 use crate::term::{Error, Namer, Term};
 
 /// A record that hangs on variables or stands on the roster. The functions that take a [`Constraint`] get only the
@@ -20,9 +22,19 @@ pub(super) trait Kind: Watcher {
         Some(())
     }
 
-    /// For a [proviso](Watcher::proviso) that the answer must show: tells `projection` all of it.
+    /// The terms that it is about, less those that it has reported through a record that is `seen`.
+    fn terms(self, machine: &mut Machine, _seen: &mut FxHashSet<Word>) -> Vec<Word> {
+        self.proviso(machine).map(|proviso| proviso.terms).into_iter().collect()
+    }
+
+    /// For a goal that waits: a cell that was made when it began to.
+    fn birth(self, heap: &Heap) -> Option<Word> {
+        self.proviso(heap).map(|proviso| proviso.birth)
+    }
+
+    /// For a goal that waits: tells `projection` all of it.
     fn show(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
-        unreachable!("the kind is no proviso")
+        Some(())
     }
 
     /// For one that is open on the roster: the error, if its branch may not end like that.
@@ -55,6 +67,8 @@ pub(super) trait Kind: Watcher {
 pub(super) struct Methods {
     pub(super) residuals: fn(Chain, &mut Machine, Word, &mut Projection) -> Option<()>,
     pub(super) announce: fn(Chain, &mut Machine, &mut Projection) -> Option<()>,
+    pub(super) terms: fn(Chain, &mut Machine, &mut FxHashSet<Word>) -> Vec<Word>,
+    pub(super) birth: fn(Chain, &Heap) -> Option<Word>,
     pub(super) show: fn(Chain, &mut Machine, &mut Projection) -> Option<()>,
     pub(super) unfinished: fn(Chain, &mut Machine) -> Option<Error>,
     pub(super) post: fn(&Constraint, &mut Machine, &[Word]) -> bool,
@@ -68,6 +82,8 @@ impl Methods {
         Self {
             residuals: |link, machine, host, projection| link.first::<K>(machine).residuals(machine, host, projection),
             announce: |link, machine, projection| link.first::<K>(machine).announce(machine, projection),
+            terms: |link, machine, seen| link.first::<K>(machine).terms(machine, seen),
+            birth: |link, heap| link.first::<K>(heap).birth(heap),
             show: |link, machine, projection| link.first::<K>(machine).show(machine, projection),
             unfinished: |link, machine| link.first::<K>(machine).unfinished(machine),
             post: K::post,

@@ -1,7 +1,7 @@
 //! Hearing that a variable has been bound. This constrains nothing.
 
 use super::Kind;
-use crate::machine::{Machine, Numbered, Slot, Watcher, Word, record};
+use crate::machine::{Heap, Machine, Numbered, Slot, Watcher, Word, record};
 
 record! {
     /// Puts its message on a list when one of its variables is bound, and then stays quiet until it is armed again.
@@ -31,6 +31,10 @@ impl Watcher for Listener {
             machine.set(self.inbox, messages);
         }
         true
+    }
+
+    fn is_open(self, _: &Heap) -> bool {
+        false
     }
 }
 

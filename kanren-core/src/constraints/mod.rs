@@ -5,12 +5,14 @@
 
 mod absence;
 mod aggregate;
+mod commitment;
 mod conclusion;
 mod disequality;
 mod feature;
 mod integer;
 mod kind;
 mod listener;
+mod mention;
 mod projection;
 mod rivals;
 mod simplify;
@@ -22,8 +24,9 @@ mod waiting_call;
 
 pub(crate) use absence::absent;
 pub use aggregate::{every, gather, gathered};
+pub use commitment::commit;
 pub use conclusion::conclude;
-pub(crate) use conclusion::{conclude_query, conclude_table};
+pub(crate) use conclusion::{conclude_proof, conclude_query, conclude_table};
 pub use disequality::differ;
 pub(crate) use feature::has_features;
 use kind::{Kind, kinds};
@@ -51,6 +54,8 @@ kinds! {
         Number(variable: Term),
         /// `stringo(variable)`.
         String(variable: Term),
+        /// `integero(variable)`.
+        IsInteger(variable: Term),
     }
     absence::Absence => {
         /// `absento(term, variable)`.
@@ -72,4 +77,6 @@ kinds! {
     integer::Undecided => {}
     waiting::Waiter => {}
     listener::Listener => {}
+    mention::Mention => {}
+    mention::Indexed => {}
 }

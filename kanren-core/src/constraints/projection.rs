@@ -9,13 +9,15 @@
 use rustc_hash::FxHashSet;
 
 use super::kind::methods;
+use super::mention::index_goals;
 use super::sorts::Sorted;
 use super::{Constraint, Kind};
-use crate::machine::{Chain, Exporter, Machine, Proviso, Word};
+use crate::machine::{Chain, Exporter, Machine, Word};
 use crate::term::Term;
 
 #[derive(Default)]
 pub(super) struct Projection {
+    pub(super) purpose: Purpose,
     /// It has the variables that are shown so far.
     pub(super) exporter: Exporter,
     pub(super) kept: Vec<Constraint>,
@@ -36,15 +38,28 @@ struct Doubtful {
     make: fn(Term, Term) -> Constraint,
 }
 
-/// Which provisos are shown.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Provisos {
-    All,
-    /// Those that have a variable that is shown.
-    Connected,
+/// What a term is copied out for.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(super) enum Purpose {
+    /// It is an answer of the query, and is never posted again.
+    Answer,
+    /// It is an answer of a table or under `findall!`.
+    #[default]
+    Subgoal,
+    /// Its branch goes on, and so still answers for the goals that wait on other variables.
+    Copy,
 }
 
 impl Projection {
+    pub(super) fn new(purpose: Purpose) -> Self {
+        Self { purpose, ..Self::default() }
+    }
+
+    /// Whether the watchers that are being asked hang on a variable that is shown.
+    pub(super) fn is_asking_shown(&self) -> bool {
+        !self.is_hidden
+    }
+
     /// Copies a term out, and shows its variables. `None`, here and below, after raising an error.
     #[inline]
     pub(super) fn show(&mut self, machine: &mut Machine, term: Word) -> Option<Term> {
@@ -99,10 +114,17 @@ impl Projection {
     }
 
     /// Finds the constraints on what is shown, which may show more.
-    pub(super) fn complete(&mut self, machine: &mut Machine, wanted: Provisos) -> Option<()> {
-        let mut provisos: Vec<(Chain, Proviso)> = machine.provisos();
-        self.show_provisos(machine, &mut provisos, wanted)?;
-        for link in machine.open_links().collect::<Vec<_>>() {
+    pub(super) fn complete(&mut self, machine: &mut Machine) -> Option<()> {
+        let roster: Vec<Chain> = if self.purpose == Purpose::Copy {
+            index_goals(machine)?
+        } else {
+            for (link, _) in machine.provisos() {
+                machine.charge(16).then_some(())?;
+                (methods(link.kind()).show)(link, machine, self)?;
+            }
+            machine.open_links().collect()
+        };
+        for link in roster {
             (methods(link.kind()).announce)(link, machine, self)?;
         }
         let mut asked = self.ask_shown(machine, 0)?;
@@ -118,31 +140,10 @@ impl Projection {
         loop {
             asked = self.ask_shown(machine, asked)?;
             std::mem::take(&mut self.doubtful).into_iter().try_for_each(|doubtful| self.settle(machine, doubtful))?;
-            self.show_provisos(machine, &mut provisos, wanted)?;
             if asked == self.exporter.variables.len() {
                 return Some(());
             }
         }
-    }
-
-    /// Takes out of `left` those that it shows.
-    fn show_provisos(
-        &mut self,
-        machine: &mut Machine,
-        left: &mut Vec<(Chain, Proviso)>,
-        wanted: Provisos,
-    ) -> Option<()> {
-        for (link, proviso) in std::mem::take(left) {
-            machine.charge(16).then_some(())?;
-            if wanted == Provisos::All
-                || machine.variables(&[proviso.terms])?.iter().any(|&var| self.exporter.has_met(var))
-            {
-                (methods(link.kind()).show)(link, machine, self)?;
-            } else {
-                left.push((link, proviso));
-            }
-        }
-        Some(())
     }
 
     /// Asks about the variables from number `asked` on, and gives how many there are by then.

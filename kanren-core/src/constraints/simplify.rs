@@ -80,10 +80,10 @@ impl Simplifier {
 
     fn simplify(&mut self, constraints: Vec<Constraint>) -> Option<Vec<Constraint>> {
         for constraint in &constraints {
-            if let Constraint::Symbol(variable) | Constraint::Number(variable) | Constraint::String(variable) =
-                constraint
-            {
-                *self.sort(variable) = sort_of(constraint);
+            if let Some((sort, _)) = sort_of(constraint) {
+                *self.sort(&constraint.terms()[0]) = Some(sort);
+            } else if let Constraint::Integer(residual) = constraint {
+                residual.variables().for_each(|var| self.sorts[self.namer.number(var)] = Some(Sort::INTEGER));
             }
         }
         let mut entries = Vec::new();
@@ -178,13 +178,9 @@ impl Simplifier {
 
     fn drop_implied(&mut self, entries: &mut [Entry]) -> Option<()> {
         let mut own: Vec<Vec<Leaf>> = Vec::with_capacity(entries.len());
-        let mut is_integer = vec![false; self.variables.len()];
-        for Entry { constraint, terms, mentions, .. } in &*entries {
+        for Entry { constraint, terms, .. } in &*entries {
             let takes_part: bool = matches!(constraint, Constraint::Differ(..) | Constraint::Absent(..));
             own.push(if takes_part { leaves(&mut self.machine, terms)? } else { Vec::new() });
-            if let Constraint::Integer(_) = constraint {
-                mentions.iter().for_each(|&number| is_integer[number] = true);
-            }
         }
         let rivals: [Rivals; 2] = [true, false].map(|is_simple| {
             Rivals::new(own.iter().map(Vec::as_slice).enumerate().filter(|&(at, _)| entries[at].is_simple == is_simple))
@@ -201,7 +197,9 @@ impl Simplifier {
                     self.machine.retract(attempt);
                     is_implied
                 }
-                (Constraint::Absent(..), &[variable, needle], [number, inside @ ..]) => {
+                (Constraint::Absent(needle, _), &[variable, _], [number, inside @ ..]) => {
+                    // As a variable, a wildcard of this needle is matched only by one of the other's.
+                    let needle: Word = self.import(needle, |heap| heap.var())?;
                     let forbids_a_part = |other: usize| {
                         let Entry { constraint: Constraint::Absent(..), terms, .. } = &entries[other] else {
                             return false;
@@ -211,7 +209,6 @@ impl Simplifier {
                     inside.contains(number)
                         || needle.has_subterms() && rivals[1].of(&own[at]).filter(others).any(forbids_a_part)
                 }
-                (Constraint::Number(_), _, &[number]) => is_integer[number],
                 _ => false,
             };
             entries[at].is_kept = !is_implied;
@@ -227,10 +224,13 @@ impl Simplifier {
                 return false;
             };
             if !value.is_var() {
-                return value.sort() != Some(sort);
+                return !value.is_of(sort);
             }
             let own = self.sorts.get(self.number(value)).copied().flatten();
-            *of_leader.entry(value).or_insert(own.unwrap_or(sort)) != sort
+            let known: &mut Sort = of_leader.entry(value).or_insert(own.unwrap_or(sort));
+            let Some(both) = known.meet(sort) else { return true };
+            *known = both;
+            false
         })
     }
 
@@ -243,7 +243,12 @@ impl Simplifier {
             }
     }
 
+    /// Also true after raising a limit.
     fn holds_part(&mut self, whole: Word, needle: Word) -> bool {
-        !self.machine.all_parts(whole, |_| true, |machine, part| !are_same(machine, part, needle))
+        !self.machine.all_parts(
+            whole,
+            |_| true,
+            |machine, part| !are_same(machine, part, needle) && !machine.has_fault(),
+        )
     }
 }

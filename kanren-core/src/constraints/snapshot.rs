@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use super::kind::methods;
-use super::projection::Provisos;
+use super::projection::Purpose;
 use super::{Constraint, Projection, simplify};
 use crate::machine::{Hole, Machine, Word};
 use crate::term::{Namer, Term, Var};
@@ -54,19 +54,24 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// Copies `word` out of the current branch, as its answer. `None` after raising an error.
     pub(crate) fn take(machine: &mut Machine, word: Word) -> Option<Self> {
-        Self::project(machine, word, Provisos::All)
+        Self::project(machine, word, Purpose::Subgoal)
+    }
+
+    /// As [`take`](Self::take), for an answer of the query.
+    pub(crate) fn take_answer(machine: &mut Machine, word: Word) -> Option<Self> {
+        Self::project(machine, word, Purpose::Answer)
     }
 
     /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other provisos.
     pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
-        Self::project(machine, word, Provisos::Connected)
+        Self::project(machine, word, Purpose::Copy)
     }
 
-    fn project(machine: &mut Machine, word: Word, provisos: Provisos) -> Option<Self> {
-        let mut projection = Projection::default();
+    fn project(machine: &mut Machine, word: Word, purpose: Purpose) -> Option<Self> {
+        let mut projection = Projection::new(purpose);
         let term = projection.show(machine, word)?;
         if projection.is_open() || machine.has_loose_ends() {
-            projection.complete(machine, provisos)?;
+            projection.complete(machine)?;
         }
         let Projection { exporter, kept, .. } = projection;
         let bytes = exporter.bytes + kept.len() * (size_of::<Constraint>() + Term::node_bytes(2));
@@ -96,6 +101,13 @@ impl Snapshot {
     #[inline]
     pub(crate) fn is_provisional(&self) -> bool {
         self.constraints.iter().any(|constraint| constraint.waiting_relation().is_some())
+    }
+
+    /// Whether some constraint is on a variable of `part`.
+    pub(crate) fn constrains(&self, part: &Term) -> bool {
+        let (own, constrained) =
+            (part.variables(), Term::list(self.constraints.iter().flat_map(Constraint::terms)).variables());
+        !own.is_disjoint(&constrained)
     }
 
     /// All its terms as one. Terms compare up to renaming one by one, so it takes this to tie their variables together.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use super::Snapshot;
-use crate::machine::{Common, Exporter, Field, Handle, Machine, Word, record};
+use crate::machine::{Common, Exporter, Field, Handle, Machine, Sort, Values, Word, record};
 use crate::search::{Search, Step};
 use crate::term::{Error, ErrorKind, Ranking, Repr, SeededMap, Site, Term, lock};
 
@@ -82,7 +82,10 @@ impl Fold {
                 items.push(item);
                 weigh(machine, owner, bytes + size_of::<Snapshot>() * (items.capacity() - before))?;
             }
-            Self::Count(count) => *count += 1,
+            Self::Count(count) => {
+                check_countable(machine, item)?;
+                *count += 1;
+            }
             Self::Sum(sum) => {
                 let (item, _) = ground(machine, item, "an item")?;
                 machine.or_raise(sum.add(&item))?;
@@ -128,6 +131,19 @@ impl Fold {
         };
         machine.charge(items.len()).then(|| machine.list(&items, Word::NIL))
     }
+}
+
+/// An item with an integer that labelling has left open stands for endless others. `None` after raising an error.
+#[inline(always)]
+fn check_countable(machine: &mut Machine, item: Word) -> Option<()> {
+    let is_integer = |machine: &Machine, var: Word| {
+        machine.chain_of(var).has_domain(Values::Integers) || machine.chain_of(var).sort() == Some(Sort::INTEGER)
+    };
+    if machine.walk(item).is_ground() || !machine.variables(&[item])?.into_iter().any(|var| is_integer(machine, var)) {
+        return Some(());
+    }
+    let message: &str = "`count` cannot count an integer without bounds; give it a range, as in `fd!(n in 0..100)`";
+    machine.or_raise(Err(Error::new(ErrorKind::Unbound, message)))
 }
 
 /// Counts `bytes` more for `owner`. `None` after raising a limit.

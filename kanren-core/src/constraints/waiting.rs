@@ -1,7 +1,9 @@
 //! Goals that wait for terms to become ground.
 
-use super::Kind;
-use crate::machine::{Handle, Heap, Machine, Ref, Slot, Watcher, Word, record};
+use rustc_hash::FxHashSet;
+
+use super::{Kind, Projection};
+use crate::machine::{Field, Handle, Heap, Machine, Ref, Slot, Watcher, Word, record};
 use crate::search::{Frame, Search, Step};
 use crate::term::{Error, ErrorKind, Site};
 
@@ -76,6 +78,21 @@ impl Watcher for Waiter {
 }
 
 impl Kind for Waiter {
+    fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
+        vec![machine.read(self.goal).terms]
+    }
+
+    fn birth(self, heap: &Heap) -> Option<Word> {
+        Some(self.goal.word()).filter(|_| self.is_open(heap))
+    }
+
+    fn show(self, machine: &mut Machine, _: &mut Projection) -> Option<()> {
+        let message: &str = "`copy_termo` cannot copy a goal that waits for a variable of its term; bind the variable \
+                             first, or make the goal a `#[waits]` relation";
+        let site: &Site = machine.read(self.goal).site.as_static(machine);
+        machine.or_raise(Err(Error::new(ErrorKind::Unbound, message).at(site)))
+    }
+
     fn unfinished(self, machine: &mut Machine) -> Option<Error> {
         let Waiting { site, terms, .. } = machine.read(self.goal);
         let site = site.as_static(machine);

@@ -7,7 +7,7 @@ use super::rule::Rule;
 use super::solver::Solver;
 use super::variable::IntVar;
 use super::{dispatch, gaps};
-use crate::machine::{Machine, Word};
+use crate::machine::{Machine, Values, Word};
 
 impl IntVar {
     /// Reacts to the binding of its variable to `value`.
@@ -15,13 +15,12 @@ impl IntVar {
         // An earlier watcher of the same variable may have led to a binding.
         let value = machine.walk(value);
         if !value.is_var() {
-            let Some(value) = machine.as_int(value) else { return false };
+            let Some(value) = machine.as_int(value) else { return self.refuse(machine, value) };
             return self.value(machine) == Some(value)
                 || solve(machine, |solver| self.restrict(solver, Interval::between(value, value)));
         }
         let Some(heir) = Self::find(machine, value) else {
-            machine.watch(value, self);
-            return true;
+            return machine.watch_domain(value, Values::Integers, self);
         };
         solve(machine, |solver| merge(solver, self, heir))
     }
@@ -50,5 +49,6 @@ fn merge(solver: &mut Solver, old: IntVar, heir: IntVar) -> bool {
 /// Takes `term` out of the domain of `var`. `None` if that does not settle `var != term`.
 pub(crate) fn exclude(machine: &mut Machine, var: Word, term: Word) -> Option<bool> {
     let (value, integer) = (machine.as_int(term)?, IntVar::find(machine, var)?);
+    machine.touch(var);
     Some(solve(machine, |solver| integer.remove(solver, value.into())))
 }

@@ -3,34 +3,43 @@
 pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::linear::Linear;
 use super::nonlinear;
-use super::pending::Demand;
+use super::pending::{Demand, Request};
 use super::propagate::solve_lazily;
-use super::variable::IntVar;
+use super::solver::Solver;
+use super::variable::{IntVar, integer};
 use crate::convert::kind::Of;
 use crate::machine::{Heap, Machine, Word, tag};
-use crate::term::Any;
+use crate::term::{Any, Site};
 
 /// The kinds that may stand before `in`.
 #[diagnostic::on_unimplemented(
     message = "`in` needs an integer or a list of integers on its left, not `{Self}`",
     label = "this is not an integer"
 )]
-pub trait Integers {}
+pub trait Integers {
+    /// How many levels of lists are sure to lie around the integers.
+    const DEPTH: u32 = 0;
+}
 
 #[diagnostic::do_not_recommend]
 impl Integers for i64 {}
 #[diagnostic::do_not_recommend]
 impl Integers for Any {}
 #[diagnostic::do_not_recommend]
-impl<Item: Integers> Integers for Vec<Item> {}
+impl<Item: Integers> Integers for Vec<Item> {
+    const DEPTH: u32 = Item::DEPTH + 1;
+}
 
-/// Checks the kind of what stands before `in`.
-pub const fn integers<K: Integers>(_: Of<K>) {}
+/// Checks the kind of what stands before `in`, and gives its depth.
+pub const fn integers<K: Integers>(_: Of<K>) -> &'static u32 {
+    const { &K::DEPTH }
+}
 
 /// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place.
 #[inline(always)]
 pub fn linear<const N: usize>(
     machine: &mut Machine,
+    site: &'static Site,
     operands: [Word; N],
     relation: Relation,
     coefficients: &'static [i64; N],
@@ -53,16 +62,28 @@ pub fn linear<const N: usize>(
         let Some((operand, sign)) = open else { return relation.holds(sum.into()) };
         let value = sum.wrapping_mul(-sign);
         if operand.is_var() && Word::small(value).as_small() == value {
-            return machine.bind(operand, Word::small(value));
+            return machine.bind(operand, Word::small(value)) || machine.blame(site);
         }
     }
-    post_linear(machine, &{ operands }, relation, coefficients, constant)
+    post_linear(machine, site, &{ operands }, relation, coefficients, constant)
 }
 
 #[inline(never)]
-fn post_linear(machine: &mut Machine, operands: &[Word], relation: Relation, factors: &[i64], constant: i128) -> bool {
-    let terms = factors.iter().copied().zip(operands.iter().copied());
-    solve_lazily(machine, |solver| Linear::post_terms(solver, relation, terms, constant))
+fn post_linear(
+    machine: &mut Machine,
+    site: &'static Site,
+    operands: &[Word],
+    relation: Relation,
+    coefficients: &[i64],
+    constant: i128,
+) -> bool {
+    let terms = coefficients.iter().copied().zip(operands.iter().copied());
+    post(machine, site, |solver| Linear::post_terms(solver, relation, terms, constant))
+}
+
+#[inline(always)]
+fn post(machine: &mut Machine, site: &'static Site, constraint: impl FnOnce(&mut Solver) -> bool) -> bool {
+    machine.posting(Some(site), |machine| solve_lazily(machine, constraint))
 }
 
 /// The value of an operand, if it is known and small.
@@ -78,24 +99,22 @@ pub fn small(value: i64) -> Option<Word> {
 }
 
 /// Posts any formula.
-pub fn formula(machine: &mut Machine, operands: &[Word], formula: &'static Formula) -> bool {
-    let may_be_integer = |&operand: &Word| {
-        let operand = machine.walk(operand);
-        operand.is_var() || machine.as_int(operand).is_some()
-    };
-    operands.iter().all(may_be_integer)
-        && solve_lazily(machine, |solver| {
-            // An operand that makes no difference is an integer all the same.
-            nonlinear::post(solver, formula, operands)
-                && operands.iter().all(|&x| !solver.walk(x).is_var() || IntVar::of(solver, x).is_some())
-        })
+pub fn formula(machine: &mut Machine, site: &'static Site, operands: &[Word], formula: &'static Formula) -> bool {
+    // An operand that makes no difference must be an integer all the same.
+    post(machine, site, |solver| {
+        let operands: Vec<Word> = operands.iter().map(|&operand| solver.walk(operand)).collect();
+        operands.iter().all(|&x| x.is_var() || integer(solver, x).is_some())
+            && nonlinear::post(solver, formula, &operands)
+            && operands.iter().all(|&x| !solver.walk(x).is_var() || IntVar::of(solver, x).is_some())
+    })
 }
 
-/// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out.
-pub fn within(machine: &mut Machine, terms: [Word; 3], is_inclusive: bool) -> bool {
+/// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out. `depth` is that of the
+/// subject's [kind](Integers).
+pub fn within(machine: &mut Machine, site: &'static Site, words: [Word; 3], is_inclusive: bool, &depth: &u32) -> bool {
     let demand = if is_inclusive { Demand::InclusiveRange } else { Demand::Range };
-    is_within(machine, terms, is_inclusive)
-        .unwrap_or_else(|| solve_lazily(machine, |solver| demand.post(solver, terms)))
+    let request: Request = Request { depth, ..Request::new(demand, words) };
+    is_within(machine, words, is_inclusive).unwrap_or_else(|| post(machine, site, |solver| request.post(solver)))
 }
 
 /// The verdict of [`within`], if its terms are known and small.
@@ -107,6 +126,7 @@ pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: boo
 }
 
 /// `subject in list`.
-pub fn among(machine: &mut Machine, [subject, list]: [Word; 2]) -> bool {
-    solve_lazily(machine, |solver| Demand::Choices.post(solver, [list, subject, Word::NIL]))
+pub fn among(machine: &mut Machine, site: &'static Site, [subject, list]: [Word; 2], &depth: &u32) -> bool {
+    let request: Request = Request { depth, ..Request::new(Demand::Choices, [list, subject, Word::NIL]) };
+    post(machine, site, |solver| request.post(solver))
 }

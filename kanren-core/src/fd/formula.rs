@@ -131,6 +131,13 @@ impl Formula {
         verdict
     }
 
+    /// How many mentions of operands it has.
+    pub(super) fn size(&self) -> usize {
+        let mut size: usize = 0;
+        self.each_operand(&mut |_| size += 1);
+        size
+    }
+
     /// Visits each mention of an operand.
     pub(super) fn each_operand(&self, visit: &mut impl FnMut(usize)) {
         match self {

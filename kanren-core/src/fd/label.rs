@@ -6,7 +6,7 @@
 use super::contradiction::may_hold_near;
 use super::domain::{BITS, Domain, UNBOUNDED};
 use super::interval::Interval;
-use super::pending::Demand;
+use super::pending::{Demand, Request};
 use super::propagate::{catch_up, solve};
 use super::solver::{Agenda, Solver};
 use super::variable::IntVar;
@@ -39,8 +39,13 @@ impl Variables {
     /// `None` after raising a limit.
     pub(crate) fn of(machine: &mut Machine, term: Word) -> Option<Self> {
         let variables = machine.variables(&[term])?;
-        let integers: Vec<IntVar> = variables.iter().filter_map(|&var| IntVar::find(machine, var)).collect();
-        Some(Self { has_others: integers.len() < variables.len(), integers })
+        Some(Self::among(machine, &variables))
+    }
+
+    /// The integers among some unbound variables.
+    pub(crate) fn among(heap: &Heap, variables: &[Word]) -> Self {
+        let integers: Vec<IntVar> = variables.iter().filter_map(|&var| IntVar::find(heap, var)).collect();
+        Self { has_others: integers.len() < variables.len(), integers }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -79,7 +84,7 @@ pub(super) fn label(search: &mut Search) -> Step {
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
     if variables.has_others || !variables.integers.iter().all(|integer| integer.is_bounded(&search.machine)) {
         if !variables.any_bounded(&search.machine) {
-            Demand::Label.enrol(&mut search.machine, [term, Word::NIL, Word::NIL]);
+            Request::new(Demand::Label, [term, Word::NIL, Word::NIL]).enrol(&mut search.machine);
             return Step::Succeed;
         }
         search.push(label, [term]);

@@ -5,9 +5,8 @@ use rustc_hash::FxHashSet;
 use super::cycles;
 use super::interval::Interval;
 use super::label::Variables;
-use super::pending::{Demand, Pending};
+use super::pending::{Demand, Pending, Request};
 use super::propagate::solve;
-use super::residual::rules_on;
 use super::variable::{IntVar, overflow};
 use crate::machine::{Machine, Numbered, Word};
 use crate::term::{Error, ErrorKind};
@@ -24,17 +23,18 @@ pub(crate) fn any_left(machine: &Machine) -> bool {
 
 /// A list of `answer` and of the terms that `fd::label` has left for the end.
 pub(crate) fn to_be_labelled(machine: &mut Machine, answer: Word) -> Word {
-    let deferred = Pending::all(machine).filter(|pending| pending.demand == Demand::Label);
-    let terms: Vec<Word> = [answer].into_iter().chain(deferred.map(|pending| pending.list)).collect();
+    let requests = Pending::all(machine).map(|pending| machine.read(pending.request));
+    let deferred = requests.filter(|request| request.demand == Demand::Label).map(|request| request.list);
+    let terms: Vec<Word> = [answer].into_iter().chain(deferred).collect();
     machine.list(&terms, Word::NIL)
 }
 
 impl Pending {
     /// The error for a constraint that still waits for its list, or for `fd::label` if it still waits for a range.
     pub(crate) fn complaint(self, machine: &mut Machine) -> Option<Error> {
-        let waits =
-            self.demand != Demand::Label || Variables::of(machine, self.list).is_none_or(|left| !left.is_empty());
-        waits.then(|| self.stuck(ErrorKind::Unbound, "and nothing is left to bind it"))
+        let Request { demand, list, .. } = machine.read(self.request);
+        let waits = demand != Demand::Label || Variables::of(machine, list).is_none_or(|left| !left.is_empty());
+        waits.then(|| self.stuck(machine, ErrorKind::Unbound, "and nothing is left to bind it"))
     }
 }
 
@@ -43,11 +43,16 @@ pub(crate) fn any_waiting(machine: &mut Machine) -> bool {
     Pending::all(machine).collect::<Vec<_>>().into_iter().any(|pending| pending.complaint(machine).is_some())
 }
 
-/// Whether the constraints on the unbounded variables can hold, if that can be told. Those that are connected to
-/// `shown` will be part of the answer, so they get the benefit of the doubt.
-pub(crate) fn unbounded_can_hold(machine: &mut Machine, shown: &Variables) -> Option<bool> {
-    let mut integers = Variables::of_branch(machine).integers;
+/// Whether the constraints on some unbounded variables can hold, if that can be told. Those that are connected to `shown`
+/// will be part of the answer, so they get the benefit of the doubt. `see` is called while the others have a solution.
+pub(crate) fn unbounded_can_hold(
+    machine: &mut Machine,
+    mut integers: Vec<IntVar>,
+    shown: &[IntVar],
+    see: &mut dyn FnMut(&Machine),
+) -> Option<bool> {
     if integers.is_empty() {
+        see(machine);
         return Some(true);
     }
     if !cycles::may_hold(machine, integers.clone()) {
@@ -57,25 +62,34 @@ pub(crate) fn unbounded_can_hold(machine: &mut Machine, shown: &Variables) -> Op
         return Some(machine.raise(overflow()));
     }
     let (mut connected, mut propagators) = (FxHashSet::default(), FxHashSet::default());
-    let mut later = shown.integers.clone();
+    let mut later = shown.to_vec();
     while let Some(integer) = later.pop() {
         if connected.insert(integer) {
-            let operands = rules_on(machine, integer, &mut propagators).into_iter().flat_map(|(_, operands)| operands);
-            later.extend(operands.filter_map(|var| IntVar::find(machine, var)));
+            later.extend(
+                integer.neighbours(machine, &mut propagators).into_iter().filter_map(|var| IntVar::find(machine, var)),
+            );
         }
     }
     integers.retain(|integer| !connected.contains(integer));
-    has_witness(machine, &integers).then_some(true)
+    has_witness(machine, &integers, see).then_some(true)
+}
+
+/// Raises the error for constraints on `integers` that may or may not have a solution. Gives `false`.
+#[cold]
+pub(crate) fn raise_undecided(machine: &mut Machine, integers: &[IntVar]) -> bool {
+    let message: &str = "cannot tell whether constraints on unbounded integers hold; give them ranges with `fd!`";
+    let site = integers.iter().filter(|integer| !integer.is_bounded(machine)).find_map(|integer| integer.site(machine));
+    machine.posting(site, |machine| machine.raise(Error::new(ErrorKind::Unbound, message)))
 }
 
 /// Looks among small numbers for values that satisfy the constraints, and leaves no trace.
-fn has_witness(machine: &mut Machine, integers: &[IntVar]) -> bool {
+fn has_witness(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&Machine)) -> bool {
     // Either end of the list may hold the variables that the others follow from.
     let backward: Vec<IntVar> = integers.iter().rev().copied().collect();
-    [integers, &backward].into_iter().any(|order| !machine.has_fault() && guess_in_order(machine, order))
+    [integers, &backward].into_iter().any(|order| !machine.has_fault() && guess_in_order(machine, order, see))
 }
 
-fn guess_in_order(machine: &mut Machine, integers: &[IntVar]) -> bool {
+fn guess_in_order(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&Machine)) -> bool {
     let start = machine.attempt(true);
     // For each variable with a value: its position, how many guesses it has had, and the state before the last.
     let (mut made, mut at, mut guesses) = (Vec::new(), 0, 0);
@@ -104,6 +118,9 @@ fn guess_in_order(machine: &mut Machine, integers: &[IntVar]) -> bool {
             machine.dismiss_fault();
             machine.retract(attempt);
         }
+    }
+    if found {
+        see(machine);
     }
     machine.retract(start) && found
 }

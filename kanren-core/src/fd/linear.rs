@@ -5,7 +5,7 @@ use super::interval::{INFINITY, Interval, gcd};
 use super::propagator::{Kind, Propagator, event};
 use super::rule::Rule;
 use super::solver::Solver;
-use super::variable::{IntVar, overflow};
+use super::variable::{IntVar, integer, overflow};
 use crate::machine::{Field, Heap, Ref, Word, record};
 
 /// A term's bound beyond this is rounded outward, so that sums of bounds cannot overflow.
@@ -60,7 +60,7 @@ impl Linear {
                 linear.terms.push((coefficient, operand));
                 continue;
             }
-            let Some(value) = solver.as_int(operand) else { return false };
+            let Some(value) = integer(solver, operand) else { return false };
             let Some(sum) = linear.constant.checked_add(i128::from(coefficient) * i128::from(value)) else {
                 return solver.raise(overflow());
             };

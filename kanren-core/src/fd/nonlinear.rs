@@ -15,6 +15,8 @@ use crate::machine::{Field, Handle, Heap, Machine, Word, record};
 
 /// When one variable is left, a domain up to this size is tried value by value.
 const TRIED_ONE_BY_ONE: u64 = 128;
+/// Narrowing a formula takes about as long as evaluating it this many times.
+const NARROWING_PASSES: u64 = 24;
 
 record! {
     /// The body of a propagator.
@@ -149,6 +151,11 @@ impl Undecided {
             if !bounds.is_point() {
                 is_alone &= *last.get_or_insert(integer) == integer;
             }
+        }
+        let values: u64 = last.filter(|_| is_alone).map_or(0, |last| last.domain(solver).size(solver));
+        let passes: u64 = NARROWING_PASSES + if values <= TRIED_ONE_BY_ONE { values } else { 0 };
+        if !solver.charge(passes as usize * self.formula.size()) {
+            return false;
         }
         let Some(last) = last else {
             let holds = self.formula.holds(&|at| operand(solver, self.operands, at).value(solver));

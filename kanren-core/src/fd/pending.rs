@@ -7,10 +7,10 @@ use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
 use super::solver::Solver;
-use super::variable::IntVar;
+use super::variable::{IntVar, integer};
 use super::{distinct, element};
-use crate::machine::{Field, Key, Machine, Slot, Word, record};
-use crate::term::{Error, ErrorKind};
+use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Word, record};
+use crate::term::{Error, ErrorKind, Site};
 
 record! {
     /// What is asked of a list, which comes with two more terms.
@@ -34,22 +34,49 @@ record! {
         Label,
     }
 
-    /// A demand that waits. It hangs on the end of its list, and is on the roster.
-    pub(crate) struct Pending {
-        pub(crate) is_open: Slot<bool>,
+    /// A constraint on a list.
+    pub(super) struct Request {
         pub(super) demand: Demand,
         pub(super) list: Word,
-        a: Word,
-        b: Word,
+        pub(super) a: Word,
+        pub(super) b: Word,
+        /// For `in`, how many levels of lists are declared around the integers.
+        pub(super) depth: u32,
+        /// Once it has waited, a cell as old as its first wait.
+        pub(super) birth: Option<Word>,
+    }
+
+    /// A request that waits. It hangs on the end of its list, and is on the roster.
+    pub(crate) struct Pending {
+        pub(crate) is_open: Slot<bool>,
+        pub(super) request: Ref<Request>,
+        site: Option<Handle<Site>>,
     }
 }
 
 use Demand::{Among, Choices, Distinct, Element, InclusiveRange, Label, Range, Sum};
 
 impl Demand {
-    pub(super) fn post(self, solver: &mut Solver, [list, a, b]: [Word; 3]) -> bool {
-        if matches!(self, Range | InclusiveRange | Among) {
-            return self.confine(solver, list, [a, b]);
+    fn name(self) -> &'static str {
+        match self {
+            Range | InclusiveRange | Among | Choices => "fd!(.. in ..)",
+            Distinct => "fd::distinct",
+            Sum => "fd::sum",
+            Element => "fd::element",
+            Label => "fd::label",
+        }
+    }
+}
+
+impl Request {
+    pub(super) fn new(demand: Demand, [list, a, b]: [Word; 3]) -> Self {
+        Self { demand, list, a, b, depth: 0, birth: None }
+    }
+
+    pub(super) fn post(self, solver: &mut Solver) -> bool {
+        let Self { demand, list, a, b, .. } = self;
+        if matches!(demand, Range | InclusiveRange | Among) {
+            return self.confine(solver);
         }
         let (mut items, mut end) = (Vec::new(), solver.walk(list));
         while end.is(Key::PAIR) {
@@ -57,52 +84,47 @@ impl Demand {
             items.push(solver.walk(item));
             end = solver.walk(rest);
         }
-        if !solver.charge(items.len()) || !(end.is_var() || end == Word::NIL) {
+        if !solver.charge(items.len()) {
             return false;
         }
-        match self {
+        match demand {
+            _ if !end.is_var() && end != Word::NIL => solver.not_a_list(demand.name(), end),
             Distinct => {
                 if a != Word::NIL {
                     Propagator::from_word(a).finish(solver);
                 }
                 let Some(propagator) = distinct::post(solver, &items) else { return false };
-                end == Word::NIL || self.wait(solver, end, [list, propagator.word(), b])
+                end == Word::NIL || Self { a: propagator.word(), ..self }.wait(solver, end)
             }
-            _ if end.is_var() => self.wait(solver, end, [list, a, b]),
+            _ if end.is_var() => self.wait(solver, end),
             Sum => post_sum(solver, items, a),
             Element => element::post(solver, &[&[a, b], &items[..]].concat()),
-            _ => Among.confine(solver, a, [list, Word::NIL]),
+            _ => Self { demand: Among, list: a, a: list, ..self }.confine(solver),
         }
     }
 
     /// Applies `in` to an integer, or to those of a list at any depth.
-    fn confine(self, solver: &mut Solver, subject: Word, terms: [Word; 2]) -> bool {
-        let [a, b] = terms.map(|term| solver.walk(term));
-        let end = |word: Word, none: i128| {
-            if word == Word::WILDCARD { Some(none) } else { solver.as_int(word).map(i128::from) }
-        };
-        let allowed: Option<Ranges> = if self == Among {
-            solver.items(a).map(|item| Some(Interval::point(solver.as_int(item)?.into()))).collect()
-        } else {
-            let step = Interval::point((self == Range).into());
-            let ends = end(a, Interval::ALL.low).zip(end(b, Interval::ALL.high));
-            ends.map(|(low, high)| Interval::at_least(low).meet(Interval::at_most(high) - step).into())
-        };
-        // Each with whether it is the rest of a list, where a variable is not taken for an integer.
-        let (mut next, mut later, mut visited) = (Some((subject, false)), Vec::new(), 0);
-        while let Some((part, is_rest)) = next.take().or_else(|| later.pop()) {
+    fn confine(self, solver: &mut Solver) -> bool {
+        let allowed: Option<Ranges> = self.known_values(solver);
+        // Each part comes with its declared depth, which for the rest of a list is at least one.
+        let (mut next, mut later, mut visited) = (Some((self.list, self.depth)), Vec::new(), 0);
+        while let Some((part, depth)) = next.take().or_else(|| later.pop()) {
             let part = solver.walk(part);
             let holds = if part.is(Key::PAIR) {
                 let [item, rest] = solver.fields(part);
-                later.push((rest, true));
-                next = Some((item, false));
+                later.push((rest, depth.max(1)));
+                next = Some((item, depth.saturating_sub(1)));
                 true
-            } else if part == Word::NIL || is_rest {
-                part == Word::NIL || part.is_var() && self.wait(solver, part, [part, a, b])
+            } else if part == Word::NIL {
+                true
+            } else if depth > 0 && part.is_var() {
+                Self { list: part, depth, ..self }.wait(solver, part)
+            } else if depth > 0 {
+                solver.not_a_list(self.demand.name(), part)
             } else if let Some(allowed) = &allowed {
                 confine_to(solver, part, allowed)
             } else {
-                self.confine_by_variables(solver, part, [a, b])
+                self.confine_by_variables(solver, part)
             };
             if !holds || !solver.tally(&mut visited) {
                 return false;
@@ -111,25 +133,42 @@ impl Demand {
         true
     }
 
-    fn confine_by_variables(self, solver: &mut Solver, x: Word, [a, b]: [Word; 2]) -> bool {
-        if self == Among {
-            let index = solver.var();
-            return Element.post(solver, [a, index, x]);
+    /// The values after `in`, if all that gives them is an integer already.
+    fn known_values(self, heap: &Heap) -> Option<Ranges> {
+        if self.demand == Among {
+            return heap.items(self.a).map(|item| Some(Interval::point(heap.as_int(item)?.into()))).collect();
         }
-        [(a, x, false), (x, b, self == Range)].into_iter().all(|(low, high, is_strict)| {
+        let end = |word: Word, none: i128| match heap.walk(word) {
+            Word::WILDCARD => Some(none),
+            word => heap.as_int(word).map(i128::from),
+        };
+        let (low, high) = (end(self.a, Interval::ALL.low)?, end(self.b, Interval::ALL.high)?);
+        let step = Interval::point((self.demand == Range).into());
+        Some(Interval::at_least(low).meet(Interval::at_most(high) - step).into())
+    }
+
+    fn confine_by_variables(self, solver: &mut Solver, x: Word) -> bool {
+        let Self { demand, a, b, .. } = self;
+        if demand == Among {
+            let index = solver.var();
+            return Self::new(Element, [a, index, x]).post(solver);
+        }
+        [(a, x, false), (x, b, demand == Range)].into_iter().all(|(low, high, is_strict)| {
             [low, high].contains(&Word::WILDCARD)
                 || Linear::post_terms(solver, Relation::AtMost, [(1, low), (-1, high)], is_strict.into())
         })
     }
 
-    fn wait(self, machine: &mut Machine, end: Word, terms: [Word; 3]) -> bool {
-        let pending = self.enrol(machine, terms);
+    fn wait(self, machine: &mut Machine, end: Word) -> bool {
+        let pending = self.enrol(machine);
         machine.watch(end, pending);
         machine.chain_of(end).sort().is_none()
     }
 
-    pub(super) fn enrol(self, machine: &mut Machine, [list, a, b]: [Word; 3]) -> Pending {
-        let pending = Pending { is_open: machine.slot(true), demand: self, list, a, b };
+    pub(super) fn enrol(self, machine: &mut Machine) -> Pending {
+        let is_open: Slot<bool> = machine.slot(true);
+        let request: Ref<Self> = machine.add(Self { birth: self.birth.or(Some(is_open.word())), ..self });
+        let pending = Pending { is_open, request, site: machine.keep_site() };
         machine.enrol(pending);
         pending
     }
@@ -137,7 +176,7 @@ impl Demand {
 
 fn confine_to(solver: &mut Solver, x: Word, allowed: &Ranges) -> bool {
     if !x.is_var() {
-        return solver.as_int(x).is_some_and(|value| allowed.contains(value.into()));
+        return integer(solver, x).is_some_and(|value| allowed.contains(value.into()));
     }
     IntVar::of(solver, x).is_some_and(|x| match allowed.parts() {
         [interval] => x.restrict(solver, *interval),
@@ -151,24 +190,29 @@ impl Pending {
         machine.roster().only(machine).filter(|pending: &Self| pending.is_open.get(machine))
     }
 
+    pub(crate) fn birth(self, heap: &Heap) -> Option<Word> {
+        heap.read(self.request).birth
+    }
+
+    pub(crate) fn terms(self, heap: &Heap) -> Vec<Word> {
+        match heap.read(self.request) {
+            Request { demand: Distinct, list, .. } => vec![list],
+            Request { list, a, b, .. } => vec![list, a, b],
+        }
+    }
+
     pub(crate) fn resume(self, machine: &mut Machine) -> bool {
         machine.set(self.is_open, false);
-        let (list, terms) = (machine.walk(self.list), [self.list, self.a, self.b]);
-        if list.is_var() {
-            return self.demand.wait(machine, list, terms);
-        }
-        (list == Word::NIL || list.is(Key::PAIR)) && solve(machine, |solver| self.demand.post(solver, terms))
+        let (request, site) = (machine.read(self.request), self.site.map(|site| site.as_static(machine)));
+        machine.posting(site, |machine| solve(machine, |solver| request.post(solver)))
     }
 
     /// The error for one that cannot go on waiting, and says why.
-    pub(crate) fn stuck(self, kind: ErrorKind, why: &str) -> Error {
-        let name = match self.demand {
-            Label => return Error::new(kind, "`fd::label` needs a range for each variable, as in `fd!(x in 0..=9)`"),
-            Range | InclusiveRange | Among | Choices => "fd!(.. in ..)",
-            Distinct => "fd::distinct",
-            Sum => "fd::sum",
-            Element => "fd::element",
+    pub(crate) fn stuck(self, heap: &Heap, kind: ErrorKind, why: &str) -> Error {
+        let error: Error = match heap.read(self.request).demand {
+            Label => Error::new(kind, "`fd::label` needs a range for each variable, as in `fd!(x in 0..=9)`"),
+            demand => Error::new(kind, format!("`{}` waits for the end of its list, {why}", demand.name())),
         };
-        Error::new(kind, format!("`{name}` waits for the end of its list, {why}"))
+        self.site.into_iter().fold(error, |error, site| error.at(site.as_static(heap)))
     }
 }

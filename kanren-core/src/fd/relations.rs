@@ -3,14 +3,14 @@
 use std::any::Any;
 
 use super::optimize::optimize;
-use super::pending::Demand;
+use super::pending::{Demand, Request};
 use super::propagate::solve;
 use crate::machine::Word;
 use crate::search::{Body, Capture, Goal, Search, Step, relations};
 use crate::term::{Site, Term};
 
 fn post(search: &mut Search, demand: Demand, terms: [Word; 3]) -> Step {
-    Step::when(solve(&mut search.machine, |solver| demand.post(solver, terms)))
+    Step::when(solve(&mut search.machine, |solver| Request::new(demand, terms).post(solver)))
 }
 
 relations! {

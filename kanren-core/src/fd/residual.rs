@@ -87,6 +87,11 @@ impl IntVar {
         rules
     }
 
+    /// The terms that share a constraint with it, less those of the propagators that have been `seen`.
+    pub(crate) fn neighbours(self, machine: &mut Machine, seen: &mut FxHashSet<Word>) -> Vec<Word> {
+        rules_on(machine, self, seen).into_iter().flat_map(|(_, operands)| operands).collect()
+    }
+
     /// Whether it is sure to have endless values, whatever those of the other variables are.
     pub(crate) fn has_endless_values(self, machine: &mut Machine) -> bool {
         let (bounds, variable) = (self.bounds(machine), self.variable(machine));
@@ -103,7 +108,7 @@ impl IntVar {
 }
 
 /// The constraints between `integer` and other variables, less the propagators that have been `seen`.
-pub(super) fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
+fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
     let propagators: Vec<Propagator> =
         integer.propagators(machine).filter(|&found| seen.insert(found.word())).collect();
     let mut rules: Vec<_> = propagators.into_iter().map(|propagator| dispatch::describe(machine, propagator)).collect();

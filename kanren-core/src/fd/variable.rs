@@ -6,8 +6,8 @@ use super::domain::{Domain, UNBOUNDED};
 use super::interval::Interval;
 use super::propagator::{Propagator, event};
 use super::ranges::Ranges;
-use crate::machine::{Field, Heap, Machine, Ref, Slot, Sort, Word, record};
-use crate::term::{Error, ErrorKind};
+use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Values, Word, record};
+use crate::term::{Error, ErrorKind, Site};
 
 record! {
     /// An integer variable. It hangs on the logic variable as a watcher, and propagators point straight at it. A constant
@@ -21,6 +21,13 @@ record! {
         pub(super) gaps: Slot<Option<Ref<Gap>>>,
         /// [`RETIRED`] once the variable has been unified with another, whose record has taken over.
         pub(super) subscribers: Slot<Option<Ref<Subscriber>>>,
+    }
+
+    /// The cells of a variable that is no constant.
+    struct Sourced {
+        knowledge: Knowledge,
+        /// The constraint that made it an integer.
+        site: Option<Handle<Site>>,
     }
 
     /// On `x`: `other` is not `x + base + i` for any bit `i` of `offsets`.
@@ -54,18 +61,20 @@ impl IntVar {
     /// The integer variable that a walked term is, if it is one.
     #[inline]
     pub(crate) fn find(heap: &Heap, term: Word) -> Option<Self> {
-        let chain = term.is_var().then(|| heap.chain_of(term)).filter(|chain| chain.sort() == Some(Sort::Number))?;
+        let chain = term.is_var().then(|| heap.chain_of(term)).filter(|chain| chain.has_domain(Values::Integers))?;
         chain.only(heap).next()
     }
 
-    /// Makes a term an integer, if it can be one.
+    /// Makes a term an integer. `None` if its sort rules that out, or after raising an error.
     #[inline]
     pub(super) fn of(machine: &mut Machine, word: Word) -> Option<Self> {
         let variable = machine.walk(word);
         if variable.is_var() {
-            return Self::find(machine, variable).or_else(|| Self::create(machine, variable));
+            let Some(known) = Self::find(machine, variable) else { return Self::create(machine, variable) };
+            machine.touch(variable);
+            return Some(known);
         }
-        let value = Interval::point(machine.as_int(variable)?.into());
+        let value = Interval::point(integer(machine, variable)?.into());
         let domain = Domain::of_interval(machine, value);
         let (domain, gaps) = (machine.slot(domain), machine.slot(None));
         Some(Self(machine.add(Knowledge { domain, variable, gaps, subscribers: Slot::from_word(gaps.word()) })))
@@ -82,7 +91,6 @@ impl IntVar {
     }
 
     fn create(machine: &mut Machine, variable: Word) -> Option<Self> {
-        machine.confine(variable, Sort::Number).then_some(())?;
         let excluded: Vec<i64> = machine.excluded_from(variable).filter_map(|term| machine.as_int(term)).collect();
         let domain = if excluded.is_empty() {
             Domain::of_interval(machine, Interval::ALL)
@@ -90,10 +98,21 @@ impl IntVar {
             Domain::of_ranges(machine, Ranges::without_all(excluded))
         };
         let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
-        let integer = Self(machine.add(Knowledge { domain, variable, gaps, subscribers }));
-        machine.watch(variable, integer);
+        let (knowledge, site) = (Knowledge { domain, variable, gaps, subscribers }, machine.keep_site());
+        let integer = Self(machine.add(Sourced { knowledge, site }).cast());
         machine.enrol(integer);
-        Some(integer)
+        machine.watch_domain(variable, Values::Integers, integer).then_some(integer)
+    }
+
+    /// Raises the error for the binding of its variable to `value`, which is no integer. Gives `false`.
+    #[cold]
+    pub(super) fn refuse(self, machine: &mut Machine, value: Word) -> bool {
+        machine.posting(self.site(machine), |machine| not_an_integer(machine, value))
+    }
+
+    /// Where the constraint that made its variable an integer was written.
+    pub(super) fn site(self, heap: &Heap) -> Option<&'static Site> {
+        heap.read::<Sourced>(self.0.cast()).site.map(|site| site.as_static(heap))
     }
 
     pub(super) fn knowledge(self, heap: &Heap) -> Knowledge {
@@ -140,6 +159,11 @@ impl IntVar {
         self.domain(heap).size(heap) != UNBOUNDED
     }
 
+    /// Whether its domain has at least one end.
+    pub(crate) fn has_bound(self, heap: &Heap) -> bool {
+        self.bounds(heap) != Interval::ALL
+    }
+
     /// Whether a walked term is, or may become, one of the values that are left.
     pub(crate) fn may_be(self, heap: &Heap, term: Word) -> bool {
         term.is_var()
@@ -181,4 +205,25 @@ impl IntVar {
 #[cold]
 pub(super) fn overflow() -> Error {
     Error::new(ErrorKind::Overflow, "an integer constraint needs a value that does not fit in `i64`")
+}
+
+/// The value of a walked operand that is no variable. `None` after raising an error.
+#[inline]
+pub(super) fn integer(machine: &mut Machine, operand: Word) -> Option<i64> {
+    let value: Option<i64> = machine.as_int(operand);
+    if value.is_none() {
+        not_an_integer(machine, operand);
+    }
+    value
+}
+
+/// Raises the error, and gives `false`.
+#[cold]
+fn not_an_integer(machine: &mut Machine, found: Word) -> bool {
+    let remedy: &str = if found.is(Key::PAIR) || found == Word::NIL {
+        "an unbound variable is taken for an integer, so declare the type of one that is a list, as in `|xs: Vec<i64>|`"
+    } else {
+        "to pass over such values, write `integero(x)` before the constraint"
+    };
+    machine.mismatch("an integer", found, remedy)
 }

@@ -1,4 +1,4 @@
-//! Relations on lists. Each goes through a list from the front.
+//! Relations on lists. Each goes through a list from the front, and `#[__checked]` makes a string there an error.
 
 use super::{integer_varo, lvaro, nonlvaro, numbero, successoro};
 use crate::{defne, defrel};
@@ -55,6 +55,7 @@ defrel! {
     /// assert_eq!(run!(|l: Vec<i64>| reverseo(l, [1, 2, 3])).to_vec()?, [[3, 2, 1]]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l), list(out))]
     pub fn reverseo(l, out) { reverse_onto(l, out, [], out) }
 
     /// `l` has `n` elements.
@@ -69,6 +70,7 @@ defrel! {
     /// assert_eq!(run!(3, |n: usize| lengtho(_, n)).to_vec()?, [0, 1, 2]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l), count(n))]
     pub fn lengtho(l, n) {
         conda!(
             { nonlvaro(n); count_down(l, n) },
@@ -91,6 +93,7 @@ defrel! {
     /// assert_eq!(run!(|missing: i64| permuteo([3, missing, 1], [1, 2, 3])).to_vec()?, [2]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l), list(out))]
     pub fn permuteo(l, out) {
         // The arms mean the same. The first two find an ordering sooner, and the last rules one out sooner.
         conda!(
@@ -101,9 +104,11 @@ defrel! {
     }
 
     /// [`lengtho`], for a search that may not ask what is known so far.
+    #[__checked(list(l), count(n))]
     pub(crate) fn pure_lengtho(l, n) { count_towards(l, 0, n) }
 
     /// Likewise for [`permuteo`].
+    #[__checked(list(l), list(out))]
     pub(crate) fn pure_permuteo(l, out) { same_length(l, out); drawn_from(out, l) }
 }
 
@@ -119,6 +124,7 @@ defne! {
     /// assert_eq!(lists[1].to_string(), "[_0, :a, .._1]");
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l))]
     pub fn membero(x, l) {
         (_, [x, ..]),
         (_, [_, ..rest]) => membero(x, rest),
@@ -134,6 +140,7 @@ defne! {
     /// assert_eq!(lists[1].to_string(), "[_0, :a, .._1] where _0 != :a");
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l))]
     pub fn member1o(x, l) {
         (_, [x, ..]),
         (_, [other, ..rest]) => { other != x; member1o(x, rest) },
@@ -149,6 +156,7 @@ defne! {
     /// assert_eq!(splits, [(vec![], vec![1, 2]), (vec![1], vec![2]), (vec![1, 2], vec![])]);
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(a), list(out))]
     pub fn appendo(a, b, out) {
         ([], _, b),
         ([head, ..tail], _, [head, ..rest]) => appendo(tail, b, rest),
@@ -163,6 +171,7 @@ defne! {
     /// assert!(run!(|out| rembero(1, [2], out)).first()?.is_none());
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l), list(out))]
     pub fn rembero(x, l, out) {
         (_, [x, ..out], _),
         (_, [other, ..tail], [other, ..rest]) => { other != x; rembero(x, tail, rest) },
@@ -179,49 +188,58 @@ defne! {
     /// assert_eq!(lists[2].to_string(), "[_0, _1] where _0 != _1");
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
+    #[__checked(list(l))]
     pub fn distincto(l) {
         ([]),
         ([first, ..rest]) => { differs_from_each(first, rest); distincto(rest) },
     }
 
+    #[__checked(list(l))]
     fn differs_from_each(x, l) {
         (_, []),
         (_, [other, ..rest]) => { x != other; differs_from_each(x, rest) },
     }
 
     /// `out` is `l` backwards, then `done`. `bound` is as long as `l`, which ends the search if `l` is unknown.
+    #[__checked(list(l), list(bound))]
     fn reverse_onto(l, bound, done, out) {
         ([], [], _, done),
         ([first, ..rest], [_, ..shorter], _, _) => reverse_onto(rest, shorter, [first, ..done], out),
     }
 
+    #[__checked(list(l))]
     fn count_up(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { successoro(counted, next); count_up(rest, next, n) }),
     }
 
+    #[__checked(list(l))]
     fn count_within(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { fd!(next == counted + 1 && next <= n); count_within(rest, next, n) }),
     }
 
     /// As `count_within`, but that the count is full shows before anything is bound.
+    #[__checked(list(l))]
     fn count_towards(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { fd!(counted < n && next == counted + 1); count_towards(rest, next, n) }),
     }
 
+    #[__checked(list(l))]
     fn count_down(l, n) {
         ([], 0),
         ([_, ..rest], _) => fresh!(|fewer| { successoro(fewer, n); count_down(rest, fewer) }),
     }
 
     /// Choosing after the recursion keeps interleaving from halving the first answer's share at every element.
+    #[__checked(list(l))]
     fn reordered(l, out) {
         ([], []),
         ([first, ..rest], _) => fresh!(|others| { reordered(rest, others); rembero(first, out, others) }),
     }
 
+    #[__checked(list(a), list(b))]
     fn same_length(a, b) {
         ([], []),
         ([_, ..a_rest], [_, ..b_rest]) => same_length(a_rest, b_rest),

@@ -2,7 +2,8 @@
 
 mod lists;
 pub(crate) mod primitives;
+pub mod text;
 
 pub use lists::*;
-pub use primitives::{absento, copy_termo, fail, lvaro, nonlvaro, numbero, stringo, succeed, symbolo};
+pub use primitives::{absento, copy_termo, fail, integero, lvaro, nonlvaro, numbero, stringo, succeed, symbolo};
 pub(crate) use primitives::{integer_varo, never_suspending, successoro};

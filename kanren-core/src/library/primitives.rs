@@ -58,7 +58,7 @@ constraints! {
     /// assert_eq!(format!("{:?}", run!(|q| { symbolo(q); membero(q, [1, :a, "a"]) }).to_vec()), "Ok([:a])");
     /// assert_eq!(format!("{:?}", run!(|q| symbolo(q)).to_vec()), "Ok([_0 where symbolo(_0)])");
     /// ```
-    fn symbolo(x) as SYMBOLO |search| search.machine.confine(x, Sort::Symbol);
+    fn symbolo(x) as SYMBOLO |search| search.machine.confine(x, Sort::SYMBOL);
 
     /// `x` is an integer or a float, now or whenever it is bound.
     ///
@@ -67,7 +67,16 @@ constraints! {
     /// assert_eq!(format!("{:?}", run!(|q| { numbero(q); membero(q, [1, :a, 1.5]) }).to_vec()), "Ok([1, 1.5])");
     /// assert_eq!(format!("{:?}", run!(|q| { membero(q, [_, :a]); numbero(q) }).to_vec()), "Ok([_0 where numbero(_0)])");
     /// ```
-    fn numbero(x) as NUMBERO |search| search.machine.confine(x, Sort::Number);
+    fn numbero(x) as NUMBERO |search| search.machine.confine(x, Sort::NUMBER);
+
+    /// `x` is an integer, now or whenever it is bound. Before an integer constraint, it makes any other value fail, where
+    /// the constraint alone would give an error.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|q: i64| { membero(q, [:a, 5, 4.5, 2]); integero(q); fd!(q > 3) }).to_vec().unwrap(), [5]);
+    /// ```
+    fn integero(x) as INTEGERO |search| search.machine.confine(x, Sort::INTEGER);
 
     /// `x` is a string, now or whenever it is bound.
     ///
@@ -76,9 +85,10 @@ constraints! {
     /// assert_eq!(run!(|q: String| { stringo(q); membero(q, [1, :a, "a"]) }).to_vec().unwrap(), ["a"]);
     /// assert_eq!(run!(|q| { stringo(q); symbolo(q) }).first().unwrap(), None);
     /// ```
-    fn stringo(x) as STRINGO |search| search.machine.confine(x, Sort::String);
+    fn stringo(x) as STRINGO |search| search.machine.confine(x, Sort::STRING);
 
-    /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails.
+    /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails. As in `!=`, a
+    /// `_` in `x` stands for every term.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -126,7 +136,7 @@ relations! {
     pub fn nonlvaro(x) |search| Step::when(!search.machine.walk(x).is_var());
 
     /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Those include the
-    /// calls of `#[waits]` relations, but no other goal that waits for the old variables.
+    /// calls of `#[waits]` relations. Any other goal that waits for one of its variables cannot be copied, and is an error.
     ///
     /// ```
     /// # use kanren_core::prelude::*;

@@ -17,31 +17,6 @@ impl Key {
     }
 }
 
-/// The kinds of atom that a variable can be confined to.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Sort {
-    Symbol = 1,
-    Number = 2,
-    String = 3,
-}
-
-impl Word {
-    /// The sort of a walked value, if it has one.
-    pub(crate) fn sort(self) -> Option<Sort> {
-        match self.tag() {
-            tag::INT => Some(Sort::Number),
-            tag::TEXT => Some(if self.as_text().0 == TextKind::Symbol { Sort::Symbol } else { Sort::String }),
-            tag::GROUND_COMPOUND => match self.id() {
-                id::FLOAT | id::BIG_INT => Some(Sort::Number),
-                id::LONG_STRING => Some(Sort::String),
-                id::LONG_SYMBOL => Some(Sort::Symbol),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-}
-
 impl Heap {
     /// Any integer.
     #[inline]

@@ -22,11 +22,13 @@ mod heap;
 mod import;
 mod limits;
 mod loans;
+mod mismatch;
 mod objects;
 mod outlined;
 mod proviso;
 mod record;
 mod region;
+mod sort;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -37,7 +39,6 @@ mod word;
 
 use std::ops::{Deref, DerefMut};
 
-pub(crate) use atoms::Sort;
 use clock::Clock;
 pub(crate) use collect::{Root, Roots};
 pub(crate) use export::Exporter;
@@ -51,8 +52,9 @@ use loans::Loans;
 pub(crate) use objects::{Handle, Object};
 pub(crate) use proviso::Proviso;
 pub(crate) use record::{Common, Field, Record, Ref, Slot, record};
+pub(crate) use sort::Sort;
 use store::Store;
-pub(crate) use store::{Behaviour, Chain, Numbered, Watcher};
+pub(crate) use store::{Behaviour, Chain, Numbered, Values, Watcher};
 pub use trail::Attempt;
 pub(crate) use trail::Version;
 use trail::{Stamp, Trail};
@@ -78,6 +80,8 @@ pub struct Machine {
     region: region::Region,
     /// Why the current branch stopped, if not by plain failure.
     fault: Option<Error>,
+    /// Where the constraint that is being posted was written.
+    pub(crate) site: Option<&'static Site>,
 }
 
 impl Deref for Machine {
@@ -110,6 +114,7 @@ impl Machine {
             scratch: walk::Scratch::default(),
             region: region::Region::default(),
             fault: None,
+            site: None,
             heap,
             trail,
         }
@@ -129,6 +134,7 @@ impl Machine {
             scratch: walk::Scratch::default(),
             region: region::Region::default(),
             fault: None,
+            site: None,
         }
     }
 
@@ -164,6 +170,21 @@ impl Machine {
     #[inline]
     pub fn dismiss_fault(&mut self) -> bool {
         self.fault.take_if(|error| !error.is_limit()).is_some() || self.has_fault()
+    }
+
+    /// Runs `post`, which posts the constraint written at `site`, and blames that for its error.
+    #[inline(always)]
+    pub(crate) fn posting(&mut self, site: Option<&'static Site>, post: impl FnOnce(&mut Self) -> bool) -> bool {
+        let outer: Option<&Site> = std::mem::replace(&mut self.site, site);
+        let holds: bool = post(self);
+        self.site = outer;
+        holds || site.is_some_and(|site| self.blame(site))
+    }
+
+    /// The site of the constraint that is being [posted](Self::posting), for the errors that it may cause later.
+    #[inline]
+    pub(crate) fn keep_site(&mut self) -> Option<Handle<Site>> {
+        self.site.map(|site| Handle::of_static(&mut self.heap, site))
     }
 
     /// Follows a failure: puts the place on the error, if there is one. Gives `false`.

@@ -92,7 +92,7 @@ impl Heap {
     }
 
     /// The object, which was kept as an [`Object::Static`] of this type.
-    pub(crate) fn static_object<T: Any>(&self, word: Word) -> &'static T {
+    pub fn static_object<T: Any>(&self, word: Word) -> &'static T {
         let Object::Static(value) = self.object(word) else { unreachable!("the object is static") };
         value.downcast_ref().expect("the object has the type that it was kept with")
     }

@@ -1,6 +1,6 @@
 //! Constraints that nobody knows to be satisfiable. A branch holds only provided that they do.
 
-use super::{Chain, Field, Machine, Word};
+use super::{Chain, Machine, Word};
 use crate::term::{Error, ErrorKind, Site};
 
 /// What an open watcher of the roster says of itself, if it is such a constraint.
@@ -56,7 +56,8 @@ impl Machine {
         if !self.may_have_provisos() {
             return None;
         }
-        let recent = self.roster().links(self).take_while(|link| link.word().index() > mark.index());
-        recent.filter_map(|link| self.proviso(link)).find(|proviso| proviso.birth.index() > mark.index())
+        self.links_since(mark)
+            .filter_map(|link| self.proviso(link))
+            .find(|proviso| proviso.birth.index() > mark.index())
     }
 }

@@ -7,8 +7,17 @@ use super::{Field, Heap, Machine, Proviso, Record, Ref, Root, Slot, Sort, Word, 
 
 /// The least churn between two prunings of a roster, and the longest roster that is not worth one.
 const SLACK: usize = 64;
-/// The label of a chain has the kind of its first watcher, and from this bit on the variable's sort.
+/// The label of a chain has the kind of its first watcher, and from this bit on the variable's sort and [`Values`].
 const SORT_SHIFT: u32 = 8;
+const SORT_BITS: u32 = 0b1111;
+
+/// What the domain of a variable holds. A value outside a sort fails, but one of another kind than these is an error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Values {
+    Integers = 1 << (SORT_SHIFT + 4),
+    /// Those of `bool` or of a fieldless enum.
+    Finite = 1 << (SORT_SHIFT + 5),
+}
 
 /// A record that may be in a chain.
 pub(crate) trait Numbered: Record {
@@ -23,7 +32,7 @@ pub(crate) trait Watcher: Numbered {
         unreachable!("it hangs on no variable")
     }
 
-    /// Whether it must stay on the roster.
+    /// Whether it still constrains anything, and so must stay on the roster.
     fn is_open(self, _: &Heap) -> bool {
         true
     }
@@ -116,7 +125,26 @@ impl Chain {
     /// The sort that a variable with this chain is confined to.
     #[inline]
     pub(crate) fn sort(self) -> Option<Sort> {
-        [None, Some(Sort::Symbol), Some(Sort::Number), Some(Sort::String)][(self.0.label() >> SORT_SHIFT & 3) as usize]
+        Some(Sort(self.0.label() >> SORT_SHIFT & SORT_BITS)).filter(|sort| sort.0 != 0)
+    }
+
+    /// Whether a variable with this chain has a domain of `values`.
+    #[inline(always)]
+    pub(crate) fn has_domain(self, values: Values) -> bool {
+        self.0.label() & values as u32 != 0
+    }
+
+    /// Whether some value has both the sort and a place in the domain.
+    #[inline(always)]
+    fn is_consistent(self) -> bool {
+        self.sort().is_none_or(|sort| {
+            !self.has_domain(Values::Finite) && (!self.has_domain(Values::Integers) || sort.includes(Sort::INTEGER))
+        })
+    }
+
+    #[inline(always)]
+    fn with_bits(self, bits: u32) -> Self {
+        Self(self.0.with_label(self.0.label() | bits))
     }
 
     /// Whether it has neither watchers nor a sort.
@@ -193,18 +221,34 @@ impl Machine {
         self.write(var, chain.0);
     }
 
+    /// As [`watch`](Self::watch), for the watcher that holds the variable's domain. `false` if its sort rules that out.
+    #[inline(always)]
+    pub(crate) fn watch_domain(&mut self, var: Word, values: Values, watcher: impl Numbered) -> bool {
+        let chain: Chain = self.chain_of(var).push(self, watcher).with_bits(values as u32);
+        self.write(var, chain.0);
+        chain.is_consistent()
+    }
+
     /// Makes `word` be of `sort`, now or whenever it is bound.
     #[inline]
     pub(crate) fn confine(&mut self, word: Word, sort: Sort) -> bool {
         let word = self.walk(word);
         if !word.is_var() {
-            return word.sort() == Some(sort);
+            return word.is_of(sort);
         }
-        let chain = self.chain_of(word);
-        if chain.sort().is_none() {
-            self.write(word, chain.0.with_label(chain.kind() | (sort as u32) << SORT_SHIFT));
+        let old: Chain = self.chain_of(word);
+        let new: Chain = old.with_bits(sort.0 << SORT_SHIFT);
+        if new == old {
+            return true;
         }
-        chain.sort().is_none_or(|known| known == sort)
+        self.write(word, new.0);
+        old.sort().is_none_or(|known| known.meet(sort).is_some()) && new.is_consistent()
+    }
+
+    /// Puts an unbound variable on the trail unchanged, as a note that this branch has constrained it.
+    #[inline(always)]
+    pub(crate) fn touch(&mut self, var: Word) {
+        self.write(var, self.cells[var.index()]);
     }
 
     /// The terms that the watchers of an unbound variable rule out singly.
@@ -320,7 +364,7 @@ impl Machine {
         self.store.has_provisos
     }
 
-    pub(super) fn proviso(&self, link: Chain) -> Option<Proviso> {
+    pub(crate) fn proviso(&self, link: Chain) -> Option<Proviso> {
         (self.store.kinds[link.kind() as usize].proviso)(self, link)
     }
 
@@ -348,7 +392,18 @@ impl Machine {
     /// The links of the roster that are open.
     #[inline]
     pub(crate) fn open_links(&self) -> impl Iterator<Item = Chain> {
-        self.roster().links(self).filter(|&link| (self.store.kinds[link.kind() as usize].is_open)(self, link))
+        self.roster().links(self).filter(|&link| self.is_open(link))
+    }
+
+    /// Whether the first watcher of `link` still constrains anything.
+    #[inline]
+    pub(crate) fn is_open(&self, link: Chain) -> bool {
+        (self.store.kinds[link.kind() as usize].is_open)(self, link)
+    }
+
+    /// The links of the roster that were made after the cell `mark`. A pruning makes older watchers new links.
+    pub(crate) fn links_since(&self, mark: Word) -> impl Iterator<Item = Chain> {
+        self.roster().links(self).take_while(move |link| link.0.index() > mark.index())
     }
 
     /// Starts on a goal that answers only for the constraints that it posts, and may bind no variable from before.

@@ -205,7 +205,23 @@ impl Machine {
 
     /// The variables bound or watched since `attempt`, latest first.
     pub(crate) fn changed_since(&self, attempt: Attempt) -> impl Iterator<Item = Word> {
-        let since = self.trail.history().take_while(move |&(version, _)| version != attempt.version);
+        self.changed_after(attempt.version)
+    }
+
+    /// The cells that have changed since `ancestor`, latest first, as variables.
+    fn changed_after(&self, ancestor: Version) -> impl Iterator<Item = Word> {
+        let since = self.trail.history().take_while(move |&(version, _)| version != ancestor);
         since.filter_map(|(_, entry)| Some(Word::pointer(tag::VAR, entry?.cell as usize)))
+    }
+
+    /// Lets `read` see the branch as it was at `ancestor`, with the variables that had watchers then and have been bound
+    /// or constrained since.
+    pub(crate) fn look_back<T>(&mut self, ancestor: Version, read: impl FnOnce(&mut Self, Vec<Word>) -> T) -> T {
+        let (present, mut changed): (Version, Vec<Word>) = (self.version(), self.changed_after(ancestor).collect());
+        self.enter_branch(ancestor);
+        changed.retain(|var| self.cells[var.index()].tag() == tag::WATCHED);
+        let found: T = read(self, changed);
+        self.enter_branch(present);
+        found
     }
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use crate::constraints::{Constraint, Snapshot};
 use crate::convert::ToTerm;
-use crate::term::{Any, Error, Term};
+use crate::term::{Any, Error, ErrorKind, Term};
 
 /// A value for the query's variable, or a tuple for several, and the constraints left on it.
 ///
@@ -52,12 +52,20 @@ impl Hash for Answer {
     }
 }
 
-/// The term, without its constraints.
+/// The term of an answer without constraints. Any other is the error [`Unbound`](ErrorKind::Unbound), since the term alone
+/// would say more than was proved; [`into_term`](Answer::into_term) asks for that.
 impl ToTerm for Answer {
     type Kind = Any;
 
     fn to_term(&self) -> Result<Term, Error> {
-        Ok(self.0.term.clone())
+        if self.0.constraints.is_empty() {
+            return Ok(self.0.term.clone());
+        }
+        let message: String = format!(
+            "the answer `{}` has constraints, which a term cannot bring along; to drop them, call `into_term()`",
+            self.0.term.abridged()
+        );
+        Err(Error::new(ErrorKind::Unbound, message))
     }
 }
 

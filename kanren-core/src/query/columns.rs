@@ -53,15 +53,43 @@ impl Columns {
         Ok(Answer(Snapshot { term, constraints: Vec::new(), bytes: 0 }))
     }
 
+    /// The answer of a query without variables, which has nowhere to show a call that still waits.
+    pub fn proof(self) -> Result<Answer, Error> {
+        self.check_proved()?;
+        self.answer()
+    }
+
+    #[inline(always)]
+    pub(super) fn check_proved(&self) -> Result<(), Error> {
+        match &self.values {
+            Values::Whole(snapshot) if snapshot.is_provisional() => Err(still_waiting(snapshot).at(self.site)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The term of a variable without a type, in an answer that has no room for its constraints.
+    pub fn untyped(&self, at: usize) -> Result<Term, Error> {
+        let term: Term = self.get(at, |term| Ok(term.clone()))?;
+        if !term.is_ground() && matches!(&self.values, Values::Whole(snapshot) if snapshot.constrains(&term)) {
+            let name: &str = self.site.variables[at];
+            let message: String = format!(
+                "`{name}` has constraints, which only an `Answer` can show; leave all types off the query's variables to \
+                 see them, or write `{name}: Term` for the term alone"
+            );
+            return Err(Error::new(ErrorKind::Unbound, message).at(self.site));
+        }
+        Ok(term)
+    }
+
     /// The value of one of the query's variables.
     #[inline(always)]
     pub fn get<T>(&self, at: usize, from_term: impl FnOnce(&Term) -> Result<T, Error>) -> Result<T, Error> {
+        if at == 0 {
+            self.check_proved()?;
+        }
         let names = self.site.variables;
         let term = match &self.values {
             Values::Flat(atoms) => &atoms[at].export_small(),
-            Values::Whole(snapshot) if at == 0 && snapshot.is_provisional() => {
-                return Err(still_waiting(snapshot).at(self.site));
-            }
             Values::Whole(Snapshot { term, .. }) => match term.view() {
                 View::Tuple(columns) if names.len() > 1 => &columns[at],
                 _ => term,
@@ -86,6 +114,6 @@ impl Columns {
 #[cold]
 fn still_waiting(answer: &Snapshot) -> Error {
     let name: &str = answer.constraints.iter().find_map(Constraint::waiting_relation).unwrap_or_default();
-    let remedy: &str = "bind its arguments, or leave the types off the query's variables to see it";
+    let remedy: &str = "bind its arguments, or to see it, read an `Answer` of a query whose variables have no types";
     Error::new(ErrorKind::Unbound, format!("the answer depends on a call of `{name}` that still waits; {remedy}"))
 }

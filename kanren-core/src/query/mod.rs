@@ -46,8 +46,14 @@ pub struct Query<T = Answer> {
 type Reader<T> = fn(Columns) -> Result<T, Error>;
 
 /// The query that `run!` stands for. The goal's first arguments are the variables that `site` names.
-pub fn query<T>(site: &'static Site, at_most: Option<usize>, goal: Goal, read: Reader<T>) -> Query<T> {
-    Query { request: Request::new(site, at_most, goal), read }
+pub fn query<T>(
+    site: &'static Site,
+    at_most: Option<usize>,
+    goal: Goal,
+    needs_proof: bool,
+    read: Reader<T>,
+) -> Query<T> {
+    Query { request: Request { needs_proof, ..Request::new(site, at_most, goal) }, read }
 }
 
 impl<T> Query<T> {
@@ -70,6 +76,24 @@ impl<T> Query<T> {
     /// Any error that comes before it.
     pub fn first(&self) -> Result<Option<T>, Error> {
         self.iter().next().transpose()
+    }
+
+    /// Whether the goal holds. No answer is converted.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// assert!(run!(|n: i64| fd!(n > 3)).exists()?);
+    /// assert!(!run!(|_| membero(3, [1, 2])).exists()?);
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Any error that comes before the first answer, and [`Unbound`](crate::ErrorKind::Unbound) if that answer rests on a
+    /// call that still waits or on integer constraints that are not known to have a solution.
+    pub fn exists(&self) -> Result<bool, Error> {
+        let request: Request = Request { needs_proof: true, ..self.request.clone() };
+        Ok(Answers::new(request, |columns| columns.check_proved(), false).next().transpose()?.is_some())
     }
 
     /// Answers fact relations from `db` as it is now. That takes an O(1) snapshot, which later updates leave alone.

@@ -47,6 +47,8 @@ pub(crate) struct Request {
     pub(crate) parallel: bool,
     pub(crate) limits: Limits,
     pub(crate) tuning: Tuning,
+    /// Whether an answer must hold for sure, since it cannot show what it rests on.
+    pub(crate) needs_proof: bool,
     /// The only answer that counts, in a question about one.
     pub(crate) wanted: Option<Wanted>,
 }
@@ -86,6 +88,7 @@ impl Request {
             parallel: false,
             limits: Limits::default(),
             tuning: Tuning::default(),
+            needs_proof: false,
             wanted: None,
         }
     }
@@ -126,7 +129,7 @@ impl Run {
 
         let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };
-        search.push(finish, [answer]);
+        search.push(if request.needs_proof { finish::<true> } else { finish::<false> }, [answer]);
         request.wanted.iter().for_each(|wanted| wanted.impose(&mut search, answer));
         prepare(&mut search);
         if let Strategy::AnyOrder(install) = request.strategy {
@@ -161,20 +164,24 @@ impl Run {
 
     pub(crate) fn snapshot(&mut self, answer: Word) -> Result<Snapshot, Error> {
         let machine = &mut self.search.machine;
-        let copied = Snapshot::take(machine, answer)
+        let copied = Snapshot::take_answer(machine, answer)
             .ok_or_else(|| machine.take_fault().expect_err("only an error stops a copy"));
         copied.map_err(|error| self.search.locate(error))
     }
 }
 
 /// The last frame of a query.
-fn finish(search: &mut Search) -> Step {
+fn finish<const NEEDS_PROOF: bool>(search: &mut Search) -> Step {
     if !search.machine.has_loose_ends() {
         return report(search);
     }
     let [answer] = search.args();
     search.push(report, [answer]);
-    search.jump(|search| constraints::conclude_query(search, search.args()), [answer])
+    let conclude = |search: &mut Search| match NEEDS_PROOF {
+        true => constraints::conclude_proof(search, search.args()),
+        false => constraints::conclude_query(search, search.args()),
+    };
+    search.jump(conclude, [answer])
 }
 
 fn report(search: &mut Search) -> Step {

@@ -71,9 +71,11 @@ impl Link {
     /// Captures the callee of an [`open`](Self::open) link.
     #[inline]
     pub fn capture(&'static self, callee: Callee) -> Capture {
-        Capture::object(
-            self.body_of(&callee).map_or_else(|| Object::new(Unlinked::new(self, callee)), |body| Object::Static(body)),
-        )
+        Capture::object(match self.body_of(&callee) {
+            Some(body) if body.blames_caller => Object::Static(self),
+            Some(body) => Object::Static(body),
+            None => Object::new(Unlinked::new(self, callee)),
+        })
     }
 
     #[inline]
@@ -101,17 +103,37 @@ impl Search {
     #[inline]
     pub fn call<const N: usize>(&mut self, link: &'static Link, args: [Word; N]) -> Step {
         match link.known.get() {
-            Some((_, body)) => self.call_body(body, args),
-            None => self.call_unknown(link, &args),
+            Some((_, body)) if !body.blames_caller => self.call_body(body, args),
+            _ => self.call_linked(link, &args),
         }
     }
 
-    /// As [`call`](Self::call), for the interpreter.
+    /// As [`call`](Self::call), out of line.
+    #[inline(never)]
     pub(crate) fn call_linked(&mut self, link: &'static Link, args: &[Word]) -> Step {
         match link.known.get() {
-            Some((_, body)) => self.call_slice(body, args),
+            Some((_, body)) => {
+                let step: Step = self.call_slice(body, args);
+                self.blaming(link, body, step)
+            }
             None => self.call_unknown(link, args),
         }
+    }
+
+    /// Takes the first `step` of a body that blames its caller now, while the call's line is known.
+    #[inline(always)]
+    fn blaming(&mut self, link: &'static Link, body: &Body, step: Step) -> Step {
+        // Goals that have been woken come first, and steps inside steps must not nest without end.
+        let is_free: bool = !self.is_wanted() && self.machine.site.is_none() && self.interpreter.is_none();
+        if !(body.blames_caller && is_free && matches!(step, Step::Jump(_))) {
+            return step;
+        }
+        (self.code, self.machine.site) = (body.code, Some(&link.site));
+        self.machine.clock.advance(1);
+        let step: Step = (body.code)(self);
+        self.machine.site = None;
+        self.machine.blame(&link.site);
+        step
     }
 
     /// As [`call`](Self::call), and then runs `next` on `live`. `ONLY_CALLS` says that it suits [`push_call`](Self::push_call).
@@ -157,7 +179,9 @@ impl Search {
     #[inline]
     pub(crate) fn captured_body(&self, callee: Word) -> Option<&'static Body> {
         match self.machine.object(callee) {
-            Object::Static(body) => body.downcast_ref(),
+            Object::Static(known) => {
+                known.downcast_ref().or_else(|| Some(known.downcast_ref::<Link>()?.known.get()?.1))
+            }
             Object::Shared(unlinked) => {
                 unlinked.downcast_ref().and_then(|Unlinked { link, callee, .. }| link.body_of(callee))
             }
@@ -166,10 +190,16 @@ impl Search {
 
     /// Calls what [`Link::capture`] captured.
     pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
-        match self.captured_body(callee) {
-            Some(body) => self.call_slice(body, args),
-            None => self.call_through_rust(callee, args),
+        let Some(body) = self.captured_body(callee) else { return self.call_through_rust(callee, args) };
+        let step: Step = self.call_slice(body, args);
+        if !body.blames_caller {
+            return step;
         }
+        let link: &Link = match self.machine.object(callee) {
+            Object::Static(_) => self.machine.static_object(callee),
+            Object::Shared(_) => self.machine.shared_object::<Unlinked>(callee).link,
+        };
+        self.blaming(link, body, step)
     }
 
     pub(crate) fn call_slice(&mut self, body: &'static Body, args: &[Word]) -> Step {
@@ -218,7 +248,8 @@ impl Search {
             } else {
                 search.delay += goal.body.suspensions();
             }
-            search.enter_with(&goal, &[])
+            let step: Step = search.enter_with(&goal, &[]);
+            search.blaming(link, goal.body, step)
         })
     }
 }

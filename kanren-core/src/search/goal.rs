@@ -42,6 +42,8 @@ pub struct Body {
     /// For a relation, the type of its Rust function. A call site that sees this can skip the function from then on.
     pub(crate) function: Option<fn() -> TypeId>,
     pub(crate) role: Role,
+    /// Whether an error in its first step is the fault of the call, whose line it then names.
+    pub(crate) blames_caller: bool,
     /// For a fact relation, the type of each column that has one.
     pub(crate) columns: &'static [Option<Fit>],
     /// What the code does, if the macros wrote it.
@@ -78,6 +80,7 @@ impl Body {
             site,
             function: None,
             role,
+            blames_caller: false,
             columns: &[],
             outline: None,
             routine: OnceLock::new(),
@@ -96,6 +99,13 @@ impl Body {
         let mut body = Self::new(Role::Relation, site, code);
         body.function = Some(function);
         body
+    }
+
+    /// The body of a relation that refuses some arguments with an error.
+    #[must_use]
+    pub const fn blaming_caller(mut self) -> Self {
+        self.blames_caller = true;
+        self
     }
 
     /// How often entering it suspends.
@@ -136,6 +146,12 @@ impl Capture {
     #[inline]
     pub fn term<T>(term: Term<T>) -> Self {
         Self(Captured::Term(term.cast()))
+    }
+
+    /// What the macros know of a type, which only the code around the goal can name.
+    #[inline]
+    pub fn constant<T: Send + Sync>(value: &'static T) -> Self {
+        Self::object(Object::Static(value))
     }
 
     /// A Rust value.
@@ -232,7 +248,8 @@ macro_rules! relations {
             static BODY: Body = Body::relation(Site::builtin(stringify!($name)), || $name.type_id(), |$search| {
                 let [$($parameter),*] = $search.args();
                 $step
-            });
+            })
+            .blaming_caller();
             BODY.goal([$(Capture::term($parameter)),*])
         }
     )+};

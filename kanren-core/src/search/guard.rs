@@ -2,7 +2,7 @@
 
 use super::tree::Join;
 use super::{Code, Search, Step};
-use crate::machine::{Common, Field, Proviso, Word};
+use crate::machine::{Common, Field, Version, Word};
 
 impl Search {
     /// A [`Common`] cell for the branches of one guard, which starts as `[]`.
@@ -15,26 +15,27 @@ impl Search {
         self.branch(Join::Guard, otherwise, args);
     }
 
-    /// Whether the answer that has come to the innermost guard may lift it. If that would take a proviso for true, it
-    /// raises an error. Once the guard with this `token` has gone, nothing is left to decide.
-    #[inline]
-    pub fn may_decide(&mut self, token: Word) -> bool {
-        !self.machine.may_have_provisos() || self.is_unconditional(token)
+    /// Whether an earlier answer has lifted the guard with this `token`.
+    pub(crate) fn is_lifted(&self, token: Word) -> bool {
+        Word::NIL != Common::from_word(token).get(&self.machine)
     }
 
-    #[inline(never)]
-    fn is_unconditional(&mut self, token: Word) -> bool {
-        let is_guarded: bool = Word::NIL == Common::from_word(token).get(&self.machine);
-        let proviso: Option<Proviso> = is_guarded.then(|| self.machine.proviso_since(token)).flatten();
-        proviso.is_none_or(|proviso| self.machine.raise(proviso.would_decide("a `conda!`, `condu!` or `onceo!`")))
+    /// The state in which the innermost guard began.
+    pub(crate) fn guard_version(&self) -> Version {
+        self.tree.path[self.guard_depth()].right.branch().expect("the other side of a guard has not started").version
+    }
+
+    /// Lifts the guard of a committed choice.
+    #[inline(always)]
+    pub(crate) fn lift(&mut self, token: Word, is_once: bool) -> Step {
+        if is_once { self.cut([]) } else { self.commit(token) }
     }
 
     /// Lifts the innermost guard, and keeps the other branches under it. They come here too, and `token` tells them
     /// that the guard has gone.
-    pub fn commit(&mut self, [token]: [Word; 1]) -> Step {
-        let token = Common::from_word(token);
-        if Word::NIL == token.get(&self.machine) {
-            token.set(&mut self.machine, Word::bool(true));
+    fn commit(&mut self, token: Word) -> Step {
+        if !self.is_lifted(token) {
+            Common::from_word(token).set(&mut self.machine, Word::bool(true));
             let depth = self.guard_depth();
             let guard = self.tree.path.remove(depth);
             *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += guard.delay;

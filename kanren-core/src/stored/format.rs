@@ -100,6 +100,7 @@ pub(super) enum StoredConstraint<'a> {
     Feature(Nodes<'a>, Nodes<'a>),
     /// The name of a relation, and the arguments.
     Waiting(Cow<'a, str>, Vec<Nodes<'a>>),
+    IsInteger(Nodes<'a>),
 }
 
 /// An integer constraint, whose operands go by their positions.

@@ -66,6 +66,7 @@ impl Reader {
             StoredConstraint::Differ(left, right) => Constraint::Differ(self.term(left)?, self.term(right)?),
             StoredConstraint::Symbol(variable) => Constraint::Symbol(self.variable(variable)?),
             StoredConstraint::Number(variable) => Constraint::Number(self.variable(variable)?),
+            StoredConstraint::IsInteger(variable) => Constraint::IsInteger(self.variable(variable)?),
             StoredConstraint::String(variable) => Constraint::String(self.variable(variable)?),
             StoredConstraint::Absent(needle, variable) => {
                 Constraint::Absent(self.term(needle)?, self.variable(variable)?)

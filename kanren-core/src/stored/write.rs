@@ -45,6 +45,7 @@ impl Writer {
             Constraint::Differ(left, right) => StoredConstraint::Differ(self.nodes(left), self.nodes(right)),
             Constraint::Symbol(variable) => StoredConstraint::Symbol(self.nodes(variable)),
             Constraint::Number(variable) => StoredConstraint::Number(self.nodes(variable)),
+            Constraint::IsInteger(variable) => StoredConstraint::IsInteger(self.nodes(variable)),
             Constraint::String(variable) => StoredConstraint::String(self.nodes(variable)),
             Constraint::Absent(needle, variable) => StoredConstraint::Absent(self.nodes(needle), self.nodes(variable)),
             Constraint::Integer(Residual { rule, operands }) => StoredConstraint::Integer(

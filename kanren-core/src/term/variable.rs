@@ -6,6 +6,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use rustc_hash::FxHashSet;
+
+use super::{Repr, Term};
+
 /// The identity of a variable in a [`Term`](crate::Term): two are equal when they are the same variable.
 #[derive(Clone)]
 pub struct Var(Arc<Cell>);
@@ -152,6 +156,21 @@ impl Var {
             VIEWED.with_borrow_mut(|viewed| viewed.truncate(before));
         }
         result
+    }
+}
+
+impl Term {
+    /// The variables in the term.
+    pub(crate) fn variables(&self) -> FxHashSet<Var> {
+        let (mut found, mut pending): (FxHashSet<Var>, Vec<&Self>) = (FxHashSet::default(), vec![self]);
+        while let Some(term) = pending.pop() {
+            match &term.repr {
+                Repr::Var(var) => _ = found.insert(var.clone()),
+                Repr::Node(node) if !node.ground => pending.extend(&node.fields),
+                _ => {}
+            }
+        }
+        found
     }
 }
 

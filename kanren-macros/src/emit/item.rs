@@ -30,12 +30,14 @@ pub fn relation_item(
     }
     let types = parameters.iter().map(|parameter| &parameter.ty);
     let site = site(&spelling(name), name.span(), &[]);
+    let blaming: Option<TokenStream> =
+        (!relation.checked.is_empty() && !relation.is_rule).then(|| code!(.blaming_caller()));
     code! {@name.span()=>
         #attributes
         #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry)
-                .outlined(&__OUTLINE).with_steps(&[#(#steps),*]);
+                #blaming.outlined(&__OUTLINE).with_steps(&[#(#steps),*]);
             #functions
             #setup
             __BODY.goal([#(__k::Capture::term(#names)),*])
@@ -65,11 +67,13 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
         Some(count) => code!(::core::option::Option::Some(#count)),
         None => code!(::core::option::Option::None),
     };
-    let read = if query.variables.iter().all(|variable| variable.ty.is_none()) {
-        code!(__k::Columns::answer)
+    let is_typed: bool = query.variables.iter().any(|variable| variable.ty.is_some());
+    let needs_proof: bool = is_typed || names.iter().all(|name| name == "_");
+    let read = if !is_typed {
+        if needs_proof { code!(__k::Columns::proof) } else { code!(__k::Columns::answer) }
     } else {
         let columns = query.variables.iter().enumerate().map(|(at, variable)| {
-            let (at, ty) = (number(at), variable.ty.clone().unwrap_or_else(|| code!(__k::Term)));
+            let (at, Some(ty)) = (number(at), &variable.ty) else { return code!(__columns.untyped(#at)) };
             code!(__columns.get(#at, |__term| <#ty as __k::Logic>::from_term(__term)))
         });
         // Clippy would show users a needless `Ok(..?)` around a single column.
@@ -80,5 +84,5 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
     };
     // A type without `Logic` is reported here, in the plainest words, and then not again.
     let types = query.variables.iter().filter_map(|variable| variable.ty.as_ref());
-    code!({ #(let _ = <#types as __k::Logic>::from_term;)* __k::query(&#site, #at_most, #goal, #read) })
+    code!({ #(let _ = <#types as __k::Logic>::from_term;)* __k::query(&#site, #at_most, #goal, #needs_proof, #read) })
 }

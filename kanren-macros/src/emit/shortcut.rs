@@ -179,7 +179,17 @@ impl<'a> Emitter<'a> {
             // Goals that the test woke would be part of it, and might fork.
             wanted = Some(code!(#wanted || __search.machine.has_loose_ends()));
             test.iter().for_each(|goal| self.inline(goal, &mut taken));
-            if !matches!(conjuncts(std::slice::from_ref(otherwise)), [Goal::Any(arms)] if arms.is_empty()) {
+            // Constraints that the test has left must be shown to have a solution, which takes steps.
+            let may_post: bool = test.iter().any(|goal| matches!(goal, Goal::Test { .. }));
+            if may_post {
+                taken.push(code! {
+                    if __search.machine.has_loose_ends() {
+                        __search.machine.retract(__attempt);
+                        break #guarding;
+                    }
+                });
+            }
+            if may_post || !matches!(conjuncts(std::slice::from_ref(otherwise)), [Goal::Any(arms)] if arms.is_empty()) {
                 start = Some(code!(let __attempt = __search.machine.attempt(true);));
                 refused.fail_unless(&code!(__search.machine.retract(__attempt)));
             }

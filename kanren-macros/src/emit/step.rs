@@ -23,6 +23,14 @@ pub(super) struct Step {
     loops: bool,
 }
 
+impl Step {
+    /// Whether `checks` can share the step with a disjunction that follows them, which runs the step again for each arm.
+    fn can_start_with(&self, checks: &[Goal]) -> bool {
+        let has_no_new_variable = |check: &Goal| check.uses().iter().all(|var| self.parameters.contains(var));
+        checks.iter().all(|check| matches!(check, Goal::Test { is_repeatable: true, .. }) && has_no_new_variable(check))
+    }
+}
+
 /// What is left of the conjunctions around a goal, outermost first. Each gets a frame only if the step ends before it.
 pub(super) type Rest<'a> = [&'a [Goal]];
 
@@ -76,8 +84,9 @@ impl<'a> Emitter<'a> {
         block.push(code!(#(let #operands = __search.machine.walk(#operands);)*));
         let mut arms = TokenStream::new();
         match conjuncts(pending.goals) {
-            [Goal::Any(alternatives)] if !alternatives.is_empty() => {
+            [checks @ .., Goal::Any(alternatives)] if !alternatives.is_empty() && step.can_start_with(checks) => {
                 arms = code!(let __resumed = __search.arms(););
+                self.leading_checks(checks, &pending.name, &mut block, &step);
                 self.disjunction(alternatives, &mut block, &mut step);
             }
             [only] if step.mode == Mode::Quick && only.has_shortcut() => {
@@ -107,6 +116,24 @@ impl<'a> Emitter<'a> {
             code!(let [#(#parameters),*] = __search.args(); #arms #body)
         };
         code!(fn #name(__search: &mut __k::Search) -> __k::Step { #body })
+    }
+
+    /// Writes the checks before the disjunction of the step `name`. If they wake goals, those run and the step starts anew.
+    fn leading_checks(&mut self, checks: &[Goal], name: &Ident, block: &mut Block, step: &Step) {
+        if checks.is_empty() {
+            return;
+        }
+        let mut inner: Block = block.nested();
+        checks.iter().for_each(|check| self.inline(check, &mut inner));
+        let (checks, parameters) = (inner.code, self.names(&step.parameters));
+        block.push(code! {
+            if __resumed == 0 {
+                #checks
+                if __search.is_wanted() {
+                    return __search.jump(#name, [#(#parameters),*]);
+                }
+            }
+        });
     }
 
     /// Writes `goals` up to the end of the step.

@@ -3,11 +3,12 @@
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::scope::Role;
+use super::term::Place;
 use super::types::never_run;
 use super::{Lowering, rule};
 use crate::diagnostic::counted;
 use crate::ir::{Call, Goal, Path, Target, Term};
-use crate::syntax::ast::{Relation, spelling};
+use crate::syntax::ast::{self, Relation, spelling};
 use crate::tokens::{code, grouped, local, number};
 
 /// The most arguments of a call.
@@ -17,6 +18,24 @@ const MAX_ARGUMENTS: usize = 200;
 const MANY_CAPTURES: usize = 100;
 
 impl Lowering<'_> {
+    /// The arguments of a call. In the first of `absento`, `_` stands for every term, which no other function could take.
+    pub(super) fn arguments(&mut self, callee: &Path, args: &[ast::Term]) -> Vec<Term> {
+        let is_own = |relation: &Relation| relation.name == "absento";
+        let ([needle, term], false) = (args, callee.last != "absento" || self.siblings.iter().any(is_own)) else {
+            return self.all(args, Place::Argument);
+        };
+        let (needle, path): (Term, &TokenStream) = (self.term(needle, Place::Disequality), &callee.tokens);
+        let mut has_wildcard: bool = false;
+        needle.each_part(&mut |part| {
+            has_wildcard |=
+                matches!(part, Term::Wildcard) || matches!(part, Term::Data(data) if data.constructor.partial);
+        });
+        if has_wildcard {
+            self.checks.push(code!(@callee.span()=> __k::same_function(&__k::absento, &#path);));
+        }
+        vec![needle, self.term(term, Place::Argument)]
+    }
+
     pub(super) fn call(&mut self, callee: &Path, args: Vec<Term>, parentheses: Span, is_rule: bool) -> Goal {
         let (name, span, path) = (spelling(&callee.last), callee.span(), &callee.tokens);
         if args.len() > MAX_ARGUMENTS {

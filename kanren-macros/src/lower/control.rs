@@ -23,13 +23,6 @@ fn cut() -> Goal {
     lift(code!(__search.cut(__words)), Vec::new(), Task::Settle)
 }
 
-/// Lifts the guard of a committed choice, unless its test holds only provided that some waiting call does.
-fn commit(token: Var, once: bool) -> Goal {
-    let step: TokenStream = if once { code!(__search.cut([])) } else { code!(__search.commit(__words)) };
-    let step: TokenStream = code!(if __search.may_decide(__words[0]) { #step } else { __k::Step::Fail });
-    lift(step, vec![Term::var(token)], if once { Task::Settle } else { Task::Commit })
-}
-
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
 pub(super) fn concluded(goal: Goal, answer: Term) -> Goal {
     let conclude = native(code!(__k::conclude(__search, __words)), vec![answer]).doing(Task::Settle);
@@ -43,9 +36,14 @@ impl Lowering<'_> {
         // The last arm of `conda!` rules nothing out, so its first goal is like any other.
         let last: Goal = arms.pop_if(|_| !once).map_or(Goal::FAIL, Goal::All);
         let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(Goal::uses).collect());
+        let site: TokenStream = self.site(span, &[]);
         let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {
             let token = self.scope.hidden("token");
-            goals.insert(goals.len().min(1), commit(token, once));
+            let shared: Vec<Var> =
+                goals.first().filter(|_| once).map_or(Vec::new(), |test| self.outer(first_inner, test.uses()));
+            let args: Vec<Term> = [token].into_iter().chain(shared).map(Term::var).collect();
+            let step: TokenStream = code!(__k::commit(__search, &#site, #once, &__words));
+            goals.insert(goals.len().min(1), lift(step, args, if once { Task::Settle } else { Task::Commit }));
             guard(token, goals, otherwise)
         });
         self.reading(read, choice, span)
@@ -63,9 +61,9 @@ impl Lowering<'_> {
         let (var, goal) = self.scoped(|this| (this.declare(item), this.goal(body)));
         let span = item.name.span();
         self.check_pair(&list, &Term::List(vec![Term::Var(var, span)], None, span));
-        let goal = Some(self.closure(first_inner, Some(var), goal));
+        let (goal, site) = (Some(self.closure(first_inner, Some(var), goal)), self.site(span, &[]));
         Goal::Native(Native {
-            step: code!(__k::every(__search, __goal, __words)),
+            step: code!(__k::every(__search, &#site, __goal, __words)),
             args: vec![list],
             goal,
             task: Task::Every,

@@ -1,7 +1,6 @@
 //! Lowering `fd!`. Each condition joined by `&&` becomes a test of its own, which posts it.
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
 
 use super::Lowering;
 use super::formula::{Factor, Formula, Relation, Sum};
@@ -16,29 +15,41 @@ const MAX_OPERANDS: usize = 255;
 /// Each solution is as long as its equation, so only this many are worked out.
 const MAX_SOLVED: usize = 8;
 
+const INTEGERS: [&str; 12] = ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
+
+fn posting(
+    call: TokenStream,
+    args: Vec<Term>,
+    verdict: Option<TokenStream>,
+    solutions: Vec<Option<TokenStream>>,
+) -> Goal {
+    let count: usize = args.len();
+    let function: TokenStream = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #call));
+    Goal::Test { function, args, verdict, solutions, opposite: None, is_repeatable: false }
+}
+
 impl Lowering<'_> {
     pub(super) fn integer_goal(&mut self, condition: &Expression) -> Goal {
         let (span, mut goals) = (condition.span, Vec::new());
         let goal = match &condition.kind {
             Kind::And(parts) => Goal::All(parts.iter().map(|part| self.integer_goal(part)).collect()),
             Kind::InRange { subject, ends, is_inclusive } => {
-                let mut args = vec![self.subject(subject, &mut goals)];
-                args.extend(
-                    ends.iter().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, &mut goals))),
-                );
-                let verdict = code!(__k::fd::is_within(&__search.machine, __words, #is_inclusive)?);
-                self.posting(
-                    code!(__k::fd::within(&mut __search.machine, __words, #is_inclusive)),
-                    args,
-                    Some(verdict),
-                    Vec::new(),
-                    span,
-                )
+                let subject: Term = self.subject(subject, &mut goals);
+                let ends: Vec<Term> = ends
+                    .iter()
+                    .map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, &mut goals)))
+                    .collect();
+                let (site, words) = (self.site(span, &[]), code!(__k::words(&__words)));
+                let verdict = code!(__k::fd::is_within(&__search.machine, #words, #is_inclusive)?);
+                let call = code!(__k::fd::within(&mut __search.machine, &#site, #words, #is_inclusive, __depth));
+                self.each_subject(subject, &ends, Some(verdict), &call)
             }
             Kind::InList(subject, list) => {
-                let args = vec![self.subject(subject, &mut goals), self.term(list, Place::Argument)];
-                self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &args[1]);
-                self.posting(code!(__k::fd::among(&mut __search.machine, __words)), args, None, Vec::new(), span)
+                let (subject, list) = (self.subject(subject, &mut goals), self.term(list, Place::Argument));
+                self.check(Some(code!(__k::of::<::std::vec::Vec<i64>>())), &list);
+                let site: TokenStream = self.site(span, &[]);
+                let call = code!(__k::fd::among(&mut __search.machine, &#site, __k::words(&__words), __depth));
+                self.each_subject(subject, &[list], None, &call)
             }
             _ => {
                 let mut operands = Vec::new();
@@ -47,7 +58,9 @@ impl Lowering<'_> {
                 if let (Goal::Test { opposite, args, .. }, Formula::Compare(Relation::Equals | Relation::Differs, _)) =
                     (&mut test, &formula)
                 {
-                    *opposite = (args.len() <= MAX_OPERANDS).then(|| formula.negated().into_token_stream());
+                    let (site, formula) = (self.site(span, &[]), formula.negated());
+                    let call = code!(__k::fd::formula(&mut __search.machine, &#site, __words, const { &#formula }));
+                    *opposite = (args.len() <= MAX_OPERANDS).then_some(call);
                 }
                 test
             }
@@ -57,13 +70,14 @@ impl Lowering<'_> {
     }
 
     fn post(&mut self, formula: &Formula, operands: Vec<Term>, span: Span) -> Goal {
-        let general = code!(__k::fd::formula(&mut __search.machine, &__words, const { &#formula }));
+        let site: TokenStream = self.site(span, &[]);
+        let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words, const { &#formula }));
         let (computed, all) = (formula.computed(), 0..operands.len());
         let verdict = code!(({ #(__k::fd::known(&__search.machine, __words[#all])?;)* #computed }));
         let Formula::Compare(relation, Sum { terms, constant }) = formula else {
             self.check_count(&operands, span);
             let known = code!(__k::computed(|| ::core::option::Option::Some(#verdict)));
-            return self.posting(code!(#known.unwrap_or_else(|| #general)), operands, Some(verdict), Vec::new(), span);
+            return posting(code!(#known.unwrap_or_else(|| #general)), operands, Some(verdict), Vec::new());
         };
         // The parts that are not linear are often known, and then what is left is.
         let (coefficients, words): (Vec<i64>, Vec<TokenStream>) = (terms.iter())
@@ -72,8 +86,7 @@ impl Lowering<'_> {
                 (_, value) => (coefficient, code!(__k::fd::small(#value)?)),
             })
             .unzip();
-        let linear =
-            |words| code!(__k::fd::linear(&mut __search.machine, #words, #relation, &[#(#coefficients),*], #constant));
+        let linear = |words| code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant));
         let call = if terms.iter().all(|term| matches!(term.1, Factor::Operand(_))) {
             linear(code!([#(#words),*]))
         } else {
@@ -86,7 +99,7 @@ impl Lowering<'_> {
         };
         let solutions: Vec<Option<TokenStream>> =
             (0..operands.len().min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();
-        self.posting(call, operands, Some(verdict), solutions, span)
+        posting(call, operands, Some(verdict), solutions)
     }
 
     fn check_count(&mut self, operands: &[Term], span: Span) {
@@ -96,19 +109,37 @@ impl Lowering<'_> {
         }
     }
 
-    fn posting(
-        &self,
-        call: TokenStream,
-        args: Vec<Term>,
-        verdict: Option<TokenStream>,
-        solutions: Vec<Option<TokenStream>>,
-        span: Span,
-    ) -> Goal {
-        let (site, count) = (self.site(span, &[]), args.len());
-        let function = code! {
-            (|__search: &mut __k::Search, __words: [__k::Word; #count]| #call || __search.machine.blame(&#site))
+    /// The tests for `subject in ..`, whose other terms are `ends`. `call` sees `__depth`: how many levels of lists the subject is
+    /// declared with, which the engine waits for. Each part of a written list may have a depth of its own.
+    fn each_subject(&mut self, subject: Term, ends: &[Term], verdict: Option<TokenStream>, call: &TokenStream) -> Goal {
+        let mut has_rows: bool = false;
+        subject.each_part(&mut |part| has_rows |= self.list_kind(part).is_some());
+        if let (true, Term::List(items, tail, span)) = (has_rows, &subject) {
+            let is_declared = |tail: &Term| self.list_kind(tail).is_some();
+            let rest = tail.as_deref().cloned().map(|tail| match is_declared(&tail) {
+                true => tail,
+                false => Term::List(Vec::new(), Some(tail.into()), *span),
+            });
+            let parts: Vec<Term> = items.iter().cloned().chain(rest).collect();
+            return Goal::All(
+                parts.into_iter().map(|part| self.each_subject(part, ends, verdict.clone(), call)).collect(),
+            );
+        }
+        let kind: Option<TokenStream> = self.list_kind(&subject);
+        let (subject, least): (Term, u32) = match subject {
+            Term::List(items, Some(tail), _) if items.is_empty() => (*tail, 1),
+            other => (other, 0),
         };
-        Goal::Test { function, args, verdict, solutions, opposite: None }
+        let mut args: Vec<Term> = [&[subject], ends].concat();
+        let depth = kind.map_or(code!(&#least), |kind| self.constant(code!(__k::fd::integers({ #kind })), &mut args));
+        posting(code!({ let __depth = #depth; #call }), args, verdict, Vec::new())
+    }
+
+    /// The kind of a variable that may be declared as a list.
+    fn list_kind(&self, term: &Term) -> Option<TokenStream> {
+        let Term::Var(var, _) = term else { return None };
+        let is_integer = |ty: &TokenStream| INTEGERS.contains(&&*ty.to_string());
+        self.scope[*var].kind.clone().filter(|_| !self.scope[*var].ty.as_ref().is_some_and(is_integer))
     }
 
     /// The left side of `in`, which may be a list.

@@ -24,7 +24,7 @@ impl Lowering<'_> {
                 self.after_evaluations(|_| Goal::Differ(left, right))
             }
             GoalKind::Call { callee, args, parentheses, is_rule } => {
-                let args = self.all(args, Place::Argument);
+                let args = self.arguments(callee, args);
                 self.after_evaluations(|this| this.call(callee, args, *parentheses, *is_rule))
             }
             GoalKind::All(goals) => Goal::All(self.goals(goals)),

@@ -4,6 +4,7 @@ mod arithmetic;
 mod call;
 mod context;
 mod control;
+mod entry;
 mod exits;
 mod fact;
 mod fd;
@@ -86,7 +87,8 @@ impl<'a> Lowering<'a> {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
         let goal = self.goal(goal);
         let goal = self.through_table(goal);
-        let mut goal = self.after_waiting(goal);
+        let goal = self.after_waiting(goal);
+        let mut goal = self.after_checks(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
         let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
         self.borrows.push(outline(&mut goal, &self.scope.written_names(), inputs, is_tabled));
@@ -131,6 +133,18 @@ impl<'a> Lowering<'a> {
         let (var, holder) = (self.scope.hidden(name), self.local("capture"));
         self.captures.push((var, holder.clone()));
         (var, holder)
+    }
+
+    /// An expression for a `&'static` value that only mentions types, in a test with these `args`. Outside a relation the
+    /// types may be generic, which a step cannot name, so there the value is captured.
+    fn constant(&mut self, value: TokenStream, args: &mut Vec<Term>) -> TokenStream {
+        if self.relation.is_some() {
+            return value;
+        }
+        let ((var, holder), at) = (self.capture("constant"), args.len());
+        self.borrows.push(code!(let #holder = __k::Capture::constant(#value);));
+        args.push(Term::var(var));
+        code!(__search.machine.static_object(__words[#at]))
     }
 
     fn is_capture(&self, var: Var) -> bool {

@@ -198,6 +198,8 @@ pub struct Relation {
     pub is_pure: bool,
     pub is_rule: bool,
     pub waits: Option<Condition>,
+    /// From the library's `#[__checked(list(l))]`: each parameter that refuses some values, after what it must be.
+    pub checked: Vec<(Ident, Ident)>,
     pub visibility: TokenStream,
     pub name: Ident,
     pub parameters: Vec<Binding>,

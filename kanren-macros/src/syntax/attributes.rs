@@ -1,6 +1,6 @@
 //! The attributes that are the macros' own, and must not reach the compiler.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use super::{Cursor, Parser};
 
@@ -13,6 +13,20 @@ impl Parser<'_> {
         }
         (others, !found.is_empty())
     }
+}
+
+/// The other attributes, and the pairs of names in `#[__checked(kind(parameter), ..)]`.
+pub(super) fn split_off_checks(attributes: TokenStream) -> (TokenStream, Vec<(Ident, Ident)>) {
+    let (others, found): (TokenStream, Vec<Cursor>) = split_off("__checked", attributes);
+    let mut checks: Vec<(Ident, Ident)> = Vec::new();
+    for list in found.into_iter().filter_map(|mut arguments| arguments.group(Delimiter::Parenthesis)) {
+        for pair in Vec::from_iter(list.stream()).windows(2) {
+            if let [TokenTree::Ident(kind), TokenTree::Group(parameter)] = pair {
+                checks.extend(syn::parse2(parameter.stream()).ok().map(|name| (kind.clone(), name)));
+            }
+        }
+    }
+    (others, checks)
 }
 
 /// The other attributes, and what follows the name in each `#[name ..]`.

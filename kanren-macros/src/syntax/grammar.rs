@@ -61,6 +61,7 @@ pub(super) fn terminal(term: Term, span: Span) -> Parsed<GoalKind> {
 fn threaded(mut rule: Relation) -> Relation {
     let [tokens, rest] = ["__tokens", "__rest"].map(|name| Ident::new(name, rule.name.span()));
     Threader { count: 0 }.thread(&mut rule.body, &tokens, &rest);
+    rule.checked.push((format_ident!("list"), tokens.clone()));
     rule.parameters.extend([tokens, rest].map(Binding::untyped));
     Relation { is_rule: true, ..rule }
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenTree};
 
 use super::advice::after_goal;
 use super::ast::{Binding, Clause, Goal, GoalKind, Relation, Term};
-use super::attributes::split_off;
+use super::attributes::{split_off, split_off_checks};
 use super::binder::placeholders;
 use super::embedded::{all_tokens, attributes, is_name, visibility};
 use super::{Cursor, Parsed, Parser};
@@ -75,6 +75,7 @@ impl Parser<'_> {
         let (is_tabled, criterion) = (!tabled.is_empty(), self.criterion(tabled, &parameters));
         let (attributes, is_pure) = self.split_off_attribute("pure", attributes);
         let (attributes, waits) = self.split_off_waits(attributes);
+        let (attributes, checked) = split_off_checks(attributes);
         let body: Goal = Goal::implied(kind, span);
         Ok(Relation {
             attributes,
@@ -83,6 +84,7 @@ impl Parser<'_> {
             is_pure,
             is_rule: false,
             waits,
+            checked,
             visibility,
             parameters,
             body,

@@ -105,10 +105,11 @@ impl Edited {
                 Hole::Var(var) if variables.locals.contains_key(var) => {
                     let (local, value) = (variables.locals[var], env.get(machine, variables.locals[var]));
                     let Some((_, by)) = shift.filter(|&(shifted, _)| shifted == local) else { return Some(value) };
+                    static SITE: crate::term::Site = crate::term::Site::builtin("fd!");
                     let sum: Word = machine.var();
                     // What is no integer is left as it is, so that the edit changes nothing.
                     let is_integer: bool = value.is_var() || machine.as_int(value).is_some();
-                    Some(if is_integer && linear(machine, [value, sum], Relation::Equals, &[1, -1], by.into()) {
+                    Some(if is_integer && linear(machine, &SITE, [value, sum], Relation::Equals, &[1, -1], by.into()) {
                         sum
                     } else {
                         value

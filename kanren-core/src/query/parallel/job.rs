@@ -83,7 +83,7 @@ impl Job {
             match self.search.run_until(std::mem::replace(&mut self.next_step, Step::Fail), end)? {
                 Slice::Ended => return Ok(false),
                 Slice::Answer(answer) => {
-                    answers.extend(Snapshot::take(&mut self.search.machine, answer));
+                    answers.extend(Snapshot::take_answer(&mut self.search.machine, answer));
                     self.search.machine.take_fault()?;
                 }
                 Slice::Interrupted(code) => {

@@ -1,0 +1,188 @@
+//! Deciding whether an answer of the test of `conda!`, `condu!` or `onceo!` may commit.
+//!
+//! Propagation can leave constraints that have no solution, and to commit on those would lose the later arms. So the
+//! variables that the test has constrained, and all that are connected to them, are labelled on trial. The trial is then
+//! undone. After `fd!(x in 1..=3)`, the test `fd!(x > 1)` commits with `x` still 2 or 3.
+//!
+//! `condu!` and `onceo!` give one answer, so they keep the trial's values, except for the variables that had bounds before
+//! the test: those are its input.
+
+use rustc_hash::FxHashSet;
+
+use super::kind::methods;
+use crate::fd::label::Variables;
+use crate::fd::{IntVar, catch_up, leftovers};
+use crate::machine::{Chain, Common, Field, Handle, Machine, Numbered, Word, record};
+use crate::search::{Join, Search, Step};
+use crate::term::{Error, ErrorKind, Site};
+
+record! {
+    struct Trial {
+        site: Handle<Site>,
+        /// The guard's token. What is younger was made by the test.
+        token: Word,
+        is_once: bool,
+        /// A list of the variables to label.
+        variables: Word,
+        /// A list of the variables that are to keep their values.
+        kept: Word,
+        /// A list of those values, once there is a solution.
+        solution: Common<Option<Word>>,
+    }
+}
+
+/// Lifts the guard of a committed choice if its test is proved. `words` are the guard's token and, if `is_once`, the
+/// variables that the test shares with the goals around it.
+#[inline(always)]
+pub fn commit(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Step {
+    if search.machine.has_loose_ends() && !search.is_lifted(words[0]) {
+        return prove(search, site, is_once, words).unwrap_or_else(|| Step::when(search.machine.blame(site)));
+    }
+    search.lift(words[0], is_once)
+}
+
+/// `None` if the test has no solution, or after raising an error.
+#[inline(never)]
+fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Option<Step> {
+    let (token, before) = (words[0], search.guard_version());
+    let machine: &mut Machine = &mut search.machine;
+    let (touched, affected, inputs) = machine.look_back(before, |machine, touched| {
+        let affected: Vec<Word> = component(machine, &touched)?;
+        let has_bound = |&var: &Word| IntVar::find(machine, var).is_some_and(|integer| integer.has_bound(machine));
+        let inputs: Vec<Word> = affected.iter().copied().filter(has_bound).collect();
+        Some((touched, affected, inputs))
+    })?;
+    let made: Vec<Word> = terms_since(machine, token);
+    let variables: Vec<Word> = component(machine, &[&affected[..], &made].concat())?;
+    let integers: Vec<IntVar> = Variables::among(machine, &variables).integers;
+    let mut kept: Vec<Word> = Vec::new();
+    if is_once && !integers.is_empty() {
+        kept = outputs(machine, &[touched, made].concat(), &inputs, &words[1..])?;
+    }
+    if kept.is_empty() && integers.iter().all(|&integer| is_alone(machine, integer)) {
+        return check_nothing_waits(machine, token).then(|| search.lift(token, is_once));
+    }
+    if !catch_up(machine) {
+        return None;
+    }
+    let trial: Trial = Trial {
+        site: Handle::of_static(machine, site),
+        token,
+        is_once,
+        variables: machine.list(&variables, Word::NIL),
+        kept: machine.list(&kept, Word::NIL),
+        solution: Common::new(machine, None),
+    };
+    search.branch(Join::Guard, after_trial, trial);
+    search.guard(|_| Step::Fail, []);
+    Some(search.jump_with(label, trial))
+}
+
+/// Whether nothing but its domain constrains an integer, which therefore has a value.
+fn is_alone(machine: &mut Machine, integer: IntVar) -> bool {
+    let watchers: Chain = machine.chain_of(integer.variable(machine));
+    watchers.links(machine).filter(|&link| machine.is_open(link)).count() == 1
+        && integer.neighbours(machine, &mut FxHashSet::default()).is_empty()
+}
+
+/// The integers in `constrained` that are no `inputs`. Beside inputs, only those in `shared` count: to fix the test's own
+/// `half` in `fd!(input == 2 * half)` would fix the input too.
+fn outputs(machine: &mut Machine, constrained: &[Word], inputs: &[Word], shared: &[Word]) -> Option<Vec<Word>> {
+    let inputs: FxHashSet<Word> = FxHashSet::from_iter(machine.variables(inputs)?);
+    let mut outputs: Vec<Word> = machine.variables(constrained)?;
+    outputs.retain(|&var| !inputs.contains(&var) && IntVar::find(machine, var).is_some());
+    if !inputs.is_empty() && !outputs.is_empty() {
+        let shared: FxHashSet<Word> = FxHashSet::from_iter(machine.variables(shared)?);
+        outputs.retain(|var| shared.contains(var));
+    }
+    Some(outputs)
+}
+
+/// The unbound variables of `terms`, and all that constraints connect to them. `None` after raising a limit.
+fn component(machine: &mut Machine, terms: &[Word]) -> Option<Vec<Word>> {
+    let (mut seen, mut found): (FxHashSet<Word>, Vec<Word>) = (FxHashSet::default(), machine.variables(terms)?);
+    found.retain(|&var| seen.insert(var));
+    let mut asked: usize = 0;
+    while let Some(&var) = found.get(asked) {
+        let links: Vec<Chain> = machine.chain_of(var).links(machine).filter(|&link| machine.is_open(link)).collect();
+        for link in links {
+            let terms: Vec<Word> = (methods(link.kind()).terms)(link, machine, &mut seen);
+            found.extend(machine.variables(&terms)?.into_iter().filter(|&var| seen.insert(var)));
+            if !machine.charge(8 + terms.len()) {
+                return None;
+            }
+        }
+        asked += 1;
+    }
+    Some(found)
+}
+
+/// The goals that have begun to wait since the cell `mark` was made, and still do.
+fn waiting_since(machine: &Machine, mark: Word) -> Vec<Chain> {
+    let birth = |link: Chain| (methods(link.kind()).birth)(link, machine);
+    machine.links_since(mark).filter(|&link| birth(link).is_some_and(|birth| birth.index() > mark.index())).collect()
+}
+
+/// The variables that have become integers since the cell `mark` was made, and the terms of the goals that began to wait.
+fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
+    let links = machine.links_since(mark).filter(|link| link.kind() == IntVar::KIND);
+    let integers = links.map(|link| link.first::<IntVar>(machine)).filter(|x| x.word().index() > mark.index());
+    let mut terms: Vec<Word> = integers.map(|integer| integer.variable(machine)).collect();
+    terms.reverse();
+    for link in waiting_since(machine, mark) {
+        terms.extend((methods(link.kind()).terms)(link, machine, &mut FxHashSet::default()));
+    }
+    terms
+}
+
+/// Raises an error if a goal that the test began still waits.
+fn check_nothing_waits(machine: &mut Machine, token: Word) -> bool {
+    waiting_since(machine, token).into_iter().all(|link| {
+        let error: Error = match machine.proviso(link) {
+            Some(proviso) => proviso.would_decide("a `conda!`, `condu!` or `onceo!`"),
+            None if (methods(link.kind()).unfinished)(link, machine).is_none() => return true,
+            None => Error::new(
+                ErrorKind::Unbound,
+                "a goal in the test of a `conda!`, `condu!` or `onceo!` still waits, so the test cannot decide; bind its \
+                 variables first, or put the choice under `when!`",
+            ),
+        };
+        machine.raise(error)
+    })
+}
+
+/// Labelling wakes goals, which may bring more integers, so this step runs until no bounded one is left.
+fn label(search: &mut Search) -> Step {
+    let trial @ Trial { site, token, variables, kept, solution, .. } = search.state();
+    let machine: &mut Machine = &mut search.machine;
+    let made: Vec<Word> = terms_since(machine, token);
+    let Some(variables) = component(machine, &[&[variables], &made[..]].concat()) else { return Step::Fail };
+    let left: Variables = Variables::among(machine, &variables);
+    if left.any_bounded(machine) {
+        search.push_with(label, trial);
+        return left.label(search);
+    }
+    let mut values: Vec<Option<i64>> = Vec::new();
+    let mut note_values = |machine: &Machine| values = machine.items(kept).map(|value| machine.as_int(value)).collect();
+    let holds: bool = check_nothing_waits(machine, token)
+        && leftovers::unbounded_can_hold(machine, left.integers.clone(), &[], &mut note_values)
+            .unwrap_or_else(|| leftovers::raise_undecided(machine, &left.integers));
+    if !holds {
+        return Step::when(machine.blame(site.as_static(machine)));
+    }
+    let values: Vec<Word> = values.into_iter().map(|value| machine.int(value.expect("it is labelled"))).collect();
+    let values: Word = machine.list(&values, Word::NIL);
+    solution.set(machine, Some(values));
+    search.push_with(|_| Step::Fail, []);
+    search.cut([])
+}
+
+fn after_trial(search: &mut Search) -> Step {
+    let Trial { token, is_once, kept, solution, .. } = search.state();
+    let Some(values) = solution.get(&search.machine) else { return Step::Fail };
+    // The trial has suspended, so another answer of the test may now come first.
+    if search.turn().is_none() {
+        return Step::AwaitTurn;
+    }
+    if search.machine.unify(kept, values) { search.lift(token, is_once) } else { Step::Fail }
+}
