@@ -122,7 +122,7 @@ impl Scope {
             is_word
                 && !name.starts_with("__")
                 && name.len() <= 4 * MAX_COMPARED
-                && distance(name, spelled) <= 1 + spelled.len() / 6
+                && strsim::osa_distance(name, spelled) <= 1 + spelled.len() / 6
         };
         self.names.iter().rev().map(|(name, _)| name.as_str()).find(close)
     }
@@ -177,23 +177,4 @@ fn identity(path: &Path) -> Option<String> {
     let hygiene = |span| format!("{:?}", Span::call_site().resolved_at(span));
     let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
     (hygiene(Span::call_site()) != hygiene(Span::mixed_site())).then(|| format!("{}{marks}", path.tokens))
-}
-
-/// How many letters must be added, dropped, changed or swapped with a neighbour.
-fn distance(from: &str, to: &str) -> usize {
-    let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
-    let mut table = vec![vec![0; to.len() + 1]; from.len() + 1];
-    for i in 0..=from.len() {
-        for j in 0..=to.len() {
-            table[i][j] = if i == 0 || j == 0 {
-                i + j
-            } else {
-                let changed = table[i - 1][j - 1] + usize::from(from[i - 1] != to[j - 1]);
-                let is_swap = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
-                let swapped = if is_swap { table[i - 2][j - 2] + 1 } else { changed };
-                changed.min(swapped).min(table[i - 1][j] + 1).min(table[i][j - 1] + 1)
-            };
-        }
-    }
-    table[from.len()][to.len()]
 }
