@@ -106,3 +106,11 @@ fn an_answer_with_calls_that_wait() {
     let found = query.first().unwrap().unwrap();
     assert_eq!((serde_json::to_value(&found).unwrap(), found), (stored("waiting"), answer));
 }
+
+#[test]
+fn an_answer_with_a_test_for_an_integer() {
+    let answer = Answer::deserialize(stored("is_integer")).unwrap();
+    assert_eq!(answer, run!(|n| integero(n)).first().unwrap().unwrap());
+    assert_eq!(serde_json::to_value(&answer).unwrap(), stored("is_integer"));
+    assert_eq!(postcard::from_bytes::<Answer>(b"\x01\x00\x01\x00\x00\x01\x08\x01\x00\x00").unwrap(), answer);
+}
