@@ -62,7 +62,7 @@ fn conjunction(bencher: Bencher, len: i64) {
 fn misspelt(len: i64) -> Query {
     let mut db: Db = (0..len).map(|at| fact!(edge(at, { at + 1 }))).collect();
     db.extend([fact!(edge(:start, :middle)), fact!(edge(:midlle, :end))]);
-    run!(|q| fresh!(|stop| { edge(:start, stop); edge(stop, q) })).with_db(&db)
+    run!(|q| fresh!(|stop| { edge(:start, stop); edge(stop, q) })).with_db(&db).show_data()
 }
 
 #[divan::bench(args = [10_000, 100_000, 500_000], sample_count = 3)]

@@ -1,5 +1,6 @@
 //! How a first answer came about.
 
+use kanren_core::Explanation;
 use kanren_core::explain::{Inference, Outcome};
 use kanren_core::prelude::*;
 
@@ -82,4 +83,110 @@ fn the_answer_is_the_querys_first() {
         let Outcome::Answer(answer) = query.explain().outcome().clone() else { panic!("{query:?} has an answer") };
         assert_eq!(Some(answer), query.first().unwrap());
     }
+}
+
+db_rel!(owner(who));
+
+defrel! {
+    #[tabled]
+    fn may(who, _what) { owner(who) }
+
+    #[tabled]
+    fn signed(letter) { fresh!(|who| { appendo(_, [who], letter); owner(who) }) }
+
+    #[tabled]
+    fn apart(x) { conde!({ x != 1; owner(:ann) }, { x != 2; owner(:bob) }) }
+}
+
+/// The facts of a derivation that leaves nothing out.
+#[track_caller]
+fn facts(explanation: Explanation) -> Vec<String> {
+    assert_eq!(explanation.omitted_inferences(), 0, "{explanation}");
+    explanation.derivation().iter().filter(|it| it.is_fact()).map(|fact| fact.goal().to_string()).collect()
+}
+
+#[test]
+fn it_goes_through_a_table_that_was_filled_under_a_cover() {
+    let db = db![edge(1, 2), edge(2, 3)];
+    for query in [
+        run!(|y| fresh!(|n| {
+            findall!(count(n), |z| patho(1, z));
+            patho(1, y);
+            y == 3
+        })),
+        run!(|y| {
+            not!(not!(patho(1, 3)));
+            y == 3;
+            patho(1, y)
+        }),
+    ] {
+        assert_eq!(facts(explained(query.with_db(&db))), ["edge(1, 2)", "edge(2, 3)"]);
+    }
+}
+
+#[test]
+fn it_goes_through_the_open_answer_that_was_used() {
+    let db = db![owner(:ann), owner(:bob)];
+    assert_eq!(facts(explained(run!(|what| { may(:bob, what); what == :read }).with_db(&db))), ["owner(:bob)"]);
+    // The two answers differ only in their constraints.
+    assert_eq!(
+        facts(explained(
+            run!(|x| {
+                apart(x);
+                x == 1
+            })
+            .with_db(&db)
+        )),
+        ["owner(:bob)"]
+    );
+    assert_eq!(
+        facts(explained(
+            run!(|x| {
+                apart(x);
+                x == 2
+            })
+            .with_db(&db)
+        )),
+        ["owner(:ann)"]
+    );
+}
+
+#[test]
+fn long_answers_are_told_apart() {
+    let letter = |who: Term| Term::list((0..300).map(|i| term!(i)).chain([who]));
+    let (of_ann, of_bob) = (letter(term!(:ann)), letter(term!(:bob)));
+    let query = run!(|letter| {
+        membero(letter, [of_ann, of_bob]);
+        signed(letter);
+        letter != of_ann
+    })
+    .depth_first();
+    assert_eq!(facts(query.with_db(&db![owner(:ann), owner(:bob)]).explain()), ["owner(:bob)"]);
+}
+
+#[test]
+fn what_there_was_no_room_for_is_said_to_be_left_out() {
+    let db: Db = (1..4_000).map(|i| fact!(edge({ i / 2 }, i))).collect();
+    let query = run!(|_| fresh!(|y| {
+        patho(0, y);
+        y == 3_999
+    }))
+    .with_db(&db);
+    // The way up from a node halves it, and 3,999 has 12 bits.
+    assert_eq!(facts(query.explain()).len(), 12);
+    let cramped = query.max_memory(6 << 20).explain();
+    assert!(matches!(cramped.outcome(), Outcome::Answer(_)) && cramped.omitted_inferences() > 0, "{cramped}");
+    assert_says(cramped, "leaves out");
+}
+
+#[test]
+fn a_test_is_in_it_however_its_macro_is_named() {
+    let why = run!(|x| {
+        membero(x, [1, 2, 3]);
+        kanren_core::fd!(x >= 2);
+        kanren_core::pred!(|x: i64| x < 9)
+    })
+    .why(3);
+    assert_says(&why, "3 >= 2");
+    assert_says(&why, "x < 9) with x = 3");
 }

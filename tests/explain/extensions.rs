@@ -31,7 +31,8 @@ fn a_waiting_call_is_named_when_it_rules_a_value_out() {
     says(run!(|x| all!(small(x); x == 3)), &["tried small(3)", "no clause matches"]);
     says(run!(|l| all!(bits(l); l == [1, 5])), &["membero(5, [0, 1])", "in bits([5])"]);
     says(run!(|x| all!(kept(x); x == 3)), &["tried small(3)"]);
-    says(run!(|x| all!(kept(x); membero(x, [3, 4]))).any_order(), &["small("]);
+    let explanation = crate::empty(run!(|x| all!(kept(x); membero(x, [3, 4]))).any_order());
+    assert!(explanation.failures().iter().any(|failure| failure.goal().to_string() == "small(3)"), "{explanation:?}");
     says(run!(|x| fresh!(|y| all!(small(y); copy_termo(y, x); x == 3))), &["tried small(3)"]);
     says(run!(|m| all!(featureo(m, [(:a, 1)]); m == [(:a, 2)])), &["breaks `featureo(m, [(:a, 1)])`"]);
 }

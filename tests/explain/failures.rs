@@ -222,7 +222,7 @@ fn the_nearest_facts_are_shown() {
 #[test]
 fn the_nearest_fact_is_found_among_many() {
     let db: Db = (0..20_000).map(|at| fact!(edge(at, { at * 10 }))).collect();
-    assert_eq!(nearest(run!(|_| edge(15_000, 150_001)).with_db(&db)).0[0], "edge(15000, 150000)");
+    assert_eq!(nearest(run!(|_| edge(15_000, 150_001)).with_db(&db).show_data()).0[0], "edge(15000, 150000)");
 }
 
 #[test]

@@ -4,10 +4,14 @@
 mod support;
 
 mod conflicts;
+mod data;
 mod derivations;
+mod effects;
 mod extensions;
 mod failures;
 mod limits;
+mod missing;
+mod parses;
 mod questions;
 mod sources;
 mod suspects;

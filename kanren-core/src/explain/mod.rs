@@ -5,148 +5,27 @@
 //! so other runs pay nothing for them.
 //! They obey the query's limits, use one thread, and work in release builds.
 
-mod blame;
-mod call;
-mod clash;
-mod clues;
-mod conflict;
-mod context;
-mod derivation;
-mod failure;
-mod instance;
-mod lemma;
-mod nearest;
-mod print;
-mod profile;
 mod question;
-mod recorder;
-mod recursion;
-mod sample;
-mod steps;
-mod suspects;
-mod tail;
-mod text;
-mod trace;
-mod tree;
-mod view;
-mod watched;
-mod wording;
+mod report;
+mod trials;
+mod watch;
 
-pub use conflict::{Clue, Conflict};
-pub use derivation::{Choice, Inference};
-use failure::Calls;
-pub use failure::{Cause, Failure};
-pub use instance::Instance;
-pub use profile::{Profile, Usage};
-use question::Question;
-use recorder::Purpose;
-pub use suspects::Suspect;
-pub use trace::{Event, EventKind};
-pub use tree::SearchTree;
-use watched::Watched;
+pub use report::{
+    Cause, Choice, Clue, Conflict, Explanation, Failure, Inference, Instance, Outcome, Profile, Suspect, Usage,
+};
+pub use watch::{Event, EventKind, SearchTree};
 
 use crate::convert::ToTerm;
-use crate::query::{Answer, Query};
+use crate::query::Query;
 use crate::term::Error;
-
-/// Why a query has no answer, or how one came about, and where it may be wrong. It prints as one screen of text.
-///
-/// ```
-/// use kanren_core::explain::{Cause, Outcome};
-/// use kanren_core::prelude::*;
-///
-/// let explanation = run!(|q| { q == :blue; q == :red }).explain();
-/// assert!(matches!(explanation.outcome(), Outcome::Empty));
-///
-/// let failure = &explanation.failures()[0];
-/// assert_eq!(failure.goal().source(), "q == :red");
-/// let Cause::Clash { left, right, .. } = failure.cause() else { panic!("{failure}") };
-/// assert_eq!((left, right), (&term!(:blue), &term!(:red)));
-/// assert!(explanation.to_string().contains("but :blue is not :red"));
-/// ```
-#[derive(Clone, Debug)]
-#[must_use = "print the explanation, or read its parts"]
-pub struct Explanation {
-    question: Question,
-    outcome: Outcome,
-    /// What there is to add to the outcome.
-    remark: Option<String>,
-    suspects: Vec<Suspect>,
-    /// Whether they only repeat the conflict and the failures, so that the text need not list them.
-    repeats_suspects: bool,
-    failures: Vec<Failure>,
-    conflict: Option<Conflict>,
-    derivation: Vec<Inference>,
-    /// How many goals the derivation leaves out.
-    omitted: u64,
-    relations: Vec<Usage>,
-    steps: u64,
-    deepest: Calls,
-    /// The goal that raised an error, and the calls that led to it.
-    culprit: Option<(Instance, Calls)>,
-}
-
-/// How the search for a first answer ended. In a question about one answer, no other counts.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// There is no answer.
-    Empty,
-    /// This is the first answer.
-    Answer(Answer),
-    /// A limit or another error came before any answer.
-    Stopped(Error),
-}
-
-impl Explanation {
-    /// How the search ended.
-    pub fn outcome(&self) -> &Outcome {
-        &self.outcome
-    }
-
-    /// The places that are most likely to be wrong, the likeliest first and one for each line.
-    ///
-    /// A suspect is a recursive call that does not shrink, or a place where one small edit was seen to give what is asked
-    /// for. If there are none such and no answer, the suspects come from the conflict and the furthest failures.
-    pub fn suspects(&self) -> &[Suspect] {
-        &self.suspects
-    }
-
-    /// If no answer was found, the goals where branches died. The first is the one that was furthest through the query.
-    ///
-    /// It leaves out what is no mistake: failures under `not!` and `findall!`, those inside a relation of the library,
-    /// and clauses that are plainly for another kind of term.
-    pub fn failures(&self) -> &[Failure] {
-        &self.failures
-    }
-
-    /// If the query has no answer, a minimal set of its goals that cannot all hold.
-    pub fn conflict(&self) -> Option<&Conflict> {
-        self.conflict.as_ref()
-    }
-
-    /// If there is an answer, the query and then the goals that were used for it, each before those that it used.
-    pub fn derivation(&self) -> &[Inference] {
-        &self.derivation
-    }
-
-    /// How many goals the derivation leaves out, after its first few thousand.
-    pub fn omitted_inferences(&self) -> u64 {
-        self.omitted
-    }
-
-    /// The relations that were called, those with the most steps first.
-    pub fn relations(&self) -> &[Usage] {
-        &self.relations
-    }
-}
 
 impl<T> Query<T> {
     /// Says why the query has no answer, how its first one came about, or which relations were busy when a limit
     /// stopped it. If it has a limit on steps or time and no count, this also looks past the first answer for a loop.
     ///
-    /// To find suspects and the goals that conflict, the query is run many more times with small changes, and so is any
-    /// Rust code in it. The timeout covers all those runs together, and the other limits each.
+    /// To find suspects and the goals that conflict, the query is run many more times with small changes. Rust code
+    /// that may have effects runs only in the first run, which is the query as it is written. The timeout covers all
+    /// the runs together, and the other limits each. [Data is hidden](Self::show_data).
     pub fn explain(&self) -> Explanation {
         question::about_the_first(&self.request)
     }
@@ -185,6 +64,26 @@ impl<T> Query<T> {
         question::about_one(&self.request, answer.to_term(), true)
     }
 
+    /// Lets explanations show data: facts that are not written in literals in `db!` or `fact!`.
+    ///
+    /// Without this, data is never a suspect or a nearest fact. Once a run has read any, an atom prints as `…` unless it
+    /// is in the program's text, in the query's own values, or in the derivation of an answer that the query has.
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// db_rel!(token(user, secret));
+    ///
+    /// let secret = "tk-93f1";
+    /// let query = run!(|_| token("ann", "guess")).with_db(&db![token("ann", secret)]);
+    /// assert!(!query.explain().to_string().contains(secret));
+    /// assert!(query.show_data().explain().to_string().contains(secret));
+    /// ```
+    pub fn show_data(mut self) -> Self {
+        self.request.shows_data = true;
+        self
+    }
+
     /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an answer,
     /// or ends without any. What the library calls is left out.
     ///
@@ -199,9 +98,10 @@ impl<T> Query<T> {
     ///
     /// # Errors
     /// The first error, such as a limit.
-    pub fn trace(&self, mut callback: impl FnMut(&Event)) -> Result<Vec<T>, Error> {
-        let (mut run, mut answers, mut bytes) = (Watched::start(&self.request, Purpose::Trace), Vec::new(), 0);
-        while let Some(snapshot) = run.next(&mut callback)? {
+    pub fn trace(&self, callback: impl FnMut(&Event)) -> Result<Vec<T>, Error> {
+        let (mut answers, mut bytes) = (Vec::new(), 0);
+        for snapshot in watch::trace(&self.request, callback) {
+            let snapshot = snapshot?;
             bytes += size_of::<T>() + snapshot.bytes;
             if bytes > self.request.limits.max_memory {
                 return Err(self.request.limits.out_of_memory());
@@ -213,15 +113,11 @@ impl<T> Query<T> {
 
     /// Runs the query to its end, or to a limit, and counts the calls, answers, failures and steps of each relation.
     pub fn profile(&self) -> Profile {
-        let (mut run, mut answers) = (Watched::start(&self.request, Purpose::Profile), 0);
-        let error = run.drain(|_, _| answers += 1).err();
-        let (recorder, search) = run.finish();
-        let steps = search.machine.clock.now();
-        Profile { relations: recorder.tally.finish(steps), steps, answers, error }
+        watch::profile(&self.request)
     }
 
     /// Runs the query until its search tree has `max_nodes` nodes, and gives that tree. It has at least its root.
     pub fn search_tree(&self, max_nodes: usize) -> SearchTree {
-        Watched::start(&self.request, Purpose::Tree).draw(max_nodes)
+        watch::search_tree(&self.request, max_nodes)
     }
 }

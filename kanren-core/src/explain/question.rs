@@ -1,99 +1,106 @@
 //! The runs that go into one explanation.
+//!
+//! The first run is the query as it is written, and is the only one that runs effectful code. What it finds gives the
+//! *aim* of the trials that follow. Last, the data is hidden.
 
-use super::failure::{Cause, Death, Failure};
-use super::instance::Instance;
-use super::print::{Printer, WIDTH, clip, counted};
-use super::recorder::Purpose;
-use super::sample::{End, MAX_ANSWERS, Sample};
-use super::suspects::{Aim, Repairs, Suspect, one_for_each_line};
-use super::watched::Watched;
-use super::wording::{GOAL_WIDTH, reason};
-use super::{Explanation, Outcome, conflict, nearest, recursion};
+use super::report::{
+    Cause, Explanation, Failure, GOAL_WIDTH, Outcome, Printer, Privacy, Suspect, WIDTH, clip, counted, error_text,
+    reason,
+};
+use super::trials::{
+    Aim, End, MAX_ANSWERS, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion,
+};
+use super::watch::diagnose;
 use crate::facts::Fact;
-use crate::query::{Answer, Request, Run, Tuning, Wanted};
+use crate::query::{Request, Run, Wanted};
 use crate::term::{Error, ErrorKind, Term, View};
 
-/// The most steps that are taken to see what answers the query has, and whether it ends.
-const STEPS: u64 = 1_000_000;
+/// The most suspects of one explanation.
+const MAX_SUSPECTS: usize = 10;
 /// The most values of failed calls that are looked for among the facts.
 const MAX_VALUES: usize = 4;
 /// How many failures stand in for suspects.
 const FURTHEST: usize = 3;
 
-#[derive(Clone, Debug)]
-pub(super) enum Question {
-    First,
-    /// About this answer, as it prints.
-    One(String),
+/// One explanation in the making.
+struct Inquiry {
+    runner: Runner,
+    explanation: Explanation,
+    /// The answer that is asked about.
+    wanted: Option<Wanted>,
+    /// Whether the query is known to have the answer in the outcome, so that its derivation is public.
+    is_confirmed: bool,
+    /// What ended the search after its first answer, and the words that go before it.
+    later_error: Option<(String, Error)>,
 }
 
 pub(super) fn about_the_first(request: &Request) -> Explanation {
-    let request: &Request = &started(request);
-    let mut explanation: Explanation = watch(request, Question::First);
+    let mut runner: Runner = Runner::new(request);
+    let (explanation, mut run) = watch(&mut runner, None);
+    let mut inquiry = Inquiry { runner, explanation, wanted: None, is_confirmed: true, later_error: None };
     let has_limit: bool = request.limits.max_steps < u64::MAX || request.limits.timeout.is_some();
-    match &explanation.outcome {
-        Outcome::Empty => {
-            let before: Sample = Sample::empty(request, End::Complete, explanation.steps);
-            explanation.suspect(request, None, Some((&Aim::Any, &before)));
-        }
-        Outcome::Stopped(error) => {
-            let endless = error.is_limit().then(|| recursion::endless_call(request)).flatten();
-            let before: Sample = Sample::empty(request, End::Stopped(error.clone()), explanation.steps);
-            explanation.suspect(request, endless, Some((&Aim::End, &before)));
-        }
-        Outcome::Answer(_) if has_limit && request.at_most.is_none() => explanation.look_further(request),
-        Outcome::Answer(_) => {}
+    let nothing = |end: End| Sample { answers: Vec::new(), end, steps: inquiry.explanation.steps };
+    let (aim, before) = match &inquiry.explanation.outcome {
+        Outcome::Empty => (Some(Aim::Any), nothing(End::Complete)),
+        Outcome::Stopped(error) => (Some(Aim::End), nothing(End::Stopped(error.clone()))),
+        Outcome::Answer(_) if has_limit && request.at_most.is_none() => inquiry.look_further(&mut run),
+        Outcome::Answer(_) => return inquiry.explanation,
+    };
+    drop(run);
+    inquiry.runner.journal.seal();
+    let may_loop: bool =
+        matches!(&before.end, End::TooLong) || matches!(&before.end, End::Stopped(error) if error.is_limit());
+    if aim.is_none() && !may_loop {
+        return inquiry.explanation;
     }
-    explanation
+    inquiry.finish(aim, &before, may_loop)
 }
 
 /// `doubts` says that the user may not want the answer.
 pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: bool) -> Explanation {
     let term: Term = match answer.and_then(|term| of_right_shape(request, term)) {
         Ok(term) => term,
-        Err(error) => return Explanation::new(Question::One("that".to_owned()), Outcome::Stopped(error)),
+        Err(error) => {
+            return Explanation { asked: Some("that".to_owned()), ..Explanation::new(Outcome::Stopped(error)) };
+        }
     };
-    let (request, question) = (&started(request), Question::One(clip(&term, GOAL_WIDTH)));
-    let every: Request = Request { at_most: None, ..bounded(request) };
-    let mut before: Sample = Sample::take(&mut Run::start(&every, false), &every, MAX_ANSWERS);
-    let known: Option<bool> = Some(before.has(&term)).filter(|&has| has || matches!(before.end, End::Complete));
+    let mut runner: Runner = Runner::new(request);
+    let (before, is_answer) = run_as_written(&mut runner, &term);
 
     // To give the answer first is quicker and fails nearer the fault, but a goal may depend on what is known when.
-    let mut focused: Request =
-        Request { wanted: Some(Wanted { term: term.clone(), is_given: true }), ..request.clone() };
-    let mut explanation: Explanation = watch(&focused, question.clone());
-    let agrees =
-        |has: bool| matches!((has, &explanation.outcome), (true, Outcome::Answer(_)) | (false, Outcome::Empty));
-    let wanted: Wanted = Wanted { term, is_given: known.is_none_or(agrees) };
-    if !wanted.is_given {
-        focused.wanted = Some(wanted.clone());
-        let was_found: bool = matches!(explanation.outcome, Outcome::Answer(_));
-        explanation = watch(&focused, question);
-        explanation.failures.retain(|failure| !matches!(failure.cause, Cause::NoLabelling));
-        let remark: &str =
-            "It holds if it is given from the start, so a committed choice or an optimum passes it over.";
-        explanation.remark = was_found.then(|| remark.to_owned());
-    }
-
-    if let Some(count) = request.at_most.filter(|&count| count <= before.answers.len()) {
-        before.answers.truncate(count);
-        before.end = End::Complete;
-    }
-    let is_listed: bool = before.count(&wanted.term) > 0 || !wanted.term.is_ground() && before.has(&wanted.term);
-    let mut endless: Option<Suspect> = None;
-    let aim: Option<Aim> = match &explanation.outcome {
-        Outcome::Answer(_) => {
-            explanation.remark = (!is_listed).then(|| absence(&before, &wanted.term));
-            if doubts { Some(Aim::Lose(wanted)) } else { (!is_listed).then_some(Aim::Show(wanted)) }
-        }
-        Outcome::Stopped(error) if error.is_limit() => {
-            endless = recursion::endless_call(&focused);
-            Some(Aim::Gain(wanted))
-        }
-        _ => Some(Aim::Gain(wanted)),
+    let mut wanted: Wanted = Wanted { term, is_given: true };
+    let mut explanation: Explanation = watch(&mut runner, Some(&wanted)).0;
+    let holds_if_given: bool = matches!(explanation.outcome, Outcome::Answer(_));
+    let is_wrong: bool = match explanation.outcome {
+        Outcome::Stopped(_) => runner.journal.take_undecided() || is_answer.is_some(),
+        _ => is_answer == Some(!holds_if_given),
     };
-    explanation.suspect(request, endless, aim.as_ref().map(|aim| (aim, &before)));
-    explanation
+    if is_wrong {
+        wanted.is_given = false;
+        explanation = watch(&mut runner, Some(&wanted)).0;
+        explanation.failures.retain(|failure| !matches!(failure.cause, Cause::NoLabelling));
+        if holds_if_given {
+            let remark = "It holds if it is given from the start, so a committed choice or an optimum passes it over.";
+            explanation.remarks.push(remark.to_owned());
+        }
+    }
+    explanation.asked = Some(clip(&wanted.term, GOAL_WIDTH));
+
+    let is_listed: bool =
+        before.count(&wanted.term) > 0 || !wanted.term.is_ground() && before.fitting(&wanted.term).is_some();
+    let is_confirmed: bool =
+        if request.at_most.is_some() { before.fitting(&wanted.term).is_some() } else { is_answer == Some(true) };
+    let mut inquiry = Inquiry { runner, explanation, wanted: Some(wanted.clone()), is_confirmed, later_error: None };
+    let (aim, may_loop) = match &inquiry.explanation.outcome {
+        Outcome::Answer(_) if doubts => (Some(Aim::Lose(wanted.clone())), false),
+        Outcome::Answer(_) => ((!is_listed).then(|| Aim::Show(wanted.clone())), false),
+        Outcome::Stopped(error) => (Some(Aim::Gain(wanted.clone())), error.is_limit()),
+        Outcome::Empty => (Some(Aim::Gain(wanted.clone())), false),
+    };
+    if matches!(inquiry.explanation.outcome, Outcome::Answer(_)) && !is_listed {
+        inquiry.remark_on_absence(&before, &wanted.term);
+    }
+    inquiry.finish(aim, &before, may_loop)
 }
 
 fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
@@ -113,167 +120,168 @@ fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
     }
 }
 
-/// Why the user may not have seen `term`, which is an answer.
-fn absence(before: &Sample, term: &Term) -> String {
-    let count: String = counted(before.answers.len() as u64, "answer");
-    match (before.fitting(term), &before.end) {
-        (Some(open), _) => format!("But the query gives it only as a case of {}.", clip(open, WIDTH / 2)),
-        (None, End::Complete) => format!("But the query asks for {count}, and it comes later."),
-        (None, End::TooMany) => format!("But it is not among the first {count}."),
-        (None, End::TooLong) => format!("But the search did not get to it in {}.", counted(before.steps, "step")),
-        (None, End::Stopped(error)) => format!("But the search stops before it: {}", clip(error, 2 * WIDTH)),
+/// The query's first answers, and whether `term` is an answer of its goal, if that came to light. This seals the journal.
+fn run_as_written(runner: &mut Runner, term: &Term) -> (Sample, Option<bool>) {
+    let mut run: Run = runner.start(runner.focused(None), MAX_STEPS, |_| {});
+    let before: Sample = runner.sample(&mut run, runner.at_most(MAX_ANSWERS));
+    // Past its count, the query would run no more effectful code.
+    let count: Option<usize> = runner.request.at_most.take();
+    let mut left: usize = count.map_or(usize::MAX, |count| count - before.answers.len());
+    let (mut is_answer, mut is_cut) = (before.fitting(term).is_some(), left == 0 || matches!(before.end, End::TooMany));
+    let mut is_complete: bool = before.is_complete();
+    while is_cut && !is_answer {
+        if left == 0 {
+            runner.journal.seal();
+        }
+        let next: Sample = runner.sample(&mut run, 1);
+        left = left.saturating_sub(1);
+        (is_answer, is_cut, is_complete) =
+            (next.fitting(term).is_some(), matches!(next.end, End::TooMany), next.is_complete());
     }
+    runner.request.at_most = count;
+    runner.journal.seal();
+    (before, (is_answer || is_complete).then_some(is_answer))
 }
 
-/// All runs of this share one timeout.
-fn started(request: &Request) -> Request {
-    Request { limits: request.limits.started(), ..request.clone() }
-}
-
-fn bounded(request: &Request) -> Request {
-    let tuning: Tuning = Tuning { trial_steps: request.tuning.trial_steps, ..Tuning::default() };
-    let mut request: Request = Request { tuning, tables: None, ..request.clone() };
-    request.limits.max_steps = request.limits.max_steps.min(STEPS);
-    request
-}
-
-/// What one watched run shows, up to its first answer.
-fn watch(request: &Request, question: Question) -> Explanation {
-    let mut run: Watched = Watched::start(request, Purpose::Explanation);
-    let outcome: Outcome = match run.next(&mut |_| {}) {
-        Ok(None) => Outcome::Empty,
-        Ok(Some(snapshot)) => Outcome::Answer(Answer(snapshot)),
-        Err(error) => Outcome::Stopped(error),
-    };
-    let (recorder, mut search) = run.finish();
-    let ((derivation, omitted), deaths) = if let Outcome::Answer(_) = outcome {
-        let derivation = recorder.proof.derivation(&mut search, Instance::of_query(request.site));
-        (recorder.lemmas.fill_in(derivation), Vec::new())
-    } else {
-        ((Vec::new(), 0), recorder.deaths.ranked())
-    };
-    let (steps, is_empty) = (search.machine.clock.now(), matches!(outcome, Outcome::Empty));
-    drop(search);
-    // A branch that was stopped at its very end has not failed.
-    let deaths = deaths.into_iter().filter(|death| is_empty || !matches!(death.failure.cause, Cause::NoLabelling));
-    let finish = |death: Death| {
-        let mut failure: Failure = with_nearest_facts(death, request);
-        failure.derivation = recorder.lemmas.fill_in((failure.derivation, 0)).0;
-        failure
-    };
-    Explanation {
-        failures: deaths.map(finish).collect(),
-        conflict: is_empty.then(|| conflict::find(request)).flatten(),
-        derivation,
-        omitted,
-        relations: recorder.tally.finish(steps),
-        steps,
-        deepest: recorder.deepest,
-        culprit: recorder.culprit.filter(|_| matches!(&outcome, Outcome::Stopped(error) if !error.is_limit())),
-        ..Explanation::new(question, outcome)
-    }
-}
-
-fn with_nearest_facts(Death { mut failure, callee, .. }: Death, request: &Request) -> Failure {
-    let facts = callee.filter(|body| body.is_fact_relation());
-    if let (Some(relation), Some(db), Cause::NoAnswer { constraints }) = (facts, &request.db, &failure.cause)
-        && let Some(cause) = nearest::no_fact(db, relation, &failure.goal.values, !constraints.is_empty(), request)
-    {
-        failure.cause = cause;
-    }
-    failure
-}
-
-impl Explanation {
-    fn new(question: Question, outcome: Outcome) -> Self {
-        Self {
-            question,
-            outcome,
-            remark: None,
-            suspects: Vec::new(),
-            repeats_suspects: false,
-            failures: Vec::new(),
-            conflict: None,
-            derivation: Vec::new(),
-            omitted: 0,
-            relations: Vec::new(),
-            steps: 0,
-            deepest: Default::default(),
-            culprit: None,
+/// What one watched run shows, up to its first answer that is `wanted`.
+fn watch(runner: &mut Runner, wanted: Option<&Wanted>) -> (Explanation, Run) {
+    let (mut explanation, callees, mut run) = diagnose(&runner.focused(wanted), |search| runner.attach(search));
+    runner.note_reads(&mut run);
+    for (failure, callee) in explanation.failures.iter_mut().zip(callees) {
+        if let Some(relation) = callee.filter(|callee| callee.is_fact_relation()) {
+            nearest::explain(&runner.request, relation, failure);
         }
     }
+    (explanation, run)
+}
 
-    /// Sees whether the query, which has an answer, also ends.
-    fn look_further(&mut self, request: &Request) {
-        let further: Request = bounded(request);
-        let mut run: Run = Run::start(&further, true);
-        let mut before: Sample = Sample::take(&mut run, &further, MAX_ANSWERS);
+impl Inquiry {
+    /// Sees whether the query, whose `run` has given one answer, also ends. This gives the aim of any edits, and the answers.
+    fn look_further(&mut self, run: &mut Run) -> (Option<Aim>, Sample) {
+        let steps: u64 = self.runner.request.limits.max_steps.min(MAX_STEPS.max(self.explanation.steps));
+        run.search.machine.clock.limits.max_steps = steps;
+        let mut before: Sample = self.runner.sample(run, MAX_ANSWERS);
+        if let Outcome::Answer(first) = &self.explanation.outcome {
+            before.answers.insert(0, first.0.clone());
+        }
         let mut count: u64 = before.answers.len() as u64;
         while let End::TooMany = before.end {
-            let more: Sample = Sample::take(&mut run, &further, MAX_ANSWERS);
+            let more: Sample = self.runner.sample(run, MAX_ANSWERS);
             (count, before.end) = (count + more.answers.len() as u64, more.end);
         }
-        drop(run);
-        let (answers, steps) = (counted(count, "answer"), counted(further.limits.max_steps, "step"));
-        let (remark, endless) = match &before.end {
-            End::Stopped(error) if error.is_limit() && error.kind() != ErrorKind::MemoryLimit => {
-                (format!("After {answers}, the search was stopped: {}", clip(error, 2 * WIDTH)), None)
-            }
+        let answers: String = counted(count, "answer");
+        match &before.end {
             End::Stopped(error) => {
-                let endless = error.is_limit().then(|| recursion::endless_call(request)).flatten();
-                (format!("After {answers}, the search stops: {}", clip(error, 2 * WIDTH)), endless)
+                self.later_error = Some((format!("After {answers}, the search stops"), error.clone()))
             }
-            End::TooLong => {
-                (format!("The search had not ended after {answers} and {steps}."), recursion::endless_call(request))
+            End::TooLong => self
+                .explanation
+                .remarks
+                .push(format!("The search had not ended after {answers} and {}.", counted(steps, "step"))),
+            _ => return (None, before),
+        }
+        // A search that is only longer than this look needs no edit, unless it loops.
+        let is_faulty: bool = !matches!(before.end, End::TooLong) || steps == self.runner.request.limits.max_steps;
+        (is_faulty.then_some(Aim::End), before)
+    }
+
+    /// Says why the user may not have seen `term`, which is an answer.
+    fn remark_on_absence(&mut self, before: &Sample, term: &Term) {
+        let count: String = counted(before.answers.len() as u64, "answer");
+        let remark: String = match (before.fitting(term), &before.end) {
+            (Some(open), _) => format!("But the query gives it only as a case of {}.", clip(open, WIDTH / 2)),
+            (None, End::Complete) => format!("But the query asks for {count}, and it comes later."),
+            (None, End::TooMany) => format!("But it is not among the first {count}."),
+            (None, End::Stopped(error)) => {
+                return self.later_error = Some(("But the search stops before it".to_owned(), error.clone()));
             }
-            End::Complete | End::TooMany => return,
+            (None, _) => format!("But the search did not get to it in {}.", counted(before.steps, "step")),
         };
-        self.remark = Some(remark.replace('\n', " "));
-        // A search that is only longer than this look needs no edit.
-        let is_faulty: bool =
-            endless.is_some() || !matches!(before.end, End::TooLong) || request.limits.max_steps <= STEPS;
-        self.suspect(request, endless, is_faulty.then_some((&Aim::End, &before)));
+        self.explanation.remarks.push(remark);
     }
 
-    /// Finds the suspects. The sample has what the query gives as it stands.
-    fn suspect(&mut self, request: &Request, endless: Option<Suspect>, aim: Option<(&Aim, &Sample)>) {
-        let unmatched = self.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
-        let values: Vec<&Term> = unmatched
-            .flat_map(|failure| &failure.goal.values)
-            .filter(|value| value.is_ground())
-            .take(MAX_VALUES)
-            .collect();
-        let find = |(aim, before)| Repairs::find(&bounded(request), aim, before, self.facts(), &values);
-        let repairs: Repairs = aim.map(find).unwrap_or_default();
-        for Failure { goal, cause, .. } in &mut self.failures {
-            if let Cause::NoFact { swapped, .. } = cause {
-                swapped.take_if(|&mut arguments| !repairs.has_swap(goal.place, arguments));
-            }
+    /// Runs the trials. `before` is what the query gives as it stands.
+    fn finish(self, aim: Option<Aim>, before: &Sample, may_loop: bool) -> Explanation {
+        let Self { mut runner, mut explanation, wanted, is_confirmed, later_error } = self;
+        let (wanted, is_empty) = (wanted.as_ref(), matches!(explanation.outcome, Outcome::Empty));
+        let mut survey: Survey = Survey::take(&mut runner, wanted, if is_empty { 2 * explanation.steps } else { 0 });
+        if is_empty {
+            explanation.conflict = conflict::find(&mut runner, &survey, wanted, explanation.steps);
         }
-        self.suspects = one_for_each_line(endless.into_iter().chain(repairs.suspects()));
-        if self.suspects.is_empty() {
-            let suspect = |Failure { goal, cause, .. }: &Failure| {
-                let reason: String = reason(&mut Printer::default(), goal, cause);
-                Suspect::new(goal.place, vec![format!("the search died here: {}", reason.trim_end_matches(':'))])
-            };
-            let culprit =
-                self.culprit.iter().map(|(goal, _)| Suspect::new(goal.place, vec!["the error arose here".to_owned()]));
-            let clues = self.conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
-            let clues =
-                clues.map(|clue| Suspect::new(clue.goal.place, vec!["without it, there is an answer".to_owned()]));
-            self.suspects =
-                one_for_each_line(culprit.chain(clues).chain(self.failures.iter().take(FURTHEST).map(suspect)));
-            self.repeats_suspects = true;
+        let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
+        let aim: Option<Aim> = aim.or(stall.as_ref().map(|_| Aim::End));
+        survey.add_facts(&runner, &facts_in(&explanation), &unmatched_values(&explanation));
+        let repairs: Option<Repairs<'_>> = aim.as_ref().map(|aim| Repairs::find(&mut runner, &survey, aim, before));
+        for failure in &mut explanation.failures {
+            let location = failure.goal.location;
+            nearest::add_swap(&runner.request, failure, repairs.iter().flat_map(|repairs| repairs.swaps(location)));
         }
-    }
+        if is_empty {
+            // The trials have made calls that the query did not, so more of the program is known now.
+            survey = Survey::take(&mut runner, wanted, 0);
+        }
 
-    /// The facts that the answer rests on, or that a failure does or nearly matches.
-    fn facts(&self) -> Vec<Fact> {
-        let nearest = self.failures.iter().flat_map(|failure| match &failure.cause {
-            Cause::NoFact { nearest, .. } => &nearest[..],
-            _ => &[],
-        });
-        let inferences = self.derivation.iter().chain(self.failures.iter().flat_map(Failure::derivation));
-        nearest.chain(inferences.filter_map(|inference| inference.fact())).cloned().collect()
+        let mut privacy: Privacy = privacy(&runner, &survey, &explanation, is_confirmed);
+        privacy.hide(&mut explanation);
+        if let Some(constant) =
+            missing::constant(&runner.focused(wanted), &survey, &explanation.failures).filter(|_| is_empty)
+        {
+            explanation.remarks.push(format!("Note that nothing gives `{}`.", clip(constant, GOAL_WIDTH / 2)));
+        }
+        if let Some((lead, error)) = later_error {
+            explanation.remarks.push(format!("{lead}: {}", error_text(&privacy.error(&error))));
+        }
+        let mut suspects: Vec<Suspect> =
+            Vec::from_iter(stall.map(|stall| stall.suspect(&runner.request, &mut privacy)));
+        suspects.extend(repairs.iter().flat_map(|repairs| repairs.suspects(&mut privacy)));
+        if suspects.is_empty() {
+            (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
+        }
+        let mut lines = std::collections::HashSet::new();
+        suspects
+            .retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())) && lines.len() <= MAX_SUSPECTS);
+        Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
     }
+}
+
+/// The facts that the answer rests on, or that a failure does or nearly matches.
+fn facts_in(explanation: &Explanation) -> Vec<&Fact> {
+    let nearest = explanation.failures.iter().flat_map(|failure| match &failure.cause {
+        Cause::NoFact { nearest, .. } => &nearest[..],
+        _ => &[],
+    });
+    let inferences = explanation.derivation().iter().chain(explanation.failures.iter().flat_map(Failure::derivation));
+    nearest.chain(inferences.filter_map(|inference| inference.fact())).take(MAX_ANSWERS).collect()
+}
+
+/// The first values with which calls of facts failed.
+fn unmatched_values(explanation: &Explanation) -> Vec<&Term> {
+    let unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
+    unmatched.flat_map(|failure| &failure.goal.values).filter(|value| value.is_ground()).take(MAX_VALUES).collect()
+}
+
+fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confirmed: bool) -> Privacy {
+    let Some(db) = runner.request.db.as_ref().filter(|_| runner.has_read_data && !runner.request.shows_data) else {
+        return Privacy::default();
+    };
+    let text: Vec<Term> = survey.text();
+    let facts = db.relations().flat_map(|relation| db.rows_with(relation, false).flatten());
+    let derived = explanation.derivation().iter().filter(|_| is_confirmed).flat_map(|inference| &inference.goal.values);
+    let mut privacy: Privacy = Privacy::showing(text.iter().chain(facts).chain(derived));
+    // Data is left out of the nearest facts.
+    let has_data = |name: &str| db.relations().any(|relation| relation.site.relation == name && db.has_data(relation));
+    let mut unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
+    privacy.has_hidden = unmatched.any(|failure| failure.goal.relation().is_some_and(has_data));
+    privacy
+}
+
+/// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures.
+fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Explanation) -> Vec<Suspect> {
+    let culprit = culprit.iter().map(|(goal, _)| (goal, "the error arose here".to_owned()));
+    let clues = conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
+    let clues = clues.map(|clue| (clue.goal(), "without it, there is an answer".to_owned()));
+    let failures = failures.iter().take(FURTHEST).map(|Failure { goal, cause, .. }| {
+        (goal, format!("the search died here: {}", reason(&mut Printer::default(), goal, cause).trim_end_matches(':')))
+    });
+    culprit.chain(clues).chain(failures).map(|(goal, reason)| Suspect::new(goal.location, vec![reason])).collect()
 }

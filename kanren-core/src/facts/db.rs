@@ -135,11 +135,13 @@ impl Db {
         self.tables.iter().map(|&(relation, _)| relation)
     }
 
-    /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data.
-    pub(crate) fn literal_rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + use<'_> {
+    /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data, and are
+    /// there too if `data` says so.
+    pub(crate) fn rows_with(&self, relation: &Body, data: bool) -> impl Iterator<Item = &[Term]> + use<'_> {
         let rows = self.position(relation).map(|at| self.table(at).rows());
-        rows.into_iter().flat_map(|rows| {
-            rows.numbers().filter(|&row| is_literal(rows.site(row))).take(rows.literals()).map(|row| rows.get(row))
+        rows.into_iter().flat_map(move |rows| {
+            let numbers = rows.numbers().filter(move |&row| data || is_literal(rows.site(row)));
+            numbers.take(if data { rows.len() } else { rows.literals() }).map(|row| rows.get(row))
         })
     }
 

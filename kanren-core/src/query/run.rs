@@ -51,6 +51,8 @@ pub(crate) struct Request {
     pub(crate) needs_proof: bool,
     /// The only answer that counts, in a question about one.
     pub(crate) wanted: Option<Wanted>,
+    /// Whether an explanation may show facts that are not program text.
+    pub(crate) shows_data: bool,
 }
 
 #[derive(Clone)]
@@ -90,6 +92,7 @@ impl Request {
             tuning: Tuning::default(),
             needs_proof: false,
             wanted: None,
+            shows_data: false,
         }
     }
 }

@@ -16,7 +16,7 @@ use super::host::Outcome;
 use super::items::Items;
 use super::{Output, Search};
 use crate::machine::{Exporter, Word};
-use crate::term::{Error, ErrorKind, Term, Var, lock};
+use crate::term::{Error, ErrorKind, Seed, Term, Var, lock};
 
 /// What a record or an item of `each!` is taken to weigh, apart from its inputs.
 const RECORD_BYTES: usize = 256;
@@ -89,8 +89,8 @@ impl Journal {
         lock(&self.0).is_sealed = true;
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        lock(&self.0).outputs.is_empty()
+    pub(crate) fn is_sealed(&self) -> bool {
+        lock(&self.0).is_sealed
     }
 
     /// Whether a run has stopped undecided since the last time that this was asked.
@@ -126,7 +126,7 @@ impl Journal {
         let (journal, tape) = (self.clone(), Arc::new(Mutex::new(Vec::new())));
         let recorded: Recorded = Recorded::Items(Arc::clone(&tape));
         let next = move || {
-            if lock(&journal.0).is_sealed {
+            if journal.is_sealed() {
                 return Some(Err(journal.undecided()));
             }
             let item: Option<Result<Term, Error>> = items.next();
@@ -176,7 +176,7 @@ impl Search {
         let atoms: Vec<Option<Term>> = words
             .map(|word| (!word.is_var() && !word.has_subterms()).then(|| self.machine.export_atom(word)))
             .collect();
-        NEXT_SERIAL.set(std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new().hash_one((code, atoms)));
+        NEXT_SERIAL.set(Seed::default().hash_one((code, atoms)));
     }
 
     /// The output to go on with in place of running `code` on `args`. If there is none, the code runs, and
@@ -189,7 +189,7 @@ impl Search {
         }
         NEXT_SERIAL.set(random());
         let journal: Journal = self.journaling.as_ref()?.journal.clone();
-        let is_sealed: bool = lock(&journal.0).is_sealed;
+        let is_sealed: bool = journal.is_sealed();
         if !is_sealed && !journal.take_room(RECORD_BYTES) {
             return None;
         }

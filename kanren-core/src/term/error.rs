@@ -145,6 +145,15 @@ impl Error {
         self
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// An error of the same kind at the same site, which holds nothing else but `message`.
+    pub(crate) fn reworded(&self, message: String) -> Self {
+        Self(Box::new(Details { message, best: None, source: None, ..*self.0 }))
+    }
+
     /// Says what to do about it.
     pub(crate) fn advising(mut self, advice: &str) -> Self {
         self.0.message += &format!("; {advice}");

@@ -30,8 +30,8 @@ const LAYERS: [&str; 15] = [
 /// Files that gather names from every layer, so that to use one is to use them all.
 const GATHERING: [&str; 2] = ["prelude", "__private"];
 
-/// The layers whose files, too, can be put in an order in which each uses only those before it.
-const WITHOUT_CYCLES: &[&str] = &["fd", "library"];
+/// The folders whose files, too, can be put in an order in which each uses only those before it.
+const WITHOUT_CYCLES: &[&str] = &["fd", "explain", "explain/report", "explain/watch", "explain/trials", "library"];
 
 fn engine() -> Imports {
     fn read(root: &Path, path: &Path) -> Vec<(String, String)> {
@@ -58,10 +58,10 @@ fn upward(imports: &Imports) -> Vec<String> {
     upward.map(|(from, to)| format!("{} uses {}", from.join("::"), to.join("::"))).collect()
 }
 
-/// The uses among the files of `layer` that lie on a cycle or between two. A subfolder counts as one file.
+/// The uses among the files of the folder `layer` that lie on a cycle or between two. A subfolder counts as one file.
 fn cyclic(imports: &Imports, layer: &str) -> Vec<String> {
-    let file =
-        |module: Vec<String>| (module.first()? == layer).then(|| module.get(1).map_or("mod", |it| it).to_owned());
+    let folder: Vec<String> = layer.split('/').map(str::to_owned).collect();
+    let file = |module: Vec<String>| Some(module.strip_prefix(&folder[..])?.first().map_or("mod", |it| it).to_owned());
     let edges = imports.edges().into_iter().filter_map(|(from, to)| file(from).zip(file(to)));
     let mut edges: BTreeSet<(String, String)> = edges.filter(|(from, to)| from != to).collect();
     assert!(!edges.is_empty(), "no file of `{layer}` uses another");

@@ -1,0 +1,139 @@
+//! Hiding data from an explanation.
+//!
+//! Nothing tracks where a value came from. Once a run has read data, an atom shows only if it is known to be *public*:
+//! in the program's text, in the query's own values, or in the derivation of an answer that the query has.
+
+use std::collections::HashSet;
+
+use super::explanation::{Explanation, Outcome};
+use super::failure::{CallChain, Cause};
+use super::instance::{Instance, Notation};
+use super::layout::{ELLIPSIS, WIDTH, clip};
+use super::terms::{ellipsis, fields, is_atom, parts, rebuilt};
+use crate::term::{Error, Repr, Term};
+
+/// The most parts of one term that are made public. A term with shared parts may have far more than it takes room for.
+const MAX_PUBLIC_PARTS: usize = 1 << 20;
+
+#[derive(Default)]
+pub(crate) struct Privacy {
+    /// `None` if all atoms are public.
+    public: Option<HashSet<Term>>,
+    pub(crate) has_hidden: bool,
+}
+
+impl Privacy {
+    /// Hides every atom but those in `terms`.
+    pub(crate) fn showing<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
+        let atoms = terms.flat_map(|term| parts(term).take(MAX_PUBLIC_PARTS)).filter(|part| is_atom(part));
+        Self { public: Some(atoms.cloned().collect()), has_hidden: false }
+    }
+
+    fn hides(&mut self, atom: &Term) -> bool {
+        let hides: bool = is_atom(atom) && self.public.as_ref().is_some_and(|public| !public.contains(atom));
+        self.has_hidden |= hides;
+        hides
+    }
+
+    /// Whether `term` has an atom that is not public, in which case the caller must not show it.
+    pub(crate) fn withholds(&mut self, term: &Term) -> bool {
+        parts(term).any(|part| self.hides(part))
+    }
+
+    /// A bounded copy, with `…` for its hidden atoms.
+    pub(crate) fn term(&mut self, term: &Term) -> Term {
+        if !fields(term).is_empty() {
+            return rebuilt(term, |fields| self.hide_terms(fields));
+        }
+        if self.hides(term) { ellipsis() } else { term.clone() }
+    }
+
+    fn hide_terms<'a>(&mut self, terms: impl IntoIterator<Item = &'a mut Term>) {
+        terms.into_iter().for_each(|term| *term = self.term(term));
+    }
+
+    pub(crate) fn hide_goals<'a>(&mut self, goals: impl IntoIterator<Item = &'a mut Instance>) {
+        for goal in goals {
+            self.hide_terms(&mut goal.values);
+            if let Notation::Variables(variables) = &mut goal.notation {
+                for bound in variables.iter_mut().flat_map(|variable| &mut variable.bounds) {
+                    bound.take_if(|bound| self.hides(&Repr::Int(*bound).term()));
+                }
+            }
+        }
+    }
+
+    fn hide_cause(&mut self, cause: &mut Cause) {
+        match cause {
+            Cause::Clash { left, right } | Cause::Cycle { variable: left, term: right } => {
+                self.hide_terms([left, right])
+            }
+            Cause::Constraint { value, goals } => {
+                self.hide_terms([value]);
+                self.hide_goals(goals);
+            }
+            Cause::NoClause { clauses } => {
+                for (clause, cause) in clauses {
+                    self.hide_goals([clause]);
+                    self.hide_cause(cause);
+                }
+            }
+            Cause::NoAnswer { constraints } => self.hide_goals(constraints),
+            // Data is never among the nearest facts.
+            Cause::NoFact { .. } | Cause::Equal | Cause::Negation | Cause::NoLabelling => {}
+        }
+    }
+
+    /// Hides the data in all that the watched run and the search for a conflict have found.
+    pub(crate) fn hide(&mut self, explanation: &mut Explanation) {
+        if self.public.is_none() {
+            return;
+        }
+        let mut inferences: Vec<_> = explanation.derivation.goals.iter_mut().collect();
+        for failure in &mut explanation.failures {
+            self.hide_goals(failure.calls.kept.iter_mut().chain([&mut failure.goal]));
+            self.hide_cause(&mut failure.cause);
+            self.hide_terms(failure.token.iter_mut().flat_map(|(_, token)| token));
+            inferences.extend(&mut failure.derivation.goals);
+        }
+        for inference in inferences {
+            self.hide_goals([&mut inference.goal]);
+            inference.fact.take_if(|fact| fact.terms() != inference.goal.values);
+        }
+        self.hide_goals(explanation.conflict.iter_mut().flat_map(|it| &mut it.clues).map(|clue| &mut clue.goal));
+        self.hide_goals(&mut explanation.deepest.kept);
+        if let Some((goal, CallChain { kept, .. })) = &mut explanation.culprit {
+            self.hide_goals(kept.iter_mut().chain([goal]));
+        }
+        if let Outcome::Stopped(error) = &mut explanation.outcome {
+            *error = self.error(error);
+        }
+    }
+
+    /// `error` without its source and the values in its message. The engine quotes terms between backticks, as it does names.
+    pub(crate) fn error(&mut self, error: &Error) -> Error {
+        let Some(public) = self.public.as_ref().filter(|_| !error.is_limit() || error.best_cost().is_some()) else {
+            return error.clone();
+        };
+        let public: HashSet<String> = public.iter().map(|atom| clip(atom, WIDTH)).collect();
+        let is_name = |text: &str| {
+            let is_word: bool = text.chars().all(|next| next.is_alphanumeric() || "_!:".contains(next));
+            is_word && text.starts_with(char::is_lowercase) && text.parse::<bool>().is_err()
+        };
+        let is_number =
+            |word: &str| word.trim_start_matches(['-', '(']).starts_with(|next: char| next.is_ascii_digit());
+        let mut pieces: Vec<String> = Vec::new();
+        for (at, piece) in error.message().split('`').enumerate() {
+            pieces.push(if at % 2 == 0 {
+                piece.split(' ').map(|word| if is_number(word) { ELLIPSIS } else { word }).collect::<Vec<_>>().join(" ")
+            } else if is_name(piece) || public.contains(piece) || pieces[at - 1].ends_with("expected ") {
+                piece.to_owned()
+            } else {
+                ELLIPSIS.to_owned()
+            });
+        }
+        let message: String = pieces.join("`");
+        self.has_hidden |= message != error.message() || std::error::Error::source(error).is_some();
+        error.reworded(message)
+    }
+}

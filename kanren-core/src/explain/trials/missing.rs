@@ -1,0 +1,84 @@
+//! Finding a constant that the query asks for and that no rule or fact gives.
+//!
+//! `coloro(house, Green)` fails where `Green` meets `Red`, which a rule gives. If no goal that the query could run has
+//! `Green` in a place from which a variable could get it, then nothing gives `Green`.
+
+use super::site::{MutationSite, SiteKind};
+use super::survey::Survey;
+use crate::explain::report::{Cause, Failure, fields, is_atom, parts};
+use crate::query::Request;
+use crate::search::outline::{Form, Pattern, Plan};
+use crate::term::{Term, View};
+
+/// The first such constant on which one of the `failures` hangs. It is `None` unless the survey proves it.
+pub(crate) fn constant<'a>(request: &Request, survey: &Survey, failures: &'a [Failure]) -> Option<&'a Term> {
+    let (db, relations) = (request.db.as_deref(), &survey.fact_relations);
+    // To say what hidden data lacks would tell of it.
+    let hides_data: bool =
+        !request.shows_data && relations.iter().any(|&relation| db.is_some_and(|db| db.has_data(relation)));
+    if hides_data || !survey.is_whole || survey.sites.iter().any(|site| may_give_anything(site)) {
+        return None;
+    }
+    let is_given = |constant: &Term| {
+        let facts = db.iter().flat_map(|db| relations.iter().flat_map(|&relation| db.rows(relation).flatten()));
+        let lists = survey
+            .given
+            .iter()
+            .take(survey.given.len() - usize::from(request.wanted.is_some()))
+            .filter(|term| !is_atom(term));
+        let mut terms = survey.sites.iter().flat_map(|site| giving_terms(request, site)).chain(facts).chain(lists);
+        // Arithmetic and the library may compute any integer.
+        matches!(constant.view(), View::Int(_)) && survey.sites.iter().any(|site| computes(site))
+            || terms.any(|term| parts(term).any(|part| part == constant))
+    };
+    let mut causes: Vec<(&Failure, &Cause)> = failures.iter().rev().map(|failure| (failure, &failure.cause)).collect();
+    while let Some((failure, cause)) = causes.pop() {
+        let asked: Vec<&Term> = match cause {
+            Cause::Clash { left, right } if is_given(right) => vec![left],
+            Cause::Clash { left, right } if is_given(left) => vec![right],
+            Cause::NoFact { has_facts: true, .. } => failure.goal.values.iter().collect(),
+            Cause::NoAnswer { .. } if failure.goal.relation() == Some("membero") => vec![&failure.goal.values[0]],
+            Cause::NoClause { clauses } => {
+                causes.extend(clauses.iter().map(|(_, cause)| (failure, cause)));
+                continue;
+            }
+            _ => continue,
+        };
+        if let Some(constant) = asked.into_iter().find(|term| is_atom(term) && !is_given(term)) {
+            return Some(constant);
+        }
+    }
+    None
+}
+
+/// Whether the site is Rust code that gives values or goals, a call of what is not known, or too large to read.
+fn may_give_anything(site: &MutationSite) -> bool {
+    site.goal.as_ref().is_some_and(|goal| match (goal.plan, &goal.source.form) {
+        (Plan::Call(..), _) => goal.callee.is_none(),
+        (
+            Plan::Native(.., [result, ..], None),
+            Form::Other(_) | Form::Comparison | Form::Call(_) | Form::Clause(..),
+        ) => !matches!(result, Pattern::Wildcard),
+        (_, form) => matches!(form, Form::Rust),
+    }) || matches!(site.kind, SiteKind::Opaque)
+}
+
+fn computes(site: &MutationSite) -> bool {
+    site.goal.as_ref().is_some_and(|goal| {
+        let is_library: bool = goal.callee.is_some_and(|callee| callee.is_opaque() && !callee.is_fact_relation());
+        is_library || matches!(goal.plan, Plan::Test(..)) || matches!(goal.source.form, Form::FindAll(_))
+    })
+}
+
+/// The terms of a site that may give a value. `!=` and calls of facts only ask, and so do the query's own constants,
+/// unless they are in lists or in arms.
+fn giving_terms<'a>(request: &Request, site: &'a MutationSite) -> Vec<&'a Term> {
+    match (&site.goal, &site.kind) {
+        (None, _) | (_, SiteKind::Comparison { is_equality: false }) => Vec::new(),
+        (Some(goal), _) if goal.callee.is_some_and(|callee| callee.is_fact_relation()) => Vec::new(),
+        (Some(goal), _) if std::ptr::eq(goal.body, request.goal.body) && goal.arms.is_empty() => {
+            parts(&site.terms).filter(|part| matches!(part.view(), View::List(_))).collect()
+        }
+        _ => fields(&site.terms).iter().collect(),
+    }
+}

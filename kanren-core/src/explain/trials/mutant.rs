@@ -1,0 +1,248 @@
+//! Running a query with edits.
+//!
+//! The source does not change. An observer skips the goals that are omitted and puts the edited terms in place of a
+//! goal's own, and bodies that cannot lead to such a goal run compiled. A fact is edited in a copy of the database.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::clues::{ClueId, ClueKey, ClueTree};
+use super::edit::{Change, Edit};
+use super::runner::{Runner, Sample};
+use super::site::{SiteGoal, SiteKind};
+use crate::constraints::differ;
+use crate::explain::report::fields;
+use crate::facts::Fact;
+use crate::fd::compiled::{Relation, linear};
+use crate::interpret::{Env, Observer, holds, install, run_body, run_compiled};
+use crate::machine::{Extension, Field, Hole, Machine, Ref, Word, record};
+use crate::query::{Request, Wanted};
+use crate::search::outline::{Form, Local, Pattern, Plan, Source, Target};
+use crate::search::{Body, Role, Search, Step};
+use crate::term::{Site, Term};
+
+/// About how many compiled steps take as long as one interpreted goal.
+const GOAL_COST: u64 = 10;
+
+/// A program with changes.
+#[derive(Default)]
+pub(super) struct Mutant {
+    /// Each at another source.
+    pub(super) edits: Vec<Edit>,
+    pub(super) omitted: Option<Omissions>,
+}
+
+/// A set of clues to omit.
+pub(super) struct Omissions {
+    pub(super) tree: Arc<ClueTree>,
+    pub(super) listed: FxHashSet<ClueId>,
+    /// Whether the set is all but the listed ones. It then has the goals that the survey did not reach, too.
+    pub(super) is_complement: bool,
+}
+
+/// A mutant that is running.
+struct Mutation {
+    /// The edits of goals, each with the terms that it gives.
+    edits: Vec<(Edit, Term)>,
+    omitted: Option<Omissions>,
+    /// By the addresses of bodies, whether they may lead to an edit.
+    leads: FxHashMap<usize, bool>,
+    /// How many goals have been interpreted.
+    goals: u64,
+}
+
+impl Extension for Mutation {}
+
+impl Mutation {
+    fn of(search: &mut Search) -> &mut Self {
+        search.machine.extensions.get().expect("the run has its mutation")
+    }
+
+    fn goals(&self) -> impl Iterator<Item = &SiteGoal> {
+        self.edits.iter().flat_map(|(edit, _)| &edit.site.goal)
+    }
+}
+
+impl Mutant {
+    /// Up to `count` answers that are `wanted`, in at most `steps`.
+    pub(super) fn run(self, runner: &mut Runner, wanted: Option<&Wanted>, steps: u64, count: usize) -> Sample {
+        let (mut request, mut edits): (Request, _) = (runner.focused(wanted), Vec::new());
+        for edit in self.edits {
+            let terms: Term = edit.terms();
+            let SiteKind::Fact(fact) = &edit.site.kind else {
+                edits.push((edit, terms));
+                continue;
+            };
+            let db = Arc::make_mut(request.db.get_or_insert_default());
+            db.remove(fact);
+            db.extend(
+                Fact::new(fact.relation, fields(&terms).into()).ok().filter(|_| !matches!(edit.change, Change::Omit)),
+            );
+        }
+        let mutator: Mutator = Mutator { clue: self.omitted.is_some().then_some(0), ..Mutator::OUTSIDE };
+        let mutation: Mutation = Mutation { edits, omitted: self.omitted, leads: FxHashMap::default(), goals: 0 };
+        let mut run = runner.start(request, steps, |search| {
+            search.machine.extensions.put(Box::new(mutation));
+            install(search, mutator);
+        });
+        let sample: Sample = runner.sample(&mut run, count);
+        runner.spent += GOAL_COST * Mutation::of(&mut run.search).goals;
+        sample
+    }
+}
+
+record! {
+    struct Mutator {
+        /// The divided node that the goal is directly in, if clues are omitted.
+        clue: Option<ClueId>,
+        /// The position of the edit of the innermost source.
+        edit: Option<usize>,
+        /// Whether the innermost source is a clause whose patterns are omitted.
+        skips_head: bool,
+        /// In a body that is edited, the variable that the edit brings in, which a closure may not have captured.
+        newcomer: Option<Local>,
+        /// Whether that variable is in scope at the innermost source.
+        sees_newcomer: bool,
+    }
+}
+
+impl Mutator {
+    const OUTSIDE: Self = Self { clue: None, edit: None, skips_head: false, newcomer: None, sees_newcomer: false };
+
+    /// Goes into the node at `key`, unless that is omitted.
+    fn descend(self, mutation: &Mutation, key: ClueKey) -> Option<Self> {
+        let Some((parent, omitted)) = self.clue.zip(mutation.omitted.as_ref()) else { return Some(self) };
+        let id: Option<ClueId> = omitted.tree.ids.get(&(parent, key)).copied();
+        let clue: Option<ClueId> = id.filter(|&id| omitted.tree.nodes[id].is_divided);
+        let is_listed: bool = id.is_some_and(|id| omitted.listed.contains(&id));
+        (clue.is_some() || is_listed == omitted.is_complement).then_some(Self { clue, ..self })
+    }
+
+    /// The edit of `plan` and its terms, if it has one.
+    fn edit(self, search: &mut Search, plan: &Plan) -> Option<(Edit, Term)> {
+        let found: &(Edit, Term) = self.edit.map(|at| &Mutation::of(search).edits[at])?;
+        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.plan, plan)).map(|_| found.clone())
+    }
+}
+
+/// The words for the edited `terms` in `env`. `has_wildcards` says what `_` means there.
+fn build(machine: &mut Machine, edit: &Edit, terms: &Term, env: Env, has_wildcards: bool) -> Vec<Word> {
+    let local = |var| edit.site.goal.as_ref()?.variables.locals.get(&var).copied();
+    let mut fill = |machine: &mut Machine, hole: Hole<'_>| {
+        let local: Option<Local> = match hole {
+            Hole::Var(var) => local(var.clone()),
+            Hole::Wildcard if !matches!(edit.site.kind, SiteKind::Comparison { .. }) => return Some(Word::WILDCARD),
+            Hole::Wildcard => None,
+        };
+        Some(match (local, &edit.change) {
+            (Some(local), &Change::Shift(shifted, by)) if local == shifted => {
+                plus(machine, env.get(machine, local), by)
+            }
+            (Some(local), _) => env.get(machine, local),
+            (None, _) if has_wildcards => Word::WILDCARD,
+            (None, _) => machine.var(),
+        })
+    };
+    // If a term does not import, a limit has been raised, which ends the run.
+    fields(terms).iter().map(|term| machine.import_with(term, &mut fill).unwrap_or(Word::NIL)).collect()
+}
+
+/// `value + by`. What is no integer is left as it is, so that the edit changes nothing.
+fn plus(machine: &mut Machine, value: Word, by: i64) -> Word {
+    static SITE: Site = Site::builtin("fd!");
+    let (sum, is_integer) = (machine.var(), value.is_var() || machine.as_int(value).is_some());
+    if is_integer && linear(machine, &SITE, [value, sum], Relation::Equals, &[1, -1], by.into()) { sum } else { value }
+}
+
+impl Observer for Mutator {
+    fn pack(self, search: &mut Search) -> Word {
+        search.machine.add(self).word()
+    }
+
+    fn unpack(search: &mut Search, packed: Word) -> Self {
+        search.machine.read(Ref::from_word(packed))
+    }
+
+    fn member(self, search: &mut Search, at: usize, _: usize) -> Option<Self> {
+        self.descend(Mutation::of(search), ClueKey::Member(at))
+    }
+
+    fn written(mut self, search: &mut Search, source: &'static Source, _: Env) -> Option<Self> {
+        let mutation: &mut Mutation = Mutation::of(search);
+        mutation.goals += 1;
+        self.edit = mutation.goals().position(|goal| std::ptr::eq(goal.source, source));
+        self.sees_newcomer = self.newcomer.is_some_and(|local| source.has_in_scope(local));
+        self.skips_head = false;
+        let is_omitted: bool = self.edit.is_some_and(|at| matches!(mutation.edits[at].0.change, Change::Omit));
+        let inner = self.descend(mutation, ClueKey::Written(std::ptr::from_ref(source).addr())).filter(|_| !is_omitted);
+        if let Form::Clause(..) = source.form { Some(Self { skips_head: inner.is_none(), ..self }) } else { inner }
+    }
+
+    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+        let is_head =
+            |search: &mut Search, at: usize| matches!(Mutation::of(search).edits[at].0.site.kind, SiteKind::Head(_));
+        let Some((edit, terms)) = self.edit(search, plan).filter(|_| !self.skips_head) else {
+            // The first unification of an edited head stands for them all.
+            return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, plan, env);
+        };
+        let is_flipped: bool = matches!(edit.change, Change::Flip);
+        let differs: bool = matches!((plan, is_flipped), (Plan::Differ(..), false) | (Plan::Unify(..), true));
+        let (words, machine) = (build(&mut search.machine, &edit, &terms, env, differs), &mut search.machine);
+        match (&edit.site.kind, plan) {
+            (SiteKind::Head(subjects), _) => {
+                subjects.iter().zip(words).all(|(&subject, pattern)| machine.unify(env.get(machine, subject), pattern))
+            }
+            (_, Plan::Test(test, _, opposite)) => opposite.filter(|_| is_flipped).unwrap_or(*test)(search, &words),
+            _ if differs => differ(machine, [words[0], words[1]]),
+            _ => machine.unify(words[0], words[1]),
+        }
+    }
+
+    fn arguments(self, search: &mut Search, plan: &'static Plan, patterns: &[Pattern], env: Env) -> Vec<Word> {
+        match self.edit(search, plan) {
+            Some((edit, terms)) => build(&mut search.machine, &edit, &terms, env, false),
+            None => env.build_all(search, patterns),
+        }
+    }
+
+    fn also_shared(self) -> Option<Local> {
+        self.newcomer.filter(|_| self.sees_newcomer)
+    }
+
+    fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
+        let Mutation { edits, leads, .. } = Mutation::of(search);
+        let mut goals = edits.iter().filter_map(|(edit, _)| Some((edit, edit.site.goal.as_ref()?)));
+        let is_ahead = || goals.clone().any(|(_, goal)| may_lead(body, goal.body));
+        if self.clue.is_none() && !*leads.entry(std::ptr::from_ref(body).addr()).or_insert_with(is_ahead) {
+            return run_compiled(search, Self::OUTSIDE, body, args);
+        }
+        let newcomer: Option<Local> = goals.find_map(|(edit, goal)| match &edit.change {
+            Change::Replace(new) if std::ptr::eq(body, goal.body) => goal.variables.local(new),
+            _ => None,
+        });
+        run_body(search, Self { clue: self.clue, newcomer, ..Self::OUTSIDE }, body, args)
+    }
+}
+
+/// Whether the compiled code of `body` might jump into `target`. Goals from Rust code come back to the observer anyway.
+fn may_lead(body: &'static Body, target: &Body) -> bool {
+    let (mut seen, mut bodies, mut plans) = (FxHashSet::default(), vec![body], Vec::<&Plan>::new());
+    while let Some(body) = bodies.pop() {
+        if std::ptr::eq(body, target) || body.role == Role::All {
+            return true;
+        }
+        if !body.is_opaque() && seen.insert(std::ptr::from_ref(body)) {
+            plans.extend(body.outline.map(|outline| &outline.plan));
+        }
+        while let Some(plan) = plans.pop() {
+            match plan {
+                Plan::Call(Target::Body(_), _) => {}
+                Plan::Call(Target::Link(link), _) if link.body().is_some() => bodies.extend(link.body()),
+                Plan::Call(..) => return true,
+                _ => plans.extend(plan.parts()),
+            }
+        }
+    }
+    false
+}

@@ -1,0 +1,309 @@
+//! The edits that are worth trying, and their scores before they are tried.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::edit::{Change, Edit, Evidence};
+use super::nearest::distance;
+use super::site::{MutationSite, SiteGoal, SiteKind};
+use super::survey::Survey;
+use crate::explain::report::{fields, is_atom, parts, rebuilt};
+use crate::explain::watch::MAX_PARTS;
+use crate::search::outline::{Local, Plan};
+use crate::term::{Constructor, Repr, Shape, Term, View};
+
+/// No more sites are looked at once there are this many edits.
+const MAX_EDITS: usize = 20_000;
+/// The most constants or variables that are tried in one place.
+const MAX_CHOICES: usize = 24;
+/// The most constants that are kept to choose from.
+const MAX_CONSTANTS: usize = 500;
+/// Among no more fields than this, any two may be swapped, and otherwise only neighbours.
+const FEW_FIELDS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Slip {
+    Spelling,
+    Constant,
+    Number,
+    NamedVariable,
+    Order,
+    Comparison,
+    /// A list's `..` is missing or extra.
+    Dots,
+    /// A list has an item too many or too few, or brackets that it should not.
+    Brackets,
+    /// The goal or the part asks for too much. Where another edit helps too, this says less.
+    Excess,
+}
+
+impl Slip {
+    fn score(self) -> f32 {
+        match self {
+            Self::Order => 1.0,
+            Self::Brackets => -3.0,
+            Self::Excess => -4.0,
+            _ => 0.0,
+        }
+    }
+}
+
+/// What the program is written in.
+#[derive(Default)]
+struct Vocabulary {
+    /// Each with how often it stands.
+    constants: BTreeMap<Term, u32>,
+    /// The atoms that the query took from Rust, or that are the answer in question.
+    asked: Vec<Term>,
+    /// Those that have fields, by their ids.
+    constructors: BTreeMap<u32, &'static Constructor>,
+}
+
+impl Vocabulary {
+    fn learn(&mut self, term: &Term) {
+        parts(term).take(MAX_PARTS).for_each(|part| match part.view() {
+            View::Data(data) if !data.fields().is_empty() => {
+                self.constructors.insert(data.constructor.id, data.constructor);
+            }
+            _ if self.constants.len() >= MAX_CONSTANTS && !self.constants.contains_key(part) => {}
+            View::Symbol(_) | View::Str(_) | View::Char(_) | View::Data(_) => {
+                *self.constants.entry(part.clone()).or_default() += 1;
+            }
+            _ => {}
+        });
+    }
+}
+
+struct Editor<'a> {
+    vocabulary: &'a Vocabulary,
+    site: &'a Arc<MutationSite>,
+    path: Vec<usize>,
+    edits: &'a mut Vec<(Slip, Edit)>,
+}
+
+/// The edits of the sites that were reached, the likeliest first.
+pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
+    let (mut vocabulary, mut edits) = (Vocabulary::default(), Vec::new());
+    let ran = survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.body)));
+    survey.given.iter().chain(ran.map(|site| &site.terms)).for_each(|term| vocabulary.learn(term));
+    vocabulary.asked = survey.given.iter().filter(|term| is_atom(term)).cloned().collect();
+    let mut omitted = None;
+    for site in survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.source)))
+    {
+        let mut editor: Editor<'_> = Editor { vocabulary: &vocabulary, site, path: Vec::new(), edits: &mut edits };
+        // One source may have several sites.
+        let source = site.goal.as_ref().map(|goal| std::ptr::from_ref(goal.source));
+        if !site.location.takes_tokens && (source.is_none() || std::mem::replace(&mut omitted, source) != source) {
+            editor.add(Slip::Excess, Change::Omit, 0.0);
+        }
+        if let (SiteKind::Comparison { .. }, _) | (_, Some(Plan::Test(.., Some(_)))) =
+            (&site.kind, site.goal.as_ref().map(|goal| goal.plan))
+        {
+            editor.add(Slip::Comparison, Change::Flip, 0.0);
+        }
+        editor.part(&site.terms, None);
+    }
+    let mut counts: BTreeMap<Slip, f32> = BTreeMap::new();
+    edits.iter().for_each(|(slip, _)| *counts.entry(*slip).or_default() += 1.0);
+    let weigh =
+        |(slip, edit): (Slip, Edit)| Edit { score: edit.score + slip.score() - (counts[&slip] + 4.0).log2(), ..edit };
+    let mut edits: Vec<Edit> = edits.into_iter().map(weigh).collect();
+    edits.sort_by(|one, other| other.score.total_cmp(&one.score));
+    edits
+}
+
+impl Editor<'_> {
+    fn add(&mut self, slip: Slip, change: Change, score: f32) -> &mut Edit {
+        let (site, path) = (self.site.clone(), self.path.clone());
+        // A fact is easier to get right than a rule.
+        let score: f32 = score - if site.goal.is_none() { 1.5 } else { 0.0 };
+        self.edits.push((slip, Edit { site, path, change, score, evidence: None }));
+        &mut self.edits.last_mut().expect("an edit has been added").1
+    }
+
+    fn replace(&mut self, slip: Slip, new: Term, score: f32) -> &mut Edit {
+        self.add(slip, Change::Replace(new), score)
+    }
+
+    /// The edits of `part` and of all inside it. `outer` is the shape that it is a field of.
+    fn part(&mut self, part: &Term, outer: Option<Shape>) {
+        match (&part.repr, &self.site.goal) {
+            _ if self.edits.len() >= MAX_EDITS => {}
+            (Repr::Node(node), _) => {
+                self.compound(part, node.shape);
+                for (at, field) in node.fields.iter().enumerate() {
+                    self.path.push(at);
+                    self.part(field, Some(node.shape));
+                    self.path.pop();
+                }
+            }
+            (Repr::Var(_), Some(goal)) => self.variable(part, goal),
+            (Repr::Nil, _) if matches!(outer, Some(Shape::List)) => {}
+            (Repr::Wildcard, _) => {}
+            _ => self.constant(part),
+        }
+    }
+
+    fn compound(&mut self, part: &Term, shape: Shape) {
+        let (all, is_root) = (fields(part), self.path.is_empty());
+        let items: &[Term] = if let Shape::List = shape { &all[..all.len() - 1] } else { all };
+        let is_unwritten = |term: &Term| self.site.goal.as_ref().is_some_and(|goal| goal.variables.is_blank(term));
+        let may_swap: bool = match shape {
+            Shape::Data(constructor) => constructor.identity.field_names.is_empty(),
+            _ => !is_root || !matches!(self.site.kind, SiteKind::Comparison { .. } | SiteKind::Other),
+        };
+        for (at, item) in items.iter().enumerate().filter(|_| may_swap) {
+            let reach: usize = if items.len() <= FEW_FIELDS { items.len() } else { 1 };
+            for (other_at, other) in items.iter().enumerate().skip(at + 1).take(reach) {
+                let is_same = is_same(item, other) || is_unwritten(item) && is_unwritten(other);
+                if !is_same && !(is_root && (self.is_hidden(item) || self.is_hidden(other))) {
+                    self.add(Slip::Order, Change::Swap(at, other_at), if other_at == at + 1 { 0.0 } else { -1.5 });
+                }
+            }
+        }
+        match shape {
+            Shape::List => self.list(part, items, &all[items.len()]),
+            Shape::Data(own) => {
+                let is_sibling = |other: &&&Constructor| {
+                    other.id != own.id
+                        && other.identity.type_path == own.identity.type_path
+                        && other.arity() == own.arity()
+                };
+                for sibling in self.vocabulary.constructors.values().filter(is_sibling).take(MAX_CHOICES) {
+                    self.replace(Slip::Constant, Term::data(sibling, all.to_vec()), 0.0);
+                }
+            }
+            Shape::Tuple => {}
+        }
+    }
+
+    /// Whether `term` is an operand, or the tokens of a rule, that the user did not write.
+    fn is_hidden(&self, term: &Term) -> bool {
+        let is_nameless =
+            |goal: &SiteGoal| goal.variables.name(term) == Some("") || matches!(term.repr, Repr::Wildcard);
+        (self.site.location.takes_tokens || matches!(self.site.kind, SiteKind::Operands))
+            && self.site.goal.as_ref().is_some_and(is_nameless)
+    }
+
+    fn list(&mut self, list: &Term, items: &[Term], tail: &Term) {
+        let Some(goal) = self.site.goal.as_ref().filter(|_| !self.is_hidden(tail)) else { return };
+        let (front, last) = (&items[..items.len() - 1], &items[items.len() - 1]);
+        if let Repr::Nil = tail.repr {
+            self.replace(Slip::Dots, Term::list_with_tail(items.to_vec(), Term::var()), 0.0);
+            if matches!(last.repr, Repr::Var(_)) {
+                let slip: Slip = if front.is_empty() { Slip::Brackets } else { Slip::Dots };
+                self.replace(slip, Term::list_with_tail(front.to_vec(), last.clone()), 0.0);
+            }
+        } else {
+            let more = Some(tail.clone()).filter(|tail| !goal.variables.is_blank(tail));
+            self.replace(Slip::Dots, Term::list(items.iter().cloned().chain(more)), -2.0);
+        }
+        for at in (0..items.len()).filter(|_| (2..=FEW_FIELDS).contains(&items.len())) {
+            self.replace(Slip::Brackets, rebuilt(list, |fields| drop(fields.remove(at))), 0.0);
+        }
+        if items.iter().any(|item| goal.variables.is_blank(item)) {
+            for at in [0, items.len()] {
+                self.replace(Slip::Brackets, rebuilt(list, |fields| fields.insert(at, Term::var())), 0.0);
+            }
+        }
+    }
+
+    fn variable(&mut self, part: &Term, goal: &SiteGoal) {
+        let own: Option<Local> = goal.variables.local(part);
+        if let (Some(own), SiteKind::Operands) = (own, &self.site.kind) {
+            for by in [1, -1] {
+                self.add(Slip::Number, Change::Shift(own, by), -1.0);
+            }
+        }
+        if goal.variables.name(part) == Some("") {
+            return;
+        }
+        let uses = |local: Local| goal.uses[local as usize];
+        let minds = |local: Local| !goal.variables.all[local as usize].1.starts_with('_');
+        // A clause that repeats a variable tests two terms, but a goal that does so has most often mistaken one.
+        let repeats = |local: Local| match self.site.kind {
+            SiteKind::Head(_) => 0,
+            _ => fields(&self.site.terms).iter().filter(|term| goal.variables.local(term) == Some(local)).count(),
+        };
+        let leaving: f32 = match own {
+            None => -3.0,
+            Some(own) if uses(own) == 1 && minds(own) => 2.0,
+            Some(own) if uses(own) == 2 && minds(own) => -4.0,
+            Some(own) if repeats(own) > 1 => 3.0,
+            Some(_) => 0.0,
+        };
+        let is_other = |&local: &Local| Some(local) != own && goal.source.has_in_scope(local);
+        let is_named = |&local: &Local| !goal.variables.all[local as usize].1.is_empty();
+        let mut others: Vec<Local> = (0..goal.uses.len() as Local).filter(is_other).filter(is_named).collect();
+        others.sort_by_key(|&local| uses(local));
+        // A `_` is rarely a slip, and there are many.
+        for other in others.into_iter().filter(|&other| own.is_some() || uses(other) <= 1).take(MAX_CHOICES) {
+            let is_idle: bool = uses(other) <= 1 && minds(other);
+            let score: f32 = leaving
+                + if is_idle {
+                    4.0
+                } else if repeats(other) > 0 {
+                    -3.0
+                } else {
+                    0.0
+                };
+            self.replace(Slip::NamedVariable, goal.variables.term(other), score).evidence =
+                is_idle.then_some(Evidence::Idle);
+        }
+        if own.is_some() && !matches!(self.site.kind, SiteKind::Operands) {
+            self.replace(Slip::NamedVariable, Term::var(), leaving - 3.0);
+            if self.path.len() == 1 {
+                self.replace(Slip::Brackets, Term::list([part.clone()]), 0.0);
+            }
+        }
+    }
+
+    fn constant(&mut self, part: &Term) {
+        let count: u32 = self.vocabulary.constants.get(part).copied().unwrap_or(0);
+        match part.view() {
+            View::Int(value) => {
+                for near in [1, -1].into_iter().filter_map(|by| value.checked_add(by)) {
+                    self.replace(Slip::Number, Repr::Int(near).term(), 0.0);
+                }
+            }
+            View::Bool(value) => _ = self.replace(Slip::Constant, Repr::Bool(!value).term(), 0.0),
+            _ if count > 1 => _ = self.add(Slip::Constant, Change::Renew, 0.0),
+            _ => {}
+        }
+        let mut others: Vec<(&Term, bool)> = (self.vocabulary.constants.keys())
+            .map(|other| (other, is_misspelling(part, other)))
+            .filter(|&(other, is_near)| other != part && (is_near || is_of_one_sort(part, other)))
+            .collect();
+        others.sort_by_key(|&(_, is_near)| Reverse(is_near));
+        for (other, is_near) in others.into_iter().take(MAX_CHOICES) {
+            if is_near && count == 1 {
+                self.replace(Slip::Spelling, other.clone(), 4.0).evidence = Some(Evidence::Unique);
+            } else {
+                // A constant that the query asks for should stand somewhere in the program.
+                let is_idle: bool = self.vocabulary.constants[other] == 1 && self.vocabulary.asked.contains(other);
+                self.replace(Slip::Constant, other.clone(), if is_idle { 3.0 } else { 0.0 });
+            }
+        }
+        if self.site.goal.is_some() && !matches!(self.site.kind, SiteKind::Operands) {
+            self.replace(Slip::Excess, Term::var(), 1.0);
+        }
+    }
+}
+
+/// Whether two parts are written alike. Terms themselves are equal whatever their variables are called.
+fn is_same(one: &Term, other: &Term) -> bool {
+    Term::tuple([one.clone(), other.clone()]) == Term::tuple([one.clone(), one.clone()])
+}
+
+fn is_of_one_sort(one: &Term, other: &Term) -> bool {
+    match (one.view(), other.view()) {
+        (View::Data(one), View::Data(other)) => one.type_path() == other.type_path(),
+        (one, other) => std::mem::discriminant(&one) == std::mem::discriminant(&other),
+    }
+}
+
+/// Whether two texts are one slip of the fingers apart. Any two very short ones are, which says nothing.
+fn is_misspelling(one: &Term, other: &Term) -> bool {
+    distance(one, other).is_some_and(|(edits, length)| edits == 0 || edits == 1 && length > 2)
+}

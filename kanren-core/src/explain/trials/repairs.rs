@@ -1,0 +1,188 @@
+//! Trying one edit at a time, and ranking the lines of the edits that help.
+//!
+//! An edit may well make the query endless. So its trial is cut short, and tried again later with more steps. As in
+//! Levin's universal search, each edit gets a share of the time that goes with its score: one that scores three bits less
+//! than another has its 500 steps when the other has had 4,000.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use super::aim::{Aim, Judge};
+use super::edit::{Change, Edit};
+use super::mutant::Mutant;
+use super::prior;
+use super::runner::{End, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
+use super::site::SiteKind;
+use super::survey::Survey;
+use crate::explain::report::{Location, Privacy, Suspect, is_atom};
+
+/// The cost of all the trials together, in compiled steps.
+const BUDGET: u64 = 7_000_000;
+/// The fewest and the most steps of an edit's first trial.
+const FIRST_STEPS: [u64; 2] = [500, 200_000];
+/// Each trial of an edit gets this many times the steps of the one before.
+const GROWTH: u64 = 4;
+/// Once an edit has helped, those that promise this many bits less for their time are not tried.
+const GIVE_UP_GAP: f32 = 9.0;
+/// A line that scores this many bits less than the best is not worth the reader's time.
+const SHOWN_GAP: f32 = 10.0;
+/// What an edit loses if the query then holds of any value, and how many of the best edits are checked for that.
+const LAX_COST: f32 = 6.0;
+const MAX_CHECKED: usize = 16;
+
+/// An edit that helps.
+struct Repair {
+    edit: Edit,
+    score: f32,
+    after: Sample,
+}
+
+struct Trial {
+    edit: Edit,
+    /// The steps of its next run.
+    steps: u64,
+    meets_demand: bool,
+    /// What is known so far.
+    repair: Option<Repair>,
+}
+
+/// The edits that were seen to help, the best first.
+pub(crate) struct Repairs<'a> {
+    judge: Judge<'a>,
+    found: Vec<Repair>,
+}
+
+impl<'a> Repairs<'a> {
+    /// `before` is what the query gives as it stands.
+    pub(crate) fn find(runner: &mut Runner, survey: &Survey, aim: &'a Aim, before: &'a Sample) -> Self {
+        let judge: Judge<'_> = Judge { aim, before, is_yes_or_no: runner.request.site.variables == ["_"] };
+        let (mut edits, mut repairs) = (prior::ranked_edits(survey), Self { judge, found: Vec::new() });
+        // Nearly any edit changes a lone answer, and nothing tells which of the new ones is right.
+        if matches!(aim, Aim::Lose(_)) && before.answers.len() == 1 && !repairs.judge.is_open(before) {
+            edits.retain(|edit| edit.evidence.is_some());
+        }
+        repairs.try_all(runner, edits);
+        repairs.sort();
+        if let Aim::Lose(_) = aim {
+            repairs.discount_breakage()
+        } else {
+            repairs.discount_laxity(runner)
+        }
+        repairs.sort();
+        repairs
+    }
+
+    fn sort(&mut self) {
+        self.found.sort_by(|one, other| other.score.total_cmp(&one.score));
+    }
+
+    fn try_all(&mut self, runner: &mut Runner, edits: Vec<Edit>) {
+        let usual: u64 = if self.judge.before.is_complete() { 2 * self.judge.before.steps } else { 0 };
+        let (steps, meets_demand) = (usual.clamp(FIRST_STEPS[0], FIRST_STEPS[1]), self.judge.demand().is_none());
+        let mut trials: Vec<Trial> =
+            edits.into_iter().map(|edit| Trial { edit, steps, meets_demand, repair: None }).collect();
+        let due = |score: f32, cost: u64| (cost as f32 * (-score).exp2()) as u64;
+        let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, FIRST_STEPS[0]), at)));
+        let (mut queue, mut last): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
+        let budget: u64 = runner.spent + runner.request.tuning.trial_steps.unwrap_or(BUDGET);
+        while let Some(Reverse((_, at))) =
+            queue.pop().filter(|&Reverse((time, _))| time <= last && !runner.is_spent(budget))
+        {
+            let (trial, start) = (&mut trials[at], runner.spent);
+            let (needs_more, cost) = (self.try_one(runner, trial), runner.spent - start);
+            if needs_more && trial.steps < runner.request.limits.max_steps.min(MAX_STEPS) {
+                trial.steps *= GROWTH;
+                queue.push(Reverse((due(trial.edit.score, cost * GROWTH), at)));
+            } else if let Some(repair) = trial.repair.as_ref().filter(|_| !needs_more) {
+                last = last.min(due(repair.score - GIVE_UP_GAP, cost));
+            }
+        }
+        self.found = trials.into_iter().filter_map(|trial| trial.repair).collect();
+    }
+
+    /// Runs the trial, and says whether it needs more steps to tell what its edit does.
+    fn try_one(&self, runner: &mut Runner, Trial { edit, steps, meets_demand, repair }: &mut Trial) -> bool {
+        let mutant = || Mutant { edits: vec![edit.clone()], omitted: None };
+        if !*meets_demand {
+            let sample: Sample = mutant().run(runner, self.judge.wanted(), *steps, 1);
+            let has_answer: bool = !sample.answers.is_empty();
+            *meets_demand = self.judge.demand() == Some(has_answer) && (has_answer || sample.is_complete());
+            if !*meets_demand {
+                return matches!(sample.end, End::TooLong);
+            }
+        }
+        let count: usize = runner.at_most(MAX_ANSWERS.min(32 + self.judge.before.answers.len()));
+        let after: Sample = mutant().run(runner, None, *steps, count);
+        // Without the call or the clause that does the work, anything at all is an answer.
+        let is_void: bool =
+            matches!((&edit.change, &edit.site.kind), (Change::Omit, SiteKind::Call(_) | SiteKind::Head(_)))
+                && (self.judge.is_open(&after) || !after.is_complete());
+        let (score, needs_more) = (self.judge.score(&after).filter(|_| !is_void), matches!(after.end, End::TooLong));
+        *repair = score.map(|score| Repair { edit: edit.clone(), score: edit.score + score, after });
+        needs_more
+    }
+
+    /// If many edits of one site leave the same answers, they only break it.
+    fn discount_breakage(&mut self) {
+        for at in 0..self.found.len() {
+            let Repair { edit, after, .. } = &self.found[at];
+            let is_alike =
+                |other: &&Repair| Arc::ptr_eq(&other.edit.site, &edit.site) && other.after.answers == after.answers;
+            self.found[at].score -= 2.0 * (self.found.iter().filter(is_alike).count() as f32).log2();
+        }
+    }
+
+    /// An edit that lets anything through is poor evidence. If `coloro(_, Green)` fails and `coloro(_, _)` holds, then
+    /// `Green` is the obstacle. An edit that also lets a made-up value pass in its place has nothing to do with `Green`.
+    fn discount_laxity(&mut self, runner: &mut Runner) {
+        let is_obstacle = |edit: &&Edit| {
+            let is_in_query =
+                edit.site.goal.as_ref().is_some_and(|goal| std::ptr::eq(goal.body, runner.request.goal.body));
+            is_in_query && is_atom(edit.part()) && matches!(&edit.change, Change::Replace(new) if !new.is_ground())
+        };
+        let Some(obstacle) = self.found.iter().map(|repair| &repair.edit).find(is_obstacle) else { return };
+        let made_up: Edit = Edit { change: Change::Renew, ..obstacle.clone() };
+        for Repair { edit, score, after } in self.found.iter_mut().take(MAX_CHECKED) {
+            let is_lax: bool = if Arc::ptr_eq(&edit.site, &made_up.site) {
+                matches!(edit.change, Change::Flip | Change::Omit)
+            } else {
+                let mutant: Mutant = Mutant { edits: vec![edit.clone(), made_up.clone()], omitted: None };
+                !mutant.run(runner, self.judge.wanted(), 2 * after.steps + FIRST_STEPS[0], 1).answers.is_empty()
+            };
+            if is_lax {
+                *score -= LAX_COST;
+            }
+        }
+    }
+
+    /// The lines, the best first, each with its best edit. A line's likelihood is the sum of those of its edits.
+    pub(crate) fn suspects(&self, privacy: &mut Privacy) -> Vec<Suspect> {
+        let mut lines: Vec<(&Repair, f32)> = Vec::new();
+        let line = |repair: &Repair| (repair.edit.site.location.file, repair.edit.site.location.line);
+        for repair in &self.found {
+            match lines.iter_mut().find(|(best, _)| line(best) == line(repair)) {
+                Some((_, score)) => *score += (1.0 + (repair.score - *score).exp2()).log2(),
+                None => lines.push((repair, repair.score)),
+            }
+        }
+        lines.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let suspect = |&(Repair { edit, after, .. }, _): &(&Repair, f32)| {
+            let reason: String = format!("{}: then {}", edit.advice(privacy), self.judge.effect(after, privacy));
+            let mut suspect: Suspect = Suspect::new(edit.site.location, vec![reason]);
+            if let SiteKind::Fact(_) = edit.site.kind {
+                suspect.text = edit.site.with(&edit.site.terms).unwrap_or_default();
+            }
+            suspect
+        };
+        lines.iter().take_while(|(_, score)| lines[0].1 - score <= SHOWN_GAP).map(suspect).collect()
+    }
+
+    /// The pairs of arguments of the goal at `location` that it helps to swap.
+    pub(crate) fn swaps(&self, location: Location) -> impl Iterator<Item = (usize, usize)> {
+        self.found.iter().filter_map(move |Repair { edit, .. }| match edit.change {
+            Change::Swap(one, other) if edit.site.location == location && edit.path.is_empty() => Some((one, other)),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,277 @@
+//! Mutation sites: the goals, heads of clauses and facts that can be edited.
+//!
+//! Patterns are read into terms, so that goals and facts are edited alike. The site of `edge(x, :b)` has the terms
+//! `(_0, :b)`, and a table that says that `_0` is the body's variable `x`.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::explain::report::{Location, Printer, WIDTH, fields, is_ellipsis, parts};
+use crate::explain::watch::Viewer;
+use crate::facts::Fact;
+use crate::interpret::Env;
+use crate::machine::{Word, tag};
+use crate::search::outline::{Form, Local, Outline, Pattern, Plan, Source, Target, Task};
+use crate::search::{Body, Search};
+use crate::term::{Repr, Term, Var};
+
+/// The most sites of one body.
+pub(super) const MAX_SITES: usize = 400;
+
+pub(super) struct MutationSite {
+    pub(super) location: Location,
+    pub(super) kind: SiteKind,
+    /// A tuple of the arguments, sides or patterns.
+    pub(super) terms: Term,
+    /// `None` for a fact.
+    pub(super) goal: Option<SiteGoal>,
+}
+
+pub(super) enum SiteKind {
+    Call(&'static str),
+    /// `==` or `!=`.
+    Comparison {
+        is_equality: bool,
+    },
+    /// The patterns of a clause, for these variables.
+    Head(&'static [Local]),
+    /// One condition of `fd!`, or the variables of a piece of Rust code.
+    Operands,
+    /// Any other goal, which may have no terms.
+    Other,
+    /// A goal whose terms are too large to read.
+    Opaque,
+    Fact(Fact),
+}
+
+pub(super) struct SiteGoal {
+    pub(super) body: &'static Body,
+    pub(super) source: &'static Source,
+    /// The part of the source that has the terms.
+    pub(super) plan: &'static Plan,
+    pub(super) variables: Arc<Variables>,
+    /// The relation that the goal calls, if that is known.
+    pub(super) callee: Option<&'static Body>,
+    pub(super) arms: Arms,
+    /// How often each variable stands in the goals that may run together with this one. A parameter has one more.
+    pub(super) uses: Vec<u32>,
+}
+
+/// The variables of a body.
+pub(super) struct Variables {
+    /// By number, each with its name, which is empty if the user gave it none.
+    pub(super) all: Vec<(Var, &'static str)>,
+    pub(super) locals: FxHashMap<Var, Local>,
+}
+
+impl Variables {
+    /// The name of `term`, if it is one of these.
+    pub(super) fn name(&self, term: &Term) -> Option<&'static str> {
+        self.local(term).map(|local| self.all[local as usize].1)
+    }
+
+    pub(super) fn local(&self, term: &Term) -> Option<Local> {
+        if let Repr::Var(var) = &term.repr { self.locals.get(var).copied() } else { None }
+    }
+
+    /// Whether `term` was written as `_`.
+    pub(super) fn is_blank(&self, term: &Term) -> bool {
+        matches!(term.repr, Repr::Var(_) | Repr::Wildcard) && self.local(term).is_none()
+    }
+
+    pub(super) fn term(&self, local: Local) -> Term {
+        Repr::Var(self.all[local as usize].0.clone()).term()
+    }
+}
+
+impl MutationSite {
+    pub(super) fn of_fact(fact: Fact) -> Self {
+        let (site, terms) = (fact.site.unwrap_or(&fact.relation.site), Term::tuple(fact.terms().iter().cloned()));
+        Self {
+            location: Location { text: "", file: site.file, line: site.line, takes_tokens: false },
+            kind: SiteKind::Fact(fact),
+            terms,
+            goal: None,
+        }
+    }
+
+    /// How the site would be written with these terms, if they are all that it has.
+    pub(super) fn with(&self, terms: &Term) -> Option<String> {
+        // A grammar's rule has two more arguments than are written.
+        let written: usize = fields(terms).len().saturating_sub(if self.location.takes_tokens { 2 } else { 0 });
+        let texts: Vec<String> = self.printer().each_within(&fields(terms)[..written], WIDTH);
+        match &self.kind {
+            SiteKind::Call(name) => Some(format!("{name}({})", texts.join(", "))),
+            SiteKind::Fact(fact) => Some(format!("{}({})", fact.name(), texts.join(", "))),
+            SiteKind::Comparison { is_equality } => Some(texts.join(if *is_equality { " == " } else { " != " })),
+            SiteKind::Head(_) => Some(format!("({})", texts.join(", "))),
+            SiteKind::Operands | SiteKind::Other | SiteKind::Opaque => None,
+        }
+    }
+
+    pub(super) fn printer(&self) -> Printer {
+        let named = self.goal.iter().flat_map(|goal| &goal.variables.all);
+        Printer::naming(named.map(|(var, name)| (var.clone(), if name.is_empty() { "{…}" } else { *name })).collect())
+    }
+}
+
+/// Which arm a goal is in, of each disjunction around it. Each disjunction goes by its address.
+type Arms = Vec<(usize, usize)>;
+
+struct SiteReader<'a> {
+    search: &'a mut Search,
+    body: &'static Body,
+    /// A new variable for each of the body's, but for those that stand for constants.
+    env: Env,
+    viewer: Viewer,
+    variables: Arc<Variables>,
+    arms: Arms,
+    sites: Vec<MutationSite>,
+}
+
+/// The sites of `body`, which is being entered on the tuple `args`.
+pub(super) fn sites_of(
+    search: &mut Search,
+    body: &'static Body,
+    outline: &'static Outline,
+    args: Word,
+) -> Vec<MutationSite> {
+    let names: Vec<&'static str> = outline.names.split(' ').collect();
+    // A goal outside a relation captures the constants and constructors that it names.
+    let is_fixed = |&(local, word): &(Local, Word)| {
+        word.tag() == tag::OBJECT || !body.is_relation() && names[local as usize].starts_with(char::is_uppercase)
+    };
+    let inputs = outline.inputs.iter().copied().zip(search.machine.all_fields(args).iter().copied());
+    let fixed: Vec<(Local, Word)> = inputs.filter(is_fixed).collect();
+    let (env, mut viewer) = (Env::new(search, outline.locals as usize, fixed), Viewer::default());
+    let variable = |local: Local| match env.get(&search.machine, local) {
+        word if word.is_var() => (viewer.variable(word), names[local as usize]),
+        _ => (Var::free(), ""),
+    };
+    let all: Vec<(Var, &'static str)> = (0..outline.locals).map(variable).collect();
+    let locals = all.iter().zip(0..).map(|((var, _), local)| (var.clone(), local)).collect();
+    let variables: Arc<Variables> = Arc::new(Variables { all, locals });
+    let mut reader = SiteReader { search, body, env, viewer, variables, arms: Vec::new(), sites: Vec::new() };
+    reader.plan(&outline.plan, None);
+    count_uses(&mut reader.sites, outline);
+    reader.sites
+}
+
+fn count_uses(sites: &mut [MutationSite], outline: &Outline) {
+    let mut occurrences: Vec<(Local, Arms)> = Vec::new();
+    for (MutationSite { kind, terms, .. }, SiteGoal { variables, arms, .. }) in
+        sites.iter().flat_map(|site| Some((site, site.goal.as_ref()?)))
+    {
+        let subjects: &[Local] = if let SiteKind::Head(subjects) = kind { subjects } else { &[] };
+        let matched = subjects.iter().zip(fields(terms)).filter(|(_, pattern)| !variables.is_blank(pattern));
+        let locals = parts(terms).filter_map(|part| variables.local(part)).chain(matched.map(|(&subject, _)| subject));
+        occurrences.extend(locals.map(|local| (local, arms.clone())));
+    }
+    for SiteGoal { arms: own, uses, .. } in sites.iter_mut().flat_map(|site| &mut site.goal) {
+        // Two goals exclude each other if the first place where their arms differ is one disjunction.
+        let may_join = |arms: &Arms| {
+            own.iter().zip(arms).find(|(one, other)| one != other).is_none_or(|(one, other)| one.0 != other.0)
+        };
+        let joined = occurrences.iter().filter(|(_, arms)| may_join(arms)).map(|(local, _)| local);
+        *uses = vec![0; outline.locals as usize];
+        joined.chain(outline.inputs).for_each(|&local| uses[local as usize] += 1);
+    }
+}
+
+impl SiteReader<'_> {
+    /// The macros limit how deep this recurses.
+    fn plan(&mut self, plan: &'static Plan, source: Option<&'static Source>) {
+        match (plan, source.map(|source| &source.form)) {
+            _ if self.sites.len() >= MAX_SITES => {}
+            (Plan::Written(source), _) => self.source(source),
+            (Plan::Any(..) | Plan::Guard(..), _) => {
+                for (at, arm) in plan.parts().iter().enumerate() {
+                    self.arms.push((std::ptr::from_ref(plan).addr(), at));
+                    self.plan(arm, source);
+                    self.arms.pop();
+                }
+            }
+            (Plan::Call(_, args), Some(Form::Call(name))) => self.add(SiteKind::Call(name), *args, source, plan),
+            (Plan::Unify(left, right) | Plan::Differ(left, right), Some(Form::Comparison))
+                if source.is_some_and(|source| !source.takes_tokens) =>
+            {
+                self.add(
+                    SiteKind::Comparison { is_equality: matches!(plan, Plan::Unify(..)) },
+                    [left, right],
+                    source,
+                    plan,
+                )
+            }
+            (Plan::Unify(left, right), _) => self.add(SiteKind::Other, [left, right], source, plan),
+            (Plan::Test(_, args, ..), _) => self.add(SiteKind::Operands, *args, source, plan),
+            (Plan::Native(task, .., args, deferred), form) => {
+                match task {
+                    Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
+                        self.add(SiteKind::Operands, *args, source, plan)
+                    }
+                    Task::Once | Task::Each | Task::Every => self.add(SiteKind::Other, *args, source, plan),
+                    _ => {}
+                }
+                deferred.iter().for_each(|deferred| self.plan(&deferred.plan, source));
+            }
+            _ => plan.parts().iter().for_each(|part| self.plan(part, source)),
+        }
+    }
+
+    fn source(&mut self, source: &'static Source) {
+        match (&source.form, &source.plan) {
+            // An attribute has no terms to edit.
+            _ if source.text.starts_with("#[") => {}
+            (&Form::Clause(count, subjects), Plan::All(goals, _)) => {
+                let (head, body) = goals.split_at(count as usize);
+                let pattern = |&subject: &Local| {
+                    let of_subject = |plan: &'static Plan| match plan {
+                        Plan::Unify(Pattern::Var(local), pattern) if *local == subject => Some(pattern),
+                        _ => None,
+                    };
+                    head.iter().find_map(of_subject).unwrap_or(&Pattern::Blank)
+                };
+                if let Some(first) = head.first() {
+                    self.add(SiteKind::Head(subjects), subjects.iter().map(pattern), Some(source), first);
+                }
+                body.iter().for_each(|goal| self.plan(goal, Some(source)));
+            }
+            (form, plan) => {
+                if matches!(form, Form::Not(_) | Form::Rust) {
+                    self.add(SiteKind::Other, [], Some(source), plan);
+                }
+                self.plan(plan, Some(source));
+            }
+        }
+    }
+
+    fn add(
+        &mut self,
+        kind: SiteKind,
+        patterns: impl IntoIterator<Item = &'static Pattern>,
+        source: Option<&'static Source>,
+        plan: &'static Plan,
+    ) {
+        let Some(source) = source else { return };
+        let term = |pattern: &Pattern| match (self.env.build(self.search, pattern), pattern) {
+            (word, &Pattern::Var(local)) if word.tag() == tag::OBJECT => self.variables.term(local),
+            (word, _) => self.viewer.view(&self.search.machine, word),
+        };
+        let terms: Term = Term::tuple(patterns.into_iter().map(term));
+        // What is too large to copy can still be left out.
+        let (kind, terms) =
+            if parts(&terms).any(is_ellipsis) { (SiteKind::Opaque, Term::tuple([])) } else { (kind, terms) };
+        let callee: Option<&Body> = match *plan {
+            Plan::Call(Target::Body(body), _) => Some(body),
+            Plan::Call(Target::Link(link), _) => link.body(),
+            Plan::Call(Target::Captured(local), _) => {
+                self.search.captured_body(self.env.get(&self.search.machine, local))
+            }
+            _ => None,
+        };
+        let (variables, arms) = (Arc::clone(&self.variables), self.arms.clone());
+        let goal: SiteGoal = SiteGoal { body: self.body, source, plan, variables, callee, arms, uses: Vec::new() };
+        self.sites.push(MutationSite { location: source.into(), kind, terms, goal: Some(goal) });
+    }
+}

@@ -1,0 +1,102 @@
+//! Describing a goal that has failed, for the listener.
+
+use super::causes::{Posted, tentatively};
+use super::context::Context;
+use super::goals::GoalRef;
+use super::recorder::Recorder;
+use super::view::Viewer;
+use crate::explain::report::{Cause, Instance, Notation};
+use crate::interpret::{Env, holds};
+use crate::search::Search;
+use crate::search::outline::{Form, Pattern, Plan, Source};
+
+/// Whether a failure in `context` is reported.
+pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
+    context.is_shown() && Recorder::blames(search)
+}
+
+/// Whether some arm is worth trying. If no clause matches, that is reported as one failure, and not one for each clause.
+pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [Plan], env: Env) -> bool {
+    let mut matches = |head: &[Plan]| tentatively(search, |search| head.iter().all(|plan| holds(search, plan, env)));
+    if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| matches(head))) {
+        return true;
+    }
+    if let Some(goal) = context.goal(&mut search.machine, env).filter(|_| !search.machine.has_fault()) {
+        report(search, context, goal, |search, viewer, posted| {
+            let first_mismatch = |(source, head): (&'static Source, &[Plan])| {
+                tentatively(search, |search| {
+                    // The unifications before the one that fails are made, and that one is not.
+                    let fails =
+                        |plan: &&Plan| !tentatively(search, |it| holds(it, plan, env)) || !holds(search, plan, env);
+                    head.iter().find(fails).map(|plan| mismatch(search, viewer, posted, source, plan, env))
+                })
+            };
+            let clauses = arms.iter().filter_map(clause).filter_map(first_mismatch).collect();
+            (goal.instance(search, viewer), Cause::NoClause { clauses })
+        });
+    }
+    false
+}
+
+/// Reports a unification, a disequality or a test.
+pub(super) fn check(search: &mut Search, context: Context, plan: &'static Plan, env: Env) {
+    let Some(goal) = context.goal(&mut search.machine, env) else { return };
+    match (plan, context.source(&search.machine)) {
+        // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does match.
+        (Plan::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
+            if !matches!(pattern, Pattern::Var(_))
+                && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
+        (Plan::Unify(..), Some(source)) => {
+            report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env));
+        }
+        (Plan::Differ(..), _) => plainly(search, context, goal, &Cause::Equal),
+        _ => no_answer(search, context, goal),
+    }
+}
+
+/// Reports a goal that is not looked into.
+pub(super) fn no_answer(search: &mut Search, context: Context, goal: GoalRef) {
+    report(search, context, goal, |search, viewer, posted| {
+        (goal.instance(search, viewer), Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) })
+    });
+}
+
+/// Reports a goal whose cause is known already.
+pub(super) fn plainly(search: &mut Search, context: Context, goal: GoalRef, cause: &Cause) {
+    report(search, context, goal, |search, viewer, _| (goal.instance(search, viewer), cause.clone()));
+}
+
+fn report(
+    search: &mut Search,
+    context: Context,
+    goal: GoalRef,
+    describe: impl Fn(&mut Search, &mut Viewer, Posted) -> (Instance, Cause),
+) {
+    Recorder::with(search, |&mut Recorder { ref mut listener, posted, .. }, search| {
+        listener.failed(search, context, goal, &|search, viewer| describe(search, viewer, posted));
+    });
+}
+
+/// The source and the unifications of the head, if `arm` is a clause.
+fn clause(arm: &'static Plan) -> Option<(&'static Source, &'static [Plan])> {
+    let Plan::Written(source @ Source { form: Form::Clause(head, _), plan: Plan::All(goals, _), .. }) = arm else {
+        return None;
+    };
+    Some((source, &goals[..*head as usize]))
+}
+
+/// Describes a unification that fails.
+fn mismatch(
+    search: &mut Search,
+    viewer: &mut Viewer,
+    posted: Posted,
+    source: &'static Source,
+    plan: &Plan,
+    env: Env,
+) -> (Instance, Cause) {
+    let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
+    let [left, right] = [left, right].map(|side| env.build(search, side));
+    let notation = if matches!(source.form, Form::Clause(..)) { Notation::Clause } else { Notation::Comparison("==") };
+    let instance: Instance = viewer.instance(&search.machine, source.into(), notation, &[left, right]);
+    (instance, posted.clash(search, viewer, left, right))
+}

@@ -1,0 +1,167 @@
+//! Finding out why two terms do not unify, and which constraints are to blame.
+
+use std::any::Any;
+
+use rustc_hash::FxHashSet;
+
+use super::goals::GoalRef;
+use super::view::Viewer;
+use crate::explain::report::{Cause, Instance};
+use crate::fd;
+use crate::interpret::{Env, holds};
+use crate::machine::{Handle, Heap, Machine, Ref, Slot, Word, record};
+use crate::search::outline::Plan;
+use crate::search::{Search, Step};
+
+/// A branch remembers at least this many of its latest constraints, and at most twice as many.
+const REMEMBERED: usize = 256;
+/// The most constraints that are blamed for one failure.
+const MAX_BLAMED: usize = 8;
+
+record! {
+    /// The latest of the constraints that the branch has posted.
+    pub(crate) struct Posted(Slot<Option<Ref<Posting>>>)
+
+    struct Posting {
+        /// The user's goal that posted the constraint.
+        goal: GoalRef,
+        /// The check that the goal came down to, and its variables.
+        check: Option<Handle<Plan>>,
+        env: Option<Env>,
+        /// How many postings come before this one.
+        number: usize,
+        earlier: Option<Ref<Posting>>,
+    }
+}
+
+impl Posted {
+    pub(crate) fn new(heap: &mut Heap) -> Self {
+        Self(heap.slot(None))
+    }
+
+    /// The entries, latest first.
+    fn entries(self, heap: &Heap) -> impl Iterator<Item = Posting> {
+        heap.follow(self.0.get(heap), |entry| entry.earlier)
+    }
+
+    /// Notes that `goal` may have left a constraint, by way of `check` if there is one.
+    pub(crate) fn add(self, machine: &mut Machine, goal: GoalRef, check: Option<(&'static Plan, Env)>) {
+        if self.entries(machine).next().is_some_and(|latest| latest.number + 1 == 2 * REMEMBERED) {
+            let kept: Vec<Posting> = self.entries(machine).take(REMEMBERED).collect();
+            machine.set(self.0, None);
+            kept.into_iter().rev().for_each(|entry| self.push(machine, entry));
+        }
+        let (check, env) = check.map(|(plan, env)| (Handle::of_static(machine, plan), env)).unzip();
+        self.push(machine, Posting { goal, check, env, number: 0, earlier: None });
+    }
+
+    fn push(self, machine: &mut Machine, entry: Posting) {
+        let number = self.entries(machine).next().map_or(0, |latest| latest.number + 1);
+        let earlier = self.0.get(machine);
+        let latest = machine.add(Posting { number, earlier, ..entry });
+        machine.set(self.0, Some(latest));
+    }
+
+    /// The constraints that share a variable with `words`, earliest first.
+    fn on(self, search: &mut Search, words: &[Word]) -> Vec<Posting> {
+        let mut variables: FxHashSet<Word> = search.machine.variables(words).into_iter().flatten().collect();
+        variables.retain(|&var| !search.machine.chain_of(var).is_empty());
+        if variables.is_empty() {
+            return Vec::new();
+        }
+        let mut entries: Vec<Posting> = self.entries(&search.machine).collect();
+        entries.reverse();
+        entries.retain(|entry| {
+            let words = entry.goal.words(search);
+            search.machine.variables(&words).into_iter().flatten().any(|var| variables.contains(&var))
+        });
+        entries
+    }
+
+    /// The other goals that have put constraints on the variables of `goal`.
+    pub(crate) fn bearing_on(self, search: &mut Search, viewer: &mut Viewer, goal: GoalRef) -> Vec<Instance> {
+        let words = goal.words(search);
+        let entries = self.on(search, &words);
+        instances(search, viewer, entries)
+    }
+
+    /// Why `left` and `right` do not unify. The branch is left as it was.
+    pub(crate) fn clash(self, search: &mut Search, viewer: &mut Viewer, left: Word, right: Word) -> Cause {
+        tentatively(search, |search| match unify_up_to_clash(&mut search.machine, [left, right]) {
+            [var, value] | [value, var] if var.is_var() => self.refusal(search, viewer, var, value),
+            [left, right] => {
+                Cause::Clash { left: viewer.view(&search.machine, left), right: viewer.view(&search.machine, right) }
+            }
+        })
+    }
+
+    /// Why the unbound `var` cannot be `value`.
+    fn refusal(self, search: &mut Search, viewer: &mut Viewer, var: Word, value: Word) -> Cause {
+        if !search.machine.is_free_of(value, var) {
+            let [variable, term] = [var, value].map(|word| viewer.view(&search.machine, word));
+            return Cause::Cycle { variable, term };
+        }
+        let mut suspects = self.on(search, &[var, value]);
+        let objects = |entry: &&Posting| {
+            !tentatively(search, |search| {
+                search.machine.without_waking(|machine| machine.unify(var, value)) && entry.holds_again(search)
+            })
+        };
+        let broken: Vec<Posting> = suspects.iter().filter(objects).copied().collect();
+        if !broken.is_empty() {
+            suspects = broken;
+        }
+        Cause::Constraint { value: viewer.view(&search.machine, value), goals: instances(search, viewer, suspects) }
+    }
+}
+
+impl Posting {
+    /// Posts the constraint again, if that can be done within a step.
+    fn holds_again(self, search: &mut Search) -> bool {
+        if let Some((check, env)) = self.check.zip(self.env) {
+            return holds(search, check.as_static(&search.machine), env);
+        }
+        let Some(call) = self.goal.as_call() else { return true };
+        let body = call.site(&search.machine).body;
+        // Any other relation may fork, which cannot be taken back.
+        let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id()];
+        let is_check = body.function.is_none_or(|function| integer_checks.contains(&function()));
+        !is_check || {
+            search.load_args(call.args(&search.machine));
+            !matches!((body.code)(search), Step::Fail)
+        }
+    }
+}
+
+/// Runs `work`, and takes back what it did to the branch.
+pub(crate) fn tentatively<T>(search: &mut Search, work: impl FnOnce(&mut Search) -> T) -> T {
+    let (woken, attempt) = (std::mem::take(search.machine.ready()), search.machine.attempt(true));
+    let result: T = work(search);
+    search.machine.retract(attempt);
+    *search.machine.ready() = woken;
+    result
+}
+
+/// Unifies `sides` one part at a time, and gives the first two parts that do not unify.
+fn unify_up_to_clash(machine: &mut Machine, sides: [Word; 2]) -> [Word; 2] {
+    let mut clash: [Word; 2] = sides;
+    machine.traverse(sides, |machine, walk, [left, right]| {
+        if left.has_subterms() && right.is(left.key()) {
+            walk.enter(machine, [left, right], |_, [left, right]| left != right);
+            return true;
+        }
+        let attempt = machine.attempt(true);
+        let unifies: bool = machine.unify(left, right);
+        if !unifies {
+            machine.retract(attempt);
+            clash = [left, right];
+        }
+        unifies
+    });
+    clash
+}
+
+fn instances(search: &mut Search, viewer: &mut Viewer, mut entries: Vec<Posting>) -> Vec<Instance> {
+    entries.dedup_by_key(|entry| entry.goal.location(&search.machine));
+    entries.iter().take(MAX_BLAMED).map(|entry| entry.goal.instance(search, viewer)).collect()
+}

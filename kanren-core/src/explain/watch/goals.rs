@@ -1,0 +1,150 @@
+//! Goals and chains of calls that can be shown later. They live in the heap, so they go when their branches do.
+
+use super::view::{Viewer, values_of};
+use crate::explain::report::{CallChain, Instance, Location, Notation};
+use crate::interpret::Env;
+use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record, tag};
+use crate::search::outline::Source;
+use crate::search::{Body, Search};
+
+/// A chain keeps this many of its outermost calls, and up to about as many of its innermost.
+const KEPT: u64 = 24;
+
+record! {
+    /// One call of a relation or function.
+    pub(crate) struct Activation(Ref<Called>)
+
+    struct Called {
+        site: Handle<CallSite>,
+        /// A tuple.
+        args: Word,
+        /// One for a call in the query itself.
+        depth: u64,
+        outer: Option<Activation>,
+    }
+
+    /// Any goal, which shows with the values that it has by then. Unless labelled [`WRITTEN`], it is an [`Activation`].
+    pub(crate) struct GoalRef(Ref<Written>)
+
+    struct Written {
+        source: Handle<Source>,
+        env: Env,
+    }
+}
+
+const WRITTEN: u32 = 1;
+
+/// What stays the same between the calls that one goal makes of one relation.
+pub(crate) struct CallSite {
+    pub(crate) name: &'static str,
+    pub(crate) location: Location,
+    pub(crate) body: &'static Body,
+    /// The relation's row in the profile.
+    pub(crate) relation: usize,
+    /// Whether the relation is a rule of a grammar, whose last two arguments are its tokens and what it leaves of them.
+    pub(crate) is_rule: bool,
+}
+
+impl Activation {
+    pub(crate) fn new(heap: &mut Heap, site: Object, args: Word, caller: Option<Self>) -> Self {
+        let depth = caller.map_or(1, |caller| caller.depth(heap) + 1);
+        let outer = caller.map(|caller| if depth.is_multiple_of(KEPT) { caller.shortened(heap) } else { caller });
+        let site = Handle::from_word(heap.keep(site));
+        Self(heap.add(Called { site, args, depth, outer }))
+    }
+
+    /// The same call, with only the outermost calls around it.
+    fn shortened(self, heap: &mut Heap) -> Self {
+        let outer = self.chain(heap).skip(1).find(|call| call.depth(heap) <= KEPT);
+        Self(heap.add(Called { outer, ..heap.read(self.0) }))
+    }
+
+    /// The same call on other arguments.
+    pub(crate) fn with_args(self, heap: &mut Heap, args: Word) -> Self {
+        Self(heap.add(Called { args, ..heap.read(self.0) }))
+    }
+
+    pub(crate) fn site(self, heap: &Heap) -> &CallSite {
+        heap.read(self.0).site.get(heap)
+    }
+
+    pub(crate) fn args(self, heap: &Heap) -> Word {
+        heap.read(self.0).args
+    }
+
+    pub(crate) fn depth(self, heap: &Heap) -> u64 {
+        heap.read(self.0).depth
+    }
+
+    /// This call and those around it, innermost first. The middle of a long chain is missing.
+    pub(crate) fn chain(self, heap: &Heap) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |call| heap.read(call.0).outer)
+    }
+
+    pub(crate) fn instance(self, heap: &Heap, viewer: &mut Viewer) -> Instance {
+        let site = self.site(heap);
+        viewer.instance(heap, site.location, Notation::Call(site.name), heap.all_fields(self.args(heap)))
+    }
+}
+
+impl GoalRef {
+    pub(crate) fn new(heap: &mut Heap, source: &'static Source, env: Env) -> Self {
+        let source = Handle::of_static(heap, source);
+        Self(heap.add_labelled(WRITTEN, Written { source, env }, []))
+    }
+
+    pub(crate) fn as_call(self) -> Option<Activation> {
+        (self.0.label() != WRITTEN).then(|| Activation(self.0.cast()))
+    }
+
+    fn as_goal(self, heap: &Heap) -> (&'static Source, Env) {
+        let Written { source, env } = heap.read(self.0);
+        (source.as_static(heap), env)
+    }
+
+    /// The body that the goal calls, if it is a call.
+    pub(crate) fn callee(self, heap: &Heap) -> Option<&'static Body> {
+        self.as_call().map(|call| call.site(heap).body)
+    }
+
+    pub(crate) fn location(self, heap: &Heap) -> Location {
+        self.as_call().map_or_else(|| self.as_goal(heap).0.into(), |call| call.site(heap).location)
+    }
+
+    pub(crate) fn words(self, search: &mut Search) -> Vec<Word> {
+        if let Some(call) = self.as_call() {
+            return search.machine.all_fields(call.args(&search.machine)).to_vec();
+        }
+        let (source, env) = self.as_goal(&search.machine);
+        values_of(search, source, env).1
+    }
+
+    pub(crate) fn instance(self, search: &mut Search, viewer: &mut Viewer) -> Instance {
+        if let Some(call) = self.as_call() {
+            return call.instance(&search.machine, viewer);
+        }
+        let (source, env) = self.as_goal(&search.machine);
+        viewer.goal(search, source, env)
+    }
+}
+
+impl From<Activation> for GoalRef {
+    fn from(call: Activation) -> Self {
+        Self(call.0.cast())
+    }
+}
+
+/// The `calls`, innermost first, as they stand now.
+pub(crate) fn view_calls(heap: &Heap, viewer: &mut Viewer, calls: impl Iterator<Item = Activation>) -> CallChain {
+    let (kept, depths) = calls.map(|call| (call.instance(heap, viewer), call.depth(heap))).unzip();
+    CallChain { kept, depths }
+}
+
+pub(crate) fn is_tabled(body: &Body) -> bool {
+    body.outline.is_some_and(|outline| outline.is_tabled)
+}
+
+/// The arguments of a goal that Rust code made: those of its captures that are terms.
+pub(crate) fn terms_among(heap: &Heap, captures: Word) -> Vec<Word> {
+    heap.all_fields(captures).iter().copied().filter(|word| word.tag() != tag::OBJECT).collect()
+}

@@ -1,0 +1,215 @@
+//! The observer of a watched run. It carries the [`Context`] from goal to goal, and tells the listener what happens.
+
+use super::context::{Context, Cover};
+use super::goals::{Activation, GoalRef, is_tabled, terms_among};
+use super::recorder::Recorder;
+use super::{blame, ports};
+use crate::explain::report::{Cause, Choice, Location};
+use crate::interpret::{Env, Observer, holds, run_body, run_compiled};
+use crate::machine::{Field, Handle, Heap, Ref, Word};
+use crate::search::outline::{Form, Plan, Source, Task};
+use crate::search::{Body, Role, Search, Step};
+
+impl Observer for Context {
+    fn pack(self, search: &mut Search) -> Word {
+        search.machine.add(self).word()
+    }
+
+    fn unpack(search: &mut Search, packed: Word) -> Self {
+        let context: Self = search.machine.read(Ref::from_word(packed));
+        context.start_timing(search);
+        context
+    }
+
+    fn conjunct(self, at: usize, count: usize) -> Self {
+        let stretch: u64 = self.stretch / count as u64;
+        Self { progress: self.progress + stretch * at as u64, stretch, ..self }
+    }
+
+    fn written(self, search: &mut Search, source: &'static Source, env: Env) -> Option<Self> {
+        Recorder::with(search, |recorder, search| recorder.listener.reached(search, self, source, env));
+        Some(Self { source: Some(Handle::of_static(&mut search.machine, source)), ..self })
+    }
+
+    fn choice(self, search: &mut Search, arms: &'static [Plan], env: Env) -> Option<Self> {
+        (!blame::is_blamed(search, self) || blame::choice(search, self, arms, env)).then_some(self)
+    }
+
+    fn arm(self, search: &mut Search, arms: &'static [Plan], at: usize) {
+        if let Some(source) = first_source(&arms[at]).or(self.source(&search.machine)) {
+            let choice =
+                Choice { number: at + 1, is_clause: matches!(source.form, Form::Clause(..)), location: source.into() };
+            Recorder::with(search, |recorder, search| recorder.listener.chose(&mut search.machine, self, choice));
+        }
+    }
+
+    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+        let is_blamed: bool = blame::is_blamed(search, self);
+        let attempt = search.machine.attempt(is_blamed);
+        let holds: bool = holds(search, plan, env);
+        if holds && !matches!(plan, Plan::Unify(..)) {
+            self.post(search, |heap| self.goal(heap, env), Some((plan, env)));
+        } else if !holds && is_blamed && search.machine.retract(attempt) {
+            blame::check(search, self, plan, env);
+        }
+        holds
+    }
+
+    fn call(self, search: &mut Search, args: &[Word]) -> Self {
+        Self { arguments: Some(search.machine.tuple_of(args)), ..self }
+    }
+
+    fn before_native(self, search: &mut Search, plan: &'static Plan, env: Env) {
+        let form: Option<&Form> = self.form(&search.machine);
+        // A negated goal that has an answer comes to a last step, which cuts its other answers off.
+        let refutes: bool = matches!(
+            (self.cover, form, plan),
+            (Cover::Negated, Some(Form::Not(_)), Plan::Native(Task::Settle, .., [], _))
+        );
+        // A choice has only steps that commit it, and `rust!` gives a goal that answers for itself.
+        let may_fail: bool = blame::is_blamed(search, self) && !matches!(form, Some(Form::Choice | Form::Rust));
+        let Some(goal) = (refutes || may_fail).then(|| self.goal(&mut search.machine, env)).flatten() else { return };
+        if refutes {
+            return blame::plainly(search, self, goal, &Cause::Negation);
+        }
+        if matches!(plan, Plan::Native(.., None)) {
+            ports::add(search, self, goal);
+        }
+        if matches!(form, Some(Form::Not(_) | Form::Other(_))) {
+            self.post(search, |_| Some(goal), None);
+        }
+    }
+
+    fn native_failed(self, search: &mut Search, plan: &'static Plan, env: Env) {
+        if search.machine.has_fault() {
+            if let Some(source) = self.source(&search.machine).filter(|_| self.cover != Cover::Library) {
+                Recorder::with(search, |recorder, search| recorder.listener.raised(search, self, source, env));
+            }
+        } else if matches!(plan, Plan::Native(.., Some(_)))
+            && blame::is_blamed(search, self)
+            && let Some(goal) = self.goal(&mut search.machine, env)
+        {
+            blame::no_answer(search, self, goal);
+        }
+    }
+
+    fn deferred(mut self, search: &mut Search, env: Env, argument: Option<Word>) -> Self {
+        if let (None, Some(call), Some(args)) = (self.source, self.call, argument) {
+            // The body of a tabled relation runs on a copy of the arguments.
+            (self.call, self.in_table) = (Some(call.with_args(&mut search.machine, args)), true);
+            Recorder::with(search, |recorder, search| recorder.listener.entered_table(search, &mut self));
+        } else if let Some(source @ Source { form: Form::Not(_) | Form::FindAll(_), .. }) = self.source(&search.machine)
+        {
+            let (goal, is_blamed) = (GoalRef::new(&mut search.machine, source, env), blame::is_blamed(search, self));
+            Recorder::with(search, |recorder, search| recorder.listener.entered(search, &mut self, goal));
+            let is_negation: bool = matches!(source.form, Form::Not(_));
+            if is_blamed && !is_negation {
+                ports::add(search, self, goal);
+            }
+            self.cover = if is_blamed && is_negation { Cover::Negated } else { Cover::Aside };
+        }
+        self
+    }
+
+    fn body(mut self, search: &mut Search, body: &'static Body, args: Word) -> Step {
+        if Recorder::of(search).is_muted {
+            return run_compiled(search, self, body, args);
+        }
+        let is_in_library: bool = self.call.is_some_and(|call| call.site(&search.machine).body.is_opaque());
+        if is_in_library && self.cover == Cover::Library && body.is_relation() && !body.is_opaque() {
+            // The library calls a relation of the user's only to copy a call that waits, which answers for itself.
+            (self.call, self.cover) = (self.calls(&search.machine).nth(1), Cover::Nothing);
+        } else if is_in_library {
+            // What the library calls counts as the call that the user made.
+            if body.role == Role::Constraint {
+                self.post(search, |_| None, None);
+            }
+            return run_body(search, Self { arguments: None, ..self }, body, args);
+        }
+        if Recorder::is_early(search) {
+            search.machine.clock.refund();
+            return Step::AwaitTurn;
+        }
+        let mut is_own: bool = false;
+        if let (Some(given), Some(&Form::Call(name))) = (self.arguments.take(), self.form(&search.machine)) {
+            is_own = body.is_relation() && body.site.relation.rsplit("::").next() == Some(name);
+            self = self.enter(search, if is_own { body.site.relation } else { name }, given, body, is_own);
+        }
+        if body.is_relation() && !is_own {
+            // Rust code made this goal.
+            let terms: Vec<Word> = terms_among(&search.machine, args);
+            let terms: Word = search.machine.tuple_of(&terms);
+            self = self.enter(search, body.site.relation, terms, body, true);
+        }
+        let step: Step = run_body(search, self, body, args);
+        Recorder::pause_then(search, step)
+    }
+}
+
+impl Context {
+    /// Enters a call of `name`. `is_own` says that `body` is the relation's own, and not what a plain function gave.
+    fn enter(mut self, search: &mut Search, name: &'static str, args: Word, body: &'static Body, is_own: bool) -> Self {
+        let (call, outside) = Recorder::with(search, |recorder, search| {
+            let (heap, source) = (&search.machine, self.source(&search.machine));
+            let around: Location = self.call.map_or(recorder.query, |call| call.site(heap).location);
+            let site = recorder.call_site(name, source.map_or(around, Location::from), body, is_own);
+            let call: Activation = Activation::new(&mut search.machine, site, args, self.call);
+            let site = call.site(&search.machine);
+            recorder.tally.rows[site.relation].calls += 1;
+            if site.is_rule && source.is_none_or(|source| !source.takes_tokens) {
+                // Within a parse, progress is counted in tokens.
+                (self.input, self.stretch) = (Some(search.machine.field(args, args.arity() - 2)), 0);
+            }
+            (self.call, self.source) = (Some(call), None);
+            let outside: Self = self;
+            recorder.listener.entered(search, &mut self, call.into());
+            (call, outside)
+        });
+        self.start_timing(search);
+        let (is_leaf, is_table) = (is_own && body.is_opaque(), is_own && is_tabled(body));
+        if !Recorder::blames(search) || outside.is_shown() && (is_leaf || is_table && !self.in_table) {
+            ports::add(search, outside, call.into());
+        }
+        if is_leaf && body.outline.is_none() && !body.is_fact_relation() {
+            self.post(search, |_| Some(call.into()), None);
+        }
+        if is_leaf {
+            self.cover = if self.is_shown() { Cover::Library } else { Cover::Aside };
+        }
+        self
+    }
+
+    /// Charges the steps from the current one on to the relation around the goal.
+    fn start_timing(self, search: &mut Search) {
+        let relation: Option<usize> = self.call.map(|call| call.site(&search.machine).relation);
+        let clock: u64 = search.machine.clock.now().saturating_sub(1);
+        Recorder::of(search).tally.switch_to(relation, clock);
+    }
+
+    /// Notes that `goal`, or the library's call around it, may leave a constraint.
+    fn post(
+        self,
+        search: &mut Search,
+        goal: impl FnOnce(&mut Heap) -> Option<GoalRef>,
+        check: Option<(&'static Plan, Env)>,
+    ) {
+        let goal: Option<GoalRef> = match self.cover {
+            _ if !Recorder::blames(search) => None,
+            Cover::Nothing => goal(&mut search.machine),
+            Cover::Library => self.call.map(GoalRef::from),
+            _ => None,
+        };
+        if let Some(goal) = goal {
+            Recorder::of(search).posted.add(&mut search.machine, goal, check);
+        }
+    }
+}
+
+/// The first thing that the user wrote in `plan`.
+fn first_source(plan: &'static Plan) -> Option<&'static Source> {
+    match plan {
+        Plan::Written(source) => Some(source),
+        Plan::All(..) | Plan::Reads(..) => plan.parts().iter().find_map(first_source),
+        _ => None,
+    }
+}

@@ -1,0 +1,175 @@
+//! The state of a watched run, and what its listener may hear.
+
+use std::any::Any;
+
+use rustc_hash::FxHashMap;
+
+use super::causes::Posted;
+use super::context::Context;
+use super::goals::{Activation, CallSite, GoalRef};
+use super::tally::Tally;
+use super::view::Viewer;
+use crate::explain::report::{Cause, Choice, Instance, Location};
+use crate::interpret::Env;
+use crate::machine::{Extension, Heap, Machine, Object, Root, Slot};
+use crate::search::outline::{Plan, Source};
+use crate::search::{Body, Search, Step};
+
+/// Works out a failed goal and the cause. That takes time, so a listener asks only for the failures that it keeps.
+pub(crate) type Describe<'a> = &'a dyn Fn(&mut Search, &mut Viewer) -> (Instance, Cause);
+
+/// Which goals get ports, to tell when they answer and when they end without an answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ports {
+    /// The goals that are not looked into, so that every failure has a goal to blame.
+    ForBlame,
+    /// Every call. No failure is blamed.
+    OfEveryCall,
+}
+
+/// One purpose of watching a run. A listener may write to the heap, but must bind nothing.
+pub(crate) trait Listener: Extension {
+    fn ports(&self) -> Ports {
+        Ports::ForBlame
+    }
+
+    /// Whether the listener must hear of calls in the order of the plain search, which costs O(depth) a call.
+    fn keeps_turns(&self) -> bool {
+        false
+    }
+
+    /// Whether the search should pause, for its caller to take what the listener has.
+    fn has_news(&self) -> bool {
+        false
+    }
+
+    /// The search has come to a goal that the user wrote.
+    fn reached(&mut self, _: &mut Search, _: Context, _: &'static Source, _: Env) {}
+
+    /// A call, a `not!` or a `findall!` starts. The context is that of the goals inside it.
+    fn entered(&mut self, _: &mut Search, _: &mut Context, _: GoalRef) {}
+
+    /// The body of a tabled relation starts, apart from any caller.
+    fn entered_table(&mut self, _: &mut Search, _: &mut Context) {}
+
+    /// A call has an answer, or has ended without any.
+    fn exited(&mut self, _: &Heap, _: Activation, _has_answer: bool) {}
+
+    fn chose(&mut self, _: &mut Machine, _: Context, _: Choice) {}
+
+    /// A goal without a cover has failed. The branch is as it was before the goal.
+    fn failed(&mut self, _: &mut Search, _: Context, _: GoalRef, _: Describe<'_>) {}
+
+    /// The Rust code of a goal has raised an error.
+    fn raised(&mut self, _: &mut Search, _: Context, _: &'static Source, _: Env) {}
+}
+
+pub(crate) struct Recorder {
+    pub(crate) listener: Box<dyn Listener>,
+    pub(crate) query: Location,
+    pub(crate) tally: Tally,
+    pub(crate) posted: Posted,
+    /// Whether the branch is only there to tell that a goal has ended.
+    pub(crate) is_lookout: Slot<bool>,
+    /// Whether the rest of the run goes unwatched, at the speed of compiled code.
+    pub(crate) is_muted: bool,
+    /// How to go on after a pause.
+    pub(crate) resume: Option<Step>,
+    /// By the addresses of the name, the goal's text and the body, and the goal's line.
+    call_sites: FxHashMap<[usize; 4], Object>,
+}
+
+impl Extension for Recorder {
+    fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
+        Root::visit(&mut self.posted, visitor);
+        Root::visit(&mut self.is_lookout, visitor);
+        self.listener.visit(visitor);
+    }
+
+    fn bytes(&self) -> usize {
+        self.listener.bytes()
+    }
+}
+
+impl Recorder {
+    pub(crate) fn new(machine: &mut Machine, listener: Box<dyn Listener>, query: Location) -> Self {
+        let (tally, posted, is_lookout) = (Tally::default(), Posted::new(machine), machine.slot(false));
+        Self {
+            listener,
+            query,
+            tally,
+            posted,
+            is_lookout,
+            is_muted: false,
+            resume: None,
+            call_sites: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn of(search: &mut Search) -> &mut Self {
+        search.machine.extensions.get().expect("the run is watched")
+    }
+
+    /// Lends the run's recorder beside the search.
+    pub(crate) fn with<T>(search: &mut Search, work: impl FnOnce(&mut Self, &mut Search) -> T) -> T {
+        let mut recorder = search.machine.extensions.take::<Self>().expect("the run is watched");
+        let result: T = work(&mut recorder, search);
+        search.machine.extensions.put(recorder);
+        result
+    }
+
+    /// Lends the run's listener, which is an `L`.
+    pub(crate) fn with_listener<L: Listener, T>(search: &mut Search, work: impl FnOnce(&mut L, &mut Search) -> T) -> T {
+        Self::with(search, |recorder, search| {
+            let listener: &mut dyn Any = &mut *recorder.listener;
+            work(listener.downcast_mut().expect("the run has this listener"), search)
+        })
+    }
+
+    pub(crate) fn blames(search: &mut Search) -> bool {
+        Self::of(search).listener.ports() == Ports::ForBlame
+    }
+
+    /// Whether the current step must wait for its turn before the listener may hear of it.
+    pub(crate) fn is_early(search: &mut Search) -> bool {
+        Self::of(search).listener.keeps_turns() && search.turn().is_none()
+    }
+
+    /// Ends a step with `step`, after a pause if the listener has news. A table's work cannot pause.
+    pub(crate) fn pause_then(search: &mut Search, step: Step) -> Step {
+        if search.machine.has_fault()
+            || !Self::of(search).listener.has_news()
+            || search.machine.extensions.hold_search()
+        {
+            return step;
+        }
+        Self::of(search).resume = Some(step);
+        Step::Report
+    }
+
+    /// The [`CallSite`] at `location`. `is_own` says that `body` is that of the relation `name`.
+    pub(crate) fn call_site(
+        &mut self,
+        name: &'static str,
+        location: Location,
+        body: &'static Body,
+        is_own: bool,
+    ) -> Object {
+        let key = [
+            name.as_ptr().addr(),
+            location.text.as_ptr().addr(),
+            std::ptr::from_ref(body).addr(),
+            location.line as usize,
+        ];
+        let make = || {
+            let is_rule: bool = is_own && body.outline.is_some_and(|outline| takes_tokens(&outline.plan));
+            Object::new(CallSite { name, location, body, relation: self.tally.row(name, body, is_own), is_rule })
+        };
+        self.call_sites.entry(key).or_insert_with(make).clone()
+    }
+}
+
+/// The macros limit how deep this recurses.
+fn takes_tokens(plan: &Plan) -> bool {
+    matches!(plan, Plan::Written(source) if source.takes_tokens) || plan.parts().iter().any(takes_tokens)
+}

@@ -1,0 +1,81 @@
+//! Taking answers from a watched run.
+
+use super::context::Context;
+use super::recorder::{Listener, Ports, Recorder};
+use super::trace::{Event, Tracer};
+use super::tree::{SearchTree, Sketch};
+use crate::constraints::Snapshot;
+use crate::explain::report::{Instance, Profile};
+use crate::interpret::install;
+use crate::machine::Extension;
+use crate::query::{Request, Run};
+use crate::search::{Search, Step};
+use crate::tabling;
+use crate::term::Error;
+
+/// Starts a run of `request` under the listener that `listen` gives.
+pub(super) fn start<L: Listener>(request: &Request, listen: impl FnOnce(&mut Search) -> L) -> Run {
+    Run::start_with(request, false, |search| {
+        let listener: Box<L> = Box::new(listen(search));
+        let recorder = Recorder::new(&mut search.machine, listener, Instance::of_query(request.site).location);
+        search.machine.extensions.put(Box::new(recorder));
+        install(search, Context::QUERY);
+    })
+}
+
+/// Gives each answer of the query to `consume`.
+fn drain(run: &mut Run, request: &Request, mut consume: impl FnMut(&mut Search, Snapshot)) -> Result<(), Error> {
+    for _ in 0..request.at_most.unwrap_or(usize::MAX) {
+        let Some(answer) = run.next()? else { break };
+        consume(&mut run.search, answer);
+        run.search.machine.take_fault()?;
+    }
+    Ok(())
+}
+
+/// The answers of the query. Events go to `callback` on the way.
+pub(crate) fn trace(
+    request: &Request,
+    mut callback: impl FnMut(&Event),
+) -> impl Iterator<Item = Result<Snapshot, Error>> {
+    let mut run: Run = start(request, |_| Tracer::default());
+    let mut next = move || loop {
+        let search: &mut Search = &mut run.search;
+        // The callback may take any time.
+        search.machine.clock.limits.check_time()?;
+        let reported = search.run(std::mem::replace(&mut run.next_step, Step::Fail));
+        let events: Vec<Event> =
+            Recorder::with_listener(search, |tracer: &mut Tracer, _| std::mem::take(&mut tracer.events));
+        events.iter().for_each(&mut callback);
+        let Some(answer) = reported? else { return Ok(None) };
+        let Some(resume) = Recorder::of(search).resume.take() else { return run.snapshot(answer).map(Some) };
+        run.next_step = tabling::resume(search, resume);
+    };
+    std::iter::from_fn(move || next().transpose()).take(request.at_most.unwrap_or(usize::MAX))
+}
+
+/// The listener of a profile, for which the tally has all that it needs.
+struct Profiler;
+
+impl Extension for Profiler {}
+
+impl Listener for Profiler {
+    fn ports(&self) -> Ports {
+        Ports::OfEveryCall
+    }
+}
+
+pub(crate) fn profile(request: &Request) -> Profile {
+    let (mut run, mut answers) = (start(request, |_| Profiler), 0);
+    let error: Option<Error> = drain(&mut run, request, |_, _| answers += 1).err();
+    let steps: u64 = run.search.machine.clock.now();
+    Profile { relations: Recorder::of(&mut run.search).tally.ranked(steps), steps, answers, error }
+}
+
+pub(crate) fn search_tree(request: &Request, max_nodes: usize) -> SearchTree {
+    let mut run: Run = start(request, |search| Sketch::new(&mut search.machine, request.site, max_nodes));
+    let ended = drain(&mut run, request, |search, answer| {
+        Recorder::with_listener(search, |sketch: &mut Sketch, search| sketch.add_answer(&mut search.machine, answer));
+    });
+    Sketch::finish(&mut run.search, ended.err())
+}
