@@ -1,6 +1,6 @@
 //! The library's list relations in every direction, against brute force over all short lists.
 
-use crate::support::{NONE, answers, shown};
+use crate::support::{NONE, answers, failure, shown};
 use kanren_core::prelude::*;
 use std::collections::BTreeMap;
 
