@@ -4,7 +4,7 @@ use super::Kind;
 use crate::machine::{Heap, Machine, Numbered, Slot, Watcher, Word, record};
 
 record! {
-    /// Puts its message on a list when one of its variables is bound, and then stays quiet until it is armed again.
+    /// Puts its message on a list when one of its variables gets a value, and then stays quiet until it is armed again.
     pub(crate) struct Listener {
         pub(crate) is_armed: Slot<bool>,
         pub(crate) inbox: Slot<Word>,
@@ -23,8 +23,11 @@ impl Listener {
 }
 
 impl Watcher for Listener {
-    fn wake(self, machine: &mut Machine, _: Word) -> bool {
-        if self.is_armed.get(machine) {
+    fn wake(self, machine: &mut Machine, value: Word) -> bool {
+        // Which of two variables is bound to the other depends on their places in the heap, and must not show.
+        if value.is_var() {
+            self.listen_to(machine, value);
+        } else if self.is_armed.get(machine) {
             let earlier = self.inbox.get(machine);
             let messages = machine.pair(self.message, earlier);
             machine.set(self.is_armed, false);

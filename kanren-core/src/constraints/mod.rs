@@ -34,6 +34,7 @@ pub(crate) use listener::Listener;
 use projection::Projection;
 pub(crate) use snapshot::Snapshot;
 pub use summary::{Summary, detach, grouped, summarize, summarized};
+pub(crate) use waiting::first_unbound;
 pub use waiting::when_ground;
 pub use waiting_call::{WaitingCall, call_when};
 

@@ -43,7 +43,7 @@ pub fn when_ground(search: &mut Search, site: &'static Site, closure: Frame, ter
 }
 
 /// The first unbound variable in `term`, and a list of what is left to look at. Also `None` after raising a limit.
-pub(super) fn first_unbound(machine: &mut Machine, term: Word) -> Option<(Word, Word)> {
+pub(crate) fn first_unbound(machine: &mut Machine, term: Word) -> Option<(Word, Word)> {
     let mut found = None;
     machine.traverse([term], |machine, walk, [part]| {
         if part.is_var() {
