@@ -156,3 +156,18 @@ fn columns_past_the_thirty_second_count() {
     }
     wide!(a0 a1 a2 a3 a4 a5 a6 a7 b0 b1 b2 b3 b4 b5 b6 b7 c0 c1 c2 c3 c4 c5 c6 c7 d0 d1 d2 d3 d4 d5 d6 d7);
 }
+
+#[test]
+fn rows_that_differ_only_in_where_a_text_is_cut_do_not_collide() {
+    db_rel!(cut(front, back));
+    let halves = |at: usize| ("abcdefg".repeat(at), "abcdefg".repeat(250 - at));
+    let mut db = Db::new();
+    db.load(cut, (1..250).map(|at| Ok::<_, String>(halves(at)))).unwrap();
+    let steps = |at| {
+        let (front, back) = halves(at);
+        let query = run!(|_| cut(front, back)).with_db(&db);
+        (1..).find(|&steps| query.clone().max_steps(steps).to_vec().is_ok()).unwrap()
+    };
+    // In one chain, the rows that begin alike would each be tried.
+    assert!(steps(125) < 250, "{}", steps(125));
+}

@@ -8,7 +8,7 @@ use super::{Form, Logic, ToTerm, mismatch};
 use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, TextKind, View};
 
 macro_rules! scalars {
-    ($($($rust:ty),+ as $kind:ty: |$this:ident| $encode:expr, $view:pat => $decode:expr;)+) => {$($(
+    ($($($rust:ty),+ as $kind:ty: |$this:ident| $encode:expr, $repr:pat => $decode:expr;)+) => {$($(
         impl ToTerm for $rust {
             type Kind = $kind;
 
@@ -22,20 +22,23 @@ macro_rules! scalars {
         impl Logic for $rust {
             #[inline]
             fn from_term(term: &Term) -> Result<Self, Error> {
-                #[allow(irrefutable_let_patterns, reason = "a float reads several views")]
-                let value: Option<Self> = if let $view = term.view() { $decode } else { None };
+                #[allow(irrefutable_let_patterns, reason = "some read several kinds of term")]
+                let value: Option<Self> = if let $repr = &term.repr { $decode } else { None };
                 value.ok_or_else(|| mismatch::<Self>(term))
             }
 
             #[inline]
             fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
-                nesting.may_differ |= TypeId::of::<$kind>() == TypeId::of::<f64>();
+                nesting.may_differ |= may_differ::<Self>(term);
                 Ok(Self::from_term(term)?)
             }
 
             #[inline]
             fn __rewrite(term: &mut Term) -> Result<(), Error> {
-                *term = Self::from_term(term)?.to_term()?;
+                let value = Self::from_term(term)?;
+                if may_differ::<Self>(term) {
+                    *term = value.to_term()?;
+                }
                 Ok(())
             }
         }
@@ -44,12 +47,12 @@ macro_rules! scalars {
 
 scalars! {
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize as i64:
-        |this| integer(*this), View::Int(value) => narrow(value);
+        |this| integer(*this), &Repr::Int(value) => narrow(value);
     f64 as f64: |this| Ok(Repr::Float(*this).term()), number => double(number);
     f32 as f64: |this| Ok(Repr::Float(widen(*this)).term()), number => single(number);
-    bool as bool: |this| Ok(Repr::Bool(*this).term()), View::Bool(value) => Some(value);
-    char as char: |this| Ok(Repr::Char(*this).term()), View::Char(value) => Some(value);
-    Symbol as Symbol: |this| Ok(this.0.clone()), View::Symbol(name) => Some(Symbol::new(name));
+    bool as bool: |this| Ok(Repr::Bool(*this).term()), &Repr::Bool(value) => Some(value);
+    char as char: |this| Ok(Repr::Char(*this).term()), &Repr::Char(value) => Some(value);
+    Symbol as Symbol: |this| Ok(this.0.clone()), text => matches!(text.as_text(), Some((TextKind::Symbol, _))).then(|| Symbol(text.clone().term()));
 }
 
 #[inline]
@@ -63,22 +66,29 @@ fn narrow<T: TryFrom<i64>>(value: i64) -> Option<T> {
     value.try_into().ok()
 }
 
+/// Whether the scalar `T`, having read `term`, may write another.
+#[inline(always)]
+fn may_differ<T: 'static>(term: &Term) -> bool {
+    let ty = TypeId::of::<T>();
+    ty == TypeId::of::<f32>() || ty == TypeId::of::<f64>() && !matches!(term.repr, Repr::Float(_))
+}
+
 /// A float, or an integer that an `f64` holds exactly.
 #[inline]
-fn double(number: View<'_>) -> Option<f64> {
-    match number {
-        View::Float(value) => Some(value),
-        View::Int(value) => Some(value as f64).filter(|&near| near as i128 == value.into()),
+fn double(number: &Repr) -> Option<f64> {
+    match *number {
+        Repr::Float(value) => Some(value),
+        Repr::Int(value) => Some(value as f64).filter(|&near| near as i128 == value.into()),
         _ => None,
     }
 }
 
 /// A float that is in the range of `f32`, rounded, or an integer that an `f32` holds exactly.
 #[inline]
-fn single(number: View<'_>) -> Option<f32> {
-    match number {
-        View::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite()),
-        View::Int(value) => Some(value as f32).filter(|&near| near as i128 == value.into()),
+fn single(number: &Repr) -> Option<f32> {
+    match *number {
+        Repr::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite()),
+        Repr::Int(value) => Some(value as f32).filter(|&near| near as i128 == value.into()),
         _ => None,
     }
 }

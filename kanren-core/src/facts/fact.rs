@@ -39,7 +39,7 @@ impl Fact {
 
     /// The fact with each term as its column's type would write it, and with `0.0` for `-0.0`, as in a run. A term that
     /// its column refuses goes to `refused`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fitted(mut self, refused: fn(Fit, &mut Term, Error) -> Result<(), Error>) -> Result<Self, Error> {
         for (at, (term, &column)) in self.terms.iter_mut().zip(self.relation.columns).enumerate() {
             if let Some(fit) = column

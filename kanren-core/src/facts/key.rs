@@ -133,11 +133,16 @@ impl Hasher {
                 Layer::Big(atom) => self.add_big_atom(atom),
                 Layer::Pair(first, rest) => {
                     self.add(Key::PAIR.unit());
-                    later.extend([rest, first]);
+                    later.push(rest);
+                    next = Some(first);
                 }
                 Layer::Compound(key, node) => {
                     self.add(key.unit());
-                    later.extend((0..node.fields.len()).rev().map(|at| Part::field(node, at)));
+                    for at in (0..node.fields.len()).rev() {
+                        if let Some(following) = next.replace(Part::field(node, at)) {
+                            later.push(following);
+                        }
+                    }
                 }
             }
         }

@@ -17,7 +17,7 @@ type Reading = (&'static str, Result<Fact, Error>);
 
 impl Record<'_> {
     /// `form` is what the record's Rust type says of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&self, form: Form) -> Result<Fact, Error> {
         match (self.term.view(), form) {
             (View::Tuple(fields), _) => self.row(fields.into()),

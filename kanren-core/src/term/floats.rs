@@ -2,13 +2,25 @@
 
 use super::{Node, Repr, Term};
 
+impl Node {
+    #[inline(never)]
+    fn may_hold_negative_zero(&self) -> bool {
+        for field in &self.fields {
+            if !self.is_low() || field.may_hold_negative_zero() {
+                return true;
+            }
+        }
+        false
+    }
+}
+
 impl Term {
     /// Whether `-0.0` is in the term. One that is too deep to search quickly is taken to hold it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_hold_negative_zero(&self) -> bool {
         match &self.repr {
             Repr::Float(value) => value.to_bits() == (-0_f64).to_bits(),
-            Repr::Node(node) => !node.is_low() || node.fields.iter().any(Self::may_hold_negative_zero),
+            Repr::Node(node) => node.may_hold_negative_zero(),
             _ => false,
         }
     }
