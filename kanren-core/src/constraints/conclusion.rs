@@ -7,9 +7,8 @@
 //!
 //! A proviso is part of the answer, so its bounded variables take each of their values too.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
-
-use rustc_hash::FxHashSet;
 
 use super::Snapshot;
 use super::integer::Undecided;
@@ -19,7 +18,7 @@ use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
 use crate::search::{Code, Join, Search, Step};
-use crate::term::{Error, lock};
+use crate::term::{Error, Seed, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
@@ -99,7 +98,7 @@ impl Ending {
 struct Seen {
     /// The answer before any hidden variable was labelled. If it comes out unchanged, it covers all that could follow.
     general: Option<Snapshot>,
-    answers: FxHashSet<Snapshot>,
+    answers: HashSet<Snapshot, Seed>,
     is_covered: bool,
 }
 
@@ -190,7 +189,7 @@ fn remembering(search: &mut Search, mut ending: Ending) -> Option<Word> {
         if search.machine.is_ground_now(ending.answer) {
             general.iter_mut().for_each(|general| general.constraints.clear());
         }
-        let seen = Seen { general, answers: FxHashSet::default(), is_covered: false };
+        let seen = Seen { general, answers: HashSet::default(), is_covered: false };
         ending.seen = Some(Handle::new(&mut search.machine, Mutex::new(seen)));
     }
     Some(search.machine.add(ending).word())

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use super::Snapshot;
-use crate::machine::{Common, Exporter, Field, Handle, Machine, Sort, Values, Word, record};
+use crate::machine::{Common, Exporter, Field, Handle, Limits, Machine, Sort, Values, Word, record};
 use crate::search::{Search, Step};
 use crate::term::{Error, ErrorKind, Ranking, Repr, SeededMap, Site, Term, lock};
 
@@ -125,7 +125,7 @@ impl Fold {
             Self::List(items) => items.iter().map(|item| item.restore(machine)).collect::<Option<_>>()?,
             Self::Set(items) => {
                 let mut items: Vec<&Term> = items.iter().collect();
-                machine.or_raise(Ranking::sort(&mut items, |ranking, one, other| ranking.compare(one, other)))?;
+                machine.or_raise(sort(&machine.clock.limits, &mut items, |item| item))?;
                 items.into_iter().map(|item| machine.import(item)).collect::<Option<_>>()?
             }
         };
@@ -144,6 +144,16 @@ fn check_countable(machine: &mut Machine, item: Word) -> Option<()> {
     }
     let message: &str = "`count` cannot count an integer without bounds; give it a range, as in `fd!(n in 0..100)`";
     machine.or_raise(Err(Error::new(ErrorKind::Unbound, message)))
+}
+
+/// Sorts `items` by their keys. That may take longer than finding them did, so it obeys the limits on time.
+fn sort<T>(limits: &Limits, items: &mut [T], key: impl Fn(&T) -> &Term) -> Result<(), Error> {
+    let compare = |ranking: &mut Ranking, one: &T, other: &T| ranking.compare(key(one), key(other));
+    if limits.is_timed() {
+        Ranking::sort_in_passes(items, compare, || limits.check_time())
+    } else {
+        Ranking::sort(items, compare)
+    }
 }
 
 /// Counts `bytes` more for `owner`. `None` after raising a limit.
@@ -271,8 +281,8 @@ pub fn grouped(search: &mut Search, site: &'static Site, [bag, key, result]: [Wo
         Word::NIL => return Step::Fail,
         groups => Handle::from_word(groups),
     };
-    let by_key = |ranking: &mut Ranking, one: &(Term, Fold), other: &(Term, Fold)| ranking.compare(&one.0, &other.0);
-    let sorted: Result<(), Error> = Ranking::sort(&mut lock(groups.get(&search.machine)).list, by_key);
+    let sorted: Result<(), Error> =
+        sort(&search.machine.clock.limits, &mut lock(groups.get(&search.machine)).list, |(key, _)| key);
     if search.machine.or_raise(sorted).is_none() {
         return Step::when(search.machine.blame(site));
     }

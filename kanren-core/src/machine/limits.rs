@@ -70,7 +70,13 @@ impl Limits {
     /// Checks the limits that do not depend on the work done.
     #[inline]
     pub(crate) fn check_time(&self) -> Result<(), Error> {
-        if self.tokens.is_empty() && self.deadline.is_none() { Ok(()) } else { self.check_tokens_and_deadline() }
+        if self.is_timed() { self.check_tokens_and_deadline() } else { Ok(()) }
+    }
+
+    /// Whether the run has a deadline or a token.
+    #[inline]
+    pub(crate) fn is_timed(&self) -> bool {
+        !self.tokens.is_empty() || self.deadline.is_some()
     }
 
     fn check_tokens_and_deadline(&self) -> Result<(), Error> {

@@ -171,7 +171,7 @@ impl<T> Query<T> {
     /// Stops each run with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) when it needs more than about this much. The
     /// default is 1 GiB, and more than 24 GiB counts as that.
     ///
-    /// Live data may take half of it; the rest is room for garbage. The answers that
+    /// Live data may take seven eighths of it. Past half, more and more time goes to collecting garbage. The answers that
     /// [`to_vec`](Self::to_vec) holds count too, on their own.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.request.limits.max_memory = bytes;

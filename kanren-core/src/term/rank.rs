@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use super::compare::{Known, Token};
 use super::{Constructor, Error, ErrorKind, Repr, Term, Type};
 
+/// This many items are sorted in one go.
+const SHORT: usize = 256;
+
 /// Compares terms for one sort, and remembers whether two of them had no order.
 pub(crate) struct Ranking {
     known: Known,
@@ -17,6 +20,27 @@ impl Ranking {
     pub(crate) fn sort<T>(items: &mut [T], compare: impl Fn(&mut Self, &T, &T) -> Ordering) -> Result<(), Error> {
         let mut ranking = Self { known: Known(Type::count()), error: None };
         items.sort_unstable_by(|one, other| compare(&mut ranking, one, other));
+        ranking.error.map_or(Ok(()), Err)
+    }
+
+    /// As [`sort`](Self::sort), but slower, and it stops if `check` says so. That is asked after each pass over the items.
+    pub(crate) fn sort_in_passes<T>(
+        items: &mut [T],
+        compare: impl Fn(&mut Self, &T, &T) -> Ordering,
+        mut check: impl FnMut() -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut ranking = Self { known: Known(Type::count()), error: None };
+        let mut compare = |one: &T, other: &T| compare(&mut ranking, one, other);
+        let mut parts: Vec<&mut [T]> = vec![items];
+        while let Some(part) = parts.pop() {
+            check()?;
+            if part.len() <= SHORT {
+                part.sort_unstable_by(&mut compare);
+            } else if !part.is_sorted_by(|one, other| compare(one, other).is_le()) {
+                let (lesser, _, greater) = part.select_nth_unstable_by(part.len() / 2, &mut compare);
+                parts.extend([greater, lesser]);
+            }
+        }
         ranking.error.map_or(Ok(()), Err)
     }
 
@@ -95,5 +119,32 @@ impl Error {
         let message: &str = "`min` or `max` meets a NaN, which is neither less nor greater than a number; \
                              leave it out, with `pred!(|x: f64| !x.is_nan())`";
         Self::new(ErrorKind::Conversion, message)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_sort_in_passes_sorts_and_can_be_stopped() {
+        let sorted: Vec<Term> = (0..20_000).map(|value| Repr::Int(value).term()).collect();
+        let mut items: Vec<Term> = sorted.clone();
+        fastrand::Rng::with_seed(1).shuffle(&mut items);
+
+        let compared = Cell::new(0);
+        let counting = |ranking: &mut Ranking, one: &Term, other: &Term| {
+            compared.set(compared.get() + 1);
+            ranking.compare(one, other)
+        };
+        let stop = || if compared.get() > 0 { Err(Error::new(ErrorKind::Timeout, "")) } else { Ok(()) };
+        assert!(Ranking::sort_in_passes(&mut items, counting, stop).is_err());
+        // A whole sort compares each item about fourteen times.
+        assert!(compared.get() < 5 * items.len());
+
+        Ranking::sort_in_passes(&mut items, Ranking::compare, || Ok(())).unwrap();
+        assert_eq!(items, sorted);
     }
 }

@@ -169,7 +169,10 @@ fn step(search: &mut Search) -> Step {
         Node::Guard { test, once, otherwise } => {
             let (token, args) = (search.token(), arguments(search, state, otherwise));
             search.guard(step, args);
-            search.push(if *once { |search| search.cut([]) } else { |search| search.lift(search.args::<1>()[0], false) }, [token]);
+            search.push(
+                if *once { |search| search.cut([]) } else { |search| search.lift(search.args::<1>()[0], false) },
+                [token],
+            );
             go_on(search, state, test)
         }
     }
