@@ -241,7 +241,8 @@ macro_rules! everyg {
 /// [`Unbound`](crate::ErrorKind::Unbound).
 ///
 /// The code runs during the search, never before its turn. It captures as a `move` closure does and gets a clone of its
-/// captures each time, so share big data in an `Arc`.
+/// captures each time, so share big data in an `Arc`. Changing a capture is a compile error, and so is using a logic variable
+/// that is not between the bars, outside [`rust!`](crate::rust) and [`each!`](crate::each).
 ///
 /// ```
 /// # use kanren_core::prelude::*;
@@ -278,7 +279,7 @@ macro_rules! pred {
 }
 
 /// `each!(x, iterator)`: `x` is each item of a Rust iterator, pulled lazily. It captures as [`project!`](crate::project)
-/// does, and the iterator may borrow from its captures.
+/// does, and the iterator may borrow from its captures. `each!(x, try rows)` takes `Result`s, and stops the query at an error.
 ///
 /// ```
 /// # use kanren_core::prelude::*;

@@ -58,6 +58,11 @@ impl Diagnostics {
         }});
     }
 
+    /// An error that may be only the echo of another, and so is left out as warnings are.
+    pub fn error_unless_echo(&mut self, span: Span, message: &str) {
+        self.warnings.push(quote_spanned!(span=> ::core::compile_error! { #message }));
+    }
+
     /// Has the compiler warn of an unused variable, by binding the user's own token.
     pub fn warn_unused(&mut self, name: &Ident) {
         self.warnings.push(code!({ let #name = (); }));

@@ -56,6 +56,12 @@ pub fn grouped(delimiter: Delimiter, span: Span, tokens: TokenStream) -> Group {
 
 /// The type that a constructor makes, with unknown arguments filled in.
 pub fn settled_type(constructor: &Constructor) -> TokenStream {
+    let probed = probed_type(constructor);
+    code!(@constructor.path.span()=> #probed.settle())
+}
+
+/// The type that a constructor makes, with unknown arguments left to inference.
+pub fn probed_type(constructor: &Constructor) -> TokenStream {
     let (span, path) = (constructor.path.span(), &constructor.path.tokens);
     let fields = grouped(
         if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis },
@@ -63,13 +69,22 @@ pub fn settled_type(constructor: &Constructor) -> TokenStream {
         quote!(..),
     );
     let check = must_be_term(span);
-    code!(@span=> __k::probe(|__value| if let #path #fields = __value { #check }).settle())
+    code!(@span=> __k::probe(|__value| if let #path #fields = __value { #check }))
 }
 
 /// The `Case` of a constructor.
 pub fn case(constructor: &Constructor) -> TokenStream {
     let (settled, name) = (settled_type(constructor), name_hash(&constructor.path.last));
-    code!(@constructor.path.span()=> #settled.case::<#name>())
+    let (span, path) = (constructor.path.span(), &constructor.path.tokens);
+    if constructor.braced || constructor.is_of_prelude() || constructor.path.names_its_type() {
+        return code!(@span=> #settled.case::<#name>());
+    }
+    let suffix: String = format!("::{}", spelling(&constructor.path.last));
+    code! {@span=> {
+        let __settled = #settled;
+        let __function = __k::parts::ask(__k::parts::type_of(&#path)).and(__settled.of()).and(__k::of());
+        __settled.case::<#name>().or_renamed(__function.declared_path(), #suffix)
+    }}
 }
 
 /// The position of a field in the constructor whose `Case` is in `case`.

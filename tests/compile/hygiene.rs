@@ -180,7 +180,7 @@ mod quiet {
 
     #[allow(warnings, deprecated, unused_variables)]
     pub fn allowed_around(l: &Term) -> Goal {
-        fresh!(|m| matche!((m) { ([x, ..m]), ({ l }) }))
+        fresh!(|m, unused| matche!((m) { ([_, ..m]), ({ l }) }))
     }
 }
 
@@ -222,4 +222,40 @@ fn rust_names_are_told_apart_by_hygiene_and_each_is_captured_once() {
     let value = Counted(0.into());
     assert_eq!(answers(beside_its_own!(value)), ["[0, 2, 0, 2]"]);
     assert_eq!(value.0.get(), 1, "one name was taken for two");
+}
+
+#[test]
+fn a_logic_variable_of_a_macro_is_not_its_callers() {
+    macro_rules! declared {
+        ($out:tt) => {
+            fresh!(|x| {
+                x == 1;
+                $out == [x]
+            })
+        };
+    }
+    macro_rules! side_by_side {
+        ($own:ident, $out:tt) => {
+            fresh!(|x, $own| {
+                (x, $own) == (1, 2);
+                when!(|x: i64, $own: i64| $out == ({ x - $own }, { format!("{x}") }))
+            })
+        };
+    }
+    macro_rules! matched {
+        ($name:ident, $parameter:ident) => {
+            defne! { fn $name(pair, $parameter) { ((x, x, $parameter), _) } }
+        };
+    }
+    macro_rules! computed {
+        ($value:expr) => {
+            run!(|x| x == $value)
+        };
+    }
+    matched!(third, x);
+    assert_eq!(answers(run!(|x| declared!(x))), ["[1]"]);
+    assert_eq!(answers(run!(|q| side_by_side!(x, q))), ["(-1, \"1\")"]);
+    assert_eq!(answers(run!(|q| third((1, 1, 2), q))), ["2"]);
+    let x = 5;
+    assert_eq!([answers(computed!(x)), answers(computed!(x + 1))], [["5"], ["6"]]);
 }

@@ -12,6 +12,8 @@ mod fragments;
 mod hygiene;
 mod layers;
 mod messages;
+mod patterns;
+mod rust_code;
 mod shapes;
 mod sizes;
 mod static_types;

@@ -59,17 +59,17 @@ fn a_goal_mentions_a_rust_value_or_function_more_often_than_a_step_holds_values(
 
 /// Wraps `$inner` in a list and a `Some` for each `$level`.
 macro_rules! nested {
-    ($then:ident $inner:tt) => { $then! { $inner } };
-    ($then:ident $inner:tt $level:tt $($more:tt)*) => { nested! { $then [Some($inner)] $($more)* } };
+    ($then:ident $name:ident $inner:tt) => { $then! { $name $inner } };
+    ($then:ident $name:ident $inner:tt $level:tt $($more:tt)*) => { nested! { $then $name [Some($inner)] $($more)* } };
 }
 
 macro_rules! deep_relation {
-    ($pattern:tt) => {
-        defne! { fn innermosto(term, x) { ($pattern, _) } }
+    ($name:ident $pattern:tt) => {
+        defne! { fn innermosto(term, $name) { ($pattern, _) } }
     };
 }
 
-nested!(deep_relation x . . . . . . . . . . . . . . . . . . . . . . . . .);
+nested!(deep_relation x x . . . . . . . . . . . . . . . . . . . . . . . . .);
 
 #[test]
 fn a_pattern_fifty_deep_compiles() {

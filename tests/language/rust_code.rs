@@ -333,3 +333,13 @@ fn a_handle_may_be_printed_and_an_unbound_one_viewed() {
     let is_open = |a: Term| each!(a, [matches!(a.view(), kanren_core::View::Var(_))]);
     assert_eq!(answers(run!(|q| is_open(q))), ["true"]);
 }
+
+#[test]
+fn two_arguments_that_are_one_variable_have_one_identity() {
+    fn is_one_variable(a: Term, _: Term, b: Term, verdict: Term) -> Goal {
+        let (kanren_core::View::Var(a), kanren_core::View::Var(b)) = (a.view(), b.view()) else { return fail() };
+        all!(verdict == { a == b })
+    }
+    assert_eq!(answers(run!(|q| fresh!(|x, y| is_one_variable(x, y, x, q)))), ["true"]);
+    assert_eq!(answers(run!(|q| fresh!(|x, y| is_one_variable(x, x, y, q)))), ["false"]);
+}

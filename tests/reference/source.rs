@@ -28,11 +28,11 @@ fn join<T>(items: impl IntoIterator<Item = T>, separator: &str, write: impl FnMu
 }
 
 fn names(variables: std::ops::Range<usize>, annotation: &str) -> String {
-    join(variables, ", ", |index| format!("v{index}{annotation}"))
+    join(variables, ", ", |index| format!("_v{index}{annotation}"))
 }
 
 fn term(term: &Term) -> String {
-    term.show(&mut |index| format!("v{index}"))
+    term.show(&mut |index| format!("_v{index}"))
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +75,8 @@ impl Scope {
     }
 
     fn clause(self, clause: &Clause) -> String {
-        let name = &mut |index| if index < self.rust_values { format!("{{ v{index} }}") } else { format!("v{index}") };
+        let name =
+            &mut |index| if index < self.rust_values { format!("{{ _v{index} }}") } else { format!("_v{index}") };
         let patterns = join(&clause.patterns, ", ", |pattern| pattern.show(name));
         match &clause.goal {
             Some(goal) => format!("({patterns}) => {}", self.with(clause.locals).goal(goal)),

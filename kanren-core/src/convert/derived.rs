@@ -7,6 +7,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use super::kind::parts::Ask;
 use super::kind::{Of, never, of};
 use super::{Logic, ToTerm, mismatch};
 use crate::term::{Any, Constructor, Error, Term, View};
@@ -172,7 +173,57 @@ pub struct Case {
     pub(crate) is_pinned: bool,
 }
 
+/// The function that a tuple struct or variant of `T` with these `Fields` is.
+pub trait Constructs<Fields, T> {}
+
+macro_rules! constructs {
+    () => {};
+    ($first:ident $($field:ident)*) => {
+        impl<Function: Fn($first, $($field),*) -> T, T, $first, $($field),*> Constructs<($first, $($field),*), T> for Function {}
+        constructs!($($field)*);
+    };
+}
+constructs!(A B C D E F G H I J K L);
+
+/// The type of a constructor's function, the type that it makes, and its fields.
+type Construction<Function, T, Fields> = (Of<(Of<Function>, Of<T>)>, Of<Fields>);
+
+impl<Function: Constructs<Fields, T>, T, Fields> Ask<0, Construction<Function, T, Fields>> {
+    /// The path under which the constructor is declared.
+    #[inline(always)]
+    pub fn declared_path(&self) -> &'static str {
+        std::any::type_name::<Function>()
+    }
+}
+
+impl<Function, T> Ask<1, Construction<Function, T, ()>> {
+    /// Nothing is known of a constructor with no fields, or very many.
+    #[inline(always)]
+    pub fn declared_path(&self) -> &'static str {
+        ""
+    }
+}
+
 impl Case {
+    /// The variant that is declared as `path`. That is this one, which is written as `suffix`, unless `use … as` has given
+    /// another variant its name. The optimiser knows both texts, so nothing is left of the test.
+    #[inline(always)]
+    pub fn or_renamed(self, path: &'static str, suffix: &'static str) -> Self {
+        let path: &str = path.strip_suffix("::{{constructor}}").unwrap_or(path);
+        if path.ends_with(suffix) || path.ends_with(">") || path.is_empty() { self } else { self.sibling(path) }
+    }
+
+    #[cold]
+    fn sibling(self, path: &str) -> Self {
+        static POSITIONAL: [u64; 255] = [0; 255];
+        let name: Option<&str> = path.rsplit("::").next();
+        let mut variants = self.constructor.declaration().into_iter().flat_map(|declaration| &declaration.ty.variants);
+        match variants.find(|variant| Some(&*variant.identity.name) == name) {
+            Some(&constructor) => Self { constructor, fields: &POSITIONAL[..constructor.arity()], ..self },
+            None => self,
+        }
+    }
+
     /// The position in the layout of the field whose name has this hash.
     #[inline(always)]
     pub fn named(self, name: u64) -> usize {

@@ -85,10 +85,17 @@ impl Machine {
         let word = self.walk(word);
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
         if word.is_var() || word.has_subterms() || long_text {
-            Repr::Var(self.loan(word, true)).term()
+            Repr::Var(self.lent_just_now(word).unwrap_or_else(|| self.loan(word, true))).term()
         } else {
             self.export_atom(word)
         }
+    }
+
+    /// The handle that an earlier argument of the same call got for the unbound `word`, so that the two are equal.
+    fn lent_just_now(&self, word: Word) -> Option<Var> {
+        let is_of_this_call = |var: &&Var| word.is_var() && var.birth().time == self.clock.now();
+        let latest = self.loans.lent.iter().rev().take(super::MAX_ARITY);
+        latest.take_while(is_of_this_call).find(|var| var.word() == word.0).cloned()
     }
 
     pub(super) fn lend_var(&mut self, word: Word) -> Var {

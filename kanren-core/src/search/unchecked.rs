@@ -1,7 +1,7 @@
 //! Catches a `Result` that users' code gives where a `?` is missing. Method lookup tells it from other values.
 
 use super::Output;
-use crate::term::Error;
+use crate::term::{Error, Term};
 
 /// What the test of a `pred!` gave.
 pub struct Tested<T>(Given<T>);
@@ -51,14 +51,28 @@ impl<T> Given<T> {
     }
 }
 
-impl<T, E> Given<Result<T, E>> {
-    /// The iterator of an `each!`.
-    #[deprecated = "`each!` takes this `Result` for an iterator, and so an error for a failure; write `?` after it to stop \
-                    the query instead, or `.ok()` to fail"]
-    pub fn __iterated(self) -> Result<T, E> {
-        self.0
-    }
+/// Nothing has this: it only words the message for a `Result` that stands for an iterator.
+#[diagnostic::on_unimplemented(
+    message = "`each!` would take this `Result` for an iterator, and so an error for a failure",
+    label = "this may be an error",
+    note = "write `?` after it to stop the query at an error, or `.ok()` to fail; `try` is for an iterator of `Result`s"
+)]
+pub trait Iterable {}
+
+macro_rules! refuse_to_iterate {
+    ($($result:ty),+) => {$(
+        impl<T, E> Given<$result> {
+            /// The iterator of an `each!`.
+            pub fn __iterated(self) -> std::iter::Empty<Term>
+            where
+                Result<T, E>: Iterable,
+            {
+                unreachable!("no type is `Iterable`")
+            }
+        }
+    )+};
 }
+refuse_to_iterate!(Result<T, E>, &Result<T, E>);
 
 /// Where method lookup lands for any other iterator.
 pub trait Iterated<I> {

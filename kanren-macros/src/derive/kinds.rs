@@ -15,7 +15,12 @@ pub fn expand(input: &Input) -> TokenStream {
     let kind = input.header(&code!(__k::Kind), Some(code!(__k::ToTerm)), None);
     let meets_any = input.header(&code!(__k::Meets<__k::Any>), None, None);
     let (meets_its_like, canonical) = (meets_its_like(input), canonical(input));
+    let concrete: Option<TokenStream> = input.generics.params.is_empty().then(|| {
+        let header = input.header(&code!(__k::parts::Concrete), None, None);
+        code!(#header {})
+    });
     code! {
+        #concrete
         #kind {}
         #meets_any { type Both = Self; }
         #meets_its_like

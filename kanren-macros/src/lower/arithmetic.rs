@@ -10,7 +10,7 @@ use super::Lowering;
 use super::scope::Name;
 use crate::ir::{Shortcut, Term, Var};
 use crate::syntax::arithmetic::{Expression, Scalar, parse};
-use crate::syntax::ast::spelling;
+use crate::syntax::ast::is_same_name;
 use crate::tokens::{code, local, number};
 
 /// Past this many captures a goal takes no more for the sake of speed, so that it still fits in a step.
@@ -19,7 +19,7 @@ const MANY_CAPTURES: usize = 64;
 struct Translator<'l, 'a> {
     lowering: &'l mut Lowering<'a>,
     /// The names that the code sees, each with its type.
-    names: Vec<(String, Scalar)>,
+    names: Vec<(Ident, Scalar)>,
     /// The values that it takes from the Rust code around a goal macro.
     captured: Vec<(TokenStream, Scalar)>,
 }
@@ -35,7 +35,7 @@ impl Lowering<'_> {
     ) -> Option<(Shortcut, Vec<Term>)> {
         let scalar = |name: &Name| Scalar::named(&name.projected.as_ref()?.to_string());
         let typed: Vec<_> =
-            names.iter().map(|name| Some((spelling(&name.token), scalar(name)?))).collect::<Option<_>>()?;
+            names.iter().map(|name| Some((name.token.clone(), scalar(name)?))).collect::<Option<_>>()?;
         let (expression, mut translator) =
             (parse(code)?, Translator { lowering: self, names: typed, captured: Vec::new() });
         let ty = if is_test { Scalar::BOOL } else { translator.settled(&[&expression]) };
@@ -116,8 +116,8 @@ enum Hint {
 }
 
 impl Translator<'_, '_> {
-    fn operand(&self, name: &str) -> Option<(usize, Scalar)> {
-        self.names.iter().position(|(known, _)| known == name).map(|at| (at, self.names[at].1))
+    fn operand(&self, name: &Ident) -> Option<(usize, Scalar)> {
+        self.names.iter().position(|(known, _)| is_same_name(known, name)).map(|at| (at, self.names[at].1))
     }
 
     /// The one type that all of `expressions` have.
@@ -135,10 +135,9 @@ impl Translator<'_, '_> {
             Expression::Literal(_, Some(ty)) | Expression::Cast(_, _, ty) => Hint::Known(*ty),
             Expression::Literal(token, None) if is_float_literal(token) => Hint::Float,
             Expression::Literal(..) => Hint::Integer,
-            Expression::Path(path) => self
-                .operand(&spelling(&path.last))
-                .filter(|_| path.is_name)
-                .map_or(Hint::Constant, |(_, ty)| Hint::Known(ty)),
+            Expression::Path(path) => {
+                self.operand(&path.last).filter(|_| path.is_name).map_or(Hint::Constant, |(_, ty)| Hint::Known(ty))
+            }
             Expression::Binary(operator, _) if is_comparison(operator) || ["&&", "||"].contains(operator) => {
                 Hint::Known(Scalar::BOOL)
             }
@@ -163,7 +162,7 @@ impl Translator<'_, '_> {
                 let fits = own.map_or(is_number && ty.is_float() == is_float_literal(token), |own| own == ty);
                 fits.then(|| code!(::core::convert::identity::<#ty>(#token)))?
             }
-            Expression::Path(path) => match self.operand(&spelling(&path.last)).filter(|_| path.is_name) {
+            Expression::Path(path) => match self.operand(&path.last).filter(|_| path.is_name) {
                 Some((at, own)) => (own == ty).then(|| local("operand", at)).map(|name| code!(#name))?,
                 None if self.lowering.relation.is_none() => {
                     let name = local("operand", self.names.len() + self.captured.len());

@@ -57,6 +57,7 @@ impl Lowering<'_> {
         let target = match self.relation {
             Some(relation) if is_called(&relation) => {
                 for (at, arg) in args.iter().enumerate() {
+                    self.check_facing(&Term::var(self.parameters[at]), arg, true);
                     self.check(self.scope[self.parameters[at]].kind.clone(), arg);
                 }
                 Target::Itself(span)
@@ -117,7 +118,7 @@ impl Lowering<'_> {
         let (mut types, mut terms) = (Vec::new(), Vec::new());
         for (at, arg) in args.iter().enumerate() {
             let (ty, at) = (local("type", at), number(at));
-            self.check(Some(code!(#ty.kind())), arg);
+            self.check_argument(&ty, arg);
             terms.push(code!(@arg.span().unwrap_or(parentheses)=> __args.term(#at, #ty)));
             types.push(ty);
         }

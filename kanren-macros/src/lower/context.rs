@@ -8,7 +8,7 @@ use super::rust::mentions;
 use super::scope::Name;
 use crate::ir::{Goal, Var};
 use crate::syntax::all_tokens;
-use crate::syntax::ast::{Binding, spelling};
+use crate::syntax::ast::{Binding, is_same_name, spelling};
 use crate::tokens::{code, local};
 
 impl Lowering<'_> {
@@ -41,9 +41,8 @@ impl Lowering<'_> {
     /// The contexts that `code` mentions. Unlike a logic variable, one may be called.
     pub(super) fn contexts_in(&self, code: &TokenStream) -> Vec<Name> {
         let is_mentioned = |name: &&Name| {
-            let spelled = spelling(&name.token);
-            all_tokens(code).any(|token| matches!(token, TokenTree::Ident(word) if spelling(&word) == spelled))
-                || mentions(code).iter().any(|(text, _)| *text == spelled)
+            all_tokens(code).any(|token| matches!(token, TokenTree::Ident(word) if is_same_name(&word, &name.token)))
+                || mentions(code).iter().any(|word| is_same_name(word, &name.token))
         };
         self.scope.visible_contexts().filter(is_mentioned).cloned().collect()
     }

@@ -95,7 +95,7 @@ impl Exits {
 }
 
 /// Whether `token` is this word or this one character.
-fn is(token: &TokenTree, text: &str) -> bool {
+pub(super) fn is(token: &TokenTree, text: &str) -> bool {
     match token {
         TokenTree::Ident(word) => word == text,
         TokenTree::Punct(punct) => text.chars().eq([punct.as_char()]),
@@ -104,17 +104,17 @@ fn is(token: &TokenTree, text: &str) -> bool {
 }
 
 /// Whether `tokens` start with the operator of these two characters.
-fn starts_with(tokens: &[TokenTree], first: char, second: &str) -> bool {
+pub(super) fn starts_with(tokens: &[TokenTree], first: char, second: &str) -> bool {
     matches!(tokens, [TokenTree::Punct(one), other, ..]
         if one.as_char() == first && one.spacing() == Spacing::Joint && is(other, second))
 }
 
-fn is_block(token: &TokenTree) -> bool {
+pub(super) fn is_block(token: &TokenTree) -> bool {
     matches!(bare_block(token.clone()), TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
 /// Whether an operator after `tokens` has a left side.
-fn ends_operand(tokens: &[TokenTree]) -> bool {
+pub(super) fn ends_operand(tokens: &[TokenTree]) -> bool {
     match tokens {
         [.., tick, TokenTree::Ident(_)] if is(tick, "'") => false,
         [.., TokenTree::Ident(word)] => {
@@ -142,7 +142,7 @@ fn item_length(tokens: &[TokenTree]) -> usize {
     }
 }
 
-fn through_block(tokens: &[TokenTree]) -> usize {
+pub(super) fn through_block(tokens: &[TokenTree]) -> usize {
     tokens.iter().position(|token| is_block(token) || is(token, ";")).map_or(tokens.len(), |last| last + 1)
 }
 
@@ -171,7 +171,7 @@ fn closure_length(tokens: &[TokenTree]) -> usize {
 }
 
 /// Whether a `<` after `tokens`, in an expression, is a bracket.
-fn starts_generics(tokens: &[TokenTree]) -> bool {
+pub(super) fn starts_generics(tokens: &[TokenTree]) -> bool {
     let in_type = |token: &&TokenTree| !is(token, "as") && (matches!(token, TokenTree::Ident(_)) || is(token, ":"));
     let is_cast = tokens.iter().rev().find(|token| !in_type(token)).is_some_and(|token| is(token, "as"));
     let is_shift = matches!(tokens, [left @ .., last] if is(last, "<") && ends_operand(left));

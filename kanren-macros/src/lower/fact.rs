@@ -16,7 +16,7 @@ impl Lowering<'_> {
         let (mut names, mut types, mut args) = (Vec::new(), Vec::new(), Vec::new());
         for (at, term) in terms.iter().enumerate() {
             let (name, ty) = (local("term", at), local("type", at));
-            self.check(Some(code!(#ty.kind())), term);
+            self.check_argument(&ty, term);
             args.push(code!(@term.span().unwrap_or(fact.parentheses)=> __k::typed(#name, #ty)));
             names.push(name);
             types.push(ty);

@@ -1,5 +1,7 @@
 //! Lowering goals.
 
+use proc_macro2::Ident;
+
 use super::Lowering;
 use super::term::Place;
 use crate::ir::{Goal, Term};
@@ -61,6 +63,7 @@ impl Lowering<'_> {
 
     fn sides(&mut self, sides: [&ast::Term; 2], place: Place) -> [Term; 2] {
         let [left, right] = sides.map(|side| self.term(side, place));
+        self.check_facing(&left, &right, place != Place::Disequality);
         self.check_pair(&left, &right);
         [left, right]
     }
@@ -81,6 +84,9 @@ impl Lowering<'_> {
     }
 
     fn matche(&mut self, subjects: Vec<Term>, clauses: &[Clause]) -> Goal {
+        for (at, subject) in subjects.iter().enumerate() {
+            self.allow_results(subject, clauses.iter().filter_map(|clause| clause.patterns.get(at)));
+        }
         let mut goals = Vec::new();
         let mut name = |subject: Term| {
             if let Term::Var(..) = subject {
@@ -93,24 +99,50 @@ impl Lowering<'_> {
             Term::var(var)
         };
         let subjects: Vec<Term> = subjects.into_iter().map(&mut name).collect();
-        let arms = clauses.iter().map(|clause| self.scoped(|this| this.clause(&subjects, clause))).collect();
+        let arms = clauses.iter().map(|clause| self.clause(&subjects, clause)).collect();
         goals.push(Goal::Any(arms));
         Goal::All(goals)
     }
 
     fn clause(&mut self, subjects: &[Term], clause: &Clause) -> Goal {
-        let outer = self.reused.take();
+        let (outer, depth, first_new) = (self.reused.take(), self.scope.depth(), self.scope.next_var());
         let patterns = self.all(&clause.patterns, Place::Pattern);
         self.warn_if_unmatchable(subjects, &patterns, clause.span);
         let mut goals = Vec::new();
         for (subject, pattern) in subjects.iter().zip(patterns) {
+            // A variable that comes once needs no check against the type that it gets from there.
+            if has_repeats(&pattern) {
+                self.type_pattern(subject, &pattern, first_new);
+            }
+            self.check_facing(subject, &pattern, true);
             self.check_pair(subject, &pattern);
+            self.type_pattern(subject, &pattern, first_new);
             goals.push(Goal::Unify(subject.clone(), pattern));
         }
         // The patterns' Rust expressions are reached only if the rest of the head matches.
         goals.append(&mut self.evaluations);
         goals.extend(clause.body.as_ref().map(|body| self.goal(body)));
         self.reused = outer;
-        self.written_clause(clause, goals)
+        let written: Goal = self.written_clause(clause, goals);
+        self.scope.leave(depth).iter().for_each(|name| self.used_once(name));
+        written
     }
+
+    /// Outside a relation, `name` may well be that of a Rust variable, and would match anything in its place.
+    fn used_once(&mut self, name: &Ident) {
+        if self.relation.is_some() {
+            return self.diagnostics.warn_unused(name);
+        }
+        let message: String = format!(
+            "`{name}` is a new variable that nothing uses, so it matches anything; \
+             write `{{ {name} }}` for the Rust value of that name, or `_{name}` if anything will do"
+        );
+        self.diagnostics.error_unless_echo(name.span(), &message);
+    }
+}
+
+fn has_repeats(pattern: &Term) -> bool {
+    let mut count: usize = 0;
+    pattern.each_part(&mut |part| count += usize::from(matches!(part, Term::Var(..))));
+    count > pattern.vars().len()
 }

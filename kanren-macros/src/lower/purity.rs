@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::syntax::ast::spelling;
-use crate::syntax::{Cursor, as_group, path};
+use crate::syntax::{Cursor, arithmetic, as_group, path, unwrapped};
 
 /// Methods that only copy, convert or measure their receiver.
 const READERS: [&str; 9] = ["clone", "cast", "into", "to_owned", "to_string", "len", "min", "max", "pow"];
@@ -39,6 +39,11 @@ pub fn shape(code: &TokenStream) -> Shape {
         _ => Shape::Other,
     };
     if input.is_empty() { shape } else { Shape::Other }
+}
+
+/// Whether `code` is arithmetic if its variables are scalars.
+pub fn is_formula(code: &TokenStream) -> bool {
+    arithmetic::parse(code).is_some() && only_reads(&as_group(unwrapped(code)), false)
 }
 
 /// The innermost group that still holds all that `group` does.

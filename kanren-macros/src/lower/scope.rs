@@ -8,16 +8,22 @@ use proc_macro2::{Ident, Span, TokenStream};
 use super::types::kind_of_type;
 use crate::ir::Var;
 use crate::syntax::all_tokens;
-use crate::syntax::ast::{Binding, Path, spelling};
+use crate::syntax::ast::{Binding, Path, hygiene, is_same_name, spelling};
 
 /// The most letters of a name that is compared with others, which takes quadratic time.
 const MAX_COMPARED: usize = 40;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Variable {
     pub name: String,
     /// The type that the user gave it.
     pub ty: Option<TokenStream>,
+    /// For a variable of a pattern, an expression of type `Of<T>` for the type of its field or item.
+    pub type_of_place: Option<TokenStream>,
+    /// The Rust variable that it captures.
+    pub path: Option<TokenStream>,
+    /// Where the Rust code is that gives its value, until that has been checked for a `Result`.
+    pub unvetted: Option<Span>,
     /// An expression for its kind, if that is known.
     pub kind: Option<TokenStream>,
     /// Whether it only holds the name of a context, of type `ty`.
@@ -35,6 +41,13 @@ pub struct Name {
     pub var: Var,
     /// The type that Rust code sees it as, under `project!` or the like.
     pub projected: Option<TokenStream>,
+}
+
+impl Name {
+    /// Whether Rust code sees it as the type of its place in a pattern, which only the compiler knows.
+    pub fn has_type_of_place(&self) -> bool {
+        self.projected.as_ref().is_some_and(|ty| ty.to_string() == "_")
+    }
 }
 
 /// What a path is captured as.
@@ -56,14 +69,7 @@ pub struct Scope {
 impl Scope {
     /// A variable that no name refers to. Messages call it `name`.
     pub fn hidden(&mut self, name: &str) -> Var {
-        self.variables.push(Variable {
-            name: name.to_owned(),
-            ty: None,
-            kind: None,
-            is_context: false,
-            used: false,
-            is_written: false,
-        });
+        self.variables.push(Variable { name: name.to_owned(), ..Variable::default() });
         Var(self.variables.len() - 1)
     }
 
@@ -91,19 +97,25 @@ impl Scope {
         named.chain(self.captured.values_mut()).filter(|var| **var == from).for_each(|var| *var = to);
     }
 
-    /// What `spelled` refers to, which now counts as used.
-    pub fn resolve(&mut self, spelled: &str) -> Option<Name> {
-        let (_, name) = self.names.iter().rev().find(|(text, _)| text == spelled && text != "_")?;
+    /// What `token` refers to, which now counts as used.
+    pub fn resolve(&mut self, token: &Ident) -> Option<Name> {
+        let spelled: String = spelling(token);
+        let is_meant =
+            |(text, name): &&(String, Name)| *text == spelled && text != "_" && is_same_name(&name.token, token);
+        let (_, name) = self.names.iter().rev().find(is_meant)?;
         self.variables[name.var.0].used = true;
         Some(name.clone())
     }
 
     /// The contexts whose names nothing hides.
     pub fn visible_contexts(&self) -> impl Iterator<Item = &Name> {
-        let is_hidden =
-            |at: usize, text: &str| text == "_" || self.names[at + 1..].iter().any(|(later, _)| later == text);
+        let is_hidden = |at: usize, token: &Ident| {
+            token == "_" || self.names[at + 1..].iter().any(|(_, later)| is_same_name(&later.token, token))
+        };
         let names = self.names.iter().enumerate();
-        names.filter(move |(at, (text, name))| self[name.var].is_context && !is_hidden(*at, text)).map(|(_, it)| &it.1)
+        names
+            .filter(move |(at, (_, name))| self[name.var].is_context && !is_hidden(*at, &name.token))
+            .map(|(_, it)| &it.1)
     }
 
     /// The variable that holds what `path` names, if it has been captured already.
@@ -113,6 +125,11 @@ impl Scope {
 
     pub fn note_captured(&mut self, path: &Path, role: Role, var: Var) {
         self.captured.extend(identity(path).map(|identity| ((identity, role), var)));
+    }
+
+    /// Whether a name in scope has this spelling, whatever its hygiene.
+    pub fn has_spelling(&self, spelled: &str) -> bool {
+        self.names.iter().any(|(text, _)| text == spelled)
     }
 
     /// The name in scope that `spelled` is most likely a slip for.
@@ -172,9 +189,8 @@ impl IndexMut<Var> for Scope {
 }
 
 /// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling may
-/// differ in hygiene, which only a span's `Debug` shows. If that changes, a test in `tests/compile/hygiene.rs` fails.
+/// differ in hygiene.
 fn identity(path: &Path) -> Option<String> {
-    let hygiene = |span| format!("{:?}", Span::call_site().resolved_at(span));
     let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
     (hygiene(Span::call_site()) != hygiene(Span::mixed_site())).then(|| format!("{}{marks}", path.tokens))
 }

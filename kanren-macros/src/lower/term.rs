@@ -23,10 +23,7 @@ impl Lowering<'_> {
             ast::Term::Blank => Term::Blank,
             ast::Term::Literal(literal, span) => Term::Literal(literal.clone(), *span),
             ast::Term::Path(path) => self.path(path, place),
-            ast::Term::Rust(code, span) if self.relation.is_some() || self.pieces.is_some() => {
-                Term::Var(self.evaluate_when_reached(code, *span), *span)
-            }
-            ast::Term::Rust(code, span) => Term::Var(self.capture_value(code, "value", *span), *span),
+            ast::Term::Rust(code, span) => self.rust_value(code, *span),
             ast::Term::List { items, tail: Some(tail), .. } if items.is_empty() => self.term(tail, place),
             ast::Term::List { items, tail, span } => {
                 Term::List(self.all(items, place), tail.as_ref().map(|tail| Box::new(self.term(tail, place))), *span)
@@ -52,7 +49,7 @@ impl Lowering<'_> {
     fn path(&mut self, path: &Path, place: Place) -> Term {
         let (spelled, span) = (spelling(&path.last), path.span());
         if path.is_name {
-            if let Some(name) = self.scope.resolve(&spelled) {
+            if let Some(name) = self.scope.resolve(&path.last) {
                 if place == Place::Pattern {
                     self.reused = Some(path.last.clone());
                 }
@@ -75,7 +72,9 @@ impl Lowering<'_> {
     fn capture_path(&mut self, path: &Path) -> Var {
         let (name, span) = (spelling(&path.last), path.span());
         let var = if path.is_name && !path.is_capitalised() {
-            self.capture_value(&path.tokens, &name, span)
+            let var: Var = self.capture_value(&path.tokens, &name, span);
+            self.scope[var].path = Some(path.tokens.clone());
+            var
         } else {
             self.bind_capture(&with_constant(path, |value| code!(@span=> __k::capture_constant(#value))), &name)
         };
@@ -87,6 +86,9 @@ impl Lowering<'_> {
     /// A relation captures nothing, and constants are capitalised, so `name` can only be a slip.
     fn unknown_variable(&mut self, name: &Ident) -> Term {
         let remedy = match self.scope.similar(&spelling(name)) {
+            _ if self.scope.has_spelling(&spelling(name)) => {
+                format!("as in Rust, a macro and its caller do not see each other's `{name}`, so pass the name in")
+            }
             Some(similar) => format!("did you mean `{similar}`? `fresh!(|{name}| ..)` makes a new one"),
             None => {
                 format!("make it a parameter, or declare it with `fresh!(|{name}| ..)`; a symbol is written `:{name}`")
@@ -109,7 +111,7 @@ impl Lowering<'_> {
     }
 
     /// `captured` gives a `Capture` and its kind.
-    fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
+    pub(super) fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
         let ((var, holder), kind) = (self.capture(name), self.local("kind"));
         self.borrows.push(code!(let (#holder, #kind) = #captured;));
         self.scope[var].kind = Some(code!(#kind));

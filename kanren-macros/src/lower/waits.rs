@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 
 use super::Lowering;
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
-use crate::syntax::ast::{Condition, spelling};
+use crate::syntax::ast::Condition;
 use crate::tokens::{code, number};
 
 impl Lowering<'_> {
@@ -42,7 +42,7 @@ impl Lowering<'_> {
     fn test(&mut self, condition: &Condition, awaited: &mut BTreeSet<usize>) -> TokenStream {
         match condition {
             Condition::Bound(name) => {
-                let var: Option<Var> = self.scope.resolve(&spelling(name)).map(|name| name.var);
+                let var: Option<Var> = self.scope.resolve(name).map(|name| name.var);
                 let Some(at) = self.parameters.iter().position(|&parameter| Some(parameter) == var) else {
                     self.diagnostics.error(name.span(), format!("`{name}` is not a parameter of this relation"));
                     return code!(true);

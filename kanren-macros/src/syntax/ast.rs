@@ -1,6 +1,6 @@
 //! The language as written. Nodes keep their tokens, for blame.
 
-use proc_macro2::{Group, Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 
 pub enum Term {
     Blank,
@@ -45,12 +45,18 @@ pub struct Path {
 
 impl Path {
     pub fn name(name: Ident) -> Self {
-        let tokens: TokenStream = proc_macro2::TokenTree::from(name.clone()).into();
+        let tokens: TokenStream = TokenTree::from(name.clone()).into();
         Self { tokens, last: name, is_name: true, is_contextual: false }
     }
 
     pub fn span(&self) -> Span {
         self.last.span()
+    }
+
+    /// Whether a type comes before the last segment, which `use … as` then cannot have renamed.
+    pub fn names_its_type(&self) -> bool {
+        let is_type = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if spelling(name).starts_with(char::is_uppercase));
+        self.is_contextual || self.tokens.clone().into_iter().filter(is_type).count() > 1
     }
 
     pub fn is_capitalised(&self) -> bool {
@@ -67,6 +73,12 @@ pub struct Constructor {
     pub partial: bool,
     /// The brackets.
     pub span: Span,
+}
+
+impl Constructor {
+    pub fn is_of_prelude(&self) -> bool {
+        self.path.is_name && ["Some", "Ok", "Err"].iter().any(|name| self.path.last == name)
+    }
 }
 
 #[derive(Clone)]
@@ -225,10 +237,22 @@ pub fn spelling(ident: &Ident) -> String {
     text.strip_prefix("r#").map_or_else(|| text.clone(), str::to_owned)
 }
 
+/// Whether two identifiers would name the same local variable. Those that the macros make up have no hygiene.
+pub fn is_same_name(one: &Ident, other: &Ident) -> bool {
+    let spelled: String = spelling(one);
+    spelled == spelling(other) && (spelled.starts_with("__") || hygiene(one.span()) == hygiene(other.span()))
+}
+
+/// Text that tells the tokens of one `macro_rules!` expansion from all others. Only a span's `Debug` shows that; if this
+/// changes, tests in `tests/compile/hygiene.rs` fail.
+pub fn hygiene(span: Span) -> String {
+    format!("{:?}", Span::call_site().resolved_at(span))
+}
+
 impl Relation {
     /// Whether a `#[cfg]` may leave it out.
     pub fn is_conditional(&self) -> bool {
-        let is_cfg = |token| matches!(token, proc_macro2::TokenTree::Ident(name) if name == "cfg");
+        let is_cfg = |token| matches!(token, TokenTree::Ident(name) if name == "cfg");
         super::embedded::all_tokens(&self.attributes).any(is_cfg)
     }
 }

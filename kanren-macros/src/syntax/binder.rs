@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, TokenStream};
 
-use super::ast::{Binding, spelling};
+use super::ast::{Binding, is_same_name, spelling};
 use super::context::{context_mark, referent};
 use super::embedded::{is_name, is_unfinished, rust_syntax};
 use super::{Cursor, Parsed, Parser};
@@ -18,7 +18,7 @@ impl Parser<'_> {
         input.eat_word("move");
         input.expect("|", &format!("expected variables between bars, as in `{usage}`"))?;
         let before = self.diagnostics.error_count();
-        let bindings = self.bindings(input)?;
+        let bindings = self.bindings(input, is_same_name)?;
         if !input.eat("|") {
             // A type would have run on into the goal.
             self.diagnostics.forget_since(before);
@@ -30,10 +30,12 @@ impl Parser<'_> {
     /// A relation's parameters, or `None` if they cannot be read. A `_` gets a name, which clauses need.
     pub fn parameters(&mut self, group: &Group) -> Option<Vec<Binding>> {
         let mut input = Cursor::inside(group);
-        let parameters = self.bindings(&mut input).and_then(|parameters| {
-            input.finish("expected `,` between parameters")?;
-            Ok(parameters)
-        });
+        // Parameters also go by their spelling, in attributes and in the signature.
+        let parameters =
+            self.bindings(&mut input, |one, other| spelling(one) == spelling(other)).and_then(|parameters| {
+                input.finish("expected `,` between parameters")?;
+                Ok(parameters)
+            });
         let mut parameters = self.diagnostics.recover(parameters)?;
         for (at, parameter) in parameters.iter_mut().enumerate().filter(|(_, parameter)| parameter.name == "_") {
             parameter.name = quote::format_ident!("__{at}", span = parameter.name.span());
@@ -42,7 +44,7 @@ impl Parser<'_> {
     }
 
     /// Declarations up to a `|` or the end.
-    fn bindings(&mut self, input: &mut Cursor) -> Parsed<Vec<Binding>> {
+    fn bindings(&mut self, input: &mut Cursor, clash: fn(&Ident, &Ident) -> bool) -> Parsed<Vec<Binding>> {
         let mut bindings: Vec<Binding> = Vec::new();
         while !input.is_empty() && !input.at("|") {
             let is_context = context_mark(input)?;
@@ -51,7 +53,7 @@ impl Parser<'_> {
             if bindings.len() == MAX_BINDINGS {
                 return mistake(span, format!("at most {MAX_BINDINGS} variables can be declared together; use a list"));
             }
-            if name != "_" && bindings.iter().any(|earlier| spelling(&earlier.name) == spelling(&name)) {
+            if name != "_" && bindings.iter().any(|earlier| clash(&earlier.name, &name)) {
                 let message = format!("`{name}` is declared twice; rename one, and use `==` if they must be equal");
                 self.diagnostics.error(span, message);
                 name = Ident::new("_", span);

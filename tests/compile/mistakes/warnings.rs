@@ -36,5 +36,5 @@ db_rel!(edge(from, to));
 
 fn main() {
     let _ = (db![edge(1, 2), edge(_, 3)], fact!(edge([1, ..], 2)), try_fact!(edge(_, 1)));
-    let _ = run!(|q| matche!((q) { ([head, ..q]) }));
+    let _ = run!(|q| matche!((q) { ([_head, ..q]) }));
 }

@@ -1,5 +1,8 @@
 //! Static types. The macros describe each meeting of two terms with these functions, in code that never runs.
 
+mod facing;
+pub mod parts;
+
 use std::marker::PhantomData;
 use std::ops::Deref;
 

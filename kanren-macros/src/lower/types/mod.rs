@@ -2,6 +2,9 @@
 //!
 //! Checking goes from a known kind down into a term. Where no kind is known, only constructors are checked.
 
+mod facing;
+mod patterns;
+
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::quote_spanned;
 
@@ -124,6 +127,7 @@ impl Lowering<'_> {
     /// Checks `term` against the kind that `expected` gives.
     pub(super) fn check(&mut self, expected: Option<TokenStream>, term: &Term) {
         let Some(span) = term.span() else { return };
+        self.vet(expected.as_ref(), term);
         let found = match (term, &expected) {
             (Term::Data(data), _) => return self.check_data(expected, data),
             (Term::List(items, tail, _), Some(list)) => return self.check_list(list, items, tail.as_deref(), span),
@@ -164,26 +168,10 @@ impl Lowering<'_> {
     }
 
     /// Matches the constructor as a Rust pattern, which has the compiler check its fields and give their types.
-    fn check_data(&mut self, expected: Option<TokenStream>, Data { constructor, fields, .. }: &Data) {
-        let (span, path) = (constructor.path.span(), &constructor.path.tokens);
+    fn check_data(&mut self, expected: Option<TokenStream>, data @ Data { constructor, fields, .. }: &Data) {
+        let span: Span = constructor.path.span();
         let names = self.field_names(fields.iter().map(|(_, term)| term), span);
-        let mut patterns: Vec<TokenStream> = (fields.iter().zip(&names))
-            .map(|((field, _), name)| match field {
-                Field::Named(field) => code!(#field: #name),
-                Field::Index(index, span) if constructor.braced => {
-                    let index = syn::Index { index: *index as u32, span: *span };
-                    code!(#index: #name)
-                }
-                Field::Index(..) | Field::FromEnd(_) => code!(#name),
-            })
-            .collect();
-        if constructor.partial {
-            patterns
-                .insert(fields.iter().take_while(|(field, _)| !matches!(field, Field::FromEnd(_))).count(), code!(..));
-        }
-        let delimiter = if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis };
-        let (patterns, settled) =
-            (grouped(delimiter, constructor.span, code!(#(#patterns),*)), settled_type(constructor));
+        let (pattern, settled) = (rust_pattern(data, names.iter().map(|name| code!(#name))), settled_type(constructor));
         let ty = match expected {
             Some(expected) => {
                 let both = meeting(&expected, &code!(@span=> __k::kind(__settled.of())), span);
@@ -195,7 +183,7 @@ impl Lowering<'_> {
         let outer_checks = std::mem::take(&mut self.checks);
         self.check_fields(&names, fields.iter().map(|(_, term)| term));
         let inner = std::mem::replace(&mut self.checks, outer_checks);
-        self.checks.push(code!(@span=> if let #path #patterns = __k::sample(#ty) { #(#inner)* }));
+        self.checks.push(code!(@span=> if let #pattern = __k::sample(#ty) { #(#inner)* }));
     }
 
     /// A name for each of `terms`, in its place or else at `span`.
@@ -213,6 +201,26 @@ impl Lowering<'_> {
             self.check(Some(code!(@name.span()=> __k::kind_of(#name))), term);
         }
     }
+}
+
+/// The constructor as a Rust pattern, with these patterns for its fields.
+fn rust_pattern(Data { constructor, fields, .. }: &Data, names: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let mut patterns: Vec<TokenStream> = (fields.iter().zip(names))
+        .map(|((field, _), name)| match field {
+            Field::Named(field) => code!(#field: #name),
+            Field::Index(index, span) if constructor.braced => {
+                let index = syn::Index { index: *index as u32, span: *span };
+                code!(#index: #name)
+            }
+            Field::Index(..) | Field::FromEnd(_) => code!(#name),
+        })
+        .collect();
+    if constructor.partial {
+        patterns.insert(fields.iter().take_while(|(field, _)| !matches!(field, Field::FromEnd(_))).count(), code!(..));
+    }
+    let delimiter = if constructor.braced { Delimiter::Brace } else { Delimiter::Parenthesis };
+    let (path, patterns) = (&constructor.path.tokens, grouped(delimiter, constructor.span, code!(#(#patterns),*)));
+    code!(#path #patterns)
 }
 
 fn is_same_field(one: &Field, other: &Field) -> bool {

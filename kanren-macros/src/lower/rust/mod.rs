@@ -1,18 +1,22 @@
 //! Lowering the Rust code that runs during the search.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+mod names;
+mod usage;
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;
 
 use super::Lowering;
 use super::exits::{attempted, fallible};
-use super::purity::{Shape, shape};
+use super::purity::{Shape, is_formula, shape};
 use super::scope::{Name, Role};
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
-use crate::syntax::ast::{self, Binding, GoalKind, spelling};
+use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
 use crate::syntax::{expression, unwrapped};
 use crate::tokens::{code, grouped, local, number, with_value};
+pub(super) use names::mentions;
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
@@ -45,7 +49,7 @@ impl Lowering<'_> {
             names.iter().for_each(|name| this.scope.bind(name.clone()));
             // The variables must convert even if no code reads them.
             let read_at_once = mentions(&first_code(body));
-            let unread = names.iter().any(|name| !read_at_once.iter().any(|(text, _)| *text == spelling(&name.token)));
+            let unread = names.iter().any(|name| !read_at_once.iter().any(|word| is_same_name(word, &name.token)));
             let check = unread.then(|| this.piece(&names, Gives::Nothing, &code!(__k::Output::verdict(|| true)), span));
             let goals = check.into_iter().chain([this.goal(body)]).collect();
             this.scope.leave(depth);
@@ -63,7 +67,7 @@ impl Lowering<'_> {
             return self.context(binding);
         }
         let (spelled, span) = (spelling(token), token.span());
-        let var = match self.scope.resolve(&spelled) {
+        let var = match self.scope.resolve(token) {
             Some(name) => name.var,
             None if self.relation.is_none() && spelled != "_" => {
                 // It may be in the key of a `findall!` around, and then stands for a copy.
@@ -80,62 +84,79 @@ impl Lowering<'_> {
             let meeting = meeting(declared, &kind_of_type(ty), span);
             self.checks.push(code!(#meeting;));
         }
-        let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or_else(|| code!(__k::Term));
+        let unwritten = if self.scope[var].type_of_place.is_some() { code!(_) } else { code!(__k::Term) };
+        let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or(unwritten);
         Name { token: token.clone(), var, projected: Some(projected) }
     }
 
     pub(super) fn verdict(&mut self, test: &TokenStream, span: Span) -> Goal {
-        let names = self.names_in(test);
-        let output = with_closure(test, &code!(_), |test| code!(@span=> __k::Tested::by(#test).verdict()));
+        let Some((names, barred)) = self.projected_in(test) else { return Goal::SUCCEED };
+        let output = self.without_changes(test, &names, |stand_ins, test| {
+            let test: TokenStream = after(&code!(#barred #stand_ins), test);
+            with_closure(&test, &code!(_), |test| code!(@span=> __k::Tested::by(#test).verdict()))
+        });
         self.piece(&names, Gives::Verdict(test), &output, span)
     }
 
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, span: Span) -> Goal {
-        let (names, shape) = (self.names_in(goal), shape(goal));
-        let goal = with_arguments_cast(goal, start, &names);
-        let output = with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::goal(#goal)));
-        let piece = self.piece(&names, Gives::Goal(shape), &output, span);
-        Goal::All(vec![Goal::Suspend, piece])
+        let names = self.names_in(goal);
+        let output = self.without_changes(goal, &names, |stand_ins, goal| {
+            let goal = after(stand_ins, &with_arguments_cast(goal, start, &names));
+            with_closure(&goal, &code!(__k::Goal), |goal| code!(@span=> __k::Output::goal(#goal)))
+        });
+        Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Goal(shape(goal)), &output, span)])
     }
 
     pub(super) fn each(&mut self, item: Term, tries: bool, iterator: &TokenStream, span: Span) -> Goal {
         let names = self.names_in(iterator);
         let value = if tries { code!(@span=> __item?) } else { code!(@span=> __item) };
-        let of_items = code!(@span=> for __item in (#iterator) { __k::same(__kind, __k::kind_of(&#value)) });
-        let kind = self.kind_when_reached(&names, &of_items, &code!(()));
-        let source = self.scope.hidden("item");
+        let for_each = |iterator: &TokenStream, body: TokenStream| {
+            let vetted = code!(@iterator.span()=> __k::Given(#iterator).__iterated());
+            code!(@span=> { use __k::Iterated as _; for __item in #vetted { #body } })
+        };
+        let of_item: TokenStream = with_value(&value, span, &code!(@span=> __k::kind_of));
+        let of_items = for_each(iterator, code!(@span=> __k::same(__kind, #of_item)));
+        let (kind, source) = (self.kind_when_reached(&names, &of_items, &code!(())), self.scope.hidden("item"));
         self.scope[source].kind = Some(kind);
+        self.scope[source].unvetted = (shape(&unwrapped(iterator)) != Shape::Range).then(|| iterator.span());
+        self.check_facing(&item, &Term::Var(source, span), false);
         self.check_pair(&item, &Term::Var(source, span));
-        // The compiler warns only of tokens that seem to be the user's.
-        let vetted = Ident::new("__iterated", span.located_at(iterator.span()));
-        let vetted = code!(@iterator.span()=> __k::Given(#iterator).#vetted());
-        let looping = code! {@span=>
-            use __k::Iterated as _;
-            for __item in #vetted {
-                let __given = __yielder.give(#value);
-                __given.await
-            }
-        };
-        let (items, looping) = match fallible(&looping, &code!(())) {
-            Some(looping) => (code!(@span=> fallible_items), looping),
-            None => (code!(@span=> items), looping),
-        };
         let (owning, lending) = self.owned_contexts(&names);
-        let output = code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #looping }));
+        let output = self.without_changes(iterator, &names, |stand_ins, iterator| {
+            let looping = for_each(iterator, code!(@span=> let __given = __yielder.give(#value); __given.await));
+            let (items, looping) = match fallible(&looping, &code!(())) {
+                Some(looping) => (code!(@span=> fallible_items), looping),
+                None => (code!(@span=> items), looping),
+            };
+            code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #stand_ins #looping }))
+        });
         let gives = Gives::Items(item, shape(&unwrapped(iterator)));
         Goal::All(vec![Goal::Suspend, self.piece(&names, gives, &output, span).doing(Task::Each)])
     }
 
-    /// A variable that gets the value of `expression` just before the goal that is being lowered.
-    pub(super) fn evaluate_when_reached(&mut self, expression: &TokenStream, span: Span) -> Var {
-        let (names, var) = (self.names_in(expression), self.scope.hidden("value"));
-        let (kind, ty) = (with_value(expression, span, &code!(@span=> __k::kind_of)), code!(__k::Evaluated));
-        self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(__k::same(__kind, #kind)), &ty));
-        let value = with_value(expression, span, &code!(@span=> __k::Output::value));
-        let evaluation =
-            self.piece(&names, Gives::Value(var, expression), &attempted(&value, &ty).unwrap_or(value), span);
-        self.evaluations.push(evaluation);
-        var
+    /// The term for `{ expression }`. In a relation and under `project!` or the like, it gets its value just before the goal
+    /// that is being lowered; elsewhere, when the goal is built.
+    pub(super) fn rust_value(&mut self, expression: &TokenStream, span: Span) -> Term {
+        let Some((names, barred)) = self.projected_in(expression) else { return Term::Blank };
+        let given_to = |expression: &TokenStream, function: TokenStream| {
+            after(&barred, &with_value(expression, span, &code!(@span=> __k::#function)))
+        };
+        let var: Var = if self.relation.is_none() && self.pieces.is_none() {
+            self.bind_capture(&given_to(expression, code!(@span=> capture)), "value")
+        } else {
+            let (var, ty) = (self.scope.hidden("value"), code!(__k::Evaluated));
+            let kind = given_to(expression, code!(@span=> kind_of));
+            self.scope[var].kind = Some(self.kind_when_reached(&names, &code!(__k::same(__kind, #kind)), &ty));
+            let output = self.without_changes(expression, &names, |stand_ins, expression| {
+                let value = after(stand_ins, &given_to(expression, code!(@span=> Output::value)));
+                attempted(&value, &ty).unwrap_or(value)
+            });
+            let evaluation = self.piece(&names, Gives::Value(var, expression), &output, span);
+            self.evaluations.push(evaluation);
+            var
+        };
+        self.expect_no_result(var, expression, span);
+        Term::Var(var, span)
     }
 
     /// An expression for the `__kind` that `check` infers, with `names` bound. A `return` in it gives a `returned`.
@@ -147,25 +168,18 @@ impl Lowering<'_> {
         code!({ let __kind = __k::of(); #inference __kind })
     }
 
-    /// The logic variables that `code` mentions, and then the contexts.
-    fn names_in(&mut self, code: &TokenStream) -> Vec<Name> {
-        let mut names: Vec<Name> = Vec::new();
-        for (text, token) in mentions(code) {
-            if let Some(name) = self.scope.resolve(&text).filter(|name| names.iter().all(|known| known.var != name.var))
-                && !self.scope[name.var].is_context
-            {
-                names.push(Name { token: token.unwrap_or(name.token), ..name });
+    /// Statements that bind `names` for Rust code. `value` takes each with its position.
+    fn bindings(&self, names: &[Name], value: impl Fn(usize, &Name) -> TokenStream) -> Vec<TokenStream> {
+        let bind = |(at, name @ Name { token, projected, var }): (usize, &Name)| {
+            let (ty, value) = (projected.clone().unwrap_or_else(|| code!(__k::Term)), value(at, name));
+            let Some(place) = self.scope[*var].type_of_place.as_ref().filter(|_| name.has_type_of_place()) else {
+                return code!(let #token: #ty = #value; let _ = &#token;);
+            };
+            // The type of a Rust integer may be open yet. Without the tuple, a `?` would have it fall back to `!`.
+            code! {
+                let (#token,) = #value;
+                __k::same(__k::parts::type_of(&#token), __k::parts::ask(#place).projected());
             }
-        }
-        names.extend(self.contexts_in(code));
-        names
-    }
-
-    /// Statements that bind `names` for Rust code. `value` takes a position and whether the name there is projected.
-    fn bindings(&self, names: &[Name], value: impl Fn(usize, bool) -> TokenStream) -> Vec<TokenStream> {
-        let bind = |(at, Name { token, projected, .. }): (usize, &Name)| {
-            let (ty, value) = (projected.clone().unwrap_or_else(|| code!(__k::Term)), value(at, projected.is_some()));
-            code!(let #token: #ty = #value; let _ = &#token;)
         };
         names.iter().enumerate().map(bind).collect()
     }
@@ -174,9 +188,13 @@ impl Lowering<'_> {
     fn piece(&mut self, names: &[Name], gives: Gives<'_>, output: &TokenStream, span: Span) -> Goal {
         let (contexts, names): (Vec<Name>, Vec<Name>) =
             names.iter().cloned().partition(|name| self.scope[name.var].is_context);
-        let bindings = self.bindings(&names, |at, projected| {
+        let bindings = self.bindings(&names, |at, name| {
             let at = number(at);
-            if projected { code!(@span=> __args.value(#at)?) } else { code!(__args.term(#at, __k::of())) }
+            match name.projected {
+                Some(_) if name.has_type_of_place() => code!(@span=> __args.value(#at).map(|__value| (__value,))?),
+                Some(_) => code!(@span=> __args.value(#at)?),
+                None => code!(__args.term(#at, __k::of())),
+            }
         });
         let reads_context = !contexts.is_empty();
         let contexts = self.borrowed_contexts(&contexts);
@@ -204,7 +222,8 @@ impl Lowering<'_> {
             let (found, more) = arithmetic.unwrap_or((Shortcut::Code { is_pure, is_test }, Vec::new()));
             (shortcut, scalars) = (Some(found), more);
         }
-        let is_arithmetic: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)));
+        let is_arithmetic: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)))
+            || !reads_context && names.iter().any(Name::has_type_of_place) && written.as_ref().is_some_and(is_formula);
         let reads_search: bool = reads_context || names.iter().any(|name| name.projected.is_some());
         let purity: Purity = match gives {
             _ if is_pure || is_arithmetic => Purity::Pure,
@@ -260,6 +279,11 @@ impl Lowering<'_> {
     }
 }
 
+/// `expression`, with `statements` before it.
+fn after(statements: &TokenStream, expression: &TokenStream) -> TokenStream {
+    if statements.is_empty() { expression.clone() } else { code!({ #statements (#expression) }) }
+}
+
 /// What `take` makes of a closure that gives the value of `code`, of type `ty`.
 fn with_closure(code: &TokenStream, ty: &TokenStream, take: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
     let Some(value) = attempted(code, ty) else { return take(code!(|| #code)) };
@@ -272,8 +296,7 @@ fn with_closure(code: &TokenStream, ty: &TokenStream, take: impl Fn(TokenStream)
 fn with_arguments_cast(code: &TokenStream, span: Span, names: &[Name]) -> TokenStream {
     let tokens: Vec<TokenTree> = code.clone().into_iter().collect();
     let Some((call, callee)) = outermost_call(&tokens) else { return expression(code.clone(), span) };
-    let is_term =
-        |ident: &Ident| names.iter().any(|name| name.projected.is_none() && spelling(&name.token) == spelling(ident));
+    let is_term = |ident: &Ident| names.iter().any(|name| name.projected.is_none() && is_same_name(&name.token, ident));
     let (args, mut types) = (Vec::from_iter(call.stream()), Vec::new());
     // A comma between the bars of a closure separates no arguments.
     let has_closure = args.iter().any(|token| is_punct(token, '|'));
@@ -316,43 +339,4 @@ fn first_code(goal: &ast::Goal) -> TokenStream {
         GoalKind::All(goals) => goals.first().map(first_code).unwrap_or_default(),
         _ => TokenStream::new(),
     }
-}
-
-/// The words in `code` that may be variables: identifiers, with their tokens, and names in format strings.
-pub(super) fn mentions(code: &TokenStream) -> Vec<(String, Option<Ident>)> {
-    let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
-    while let Some(stream) = streams.pop() {
-        let tokens: Vec<TokenTree> = stream.into_iter().collect();
-        let is = |at: usize, wanted: char| tokens.get(at).is_some_and(|token| is_punct(token, wanted));
-        let joins =
-            |at: usize| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.spacing() == Spacing::Joint);
-        for (at, token) in tokens.iter().enumerate() {
-            let (one_back, two_back) = (at.wrapping_sub(1), at.wrapping_sub(2));
-            let is_member = is(one_back, '.') && !is(two_back, '.');
-            let is_in_path = is(two_back, ':') && joins(two_back) && is(one_back, ':')
-                || is(at + 1, ':') && joins(at + 1) && is(at + 2, ':');
-            let is_called = matches!(tokens.get(at + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
-            match token {
-                TokenTree::Group(group) => streams.push(group.stream()),
-                TokenTree::Ident(name) if !(is_member || is_in_path || is_called) => {
-                    found.push((spelling(name), Some(name.clone())))
-                }
-                TokenTree::Literal(literal) => {
-                    let text = syn::parse2(quote!(#literal)).as_ref().map(syn::LitStr::value).unwrap_or_default();
-                    found.extend(format_names(&text).map(|name| (name.to_owned(), None)));
-                }
-                _ => {}
-            }
-        }
-    }
-    found
-}
-
-/// Every name that `text` has if it is a format string: a value follows a `{`, and a width or precision precedes a `$`.
-fn format_names(text: &str) -> impl Iterator<Item = &str> {
-    let ends_name = |next: char| next.is_whitespace() || next.is_ascii_punctuation() && next != '_';
-    let values = text.split('{').skip(1).filter_map(move |after| after.trim_start().split(ends_name).next());
-    let counts = text.rsplit('$').skip(1).filter_map(move |before| before.rsplit(ends_name).next());
-    // A zero before a width is a flag.
-    values.chain(counts.map(|name| name.trim_start_matches('0')))
 }

@@ -1,0 +1,108 @@
+//! Refuses a term for what it faces: a `Result` from Rust code that nothing asks for, and an integer that cannot be there.
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use super::is_same_field;
+use crate::ir::{Literal, Term, Var};
+use crate::lower::Lowering;
+use crate::syntax::arithmetic::{Expression, parse};
+use crate::syntax::ast;
+use crate::tokens::code;
+
+impl Lowering<'_> {
+    /// Notes that `var` holds the value of `code`, which must not be a `Result` unless one is asked for.
+    pub(in crate::lower) fn expect_no_result(&mut self, var: Var, code: &TokenStream, span: Span) {
+        let is_scalar: bool = matches!(parse(code), Some(Expression::Binary(..) | Expression::Literal(..)));
+        self.scope[var].unvetted = (!is_scalar).then_some(span);
+    }
+
+    /// If `term` comes from Rust code and has met nothing yet, checks that it is a `Result` only if `expected` is.
+    pub(in crate::lower) fn vet(&mut self, expected: Option<&TokenStream>, term: &Term) {
+        let &Term::Var(var, _) = term else { return };
+        let Some(span) = self.scope[var].unvetted.take() else { return };
+        let (expected, found) = (expected.cloned().unwrap_or_else(|| code!(__k::of::<__k::Any>())), self.kind(term));
+        self.checks.push(code!(@span=> __k::parts::ask(#expected).and(#found).vet();));
+    }
+
+    /// Lets `subject` hold `Result`s if any of its `patterns` takes one apart.
+    pub(in crate::lower) fn allow_results<'p>(
+        &mut self,
+        subject: &Term,
+        mut patterns: impl Iterator<Item = &'p ast::Term>,
+    ) {
+        if patterns.any(has_result) {
+            subject.vars().into_iter().for_each(|var| self.scope[var].unvetted = None);
+        }
+    }
+
+    /// Checks the parts of two terms that face each other. Unless they `must_unify`, any integer may face any variable.
+    pub(in crate::lower) fn check_facing(&mut self, left: &Term, right: &Term, must_unify: bool) {
+        let pairs: Vec<(&Term, &Term)> = match (left, right) {
+            (Term::List(one, ..), Term::List(other, ..)) | (Term::Tuple(one, _), Term::Tuple(other, _)) => {
+                one.iter().zip(other).collect()
+            }
+            (Term::Data(one), Term::Data(other)) if one.constructor.path.last == other.constructor.path.last => {
+                let facing = |field| other.fields.iter().find(|(other, _)| is_same_field(field, other));
+                one.fields.iter().filter_map(|(field, term)| Some((term, &facing(field)?.1))).collect()
+            }
+            _ => {
+                return [(left, right), (right, left)]
+                    .into_iter()
+                    .for_each(|(it, other)| self.face(it, other, must_unify));
+            }
+        };
+        pairs.into_iter().for_each(|(left, right)| self.check_facing(left, right, must_unify));
+    }
+
+    fn face(&mut self, term: &Term, other: &Term, must_unify: bool) {
+        if let &Term::Var(var, _) = other {
+            if self.scope[var].unvetted.is_some() {
+                return;
+            }
+            if must_unify && matches!(term, Term::Literal(..)) {
+                let path: Option<&TokenStream> = self.scope[var].path.as_ref();
+                let parameter = || path.map(|path| code!(__k::parts::ask(__k::parts::type_of(&#path)).parameter()));
+                self.declared_type(var).or_else(parameter).iter().for_each(|ty| self.check_range(ty, term));
+            }
+        }
+        if let Some(kind) = self.kind(other) {
+            self.vet(Some(&kind), term);
+        }
+    }
+
+    /// Checks `arg` against the type that the local `ty` gets from a parameter or a column.
+    pub(in crate::lower) fn check_argument(&mut self, ty: &Ident, arg: &Term) {
+        self.check(Some(code!(#ty.kind())), arg);
+        self.check_range(&code!(#ty), arg);
+    }
+
+    fn check_range(&mut self, ty: &TokenStream, term: &Term) {
+        if let &Term::Literal(Literal::Int(value), span) = term
+            && let Some(bits) = bits_needed(value)
+        {
+            self.checks.push(
+                code!(@span=> __k::parts::ask(#ty).content().and(__k::of::<__k::parts::Literal<#bits>>()).fit();),
+            );
+        }
+    }
+}
+
+/// The `BITS` of the engine's `Holds` for `value`, unless every integer type has it.
+fn bits_needed(value: i64) -> Option<i8> {
+    if value < 0 {
+        [7, 15, 31, 63].into_iter().find(|&bits| value >> bits == -1).map(|bits: i8| -bits)
+    } else {
+        [7, 8, 15, 16, 31, 32, 63].into_iter().find(|&bits| value >> bits == 0).filter(|&bits| bits > 7)
+    }
+}
+
+fn has_result(pattern: &ast::Term) -> bool {
+    match pattern {
+        ast::Term::Data { constructor, fields } => {
+            let name: &Ident = &constructor.path.last;
+            name == "Ok" || name == "Err" || fields.iter().any(|(_, field)| has_result(field))
+        }
+        ast::Term::List { items, .. } | ast::Term::Tuple(items, _) => items.iter().any(has_result),
+        _ => false,
+    }
+}
