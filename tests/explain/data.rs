@@ -137,6 +137,9 @@ fn a_given_value_does_not_bring_out_what_the_query_would_not_give() {
         let said = everything(&query.with_db(&data()).max_steps(20_000).why("roberto"));
         assert!(!said.contains("tk-07aa"), "{said}");
     }
+    let first = run!(1, |user, secret| token(user, secret)).with_db(&data());
+    let said = everything(&first.why(term!(("roberto", _))));
+    assert!(!said.contains("tk-07aa") && said.contains("it comes later"), "{said}");
 }
 
 #[test]

@@ -11,14 +11,11 @@ use super::trials::{
     Aim, End, MAX_ANSWERS, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion,
 };
 use super::watch::diagnose;
-use crate::facts::Fact;
 use crate::query::{Request, Run, Wanted};
 use crate::term::{Error, ErrorKind, Term, View};
 
 /// The most suspects of one explanation.
 const MAX_SUSPECTS: usize = 10;
-/// The most values of failed calls that are looked for among the facts.
-const MAX_VALUES: usize = 4;
 /// How many failures stand in for suspects.
 const FURTHEST: usize = 3;
 
@@ -88,8 +85,11 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: 
 
     let is_listed: bool =
         before.count(&wanted.term) > 0 || !wanted.term.is_ground() && before.fitting(&wanted.term).is_some();
-    let is_confirmed: bool =
-        if request.at_most.is_some() { before.fitting(&wanted.term).is_some() } else { is_answer == Some(true) };
+    let is_confirmed: bool = match &explanation.outcome {
+        // A given value may lead to an answer that the query itself would not give.
+        Outcome::Answer(answer) if request.at_most.is_some() || !wanted.term.is_ground() => before.fitting(answer.term()).is_some(),
+        _ => is_answer == Some(true),
+    };
     let mut inquiry = Inquiry { runner, explanation, wanted: Some(wanted.clone()), is_confirmed, later_error: None };
     let (aim, may_loop) = match &inquiry.explanation.outcome {
         Outcome::Answer(_) if doubts => (Some(Aim::Lose(wanted.clone())), false),
@@ -210,7 +210,7 @@ impl Inquiry {
         }
         let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
         let aim: Option<Aim> = aim.or(stall.as_ref().map(|_| Aim::End));
-        survey.add_facts(&runner, &facts_in(&explanation), &unmatched_values(&explanation));
+        survey.add_facts(&runner, &explanation);
         let repairs: Option<Repairs<'_>> = aim.as_ref().map(|aim| Repairs::find(&mut runner, &survey, aim, before));
         for failure in &mut explanation.failures {
             let location = failure.goal.location;
@@ -223,6 +223,11 @@ impl Inquiry {
 
         let mut privacy: Privacy = privacy(&runner, &survey, &explanation, is_confirmed);
         privacy.hide(&mut explanation);
+        if let (Outcome::Answer(answer), Some(wanted), false) = (&mut explanation.outcome, wanted, is_confirmed)
+            && privacy.is_on()
+        {
+            (answer.0.term, answer.0.constraints) = (wanted.term.clone(), Vec::new());
+        }
         if let Some(constant) =
             missing::constant(&runner.focused(wanted), &survey, &explanation.failures).filter(|_| is_empty)
         {
@@ -242,22 +247,6 @@ impl Inquiry {
             .retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())) && lines.len() <= MAX_SUSPECTS);
         Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
     }
-}
-
-/// The facts that the answer rests on, or that a failure does or nearly matches.
-fn facts_in(explanation: &Explanation) -> Vec<&Fact> {
-    let nearest = explanation.failures.iter().flat_map(|failure| match &failure.cause {
-        Cause::NoFact { nearest, .. } => &nearest[..],
-        _ => &[],
-    });
-    let inferences = explanation.derivation().iter().chain(explanation.failures.iter().flat_map(Failure::derivation));
-    nearest.chain(inferences.filter_map(|inference| inference.fact())).take(MAX_ANSWERS).collect()
-}
-
-/// The first values with which calls of facts failed.
-fn unmatched_values(explanation: &Explanation) -> Vec<&Term> {
-    let unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
-    unmatched.flat_map(|failure| &failure.goal.values).filter(|value| value.is_ground()).take(MAX_VALUES).collect()
 }
 
 fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confirmed: bool) -> Privacy {

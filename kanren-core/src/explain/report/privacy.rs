@@ -29,6 +29,10 @@ impl Privacy {
         Self { public: Some(atoms.cloned().collect()), has_hidden: false }
     }
 
+    pub(crate) fn is_on(&self) -> bool {
+        self.public.is_some()
+    }
+
     fn hides(&mut self, atom: &Term) -> bool {
         let hides: bool = is_atom(atom) && self.public.as_ref().is_some_and(|public| !public.contains(atom));
         self.has_hidden |= hides;
@@ -86,7 +90,7 @@ impl Privacy {
 
     /// Hides the data in all that the watched run and the search for a conflict have found.
     pub(crate) fn hide(&mut self, explanation: &mut Explanation) {
-        if self.public.is_none() {
+        if !self.is_on() {
             return;
         }
         let mut inferences: Vec<_> = explanation.derivation.goals.iter_mut().collect();

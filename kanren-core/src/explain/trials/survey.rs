@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::clues::{ClueId, ClueKey, ClueTree};
 use super::runner::Runner;
 use super::site::{self, MutationSite, sites_of};
-use crate::explain::report::{Instance, Notation, parts};
+use crate::explain::report::{Cause, Explanation, Failure, Inference, Instance, Notation, parts};
 use crate::explain::watch::{MAX_PARTS, Viewer, is_tabled, terms_among};
 use crate::facts::Fact;
 use crate::interpret::{Env, Observer, install, run_body, run_compiled};
@@ -26,6 +26,8 @@ const ANSWERS: usize = 64;
 const MAX_SITES: usize = 1000;
 /// The most facts of one relation that are edited.
 const MAX_FACTS: usize = 200;
+/// The most values of failed calls that are looked for among the facts.
+const MAX_VALUES: usize = 4;
 
 pub(crate) struct Survey {
     /// The sites of the bodies that ran, of the relations that those are known to call, and of some facts.
@@ -69,9 +71,19 @@ impl Survey {
         survey
     }
 
-    /// Adds sites for the facts that may be shown. Of a large relation those are the ones that are `known` to take part,
-    /// and the first that hold one of the `values`.
-    pub(crate) fn add_facts(&mut self, runner: &Runner, known: &[&Fact], values: &[&Term]) {
+    /// Adds sites for the facts that may be shown. Of a large relation those are the ones that the `explanation` names,
+    /// and the first that hold a value on which a call failed.
+    pub(crate) fn add_facts(&mut self, runner: &Runner, explanation: &Explanation) {
+        let (mut known, mut values): (Vec<&Fact>, Vec<&Term>) = Default::default();
+        for failure in explanation.failures() {
+            if let Cause::NoFact { nearest, .. } = failure.cause() {
+                known.extend(nearest);
+                values.extend(failure.goal().values().iter().filter(|value| value.is_ground()));
+            }
+        }
+        let inferences = explanation.failures().iter().flat_map(Failure::derivation).chain(explanation.derivation());
+        known.extend(inferences.filter_map(Inference::fact).take(MAX_FACTS));
+        values.truncate(MAX_VALUES);
         let Some(db) = &runner.request.db else { return };
         let mut facts: Vec<Fact> = Vec::new();
         for &relation in self.fact_relations.iter().filter(|&&relation| self.has_reached(relation)) {
