@@ -264,3 +264,28 @@ fn a_summary_has_no_rust_value_to_change() {
     let text = run!(|n| findall!(count(n), |x| membero(x, [:a, :b, :c]))).why_not(2).to_string();
     assert!(text.contains("tried with n = 2") && !text.contains("Rust value"), "{text}");
 }
+
+db_rel!(granto(group, action, file));
+
+#[test]
+fn of_two_swaps_the_one_that_keeps_sorts_apart_comes_first() {
+    let db = db![
+        granto(:staff, :read, :wiki),
+        granto(:staff, :write, :notes),
+        granto(:read, :sales, :prices), // sorts
+        granto(:sales, :write, :offers),
+    ];
+    let query = run!(|file| granto(:sales, :read, file)).with_db(&db);
+    assert_suspects(&query.why_not(term!(:prices)), "sorts", "`granto(:sales, :read, :prices)`");
+}
+
+#[test]
+fn a_slip_that_makes_a_search_endless_comes_before_the_call_that_loops() {
+    let query = run!(|q| {
+        q != [:s, :s]; // endless
+        naturalo(q);
+    });
+    let explanation = query.max_steps(3_000).explain();
+    assert_suspects(&explanation, "endless", "then it ends");
+    assert_says(&explanation.suspects()[1], "does not shrink");
+}

@@ -87,7 +87,9 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: 
         before.count(&wanted.term) > 0 || !wanted.term.is_ground() && before.fitting(&wanted.term).is_some();
     let is_confirmed: bool = match &explanation.outcome {
         // A given value may lead to an answer that the query itself would not give.
-        Outcome::Answer(answer) if request.at_most.is_some() || !wanted.term.is_ground() => before.fitting(answer.term()).is_some(),
+        Outcome::Answer(answer) if request.at_most.is_some() || !wanted.term.is_ground() => {
+            before.fitting(answer.term()).is_some()
+        }
         _ => is_answer == Some(true),
     };
     let mut inquiry = Inquiry { runner, explanation, wanted: Some(wanted.clone()), is_confirmed, later_error: None };
@@ -233,12 +235,15 @@ impl Inquiry {
         {
             explanation.remarks.push(format!("Note that nothing gives `{}`.", clip(constant, GOAL_WIDTH / 2)));
         }
-        if let Some((lead, error)) = later_error {
-            explanation.remarks.push(format!("{lead}: {}", error_text(&privacy.error(&error))));
+        let mut suspects: Vec<Suspect> = repairs.iter().flat_map(|repairs| repairs.suspects(&mut privacy)).collect();
+        if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
+            let is_second: bool =
+                repairs.is_some_and(|repairs| repairs.is_convincing()) && suspects[0].line() != stall.line();
+            suspects.insert(usize::from(is_second), stall);
         }
-        let mut suspects: Vec<Suspect> =
-            Vec::from_iter(stall.map(|stall| stall.suspect(&runner.request, &mut privacy)));
-        suspects.extend(repairs.iter().flat_map(|repairs| repairs.suspects(&mut privacy)));
+        if let Some((lead, error)) = later_error {
+            explanation.remarks.push(format!("{lead}: {}", error_text(&privacy.error(&error), !suspects.is_empty())));
+        }
         if suspects.is_empty() {
             (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
         }

@@ -72,13 +72,14 @@ impl Screen {
 
 impl Explanation {
     fn heading(&self) -> String {
+        let flat = |error: &Error| error_text(error, !self.repeats_suspects);
         match (&self.asked, &self.outcome) {
             (None, Outcome::Empty) => "No answer.".to_owned(),
             (None, Outcome::Answer(answer)) => format!("The first answer is {}", clip(answer, WIDTH)),
-            (None, Outcome::Stopped(error)) => format!("Stopped before any answer: {}", error_text(error)),
+            (None, Outcome::Stopped(error)) => format!("Stopped before any answer: {}", flat(error)),
             (Some(term), Outcome::Empty) => format!("{term} is not an answer."),
             (Some(_), Outcome::Answer(answer)) => format!("{} is an answer.", clip(answer, WIDTH)),
-            (Some(term), Outcome::Stopped(error)) => format!("Stopped while looking for {term}: {}", error_text(error)),
+            (Some(term), Outcome::Stopped(error)) => format!("Stopped while looking for {term}: {}", flat(error)),
         }
     }
 
@@ -185,6 +186,8 @@ impl Explanation {
         if let Some((goal, calls)) = &self.culprit {
             let calls = indented(chain(&mut Printer::default(), calls));
             add("The error arose here:", [located(goal)].into_iter().chain(calls).collect());
+        } else if let Some((file, line)) = error.location().filter(|_| !self.repeats_suspects && !error.is_limit()) {
+            add("The error arose here:", vec![format!("{file}:{line}")]);
         }
         if error.is_limit() {
             add("This is where the steps went:", self.spending());

@@ -39,10 +39,11 @@ impl fmt::Display for Failure {
     }
 }
 
-/// An error and its source, on one line.
-pub(crate) fn error_text(error: &Error) -> String {
+/// An error and its source, on one line. Where suspects follow, it leaves out its own place, which is seldom the fault.
+pub(crate) fn error_text(error: &Error, has_suspects: bool) -> String {
+    let message: String = if has_suspects { error.message().to_owned() } else { error.to_string() };
     let source: String = std::error::Error::source(error).map(|source| format!(": {source}")).unwrap_or_default();
-    clip(format_args!("{error}{source}"), 4 * WIDTH).replace('\n', " ")
+    clip(message + &source, 4 * WIDTH).replace('\n', " ")
 }
 
 /// The goal as it was written, and where.

@@ -8,6 +8,8 @@ use crate::explain::report::{ELLIPSIS, Privacy, clip, counted};
 use crate::query::Wanted;
 use crate::term::Term;
 
+/// How much the answers after an edit count, beside the text of the program.
+const ANSWER_WEIGHT: f32 = 1.5;
 /// The most characters of an answer in the words for an effect.
 const ANSWER_WIDTH: usize = 30;
 
@@ -83,7 +85,7 @@ impl Judge<'_> {
                 unless(new == 0, 3.0) + bits(new) + 0.5 * bits(old.difference(&distinct).count().min(count))
             }
         };
-        Some(-cost - flaws)
+        Some(-ANSWER_WEIGHT * (cost + flaws))
     }
 
     /// What an edit that helps was seen to do.

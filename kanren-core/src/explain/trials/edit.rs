@@ -50,6 +50,11 @@ impl Edit {
         self.path.iter().fold(&self.site.terms, |term, &at| &fields(term)[at])
     }
 
+    /// Whether the part becomes `_`.
+    pub(super) fn is_blanking(&self) -> bool {
+        matches!((&self.change, &self.site.goal), (Change::Replace(new), Some(goal)) if goal.variables.is_blank(new))
+    }
+
     fn new_part(&self) -> Term {
         let part: &Term = self.part();
         match &self.change {

@@ -7,6 +7,7 @@
 mod aim;
 mod clues;
 pub(super) mod conflict;
+mod consistency;
 mod edit;
 pub(super) mod missing;
 mod mutant;

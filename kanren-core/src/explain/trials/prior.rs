@@ -1,4 +1,10 @@
 //! The edits that are worth trying, and their scores before they are tried.
+//!
+//! A score is the logarithm of a likelihood, in bits. The kinds of slip are taken to be about as common as one another,
+//! so an edit is the less likely, the more edits of its kind the program has. The rest is evidence from the text.
+//!
+//! Take `([h, ..t], [h, ..r]) => copy(t, t)`, in a program with 28 edits of variables. Each starts at -log2(28 + 4), or -5.
+//! `copy(t, r)` gains 3 since the call repeats `t`, and 4 since nothing uses `r`, which makes it 2.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -85,8 +91,7 @@ struct Editor<'a> {
 /// The edits of the sites that were reached, the likeliest first.
 pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
     let (mut vocabulary, mut edits) = (Vocabulary::default(), Vec::new());
-    let ran = survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.body)));
-    survey.given.iter().chain(ran.map(|site| &site.terms)).for_each(|term| vocabulary.learn(term));
+    survey.given.iter().chain(survey.sites_of_run().map(|site| &site.terms)).for_each(|term| vocabulary.learn(term));
     vocabulary.asked = survey.given.iter().filter(|term| is_atom(term)).cloned().collect();
     let mut omitted = None;
     for site in survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.source)))
@@ -115,10 +120,11 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
 
 impl Editor<'_> {
     fn add(&mut self, slip: Slip, change: Change, score: f32) -> &mut Edit {
-        let (site, path) = (self.site.clone(), self.path.clone());
-        // A fact is easier to get right than a rule.
-        let score: f32 = score - if site.goal.is_none() { 1.5 } else { 0.0 };
-        self.edits.push((slip, Edit { site, path, change, score, evidence: None }));
+        let mut edit: Edit = Edit { site: self.site.clone(), path: self.path.clone(), change, score, evidence: None };
+        if self.path.len() <= 1 {
+            edit.score += agreement(self.site, &edit.terms()) - agreement(self.site, &self.site.terms);
+        }
+        self.edits.push((slip, edit));
         &mut self.edits.last_mut().expect("an edit has been added").1
     }
 
@@ -213,7 +219,7 @@ impl Editor<'_> {
         let own: Option<Local> = goal.variables.local(part);
         if let (Some(own), SiteKind::Operands) = (own, &self.site.kind) {
             for by in [1, -1] {
-                self.add(Slip::Number, Change::Shift(own, by), -1.0);
+                self.add(Slip::Number, Change::Shift(own, by), -2.0);
             }
         }
         if goal.variables.name(part) == Some("") {
@@ -280,15 +286,36 @@ impl Editor<'_> {
             if is_near && count == 1 {
                 self.replace(Slip::Spelling, other.clone(), 4.0).evidence = Some(Evidence::Unique);
             } else {
-                // A constant that the query asks for should stand somewhere in the program.
-                let is_idle: bool = self.vocabulary.constants[other] == 1 && self.vocabulary.asked.contains(other);
-                self.replace(Slip::Constant, other.clone(), if is_idle { 3.0 } else { 0.0 });
+                // A constant is seldom written only once, and least of all one that the query asks for.
+                let is_lone: bool = self.vocabulary.constants[other] == 1;
+                let need: f32 = if self.vocabulary.asked.contains(other) { 3.0 } else { 1.0 };
+                let score: f32 = if is_lone { need } else { 0.0 } - if count == 1 { 1.0 } else { 0.0 };
+                self.replace(Slip::Constant, other.clone(), score);
             }
         }
         if self.site.goal.is_some() && !matches!(self.site.kind, SiteKind::Operands) {
             self.replace(Slip::Excess, Term::var(), 1.0);
         }
     }
+}
+
+/// For a call with these arguments, one for each variable that has the name of its parameter, less one for each that has
+/// the name of another.
+fn agreement(site: &MutationSite, arguments: &Term) -> f32 {
+    let Some((goal, callee)) = site.goal.as_ref().and_then(|goal| Some((goal, goal.callee?))) else { return 0.0 };
+    let parameters: Vec<&str> = match callee.outline {
+        Some(_) if callee.is_opaque() => return 0.0,
+        Some(outline) => {
+            outline.inputs.iter().filter_map(|&local| outline.names.split(' ').nth(local as usize)).collect()
+        }
+        None => callee.site.variables.to_vec(),
+    };
+    let weigh = |(argument, parameter): (&Term, &&str)| match goal.variables.name(argument) {
+        Some(name) if name == *parameter => 1.0,
+        Some(name) if parameters.contains(&name) => -1.0,
+        _ => 0.0,
+    };
+    fields(arguments).iter().zip(&parameters).map(weigh).sum()
 }
 
 /// Whether two parts are written alike. Terms themselves are equal whatever their variables are called.

@@ -11,25 +11,29 @@ use std::sync::Arc;
 use super::aim::{Aim, Judge};
 use super::edit::{Change, Edit};
 use super::mutant::Mutant;
-use super::prior;
 use super::runner::{End, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
-use super::site::SiteKind;
+use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
+use super::{consistency, prior};
 use crate::explain::report::{Location, Privacy, Suspect, is_atom};
 
-/// The cost of all the trials together, in compiled steps.
-const BUDGET: u64 = 7_000_000;
+/// The cost of all the trials together, in compiled steps: so much for each edit, and the least and the most.
+const BUDGET_OF_EDIT: u64 = 40_000;
+const BUDGET: [u64; 2] = [7_000_000, 30_000_000];
 /// The fewest and the most steps of an edit's first trial.
 const FIRST_STEPS: [u64; 2] = [500, 200_000];
 /// Each trial of an edit gets this many times the steps of the one before.
 const GROWTH: u64 = 4;
 /// Once an edit has helped, those that promise this many bits less for their time are not tried.
-const GIVE_UP_GAP: f32 = 9.0;
+const GIVE_UP_GAP: f32 = 10.0;
 /// A line that scores this many bits less than the best is not worth the reader's time.
-const SHOWN_GAP: f32 = 10.0;
-/// What an edit loses if the query then holds of any value, and how many of the best edits are checked for that.
+const SHOWN_GAP: f32 = 12.0;
+/// What an edit loses if the query then holds of any value.
 const LAX_COST: f32 = 6.0;
-const MAX_CHECKED: usize = 16;
+/// How many of the best edits are weighed further.
+const MAX_WEIGHED: usize = 48;
+/// An edit with this score is a likelier fault than a recursion that is endless as it is meant.
+const CONVINCING: f32 = -6.5;
 
 /// An edit that helps.
 struct Repair {
@@ -64,6 +68,10 @@ impl<'a> Repairs<'a> {
         }
         repairs.try_all(runner, edits);
         repairs.sort();
+        let sites: Vec<&MutationSite> = survey.sites_of_run().map(|site| &**site).collect();
+        for repair in repairs.found.iter_mut().take(MAX_WEIGHED) {
+            repair.score += consistency::score(&sites, &repair.edit);
+        }
         if let Aim::Lose(_) = aim {
             repairs.discount_breakage()
         } else {
@@ -85,7 +93,8 @@ impl<'a> Repairs<'a> {
         let due = |score: f32, cost: u64| (cost as f32 * (-score).exp2()) as u64;
         let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, FIRST_STEPS[0]), at)));
         let (mut queue, mut last): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
-        let budget: u64 = runner.spent + runner.request.tuning.trial_steps.unwrap_or(BUDGET);
+        let budget: u64 = (BUDGET_OF_EDIT * trials.len() as u64).clamp(BUDGET[0], BUDGET[1]);
+        let budget: u64 = runner.spent + runner.request.tuning.trial_steps.unwrap_or(budget);
         while let Some(Reverse((_, at))) =
             queue.pop().filter(|&Reverse((time, _))| time <= last && !runner.is_spent(budget))
         {
@@ -139,11 +148,11 @@ impl<'a> Repairs<'a> {
         let is_obstacle = |edit: &&Edit| {
             let is_in_query =
                 edit.site.goal.as_ref().is_some_and(|goal| std::ptr::eq(goal.body, runner.request.goal.body));
-            is_in_query && is_atom(edit.part()) && matches!(&edit.change, Change::Replace(new) if !new.is_ground())
+            is_in_query && is_atom(edit.part()) && edit.is_blanking()
         };
         let Some(obstacle) = self.found.iter().map(|repair| &repair.edit).find(is_obstacle) else { return };
         let made_up: Edit = Edit { change: Change::Renew, ..obstacle.clone() };
-        for Repair { edit, score, after } in self.found.iter_mut().take(MAX_CHECKED) {
+        for Repair { edit, score, after } in self.found.iter_mut().take(MAX_WEIGHED) {
             let is_lax: bool = if Arc::ptr_eq(&edit.site, &made_up.site) {
                 matches!(edit.change, Change::Flip | Change::Omit)
             } else {
@@ -176,6 +185,11 @@ impl<'a> Repairs<'a> {
             suspect
         };
         lines.iter().take_while(|(_, score)| lines[0].1 - score <= SHOWN_GAP).map(suspect).collect()
+    }
+
+    /// Whether the best edit is one of a goal, and scores well. A change of facts can end almost any search.
+    pub(crate) fn is_convincing(&self) -> bool {
+        self.found.first().is_some_and(|best| best.score >= CONVINCING && best.edit.site.goal.is_some())
     }
 
     /// The pairs of arguments of the goal at `location` that it helps to swap.

@@ -102,6 +102,11 @@ impl Survey {
         self.reached.contains(&std::ptr::from_ref(place).addr())
     }
 
+    /// The sites of the facts, and of the bodies that ran. Which others are known depends on earlier queries.
+    pub(super) fn sites_of_run(&self) -> impl Iterator<Item = &Arc<MutationSite>> {
+        self.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| self.has_reached(goal.body)))
+    }
+
     /// The terms that stand in the program's goals, or that the query was given.
     pub(crate) fn text(&self) -> Vec<Term> {
         let goals = self.sites.iter().filter(|site| site.goal.is_some());
