@@ -131,6 +131,7 @@ pub struct Native {
 pub enum Task {
     Once,
     Each,
+    Groups,
     Wait,
     /// Its condition is the static `__CONDITION`.
     Until,

@@ -3,10 +3,12 @@
 //! Rust code must be compiled only once, so each native step moves into a function that the description and the
 //! compiled step both call.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
 use quote::ToTokens;
 
-use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Task, Term, Var};
+use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Task, Term, Var, Vars};
 use crate::tokens::{case, code, local, name_hash, number, with_constant};
 
 /// How many variables the engine's `Source::scope` has room for.
@@ -14,8 +16,10 @@ const SCOPE_BITS: usize = 56;
 
 /// Items that declare `__OUTLINE`. There is a variable for each of `names`, and `inputs` take the arguments.
 pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
-    let mut outliner = Outliner::default();
-    let (plan, locals, inputs) = (outliner.plan(goal), number(names.len()), inputs.map(index));
+    let (inputs, mut mentions) = (Vec::from_iter(inputs), Mentions::new());
+    count_mentions(goal, &mut mentions);
+    let mut outliner = Outliner { mentions, reached: inputs.iter().copied().collect(), ..Outliner::default() };
+    let (plan, locals, inputs) = (outliner.plan(goal), number(names.len()), inputs.into_iter().map(index));
     let names: String = names.join(" ");
     let functions = outliner.functions;
     code! {
@@ -24,8 +28,8 @@ pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var
             #[allow(unused_imports)]
             use __k::outline::{self as __o, Pattern as __T, Plan as __G};
             __k::Outline {
-                module: ::core::module_path!(), locals: #locals, names: #names,
-                inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan,
+                is_library: __o::is_library(::core::module_path!()), locals: #locals, names: #names,
+                inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan, analysis: ::std::sync::OnceLock::new(),
             }
         };
     }
@@ -37,6 +41,27 @@ struct Outliner {
     function_count: usize,
     /// The function for each path met so far, by its spelling and whether it has fields.
     paths: Vec<((String, bool), Ident)>,
+    /// Those of the whole body.
+    mentions: Mentions,
+    /// The variables that some goal may have reached before the one in hand, in whatever order goals run.
+    reached: Vars,
+    /// Whether the terms in hand are the sides of a unification.
+    is_unifying: bool,
+}
+
+/// How many goals mention each variable.
+type Mentions = BTreeMap<Var, usize>;
+
+fn count_mentions(goal: &Goal, mentions: &mut Mentions) {
+    let (own, parts): (Vars, Vec<&Goal>) = match goal {
+        Goal::All(goals) | Goal::Any(goals) => (Vars::new(), goals.iter().collect()),
+        Goal::Guard { first, otherwise, .. } => (Vars::new(), vec![first, otherwise]),
+        Goal::Written(_, goal) | Goal::Reads { goal, .. } => (Vars::new(), vec![goal]),
+        Goal::Native(Native { goal: Some(closure), .. }) => (goal.uses(), vec![&closure.body]),
+        _ => (goal.uses(), Vec::new()),
+    };
+    own.into_iter().for_each(|var| *mentions.entry(var).or_default() += 1);
+    parts.into_iter().for_each(|part| count_mentions(part, mentions));
 }
 
 fn index(var: Var) -> Token {
@@ -55,9 +80,14 @@ fn flow(goal: &Goal) -> TokenStream {
 impl Outliner {
     fn plan(&mut self, goal: &mut Goal) -> TokenStream {
         let flow = flow(goal);
+        self.note_shared(goal);
         match goal {
             Goal::Unify(left, right) => {
-                let (left, right) = (self.pattern(left), self.pattern(right));
+                // The interpreter goes through a variable on the left after the other side.
+                self.is_unifying = true;
+                let early: Option<TokenStream> = matches!(left, Term::Var(..)).then(|| self.pattern(right));
+                let (left, right) = (self.pattern(left), early.unwrap_or_else(|| self.pattern(right)));
+                self.is_unifying = false;
                 code!(__G::Unify(#left, #right))
             }
             Goal::Differ(left, right) => {
@@ -87,6 +117,22 @@ impl Outliner {
                 let (vars, plan) = (vars.iter().copied().map(index), self.plan(goal));
                 code!(__G::Reads(&#site, &[#(#vars),*], &#plan))
             }
+        }
+    }
+
+    /// If `goal` may run after the goals written behind it, or more than once, notes what it shares with others as reached.
+    fn note_shared(&mut self, goal: &Goal) {
+        match goal {
+            Goal::Any(_) | Goal::Guard { .. } | Goal::Reads { .. } => {
+                let mut own = Mentions::new();
+                count_mentions(goal, &mut own);
+                self.reached
+                    .extend(own.into_iter().filter(|(var, count)| *count < self.mentions[var]).map(|(var, _)| var));
+            }
+            Goal::Native(Native { goal: Some(closure), .. }) => {
+                self.reached.extend(closure.outer.iter().copied().chain(closure.parameter));
+            }
+            _ => {}
         }
     }
 
@@ -194,7 +240,10 @@ impl Outliner {
         let (variant, field) = match term {
             Term::Blank => return code!(__T::Blank),
             Term::Wildcard => return code!(__T::Wildcard),
-            Term::Var(var, _) => (code!(Var), index(*var).into_token_stream()),
+            Term::Var(var, _) => {
+                let is_new: bool = self.reached.insert(*var) && self.is_unifying;
+                (if is_new { code!(New) } else { code!(Var) }, index(*var).into_token_stream())
+            }
             Term::Literal(Literal::Int(value), _) => (code!(Int), code!(#value)),
             Term::Literal(Literal::Float(bits), _) => (code!(Float), code!(#bits)),
             Term::Literal(Literal::Bool(value), _) => (code!(Bool), code!(#value)),

@@ -14,11 +14,9 @@ fn any(query: Query<Answer>) -> Vec<String> {
     let query = query.any_order().max_steps(2_000_000);
     let answers = shown(query.clone());
     for (name, tuning) in tunings() {
-        match shown(tuning.apply(&query)) {
-            tuned if tuning.interpreted => assert_eq!(sorted(tuned), sorted(answers.clone()), "{name}"),
-            tuned => assert_eq!(tuned, answers, "{name}"),
-        }
+        assert_eq!(shown(tuning.apply(&query)), answers, "{name}");
     }
+    assert_eq!(query.trace(|_| {}).unwrap().iter().map(Answer::to_string).collect::<Vec<_>>(), answers, "traced");
     assert_eq!(sorted(shown(query.parallel())), sorted(answers.clone()), "parallel");
     sorted(answers)
 }
@@ -386,4 +384,66 @@ fn an_answer_has_a_derivation_a_trace_and_a_profile() {
     .trace(|event| lines.push(event.to_string()))
     .unwrap();
     assert_eq!(lines, ["call   membero(2, [1, 2])", "answer membero(2, [1, 2])"]);
+}
+
+#[test]
+fn a_determinate_recursion_takes_one_step_for_each_call() {
+    defne! {
+        fn tak(x, y, z, out) {
+            (_, _, out, _) => fd!(x <= y),
+            (_, _, _, _) => fresh!(|a, b, c, x1, y1, z1| {
+                fd!(x > y && x1 == x - 1 && y1 == y - 1 && z1 == z - 1);
+                tak(x1, y, z, a);
+                tak(y1, z, x, b);
+                tak(z1, x, y, c);
+                tak(a, b, c, out);
+            }),
+        }
+    }
+    // The function makes 63,609 calls on these arguments.
+    assert_eq!(shown(run!(|out| tak(18, 12, 6, out)).any_order().max_steps(70_000)), ["7"]);
+}
+
+#[test]
+fn a_bush_of_determinate_calls_does_not_starve_a_choice() {
+    defrel! { fn bush(n) { bush([0, ..n]); bush([1, ..n]) } }
+    let query = run!(|x| {
+        bush([0]);
+        membero(x, [1]);
+        membero(x, [3, 4])
+    });
+    assert_eq!(shown(query.any_order().max_steps(1_000_000)), NONE);
+}
+
+#[test]
+fn a_disjunction_may_have_more_arms_than_a_word_has_bits() {
+    defrel! {
+        fn below_64(n) {
+            conde!(n == 0, n == 1, n == 2, n == 3, n == 4, n == 5, n == 6, n == 7, n == 8, n == 9, n == 10, n == 11, n == 12, n == 13, n == 14, n == 15, n == 16, n == 17, n == 18, n == 19, n == 20, n == 21, n == 22, n == 23, n == 24, n == 25, n == 26, n == 27, n == 28, n == 29, n == 30, n == 31, n == 32, n == 33, n == 34, n == 35, n == 36, n == 37, n == 38, n == 39, n == 40, n == 41, n == 42, n == 43, n == 44, n == 45, n == 46, n == 47, n == 48, n == 49, n == 50, n == 51, n == 52, n == 53, n == 54, n == 55, n == 56, n == 57, n == 58, n == 59, n == 60, n == 61, n == 62, n == 63)
+        }
+    }
+    assert_eq!(any(run!(|n| below_64(n))).len(), 64);
+    for n in [0, 56, 57, 58, 63, 64] {
+        assert_eq!(any(run!(|_| below_64(n))).len(), usize::from(n < 64), "{n}");
+    }
+}
+
+#[test]
+fn a_variable_that_a_later_goal_has_reached_gets_the_occurs_check() {
+    assert_eq!(
+        any(run!(|l| fresh!(|x| {
+            conde!(l == [x], fail());
+            l == [[x]]
+        }))),
+        NONE
+    );
+    assert_eq!(
+        any(run!(|l| fresh!(|x| {
+            everyg!([1, 2], |_| l == [x]);
+            l == [[x]]
+        }))),
+        NONE
+    );
+    assert_eq!(any(run!(|_| fresh!(|x| x == [x]))), NONE);
+    assert_eq!(any(run!(|_| fresh!(|x| [x] == x))), NONE);
 }

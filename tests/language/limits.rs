@@ -156,3 +156,43 @@ fn limits_hold_while_a_shared_answer_becomes_a_rust_value() {
     .max_memory(4 << 20);
     assert_eq!(failure(query), ErrorKind::MemoryLimit);
 }
+
+#[test]
+fn a_limit_names_the_relation_that_was_running() {
+    // An optimised build gives the first two one function.
+    defrel! {
+        #[allow(deprecated, reason = "it is meant not to end")]
+        fn spin(x) { spin(x) }
+        #[allow(deprecated, reason = "it is meant not to end")]
+        fn twirl(x) { twirl(x) }
+        fn done(x) { x == 1 }
+        fn through_the_library(x) { membero(x, [1]); through_the_library(x) }
+    }
+    let queries = [
+        ("`spin`", run!(|x| spin(x))),
+        (
+            "`twirl`",
+            run!(|x| {
+                done(x);
+                twirl(x)
+            }),
+        ),
+        ("`through_the_library`", run!(|x| through_the_library(x))),
+    ];
+    for (name, query) in queries {
+        for query in [query.clone(), query.clone().depth_first(), query.clone().any_order()] {
+            let error = query.max_steps(10_000).to_vec().unwrap_err().to_string();
+            assert!(error.contains(name), "{name}: {error}");
+        }
+    }
+    let error = run!(|l| {
+        done(_);
+        membero(1, l);
+        fail()
+    })
+    .max_steps(10_000)
+    .to_vec()
+    .unwrap_err()
+    .to_string();
+    assert!(error.contains("`membero`"), "a relation that ended long ago is not to blame: {error}");
+}

@@ -1,6 +1,7 @@
 //! The language and its library, used as an outsider would.
 
 mod any_order;
+mod any_order_effects;
 mod binary;
 mod constraints;
 mod context;

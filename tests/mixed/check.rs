@@ -23,6 +23,11 @@ type Expected = BTreeMap<Term, Times>;
 
 /// How many different answers were compared, or the first disagreement.
 pub fn check(program: &Program) -> Result<usize, String> {
+    check_query(program, query(program))
+}
+
+/// As [`check`], for another `query` that means the same.
+pub fn check_query(program: &Program, query: Query<Answer>) -> Result<usize, String> {
     let expected: Expected = oracle::answers(program)
         .into_iter()
         .map(|(values, times)| (Term::tuple(values.iter().map(|value| term(value, &[]))), times))
@@ -30,7 +35,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     if expected.values().fold(0, |sum, times| times.most.saturating_add(sum)) > MOST_ANSWERS {
         return Ok(0);
     }
-    let query = query(program).max_steps(MOST_STEPS);
+    let query = query.max_steps(MOST_STEPS);
     let is_short = query.clone().max_steps(MOST_STEPS_WHILE_COLLECTING).to_vec().is_ok();
     let mut tunings = tunings();
     tunings.retain(|(_, tuning)| is_short || !tuning.collect_every_step);
@@ -42,10 +47,13 @@ pub fn check(program: &Program) -> Result<usize, String> {
     ];
     for (search, query) in searches {
         let answers = run(search, &query, &expected)?;
+        let traced = query.trace(|_| {}).map_err(|error| format!("{search}, traced: {error}"))?;
+        if traced != answers {
+            return Err(format!("{search}: the trace gives {traced:?} and not {answers:?}"));
+        }
         for &(name, tuning) in &tunings {
             let tuned = run(&format!("{search}, {name}"), &tuning.apply(&query), &expected)?;
-            // The interpreter hands the engine other goals to choose from.
-            if tuned != answers && !(search == "any order" && tuning.interpreted) {
+            if tuned != answers {
                 return Err(format!("{search}, {name}: the order is {tuned:?} and not {answers:?}"));
             }
         }
@@ -63,7 +71,7 @@ pub fn check(program: &Program) -> Result<usize, String> {
     run("reading kept tables in parallel", &kept.parallel(), &expected)?;
     let few_trials = Tuning { trial_steps: Some(2_000), ..Tuning::default() };
     explains(&few_trials.apply(&query), &expected)?;
-    explains(&Tuning { interpreted: true, ..few_trials }.apply(&any_order), &expected)?;
+    explains(&few_trials.apply(&any_order), &expected)?;
     Ok(expected.len())
 }
 

@@ -6,30 +6,30 @@ use kanren_core::prelude::*;
 use std::collections::BTreeSet;
 
 #[derive(Logic)]
-enum Tree {
+pub enum Tree {
     Leaf,
     Fork { left: Term, right: Term },
 }
 
-db_rel!(edge(from, to));
+db_rel!(pub edge(from, to));
 
 defrel! {
     #[tabled]
-    fn left_path(x, y) { conde!(fresh!(|z| { left_path(x, z); edge(z, y) }), edge(x, y)) }
+    pub fn left_path(x, y) { conde!(fresh!(|z| { left_path(x, z); edge(z, y) }), edge(x, y)) }
 
     #[tabled]
-    fn right_path(x, y) { conde!(edge(x, y), fresh!(|z| { edge(x, z); right_path(z, y) })) }
+    pub fn right_path(x, y) { conde!(edge(x, y), fresh!(|z| { edge(x, z); right_path(z, y) })) }
 
     #[tabled]
-    fn double_path(x, y) { conde!(fresh!(|z| { double_path(x, z); double_path(z, y) }), edge(x, y)) }
+    pub fn double_path(x, y) { conde!(fresh!(|z| { double_path(x, z); double_path(z, y) }), edge(x, y)) }
 
     #[tabled]
-    fn odd_walk(x, y) { conde!(fresh!(|z| { even_walk(x, z); edge(z, y) }), edge(x, y)) }
+    pub fn odd_walk(x, y) { conde!(fresh!(|z| { even_walk(x, z); edge(z, y) }), edge(x, y)) }
 
     fn even_walk(x, y) { fresh!(|z| { edge(x, z); odd_walk(z, y) }) }
 
     #[tabled]
-    fn one_way_path(x, y) {
+    pub fn one_way_path(x, y) {
         conde!({ not!(right_path(y, x)); edge(x, y) }, fresh!(|z| { one_way_path(x, z); one_way_path(z, y) }))
     }
 
@@ -37,9 +37,9 @@ defrel! {
     fn distance(x, y, n) { conde!({ edge(x, y); n == 1 }, fresh!(|z, m| { edge(x, z); distance(z, y, m); fd!(n == m + 1) })) }
 
     #[tabled(max = n)]
-    fn eccentricity(x, n) { distance(x, _, n) }
+    pub fn eccentricity(x, n) { distance(x, _, n) }
 
-    fn reach(x, n) { findall!(count(n) by x, |y| left_path(x, y)) }
+    pub fn reach(x, n) { findall!(count(n) by x, |y| left_path(x, y)) }
 
     #[tabled]
     fn remembered(body, a, b) { project!(|body: Formula| rust!(goal(&body, &[a, b]))) }
@@ -55,7 +55,7 @@ defrel! {
 }
 
 defne! {
-    fn clauses(a, b, c) {
+    pub fn clauses(a, b, c) {
         ([b, ..], _, _),
         (Tree::Fork { right: b, .. }, _, _),
         (_, _, a),
@@ -65,8 +65,6 @@ defne! {
 
 /// The goals come in three parts, so that `explain` has some to leave out when it looks for a conflict.
 pub fn query(program: &Program) -> Query<Answer> {
-    let mut db = Db::default();
-    db.extend(program.edges.iter().map(|(from, to)| fact!(edge({ term(from, &[]) }, { term(to, &[]) }))));
     let [first, second, rest] =
         [0..1, 1..2, 2..program.goals.len()].map(|part| Formula::All(program.goals[part].to_vec()));
     let query = run!(|a, b, c| {
@@ -74,7 +72,11 @@ pub fn query(program: &Program) -> Query<Answer> {
         rust!(goal(&second, &[a, b, c]));
         rust!(goal(&rest, &[a, b, c]));
     });
-    query.with_db(&db)
+    query.with_db(&db(program))
+}
+
+pub fn db(program: &Program) -> Db {
+    program.edges.iter().map(|(from, to)| fact!(edge({ term(from, &[]) }, { term(to, &[]) }))).collect()
 }
 
 pub fn term(expr: &Expr, scope: &[Term]) -> Term {
@@ -132,6 +134,26 @@ fn goal(formula: &Formula, scope: &[Term]) -> Goal {
                 findall!(found, |x| rust!(goal(&body, &[a, b, x])));
                 // The order and the repeats depend on the search.
                 when!(|found: Vec<Term>| count == { BTreeSet::from_iter(&found).len() });
+            })
+        }
+        Formula::Optimum { arguments, body, is_max, best, .. } => {
+            let (best, optimum) = (of(&best), if is_max { fd::maximize } else { fd::minimize });
+            fresh!(|a, b, found| {
+                (a, b) == { pair(arguments) };
+                findall!(set(found), |x| {
+                    rust!(goal(&body, &[a, b, x]));
+                    optimum(x, [x])
+                });
+                rust!(if is_max { all!(appendo(_, [best], found)) } else { all!(found == [best, ..]) });
+            })
+        }
+        Formula::Group { keys, body, group: (key, count), .. } => {
+            let (wanted, count) = (of(&key), of(&count));
+            fresh!(|key, found| {
+                rust!(ground(key, &keys));
+                findall!(set(found) by key, |x| rust!(goal(&body, &[key, x])));
+                key == wanted;
+                when!(|found: Vec<Term>| count == { found.len() });
             })
         }
         Formula::Commit { arguments, once, test, then, otherwise } => {
@@ -222,10 +244,19 @@ fn test(test: Test, a: Term, b: Term, c: Term) -> Goal {
             n == a;
             pred!(|n: i64| n % 2 != 0)
         }),
-        Test::Within => all!(numbero(a); fd!(a in 0..3)),
-        Test::AtMost => fd!(a <= b),
-        Test::Less => fd!(a < b),
-        Test::Unequal => fd!(a != b + 1),
+        Test::Within => all!(integero(a); fd!(a in 0..3)),
+        Test::AtMost => all!(integero(a); integero(b); fd!(a <= b)),
+        Test::Less => all!(integero(a); integero(b); fd!(a < b)),
+        Test::Unequal => all!(integero(a); integero(b); fd!(a != b + 1)),
+        _ => {
+            let integers = [&a, &b, &c].map(|operand| integero(operand.clone()));
+            Goal::all(integers.into_iter().chain([three_integers(test, a, b, c)]))
+        }
+    }
+}
+
+fn three_integers(test: Test, a: Term, b: Term, c: Term) -> Goal {
+    match test {
         Test::Plus => fd!(a + b == c),
         Test::Times => fd!(a * b == c),
         Test::Quotient => fd!(a / b <= c),
@@ -234,5 +265,6 @@ fn test(test: Test, a: Term, b: Term, c: Term) -> Goal {
         Test::Distinct => all!(fd::distinct([a, b, c])),
         Test::Sum => all!(fd::sum([a, b], c)),
         Test::Element => all!(fd::element(a, [1, b, 2], c)),
+        _ => unreachable!("the test is on three integers"),
     }
 }

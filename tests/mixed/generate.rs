@@ -1,6 +1,6 @@
 //! Turns any bytes into a program that ends, and in which no goal waits for ever.
 
-use crate::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test, node};
+use super::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test, node};
 
 /// Bytes past the end count as zero, which is always the simplest choice.
 pub fn program(choices: &[u8]) -> Program {
@@ -79,6 +79,10 @@ impl Chooser<'_> {
     fn range(&mut self, scope: Scope) -> Range {
         let sources = [Source::Each, Source::Member, Source::Or, Source::Domain, Source::Domain];
         let source = self.pick(if scope.may_label { &sources } else { &sources[..3] });
+        self.range_from(source)
+    }
+
+    fn range_from(&mut self, source: Source) -> Range {
         let mut values: Vec<_> = (0..2 + self.below(4))
             .map(|_| if source == Source::Domain { self.integer() } else { self.value() })
             .collect();
@@ -117,13 +121,18 @@ impl Chooser<'_> {
 
     /// A range for the last variable of `scope`, and a body that grounds it at some point.
     fn grounding(&mut self, scope: Scope) -> (Range, Box<Formula>) {
-        let (range, mut goals) = (self.range(scope), self.formulas(scope, 3));
+        let range = self.range(scope);
+        self.grounding_in(range, scope)
+    }
+
+    fn grounding_in(&mut self, range: Range, scope: Scope) -> (Range, Box<Formula>) {
+        let mut goals = self.formulas(scope, 3);
         self.insert(&mut goals, Formula::Ground(scope.size - 1, range.clone()));
         (range, Box::new(Formula::All(goals)))
     }
 
     fn formula(&mut self, scope: Scope) -> Formula {
-        let choice = self.below(if scope.may_wait { 27 } else { 22 });
+        let choice = self.below(if scope.may_wait { 31 } else { 22 });
         if choice < 11 || self.fuel == 0 {
             return self.simple(scope);
         }
@@ -158,6 +167,17 @@ impl Chooser<'_> {
             25 => {
                 let (range, body) = self.grounding(Scope::GROUND.wider());
                 Formula::Count { arguments: self.arguments(scope), range, body, count: self.operand(scope) }
+            }
+            26 | 27 => {
+                let range = self.range_from(Source::Domain);
+                let (range, body) = self.grounding_in(range, Scope::GROUND.wider());
+                let (arguments, is_max) = (self.arguments(scope), self.below(2) == 1);
+                Formula::Optimum { arguments, range, body, is_max, best: self.variable(scope) }
+            }
+            28 | 29 => {
+                let keys = self.range(Scope { may_label: false, ..scope });
+                let (items, body) = self.grounding(Scope::GROUND);
+                Formula::Group { keys, items, body, group: (self.variable(scope), self.operand(scope)) }
             }
             _ => Formula::Commit {
                 arguments: self.arguments(scope),

@@ -8,6 +8,7 @@ mod compose;
 mod generate;
 mod oracle;
 mod program;
+mod seeded;
 #[path = "../reference/seeds.rs"]
 mod seeds;
 #[path = "../support/mod.rs"]
@@ -20,8 +21,7 @@ use generate::program;
 fn mixed_programs_give_the_answers_of_brute_force() {
     let seeds = seeds::seeds("KANREN_SEEDS", 0..90);
     let compare = |seed| {
-        let mut choices = vec![0; 256];
-        fastrand::Rng::with_seed(seed).fill(&mut choices);
+        let choices = seeded::choices(seed);
         check(&program(&choices)).unwrap_or_else(|fault| {
             eprintln!("seed {seed}: {fault}\n{:?}", program(&choices));
             let (choices, fault) = shrink(choices, fault);

@@ -103,6 +103,16 @@ impl Oracle {
                 let found = range.values.iter().filter(|value| with(body, &inner(arguments), value).holds());
                 Times::once_if(value(count) == Expr::Int(found.count() as i64))
             }
+            Formula::Optimum { arguments, range, body, is_max, best } => {
+                let found = range.values.iter().filter(|value| with(body, &inner(arguments), value).holds());
+                Times::once_if(if *is_max { found.max() } else { found.min() } == Some(&value(best)))
+            }
+            Formula::Group { keys, items, body, group } => {
+                let [key, count] = inner(group);
+                let found =
+                    items.values.iter().filter(|item| with(body, std::slice::from_ref(&key), item).holds()).count();
+                Times::once_if(keys.values.contains(&key) && found > 0 && count == Expr::Int(found as i64))
+            }
             Formula::Commit { arguments, once, test, then, otherwise } => match self.times(test, &inner(arguments)) {
                 test if !test.holds() => self.times(otherwise, scope),
                 _ if *once => self.times(then, scope),

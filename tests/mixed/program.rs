@@ -93,6 +93,23 @@ pub enum Formula {
         body: Box<Formula>,
         count: Expr,
     },
+    /// `best` is the least value, or the greatest if `is_max`, that `fd::minimize` or `fd::maximize` finds for a third
+    /// variable in any branch of the body, which gives it a domain.
+    Optimum {
+        arguments: (Expr, Expr),
+        range: Range,
+        body: Box<Formula>,
+        is_max: bool,
+        best: Expr,
+    },
+    /// A `findall!` by a key, after the goal that gives that its `keys`. The body's scope is the key and an item, which the
+    /// body grounds. `group` is a key that has items, and how many.
+    Group {
+        keys: Range,
+        items: Range,
+        body: Box<Formula>,
+        group: (Expr, Expr),
+    },
     /// `conda!`, or `condu!` if `once`, when the arguments are ground. Only the test is in the new scope.
     Commit {
         arguments: (Expr, Expr),

@@ -1,5 +1,6 @@
 //! What the interpreter tells whoever watches it.
 
+use super::goals::check;
 use super::{Env, holds, run_body};
 use crate::machine::Word;
 use crate::search::outline::{Local, Pattern, Plan, Source};
@@ -11,6 +12,8 @@ use crate::search::{Body, Search, Step};
 pub(crate) trait Observer: Copy + 'static {
     /// Whether the value matters at all.
     const WATCHES: bool = true;
+    /// False only for [`Unobserved`].
+    const IS_PRESENT: bool = true;
 
     fn pack(self, search: &mut Search) -> Word;
 
@@ -72,6 +75,9 @@ pub(crate) trait Observer: Copy + 'static {
     }
 
     /// Runs a body on a tuple of arguments. This is the start of a step, so it may wait for its turn.
+    ///
+    /// Under a selection rule, the frames that this pushes run when the call is done, or when the search first turns to
+    /// another. A fork that it opens must come before those frames.
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
         run_body(search, self, body, args)
     }
@@ -83,6 +89,7 @@ pub(crate) struct Unobserved;
 
 impl Observer for Unobserved {
     const WATCHES: bool = false;
+    const IS_PRESENT: bool = false;
 
     fn pack(self, _: &mut Search) -> Word {
         Word::NIL
@@ -90,5 +97,10 @@ impl Observer for Unobserved {
 
     fn unpack(_: &mut Search, _: Word) -> Self {
         Self
+    }
+
+    #[inline(always)]
+    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+        check::<true>(search, plan, env)
     }
 }

@@ -82,6 +82,26 @@ impl Heap {
         self.compound_of(Key::tuple(fields.len()), fields)
     }
 
+    /// A tuple of `count` new variables.
+    #[inline]
+    pub(crate) fn tuple_of_variables(&mut self, count: usize) -> Word {
+        if count == 0 {
+            return Key::tuple(0).unit();
+        }
+        let first: usize = self.cells.len();
+        self.cells.resize(first + 2 * count, self.fresh.0);
+        for (field, var) in self.cells[first + count..].iter_mut().zip(first..) {
+            *field = Word::pointer(tag::VAR, var);
+        }
+        Key::tuple(count).at(first + count, false)
+    }
+
+    /// Replaces a field of a compound that is not marked ground, and that nothing refers to yet.
+    #[inline]
+    pub(crate) fn initialize(&mut self, compound: Word, at: usize, field: Word) {
+        self.cells[compound.index() + at] = field;
+    }
+
     /// `[items..., ..tail]`.
     pub fn list(&mut self, items: &[Word], tail: Word) -> Word {
         items.iter().rev().fold(tail, |rest, &item| self.pair(item, rest))

@@ -1,48 +1,43 @@
-//! [`Query::any_order`]: a search that chooses which goal of a conjunction runs next.
+//! [`Query::any_order`]: a selection rule, which chooses the goal of a conjunction that runs next. The interpreter runs it.
 //!
-//! 1. A body's outline is made into *routines*, once (`analysis`, `layout`, `prepare`).
-//! 2. A branch has an *agenda* of pending calls. To run one is to enter a clause: its primitive goals run, and its other
-//!    goals take the call's place (`engine`, `control`).
-//! 3. New calls, and those whose variables have been bound, are probed and ranked (`clause`, `rank`). The best runs next,
-//!    but now and then the oldest does (`agenda`).
+//! A branch has a *resolvent*: the goals that are pending. Running one may put its body goals in its place.
 //!
-//! That last is what makes a query end if any order does. On an endless branch every call runs at last, with a clause
-//! that fails none of the others, and the same clauses would make an endless branch in any other order. The ranking
-//! decides only speed.
+//! | File, after those that it uses | Job |
+//! |---|---|
+//! | `recursion`, `clauses`, `procedure` | What is known of a goal's code before it runs. |
+//! | `line`, `pending` | A pending goal, and its place in the written order. |
+//! | `probe`, `rank`, `assess` | Which clauses a goal may use, whether it may run yet, and how good a choice it is. |
+//! | `queue`, `ageing`, `resolvent` | Keeping the goals, and choosing one. |
+//! | `inbox`, `observed`, `speculation`, `solve` | Handing goals to the interpreter, and taking in what it leaves. |
 //!
-//! Forks, turns, tables, guards and limits are those of the default search. Under an observer, the interpreter runs the
-//! calls that the agenda chooses (`observed`).
+//! The best goal runs next, but now and then the oldest does. That makes a query end if it does in any order: on an endless
+//! branch every goal runs at last, with a clause that fails none of the others, and the same clauses would make an endless
+//! branch in any other order. The ranking decides only speed.
 
-mod agenda;
-mod analysis;
-mod bodies;
-mod call;
-mod clause;
-mod control;
-mod engine;
-mod layout;
-mod mailbox;
+mod ageing;
+mod assess;
+mod clauses;
+mod inbox;
+mod line;
 mod observed;
-mod prepare;
+mod pending;
+mod probe;
+mod procedure;
 mod queue;
 mod rank;
-mod routine;
-mod template;
+mod recursion;
+mod resolvent;
+mod solve;
+mod speculation;
 
-use call::Call;
-use engine::Engine;
-use routine::RoutineId;
-
-use crate::machine::Word;
 use crate::query::{Query, Strategy};
-use crate::search::{Search, Step};
 
 impl<T> Query<T> {
     /// Lets the engine choose which goal of a conjunction runs next, in the query and in every relation that it reaches.
     ///
     /// For pure relations the answers are those of the default search, each as often, in an order that is the same on
     /// every run but may change in a release. If they are also untabled, and the query ends with the goals in some order,
-    /// then it ends. No time is promised: goals that are in a good order run several times faster without this.
+    /// then it ends. No time is promised: goals that are in a good order run about ten times faster without this.
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -55,28 +50,11 @@ impl<T> Query<T> {
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
     ///
-    /// `project!`, `conda!`, `condu!` and `onceo!` wait until what they look at is ground. `lvaro`, `nonlvaro` and
-    /// `copy_termo` are the error [`Unsupported`](crate::ErrorKind::Unsupported). Of this and
-    /// [`depth_first`](Self::depth_first), the later call wins.
+    /// Rust code that may have effects waits for the calls written before it. `project!`, `conda!`, `condu!` and `onceo!`
+    /// wait until what they look at is ground. `lvaro`, `nonlvaro` and `copy_termo` are the error
+    /// [`Unsupported`](crate::ErrorKind::Unsupported). Of this and [`depth_first`](Self::depth_first), the later call wins.
     pub fn any_order(mut self) -> Self {
-        self.request.strategy = Strategy::AnyOrder(install);
+        self.request.strategy = Strategy::AnyOrder(solve::install);
         self
     }
-}
-
-/// Makes the goal that `search` enters next the first call of an agenda.
-fn install(search: &mut Search) {
-    let launch: fn(&mut Search) = if search.interpreter.is_some() {
-        observed::install(search);
-        observed::begin_deferred
-    } else {
-        mailbox::install(search);
-        |search| search.push(start, [])
-    };
-    search.launcher = Some(launch);
-    launch(search);
-}
-
-fn start(search: &mut Search) -> Step {
-    Engine::start(search, |engine| engine.receive(Call::first(RoutineId::placeholder(), Word::NIL), None))
 }

@@ -1,16 +1,26 @@
-//! A priority queue that branches share: Crane's leftist heap, whose nodes never change. Each operation is O(log n) in
-//! the worst case, which counts, since every branch may repeat it.
+//! The priority queue of suspended goals: Crane's leftist heap. Its nodes never change, so branches share them. Each
+//! operation is O(log n) in the worst case, which counts, since every branch may repeat it.
 
-use super::agenda::Sleeper;
-use super::rank::Verdict;
-use crate::machine::{Field, Heap, Ref, record};
+use super::assess::Assessment;
+use super::pending::PendingGoal;
+use super::rank::Rank;
+use crate::machine::{Field, Heap, Ref, Slot, record};
 
 record! {
     pub(super) struct Queue(Option<Ref<Node>>)
 
     pub(super) struct Entry {
-        pub(super) verdict: Verdict,
-        pub(super) sleeper: Ref<Sleeper>,
+        pub(super) assessment: Assessment,
+        pub(super) goal: Ref<SuspendedGoal>,
+    }
+
+    /// A pending goal that has been assessed and not chosen.
+    pub(super) struct SuspendedGoal {
+        pub(super) pending: Ref<PendingGoal>,
+        /// The best that it has had, or `None` once it has been taken.
+        pub(super) rank: Slot<Option<Rank>>,
+        /// Whether it is to hear of the next binding of a variable that it listens to.
+        pub(super) is_listening: Slot<bool>,
     }
 
     struct Node {
@@ -26,7 +36,7 @@ impl Entry {
     /// The collector keeps the heap's order, so that breaks ties alike on every run.
     #[inline]
     fn precedes(self, other: Self) -> bool {
-        (self.verdict.rank, self.sleeper.word().index()) < (other.verdict.rank, other.sleeper.word().index())
+        (self.assessment.rank, self.goal.word().index()) < (other.assessment.rank, other.goal.word().index())
     }
 }
 

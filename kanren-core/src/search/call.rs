@@ -159,8 +159,15 @@ impl Search {
 
     /// Calls a body that is known already.
     #[inline]
-    pub fn call_body<const N: usize>(&mut self, body: &Body, args: [Word; N]) -> Step {
+    pub fn call_body<const N: usize>(&mut self, body: &'static Body, args: [Word; N]) -> Step {
         self.delay += body.suspensions();
+        self.jump_into(body, args)
+    }
+
+    /// As [`call_body`](Self::call_body), once the suspension has been counted.
+    #[inline]
+    pub fn jump_into<const N: usize>(&mut self, body: &'static Body, args: [Word; N]) -> Step {
+        self.note_call(body);
         self.jump(body.code, args)
     }
 
@@ -249,6 +256,7 @@ impl Search {
                 search.delay += goal.body.suspensions();
             }
             let step: Step = search.enter_with(&goal, &[]);
+            search.machine.blame(&link.site);
             search.blaming(link, goal.body, step)
         })
     }

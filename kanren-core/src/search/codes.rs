@@ -39,10 +39,6 @@ impl Codes {
         number
     }
 
-    pub(super) fn newest_first(&self) -> impl Iterator<Item = Code> {
-        self.entries.iter().rev().map(|&(code, _)| code)
-    }
-
     #[cold]
     fn add(&mut self, code: Code) -> u32 {
         let number: u32 = self.entries.len() as u32;

@@ -25,10 +25,6 @@ impl Frame {
     /// A barrier that no frame equals.
     pub(super) const NO_BARRIER: Self = Self(Word::bool(false));
 
-    pub(super) fn is_step(self) -> bool {
-        self != Self::NONE && self != Self::NO_BARRIER
-    }
-
     #[inline(always)]
     fn header(self) -> Ref<Header> {
         Ref::from_word(self.0)
@@ -200,7 +196,18 @@ impl Search {
         self.reframe(self.args, code)
     }
 
-    pub(super) fn push_closure(&mut self, closure: Frame) {
+    /// Takes the frames that come before `base` off the continuation, and gives them as closures, first to last.
+    pub(crate) fn take_frames_before(&mut self, base: Frame) -> Vec<Frame> {
+        let mut frames: Vec<Frame> = Vec::new();
+        while self.cont != base {
+            frames.push(self.cont);
+            self.cont = self.open(self.cont).1;
+        }
+        frames
+    }
+
+    /// Makes `closure` the first thing to run when the current goal holds.
+    pub(crate) fn push_closure(&mut self, closure: Frame) {
         self.cont = self.reframe(closure, self.open(closure).0);
     }
 

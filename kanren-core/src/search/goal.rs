@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::outline::Outline;
+use super::whereabouts::Author;
 use super::{Code, Search, Step};
 use crate::convert::ToTerm;
 use crate::machine::{Object, Word};
@@ -48,11 +48,7 @@ pub struct Body {
     pub(crate) columns: &'static [Option<Fit>],
     /// What the code does, if the macros wrote it.
     pub(crate) outline: Option<&'static Outline>,
-    /// The number of its routine, once a search in any order has met it.
-    pub(crate) routine: OnceLock<u32>,
-    /// The code of each step of a compiled relation, and whether errors know of them yet.
-    pub(crate) steps: &'static [Code],
-    pub(crate) is_listed: AtomicBool,
+    pub(super) author: Author,
 }
 
 /// Makes a term what the type of its column would write, or refuses it.
@@ -83,9 +79,7 @@ impl Body {
             blames_caller: false,
             columns: &[],
             outline: None,
-            routine: OnceLock::new(),
-            steps: &[],
-            is_listed: AtomicBool::new(false),
+            author: if matches!(role, Role::Relation | Role::Facts) { Author::Library } else { Author::Nobody },
         }
     }
 
@@ -112,6 +106,11 @@ impl Body {
     #[inline(always)]
     pub(crate) fn suspensions(&self) -> u64 {
         matches!(self.role, Role::Relation | Role::Facts).into()
+    }
+
+    /// Whether it is a relation whose inside the user did not write.
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.outline.map_or(self.is_relation(), |outline| outline.is_library)
     }
 
     pub(crate) fn is_fact_relation(&self) -> bool {
@@ -180,7 +179,6 @@ impl Search {
 
     /// Goes on with `goal`, without suspending. Its captures follow the `first` arguments.
     pub(crate) fn enter_with(&mut self, goal: &Goal, first: &[Word]) -> Step {
-        goal.body.introduce();
         self.set_args(first);
         for capture in goal.captures() {
             let word = match &capture.0 {

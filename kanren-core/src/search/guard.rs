@@ -1,7 +1,7 @@
 //! Committed choice: a guard runs its second goal only after the first has ended, unless the first cancels it.
 
-use super::tree::Join;
-use super::{Code, Search, Step};
+use super::tree::{Join, Level};
+use super::{Code, Frame, Search, Step, Turn};
 use crate::machine::{Common, Field, Version, Word};
 
 impl Search {
@@ -47,7 +47,23 @@ impl Search {
 
     /// Lifts the innermost guard, and drops the other branches under it.
     pub fn cut(&mut self, []: [Word; 0]) -> Step {
-        let depth = self.guard_depth();
+        self.drop_levels(self.guard_depth());
+        Step::Succeed
+    }
+
+    /// The frame of the branch that the latest fork has left for later.
+    pub(crate) fn latest_alternative(&self) -> Frame {
+        self.tree.path.last().and_then(|level| level.right.branch()).expect("a fork has just been made").frame
+    }
+
+    /// Drops the other branches under the guard whose second goal is `otherwise`, so that this runs when the branch fails.
+    pub(crate) fn cut_back_to(&mut self, _: Turn, otherwise: Frame) {
+        let is_it = |level: &Level| level.right.branch().is_some_and(|branch| branch.frame == otherwise);
+        self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that guard") + 1);
+    }
+
+    #[inline(always)]
+    fn drop_levels(&mut self, depth: usize) {
         while self.tree.path.len() > depth
             && let Some(level) = self.tree.path.pop()
         {
@@ -55,7 +71,6 @@ impl Search {
             self.tree.discard(level.right);
         }
         self.leave_guard(depth);
-        Step::Succeed
     }
 
     /// An answer reaches its guard only when it is the first, so the levels in between have nothing earlier.

@@ -101,14 +101,11 @@ pub struct Search {
     collect_every_step: bool,
     /// The code to go on with, when a slice has ended.
     interrupted: Option<Code>,
-    /// In a search that chooses its goal order, the numbers of the last two routines that ran.
-    pub(crate) routines: [u32; 2],
+    whereabouts: whereabouts::Whereabouts,
     /// In a run for an explanation, what records or replays effectful Rust code.
     journaling: Option<Box<journal::Journaling>>,
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<outline::Interpreter>,
-    /// What a search that orders its goals must do before it enters a body that no goal has called.
-    pub(crate) launcher: Option<fn(&mut Search)>,
 }
 
 impl Search {
@@ -132,10 +129,9 @@ impl Search {
             tree: Tree::new(budget),
             collect_every_step,
             interrupted: None,
-            routines: [0; 2],
+            whereabouts: whereabouts::Whereabouts::default(),
             journaling: None,
             interpreter: None,
-            launcher: None,
         }
     }
 
@@ -180,6 +176,7 @@ impl Search {
         }
         if self.machine.clock.is_poll_due() || self.collect_every_step {
             self.machine.clock.poll()?;
+            self.whereabouts.age(self.machine.clock.now());
             if self.collect_every_step || self.machine.wants_collection(self.tree.bytes()) {
                 code = self.collect(code)?;
             }

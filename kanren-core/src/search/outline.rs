@@ -1,9 +1,14 @@
 //! A body as data.
 //!
 //! Compiled steps hide what was written: they rule clauses out, try heads in place and turn calls into loops. So the
-//! macros also describe each body as it stands in the source. The interpreter reads this, and so does the search
-//! that chooses its own goal order.
+//! macros also describe each body as it stands in the source. The interpreter runs this description, and
+//! explanations and the choice of a goal order read it.
 
+use std::any::Any;
+use std::panic::RefUnwindSafe;
+use std::sync::OnceLock;
+
+use super::whereabouts::Author;
 use super::{Body, Frame, Link, Search, Step};
 use crate::convert::derived::Case;
 use crate::machine::{Field, Heap, Root, Slot, Word};
@@ -14,8 +19,8 @@ pub type Local = u32;
 
 /// The description of a [`Body`].
 pub struct Outline {
-    /// As `module_path!()` gives it.
-    pub module: &'static str,
+    /// Whether the body is one of this crate's, as [`is_library`] tells.
+    pub is_library: bool,
     /// How many variables there are.
     pub locals: u32,
     /// Their names, with a space between each two. A name is empty unless the user wrote it.
@@ -26,6 +31,16 @@ pub struct Outline {
     pub is_tabled: bool,
     /// What the body does.
     pub plan: Plan,
+    /// Room for what a later layer works out from all this, once.
+    pub analysis: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+// An analysis never changes once it is made.
+impl RefUnwindSafe for Outline {}
+
+/// Whether `module`, as `module_path!()` gives it, is in this crate.
+pub const fn is_library(module: &str) -> bool {
+    matches!(module.as_bytes().first_chunk(), Some(b"kanren_core::"))
 }
 
 /// A goal.
@@ -71,6 +86,8 @@ pub enum Task {
     Once,
     /// It holds once for each item of an iterator.
     Each,
+    /// It holds once for each group of a `findall!`. Its second term is the key.
+    Groups,
     /// It runs its closure once its terms, which are variables, are ground.
     Wait,
     /// It runs its closure once its terms, the arguments of a relation, meet this.
@@ -124,6 +141,20 @@ impl Plan {
     /// Whether it is one piece of Rust code that may have effects. The goals inside it are not looked at.
     pub fn is_effectful(&self) -> bool {
         matches!(self, Self::Native(_, _, Purity::Effectful, ..))
+    }
+
+    /// Whether it or a goal inside it passes `test`. The macros limit how deep this recurses.
+    pub(crate) fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.parts().iter().any(|part| part.contains(test))
+    }
+
+    /// Whether it is, or is a conjunction with, a step of a guard that no goal may be moved across.
+    pub(crate) fn is_barrier(&self) -> bool {
+        match self {
+            Self::OpenScope | Self::Native(Task::Commit | Task::Settle, ..) => true,
+            Self::All(goals, _) => goals.iter().any(Self::is_barrier),
+            _ => false,
+        }
     }
 
     pub(crate) fn flow(&self) -> Flow {
@@ -229,6 +260,8 @@ pub type Named = &'static [(&'static str, Local)];
 pub enum Pattern {
     /// A variable of the body.
     Var(Local),
+    /// In a unification, a variable that no goal can have reached before, in any order. It needs no occurs check.
+    New(Local),
     /// A variable that is used nowhere else.
     Blank,
     /// The `_` of a disequality.
@@ -255,6 +288,34 @@ pub enum Pattern {
     Tuple(&'static [Pattern]),
     /// A struct or a variant with some of its fields, and whether the others are wildcards.
     Data(CaseOf, &'static [(Position, Pattern)], bool),
+}
+
+impl Pattern {
+    /// The variable that it is, if it is one of the body's.
+    #[inline(always)]
+    pub(crate) fn variable(&self) -> Option<Local> {
+        if let Self::Var(local) | Self::New(local) = *self { Some(local) } else { None }
+    }
+
+    /// The items and the tail, if it is a list with items.
+    #[inline(always)]
+    pub(crate) fn as_list(&self) -> Option<(&'static [Self], &'static Self)> {
+        match *self {
+            Self::List(items @ [_, ..]) => Some((items, &Self::List(&[]))),
+            Self::Tailed([items @ .., tail]) => Some((items, tail)),
+            _ => None,
+        }
+    }
+
+    /// The sides of a unification: the one to build, which is best a known variable, and the one to match against that.
+    #[inline(always)]
+    pub(crate) fn subject_first<'a>(left: &'a Self, right: &'a Self) -> (&'a Self, &'a Self) {
+        match (left, right) {
+            (Self::Var(_), _) => (left, right),
+            (Self::New(_), _) | (_, Self::Var(_)) => (right, left),
+            _ => (left, right),
+        }
+    }
 }
 
 /// Where a constructor comes from.
@@ -293,6 +354,9 @@ impl Body {
     #[must_use]
     pub const fn outlined(mut self, outline: &'static Outline) -> Self {
         self.outline = Some(outline);
+        if matches!(self.author, Author::Library) && !outline.is_library {
+            self.author = Author::User;
+        }
         self
     }
 }
@@ -301,6 +365,7 @@ impl Search {
     /// Ends the step by going on with `body`, whose arguments are set.
     #[inline(always)]
     pub(super) fn enter_body(&mut self, body: &'static Body) -> Step {
+        self.note_call(body);
         match self.interpreter {
             None => Step::Jump(body.code),
             Some(interpreter) => interpreter(self, body),

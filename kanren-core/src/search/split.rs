@@ -43,7 +43,7 @@ impl Search {
         }
         let mut other = Box::new(Self::new(self.machine.duplicate(), self.pace, self.collect_every_step));
         (other.codes, other.tree, other.contexts) = (self.codes.clone(), self.tree.clone(), self.contexts.clone());
-        (other.interpreter, other.launcher) = (self.interpreter, self.launcher);
+        (other.interpreter, other.whereabouts) = (self.interpreter, self.whereabouts);
         for depth in (0..other.tree.path.len()).filter(|depth| moved.binary_search(depth).is_err()) {
             other.drop_right_side(depth);
         }

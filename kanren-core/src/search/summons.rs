@@ -37,9 +37,6 @@ impl Search {
 
 fn call(search: &mut Search) -> Step {
     let Summons { relation, args } = search.state();
-    if let Some(launcher) = search.launcher {
-        launcher(search);
-    }
     search.suspend();
     search.load_args(args);
     search.enter_body(relation.as_static(&search.machine))

@@ -17,7 +17,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    site: Option<&'static Site>,
+    site: Option<Site>,
     /// The cost and the labelling that an optimisation had reached.
     best: Option<(i64, Term)>,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
@@ -134,8 +134,8 @@ impl Error {
     }
 
     /// Blames `site`, unless a more exact place is blamed already.
-    pub(crate) fn at(mut self, site: &'static Site) -> Self {
-        self.0.site.get_or_insert(site);
+    pub(crate) fn at(mut self, site: &Site) -> Self {
+        self.0.site.get_or_insert(*site);
         self
     }
 
@@ -183,7 +183,7 @@ impl std::error::Error for Error {
 }
 
 /// A place in the user's source.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Site {
     /// The relation that holds it; empty in a query or a plain function.
     pub relation: &'static str,

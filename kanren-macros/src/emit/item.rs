@@ -16,8 +16,7 @@ pub fn relation_item(
     diagnostics: &mut Diagnostics,
 ) -> TokenStream {
     let Relation { attributes, visibility, name, parameters, .. } = relation;
-    let ((functions, steps), setup) = (steps(unit, diagnostics), &unit.setup);
-    let entry: &Ident = &steps[0];
+    let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
     // Hygiene hides the parameters from the Rust code in the body, which sees the logic variables instead.
     let mut names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
     for name in ["tokens", "rest"].into_iter().filter(|_| relation.is_rule) {
@@ -37,7 +36,7 @@ pub fn relation_item(
         #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry)
-                #blaming.outlined(&__OUTLINE).with_steps(&[#(#steps),*]);
+                #blaming.outlined(&__OUTLINE);
             #functions
             #setup
             __BODY.goal([#(__k::Capture::term(#names)),*])
@@ -47,8 +46,7 @@ pub fn relation_item(
 
 /// An expression of type `Goal`.
 pub fn goal_expression(unit: &Unit, span: Span, diagnostics: &mut Diagnostics) -> TokenStream {
-    let ((functions, steps), setup, site) = (steps(unit, diagnostics), &unit.setup, site("", span, &[]));
-    let entry: &Ident = &steps[0];
+    let ((functions, entry), setup, site) = (steps(unit, diagnostics), &unit.setup, site("", span, &[]));
     let captures = unit.captures.iter().map(|(_, holder)| holder);
     code! {{
         static __BODY: __k::Body = __k::Body::inline(#site, #entry).outlined(&__OUTLINE);

@@ -94,8 +94,8 @@ impl Block {
     }
 }
 
-/// The functions for the steps of `unit`, and their names, starting with that of the first.
-fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Vec<Ident>) {
+/// The functions for the steps of `unit`, and the name of the first.
+fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
     let mut emitter = Emitter {
         unit,
         pending: Vec::new(),
@@ -106,10 +106,9 @@ fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Vec<Ident>
     };
     let parameters = unit.parameters.iter().copied().chain(unit.captures.iter().map(|(var, _)| *var)).collect();
     let entry = emitter.schedule(parameters, std::slice::from_ref(&unit.goal), Mode::Quick);
-    let (mut functions, mut names) = (TokenStream::new(), Vec::new());
+    let mut functions = TokenStream::new();
     while let Some(pending) = emitter.pending.pop() {
         functions.extend(emitter.step(&pending, pending.name == entry));
-        names.push(pending.name);
     }
     if emitter.too_many_live {
         let remedy = "put some in a list, or split it into relations";
@@ -118,7 +117,7 @@ fn steps(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Vec<Ident>
             format!("this needs more than {MAX_LIVE} variables, values and calls at once; {remedy}"),
         );
     }
-    (functions, names)
+    (functions, entry)
 }
 
 impl<'a> Emitter<'a> {

@@ -267,7 +267,7 @@ impl<'a> Emitter<'a> {
                     if __search.may_loop() {
                         continue '__again;
                     }
-                    return __search.jump(__BODY.code, __next.0);
+                    return __search.jump_into(&__BODY, __next.0);
                 }
             }
             Target::Itself(_) => code!(return __search.call_body(&__BODY, [#(#args),*]);),

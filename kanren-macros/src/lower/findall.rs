@@ -77,7 +77,7 @@ impl Lowering<'_> {
         let goal: Goal = Goal::All(vec![native(code!(__k::detach(__search, __words)), sides), goal]);
         let add: Goal = self.summarize(summary, vec![Term::var(token), Term::var(inner_key), item.clone()], span);
         let (site, ends) = (self.site(span, &[]), [token, outer_key, output].map(Term::var).into());
-        let end: Goal = native(code!(__k::grouped(__search, &#site, __words)), ends).doing(Task::Each);
+        let end: Goal = native(code!(__k::grouped(__search, &#site, __words)), ends).doing(Task::Groups);
         let search: Goal = guard(token, vec![concluded(goal, pair(inner_key, item)), add.doing(Task::Settle)], end);
         self.waiting(vec![(output, result), (outer_key, key), (outer_vars, originals)], first_inner, search, span)
     }

@@ -31,7 +31,8 @@ const LAYERS: [&str; 15] = [
 const GATHERING: [&str; 2] = ["prelude", "__private"];
 
 /// The folders whose files, too, can be put in an order in which each uses only those before it.
-const WITHOUT_CYCLES: &[&str] = &["fd", "explain", "explain/report", "explain/watch", "explain/trials", "library"];
+const WITHOUT_CYCLES: &[&str] =
+    &["fd", "explain", "explain/report", "explain/watch", "explain/trials", "library", "order"];
 
 fn engine() -> Imports {
     fn read(root: &Path, path: &Path) -> Vec<(String, String)> {

@@ -210,7 +210,9 @@ impl SiteReader<'_> {
                     Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
                         self.add(SiteKind::Operands, *args, source, plan)
                     }
-                    Task::Once | Task::Each | Task::Every => self.add(SiteKind::Other, *args, source, plan),
+                    Task::Once | Task::Each | Task::Groups | Task::Every => {
+                        self.add(SiteKind::Other, *args, source, plan)
+                    }
                     _ => {}
                 }
                 deferred.iter().for_each(|deferred| self.plan(&deferred.plan, source));

@@ -8,7 +8,7 @@ use super::view::Viewer;
 use crate::explain::report::{Cause, Instance, Notation};
 use crate::interpret::{Env, holds};
 use crate::search::Search;
-use crate::search::outline::{Form, Pattern, Plan, Source};
+use crate::search::outline::{Form, Plan, Source};
 
 /// Whether a failure in `context` is reported.
 pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
@@ -44,8 +44,7 @@ pub(super) fn check(search: &mut Search, context: Context, plan: &'static Plan, 
     match (plan, context.source(&search.machine)) {
         // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does match.
         (Plan::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
-            if !matches!(pattern, Pattern::Var(_))
-                && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
+            if pattern.variable().is_none() && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
         (Plan::Unify(..), Some(source)) => {
             report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env));
         }

@@ -1,0 +1,367 @@
+//! Interpreting under a *selection rule*, which decides in what order the goals of a conjunction run.
+//!
+//! To *expand* a conjunction is to run its unifications, disequalities and tests, and to hand its other goals to the rule.
+//! Expanding `l == [x, ..rest]; reversed(rest, r); appendo(r, [x], out)` binds `x` and `rest`, and hands over the two
+//! calls. The rule keeps such goals pending, and comes back through [`Evaluate`] with the one that it has chosen.
+
+use std::marker::PhantomData;
+
+use super::goals::{Resumption, restore, run, run_native, save, start_saved};
+use super::{Env, Interpreter, Observer, Unobserved, environment, hand_over, install, observe_body};
+use crate::constraints::when_ground;
+use crate::machine::{Key, Object, Word};
+use crate::search::outline::{Outline, Plan, Source, Target, Task};
+use crate::search::{Body, Frame, Role, Search, Step};
+
+/// What the interpreter asks of a selection rule.
+pub(crate) struct Selection {
+    /// Makes goals pending. The step succeeds once they have run or, if other goals are pending, have joined those.
+    pub(crate) add: fn(&mut Search, &[BodyGoal]) -> Step,
+    /// Makes the goal that is about to run a search of its own: no goal inside it joins those that are pending now.
+    pub(crate) isolate: fn(&mut Search),
+    /// Goes on with the call that the rule has chosen, now that [`Observer::body`] has given the observer for its body.
+    pub(crate) unfold: fn(&mut Search, Word) -> Step,
+}
+
+/// Makes `search` leave its goal order to `selection`. It is interpreted from now on, if it is not already.
+pub(crate) fn select(search: &mut Search, selection: &'static Selection) -> &'static dyn Evaluate {
+    if search.interpreter.is_none() {
+        install(search, Unobserved);
+    }
+    let interpreter: &mut Interpreter = search.machine.extensions.get().expect("the interpreter is installed");
+    interpreter.selection = Some(selection);
+    interpreter.evaluator
+}
+
+/// The code of a [`BodyGoal`], which says what its arguments are.
+#[derive(Clone, Copy)]
+pub(crate) enum Runnable {
+    /// A call, on a tuple.
+    Body(&'static Body),
+    /// A call of a Rust function that is not known to be a relation, on a tuple that ends in the function.
+    Function,
+    /// A [`Plan::Any`], on its environment. The rule enters its arms.
+    Disjunction(&'static Plan),
+    /// Any other goal, on a pair of its environment and its *input*. That is the list that an `everyg!` has yet to go
+    /// through, and otherwise a tuple of the terms that the goal waits for or binds. Only an `everyg!` reads it again.
+    Plan(&'static Plan),
+}
+
+/// A goal that expanding has left to the selection rule.
+#[derive(Clone, Copy)]
+pub(crate) struct BodyGoal {
+    pub(crate) code: Runnable,
+    pub(crate) args: Word,
+    /// Packed.
+    pub(crate) observer: Word,
+    /// Whether it is a relation's call of itself.
+    pub(crate) is_recursive: bool,
+    /// What the user wrote it as, if that is known.
+    pub(crate) source: Option<&'static Source>,
+}
+
+impl BodyGoal {
+    pub(super) fn call(body: &'static Body, args: Word, observer: Word) -> Self {
+        Self { code: Runnable::Body(body), args, observer, is_recursive: false, source: None }
+    }
+}
+
+/// What a selection rule asks of the interpreter. Observers are passed packed, so the rule is compiled once for them all.
+pub(crate) trait Evaluate: Send + Sync {
+    /// Whether an observer is there, which must see each call enter its body, and each arm that fails.
+    fn is_observed(&self) -> bool;
+
+    /// Runs a goal other than a disjunction. A call of a body with an outline comes back through [`Selection::unfold`].
+    fn run(&self, search: &mut Search, code: Runnable, args: Word, observer: Word) -> Step;
+
+    /// Expands a body, on the tuple `args`, into `goals`; `false` if it fails.
+    fn expand_body(
+        &self,
+        search: &mut Search,
+        outline: &'static Outline,
+        args: Word,
+        observer: Word,
+        goals: &mut Vec<BodyGoal>,
+    ) -> bool;
+
+    /// Begins a disjunction, and gives the observer for its arms unless it fails.
+    fn begin_choice(&self, search: &mut Search, arms: &'static [Plan], env: Env, observer: Word) -> Option<Word>;
+
+    /// Expands the arm at `at` into `goals`; `false` if it fails.
+    fn expand_arm(
+        &self,
+        search: &mut Search,
+        arms: (&'static [Plan], usize),
+        env: Env,
+        observer: Word,
+        goals: &mut Vec<BodyGoal>,
+    ) -> bool;
+}
+
+pub(super) struct Evaluator<O>(PhantomData<fn() -> O>);
+
+impl<O> Evaluator<O> {
+    pub(super) const NEW: Self = Self(PhantomData);
+}
+
+impl<O: Observer> Evaluate for Evaluator<O> {
+    fn is_observed(&self) -> bool {
+        O::IS_PRESENT
+    }
+
+    fn run(&self, search: &mut Search, code: Runnable, args: Word, observer: Word) -> Step {
+        match code {
+            Runnable::Body(body) if O::IS_PRESENT || body.role == Role::All => {
+                observe_body::<O>(search, body, args, observer)
+            }
+            Runnable::Body(body) => {
+                search.load_args(args);
+                Step::Jump(body.code)
+            }
+            Runnable::Function => {
+                let (observer, mut args) = (O::unpack(search, observer), search.machine.all_fields(args).to_vec());
+                let function: Word = args.pop().expect("the function is the last argument");
+                hand_over(search, observer);
+                search.call_function(function, &args)
+            }
+            Runnable::Plan(plan) => {
+                let (observer, [env, input]) = (O::unpack(search, observer), search.machine.fields(args));
+                run_selected(search, observer, plan, Env(env), input)
+            }
+            Runnable::Disjunction(_) => unreachable!("the rule enters the arms of a disjunction"),
+        }
+    }
+
+    fn expand_body(
+        &self,
+        search: &mut Search,
+        outline: &'static Outline,
+        args: Word,
+        observer: Word,
+        goals: &mut Vec<BodyGoal>,
+    ) -> bool {
+        let (observer, env) = (O::unpack(search, observer), environment(search, outline, args));
+        Expansion::new(env, goals).add(search, observer, &outline.plan, None)
+    }
+
+    fn begin_choice(&self, search: &mut Search, arms: &'static [Plan], env: Env, observer: Word) -> Option<Word> {
+        Some(O::unpack(search, observer).choice(search, arms, env)?.pack(search))
+    }
+
+    fn expand_arm(
+        &self,
+        search: &mut Search,
+        (arms, at): (&'static [Plan], usize),
+        env: Env,
+        observer: Word,
+        goals: &mut Vec<BodyGoal>,
+    ) -> bool {
+        let observer: O = O::unpack(search, observer);
+        observer.arm(search, arms, at);
+        Expansion::new(env, goals).add(search, observer, &arms[at], None)
+    }
+}
+
+/// A conjunction that is being expanded.
+struct Expansion<'a> {
+    env: Env,
+    goals: &'a mut Vec<BodyGoal>,
+    /// Whether `goals` has a constraint such as `numbero`. Tests then go behind it, since it may spare them an error.
+    has_constraint: bool,
+}
+
+impl<'a> Expansion<'a> {
+    fn new(env: Env, goals: &'a mut Vec<BodyGoal>) -> Self {
+        Self { env, goals, has_constraint: false }
+    }
+
+    /// Expands `plan`; `false` if it fails. The macros limit how deep this recurses.
+    fn add<O: Observer>(
+        &mut self,
+        search: &mut Search,
+        mut observer: O,
+        mut plan: &'static Plan,
+        mut source: Option<&'static Source>,
+    ) -> bool {
+        while let Plan::Written(written) = *plan {
+            let Some(inner) = observer.written(search, written, self.env) else { return true };
+            (observer, plan, source) = (inner, &written.plan, Some(written));
+        }
+        let (code, args): (Runnable, Word) = match *plan {
+            Plan::Unify(..) | Plan::Differ(..) => return observer.check(search, plan, self.env),
+            Plan::Test(..) if !self.has_constraint => return observer.check(search, plan, self.env),
+            // The rule suspends once for each goal that it chooses.
+            Plan::Suspend => return true,
+            Plan::All(goals, _) => return self.add_from(search, observer, goals, 0, source),
+            Plan::Reads(_, [], inner) => return self.add(search, observer, inner, source),
+            Plan::Call(ref target, patterns) => {
+                let args: Word = if O::IS_PRESENT {
+                    let args: Vec<Word> = observer.arguments(search, plan, patterns, self.env);
+                    observer = observer.call(search, &args);
+                    search.machine.tuple_of(&args)
+                } else {
+                    self.env.build_tuple(search, patterns)
+                };
+                self.call(search, target, args)
+            }
+            Plan::Any(..) => (Runnable::Disjunction(plan), self.env.0),
+            _ => {
+                let input: Word = self.input(search, observer, plan);
+                (Runnable::Plan(plan), search.machine.pair(self.env.0, input))
+            }
+        };
+        let is_recursive: bool = matches!(plan, Plan::Call(Target::Body(_), _));
+        self.goals.push(BodyGoal { code, args, observer: observer.pack(search), is_recursive, source });
+        true
+    }
+
+    #[inline(always)]
+    fn add_from<O: Observer>(
+        &mut self,
+        search: &mut Search,
+        observer: O,
+        goals: &'static [Plan],
+        from: usize,
+        source: Option<&'static Source>,
+    ) -> bool {
+        (from..goals.len()).all(|at| self.add(search, observer.conjunct(at, goals.len()), &goals[at], source))
+    }
+
+    #[inline(always)]
+    fn call(&mut self, search: &mut Search, target: &'static Target, args: Word) -> (Runnable, Word) {
+        let body: Option<&Body> = match *target {
+            Target::Body(body) => Some(body),
+            Target::Link(link) => link.body(),
+            Target::Captured(local) => search.captured_body(self.env.get(&search.machine, local)),
+        };
+        if let Some(body) = body {
+            self.has_constraint |= body.role == Role::Constraint;
+            return (Runnable::Body(body), args);
+        }
+        let function: Word = match *target {
+            Target::Link(link) => search.machine.keep(Object::Static(link)),
+            Target::Captured(local) => self.env.get(&search.machine, local),
+            Target::Body(_) => unreachable!("a relation knows its own body"),
+        };
+        let args: Vec<Word> = [search.machine.all_fields(args), &[function]].concat();
+        (Runnable::Function, search.machine.tuple_of(&args))
+    }
+
+    /// The input of a [`Runnable::Plan`].
+    fn input<O: Observer>(&self, search: &mut Search, observer: O, plan: &'static Plan) -> Word {
+        match *plan {
+            Plan::Reads(_, locals, _) => {
+                let terms: Vec<Word> = locals.iter().map(|&local| self.env.get(&search.machine, local)).collect();
+                search.machine.tuple_of(&terms)
+            }
+            Plan::Native(Task::Every, .., list, _) => observer.arguments(search, plan, list, self.env)[0],
+            Plan::Native(Task::Wait | Task::Until(_) | Task::Each, .., args, _) => self.env.build_tuple(search, args),
+            _ => Word::NIL,
+        }
+    }
+}
+
+/// Runs `plan`, in the written order unless the search has a selection rule.
+pub(super) fn start<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
+    let Some(selection) = Interpreter::of(search).selection else { return run(search, observer, plan, env) };
+    let mut goals: Vec<BodyGoal> = Vec::new();
+    let holds: bool = Expansion::new(env, &mut goals).add(search, observer, plan, None);
+    if holds { (selection.add)(search, &goals) } else { Step::Fail }
+}
+
+/// As [`Selection::isolate`], if the search has a selection rule.
+pub(super) fn isolate(search: &mut Search) {
+    if let Some(selection) = Interpreter::of(search).selection {
+        (selection.isolate)(search);
+    }
+}
+
+/// Runs the first goal of a guard.
+pub(super) fn run_guarded<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
+    match (Interpreter::of(search).selection, plan) {
+        (Some(selection), Plan::All(..)) => run_in_sequence(search, selection, observer, (plan, 0), env),
+        (Some(_), _) if !plan.is_barrier() => start(search, observer, plan, env),
+        _ => run(search, observer, plan, env),
+    }
+}
+
+/// Runs a conjunction under a guard, from its goal `at` on. Up to its last barrier, each goal is a search of its own. In
+/// `conda!({ test; then }, ..)`, those are `test` and the commit, and `then` joins the goals around the `conda!`.
+fn run_in_sequence<O: Observer>(
+    search: &mut Search,
+    selection: &Selection,
+    observer: O,
+    (whole, at): (&'static Plan, usize),
+    env: Env,
+) -> Step {
+    let rest = |search: &mut Search| {
+        let (observer, whole, at, env) = restore::<O>(search);
+        let selection: &Selection = Interpreter::of(search).selection.expect("the search has a selection rule");
+        run_in_sequence(search, selection, observer, (whole, at), env)
+    };
+    let goals: &[Plan] = whole.parts();
+    if !goals[at..].iter().any(Plan::is_barrier) {
+        let mut later: Vec<BodyGoal> = Vec::new();
+        let holds: bool = Expansion::new(env, &mut later).add_from(search, observer, goals, at, None);
+        return if holds { (selection.add)(search, &later) } else { Step::Fail };
+    }
+    if at + 1 < goals.len() {
+        let saved: Resumption = save(search, observer, whole, at + 1, env);
+        search.push_with(rest, saved);
+    }
+    (selection.isolate)(search);
+    let (observer, goal) = (observer.conjunct(at, goals.len()), &goals[at]);
+    if goal.is_barrier() { run_guarded(search, observer, goal, env) } else { start(search, observer, goal, env) }
+}
+
+/// Runs a [`Runnable::Plan`].
+fn run_selected<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env, input: Word) -> Step {
+    match *plan {
+        // With no written order to say what is known so far, the goal waits until all is.
+        Plan::Reads(site, locals, inner) => {
+            let terms: Vec<Word> = locals.iter().map(|&local| env.get(&search.machine, local)).collect();
+            let saved: Resumption = save(search, observer, inner, 0, env);
+            let closure: Frame = search.frame(start_saved::<O>, 0, Frame::NONE, saved);
+            when_ground(search, site, closure, &terms)
+        }
+        Plan::Native(Task::Every, ..) => {
+            observer.before_native(search, plan, env);
+            let saved: Resumption = save(search, observer, plan, 0, env);
+            search.jump_with(every::<O>, (saved, input))
+        }
+        _ => run(search, observer, plan, env),
+    }
+}
+
+/// Runs an `everyg!` on the items that its list has so far, and leaves it pending on an open end. If the list is unbound,
+/// it is made empty in one branch, and one item long with an open end in another.
+fn every<O: Observer>(search: &mut Search) -> Step {
+    let lengthen = |search: &mut Search| {
+        let (_, list): (Resumption, Word) = search.state();
+        let (item, rest) = (search.machine.var(), search.machine.var());
+        let longer: Word = search.machine.pair(item, rest);
+        if search.machine.unify(list, longer) { Step::Jump(every::<O>) } else { Step::Fail }
+    };
+    let leave_pending = |search: &mut Search| {
+        let ((observer, plan, _, env), (_, end)) = (restore::<O>(search), search.state::<(Resumption, Word)>());
+        let (args, observer) = (search.machine.pair(env.0, end), observer.pack(search));
+        let goal = BodyGoal { code: Runnable::Plan(plan), args, observer, is_recursive: false, source: None };
+        (Interpreter::of(search).selection.expect("the search has a selection rule").add)(search, &[goal])
+    };
+    let (saved, list): (Resumption, Word) = search.state();
+    let (mut items, mut end) = (Vec::new(), search.machine.walk(list));
+    if end.is_var() {
+        search.or_else(lengthen, (saved, end));
+        return Step::when(search.machine.unify(end, Word::NIL));
+    }
+    while end.is(Key::PAIR) {
+        items.push(search.machine.field(end, 0));
+        end = search.machine.walk(search.machine.field(end, 1));
+    }
+    if end.is_var() {
+        search.push_with(leave_pending, (saved, end));
+        end = Word::NIL;
+    }
+    let ((observer, plan, _, env), known) = (restore::<O>(search), search.machine.list(&items, end));
+    run_native(search, observer, plan, &[known], env)
+}

@@ -1,0 +1,197 @@
+//! A body or a disjunction, seen as clauses: what each demands of the arguments, and how each recurses.
+//!
+//! A body whose only goal, beside unifications, disequalities and tests, is a disjunction has a clause for each arm. So
+//! `l == [x, ..rest]; conde!(x == y, membero(y, rest))` has two clauses, which both demand that `l` is a pair. Any other
+//! body has one.
+
+use std::collections::BTreeMap;
+
+use super::recursion::{Depths, MASK_BITS, Mask, conjuncts, each_variable, equations};
+use crate::interpret::constant;
+use crate::machine::{Key, Word};
+use crate::search::outline::{CaseOf, Local, Outline, Pattern, Plan, Target};
+use crate::search::{Role, Search};
+
+/// The arms from this one on have no bits of their own in a [`Mask`]. They count as two clauses that demand nothing.
+pub(super) const MAX_ARMS: usize = MASK_BITS - 2;
+
+pub(super) struct Clauses {
+    /// The variables that hold the arguments. For a disjunction, those that its clauses look at and may share with others.
+    pub(super) parameters: Box<[Local]>,
+    pub(super) clauses: Box<[Clause]>,
+    /// The arms that the clauses stand for, unless the body is one clause.
+    pub(super) arms: Option<&'static [Plan]>,
+    /// Whether the body has a test outside its arms, which may raise an error though no clause matches.
+    pub(super) has_common_test: bool,
+    /// No variable of the parameters or the clauses has this number, or a higher one.
+    pub(super) variable_count: usize,
+    /// The clauses that call other relations, and not their own.
+    pub(super) calling_others: Mask,
+    /// The arguments that are smaller in every call of the relation by itself.
+    pub(super) measure: Mask,
+    indexes: Box<[Index]>,
+}
+
+#[derive(Default)]
+pub(super) struct Clause {
+    pub(super) equations: Box<[(Local, &'static Pattern)]>,
+    /// Its disequalities and tests.
+    pub(super) checks: Box<[&'static Plan]>,
+    /// The variables of all those, other than the parameters.
+    pub(super) variables: Box<[Local]>,
+    /// For each call of its own relation, the arguments that are smaller than its own.
+    pub(super) recursions: Box<[Mask]>,
+}
+
+/// The clauses that each principal functor of one argument allows.
+struct Index {
+    argument: usize,
+    cases: Box<[(Word, Mask)]>,
+    otherwise: Mask,
+}
+
+impl Clauses {
+    pub(super) fn of_body(search: &mut Search, outline: &'static Outline) -> Self {
+        let (common, others): (Vec<_>, Vec<_>) =
+            conjuncts(&outline.plan).into_iter().partition(|goal| is_primitive(goal));
+        let (arms, bodies): (_, Vec<Vec<&Plan>>) = match others[..] {
+            [&Plan::Any(arms, _)] => {
+                (Some(arms), arms.iter().map(|arm| [common.clone(), conjuncts(arm)].concat()).collect())
+            }
+            _ => (None, vec![conjuncts(&outline.plan)]),
+        };
+        let mut this: Self = Self::new(search, outline.inputs.into(), arms, &bodies);
+        for (at, goals) in bodies.iter().enumerate() {
+            let (at, recursions) = (at.min(MAX_ARMS), Depths::of(outline.inputs).recursions(goals));
+            this.calling_others |= Mask::from(recursions.is_empty() && goals.iter().any(|goal| may_call(goal))) << at;
+            this.clauses[at].recursions = [&this.clauses[at].recursions[..], &recursions].concat().into();
+        }
+        let recursions = this.clauses.iter().flat_map(|clause| clause.recursions.iter().copied());
+        this.measure = recursions.reduce(|common, mask| common & mask).unwrap_or(0);
+        this.has_common_test = arms.is_some() && common.iter().any(|goal| matches!(goal, Plan::Test(..)));
+        this
+    }
+
+    pub(super) fn of_disjunction(search: &mut Search, arms: &'static [Plan]) -> Self {
+        let bodies: Vec<Vec<&Plan>> = arms.iter().map(conjuncts).collect();
+        let shared = variables(&bodies.concat()).into_iter().filter(|&(_, is_new)| !is_new);
+        Self::new(search, shared.map(|(local, _)| local).collect(), Some(arms), &bodies)
+    }
+
+    fn new(
+        search: &mut Search,
+        parameters: Box<[Local]>,
+        arms: Option<&'static [Plan]>,
+        bodies: &[Vec<&'static Plan>],
+    ) -> Self {
+        let clause = |goals: &Vec<&'static Plan>| Clause {
+            equations: equations(goals).collect(),
+            checks: goals.iter().copied().filter(|goal| matches!(goal, Plan::Differ(..) | Plan::Test(..))).collect(),
+            variables: variables(goals).into_keys().filter(|local| !parameters.contains(local)).collect(),
+            recursions: [].into(),
+        };
+        let mut clauses: Vec<Clause> = bodies.iter().take(MAX_ARMS).map(clause).collect();
+        clauses.resize_with(bodies.len().min(MASK_BITS), Clause::default);
+        let last: Option<&Local> = clauses.iter().flat_map(|clause| &clause.variables).chain(&parameters).max();
+        Self {
+            variable_count: last.map_or(0, |&last| last as usize + 1),
+            indexes: parameters
+                .iter()
+                .enumerate()
+                .filter_map(|(at, &local)| Index::on(search, at, local, &clauses))
+                .collect(),
+            parameters,
+            clauses: clauses.into(),
+            arms,
+            has_common_test: false,
+            calling_others: 0,
+            measure: 0,
+        }
+    }
+
+    pub(super) fn all(&self) -> Mask {
+        (1 << self.clauses.len()) - 1
+    }
+
+    /// The clauses that the principal functors of the walked `args` allow.
+    #[inline]
+    pub(super) fn candidates(&self, args: &[Word]) -> Mask {
+        let mut mask: Mask = self.all();
+        for Index { argument, cases, otherwise } in &self.indexes {
+            if !args[*argument].is_var() {
+                let functor: Word = principal_functor(args[*argument]);
+                mask &= cases.iter().find(|case| case.0 == functor).map_or(*otherwise, |case| case.1);
+            }
+        }
+        mask
+    }
+}
+
+impl Index {
+    /// The index on the argument at `argument`, which `parameter` holds, if some clause demands a functor of it.
+    fn on(search: &mut Search, argument: usize, parameter: Local, clauses: &[Clause]) -> Option<Self> {
+        let demand = |clause: &Clause| {
+            let mut patterns = clause.equations.iter().filter(|(subject, _)| *subject == parameter);
+            patterns.find_map(|(_, pattern)| demanded_functor(search, pattern))
+        };
+        let demands: Vec<Option<Word>> = clauses.iter().map(demand).collect();
+        let allowed =
+            |case| demands.iter().rev().fold(0, |mask, &own| mask << 1 | Mask::from(own.is_none() || own == case));
+        let mut cases: Vec<(Word, Mask)> = Vec::new();
+        for &functor in demands.iter().flatten() {
+            if cases.iter().all(|case| case.0 != functor) {
+                cases.push((functor, allowed(Some(functor))));
+            }
+        }
+        (!cases.is_empty()).then(|| Self { argument, cases: cases.into(), otherwise: allowed(None) })
+    }
+}
+
+/// A walked word without its fields.
+#[inline]
+fn principal_functor(word: Word) -> Word {
+    if word.is_compound() { word.key().unit() } else { word }
+}
+
+/// The principal functor of every term that `pattern` matches, if that is the same in every run.
+fn demanded_functor(search: &mut Search, pattern: &Pattern) -> Option<Word> {
+    match *pattern {
+        Pattern::Var(_) | Pattern::New(_) | Pattern::Blank | Pattern::Data(CaseOf::Captured(_), ..) => None,
+        Pattern::List([_, ..]) | Pattern::Tailed(_) => Some(Key::PAIR.unit()),
+        Pattern::Tuple(fields) => Some(Key::tuple(fields.len()).unit()),
+        // A constructor or a constant that is refused is an error only where it is reached.
+        Pattern::Data(CaseOf::Path(case), ..) => case().constructor.check_name().ok().map(|()| case().key().unit()),
+        _ => {
+            let value: Word = constant(search, pattern);
+            (search.machine.take_fault().is_ok() && !value.is_var()).then(|| principal_functor(value))
+        }
+    }
+}
+
+/// Whether the goal runs as soon as its clause is entered.
+fn is_primitive(goal: &Plan) -> bool {
+    matches!(goal, Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..))
+}
+
+/// The variables of the primitive goals among `goals`, each with whether it is new there.
+fn variables(goals: &[&'static Plan]) -> BTreeMap<Local, bool> {
+    let mut found: BTreeMap<Local, bool> = BTreeMap::new();
+    let mut add =
+        |pattern: &Pattern| each_variable(pattern, 0, &mut |it| *found.entry(it.local).or_default() |= it.is_new);
+    for goal in goals {
+        match goal {
+            Plan::Unify(left, right) | Plan::Differ(left, right) => [left, right].into_iter().for_each(&mut add),
+            Plan::Test(_, args, _) => args.iter().for_each(&mut add),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether a goal may lead to a call of a relation that is more than a constraint.
+fn may_call(goal: &Plan) -> bool {
+    match goal {
+        Plan::Call(Target::Link(link), _) => link.body().is_none_or(|body| body.role != Role::Constraint),
+        _ => !is_primitive(goal),
+    }
+}

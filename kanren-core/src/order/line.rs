@@ -1,0 +1,56 @@
+//! The written order of the pending goals, kept by the *short circuit* of concurrent logic programming.
+//!
+//! Neighbours share a variable, the line starts with `[]`, and a goal that has run unifies its two ends. With `a; b; c`
+//! pending, the segments are `[]-X`, `X-Y` and `Y-Z`. When `b` has run, `Y` is `X`. When `a` has too, `c` starts with `[]`
+//! and so is first in line. Until then it can listen to one variable, however many goals are before it.
+
+use crate::machine::{Heap, Machine, Word, record};
+
+record! {
+    /// A goal's stretch of the line. Its body goals divide that among them.
+    pub(super) struct Segment {
+        left: Word,
+        right: Word,
+    }
+}
+
+impl Segment {
+    pub(super) fn whole_line(heap: &mut Heap) -> Self {
+        Self { left: Word::NIL, right: heap.var() }
+    }
+
+    /// Until the goal is first in line, a variable that will be bound when it is.
+    #[inline]
+    pub(super) fn blocker(self, heap: &Heap) -> Option<Word> {
+        Some(heap.walk(self.left)).filter(|left| left.is_var())
+    }
+
+    /// As [`blocker`](Self::blocker), but the goals that have [stepped aside](Self::step_aside) must have run too.
+    pub(super) fn strict_blocker(self, heap: &Heap) -> Option<Word> {
+        let mut left: Word = heap.walk(self.left);
+        while left.has_subterms() {
+            left = heap.walk(heap.field(left, 0));
+        }
+        Some(left).filter(|left| left.is_var())
+    }
+
+    /// Lets the next goal be first in line, though this one, which is first, has not run.
+    pub(super) fn step_aside(&mut self, machine: &mut Machine) {
+        let done: Word = machine.var();
+        let mark: Word = machine.tuple([done]);
+        machine.unify(std::mem::replace(&mut self.right, done), mark);
+    }
+
+    /// Gives away the right end of the segment, or all that is left of it if that is for the `first` of its body goals.
+    #[inline]
+    pub(super) fn split_off(&mut self, heap: &mut Heap, first: bool) -> Self {
+        let left: Word = if first { self.left } else { heap.var() };
+        Self { left, right: std::mem::replace(&mut self.right, left) }
+    }
+
+    /// Takes a goal that has run out of the line.
+    #[inline]
+    pub(super) fn close(self, machine: &mut Machine) {
+        machine.unify(self.right, self.left);
+    }
+}

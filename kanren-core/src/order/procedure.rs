@@ -1,0 +1,221 @@
+//! Procedures: the code of a pending goal, with what the selection rule needs to know of it.
+//!
+//! A run numbers the procedures that it meets, since the heap can hold a number. The analysis of a body's clauses is made
+//! once for the process, and kept in its outline.
+
+use std::any::Any;
+
+use rustc_hash::FxHashMap;
+
+use super::clauses::Clauses;
+use crate::fd::{label, maximize, minimize};
+use crate::interpret::{BodyGoal, Runnable};
+use crate::library::{copy_termo, lengtho, lvaro, nonlvaro, permuteo, pure_lengtho, pure_permuteo};
+use crate::machine::record;
+use crate::search::outline::{Condition, Form, Outline, Pattern, Plan, Source, Task};
+use crate::search::{Body, Goal, Role, Search};
+use crate::term::{Error, ErrorKind, Site, Term};
+
+#[derive(Clone, Copy)]
+pub(super) struct Procedure {
+    pub(super) code: Runnable,
+    pub(super) kind: Kind,
+    /// Whether it is effectful Rust code, or waits and then runs some that is written inside it.
+    pub(super) has_effects: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// A relation or a goal macro.
+    Rules(&'static Outline, &'static Clauses),
+    Disjunction(&'static Clauses),
+    Facts(&'static Body),
+    /// A relation of the engine that is one step, and does not fork.
+    Constraint(&'static Body),
+    /// Any other goal that does not fork: it holds once, fails, or gives a goal to take its place.
+    Step,
+    /// [`Goal::all`].
+    All,
+    /// [`Goal::any`].
+    Any,
+    /// `each!`, or the groups of a `findall!`.
+    Each,
+    /// `everyg!`.
+    Every,
+    /// A goal that waits until its input is ground.
+    WhenGround,
+    /// The body of a `#[waits]` relation.
+    Until(&'static Condition),
+    /// A look-up in a table.
+    Table,
+    /// A guard whose test is a search: the goal of `not!` or `findall!`, or the test of a committed choice.
+    Subsearch(Subsearch),
+    /// `fd::label`.
+    Label,
+    /// `fd::minimize` or `fd::maximize`.
+    Optimum,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Subsearch {
+    /// Nothing comes of it until its test has ended.
+    Closed,
+    /// The same, for a `findall!` with this key.
+    Grouped(&'static Pattern),
+    /// A `conda!`, which passes on the answers of its test as they come.
+    Streaming,
+}
+
+record! {
+    #[derive(PartialEq, Eq)]
+    pub(super) struct ProcedureId(usize)
+}
+
+/// The procedures that a run has met.
+#[derive(Clone, Default)]
+pub(super) struct Procedures {
+    list: Vec<Procedure>,
+    /// By the address of the body or the plan.
+    ids: FxHashMap<usize, ProcedureId>,
+}
+
+/// The clauses of a body, and of each disjunction in it.
+struct Analysis {
+    body: Clauses,
+    disjunctions: Vec<(&'static Plan, Clauses)>,
+}
+
+impl Procedures {
+    #[inline]
+    pub(super) fn get(&self, id: ProcedureId) -> &Procedure {
+        &self.list[id.0]
+    }
+
+    /// The procedure of `goal`; `None` after raising an error.
+    #[inline]
+    pub(super) fn find(&mut self, search: &mut Search, goal: &BodyGoal) -> Option<ProcedureId> {
+        self.ids.get(&address(goal.code)).copied().or_else(|| self.meet(search, goal))
+    }
+
+    #[cold]
+    fn meet(&mut self, search: &mut Search, goal: &BodyGoal) -> Option<ProcedureId> {
+        let (kind, has_effects): (Kind, bool) = match goal.code {
+            Runnable::Body(body) => {
+                search.machine.or_raise(refuse_if_unordered(body, goal.source))?;
+                (self.kind_of_body(search, body), false)
+            }
+            Runnable::Function => (Kind::Step, false),
+            Runnable::Plan(plan) => {
+                let kind: Kind = kind_of_plan(plan);
+                let waits: bool = matches!(kind, Kind::WhenGround | Kind::Until(_));
+                (kind, if waits { plan.contains(&Plan::is_effectful) } else { plan.is_effectful() })
+            }
+            Runnable::Disjunction(_) => unreachable!("a disjunction is met with its body"),
+        };
+        Some(self.add(Procedure { code: goal.code, kind, has_effects }))
+    }
+
+    fn add(&mut self, procedure: Procedure) -> ProcedureId {
+        let id: ProcedureId = ProcedureId(self.list.len());
+        self.list.push(procedure);
+        self.ids.insert(address(procedure.code), id);
+        id
+    }
+
+    fn kind_of_body(&mut self, search: &mut Search, body: &'static Body) -> Kind {
+        match (pure_form(body).outline, body.role) {
+            (Some(outline), _) => {
+                let analysis = outline.analysis.get_or_init(|| Box::new(Analysis::of(search, outline)));
+                let Analysis { body, disjunctions } = analysis.downcast_ref().expect("no other analysis is kept");
+                for (plan, clauses) in disjunctions {
+                    let (code, kind) = (Runnable::Disjunction(plan), Kind::Disjunction(clauses));
+                    self.add(Procedure { code, kind, has_effects: false });
+                }
+                Kind::Rules(outline, body)
+            }
+            (_, Role::Facts) => Kind::Facts(body),
+            (_, Role::All) => Kind::All,
+            (_, Role::Any) => Kind::Any,
+            _ if is_body_of(body, &label) => Kind::Label,
+            _ if is_body_of(body, &minimize) || is_body_of(body, &maximize) => Kind::Optimum,
+            _ => Kind::Constraint(body),
+        }
+    }
+}
+
+impl Analysis {
+    fn of(search: &mut Search, outline: &'static Outline) -> Self {
+        let (mut plans, mut disjunctions) = (vec![&outline.plan], Vec::new());
+        while let Some(plan) = plans.pop() {
+            if let Plan::Any(arms, _) = plan {
+                disjunctions.push((plan, Clauses::of_disjunction(search, arms)));
+            }
+            plans.extend(plan.parts());
+        }
+        Self { body: Clauses::of_body(search, outline), disjunctions }
+    }
+}
+
+#[inline]
+fn address(code: Runnable) -> usize {
+    match code {
+        Runnable::Body(body) => std::ptr::from_ref(body).addr(),
+        Runnable::Disjunction(plan) | Runnable::Plan(plan) => std::ptr::from_ref(plan).addr(),
+        Runnable::Function => 0,
+    }
+}
+
+fn kind_of_plan(plan: &'static Plan) -> Kind {
+    match *plan {
+        Plan::Reads(..) | Plan::Native(Task::Wait, ..) => Kind::WhenGround,
+        Plan::Native(Task::Until(condition), ..) => Kind::Until(condition),
+        Plan::Native(Task::Each | Task::Groups, ..) => Kind::Each,
+        Plan::Native(Task::Every, ..) => Kind::Every,
+        Plan::Native(Task::Table, ..) => Kind::Table,
+        Plan::Guard(_, [_, Plan::Native(Task::Groups, .., [_, key, ..], _)]) => {
+            Kind::Subsearch(Subsearch::Grouped(key))
+        }
+        Plan::Guard(_, [first, _]) => {
+            let goals: &[Plan] = first.parts();
+            let test: &[Plan] = &goals[..goals.iter().rposition(Plan::is_barrier).map_or(0, |last| last + 1)];
+            match test.last() {
+                _ if !test.iter().any(|goal| goal.contains(&is_open_ended)) => Kind::Step,
+                Some(Plan::Native(Task::Commit, ..)) => Kind::Subsearch(Subsearch::Streaming),
+                _ => Kind::Subsearch(Subsearch::Closed),
+            }
+        }
+        _ => Kind::Step,
+    }
+}
+
+/// Whether a goal may take any number of steps, or lead to effects.
+fn is_open_ended(goal: &Plan) -> bool {
+    goal.is_effectful()
+        || matches!(goal, Plan::Call(..) | Plan::Native(Task::Each | Task::Every, ..))
+        || matches!(goal, Plan::Written(Source { form: Form::Rust, .. }))
+}
+
+fn is_body_of(body: &Body, relation: &dyn Any) -> bool {
+    body.function.is_some_and(|function| function() == relation.type_id())
+}
+
+/// A body with the same answers as `body`, for those of the library that ask what is known so far.
+fn pure_form(body: &'static Body) -> &'static Body {
+    let pure: fn(Term, Term) -> Goal = match () {
+        () if is_body_of(body, &lengtho) => pure_lengtho,
+        () if is_body_of(body, &permuteo) => pure_permuteo,
+        () => return body,
+    };
+    pure(Term::var(), Term::var()).body
+}
+
+/// The error for a relation that means nothing without a goal order.
+fn refuse_if_unordered(body: &Body, source: Option<&Source>) -> Result<(), Error> {
+    if !(is_body_of(body, &lvaro) || is_body_of(body, &nonlvaro) || is_body_of(body, &copy_termo)) {
+        return Ok(());
+    }
+    let message = format!("`{}` depends on what has run before it, which `any_order` leaves open", body.site.relation);
+    let error: Error = Error::new(ErrorKind::Unsupported, message);
+    let Some(&Source { file, line, .. }) = source else { return Err(error) };
+    Err(error.at(&Site { relation: "", file, line, variables: &[] }))
+}

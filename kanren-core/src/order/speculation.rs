@@ -1,0 +1,71 @@
+//! Letting a subsearch overtake the goals before it, without letting an effect do so.
+//!
+//! In `path(x); not!(forbidden(k))`, the `not!` may be what ends the query, so it runs as soon as `k` is ground. But what
+//! `forbidden` leads to is known only as it runs. So the `not!` runs under one more guard. If it comes to effectful code,
+//! or to a table, which may hold some, all that it has done is dropped. It then becomes pending again, to wait its turn.
+
+use super::assess::MAY_NOT_OVERTAKE;
+use super::inbox::{InboxSlot, cons};
+use super::pending::Invocation;
+use crate::machine::{Common, Field, Heap, Ref, Slot, Word, record};
+use crate::search::{Frame, Join, Search, Step};
+
+record! {
+    /// The innermost speculation that the current branch is part of.
+    pub(super) struct SpeculationSlot(Slot<Option<Ref<Speculation>>>)
+
+    struct Speculation {
+        /// The other side of its guard.
+        retry: Frame,
+        is_abandoned: Common<bool>,
+    }
+}
+
+impl SpeculationSlot {
+    pub(super) fn new(heap: &mut Heap) -> Self {
+        Self(heap.slot(None))
+    }
+
+    pub(super) fn is_speculating(self, heap: &Heap) -> bool {
+        self.0.get(heap).is_some()
+    }
+
+    /// Makes `goal`, a subsearch that is about to run, a speculation.
+    pub(super) fn begin(self, search: &mut Search, inbox: InboxSlot, goal: Invocation) {
+        let end = |search: &mut Search| {
+            let (Self(slot), (outer, token)): (Self, (Option<Ref<Speculation>>, Word)) = search.state();
+            search.machine.set(slot, outer);
+            search.lift(token, false)
+        };
+        let (token, is_abandoned) = (search.token(), Common::new(&mut search.machine, false));
+        search.branch(Join::Guard, retry, (inbox, (is_abandoned, goal)));
+        search.push_with(end, (self, (self.0.get(&search.machine), token)));
+        let speculation: Speculation = Speculation { retry: search.latest_alternative(), is_abandoned };
+        let speculation: Ref<Speculation> = search.machine.add(speculation);
+        search.machine.set(self.0, Some(speculation));
+    }
+
+    /// Ends the step by giving up the innermost speculation.
+    pub(super) fn abandon(self, search: &mut Search) -> Step {
+        let abandon = |search: &mut Search| {
+            let Some(turn) = search.turn() else { return Step::AwaitTurn };
+            let Speculation { retry, is_abandoned } = search.machine.read(search.state());
+            is_abandoned.set(&mut search.machine, true);
+            search.cut_back_to(turn, retry);
+            Step::Fail
+        };
+        search.jump(abandon, [self.0.get(&search.machine).word()])
+    }
+}
+
+/// Runs when a speculation has ended without an answer.
+fn retry(search: &mut Search) -> Step {
+    let (inbox, (is_abandoned, goal)): (InboxSlot, (Common<bool>, Invocation)) = search.state();
+    if !is_abandoned.get(&search.machine) {
+        return Step::Fail;
+    }
+    let env: Word = search.machine.field(goal.args, 0);
+    let args: Word = search.machine.pair(env, MAY_NOT_OVERTAKE);
+    let goals: Word = cons(&mut search.machine, Invocation { args, ..goal }, Word::NIL);
+    Step::when(inbox.deliver(&mut search.machine, goals))
+}
