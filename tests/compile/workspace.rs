@@ -38,3 +38,19 @@ fn every_example_test_and_benchmark_is_listed() {
         assert!(!main.exists() || listed.contains(&main), "add {} to its folder's Cargo.toml", main.display());
     }
 }
+
+/// `cargo mutants` says nothing of a pattern that matches no file.
+#[test]
+fn every_file_to_be_mutated_exists() {
+    let settings: String = fs::read_to_string(root().join(".cargo/mutants.toml")).unwrap();
+    let patterns: Vec<&str> =
+        settings.split('"').filter(|text| Path::new(text).extension() == Some("rs".as_ref())).collect();
+    assert!(!patterns.is_empty(), "{settings}");
+    for pattern in patterns {
+        let parts: Vec<&str> = pattern.split(['{', '}']).collect();
+        let [folder, names, extension] = parts[..] else { panic!("write {pattern} as `folder/{{a,b}}.rs`") };
+        for file in names.split(',').map(|name| format!("{folder}{name}{extension}")) {
+            assert!(root().join(&file).is_file(), ".cargo/mutants.toml names {file}, which does not exist");
+        }
+    }
+}
