@@ -29,7 +29,7 @@ impl Point {
 }
 
 #[test]
-#[allow(clippy::pedantic, clippy::nursery, clippy::style, clippy::complexity, reason = "odd spellings are under test")]
+#[allow(clippy::pedantic, clippy::nursery, clippy::all, reason = "odd spellings are under test")]
 fn a_name_that_is_not_the_logic_variable_is_no_use_of_it() {
     macro_rules! declare {
         ($name:ident = $value:expr) => {
