@@ -179,3 +179,46 @@ fn pure_code_runs_on_new_values() {
     });
     assert_says(query.explain(), r#"try `word == "abcd"`"#);
 }
+
+#[test]
+fn no_trial_makes_arithmetic_panic() {
+    // A panic that is caught would still abort a process that does not unwind.
+    thread_local!(static PANICS: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let earlier = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        PANICS.set(PANICS.get() + 1);
+        earlier(panic);
+    }));
+    defrel! {
+        fn share(people, each) { when!(|people: i64| each == { 12 / people }) }
+    }
+    for query in [
+        run!(|people| {
+            pred!(|people: i64| 12 / people == 6);
+            people == 1
+        }),
+        run!(|people| {
+            share(people, 6);
+            people == 1
+        }),
+    ] {
+        assert_says(query.explain(), "then the only answer is 2");
+        is_empty(&query.why_not(0));
+    }
+    assert_eq!(PANICS.get(), 0);
+}
+
+#[test]
+fn a_panic_on_a_given_value_is_kept_in() {
+    defrel! {
+        #[pure]
+        fn is_set(at) { pred!(|at: usize| [true, false][at]) }
+    }
+    is_empty(
+        &run!(|at| {
+            is_set(at);
+            membero(at, [0, 1])
+        })
+        .why_not(5),
+    );
+}

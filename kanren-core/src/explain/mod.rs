@@ -5,6 +5,7 @@
 //! so other runs pay nothing for them.
 //! They obey the query's limits, use one thread, and work in release builds.
 
+mod inquiry;
 mod question;
 mod report;
 mod trials;

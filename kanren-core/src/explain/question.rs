@@ -1,56 +1,58 @@
-//! The runs that go into one explanation.
+//! The first runs of an explanation: the query as it is written, and a watched run for the answer in question.
 //!
-//! The first run is the query as it is written, and is the only one that runs effectful code. What it finds gives the
-//! *aim* of the trials that follow. Last, the data is hidden.
+//! Only the first run has effects. What these runs find gives the [`Aim`] of the trials in an [`Inquiry`].
 
-use super::report::{
-    Cause, Explanation, Failure, GOAL_WIDTH, Outcome, Printer, Privacy, Suspect, WIDTH, clip, counted, error_text,
-    reason,
-};
-use super::trials::{
-    Aim, End, MAX_ANSWERS, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion,
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::inquiry::Inquiry;
+use super::report::{Cause, Explanation, GOAL_WIDTH, Outcome, WIDTH, clip, counted};
+use super::trials::{Aim, End, MAX_ANSWERS, MAX_STEPS, Runner, Sample, nearest};
 use super::watch::diagnose;
 use crate::query::{Request, Run, Wanted};
 use crate::term::{Error, ErrorKind, Term, View};
 
-/// The most suspects of one explanation.
-const MAX_SUSPECTS: usize = 10;
-/// How many failures stand in for suspects.
-const FURTHEST: usize = 3;
-
-/// One explanation in the making.
-struct Inquiry {
-    runner: Runner,
-    explanation: Explanation,
-    /// The answer that is asked about.
-    wanted: Option<Wanted>,
-    /// Whether the query is known to have the answer in the outcome, so that its derivation is public.
-    is_confirmed: bool,
-    /// What ended the search after its first answer, and the words that go before it.
-    later_error: Option<(String, Error)>,
-}
-
 pub(super) fn about_the_first(request: &Request) -> Explanation {
     let mut runner: Runner = Runner::new(request);
     let (explanation, mut run) = watch(&mut runner, None);
-    let mut inquiry = Inquiry { runner, explanation, wanted: None, is_confirmed: true, later_error: None };
     let has_limit: bool = request.limits.max_steps < u64::MAX || request.limits.timeout.is_some();
-    let nothing = |end: End| Sample { answers: Vec::new(), end, steps: inquiry.explanation.steps };
-    let (aim, before) = match &inquiry.explanation.outcome {
-        Outcome::Empty => (Some(Aim::Any), nothing(End::Complete)),
-        Outcome::Stopped(error) => (Some(Aim::End), nothing(End::Stopped(error.clone()))),
-        Outcome::Answer(_) if has_limit && request.at_most.is_none() => inquiry.look_further(&mut run),
-        Outcome::Answer(_) => return inquiry.explanation,
+    let (aim, answers, end) = match &explanation.outcome {
+        Outcome::Empty => (Aim::Any, Vec::new(), End::Complete),
+        Outcome::Stopped(error) => (Aim::End, Vec::new(), End::Stopped(error.clone())),
+        Outcome::Answer(first) if has_limit && request.at_most.is_none() => {
+            (Aim::End, vec![first.0.clone()], End::TooMany)
+        }
+        Outcome::Answer(_) => return explanation,
     };
+    let before: Sample = Sample { answers, end, steps: explanation.steps };
+    let mut inquiry: Inquiry = Inquiry::new(runner, explanation, aim, before);
+    look_further(&mut inquiry, &mut run);
     drop(run);
-    inquiry.runner.journal.seal();
-    let may_loop: bool =
-        matches!(&before.end, End::TooLong) || matches!(&before.end, End::Stopped(error) if error.is_limit());
-    if aim.is_none() && !may_loop {
-        return inquiry.explanation;
+    if inquiry.before.is_complete() && !inquiry.before.answers.is_empty() {
+        inquiry.explanation
+    } else {
+        inquiry.finish()
     }
-    inquiry.finish(aim, &before, may_loop)
+}
+
+/// If the query has given an answer, sees whether it also ends.
+fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut Inquiry, run: &mut Run) {
+    let steps: u64 = runner.request.limits.max_steps.min(MAX_STEPS.max(before.steps));
+    run.search.machine.clock.limits.max_steps = steps;
+    let mut count: usize = before.answers.len();
+    while let End::TooMany = before.end {
+        let more: Sample = runner.sample(run, MAX_ANSWERS);
+        (count, before.end) = (count + more.answers.len(), more.end);
+        before.answers.extend(more.answers);
+        before.answers.truncate(MAX_ANSWERS);
+    }
+    let (answers, steps) = (counted(count as u64, "answer"), counted(steps, "step"));
+    match &before.end {
+        End::Stopped(error) if count > 0 => {
+            *later_error = Some((format!("After {answers}, the search stops"), error.clone()))
+        }
+        End::TooLong => explanation.remarks.push(format!("The search had not ended after {answers} and {steps}.")),
+        _ => {}
+    }
 }
 
 /// `doubts` says that the user may not want the answer.
@@ -63,46 +65,27 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: 
     };
     let mut runner: Runner = Runner::new(request);
     let (before, is_answer) = run_as_written(&mut runner, &term);
-
-    // To give the answer first is quicker and fails nearer the fault, but a goal may depend on what is known when.
-    let mut wanted: Wanted = Wanted { term, is_given: true };
-    let mut explanation: Explanation = watch(&mut runner, Some(&wanted)).0;
-    let holds_if_given: bool = matches!(explanation.outcome, Outcome::Answer(_));
-    let is_wrong: bool = match explanation.outcome {
-        Outcome::Stopped(_) => runner.journal.take_undecided() || is_answer.is_some(),
-        _ => is_answer == Some(!holds_if_given),
-    };
-    if is_wrong {
-        wanted.is_given = false;
-        explanation = watch(&mut runner, Some(&wanted)).0;
-        explanation.failures.retain(|failure| !matches!(failure.cause, Cause::NoLabelling));
-        if holds_if_given {
-            let remark = "It holds if it is given from the start, so a committed choice or an optimum passes it over.";
-            explanation.remarks.push(remark.to_owned());
+    let (explanation, wanted) = watch_for(&mut runner, term, is_answer);
+    let term: Term = wanted.term.clone();
+    let is_listed: bool = before.count(&term) > 0 || !term.is_ground() && before.fitting(&term).is_some();
+    let (aim, is_confirmed) = match &explanation.outcome {
+        Outcome::Answer(answer) => {
+            // A given value may lead to an answer that the query itself would not give.
+            let is_sure: bool = is_answer == Some(true) && request.at_most.is_none() && term.is_ground();
+            let is_confirmed: bool = is_sure || before.fitting(answer.term()).is_some();
+            if is_listed && is_confirmed && !doubts {
+                return explanation;
+            }
+            (if doubts { Aim::Lose(wanted) } else { Aim::Show(wanted) }, is_confirmed)
         }
-    }
-    explanation.asked = Some(clip(&wanted.term, GOAL_WIDTH));
-
-    let is_listed: bool =
-        before.count(&wanted.term) > 0 || !wanted.term.is_ground() && before.fitting(&wanted.term).is_some();
-    let is_confirmed: bool = match &explanation.outcome {
-        // A given value may lead to an answer that the query itself would not give.
-        Outcome::Answer(answer) if request.at_most.is_some() || !wanted.term.is_ground() => {
-            before.fitting(answer.term()).is_some()
-        }
-        _ => is_answer == Some(true),
+        _ => (Aim::Gain(wanted), false),
     };
-    let mut inquiry = Inquiry { runner, explanation, wanted: Some(wanted.clone()), is_confirmed, later_error: None };
-    let (aim, may_loop) = match &inquiry.explanation.outcome {
-        Outcome::Answer(_) if doubts => (Some(Aim::Lose(wanted.clone())), false),
-        Outcome::Answer(_) => ((!is_listed).then(|| Aim::Show(wanted.clone())), false),
-        Outcome::Stopped(error) => (Some(Aim::Gain(wanted.clone())), error.is_limit()),
-        Outcome::Empty => (Some(Aim::Gain(wanted.clone())), false),
-    };
-    if matches!(inquiry.explanation.outcome, Outcome::Answer(_)) && !is_listed {
-        inquiry.remark_on_absence(&before, &wanted.term);
+    let is_absent: bool = !is_listed && !matches!(aim, Aim::Gain(_));
+    let mut inquiry: Inquiry = Inquiry { is_confirmed, ..Inquiry::new(runner, explanation, aim, before) };
+    if is_absent {
+        remark_on_absence(&mut inquiry, &term);
     }
-    inquiry.finish(aim, &before, may_loop)
+    inquiry.finish()
 }
 
 fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
@@ -125,24 +108,49 @@ fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
 /// The query's first answers, and whether `term` is an answer of its goal, if that came to light. This seals the journal.
 fn run_as_written(runner: &mut Runner, term: &Term) -> (Sample, Option<bool>) {
     let mut run: Run = runner.start(runner.focused(None), MAX_STEPS, |_| {});
-    let before: Sample = runner.sample(&mut run, runner.at_most(MAX_ANSWERS));
-    // Past its count, the query would run no more effectful code.
-    let count: Option<usize> = runner.request.at_most.take();
-    let mut left: usize = count.map_or(usize::MAX, |count| count - before.answers.len());
-    let (mut is_answer, mut is_cut) = (before.fitting(term).is_some(), left == 0 || matches!(before.end, End::TooMany));
-    let mut is_complete: bool = before.is_complete();
-    while is_cut && !is_answer {
-        if left == 0 {
+    let before: Sample = runner.first_answers(&mut run, MAX_ANSWERS);
+    let (count, mut seen) = (runner.request.at_most.unwrap_or(usize::MAX), before.answers.len());
+    let mut latest: Option<Sample> = None;
+    let is_answer: Option<bool> = loop {
+        let sample: &Sample = latest.as_ref().unwrap_or(&before);
+        if sample.fitting(term).is_some() {
+            break Some(true);
+        } else if !matches!(sample.end, End::TooMany) && (latest.is_some() || seen < count) {
+            break sample.is_complete().then_some(false);
+        } else if seen >= count {
+            // Past its count, the query would run no more effectful code.
             runner.journal.seal();
         }
-        let next: Sample = runner.sample(&mut run, 1);
-        left = left.saturating_sub(1);
-        (is_answer, is_cut, is_complete) =
-            (next.fitting(term).is_some(), matches!(next.end, End::TooMany), next.is_complete());
-    }
-    runner.request.at_most = count;
+        (latest, seen) = (Some(runner.sample(&mut run, 1)), seen + 1);
+    };
     runner.journal.seal();
-    (before, (is_answer || is_complete).then_some(is_answer))
+    (before, is_answer)
+}
+
+/// Watches the search for `term`, of which `is_answer` is what is known.
+///
+/// To give the variables their values first is quicker, and fails nearer the fault. But a goal may depend on what is
+/// known when, or have effects. So if that trial is wrong or undecided, each answer of the query is compared instead.
+fn watch_for(runner: &mut Runner, term: Term, is_answer: Option<bool>) -> (Explanation, Wanted) {
+    let mut wanted: Wanted = Wanted { term, is_given: true };
+    let given: Option<Explanation> = catch_unwind(AssertUnwindSafe(|| watch(runner, Some(&wanted)).0)).ok();
+    let holds_if_given: bool = given.as_ref().is_some_and(|given| matches!(given.outcome, Outcome::Answer(_)));
+    let is_right = |given: &Explanation| match given.outcome {
+        Outcome::Stopped(_) => !runner.journal.take_undecided() && is_answer.is_none(),
+        _ => is_answer != Some(!holds_if_given),
+    };
+    let mut explanation: Explanation = given.filter(is_right).unwrap_or_else(|| {
+        wanted.is_given = false;
+        let mut compared: Explanation = watch(runner, Some(&wanted)).0;
+        compared.failures.retain(|failure| !matches!(failure.cause, Cause::NoLabelling));
+        if holds_if_given {
+            let remark = "It holds if it is given from the start, so a committed choice or an optimum passes it over.";
+            compared.remarks.push(remark.to_owned());
+        }
+        compared
+    });
+    explanation.asked = Some(clip(&wanted.term, GOAL_WIDTH));
+    (explanation, wanted)
 }
 
 /// What one watched run shows, up to its first answer that is `wanted`.
@@ -157,125 +165,17 @@ fn watch(runner: &mut Runner, wanted: Option<&Wanted>) -> (Explanation, Run) {
     (explanation, run)
 }
 
-impl Inquiry {
-    /// Sees whether the query, whose `run` has given one answer, also ends. This gives the aim of any edits, and the answers.
-    fn look_further(&mut self, run: &mut Run) -> (Option<Aim>, Sample) {
-        let steps: u64 = self.runner.request.limits.max_steps.min(MAX_STEPS.max(self.explanation.steps));
-        run.search.machine.clock.limits.max_steps = steps;
-        let mut before: Sample = self.runner.sample(run, MAX_ANSWERS);
-        if let Outcome::Answer(first) = &self.explanation.outcome {
-            before.answers.insert(0, first.0.clone());
+/// Says why the user may not have seen `term`, which is an answer.
+fn remark_on_absence(Inquiry { explanation, before, later_error, .. }: &mut Inquiry, term: &Term) {
+    let count: String = counted(before.answers.len() as u64, "answer");
+    let remark: String = match (before.fitting(term), &before.end) {
+        (Some(open), _) => format!("But the query gives it only as a case of {}.", clip(open, WIDTH / 2)),
+        (None, End::Complete) => format!("But the query asks for {count}, and it comes later."),
+        (None, End::TooMany) => format!("But it is not among the first {count}."),
+        (None, End::Stopped(error)) => {
+            return *later_error = Some(("But the search stops before it".to_owned(), error.clone()));
         }
-        let mut count: u64 = before.answers.len() as u64;
-        while let End::TooMany = before.end {
-            let more: Sample = self.runner.sample(run, MAX_ANSWERS);
-            (count, before.end) = (count + more.answers.len() as u64, more.end);
-        }
-        let answers: String = counted(count, "answer");
-        match &before.end {
-            End::Stopped(error) => {
-                self.later_error = Some((format!("After {answers}, the search stops"), error.clone()))
-            }
-            End::TooLong => self
-                .explanation
-                .remarks
-                .push(format!("The search had not ended after {answers} and {}.", counted(steps, "step"))),
-            _ => return (None, before),
-        }
-        // A search that is only longer than this look needs no edit, unless it loops.
-        let is_faulty: bool = !matches!(before.end, End::TooLong) || steps == self.runner.request.limits.max_steps;
-        (is_faulty.then_some(Aim::End), before)
-    }
-
-    /// Says why the user may not have seen `term`, which is an answer.
-    fn remark_on_absence(&mut self, before: &Sample, term: &Term) {
-        let count: String = counted(before.answers.len() as u64, "answer");
-        let remark: String = match (before.fitting(term), &before.end) {
-            (Some(open), _) => format!("But the query gives it only as a case of {}.", clip(open, WIDTH / 2)),
-            (None, End::Complete) => format!("But the query asks for {count}, and it comes later."),
-            (None, End::TooMany) => format!("But it is not among the first {count}."),
-            (None, End::Stopped(error)) => {
-                return self.later_error = Some(("But the search stops before it".to_owned(), error.clone()));
-            }
-            (None, _) => format!("But the search did not get to it in {}.", counted(before.steps, "step")),
-        };
-        self.explanation.remarks.push(remark);
-    }
-
-    /// Runs the trials. `before` is what the query gives as it stands.
-    fn finish(self, aim: Option<Aim>, before: &Sample, may_loop: bool) -> Explanation {
-        let Self { mut runner, mut explanation, wanted, is_confirmed, later_error } = self;
-        let (wanted, is_empty) = (wanted.as_ref(), matches!(explanation.outcome, Outcome::Empty));
-        let mut survey: Survey = Survey::take(&mut runner, wanted, if is_empty { 2 * explanation.steps } else { 0 });
-        if is_empty {
-            explanation.conflict = conflict::find(&mut runner, &survey, wanted, explanation.steps);
-        }
-        let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
-        let aim: Option<Aim> = aim.or(stall.as_ref().map(|_| Aim::End));
-        survey.add_facts(&runner, &explanation);
-        let repairs: Option<Repairs<'_>> = aim.as_ref().map(|aim| Repairs::find(&mut runner, &survey, aim, before));
-        for failure in &mut explanation.failures {
-            let location = failure.goal.location;
-            nearest::add_swap(&runner.request, failure, repairs.iter().flat_map(|repairs| repairs.swaps(location)));
-        }
-        if is_empty {
-            // The trials have made calls that the query did not, so more of the program is known now.
-            survey = Survey::take(&mut runner, wanted, 0);
-        }
-
-        let mut privacy: Privacy = privacy(&runner, &survey, &explanation, is_confirmed);
-        privacy.hide(&mut explanation);
-        if let (Outcome::Answer(answer), Some(wanted), false) = (&mut explanation.outcome, wanted, is_confirmed)
-            && privacy.is_on()
-        {
-            (answer.0.term, answer.0.constraints) = (wanted.term.clone(), Vec::new());
-        }
-        if let Some(constant) =
-            missing::constant(&runner.focused(wanted), &survey, &explanation.failures).filter(|_| is_empty)
-        {
-            explanation.remarks.push(format!("Note that nothing gives `{}`.", clip(constant, GOAL_WIDTH / 2)));
-        }
-        let mut suspects: Vec<Suspect> = repairs.iter().flat_map(|repairs| repairs.suspects(&mut privacy)).collect();
-        if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
-            let is_second: bool =
-                repairs.is_some_and(|repairs| repairs.is_convincing()) && suspects[0].line() != stall.line();
-            suspects.insert(usize::from(is_second), stall);
-        }
-        if let Some((lead, error)) = later_error {
-            explanation.remarks.push(format!("{lead}: {}", error_text(&privacy.error(&error), !suspects.is_empty())));
-        }
-        if suspects.is_empty() {
-            (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
-        }
-        let mut lines = std::collections::HashSet::new();
-        suspects
-            .retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())) && lines.len() <= MAX_SUSPECTS);
-        Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
-    }
-}
-
-fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confirmed: bool) -> Privacy {
-    let Some(db) = runner.request.db.as_ref().filter(|_| runner.has_read_data && !runner.request.shows_data) else {
-        return Privacy::default();
+        (None, _) => format!("But the search did not get to it in {}.", counted(before.steps, "step")),
     };
-    let text: Vec<Term> = survey.text();
-    let facts = db.relations().flat_map(|relation| db.rows_with(relation, false).flatten());
-    let derived = explanation.derivation().iter().filter(|_| is_confirmed).flat_map(|inference| &inference.goal.values);
-    let mut privacy: Privacy = Privacy::showing(text.iter().chain(facts).chain(derived));
-    // Data is left out of the nearest facts.
-    let has_data = |name: &str| db.relations().any(|relation| relation.site.relation == name && db.has_data(relation));
-    let mut unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
-    privacy.has_hidden = unmatched.any(|failure| failure.goal.relation().is_some_and(has_data));
-    privacy
-}
-
-/// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures.
-fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Explanation) -> Vec<Suspect> {
-    let culprit = culprit.iter().map(|(goal, _)| (goal, "the error arose here".to_owned()));
-    let clues = conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
-    let clues = clues.map(|clue| (clue.goal(), "without it, there is an answer".to_owned()));
-    let failures = failures.iter().take(FURTHEST).map(|Failure { goal, cause, .. }| {
-        (goal, format!("the search died here: {}", reason(&mut Printer::default(), goal, cause).trim_end_matches(':')))
-    });
-    culprit.chain(clues).chain(failures).map(|(goal, reason)| Suspect::new(goal.location, vec![reason])).collect()
+    explanation.remarks.push(remark);
 }

@@ -169,6 +169,12 @@ impl Search {
         self.journaling = Some(Box::new(Journaling { journal: journal.clone(), calls: HashMap::new(), running: None }));
     }
 
+    /// Whether the run is one of an explanation.
+    #[inline(always)]
+    pub fn has_journal(&self) -> bool {
+        self.journaling.is_some()
+    }
+
     /// To be called before code without effects runs on `args`, of which it can see only the atoms.
     #[cold]
     pub(super) fn number_closures(&self, code: CodeId, args: &[Word]) {

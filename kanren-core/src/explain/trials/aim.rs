@@ -26,6 +26,12 @@ pub(crate) enum Aim {
     Lose(Wanted),
 }
 
+impl Aim {
+    pub(crate) fn wanted(&self) -> Option<&Wanted> {
+        if let Self::Gain(wanted) | Self::Show(wanted) | Self::Lose(wanted) = self { Some(wanted) } else { None }
+    }
+}
+
 /// An aim, and what the query gives as it stands.
 pub(super) struct Judge<'a> {
     pub(super) aim: &'a Aim,
@@ -35,10 +41,6 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn wanted(&self) -> Option<&Wanted> {
-        if let Aim::Gain(wanted) | Aim::Show(wanted) | Aim::Lose(wanted) = self.aim { Some(wanted) } else { None }
-    }
-
     pub(super) fn is_open(&self, sample: &Sample) -> bool {
         !self.is_yes_or_no && sample.answers.iter().any(|answer| !answer.term.is_ground())
     }
@@ -56,7 +58,7 @@ impl Judge<'_> {
     /// help. A program that is right tends to end, and to give few answers, none of them open or repeated.
     pub(super) fn score(&self, after: &Sample) -> Option<f32> {
         let [old, distinct] = [self.before, after].map(|sample| sample.answers.iter().collect::<HashSet<&Snapshot>>());
-        let asked: Option<&Term> = self.wanted().map(|wanted| &wanted.term);
+        let asked: Option<&Term> = self.aim.wanted().map(|wanted| &wanted.term);
         let new: usize = distinct.difference(&old).filter(|answer| Some(&answer.term) != asked).count();
         let (count, ends) = (after.answers.len(), after.is_complete());
         let bits = |count: usize| (1.0 + count as f32).log2();

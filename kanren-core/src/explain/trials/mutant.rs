@@ -86,7 +86,7 @@ impl Mutant {
             search.machine.extensions.put(Box::new(mutation));
             install(search, mutator);
         });
-        let sample: Sample = runner.sample(&mut run, count);
+        let sample: Sample = runner.first_answers(&mut run, count);
         runner.spent += GOAL_COST * Mutation::of(&mut run.search).goals;
         sample
     }

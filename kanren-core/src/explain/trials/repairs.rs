@@ -114,14 +114,14 @@ impl<'a> Repairs<'a> {
     fn try_one(&self, runner: &mut Runner, Trial { edit, steps, meets_demand, repair }: &mut Trial) -> bool {
         let mutant = || Mutant { edits: vec![edit.clone()], omitted: None };
         if !*meets_demand {
-            let sample: Sample = mutant().run(runner, self.judge.wanted(), *steps, 1);
+            let sample: Sample = mutant().run(runner, self.judge.aim.wanted(), *steps, 1);
             let has_answer: bool = !sample.answers.is_empty();
             *meets_demand = self.judge.demand() == Some(has_answer) && (has_answer || sample.is_complete());
             if !*meets_demand {
                 return matches!(sample.end, End::TooLong);
             }
         }
-        let count: usize = runner.at_most(MAX_ANSWERS.min(32 + self.judge.before.answers.len()));
+        let count: usize = MAX_ANSWERS.min(32 + self.judge.before.answers.len());
         let after: Sample = mutant().run(runner, None, *steps, count);
         // Without the call or the clause that does the work, anything at all is an answer.
         let is_void: bool =
@@ -157,7 +157,7 @@ impl<'a> Repairs<'a> {
                 matches!(edit.change, Change::Flip | Change::Omit)
             } else {
                 let mutant: Mutant = Mutant { edits: vec![edit.clone(), made_up.clone()], omitted: None };
-                !mutant.run(runner, self.judge.wanted(), 2 * after.steps + FIRST_STEPS[0], 1).answers.is_empty()
+                !mutant.run(runner, self.judge.aim.wanted(), 2 * after.steps + FIRST_STEPS[0], 1).answers.is_empty()
             };
             if is_lax {
                 *score -= LAX_COST;

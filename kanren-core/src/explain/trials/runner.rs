@@ -87,7 +87,7 @@ impl Runner {
         let mut answers: Vec<Snapshot> = Vec::new();
         let end: End = loop {
             if answers.len() == count {
-                break if self.request.at_most == Some(count) { End::Complete } else { End::TooMany };
+                break End::TooMany;
             }
             // A panic in the query as it is written is the caller's to see.
             let next =
@@ -107,9 +107,14 @@ impl Runner {
         Sample { answers, end, steps }
     }
 
-    /// `count`, or as many answers as the query asks for if that is fewer.
-    pub(crate) fn at_most(&self, count: usize) -> usize {
-        self.request.at_most.map_or(count, |wanted| wanted.min(count))
+    /// As [`sample`](Self::sample), from the start of a run, and with no more answers than the query asks for.
+    pub(crate) fn first_answers(&mut self, run: &mut Run, count: usize) -> Sample {
+        let sample: Sample = self.sample(run, count.min(self.request.at_most.unwrap_or(count)));
+        if self.request.at_most == Some(sample.answers.len()) {
+            Sample { end: End::Complete, ..sample }
+        } else {
+            sample
+        }
     }
 
     /// Whether trials must stop, if their budget ends when `limit` is spent.

@@ -233,17 +233,18 @@ impl Lowering<'_> {
             Gives::Items(_, Shape::Name | Shape::Range | Shape::Literals) => Purity::Harmless,
             _ => Purity::Effectful,
         };
-        let is_effectful: bool = matches!(purity, Purity::Effectful);
+        let is_effectful: TokenStream = counts_as_effectful(purity, shortcut.as_ref());
         let is_lasting: bool = purity == Purity::Pure || matches!(gives, Gives::Items(_, Shape::Range));
         let note: Option<TokenStream> = (!is_lasting).then(|| code!(__args.note_impure();));
         let code = code!({ #note #(#bindings)* #contexts #output });
         let step = if self.relation.is_some() {
-            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, #is_effectful, |__args| #code))
+            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, __is_effectful, |__args| #code))
         } else {
             let (captured, piece) = self.add_piece(code, span);
             args.push(Term::var(captured));
-            code!(__search.run_captured(&#site, __words[0], &__words[1..#end], #is_effectful, __words[#end], #piece))
+            code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __is_effectful, __words[#end], #piece))
         };
+        let step: TokenStream = code!({ let __is_effectful = #is_effectful; #step });
         args.extend(scalars);
         Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }
@@ -338,5 +339,19 @@ fn first_code(goal: &ast::Goal) -> TokenStream {
         GoalKind::Verdict(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
         GoalKind::All(goals) => goals.first().map(first_code).unwrap_or_default(),
         _ => TokenStream::new(),
+    }
+}
+
+/// A `bool` for whether an explanation must not run the code on new inputs. Arithmetic that may panic on them counts.
+fn counts_as_effectful(purity: Purity, shortcut: Option<&Shortcut>) -> TokenStream {
+    let checked: Option<TokenStream> = match shortcut {
+        Some(Shortcut::Test(test)) => Some(code!(::core::option::Option::Some(#test))),
+        Some(Shortcut::Value(value)) => Some(value.clone()),
+        _ => None,
+    };
+    let is_effectful: bool = purity == Purity::Effectful;
+    match checked.filter(|checked| checked.to_string().contains("checked_")) {
+        Some(checked) => code!(__search.has_journal() && __k::computed(|| #checked).is_none()),
+        None => code!(#is_effectful),
     }
 }

@@ -1,0 +1,118 @@
+//! Finishing an explanation: running its trials, hiding its data, and putting its suspects in order.
+
+use std::collections::HashSet;
+
+use super::report::{
+    Cause, Explanation, Failure, GOAL_WIDTH, Outcome, Printer, Privacy, Suspect, clip, error_text, reason,
+};
+use super::trials::{Aim, End, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion};
+use crate::term::{Error, Term};
+
+/// The most suspects of one explanation.
+const MAX_SUSPECTS: usize = 10;
+/// How many failures stand in for suspects.
+const FURTHEST: usize = 3;
+
+/// An explanation in the making.
+pub(super) struct Inquiry {
+    pub(super) runner: Runner,
+    pub(super) explanation: Explanation,
+    pub(super) aim: Aim,
+    /// What the query gives as it stands.
+    pub(super) before: Sample,
+    /// Whether the query is known to have the answer in the outcome, so that its derivation is public.
+    pub(super) is_confirmed: bool,
+    /// An error that stops the query, though the outcome is an answer, and the words that go before it.
+    pub(super) later_error: Option<(String, Error)>,
+}
+
+impl Inquiry {
+    pub(super) fn new(runner: Runner, explanation: Explanation, aim: Aim, before: Sample) -> Self {
+        Self { runner, explanation, aim, before, is_confirmed: true, later_error: None }
+    }
+
+    pub(super) fn finish(self) -> Explanation {
+        let Self { mut runner, mut explanation, aim, before, is_confirmed, later_error } = self;
+        runner.journal.seal();
+        let (wanted, is_empty) = (aim.wanted(), matches!(explanation.outcome, Outcome::Empty));
+        let may_loop: bool = match (&explanation.outcome, &aim, &before.end) {
+            (Outcome::Stopped(error), ..) | (_, Aim::End, End::Stopped(error)) => error.is_limit(),
+            (_, aim, end) => matches!((aim, end), (Aim::End, End::TooLong)),
+        };
+        let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
+        if matches!((&aim, &before.end, &stall), (Aim::End, End::TooLong, None))
+            && runner.request.limits.max_steps > MAX_STEPS
+        {
+            // A search that is only longer than was looked at needs no edit.
+            return explanation;
+        }
+        let mut survey: Survey = Survey::take(&mut runner, wanted, if is_empty { 2 * explanation.steps } else { 0 });
+        if is_empty {
+            explanation.conflict = conflict::find(&mut runner, &survey, wanted, explanation.steps);
+        }
+        survey.add_facts(&runner, &explanation);
+        let repairs: Repairs<'_> = Repairs::find(&mut runner, &survey, &aim, &before);
+        for failure in &mut explanation.failures {
+            nearest::add_swap(&runner.request, failure, repairs.swaps(failure.goal.location));
+        }
+        if is_empty {
+            // The trials have made calls that the query did not, so more of the program is known now.
+            survey = Survey::take(&mut runner, wanted, 0);
+        }
+
+        let mut privacy: Privacy = privacy(&runner, &survey, &explanation, is_confirmed);
+        privacy.hide(&mut explanation);
+        if privacy.is_on()
+            && !is_confirmed
+            && let (Outcome::Answer(answer), Some(wanted)) = (&mut explanation.outcome, wanted)
+        {
+            (answer.0.term, answer.0.constraints) = (wanted.term.clone(), Vec::new());
+        }
+        if is_empty && let Some(constant) = missing::constant(&runner.focused(wanted), &survey, &explanation.failures) {
+            explanation.remarks.push(format!("Note that nothing gives `{}`.", clip(constant, GOAL_WIDTH / 2)));
+        }
+
+        let mut suspects: Vec<Suspect> = repairs.suspects(&mut privacy);
+        if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
+            let is_second: bool = repairs.is_convincing() && suspects[0].line() != stall.line();
+            suspects.insert(usize::from(is_second), stall);
+        }
+        if let Some((lead, error)) = later_error {
+            explanation.remarks.push(format!("{lead}: {}", error_text(&privacy.error(&error), !suspects.is_empty())));
+        }
+        if suspects.is_empty() {
+            (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
+        }
+        let mut lines: HashSet<(String, u32)> = HashSet::new();
+        suspects.retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())));
+        suspects.truncate(MAX_SUSPECTS);
+        Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
+    }
+}
+
+/// What may be shown, after the runs so far.
+fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confirmed: bool) -> Privacy {
+    let Some(db) = runner.request.db.as_ref().filter(|_| runner.has_read_data && !runner.request.shows_data) else {
+        return Privacy::default();
+    };
+    let text: Vec<Term> = survey.text();
+    let facts = db.relations().flat_map(|relation| db.rows_with(relation, false).flatten());
+    let derived = explanation.derivation().iter().filter(|_| is_confirmed).flat_map(|inference| &inference.goal.values);
+    let mut privacy: Privacy = Privacy::showing(text.iter().chain(facts).chain(derived));
+    // Data is left out of the nearest facts.
+    let has_data = |name: &str| db.relations().any(|relation| relation.site.relation == name && db.has_data(relation));
+    let mut unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
+    privacy.has_hidden = unmatched.any(|failure| failure.goal.relation().is_some_and(has_data));
+    privacy
+}
+
+/// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures.
+fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Explanation) -> Vec<Suspect> {
+    let culprit = culprit.iter().map(|(goal, _)| (goal, "the error arose here".to_owned()));
+    let clues = conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
+    let clues = clues.map(|clue| (clue.goal(), "without it, there is an answer".to_owned()));
+    let failures = failures.iter().take(FURTHEST).map(|Failure { goal, cause, .. }| {
+        (goal, format!("the search died here: {}", reason(&mut Printer::default(), goal, cause).trim_end_matches(':')))
+    });
+    culprit.chain(clues).chain(failures).map(|(goal, reason)| Suspect::new(goal.location, vec![reason])).collect()
+}
