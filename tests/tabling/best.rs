@@ -179,7 +179,7 @@ fn the_derivation_is_that_of_the_best_answer() {
     let explanation = run!(|km| left(1, 3, km)).with_db(&triangle()).explain();
     let facts = explanation.derivation().iter().filter(|inference| inference.is_fact());
     assert_eq!(Vec::from_iter(facts.map(|fact| fact.goal().to_string())), ["road(1, 2, 3)", "road(2, 3, 1)"]);
-    let text = run!(|_| left(1, 3, 9)).with_db(&triangle()).explain().to_string();
+    let text = run!(|_| left(1, 3, 9)).with_db(&triangle()).show_data().explain().to_string();
     assert!(["#[tabled(min = km)]", "9 == 4", "left(1, 3, 9)"].iter().all(|part| text.contains(part)), "{text}");
 }
 
