@@ -6,7 +6,7 @@ No answer. The suspects, the likeliest first:
   lefto(house, red_house)  at examples/why_empty.rs:13
     try `lefto(red_house, house)`: then the only answer is :blue
   house == :first  at examples/why_empty.rs:11
-    try `!=` for `==`: then it ends with 2 answers
+    try `house == :third`: then the only answer is :blue
   lefto(:first, :second)  at examples/why_empty.rs:22
     try `lefto(:second, :first)`: then the only answer is :blue
   coloro(:second, color)  at examples/why_empty.rs:23

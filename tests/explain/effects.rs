@@ -42,7 +42,16 @@ fn by_function(file: Term, next: Term) -> Goal {
     project!(|file: i64, #[context] log: &Log| next == { log.note(file) + *step })
 }
 
-const KINDS: [fn(Term, Term) -> Goal; 6] = [by_test, by_value, by_items, by_goal, by_summary, by_function];
+/// Its goal holds a variable that came to it only as a Rust value.
+fn by_capture(file: Term, next: Term) -> Goal {
+    let held = [next];
+    project!(|file: i64, #[context] log: &Log| rust!({
+        let (after, [next]) = (log.note(file) + 1, held.clone());
+        all!(next == after)
+    }))
+}
+
+const KINDS: [fn(Term, Term) -> Goal; 7] = [by_capture, by_test, by_value, by_items, by_goal, by_summary, by_function];
 
 /// Asks under every search, and holds the effects to be a start of those of one run.
 #[track_caller]

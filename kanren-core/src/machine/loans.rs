@@ -117,10 +117,10 @@ impl Machine {
         self.loans.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
     }
 
-    /// Has variables that another run lent stand for words of this one.
-    pub(crate) fn adopt(&mut self, variables: impl Iterator<Item = (Var, Word)>) {
-        self.loans.adopted.extend(variables);
+    /// Has a variable that another run lent stand for `word`; `false` if it stands for another word already.
+    pub(crate) fn adopt(&mut self, var: &Var, word: Word) -> bool {
         self.loans.is_replay = true;
+        *self.loans.adopted.entry(var.clone()).or_insert(word) == word
     }
 
     /// After Rust code has run: `false`, with an error raised, if it took a handle to a value for an unbound variable.

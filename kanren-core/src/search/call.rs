@@ -8,7 +8,8 @@ use std::any::TypeId;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::journal::{CodeId, Serial};
+use super::journal::CodeId;
+use super::provenance::Provenance;
 use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
@@ -46,14 +47,14 @@ pub(crate) struct Named {
 struct Unlinked {
     link: &'static Link,
     callee: Callee,
-    id: CodeId,
+    /// Unless the callee has captured nothing.
+    provenance: Option<Provenance>,
 }
 
 impl Unlinked {
     fn new(link: &'static Link, callee: Callee) -> Self {
         let has_captures: bool = size_of_val(&*callee.call) > 0;
-        let id = if has_captures { CodeId::Closure(Serial::next(), 0) } else { CodeId::Type(callee.function) };
-        Self { link, callee, id }
+        Self { link, callee, provenance: has_captures.then(Provenance::next) }
     }
 }
 
@@ -227,7 +228,13 @@ impl Search {
         Step::Jump(run_function)
     }
 
-    fn run_callee(&mut self, link: &'static Link, callee: TypeId, id: CodeId, call: &CallFn) -> Step {
+    fn run_callee(
+        &mut self,
+        link: &'static Link,
+        callee: TypeId,
+        provenance: Option<&Provenance>,
+        call: &CallFn,
+    ) -> Step {
         let is_first: bool = !link.is_tried.load(Relaxed);
         let Some(turn) = self.turn() else {
             // Until the site has learned, every branch that gets here is parked.
@@ -243,10 +250,15 @@ impl Search {
             search.lent_args.clear();
             search.lent_args.extend_from_slice(search.machine.all_fields(args));
             if search.journaling.is_some() {
-                search.number_closures(id, &search.lent_args[..args.arity() - 1]);
+                let code = provenance.map_or(CodeId::Type(callee), |it| CodeId::Closure(it.serial, 0));
+                let terms: Vec<Word> = search.lent_args[..args.arity() - 1].to_vec();
+                search.recall(code, provenance.map_or(&[], Provenance::loans), false, &terms);
             }
             let goal: Goal =
                 call(&mut Arguments::new(&mut search.machine, &search.contexts, &search.lent_args, &link.site));
+            if search.journaling.is_some() {
+                search.end_code();
+            }
             if !search.machine.check_viewed_handles() {
                 return Step::when(search.machine.blame(&link.site));
             }
@@ -269,9 +281,9 @@ fn run_function(search: &mut Search) -> Step {
     if let Object::Static(_) = search.machine.object(callee) {
         let link = search.machine.static_object::<Link>(callee);
         let Named { function, call, .. } = link.named();
-        search.run_callee(link, function(), CodeId::Type(function()), call)
+        search.run_callee(link, function(), None, call)
     } else {
         let unlinked = search.machine.shared_object::<Unlinked>(callee);
-        search.run_callee(unlinked.link, unlinked.callee.function, unlinked.id, &*unlinked.callee.call)
+        search.run_callee(unlinked.link, unlinked.callee.function, unlinked.provenance.as_ref(), &*unlinked.callee.call)
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::context::RunContexts;
 use super::items::Items;
-use super::journal::{CodeId, Serial};
+use super::journal::CodeId;
+use super::provenance::Provenance;
 use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
@@ -112,7 +113,7 @@ impl Output {
 
 /// The Rust code under one `project!` or the like, which takes the number of the piece to run.
 struct Pieces {
-    serial: Serial,
+    provenance: Provenance,
     run: Box<RunPiece>,
 }
 
@@ -125,7 +126,7 @@ impl Capture {
         F: FnOnce(usize, &mut Arguments<'_>) -> Result<Output, Error> + Clone + Send + Sync + 'static,
     {
         let run = move |piece, args: &mut Arguments<'_>| pieces.clone()(piece, args);
-        Self::object(Object::new(Pieces { serial: Serial::next(), run: Box::new(run) }))
+        Self::object(Object::new(Pieces { provenance: Provenance::next(), run: Box::new(run) }))
     }
 }
 
@@ -148,7 +149,8 @@ impl Search {
             #[inline(always)]
             |search| {
                 let has_journal: bool = !is_pure && search.journaling.is_some();
-                if has_journal && let Some(output) = search.recall(CodeId::Type(TypeId::of::<F>()), is_effectful, args)
+                if has_journal
+                    && let Some(output) = search.recall(CodeId::Type(TypeId::of::<F>()), &[], is_effectful, args)
                 {
                     return search.go_on_with(output, site, result);
                 }
@@ -181,9 +183,9 @@ impl Search {
         let Some(turn) = self.turn() else { return Step::AwaitTurn };
         let pieces: Arc<Pieces> = self.machine.shared_object(code);
         self.run_users_code(turn, |search| {
-            let Pieces { serial, run } = &*pieces;
+            let Pieces { provenance, run } = &*pieces;
             let recalled = if search.journaling.is_some() {
-                search.recall(CodeId::Closure(*serial, piece), is_effectful, args)
+                search.recall(CodeId::Closure(provenance.serial, piece), provenance.loans(), is_effectful, args)
             } else {
                 None
             };

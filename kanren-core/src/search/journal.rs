@@ -3,17 +3,15 @@
 //! A record is found by the code and its inputs. For `pred!(|file: i64| delete(file))`, a run that deletes file 7 records
 //! `(that closure, 7) -> true`. A later run that comes there with 7 goes on as if the test had held. One that comes with
 //! 8 stops, *undecided*.
-//!
-//! The Rust values that a closure has captured are inputs too, and cannot be compared. So each closure has a [`Serial`].
 
 use std::any::TypeId;
-use std::cell::Cell;
 use std::collections::HashMap;
-use std::hash::{BuildHasher, Hash, RandomState};
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
 
 use super::host::Outcome;
 use super::items::Items;
+use super::provenance::{MakersLoans, Provenance};
 use super::{Output, Search};
 use crate::machine::{Exporter, Word};
 use crate::term::{Error, ErrorKind, Seed, Term, Var, lock};
@@ -21,32 +19,13 @@ use crate::term::{Error, ErrorKind, Seed, Term, Var, lock};
 /// What a record or an item of `each!` is taken to weigh, apart from its inputs.
 const RECORD_BYTES: usize = 256;
 
-thread_local! {
-    static NEXT_SERIAL: Cell<u64> = Cell::new(random());
-}
-
-fn random() -> u64 {
-    RandomState::new().hash_one(())
-}
-
-/// Tells apart the closures of one type. Code without effects that runs again on the same inputs makes closures with the
-/// same serials, since a run with a journal starts the numbering from a hash of those inputs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Serial(u64);
-
-impl Serial {
-    pub(super) fn next() -> Self {
-        Self(NEXT_SERIAL.replace(NEXT_SERIAL.get().wrapping_add(1)))
-    }
-}
-
 /// Which Rust code is about to run.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum CodeId {
     /// A function, or a closure that captures nothing.
     Type(TypeId),
-    /// A closure, and the number of a piece of it.
-    Closure(Serial, usize),
+    /// The serial number of a closure, and the number of a piece of it.
+    Closure(u64, usize),
 }
 
 type Key = (CodeId, Term);
@@ -154,13 +133,29 @@ pub(crate) struct Journaling {
     journal: Journal,
     /// How many calls the run has made with each key.
     calls: HashMap<Key, usize>,
-    /// The key and the words of the inputs of the code that is running, and when it began.
-    running: Option<(Key, Vec<Word>, u64)>,
+    running: Option<Running>,
+}
+
+/// The Rust code that is running.
+struct Running {
+    purpose: Purpose,
+    /// The words that the code may be lent.
+    words: Vec<Word>,
+    /// The variables that its closure may hold already.
+    held: Vec<Var>,
+    start: u64,
+}
+
+enum Purpose {
+    /// The code is effectful, and its output is recorded under this key.
+    Record(Key),
+    /// The code has no effects, and the closures that it makes are told what it was lent.
+    Make(MakersLoans),
 }
 
 impl Drop for Journaling {
     fn drop(&mut self) {
-        NEXT_SERIAL.set(random());
+        Provenance::end();
     }
 }
 
@@ -175,25 +170,26 @@ impl Search {
         self.journaling.is_some()
     }
 
-    /// To be called before code without effects runs on `args`, of which it can see only the atoms.
-    #[cold]
-    pub(super) fn number_closures(&self, code: CodeId, args: &[Word]) {
-        let words = args.iter().map(|&arg| self.machine.walk(arg));
-        let atoms: Vec<Option<Term>> = words
-            .map(|word| (!word.is_var() && !word.has_subterms()).then(|| self.machine.export_atom(word)))
-            .collect();
-        NEXT_SERIAL.set(Seed::default().hash_one((code, atoms)));
-    }
-
     /// The output to go on with in place of running `code` on `args`. If there is none, the code runs, and
-    /// [`record`](Self::record) gets its output if it is effectful.
+    /// [`record`](Self::record) gets its output. `held` are the variables that its closure may have captured.
     #[cold]
-    pub(super) fn recall(&mut self, code: CodeId, is_effectful: bool, args: &[Word]) -> Option<Result<Output, Error>> {
+    pub(super) fn recall(
+        &mut self,
+        code: CodeId,
+        held: &[Var],
+        is_effectful: bool,
+        args: &[Word],
+    ) -> Option<Result<Output, Error>> {
+        let (mut words, start): (Vec<Word>, u64) =
+            (args.iter().map(|&arg| self.machine.walk(arg)).collect(), self.machine.clock.now());
         if !is_effectful {
-            self.number_closures(code, args);
+            // Such code can see only atoms.
+            let atom = |&word: &Word| (!word.is_var() && !word.has_subterms()).then(|| self.machine.export_atom(word));
+            let atoms: Vec<Option<Term>> = words.iter().map(atom).collect();
+            let purpose: Purpose = Purpose::Make(Provenance::begin(Seed::default().hash_one((code, atoms))));
+            self.journaling.as_mut()?.running = Some(Running { purpose, words, held: held.to_vec(), start });
             return None;
         }
-        NEXT_SERIAL.set(random());
         let journal: Journal = self.journaling.as_ref()?.journal.clone();
         let is_sealed: bool = journal.is_sealed();
         if !is_sealed && !journal.take_room(RECORD_BYTES) {
@@ -203,32 +199,52 @@ impl Search {
         let Some(inputs) = exporter.export(&mut self.machine, tuple) else {
             return self.machine.take_fault().err().map(Err);
         };
-        let variables = exporter.variables.iter().map(|&(word, _)| word);
-        let words: Vec<Word> = args.iter().map(|&arg| self.machine.walk(arg)).chain(variables).collect();
+        words.extend(exporter.variables.iter().map(|&(word, _)| word));
 
         let (key, journaling) = ((code, inputs), self.journaling.as_mut()?);
         let calls: &mut usize = journaling.calls.entry(key.clone()).or_default();
         let earlier: usize = std::mem::replace(calls, *calls + 1);
         if !is_sealed {
             journal.take_room(exporter.bytes);
-            journaling.running = Some((key, words, self.machine.clock.now()));
+            journaling.running = Some(Running { purpose: Purpose::Record(key), words, held: held.to_vec(), start });
             return None;
         }
-        // A variable can stand for only one word in a run, so an output that has any serves once.
-        let find = |all: &Vec<Record>| all.get(earlier).or(all.last().filter(|last| last.loans.is_empty())).cloned();
-        let record: Option<Record> = lock(&journal.0).outputs.get(&key).and_then(find);
-        let Some(Record { output, loans }) = record else { return Some(Err(journal.undecided())) };
-        self.machine.adopt(loans.into_iter().map(|(at, var)| (var, words[at])));
-        Some(output.map(|recorded| Output(journal.play(recorded))))
+        words.extend(held.iter().map(|var| Word(var.word())));
+        let record: Option<Record> =
+            lock(&journal.0).outputs.get(&key).and_then(|all| all.get(earlier).or(all.last()).cloned());
+        let mut adopts = |(at, var): &(usize, Var)| words.get(*at).is_some_and(|&word| self.machine.adopt(var, word));
+        let record = record.filter(|record| record.loans.iter().all(&mut adopts)).ok_or_else(|| journal.undecided());
+        Some(record.and_then(|record| record.output).map(|recorded| Output(journal.play(recorded))))
     }
 
-    /// Records the `output` of effectful code that has just run, and gives it back.
+    /// Notes that Rust code has returned. For effectful code, this gives its key and the variables that its output may hold.
+    #[cold]
+    pub(super) fn end_code(&mut self) -> Option<(Key, Vec<(usize, Var)>)> {
+        let Running { purpose, words, held, start } = self.journaling.as_mut()?.running.take()?;
+        let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
+        let loans = self.machine.lent_since(start).filter_map(position).chain((words.len()..).zip(held));
+        match purpose {
+            Purpose::Record(key) => Some((key, loans.collect())),
+            Purpose::Make(makers_loans) => {
+                makers_loans.get_or_init(|| loans.map(|(_, var)| var).collect());
+                Provenance::end();
+                None
+            }
+        }
+    }
+
+    /// Takes note of the `output` of the code that has just run, and gives it back.
     #[cold]
     pub(super) fn record(&mut self, output: Result<Output, Error>) -> Result<Output, Error> {
-        let Some(Journaling { journal, running, .. }) = self.journaling.as_deref_mut() else { return output };
-        let Some((key, words, start)) = running.take() else { return output };
-        let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
-        let loans: Vec<(usize, Var)> = self.machine.lent_since(start).filter_map(position).collect();
+        let (Some((key, mut loans)), Some(Journaling { journal, .. })) = (self.end_code(), self.journaling.as_deref())
+        else {
+            return output;
+        };
+        match &output {
+            Ok(Output(Outcome::Verdict(_))) => loans.clear(),
+            Ok(Output(Outcome::Value(term))) if term.is_ground() => loans.clear(),
+            _ => {}
+        }
         let (output, recorded) = match output.map(|output| journal.share(output.0)) {
             Ok((outcome, recorded)) => (Ok(Output(outcome)), Ok(recorded)),
             Err(error) => (Err(error.clone()), Err(error)),

@@ -16,6 +16,7 @@ mod journal;
 mod members;
 pub mod outline;
 mod pace;
+mod provenance;
 pub(crate) mod rule;
 pub mod scalar;
 mod schedule;

@@ -69,7 +69,7 @@ impl Judge<'_> {
             + unless(!self.is_open(after), 3.0);
         let cost: f32 = match self.aim {
             Aim::End if !ends || count == 0 => return None,
-            Aim::Any | Aim::End => bits(new),
+            Aim::Any | Aim::End => bits(distinct.len()),
             Aim::Gain(Wanted { term, .. }) | Aim::Show(Wanted { term, .. }) => {
                 let is_exact: bool = is_exact(after, term);
                 if matches!(self.aim, Aim::Show(_)) && !(is_exact && ends) || ends && after.fitting(term).is_none() {

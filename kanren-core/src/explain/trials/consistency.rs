@@ -24,8 +24,10 @@ const KEY_BITS: f32 = 1.5;
 
 /// What `edit` adds to its score, in a program of these `sites`.
 pub(super) fn score(sites: &[&MutationSite], edit: &Edit) -> f32 {
-    // To take a term away parts sorts whether it was wrong or not.
-    if !matches!(&edit.change, Change::Swap(..) | Change::Replace(_)) || edit.is_blanking() {
+    // To take a term away, or to put it in brackets, parts sorts whether it was wrong or not.
+    let is_exchange: bool =
+        matches!(&edit.change, Change::Replace(new) if fields(new).is_empty() && !edit.is_blanking());
+    if !is_exchange && !matches!(edit.change, Change::Swap(..)) {
         return 0.0;
     }
     let edited: Term = edit.terms();

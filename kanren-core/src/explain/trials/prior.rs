@@ -107,7 +107,11 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
         {
             editor.add(Slip::Comparison, Change::Flip, 0.0);
         }
+        let first: usize = editor.edits.len();
         editor.part(&site.terms, None);
+        if is_repeated_arm(survey, site) {
+            edits[first..].iter_mut().for_each(|(_, edit)| edit.score += 5.0);
+        }
     }
     let mut counts: BTreeMap<Slip, f32> = BTreeMap::new();
     edits.iter().for_each(|(slip, _)| *counts.entry(*slip).or_default() += 1.0);
@@ -297,6 +301,19 @@ impl Editor<'_> {
             self.replace(Slip::Excess, Term::var(), 1.0);
         }
     }
+}
+
+/// Whether `site` is a whole arm or clause, and another of the same disjunction is written alike.
+fn is_repeated_arm(survey: &Survey, site: &MutationSite) -> bool {
+    let arms = |site: &MutationSite| site.goal.as_ref().map_or_else(Vec::new, |goal| goal.arms.clone());
+    let own: Vec<(usize, usize)> = arms(site);
+    let Some(&(disjunction, _)) = own.last() else { return false };
+    let is_alone =
+        |own: &[(usize, usize)]| survey.sites.iter().filter(|other| arms(other).starts_with(own)).count() == 1;
+    let mut twins =
+        survey.sites.iter().filter(|other| other.location.text == site.location.text).map(|twin| arms(twin));
+    twins.any(|twin| twin != own && twin.last().is_some_and(|last| last.0 == disjunction) && is_alone(&twin))
+        && is_alone(&own)
 }
 
 /// For a call with these arguments, one for each variable that has the name of its parameter, less one for each that has

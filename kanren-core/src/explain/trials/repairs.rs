@@ -19,7 +19,7 @@ use crate::explain::report::{Location, Privacy, Suspect, is_atom};
 
 /// The cost of all the trials together, in compiled steps: so much for each edit, and the least and the most.
 const BUDGET_OF_EDIT: u64 = 40_000;
-const BUDGET: [u64; 2] = [7_000_000, 30_000_000];
+const BUDGET: [u64; 2] = [7_000_000, 25_000_000];
 /// The fewest and the most steps of an edit's first trial.
 const FIRST_STEPS: [u64; 2] = [500, 200_000];
 /// Each trial of an edit gets this many times the steps of the one before.
@@ -32,7 +32,7 @@ const SHOWN_GAP: f32 = 12.0;
 const LAX_COST: f32 = 6.0;
 /// How many of the best edits are weighed further.
 const MAX_WEIGHED: usize = 48;
-/// An edit with this score is a likelier fault than a recursion that is endless as it is meant.
+/// An edit with this score cuts the budget to the least, and comes before a call that does not shrink.
 const CONVINCING: f32 = -6.5;
 
 /// An edit that helps.
@@ -93,8 +93,9 @@ impl<'a> Repairs<'a> {
         let due = |score: f32, cost: u64| (cost as f32 * (-score).exp2()) as u64;
         let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, FIRST_STEPS[0]), at)));
         let (mut queue, mut last): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
-        let budget: u64 = (BUDGET_OF_EDIT * trials.len() as u64).clamp(BUDGET[0], BUDGET[1]);
-        let budget: u64 = runner.spent + runner.request.tuning.trial_steps.unwrap_or(budget);
+        let (begin, tuned) = (runner.spent, runner.request.tuning.trial_steps);
+        let mut budget: u64 =
+            begin + tuned.unwrap_or((BUDGET_OF_EDIT * trials.len() as u64).clamp(BUDGET[0], BUDGET[1]));
         while let Some(Reverse((_, at))) =
             queue.pop().filter(|&Reverse((time, _))| time <= last && !runner.is_spent(budget))
         {
@@ -105,6 +106,9 @@ impl<'a> Repairs<'a> {
                 queue.push(Reverse((due(trial.edit.score, cost * GROWTH), at)));
             } else if let Some(repair) = trial.repair.as_ref().filter(|_| !needs_more) {
                 last = last.min(due(repair.score - GIVE_UP_GAP, cost));
+                if repair.score >= CONVINCING {
+                    budget = budget.min(begin + BUDGET[0]);
+                }
             }
         }
         self.found = trials.into_iter().filter_map(|trial| trial.repair).collect();

@@ -1,0 +1,58 @@
+//! Recognising a closure in another run of the same query.
+//!
+//! The Rust values that a closure has captured cannot be compared, so each closure gets a serial number. While code
+//! without effects runs for an explanation, the numbers start from a hash of its inputs. So when `audited(file)` runs again
+//! on the same file, the closure that it makes has the same number. That closure may also hold variables of its own run,
+//! which are listed in the same order each time.
+
+use std::cell::RefCell;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, OnceLock};
+
+use crate::term::Var;
+
+/// The variables that the code which made a closure had from its run. They are known once that code has returned.
+pub(super) type MakersLoans = Arc<OnceLock<Vec<Var>>>;
+
+#[derive(Clone)]
+pub(super) struct Provenance {
+    pub(super) serial: u64,
+    loans: Option<MakersLoans>,
+}
+
+thread_local! {
+    static LATEST: RefCell<Provenance> = RefCell::new(Provenance::unique());
+}
+
+impl Provenance {
+    fn unique() -> Self {
+        Self { serial: RandomState::new().hash_one(()), loans: None }
+    }
+
+    /// That of a closure which is being made.
+    pub(super) fn next() -> Self {
+        let advance = |latest: &RefCell<Self>| {
+            let mut latest = latest.borrow_mut();
+            latest.serial = latest.serial.wrapping_add(1);
+            latest.clone()
+        };
+        LATEST.try_with(advance).unwrap_or_else(|_| Self::unique())
+    }
+
+    /// Numbers the closures that this thread makes from `serial` on.
+    pub(super) fn begin(serial: u64) -> MakersLoans {
+        let loans: MakersLoans = MakersLoans::default();
+        LATEST.set(Self { serial, loans: Some(Arc::clone(&loans)) });
+        loans
+    }
+
+    /// Goes back to numbers that no other closure has.
+    pub(super) fn end() {
+        _ = LATEST.try_with(|latest| latest.replace(Self::unique()));
+    }
+
+    /// The variables of the run that the closure may hold.
+    pub(super) fn loans(&self) -> &[Var] {
+        self.loans.as_ref().and_then(|loans| loans.get()).map_or(&[], Vec::as_slice)
+    }
+}
