@@ -286,6 +286,6 @@ fn a_slip_that_makes_a_search_endless_comes_before_the_call_that_loops() {
         naturalo(q);
     });
     let explanation = query.max_steps(3_000).explain();
-    assert_suspects(&explanation, "endless", "then it ends");
+    assert_suspects(&explanation, "endless", "`==` for `!=`");
     assert_says(&explanation.suspects()[1], "does not shrink");
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::report::{
-    Cause, Explanation, Failure, GOAL_WIDTH, Outcome, Printer, Privacy, Suspect, clip, error_text, reason,
+    Cause, Explanation, Failure, GOAL_WIDTH, GoalPrinter, Outcome, Privacy, Suspect, clip, error_text, reason,
 };
-use super::trials::{Aim, End, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion};
+use super::trials::{Aim, Ending, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion};
 use crate::term::{Error, Term};
 
 /// The most suspects of one explanation.
@@ -36,11 +36,11 @@ impl Inquiry {
         runner.journal.seal();
         let (wanted, is_empty) = (aim.wanted(), matches!(explanation.outcome, Outcome::Empty));
         let may_loop: bool = match (&explanation.outcome, &aim, &before.end) {
-            (Outcome::Stopped(error), ..) | (_, Aim::End, End::Stopped(error)) => error.is_limit(),
-            (_, aim, end) => matches!((aim, end), (Aim::End, End::TooLong)),
+            (Outcome::Stopped(error), ..) | (_, Aim::End, Ending::Stopped(error)) => error.is_limit(),
+            (_, aim, end) => matches!((aim, end), (Aim::End, Ending::TooLong)),
         };
         let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
-        if matches!((&aim, &before.end, &stall), (Aim::End, End::TooLong, None))
+        if matches!((&aim, &before.end, &stall), (Aim::End, Ending::TooLong, None))
             && runner.request.limits.max_steps > MAX_STEPS
         {
             // A search that is only longer than was looked at needs no edit.
@@ -112,7 +112,10 @@ fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Expl
     let clues = conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
     let clues = clues.map(|clue| (clue.goal(), "without it, there is an answer".to_owned()));
     let failures = failures.iter().take(FURTHEST).map(|Failure { goal, cause, .. }| {
-        (goal, format!("the search died here: {}", reason(&mut Printer::default(), goal, cause).trim_end_matches(':')))
+        (
+            goal,
+            format!("the search died here: {}", reason(&mut GoalPrinter::default(), goal, cause).trim_end_matches(':')),
+        )
     });
     culprit.chain(clues).chain(failures).map(|(goal, reason)| Suspect::new(goal.location, vec![reason])).collect()
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::inquiry::Inquiry;
 use super::report::{Cause, Explanation, GOAL_WIDTH, Outcome, WIDTH, clip, counted};
-use super::trials::{Aim, End, MAX_ANSWERS, MAX_STEPS, Runner, Sample, nearest};
+use super::trials::{Aim, Ending, MAX_ANSWERS, MAX_STEPS, Runner, Sample, nearest};
 use super::watch::diagnose;
 use crate::query::{Request, Run, Wanted};
 use crate::term::{Error, ErrorKind, Term, View};
@@ -16,10 +16,10 @@ pub(super) fn about_the_first(request: &Request) -> Explanation {
     let (explanation, mut run) = watch(&mut runner, None);
     let has_limit: bool = request.limits.max_steps < u64::MAX || request.limits.timeout.is_some();
     let (aim, answers, end) = match &explanation.outcome {
-        Outcome::Empty => (Aim::Any, Vec::new(), End::Complete),
-        Outcome::Stopped(error) => (Aim::End, Vec::new(), End::Stopped(error.clone())),
+        Outcome::Empty => (Aim::Any, Vec::new(), Ending::Complete),
+        Outcome::Stopped(error) => (Aim::End, Vec::new(), Ending::Stopped(error.clone())),
         Outcome::Answer(first) if has_limit && request.at_most.is_none() => {
-            (Aim::End, vec![first.0.clone()], End::TooMany)
+            (Aim::End, vec![first.0.clone()], Ending::TooMany)
         }
         Outcome::Answer(_) => return explanation,
     };
@@ -39,7 +39,7 @@ fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut I
     let steps: u64 = runner.request.limits.max_steps.min(MAX_STEPS.max(before.steps));
     run.search.machine.clock.limits.max_steps = steps;
     let mut count: usize = before.answers.len();
-    while let End::TooMany = before.end {
+    while let Ending::TooMany = before.end {
         let more: Sample = runner.sample(run, MAX_ANSWERS);
         (count, before.end) = (count + more.answers.len(), more.end);
         before.answers.extend(more.answers);
@@ -47,10 +47,10 @@ fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut I
     }
     let (answers, steps) = (counted(count as u64, "answer"), counted(steps, "step"));
     match &before.end {
-        End::Stopped(error) if count > 0 => {
+        Ending::Stopped(error) if count > 0 => {
             *later_error = Some((format!("After {answers}, the search stops"), error.clone()))
         }
-        End::TooLong => explanation.remarks.push(format!("The search had not ended after {answers} and {steps}.")),
+        Ending::TooLong => explanation.remarks.push(format!("The search had not ended after {answers} and {steps}.")),
         _ => {}
     }
 }
@@ -115,7 +115,7 @@ fn run_as_written(runner: &mut Runner, term: &Term) -> (Sample, Option<bool>) {
         let sample: &Sample = latest.as_ref().unwrap_or(&before);
         if sample.fitting(term).is_some() {
             break Some(true);
-        } else if !matches!(sample.end, End::TooMany) && (latest.is_some() || seen < count) {
+        } else if !matches!(sample.end, Ending::TooMany) && (latest.is_some() || seen < count) {
             break sample.is_complete().then_some(false);
         } else if seen >= count {
             // Past its count, the query would run no more effectful code.
@@ -170,9 +170,9 @@ fn remark_on_absence(Inquiry { explanation, before, later_error, .. }: &mut Inqu
     let count: String = counted(before.answers.len() as u64, "answer");
     let remark: String = match (before.fitting(term), &before.end) {
         (Some(open), _) => format!("But the query gives it only as a case of {}.", clip(open, WIDTH / 2)),
-        (None, End::Complete) => format!("But the query asks for {count}, and it comes later."),
-        (None, End::TooMany) => format!("But it is not among the first {count}."),
-        (None, End::Stopped(error)) => {
+        (None, Ending::Complete) => format!("But the query asks for {count}, and it comes later."),
+        (None, Ending::TooMany) => format!("But it is not among the first {count}."),
+        (None, Ending::Stopped(error)) => {
             return *later_error = Some(("But the search stops before it".to_owned(), error.clone()));
         }
         (None, _) => format!("But the search did not get to it in {}.", counted(before.steps, "step")),

@@ -28,7 +28,7 @@ pub(super) enum CodeId {
     Closure(u64, usize),
 }
 
-type Key = (CodeId, Term);
+type CallKey = (CodeId, Term);
 
 /// What effectful code has given. Clones share it.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub(crate) struct Journal(Arc<Mutex<Records>>);
 
 struct Records {
     /// The outputs for one key are in the order of their calls.
-    outputs: HashMap<Key, Vec<Record>>,
+    outputs: HashMap<CallKey, Vec<Recording>>,
     /// How many more bytes may be recorded. After that, code runs unrecorded.
     room: usize,
     is_sealed: bool,
@@ -44,7 +44,7 @@ struct Records {
 }
 
 #[derive(Clone)]
-struct Record {
+struct Recording {
     output: Result<Recorded, Error>,
     /// The variables that the output has from its run, each with its position among the words of the inputs.
     loans: Vec<(usize, Var)>,
@@ -132,13 +132,13 @@ impl Journal {
 pub(crate) struct Journaling {
     journal: Journal,
     /// How many calls the run has made with each key.
-    calls: HashMap<Key, usize>,
+    calls: HashMap<CallKey, usize>,
     running: Option<Running>,
 }
 
 /// The Rust code that is running.
 struct Running {
-    purpose: Purpose,
+    afterwards: Afterwards,
     /// The words that the code may be lent.
     words: Vec<Word>,
     /// The variables that its closure may hold already.
@@ -146,11 +146,11 @@ struct Running {
     start: u64,
 }
 
-enum Purpose {
+enum Afterwards {
     /// The code is effectful, and its output is recorded under this key.
-    Record(Key),
+    Record(CallKey),
     /// The code has no effects, and the closures that it makes are told what it was lent.
-    Make(MakersLoans),
+    TellClosures(MakersLoans),
 }
 
 impl Drop for Journaling {
@@ -186,8 +186,9 @@ impl Search {
             // Such code can see only atoms.
             let atom = |&word: &Word| (!word.is_var() && !word.has_subterms()).then(|| self.machine.export_atom(word));
             let atoms: Vec<Option<Term>> = words.iter().map(atom).collect();
-            let purpose: Purpose = Purpose::Make(Provenance::begin(Seed::default().hash_one((code, atoms))));
-            self.journaling.as_mut()?.running = Some(Running { purpose, words, held: held.to_vec(), start });
+            let afterwards: Afterwards =
+                Afterwards::TellClosures(Provenance::begin(Seed::default().hash_one((code, atoms))));
+            self.journaling.as_mut()?.running = Some(Running { afterwards, words, held: held.to_vec(), start });
             return None;
         }
         let journal: Journal = self.journaling.as_ref()?.journal.clone();
@@ -206,11 +207,12 @@ impl Search {
         let earlier: usize = std::mem::replace(calls, *calls + 1);
         if !is_sealed {
             journal.take_room(exporter.bytes);
-            journaling.running = Some(Running { purpose: Purpose::Record(key), words, held: held.to_vec(), start });
+            journaling.running =
+                Some(Running { afterwards: Afterwards::Record(key), words, held: held.to_vec(), start });
             return None;
         }
         words.extend(held.iter().map(|var| Word(var.word())));
-        let record: Option<Record> =
+        let record: Option<Recording> =
             lock(&journal.0).outputs.get(&key).and_then(|all| all.get(earlier).or(all.last()).cloned());
         let mut adopts = |(at, var): &(usize, Var)| words.get(*at).is_some_and(|&word| self.machine.adopt(var, word));
         let record = record.filter(|record| record.loans.iter().all(&mut adopts)).ok_or_else(|| journal.undecided());
@@ -219,13 +221,13 @@ impl Search {
 
     /// Notes that Rust code has returned. For effectful code, this gives its key and the variables that its output may hold.
     #[cold]
-    pub(super) fn end_code(&mut self) -> Option<(Key, Vec<(usize, Var)>)> {
-        let Running { purpose, words, held, start } = self.journaling.as_mut()?.running.take()?;
+    pub(super) fn end_code(&mut self) -> Option<(CallKey, Vec<(usize, Var)>)> {
+        let Running { afterwards, words, held, start } = self.journaling.as_mut()?.running.take()?;
         let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
         let loans = self.machine.lent_since(start).filter_map(position).chain((words.len()..).zip(held));
-        match purpose {
-            Purpose::Record(key) => Some((key, loans.collect())),
-            Purpose::Make(makers_loans) => {
+        match afterwards {
+            Afterwards::Record(key) => Some((key, loans.collect())),
+            Afterwards::TellClosures(makers_loans) => {
                 makers_loans.get_or_init(|| loans.map(|(_, var)| var).collect());
                 Provenance::end();
                 None
@@ -249,7 +251,7 @@ impl Search {
             Ok((outcome, recorded)) => (Ok(Output(outcome)), Ok(recorded)),
             Err(error) => (Err(error.clone()), Err(error)),
         };
-        lock(&journal.0).outputs.entry(key).or_default().push(Record { output: recorded, loans });
+        lock(&journal.0).outputs.entry(key).or_default().push(Recording { output: recorded, loans });
         output
     }
 }

@@ -2,7 +2,7 @@
 
 use super::instance::{Instance, Notation};
 use super::layout::{GOAL_WIDTH, best, clip, table};
-use super::printer::Printer;
+use super::printer::GoalPrinter;
 
 /// Goals of a query that cannot all hold, whatever its other goals say.
 #[derive(Clone, Debug)]
@@ -63,9 +63,13 @@ impl Clue {
             Notation::Clause => format!("the clause {}", clip(goal.source(), GOAL_WIDTH)),
             _ if !self.is_generated => clip(goal.source(), GOAL_WIDTH),
             Notation::Comparison(_) if goal.in_rule().is_none() => {
-                format!("{}, as {}", clip(goal.source(), GOAL_WIDTH / 2), Printer::default().goal(goal, GOAL_WIDTH / 2))
+                format!(
+                    "{}, as {}",
+                    clip(goal.source(), GOAL_WIDTH / 2),
+                    GoalPrinter::default().goal(goal, GOAL_WIDTH / 2)
+                )
             }
-            _ => Printer::default().goal(goal, GOAL_WIDTH),
+            _ => GoalPrinter::default().goal(goal, GOAL_WIDTH),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::instance::{Instance, Location, Notation};
 use super::layout::{ELLIPSIS, GOAL_WIDTH, best, clip, length, table};
-use super::printer::Printer;
+use super::printer::GoalPrinter;
 use crate::facts::Fact;
 
 /// A proof tree in preorder.
@@ -90,7 +90,7 @@ impl Derivation {
         // The root says nothing new, unless it took a choice.
         let goals: Vec<&Inference> = self.goals.iter().filter(|it| it.depth > 0 || !it.choices.is_empty()).collect();
         let shown: Vec<usize> = best(goals.len(), room, |at| (goals[at].depth, goals[at].goal.relation().is_none()));
-        let mut printer: Printer = Printer::default();
+        let mut printer: GoalPrinter = GoalPrinter::default();
         let row = |&at: &usize| {
             let indent: String = "  ".repeat(1 + (goals[at].depth - goals[0].depth) as usize);
             let goal: String = goal_text(&mut printer, &goals[at].goal, GOAL_WIDTH.saturating_sub(indent.len()));
@@ -101,7 +101,7 @@ impl Derivation {
 }
 
 /// The goal with its values. Where those would be cut, a source text with constants says more.
-fn goal_text(printer: &mut Printer, goal: &Instance, width: usize) -> String {
+fn goal_text(printer: &mut GoalPrinter, goal: &Instance, width: usize) -> String {
     let starts_constant = |next: char| next.is_uppercase() || next.is_ascii_digit() || matches!(next, ':' | '"');
     let has_constants: bool = goal.source().contains(starts_constant);
     let text: String = clip(goal.source(), width);
@@ -119,7 +119,7 @@ fn goal_text(printer: &mut Printer, goal: &Instance, width: usize) -> String {
 }
 
 /// The text of the goal, with the value of each variable in place of its name.
-fn filled_in(printer: &mut Printer, goal: &Instance) -> String {
+fn filled_in(printer: &mut GoalPrinter, goal: &Instance) -> String {
     let Notation::Variables(variables) = &goal.notation else { return goal.source().to_owned() };
     let values: Vec<String> = printer.each_within(&goal.values, GOAL_WIDTH / 2);
     let is_word = |next: char| next.is_alphanumeric() || next == '_';

@@ -23,7 +23,7 @@ pub use failure::{Cause, Failure};
 pub use instance::Instance;
 pub(super) use instance::{Location, NamedVariable, Notation};
 pub(super) use layout::{ELLIPSIS, GOAL_WIDTH, WIDTH, clip, counted, grouped, length};
-pub(super) use printer::Printer;
+pub(super) use printer::GoalPrinter;
 pub(super) use privacy::Privacy;
 pub use profile::{Profile, Usage};
 pub use suspect::Suspect;

@@ -11,20 +11,20 @@ use crate::term::{Namer, Term, Var, View};
 
 impl fmt::Display for Instance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&Printer::default().goal(self, WIDTH))
+        f.pad(&GoalPrinter::default().goal(self, WIDTH))
     }
 }
 
 /// A printer numbers variables alike on all its lines. It recurses, so its terms must be bounded copies.
 #[derive(Default)]
-pub(crate) struct Printer {
+pub(crate) struct GoalPrinter {
     namer: Namer,
     /// How often each variable stands in the terms at hand.
     counts: FxHashMap<Var, usize>,
     names: FxHashMap<Var, &'static str>,
 }
 
-impl Printer {
+impl GoalPrinter {
     /// A printer that calls these variables by their names.
     pub(crate) fn naming(names: FxHashMap<Var, &'static str>) -> Self {
         Self { names, ..Self::default() }

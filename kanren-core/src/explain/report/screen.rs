@@ -5,7 +5,7 @@ use std::fmt;
 use super::conflict::{Clue, Conflict};
 use super::explanation::{Explanation, Outcome};
 use super::layout::{WIDTH, clip, counted, grouped, indented, length, table};
-use super::printer::Printer;
+use super::printer::GoalPrinter;
 use super::profile::Usage;
 use super::wording::{chain, error_text, located};
 use crate::term::Error;
@@ -184,7 +184,7 @@ impl Explanation {
             }
         };
         if let Some((goal, calls)) = &self.culprit {
-            let calls = indented(chain(&mut Printer::default(), calls));
+            let calls = indented(chain(&mut GoalPrinter::default(), calls));
             add("The error arose here:", [located(goal)].into_iter().chain(calls).collect());
         } else if let Some((file, line)) = error.location().filter(|_| !self.repeats_suspects && !error.is_limit()) {
             add("The error arose here:", vec![format!("{file}:{line}")]);
@@ -192,7 +192,7 @@ impl Explanation {
         if error.is_limit() {
             add("This is where the steps went:", self.spending());
             let heading: String = format!("Calls were nested at least {} deep:", grouped(self.deepest.depth()));
-            add(&heading, chain(&mut Printer::default(), &self.deepest));
+            add(&heading, chain(&mut GoalPrinter::default(), &self.deepest));
             self.add_failures(screen, "So far, branches had died here, the furthest first:");
         }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::failure::{CallChain, Cause, Failure};
 use super::instance::{Instance, Notation};
 use super::layout::{ELLIPSIS, GOAL_WIDTH, WIDTH, clip, counted, grouped, indented, length, table};
-use super::printer::Printer;
+use super::printer::GoalPrinter;
 use crate::facts::Fact;
 use crate::term::{Error, Term, View};
 
@@ -17,7 +17,7 @@ const MAX_DERIVED: usize = 6;
 impl Failure {
     /// The goal, and under it what happened.
     pub(crate) fn lines(&self) -> Vec<String> {
-        let mut printer = Printer::default();
+        let mut printer = GoalPrinter::default();
         let times = if self.count > 1 { format!(", {} times", grouped(self.count)) } else { String::new() };
         let mut details = values(&mut printer, &self.goal);
         let lead = if details.is_empty() { "fails:" } else { "but" };
@@ -53,8 +53,8 @@ pub(crate) fn located(goal: &Instance) -> String {
 }
 
 /// The values that a goal saw, unless its text shows them.
-fn values(printer: &mut Printer, goal: &Instance) -> Vec<String> {
-    let text = Printer::default().goal(goal, WIDTH);
+fn values(printer: &mut GoalPrinter, goal: &Instance) -> Vec<String> {
+    let text = GoalPrinter::default().goal(goal, WIDTH);
     match &goal.notation {
         Notation::Variables(named) if named.is_empty() => Vec::new(),
         Notation::Variables(named) => vec![format!("tried with {}", printer.variables(named, &goal.values, WIDTH))],
@@ -72,7 +72,7 @@ fn values(printer: &mut Printer, goal: &Instance) -> Vec<String> {
 }
 
 /// The cause, in one phrase.
-pub(crate) fn reason(printer: &mut Printer, goal: &Instance, cause: &Cause) -> String {
+pub(crate) fn reason(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> String {
     let mut pair = |one: &Term, other: &Term| -> [String; 2] {
         printer.terms(&[one.clone(), other.clone()], GOAL_WIDTH).try_into().expect("two terms have two texts")
     };
@@ -134,7 +134,7 @@ fn hint(left: &Term, right: &Term) -> Option<&'static str> {
 }
 
 /// The lines that go under a reason.
-fn evidence(printer: &mut Printer, goal: &Instance, cause: &Cause) -> Vec<String> {
+fn evidence(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> Vec<String> {
     let lines: Vec<String> = match cause {
         Cause::Constraint { goals, .. } if goals.len() == 1 => match &goals[0].notation {
             Notation::Variables(named) if named.len() > 1 => {
@@ -179,7 +179,7 @@ fn nearest_facts(goal: &Instance, nearest: &[Fact], swapped: Option<(usize, usiz
 }
 
 /// The calls, innermost first. A long chain shows both ends, and where the innermost recursion began.
-pub(crate) fn chain(printer: &mut Printer, CallChain { kept, depths }: &CallChain) -> Vec<String> {
+pub(crate) fn chain(printer: &mut GoalPrinter, CallChain { kept, depths }: &CallChain) -> Vec<String> {
     let recursion = kept.iter().take_while(|call| call.relation() == kept[0].relation()).count();
     let is_shown =
         |&at: &usize| kept.len() <= MAX_LISTED || at == 0 || at + 1 == recursion.max(2) || at + 1 == kept.len();

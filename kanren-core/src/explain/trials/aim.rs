@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::runner::{End, Sample};
+use super::runner::{Ending, Sample};
 use crate::constraints::Snapshot;
 use crate::explain::report::{ELLIPSIS, Privacy, clip, counted};
 use crate::query::Wanted;
@@ -64,7 +64,7 @@ impl Judge<'_> {
         let bits = |count: usize| (1.0 + count as f32).log2();
         let unless = |holds: bool, cost: f32| if holds { 0.0 } else { cost };
         let flaws: f32 = unless(ends, 4.0)
-            + unless(!matches!(after.end, End::Stopped(_)), 3.0)
+            + unless(!matches!(after.end, Ending::Stopped(_)), 3.0)
             + unless(distinct.len() == count, 2.0)
             + unless(!self.is_open(after), 3.0);
         let cost: f32 = match self.aim {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::clues::{ClueId, ClueTree};
 use super::mutant::{Mutant, Omissions};
-use super::runner::{End, Runner};
+use super::runner::{Ending, Runner};
 use super::survey::Survey;
 use crate::explain::report::{Clue, Conflict};
 use crate::query::Wanted;
@@ -125,8 +125,8 @@ impl Shrinker<'_> {
         let sample = mutant.run(self.runner, self.wanted, self.steps.saturating_mul(factor), 1);
         match sample.end {
             _ if !sample.answers.is_empty() => Omitted::Answer,
-            End::Complete => Omitted::StillEmpty,
-            End::Stopped(error) if !error.is_limit() => Omitted::Error,
+            Ending::Complete => Omitted::StillEmpty,
+            Ending::Stopped(error) if !error.is_limit() => Omitted::Error,
             _ => {
                 self.bounding.extend(latest.iter().filter(|_| latest.len() == 1));
                 Omitted::Undecided

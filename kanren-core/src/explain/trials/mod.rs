@@ -21,5 +21,5 @@ mod survey;
 
 pub(super) use aim::Aim;
 pub(super) use repairs::Repairs;
-pub(super) use runner::{End, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
+pub(super) use runner::{Ending, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
 pub(super) use survey::Survey;

@@ -33,7 +33,7 @@ enum Slip {
     Spelling,
     Constant,
     Number,
-    NamedVariable,
+    Variable,
     Order,
     Comparison,
     /// A list's `..` is missing or extra.
@@ -258,11 +258,11 @@ impl Editor<'_> {
                 } else {
                     0.0
                 };
-            self.replace(Slip::NamedVariable, goal.variables.term(other), score).evidence =
+            self.replace(Slip::Variable, goal.variables.term(other), score).evidence =
                 is_idle.then_some(Evidence::Idle);
         }
         if own.is_some() && !matches!(self.site.kind, SiteKind::Operands) {
-            self.replace(Slip::NamedVariable, Term::var(), leaving - 3.0);
+            self.replace(Slip::Variable, Term::var(), leaving - 3.0);
             if self.path.len() == 1 {
                 self.replace(Slip::Brackets, Term::list([part.clone()]), 0.0);
             }

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::runner::Runner;
 use crate::explain::report::{
-    GOAL_WIDTH, Instance, Location, Notation, Printer, Privacy, Suspect, grouped, is_ellipsis, parts,
+    GOAL_WIDTH, GoalPrinter, Instance, Location, Notation, Privacy, Suspect, grouped, is_ellipsis, parts,
 };
 use crate::explain::watch::{Viewer, is_tabled, terms_among};
 use crate::interpret::{Env, Observer, install, run_body};
@@ -72,7 +72,7 @@ impl Stall {
     pub(crate) fn suspect(self, request: &Request, privacy: &mut Privacy) -> Suspect {
         let Self { mut goal, body, repeats, streak } = self;
         privacy.hide_goals([&mut goal]);
-        let call: String = Printer::default().goal(&goal, GOAL_WIDTH / 2);
+        let call: String = GoalPrinter::default().goal(&goal, GOAL_WIDTH / 2);
         let reason: String = match repeats {
             _ if body.is_opaque() => format!("it recurses without shrinking, as in {call}: too little is known yet"),
             0 => {

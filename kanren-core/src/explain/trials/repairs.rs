@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::aim::{Aim, Judge};
 use super::edit::{Change, Edit};
 use super::mutant::Mutant;
-use super::runner::{End, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
+use super::runner::{Ending, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
 use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
 use super::{consistency, prior};
@@ -42,7 +42,7 @@ struct Repair {
     after: Sample,
 }
 
-struct Trial {
+struct EditTrial {
     edit: Edit,
     /// The steps of its next run.
     steps: u64,
@@ -88,8 +88,8 @@ impl<'a> Repairs<'a> {
     fn try_all(&mut self, runner: &mut Runner, edits: Vec<Edit>) {
         let usual: u64 = if self.judge.before.is_complete() { 2 * self.judge.before.steps } else { 0 };
         let (steps, meets_demand) = (usual.clamp(FIRST_STEPS[0], FIRST_STEPS[1]), self.judge.demand().is_none());
-        let mut trials: Vec<Trial> =
-            edits.into_iter().map(|edit| Trial { edit, steps, meets_demand, repair: None }).collect();
+        let mut trials: Vec<EditTrial> =
+            edits.into_iter().map(|edit| EditTrial { edit, steps, meets_demand, repair: None }).collect();
         let due = |score: f32, cost: u64| (cost as f32 * (-score).exp2()) as u64;
         let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, FIRST_STEPS[0]), at)));
         let (mut queue, mut last): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
@@ -115,14 +115,14 @@ impl<'a> Repairs<'a> {
     }
 
     /// Runs the trial, and says whether it needs more steps to tell what its edit does.
-    fn try_one(&self, runner: &mut Runner, Trial { edit, steps, meets_demand, repair }: &mut Trial) -> bool {
+    fn try_one(&self, runner: &mut Runner, EditTrial { edit, steps, meets_demand, repair }: &mut EditTrial) -> bool {
         let mutant = || Mutant { edits: vec![edit.clone()], omitted: None };
         if !*meets_demand {
             let sample: Sample = mutant().run(runner, self.judge.aim.wanted(), *steps, 1);
             let has_answer: bool = !sample.answers.is_empty();
             *meets_demand = self.judge.demand() == Some(has_answer) && (has_answer || sample.is_complete());
             if !*meets_demand {
-                return matches!(sample.end, End::TooLong);
+                return matches!(sample.end, Ending::TooLong);
             }
         }
         let count: usize = MAX_ANSWERS.min(32 + self.judge.before.answers.len());
@@ -131,7 +131,7 @@ impl<'a> Repairs<'a> {
         let is_void: bool =
             matches!((&edit.change, &edit.site.kind), (Change::Omit, SiteKind::Call(_) | SiteKind::Head(_)))
                 && (self.judge.is_open(&after) || !after.is_complete());
-        let (score, needs_more) = (self.judge.score(&after).filter(|_| !is_void), matches!(after.end, End::TooLong));
+        let (score, needs_more) = (self.judge.score(&after).filter(|_| !is_void), matches!(after.end, Ending::TooLong));
         *repair = score.map(|score| Repair { edit: edit.clone(), score: edit.score + score, after });
         needs_more
     }

@@ -34,12 +34,12 @@ pub(crate) struct Runner {
 /// The first answers of a run.
 pub(crate) struct Sample {
     pub(crate) answers: Vec<Snapshot>,
-    pub(crate) end: End,
+    pub(crate) end: Ending,
     pub(crate) steps: u64,
 }
 
 /// Why a sample has no more answers.
-pub(crate) enum End {
+pub(crate) enum Ending {
     /// The query has no more, or asks for no more.
     Complete,
     TooMany,
@@ -85,9 +85,9 @@ impl Runner {
     /// The next answers of `run`, up to `count`.
     pub(crate) fn sample(&mut self, run: &mut Run, count: usize) -> Sample {
         let mut answers: Vec<Snapshot> = Vec::new();
-        let end: End = loop {
+        let end: Ending = loop {
             if answers.len() == count {
-                break End::TooMany;
+                break Ending::TooMany;
             }
             // A panic in the query as it is written is the caller's to see.
             let next =
@@ -95,10 +95,10 @@ impl Runner {
             self.panics += usize::from(next.is_err());
             match next {
                 Ok(Ok(Some(answer))) => answers.push(answer),
-                Ok(Ok(None)) => break End::Complete,
-                Ok(Err(error)) if error.kind() == ErrorKind::StepLimit => break End::TooLong,
-                Ok(Err(error)) if !self.journal.take_undecided() => break End::Stopped(error),
-                _ => break End::Undecided,
+                Ok(Ok(None)) => break Ending::Complete,
+                Ok(Err(error)) if error.kind() == ErrorKind::StepLimit => break Ending::TooLong,
+                Ok(Err(error)) if !self.journal.take_undecided() => break Ending::Stopped(error),
+                _ => break Ending::Undecided,
             }
         };
         self.note_reads(run);
@@ -111,7 +111,7 @@ impl Runner {
     pub(crate) fn first_answers(&mut self, run: &mut Run, count: usize) -> Sample {
         let sample: Sample = self.sample(run, count.min(self.request.at_most.unwrap_or(count)));
         if self.request.at_most == Some(sample.answers.len()) {
-            Sample { end: End::Complete, ..sample }
+            Sample { end: Ending::Complete, ..sample }
         } else {
             sample
         }
@@ -125,7 +125,7 @@ impl Runner {
 
 impl Sample {
     pub(crate) fn is_complete(&self) -> bool {
-        matches!(self.end, End::Complete)
+        matches!(self.end, Ending::Complete)
     }
 
     /// How many answers are `term`, up to the names of variables.

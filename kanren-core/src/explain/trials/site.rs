@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::explain::report::{Location, Printer, WIDTH, fields, is_ellipsis, parts};
+use crate::explain::report::{GoalPrinter, Location, WIDTH, fields, is_ellipsis, parts};
 use crate::explain::watch::Viewer;
 use crate::facts::Fact;
 use crate::interpret::Env;
@@ -50,22 +50,22 @@ pub(super) struct SiteGoal {
     pub(super) source: &'static Source,
     /// The part of the source that has the terms.
     pub(super) plan: &'static Plan,
-    pub(super) variables: Arc<Variables>,
+    pub(super) variables: Arc<BodyVariables>,
     /// The relation that the goal calls, if that is known.
     pub(super) callee: Option<&'static Body>,
-    pub(super) arms: Arms,
+    pub(super) arms: ArmPath,
     /// How often each variable stands in the goals that may run together with this one. A parameter has one more.
     pub(super) uses: Vec<u32>,
 }
 
 /// The variables of a body.
-pub(super) struct Variables {
+pub(super) struct BodyVariables {
     /// By number, each with its name, which is empty if the user gave it none.
     pub(super) all: Vec<(Var, &'static str)>,
     pub(super) locals: FxHashMap<Var, Local>,
 }
 
-impl Variables {
+impl BodyVariables {
     /// The name of `term`, if it is one of these.
     pub(super) fn name(&self, term: &Term) -> Option<&'static str> {
         self.local(term).map(|local| self.all[local as usize].1)
@@ -110,14 +110,16 @@ impl MutationSite {
         }
     }
 
-    pub(super) fn printer(&self) -> Printer {
+    pub(super) fn printer(&self) -> GoalPrinter {
         let named = self.goal.iter().flat_map(|goal| &goal.variables.all);
-        Printer::naming(named.map(|(var, name)| (var.clone(), if name.is_empty() { "{…}" } else { *name })).collect())
+        GoalPrinter::naming(
+            named.map(|(var, name)| (var.clone(), if name.is_empty() { "{…}" } else { *name })).collect(),
+        )
     }
 }
 
 /// Which arm a goal is in, of each disjunction around it. Each disjunction goes by its address.
-type Arms = Vec<(usize, usize)>;
+type ArmPath = Vec<(usize, usize)>;
 
 struct SiteReader<'a> {
     search: &'a mut Search,
@@ -125,8 +127,8 @@ struct SiteReader<'a> {
     /// A new variable for each of the body's, but for those that stand for constants.
     env: Env,
     viewer: Viewer,
-    variables: Arc<Variables>,
-    arms: Arms,
+    variables: Arc<BodyVariables>,
+    arms: ArmPath,
     sites: Vec<MutationSite>,
 }
 
@@ -151,7 +153,7 @@ pub(super) fn sites_of(
     };
     let all: Vec<(Var, &'static str)> = (0..outline.locals).map(variable).collect();
     let locals = all.iter().zip(0..).map(|((var, _), local)| (var.clone(), local)).collect();
-    let variables: Arc<Variables> = Arc::new(Variables { all, locals });
+    let variables: Arc<BodyVariables> = Arc::new(BodyVariables { all, locals });
     let mut reader = SiteReader { search, body, env, viewer, variables, arms: Vec::new(), sites: Vec::new() };
     reader.plan(&outline.plan, None);
     count_uses(&mut reader.sites, outline);
@@ -159,7 +161,7 @@ pub(super) fn sites_of(
 }
 
 fn count_uses(sites: &mut [MutationSite], outline: &Outline) {
-    let mut occurrences: Vec<(Local, Arms)> = Vec::new();
+    let mut occurrences: Vec<(Local, ArmPath)> = Vec::new();
     for (MutationSite { kind, terms, .. }, SiteGoal { variables, arms, .. }) in
         sites.iter().flat_map(|site| Some((site, site.goal.as_ref()?)))
     {
@@ -170,7 +172,7 @@ fn count_uses(sites: &mut [MutationSite], outline: &Outline) {
     }
     for SiteGoal { arms: own, uses, .. } in sites.iter_mut().flat_map(|site| &mut site.goal) {
         // Two goals exclude each other if the first place where their arms differ is one disjunction.
-        let may_join = |arms: &Arms| {
+        let may_join = |arms: &ArmPath| {
             own.iter().zip(arms).find(|(one, other)| one != other).is_none_or(|(one, other)| one.0 != other.0)
         };
         let joined = occurrences.iter().filter(|(_, arms)| may_join(arms)).map(|(local, _)| local);

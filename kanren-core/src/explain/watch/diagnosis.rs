@@ -6,8 +6,8 @@ use super::context::{Context, Cover, FINISHED};
 use super::goals::{Activation, GoalRef, view_calls};
 use super::lemmas::Lemmas;
 use super::proof::Proof;
-use super::ranking::{FailedGoal, Furthest, Lengths, Progress};
-use super::recorder::{Describe, Listener, Recorder};
+use super::ranking::{BranchProgress, FailedGoal, Furthest, Lengths};
+use super::recorder::{Describe, Recorder, RunListener};
 use super::run;
 use super::view::{Viewer, values_of};
 use crate::explain::report::{CallChain, Cause, Choice, Explanation, Failure, Instance, Location, Outcome};
@@ -104,7 +104,7 @@ impl Extension for Diagnosis {
     }
 }
 
-impl Listener for Diagnosis {
+impl RunListener for Diagnosis {
     fn reached(&mut self, search: &mut Search, context: Context, source: &'static Source, env: Env) {
         if source.takes_tokens && matches!(source.form, Form::Comparison) {
             let tokens: Word = values_of(search, source, env).1[0];
@@ -157,7 +157,8 @@ impl Listener for Diagnosis {
         let lengths = context.input.and_then(|input| self.lengths.of(heap, input).zip(self.lengths.of(heap, tokens)));
         // A call that fails is not among the calls that led to it.
         let depth: u64 = context.depth(heap) - u64::from(callee.is_some());
-        let progress = Progress { goals: context.progress, tokens_left: lengths.map(|(_, left)| Reverse(left)), depth };
+        let progress =
+            BranchProgress { goals: context.progress, tokens_left: lengths.map(|(_, left)| Reverse(left)), depth };
         let describe = |search: &mut Search| {
             let mut viewer: Viewer = Viewer::default();
             let ((goal, cause), heap) = (describe(search, &mut viewer), &search.machine);
@@ -213,7 +214,7 @@ fn reached_the_end(search: &mut Search) -> Step {
     search.machine.clock.refund();
     let query: Location = Recorder::of(search).query;
     let describe = || (Failure::new(Instance::bare(query), Cause::NoLabelling, CallChain::default()), None);
-    let progress: Progress = Progress { goals: FINISHED, ..Progress::default() };
+    let progress: BranchProgress = BranchProgress { goals: FINISHED, ..BranchProgress::default() };
     Recorder::with_listener(search, |it: &mut Diagnosis, _| it.failures.add((0, 0, 0), progress, describe));
     Step::Succeed
 }

@@ -11,7 +11,7 @@ use crate::search::Body;
 
 /// How far a branch had got. The fields count in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Progress {
+pub(super) struct BranchProgress {
     /// As [`Context::progress`](super::context::Context::progress).
     pub(super) goals: u64,
     pub(super) tokens_left: Option<Reverse<u64>>,
@@ -27,20 +27,20 @@ pub(crate) type FailedGoal = (Failure, Option<&'static Body>);
 /// The furthest failure of each goal of the source, so a long search takes no more room than a short one.
 #[derive(Default)]
 pub(super) struct Furthest {
-    failures: Vec<(Progress, FailedGoal)>,
+    failures: Vec<(BranchProgress, FailedGoal)>,
     positions: FxHashMap<GoalKey, usize>,
 }
 
 impl Furthest {
     /// Counts a failure, and describes it if it is the furthest at its goal.
-    pub(super) fn add(&mut self, goal: GoalKey, progress: Progress, describe: impl FnOnce() -> FailedGoal) {
+    pub(super) fn add(&mut self, goal: GoalKey, progress: BranchProgress, describe: impl FnOnce() -> FailedGoal) {
         let at: usize = *self.positions.entry(goal).or_insert(self.failures.len());
         let Some((known, failed)) = self.failures.get_mut(at) else {
             return self.failures.push((progress, describe()));
         };
         let count: u64 = failed.0.count + 1;
         // In a deep recursion each level is a little further, and not each is worth describing.
-        if progress > (Progress { depth: known.depth + known.depth / 8, ..*known }) {
+        if progress > (BranchProgress { depth: known.depth + known.depth / 8, ..*known }) {
             (*known, *failed) = (progress, describe());
         }
         failed.0.count = count;

@@ -28,7 +28,7 @@ pub(crate) enum Ports {
 }
 
 /// One purpose of watching a run. A listener may write to the heap, but must bind nothing.
-pub(crate) trait Listener: Extension {
+pub(crate) trait RunListener: Extension {
     fn ports(&self) -> Ports {
         Ports::ForBlame
     }
@@ -65,7 +65,7 @@ pub(crate) trait Listener: Extension {
 }
 
 pub(crate) struct Recorder {
-    pub(crate) listener: Box<dyn Listener>,
+    pub(crate) listener: Box<dyn RunListener>,
     pub(crate) query: Location,
     pub(crate) tally: Tally,
     pub(crate) posted: Posted,
@@ -92,7 +92,7 @@ impl Extension for Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn new(machine: &mut Machine, listener: Box<dyn Listener>, query: Location) -> Self {
+    pub(crate) fn new(machine: &mut Machine, listener: Box<dyn RunListener>, query: Location) -> Self {
         let (tally, posted, is_lookout) = (Tally::default(), Posted::new(machine), machine.slot(false));
         Self {
             listener,
@@ -119,7 +119,10 @@ impl Recorder {
     }
 
     /// Lends the run's listener, which is an `L`.
-    pub(crate) fn with_listener<L: Listener, T>(search: &mut Search, work: impl FnOnce(&mut L, &mut Search) -> T) -> T {
+    pub(crate) fn with_listener<L: RunListener, T>(
+        search: &mut Search,
+        work: impl FnOnce(&mut L, &mut Search) -> T,
+    ) -> T {
         Self::with(search, |recorder, search| {
             let listener: &mut dyn Any = &mut *recorder.listener;
             work(listener.downcast_mut().expect("the run has this listener"), search)

@@ -1,7 +1,7 @@
 //! Taking answers from a watched run.
 
 use super::context::Context;
-use super::recorder::{Listener, Ports, Recorder};
+use super::recorder::{Ports, Recorder, RunListener};
 use super::trace::{Event, Tracer};
 use super::tree::{SearchTree, Sketch};
 use crate::constraints::Snapshot;
@@ -14,7 +14,7 @@ use crate::tabling;
 use crate::term::Error;
 
 /// Starts a run of `request` under the listener that `listen` gives.
-pub(super) fn start<L: Listener>(request: &Request, listen: impl FnOnce(&mut Search) -> L) -> Run {
+pub(super) fn start<L: RunListener>(request: &Request, listen: impl FnOnce(&mut Search) -> L) -> Run {
     Run::start_with(request, false, |search| {
         let listener: Box<L> = Box::new(listen(search));
         let recorder = Recorder::new(&mut search.machine, listener, Instance::of_query(request.site).location);
@@ -59,7 +59,7 @@ struct Profiler;
 
 impl Extension for Profiler {}
 
-impl Listener for Profiler {
+impl RunListener for Profiler {
     fn ports(&self) -> Ports {
         Ports::OfEveryCall
     }

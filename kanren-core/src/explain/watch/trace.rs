@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::context::Context;
 use super::goals::{Activation, GoalRef};
-use super::recorder::{Listener, Ports};
+use super::recorder::{Ports, RunListener};
 use super::view::Viewer;
 use crate::explain::report::Instance;
 use crate::machine::{Extension, Heap};
@@ -82,7 +82,7 @@ impl Extension for Tracer {
     }
 }
 
-impl Listener for Tracer {
+impl RunListener for Tracer {
     fn ports(&self) -> Ports {
         Ports::OfEveryCall
     }

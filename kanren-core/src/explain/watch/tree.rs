@@ -4,9 +4,9 @@ use std::fmt::{self, Write};
 
 use super::context::{Context, Cover};
 use super::goals::{GoalRef, is_tabled};
-use super::recorder::{Describe, Listener, Recorder};
+use super::recorder::{Describe, Recorder, RunListener};
 use super::view::Viewer;
-use crate::explain::report::{Cause, Choice, Notation, Printer, clip, counted, reason};
+use crate::explain::report::{Cause, Choice, GoalPrinter, Notation, clip, counted, reason};
 use crate::machine::{Extension, Handle, Machine, Root, Slot};
 use crate::search::{Body, Search};
 use crate::term::{Error, ErrorKind, Site};
@@ -200,14 +200,15 @@ impl Extension for Sketch {
     }
 }
 
-impl Listener for Sketch {
+impl RunListener for Sketch {
     fn keeps_turns(&self) -> bool {
         true
     }
 
     fn entered(&mut self, search: &mut Search, context: &mut Context, goal: GoalRef) {
         if context.is_shown() {
-            let label: String = Printer::default().goal(&goal.instance(search, &mut Viewer::default()), LABEL_WIDTH);
+            let label: String =
+                GoalPrinter::default().goal(&goal.instance(search, &mut Viewer::default()), LABEL_WIDTH);
             self.add(&mut search.machine, NodeKind::Goal, label);
         }
         // A table's work is no part of its caller's branch, so it is not drawn.
@@ -224,7 +225,7 @@ impl Listener for Sketch {
     }
 
     fn failed(&mut self, search: &mut Search, _: Context, goal: GoalRef, describe: Describe<'_>) {
-        let (callee, mut printer) = (goal.callee(&search.machine), Printer::default());
+        let (callee, mut printer) = (goal.callee(&search.machine), GoalPrinter::default());
         let (goal, cause) = describe(search, &mut Viewer::default());
         let reason: String = match cause {
             Cause::NoAnswer { .. } if callee.is_some_and(Body::is_fact_relation) => "no fact matches".to_owned(),
