@@ -53,9 +53,11 @@ struct Recording {
 #[derive(Clone)]
 enum Recorded {
     Whole(Arc<dyn Fn() -> Outcome + Send + Sync>),
-    /// The items that were asked for, and then `None` if the iterator ended.
-    Items(Arc<Mutex<Vec<Option<Result<Term, Error>>>>>),
+    Items(Arc<Mutex<Tape>>),
 }
+
+/// The items that were asked for, and then `None` if the iterator ended.
+type Tape = Vec<Option<Result<Term, Error>>>;
 
 impl Journal {
     /// A journal of about `room` bytes at most. Effectful code runs until it is sealed.
