@@ -19,6 +19,7 @@ pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var
     let (inputs, mut mentions) = (Vec::from_iter(inputs), Mentions::new());
     count_mentions(goal, &mut mentions);
     let mut outliner = Outliner { mentions, reached: inputs.iter().copied().collect(), ..Outliner::default() };
+    let inputs_are_first: bool = inputs.iter().enumerate().all(|(at, var)| var.0 == at);
     let (plan, locals, inputs) = (outliner.plan(goal), number(names.len()), inputs.into_iter().map(index));
     let names: String = names.join(" ");
     let functions = outliner.functions;
@@ -29,7 +30,8 @@ pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var
             use __k::outline::{self as __o, Pattern as __T, Plan as __G};
             __k::Outline {
                 is_library: __o::is_library(::core::module_path!()), locals: #locals, names: #names,
-                inputs: &[#(#inputs),*], is_tabled: #is_tabled, plan: #plan, analysis: ::std::sync::OnceLock::new(),
+                inputs: &[#(#inputs),*], inputs_are_first: #inputs_are_first, is_tabled: #is_tabled,
+                plan: #plan, analysis: ::std::sync::OnceLock::new(),
             }
         };
     }

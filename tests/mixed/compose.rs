@@ -144,7 +144,10 @@ fn goal(formula: &Formula, scope: &[Term]) -> Goal {
                     rust!(goal(&body, &[a, b, x]));
                     optimum(x, [x])
                 });
-                rust!(if is_max { all!(appendo(_, [best], found)) } else { all!(found == [best, ..]) });
+                when!(|found: Vec<i64>| each!(
+                    best,
+                    if is_max { found.last() } else { found.first() }.into_iter().copied()
+                ));
             })
         }
         Formula::Group { keys, body, group: (key, count), .. } => {

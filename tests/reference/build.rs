@@ -8,6 +8,19 @@ mod program;
 mod seeds;
 mod source;
 
+#[path = "../mixed"]
+#[allow(dead_code, reason = "the facts and the ranges are for the tests")]
+mod mixed {
+    pub mod generate;
+    pub mod program;
+    pub mod seeded;
+    pub mod source;
+}
+
+// The types of mixed programs derive `Logic`, which is not needed here, and would have this script wait for the engine.
+extern crate self as kanren_core;
+use std::hash::Hash as Logic;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::{env, fs, io};
@@ -22,6 +35,8 @@ fn main() -> io::Result<()> {
     // Two orders of each program.
     let pure = |seed| source::source(&generate::pure_program(seed / 2, generate::Style::Compiled, seed));
     write("pure.rs", 0..24, pure)?;
+    let mixed = |seed| mixed::source::source(&mixed::generate::program(&mixed::seeded::choices(seed)));
+    write("mixed.rs", 0..16, mixed)?;
     write("computing.rs", 0..12, generate_computing::source)
 }
 

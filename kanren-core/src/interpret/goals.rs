@@ -1,7 +1,7 @@
 //! What each kind of goal does. Conjunctions here run in the written order.
 
 use super::selection::{isolate, run_guarded, start};
-use super::{Env, Interpreter, Observer, hand_over};
+use super::{Env, Interpretation, Observer, hand_over};
 use crate::constraints::differ;
 use crate::machine::{Field, Handle, Slot, Word, record};
 use crate::search::outline::{Flow, Pattern, Plan, Target, Task};
@@ -203,7 +203,7 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
             search.machine.clock.refund();
             Step::Succeed
         };
-        let slot: Slot<Word> = Interpreter::of(search).next_observer;
+        let slot: Slot<Word> = Interpretation::of(search).next_observer;
         search.push_with(put_back, (slot, slot.get(&search.machine)));
     }
     let observer: O = observer.deferred(search, env, argument);

@@ -16,23 +16,22 @@ mod terms;
 
 pub(crate) use goals::holds;
 pub(crate) use observer::{Observer, Unobserved};
-pub(crate) use selection::{BodyGoal, Evaluate, Runnable, Selection, select};
+pub(crate) use selection::{BodyGoal, Evaluate, Runnable, Selection, enter_unobserved, select};
 pub(crate) use terms::{Env, constant};
 
 use crate::machine::{Extension, Field, Handle, Root, Slot, Word};
-use crate::search::outline::Outline;
 use crate::search::{Body, Members, Role, Search, Step};
 
 /// How a run is interpreted.
 #[derive(Clone, Copy)]
-struct Interpreter {
+struct Interpretation {
     evaluator: &'static dyn Evaluate,
     selection: Option<&'static Selection>,
     /// The observer for the next body that the branch enters. Goals come back from Rust code, which cannot carry one.
     next_observer: Slot<Word>,
 }
 
-impl Extension for Interpreter {
+impl Extension for Interpretation {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         Root::visit(&mut self.next_observer, visitor);
     }
@@ -43,7 +42,7 @@ impl Extension for Interpreter {
     }
 }
 
-impl Interpreter {
+impl Interpretation {
     fn of(search: &Search) -> Self {
         *search.machine.extensions.peek().expect("the interpreter is installed")
     }
@@ -54,7 +53,7 @@ pub(crate) fn install<O: Observer>(search: &mut Search, observer: O) {
     let packed: Word = observer.pack(search);
     let next_observer: Slot<Word> = search.machine.slot(packed);
     let evaluator: &dyn Evaluate = &selection::Evaluator::<O>::NEW;
-    search.machine.extensions.put(Box::new(Interpreter { evaluator, selection: None, next_observer }));
+    search.machine.extensions.put(Box::new(Interpretation { evaluator, selection: None, next_observer }));
     search.interpreter = Some(enter::<O>);
 }
 
@@ -62,17 +61,17 @@ pub(crate) fn install<O: Observer>(search: &mut Search, observer: O) {
 fn hand_over<O: Observer>(search: &mut Search, observer: O) {
     if O::WATCHES {
         let packed: Word = observer.pack(search);
-        search.machine.set(Interpreter::of(search).next_observer, packed);
+        search.machine.set(Interpretation::of(search).next_observer, packed);
     }
 }
 
 /// Takes over a body that the search was about to enter: a callee, or a goal that Rust code gave.
 fn enter<O: Observer>(search: &mut Search, body: &'static Body) -> Step {
-    let Interpreter { selection, next_observer, .. } = Interpreter::of(search);
+    let Interpretation { selection, next_observer, .. } = Interpretation::of(search);
     let args: Vec<Word> = search.machine.all_fields(search.all_args()).to_vec();
     let (args, observer) = (search.machine.tuple_of(&args), next_observer.get(&search.machine));
     match selection {
-        Some(selection) => (selection.add)(search, &[BodyGoal::call(body, args, observer)]),
+        Some(selection) => (selection.add)(search, &[BodyGoal::new(Runnable::Body(body), args, observer)]),
         None => observe_body::<O>(search, body, args, observer),
     }
 }
@@ -90,9 +89,9 @@ fn observe_body<O: Observer>(search: &mut Search, body: &'static Body, args: Wor
 
 /// Interprets `body`, if it has an outline.
 pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
-    match (body.outline, Interpreter::of(search).selection) {
+    match (body.outline, Interpretation::of(search).selection) {
         (Some(outline), None) => {
-            let env: Env = environment(search, outline, args);
+            let env: Env = Env::of_call(search, outline, args);
             goals::run(search, observer, &outline.plan, env)
         }
         (Some(_), Some(selection)) => {
@@ -107,24 +106,13 @@ pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'st
 /// Runs the compiled steps of `body`. The observer sees the goals that Rust code gives to them.
 pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
     // Compiled steps would keep the written order.
-    if body.outline.is_some() && Interpreter::of(search).selection.is_some() {
+    if body.outline.is_some() && Interpretation::of(search).selection.is_some() {
         return run_body(search, observer, body, args);
     }
     hand_over(search, observer);
     search.load_args(args);
     search.machine.clock.refund();
     Step::Jump(body.code)
-}
-
-/// The variables for one call of a body, on the tuple `args`.
-#[inline]
-fn environment(search: &mut Search, outline: &Outline, args: Word) -> Env {
-    let env: Env = Env::fresh(&mut search.machine, outline.locals as usize);
-    for (at, &local) in outline.inputs.iter().enumerate() {
-        let arg: Word = search.machine.walk(search.machine.field(args, at));
-        env.initialize(&mut search.machine, local, arg);
-    }
-    env
 }
 
 /// Runs the members of a [`Goal::all`](crate::Goal::all), from the one at `at` on.

@@ -6,8 +6,8 @@
 
 use std::marker::PhantomData;
 
-use super::goals::{Resumption, restore, run, run_native, save, start_saved};
-use super::{Env, Interpreter, Observer, Unobserved, environment, hand_over, install, observe_body};
+use super::goals::{Resumption, check, restore, run, run_native, save, start_saved};
+use super::{Env, Interpretation, Observer, Unobserved, hand_over, install, observe_body};
 use crate::constraints::when_ground;
 use crate::machine::{Key, Object, Word};
 use crate::search::outline::{Outline, Plan, Source, Target, Task};
@@ -28,7 +28,7 @@ pub(crate) fn select(search: &mut Search, selection: &'static Selection) -> &'st
     if search.interpreter.is_none() {
         install(search, Unobserved);
     }
-    let interpreter: &mut Interpreter = search.machine.extensions.get().expect("the interpreter is installed");
+    let interpreter: &mut Interpretation = search.machine.extensions.get().expect("the interpreter is installed");
     interpreter.selection = Some(selection);
     interpreter.evaluator
 }
@@ -61,8 +61,8 @@ pub(crate) struct BodyGoal {
 }
 
 impl BodyGoal {
-    pub(super) fn call(body: &'static Body, args: Word, observer: Word) -> Self {
-        Self { code: Runnable::Body(body), args, observer, is_recursive: false, source: None }
+    pub(crate) fn new(code: Runnable, args: Word, observer: Word) -> Self {
+        Self { code, args, observer, is_recursive: false, source: None }
     }
 }
 
@@ -140,8 +140,8 @@ impl<O: Observer> Evaluate for Evaluator<O> {
         observer: Word,
         goals: &mut Vec<BodyGoal>,
     ) -> bool {
-        let (observer, env) = (O::unpack(search, observer), environment(search, outline, args));
-        Expansion::new(env, goals).add(search, observer, &outline.plan, None)
+        let (observer, env) = (O::unpack(search, observer), Env::of_call(search, outline, args));
+        Expansion::new(env, goals).add(search, observer, &outline.plan)
     }
 
     fn begin_choice(&self, search: &mut Search, arms: &'static [Plan], env: Env, observer: Word) -> Option<Word> {
@@ -158,8 +158,16 @@ impl<O: Observer> Evaluate for Evaluator<O> {
     ) -> bool {
         let observer: O = O::unpack(search, observer);
         observer.arm(search, arms, at);
-        Expansion::new(env, goals).add(search, observer, &arms[at], None)
+        Expansion::new(env, goals).add(search, observer, &arms[at])
     }
+}
+
+/// As [`Evaluate::expand_body`] with no observer, for a body that has just these `checks` beside one disjunction. Gives
+/// the environment of that.
+#[inline(always)]
+pub(crate) fn enter_unobserved(search: &mut Search, outline: &Outline, args: Word, checks: &[&Plan]) -> Option<Env> {
+    let env: Env = Env::of_call(search, outline, args);
+    checks.iter().all(|goal| check::<true>(search, goal, env)).then_some(env)
 }
 
 /// A conjunction that is being expanded.
@@ -168,40 +176,71 @@ struct Expansion<'a> {
     goals: &'a mut Vec<BodyGoal>,
     /// Whether `goals` has a constraint such as `numbero`. Tests then go behind it, since it may spare them an error.
     has_constraint: bool,
+    /// The goal that the user wrote last.
+    source: Option<&'static Source>,
 }
 
 impl<'a> Expansion<'a> {
     fn new(env: Env, goals: &'a mut Vec<BodyGoal>) -> Self {
-        Self { env, goals, has_constraint: false }
+        Self { env, goals, has_constraint: false, source: None }
     }
 
-    /// Expands `plan`; `false` if it fails. The macros limit how deep this recurses.
-    fn add<O: Observer>(
+    /// Expands `plan`; `false` if it fails.
+    #[inline(always)]
+    fn add<O: Observer>(&mut self, search: &mut Search, observer: O, plan: &'static Plan) -> bool {
+        self.add_from(search, observer, std::slice::from_ref(plan), 0)
+    }
+
+    /// Expands a conjunction from its goal `at` on. The macros limit how deep this recurses.
+    fn add_from<O: Observer>(
         &mut self,
         search: &mut Search,
-        mut observer: O,
-        mut plan: &'static Plan,
-        mut source: Option<&'static Source>,
+        mut whole: O,
+        mut goals: &'static [Plan],
+        mut at: usize,
     ) -> bool {
-        while let Plan::Written(written) = *plan {
-            let Some(inner) = observer.written(search, written, self.env) else { return true };
-            (observer, plan, source) = (inner, &written.plan, Some(written));
+        'goals: while let Some(mut plan) = goals.get(at) {
+            let mut observer: O = whole.conjunct(at, goals.len());
+            at += 1;
+            while let Plan::Written(source) = *plan {
+                let Some(inner) = observer.written(search, source, self.env) else { continue 'goals };
+                (observer, plan, self.source) = (inner, &source.plan, Some(source));
+            }
+            let inner: &[Plan] = match *plan {
+                Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..)
+                    if !(self.has_constraint && matches!(plan, Plan::Test(..))) =>
+                {
+                    if observer.check(search, plan, self.env) { continue } else { return false }
+                }
+                // The rule suspends once for each goal that it chooses.
+                Plan::Suspend => continue,
+                Plan::All(inner, _) => inner,
+                Plan::Reads(_, [], inner) => std::slice::from_ref(inner),
+                _ => {
+                    self.postpone(search, observer, plan);
+                    continue;
+                }
+            };
+            if at == goals.len() {
+                (whole, goals, at) = (observer, inner, 0);
+            } else if !self.add_from(search, observer, inner, 0) {
+                return false;
+            }
         }
+        true
+    }
+
+    #[inline(always)]
+    fn postpone<O: Observer>(&mut self, search: &mut Search, mut observer: O, plan: &'static Plan) {
         let (code, args): (Runnable, Word) = match *plan {
-            Plan::Unify(..) | Plan::Differ(..) => return observer.check(search, plan, self.env),
-            Plan::Test(..) if !self.has_constraint => return observer.check(search, plan, self.env),
-            // The rule suspends once for each goal that it chooses.
-            Plan::Suspend => return true,
-            Plan::All(goals, _) => return self.add_from(search, observer, goals, 0, source),
-            Plan::Reads(_, [], inner) => return self.add(search, observer, inner, source),
+            Plan::Call(ref target, patterns) if O::IS_PRESENT => {
+                let args: Vec<Word> = observer.arguments(search, plan, patterns, self.env);
+                observer = observer.call(search, &args);
+                let args: Word = search.machine.tuple_of(&args);
+                self.call(search, target, args)
+            }
             Plan::Call(ref target, patterns) => {
-                let args: Word = if O::IS_PRESENT {
-                    let args: Vec<Word> = observer.arguments(search, plan, patterns, self.env);
-                    observer = observer.call(search, &args);
-                    search.machine.tuple_of(&args)
-                } else {
-                    self.env.build_tuple(search, patterns)
-                };
+                let args: Word = self.env.build_tuple(search, patterns);
                 self.call(search, target, args)
             }
             Plan::Any(..) => (Runnable::Disjunction(plan), self.env.0),
@@ -211,20 +250,7 @@ impl<'a> Expansion<'a> {
             }
         };
         let is_recursive: bool = matches!(plan, Plan::Call(Target::Body(_), _));
-        self.goals.push(BodyGoal { code, args, observer: observer.pack(search), is_recursive, source });
-        true
-    }
-
-    #[inline(always)]
-    fn add_from<O: Observer>(
-        &mut self,
-        search: &mut Search,
-        observer: O,
-        goals: &'static [Plan],
-        from: usize,
-        source: Option<&'static Source>,
-    ) -> bool {
-        (from..goals.len()).all(|at| self.add(search, observer.conjunct(at, goals.len()), &goals[at], source))
+        self.goals.push(BodyGoal { code, args, observer: observer.pack(search), is_recursive, source: self.source });
     }
 
     #[inline(always)]
@@ -248,6 +274,7 @@ impl<'a> Expansion<'a> {
     }
 
     /// The input of a [`Runnable::Plan`].
+    #[inline(never)]
     fn input<O: Observer>(&self, search: &mut Search, observer: O, plan: &'static Plan) -> Word {
         match *plan {
             Plan::Reads(_, locals, _) => {
@@ -263,22 +290,22 @@ impl<'a> Expansion<'a> {
 
 /// Runs `plan`, in the written order unless the search has a selection rule.
 pub(super) fn start<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
-    let Some(selection) = Interpreter::of(search).selection else { return run(search, observer, plan, env) };
+    let Some(selection) = Interpretation::of(search).selection else { return run(search, observer, plan, env) };
     let mut goals: Vec<BodyGoal> = Vec::new();
-    let holds: bool = Expansion::new(env, &mut goals).add(search, observer, plan, None);
+    let holds: bool = Expansion::new(env, &mut goals).add(search, observer, plan);
     if holds { (selection.add)(search, &goals) } else { Step::Fail }
 }
 
 /// As [`Selection::isolate`], if the search has a selection rule.
 pub(super) fn isolate(search: &mut Search) {
-    if let Some(selection) = Interpreter::of(search).selection {
+    if let Some(selection) = Interpretation::of(search).selection {
         (selection.isolate)(search);
     }
 }
 
 /// Runs the first goal of a guard.
 pub(super) fn run_guarded<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
-    match (Interpreter::of(search).selection, plan) {
+    match (Interpretation::of(search).selection, plan) {
         (Some(selection), Plan::All(..)) => run_in_sequence(search, selection, observer, (plan, 0), env),
         (Some(_), _) if !plan.is_barrier() => start(search, observer, plan, env),
         _ => run(search, observer, plan, env),
@@ -296,13 +323,13 @@ fn run_in_sequence<O: Observer>(
 ) -> Step {
     let rest = |search: &mut Search| {
         let (observer, whole, at, env) = restore::<O>(search);
-        let selection: &Selection = Interpreter::of(search).selection.expect("the search has a selection rule");
+        let selection: &Selection = Interpretation::of(search).selection.expect("the search has a selection rule");
         run_in_sequence(search, selection, observer, (whole, at), env)
     };
     let goals: &[Plan] = whole.parts();
     if !goals[at..].iter().any(Plan::is_barrier) {
         let mut later: Vec<BodyGoal> = Vec::new();
-        let holds: bool = Expansion::new(env, &mut later).add_from(search, observer, goals, at, None);
+        let holds: bool = Expansion::new(env, &mut later).add_from(search, observer, goals, at);
         return if holds { (selection.add)(search, &later) } else { Step::Fail };
     }
     if at + 1 < goals.len() {
@@ -345,8 +372,8 @@ fn every<O: Observer>(search: &mut Search) -> Step {
     let leave_pending = |search: &mut Search| {
         let ((observer, plan, _, env), (_, end)) = (restore::<O>(search), search.state::<(Resumption, Word)>());
         let (args, observer) = (search.machine.pair(env.0, end), observer.pack(search));
-        let goal = BodyGoal { code: Runnable::Plan(plan), args, observer, is_recursive: false, source: None };
-        (Interpreter::of(search).selection.expect("the search has a selection rule").add)(search, &[goal])
+        let goal = BodyGoal::new(Runnable::Plan(plan), args, observer);
+        (Interpretation::of(search).selection.expect("the search has a selection rule").add)(search, &[goal])
     };
     let (saved, list): (Resumption, Word) = search.state();
     let (mut items, mut end) = (Vec::new(), search.machine.walk(list));

@@ -3,12 +3,12 @@
 use crate::convert::derived::Case;
 use crate::machine::{Heap, Key, MAX_ARITY, Word, record};
 use crate::search::Search;
-use crate::search::outline::{CaseOf, Local, Pattern, Position};
+use crate::search::outline::{CaseOf, Local, Outline, Pattern, Position};
 
 /// How many variables one tuple holds. A full tuple has the next as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
 /// Up to this many terms are built without allocating.
-const FEW: usize = 8;
+const FEW: usize = 4;
 
 record! {
     /// A word for each variable of a body.
@@ -18,20 +18,25 @@ record! {
 impl Env {
     /// An environment of `count` variables, which are new unless they are `given`.
     pub(crate) fn new(search: &mut Search, count: usize, given: impl IntoIterator<Item = (Local, Word)>) -> Self {
-        let env: Self = Self::fresh(&mut search.machine, count);
-        for (local, word) in given {
-            env.initialize(&mut search.machine, local, word);
+        let (heap, empty): (&mut Heap, Word) = (&mut search.machine, Key::tuple(0).unit());
+        let mut env: Self = Self(heap.padded(empty, count % CHUNK));
+        for _ in 0..count / CHUNK {
+            let next: Self = std::mem::replace(&mut env, Self(heap.padded(empty, CHUNK + 1)));
+            heap.initialize(env.0, CHUNK, next.0);
         }
+        given.into_iter().for_each(|(local, word)| env.initialize(heap, local, word));
         env
     }
 
-    pub(super) fn fresh(heap: &mut Heap, count: usize) -> Self {
-        let mut first: Word = heap.tuple_of_variables(count % CHUNK);
-        for _ in 0..count / CHUNK {
-            let next: Word = std::mem::replace(&mut first, heap.tuple_of_variables(CHUNK + 1));
-            heap.initialize(first, CHUNK, next);
+    /// The environment for one call of a body, on the tuple `args`.
+    #[inline(always)]
+    pub(super) fn of_call(search: &mut Search, outline: &Outline, args: Word) -> Self {
+        let count: usize = outline.locals as usize;
+        if count < CHUNK && outline.inputs_are_first {
+            return Self(search.machine.padded(args, count));
         }
-        Self(first)
+        let args: Vec<Word> = search.machine.all_fields(args).to_vec();
+        Self::new(search, count, outline.inputs.iter().copied().zip(args))
     }
 
     /// Replaces a variable of an environment that has just been made.
@@ -78,6 +83,10 @@ impl Env {
             let words: Vec<Word> = self.build_all(search, patterns);
             return work(search, &words);
         }
+        if let [only] = patterns {
+            let word: Word = self.build(search, only);
+            return work(search, &[word]);
+        }
         let mut words: [Word; FEW] = [Word::NIL; FEW];
         for (word, pattern) in words.iter_mut().zip(patterns) {
             *word = self.build(search, pattern);
@@ -85,8 +94,29 @@ impl Env {
         work(search, &words[..patterns.len()])
     }
 
+    #[inline(always)]
     pub(super) fn build_tuple(self, search: &mut Search, fields: &[Pattern]) -> Word {
-        self.with_built(search, fields, |search, fields| search.machine.tuple_of(fields))
+        self.build_compound(search, Key::tuple(fields.len()), fields, |field| field)
+    }
+
+    /// The usual arities each get code of their own, with no loop and no copy.
+    fn build_compound<T>(self, search: &mut Search, key: Key, fields: &[T], pattern: impl Fn(&T) -> &Pattern) -> Word {
+        macro_rules! of {
+            ($($field:ident),+) => {{
+                let words = [$(self.build(search, pattern($field))),+];
+                search.machine.compound(key, words)
+            }};
+        }
+        match fields {
+            [a] => of!(a),
+            [a, b] => of!(a, b),
+            [a, b, c] => of!(a, b, c),
+            [a, b, c, d] => of!(a, b, c, d),
+            _ => {
+                let words: Vec<Word> = fields.iter().map(|field| self.build(search, pattern(field))).collect();
+                search.machine.compound_of(key, &words)
+            }
+        }
     }
 
     /// The walked word for a pattern. The macros limit how deep this recurses.
@@ -101,6 +131,7 @@ impl Env {
     fn build_value(self, search: &mut Search, pattern: &Pattern) -> Word {
         match *pattern {
             Pattern::Blank => search.machine.var(),
+            Pattern::List([]) => Word::NIL,
             Pattern::List(items) => self.build_list(search, items, &Pattern::List(&[])),
             Pattern::Tailed([items @ .., tail]) => self.build_list(search, items, tail),
             Pattern::Tuple(fields) => self.build_tuple(search, fields),
@@ -109,8 +140,9 @@ impl Env {
         }
     }
 
+    #[inline(never)]
     fn build_list(self, search: &mut Search, items: &[Pattern], tail: &Pattern) -> Word {
-        let mut list: Word = if let Pattern::List([]) = tail { Word::NIL } else { self.build(search, tail) };
+        let mut list: Word = self.build(search, tail);
         for item in items.iter().rev() {
             let item: Word = self.build(search, item);
             list = search.machine.pair(item, list);
@@ -118,17 +150,16 @@ impl Env {
         list
     }
 
+    #[inline(never)]
     fn build_data(self, search: &mut Search, case: &CaseOf, fields: &[(Position, Pattern)], wildcards: bool) -> Word {
         let case: Case = self.case(search, case);
-        let (mut few, mut many) = ([(0, Word::NIL); FEW], Vec::new());
-        let given: &mut [(usize, Word)] = few.get_mut(..fields.len()).unwrap_or_else(|| {
-            many.resize(fields.len(), (0, Word::NIL));
-            &mut many
-        });
-        for (field, (position, pattern)) in given.iter_mut().zip(fields) {
-            *field = (position.within(case), self.build(search, pattern));
+        let is_in_place = |(at, (position, _)): (usize, &(Position, Pattern))| position.within(case) == at;
+        if fields.len() == case.fields.len() && fields.iter().enumerate().all(is_in_place) {
+            return self.build_compound(search, case.key(), fields, |(_, field)| field);
         }
-        search.machine.partial(case.key(), case.fields.len(), given, wildcards)
+        let place = |(position, pattern): &(Position, Pattern)| (position.within(case), self.build(search, pattern));
+        let given: Vec<(usize, Word)> = fields.iter().map(place).collect();
+        search.machine.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 
     #[inline(always)]
@@ -150,7 +181,8 @@ impl Env {
         match *pattern {
             Pattern::Blank => true,
             Pattern::New(local) if AS_WRITTEN => {
-                let (var, word) = (self.get(&search.machine, local), search.machine.walk(word));
+                let (chunk, at) = self.locate(&search.machine, local);
+                let (var, word) = (search.machine.field(chunk, at), search.machine.walk(word));
                 if var != word {
                     search.machine.write(var, word);
                 }
@@ -175,6 +207,12 @@ impl Env {
             if items.is_empty() {
                 return self.unify::<AS_WRITTEN>(search, word, tail);
             }
+            if let ([item], true) = (items, word.is_var()) {
+                let (head, rest) = (self.build(search, item), self.build(search, tail));
+                let pair: Word = search.machine.pair(head, rest);
+                let machine = &mut search.machine;
+                return machine.is_free_of(head, word) && machine.is_free_of(rest, word) && machine.bind(word, pair);
+            }
             return word.is_var() && {
                 let list: Word = self.build_list(search, items, tail);
                 !search.machine.occurs(word, list) && search.machine.bind(word, list)
@@ -195,6 +233,9 @@ impl Env {
             }
             _ => {
                 let value: Word = self.build_value(search, pattern);
+                if word.is_var() && !value.is_var() {
+                    return !search.machine.occurs(word, value) && search.machine.bind(word, value);
+                }
                 search.machine.unify(word, value)
             }
         }

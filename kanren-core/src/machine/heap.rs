@@ -82,18 +82,21 @@ impl Heap {
         self.compound_of(Key::tuple(fields.len()), fields)
     }
 
-    /// A tuple of `count` new variables.
-    #[inline]
-    pub(crate) fn tuple_of_variables(&mut self, count: usize) -> Word {
-        if count == 0 {
-            return Key::tuple(0).unit();
+    /// A tuple of the fields of the tuple `first`, and then new variables up to `arity`.
+    #[inline(always)]
+    pub(crate) fn padded(&mut self, first: Word, arity: usize) -> Word {
+        let (start, count) = (self.cells.len(), arity - first.arity());
+        self.cells.reserve(count + arity);
+        for _ in 0..count {
+            self.cells.push(self.fresh.0);
         }
-        let first: usize = self.cells.len();
-        self.cells.resize(first + 2 * count, self.fresh.0);
-        for (field, var) in self.cells[first + count..].iter_mut().zip(first..) {
-            *field = Word::pointer(tag::VAR, var);
+        for at in 0..first.arity() {
+            self.cells.push(self.field(first, at));
         }
-        Key::tuple(count).at(first + count, false)
+        for var in start..start + count {
+            self.cells.push(Word::pointer(tag::VAR, var));
+        }
+        if arity == 0 { first } else { Key::tuple(arity).at(start + count, false) }
     }
 
     /// Replaces a field of a compound that is not marked ground, and that nothing refers to yet.

@@ -7,7 +7,7 @@
 
 use super::assess::Assessment;
 use super::pending::PendingGoal;
-use super::procedure::{Kind, Procedure};
+use super::procedure::{GoalKind, Procedure};
 use super::rank::Rank;
 use super::recursion::positions;
 use crate::machine::{Heap, Word, record};
@@ -91,7 +91,7 @@ impl Ageing {
             arg.has_subterms() && arg.index() < self.mark.index()
         };
         if goal.is_recursive
-            && matches!(procedure.kind, Kind::Rules(_, clauses) if positions(clauses.measure).any(is_old))
+            && matches!(procedure.kind, GoalKind::Rules(_, clauses) if positions(clauses.measure).any(is_old))
         {
             return;
         }

@@ -11,13 +11,14 @@
 use super::clauses::{Clause, Clauses};
 use super::pending::PendingGoal;
 use super::probe::Probe;
-use super::procedure::{Kind, Procedure, Subsearch};
+use super::procedure::{GoalKind, Procedure, Subsearch};
 use super::rank::{Class, MAX_SIZE, Rank};
 use super::recursion::{Mask, positions};
 use crate::constraints::first_unbound;
 use crate::facts::estimate;
 use crate::interpret::Env;
 use crate::machine::{Heap, Machine, Word, record, tag};
+use crate::search::outline::Plan;
 use crate::search::{Members, Search};
 
 /// A recursion that is not known to end takes this many steps ahead of the goals before it, which may be there to stop it.
@@ -59,14 +60,14 @@ impl Probe {
         self.relevant.clear();
         self.args.clear();
         let clauses: &Clauses = match procedure.kind {
-            Kind::Rules(outline, _) if outline.is_tabled && self.is_blocked_by(pending.segment.blocker(heap)) => {
+            GoalKind::Rules(outline, _) if outline.is_tabled && self.is_blocked_by(pending.segment.blocker(heap)) => {
                 return Some(Assessment::of(Rank::of(Class::Blocked)));
             }
-            Kind::Rules(_, clauses) => {
-                self.args.extend(heap.all_fields(args).iter().map(|&arg| heap.walk(arg)));
+            GoalKind::Rules(_, clauses) => {
+                heap.all_fields(args).iter().for_each(|&arg| self.args.push(heap.walk(arg)));
                 clauses
             }
-            Kind::Disjunction(clauses) => {
+            GoalKind::Disjunction(clauses) => {
                 self.args.extend(clauses.parameters.iter().map(|&local| Env(args).get(heap, local)));
                 clauses
             }
@@ -81,7 +82,8 @@ impl Probe {
         }
         let viable: Mask = self.viable(search, clauses, candidates);
         if viable == 0 {
-            return clauses.has_common_test.then_some(Assessment::DOOMED);
+            // A test that comes before the clauses may raise an error.
+            return clauses.common.iter().any(|goal| matches!(goal, Plan::Test(..))).then_some(Assessment::DOOMED);
         }
         if (is_alone || viable != candidates && viable.is_power_of_two())
             && let Some(assessment) = self.as_determinate(&search.machine, pending, clauses, viable, is_alone)
@@ -154,27 +156,27 @@ impl Probe {
         }
         let (machine, args): (&mut Machine, Word) = (&mut search.machine, pending.goal.args);
         let alternatives: usize = match procedure.kind {
-            Kind::Facts(_) if is_alone => 1,
-            Kind::Facts(relation) => {
+            GoalKind::Facts(_) if is_alone => 1,
+            GoalKind::Facts(relation) => {
                 self.args.extend(machine.all_fields(args).iter().map(|&arg| machine.walk(arg)));
                 self.relevant.extend(self.args.iter().filter_map(|&arg| spine_length(machine, arg).err()));
                 estimate(machine, relation, &self.args)
             }
-            Kind::All => 1,
-            Kind::Any => machine.shared_object::<Members>(machine.field(args, 0)).len(),
-            Kind::Every if self.is_blocked_by(Some(input(machine, args)).filter(|list| list.is_var())) => {
+            GoalKind::All => 1,
+            GoalKind::Any => machine.shared_object::<Members>(machine.field(args, 0)).len(),
+            GoalKind::Every if self.is_blocked_by(Some(input(machine, args)).filter(|list| list.is_var())) => {
                 return Some(Rank::guess(1, 0));
             }
-            Kind::Every => 1,
-            Kind::Each => {
+            GoalKind::Every => 1,
+            GoalKind::Each => {
                 let item: Option<&Word> = machine.all_fields(input(machine, args)).first();
                 return Some(Rank::guess(item.is_some_and(|&item| machine.walk(item).is_var()).into(), 0));
             }
             // Nothing can interrupt a subsearch, and it might not end on a value that a goal before it would refuse.
-            Kind::Subsearch(_) if self.is_blocked_by(pending.segment.blocker(machine)) => usize::MAX,
-            Kind::Subsearch(_) | Kind::Table => return Some(Rank::of(Class::Subsearch)),
-            Kind::Label => return Some(Rank::of(Class::Guess)),
-            Kind::Optimum => {
+            GoalKind::Subsearch(_) if self.is_blocked_by(pending.segment.blocker(machine)) => usize::MAX,
+            GoalKind::Subsearch(_) | GoalKind::Table => return Some(Rank::of(Class::Subsearch)),
+            GoalKind::Label => return Some(Rank::of(Class::Guess)),
+            GoalKind::Optimum => {
                 pending.segment.step_aside(machine);
                 return Some(Rank::of(Class::Last));
             }
@@ -194,30 +196,30 @@ impl Probe {
     fn must_wait(&mut self, search: &mut Search, pending: &mut PendingGoal, procedure: &Procedure) -> bool {
         let (machine, args): (&mut Machine, Word) = (&mut search.machine, pending.goal.args);
         let is_strict: bool = procedure.has_effects
-            || matches!(procedure.kind, Kind::Subsearch(_)) && input(machine, args) == MAY_NOT_OVERTAKE;
+            || matches!(procedure.kind, GoalKind::Subsearch(_)) && input(machine, args) == MAY_NOT_OVERTAKE;
         let blocker =
             if is_strict { pending.segment.strict_blocker(machine) } else { pending.segment.blocker(machine) };
         let Some(blocker) = blocker else { return false };
         let must_wait: bool = match procedure.kind {
-            Kind::WhenGround => {
+            GoalKind::WhenGround => {
                 let Some((var, rest)) = first_unbound(machine, input(machine, args)) else { return false };
                 // What has been found to be ground is not looked through again.
                 let (env, left) = (machine.field(args, 0), machine.pair(var, rest));
                 pending.goal.args = machine.pair(env, left);
                 self.is_blocked_by(Some(var))
             }
-            Kind::Until(condition) => {
+            GoalKind::Until(condition) => {
                 let args: &[Word] = machine.all_fields(input(machine, args));
                 self.relevant
                     .extend(condition.awaited.iter().map(|&at| machine.walk(args[at])).filter(|arg| arg.is_var()));
                 !(condition.holds)(machine, args)
             }
             _ if is_strict => true,
-            Kind::Subsearch(Subsearch::Grouped(key)) => {
+            GoalKind::Subsearch(Subsearch::Grouped(key)) => {
                 let key: Word = Env(machine.field(args, 0)).build(search, key);
                 self.is_blocked_by(first_unbound(&mut search.machine, key).map(|(var, _)| var))
             }
-            Kind::Subsearch(Subsearch::Streaming) | Kind::Table | Kind::Label | Kind::Optimum => true,
+            GoalKind::Subsearch(Subsearch::Streaming) | GoalKind::Table | GoalKind::Label | GoalKind::Optimum => true,
             _ => false,
         };
         must_wait && self.is_blocked_by(Some(blocker))

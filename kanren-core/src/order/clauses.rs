@@ -19,17 +19,17 @@ pub(super) struct Clauses {
     /// The variables that hold the arguments. For a disjunction, those that its clauses look at and may share with others.
     pub(super) parameters: Box<[Local]>,
     pub(super) clauses: Box<[Clause]>,
-    /// The arms that the clauses stand for, unless the body is one clause.
-    pub(super) arms: Option<&'static [Plan]>,
-    /// Whether the body has a test outside its arms, which may raise an error though no clause matches.
-    pub(super) has_common_test: bool,
+    /// The disjunction whose arms the clauses stand for, unless the body is one clause.
+    pub(super) disjunction: Option<&'static Plan>,
+    /// The primitive goals of the body around that disjunction.
+    pub(super) common: Box<[&'static Plan]>,
     /// No variable of the parameters or the clauses has this number, or a higher one.
     pub(super) variable_count: usize,
     /// The clauses that call other relations, and not their own.
     pub(super) calling_others: Mask,
     /// The arguments that are smaller in every call of the relation by itself.
     pub(super) measure: Mask,
-    indexes: Box<[Index]>,
+    indexes: Box<[ArgumentIndex]>,
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub(super) struct Clause {
 }
 
 /// The clauses that each principal functor of one argument allows.
-struct Index {
+struct ArgumentIndex {
     argument: usize,
     cases: Box<[(Word, Mask)]>,
     otherwise: Mask,
@@ -54,13 +54,13 @@ impl Clauses {
     pub(super) fn of_body(search: &mut Search, outline: &'static Outline) -> Self {
         let (common, others): (Vec<_>, Vec<_>) =
             conjuncts(&outline.plan).into_iter().partition(|goal| is_primitive(goal));
-        let (arms, bodies): (_, Vec<Vec<&Plan>>) = match others[..] {
-            [&Plan::Any(arms, _)] => {
-                (Some(arms), arms.iter().map(|arm| [common.clone(), conjuncts(arm)].concat()).collect())
+        let (disjunction, bodies): (_, Vec<Vec<&Plan>>) = match others[..] {
+            [any @ Plan::Any(arms, _)] => {
+                (Some(any), arms.iter().map(|arm| [common.clone(), conjuncts(arm)].concat()).collect())
             }
             _ => (None, vec![conjuncts(&outline.plan)]),
         };
-        let mut this: Self = Self::new(search, outline.inputs.into(), arms, &bodies);
+        let mut this: Self = Self::new(search, outline.inputs.into(), disjunction, &bodies);
         for (at, goals) in bodies.iter().enumerate() {
             let (at, recursions) = (at.min(MAX_ARMS), Depths::of(outline.inputs).recursions(goals));
             this.calling_others |= Mask::from(recursions.is_empty() && goals.iter().any(|goal| may_call(goal))) << at;
@@ -68,20 +68,22 @@ impl Clauses {
         }
         let recursions = this.clauses.iter().flat_map(|clause| clause.recursions.iter().copied());
         this.measure = recursions.reduce(|common, mask| common & mask).unwrap_or(0);
-        this.has_common_test = arms.is_some() && common.iter().any(|goal| matches!(goal, Plan::Test(..)));
+        if disjunction.is_some() {
+            this.common = common.into();
+        }
         this
     }
 
-    pub(super) fn of_disjunction(search: &mut Search, arms: &'static [Plan]) -> Self {
-        let bodies: Vec<Vec<&Plan>> = arms.iter().map(conjuncts).collect();
+    pub(super) fn of_disjunction(search: &mut Search, disjunction: &'static Plan) -> Self {
+        let bodies: Vec<Vec<&Plan>> = disjunction.parts().iter().map(conjuncts).collect();
         let shared = variables(&bodies.concat()).into_iter().filter(|&(_, is_new)| !is_new);
-        Self::new(search, shared.map(|(local, _)| local).collect(), Some(arms), &bodies)
+        Self::new(search, shared.map(|(local, _)| local).collect(), Some(disjunction), &bodies)
     }
 
     fn new(
         search: &mut Search,
         parameters: Box<[Local]>,
-        arms: Option<&'static [Plan]>,
+        disjunction: Option<&'static Plan>,
         bodies: &[Vec<&'static Plan>],
     ) -> Self {
         let clause = |goals: &Vec<&'static Plan>| Clause {
@@ -98,26 +100,27 @@ impl Clauses {
             indexes: parameters
                 .iter()
                 .enumerate()
-                .filter_map(|(at, &local)| Index::on(search, at, local, &clauses))
+                .filter_map(|(at, &local)| ArgumentIndex::on(search, at, local, &clauses))
                 .collect(),
             parameters,
             clauses: clauses.into(),
-            arms,
-            has_common_test: false,
+            disjunction,
+            common: [].into(),
             calling_others: 0,
             measure: 0,
         }
     }
 
-    pub(super) fn all(&self) -> Mask {
-        (1 << self.clauses.len()) - 1
+    #[inline(always)]
+    pub(super) fn arms(&self) -> &'static [Plan] {
+        if let Some(Plan::Any(arms, _)) = self.disjunction { arms } else { &[] }
     }
 
     /// The clauses that the principal functors of the walked `args` allow.
     #[inline]
     pub(super) fn candidates(&self, args: &[Word]) -> Mask {
-        let mut mask: Mask = self.all();
-        for Index { argument, cases, otherwise } in &self.indexes {
+        let mut mask: Mask = (1 << self.clauses.len()) - 1;
+        for ArgumentIndex { argument, cases, otherwise } in &self.indexes {
             if !args[*argument].is_var() {
                 let functor: Word = principal_functor(args[*argument]);
                 mask &= cases.iter().find(|case| case.0 == functor).map_or(*otherwise, |case| case.1);
@@ -127,7 +130,7 @@ impl Clauses {
     }
 }
 
-impl Index {
+impl ArgumentIndex {
     /// The index on the argument at `argument`, which `parameter` holds, if some clause demands a functor of it.
     fn on(search: &mut Search, argument: usize, parameter: Local, clauses: &[Clause]) -> Option<Self> {
         let demand = |clause: &Clause| {

@@ -4,7 +4,6 @@
 //! `g` there. So does a goal that was waiting, and that this wakes. They all take the place of the `rust!` in line. If the
 //! branch has no inbox, new goals make a resolvent of their own.
 
-use super::assess::Assessment;
 use super::pending::{Invocation, PendingGoal};
 use super::resolvent::Resolvent;
 use crate::machine::{Field, Heap, Machine, Ref, Slot, Word, record};
@@ -18,7 +17,6 @@ record! {
         pub(super) resolvent: Ref<Resolvent>,
         /// The goal that is running.
         pub(super) running: Ref<PendingGoal>,
-        pub(super) assessment: Assessment,
         /// The frame that empties the inbox.
         pub(super) collector: Frame,
         /// A list of the new goals, last first.
@@ -34,6 +32,10 @@ impl InboxSlot {
     pub(super) fn put(self, machine: &mut Machine, inbox: Inbox) {
         let inbox: Ref<Inbox> = machine.add(inbox);
         machine.set(self.0, Some(inbox));
+    }
+
+    pub(super) fn running(self, heap: &Heap) -> PendingGoal {
+        heap.read(heap.read(self.0.get(heap).expect("a goal is running")).running)
     }
 
     pub(super) fn take(self, machine: &mut Machine) -> Option<Inbox> {

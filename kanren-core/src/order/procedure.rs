@@ -5,7 +5,7 @@
 
 use std::any::Any;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::clauses::Clauses;
 use crate::fd::{label, maximize, minimize};
@@ -19,13 +19,13 @@ use crate::term::{Error, ErrorKind, Site, Term};
 #[derive(Clone, Copy)]
 pub(super) struct Procedure {
     pub(super) code: Runnable,
-    pub(super) kind: Kind,
+    pub(super) kind: GoalKind,
     /// Whether it is effectful Rust code, or waits and then runs some that is written inside it.
     pub(super) has_effects: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Kind {
+pub(super) enum GoalKind {
     /// A relation or a goal macro.
     Rules(&'static Outline, &'static Clauses),
     Disjunction(&'static Clauses),
@@ -72,7 +72,7 @@ record! {
 }
 
 /// The procedures that a run has met.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Procedures {
     list: Vec<Procedure>,
     /// By the address of the body or the plan.
@@ -83,6 +83,12 @@ pub(super) struct Procedures {
 struct Analysis {
     body: Clauses,
     disjunctions: Vec<(&'static Plan, Clauses)>,
+}
+
+impl Default for Procedures {
+    fn default() -> Self {
+        Self { list: Vec::with_capacity(7), ids: FxHashMap::with_capacity_and_hasher(7, FxBuildHasher) }
+    }
 }
 
 impl Procedures {
@@ -99,15 +105,15 @@ impl Procedures {
 
     #[cold]
     fn meet(&mut self, search: &mut Search, goal: &BodyGoal) -> Option<ProcedureId> {
-        let (kind, has_effects): (Kind, bool) = match goal.code {
+        let (kind, has_effects): (GoalKind, bool) = match goal.code {
             Runnable::Body(body) => {
                 search.machine.or_raise(refuse_if_unordered(body, goal.source))?;
                 (self.kind_of_body(search, body), false)
             }
-            Runnable::Function => (Kind::Step, false),
+            Runnable::Function => (GoalKind::Step, false),
             Runnable::Plan(plan) => {
-                let kind: Kind = kind_of_plan(plan);
-                let waits: bool = matches!(kind, Kind::WhenGround | Kind::Until(_));
+                let kind: GoalKind = kind_of_plan(plan);
+                let waits: bool = matches!(kind, GoalKind::WhenGround | GoalKind::Until(_));
                 (kind, if waits { plan.contains(&Plan::is_effectful) } else { plan.is_effectful() })
             }
             Runnable::Disjunction(_) => unreachable!("a disjunction is met with its body"),
@@ -122,23 +128,23 @@ impl Procedures {
         id
     }
 
-    fn kind_of_body(&mut self, search: &mut Search, body: &'static Body) -> Kind {
+    fn kind_of_body(&mut self, search: &mut Search, body: &'static Body) -> GoalKind {
         match (pure_form(body).outline, body.role) {
             (Some(outline), _) => {
                 let analysis = outline.analysis.get_or_init(|| Box::new(Analysis::of(search, outline)));
                 let Analysis { body, disjunctions } = analysis.downcast_ref().expect("no other analysis is kept");
                 for (plan, clauses) in disjunctions {
-                    let (code, kind) = (Runnable::Disjunction(plan), Kind::Disjunction(clauses));
+                    let (code, kind) = (Runnable::Disjunction(plan), GoalKind::Disjunction(clauses));
                     self.add(Procedure { code, kind, has_effects: false });
                 }
-                Kind::Rules(outline, body)
+                GoalKind::Rules(outline, body)
             }
-            (_, Role::Facts) => Kind::Facts(body),
-            (_, Role::All) => Kind::All,
-            (_, Role::Any) => Kind::Any,
-            _ if is_body_of(body, &label) => Kind::Label,
-            _ if is_body_of(body, &minimize) || is_body_of(body, &maximize) => Kind::Optimum,
-            _ => Kind::Constraint(body),
+            (_, Role::Facts) => GoalKind::Facts(body),
+            (_, Role::All) => GoalKind::All,
+            (_, Role::Any) => GoalKind::Any,
+            _ if is_body_of(body, &label) => GoalKind::Label,
+            _ if is_body_of(body, &minimize) || is_body_of(body, &maximize) => GoalKind::Optimum,
+            _ => GoalKind::Constraint(body),
         }
     }
 }
@@ -147,8 +153,8 @@ impl Analysis {
     fn of(search: &mut Search, outline: &'static Outline) -> Self {
         let (mut plans, mut disjunctions) = (vec![&outline.plan], Vec::new());
         while let Some(plan) = plans.pop() {
-            if let Plan::Any(arms, _) = plan {
-                disjunctions.push((plan, Clauses::of_disjunction(search, arms)));
+            if let Plan::Any(..) = plan {
+                disjunctions.push((plan, Clauses::of_disjunction(search, plan)));
             }
             plans.extend(plan.parts());
         }
@@ -165,26 +171,26 @@ fn address(code: Runnable) -> usize {
     }
 }
 
-fn kind_of_plan(plan: &'static Plan) -> Kind {
+fn kind_of_plan(plan: &'static Plan) -> GoalKind {
     match *plan {
-        Plan::Reads(..) | Plan::Native(Task::Wait, ..) => Kind::WhenGround,
-        Plan::Native(Task::Until(condition), ..) => Kind::Until(condition),
-        Plan::Native(Task::Each | Task::Groups, ..) => Kind::Each,
-        Plan::Native(Task::Every, ..) => Kind::Every,
-        Plan::Native(Task::Table, ..) => Kind::Table,
+        Plan::Reads(..) | Plan::Native(Task::Wait, ..) => GoalKind::WhenGround,
+        Plan::Native(Task::Until(condition), ..) => GoalKind::Until(condition),
+        Plan::Native(Task::Each | Task::Groups, ..) => GoalKind::Each,
+        Plan::Native(Task::Every, ..) => GoalKind::Every,
+        Plan::Native(Task::Table, ..) => GoalKind::Table,
         Plan::Guard(_, [_, Plan::Native(Task::Groups, .., [_, key, ..], _)]) => {
-            Kind::Subsearch(Subsearch::Grouped(key))
+            GoalKind::Subsearch(Subsearch::Grouped(key))
         }
         Plan::Guard(_, [first, _]) => {
             let goals: &[Plan] = first.parts();
             let test: &[Plan] = &goals[..goals.iter().rposition(Plan::is_barrier).map_or(0, |last| last + 1)];
             match test.last() {
-                _ if !test.iter().any(|goal| goal.contains(&is_open_ended)) => Kind::Step,
-                Some(Plan::Native(Task::Commit, ..)) => Kind::Subsearch(Subsearch::Streaming),
-                _ => Kind::Subsearch(Subsearch::Closed),
+                _ if !test.iter().any(|goal| goal.contains(&is_open_ended)) => GoalKind::Step,
+                Some(Plan::Native(Task::Commit, ..)) => GoalKind::Subsearch(Subsearch::Streaming),
+                _ => GoalKind::Subsearch(Subsearch::Closed),
             }
         }
-        _ => Kind::Step,
+        _ => GoalKind::Step,
     }
 }
 

@@ -7,9 +7,9 @@ use super::rank::Rank;
 use crate::machine::{Field, Heap, Ref, Slot, record};
 
 record! {
-    pub(super) struct Queue(Option<Ref<Node>>)
+    pub(super) struct Queue(Option<Ref<QueueNode>>)
 
-    pub(super) struct Entry {
+    pub(super) struct QueueEntry {
         pub(super) assessment: Assessment,
         pub(super) goal: Ref<SuspendedGoal>,
     }
@@ -23,8 +23,8 @@ record! {
         pub(super) is_listening: Slot<bool>,
     }
 
-    struct Node {
-        entry: Entry,
+    struct QueueNode {
+        entry: QueueEntry,
         left: Queue,
         right: Queue,
         /// The length of the rightmost path, which is the shortest.
@@ -32,7 +32,7 @@ record! {
     }
 }
 
-impl Entry {
+impl QueueEntry {
     /// The collector keeps the heap's order, so that breaks ties alike on every run.
     #[inline]
     fn precedes(self, other: Self) -> bool {
@@ -44,16 +44,16 @@ impl Queue {
     pub(super) const EMPTY: Self = Self(None);
 
     #[inline]
-    pub(super) fn first(self, heap: &Heap) -> Option<Entry> {
+    pub(super) fn first(self, heap: &Heap) -> Option<QueueEntry> {
         Some(heap.read(self.0?).entry)
     }
 
     pub(super) fn without_first(self, heap: &mut Heap) -> Self {
-        let Some(Node { left, right, .. }) = self.0.map(|node| heap.read(node)) else { return self };
+        let Some(QueueNode { left, right, .. }) = self.0.map(|node| heap.read(node)) else { return self };
         left.merge(heap, right)
     }
 
-    pub(super) fn with(self, heap: &mut Heap, entry: Entry) -> Self {
+    pub(super) fn with(self, heap: &mut Heap, entry: QueueEntry) -> Self {
         match self.0.map(|node| heap.read(node)) {
             Some(first) if first.entry.precedes(entry) => {
                 let right = first.right.with(heap, entry);
@@ -72,9 +72,9 @@ impl Queue {
     }
 
     #[inline]
-    fn node(heap: &mut Heap, entry: Entry, [one, other]: [Self; 2]) -> Self {
+    fn node(heap: &mut Heap, entry: QueueEntry, [one, other]: [Self; 2]) -> Self {
         let depths = [one, other].map(|queue| queue.0.map_or(0, |node| heap.read(node).depth));
         let (left, right) = if depths[0] < depths[1] { (other, one) } else { (one, other) };
-        Self(Some(heap.add(Node { entry, left, right, depth: depths[0].min(depths[1]) + 1 })))
+        Self(Some(heap.add(QueueNode { entry, left, right, depth: depths[0].min(depths[1]) + 1 })))
     }
 }

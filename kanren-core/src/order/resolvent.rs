@@ -13,8 +13,9 @@ use super::observed::OpenCalls;
 use super::pending::PendingGoal;
 use super::probe::Probe;
 use super::procedure::{Procedure, Procedures};
-use super::queue::{Entry, Queue, SuspendedGoal};
+use super::queue::{Queue, QueueEntry, SuspendedGoal};
 use super::rank::{Class, Rank};
+use super::recursion::Mask;
 use crate::constraints::Listener;
 use crate::machine::{Field, Key, Machine, Ref, Slot, Word, record};
 use crate::search::Search;
@@ -50,8 +51,9 @@ record! {
 }
 
 /// What a branch is to do.
-pub(super) enum Choice {
-    Run(PendingGoal, Assessment),
+pub(super) enum Selected {
+    /// With its viable clauses.
+    Run(PendingGoal, Mask),
     Succeed,
     Fail,
 }
@@ -94,23 +96,30 @@ impl Resolvent {
         self.fresh = Some(machine.add(Fresh { pending, next: self.fresh }));
     }
 
-    /// Takes out the goal to run next.
+    /// Takes out the goal to run next. `first` counts as the goal that was added last.
     #[inline(always)]
-    pub(super) fn choose(&mut self, search: &mut Search, assessor: &mut Assessor) -> Choice {
+    pub(super) fn choose(
+        &mut self,
+        search: &mut Search,
+        assessor: &mut Assessor,
+        mut first: Option<PendingGoal>,
+    ) -> Selected {
         loop {
-            let (mut pending, suspended) = if let Some(fresh) = self.fresh {
+            let (mut pending, suspended) = if let Some(first) = first.take() {
+                (first, None)
+            } else if let Some(fresh) = self.fresh {
                 let Fresh { pending, next } = search.machine.read(fresh);
                 self.fresh = next;
                 (pending, None)
             } else if self.suspended_count == 0 {
-                return Choice::Succeed;
+                return Selected::Succeed;
             } else if let Some(woken) = self.next_woken(&mut search.machine) {
                 woken
             } else {
                 return self.choose_suspended(search, assessor);
             };
             let is_alone: bool = self.fresh.is_none() && self.suspended_count == usize::from(suspended.is_some());
-            let Some(mut assessment) = assessor.assess(search, &mut pending, is_alone) else { return Choice::Fail };
+            let Some(mut assessment) = assessor.assess(search, &mut pending, is_alone) else { return Selected::Fail };
             let rank: Rank = assessment.rank;
             if !(is_alone || rank.is(Class::Immediate) || rank.is(Class::Determinate) && !self.ageing.is_paused()) {
                 assessment.rank = rank.dated(pending.lineage.birth, self.ageing.time_slice());
@@ -135,13 +144,13 @@ impl Resolvent {
         mut pending: PendingGoal,
         assessment: Assessment,
         is_alone: bool,
-    ) -> Choice {
+    ) -> Selected {
         if !assessment.rank.is(Class::Immediate) {
             search.suspend();
             let procedure: &Procedure = assessor.procedures.get(pending.goal.procedure);
             self.ageing.count(&mut search.machine, &mut pending, procedure, assessment, is_alone);
         }
-        Choice::Run(pending, assessment)
+        Selected::Run(pending, assessment.viable)
     }
 
     /// A goal that has heard of a binding. One that was blocked is no longer suspended, and starts afresh.
@@ -182,9 +191,9 @@ impl Resolvent {
             && self.best(machine).is_none_or(|best| rank < best.assessment.rank)
     }
 
-    fn best(&mut self, machine: &mut Machine) -> Option<Entry> {
+    fn best(&mut self, machine: &mut Machine) -> Option<QueueEntry> {
         loop {
-            let best: Entry = self.queue.first(machine)?;
+            let best: QueueEntry = self.queue.first(machine)?;
             if machine.read(best.goal).rank.get(machine).is_some() {
                 return Some(best);
             }
@@ -204,9 +213,9 @@ impl Resolvent {
     }
 
     #[inline(never)]
-    fn choose_suspended(&mut self, search: &mut Search, assessor: &mut Assessor) -> Choice {
+    fn choose_suspended(&mut self, search: &mut Search, assessor: &mut Assessor) -> Selected {
         let machine: &mut Machine = &mut search.machine;
-        let best: Entry = self.best(machine).expect("the first goal in line is never blocked");
+        let best: QueueEntry = self.best(machine).expect("the first goal in line is never blocked");
         let oldest = if self.ageing.prefers_oldest(best.assessment.rank) { self.oldest(machine) } else { None };
         let chosen: Ref<SuspendedGoal> = oldest.unwrap_or(best.goal);
         let mut pending: PendingGoal = machine.read(machine.read(chosen).pending);
@@ -214,8 +223,8 @@ impl Resolvent {
         if oldest.is_none() {
             return self.take_step(search, assessor, pending, best.assessment, false);
         }
-        let Some(assessment) = assessor.assess(search, &mut pending, false) else { return Choice::Fail };
-        let choice: Choice = self.take_step(search, assessor, pending, assessment, false);
+        let Some(assessment) = assessor.assess(search, &mut pending, false) else { return Selected::Fail };
+        let choice: Selected = self.take_step(search, assessor, pending, assessment, false);
         self.ageing.note_oldest_ran();
         choice
     }
@@ -235,7 +244,7 @@ impl Resolvent {
         if rank.get(machine).is_none_or(|before| assessment.rank < before) {
             machine.set(rank, Some(assessment.rank));
             if !assessment.rank.is(Class::Blocked) {
-                self.queue = self.queue.with(machine, Entry { assessment, goal });
+                self.queue = self.queue.with(machine, QueueEntry { assessment, goal });
             }
         }
         if !assessment.rank.is(Class::Determinate) {

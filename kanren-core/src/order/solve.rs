@@ -7,22 +7,22 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::assess::Assessment;
 use super::clauses::{Clauses, MAX_ARMS};
 use super::inbox::{Inbox, InboxSlot, cons, uncons};
 use super::line::Segment;
 use super::pending::{Invocation, Lineage, PendingGoal};
-use super::procedure::{Kind, Procedure, Procedures};
-use super::recursion::Mask;
-use super::resolvent::{Assessor, Choice, Resolvent};
+use super::procedure::{GoalKind, Procedure, Procedures};
+use super::recursion::{MASK_BITS, Mask};
+use super::resolvent::{Assessor, Resolvent, Selected};
 use super::speculation::SpeculationSlot;
-use crate::interpret::{BodyGoal, Env, Evaluate, Runnable, Selection, select};
+use crate::interpret::{BodyGoal, Env, Evaluate, Runnable, Selection, enter_unobserved, select};
 use crate::machine::{Extension, Ref, Root, Word, record};
+use crate::search::outline::Plan;
 use crate::search::{Frame, Search, Step};
 
 /// What a run in any order keeps between its steps.
 #[derive(Clone)]
-struct Run {
+struct RunState {
     evaluator: &'static dyn Evaluate,
     assessor: Assessor,
     inbox: InboxSlot,
@@ -31,7 +31,7 @@ struct Run {
     body_goals: Vec<BodyGoal>,
 }
 
-impl Extension for Run {
+impl Extension for RunState {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         Root::visit(&mut self.inbox, visitor);
         Root::visit(&mut self.speculation, visitor);
@@ -43,7 +43,7 @@ impl Extension for Run {
     }
 }
 
-impl Run {
+impl RunState {
     fn of(search: &Search) -> &Self {
         search.machine.extensions.peek().expect("the search is in any order")
     }
@@ -56,34 +56,36 @@ pub(super) fn install(search: &mut Search) {
     let mut assessor: Assessor = Assessor::default();
     assessor.is_observed = evaluator.is_observed();
     let (inbox, speculation) = (InboxSlot::new(&mut search.machine), SpeculationSlot::new(&mut search.machine));
-    search.machine.extensions.put(Box::new(Run { evaluator, assessor, inbox, speculation, body_goals: Vec::new() }));
+    search.machine.extensions.put(Box::new(RunState {
+        evaluator,
+        assessor,
+        inbox,
+        speculation,
+        body_goals: Vec::new(),
+    }));
 }
 
 fn hide_inbox(search: &mut Search) {
-    Run::of(search).inbox.hide(search);
+    RunState::of(search).inbox.hide(search);
 }
 
 /// A branch, for the length of one step of the search, which may run many goals.
-struct Solver<'a> {
+struct Resolver<'a> {
     search: &'a mut Search,
-    run: Box<Run>,
+    run: Box<RunState>,
     resolvent: Resolvent,
+    /// The first of the goals that have just become pending. It is assessed next, so it need not go into the heap.
+    first: Option<PendingGoal>,
 }
 
 /// Whether the loop goes on, or how it ends.
-type Flow = ControlFlow<Exit>;
+type Loop = ControlFlow<Step>;
 
-enum Exit {
-    Step(Step),
-    /// The interpreter is to run this goal, once the solver has been put away.
-    Run(Runnable, Invocation),
-}
-
-const FAIL: Flow = Break(Exit::Step(Step::Fail));
+const FAIL: Loop = Break(Step::Fail);
 
 record! {
     /// The arguments of the step that enters the next arm of a disjunction.
-    struct Arms {
+    struct OtherArms {
         resolvent: Ref<Resolvent>,
         /// The goal that is being unfolded, with the disjunction's environment and observer.
         parent: Ref<PendingGoal>,
@@ -92,58 +94,53 @@ record! {
     }
 }
 
-impl<'a> Solver<'a> {
+impl<'a> Resolver<'a> {
     /// A step that does `first`, and then runs goals until one needs a step of its own or the search must look up.
     #[inline(always)]
-    fn step(search: &'a mut Search, resolvent: Resolvent, first: impl FnOnce(&mut Self) -> Flow) -> Step {
-        let run: Box<Run> = search.machine.extensions.take().expect("the search is in any order");
-        let mut solver: Self = Self { search, run, resolvent };
-        let exit: Exit = first(&mut solver).break_value().unwrap_or_else(|| solver.solve());
-        let Self { search, run, .. } = solver;
-        let evaluator: &dyn Evaluate = run.evaluator;
-        search.machine.extensions.put(run);
-        match exit {
-            Exit::Step(step) => step,
-            Exit::Run(code, goal) => evaluator.run(search, code, goal.args, goal.observer),
-        }
+    fn step(search: &'a mut Search, resolvent: Resolvent, first: impl FnOnce(&mut Self) -> Loop) -> Step {
+        let run: Box<RunState> = search.machine.extensions.take().expect("the search is in any order");
+        let mut resolver: Self = Self { search, run, resolvent, first: None };
+        let step: Step = first(&mut resolver).break_value().unwrap_or_else(|| resolver.solve());
+        resolver.search.machine.extensions.put(resolver.run);
+        step
     }
 
     #[inline(never)]
-    fn solve(&mut self) -> Exit {
+    fn solve(&mut self) -> Step {
         // An error comes before the next choice.
         let mut may_go_on: bool = !self.search.machine.clock.is_ringing();
         while may_go_on {
-            let flow: Flow = match self.resolvent.choose(self.search, &mut self.run.assessor) {
-                Choice::Run(pending, assessment) => self.run(pending, assessment),
-                Choice::Fail => FAIL,
-                Choice::Succeed => {
-                    let frames: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, None);
-                    self.succeed_with(frames)
+            let flow: Loop = match self.resolvent.choose(self.search, &mut self.run.assessor, self.first.take()) {
+                Selected::Run(pending, viable) => self.run(pending, viable),
+                Selected::Fail => FAIL,
+                Selected::Succeed => {
+                    let exits: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, None);
+                    exits.into_iter().for_each(|frame| self.search.push_closure(frame));
+                    Break(Step::Succeed)
                 }
             };
-            if let Break(exit) = flow {
-                return exit;
+            if let Break(step) = flow {
+                return step;
             }
             may_go_on = self.search.machine.clock.advance(1);
         }
-        let resume = |search: &mut Search| {
-            let resolvent: Resolvent = search.state();
-            Solver::step(search, resolvent, |_| Continue(()))
-        };
-        Exit::Step(self.search.jump_with(resume, self.resolvent))
+        if let Some(first) = self.first {
+            self.resolvent.push(&mut self.search.machine, first);
+        }
+        self.search.jump_with(|search| Resolver::step(search, search.state(), |_| Continue(())), self.resolvent)
     }
 
     #[inline(always)]
-    fn run(&mut self, pending: PendingGoal, assessment: Assessment) -> Flow {
+    fn run(&mut self, pending: PendingGoal, viable: Mask) -> Loop {
         match self.procedure(&pending).kind {
-            _ if self.run.assessor.is_observed => self.run_observed(pending, assessment),
-            Kind::Rules(..) | Kind::Disjunction(_) => self.unfold(pending, assessment.viable),
-            Kind::Constraint(body) => {
+            _ if self.run.assessor.is_observed => self.hand_over(pending),
+            GoalKind::Rules(..) | GoalKind::Disjunction(_) => self.unfold(pending, viable),
+            GoalKind::Constraint(body) => {
                 self.search.load_args(pending.goal.args);
                 self.run.body_goals.clear();
                 if matches!((body.code)(self.search), Step::Succeed) { self.replace(&pending) } else { FAIL }
             }
-            _ => self.hand_over(pending, assessment),
+            _ => self.hand_over(pending),
         }
     }
 
@@ -154,48 +151,57 @@ impl<'a> Solver<'a> {
 
     #[inline(always)]
     fn clauses(&self, pending: &PendingGoal) -> Option<&'static Clauses> {
-        let (Kind::Rules(_, clauses) | Kind::Disjunction(clauses)) = self.procedure(pending).kind else { return None };
+        let (GoalKind::Rules(_, clauses) | GoalKind::Disjunction(clauses)) = self.procedure(pending).kind else {
+            return None;
+        };
         Some(clauses)
     }
 
     /// Unfolds a call or a disjunction, with its `viable` clauses.
-    fn unfold(&mut self, mut pending: PendingGoal, mut viable: Mask) -> Flow {
+    #[inline(always)]
+    fn unfold(&mut self, mut pending: PendingGoal, viable: Mask) -> Loop {
         let clauses: &Clauses = self.clauses(&pending).expect("the goal has clauses");
         let Invocation { args, observer, .. } = pending.goal;
-        if let Procedure { code: Runnable::Body(body), kind: Kind::Rules(outline, _), .. } = *self.procedure(&pending) {
+        if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(outline, _), .. } =
+            *self.procedure(&pending)
+        {
             self.search.note_call(body);
             self.run.body_goals.clear();
-            if !self.run.evaluator.expand_body(self.search, outline, args, observer, &mut self.run.body_goals) {
-                return FAIL;
-            }
-            // Goals that have been woken must run before a fork.
-            match self.run.body_goals[..] {
-                [BodyGoal { args, observer, .. }]
-                    if clauses.arms.is_some() && self.search.machine.ready().is_empty() =>
-                {
-                    pending.goal = Invocation { args, observer, ..pending.goal };
+            let mut rest: Option<(Word, Word)> = None;
+            if let (Some(disjunction), false) = (clauses.disjunction, self.run.assessor.is_observed) {
+                let Some(env) = enter_unobserved(self.search, outline, args, &clauses.common) else { return FAIL };
+                if self.search.machine.ready().is_empty() {
+                    rest = Some((env.0, observer));
+                } else {
+                    self.run.body_goals.push(BodyGoal::new(Runnable::Disjunction(disjunction), env.0, observer));
                 }
-                _ => return self.replace(&pending),
+            } else if !self.run.evaluator.expand_body(self.search, outline, args, observer, &mut self.run.body_goals) {
+                return FAIL;
+            } else if let ([only], Some(_)) = (&self.run.body_goals[..], clauses.disjunction) {
+                rest = Some((only.args, only.observer)).filter(|_| self.search.machine.ready().is_empty());
             }
+            // Goals that have been woken must run before a fork, so the disjunction then becomes pending.
+            let Some(disjunction) = rest else { return self.replace(&pending) };
+            (pending.goal.args, pending.goal.observer) = disjunction;
         }
-        let arms = clauses.arms.expect("the goal is a disjunction");
+        let arms: &[Plan] = clauses.arms();
         if self.run.assessor.is_observed {
             let observer =
                 self.run.evaluator.begin_choice(self.search, arms, Env(pending.goal.args), pending.goal.observer);
             let Some(observer) = observer else { return FAIL };
-            (pending.goal.observer, viable) = (observer, clauses.all());
+            pending.goal.observer = observer;
         }
         let Some(at) = next_arm(viable, 0, arms.len()) else { return FAIL };
         if let Some(next) = next_arm(viable, at + 1, arms.len()) {
             let (resolvent, parent) = (self.search.machine.add(self.resolvent), self.search.machine.add(pending));
-            self.search.or_else(other_arms, Arms { resolvent, parent, viable, next });
+            self.search.or_else(other_arms, OtherArms { resolvent, parent, viable, next });
         }
         self.enter_arm(&pending, clauses, at)
     }
 
     #[inline(always)]
-    fn enter_arm(&mut self, parent: &PendingGoal, clauses: &Clauses, at: usize) -> Flow {
-        let (arms, Invocation { args, observer, .. }) = (clauses.arms.unwrap_or_default(), parent.goal);
+    fn enter_arm(&mut self, parent: &PendingGoal, clauses: &Clauses, at: usize) -> Loop {
+        let (arms, Invocation { args, observer, .. }) = (clauses.arms(), parent.goal);
         self.run.body_goals.clear();
         if !self.run.evaluator.expand_arm(self.search, (arms, at), Env(args), observer, &mut self.run.body_goals) {
             return FAIL;
@@ -204,15 +210,11 @@ impl<'a> Solver<'a> {
     }
 
     /// Puts the goals that have just been expanded in the place of `parent`.
-    fn replace(&mut self, parent: &PendingGoal) -> Flow {
+    fn replace(&mut self, parent: &PendingGoal) -> Loop {
         if !self.search.machine.ready().is_empty() {
             // The goals that have been woken go in that place too, and before these.
-            self.put_away(*parent, Assessment::DOOMED);
-            return Break(Exit::Step(deliver_next(
-                self.search,
-                &mut self.run.assessor.procedures,
-                &self.run.body_goals,
-            )));
+            self.put_away(*parent);
+            return Break(deliver_next(self.search, &mut self.run.assessor.procedures, &self.run.body_goals));
         }
         let mut segment: Segment = parent.segment;
         let calls_others: bool = self.clauses(parent).is_some_and(|clauses| clauses.calling_others != 0);
@@ -225,78 +227,77 @@ impl<'a> Solver<'a> {
             if calls_others && !goal.is_recursive {
                 lineage.callers = parent.callers_with_itself(&mut self.search.machine);
             }
-            let segment: Segment = segment.split_off(&mut self.search.machine, self.run.body_goals.is_empty());
-            self.resolvent.push(&mut self.search.machine, PendingGoal { goal, segment, lineage });
+            self.add(goal, &mut segment, lineage, self.run.body_goals.is_empty());
         }
         Continue(())
     }
 
     /// Makes a list of goals, last first, pending in `segment`.
-    fn replace_by_list(&mut self, mut segment: Segment, lineage: Lineage, mut goals: Word) -> Flow {
+    fn replace_by_list(&mut self, mut segment: Segment, lineage: Lineage, mut goals: Word) -> Loop {
         if goals == Word::NIL {
             segment.close(&mut self.search.machine);
         }
         while goals != Word::NIL {
             let goal: Invocation;
             (goal, goals) = uncons(&self.search.machine, goals);
-            let segment: Segment = segment.split_off(&mut self.search.machine, goals == Word::NIL);
-            self.resolvent.push(&mut self.search.machine, PendingGoal { goal, segment, lineage });
+            self.add(goal, &mut segment, lineage, goals == Word::NIL);
         }
         Continue(())
     }
 
+    /// Makes `goal` pending, at the end of what is left of `segment`.
+    #[inline(always)]
+    fn add(&mut self, goal: Invocation, segment: &mut Segment, lineage: Lineage, is_first: bool) {
+        let pending = PendingGoal { goal, segment: segment.split_off(&mut self.search.machine, is_first), lineage };
+        if is_first {
+            self.first = Some(pending);
+        } else {
+            self.resolvent.push(&mut self.search.machine, pending);
+        }
+    }
+
     /// Puts the resolvent in an inbox, to be taken up again when the goal that is `running` holds.
-    fn put_away(&mut self, running: PendingGoal, assessment: Assessment) {
+    fn put_away(&mut self, running: PendingGoal) {
         self.search.push(collect, []);
         let (resolvent, running) = (self.search.machine.add(self.resolvent), self.search.machine.add(running));
-        let inbox = Inbox { resolvent, running, assessment, collector: self.search.continuation(), goals: Word::NIL };
+        let inbox = Inbox { resolvent, running, collector: self.search.continuation(), goals: Word::NIL };
         self.run.inbox.put(&mut self.search.machine, inbox);
     }
 
-    /// Ends the step by going on with a goal that needs steps of its own.
+    /// Ends the step by going on with a goal that needs steps of its own. An observer first hears of the calls that the
+    /// search is turning from.
     #[inline(never)]
-    fn hand_over(&mut self, pending: PendingGoal, assessment: Assessment) -> Flow {
-        let Procedure { code, kind, has_effects } = *self.procedure(&pending);
-        let is_effect: bool = matches!(kind, Kind::Table) || has_effects && matches!(kind, Kind::Step | Kind::Each);
-        if is_effect && self.run.speculation.is_speculating(&self.search.machine) {
-            return Break(Exit::Step(self.run.speculation.abandon(self.search)));
+    fn hand_over(&mut self, pending: PendingGoal) -> Loop {
+        let exits: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, Some(pending.lineage.birth));
+        self.put_away(pending);
+        if exits.is_empty() {
+            return Break(self.search.jump(start, []));
         }
-        self.put_away(pending, assessment);
-        match kind {
-            // Each labelling that an optimum tries must pass the goals that it wakes.
-            Kind::Optimum => self.run.inbox.hide(self.search),
-            Kind::Subsearch(_) if pending.segment.strict_blocker(&self.search.machine).is_some() => {
-                self.run.speculation.begin(self.search, self.run.inbox, pending.goal);
-            }
-            _ => {}
+        self.search.push(start, []);
+        exits.into_iter().for_each(|frame| self.search.push_closure(frame));
+        Break(Step::Succeed)
+    }
+}
+
+/// The step that has the interpreter run the goal that the inbox was made for.
+fn start(search: &mut Search) -> Step {
+    search.machine.clock.refund();
+    let &RunState { evaluator, inbox, speculation, ref assessor, .. } = RunState::of(search);
+    let PendingGoal { goal, segment, .. } = inbox.running(&search.machine);
+    let Procedure { code, kind, has_effects } = *assessor.procedures.get(goal.procedure);
+    let is_effect: bool =
+        matches!(kind, GoalKind::Table) || has_effects && matches!(kind, GoalKind::Step | GoalKind::Each);
+    match kind {
+        GoalKind::Disjunction(_) => return unfold_observed(search, goal.observer),
+        _ if is_effect && speculation.is_speculating(&search.machine) => return speculation.abandon(search),
+        GoalKind::Subsearch(_) if segment.strict_blocker(&search.machine).is_some() => {
+            speculation.begin(search, inbox, goal)
         }
-        Break(Exit::Run(code, pending.goal))
+        // Each labelling that an optimum tries must pass the goals that it wakes.
+        GoalKind::Optimum => inbox.hide(search),
+        _ => {}
     }
-
-    /// Runs a goal after the observer has heard of the calls that the search is turning from. A call goes to the
-    /// observer, and is unfolded when it comes back.
-    #[inline(never)]
-    fn run_observed(&mut self, pending: PendingGoal, assessment: Assessment) -> Flow {
-        let run = |search: &mut Search| {
-            let (resolvent, (pending, assessment)): (Ref<Resolvent>, (Ref<PendingGoal>, Assessment)) = search.state();
-            let (resolvent, pending) = (search.machine.read(resolvent), search.machine.read(pending));
-            search.machine.clock.refund();
-            Solver::step(search, resolvent, |solver| match solver.procedure(&pending).kind {
-                Kind::Disjunction(_) => solver.unfold(pending, assessment.viable),
-                _ => solver.hand_over(pending, assessment),
-            })
-        };
-        let frames: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, Some(pending.lineage.birth));
-        let (resolvent, pending) = (self.search.machine.add(self.resolvent), self.search.machine.add(pending));
-        self.search.push_with(run, (resolvent, (pending, assessment)));
-        self.succeed_with(frames)
-    }
-
-    /// Ends the step by going on with `frames`, the last first.
-    fn succeed_with(&mut self, frames: Vec<Frame>) -> Flow {
-        frames.into_iter().for_each(|frame| self.search.push_closure(frame));
-        Break(Exit::Step(Step::Succeed))
-    }
+    evaluator.run(search, code, goal.args, goal.observer)
 }
 
 /// The first of `count` arms, from the one at `from` on, that is `viable`.
@@ -308,29 +309,30 @@ fn next_arm(viable: Mask, from: usize, count: usize) -> Option<usize> {
 
 /// The step that enters the next arm of a disjunction.
 fn other_arms(search: &mut Search) -> Step {
-    let arms @ Arms { resolvent, parent, viable, next: at } = search.state();
+    let arms @ OtherArms { resolvent, parent, viable, next: at } = search.state();
     let (resolvent, parent) = (search.machine.read(resolvent), search.machine.read(parent));
-    Solver::step(search, resolvent, |solver| {
-        let clauses: &Clauses = solver.clauses(&parent).expect("the goal has clauses");
-        if let Some(next) = next_arm(viable, at + 1, clauses.arms.unwrap_or_default().len()) {
-            solver.search.or_else(other_arms, Arms { next, ..arms });
+    Resolver::step(search, resolvent, |resolver| {
+        let clauses: &Clauses = resolver.clauses(&parent).expect("the goal has clauses");
+        if let Some(next) = next_arm(viable, at + 1, clauses.arms().len()) {
+            resolver.search.or_else(other_arms, OtherArms { next, ..arms });
         }
-        solver.enter_arm(&parent, clauses, at)
+        resolver.enter_arm(&parent, clauses, at)
     })
 }
 
-/// As [`Selection::unfold`]. The frame that would have emptied the inbox stays on the continuation, and finds none.
+/// As [`Selection::unfold`]. Every clause is tried, for the observer to see it fail. The frame that would have emptied the
+/// inbox stays on the continuation, and finds none.
 fn unfold_observed(search: &mut Search, observer: Word) -> Step {
-    let inbox: Inbox = Run::of(search).inbox.take(&mut search.machine).expect("the call was chosen");
+    let inbox: Inbox = RunState::of(search).inbox.take(&mut search.machine).expect("the call was chosen");
     let (mut resolvent, mut call) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));
     resolvent.open_calls.open(search, inbox.collector, resolvent.ageing.steps);
     call.goal.observer = observer;
-    Solver::step(search, resolvent, |solver| solver.unfold(call, inbox.assessment.viable))
+    Resolver::step(search, resolvent, |resolver| resolver.unfold(call, (1 << MASK_BITS) - 1))
 }
 
 /// As [`Selection::add`].
 fn add(search: &mut Search, goals: &[BodyGoal]) -> Step {
-    let mut run: Box<Run> = search.machine.extensions.take().expect("the search is in any order");
+    let mut run: Box<RunState> = search.machine.extensions.take().expect("the search is in any order");
     let step: Step = deliver_next(search, &mut run.assessor.procedures, goals);
     search.machine.extensions.put(run);
     step
@@ -348,26 +350,26 @@ fn deliver_next(search: &mut Search, procedures: &mut Procedures, goals: &[BodyG
 
 /// The step that puts a list of goals in the inbox, or else runs them as a resolvent of their own.
 fn deliver(search: &mut Search) -> Step {
-    let ([goals], inbox) = (search.args(), Run::of(search).inbox);
+    let ([goals], inbox) = (search.args(), RunState::of(search).inbox);
     search.machine.clock.refund();
     if inbox.deliver(&mut search.machine, goals) {
         return Step::Succeed;
     }
     let (segment, resolvent) = (Segment::whole_line(&mut search.machine), Resolvent::new(&mut search.machine));
-    Solver::step(search, resolvent, |solver| solver.replace_by_list(segment, Lineage::ROOT, goals))
+    Resolver::step(search, resolvent, |resolver| resolver.replace_by_list(segment, Lineage::ROOT, goals))
 }
 
 /// The step that empties the inbox, and goes on with its resolvent.
 fn collect(search: &mut Search) -> Step {
-    let Some(inbox) = Run::of(search).inbox.take(&mut search.machine) else {
+    let Some(inbox) = RunState::of(search).inbox.take(&mut search.machine) else {
         search.machine.clock.refund();
         return Step::Succeed;
     };
     let (resolvent, parent) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));
-    Solver::step(search, resolvent, |solver| {
+    Resolver::step(search, resolvent, |resolver| {
         // Whether a call goes through its Rust function depends on earlier runs, and must not show.
-        let is_look_up: bool = matches!(solver.procedure(&parent).code, Runnable::Function);
+        let is_look_up: bool = matches!(resolver.procedure(&parent).code, Runnable::Function);
         let birth: u64 = if is_look_up { parent.lineage.birth } else { resolvent.ageing.steps };
-        solver.replace_by_list(parent.segment, Lineage { birth, ..parent.lineage }, inbox.goals)
+        resolver.replace_by_list(parent.segment, Lineage { birth, ..parent.lineage }, inbox.goals)
     })
 }

@@ -162,12 +162,6 @@ impl Search {
     #[inline]
     pub fn call_body<const N: usize>(&mut self, body: &'static Body, args: [Word; N]) -> Step {
         self.delay += body.suspensions();
-        self.jump_into(body, args)
-    }
-
-    /// As [`call_body`](Self::call_body), once the suspension has been counted.
-    #[inline]
-    pub fn jump_into<const N: usize>(&mut self, body: &'static Body, args: [Word; N]) -> Step {
         self.note_call(body);
         self.jump(body.code, args)
     }

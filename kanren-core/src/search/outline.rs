@@ -27,6 +27,8 @@ pub struct Outline {
     pub names: &'static str,
     /// The variables that take the arguments.
     pub inputs: &'static [Local],
+    /// Whether those are the first variables, in order, as a relation's are.
+    pub inputs_are_first: bool,
     /// Whether the body only looks its call up in a table.
     pub is_tabled: bool,
     /// What the body does.

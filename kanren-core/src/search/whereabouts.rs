@@ -38,8 +38,9 @@ impl Whereabouts {
 }
 
 impl Search {
+    /// Notes a call. A relation that loops on itself notes one at the start of each step.
     #[inline(always)]
-    pub(crate) fn note_call(&mut self, callee: &'static Body) {
+    pub fn note_call(&mut self, callee: &'static Body) {
         self.whereabouts.recent[callee.author as usize] = Some(callee);
     }
 

@@ -106,6 +106,7 @@ impl<'a> Emitter<'a> {
         let body = if step.loops {
             let resumed = if arms.is_empty() { code!(0) } else { code!(__search.arms()) };
             code! {
+                __search.note_call(&__BODY);
                 let mut __next = (__search.args(), #resumed);
                 '__again: loop {
                     let ([#(#parameters),*], __resumed) = __next;
@@ -267,7 +268,7 @@ impl<'a> Emitter<'a> {
                     if __search.may_loop() {
                         continue '__again;
                     }
-                    return __search.jump_into(&__BODY, __next.0);
+                    return __search.jump(__BODY.code, __next.0);
                 }
             }
             Target::Itself(_) => code!(return __search.call_body(&__BODY, [#(#args),*]);),
