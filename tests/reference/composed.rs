@@ -75,7 +75,8 @@ impl Scope {
             data::Goal::Any(goals) => Goal::any(goals.iter().map(|goal| self.goal(goal))),
             data::Goal::Fresh(_, body) => {
                 let (scope, body) = (self.clone(), inside_rust(body).clone());
-                fresh!(|variable| rust!(scope.clone().with(variable).goal(&body)))
+                // One call by its path is not effectful, so `.any_order()` may move it.
+                fresh!(|variable| rust!(Scope::goal_with(scope, variable, body)))
             }
             data::Goal::Match(..) => unreachable!("clauses cannot be put together at run time"),
             data::Goal::Conda(arms) => {
@@ -120,9 +121,9 @@ impl Scope {
         }
     }
 
-    fn with(mut self, variable: Term) -> Scope {
+    fn goal_with(mut self, variable: Term, goal: data::Goal) -> Goal {
         self.variables.push(variable);
-        self
+        self.goal(&goal)
     }
 
     fn arms(&self, arms: &[Vec<data::Goal>]) -> [Goal; 4] {
