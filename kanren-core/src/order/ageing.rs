@@ -76,7 +76,7 @@ impl Ageing {
         is_alone: bool,
     ) {
         self.steps += 1;
-        self.pause = if self.steps % TIME_SLICE == 0 { Pause::EndOfSlice } else { Pause::None };
+        self.pause = if self.steps.is_multiple_of(TIME_SLICE) { Pause::EndOfSlice } else { Pause::None };
         if is_alone {
             return;
         }

@@ -37,7 +37,7 @@ impl<T> Query<T> {
     ///
     /// For pure relations the answers are those of the default search, each as often, in an order that is the same on
     /// every run but may change in a release. If they are also untabled, and the query ends with the goals in some order,
-    /// then it ends. No time is promised: goals that are in a good order run about ten times faster without this.
+    /// then it ends. No time is promised: goals that are in a good order run several times faster without this.
     ///
     /// ```
     /// use kanren_core::prelude::*;
