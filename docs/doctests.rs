@@ -16,6 +16,7 @@ pages! {
     debugging: "debugging.md",
     embedding: "embedding.md",
     facts: "facts.md",
+    finite_types: "finite-types.md",
     grammars: "grammars.md",
     growth: "growth.md",
     language: "language.md",

@@ -1,126 +1,74 @@
-//! Logic-grid puzzles as positions: each thing is an integer, the number of its house, and the clues are data.
+//! A logic-grid puzzle. Five boats have raced, each with a sail of its own colour and from a port of its own.
 //!
-//! It solves Einstein's puzzle, then generates one with ten houses and ten attributes and solves that.
-
-use std::collections::HashMap;
+//! Each thing is a variable for the place where its boat finished, so "the Egret has the red sail" is `egret == red`.
 
 use kanren_core::Error;
 use kanren_core::prelude::*;
 
-#[derive(Clone, Copy)]
-enum Clue<'a> {
-    At(&'a str, usize),
-    Same(&'a str, &'a str),
-    JustLeftOf(&'a str, &'a str),
-    LeftOf(&'a str, &'a str),
-    NextTo(&'a str, &'a str),
+use Place::{Fifth, First, Fourth, Second, Third};
+
+#[derive(Logic, Debug, Clone, Copy, PartialEq)]
+#[rustfmt::skip]
+enum Place { First, Second, Third, Fourth, Fifth }
+
+const BOATS: [&str; 5] = ["Albatross", "Bittern", "Curlew", "Dunlin", "Egret"];
+const SAILS: [&str; 5] = ["blue", "green", "red", "white", "yellow"];
+const PORTS: [&str; 5] = ["Ayr", "Leith", "Oban", "Troon", "Wick"];
+
+defrel! {
+    /// `thing` is either `a` or `b`, which differ.
+    fn eithero(thing: Place, a: Place, b: Place) { fd!((thing == a) ^ (thing == b) && a != b) }
+
+    /// `thing` is neither `a` nor `b`, which differ.
+    fn neithero(thing: Place, a: Place, b: Place) { distincto([thing, a, b]) }
 }
 
-use Clue::{At, JustLeftOf, LeftOf, NextTo, Same};
-
-/// For each attribute, its things: one for each house.
-type Grid<'a> = Vec<Vec<&'a str>>;
-
-/// Up to two solutions, each with the things in the order of their houses.
-fn solve<'a>(attributes: &Grid<'a>, clues: &[Clue]) -> Result<Vec<Grid<'a>>, Error> {
-    let house_of: HashMap<&str, Term> = attributes.iter().flatten().map(|&thing| (thing, Term::var())).collect();
-    let rows =
-        Term::list(attributes.iter().map(|things| Term::list(things.iter().map(|thing| house_of[thing].clone()))));
-    let clues = Goal::all(clues.iter().map(|&clue| match clue {
-        At(a, house) => fd!({ house_of[a] } == house),
-        Same(a, b) => fd!({ house_of[a] } == { house_of[b] }),
-        JustLeftOf(a, b) => fd!({ house_of[a] } + 1 == { house_of[b] }),
-        LeftOf(a, b) => fd!({ house_of[a] } < { house_of[b] }),
-        NextTo(a, b) => fd!(abs({ house_of[a] } - { house_of[b] }) == 1),
-    }));
-    let houses = attributes[0].len();
-    let query = run!(2, |positions: Vec<Vec<usize>>| {
-        positions == rows;
-        fd!(positions in 1..=houses);
-        everyg!(positions, |row| fd::distinct(row));
-        rust!(clues);
-    });
-    let arrange = |(things, positions): (&Vec<&'a str>, Vec<usize>)| {
-        let mut placed: Vec<_> = positions.into_iter().zip(things).collect();
-        placed.sort_unstable();
-        placed.into_iter().map(|(_, &thing)| thing).collect()
-    };
-    query.iter().map(|positions| Ok(attributes.iter().zip(positions?).map(arrange).collect())).collect()
-}
-
-fn report(attributes: &Grid, clues: &[Clue]) -> Result<(), Error> {
-    let solutions = solve(attributes, clues)?;
-    println!("{} clues, {}:", clues.len(), ["no solution", "one solution", "several solutions"][solutions.len()]);
-    let width = attributes.iter().flatten().map(|thing| thing.len()).max().unwrap_or(0);
-    for row in solutions.first().into_iter().flatten() {
-        let cells: String = row.iter().map(|thing| format!("  {thing:width$}")).collect();
-        println!("{}", cells.trim_end());
+defne! {
+    /// The places, in the order of `BOATS`, `SAILS` and `PORTS`, agree with the clues.
+    fn clueso(boats: [Place; 5], sails: [Place; 5], ports: [Place; 5]) {
+        (
+            [albatross, bittern, curlew, dunlin, egret],
+            [blue, green, red, white, yellow],
+            [ayr, leith, oban, troon, wick],
+        ) => {
+            everyg!([boats, sails, ports], |places| distincto(places));
+            // The red sail is on either the Egret or the boat from Ayr.
+            eithero(red, egret, ayr);
+            // The boat from Ayr either has the yellow sail or came first.
+            eithero(ayr, yellow, First);
+            // The Albatross neither has the green sail nor is from Wick.
+            neithero(albatross, green, wick);
+            // The Curlew neither has the blue sail nor is from Troon.
+            neithero(curlew, blue, troon);
+            // Of the Bittern and the boat from Oban, one has the green sail and the other came fourth.
+            eithero(green, bittern, oban);
+            eithero(Fourth, bittern, oban);
+            green != Fourth;
+            // The Dunlin came just behind the yellow sail, and the Egret next to the white one.
+            fd!(dunlin as i64 == yellow as i64 + 1 && abs(egret as i64 - white as i64) == 1);
+            // The Curlew beat the white sail, and the boat from Troon beat the red one.
+            fd!(curlew < white && troon < red);
+            // The boat from Leith has the blue sail, the one from Wick came third, and the Albatross was not last.
+            leith == blue;
+            wick == Third;
+            albatross != Fifth;
+        },
     }
-    Ok(())
-}
-
-fn einstein() -> Result<(), Error> {
-    let attributes = vec![
-        vec!["Brit", "Dane", "German", "Norwegian", "Swede"],
-        vec!["blue", "green", "red", "white", "yellow"],
-        vec!["beer", "coffee", "milk", "tea", "water"],
-        vec!["Blend", "Blue Master", "Dunhill", "Pall Mall", "Prince"],
-        vec!["birds", "cats", "dogs", "fish", "horses"],
-    ];
-    let clues = [
-        Same("Brit", "red"),
-        Same("Swede", "dogs"),
-        Same("Dane", "tea"),
-        JustLeftOf("green", "white"),
-        Same("green", "coffee"),
-        Same("Pall Mall", "birds"),
-        Same("yellow", "Dunhill"),
-        At("milk", 3),
-        At("Norwegian", 1),
-        NextTo("Blend", "cats"),
-        NextTo("horses", "Dunhill"),
-        Same("Blue Master", "beer"),
-        Same("German", "Prince"),
-        NextTo("Norwegian", "blue"),
-        NextTo("Blend", "water"),
-    ];
-    report(&attributes, &clues)
-}
-
-/// A random clue that is true of `truth`, about the thing in one row and house.
-fn clue_about<'a>(truth: &Grid<'a>, row: usize, house: usize, rng: &mut fastrand::Rng) -> Clue<'a> {
-    let (thing, others) = (truth[row][house], &truth[(row + rng.usize(1..truth.len())) % truth.len()]);
-    let (right, left) = (others.get(house + 1), house.checked_sub(1).map(|left| others[left]));
-    match (rng.u8(..10), right, left) {
-        (0, ..) => At(thing, house + 1),
-        (1 | 2, Some(right), _) => JustLeftOf(thing, right),
-        (3, Some(_), _) => LeftOf(thing, others[rng.usize(house + 1..others.len())]),
-        (4, Some(&neighbour), _) | (5, _, Some(neighbour)) => NextTo(thing, neighbour),
-        _ => Same(thing, others[house]),
-    }
-}
-
-/// Plants a solution, gives a clue about each thing, and adds more for as long as there is a rival.
-fn generated() -> Result<(), Error> {
-    let names: Vec<Vec<String>> = ('a'..='j').map(|row| (0..10).map(|n| format!("{row}{n}")).collect()).collect();
-    let attributes: Grid = names.iter().map(|row| row.iter().map(String::as_str).collect()).collect();
-    let planted = |row: usize| (0..10).map(|house| attributes[row][(7 * house + 3 * row) % 10]).collect();
-    let truth: Grid = (0..10).map(planted).collect();
-
-    let mut rng = fastrand::Rng::with_seed(1);
-    let places = || (0..10).flat_map(|row| (0..10).map(move |house| (row, house)));
-    let mut clues: Vec<Clue> = places().map(|(row, house)| clue_about(&truth, row, house, &mut rng)).collect();
-    while let Some(rival) = solve(&attributes, &clues)?.into_iter().find(|solution| *solution != truth) {
-        let wrong: Vec<_> = places().filter(|&(row, house)| rival[row][house] != truth[row][house]).collect();
-        let (row, house) = wrong[rng.usize(..wrong.len())];
-        clues.push(clue_about(&truth, row, house, &mut rng));
-    }
-    report(&attributes, &clues)
 }
 
 fn main() -> Result<(), Error> {
-    print!("Einstein's puzzle, ");
-    einstein()?;
-    print!("\nTen houses and ten attributes, ");
-    generated()
+    let query = run!(|boats: [Place; 5], sails: [Place; 5], ports: [Place; 5]| clueso(boats, sails, ports));
+    let solutions = query.to_vec()?;
+    for (boats, sails, ports) in &solutions {
+        for place in [First, Second, Third, Fourth, Fifth] {
+            let cells: String = [(BOATS, boats), (SAILS, sails), (PORTS, ports)]
+                .iter()
+                .flat_map(|(names, places)| names.iter().zip(*places).find(|(_, own)| **own == place))
+                .map(|(name, _)| format!("{name:11}"))
+                .collect();
+            println!("{:8}{}", format!("{place:?}"), cells.trim_end());
+        }
+    }
+    println!("Solutions: {}", solutions.len());
+    Ok(())
 }

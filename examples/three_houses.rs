@@ -1,37 +1,53 @@
-//! A first puzzle, in four steps. Three houses stand in a row, and the first is red.
+//! A first puzzle, in four steps. Three houses stand in a row. The first is red, and the one to its right is blue.
 
 use kanren_core::Error;
 use kanren_core::prelude::*;
 
-// A fact relation: which house stands directly to the left of which. A database supplies the facts.
-db_rel!(lefto(left, right));
+use Color::{Blue, Green, Red};
+use House::{First, Second, Third};
+use Pet::{Dog, Parrot};
+
+#[derive(Logic)]
+#[rustfmt::skip]
+enum House { First, Second, Third }
+
+#[derive(Logic)]
+#[rustfmt::skip]
+enum Color { Red, Blue, Green }
+
+#[derive(Logic)]
+#[rustfmt::skip]
+enum Pet { Cat, Dog, Parrot }
+
+defne! {
+    /// `left` stands directly to the left of `right`.
+    fn lefto(left: House, right: House) { (First, Second), (Second, Third) }
+
+    /// `y` stands directly to the right of `x` in `l`.
+    fn righto(x, y, l) {
+        (_, _, [x, y, ..]),
+        (_, _, [_, ..rest]) => righto(x, y, rest),
+    }
+}
 
 defrel! {
-    /// The first house is red, and the one to its right is blue.
-    fn coloro(house, color) {
+    /// What the clues say outright.
+    fn coloro(house: House, color: Color) {
         conde!(
-            { house == :first; color == :red },
-            fresh!(|red_house| { lefto(red_house, house); coloro(red_house, :red); color == :blue }),
+            { house == First; color == Red },
+            fresh!(|red: House| { lefto(red, house); coloro(red, Red); color == Blue }),
         )
     }
 
     /// `x` and `y` are neighbours in `l`.
     fn nexto(x, y, l) { conde!(righto(x, y, l), righto(y, x, l)) }
 
-    /// Each house is `(color, pet)`. The parrot lives next to the blue house.
-    fn parroto(houses) {
-        houses == [(:red, _), _, _];
-        righto((:red, _), (:blue, _), houses);
-        membero((:green, _), houses);
-        nexto((:blue, _), (_, :parrot), houses);
-    }
-}
-
-defne! {
-    /// `y` stands directly to the right of `x` in `l`.
-    fn righto(x, y, l) {
-        (_, _, [x, y, ..]),
-        (_, _, [_, ..rest]) => righto(x, y, rest),
+    /// The parrot lives next to the blue house.
+    fn parroto(street: Vec<(Color, Pet)>) {
+        street == [(Red, _), _, _];
+        righto((Red, _), (Blue, _), street);
+        membero((Green, _), street);
+        nexto((Blue, _), (_, Parrot), street);
     }
 }
 
@@ -44,28 +60,34 @@ fn ask(question: &str, query: Query<Answer>) -> Result<(), Error> {
 }
 
 fn main() -> Result<(), Error> {
-    // 1. Facts and a rule. One relation answers in both directions, but it knows nothing about the third house.
-    let street = db![lefto(:first, :second), lefto(:second, :third)];
-    ask("What colour is the second house?", run!(|color| coloro(:second, color)).with_db(&street))?;
-    ask("Which house is blue?", run!(|house| coloro(house, :blue)).with_db(&street))?;
+    // 1. One relation answers in both directions, but it knows nothing about green.
+    ask("What colour is the second house?", run!(|color| coloro(Second, color)))?;
+    ask("Which house is blue?", run!(|house| coloro(house, Blue)))?;
 
-    // 2. Exactly three houses have exactly three colours, so green gets the house that is left.
-    let green = run!(|green| fresh!(|red, blue| {
-        permuteo([:first, :second, :third], [red, blue, green]);
-        coloro(red, :red);
-        coloro(blue, :blue);
+    // 2. `House` has three values, so green gets the one that is left.
+    let green = run!(|answer| fresh!(|red: House, blue: House, green: House| {
+        red == First;
+        lefto(red, blue);
+        distincto([red, blue, green]);
+        answer == green;
     }));
-    ask("Which house is green?", green.with_db(&street))?;
+    ask("Which house is green?", green)?;
 
-    // 3. A list says the same without facts: its length counts the houses, and its order places them.
-    let colors = run!(|houses| {
-        houses == [:red, _, _];
-        righto(:red, :blue, houses);
-        membero(:green, houses);
+    // 3. A list says the same: its length counts the houses, and its order places them.
+    let colors = run!(|street| {
+        street == [Red, _, _];
+        righto(Red, Blue, street);
+        membero(Green, street);
     });
     ask("What does the street look like?", colors)?;
 
     // 4. Pets. Too few clues give several answers, and `_0` stands for what no clue settles.
-    ask("Where is the parrot?", run!(|houses| parroto(houses)))?;
-    ask("And if the green house has the dog?", run!(|houses| { parroto(houses); membero((:green, :dog), houses) }))
+    ask("Where is the parrot?", run!(|street| parroto(street)))?;
+    let all_pets = run!(|street| fresh!(|a: Pet, b: Pet, c: Pet| {
+        parroto(street);
+        membero((Green, Dog), street);
+        street == [(_, a), (_, b), (_, c)];
+        distincto([a, b, c]);
+    }));
+    ask("And if the green house has the dog, and the pets all differ?", all_pets)
 }

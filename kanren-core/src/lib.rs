@@ -47,6 +47,7 @@
 //! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
 //! | Ask a map for some of its entries | [`maps::featureo`] |
 //! | Do arithmetic | [`fd!`] and the module [`fd`](mod@fd) on integers, [`binary`] on lists of bits |
+//! | Solve for an enum or a `bool` | Declare the variable's type, and use `!=`, [`distincto`](prelude::distincto) or [`fd!`] |
 //! | Keep facts | [`db_rel!`], [`db!`], [`fact!`], [`Db`] |
 //! | Serve requests | [`Query::with_context`], [`Tables`], and `?` in a goal's Rust code |
 //! | Ask | [`run!`], which makes a [`Query`] |
@@ -109,7 +110,7 @@ pub mod prelude;
 // Lets `#[derive(Logic)]` name this crate from inside it too.
 extern crate self as kanren_core;
 
-pub use constraints::{Constraint, WaitingCall};
+pub use constraints::{Constraint, DeclaredType, WaitingCall};
 pub use convert::{Logic, ToTerm};
 pub use explain::Explanation;
 pub use facts::{Db, Fact, FactRelation, Facts, LoadError};

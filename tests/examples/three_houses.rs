@@ -2,18 +2,18 @@
 fn answers_each_step() {
     let expected = "\
 What colour is the second house?
-  :blue
+  Blue
 Which house is blue?
-  :second
+  Second
 Which house is green?
-  :third
+  Third
 What does the street look like?
-  [:red, :blue, :green]
+  [Red, Blue, Green]
 Where is the parrot?
-  [(:red, :parrot), (:blue, _0), (:green, _1)]
-  [(:red, _0), (:blue, _1), (:green, :parrot)]
-And if the green house has the dog?
-  [(:red, :parrot), (:blue, _0), (:green, :dog)]
+  [(Red, Parrot), (Blue, _0), (Green, _1)]
+  [(Red, _0), (Blue, _1), (Green, Parrot)]
+And if the green house has the dog, and the pets all differ?
+  [(Red, Parrot), (Blue, Cat), (Green, Dog)]
 ";
     assert_eq!(crate::output("three_houses", &[]), expected);
 }

@@ -17,6 +17,7 @@ mod sources;
 mod suspects;
 mod traces;
 mod trees;
+mod types;
 
 use kanren_core::__private::Tuning;
 use kanren_core::Explanation;

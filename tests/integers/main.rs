@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod brute_force;
+mod grids;
 mod growth;
 mod hidden;
 mod lists;

@@ -84,7 +84,7 @@ fn a_term_of_another_type_is_refused() {
         refusal::<String>(term!(:symbol)),
         refusal::<Vec<u8>>(term!((1, 2))),
         refusal::<Vec<u8>>(term!([1, ..2])),
-        refusal::<[u8; 2]>(term!([1])),
+        term!([1]).get::<[u8; 2]>().unwrap_err().kind(),
         refusal::<(u8, u8)>(term!((1, 2, 3))),
         refusal::<Option<u8>>(term!(1)),
         refusal::<BTreeMap<u8, u8>>(term!([(1, 1), (1, 2)])),

@@ -65,29 +65,12 @@ fn the_value_may_come_before_the_constraint_or_after() {
 #[test]
 fn the_error_names_the_line_of_the_constraint() {
     let word = term!("hi");
+    #[rustfmt::skip]
     let queries = [
-        (
-            line!(),
-            run!(|x| {
-                x == 4.5;
-                fd!(x > 3)
-            }),
-        ),
-        (
-            line!(),
-            run!(|x| {
-                fd!(x > 3);
-                x == 4.5
-            }),
-        ),
+        (line!(), run!(|x| { x == 4.5; fd!(x > 3) })),
+        (line!(), run!(|x| { fd!(x > 3); x == 4.5 })),
         (line!(), run!(|_| fd::distinct([:red, :blue]))),
-        (
-            line!(),
-            run!(|l| {
-                fd::sum(l, 3);
-                l == [1.5]
-            }),
-        ),
+        (line!(), run!(|l| { fd::sum(l, 3); l == [1.5] })),
         (line!(), run!(|_| membero('h', word))),
         (line!(), run!(|_| lengtho([1], 1.0))),
         (line!(), run!(|_| everyg!(word, |c| c != '/'))),

@@ -114,3 +114,12 @@ fn an_answer_with_a_test_for_an_integer() {
     assert_eq!(serde_json::to_value(&answer).unwrap(), stored("is_integer"));
     assert_eq!(postcard::from_bytes::<Answer>(b"\x01\x00\x01\x00\x00\x01\x08\x01\x00\x00").unwrap(), answer);
 }
+
+#[test]
+fn an_answer_with_finite_types_a_count_and_a_power() {
+    let answer = Answer::deserialize(stored("finite")).unwrap();
+    let constraints =
+        "_1: Option<bool>, fd::element(_2, [false, true], _3), fd::count([_2], 1, _0), fd!(_0.pow(_2) == 0)";
+    assert_eq!(answer.to_string(), format!("_0 where {constraints}"));
+    assert_eq!(serde_json::to_value(&answer).unwrap(), stored("finite"));
+}

@@ -4,17 +4,18 @@
 //! variables that the test has constrained, and all that are connected to them, are labelled on trial. The trial is then
 //! undone. After `fd!(x in 1..=3)`, the test `fd!(x > 1)` commits with `x` still 2 or 3.
 //!
-//! `condu!` and `onceo!` give one answer, so they keep the trial's values, except for the variables that had bounds before
-//! the test: those are its input.
+//! `condu!` and `onceo!` give one answer, so they keep the trial's values, except for the variables that had bounds or a
+//! finite type before the test: those are its input.
 
 use rustc_hash::FxHashSet;
 
 use super::kind::methods;
+use crate::fd::finite::{is_constrained, select};
 use crate::fd::label::Variables;
-use crate::fd::{IntVar, catch_up, leftovers};
-use crate::machine::{Chain, Common, Field, Handle, Machine, Numbered, Word, record};
+use crate::fd::{IntVar, TypedVar, catch_up, impose_types, leftovers};
+use crate::machine::{Chain, Common, Exporter, Field, Handle, Heap, Machine, Numbered, Word, record};
 use crate::search::{Join, Search, Step};
-use crate::term::{Error, ErrorKind, Site};
+use crate::term::{Error, ErrorKind, Site, Term};
 
 record! {
     struct Trial {
@@ -46,20 +47,31 @@ pub fn commit(search: &mut Search, site: &'static Site, is_once: bool, words: &[
 fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Option<Step> {
     let (token, before) = (words[0], search.guard_version());
     let machine: &mut Machine = &mut search.machine;
-    let (touched, affected, inputs) = machine.look_back(before, |machine, touched| {
+    impose_types(machine).then_some(())?;
+    let (touched, affected, mut inputs) = machine.look_back(before, |machine, touched| {
         let affected: Vec<Word> = component(machine, &touched)?;
-        let has_bound = |&var: &Word| IntVar::find(machine, var).is_some_and(|integer| integer.has_bound(machine));
-        let inputs: Vec<Word> = affected.iter().copied().filter(has_bound).collect();
+        let has_bound = |var: Word| IntVar::find(machine, var).is_some_and(|integer| integer.has_bound(machine));
+        let is_input = |&var: &Word| has_bound(var) || finite_types(machine, var).next().is_some();
+        let inputs: Vec<Word> = affected.iter().copied().filter(is_input).collect();
         Some((touched, affected, inputs))
     })?;
     let made: Vec<Word> = terms_since(machine, token);
     let variables: Vec<Word> = component(machine, &[&affected[..], &made].concat())?;
+    // A type that was declared before the test may have been imposed during it.
+    inputs.extend(
+        variables.iter().filter(|&&var| finite_types(machine, var).any(|own| own.is_older_than(machine, token))),
+    );
     let integers: Vec<IntVar> = Variables::among(machine, &variables).integers;
+    let has_types: bool = variables.iter().any(|&var| TypedVar::find(machine, var).is_some());
     let mut kept: Vec<Word> = Vec::new();
-    if is_once && !integers.is_empty() {
+    if is_once && (has_types || !integers.is_empty()) {
         kept = outputs(machine, &[touched, made].concat(), &inputs, &words[1..])?;
     }
-    if kept.is_empty() && integers.iter().all(|&integer| is_alone(machine, integer)) {
+    let is_doubtful = |&var: &Word| TypedVar::find(machine, var).is_some() && is_constrained(machine, var);
+    if kept.is_empty()
+        && !variables.iter().any(is_doubtful)
+        && integers.iter().all(|&integer| is_alone(machine, integer))
+    {
         return check_nothing_waits(machine, token).then(|| search.lift(token, is_once));
     }
     if !catch_up(machine) {
@@ -80,17 +92,23 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
 
 /// Whether nothing but its domain constrains an integer, which therefore has a value.
 fn is_alone(machine: &mut Machine, integer: IntVar) -> bool {
-    let watchers: Chain = machine.chain_of(integer.variable(machine));
-    watchers.links(machine).filter(|&link| machine.is_open(link)).count() == 1
+    !is_constrained(machine, integer.variable(machine))
         && integer.neighbours(machine, &mut FxHashSet::default()).is_empty()
 }
 
-/// The integers in `constrained` that are no `inputs`. Beside inputs, only those in `shared` count: to fix the test's own
-/// `half` in `fd!(input == 2 * half)` would fix the input too.
+fn finite_types(heap: &Heap, var: Word) -> impl Iterator<Item = TypedVar> {
+    TypedVar::all_on(heap, var).filter(|typed| typed.is_finite(heap))
+}
+
+/// The integers and finite variables in `constrained` that are no `inputs`. Beside inputs, only those in `shared` count: to
+/// fix the test's own `half` in `fd!(input == 2 * half)` would fix the input too.
 fn outputs(machine: &mut Machine, constrained: &[Word], inputs: &[Word], shared: &[Word]) -> Option<Vec<Word>> {
     let inputs: FxHashSet<Word> = FxHashSet::from_iter(machine.variables(inputs)?);
     let mut outputs: Vec<Word> = machine.variables(constrained)?;
-    outputs.retain(|&var| !inputs.contains(&var) && IntVar::find(machine, var).is_some());
+    outputs.retain(|&var| match IntVar::find(machine, var) {
+        Some(integer) => !integer.hosts(machine).any(|host| inputs.contains(&host)),
+        None => !inputs.contains(&var) && finite_types(machine, var).next().is_some(),
+    });
     if !inputs.is_empty() && !outputs.is_empty() {
         let shared: FxHashSet<Word> = FxHashSet::from_iter(machine.variables(shared)?);
         outputs.retain(|var| shared.contains(var));
@@ -123,11 +141,15 @@ fn waiting_since(machine: &Machine, mark: Word) -> Vec<Chain> {
     machine.links_since(mark).filter(|&link| birth(link).is_some_and(|birth| birth.index() > mark.index())).collect()
 }
 
-/// The variables that have become integers since the cell `mark` was made, and the terms of the goals that began to wait.
+/// The variables that have got a domain or a type since the cell `mark` was made, and the terms of the goals that began to wait.
 fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
-    let links = machine.links_since(mark).filter(|link| link.kind() == IntVar::KIND);
-    let integers = links.map(|link| link.first::<IntVar>(machine)).filter(|x| x.word().index() > mark.index());
-    let mut terms: Vec<Word> = integers.map(|integer| integer.variable(machine)).collect();
+    let variable = |link: Chain| match link.kind() {
+        IntVar::KIND => Some(link.first::<IntVar>(machine)).map(|own| (own.word(), own.variable(machine))),
+        TypedVar::KIND => Some(link.first::<TypedVar>(machine)).map(|own| (own.word(), own.variable(machine))),
+        _ => None,
+    };
+    let made = machine.links_since(mark).filter_map(variable).filter(|(record, _)| record.index() > mark.index());
+    let mut terms: Vec<Word> = made.map(|(_, variable)| variable).collect();
     terms.reverse();
     for link in waiting_since(machine, mark) {
         terms.extend((methods(link.kind()).terms)(link, machine, &mut FxHashSet::default()));
@@ -155,23 +177,32 @@ fn check_nothing_waits(machine: &mut Machine, token: Word) -> bool {
 fn label(search: &mut Search) -> Step {
     let trial @ Trial { site, token, variables, kept, solution, .. } = search.state();
     let machine: &mut Machine = &mut search.machine;
-    let made: Vec<Word> = terms_since(machine, token);
-    let Some(variables) = component(machine, &[&[variables], &made[..]].concat()) else { return Step::Fail };
+    let connected = |machine: &mut Machine| {
+        let made: Vec<Word> = terms_since(machine, token);
+        component(machine, &[&[variables], &made[..]].concat())
+    };
+    let Some(variables) = select(machine, connected).then(|| connected(machine)).flatten() else { return Step::Fail };
+    if !machine.ready().is_empty() {
+        return search.jump_with(label, trial);
+    }
     let left: Variables = Variables::among(machine, &variables);
     if left.any_bounded(machine) {
         search.push_with(label, trial);
         return left.label(search);
     }
-    let mut values: Vec<Option<i64>> = Vec::new();
-    let mut note_values = |machine: &Machine| values = machine.items(kept).map(|value| machine.as_int(value)).collect();
+    let mut values: Option<(Term, usize)> = None;
+    let mut note_values = |machine: &mut Machine| values = Exporter::copy(machine, kept);
     let holds: bool = check_nothing_waits(machine, token)
         && leftovers::unbounded_can_hold(machine, left.integers.clone(), &[], &mut note_values)
             .unwrap_or_else(|| leftovers::raise_undecided(machine, &left.integers));
     if !holds {
         return Step::when(machine.blame(site.as_static(machine)));
     }
-    let values: Vec<Word> = values.into_iter().map(|value| machine.int(value.expect("it is labelled"))).collect();
-    let values: Word = machine.list(&values, Word::NIL);
+    let Some(values) =
+        values.and_then(|(values, _)| machine.import_with(&values, &mut |machine, _| Some(machine.var())))
+    else {
+        return Step::Fail;
+    };
     solution.set(machine, Some(values));
     search.push_with(|_| Step::Fail, []);
     search.cut([])

@@ -5,6 +5,8 @@
 //! unbound variables. Only when labelling would wake goals, which may add to the answer, is every labelling tried, and
 //! then repeated answers are dropped.
 //!
+//! A variable of a finite type is labelled through an integer, its selector.
+//!
 //! A proviso is part of the answer, so its bounded variables take each of their values too.
 
 use std::collections::HashSet;
@@ -13,7 +15,9 @@ use std::sync::Mutex;
 use super::Snapshot;
 use super::integer::Undecided;
 use super::kind::methods;
+use super::typed::select_mentioned;
 use super::waiting::Waiter;
+use crate::fd::finite::{select_all, select_constrained};
 use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
@@ -46,7 +50,8 @@ pub(crate) fn conclude_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
 
 #[inline]
 fn start(search: &mut Search, ending: Ending) -> Step {
-    if !leftovers::any_left(&search.machine) {
+    let has_types: bool = search.machine.may_have_types() && search.machine.has_loose_ends();
+    if !has_types && !leftovers::any_left(&search.machine) {
         return Step::when(check_finished(&mut search.machine) && check_provisos(&mut search.machine, ending.purpose));
     }
     if !catch_up(&mut search.machine) {
@@ -137,6 +142,14 @@ fn label_answer(search: &mut Search) -> Step {
     if let Some((integer, open)) = choose(&mut search.machine, open) {
         return split(search, integer, true, LABELLING, [open, word]);
     }
+    if search.machine.may_have_types() {
+        if !select_wanted(&mut search.machine, ending) {
+            return Step::Fail;
+        }
+        if !search.machine.ready().is_empty() {
+            return search.jump(label_answer, [Word::NIL, word]);
+        }
+    }
     if !leftovers::any_left(&search.machine) {
         return if check_finished(&mut search.machine) { search.jump(deliver, [word]) } else { Step::Fail };
     }
@@ -167,11 +180,20 @@ fn label_answer(search: &mut Search) -> Step {
     search.jump(label_hidden, [])
 }
 
+/// Gives selectors to the variables of a finite type that must have a value. A `Query` or a table leaves open those that
+/// nothing else constrains.
+fn select_wanted(machine: &mut Machine, Ending { answer, purpose, .. }: Ending) -> bool {
+    let may_stay_open: bool = matches!(purpose, Purpose::Query | Purpose::Table);
+    let wanted: Word = leftovers::to_be_labelled(machine, if may_stay_open { Word::NIL } else { answer });
+    select_all(machine, wanted)
+        && if may_stay_open { select_mentioned(machine, answer) } else { select_constrained(machine) }
+}
+
 /// Tries each value of a hidden integer, if any is bounded.
 fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     let hidden = Variables::of_branch(&search.machine).integers;
     let heap = &search.machine;
-    let is_awaited = |x: &IntVar| heap.chain_of(x.variable(heap)).only::<Waiter>(heap).next().is_some();
+    let is_awaited = |x: &IntVar| x.hosts(heap).any(|host| heap.chain_of(host).only::<Waiter>(heap).next().is_some());
     let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
     let integer: IntVar = bounded.clone().find(is_awaited).or_else(|| bounded.next())?;
     Some(
@@ -197,6 +219,12 @@ fn remembering(search: &mut Search, mut ending: Ending) -> Option<Word> {
 
 /// Labelling wakes goals, which may bring more integers.
 fn label_hidden(search: &mut Search) -> Step {
+    if !select_constrained(&mut search.machine) {
+        return Step::Fail;
+    }
+    if !search.machine.ready().is_empty() {
+        return search.jump(label_hidden, []);
+    }
     let hidden = Variables::of_branch(&search.machine);
     if !hidden.any_bounded(&search.machine) {
         return Step::when(check_finished(&mut search.machine));

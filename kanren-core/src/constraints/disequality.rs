@@ -102,6 +102,11 @@ fn hang(machine: &mut Machine, [left, right]: [Word; 2], rest: Rest) -> bool {
     {
         return holds;
     }
+    if rest.is_none()
+        && let Some(holds) = fd::finite::differ(machine, var, other)
+    {
+        return holds;
+    }
     let is_taken = other.is_var().then(|| machine.slot(false));
     machine.watch(var, Disequality { other, rest, is_taken });
     if other.is_var() {

@@ -19,6 +19,7 @@ mod simplify;
 mod snapshot;
 mod sorts;
 mod summary;
+mod typed;
 mod waiting;
 mod waiting_call;
 
@@ -34,6 +35,7 @@ pub(crate) use listener::Listener;
 use projection::Projection;
 pub(crate) use snapshot::Snapshot;
 pub use summary::{Summary, detach, grouped, summarize, summarized};
+pub use typed::DeclaredType;
 pub(crate) use waiting::first_unbound;
 pub use waiting::when_ground;
 pub use waiting_call::{WaitingCall, call_when};
@@ -62,6 +64,10 @@ kinds! {
         /// `absento(term, variable)`.
         Absent(needle: Term, variable: Term),
     }
+    fd::TypedVar => {
+        /// `variable: Type`, for a variable of a finite type that is not in the answer's term.
+        Typed(variable: Term, ty: DeclaredType),
+    }
     fd::IntVar => {
         /// An `fd!` goal, or a relation of [`fd`](mod@crate::fd). It may bring variables that the term does not have.
         Integer(residual: Residual),
@@ -74,6 +80,7 @@ kinds! {
         /// A call of a `#[waits]` relation. It may bring variables that the term does not have.
         Waiting(call: WaitingCall),
     }
+    fd::Selector => {}
     fd::Pending => {}
     integer::Undecided => {}
     waiting::Waiter => {}

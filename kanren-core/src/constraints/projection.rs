@@ -21,6 +21,8 @@ pub(super) struct Projection {
     /// It has the variables that are shown so far.
     pub(super) exporter: Exporter,
     pub(super) kept: Vec<Constraint>,
+    /// The variables of the term itself, if any variable may have a type.
+    own: FxHashSet<Word>,
     /// For a kind to note the records that it has reported, when they hang on several variables.
     pub(super) seen: FxHashSet<Word>,
     scarce: FxHashSet<Word>,
@@ -71,6 +73,11 @@ impl Projection {
         !self.exporter.variables.is_empty()
     }
 
+    /// Whether a variable with a type is in the term itself.
+    pub(super) fn is_in_term(&self, variable: Word) -> bool {
+        self.own.contains(&variable)
+    }
+
     pub(super) fn note_scarce(&mut self, variable: Word) {
         self.scarce_in_order.extend(self.scarce.insert(variable).then_some(variable));
     }
@@ -115,6 +122,9 @@ impl Projection {
 
     /// Finds the constraints on what is shown, which may show more.
     pub(super) fn complete(&mut self, machine: &mut Machine) -> Option<()> {
+        if machine.may_have_types() {
+            self.own.extend(self.exporter.variables.iter().map(|&(variable, _)| variable));
+        }
         let roster: Vec<Chain> = if self.purpose == Purpose::Copy {
             index_goals(machine)?
         } else {

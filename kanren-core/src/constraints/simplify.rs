@@ -82,7 +82,9 @@ impl Simplifier {
         for constraint in &constraints {
             if let Some((sort, _)) = sort_of(constraint) {
                 *self.sort(&constraint.terms()[0]) = Some(sort);
-            } else if let Constraint::Integer(residual) = constraint {
+            } else if let Constraint::Integer(residual) = constraint
+                && residual.operands.iter().all(|operand| matches!(operand.view(), View::Var(_) | View::Int(_)))
+            {
                 residual.variables().for_each(|var| self.sorts[self.namer.number(var)] = Some(Sort::INTEGER));
             }
         }

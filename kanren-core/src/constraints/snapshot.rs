@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::kind::methods;
 use super::projection::Purpose;
 use super::{Constraint, Projection, simplify};
+use crate::fd::impose_types;
 use crate::machine::{Hole, Machine, Word};
 use crate::term::{Namer, Term, Var};
 
@@ -64,7 +65,7 @@ impl Snapshot {
 
     /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other provisos.
     pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
-        Self::project(machine, word, Purpose::Copy)
+        impose_types(machine).then(|| Self::project(machine, word, Purpose::Copy))?
     }
 
     fn project(machine: &mut Machine, word: Word, purpose: Purpose) -> Option<Self> {

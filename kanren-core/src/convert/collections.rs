@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
 use super::nesting::{Nesting, Outcome};
+use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Error, ErrorKind, Ranking, Term, View};
 
@@ -72,6 +73,12 @@ impl<T: Logic> Logic for Vec<T> {
             None => nesting.each(list.items(), T::__decode),
         }
     }
+
+    fn __layout() -> Layout {
+        Layout::List(T::__part())
+    }
+
+    const __IS_UNSIGNED: bool = T::__IS_UNSIGNED;
 }
 
 impl<T: Logic, const N: usize> Logic for [T; N] {
@@ -80,6 +87,13 @@ impl<T: Logic, const N: usize> Logic for [T; N] {
     fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         Vec::__decode(term, nesting)?.try_into().map_err(|_| mismatch::<Self>(term).into())
     }
+
+    fn __layout() -> Layout {
+        Layout::Array(T::__part(), N)
+    }
+
+    const __MAY_BE_FINITE: bool = T::__MAY_BE_FINITE;
+    const __IS_UNSIGNED: bool = T::__IS_UNSIGNED;
 }
 
 macro_rules! decode_from_list {
@@ -92,6 +106,10 @@ macro_rules! decode_from_list {
                 let items = Vec::<$item>::__decode(term, nesting)?;
                 let (count, collected) = (items.len(), Self::from_iter(items));
                 if collected.len() == count { Ok(collected) } else { Err(repeated_key(term).into()) }
+            }
+
+            fn __layout() -> Layout {
+                Layout::List(<$item>::__part())
             }
         }
     )+};

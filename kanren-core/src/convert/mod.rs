@@ -2,16 +2,19 @@
 
 mod collections;
 pub(crate) mod derived;
+pub(crate) mod enumeration;
 #[cfg(feature = "json")]
 mod json;
 pub(crate) mod kind;
 pub(crate) mod nesting;
 pub(crate) mod scalars;
+pub(crate) mod schema;
 mod wrappers;
 
 use crate::term::{Constructor, Error, ErrorKind, Term, View};
 use kind::Kind;
 use nesting::{Nesting, Outcome};
+use schema::{Layout, Part, Schema};
 
 /// A Rust value that can stand in a term. Borrowed types, such as `&str` and slices, have only this half of [`Logic`].
 #[diagnostic::on_unimplemented(
@@ -108,6 +111,27 @@ pub trait Logic: ToTerm + Sized + 'static {
         nesting.may_differ = true;
         Ok(Self::from_term(term)?)
     }
+
+    #[doc(hidden)]
+    fn __layout() -> Layout {
+        Layout::Opaque
+    }
+
+    #[doc(hidden)]
+    fn __part() -> Part {
+        Part::new(Schema::of::<Self>)
+    }
+
+    /// Lets the check of a parameter compile to nothing. It cannot look through pointers, behind which a type may recur.
+    #[doc(hidden)]
+    const __MAY_BE_FINITE: bool = false;
+
+    /// The same, through one pointer.
+    #[doc(hidden)]
+    const __TARGET_MAY_BE_FINITE: bool = Self::__MAY_BE_FINITE;
+
+    #[doc(hidden)]
+    const __IS_UNSIGNED: bool = false;
 
     /// Makes `term` what this type writes for the value that it stands for.
     #[doc(hidden)]

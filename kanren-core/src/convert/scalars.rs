@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::io::{Cursor, Write};
 
 use super::nesting::{Nesting, Outcome};
+use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch};
 use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, TextKind, View};
 
@@ -41,6 +42,13 @@ macro_rules! scalars {
                 }
                 Ok(())
             }
+
+            fn __layout() -> Layout {
+                if Self::__MAY_BE_FINITE { Layout::Bool } else { Layout::Opaque }
+            }
+
+            const __MAY_BE_FINITE: bool = matches!(stringify!($rust).as_bytes(), b"bool");
+            const __IS_UNSIGNED: bool = matches!(stringify!($rust).as_bytes(), [b'u', ..]);
         }
     )+)+};
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::derived::{Canonical, Variant, data, fields_of, name_hash};
 use super::kind::{Kind, Meets, generic_kind};
 use super::nesting::{Nesting, Outcome};
+use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch, through_nesting};
 use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Term, View};
 
@@ -47,6 +48,13 @@ macro_rules! owning {
             fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
                 <$owned>::__decode(term, nesting).map(Self::from)
             }
+
+            fn __layout() -> Layout {
+                Layout::Pointer(<$owned>::__part())
+            }
+
+            const __MAY_BE_FINITE: bool = true;
+            const __TARGET_MAY_BE_FINITE: bool = <$owned>::__MAY_BE_FINITE;
         }
     };
 }
@@ -74,6 +82,12 @@ impl<T: ?Sized + 'static> Logic for PhantomData<T> {
     fn from_term(term: &Term) -> Result<Self, Error> {
         <()>::from_term(term).map(|()| Self)
     }
+
+    fn __layout() -> Layout {
+        <()>::__layout()
+    }
+
+    const __MAY_BE_FINITE: bool = true;
 }
 
 /// Implements everything for the tuple of the given types and for each shorter one.
@@ -105,6 +119,12 @@ macro_rules! tuples {
                 $(let $value = $own::__decode($value, _nesting);)*
                 Ok(($($value?,)*))
             }
+
+            fn __layout() -> Layout {
+                Layout::Tuple(vec![$($own::__part()),*])
+            }
+
+            const __MAY_BE_FINITE: bool = true $(&& $own::__MAY_BE_FINITE)*;
         }
     };
 }
@@ -174,6 +194,12 @@ impl<T: Logic> Logic for Option<T> {
             _ => Err(mismatch::<Self>(term).into()),
         }
     }
+
+    fn __layout() -> Layout {
+        Layout::data(&[(none(), &[]), (some(), &[T::__part])])
+    }
+
+    const __MAY_BE_FINITE: bool = T::__MAY_BE_FINITE;
 }
 
 /// Any [`ToTerm`]. It is a trait of its own only for the advice.
@@ -209,4 +235,10 @@ impl<T: Logic, E: Logic> Logic for Result<T, E> {
             _ => Err(mismatch::<Self>(term).into()),
         }
     }
+
+    fn __layout() -> Layout {
+        Layout::data(&[(ok(), &[T::__part]), (err(), &[E::__part])])
+    }
+
+    const __MAY_BE_FINITE: bool = T::__MAY_BE_FINITE && E::__MAY_BE_FINITE;
 }

@@ -142,7 +142,7 @@ fn watch_for(runner: &mut Runner, term: Term, is_answer: Option<bool>) -> (Expla
     let mut explanation: Explanation = given.filter(is_right).unwrap_or_else(|| {
         wanted.is_given = false;
         let mut compared: Explanation = watch(runner, Some(&wanted)).0;
-        compared.failures.retain(|failure| !matches!(failure.cause, Cause::NoLabelling));
+        compared.failures.retain(|failure| !failure.is_of_labelling);
         if holds_if_given {
             let remark = "It holds if it is given from the start, so a committed choice or an optimum passes it over.";
             compared.remarks.push(remark.to_owned());

@@ -5,6 +5,7 @@
 //! for all. It cuts short only those that move one end of the domains. Along a chain, the other end is enough to tell
 //! a failure or a fixed variable.
 
+use super::declare::Entry;
 use super::propagator::{Kind, event};
 use super::variable::Subscriber;
 use crate::machine::{Machine, Ref, record};
@@ -33,6 +34,8 @@ record! {
         /// The events that have not been told.
         events: i64,
         untold: Option<Ref<Untold>>,
+        /// The latest term whose type has yet to be imposed on its parts.
+        log: Option<Ref<Entry>>,
     }
 
     struct Untold {
@@ -48,6 +51,14 @@ fn load(machine: &Machine) -> Backlog {
 fn save(machine: &mut Machine, backlog: Backlog) {
     let backlog: Ref<Backlog> = machine.add(backlog);
     machine.set_backlog(backlog);
+}
+
+pub(super) fn log(machine: &Machine) -> Option<Ref<Entry>> {
+    load(machine).log
+}
+
+pub(super) fn set_log(machine: &mut Machine, log: Option<Ref<Entry>>) {
+    save(machine, Backlog { log, ..load(machine) });
 }
 
 /// Whether to tell `subscribers` of `events` only later, when a wave has grown long.
@@ -75,9 +86,9 @@ pub(super) fn put_off(machine: &mut Machine, wave: &mut Wave, subscribers: Ref<S
 
 /// Empties the backlog. Gives the events, and those to tell of them, latest first.
 pub(super) fn take(machine: &mut Machine) -> (i64, Vec<Ref<Subscriber>>) {
-    let Backlog { long_waves, events, untold } = load(machine);
+    let Backlog { long_waves, events, untold, log } = load(machine);
     if untold.is_some() {
-        save(machine, Backlog { long_waves, ..Backlog::default() });
+        save(machine, Backlog { long_waves, log, ..Backlog::default() });
     }
     (events, machine.follow(untold, |link| link.earlier).map(|link| link.subscribers).collect())
 }

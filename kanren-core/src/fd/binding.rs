@@ -20,6 +20,9 @@ impl IntVar {
                 || solve(machine, |solver| self.restrict(solver, Interval::between(value, value)));
         }
         let Some(heir) = Self::find(machine, value) else {
+            if machine.chain_of(value).has_domain(Values::Typed) {
+                return self.refuse(machine, value);
+            }
             return machine.watch_domain(value, Values::Integers, self);
         };
         solve(machine, |solver| merge(solver, self, heir))

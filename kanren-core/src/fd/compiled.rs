@@ -1,5 +1,7 @@
 //! What `fd!` expands to.
 
+use super::declare::impose_types;
+use super::finite::{self, to_integers};
 pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::linear::Linear;
 use super::nonlinear;
@@ -7,32 +9,66 @@ use super::pending::{Demand, Request};
 use super::propagate::solve_lazily;
 use super::solver::Solver;
 use super::variable::{IntVar, integer};
-use crate::convert::kind::Of;
+use crate::convert::enumeration::Enumeration;
+use crate::convert::kind::{Of, of};
 use crate::machine::{Heap, Machine, Word, tag};
 use crate::term::{Any, Site};
 
+/// The kinds that `fd!` compares.
+#[diagnostic::on_unimplemented(
+    message = "`fd!` works on integers, `bool`s and enums without fields, not on `{Self}`",
+    label = "this is none of those",
+    note = "to compare other terms, write `==` or `!=` outside `fd!`"
+)]
+pub trait Ordinal {}
+
+#[diagnostic::do_not_recommend]
+impl Ordinal for i64 {}
+#[diagnostic::do_not_recommend]
+impl Ordinal for bool {}
+#[diagnostic::do_not_recommend]
+impl Ordinal for Any {}
+
 /// The kinds that may stand before `in`.
 #[diagnostic::on_unimplemented(
-    message = "`in` needs an integer or a list of integers on its left, not `{Self}`",
-    label = "this is not an integer"
+    message = "`in` needs an integer, a `bool`, an enum without fields, or a list of those, not `{Self}`",
+    label = "this is none of those"
 )]
-pub trait Integers {
-    /// How many levels of lists are sure to lie around the integers.
+pub trait Subject {
+    /// What the innermost lists hold.
+    type Item;
+    /// How many levels of lists are sure to lie around the items.
+    const DEPTH: u32;
+}
+
+#[diagnostic::do_not_recommend]
+impl<K: Ordinal> Subject for K {
+    type Item = K;
     const DEPTH: u32 = 0;
 }
 
 #[diagnostic::do_not_recommend]
-impl Integers for i64 {}
-#[diagnostic::do_not_recommend]
-impl Integers for Any {}
-#[diagnostic::do_not_recommend]
-impl<Item: Integers> Integers for Vec<Item> {
-    const DEPTH: u32 = Item::DEPTH + 1;
+impl<K: Subject> Subject for Vec<K> {
+    type Item = K::Item;
+    const DEPTH: u32 = K::DEPTH + 1;
 }
 
-/// Checks the kind of what stands before `in`, and gives its depth.
-pub const fn integers<K: Integers>(_: Of<K>) -> &'static u32 {
+/// Checks the kind of an operand that is compared or cast.
+pub const fn ordinal<K: Ordinal>(_: Of<K>) {}
+
+/// Checks the kind of what stands beside `in`, and gives that of its items.
+pub const fn items<K: Subject>(_: Of<K>) -> Of<K::Item> {
+    of()
+}
+
+/// The depth of a kind that stands before `in`.
+pub const fn depth<K: Subject>(_: Of<K>) -> &'static u32 {
     const { &K::DEPTH }
+}
+
+/// The kind of a list of these.
+pub const fn list<K>(_: Of<K>) -> Of<Vec<K>> {
+    of()
 }
 
 /// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place.
@@ -83,7 +119,51 @@ fn post_linear(
 
 #[inline(always)]
 fn post(machine: &mut Machine, site: &'static Site, constraint: impl FnOnce(&mut Solver) -> bool) -> bool {
-    machine.posting(Some(site), |machine| solve_lazily(machine, constraint))
+    impose_types(machine) && machine.posting(Some(site), |machine| solve_lazily(machine, constraint))
+}
+
+/// Puts integers in place of the `operands` at these positions, which a goal only compares with one another. They may be
+/// values of one enumeration. `false` after raising an error.
+#[inline(always)]
+pub fn compared<const N: usize>(
+    machine: &mut Machine,
+    site: &'static Site,
+    operands: &mut [Word],
+    positions: [usize; N],
+) -> bool {
+    let mut class: [Word; N] = positions.map(|at| machine.walk(operands[at]));
+    let is_plain = |operand: &Word| operand.tag() == tag::INT || operand.is_var() && !machine.may_have_types();
+    if !class.iter().all(is_plain) {
+        let Some(converted) = convert(machine, site, class) else { return false };
+        class = converted;
+    }
+    positions.into_iter().zip(class).for_each(|(at, operand)| operands[at] = operand);
+    true
+}
+
+#[inline(never)]
+fn convert<const N: usize>(machine: &mut Machine, site: &'static Site, mut class: [Word; N]) -> Option<[Word; N]> {
+    post(machine, site, |solver| to_integers(solver, &mut class)).then_some(class)
+}
+
+/// `operand as i64`, if that is known and small. If it `is_condition`, it must be a `bool`.
+#[inline]
+pub fn known_cast(heap: &Heap, operand: Word, is_condition: bool) -> Option<Word> {
+    match Enumeration::of_value(heap.walk(operand)) {
+        Some((own, position)) if !is_condition || own == Enumeration::Bool => small(own.discriminant(position)),
+        _ => small(known(heap, operand).filter(|_| !is_condition)?),
+    }
+}
+
+/// `base.pow(exponent)`, if that is defined and fits.
+#[inline]
+pub fn power(base: i64, exponent: i64) -> Option<i64> {
+    base.checked_pow(exponent.try_into().ok()?)
+}
+
+/// Makes the second word the first `as i64`. If the first `is_condition`, it must be a `bool`.
+pub fn cast(machine: &mut Machine, site: &'static Site, words: [Word; 2], is_condition: bool) -> bool {
+    post(machine, site, |solver| finite::cast(solver, words, is_condition))
 }
 
 /// The value of an operand, if it is known and small.
@@ -110,7 +190,7 @@ pub fn formula(machine: &mut Machine, site: &'static Site, operands: &[Word], fo
 }
 
 /// `subject in low..high` or `low..=high`. A wildcard stands for an end that is left out. `depth` is that of the
-/// subject's [kind](Integers).
+/// subject's [kind](Subject).
 pub fn within(machine: &mut Machine, site: &'static Site, words: [Word; 3], is_inclusive: bool, &depth: &u32) -> bool {
     let demand = if is_inclusive { Demand::InclusiveRange } else { Demand::Range };
     let request: Request = Request { depth, ..Request::new(demand, words) };

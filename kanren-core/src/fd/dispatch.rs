@@ -5,7 +5,7 @@ use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
 use super::solver::Solver;
 use super::variable::IntVar;
-use super::{distinct, element, linear, nonlinear, pairs};
+use super::{count, distinct, element, linear, nonlinear, pairs};
 use crate::machine::{Machine, Word};
 
 /// Narrows domains; `false` if the constraint cannot hold. With every variable fixed, it decides and finishes.
@@ -17,6 +17,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
         Kind::Linear => linear::run(solver, propagator),
         Kind::Formula => nonlinear::run(solver, propagator),
         Kind::Element => element::run(solver, propagator),
+        Kind::Count => count::run(solver, propagator),
         Kind::Distinct => distinct::run(solver, propagator),
     }
 }
@@ -28,6 +29,7 @@ pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> (Rule, 
         Kind::Linear => linear::describe(machine, propagator),
         Kind::Formula => nonlinear::describe(machine, propagator),
         Kind::Element => (Rule::Element, element::operands(machine, propagator)),
+        Kind::Count => (Rule::Count, count::operands(machine, propagator)),
         Kind::Distinct => (Rule::Distinct, distinct::operands(machine, propagator).collect()),
     };
     (rule, operands.into_iter().map(|operand| operand.term(machine)).collect())
@@ -44,6 +46,7 @@ impl Rule {
             Self::Formula(formula) => nonlinear::post(solver, formula, operands),
             Self::Distinct => distinct::post(solver, operands).is_some(),
             Self::Element => element::post(solver, operands),
+            Self::Count => count::post(solver, operands),
         }
     }
 }

@@ -107,7 +107,7 @@ fn pieces(sum: &Sum, operands: &[Row]) -> Option<Pieces> {
                     Operator::Min => extreme(1, &left, &right)?,
                     Operator::Max => extreme(-1, &left, &right)?,
                     Operator::Multiply => combined(&left, &right, |a, b| scaled(a, b).or_else(|| scaled(b, a)))?,
-                    Operator::Divide | Operator::Remainder => return None,
+                    Operator::Divide | Operator::Remainder | Operator::Power => return None,
                 }
             }
             Factor::Square(_) => return None,

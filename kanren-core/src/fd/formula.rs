@@ -1,8 +1,9 @@
 //! The constant trees that `fd!` compiles to, and their values. Operands go by their positions.
 //!
-//! Negations have been pushed down into the comparisons. One that divides by zero is false, and so is its opposite.
+//! Negations have been pushed down into the comparisons. One that divides by zero, or has a negative exponent, is false,
+//! and so is its opposite.
 
-use super::interval::Interval;
+use super::interval::{Interval, power};
 use crate::machine::record;
 
 record! {
@@ -59,12 +60,15 @@ pub enum Operator {
     Min,
     /// `max`
     Max,
+    /// `pow`
+    Power,
 }
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum NoValue {
-    ZeroDivisor,
+    /// A divisor is zero, or an exponent is negative.
+    Undefined,
     /// An operand is not known, or a result does not fit even in `i128`.
     Undecided,
 }
@@ -95,7 +99,7 @@ impl Formula {
     pub(super) fn holds(&self, operand: &impl Fn(usize) -> Option<i64>) -> Option<bool> {
         self.combine(&|relation, sum| match sum.value(operand) {
             Ok(sum) => Some(relation.holds(sum)),
-            Err(reason) => (reason == NoValue::ZeroDivisor).then_some(false),
+            Err(reason) => (reason == NoValue::Undefined).then_some(false),
         })
     }
 
@@ -140,9 +144,27 @@ impl Formula {
 
     /// Visits each mention of an operand.
     pub(super) fn each_operand(&self, visit: &mut impl FnMut(usize)) {
+        self.each_sum(&mut |Sum(terms, _)| {
+            terms.iter().for_each(|(_, factor)| {
+                if let Factor::Operand(at) = factor {
+                    visit(*at)
+                }
+            });
+        });
+    }
+
+    /// Whether it has an `||` or an `abs`, and so may rule out values between those that it allows.
+    pub(super) fn has_cases(&self) -> bool {
+        let mut found: bool = matches!(self, Self::Or(_));
+        self.each_sum(&mut |Sum(terms, _)| found |= terms.iter().any(|(_, factor)| matches!(factor, Factor::Abs(_))));
+        found
+    }
+
+    /// Visits each sum, at any depth.
+    pub(super) fn each_sum(&self, visit: &mut impl FnMut(&Sum)) {
         match self {
-            Self::Compare(_, sum) => sum.each_operand(visit),
-            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.each_operand(visit)),
+            Self::Compare(_, sum) => sum.each_sum(visit),
+            Self::And(parts) | Self::Or(parts) => parts.iter().for_each(|part| part.each_sum(visit)),
         }
     }
 }
@@ -155,7 +177,7 @@ impl Sum {
         })
     }
 
-    /// `None` if a divisor must be zero. Clears `is_total` if one may be.
+    /// `None` if it must be undefined. Clears `is_total` if it may be.
     #[inline]
     pub(super) fn bounds(&self, operand: &impl Fn(usize) -> Interval, is_total: &mut bool) -> Option<Interval> {
         self.0.iter().try_fold(Interval::point(self.1), |sum, (coefficient, factor)| {
@@ -169,12 +191,13 @@ impl Sum {
         })
     }
 
-    fn each_operand(&self, visit: &mut impl FnMut(usize)) {
+    fn each_sum(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
         for (_, factor) in self.0 {
             match factor {
-                Factor::Operand(at) => visit(*at),
-                Factor::Abs(sum) | Factor::Square(sum) => sum.each_operand(visit),
-                Factor::Apply(_, left, right) => [left, right].iter().for_each(|sum| sum.each_operand(visit)),
+                Factor::Operand(_) => {}
+                Factor::Abs(sum) | Factor::Square(sum) => sum.each_sum(visit),
+                Factor::Apply(_, left, right) => [left, right].iter().for_each(|sum| sum.each_sum(visit)),
             }
         }
     }
@@ -187,7 +210,9 @@ impl Factor {
             Self::Abs(sum) => sum.value(operand)?.checked_abs(),
             Self::Square(sum) => sum.value(operand)?.checked_pow(2),
             Self::Apply(operator, left, right) => match (operator, left.value(operand)?, right.value(operand)?) {
-                (Operator::Divide | Operator::Remainder, _, 0) => return Err(NoValue::ZeroDivisor),
+                (Operator::Divide | Operator::Remainder, _, 0) => return Err(NoValue::Undefined),
+                (Operator::Power, _, ..0) => return Err(NoValue::Undefined),
+                (Operator::Power, base, exponent) => power(base, exponent),
                 (Operator::Multiply, left, right) => left.checked_mul(right),
                 (Operator::Divide, left, right) => left.checked_div(right),
                 (Operator::Remainder, left, right) => left.checked_rem(right),
@@ -211,7 +236,9 @@ impl Factor {
             Self::Apply(operator, left, right) => {
                 let (left, right) = (left.bounds(operand, is_total)?, right.bounds(operand, is_total)?);
                 *is_total &= !(matches!(operator, Operator::Divide | Operator::Remainder) && right.contains(0));
+                *is_total &= *operator != Operator::Power || right.low >= 0;
                 match operator {
+                    Operator::Power => left.power(right),
                     Operator::Multiply => left * right,
                     Operator::Divide => left.quotient(right),
                     Operator::Remainder => left.remainder(right),

@@ -108,6 +108,39 @@ impl Interval {
         Self { low, high: if self.high == INFINITY { INFINITY } else { self.high.isqrt() } }
     }
 
+    /// `self.pow(exponent)`. Empty if the exponent can only be negative.
+    pub(crate) fn power(self, exponent: Self) -> Self {
+        let exponent: Self = exponent.meet(Self::at_least(0));
+        // A result is at its extremes at an end of the bases or near 0, and at the least or greatest exponent of a parity.
+        let bases = [self.low, -1, 0, 1, self.high].into_iter().filter(|&base| self.contains(base));
+        let exponents = [exponent.low, exponent.low + 1, exponent.high - 1, exponent.high];
+        let results = bases.flat_map(|base| {
+            exponents.into_iter().filter(|&own| exponent.contains(own)).map(move |own| saturating_power(base, own))
+        });
+        results.map(Self::point).fold(Self::EMPTY, Self::hull)
+    }
+
+    /// The members that give one of `power` when raised to one of `exponent`, which has no negative member.
+    pub(crate) fn bases(self, power: Self, exponent: Self) -> Self {
+        // The greatest magnitude whose power is at most `limit`.
+        let root = |limit: i128, exponent: i128| {
+            let bits = (0..125).rev().map(|bit| 1_i128 << bit);
+            let fit =
+                |root: i128, bit: i128| if saturating_power(root | bit, exponent) <= limit { root | bit } else { root };
+            if limit >= INFINITY { INFINITY } else { bits.fold(0, fit) }
+        };
+        let size: Self = power.abs();
+        let least: i128 = if size.low > 1 { root(size.low - 1, exponent.high) + 1 } else { 0 };
+        let most: i128 = if exponent.low > 0 { root(size.high, exponent.low) } else { INFINITY };
+        let is_odd: bool = exponent.is_point() && exponent.low % 2 == 1;
+        let sign: Self = match (power.high < 0, is_odd && power.low >= 0) {
+            (true, _) => Self::at_most(-1),
+            (_, true) => Self::at_least(0),
+            _ => Self::ALL,
+        };
+        self.meet(sign).with_magnitude(Self::new(least, most))
+    }
+
     /// Joins what `part` gives for the positive members and, mirrored, for the negative ones.
     fn by_sign(self, within: Self, part: impl Fn(Self) -> Self) -> Self {
         let positive = |side: Self| Some(side.meet(Self::at_least(1))).filter(|side| !side.is_empty());
@@ -157,6 +190,16 @@ impl Interval {
             Self { low: -highest(-product.low), high: highest(product.high) }
         })
     }
+}
+
+/// `base.pow(exponent)`, for an exponent that is not negative. `None` if that does not fit.
+pub(super) fn power(base: i128, exponent: i128) -> Option<i128> {
+    // Past 128, only the exponent's parity can matter.
+    base.checked_pow(exponent.min(128 + exponent % 2) as u32)
+}
+
+fn saturating_power(base: i128, exponent: i128) -> i128 {
+    power(base, exponent).unwrap_or(if base < 0 && exponent % 2 == 1 { i128::MIN } else { i128::MAX })
 }
 
 pub(super) fn gcd(mut a: u64, mut b: u64) -> u64 {

@@ -5,10 +5,12 @@
 
 use super::contradiction::may_hold_near;
 use super::domain::{BITS, Domain, UNBOUNDED};
+use super::finite::select_all;
 use super::interval::Interval;
 use super::pending::{Demand, Request};
 use super::propagate::{catch_up, solve};
 use super::solver::{Agenda, Solver};
+use super::typed::TypedVar;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Key, Machine, Word, record};
 use crate::search::{Code, Join, Search, Step};
@@ -42,10 +44,21 @@ impl Variables {
         Some(Self::among(machine, &variables))
     }
 
-    /// The integers among some unbound variables.
+    /// The integers among some unbound variables, and the selectors of those that have a type.
     pub(crate) fn among(heap: &Heap, variables: &[Word]) -> Self {
-        let integers: Vec<IntVar> = variables.iter().filter_map(|&var| IntVar::find(heap, var)).collect();
-        Self { has_others: integers.len() < variables.len(), integers }
+        let mut found: Self = Self { integers: Vec::with_capacity(variables.len()), has_others: false };
+        for &var in variables {
+            if let Some(integer) = IntVar::find(heap, var) {
+                found.integers.push(integer);
+                continue;
+            }
+            let selector = |typed: TypedVar| IntVar::find(heap, typed.selector(heap)?);
+            found.integers.extend(TypedVar::all_on(heap, var).filter_map(selector));
+            // A constructor with fields brings more variables.
+            found.has_others |=
+                TypedVar::find(heap, var).and_then(|typed| typed.enumeration(heap).and(selector(typed))).is_none();
+        }
+        found
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -78,8 +91,11 @@ impl Variables {
 /// `fd::label`.
 pub(super) fn label(search: &mut Search) -> Step {
     let [term] = search.args();
-    if !catch_up(&mut search.machine) {
+    if !catch_up(&mut search.machine) || !select_all(&mut search.machine, term) {
         return Step::Fail;
+    }
+    if !search.machine.ready().is_empty() {
+        return Step::Jump(label);
     }
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
     if variables.has_others || !variables.integers.iter().all(|integer| integer.is_bounded(&search.machine)) {

@@ -49,7 +49,7 @@ pub(crate) fn unbounded_can_hold(
     machine: &mut Machine,
     mut integers: Vec<IntVar>,
     shown: &[IntVar],
-    see: &mut dyn FnMut(&Machine),
+    see: &mut dyn FnMut(&mut Machine),
 ) -> Option<bool> {
     if integers.is_empty() {
         see(machine);
@@ -83,13 +83,13 @@ pub(crate) fn raise_undecided(machine: &mut Machine, integers: &[IntVar]) -> boo
 }
 
 /// Looks among small numbers for values that satisfy the constraints, and leaves no trace.
-fn has_witness(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&Machine)) -> bool {
+fn has_witness(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&mut Machine)) -> bool {
     // Either end of the list may hold the variables that the others follow from.
     let backward: Vec<IntVar> = integers.iter().rev().copied().collect();
     [integers, &backward].into_iter().any(|order| !machine.has_fault() && guess_in_order(machine, order, see))
 }
 
-fn guess_in_order(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&Machine)) -> bool {
+fn guess_in_order(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&mut Machine)) -> bool {
     let start = machine.attempt(true);
     // For each variable with a value: its position, how many guesses it has had, and the state before the last.
     let (mut made, mut at, mut guesses) = (Vec::new(), 0, 0);

@@ -1,4 +1,4 @@
-//! Constraints on integers. [`fd!`](crate::fd!) posts domains and arithmetic; the relations here work on lists.
+//! Constraints on integers, and on the values of `bool` and of fieldless enums. [`fd!`](crate::fd!) posts domains and arithmetic; the relations here work on lists.
 //!
 //! ```
 //! use kanren_core::prelude::*;
@@ -21,15 +21,18 @@ mod narrowing;
 mod print;
 mod ranges;
 mod rule;
+mod supports;
 
 // Variables and propagators in the heap.
 mod backlog;
 mod domain;
 mod propagator;
 mod solver;
+mod typed;
 mod variable;
 
 // The propagators.
+mod count;
 mod disjunction;
 mod distinct;
 mod element;
@@ -43,7 +46,9 @@ mod binding;
 pub(crate) mod compiled;
 mod contradiction;
 mod cycles;
+mod declare;
 mod dispatch;
+pub(crate) mod finite;
 mod pending;
 mod propagate;
 mod residual;
@@ -55,12 +60,15 @@ mod optimize;
 mod relations;
 
 pub(crate) use binding::exclude;
+pub use declare::{declare, is_declared};
+pub(crate) use declare::{declare_finite, impose_types};
 pub(crate) use optimize::Unfinished;
 pub(crate) use pending::Pending;
 pub(crate) use propagate::catch_up;
-pub use relations::{distinct, element, label, maximize, minimize, sum};
+pub use relations::{count, distinct, element, label, maximize, minimize, sum};
 pub use residual::Residual;
 pub(crate) use rule::Rule;
+pub(crate) use typed::{Selector, TypedVar};
 pub(crate) use variable::IntVar;
 
 /// What a [`Residual`] is made of, for storing it.

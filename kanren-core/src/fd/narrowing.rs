@@ -68,6 +68,7 @@ fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -
                 Operator::Multiply => [x.factors(target, y), y.factors(target, x)],
                 Operator::Divide => of_quotient(x, y, target),
                 Operator::Remainder => of_remainder(x, y, target),
+                Operator::Power => of_power(x, y.meet(Interval::at_least(0)), target),
                 Operator::Min => of_minimum(x, y, target),
                 Operator::Max => of_minimum(-x, -y, -target).map(|side| -side),
             };
@@ -79,6 +80,16 @@ fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -
 
 fn of_minimum(x: Interval, y: Interval, minimum: Interval) -> [Interval; 2] {
     [y, x].map(|other| if other.low > minimum.high { minimum } else { Interval::at_least(minimum.low) })
+}
+
+fn of_power(base: Interval, exponent: Interval, power: Interval) -> [Interval; 2] {
+    let (size, least_base): (Interval, i128) = (power.abs(), base.abs().low);
+    let most: i128 = match least_base > 1 && size.high < INFINITY {
+        true => size.high.checked_ilog(least_base).map_or(-1, i128::from),
+        false => INFINITY,
+    };
+    let exponent: Interval = exponent.meet(Interval::new((size.low > 1).into(), most));
+    [if exponent.is_empty() { base } else { base.bases(power, exponent) }, exponent]
 }
 
 fn of_quotient(dividend: Interval, divisor: Interval, quotient: Interval) -> [Interval; 2] {

@@ -1,6 +1,8 @@
 //! Formulas that are not one linear comparison. One propagator works on the whole tree, with no variables for its parts,
 //! and gives way to simpler ones as operands become known.
 
+use std::sync::Mutex;
+
 use super::disjunction::{ShortBounds, post_simple};
 use super::formula::{Factor, Formula, NoValue, Operator, Sum};
 use super::interval::Interval;
@@ -10,8 +12,10 @@ use super::propagator::{Kind, Propagator, event};
 use super::ranges::Ranges;
 use super::rule::Rule;
 use super::solver::Solver;
+use super::supports::Supports;
 use super::variable::{IntVar, overflow};
 use crate::machine::{Field, Handle, Heap, Machine, Word, record};
+use crate::term::lock;
 
 /// When one variable is left, a domain up to this size is tried value by value.
 const TRIED_ONE_BY_ONE: u64 = 128;
@@ -26,6 +30,9 @@ record! {
         operands: Word,
         /// Whether the formula suits [`ShortBounds`].
         is_plain: bool,
+        supports: Option<Handle<Mutex<Supports>>>,
+        /// Whether it would have supports if it were posted with only two variables left.
+        awaits_pair: bool,
     }
 }
 
@@ -40,18 +47,43 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
         }
         Formula::Compare(relation, sum) => match linearise(solver, sum, operands) {
             Ok(linear) => return linear.post(solver, *relation),
-            Err(NoValue::ZeroDivisor) => return false,
+            Err(NoValue::Undefined) => return false,
             Err(NoValue::Undecided) => {}
         },
     }
     let mut mentioned = vec![Word::small(0); operands.len()];
     formula.each_operand(&mut |at| mentioned[at] = operands[at]);
     let Some(mentioned) = IntVar::of_each(solver, &mentioned) else { return false };
-    let (is_plain, formula) = (ShortBounds::suit(formula), Handle::of_static(solver, formula));
-    let tree = Tree { formula, operands: solver.tuple_of(&mentioned), is_plain };
+    let (variables, count) = number_variables(solver, &mentioned);
+    let has_cases: bool = formula.has_cases();
+    let supports: Option<Supports> = has_cases.then(|| Supports::new(formula, &variables, count)).flatten();
+    let events: i64 = if supports.is_some() { event::ANY } else { event::BOUNDS };
+    let tree: Tree = Tree {
+        formula: Handle::of_static(solver, formula),
+        operands: solver.tuple_of(&mentioned),
+        is_plain: ShortBounds::suit(formula),
+        supports: supports.map(|supports| Handle::new(solver, Mutex::new(supports))),
+        awaits_pair: has_cases && count > 2,
+    };
     let propagator = solver.start(Kind::Formula, Word::NIL, tree);
-    mentioned.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, event::BOUNDS));
+    mentioned.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, events));
     true
+}
+
+/// For each of `integers` that is open, the number of its variable; and how many variables there are. It stops after four.
+fn number_variables(heap: &Heap, integers: &[Word]) -> (Vec<Option<usize>>, usize) {
+    let (mut numbers, mut met): (Vec<Option<usize>>, Vec<Word>) = (Vec::new(), Vec::new());
+    for &integer in integers {
+        let is_open: bool = IntVar::from_word(integer).value(heap).is_none();
+        if is_open && !met.contains(&integer) {
+            met.push(integer);
+        }
+        if met.len() > 3 {
+            break;
+        }
+        numbers.push(met.iter().position(|&own| own == integer));
+    }
+    (numbers, met.len())
 }
 
 /// The sum as a linear expression, if what is known of the operands makes it one.
@@ -93,7 +125,7 @@ fn add_scaled(
 }
 
 pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
-    let Tree { formula, operands, is_plain } = propagator.body(solver);
+    let tree @ Tree { formula, operands, is_plain, .. } = propagator.body(solver);
     let formula = formula.as_static(solver);
     let short = if is_plain { ShortBounds::of(solver, operands) } else { None };
     let parts = if let Formula::Or(parts) = formula { parts } else { std::slice::from_ref(formula) };
@@ -112,9 +144,47 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     match (formula, count) {
         (_, 0) => false,
         (Formula::Or(_), 1) => propagator.finish(solver) && commit(solver, possible, operands, is_plain),
-        (Formula::Or(_), _) if short.is_some_and(|short| short.open_count() > 1) => true,
-        _ => Undecided { propagator, formula, operands }.narrow(solver),
+        _ => keep_supported(solver, propagator, tree).unwrap_or_else(|| {
+            matches!(formula, Formula::Or(_)) && short.is_some_and(|short| short.open_count() > 1)
+                || Undecided { propagator, formula, operands }.narrow(solver)
+        }),
     }
+}
+
+/// Removes every impossible value, if the formula has cases and two or three bit sets are all that is open. Otherwise `None`.
+#[inline]
+fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Option<bool> {
+    let is_small = |&integer: &Word| {
+        let domain = IntVar::from_word(integer).domain(solver);
+        domain.bits().is_some() || domain.value(solver).is_some()
+    };
+    let may_apply: bool = tree.supports.is_some() || tree.awaits_pair;
+    (may_apply && solver.all_fields(tree.operands).iter().all(is_small)).then_some(())?;
+    filter(solver, propagator, tree).or_else(|| {
+        (tree.awaits_pair && number_variables(solver, solver.all_fields(tree.operands)).1 == 2).then(|| {
+            let (formula, operands) = (tree.formula.as_static(solver), terms(solver, tree.operands));
+            propagator.finish(solver) && post(solver, formula, &operands)
+        })
+    })
+}
+
+#[inline(never)]
+fn filter(solver: &mut Solver, propagator: Propagator, Tree { formula, operands, supports, .. }: Tree) -> Option<bool> {
+    let (formula, mut supports) = (formula.as_static(solver), lock(supports?.get(solver)));
+    let integers: [Option<IntVar>; 3] = supports.operands.map(|at| Some(operand(solver, operands, at?)));
+    let mut old: [Option<u64>; 3] = [None; 3];
+    for (role, integer) in integers.into_iter().enumerate().filter_map(|(role, integer)| Some((role, integer?))) {
+        old[role] = Some(integer.domain(solver).bits()?);
+    }
+    let evaluations: usize = supports.cover(formula, old, |at| operand(solver, operands, at).value(solver))?;
+    let (new, is_entailed) = supports.filter(old);
+    drop(supports);
+    let narrow = |solver: &mut Solver, role: usize| {
+        integers[role].zip(old[role]).is_none_or(|(integer, old)| integer.replace_bits(solver, old, new[role]))
+    };
+    let holds: bool =
+        (evaluations == 0 || solver.charge(evaluations * formula.size())) && (0..3).all(|role| narrow(solver, role));
+    Some(holds && (!is_entailed || propagator.finish(solver)))
 }
 
 /// Posts the one alternative that is left.

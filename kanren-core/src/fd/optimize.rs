@@ -10,6 +10,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::declare::impose_types;
+use super::finite::{select_all, select_constrained};
 use super::interval::{INFINITY, Interval};
 use super::label::{Variables, choose, fork, is_plausible, second_side, split};
 use super::propagate::{catch_up, solve};
@@ -110,7 +112,7 @@ fn signed(values: Interval, sign: i128) -> Interval {
 }
 
 pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128) -> Step {
-    if !catch_up(&mut search.machine) {
+    if !catch_up(&mut search.machine) || !impose_types(&mut search.machine) {
         return Step::Fail;
     }
     let Some(cost) = IntVar::of(&mut search.machine, cost) else { return Step::Fail };
@@ -176,6 +178,12 @@ fn descend(search: &mut Search) -> Step {
             state.culprit.set(&mut search.machine, Some(integer));
         }
         return step;
+    }
+    if !select_all(&mut search.machine, state.term) || !select_constrained(&mut search.machine) {
+        return Step::Fail;
+    }
+    if !search.machine.ready().is_empty() {
+        return Step::Jump(descend);
     }
     let Some(mut variables) = Variables::of(&mut search.machine, state.term) else { return Step::Fail };
     let sign = state.progress(&search.machine).sign;

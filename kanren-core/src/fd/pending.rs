@@ -1,5 +1,7 @@
 //! Constraints on lists. One whose list has an unknown end waits for it.
 
+use super::declare::impose_types;
+use super::finite::to_integers;
 use super::formula::Relation;
 use super::interval::Interval;
 use super::linear::{Linear, post_sum};
@@ -7,8 +9,9 @@ use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
 use super::solver::Solver;
+use super::typed::TypedVar;
 use super::variable::{IntVar, integer};
-use super::{distinct, element};
+use super::{count, distinct, element};
 use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Word, record};
 use crate::term::{Error, ErrorKind, Site};
 
@@ -30,6 +33,8 @@ record! {
         Sum,
         /// The index is `a` and the value `b`.
         Element,
+        /// The total is `a` and the value `b`.
+        Count,
         /// `fd::label` met variables without bounds, which are left to the end of the branch.
         Label,
     }
@@ -54,7 +59,7 @@ record! {
     }
 }
 
-use Demand::{Among, Choices, Distinct, Element, InclusiveRange, Label, Range, Sum};
+use Demand::{Among, Choices, Count, Distinct, Element, InclusiveRange, Label, Range, Sum};
 
 impl Demand {
     fn name(self) -> &'static str {
@@ -63,6 +68,7 @@ impl Demand {
             Distinct => "fd::distinct",
             Sum => "fd::sum",
             Element => "fd::element",
+            Count => "fd::count",
             Label => "fd::label",
         }
     }
@@ -93,12 +99,14 @@ impl Request {
                 if a != Word::NIL {
                     Propagator::from_word(a).finish(solver);
                 }
-                let Some(propagator) = distinct::post(solver, &items) else { return false };
+                let posted = to_integers(solver, &mut items).then(|| distinct::post(solver, &items));
+                let Some(propagator) = posted.flatten() else { return false };
                 end == Word::NIL || Self { a: propagator.word(), ..self }.wait(solver, end)
             }
             _ if end.is_var() => self.wait(solver, end),
             Sum => post_sum(solver, items, a),
             Element => element::post(solver, &[&[a, b], &items[..]].concat()),
+            Count => count::post(solver, &[&[a, b], &items[..]].concat()),
             _ => Self { demand: Among, list: a, a: list, ..self }.confine(solver),
         }
     }
@@ -136,6 +144,8 @@ impl Request {
     /// The values after `in`, if all that gives them is an integer already.
     fn known_values(self, heap: &Heap) -> Option<Ranges> {
         if self.demand == Among {
+            // An empty list may as well be one of `bool`s.
+            heap.items(self.a).next()?;
             return heap.items(self.a).map(|item| Some(Interval::point(heap.as_int(item)?.into()))).collect();
         }
         let end = |word: Word, none: i128| match heap.walk(word) {
@@ -162,6 +172,8 @@ impl Request {
     fn wait(self, machine: &mut Machine, end: Word) -> bool {
         let pending = self.enrol(machine);
         machine.watch(end, pending);
+        // The latest watcher wakes first, and the items must have their type before they are taken for integers.
+        TypedVar::all_on(machine, end).collect::<Vec<_>>().into_iter().for_each(|typed| machine.watch(end, typed));
         machine.chain_of(end).sort().is_none()
     }
 
@@ -204,7 +216,7 @@ impl Pending {
     pub(crate) fn resume(self, machine: &mut Machine) -> bool {
         machine.set(self.is_open, false);
         let (request, site) = (machine.read(self.request), self.site.map(|site| site.as_static(machine)));
-        machine.posting(site, |machine| solve(machine, |solver| request.post(solver)))
+        impose_types(machine) && machine.posting(site, |machine| solve(machine, |solver| request.post(solver)))
     }
 
     /// The error for one that cannot go on waiting, and says why.

@@ -22,6 +22,10 @@ pub(super) fn rule(out: &mut dyn Write, rule: &Rule, count: usize, operand: &mut
             printer.operands(2..count)?;
             printer.between("], ", |this| this.operand(1), ")")
         }
+        Rule::Count => {
+            printer.between("fd::count([", |this| this.operands(2..count), "], ")?;
+            printer.between("", |this| this.joined([1, 0], ", ", Printer::operand), ")")
+        }
         Rule::In(ranges) => printer.between("fd!(", |this| this.domain(ranges), ")"),
         Rule::Formula(formula) => printer.between("fd!(", |this| this.formula(formula), ")"),
         Rule::Linear { relation, coefficients, constant } => {
@@ -156,9 +160,9 @@ impl Printer<'_, '_> {
 
     fn tight_factor(&mut self, factor: &Factor) -> Result {
         match factor {
-            Factor::Operand(_) | Factor::Abs(_) | Factor::Apply(Operator::Min | Operator::Max, ..) => {
-                self.factor(factor)
-            }
+            Factor::Operand(_)
+            | Factor::Abs(_)
+            | Factor::Apply(Operator::Min | Operator::Max | Operator::Power, ..) => self.factor(factor),
             _ => self.between("(", |this| this.factor(factor), ")"),
         }
     }
@@ -176,6 +180,12 @@ impl Printer<'_, '_> {
                     Operator::Multiply => self.joined([left, right], " * ", Self::tight_sum),
                     Operator::Divide => self.joined([left, right], " / ", Self::tight_sum),
                     Operator::Remainder => self.joined([left, right], " % ", Self::tight_sum),
+                    Operator::Power => {
+                        let is_name: bool = matches!(left, Sum([(1, Factor::Operand(_))], 0));
+                        let [open, close] = if is_name { ["", ""] } else { ["(", ")"] };
+                        self.between(open, |this| this.plain_sum(left), close)?;
+                        self.between(".pow(", |this| this.plain_sum(right), ")")
+                    }
                 }
             }
         }

@@ -2,19 +2,22 @@
 
 use std::any::Any;
 
+use super::declare::impose_types;
 use super::optimize::optimize;
 use super::pending::{Demand, Request};
 use super::propagate::solve;
-use crate::machine::Word;
+use crate::machine::{Machine, Word};
 use crate::search::{Body, Capture, Goal, Search, Step, relations};
 use crate::term::{Site, Term};
 
 fn post(search: &mut Search, demand: Demand, terms: [Word; 3]) -> Step {
-    Step::when(solve(&mut search.machine, |solver| Request::new(demand, terms).post(solver)))
+    let machine: &mut Machine = &mut search.machine;
+    Step::when(impose_types(machine) && solve(machine, |solver| Request::new(demand, terms).post(solver)))
 }
 
 relations! {
-    /// The integers of the list `xs` all differ.
+    /// The items of the list `xs` all differ. Here and in [`element`] and [`count`], they are integers, or else all `bool`s or
+    /// all values of one fieldless enum.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -31,13 +34,21 @@ relations! {
     /// ```
     pub fn sum(xs, total) |search| post(search, Demand::Sum, [xs, total, Word::NIL]);
 
-    /// `x` is the integer at position `i` of the list `xs`, counting from 0.
+    /// `x` is the item at position `i` of the list `xs`, counting from 0.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
     /// assert_eq!(run!(|i: usize| fd::element(i, [7, 9, 7], 7)).to_vec().unwrap(), [0, 2]);
     /// ```
     pub fn element(i, xs, x) |search| post(search, Demand::Element, [xs, i, x]);
+
+    /// `n` items of the list `xs` equal `value`.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|x: i64| fd::count([7, x, 9], 7, 2)).to_vec().unwrap(), [7]);
+    /// ```
+    pub fn count(xs, value, n) |search| post(search, Demand::Count, [xs, n, value]);
 
     /// Tries every value of the variables in `xs`, at any depth: smallest domain first, and lowest value first.
     ///

@@ -15,6 +15,8 @@ pub(crate) enum Rule {
     Distinct,
     /// The operands are the index, the value, and then the items.
     Element,
+    /// The operands are the total, the value, and then the items.
+    Count,
 }
 
 impl Rule {

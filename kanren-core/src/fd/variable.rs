@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::domain::{Domain, UNBOUNDED};
+use super::finite::{describe, enumeration_of};
 use super::interval::Interval;
 use super::propagator::{Propagator, event};
 use super::ranges::Ranges;
@@ -91,12 +92,22 @@ impl IntVar {
     }
 
     fn create(machine: &mut Machine, variable: Word) -> Option<Self> {
+        if machine.chain_of(variable).has_domain(Values::Typed) {
+            not_an_integer(machine, variable);
+            return None;
+        }
         let excluded: Vec<i64> = machine.excluded_from(variable).filter_map(|term| machine.as_int(term)).collect();
         let domain = if excluded.is_empty() {
             Domain::of_interval(machine, Interval::ALL)
         } else {
             Domain::of_ranges(machine, Ranges::without_all(excluded))
         };
+        Self::with_domain(machine, variable, domain)
+    }
+
+    /// Makes an unbound variable an integer with more than one value. `None` if its sort rules that out.
+    #[inline]
+    pub(super) fn with_domain(machine: &mut Machine, variable: Word, domain: Domain) -> Option<Self> {
         let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
         let (knowledge, site) = (Knowledge { domain, variable, gaps, subscribers }, machine.keep_site());
         let integer = Self(machine.add(Sourced { knowledge, site }).cast());
@@ -222,8 +233,11 @@ pub(super) fn integer(machine: &mut Machine, operand: Word) -> Option<i64> {
 fn not_an_integer(machine: &mut Machine, found: Word) -> bool {
     let remedy: &str = if found.is(Key::PAIR) || found == Word::NIL {
         "an unbound variable is taken for an integer, so declare the type of one that is a list, as in `|xs: Vec<i64>|`"
+    } else if enumeration_of(machine, found).is_some() {
+        "to count it as a number, write `x as i64`; to pass over such values, write `integero(x)` before the constraint"
     } else {
         "to pass over such values, write `integero(x)` before the constraint"
     };
-    machine.mismatch("an integer", found, remedy)
+    let found: String = describe(machine, found);
+    machine.clash("an integer", &found, remedy)
 }

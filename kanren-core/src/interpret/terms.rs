@@ -63,8 +63,14 @@ impl Env {
     /// The walked value of a variable.
     #[inline(always)]
     pub(crate) fn get(self, heap: &Heap, local: Local) -> Word {
+        heap.walk(self.unwalked(heap, local))
+    }
+
+    /// The variable itself, even if it is bound.
+    #[inline(always)]
+    pub(crate) fn unwalked(self, heap: &Heap, local: Local) -> Word {
         let (chunk, at) = self.locate(heap, local);
-        heap.walk(heap.field(chunk, at))
+        heap.field(chunk, at)
     }
 
     pub(crate) fn build_all(self, search: &mut Search, patterns: &[Pattern]) -> Vec<Word> {

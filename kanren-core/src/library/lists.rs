@@ -188,10 +188,16 @@ defne! {
     /// assert_eq!(lists[2].to_string(), "[_0, _1] where _0 != _1");
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
-    #[__checked(list(l))]
+    #[__checked(list(l), distinct(l))]
     pub fn distincto(l) {
         ([]),
-        ([first, ..rest]) => { differs_from_each(first, rest); distincto(rest) },
+        ([first, ..rest]) => { differs_from_each(first, rest); differ_in_pairs(rest) },
+    }
+
+    #[__checked(list(l))]
+    fn differ_in_pairs(l) {
+        ([]),
+        ([first, ..rest]) => { differs_from_each(first, rest); differ_in_pairs(rest) },
     }
 
     #[__checked(list(l))]

@@ -157,6 +157,11 @@ impl Heap {
             .map(|list| self.walk(self.field(list, 0)))
     }
 
+    /// What a variable has been bound to, which may be another that is bound.
+    pub(crate) fn binding(&self, var: Word) -> Option<Word> {
+        (self.walk(var) != var).then(|| self.cells[var.index()])
+    }
+
     /// The cells in which the search passes arguments.
     #[inline(always)]
     pub(crate) fn registers(&mut self) -> &mut [Word; REGISTERS] {

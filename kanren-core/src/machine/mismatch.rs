@@ -7,9 +7,19 @@ impl Machine {
     /// Raises `Conversion` for finding `found` where `wanted` was needed. Gives `false`.
     #[cold]
     pub(crate) fn mismatch(&mut self, wanted: &str, found: Word, remedy: &str) -> bool {
-        let Some((found, _)) = Exporter::copy(self, found) else { return false };
-        let message: String = format!("expected {wanted}, found `{}`; {remedy}", found.abridged());
-        self.raise(Error::new(ErrorKind::Conversion, message))
+        let found: String = self.quote(found);
+        self.clash(wanted, &found, remedy)
+    }
+
+    /// As [`mismatch`](Self::mismatch), for something that is described in words.
+    #[cold]
+    pub(crate) fn clash(&mut self, wanted: &str, found: &str, remedy: &str) -> bool {
+        self.raise(Error::new(ErrorKind::Conversion, format!("expected {wanted}, found {found}; {remedy}")))
+    }
+
+    /// A term as a message shows it.
+    pub(crate) fn quote(&mut self, term: Word) -> String {
+        Exporter::copy(self, term).map_or_else(String::new, |(term, _)| format!("`{}`", term.abridged()))
     }
 
     /// Raises the error for `found`, which `goal` was to go through as a list. Gives `false`.

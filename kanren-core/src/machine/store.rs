@@ -15,8 +15,8 @@ const SORT_BITS: u32 = 0b1111;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Values {
     Integers = 1 << (SORT_SHIFT + 4),
-    /// Those of `bool` or of a fieldless enum.
-    Finite = 1 << (SORT_SHIFT + 5),
+    /// Those of a declared type.
+    Typed = 1 << (SORT_SHIFT + 5),
 }
 
 /// A record that may be in a chain.
@@ -138,7 +138,7 @@ impl Chain {
     #[inline(always)]
     fn is_consistent(self) -> bool {
         self.sort().is_none_or(|sort| {
-            !self.has_domain(Values::Finite) && (!self.has_domain(Values::Integers) || sort.includes(Sort::INTEGER))
+            !self.has_domain(Values::Typed) && (!self.has_domain(Values::Integers) || sort.includes(Sort::INTEGER))
         })
     }
 
@@ -172,6 +172,8 @@ pub(super) struct Store {
     roster: Slot<Option<Ref<Roster>>>,
     /// Whether any branch has had a proviso.
     has_provisos: bool,
+    /// Whether any branch has given a term a type.
+    has_types: bool,
     /// How many watchers may have closed since a roster was last pruned.
     churn: usize,
 }
@@ -185,6 +187,7 @@ impl Store {
             ready: Vec::new(),
             roster: heap.slot(None),
             has_provisos: false,
+            has_types: false,
             churn: 0,
         }
     }
@@ -362,6 +365,17 @@ impl Machine {
     #[inline]
     pub(crate) fn may_have_provisos(&self) -> bool {
         self.store.has_provisos
+    }
+
+    /// Notes that a term has been given a type.
+    pub(crate) fn note_type(&mut self) {
+        self.store.has_types = true;
+    }
+
+    /// False only if no term has a type, so that a program without finite types pays for this test alone.
+    #[inline(always)]
+    pub(crate) fn may_have_types(&self) -> bool {
+        self.store.has_types
     }
 
     pub(crate) fn proviso(&self, link: Chain) -> Option<Proviso> {

@@ -101,6 +101,7 @@ pub(super) enum StoredConstraint<'a> {
     /// The name of a relation, and the arguments.
     Waiting(Cow<'a, str>, Vec<Nodes<'a>>),
     IsInteger(Nodes<'a>),
+    Typed(Nodes<'a>, Cow<'a, str>),
 }
 
 /// An integer constraint, whose operands go by their positions.
@@ -113,6 +114,7 @@ pub(super) enum StoredRule {
     Formula(Vec<FormulaNode>),
     Distinct,
     Element,
+    Count,
 }
 
 /// How a sum compares with zero.
@@ -131,7 +133,7 @@ pub(super) struct StoredSum {
     pub(super) constant: Wide,
 }
 
-/// A formula is in postfix order too. Up to `Max` a node makes a factor, and from `Compare` on a condition.
+/// A formula is in postfix order too. `Compare`, `And` and `Or` make a condition, and the other operations a factor.
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum FormulaNode {
@@ -148,6 +150,7 @@ pub(super) enum FormulaNode {
     Compare(#[serde(with = "StoredRelation")] Relation),
     And(usize),
     Or(usize),
+    Power,
 }
 
 /// An integer in decimal, since not every format has 128 bits.

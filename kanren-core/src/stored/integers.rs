@@ -33,6 +33,7 @@ pub(super) fn write(rule: &Rule) -> Checked<StoredRule> {
         }
         Rule::Distinct => StoredRule::Distinct,
         Rule::Element => StoredRule::Element,
+        Rule::Count => StoredRule::Count,
     })
 }
 
@@ -60,6 +61,7 @@ fn write_sum(Sum(terms, constant): &Sum, nodes: &mut Vec<FormulaNode>) {
             Factor::Apply(Operator::Remainder, left, right) => (&[left, right], FormulaNode::Remainder),
             Factor::Apply(Operator::Min, left, right) => (&[left, right], FormulaNode::Min),
             Factor::Apply(Operator::Max, left, right) => (&[left, right], FormulaNode::Max),
+            Factor::Apply(Operator::Power, left, right) => (&[left, right], FormulaNode::Power),
         };
         sums.iter().for_each(|sum| write_sum(sum, nodes));
         nodes.push(node);
@@ -78,6 +80,7 @@ pub(super) fn read(stored: &StoredRule, operands: usize, budget: &mut Budget) ->
         StoredRule::Formula(nodes) if !nodes.iter().any(is_missing) => Rule::Formula(known_formula(nodes, budget)?),
         StoredRule::Distinct => Rule::Distinct,
         StoredRule::Element if operands >= 2 => Rule::Element,
+        StoredRule::Count if operands >= 2 => Rule::Count,
         _ => return Err(format!("the number of operands, {operands}, does not fit the rule")),
     })
 }
@@ -124,7 +127,7 @@ fn check_formula(nodes: &[FormulaNode]) -> Checked<()> {
         let (count, takes, makes) = match node {
             N::Operand(_) => (0, Kind::Sum, Kind::Factor),
             N::Abs | N::Square => (1, Kind::Sum, Kind::Factor),
-            N::Multiply | N::Divide | N::Remainder | N::Min | N::Max => (2, Kind::Sum, Kind::Factor),
+            N::Multiply | N::Divide | N::Remainder | N::Min | N::Max | N::Power => (2, Kind::Sum, Kind::Factor),
             N::Sum(sum) => (sum.narrowed()?.len(), Kind::Factor, Kind::Sum),
             N::Compare(_) => (1, Kind::Sum, Kind::Condition),
             N::And(count) | N::Or(count) => (*count, Kind::Condition, Kind::Condition),
@@ -163,6 +166,7 @@ fn build_formula(nodes: &[FormulaNode]) -> Formula {
             FormulaNode::Remainder => factors.push(apply(Operator::Remainder, &mut sums)),
             FormulaNode::Min => factors.push(apply(Operator::Min, &mut sums)),
             FormulaNode::Max => factors.push(apply(Operator::Max, &mut sums)),
+            FormulaNode::Power => factors.push(apply(Operator::Power, &mut sums)),
             FormulaNode::Sum(StoredSum { coefficients, constant }) => {
                 let terms = coefficients.iter().map(|wide| wide.0 as i64).zip(last(&mut factors, coefficients.len()));
                 sums.push(Sum(Box::leak(terms.collect()), constant.0));

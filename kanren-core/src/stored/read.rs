@@ -4,9 +4,9 @@
 //! checks the input, and adds up what the second will keep.
 
 use super::allowance::Budget;
-use super::format::{Node, StoredAnswer, StoredConstraint, StoredConstructor, StoredTerm};
+use super::format::{Node, StoredAnswer, StoredConstraint, StoredConstructor, StoredRule, StoredTerm};
 use super::{Checked, allowance, integers};
-use crate::constraints::{Constraint, Snapshot, WaitingCall};
+use crate::constraints::{Constraint, DeclaredType, Snapshot, WaitingCall};
 use crate::fd::Residual;
 use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
@@ -72,13 +72,21 @@ impl Reader {
                 Constraint::Absent(self.term(needle)?, self.variable(variable)?)
             }
             StoredConstraint::Integer(rule, operands) => {
-                let operands = operands.iter().map(|nodes| self.operand(nodes)).collect::<Checked<Vec<_>>>()?;
+                let operands = operands.iter().map(|nodes| self.operand(nodes, rule)).collect::<Checked<Vec<_>>>()?;
                 Constraint::Integer(Residual {
                     rule: integers::read(rule, operands.len(), &mut self.budget)?,
                     operands,
                 })
             }
             StoredConstraint::Feature(map, entries) => Constraint::Feature(self.term(map)?, self.term(entries)?),
+            StoredConstraint::Typed(_, name)
+                if !name.chars().all(|c| c.is_alphanumeric() || "_<>[]();, ".contains(c)) =>
+            {
+                return Err(is_not(name, "a Rust type"));
+            }
+            StoredConstraint::Typed(variable, name) => {
+                Constraint::Typed(self.variable(variable)?, DeclaredType::stored(name))
+            }
             // It is printed as it is, like a constructor's name.
             StoredConstraint::Waiting(name, _) if !is_name(name) => return Err(is_not(name, "a Rust name")),
             StoredConstraint::Waiting(name, args) => {
@@ -87,10 +95,11 @@ impl Reader {
         })
     }
 
-    fn operand(&mut self, nodes: &[Node<'_>]) -> Checked<Term> {
+    fn operand(&mut self, nodes: &[Node<'_>], rule: &StoredRule) -> Checked<Term> {
         let term = self.term(nodes)?;
         match term.view() {
             View::Var(_) | View::Int(_) => Ok(term),
+            View::Bool(_) | View::Data(_) if matches!(rule, StoredRule::Element) => Ok(term),
             _ => Err(format!("expected a variable or an integer, found `{}`", term.abridged())),
         }
     }

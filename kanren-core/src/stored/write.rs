@@ -52,6 +52,7 @@ impl Writer {
                 integers::write(rule)?,
                 operands.iter().map(|term| self.nodes(term)).collect(),
             ),
+            Constraint::Typed(variable, ty) => StoredConstraint::Typed(self.nodes(variable), ty.name().into()),
             Constraint::Feature(map, entries) => StoredConstraint::Feature(self.nodes(map), self.nodes(entries)),
             Constraint::Waiting(call) => StoredConstraint::Waiting(
                 call.relation().into(),

@@ -39,10 +39,11 @@ pub enum Fields {
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration {
     pub(crate) ty: &'static Type,
+    /// How many of the type's variants are written before it.
+    pub(crate) position: usize,
     /// How many of the type's variants have a lower discriminant. This is the order of `#[derive(PartialOrd)]`.
     pub(crate) rank: usize,
     /// As `as i64` gives it.
-    #[allow(dead_code, reason = "for finite types")]
     pub(crate) discriminant: i64,
     /// With its fields in declared order.
     pub(super) constructor: &'static Constructor,
@@ -53,6 +54,8 @@ pub(crate) struct Type {
     /// In the order in which they are written.
     pub(crate) variants: Box<[&'static Constructor]>,
     pub(crate) naming: Naming,
+    /// Whether no variant has a field.
+    pub(crate) is_fieldless: bool,
     /// How many types were registered before this one.
     pub(super) number: usize,
 }
@@ -113,14 +116,17 @@ impl Type {
             path.push('\'');
         }
         let constructors = variants.iter().map(|variant| variant.constructor(&path)).collect();
-        let ty: &Self = Box::leak(Box::new(Self { variants: constructors, naming, number: Self::count() }));
+        let is_fieldless: bool =
+            variants.iter().all(|own| matches!(own.fields, Fields::Positional(0) | Fields::Named([])));
+        let ty: &Self =
+            Box::leak(Box::new(Self { variants: constructors, naming, is_fieldless, number: Self::count() }));
 
         let discriminants: Vec<i128> = discriminants(variants);
         let mut sorted: Vec<i128> = discriminants.clone();
         sorted.sort_unstable();
-        for (&constructor, discriminant) in ty.variants.iter().zip(discriminants) {
+        for (position, (&constructor, discriminant)) in ty.variants.iter().zip(discriminants).enumerate() {
             let rank: usize = sorted.partition_point(|&other| other < discriminant);
-            let declaration = Declaration { ty, rank, discriminant: discriminant as i64, constructor };
+            let declaration = Declaration { ty, position, rank, discriminant: discriminant as i64, constructor };
             for same in [constructor, Constructor::by_id(constructor.id)] {
                 same.declaration.get_or_init(|| declaration);
             }

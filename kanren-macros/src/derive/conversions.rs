@@ -161,6 +161,7 @@ fn logic(input: &Input) -> TokenStream {
         }
     });
     let (header, check) = (input.header(&code!(__k::Logic), Some(code!(__k::Logic)), None), name_check(input));
+    let layout: TokenStream = layout(input);
     code! {
         #header {
             fn from_term(__term: &__k::Term) -> ::core::result::Result<Self, __k::Error> {
@@ -174,6 +175,28 @@ fn logic(input: &Input) -> TokenStream {
                     ::core::result::Result::Err(__k::Halt::Failed(__k::mismatch::<Self>(__term)))
                 })
             }
+
+            #layout
         }
+    }
+}
+
+/// The items of `Logic` from which the engine tells whether the type is finite, and lists its values.
+fn layout(input: &Input) -> TokenStream {
+    let variants = input.cases.iter().map(|case| {
+        let parts = case.fields.iter().map(|(_, ty)| code!(@ty.span()=> <#ty as __k::Logic>::__part));
+        let constructor: TokenStream = constructor(case);
+        code!((#constructor, &[#(#parts),*]))
+    });
+    let fields = input.cases.iter().flat_map(|case| &case.fields).map(|(_, ty)| match input.is_behind_pointer(ty) {
+        true => code!(false),
+        false => code!(@ty.span()=> <#ty as __k::Logic>::__MAY_BE_FINITE),
+    });
+    code! {
+        fn __layout() -> __k::Layout {
+            __k::Layout::data(&[#(#variants),*])
+        }
+
+        const __MAY_BE_FINITE: ::core::primitive::bool = true #(& #fields)*;
     }
 }

@@ -107,6 +107,14 @@ impl Input {
         code!(#[automatically_derived] impl #parameters #implemented for #name #arguments #bounds)
     }
 
+    /// Whether a field's type plainly holds this type behind a pointer, as in `Box<Self>`.
+    pub fn is_behind_pointer(&self, ty: &Type) -> bool {
+        let words: Vec<String> = ty.to_token_stream().into_iter().map(|token| token.to_string()).collect();
+        words.windows(4).any(|four| {
+            ["Box", "Rc", "Arc"].contains(&&*four[0]) && (four[2] == "Self" || self.name == four[2]) && four[3] != ":"
+        })
+    }
+
     /// Each `T::Name` in a type, where `T` is a parameter.
     fn associated_types(&self, ty: TokenStream) -> Vec<TokenStream> {
         let (tokens, mut found) = (Vec::from_iter(ty), Vec::new());

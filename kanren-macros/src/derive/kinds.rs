@@ -19,8 +19,13 @@ pub fn expand(input: &Input) -> TokenStream {
         let header = input.header(&code!(__k::parts::Concrete), None, None);
         code!(#header {})
     });
+    let ordinal: Option<TokenStream> = input.cases.iter().all(|case| case.fields.is_empty()).then(|| {
+        let header = input.header(&code!(__k::fd::Ordinal), None, None);
+        code!(#header {})
+    });
     code! {
         #concrete
+        #ordinal
         #kind {}
         #meets_any { type Both = Self; }
         #meets_its_like

@@ -3,6 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 
 use super::Lowering;
+use super::declaration::Least;
 use crate::ir::{Closure, Goal, Native, Purity, Shortcut, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding};
 use crate::tokens::code;
@@ -59,6 +60,7 @@ impl Lowering<'_> {
     pub(super) fn every(&mut self, list: Term, item: &Binding, body: &ast::Goal) -> Goal {
         let first_inner = self.scope.next_var();
         let (var, goal) = self.scoped(|this| (this.declare(item), this.goal(body)));
+        let goal: Goal = self.after_declarations(&[var], std::slice::from_ref(item), Least::Whole, goal);
         let span = item.name.span();
         self.check_pair(&list, &Term::List(vec![Term::Var(var, span)], None, span));
         let (goal, site) = (Some(self.closure(first_inner, Some(var), goal)), self.site(span, &[]));

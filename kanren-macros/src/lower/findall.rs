@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Lowering;
 use super::control::{concluded, guard, native};
+use super::declaration::Least;
 use super::term::Place;
 use crate::ir::{Goal, Literal, Task, Term, Var, Vars};
 use crate::syntax::ast::{self, Binding, Findings, Summary};
@@ -70,11 +71,14 @@ impl Lowering<'_> {
         let (item, goal) = self.item_and_goal(summary, &result, bindings, body, span);
         originals.iter().zip(&copies).for_each(|(&original, &copy)| self.scope.redirect(copy, original));
 
+        let declarations: Vec<Goal> =
+            copies.iter().filter_map(|&copy| self.declaration(copy, Least::Parts, span)).collect();
         let [originals, copies] =
             [originals, copies].map(|vars| Term::List(vars.into_iter().map(Term::var).collect(), None, span));
         let pair = |first: Var, second: Term| Term::Tuple(vec![Term::var(first), second], span);
         let sides: Vec<Term> = vec![pair(outer_key, Term::var(outer_vars)), pair(inner_key, copies)];
-        let goal: Goal = Goal::All(vec![native(code!(__k::detach(__search, __words)), sides), goal]);
+        let goal: Goal =
+            Goal::All(vec![native(code!(__k::detach(__search, __words)), sides), Goal::All(declarations), goal]);
         let add: Goal = self.summarize(summary, vec![Term::var(token), Term::var(inner_key), item.clone()], span);
         let (site, ends) = (self.site(span, &[]), [token, outer_key, output].map(Term::var).into());
         let end: Goal = native(code!(__k::grouped(__search, &#site, __words)), ends).doing(Task::Groups);
@@ -92,9 +96,14 @@ impl Lowering<'_> {
         span: Span,
     ) -> (Term, Goal) {
         let (item, goal) = self.scoped(|this| {
-            let mut vars: Vec<Term> =
-                bindings.iter().map(|binding| Term::Var(this.declare(binding), binding.name.span())).collect();
-            (if vars.len() == 1 { vars.remove(0) } else { Term::Tuple(vars, span) }, this.goal(body))
+            let vars: Vec<Var> = bindings.iter().map(|binding| this.declare(binding)).collect();
+            let mut items: Vec<Term> =
+                vars.iter().zip(bindings).map(|(&var, binding)| Term::Var(var, binding.name.span())).collect();
+            let body: Goal = this.goal(body);
+            (
+                if items.len() == 1 { items.remove(0) } else { Term::Tuple(items, span) },
+                this.with_declarations(&vars, bindings, body),
+            )
         });
         let made: Term = match summary {
             Summary::List | Summary::Set => Term::List(vec![item.clone()], None, span),

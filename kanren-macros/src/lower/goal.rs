@@ -3,8 +3,9 @@
 use proc_macro2::Ident;
 
 use super::Lowering;
+use super::declaration::Least;
 use super::term::Place;
-use crate::ir::{Goal, Term};
+use crate::ir::{Goal, Term, Var};
 use crate::syntax::ast::{self, Clause, GoalKind};
 
 impl Lowering<'_> {
@@ -32,8 +33,9 @@ impl Lowering<'_> {
             GoalKind::All(goals) => Goal::All(self.goals(goals)),
             GoalKind::Any(arms) => Goal::Any(self.goals(arms)),
             GoalKind::Fresh(bindings, body) => self.scoped(|this| {
-                bindings.iter().for_each(|binding| _ = this.declare(binding));
-                this.goal(body)
+                let vars: Vec<Var> = bindings.iter().map(|binding| this.declare(binding)).collect();
+                let body: Goal = this.goal(body);
+                this.with_declarations(&vars, bindings, body)
             }),
             GoalKind::Match(subjects, clauses) => {
                 let subjects = self.all(subjects, Place::Argument);
@@ -108,7 +110,7 @@ impl Lowering<'_> {
         let (outer, depth, first_new) = (self.reused.take(), self.scope.depth(), self.scope.next_var());
         let patterns = self.all(&clause.patterns, Place::Pattern);
         self.warn_if_unmatchable(subjects, &patterns, clause.span);
-        let mut goals = Vec::new();
+        let (mut goals, mut new): (Vec<Goal>, Vec<Var>) = (Vec::new(), Vec::new());
         for (subject, pattern) in subjects.iter().zip(patterns) {
             // A variable that comes once needs no check against the type that it gets from there.
             if has_repeats(&pattern) {
@@ -117,8 +119,12 @@ impl Lowering<'_> {
             self.check_facing(subject, &pattern, true);
             self.check_pair(subject, &pattern);
             self.type_pattern(subject, &pattern, first_new);
+            new.extend(
+                pattern.vars().into_iter().filter(|var| *var >= first_new && !new.contains(var)).collect::<Vec<_>>(),
+            );
             goals.push(Goal::Unify(subject.clone(), pattern));
         }
+        goals.extend(new.into_iter().filter_map(|var| self.declaration(var, Least::Whole, clause.span)));
         // The patterns' Rust expressions are reached only if the rest of the head matches.
         goals.append(&mut self.evaluations);
         goals.extend(clause.body.as_ref().map(|body| self.goal(body)));

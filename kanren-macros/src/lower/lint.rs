@@ -60,12 +60,12 @@ fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
     }
 }
 
-/// The goals of a conjunction, less those that always hold.
+/// The goals of a conjunction, less those that always hold or only check an argument.
 fn effective(goal: &Goal) -> impl Iterator<Item = &Goal> {
     let goals = if let Goal::All(goals) = goal { goals.as_slice() } else { std::slice::from_ref(goal) };
     goals.iter().filter(|goal| match goal {
         Goal::Unify(Term::Var(left, _), Term::Var(right, _)) => left != right,
-        other => !matches!(other, Goal::Unify(_, Term::Blank)),
+        other => !matches!(other, Goal::Unify(_, Term::Blank) | Goal::Test { is_repeatable: true, .. }),
     })
 }
 

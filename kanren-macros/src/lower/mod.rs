@@ -4,12 +4,12 @@ mod arithmetic;
 mod call;
 mod context;
 mod control;
+mod declaration;
 mod entry;
 mod exits;
 mod fact;
 mod fd;
 mod findall;
-mod formula;
 mod goal;
 mod lint;
 mod purity;
@@ -22,6 +22,8 @@ mod term;
 mod types;
 mod waits;
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 
 use crate::diagnostic::Diagnostics;
@@ -30,6 +32,7 @@ use crate::ir::{Goal, Term, Unit, Var};
 use crate::outline::outline;
 use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local};
+use declaration::{Least, Schema};
 use scope::Scope;
 use term::Place;
 pub use types::kind_of_type;
@@ -55,6 +58,8 @@ pub struct Lowering<'a> {
     evaluations: Vec<Goal>,
     /// In the innermost clause, the last name in the patterns that was in use already.
     reused: Option<Ident>,
+    /// By the text of their types.
+    schemas: BTreeMap<(String, Least), Schema>,
     next_local: usize,
 }
 
@@ -73,6 +78,7 @@ impl<'a> Lowering<'a> {
             pieces: None,
             evaluations: Vec::new(),
             reused: None,
+            schemas: BTreeMap::new(),
             next_local: 0,
         }
     }
@@ -85,12 +91,21 @@ impl<'a> Lowering<'a> {
     /// A goal whose first arguments are `parameters`.
     pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
-        let goal = self.goal(goal);
-        let goal = self.through_table(goal);
-        let goal = self.after_waiting(goal);
+        let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
+        let (vars, least) =
+            (self.parameters.clone(), if self.relation.is_some() { Least::Whole } else { Least::Parts });
+        let mut goal = self.goal(goal);
+        // A table runs the body on variables of its own, and a call that waits must have its types meanwhile.
+        if is_tabled {
+            goal = self.after_declarations(&vars, parameters, least, goal);
+            goal = self.through_table(goal);
+        }
+        goal = self.after_waiting(goal);
+        if !is_tabled || self.relation.is_some_and(|relation| relation.waits.is_some()) {
+            goal = self.after_declarations(&vars, parameters, least, goal);
+        }
         let mut goal = self.after_checks(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
-        let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
         self.borrows.push(outline(&mut goal, &self.scope.written_names(), inputs, is_tabled));
         let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);

@@ -20,6 +20,8 @@ pub enum Kind {
     /// Each with its sign.
     Sum(Vec<(i64, Expression)>),
     Abs(Box<Expression>),
+    /// `as i64`
+    Cast(Box<Expression>),
     Apply(Operator, Box<[Expression; 2]>),
     Compare(Comparison, Box<[Expression; 2]>),
     InRange {
@@ -29,6 +31,7 @@ pub enum Kind {
     },
     InList(Box<Expression>, Term),
     Not(Box<Expression>),
+    Xor(Box<[Expression; 2]>),
     And(Vec<Expression>),
     Or(Vec<Expression>),
 }
@@ -40,6 +43,7 @@ pub enum Operator {
     Remainder,
     Min,
     Max,
+    Power,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +66,12 @@ const COMPARISONS: [(&str, Comparison); 6] = [
 ];
 
 impl Expression {
-    /// One more than the most products, quotients and remainders that lie one inside another.
+    /// Whether it is true or false, whatever its operands are.
+    pub fn is_condition(&self) -> bool {
+        !matches!(self.kind, Kind::Term(_) | Kind::Sum(_) | Kind::Abs(_) | Kind::Cast(_) | Kind::Apply(..))
+    }
+
+    /// One more than the most operations that lie one inside another without brackets, such as products.
     fn factors(&self) -> usize {
         let most = |parts: &mut dyn Iterator<Item = &Self>| parts.map(Self::factors).max().unwrap_or(1);
         match &self.kind {
@@ -70,10 +79,23 @@ impl Expression {
             Kind::Sum(terms) => most(&mut terms.iter().map(|(_, term)| term)),
             Kind::Abs(inner) | Kind::Not(inner) | Kind::InList(inner, _) => inner.factors(),
             Kind::Apply(Operator::Min | Operator::Max, sides) | Kind::Compare(_, sides) => most(&mut sides.iter()),
-            Kind::Apply(_, sides) => 1 + most(&mut sides.iter()),
+            Kind::Apply(_, sides) | Kind::Xor(sides) => 1 + most(&mut sides.iter()),
+            Kind::Cast(inner) => 1 + inner.factors(),
             Kind::InRange { subject, ends, .. } => most(&mut ends.iter().flatten().chain([&**subject])),
             Kind::And(parts) | Kind::Or(parts) => most(&mut parts.iter()),
         }
+    }
+
+    /// The operation that `kind` makes of it, unless that nests too deeply.
+    fn extended(self, kind: impl FnOnce(Self) -> Kind) -> Parsed<Self> {
+        let extended: Self = Self { span: self.span, kind: kind(self) };
+        if extended.factors() > MAX_FACTORS {
+            return mistake(
+                extended.span,
+                format!("this has more than {MAX_FACTORS} factors; name a part of it with a variable"),
+            );
+        }
+        Ok(extended)
     }
 }
 
@@ -94,7 +116,7 @@ impl Parser<'_> {
     }
 
     fn relation_between(&mut self, input: &mut Cursor) -> Parsed<Expression> {
-        let left = self.sum(input)?;
+        let left = self.exclusive(input)?;
         let span = left.span;
         if input.eat_word("in") {
             return Ok(Expression { kind: self.domain(Box::new(left), input)?, span });
@@ -103,7 +125,19 @@ impl Parser<'_> {
         let Some(&(_, comparison)) = COMPARISONS.iter().find(|(symbol, _)| !is_shift && input.eat(symbol)) else {
             return Ok(left);
         };
-        Ok(Expression { kind: Kind::Compare(comparison, Box::new([left, self.sum(input)?])), span })
+        Ok(Expression { kind: Kind::Compare(comparison, Box::new([left, self.exclusive(input)?])), span })
+    }
+
+    fn exclusive(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let mut left: Expression = self.sum(input)?;
+        while input.eat("^") {
+            let (operator, right) = (input.last_span(), self.sum(input)?);
+            if matches!(right.kind, Kind::Term(Term::Literal(..))) {
+                return mistake(operator, NO_BITS);
+            }
+            left = left.extended(|left| Kind::Xor(Box::new([left, right])))?;
+        }
+        Ok(left)
     }
 
     fn domain(&mut self, subject: Box<Expression>, input: &mut Cursor) -> Parsed<Kind> {
@@ -150,17 +184,32 @@ impl Parser<'_> {
 
     fn product(&mut self, input: &mut Cursor) -> Parsed<Expression> {
         let operators = [("*", Operator::Multiply), ("/", Operator::Divide), ("%", Operator::Remainder)];
-        let mut left = self.prefixed(input)?;
-        while left.factors() <= MAX_FACTORS {
+        let mut left = self.cast(input)?;
+        loop {
             if input.at("**") {
-                return mistake(input.span(), NO_POWERS);
+                return mistake(input.span(), NO_BITS);
             }
             let Some((_, operator)) = operators.into_iter().find(|(symbol, _)| input.eat(symbol)) else {
                 return Ok(left);
             };
-            left = Expression { span: left.span, kind: Kind::Apply(operator, Box::new([left, self.prefixed(input)?])) };
+            let right: Expression = self.cast(input)?;
+            left = left.extended(|left| Kind::Apply(operator, Box::new([left, right])))?;
         }
-        mistake(left.span, format!("this has more than {MAX_FACTORS} factors; name a part of it with a variable"))
+    }
+
+    fn cast(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+        let mut expression: Expression = self.prefixed(input)?;
+        while input.eat_word("as") {
+            input.open_invisible();
+            if !input.eat_word("i64") {
+                return mistake(
+                    input.span(),
+                    "`fd!` has only the cast `as i64`; a Rust cast goes in braces, as in `{ x as u8 }`",
+                );
+            }
+            expression = expression.extended(|inner| Kind::Cast(Box::new(inner)))?;
+        }
+        Ok(expression)
     }
 
     fn prefixed(&mut self, input: &mut Cursor) -> Parsed<Expression> {
@@ -169,10 +218,18 @@ impl Parser<'_> {
             nots += 1;
         }
         // The sign of a literal is its own, or `i64::MIN` could not be written.
-        while !matches!(input.peek_at(1), Some(TokenTree::Literal(_))) && input.eat("-") {
+        while (!matches!(input.peek_at(1), Some(TokenTree::Literal(_))) || at_power(input, 2)) && input.eat("-") {
             sign = -sign;
         }
         let mut expression = self.primary(input)?;
+        while at_power(input, 0) {
+            input.position += 2;
+            let Some(argument) = input.group(Delimiter::Parenthesis) else {
+                return mistake(input.last_span(), "`pow` takes the exponent, as in `x.pow(2)`");
+            };
+            let exponent: Expression = self.inside(&argument, Self::integer_expression)?;
+            expression = expression.extended(|base| Kind::Apply(Operator::Power, Box::new([base, exponent])))?;
+        }
         if sign < 0 {
             expression = Expression { kind: Kind::Sum(vec![(sign, expression)]), span };
         }
@@ -216,9 +273,10 @@ impl Parser<'_> {
             "abs" => (None, "`abs` takes one integer"),
             "min" => (Some(Operator::Min), "`min` takes two integers"),
             "max" => (Some(Operator::Max), "`max` takes two integers"),
-            "distinct" | "sum" | "element" | "label" | "minimize" | "maximize" => {
+            "distinct" | "sum" | "element" | "count" | "label" | "minimize" | "maximize" => {
                 return mistake(span, format!("this is a relation: write `fd::{name}(..)` as a goal of its own"));
             }
+            "pow" => return mistake(span, "a power is written `x.pow(n)`"),
             _ => return mistake(span, "`fd!` has the functions `abs`, `min` and `max`; a Rust call goes in braces"),
         };
         let first = self.sum(input)?;
@@ -233,7 +291,11 @@ impl Parser<'_> {
     }
 }
 
-const NO_POWERS: &str = "`fd!` has no powers or operations on bits; a square is `x * x`";
+const NO_BITS: &str = "`fd!` has no operations on bits, and `^` is only for conditions; a power is written `x.pow(n)`";
+
+fn at_power(input: &Cursor, ahead: usize) -> bool {
+    input.at_ahead(ahead, ".") && matches!(input.peek_at(ahead + 1), Some(TokenTree::Ident(name)) if name == "pow")
+}
 
 fn has_range(group: &Group) -> bool {
     let mut inside = Cursor::inside(group);
@@ -245,7 +307,7 @@ fn has_range(group: &Group) -> bool {
 fn unexpected(input: &Cursor) -> &'static str {
     let at_any = |symbols: &[&str]| symbols.iter().any(|symbol| input.at(symbol));
     if at_any(&["^", "<<", ">>"]) {
-        NO_POWERS
+        NO_BITS
     } else if COMPARISONS.iter().any(|(symbol, _)| input.at(symbol)) {
         "comparisons cannot be chained; join them with `&&`, as in `a < b && b < c`"
     } else if input.at("=<") {
@@ -258,8 +320,8 @@ fn unexpected(input: &Cursor) -> &'static str {
         "\"or\" is written `||`"
     } else if input.at("..") {
         "a range comes after `in`, as in `x in 1..=9`"
-    } else if input.at(".") || input.at_word("as") || input.at_group(Delimiter::Bracket) {
-        "a Rust field, method, index or cast goes in braces, as in `{ xs.len() }`; for a logic variable write `abs(x)`"
+    } else if input.at(".") || input.at_group(Delimiter::Bracket) {
+        "a Rust field, method or index goes in braces, as in `{ xs.len() }`; for a logic variable write `abs(x)`"
     } else {
         "expected an operator, such as `+`, `==`, `in` or `&&`"
     }

@@ -13,6 +13,8 @@ pub struct Failure {
     pub(crate) calls: CallChain,
     pub(crate) count: u64,
     pub(crate) derivation: Derivation,
+    /// Whether every goal held, and labelling then failed.
+    pub(crate) is_of_labelling: bool,
     /// In a parse, the offset that it had reached, and the token there unless the input had ended.
     pub(crate) token: Option<(u64, Option<Term>)>,
 }
@@ -55,7 +57,7 @@ impl Failure {
     }
 
     pub(crate) fn new(goal: Instance, cause: Cause, calls: CallChain) -> Self {
-        Self { goal, cause, calls, count: 1, derivation: Derivation::default(), token: None }
+        Self { goal, cause, calls, count: 1, derivation: Derivation::default(), is_of_labelling: false, token: None }
     }
 }
 
@@ -129,6 +131,14 @@ pub enum Cause {
     NoAnswer {
         /// The goals that had put constraints on its variables.
         constraints: Vec<Instance>,
+    },
+    /// A variable of a finite type has no value left that meets the goal; or if every goal held, none that meets them all.
+    #[non_exhaustive]
+    Exhausted {
+        /// The types that have run out of values.
+        types: Vec<String>,
+        /// The goals that took the values away.
+        goals: Vec<Instance>,
     },
     /// Every goal held, but no labelling of the integers meets all their constraints.
     NoLabelling,

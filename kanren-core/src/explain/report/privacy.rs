@@ -82,7 +82,7 @@ impl Privacy {
                     self.hide_cause(cause);
                 }
             }
-            Cause::NoAnswer { constraints } => self.hide_goals(constraints),
+            Cause::NoAnswer { constraints: goals } | Cause::Exhausted { goals, .. } => self.hide_goals(goals),
             // Data is never among the nearest facts.
             Cause::NoFact { .. } | Cause::Equal | Cause::Negation | Cause::NoLabelling => {}
         }

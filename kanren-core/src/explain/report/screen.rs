@@ -4,10 +4,11 @@ use std::fmt;
 
 use super::conflict::{Clue, Conflict};
 use super::explanation::{Explanation, Outcome};
+use super::failure::Cause;
 use super::layout::{WIDTH, clip, counted, grouped, indented, length, table};
 use super::printer::GoalPrinter;
 use super::profile::Usage;
-use super::wording::{chain, error_text, located};
+use super::wording::{chain, error_text, located, run_out};
 use crate::term::Error;
 
 /// The most lines of an explanation.
@@ -25,7 +26,11 @@ impl fmt::Display for Explanation {
         let footer: &[&str] =
             if self.hides_data { &["", "Data is hidden, as `…`; `show_data()` shows it."] } else { &[] };
         let mut screen = Screen { lines: vec![self.heading()], height: HEIGHT - footer.len() };
-        self.remarks.iter().chain(&self.furthest_token()).for_each(|remark| screen.add_sentence(remark));
+        self.remarks
+            .iter()
+            .chain(&self.furthest_token())
+            .chain(&self.exhausted_types())
+            .for_each(|remark| screen.add_sentence(remark));
         self.add_suspects(&mut screen);
         match &self.outcome {
             Outcome::Empty => self.add_emptiness(&mut screen),
@@ -87,6 +92,11 @@ impl Explanation {
         let (offset, token) = self.failures.first()?.token.as_ref()?;
         let token: String = token.as_ref().map_or("the end of its input".to_owned(), |token| clip(token, WIDTH / 2));
         Some(format!("The parse got as far as {token}, at offset {offset}."))
+    }
+
+    fn exhausted_types(&self) -> Option<String> {
+        let Cause::Exhausted { types, .. } = &self.failures.first()?.cause else { return None };
+        matches!(self.outcome, Outcome::Empty).then(|| format!("{}.", run_out(types)))
     }
 
     /// The lines that are kept for the first failure, if it is a `not!`. The goals behind a denial are what is asked for.

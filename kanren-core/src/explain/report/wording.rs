@@ -110,8 +110,14 @@ pub(crate) fn reason(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) 
         }
         Cause::NoAnswer { .. } if goal.values.iter().all(Term::is_ground) => "it does not hold".to_owned(),
         Cause::NoAnswer { .. } => "it has no answer".to_owned(),
+        Cause::Exhausted { types, goals } if goals.is_empty() => run_out(types),
+        Cause::Exhausted { types, .. } => format!("{}, which these goals take away:", run_out(types)),
         Cause::NoLabelling => "the last goal held, but no choice of integers meets all the constraints".to_owned(),
     }
+}
+
+pub(super) fn run_out(types: &[String]) -> String {
+    format!("`{}` {} run out of values", types.join("` and `"), if types.len() == 1 { "has" } else { "have" })
 }
 
 /// Names a difference that is easy to read past.
@@ -142,7 +148,7 @@ fn evidence(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> Vec<St
             }
             _ => Vec::new(),
         },
-        Cause::Constraint { goals, .. } | Cause::NoAnswer { constraints: goals } => {
+        Cause::Constraint { goals, .. } | Cause::Exhausted { goals, .. } | Cause::NoAnswer { constraints: goals } => {
             table(goals.iter().map(|goal| [clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.location)]))
         }
         Cause::NoClause { clauses } => table(clauses.iter().map(|(clause, cause)| {

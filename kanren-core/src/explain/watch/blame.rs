@@ -1,12 +1,18 @@
 //! Describing a goal that has failed, for the listener.
 
+use std::any::Any;
+
 use super::causes::{Posted, tentatively};
 use super::context::Context;
+use super::exhaustion;
 use super::goals::GoalRef;
 use super::recorder::Recorder;
 use super::view::Viewer;
 use crate::explain::report::{Cause, Instance, Notation};
+use crate::fd;
 use crate::interpret::{Env, holds};
+use crate::library::distincto;
+use crate::machine::Word;
 use crate::search::Search;
 use crate::search::outline::{Form, Plan, Source};
 
@@ -48,15 +54,32 @@ pub(super) fn check(search: &mut Search, context: Context, plan: &'static Plan, 
         (Plan::Unify(..), Some(source)) => {
             report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env));
         }
-        (Plan::Differ(..), _) => plainly(search, context, goal, &Cause::Equal),
-        _ => no_answer(search, context, goal),
+        (Plan::Differ(..), _) => report(search, context, goal, |search, viewer, posted| {
+            let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
+            (instance, exhaustion::in_goal(search, viewer, posted, &words, true).unwrap_or(Cause::Equal))
+        }),
+        _ => opaque(search, context, goal, true),
     }
 }
 
 /// Reports a goal that is not looked into.
 pub(super) fn no_answer(search: &mut Search, context: Context, goal: GoalRef) {
+    let is_constraint: bool = goal.callee(&search.machine).is_some_and(|body| {
+        let constraints = [distincto.type_id(), fd::distinct.type_id(), fd::element.type_id(), fd::count.type_id()];
+        body.function.is_some_and(|function| constraints.contains(&function()))
+    });
+    opaque(search, context, goal, is_constraint);
+}
+
+fn opaque(search: &mut Search, context: Context, goal: GoalRef, is_constraint: bool) {
     report(search, context, goal, |search, viewer, posted| {
-        (goal.instance(search, viewer), Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) })
+        let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
+        let exhausted: Option<Cause> =
+            is_constraint.then(|| exhaustion::in_goal(search, viewer, posted, &words, true)).flatten();
+        (
+            instance,
+            exhausted.unwrap_or_else(|| Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) }),
+        )
     });
 }
 
@@ -94,8 +117,15 @@ fn mismatch(
     env: Env,
 ) -> (Instance, Cause) {
     let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
+    let variables: Vec<Word> =
+        [left, right].iter().filter_map(|side| Some(env.unwalked(&search.machine, side.variable()?))).collect();
     let [left, right] = [left, right].map(|side| env.build(search, side));
     let notation = if matches!(source.form, Form::Clause(..)) { Notation::Clause } else { Notation::Comparison("==") };
     let instance: Instance = viewer.instance(&search.machine, source.into(), notation, &[left, right]);
-    (instance, posted.clash(search, viewer, left, right))
+    let cause: Cause = posted.clash(search, viewer, left, right);
+    let is_value = |side: Word| !search.machine.walk(side).has_subterms();
+    let may_be_last: bool = matches!(cause, Cause::Clash { .. }) && is_value(left) && is_value(right);
+    let exhausted: Option<Cause> =
+        may_be_last.then(|| exhaustion::in_goal(search, viewer, posted, &variables, false)).flatten();
+    (instance, exhausted.unwrap_or(cause))
 }

@@ -85,6 +85,22 @@ impl Posted {
         instances(search, viewer, entries)
     }
 
+    /// The goals that have put constraints on terms that are `wanted`, earliest first.
+    pub(super) fn goals_where(
+        self,
+        search: &mut Search,
+        viewer: &mut Viewer,
+        wanted: impl Fn(&Heap, &[Word]) -> bool,
+    ) -> Vec<Instance> {
+        let mut entries: Vec<Posting> = self.entries(&search.machine).collect();
+        entries.reverse();
+        entries.retain(|entry| {
+            let words: Vec<Word> = entry.goal.words_and_variables(search);
+            wanted(&search.machine, &words)
+        });
+        instances(search, viewer, entries)
+    }
+
     /// Why `left` and `right` do not unify. The branch is left as it was.
     pub(crate) fn clash(self, search: &mut Search, viewer: &mut Viewer, left: Word, right: Word) -> Cause {
         tentatively(search, |search| match unify_up_to_clash(&mut search.machine, [left, right]) {
@@ -124,7 +140,7 @@ impl Posting {
         let Some(call) = self.goal.as_call() else { return true };
         let body = call.site(&search.machine).body;
         // Any other relation may fork, which cannot be taken back.
-        let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id()];
+        let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id(), fd::count.type_id()];
         let is_check = body.function.is_none_or(|function| integer_checks.contains(&function()));
         !is_check || {
             search.load_args(call.args(&search.machine));

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::context::{Context, Cover, FINISHED};
+use super::exhaustion;
 use super::goals::{Activation, GoalRef, view_calls};
 use super::lemmas::Lemmas;
 use super::proof::Proof;
@@ -83,7 +84,7 @@ impl Diagnosis {
         let mut failures: Vec<FailedGoal> = std::mem::take(&mut self.failures).ranked().collect();
         if let Outcome::Stopped(error) = &explanation.outcome {
             // A branch that was stopped at its very end has not failed.
-            failures.retain(|(failure, _)| !matches!(failure.cause, Cause::NoLabelling));
+            failures.retain(|(failure, _)| !failure.is_of_labelling);
             explanation.deepest = std::mem::take(&mut self.deepest);
             explanation.culprit = self.culprit.take().filter(|_| !error.is_limit());
         }
@@ -212,9 +213,16 @@ fn keep_lemma(search: &mut Search) -> Step {
 /// The step after the last goal of the query. If no answer comes of the branch, then labelling has failed.
 fn reached_the_end(search: &mut Search) -> Step {
     search.machine.clock.refund();
-    let query: Location = Recorder::of(search).query;
-    let describe = || (Failure::new(Instance::bare(query), Cause::NoLabelling, CallChain::default()), None);
+    let &mut Recorder { query, posted, .. } = Recorder::of(search);
+    let describe = |search: &mut Search| {
+        let exhausted: Option<Cause> = exhaustion::at_the_end(search, &mut Viewer::default(), posted);
+        let failure: Failure =
+            Failure::new(Instance::bare(query), exhausted.unwrap_or(Cause::NoLabelling), CallChain::default());
+        (Failure { is_of_labelling: true, ..failure }, None)
+    };
     let progress: BranchProgress = BranchProgress { goals: FINISHED, ..BranchProgress::default() };
-    Recorder::with_listener(search, |it: &mut Diagnosis, _| it.failures.add((0, 0, 0), progress, describe));
+    Recorder::with_listener(search, |it: &mut Diagnosis, search| {
+        it.failures.add((0, 0, 0), progress, || off_the_clock(search, describe))
+    });
     Step::Succeed
 }

@@ -4,7 +4,7 @@ use super::view::{Viewer, values_of};
 use crate::explain::report::{CallChain, Instance, Location, Notation};
 use crate::interpret::Env;
 use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record, tag};
-use crate::search::outline::Source;
+use crate::search::outline::{Form, Local, Plan, Source};
 use crate::search::{Body, Search};
 
 /// A chain keeps this many of its outermost calls, and up to about as many of its innermost.
@@ -117,6 +117,23 @@ impl GoalRef {
         }
         let (source, env) = self.as_goal(&search.machine);
         values_of(search, source, env).1
+    }
+
+    /// Its [`words`](Self::words), and the variables that it names, even if those are bound.
+    pub(crate) fn words_and_variables(self, search: &mut Search) -> Vec<Word> {
+        let mut words: Vec<Word> = self.words(search);
+        if self.as_call().is_none() {
+            let (source, env) = self.as_goal(&search.machine);
+            let locals: Vec<Local> = match (&source.form, source.plan.parts().last().unwrap_or(&source.plan)) {
+                (Form::Other(named), _) => named.iter().map(|&(_, local)| local).collect(),
+                (_, Plan::Unify(left, right) | Plan::Differ(left, right)) => {
+                    left.variable().into_iter().chain(right.variable()).collect()
+                }
+                _ => Vec::new(),
+            };
+            words.extend(locals.into_iter().map(|local| env.unwalked(&search.machine, local)));
+        }
+        words
     }
 
     pub(crate) fn instance(self, search: &mut Search, viewer: &mut Viewer) -> Instance {

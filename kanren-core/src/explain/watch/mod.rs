@@ -8,6 +8,7 @@ mod blame;
 mod causes;
 mod context;
 mod diagnosis;
+mod exhaustion;
 mod goals;
 mod lemmas;
 mod observer;

@@ -47,7 +47,12 @@ impl Observer for Context {
         let is_blamed: bool = blame::is_blamed(search, self);
         let attempt = search.machine.attempt(is_blamed);
         let holds: bool = holds(search, plan, env);
-        if holds && !matches!(plan, Plan::Unify(..)) {
+        // A test that stands for no goal of the user's only checks an argument, or declares a type.
+        let is_constraint: bool = matches!(
+            (plan, self.form(&search.machine)),
+            (Plan::Differ(..), _) | (Plan::Test(..), Some(Form::Other(_)))
+        );
+        if holds && is_constraint {
             self.post(search, |heap| self.goal(heap, env), Some((plan, env)));
         } else if !holds && is_blamed && search.machine.retract(attempt) {
             blame::check(search, self, plan, env);

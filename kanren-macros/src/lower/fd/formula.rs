@@ -13,6 +13,7 @@ pub enum Relation {
     AtMost,
 }
 
+#[derive(Clone)]
 pub enum Formula {
     Compare(Relation, Sum),
     And(Vec<Formula>),
@@ -58,6 +59,24 @@ impl Formula {
             Self::Or(parts) => Self::And(parts.into_iter().map(Self::negated).collect()),
         }
     }
+
+    /// What holds just when this does not. Unlike its negation, that takes in where it is undefined.
+    pub fn complement(self) -> Self {
+        match self {
+            Self::Compare(_, ref sum) if sum.gaps().is_empty() => self.negated(),
+            Self::Compare(_, ref sum) => Self::Or([sum.gaps(), vec![self.negated()]].concat()),
+            Self::And(parts) => Self::Or(parts.into_iter().map(Self::complement).collect()),
+            Self::Or(parts) => Self::And(parts.into_iter().map(Self::complement).collect()),
+        }
+    }
+
+    /// Whether it or its negation holds for all values.
+    pub fn is_total(&self) -> bool {
+        match self {
+            Self::Compare(_, sum) => sum.gaps().is_empty(),
+            Self::And(parts) | Self::Or(parts) => parts.iter().all(Self::is_total),
+        }
+    }
 }
 
 impl Sum {
@@ -100,8 +119,27 @@ impl Sum {
             (Operator::Multiply, Some(by), _) => other.times(by),
             (Operator::Multiply, _, Some(by)) => self.times(by),
             (Operator::Multiply, ..) if self == other => Self::of(Factor::Square(self)),
+            (Operator::Power, _, Some(2)) => Self::of(Factor::Square(self)),
             _ => Self::of(Factor::Apply(operator, self, other)),
         }
+    }
+
+    /// The conditions under which it is undefined: a divisor is zero, or an exponent is negative.
+    fn gaps(&self) -> Vec<Formula> {
+        let of_factor = |(_, factor): &(i64, Factor)| match factor {
+            Factor::Operand(_) => Vec::new(),
+            Factor::Abs(sum) | Factor::Square(sum) => sum.gaps(),
+            Factor::Apply(operator, left, right) => {
+                let comparison: Option<Comparison> = match (operator, right.as_constant()) {
+                    (Operator::Divide | Operator::Remainder, None | Some(0)) => Some(Comparison::Equal),
+                    (Operator::Power, None | Some(..0)) => Some(Comparison::Less),
+                    _ => None,
+                };
+                let own = comparison.map(|comparison| Formula::compare(comparison, right.clone(), Self::default()));
+                [left.gaps(), right.gaps(), Vec::from_iter(own)].concat()
+            }
+        };
+        self.terms.iter().flat_map(of_factor).collect()
     }
 
     /// An `i64` expression for the sum, which gives up by `?` if an operand is unknown or a result does not fit.
@@ -153,6 +191,10 @@ impl Factor {
                     Operator::Multiply => (left, code!(checked_mul(#right)?)),
                     Operator::Divide => (left, code!(checked_div(#right)?)),
                     Operator::Remainder => (left, code!(checked_rem(#right)?)),
+                    Operator::Power => {
+                        let left = left.computed();
+                        return code!(__k::fd::power(#left, #right)?);
+                    }
                     Operator::Min => (left, code!(min(#right))),
                     Operator::Max => (left, code!(max(#right))),
                 }

@@ -1,0 +1,86 @@
+//! `fd::count`: the total lies between the number of items that are the value and the number that still may be.
+
+use super::finite::to_integers;
+use super::interval::Interval;
+use super::propagator::{Kind, Propagator, event};
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::machine::{Field, Heap, Word, record};
+
+/// A value that is not known yet is tried one candidate at a time, if it has at most this many.
+const MAX_CANDIDATES: u64 = 64;
+
+record! {
+    struct Count {
+        value: IntVar,
+        total: IntVar,
+        /// A list of integer variables.
+        items: Word,
+    }
+}
+
+/// `operands` are the total, the value, and then the items.
+pub(super) fn post(solver: &mut Solver, operands: &[Word]) -> bool {
+    let mut operands: Vec<Word> = operands.to_vec();
+    let Some(all) = to_integers(solver, &mut operands[1..]).then(|| IntVar::of_each(solver, &operands)).flatten()
+    else {
+        return false;
+    };
+    let (total, value) = (IntVar::from_word(all[0]), IntVar::from_word(all[1]));
+    let items: Word = solver.list(&all[2..], Word::NIL);
+    let propagator: Propagator = solver.start(Kind::Count, Word::NIL, Count { value, total, items });
+    all.iter().for_each(|&integer| IntVar::from_word(integer).subscribe(solver, propagator, event::ANY));
+    total.restrict(solver, Interval::new(0, all.len() as i128 - 2))
+}
+
+/// How many of `items` must be `value`, and how many may.
+fn occurrences(heap: &Heap, items: Word, value: i128) -> Interval {
+    let mut count: Interval = Interval::point(0);
+    for item in IntVar::listed(heap, items).filter(|item| item.domain(heap).contains(heap, value)) {
+        count.low += i128::from(item.value(heap).is_some());
+        count.high += 1;
+    }
+    count
+}
+
+pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Count { value, total, items } = propagator.body(solver);
+    let length: usize = solver.items(items).count();
+    let Some(value) = value.value(solver).map(i128::from) else {
+        return narrow_value(solver, Count { value, total, items }, length);
+    };
+    let possible: Interval = occurrences(solver, items, value);
+    if !solver.charge(length) || !total.restrict(solver, possible) {
+        return false;
+    }
+    let wanted: Interval = total.bounds(solver);
+    if wanted.high > possible.low && wanted.low < possible.high {
+        return true;
+    }
+    // Either no more items may have the value, or all that can must.
+    let is_candidate = |item: &IntVar| item.value(solver).is_none() && item.domain(solver).contains(solver, value);
+    let candidates: Vec<IntVar> = IntVar::listed(solver, items).filter(is_candidate).collect();
+    propagator.finish(solver);
+    candidates.into_iter().all(|item| match wanted.high == possible.low {
+        true => item.remove(solver, value),
+        false => item.restrict(solver, Interval::point(value)),
+    })
+}
+
+/// Takes from an unknown value the candidates that the total rules out.
+fn narrow_value(solver: &mut Solver, Count { value, total, items }: Count, length: usize) -> bool {
+    let size: u64 = value.domain(solver).size(solver);
+    if size > MAX_CANDIDATES {
+        // A value that occurs is one that some item may have.
+        let hull = IntVar::listed(solver, items).fold(Interval::EMPTY, |hull, item| hull.hull(item.bounds(solver)));
+        return solver.charge(length) && (total.bounds(solver).low == 0 || value.restrict(solver, hull));
+    }
+    let is_ruled_out = |&candidate: &i128| occurrences(solver, items, candidate).meet(total.bounds(solver)).is_empty();
+    let ruled_out: Vec<i128> = value.domain(solver).ranges(solver).values().filter(is_ruled_out).collect();
+    solver.charge(length * size as usize) && ruled_out.into_iter().all(|candidate| value.remove(solver, candidate))
+}
+
+pub(super) fn operands(heap: &Heap, propagator: Propagator) -> Vec<IntVar> {
+    let Count { value, total, items } = propagator.body(heap);
+    [total, value].into_iter().chain(IntVar::listed(heap, items)).collect()
+}

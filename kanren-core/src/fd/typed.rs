@@ -1,0 +1,218 @@
+//! An unbound variable that has a type with finite parts.
+//!
+//! The integer solver does the reasoning. Once something constrains the variable, it gets a *selector*: a hidden integer
+//! whose value is the position of the variable's constructor in its type. Binding either binds the other. For
+//! `c: Color`, `c != Red` takes 0 from the domain of the selector, and labelling the selector labels `c`. For
+//! `Option<Color>`, the selector's value 1 binds the variable to `Some(_)`, whose field is then declared in its turn.
+
+use super::domain::Domain;
+use super::finite::describe;
+use super::interval::Interval;
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::convert::enumeration::Enumeration;
+use crate::convert::schema::{Finiteness, Layout, Schema};
+use crate::machine::{Handle, Heap, Key, Machine, Ref, Slot, Values, Word, record};
+use crate::term::Site;
+
+record! {
+    /// Hangs on the variable, and is on the roster.
+    #[derive(PartialEq)]
+    pub(crate) struct TypedVar(Ref<Typing>)
+
+    /// Hangs on the selector of the variable.
+    pub(crate) struct Selector(pub(crate) TypedVar)
+
+    pub(super) struct Typing {
+        variable: Word,
+        pub(super) declaration: Declaration,
+        selector: Slot<Option<Word>>,
+        /// Whether it was the selector that bound the variable.
+        is_selected: Slot<bool>,
+        /// A cell as old as the variable or its first declaration, whichever came later.
+        since: Slot<Word>,
+    }
+
+    /// That some term is of a type.
+    pub(super) struct Declaration {
+        pub(super) schema: Handle<Schema>,
+        pub(super) site: Option<Handle<Site>>,
+        /// A cell as old as the declaration of the outermost term.
+        pub(super) birth: Word,
+    }
+}
+
+impl TypedVar {
+    /// The type that a walked term has been given last, if it is unbound and has one.
+    #[inline]
+    pub(crate) fn find(heap: &Heap, term: Word) -> Option<Self> {
+        Self::all_on(heap, term).next()
+    }
+
+    /// A variable may have several types, such as `(Color, Term)` and `(Term, bool)`.
+    #[inline]
+    pub(crate) fn all_on(heap: &Heap, term: Word) -> impl Iterator<Item = Self> {
+        let chain = term.is_var().then(|| heap.chain_of(term)).filter(|chain| chain.has_domain(Values::Typed));
+        chain.into_iter().flat_map(|chain| chain.only(heap))
+    }
+
+    pub(super) fn new(machine: &mut Machine, variable: Word, declaration: Declaration) -> Self {
+        let (selector, is_selected): (Slot<Option<Word>>, Slot<bool>) = (machine.slot(None), machine.slot(false));
+        let since: Slot<Word> = machine.slot(declaration.since(variable));
+        let typed: Self = Self(machine.add(Typing { variable, declaration, selector, is_selected, since }));
+        machine.enrol(typed);
+        typed
+    }
+
+    pub(crate) fn variable(self, heap: &Heap) -> Word {
+        heap.walk(heap.read(self.0).variable)
+    }
+
+    /// The variable itself, even if it is bound.
+    pub(crate) fn cell(self, heap: &Heap) -> Word {
+        heap.read(self.0).variable
+    }
+
+    /// Whether it is bound because its other values have been taken away.
+    pub(crate) fn was_left_one_value(self, heap: &Heap) -> bool {
+        heap.read(self.0).is_selected.get(heap)
+    }
+
+    /// Whether its type is `bool` or a fieldless enum.
+    pub(crate) fn is_enumerated(self, heap: &Heap) -> bool {
+        self.enumeration(heap).is_some()
+    }
+
+    pub(super) fn declaration(self, heap: &Heap) -> Declaration {
+        heap.read(self.0).declaration
+    }
+
+    pub(crate) fn schema(self, heap: &Heap) -> &'static Schema {
+        self.declaration(heap).schema.as_static(heap)
+    }
+
+    pub(super) fn enumeration(self, heap: &Heap) -> Option<Enumeration> {
+        self.schema(heap).enumeration
+    }
+
+    pub(crate) fn is_finite(self, heap: &Heap) -> bool {
+        self.schema(heap).finiteness() == Finiteness::Whole
+    }
+
+    /// Whether the variable existed, and was declared, before the cell `mark` was made.
+    pub(crate) fn is_older_than(self, heap: &Heap, mark: Word) -> bool {
+        self.since(heap).index() < mark.index()
+    }
+
+    pub(super) fn since(self, heap: &Heap) -> Word {
+        heap.read(self.0).since.get(heap)
+    }
+
+    /// Notes that the variable has had its type since that cell was made, too.
+    pub(super) fn backdate(self, machine: &mut Machine, since: Word) {
+        if !self.is_older_than(machine, since) {
+            machine.set(machine.read(self.0).since, since);
+        }
+    }
+
+    /// The walked selector, if there is one yet.
+    pub(crate) fn selector(self, heap: &Heap) -> Option<Word> {
+        heap.read(self.0).selector.get(heap).map(|selector| heap.walk(selector))
+    }
+
+    /// How many constructors the variable may be labelled with. The length of a list is never guessed, and nor is the
+    /// variant of an enum that is not finite.
+    pub(super) fn choices(self, heap: &Heap) -> Option<usize> {
+        match &self.schema(heap).layout {
+            Layout::Bool => Some(2),
+            Layout::Tuple(_) => Some(1),
+            Layout::Data(variants) if variants.len() == 1 || self.is_finite(heap) => Some(variants.len()),
+            _ => None,
+        }
+    }
+
+    /// Whether it could have a selector, and has none.
+    pub(crate) fn can_be_selected(self, heap: &Heap) -> bool {
+        self.selector(heap).is_none() && self.choices(heap).is_some()
+    }
+
+    /// The term with the constructor at `position`, and new variables for its fields.
+    pub(super) fn instance(self, machine: &mut Machine, position: usize) -> Word {
+        let (key, arity): (Key, usize) = match &self.schema(machine).layout {
+            Layout::Tuple(fields) => (Key::tuple(fields.len()), fields.len()),
+            Layout::Data(variants) => (Key::of(variants[position].0), variants[position].1.len()),
+            _ => return Enumeration::Bool.value(position),
+        };
+        machine.partial(key, arity, &[], false)
+    }
+
+    /// The position of the constructor of a walked value, if the type has it.
+    pub(super) fn position(self, heap: &Heap, value: Word) -> Option<usize> {
+        match (self.enumeration(heap), &self.schema(heap).layout) {
+            (Some(enumeration), _) => enumeration.position(value),
+            (_, Layout::Data(variants)) => variants.iter().position(|(own, _)| value.is(Key::of(own))),
+            (_, Layout::Tuple(fields)) => value.is(Key::tuple(fields.len())).then_some(0),
+            _ => None,
+        }
+    }
+
+    /// The selector, which is made now if there is none. The variable must have [`choices`](Self::choices).
+    pub(super) fn select(self, solver: &mut Solver) -> Option<IntVar> {
+        if let Some(selector) = self.selector(solver) {
+            return IntVar::of(solver, selector);
+        }
+        let (selector, count): (Word, usize) = (solver.var(), self.choices(solver)?);
+        self.set_selector(solver, selector);
+        solver.watch(selector, Selector(self));
+        if count == 1 {
+            return solver.unify(selector, Word::small(0)).then(|| IntVar::of(solver, selector))?;
+        }
+        let domain: Domain = Domain::of_interval(solver, Interval::between(0, count as i64 - 1));
+        IntVar::with_domain(solver, selector, domain)
+    }
+
+    pub(super) fn set_selector(self, machine: &mut Machine, selector: Word) {
+        machine.set(machine.read(self.0).selector, Some(selector));
+    }
+
+    /// The list of the type's values, if they are atoms.
+    pub(crate) fn values(self, heap: &Heap) -> Option<Vec<Word>> {
+        let enumeration: Enumeration = self.enumeration(heap)?;
+        Some((0..enumeration.len()).map(|position| enumeration.value(position)).collect())
+    }
+}
+
+impl Declaration {
+    /// A cell as old as the moment from which `variable` has had this type.
+    pub(super) fn since(self, variable: Word) -> Word {
+        if variable.index() > self.birth.index() { variable } else { self.birth }
+    }
+
+    /// Raises the error for `found`, which is not of the type. Gives `false`.
+    #[cold]
+    pub(super) fn refuse(self, machine: &mut Machine, found: Word) -> bool {
+        let wanted: String = format!("`{}`", self.schema.as_static(machine).name());
+        let site: Option<&Site> = self.site.map(|site| site.as_static(machine));
+        let found: String = describe(machine, found);
+        let remedy: &str = "correct the term, or declare the variable as a `Term` to let it take anything";
+        machine.posting(site, |machine| machine.clash(&wanted, &found, remedy))
+    }
+}
+
+impl Selector {
+    /// Reacts to the binding of the selector. A value that is no position is for its integer domain to refuse.
+    pub(crate) fn bound_to(self, machine: &mut Machine, value: Word) -> bool {
+        let (typed, value): (TypedVar, Word) = (self.0, machine.walk(value));
+        if value.is_var() {
+            machine.watch(value, self);
+            return true;
+        }
+        let is_position = |&position: &usize| Some(position) < typed.choices(machine);
+        let position: Option<usize> = machine.as_int(value).and_then(|value| value.try_into().ok()).filter(is_position);
+        let variable: Word = typed.variable(machine);
+        let Some(position) = position.filter(|_| variable.is_var()) else { return true };
+        let instance: Word = typed.instance(machine, position);
+        machine.set(machine.read(typed.0).is_selected, true);
+        machine.bind(variable, instance)
+    }
+}

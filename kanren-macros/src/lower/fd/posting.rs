@@ -1,0 +1,91 @@
+//! The tests that post formulas.
+
+use proc_macro2::{Span, TokenStream};
+
+use super::expression::Operands;
+use super::formula::{Factor, Formula, Relation, Sum};
+use crate::ir::{Goal, Term};
+use crate::lower::Lowering;
+use crate::tokens::code;
+
+/// The engine keeps the operands of a formula that is not linear in one tuple.
+const MAX_OPERANDS: usize = 255;
+/// Each solution is as long as its equation, so only this many are worked out.
+const MAX_SOLVED: usize = 8;
+
+pub(super) fn posting(
+    call: TokenStream,
+    args: Vec<Term>,
+    verdict: Option<TokenStream>,
+    solutions: Vec<Option<TokenStream>>,
+) -> Goal {
+    let count: usize = args.len();
+    let function: TokenStream = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #call));
+    Goal::Test { function, args, verdict, solutions, opposite: None, is_repeatable: false }
+}
+
+impl Lowering<'_> {
+    /// As [`post`](Self::post). For `==` and `!=`, the test also tells explanations how to post the other one.
+    pub(super) fn post_with_opposite(&mut self, formula: Formula, operands: &Operands, span: Span) -> Goal {
+        let mut test: Goal = self.post(&formula, operands, span);
+        if let (Goal::Test { opposite, args, .. }, Formula::Compare(Relation::Equals | Relation::Differs, _)) =
+            (&mut test, &formula)
+        {
+            let (site, formula) = (self.site(span, &[]), formula.negated());
+            let call = code!(__k::fd::formula(&mut __search.machine, &#site, &__words[..], const { &#formula }));
+            *opposite = (args.len() <= MAX_OPERANDS).then(|| self.on_integers(call, operands, span));
+        }
+        test
+    }
+
+    pub(super) fn post(&mut self, formula: &Formula, operands: &Operands, span: Span) -> Goal {
+        let (site, count): (TokenStream, usize) = (self.site(span, &[]), operands.terms.len());
+        let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words, const { &#formula }));
+        let (computed, all) = (formula.computed(), 0..count);
+        let verdict = code!(({ #(__k::fd::known(&__search.machine, __words[#all])?;)* #computed }));
+        let linear = |Sum { terms, constant }: &Sum, relation: &Relation, words: TokenStream| {
+            let coefficients = terms.iter().map(|(coefficient, _)| coefficient);
+            code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant))
+        };
+        let is_linear = |sum: &Sum| sum.terms.iter().all(|term| matches!(term.1, Factor::Operand(_)));
+        if count > MAX_OPERANDS && !matches!(formula, Formula::Compare(_, sum) if is_linear(sum)) {
+            let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");
+            self.diagnostics.error(span, message);
+        }
+        let call: TokenStream = match formula {
+            Formula::Compare(relation, sum) if is_linear(sum) => linear(sum, relation, factors(sum)),
+            // The parts that are not linear are often known, and then what is left is.
+            Formula::Compare(relation, sum) => {
+                let (words, linear) = (factors(sum), linear(sum, relation, code!(__known)));
+                code!((match __k::computed(|| ::core::option::Option::Some(#words)) {
+                    ::core::option::Option::Some(__known) => #linear,
+                    ::core::option::Option::None => #general,
+                }))
+            }
+            _ => code!(__k::computed(|| ::core::option::Option::Some(#verdict)).unwrap_or_else(|| #general)),
+        };
+        let solutions: Vec<Option<TokenStream>> = (0..count.min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();
+        posting(self.on_integers(call, operands, span), operands.terms.clone(), Some(verdict), solutions)
+    }
+
+    /// `call`, after integers have been put in place of the finite values among `__words`.
+    fn on_integers(&self, call: TokenStream, operands: &Operands, span: Span) -> TokenStream {
+        let (site, count, classes) = (self.site(span, &[]), operands.terms.len(), operands.classes());
+        let converted = classes
+            .iter()
+            .map(|class| code!(__k::fd::compared(&mut __search.machine, &#site, &mut __words, [#(#class),*])));
+        if classes.is_empty() {
+            return call;
+        }
+        code!(({ let mut __words: [__k::Word; #count] = __k::words(&__words[..]); #(#converted &&)* #call }))
+    }
+}
+
+/// An array of the words for the factors of a sum, which gives up by `?` on one that is neither an operand nor known.
+fn factors(sum: &Sum) -> TokenStream {
+    let words = sum.terms.iter().map(|(_, factor)| match (factor, factor.computed()) {
+        (Factor::Operand(at), _) => code!(__words[#at]),
+        (_, value) => code!(__k::fd::small(#value)?),
+    });
+    code!([#(#words),*])
+}
