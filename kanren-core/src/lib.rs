@@ -102,7 +102,7 @@ pub mod binary;
 pub mod maps;
 
 #[doc(hidden)]
-#[path = "support.rs"]
+#[path = "support/mod.rs"]
 pub mod __private;
 mod macros;
 pub mod prelude;

@@ -1,12 +1,9 @@
 //! `absento`.
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 
 use super::{Constraint, Kind, Projection, differ};
 use crate::machine::{Machine, Numbered, Watcher, Word, record};
-use crate::term::Namer;
 
 /// How far down a variable's chain to look for the same constraint. A repeat costs only time.
 const LOOK_BACK: usize = 8;
@@ -72,13 +69,5 @@ impl Kind for Absence {
 
     fn terms(self, _: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
         vec![self.needle]
-    }
-
-    fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
-        absent(machine, terms[0], terms[1])
-    }
-
-    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        namer.write_call(out, "absento", &constraint.terms())
     }
 }

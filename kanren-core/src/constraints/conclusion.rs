@@ -13,10 +13,10 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use super::Snapshot;
+use super::delay::DelayedGoal;
 use super::integer::Undecided;
 use super::kind::methods;
 use super::typed::select_mentioned;
-use super::waiting::Waiter;
 use crate::fd::finite::{select_all, select_constrained};
 use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
@@ -72,7 +72,7 @@ record! {
     /// A search for a labelling of the hidden variables.
     struct Trial {
         ending: Ref<Ending>,
-        verdict: Common<Verdict>,
+        outcome: Common<Outcome>,
     }
 
     #[derive(PartialEq)]
@@ -84,7 +84,7 @@ record! {
         Test,
     }
 
-    enum Verdict {
+    enum Outcome {
         NoLabelling,
         Consistent,
         /// The constraints on unbounded integers may or may not hold.
@@ -173,7 +173,7 @@ fn label_answer(search: &mut Search) -> Step {
     {
         return step;
     }
-    let trial = Trial { ending: Ref::from_word(word), verdict: Common::new(&mut search.machine, Verdict::NoLabelling) };
+    let trial = Trial { ending: Ref::from_word(word), outcome: Common::new(&mut search.machine, Outcome::NoLabelling) };
     search.branch(Join::Guard, after_trial, trial);
     search.guard(|_| Step::Fail, []);
     search.push_with(end_trial, trial);
@@ -193,7 +193,8 @@ fn select_wanted(machine: &mut Machine, Ending { answer, purpose, .. }: Ending) 
 fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     let hidden = Variables::of_branch(&search.machine).integers;
     let heap = &search.machine;
-    let is_awaited = |x: &IntVar| x.hosts(heap).any(|host| heap.chain_of(host).only::<Waiter>(heap).next().is_some());
+    let is_awaited =
+        |x: &IntVar| x.hosts(heap).any(|host| heap.chain_of(host).only::<DelayedGoal>(heap).next().is_some());
     let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
     let integer: IntVar = bounded.clone().find(is_awaited).or_else(|| bounded.next())?;
     Some(
@@ -234,7 +235,7 @@ fn label_hidden(search: &mut Search) -> Step {
 }
 
 fn end_trial(search: &mut Search) -> Step {
-    let Trial { ending, verdict } = search.state();
+    let Trial { ending, outcome } = search.state();
     let Ending { answer, purpose, .. } = search.machine.read(ending);
     let can_show: bool = matches!(purpose, Purpose::Query | Purpose::Table);
     let Some(shown) = Variables::of(&mut search.machine, if can_show { answer } else { Word::NIL }) else {
@@ -243,28 +244,28 @@ fn end_trial(search: &mut Search) -> Step {
     let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
     let can_hold = leftovers::unbounded_can_hold(&mut search.machine, integers, &shown.integers, &mut |_| {});
     if can_hold != Some(false) && !search.machine.has_fault() {
-        let found: Verdict = match search.machine.proviso_since(verdict.word()) {
-            Some(_) => Verdict::Provisional,
-            None => can_hold.map_or(Verdict::Undecided, |_| Verdict::Consistent),
+        let found: Outcome = match search.machine.proviso_since(outcome.word()) {
+            Some(_) => Outcome::Provisional,
+            None => can_hold.map_or(Outcome::Undecided, |_| Outcome::Consistent),
         };
-        verdict.set(&mut search.machine, found);
+        outcome.set(&mut search.machine, found);
         let _ = search.cut([]);
     }
     Step::Fail
 }
 
 fn after_trial(search: &mut Search) -> Step {
-    let Trial { ending, verdict } = search.state();
-    match verdict.get(&search.machine) {
-        Verdict::NoLabelling => return Step::Fail,
-        Verdict::Consistent => {}
-        Verdict::Provisional => {
+    let Trial { ending, outcome } = search.state();
+    match outcome.get(&search.machine) {
+        Outcome::NoLabelling => return Step::Fail,
+        Outcome::Consistent => {}
+        Outcome::Provisional => {
             return enumerate_hidden(search, search.machine.read(ending)).expect("only labelling wakes goals");
         }
-        Verdict::Undecided if search.machine.read(ending).purpose == Purpose::Query => {
+        Outcome::Undecided if search.machine.read(ending).purpose == Purpose::Query => {
             search.machine.enrol(Undecided {})
         }
-        Verdict::Undecided => {
+        Outcome::Undecided => {
             let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
             return Step::when(leftovers::raise_undecided(&mut search.machine, &integers));
         }

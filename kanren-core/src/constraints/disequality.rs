@@ -1,13 +1,10 @@
 //! `!=`. A disequality watches only the first place where its sides may differ, and goes on from there when woken.
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 
 use super::{Constraint, Kind, Projection};
 use crate::fd::{self, IntVar};
 use crate::machine::{Field, Heap, Machine, Ref, Slot, Walk, Watcher, Word, record, tag};
-use crate::term::Namer;
 
 record! {
     /// The variable differs from `other`, or else some pair of the `rest` differ.
@@ -155,16 +152,5 @@ impl Kind for Disequality {
     fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
         let rest = machine.follow(self.rest, |pair| pair.next).flat_map(|pair| [pair.left, pair.right]);
         rest.chain([self.other]).collect()
-    }
-
-    fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
-        differ(machine, [terms[0], terms[1]])
-    }
-
-    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        let sides = constraint.terms();
-        namer.write(out, &sides[0])?;
-        out.write_str(" != ")?;
-        namer.write(out, &sides[1])
     }
 }

@@ -1,12 +1,10 @@
 //! `featureo`. Each entry is looked up by itself, and goes on from where it stopped.
 
-use std::fmt;
-
+use super::delay::first_unbound;
 use super::disequality::are_same;
-use super::waiting::first_unbound;
 use super::{Constraint, Kind, Projection};
 use crate::machine::{Field, Heap, Key, Machine, Proviso, Ref, Slot, Sort, Watcher, Word, record};
-use crate::term::{Namer, Site, Term, View};
+use crate::term::Site;
 
 static SITE: Site = Site::builtin("featureo");
 
@@ -40,10 +38,11 @@ record! {
 /// Makes the first pair of `map` with the key of each of `entries` have its value, now or when that is known.
 pub(crate) fn has_features(machine: &mut Machine, map: Word, entries: Word) -> bool {
     let birth: Word = machine.var();
-    Call { machine, birth }.look_up_all(map, entries)
+    Lookups { machine, birth }.look_up_all(map, entries)
 }
 
-struct Call<'a> {
+/// The lookups that one call of `featureo` makes.
+struct Lookups<'a> {
     machine: &'a mut Machine,
     birth: Word,
 }
@@ -58,7 +57,7 @@ enum First {
     None,
 }
 
-impl Call<'_> {
+impl Lookups<'_> {
     fn look_up_all(&mut self, map: Word, mut entries: Word) -> bool {
         let mut visited: usize = 0;
         loop {
@@ -185,7 +184,7 @@ impl Watcher for Feature {
         let Lookup { birth, terms, obstacle, unseen } = self.lookup(machine).expect("it hangs on one variable");
         let [map, entries] = machine.fields(terms);
         machine.set(self.lookup, None);
-        let mut call: Call<'_> = Call { machine, birth };
+        let mut call: Lookups<'_> = Lookups { machine, birth };
         // A key that is bound piece by piece is looked through once.
         if unseen != Word::NIL {
             let parts: Word = call.machine.pair(value, unseen);
@@ -225,22 +224,5 @@ impl Kind for Feature {
             });
         }
         projection.keep(machine, &[map, entries], |terms| Constraint::Feature(terms[0].clone(), terms[1].clone()))
-    }
-
-    fn post(_: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
-        has_features(machine, terms[0], terms[1])
-    }
-
-    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        namer.write_call(out, SITE.relation, &constraint.terms())
-    }
-
-    /// The entries are sorted by key.
-    fn normalise(constraint: Constraint, _: &mut Namer) -> (u8, Constraint) {
-        let Constraint::Feature(map, entries) = &constraint else { unreachable!("the constraint is on a map") };
-        let View::List(list) = entries.view() else { return (0, constraint) };
-        let mut sorted: Vec<Term> = list.items().cloned().collect();
-        sorted.sort();
-        (0, Constraint::Feature(map.clone(), Term::list(sorted)))
     }
 }

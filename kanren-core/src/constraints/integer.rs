@@ -1,30 +1,16 @@
 //! Integer variables, as constraints. The solver is in [`fd`](mod@crate::fd).
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 
-use super::kind::Part;
 use super::{Constraint, Kind, Projection};
 use crate::fd::label::Variables;
-use crate::fd::{IntVar, Pending, Residual, Rule};
+use crate::fd::{IntVar, Pending, Residual};
 use crate::machine::{Heap, Machine, Watcher, Word, record};
-use crate::term::{Error, ErrorKind, Namer, Term};
+use crate::term::{Error, ErrorKind};
 
 record! {
     /// On the roster of a branch whose hidden integers may or may not have values. Its answer shows them all.
     pub(super) struct Undecided {}
-}
-
-impl Part for Residual {
-    fn terms(&self) -> &[Term] {
-        &self.operands
-    }
-}
-
-fn residual(constraint: &Constraint) -> &Residual {
-    let Constraint::Integer(residual) = constraint else { unreachable!("the constraint is on integers") };
-    residual
 }
 
 impl Watcher for IntVar {
@@ -55,20 +41,6 @@ impl Kind for IntVar {
             projection.note_scarce(variable);
         }
         Some(())
-    }
-
-    fn post(constraint: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
-        residual(constraint).post(machine, terms)
-    }
-
-    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        residual(constraint).write(out, namer)
-    }
-
-    /// Domains come first.
-    fn normalise(constraint: Constraint, namer: &mut Namer) -> (u8, Constraint) {
-        let residual = residual(&constraint).clone().normalised(namer);
-        (u8::from(!matches!(residual.rule, Rule::In(_))), Constraint::Integer(residual))
     }
 }
 

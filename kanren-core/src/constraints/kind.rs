@@ -1,15 +1,12 @@
 //! What a kind of constraint must say about itself. [`Watcher`] has the part that the machine needs.
 
-use std::fmt;
-
 use rustc_hash::FxHashSet;
 
-use super::{Constraint, KINDS, Projection};
+use super::{KINDS, Projection};
 use crate::machine::{Chain, Heap, Machine, Watcher, Word};
-use crate::term::{Error, Namer, Term};
+use crate::term::Error;
 
-/// A record that hangs on variables or stands on the roster. The functions that take a [`Constraint`] get only the
-/// variants that the kind has declared.
+/// A record that hangs on variables or stands on the roster.
 pub(super) trait Kind: Watcher {
     /// Tells `projection` what it still says of `host`, the unbound variable that it hangs on. `None` after raising an
     /// error.
@@ -41,26 +38,6 @@ pub(super) trait Kind: Watcher {
     fn unfinished(self, _: &mut Machine) -> Option<Error> {
         None
     }
-
-    /// Posts a residual again, on these words for its [terms](Constraint::terms).
-    fn post(_: &Constraint, _: &mut Machine, _: &[Word]) -> bool {
-        unreachable!("the kind leaves no residual")
-    }
-
-    /// Writes a residual as the goal that would post it.
-    fn print(_: &Constraint, _: &mut dyn fmt::Write, _: &mut Namer) -> fmt::Result {
-        unreachable!("the kind leaves no residual")
-    }
-
-    /// A residual in a form that does not depend on how it was posted, after a rank to sort it by.
-    fn normalise(constraint: Constraint, _: &mut Namer) -> (u8, Constraint) {
-        (0, constraint)
-    }
-
-    /// Tells apart residuals that are equal as far as their users can see, and yet mean different things.
-    fn origin(_: &Constraint) -> usize {
-        0
-    }
 }
 
 /// The methods of a [`Kind`], for the first watcher of a chain.
@@ -71,10 +48,6 @@ pub(super) struct Methods {
     pub(super) birth: fn(Chain, &Heap) -> Option<Word>,
     pub(super) show: fn(Chain, &mut Machine, &mut Projection) -> Option<()>,
     pub(super) unfinished: fn(Chain, &mut Machine) -> Option<Error>,
-    pub(super) post: fn(&Constraint, &mut Machine, &[Word]) -> bool,
-    pub(super) print: fn(&Constraint, &mut dyn fmt::Write, &mut Namer) -> fmt::Result,
-    pub(super) normalise: fn(Constraint, &mut Namer) -> (u8, Constraint),
-    pub(super) origin: fn(&Constraint) -> usize,
 }
 
 impl Methods {
@@ -86,10 +59,6 @@ impl Methods {
             birth: |link, heap| link.first::<K>(heap).birth(heap),
             show: |link, machine, projection| link.first::<K>(machine).show(machine, projection),
             unfinished: |link, machine| link.first::<K>(machine).unfinished(machine),
-            post: K::post,
-            print: K::print,
-            normalise: K::normalise,
-            origin: K::origin,
         }
     }
 }
@@ -98,20 +67,9 @@ pub(super) fn methods(kind: u32) -> &'static Methods {
     &KINDS[kind as usize]
 }
 
-/// A field of a variant of [`Constraint`].
-pub(super) trait Part {
-    fn terms(&self) -> &[Term];
-}
-
-impl Part for Term {
-    fn terms(&self) -> &[Term] {
-        std::slice::from_ref(self)
-    }
-}
-
-/// Numbers the kinds, makes their tables, and declares [`Constraint`] with the variants that each lists.
+/// Numbers the kinds, and makes their tables.
 macro_rules! kinds {
-    ($($module:ident::$kind:ident => {$($(#[$about:meta])* $variant:ident($($field:ident: $ty:ty),*),)*})+) => {
+    ($($module:ident::$kind:ident,)+) => {
         enum Number { $($kind),+ }
 
         $(impl crate::machine::Numbered for $module::$kind {
@@ -121,25 +79,6 @@ macro_rules! kinds {
         /// What a machine is made with.
         pub(crate) static WATCHERS: &[crate::machine::Behaviour] = &[$(crate::machine::Behaviour::of::<$module::$kind>()),+];
         static KINDS: &[kind::Methods] = &[$(kind::Methods::of::<$module::$kind>()),+];
-
-        /// A condition that an [`Answer`](crate::Answer) puts on its variables.
-        ///
-        /// Its variables are those of the answer's term, as their [`Var`](crate::Var)s show. Print the answer, not the
-        /// constraint, to see them numbered alike.
-        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Constraint { $($($(#[$about])* $variant($($ty),*),)*)+ }
-
-        impl Constraint {
-            fn kind(&self) -> u32 {
-                match self { $($(Self::$variant(..) => Number::$kind as u32,)*)+ }
-            }
-
-            /// The terms that it is about.
-            fn terms(&self) -> Vec<Term> {
-                match self { $($(Self::$variant($($field),*) => [$(kind::Part::terms($field)),*].concat(),)*)+ }
-            }
-        }
     };
 }
 pub(super) use kinds;

@@ -8,11 +8,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Constraint;
 use super::kind::methods;
 use super::mention::index_goals;
-use super::sorts::Sorted;
-use super::{Constraint, Kind};
-use crate::machine::{Chain, Exporter, Machine, Word};
+use crate::machine::{Chain, Exporter, Machine, Values, Word};
 use crate::term::Term;
 
 #[derive(Default)]
@@ -168,7 +167,11 @@ impl Projection {
     fn ask(&mut self, machine: &mut Machine, var: Word) -> Option<()> {
         let mut links: Vec<Chain> = machine.chain_of(var).links(machine).collect();
         links.sort_by_key(|link| link.kind());
-        Sorted {}.residuals(machine, var, self)?;
+        // That an integer variable is a number goes without saying, unless it is to fail on other values later.
+        let is_implied: bool = self.purpose == Purpose::Answer && machine.chain_of(var).has_domain(Values::Integers);
+        if let Some(sort) = machine.chain_of(var).sort().filter(|_| !is_implied) {
+            self.keep(machine, &[var], |mut terms| Constraint::of_sort(sort, terms.swap_remove(0)))?;
+        }
         links.into_iter().try_for_each(|link| (methods(link.kind()).residuals)(link, machine, var, self))
     }
 }

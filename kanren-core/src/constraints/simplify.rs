@@ -8,9 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Constraint;
 use super::disequality::are_same;
-use super::kind::methods;
 use super::rivals::{Leaf, Rivals, leaves};
-use super::sorts::sort_of;
 use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
 use crate::term::{Namer, Term, Var, View};
 
@@ -33,7 +31,7 @@ struct Entry {
     terms: Vec<Word>,
     mentions: Vec<usize>,
     /// What it sorts by before its mentions.
-    rank: (u32, u8),
+    rank: u8,
     /// A disequality with one pair and no wildcard. Two different ones never imply each other.
     is_simple: bool,
     is_kept: bool,
@@ -80,7 +78,7 @@ impl Simplifier {
 
     fn simplify(&mut self, constraints: Vec<Constraint>) -> Option<Vec<Constraint>> {
         for constraint in &constraints {
-            if let Some((sort, _)) = sort_of(constraint) {
+            if let Some(sort) = constraint.sort() {
                 *self.sort(&constraint.terms()[0]) = Some(sort);
             } else if let Constraint::Integer(residual) = constraint
                 && residual.operands.iter().all(|operand| matches!(operand.view(), View::Var(_) | View::Int(_)))
@@ -123,14 +121,14 @@ impl Simplifier {
     }
 
     fn entry(&mut self, constraint: Constraint, is_simple: bool) -> Option<Entry> {
-        let (rank, constraint) = (methods(constraint.kind()).normalise)(constraint, &mut self.namer);
+        let constraint: Constraint = constraint.normalised(&mut self.namer);
         let import = |term: &Term| self.import(term, |_| Word::WILDCARD);
         let mut terms: Vec<Word> = constraint.terms().iter().map(import).collect::<Option<_>>()?;
         if let Constraint::Absent(..) = constraint {
             terms.reverse();
         }
         let mentions = self.machine.variables(&terms)?.into_iter().map(|var| self.number(var)).collect();
-        let rank = (constraint.kind(), rank);
+        let rank: u8 = constraint.rank();
         self.machine.charge(64).then_some(Entry { constraint, terms, mentions, rank, is_simple, is_kept: true })
     }
 

@@ -5,43 +5,11 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use super::kind::methods;
 use super::projection::Purpose;
 use super::{Constraint, Projection, simplify};
 use crate::fd::impose_types;
 use crate::machine::{Hole, Machine, Word};
 use crate::term::{Namer, Term, Var};
-
-impl Constraint {
-    pub(super) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        (methods(self.kind()).print)(self, out, namer)
-    }
-
-    pub(super) fn origin(&self) -> usize {
-        (methods(self.kind()).origin)(self)
-    }
-
-    /// Whether it means what `other` does, if their variables are the same.
-    pub(super) fn is_same(&self, other: &Self) -> bool {
-        self == other && self.origin() == other.origin()
-    }
-
-    /// The name of the relation, if this is a call that still waits.
-    pub(crate) fn waiting_relation(&self) -> Option<&str> {
-        match self {
-            Self::Feature(..) => Some("featureo"),
-            Self::Waiting(call) => Some(call.relation()),
-            _ => None,
-        }
-    }
-}
-
-/// It prints with its own variables numbered from `_0`.
-impl fmt::Display for Constraint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f, &mut Namer::default())
-    }
-}
 
 /// A term with the constraints on its variables, in canonical form. It belongs to no run.
 #[derive(Clone)]
@@ -93,7 +61,9 @@ impl Snapshot {
         for constraint in &self.constraints {
             let terms: Vec<Word> =
                 constraint.terms().iter().map(|term| import(machine, term)).collect::<Option<_>>()?;
-            ((methods(constraint.kind()).post)(constraint, machine, &terms) && machine.charge(16)).then_some(())?;
+            if !constraint.post(machine, &terms) || !machine.charge(16) {
+                return None;
+            }
         }
         import(machine, &self.term)
     }

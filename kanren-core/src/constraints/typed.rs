@@ -6,21 +6,20 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::kind::{Part, methods};
+use super::kind::methods;
 use super::projection::Purpose;
 use super::{Constraint, Kind, Projection};
 use crate::convert::schema::Schema;
 use crate::fd::finite::{select, typed_variables};
-use crate::fd::{IntVar, Residual, Rule, Selector, TypedVar, declare_finite};
+use crate::fd::{IntVar, Residual, Rule, Selector, TypedVar};
 use crate::machine::{Chain, Heap, Machine, Numbered, Watcher, Word};
-use crate::term::{Namer, Term};
 
 /// The finite type of a variable that an [`Answer`](crate::Answer) has only in its constraints, as [`Constraint::Typed`].
 #[derive(Clone)]
 pub struct DeclaredType {
     name: Arc<str>,
     /// A stored answer has only the name, which this program need not know.
-    schema: Option<&'static Schema>,
+    pub(super) schema: Option<&'static Schema>,
 }
 
 impl DeclaredType {
@@ -53,17 +52,6 @@ impl fmt::Debug for DeclaredType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
     }
-}
-
-impl Part for DeclaredType {
-    fn terms(&self) -> &[Term] {
-        &[]
-    }
-}
-
-fn parts(constraint: &Constraint) -> (&Term, &DeclaredType) {
-    let Constraint::Typed(variable, ty) = constraint else { unreachable!("the constraint is a type") };
-    (variable, ty)
 }
 
 impl Watcher for TypedVar {
@@ -99,20 +87,6 @@ impl Kind for TypedVar {
 
     fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
         self.selector(machine).into_iter().collect()
-    }
-
-    fn post(constraint: &Constraint, machine: &mut Machine, terms: &[Word]) -> bool {
-        parts(constraint).1.schema.is_none_or(|schema| declare_finite(machine, None, terms[0], schema))
-    }
-
-    fn print(constraint: &Constraint, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        let (variable, ty) = parts(constraint);
-        namer.write(out, variable)?;
-        write!(out, ": {}", ty.name)
-    }
-
-    fn origin(constraint: &Constraint) -> usize {
-        parts(constraint).1.schema.map_or(0, |schema| std::ptr::from_ref(schema).addr())
     }
 }
 

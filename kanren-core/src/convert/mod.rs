@@ -9,6 +9,7 @@ pub(crate) mod kind;
 pub(crate) mod nesting;
 pub(crate) mod scalars;
 pub(crate) mod schema;
+pub(crate) mod stop;
 mod wrappers;
 
 use crate::term::{Constructor, Error, ErrorKind, Term, View};

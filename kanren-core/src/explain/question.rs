@@ -5,7 +5,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::inquiry::Inquiry;
-use super::report::{Cause, Explanation, GOAL_WIDTH, Outcome, WIDTH, clip, counted};
+use super::report::{Explanation, GOAL_WIDTH, Outcome, WIDTH, clip, counted};
 use super::trials::{Aim, Ending, MAX_ANSWERS, MAX_STEPS, Runner, Sample, nearest};
 use super::watch::diagnose;
 use crate::query::{Request, Run, Wanted};

@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 use super::host::Outcome;
-use super::stop::Stop;
 use super::{Output, Search, Step};
 use crate::convert::ToTerm;
+use crate::convert::stop::Stop;
 use crate::machine::{Object, Word};
 use crate::term::{Error, Site, Term, lock};
 

@@ -17,18 +17,14 @@ mod members;
 pub mod outline;
 mod pace;
 mod provenance;
-pub(crate) mod rule;
-pub mod scalar;
 mod schedule;
 #[cfg(feature = "parallel")]
 mod split;
-pub(crate) mod stop;
 mod strand;
 mod summons;
 #[cfg(test)]
 mod tests;
 mod tree;
-pub(crate) mod unchecked;
 mod whereabouts;
 
 use std::cmp::Reverse;

@@ -40,11 +40,15 @@ fn engine() -> Imports {
             return fs::read_dir(path).unwrap().flat_map(|entry| read(root, &entry.unwrap().path())).collect();
         }
         let name = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
-        vec![(if name == "support.rs" { "__private.rs".into() } else { name }, fs::read_to_string(path).unwrap())]
+        vec![(name.replace("support/", "__private/"), fs::read_to_string(path).unwrap())]
     }
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../kanren-core/src");
     for folder in fs::read_dir(&source).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-        assert!(LAYERS.iter().any(|layer| folder.ends_with(layer)), "{} is no layer", folder.display());
+        assert!(
+            LAYERS.iter().chain(&["support"]).any(|layer| folder.ends_with(layer)),
+            "{} is no layer",
+            folder.display()
+        );
     }
     Imports::of(&read(&source, &source))
 }

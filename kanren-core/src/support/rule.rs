@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::Goal;
+use crate::search::Goal;
 use crate::term::Term;
 
 /// A function, and a tuple with the types of the terms that it is to take.

@@ -1,5 +1,9 @@
 //! All that generated code refers to. None of it is public API, and it may change in any release.
 
+mod rule;
+pub mod scalar;
+mod unchecked;
+
 use std::any::{Any as _, TypeId};
 
 pub use std::sync::Arc;
@@ -18,6 +22,7 @@ pub use crate::convert::kind::{
 };
 pub use crate::convert::nesting::{Halt, Nesting, Outcome};
 pub use crate::convert::schema::{Finiteness, Layout, Schema, SchemaCache};
+pub use crate::convert::stop::{Conversion, OrStop, Stop, attempt};
 pub use crate::convert::{Logic, ToTerm, mismatch};
 pub use crate::facts::{Db, call_facts, column, fact_at, typed};
 pub use crate::fd::{declare, is_declared};
@@ -25,13 +30,11 @@ pub use crate::library::absento;
 pub use crate::machine::{Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
 pub use crate::search::outline::{self, Outline};
-pub use crate::search::rule::Candidate;
-pub use crate::search::scalar;
-pub use crate::search::stop::{Conversion, OrStop, Stop, attempt};
-pub use crate::search::unchecked::{Given, Iterated, Tested};
 pub use crate::search::{Arguments, Body, Callee, Capture, Code, Frame, Goal, Link, Output, Search, Step};
 pub use crate::tabling::{Criterion, call_tabled, call_tabled_rule};
 pub use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Site, Symbol, Term};
+pub use rule::Candidate;
+pub use unchecked::{Given, Iterated, Tested};
 
 /// For `fd!`.
 pub mod fd {

@@ -8,7 +8,7 @@ use crate::term::Error;
 type Boxed = Box<dyn std::error::Error + Send + Sync>;
 
 /// An error on its way out of users' code. [`Error`] itself, being a standard error, cannot be made from all others.
-pub struct Stop(pub(super) Error);
+pub struct Stop(pub(crate) Error);
 
 impl<E: Into<Boxed>> From<E> for Stop {
     #[cold]

@@ -5,10 +5,10 @@
 
 use std::any::{Any, TypeId};
 
-use super::Capture;
 use crate::convert::ToTerm;
 use crate::convert::scalars::widen;
 use crate::machine::{Heap, Word, tag};
+use crate::search::Capture;
 
 /// A primitive type. It converts as its [`Logic`](crate::Logic) does.
 pub trait Scalar: ToTerm + Copy + 'static {

@@ -1,6 +1,6 @@
 //! Catches a `Result` that users' code gives where a `?` is missing. Method lookup tells it from other values.
 
-use super::Output;
+use crate::search::Output;
 use crate::term::{Error, Term};
 
 /// What the test of a `pred!` gave.
