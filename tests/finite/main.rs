@@ -2,6 +2,11 @@
 
 mod brute_force;
 mod conditions;
+#[path = "../support/grids.rs"]
+mod generated_grids;
+mod grids;
+#[path = "../support/maps.rs"]
+mod maps;
 mod meetings;
 #[path = "../support/mod.rs"]
 mod support;

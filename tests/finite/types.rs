@@ -2,6 +2,7 @@
 
 use kanren_core::prelude::*;
 
+use crate::maps::{apart, planar_map};
 use crate::support::*;
 use crate::{Coin, Color, Color::*, House, House::*, Kind, Kind::*, values};
 
@@ -356,24 +357,6 @@ fn whoever_is_no_knight_is_a_knave() {
 fn an_unsigned_variable_is_not_negative() {
     assert_eq!(values(run!(|n: u8| fd!(n < 3))), [0, 1, 2]);
     assert_eq!(values(run!(|taken: i64| fresh!(|left: u32| fd!(taken in 1..=3 && taken + left == 2)))), [1, 2]);
-}
-
-/// The borders of a planar map in which each new region lies between three that touch. The regions are shuffled.
-fn planar_map(regions: usize) -> Vec<(usize, usize)> {
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut name: Vec<usize> = (0..regions).collect();
-    rng.shuffle(&mut name);
-    let (mut corners, mut borders) = (vec![[0, 1, 2]], vec![(0, 1), (1, 2), (0, 2)]);
-    for new in 3..regions {
-        let [a, b, c] = corners.swap_remove(rng.usize(..corners.len()));
-        corners.extend([[a, b, new], [a, c, new], [b, c, new]]);
-        borders.extend([(a, new), (b, new), (c, new)]);
-    }
-    borders.into_iter().map(|(a, b)| (name[a], name[b])).collect()
-}
-
-fn apart(regions: &[Term], borders: &[(usize, usize)]) -> Goal {
-    Goal::all(borders.iter().map(|&(a, b)| all!({ regions[a] } != { regions[b] })))
 }
 
 #[test]

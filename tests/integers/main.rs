@@ -2,7 +2,6 @@
 
 mod arithmetic;
 mod brute_force;
-mod grids;
 mod growth;
 mod hidden;
 mod lists;

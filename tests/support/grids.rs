@@ -4,7 +4,7 @@ use kanren_core::prelude::*;
 
 /// Thing `t` is value `t % houses` of attribute `t / houses`.
 #[derive(Clone, Copy)]
-enum Clue {
+pub enum Clue {
     At(usize, usize),
     NotAt(usize, usize),
     /// The second thing is this many houses to the right of the first.
@@ -102,7 +102,7 @@ fn true_clue(rng: &mut fastrand::Rng, truth: &[usize]) -> Option<Clue> {
 }
 
 /// The house of each thing, and clues of which none can be spared.
-fn generate(houses: usize, seed: u64) -> (Vec<usize>, Vec<Clue>) {
+pub fn generate(houses: usize, seed: u64) -> (Vec<usize>, Vec<Clue>) {
     let mut rng = fastrand::Rng::with_seed(seed << 16 | (houses << 8 | houses) as u64);
     let mut truth: Vec<usize> = (0..houses * houses).map(|thing| thing % houses).collect();
     truth.chunks_mut(houses).for_each(|row| rng.shuffle(row));
@@ -121,38 +121,31 @@ fn generate(houses: usize, seed: u64) -> (Vec<usize>, Vec<Clue>) {
     (truth, clues)
 }
 
-fn with_abs(a: &Term, b: &Term, d: usize) -> Goal {
+pub fn with_abs(a: &Term, b: &Term, d: usize) -> Goal {
     fd!(abs(a - b) == d)
 }
-fn with_or(a: &Term, b: &Term, d: usize) -> Goal {
+pub fn with_or(a: &Term, b: &Term, d: usize) -> Goal {
     fd!(a + d == b || b + d == a)
 }
 
-fn solves(houses: usize, seeds: u64, apart: fn(&Term, &Term, usize) -> Goal, steps: u64) {
-    for seed in 0..seeds {
-        let (truth, clues) = generate(houses, seed);
-        let at: Vec<Term> = truth.iter().map(|_| Term::var()).collect();
-        let clues = Goal::all(clues.iter().map(|&clue| match clue {
-            At(a, house) => fd!({ at[a] } == house),
-            NotAt(a, house) => fd!({ at[a] } != house),
-            Offset(a, b, d) => fd!({ at[a] } + d == { at[b] }),
-            Apart(a, b, d) => apart(&at[a], &at[b], d),
-            LeftOf(a, b) => fd!({ at[a] } < { at[b] }),
-        }));
-        let rows: Vec<&[Term]> = at.chunks(houses).collect();
-        let query = run!(|grid: Vec<Vec<usize>>| {
-            grid == rows;
-            fd!(grid in 0..houses);
-            everyg!(grid, |row| fd::distinct(row));
-            rust!(clues);
-        });
-        let answers = query.max_steps(steps).to_vec().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        assert_eq!(answers.iter().map(|grid| grid.concat()).collect::<Vec<_>>(), [truth], "seed {seed}");
-    }
-}
+/// A way to say that two things are some houses apart.
+pub type Spelling = fn(&Term, &Term, usize) -> Goal;
 
-#[test]
-fn twelve_by_twelve_is_solved_however_apart_is_spelt() {
-    solves(12, 1, with_abs, 300_000);
-    solves(12, 1, with_or, 300_000);
+/// A query for the house of each thing.
+pub fn query(houses: usize, clues: &[Clue], apart: Spelling) -> Query<Vec<usize>> {
+    let at: Vec<Term> = (0..houses * houses).map(|_| Term::var()).collect();
+    let clues = Goal::all(clues.iter().map(|&clue| match clue {
+        At(a, house) => fd!({ at[a] } == house),
+        NotAt(a, house) => fd!({ at[a] } != house),
+        Offset(a, b, d) => fd!({ at[a] } + d == { at[b] }),
+        Apart(a, b, d) => apart(&at[a], &at[b], d),
+        LeftOf(a, b) => fd!({ at[a] } < { at[b] }),
+    }));
+    let rows: Vec<&[Term]> = at.chunks(houses).collect();
+    run!(|things: Vec<usize>| {
+        things == at;
+        fd!(things in 0..houses);
+        everyg!(rows, |row| fd::distinct(row));
+        rust!(clues);
+    })
 }
