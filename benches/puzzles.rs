@@ -1,4 +1,4 @@
-//! Enums beside integers, and two spellings of "next to": `cargo bench -p kanren-benches --bench puzzles`.
+//! Enums beside integers, and the spellings of "next to": `cargo bench -p kanren-benches --bench puzzles`.
 
 #[path = "../tests/support/grids.rs"]
 mod grids;
@@ -25,12 +25,10 @@ fn main() {
         let time = |apart: grids::Spelling| -> Duration {
             best(|| assert_eq!(grids::query(HOUSES, &clues, apart).to_vec().unwrap(), std::slice::from_ref(&truth)))
         };
-        report(
-            &format!("grid {seed} of {HOUSES} by {HOUSES}, with `||`"),
-            time(grids::with_or),
-            "with `abs`",
-            time(grids::with_abs),
-        );
+        let [(first, with_abs), others @ ..] = grids::SPELLINGS;
+        for (name, apart) in others {
+            report(&format!("grid {seed} of {HOUSES} by {HOUSES}, with `{name}`"), time(apart), first, time(with_abs));
+        }
     }
 }
 

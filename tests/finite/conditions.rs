@@ -41,7 +41,7 @@ fn a_bool_is_a_condition() {
 #[test]
 fn conditions_are_compared() {
     as_in_rust!(|a, b, p, q, x, y| { (x < y) == (a == Red) } { p == (x > 0) } { p != (a == b) });
-    as_in_rust!(|a, b, p, q, x, y| { (x == 0) ^ (y == 0) } { p ^ q });
+    as_in_rust!(|a, b, p, q, x, y| { (x == 0) ^ (y == 0) } { p ^ q } { p ^ q ^ (x > y) } { (p == (x > 0)) == (a < b) } { (x > 0) <= (y > 0) });
 }
 
 #[test]

@@ -121,15 +121,17 @@ pub fn generate(houses: usize, seed: u64) -> (Vec<usize>, Vec<Clue>) {
     (truth, clues)
 }
 
-pub fn with_abs(a: &Term, b: &Term, d: usize) -> Goal {
-    fd!(abs(a - b) == d)
-}
-pub fn with_or(a: &Term, b: &Term, d: usize) -> Goal {
-    fd!(a + d == b || b + d == a)
-}
-
 /// A way to say that two things are some houses apart.
 pub type Spelling = fn(&Term, &Term, usize) -> Goal;
+
+pub const SPELLINGS: [(&str, Spelling); 6] = [
+    ("abs", |a, b, d| fd!(abs(a - b) == d)),
+    ("||", |a, b, d| fd!(a + d == b || b + d == a)),
+    ("^", |a, b, d| fd!((a + d == b) ^ (b + d == a))),
+    ("in", |a, b, d| fd!(a - b in [d, { -(d as i64) }])),
+    ("pow", |a, b, d| fd!((a - b).pow(2) == d * d)),
+    ("max", |a, b, d| fd!(max(a, b) - min(a, b) == d)),
+];
 
 /// A query for the house of each thing.
 pub fn query(houses: usize, clues: &[Clue], apart: Spelling) -> Query<Vec<usize>> {

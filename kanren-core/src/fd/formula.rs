@@ -153,10 +153,14 @@ impl Formula {
         });
     }
 
-    /// Whether it has an `||` or an `abs`, and so may rule out values between those that it allows.
+    /// Whether it has an `||`, `abs`, `min` or `max`.
     pub(super) fn has_cases(&self) -> bool {
         let mut found: bool = matches!(self, Self::Or(_));
-        self.each_sum(&mut |Sum(terms, _)| found |= terms.iter().any(|(_, factor)| matches!(factor, Factor::Abs(_))));
+        self.each_sum(&mut |Sum(terms, _)| {
+            found |= terms
+                .iter()
+                .any(|(_, factor)| matches!(factor, Factor::Abs(_) | Factor::Apply(Operator::Min | Operator::Max, ..)))
+        });
         found
     }
 

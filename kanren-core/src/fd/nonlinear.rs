@@ -56,7 +56,7 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
     let Some(mentioned) = IntVar::of_each(solver, &mentioned) else { return false };
     let (variables, count) = number_variables(solver, &mentioned);
     let has_cases: bool = formula.has_cases();
-    let supports: Option<Supports> = has_cases.then(|| Supports::new(formula, &variables, count)).flatten();
+    let supports: Option<Supports> = Supports::new(formula, &variables, count, has_cases);
     let events: i64 = if supports.is_some() { event::ANY } else { event::BOUNDS };
     let tree: Tree = Tree {
         formula: Handle::of_static(solver, formula),
@@ -151,7 +151,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     }
 }
 
-/// Removes every impossible value, if the formula has cases and two or three bit sets are all that is open. Otherwise `None`.
+/// Removes every impossible value, if the formula has supports and two or three bit sets are all that is open. Otherwise `None`.
 #[inline]
 fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Option<bool> {
     let is_small = |&integer: &Word| {

@@ -71,6 +71,17 @@ impl Expression {
         !matches!(self.kind, Kind::Term(_) | Kind::Sum(_) | Kind::Abs(_) | Kind::Cast(_) | Kind::Apply(..))
     }
 
+    /// Whether it compares conditions, other than inside an integer.
+    pub fn compares_conditions(&self) -> bool {
+        match &self.kind {
+            Kind::Xor(_) => true,
+            Kind::Compare(_, sides) => sides.iter().any(Self::is_condition),
+            Kind::Not(inner) => inner.compares_conditions(),
+            Kind::And(parts) | Kind::Or(parts) => parts.iter().any(Self::compares_conditions),
+            _ => false,
+        }
+    }
+
     /// One more than the most operations that lie one inside another without brackets, such as products.
     fn factors(&self) -> usize {
         let most = |parts: &mut dyn Iterator<Item = &Self>| parts.map(Self::factors).max().unwrap_or(1);

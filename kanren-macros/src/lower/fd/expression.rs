@@ -138,6 +138,15 @@ impl Lowering<'_> {
         sides: &[Expression; 2],
         operands: &mut Operands,
     ) -> Formula {
+        // As two cases it propagates better, but that doubles its size, so it is done only at the innermost level.
+        if matches!(comparison, Comparison::Equal | Comparison::Unequal)
+            && !sides.iter().any(Expression::compares_conditions)
+        {
+            let [left, right]: [Formula; 2] = sides.each_ref().map(|side| self.formula(side, operands));
+            let right: Formula = if comparison == Comparison::Equal { right } else { right.negated() };
+            let neither: Formula = Formula::And(vec![left.clone().negated(), right.clone().negated()]);
+            return Formula::Or(vec![Formula::And(vec![left, right]), neither]);
+        }
         let [left, right]: [Sum; 2] = sides.each_ref().map(|side| self.truth(side, operands));
         Formula::compare(comparison, left, right)
     }

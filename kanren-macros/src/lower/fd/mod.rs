@@ -9,6 +9,7 @@ use proc_macro2::Span;
 
 use super::Lowering;
 use crate::ir::{Goal, Var};
+use crate::syntax::ast;
 use crate::syntax::fd::{Expression, Kind};
 use expression::Operands;
 
@@ -31,7 +32,9 @@ impl Lowering<'_> {
             Kind::InRange { subject, ends, is_inclusive } => {
                 self.in_range(subject, ends, *is_inclusive, &mut auxiliaries)
             }
-            Kind::InList(subject, list) => self.in_list(subject, list, &mut auxiliaries),
+            Kind::InList(subject, list) if !is_few_cases(subject, list) => {
+                self.in_list(subject, list, &mut auxiliaries)
+            }
             _ => {
                 let mut operands: Operands = Operands::new(&mut auxiliaries);
                 let formula = self.formula(condition, &mut operands);
@@ -44,4 +47,11 @@ impl Lowering<'_> {
         goals.extend(variables.into_iter().filter_map(|(var, span)| self.not_negative(var, span)));
         self.after_evaluations(|_| Goal::All(goals))
     }
+}
+
+/// Whether `subject in list` is better taken for an `||`, as `a - b in [-1, 1]` is. A variable for `a - b` would pass on only
+/// its bounds.
+fn is_few_cases(subject: &Expression, list: &ast::Term) -> bool {
+    matches!(subject.kind, Kind::Sum(_))
+        && matches!(list, ast::Term::List { items, tail: None, .. } if items.len() <= 4)
 }
