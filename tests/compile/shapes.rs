@@ -108,7 +108,7 @@ fn types_may_be_empty_or_refer_to_each_other() {
     }
     comes_back(Forest(vec![Plant::Tuple(), Plant::Braced {}, Plant::Grove(Forest(Vec::new(), None))], None));
     assert_eq!(answers(run!(|q| Plant::Tuple() == Plant::Braced {})), NONE);
-    assert_eq!(run!(|q: Never| q == _).first().unwrap_err().kind(), ErrorKind::Unbound);
+    assert_eq!(run!(|q: Never| q == _).first().unwrap(), None);
 }
 
 #[test]

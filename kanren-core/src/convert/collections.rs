@@ -78,7 +78,7 @@ impl<T: Logic> Logic for Vec<T> {
         Layout::List(T::__part())
     }
 
-    const __IS_UNSIGNED: bool = T::__IS_UNSIGNED;
+    const __UNSIGNED_DEPTH: Option<u32> = if let Some(depth) = T::__UNSIGNED_DEPTH { Some(depth + 1) } else { None };
 }
 
 impl<T: Logic, const N: usize> Logic for [T; N] {
@@ -93,7 +93,7 @@ impl<T: Logic, const N: usize> Logic for [T; N] {
     }
 
     const __MAY_BE_FINITE: bool = T::__MAY_BE_FINITE;
-    const __IS_UNSIGNED: bool = T::__IS_UNSIGNED;
+    const __UNSIGNED_DEPTH: Option<u32> = Vec::<T>::__UNSIGNED_DEPTH;
 }
 
 macro_rules! decode_from_list {

@@ -2,7 +2,6 @@
 
 mod collections;
 pub(crate) mod derived;
-pub(crate) mod enumeration;
 #[cfg(feature = "json")]
 mod json;
 pub(crate) mod kind;
@@ -131,8 +130,9 @@ pub trait Logic: ToTerm + Sized + 'static {
     #[doc(hidden)]
     const __TARGET_MAY_BE_FINITE: bool = Self::__MAY_BE_FINITE;
 
+    /// For an unsigned integer, or lists of those: how many levels of lists there are.
     #[doc(hidden)]
-    const __IS_UNSIGNED: bool = false;
+    const __UNSIGNED_DEPTH: Option<u32> = None;
 
     /// Makes `term` what this type writes for the value that it stands for.
     #[doc(hidden)]

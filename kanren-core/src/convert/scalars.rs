@@ -48,7 +48,7 @@ macro_rules! scalars {
             }
 
             const __MAY_BE_FINITE: bool = matches!(stringify!($rust).as_bytes(), b"bool");
-            const __IS_UNSIGNED: bool = matches!(stringify!($rust).as_bytes(), [b'u', ..]);
+            const __UNSIGNED_DEPTH: Option<u32> = if let [b'u', ..] = stringify!($rust).as_bytes() { Some(0) } else { None };
         }
     )+)+};
 }

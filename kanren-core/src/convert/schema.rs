@@ -7,16 +7,16 @@ use std::sync::{LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::enumeration::Enumeration;
 use super::kind::{Of, Typed};
 use super::{Logic, without_modules};
-use crate::term::{Constructor, lock};
+use crate::term::{Constructor, Type, lock};
 
 /// One type, with its type arguments. Each has one for the life of the process.
 pub struct Schema {
     name: &'static str,
     pub(crate) layout: Layout,
-    pub(crate) enumeration: Option<Enumeration>,
+    /// The type itself, if none of its variants has a field.
+    pub(crate) fieldless: Option<&'static Type>,
     finiteness: OnceLock<Finiteness>,
 }
 
@@ -42,6 +42,11 @@ pub enum Layout {
 type Variant<'a> = (&'static Constructor, &'a [fn() -> Part]);
 
 impl Layout {
+    fn declared(&self) -> Option<&'static Type> {
+        let Self::Data(variants) = self else { return None };
+        Some(variants.first()?.0.declaration()?.ty)
+    }
+
     /// That of a struct or an enum.
     pub fn data(variants: &[Variant<'_>]) -> Self {
         Self::Data(
@@ -82,8 +87,8 @@ impl Schema {
         let schema: &Self = match layout() {
             Layout::Pointer(target) => *target,
             layout => {
-                let enumeration: Option<Enumeration> = Enumeration::of_layout(&layout);
-                let new = || &*Box::leak(Box::new(Self { name, layout, enumeration, finiteness: OnceLock::new() }));
+                let fieldless: Option<&Type> = layout.declared().filter(|ty| ty.is_fieldless);
+                let new = || &*Box::leak(Box::new(Self { name, layout, fieldless, finiteness: OnceLock::new() }));
                 lock(&ALL).entry(id).or_insert_with(new)
             }
         };
@@ -154,10 +159,10 @@ impl<T: Logic> Of<T> {
         cache.map_or_else(find, |cache| *cache.get_or_init(find))
     }
 
-    /// Whether the type is an unsigned integer, or a list of those.
+    /// For an unsigned integer, or lists of those: how many levels of lists there are.
     #[inline(always)]
-    pub fn is_unsigned(self) -> &'static bool {
-        const { &T::__IS_UNSIGNED }
+    pub fn unsigned_depth(self) -> &'static Option<u32> {
+        const { &T::__UNSIGNED_DEPTH }
     }
 }
 
@@ -168,8 +173,8 @@ impl<T: ?Sized> Typed<T> {
         None
     }
 
-    /// As [`Of::is_unsigned`].
-    pub fn is_unsigned(&self) -> &'static bool {
-        &false
+    /// As [`Of::unsigned_depth`].
+    pub fn unsigned_depth(&self) -> &'static Option<u32> {
+        &None
     }
 }

@@ -5,10 +5,9 @@
 //! for all. It cuts short only those that move one end of the domains. Along a chain, the other end is enough to tell
 //! a failure or a fixed variable.
 
-use super::declare::Entry;
 use super::propagator::{Kind, event};
 use super::variable::Subscriber;
-use crate::machine::{Machine, Ref, record};
+use crate::machine::{Field, Machine, Ref, Word, record};
 
 /// A wave is long after this many runs without progress.
 pub(super) const LONG: u32 = 32;
@@ -35,7 +34,7 @@ record! {
         events: i64,
         untold: Option<Ref<Untold>>,
         /// The latest term whose type has yet to be imposed on its parts.
-        log: Option<Ref<Entry>>,
+        log: Option<Word>,
     }
 
     struct Untold {
@@ -53,11 +52,11 @@ fn save(machine: &mut Machine, backlog: Backlog) {
     machine.set_backlog(backlog);
 }
 
-pub(super) fn log(machine: &Machine) -> Option<Ref<Entry>> {
-    load(machine).log
+pub(super) fn log<E>(machine: &Machine) -> Option<Ref<E>> {
+    load(machine).log.map(Ref::from_word)
 }
 
-pub(super) fn set_log(machine: &mut Machine, log: Option<Ref<Entry>>) {
+pub(super) fn set_log(machine: &mut Machine, log: Option<Word>) {
     save(machine, Backlog { log, ..load(machine) });
 }
 

@@ -1,15 +1,15 @@
 //! What `fd!` expands to.
 
 use super::declare::impose_types;
-use super::finite::{self, to_integers};
+use super::enumeration::Enumeration;
 pub use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::linear::Linear;
 use super::nonlinear;
+use super::ordinal::{self, to_integers};
 use super::pending::{Demand, Request};
 use super::propagate::solve_lazily;
 use super::solver::Solver;
 use super::variable::{IntVar, integer};
-use crate::convert::enumeration::Enumeration;
 use crate::convert::kind::{Of, of};
 use crate::machine::{Heap, Machine, Word, tag};
 use crate::term::{Any, Site};
@@ -56,14 +56,9 @@ impl<K: Subject> Subject for Vec<K> {
 /// Checks the kind of an operand that is compared or cast.
 pub const fn ordinal<K: Ordinal>(_: Of<K>) {}
 
-/// Checks the kind of what stands beside `in`, and gives that of its items.
-pub const fn items<K: Subject>(_: Of<K>) -> Of<K::Item> {
-    of()
-}
-
-/// The depth of a kind that stands before `in`.
-pub const fn depth<K: Subject>(_: Of<K>) -> &'static u32 {
-    const { &K::DEPTH }
+/// Checks the kind of what stands beside `in`, and gives its depth and the kind of its items.
+pub const fn subject<K: Subject>(_: Of<K>) -> (&'static u32, Of<K::Item>) {
+    (const { &K::DEPTH }, of())
 }
 
 /// The kind of a list of these.
@@ -163,7 +158,7 @@ pub fn power(base: i64, exponent: i64) -> Option<i64> {
 
 /// Makes the second word the first `as i64`. If the first `is_condition`, it must be a `bool`.
 pub fn cast(machine: &mut Machine, site: &'static Site, words: [Word; 2], is_condition: bool) -> bool {
-    post(machine, site, |solver| finite::cast(solver, words, is_condition))
+    post(machine, site, |solver| ordinal::cast(solver, words, is_condition))
 }
 
 /// The value of an operand, if it is known and small.

@@ -1,6 +1,5 @@
 //! `fd::count`: the total lies between the number of items that are the value and the number that still may be.
 
-use super::finite::to_integers;
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
 use super::solver::Solver;
@@ -21,11 +20,7 @@ record! {
 
 /// `operands` are the total, the value, and then the items.
 pub(super) fn post(solver: &mut Solver, operands: &[Word]) -> bool {
-    let mut operands: Vec<Word> = operands.to_vec();
-    let Some(all) = to_integers(solver, &mut operands[1..]).then(|| IntVar::of_each(solver, &operands)).flatten()
-    else {
-        return false;
-    };
+    let Some(all) = IntVar::of_each(solver, operands) else { return false };
     let (total, value) = (IntVar::from_word(all[0]), IntVar::from_word(all[1]));
     let items: Word = solver.list(&all[2..], Word::NIL);
     let propagator: Propagator = solver.start(Kind::Count, Word::NIL, Count { value, total, items });

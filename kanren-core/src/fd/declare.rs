@@ -7,10 +7,11 @@
 use rustc_hash::FxHashSet;
 
 use super::backlog;
+use super::enumeration::Enumeration;
 use super::propagate::solve;
 use super::typed::{Declaration, TypedVar};
 use crate::convert::schema::{Finiteness, Layout, Schema};
-use crate::machine::{Handle, Heap, Key, Machine, Ref, Values, Word, record};
+use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Values, Word, record};
 use crate::term::Site;
 
 /// The log is imposed when it is this long, so that it keeps few terms alive.
@@ -21,7 +22,7 @@ const NEAR: usize = 8;
 
 record! {
     /// A term of the log.
-    pub(super) struct Entry {
+    struct Entry {
         term: Word,
         declaration: Declaration,
         is_due: bool,
@@ -46,7 +47,7 @@ pub fn is_declared(heap: &Heap, term: Word, schema: Option<&'static Schema>) -> 
 
 #[inline]
 fn has_type(heap: &Heap, term: Word, schema: &'static Schema) -> bool {
-    match schema.enumeration {
+    match Enumeration::of_schema(schema) {
         _ if term.is_var() => TypedVar::all_on(heap, term).any(|typed| std::ptr::eq(typed.schema(heap), schema)),
         Some(enumeration) => enumeration.position(term).is_some(),
         None => term.is_ground(),
@@ -70,7 +71,7 @@ pub(crate) fn declare_finite(
         site: site.map(|site| Handle::of_static(machine, site)),
         birth: machine.var(),
     };
-    match (schema.enumeration, &schema.layout) {
+    match (Enumeration::of_schema(schema), &schema.layout) {
         (_, Layout::Array(..)) => impose(machine, term, declaration, &mut Imposed::default()),
         _ if term.is_var() => attach(machine, term, declaration),
         (Some(_), _) => declaration.refuse(machine, term),
@@ -87,7 +88,7 @@ fn attach(machine: &mut Machine, var: Word, declaration: Declaration) -> bool {
         known.backdate(machine, declaration.since(var));
         return true;
     }
-    match (schema.enumeration, &schema.layout) {
+    match (Enumeration::of_schema(schema), &schema.layout) {
         (_, Layout::Data(variants)) if variants.is_empty() => false,
         (Some(only), _) if only.len() == 1 => machine.bind(var, only.value(0)),
         _ => TypedVar::new(machine, var, declaration).move_to(machine, var),
@@ -169,7 +170,7 @@ fn push(machine: &mut Machine, term: Word, declaration: Declaration, is_due: boo
     let (length, due) = earlier.map(|entry| machine.read(entry)).map_or((0, 0), |entry| (entry.length, entry.due));
     let entry: Entry = Entry { term, declaration, is_due, length: length + 1, due: due + usize::from(is_due), earlier };
     let entry: Ref<Entry> = machine.add(entry);
-    backlog::set_log(machine, Some(entry));
+    backlog::set_log(machine, Some(entry.word()));
     length + 1
 }
 

@@ -1,6 +1,7 @@
 //! Which file does the work of each kind of propagator.
 
 use super::linear::Linear;
+use super::ordinal::post_on_values;
 use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
 use super::solver::Solver;
@@ -45,7 +46,7 @@ impl Rule {
             }
             Self::Formula(formula) => nonlinear::post(solver, formula, operands),
             Self::Distinct => distinct::post(solver, operands).is_some(),
-            Self::Element => element::post(solver, operands),
+            Self::Element => post_on_values(solver, operands.to_vec(), element::post),
             Self::Count => count::post(solver, operands),
         }
     }

@@ -1,6 +1,5 @@
 //! `fd::element`.
 
-use super::finite::to_integers;
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
 use super::ranges::Ranges;
@@ -19,11 +18,7 @@ record! {
 
 /// `operands` are the index, the value, and then the items.
 pub(super) fn post(solver: &mut Solver, operands: &[Word]) -> bool {
-    let mut operands: Vec<Word> = operands.to_vec();
-    let Some(all) = to_integers(solver, &mut operands[1..]).then(|| IntVar::of_each(solver, &operands)).flatten()
-    else {
-        return false;
-    };
+    let Some(all) = IntVar::of_each(solver, operands) else { return false };
     let (index, value, items) =
         (IntVar::from_word(all[0]), IntVar::from_word(all[1]), solver.list(&all[2..], Word::NIL));
     let propagator = solver.start(Kind::Element, Word::NIL, Element { index, value, items });

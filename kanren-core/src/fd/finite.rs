@@ -1,24 +1,15 @@
-//! Values of `bool` and of fieldless enums in constraints, where each stands for an integer, and in labelling.
+//! What `!=`, `distincto` and labelling do to variables of finite types.
 
 use super::declare::impose_types;
+use super::enumeration::Enumeration;
+use super::ordinal::to_integers;
 use super::propagate::solve;
 use super::solver::Solver;
-use super::typed::{Selector, TypedVar};
+use super::typed::{Selector, TypedVar, enumeration_of};
 use super::variable::IntVar;
-use super::{distinct, element, gaps};
-use crate::convert::enumeration::Enumeration;
+use super::{distinct, gaps};
 use crate::machine::{Heap, Key, Machine, Numbered, Values, Word};
 use crate::term::Site;
-
-/// The type of a walked value or variable, if it is an enumeration.
-#[inline]
-pub(super) fn enumeration_of(machine: &Machine, term: Word) -> Option<Enumeration> {
-    if term.is_var() {
-        TypedVar::find(machine, term)?.enumeration(machine)
-    } else {
-        Some(Enumeration::of_value(term)?.0)
-    }
-}
 
 /// Settles `var != other` through selectors, if the unbound `var` is of an enumeration and `other` is too.
 #[inline(always)]
@@ -63,66 +54,6 @@ impl Machine {
         self.walk(list) != Word::NIL
             || solve(self, |solver| to_integers(solver, &mut items) && distinct::post(solver, &items).is_some())
     }
-}
-
-/// Puts their discriminants in place of `operands` that are of an enumeration. They must all be of one type, and an unbound
-/// variable without a type is an integer. `false` after raising an error.
-#[inline]
-pub(super) fn to_integers(solver: &mut Solver, operands: &mut [Word]) -> bool {
-    operands.iter_mut().for_each(|operand| *operand = solver.walk(*operand));
-    let first = operands.iter().find_map(|&operand| Some((operand, enumeration_of(solver, operand)?)));
-    first.is_none_or(|(first, enumeration)| to_discriminants(solver, operands, first, enumeration))
-}
-
-#[inline(never)]
-fn to_discriminants(solver: &mut Solver, operands: &mut [Word], first: Word, enumeration: Enumeration) -> bool {
-    if let Some(&other) = operands.iter().find(|&&operand| enumeration_of(solver, operand) != Some(enumeration)) {
-        let remedy: &str = "`fd!` compares values of one type, and takes an unbound variable without a type for an \
-                            integer; declare its type, or write `as i64`";
-        let wanted: String = format!("a value like {}", describe(solver, first));
-        let found: String = describe(solver, other);
-        return solver.clash(&wanted, &found, remedy);
-    }
-    operands.iter_mut().all(|operand| discriminant(solver, *operand, enumeration).map(|own| *operand = own).is_some())
-}
-
-/// A walked term as a message shows it.
-pub(super) fn describe(machine: &mut Machine, term: Word) -> String {
-    match TypedVar::find(machine, term) {
-        Some(typed) => format!("a variable of type `{}`", typed.schema(machine).name()),
-        None if term.is_var() => "an integer variable".to_owned(),
-        None => machine.quote(term),
-    }
-}
-
-/// The integer that `as i64` makes of a walked term of this type.
-fn discriminant(solver: &mut Solver, term: Word, enumeration: Enumeration) -> Option<Word> {
-    let Some(typed) = TypedVar::find(solver, term) else {
-        return Some(solver.int(enumeration.discriminant(enumeration.position(term)?)));
-    };
-    let selector: Word = typed.select(solver)?.term(solver);
-    let positions = 0..enumeration.len();
-    if positions.clone().all(|position| enumeration.discriminant(position) == position as i64) {
-        return Some(selector);
-    }
-    let mut operands: Vec<Word> = vec![selector, solver.var()];
-    operands.extend(positions.map(|position| solver.int(enumeration.discriminant(position))));
-    element::post(solver, &operands).then(|| operands[1])
-}
-
-/// Makes `integer` be `value as i64`. If the value `is_condition`, it must be a `bool`.
-pub(super) fn cast(solver: &mut Solver, [value, integer]: [Word; 2], is_condition: bool) -> bool {
-    let value: Word = solver.walk(value);
-    let enumeration: Option<Enumeration> = enumeration_of(solver, value);
-    if is_condition && enumeration != Some(Enumeration::Bool) {
-        let found: String = describe(solver, value);
-        return solver.clash("a `bool`", &found, "declare the variable as a `bool`, or compare it, as in `x != 0`");
-    }
-    let cast: Option<Word> = match enumeration {
-        Some(enumeration) => discriminant(solver, value, enumeration),
-        None => IntVar::of(solver, value).map(|_| value),
-    };
-    cast.is_some_and(|cast| solver.unify(integer, cast))
 }
 
 /// Gives a selector to each variable that `find` gives and that can have one, so that labelling takes it in. A struct gets its

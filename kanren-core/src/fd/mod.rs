@@ -14,6 +14,7 @@
 
 // Each group uses only those before it. First numbers, sets and formulas, apart from any run.
 mod elimination;
+mod enumeration;
 mod formula;
 mod interval;
 mod matching;
@@ -39,6 +40,7 @@ mod element;
 mod gaps;
 mod linear;
 mod nonlinear;
+mod ordinal;
 mod pairs;
 
 // The loop that runs them, and the ways into it.

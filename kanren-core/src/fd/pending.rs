@@ -1,10 +1,10 @@
 //! Constraints on lists. One whose list has an unknown end waits for it.
 
 use super::declare::impose_types;
-use super::finite::to_integers;
 use super::formula::Relation;
 use super::interval::Interval;
 use super::linear::{Linear, post_sum};
+use super::ordinal::{post_on_values, to_integers};
 use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
@@ -105,8 +105,8 @@ impl Request {
             }
             _ if end.is_var() => self.wait(solver, end),
             Sum => post_sum(solver, items, a),
-            Element => element::post(solver, &[&[a, b], &items[..]].concat()),
-            Count => count::post(solver, &[&[a, b], &items[..]].concat()),
+            Element => post_on_values(solver, [&[a, b], &items[..]].concat(), element::post),
+            Count => post_on_values(solver, [&[a, b], &items[..]].concat(), count::post),
             _ => Self { demand: Among, list: a, a: list, ..self }.confine(solver),
         }
     }

@@ -6,11 +6,10 @@
 //! `Option<Color>`, the selector's value 1 binds the variable to `Some(_)`, whose field is then declared in its turn.
 
 use super::domain::Domain;
-use super::finite::describe;
+use super::enumeration::Enumeration;
 use super::interval::Interval;
 use super::solver::Solver;
 use super::variable::IntVar;
-use crate::convert::enumeration::Enumeration;
 use crate::convert::schema::{Finiteness, Layout, Schema};
 use crate::machine::{Handle, Heap, Key, Machine, Ref, Slot, Values, Word, record};
 use crate::term::Site;
@@ -92,7 +91,7 @@ impl TypedVar {
     }
 
     pub(super) fn enumeration(self, heap: &Heap) -> Option<Enumeration> {
-        self.schema(heap).enumeration
+        Enumeration::of_schema(self.schema(heap))
     }
 
     pub(crate) fn is_finite(self, heap: &Heap) -> bool {
@@ -179,6 +178,25 @@ impl TypedVar {
     pub(crate) fn values(self, heap: &Heap) -> Option<Vec<Word>> {
         let enumeration: Enumeration = self.enumeration(heap)?;
         Some((0..enumeration.len()).map(|position| enumeration.value(position)).collect())
+    }
+}
+
+/// The type of a walked value or variable, if it is an enumeration.
+#[inline]
+pub(super) fn enumeration_of(machine: &Machine, term: Word) -> Option<Enumeration> {
+    if term.is_var() {
+        TypedVar::find(machine, term)?.enumeration(machine)
+    } else {
+        Some(Enumeration::of_value(term)?.0)
+    }
+}
+
+/// A walked term as a message shows it.
+pub(super) fn describe(machine: &mut Machine, term: Word) -> String {
+    match TypedVar::find(machine, term) {
+        Some(typed) => format!("a variable of type `{}`", typed.schema(machine).name()),
+        None if term.is_var() => "an integer variable".to_owned(),
+        None => machine.quote(term),
     }
 }
 

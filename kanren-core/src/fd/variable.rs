@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::domain::{Domain, UNBOUNDED};
-use super::finite::{describe, enumeration_of};
+use super::enumeration::Enumeration;
 use super::interval::Interval;
 use super::propagator::{Propagator, event};
 use super::ranges::Ranges;
@@ -233,11 +233,12 @@ pub(super) fn integer(machine: &mut Machine, operand: Word) -> Option<i64> {
 fn not_an_integer(machine: &mut Machine, found: Word) -> bool {
     let remedy: &str = if found.is(Key::PAIR) || found == Word::NIL {
         "an unbound variable is taken for an integer, so declare the type of one that is a list, as in `|xs: Vec<i64>|`"
-    } else if enumeration_of(machine, found).is_some() {
+    } else if found.is_var() || Enumeration::of_value(found).is_some() {
         "to count it as a number, write `x as i64`; to pass over such values, write `integero(x)` before the constraint"
     } else {
         "to pass over such values, write `integero(x)` before the constraint"
     };
-    let found: String = describe(machine, found);
+    let found: String =
+        if found.is_var() { "a variable that is declared with another type".to_owned() } else { machine.quote(found) };
     machine.clash("an integer", &found, remedy)
 }

@@ -1,7 +1,5 @@
 //! Describing a goal that has failed, for the listener.
 
-use std::any::Any;
-
 use super::causes::{Posted, tentatively};
 use super::context::Context;
 use super::exhaustion;
@@ -9,12 +7,10 @@ use super::goals::GoalRef;
 use super::recorder::Recorder;
 use super::view::Viewer;
 use crate::explain::report::{Cause, Instance, Notation};
-use crate::fd;
 use crate::interpret::{Env, holds};
-use crate::library::distincto;
 use crate::machine::Word;
-use crate::search::Search;
 use crate::search::outline::{Form, Plan, Source};
+use crate::search::{Body, Search};
 
 /// Whether a failure in `context` is reported.
 pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
@@ -64,10 +60,9 @@ pub(super) fn check(search: &mut Search, context: Context, plan: &'static Plan, 
 
 /// Reports a goal that is not looked into.
 pub(super) fn no_answer(search: &mut Search, context: Context, goal: GoalRef) {
-    let is_constraint: bool = goal.callee(&search.machine).is_some_and(|body| {
-        let constraints = [distincto.type_id(), fd::distinct.type_id(), fd::element.type_id(), fd::count.type_id()];
-        body.function.is_some_and(|function| constraints.contains(&function()))
-    });
+    let narrows =
+        |body: &Body| body.is_opaque() && ["distincto", "distinct", "element", "count"].contains(&body.site.relation);
+    let is_constraint: bool = goal.callee(&search.machine).is_some_and(narrows);
     opaque(search, context, goal, is_constraint);
 }
 

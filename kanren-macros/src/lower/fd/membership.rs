@@ -49,15 +49,18 @@ impl Lowering<'_> {
     pub(super) fn not_negative(&mut self, var: Var, span: Span) -> Option<Goal> {
         let ty: TokenStream = self.declared_type(var).filter(|_| !self.is_written_as(var, &SIGNED))?;
         let mut args: Vec<Term> = vec![Term::Var(var, span), Term::Literal(Literal::Int(0), span), Term::Wildcard];
-        let (is_unsigned, depth): (TokenStream, TokenStream) = match self.is_written_as(var, &UNSIGNED) {
-            true => (code!(&true), code!(&0)),
-            false => (self.constant(code!(#ty.is_unsigned()), &mut args), self.depth(&Term::var(var), 0, &mut args)),
+        let depth: TokenStream = match self.is_written_as(var, &UNSIGNED) {
+            true => code!(&::core::option::Option::Some(0)),
+            false => self.constant(code!(#ty.unsigned_depth()), &mut args),
+        };
+        let if_unsigned = |test: TokenStream| {
+            code!(({
+                let __unsigned: &::core::option::Option<::core::primitive::u32> = #depth;
+                if let ::core::option::Option::Some(__depth) = __unsigned { #test } else { true }
+            }))
         };
         let (call, verdict) = self.within(false, span);
-        let is_signed: TokenStream =
-            code!(({ let __is_unsigned: &::core::primitive::bool = #is_unsigned; !*__is_unsigned }));
-        let call: TokenStream = code!(#is_signed || { let __depth = #depth; #call });
-        Some(posting(call, args, Some(code!((#is_signed || #verdict))), Vec::new()))
+        Some(posting(if_unsigned(call), args, Some(if_unsigned(verdict)), Vec::new()))
     }
 
     /// Whether the type of `var` is written as one of Rust's integers.
@@ -97,13 +100,12 @@ impl Lowering<'_> {
             other => (other, 0),
         };
         let mut args: Vec<Term> = [std::slice::from_ref(&subject), ends].concat();
-        let depth: TokenStream = self.depth(&subject, least, &mut args);
+        let declared = self
+            .list_kind(&subject)
+            .zip(subject.span())
+            .map(|(kind, span)| code!(@span=> __k::fd::subject({ #kind }).0));
+        let depth: TokenStream = declared.map_or(code!(&#least), |depth| self.constant(depth, &mut args));
         posting(code!({ let __depth = #depth; #call }), args, verdict, Vec::new())
-    }
-
-    /// An expression for the depth that `subject` is declared with, or else for `least`, in a test with these `args`.
-    fn depth(&mut self, subject: &Term, least: u32, args: &mut Vec<Term>) -> TokenStream {
-        self.list_kind(subject).map_or(code!(&#least), |kind| self.constant(code!(__k::fd::depth({ #kind })), args))
     }
 
     /// The kind of a variable that may be declared as a list.
@@ -123,7 +125,7 @@ impl Lowering<'_> {
     /// The kind of what a variable or a constant holds under all its lists.
     fn kind_of_items(&self, term: &Term) -> Option<TokenStream> {
         let kind: TokenStream = self.kind(term).filter(|_| matches!(term, Term::Var(..) | Term::Constant(_)))?;
-        Some(code!(@term.span()?=> __k::fd::items({ #kind })))
+        Some(code!(@term.span()?=> __k::fd::subject({ #kind }).1))
     }
 
     /// Checks what `term` holds under all its lists against the `expected` kind.

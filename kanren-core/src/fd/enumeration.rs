@@ -1,29 +1,24 @@
 //! The types whose values are all atoms: `bool` and fieldless enums. The solver knows such a value by its *position*.
 
-use super::schema::Layout;
+use crate::convert::schema::{Layout, Schema};
 use crate::machine::{Key, Word};
 use crate::term::{Constructor, Type};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Enumeration {
+pub(super) enum Enumeration {
     Bool,
     Enum(&'static Type),
 }
 
 impl Enumeration {
-    pub(super) fn of_layout(layout: &Layout) -> Option<Self> {
-        match layout {
-            Layout::Bool => Some(Self::Bool),
-            Layout::Data(variants) => {
-                Some(variants.first()?.0.declaration()?.ty).filter(|ty| ty.is_fieldless).map(Self::Enum)
-            }
-            _ => None,
-        }
+    #[inline]
+    pub(super) fn of_schema(schema: &Schema) -> Option<Self> {
+        if let Layout::Bool = schema.layout { Some(Self::Bool) } else { schema.fieldless.map(Self::Enum) }
     }
 
     /// The type of a walked value, and the value's position in it.
     #[inline]
-    pub(crate) fn of_value(value: Word) -> Option<(Self, usize)> {
+    pub(super) fn of_value(value: Word) -> Option<(Self, usize)> {
         if !value.is_compound() {
             return Some((Self::Bool, [false, true].into_iter().position(|own| value == Word::bool(own))?));
         }
@@ -34,18 +29,18 @@ impl Enumeration {
 
     /// The position of a walked value, if it is of this type.
     #[inline]
-    pub(crate) fn position(self, value: Word) -> Option<usize> {
+    pub(super) fn position(self, value: Word) -> Option<usize> {
         Self::of_value(value).filter(|&(own, _)| own == self).map(|(_, position)| position)
     }
 
-    pub(crate) fn len(self) -> usize {
+    pub(super) fn len(self) -> usize {
         match self {
             Self::Bool => 2,
             Self::Enum(ty) => ty.variants.len(),
         }
     }
 
-    pub(crate) fn value(self, position: usize) -> Word {
+    pub(super) fn value(self, position: usize) -> Word {
         match self {
             Self::Bool => Word::bool(position == 1),
             Self::Enum(ty) => Key::of(ty.variants[position]).unit(),
@@ -53,7 +48,7 @@ impl Enumeration {
     }
 
     /// What `as i64` gives.
-    pub(crate) fn discriminant(self, position: usize) -> i64 {
+    pub(super) fn discriminant(self, position: usize) -> i64 {
         match self {
             Self::Bool => position as i64,
             Self::Enum(ty) => ty.variants[position].declaration().expect("its type is registered").discriminant,
