@@ -12,8 +12,8 @@ pub fn flatten(goal: Goal) -> Goal {
     match goal {
         Goal::All(goals) => conjunction(goals),
         Goal::Any(arms) => disjunction(arms),
-        Goal::Guard { token, first, otherwise } => {
-            Goal::Guard { token, first: Box::new(flatten(*first)), otherwise: Box::new(flatten(*otherwise)) }
+        Goal::SoftCut { flag, first, otherwise } => {
+            Goal::SoftCut { flag, first: Box::new(flatten(*first)), otherwise: Box::new(flatten(*otherwise)) }
         }
         Goal::Native(mut native) => {
             if let Some(closure) = &mut native.goal {

@@ -63,15 +63,15 @@ pub enum Goal {
     Native(Native),
     All(Vec<Goal>),
     Any(Vec<Goal>),
-    /// The answers of `first` and then, unless `first` lifts the guard, those of `otherwise`.
-    Guard {
-        token: Var,
+    /// The answers of `first` and then, unless `first` commits the soft cut, those of `otherwise`.
+    SoftCut {
+        flag: Var,
         first: Box<Goal>,
         otherwise: Box<Goal>,
     },
-    /// What the user wrote a goal as. Only the outline has these; flattening drops them.
+    /// What the user wrote a goal as. Only the IR has these; flattening drops them.
     Written(Source, Box<Goal>),
-    /// A goal that looks at the values of `vars`, which `site` names. This, too, is only for the outline.
+    /// A goal that looks at the values of `vars`, which `site` names. This, too, is only for the IR.
     Reads {
         site: TokenStream,
         vars: Vec<Var>,
@@ -151,8 +151,8 @@ pub enum Purity {
 
 /// How a [`Native`] can often do without a step of its own. The expressions see what the step does.
 pub enum Shortcut {
-    /// It lifts a guard, which a test that cannot fork does not need.
-    Lift,
+    /// It commits a soft cut, which a test that cannot fork does not need.
+    Commit,
     /// It runs its goal at once if its arguments are ground.
     Ground,
     /// It runs its goal at once if this `bool` is true.
@@ -258,21 +258,21 @@ impl Goal {
         matches!(self, Self::Unify(..) | Self::Differ(..) | Self::Test { .. } | Self::OpenScope)
     }
 
-    /// For a guard that is lifted once its test holds: that test, and the goals after it.
+    /// For a soft cut that is committed once its test holds: that test, and the goals after it.
     pub fn test_and_rest(&self) -> Option<(&[Self], &[Self])> {
-        let Self::Guard { first, .. } = self else { return None };
+        let Self::SoftCut { first, .. } = self else { return None };
         let goals = if let Self::All(goals) = &**first { goals } else { std::slice::from_ref(&**first) };
-        let lift = goals
+        let commit = goals
             .iter()
-            .position(|goal| matches!(goal, Self::Native(Native { shortcut: Some(Shortcut::Lift), .. })))?;
-        Some((&goals[..lift], &goals[lift + 1..]))
+            .position(|goal| matches!(goal, Self::Native(Native { shortcut: Some(Shortcut::Commit), .. })))?;
+        Some((&goals[..commit], &goals[commit + 1..]))
     }
 
     /// Whether the goal may be able to do without a step of its own.
     pub fn has_shortcut(&self) -> bool {
         match self {
-            Self::Native(native) => !matches!(native.shortcut, None | Some(Shortcut::Lift)),
-            Self::Guard { .. } => self.test_and_rest().is_some_and(|(test, _)| test.iter().all(Self::may_be_tested)),
+            Self::Native(native) => !matches!(native.shortcut, None | Some(Shortcut::Commit)),
+            Self::SoftCut { .. } => self.test_and_rest().is_some_and(|(test, _)| test.iter().all(Self::may_be_tested)),
             _ => false,
         }
     }
@@ -291,7 +291,7 @@ impl Goal {
     pub fn holds_shortcut(&self) -> bool {
         match self {
             Self::All(goals) => goals.iter().any(Self::holds_shortcut),
-            Self::Guard { first, otherwise, .. } => {
+            Self::SoftCut { first, otherwise, .. } => {
                 self.has_shortcut() || first.holds_shortcut() || otherwise.holds_shortcut()
             }
             _ => self.has_shortcut(),
@@ -320,7 +320,7 @@ impl Goal {
             }
             Self::All(goals) | Self::Any(goals) => return goals.iter().for_each(|goal| goal.add_uses(uses)),
             Self::Written(_, goal) | Self::Reads { goal, .. } => return goal.add_uses(uses),
-            Self::Guard { first, otherwise, .. } => {
+            Self::SoftCut { first, otherwise, .. } => {
                 return [first, otherwise].iter().for_each(|goal| goal.add_uses(uses));
             }
         };

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+mod constant_ir;
 mod derive;
 mod diagnostic;
 mod emit;
@@ -14,7 +15,6 @@ mod facts;
 mod flatten;
 mod ir;
 mod lower;
-mod outline;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -1,19 +1,19 @@
 //! Goals over whole lists: `findall!` and `everyg!`.
 
-use super::Snapshot;
+use super::Reified;
 use crate::machine::{Common, Field, Key, Object, Sort, Word, tag};
 use crate::search::{Frame, Search, Step};
 use crate::term::Site;
 
-/// Adds an answer to the bag in a guard's token, and ends the branch.
+/// Adds an answer to the bag in a soft cut's commit flag, and ends the branch.
 pub fn gather(search: &mut Search, [bag, answer]: [Word; 2]) -> Step {
     let mut item = search.machine.walk(answer);
     // Only a word marked ground means the same in the branch that will read the bag.
     if !item.is_ground() {
-        let Some(snapshot @ Snapshot { bytes, .. }) = Snapshot::take(&mut search.machine, item) else {
+        let Some(reified @ Reified { bytes, .. }) = Reified::take(&mut search.machine, item) else {
             return Step::Fail;
         };
-        item = search.machine.keep_heavy(Object::new(snapshot), bytes);
+        item = search.machine.keep_heavy(Object::new(reified), bytes);
     }
     let bag = Common::from_word(bag);
     let rest = bag.get(&search.machine);
@@ -28,7 +28,7 @@ pub fn gathered(search: &mut Search, [bag, list]: [Word; 2]) -> Step {
     while latest_first != Word::NIL {
         let [mut item, rest] = search.machine.fields(latest_first);
         if item.tag() == tag::OBJECT {
-            let Some(restored) = search.machine.shared_object::<Snapshot>(item).restore(&mut search.machine) else {
+            let Some(restored) = search.machine.shared_object::<Reified>(item).restore(&mut search.machine) else {
                 return Step::Fail;
             };
             item = restored;

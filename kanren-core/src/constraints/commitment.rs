@@ -20,8 +20,8 @@ use crate::term::{Error, ErrorKind, Site, Term};
 record! {
     struct Trial {
         site: Handle<Site>,
-        /// The guard's token. What is younger was made by the test.
-        token: Word,
+        /// The soft cut's commit flag. What is younger was made by the test.
+        flag: Word,
         is_once: bool,
         /// A list of the variables to label.
         variables: Word,
@@ -32,22 +32,24 @@ record! {
     }
 }
 
-/// Lifts the guard of a committed choice if its test is proved. `words` are the guard's token and, if `is_once`, the
-/// variables that the test shares with the goals around it.
+/// Commits the soft cut of a committed choice if its test is proved. `words` are the soft cut's commit flag and, if
+/// `is_once`, the variables that the test shares with the goals around it.
 #[inline(always)]
 pub fn commit(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Step {
-    if search.machine.has_loose_ends() && !search.is_lifted(words[0]) {
+    if search.machine.has_loose_ends() && !search.is_committed(words[0]) {
         return prove(search, site, is_once, words).unwrap_or_else(|| Step::when(search.machine.blame(site)));
     }
-    search.lift(words[0], is_once)
+    search.commit(words[0], is_once)
 }
 
 /// `None` if the test has no solution, or after raising an error.
 #[inline(never)]
 fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Option<Step> {
-    let (token, before) = (words[0], search.guard_version());
+    let (flag, before) = (words[0], search.soft_cut_version());
     let machine: &mut Machine = &mut search.machine;
-    impose_types(machine).then_some(())?;
+    if !impose_types(machine) {
+        return None;
+    }
     let (touched, affected, mut inputs) = machine.look_back(before, |machine, touched| {
         let affected: Vec<Word> = component(machine, &touched)?;
         let has_bound = |var: Word| IntVar::find(machine, var).is_some_and(|integer| integer.has_bound(machine));
@@ -55,11 +57,11 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
         let inputs: Vec<Word> = affected.iter().copied().filter(is_input).collect();
         Some((touched, affected, inputs))
     })?;
-    let made: Vec<Word> = terms_since(machine, token);
+    let made: Vec<Word> = terms_since(machine, flag);
     let variables: Vec<Word> = component(machine, &[&affected[..], &made].concat())?;
     // A type that was declared before the test may have been imposed during it.
     inputs.extend(
-        variables.iter().filter(|&&var| finite_types(machine, var).any(|own| own.is_older_than(machine, token))),
+        variables.iter().filter(|&&var| finite_types(machine, var).any(|own| own.is_older_than(machine, flag))),
     );
     let integers: Vec<IntVar> = Variables::among(machine, &variables).integers;
     let has_types: bool = variables.iter().any(|&var| TypedVar::find(machine, var).is_some());
@@ -72,21 +74,21 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
         && !variables.iter().any(is_doubtful)
         && integers.iter().all(|&integer| is_alone(machine, integer))
     {
-        return check_nothing_waits(machine, token).then(|| search.lift(token, is_once));
+        return check_nothing_waits(machine, flag).then(|| search.commit(flag, is_once));
     }
     if !catch_up(machine) {
         return None;
     }
     let trial: Trial = Trial {
         site: Handle::of_static(machine, site),
-        token,
+        flag,
         is_once,
         variables: machine.list(&variables, Word::NIL),
         kept: machine.list(&kept, Word::NIL),
         solution: Common::new(machine, None),
     };
-    search.branch(Join::Guard, after_trial, trial);
-    search.guard(|_| Step::Fail, []);
+    search.branch(Join::SoftCut, after_trial, trial);
+    search.soft_cut(|_| Step::Fail, []);
     Some(search.jump_with(label, trial))
 }
 
@@ -158,10 +160,10 @@ fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
 }
 
 /// Raises an error if a goal that the test began still waits.
-fn check_nothing_waits(machine: &mut Machine, token: Word) -> bool {
-    waiting_since(machine, token).into_iter().all(|link| {
-        let error: Error = match machine.proviso(link) {
-            Some(proviso) => proviso.would_decide("a `conda!`, `condu!` or `onceo!`"),
+fn check_nothing_waits(machine: &mut Machine, flag: Word) -> bool {
+    waiting_since(machine, flag).into_iter().all(|link| {
+        let error: Error = match machine.residual_goal(link) {
+            Some(residual_goal) => residual_goal.would_decide("a `conda!`, `condu!` or `onceo!`"),
             None if (methods(link.kind()).unfinished)(link, machine).is_none() => return true,
             None => Error::new(
                 ErrorKind::Unbound,
@@ -175,10 +177,10 @@ fn check_nothing_waits(machine: &mut Machine, token: Word) -> bool {
 
 /// Labelling wakes goals, which may bring more integers, so this step runs until no bounded one is left.
 fn label(search: &mut Search) -> Step {
-    let trial @ Trial { site, token, variables, kept, solution, .. } = search.state();
+    let trial @ Trial { site, flag, variables, kept, solution, .. } = search.state();
     let machine: &mut Machine = &mut search.machine;
     let connected = |machine: &mut Machine| {
-        let made: Vec<Word> = terms_since(machine, token);
+        let made: Vec<Word> = terms_since(machine, flag);
         component(machine, &[&[variables], &made[..]].concat())
     };
     let Some(variables) = select(machine, connected).then(|| connected(machine)).flatten() else { return Step::Fail };
@@ -192,7 +194,7 @@ fn label(search: &mut Search) -> Step {
     }
     let mut values: Option<(Term, usize)> = None;
     let mut note_values = |machine: &mut Machine| values = Exporter::copy(machine, kept);
-    let holds: bool = check_nothing_waits(machine, token)
+    let holds: bool = check_nothing_waits(machine, flag)
         && leftovers::unbounded_can_hold(machine, left.integers.clone(), &[], &mut note_values)
             .unwrap_or_else(|| leftovers::raise_undecided(machine, &left.integers));
     if !holds {
@@ -209,11 +211,11 @@ fn label(search: &mut Search) -> Step {
 }
 
 fn after_trial(search: &mut Search) -> Step {
-    let Trial { token, is_once, kept, solution, .. } = search.state();
+    let Trial { flag, is_once, kept, solution, .. } = search.state();
     let Some(values) = solution.get(&search.machine) else { return Step::Fail };
     // The trial has suspended, so another answer of the test may now come first.
     if search.turn().is_none() {
         return Step::AwaitTurn;
     }
-    if search.machine.unify(kept, values) { search.lift(token, is_once) } else { Step::Fail }
+    if search.machine.unify(kept, values) { search.commit(flag, is_once) } else { Step::Fail }
 }

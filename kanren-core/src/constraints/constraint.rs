@@ -112,7 +112,7 @@ impl Constraint {
             Self::Feature(..) => has_features(machine, terms[0], terms[1]),
             Self::Waiting(call) => {
                 // Calling the relation anew gives it a closure that suits the search at hand.
-                machine.summon(call.body().expect(NOT_STORED), terms);
+                machine.call_next(call.body().expect(NOT_STORED), terms);
                 true
             }
         }

@@ -7,14 +7,14 @@
 use rustc_hash::FxHashSet;
 
 use super::{Constraint, Kind, Projection, WaitingCall};
-use crate::machine::{Field, Handle, Heap, Machine, Proviso, Ref, Slot, Watcher, Word, record};
-use crate::search::outline::Condition;
+use crate::machine::{Field, Handle, Heap, Machine, Ref, ResidualGoal, Slot, Watcher, Word, record};
+use crate::search::ir::Condition;
 use crate::search::{Frame, Search, Step};
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
     pub(super) struct DelayedGoal {
-        /// `None` once it has been woken, so that the roster keeps nothing of it alive.
+        /// `None` once it has been woken, so that the store keeps nothing of it alive.
         goal: Slot<Option<Ref<Goal>>>,
         /// Of a goal that waits for ground terms, a list of the parts that have not been looked at.
         unseen: Word,
@@ -41,7 +41,7 @@ pub fn when_ground(search: &mut Search, site: &'static Site, closure: Frame, ter
         return if machine.has_fault() { Step::Fail } else { search.enter_closure(closure, None) };
     };
     let delayed: DelayedGoal = DelayedGoal::new(machine, closure, terms, site, None);
-    machine.enrol(delayed);
+    machine.add_to_store(delayed);
     machine.watch(var, DelayedGoal { unseen, ..delayed });
     Step::Succeed
 }
@@ -54,7 +54,7 @@ pub fn call_when(search: &mut Search, condition: &'static Condition, closure: Fr
     }
     let handle: Handle<Condition> = Handle::of_static(machine, condition);
     let delayed: DelayedGoal = DelayedGoal::new(machine, closure, args, &condition.relation.site, Some(handle));
-    machine.enrol_proviso(delayed);
+    machine.add_residual_goal(delayed);
     for &at in condition.awaited {
         let arg: Word = machine.walk(args[at]);
         if arg.is_var() {
@@ -126,9 +126,9 @@ impl Watcher for DelayedGoal {
         self.goal.get(heap).is_some()
     }
 
-    fn proviso(self, heap: &Heap) -> Option<Proviso> {
+    fn residual_goal(self, heap: &Heap) -> Option<ResidualGoal> {
         let Goal { terms, site, .. } = self.goal(heap).filter(|goal| goal.condition.is_some())?;
-        Some(Proviso { birth: self.goal.word(), site: site.as_static(heap), terms, need: None })
+        Some(ResidualGoal { birth: self.goal.word(), site: site.as_static(heap), terms, need: None })
     }
 }
 

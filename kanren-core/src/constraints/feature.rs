@@ -3,13 +3,13 @@
 use super::delay::first_unbound;
 use super::disequality::are_same;
 use super::{Constraint, Kind, Projection};
-use crate::machine::{Field, Heap, Key, Machine, Proviso, Ref, Slot, Sort, Watcher, Word, record};
+use crate::machine::{Field, Heap, Key, Machine, Ref, ResidualGoal, Slot, Sort, Watcher, Word, record};
 use crate::term::Site;
 
 static SITE: Site = Site::builtin("featureo");
 
 record! {
-    /// What is left of a call, or of one of its entries. It is on the roster, and hangs on one variable.
+    /// What is left of a call, or of one of its entries. It is in the store, and hangs on one variable.
     pub(super) struct Feature {
         /// `None` once it has gone on, as another if it must wait again.
         lookup: Slot<Option<Ref<Lookup>>>,
@@ -149,7 +149,7 @@ impl Lookups<'_> {
         let terms: Word = self.machine.tuple(terms);
         let lookup: Ref<Lookup> = self.machine.add(Lookup { birth: self.birth, terms, obstacle, unseen });
         let feature: Feature = Feature { lookup: self.machine.slot(Some(lookup)) };
-        self.machine.enrol_proviso(feature);
+        self.machine.add_residual_goal(feature);
         self.machine.watch(var, feature);
         true
     }
@@ -199,10 +199,10 @@ impl Watcher for Feature {
         self.lookup.get(heap).is_some()
     }
 
-    fn proviso(self, heap: &Heap) -> Option<Proviso> {
+    fn residual_goal(self, heap: &Heap) -> Option<ResidualGoal> {
         let Lookup { birth, terms, obstacle, .. } = self.lookup(heap)?;
         let need: Option<&str> = (obstacle == Obstacle::OpenKey).then_some("a key to become ground");
-        Some(Proviso { birth, site: &SITE, terms, need })
+        Some(ResidualGoal { birth, site: &SITE, terms, need })
     }
 }
 

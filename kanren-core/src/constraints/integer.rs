@@ -9,7 +9,7 @@ use crate::machine::{Heap, Machine, Watcher, Word, record};
 use crate::term::{Error, ErrorKind};
 
 record! {
-    /// On the roster of a branch whose hidden integers may or may not have values. Its answer shows them all.
+    /// In the store of a branch whose hidden integers may or may not have values. Its answer shows them all.
     pub(super) struct Undecided {}
 }
 
@@ -38,7 +38,7 @@ impl Kind for IntVar {
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let variable = self.variable(machine);
         if projection.is_open() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {
-            projection.note_scarce(variable);
+            projection.note_finite(variable);
         }
         Some(())
     }

@@ -6,7 +6,7 @@ use super::{KINDS, Projection};
 use crate::machine::{Chain, Heap, Machine, Watcher, Word};
 use crate::term::Error;
 
-/// A record that hangs on variables or stands on the roster.
+/// A record that hangs on variables or stands in the store.
 pub(super) trait Kind: Watcher {
     /// Tells `projection` what it still says of `host`, the unbound variable that it hangs on. `None` after raising an
     /// error.
@@ -14,19 +14,19 @@ pub(super) trait Kind: Watcher {
         Some(())
     }
 
-    /// For one that is open on the roster: tells `projection` what no variable of the answer would lead it to.
+    /// For one that is open in the store: tells `projection` what no variable of the answer would lead it to.
     fn announce(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
         Some(())
     }
 
     /// The terms that it is about, less those that it has reported through a record that is `seen`.
     fn terms(self, machine: &mut Machine, _seen: &mut FxHashSet<Word>) -> Vec<Word> {
-        self.proviso(machine).map(|proviso| proviso.terms).into_iter().collect()
+        self.residual_goal(machine).map(|residual_goal| residual_goal.terms).into_iter().collect()
     }
 
     /// For a goal that waits: a cell that was made when it began to.
     fn birth(self, heap: &Heap) -> Option<Word> {
-        self.proviso(heap).map(|proviso| proviso.birth)
+        self.residual_goal(heap).map(|residual_goal| residual_goal.birth)
     }
 
     /// For a goal that waits: tells `projection` all of it.
@@ -34,7 +34,7 @@ pub(super) trait Kind: Watcher {
         Some(())
     }
 
-    /// For one that is open on the roster: the error, if its branch may not end like that.
+    /// For one that is open in the store: the error, if its branch may not end like that.
     fn unfinished(self, _: &mut Machine) -> Option<Error> {
         None
     }

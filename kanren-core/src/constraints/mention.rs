@@ -15,7 +15,7 @@ record! {
         goal: Chain,
     }
 
-    /// Stands on the roster. Every goal behind it has been indexed.
+    /// Stands in the store. Every goal behind it has been indexed.
     pub(super) struct Indexed {
         is_latest: Slot<bool>,
         /// A list of the links behind it that are no goals.
@@ -23,7 +23,7 @@ record! {
     }
 }
 
-/// Brings the index up to date, and gives the open links of the roster that are no goals. `None` after raising a limit.
+/// Brings the index up to date, and gives the open links of the store that are no goals. `None` after raising a limit.
 pub(super) fn index_goals(machine: &mut Machine) -> Option<Vec<Chain>> {
     let (mut links, mut last): (Vec<Chain>, Option<Indexed>) = (Vec::new(), None);
     for link in machine.open_links() {
@@ -49,7 +49,7 @@ pub(super) fn index_goals(machine: &mut Machine) -> Option<Vec<Chain>> {
     }
     let words: Vec<Word> = constraints.iter().map(|link| link.word()).collect();
     let indexed: Indexed = Indexed { is_latest: machine.slot(true), constraints: machine.list(&words, Word::NIL) };
-    machine.enrol(indexed);
+    machine.add_to_store(indexed);
     Some(constraints)
 }
 

@@ -1,10 +1,10 @@
 //! Finding the constraints that an answer must show. Its other variables are *hidden*: they need only have some value.
 //!
 //! Most hidden variables have endless values, and can be chosen to satisfy any `!=` or `absento` that mentions them. A
-//! *scarce* one, such as a bounded integer, cannot. So it is shown, with its own constraints, as soon as a constraint
+//! *finite* one, such as a bounded integer, cannot. So it is shown, with its own constraints, as soon as a constraint
 //! that has no other way out ties it to a variable that is shown.
 //!
-//! No choice of values is known to satisfy a proviso, so one is never dropped.
+//! No choice of values is known to satisfy a residual goal, so one is never dropped.
 
 use rustc_hash::FxHashSet;
 
@@ -24,9 +24,9 @@ pub(super) struct Projection {
     own: FxHashSet<Word>,
     /// For a kind to note the records that it has reported, when they hang on several variables.
     pub(super) seen: FxHashSet<Word>,
-    scarce: FxHashSet<Word>,
+    finite: FxHashSet<Word>,
     /// The same, in the order found.
-    scarce_in_order: Vec<Word>,
+    finite_in_order: Vec<Word>,
     /// Whether the watchers that are being asked hang on a hidden variable.
     is_hidden: bool,
     doubtful: Vec<Doubtful>,
@@ -77,8 +77,8 @@ impl Projection {
         self.own.contains(&variable)
     }
 
-    pub(super) fn note_scarce(&mut self, variable: Word) {
-        self.scarce_in_order.extend(self.scarce.insert(variable).then_some(variable));
+    pub(super) fn note_finite(&mut self, variable: Word) {
+        self.finite_in_order.extend(self.finite.insert(variable).then_some(variable));
     }
 
     /// Keeps the constraint that `make` gives for `terms`. It must hang on each of their variables.
@@ -109,8 +109,10 @@ impl Projection {
     fn settle(&mut self, machine: &mut Machine, constraint: Doubtful) -> Option<()> {
         let (variables, is_shown) = (&constraint.variables, |&var: &Word| self.exporter.has_met(var));
         // Each may be too small to be charged for, and there can be millions.
-        machine.charge(16 + variables.len()).then_some(())?;
-        if variables.iter().any(is_shown) && variables.iter().all(|var| is_shown(var) || self.scarce.contains(var)) {
+        if !machine.charge(16 + variables.len()) {
+            return None;
+        }
+        if variables.iter().any(is_shown) && variables.iter().all(|var| is_shown(var) || self.finite.contains(var)) {
             let [first, second] = constraint.terms.map(|term| self.show(machine, term));
             self.kept.push((constraint.make)(first?, second?));
         } else {
@@ -124,23 +126,25 @@ impl Projection {
         if machine.may_have_types() {
             self.own.extend(self.exporter.variables.iter().map(|&(variable, _)| variable));
         }
-        let roster: Vec<Chain> = if self.purpose == Purpose::Copy {
+        let stored: Vec<Chain> = if self.purpose == Purpose::Copy {
             index_goals(machine)?
         } else {
-            for (link, _) in machine.provisos() {
-                machine.charge(16).then_some(())?;
+            for (link, _) in machine.residual_goals() {
+                if !machine.charge(16) {
+                    return None;
+                }
                 (methods(link.kind()).show)(link, machine, self)?;
             }
             machine.open_links().collect()
         };
-        for link in roster {
+        for link in stored {
             (methods(link.kind()).announce)(link, machine, self)?;
         }
         let mut asked = self.ask_shown(machine, 0)?;
         // A constraint may hang on none but a hidden one of its variables.
-        let (seen, scarce) = (std::mem::take(&mut self.seen), std::mem::take(&mut self.scarce_in_order));
+        let (seen, finite) = (std::mem::take(&mut self.seen), std::mem::take(&mut self.finite_in_order));
         self.is_hidden = true;
-        for var in scarce.into_iter().rev() {
+        for var in finite.into_iter().rev() {
             if !self.exporter.has_met(var) && machine.chain_of(var).links(machine).nth(1).is_some() {
                 self.ask(machine, var)?;
             }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Constraint;
 use super::disequality::are_same;
-use super::rivals::{Leaf, Rivals, leaves};
+use super::subsumption::{Leaf, SubsumptionIndex, leaves};
 use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
 use crate::term::{Namer, Term, Var, View};
 
@@ -106,7 +106,9 @@ impl Simplifier {
                 constraint.write(&mut text, &mut self.namer).expect("a string takes any text");
                 (text, constraint.terms(), constraint.origin())
             });
-            self.machine.charge(64 * alike.len()).then_some(())?;
+            if !self.machine.charge(64 * alike.len()) {
+                return None;
+            }
         }
         entries.dedup_by(|a, b| a.mentions == b.mentions && a.constraint.is_same(&b.constraint));
         self.drop_implied(&mut entries)?;
@@ -182,8 +184,10 @@ impl Simplifier {
             let takes_part: bool = matches!(constraint, Constraint::Differ(..) | Constraint::Absent(..));
             own.push(if takes_part { leaves(&mut self.machine, terms)? } else { Vec::new() });
         }
-        let rivals: [Rivals; 2] = [true, false].map(|is_simple| {
-            Rivals::new(own.iter().map(Vec::as_slice).enumerate().filter(|&(at, _)| entries[at].is_simple == is_simple))
+        let candidates: [SubsumptionIndex; 2] = [true, false].map(|is_simple| {
+            SubsumptionIndex::new(
+                own.iter().map(Vec::as_slice).enumerate().filter(|&(at, _)| entries[at].is_simple == is_simple),
+            )
         });
         for at in 0..entries.len() {
             let (entry, others) = (&entries[at], |&other: &usize| other != at && entries[other].is_kept);
@@ -191,9 +195,11 @@ impl Simplifier {
                 (Constraint::Differ(left, right), ..) => {
                     let (attempt, bound) = self.assume_equal(left, right)?;
                     let bound = bound.unwrap_or_default();
-                    let rivals = rivals[usize::from(entry.is_simple)..].iter().flat_map(|rivals| rivals.of(&own[at]));
+                    let candidates = candidates[usize::from(entry.is_simple)..]
+                        .iter()
+                        .flat_map(|candidates| candidates.of(&own[at]));
                     let is_implied = self.breaks_a_sort(&bound)
-                        || rivals.filter(others).any(|other| self.is_broken(&entries[other]));
+                        || candidates.filter(others).any(|other| self.is_broken(&entries[other]));
                     self.machine.retract(attempt);
                     is_implied
                 }
@@ -207,12 +213,14 @@ impl Simplifier {
                         !self.machine.charge(8) || terms[0] == variable && self.holds_part(needle, terms[1])
                     };
                     inside.contains(number)
-                        || needle.has_subterms() && rivals[1].of(&own[at]).filter(others).any(forbids_a_part)
+                        || needle.has_subterms() && candidates[1].of(&own[at]).filter(others).any(forbids_a_part)
                 }
                 _ => false,
             };
             entries[at].is_kept = !is_implied;
-            (!self.machine.has_fault()).then_some(())?;
+            if self.machine.has_fault() {
+                return None;
+            }
         }
         Some(())
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use super::Snapshot;
+use super::Reified;
 use crate::machine::{Common, Exporter, Field, Handle, Limits, Machine, Sort, Values, Word, record};
 use crate::search::{Search, Step};
 use crate::term::{Error, ErrorKind, Ranking, Repr, SeededMap, Site, Term, lock};
@@ -25,7 +25,7 @@ pub enum Summary {
 
 /// A summary of the answers so far.
 enum Fold {
-    List(Vec<Snapshot>),
+    List(Vec<Reified>),
     Count(i64),
     Sum(Sum),
     /// How a better item compares with a worse, and the best with its memory.
@@ -56,7 +56,7 @@ struct Groups {
 /// What a group takes in the list and in a map, which both grow by doubling.
 const GROUP_BYTES: usize = 2 * (size_of::<(Term, Fold)>() + size_of::<(Term, usize)>());
 
-/// The token of the guard around the goal. It is `[]` until there is an answer.
+/// The commit flag of the soft cut around the goal. It is `[]` until there is an answer.
 type Bag = Common<Word>;
 
 impl Fold {
@@ -77,10 +77,10 @@ impl Fold {
     fn add(&mut self, machine: &mut Machine, owner: Word, item: Word) -> Option<()> {
         match self {
             Self::List(items) => {
-                let (item, before) = (Snapshot::take(machine, item)?, items.capacity());
+                let (item, before) = (Reified::take(machine, item)?, items.capacity());
                 let bytes: usize = item.bytes;
                 items.push(item);
-                weigh(machine, owner, bytes + size_of::<Snapshot>() * (items.capacity() - before))?;
+                weigh(machine, owner, bytes + size_of::<Reified>() * (items.capacity() - before))?;
             }
             Self::Count(count) => {
                 check_countable(machine, item)?;
@@ -235,11 +235,11 @@ impl Groups {
 pub fn detach(search: &mut Search, [term, copy]: [Word; 2]) -> Step {
     let machine: &mut Machine = &mut search.machine;
     let detached: Option<Word> = Exporter::copy(machine, term)
-        .and_then(|(term, bytes)| Snapshot { term, constraints: Vec::new(), bytes }.restore(machine));
+        .and_then(|(term, bytes)| Reified { term, constraints: Vec::new(), bytes }.restore(machine));
     Step::when(detached.is_some_and(|detached| machine.unify(copy, detached)))
 }
 
-/// Adds an answer to its group in a guard's token, and ends the branch.
+/// Adds an answer to its group in a soft cut's commit flag, and ends the branch.
 pub fn summarize(search: &mut Search, site: &'static Site, summary: Summary, [bag, key, item]: [Word; 3]) -> Step {
     let (machine, bag) = (&mut search.machine, Bag::from_word(bag));
     if bag.get(machine) == Word::NIL {

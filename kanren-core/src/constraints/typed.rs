@@ -80,7 +80,7 @@ impl Kind for TypedVar {
 
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         if projection.is_open() && self.is_finite(machine) {
-            projection.note_scarce(self.variable(machine));
+            projection.note_finite(self.variable(machine));
         }
         Some(())
     }

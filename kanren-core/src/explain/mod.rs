@@ -101,13 +101,13 @@ impl<T> Query<T> {
     /// The first error, such as a limit.
     pub fn trace(&self, callback: impl FnMut(&Event)) -> Result<Vec<T>, Error> {
         let (mut answers, mut bytes) = (Vec::new(), 0);
-        for snapshot in watch::trace(&self.request, callback) {
-            let snapshot = snapshot?;
-            bytes += size_of::<T>() + snapshot.bytes;
+        for reified in watch::trace(&self.request, callback) {
+            let reified = reified?;
+            bytes += size_of::<T>() + reified.bytes;
             if bytes > self.request.limits.max_memory {
                 return Err(self.request.limits.out_of_memory());
             }
-            answers.push(self.convert(snapshot)?);
+            answers.push(self.convert(reified)?);
         }
         Ok(answers)
     }

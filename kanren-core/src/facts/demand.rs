@@ -17,7 +17,7 @@ use crate::term::{Error, lock};
 /// How many rows go into a new index between two looks at the time.
 const BATCH: usize = 2048;
 /// The most rows that adapting a draft may change or pass over. It does not look at the time.
-const PATIENCE: usize = 1 << 14;
+const MAX_ADAPTED_ROWS: usize = 1 << 14;
 
 #[derive(Default)]
 pub(super) struct Demanded {
@@ -154,8 +154,8 @@ impl Draft {
     /// The draft for `rows`, unless they are too far from its own.
     fn adapted_to(mut self, rows: &Rows) -> Option<Self> {
         let stamps = rows.stamps();
-        let mut changed = Vec::from_iter(self.stamps.differences(stamps).take(PATIENCE + 1));
-        if changed.len() > PATIENCE {
+        let mut changed = Vec::from_iter(self.stamps.differences(stamps).take(MAX_ADAPTED_ROWS + 1));
+        if changed.len() > MAX_ADAPTED_ROWS {
             return None;
         }
         for &row in changed.iter().filter(|&&row| self.stamps.item(row) != VACANT) {
@@ -163,7 +163,7 @@ impl Draft {
         }
         changed.retain(|&row| stamps.item(row) != VACANT);
         changed.sort_by_cached_key(|&row| stamps.item(row));
-        let mut patience = PATIENCE;
+        let mut patience = MAX_ADAPTED_ROWS;
         for row in changed {
             let (hash, mut successor) = (self.note_hash(rows, row), None);
             for later in self.index.backwards(hash).take_while(|&other| stamps.item(other) > stamps.item(row)) {

@@ -29,9 +29,13 @@ fn values(
     limit: usize,
 ) -> Option<Vec<Word>> {
     let (table, columns) = (db.table(db.position(relation)?), Columns::ground_in(machine, args));
-    (columns != Columns::NONE).then_some(())?;
+    if columns == Columns::NONE {
+        return None;
+    }
     let (hash, index) = (columns.hash_args(machine, args)?, table.index(columns, &machine.clock.limits));
     let rows: Vec<Row> = machine.or_raise(index)?.chain(hash).take(limit + 1).collect();
-    (rows.len() <= limit).then_some(())?;
+    if rows.len() > limit {
+        return None;
+    }
     rows.iter().map(|&row| machine.import(&table.rows().get(row)[column])).collect()
 }

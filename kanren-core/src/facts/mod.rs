@@ -9,7 +9,6 @@ mod chains;
 mod column;
 mod db;
 mod demand;
-mod edition;
 mod estimate;
 mod fact;
 mod index;
@@ -23,18 +22,19 @@ mod record;
 mod relation;
 mod rows;
 mod table;
+mod version;
 
 pub(crate) use call::RunDb;
 pub use call::call_facts;
 pub use column::column;
 pub use db::Db;
-pub(crate) use edition::Edition;
 pub(crate) use estimate::estimate;
 pub use fact::{Fact, fact_at, typed};
 pub use iter::Facts;
 pub use load::LoadError;
 pub(crate) use lookahead::column_of_next_call;
 pub use relation::FactRelation;
+pub(crate) use version::RelationVersion;
 
 /// The number of a row in its table. The numbers of removed rows are used again.
 type Row = u32;

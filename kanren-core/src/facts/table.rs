@@ -18,7 +18,7 @@ pub(super) struct Table {
 }
 
 /// Where some terms are in a table, or would be.
-pub(super) struct Place {
+pub(super) struct RowPosition {
     hash: u32,
     pub(super) row: Option<Row>,
 }
@@ -34,20 +34,20 @@ impl Table {
         &self.rows
     }
 
-    pub(super) fn find(&self, terms: &[Term]) -> Place {
+    pub(super) fn find(&self, terms: &[Term]) -> RowPosition {
         let hash = self.all_columns.hash_row(terms);
-        Place { hash, row: self.members.chain(hash).find(|&row| self.rows.get(row) == terms) }
+        RowPosition { hash, row: self.members.chain(hash).find(|&row| self.rows.get(row) == terms) }
     }
 
     /// Adds `terms`, which were not found at `place`.
-    pub(super) fn add(&mut self, place: &Place, terms: &[Term], site: Option<&'static Site>) {
+    pub(super) fn add(&mut self, place: &RowPosition, terms: &[Term], site: Option<&'static Site>) {
         let row = self.rows.add(terms, site);
         self.members.add(place.hash, row);
         self.demanded.update(|index, columns| index.add(columns.hash_row(terms), row));
     }
 
     /// Removes what was found at `place`, if anything.
-    pub(super) fn remove(&mut self, place: &Place) {
+    pub(super) fn remove(&mut self, place: &RowPosition) {
         let Some(row) = place.row else { return };
         self.members.remove(place.hash, row);
         self.demanded.update(|index, columns| index.remove(columns.hash_row(self.rows.get(row)), row));

@@ -14,7 +14,7 @@ use super::variable::IntVar;
 use crate::machine::{Heap, Machine, Word};
 
 /// How often, on average, each edge may be looked at before the search gives up.
-const PATIENCE: usize = 64;
+const VISITS_PER_EDGE: usize = 64;
 
 /// `false` if constraints of the form `x + c <= y`, followed from `integers`, ask a variable to exceed itself.
 pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool {
@@ -35,7 +35,7 @@ pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool
         edges.push(onward.collect());
     }
     let size = edges.len() + edges.iter().map(Vec::len).sum::<usize>();
-    machine.charge(size) && !has_rising_cycle(&edges, PATIENCE * size)
+    machine.charge(size) && !has_rising_cycle(&edges, VISITS_PER_EDGE * size)
 }
 
 /// Each `(y, c)` with `x + c <= y`.

@@ -20,7 +20,9 @@ const LONG: usize = 256;
 pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
     let integers = IntVar::of_each(solver, items)?;
     let mut seen = FxHashSet::with_capacity_and_hasher(integers.len(), Default::default());
-    integers.iter().all(|&integer| seen.insert(integer)).then_some(())?;
+    if !integers.iter().all(|&integer| seen.insert(integer)) {
+        return None;
+    }
     let list = solver.list(&integers, Word::NIL);
     let propagator = solver.start(Kind::Distinct, list, []);
     let events: i64 = if integers.len() > LONG { event::PROGRESS } else { event::ANY };

@@ -9,7 +9,7 @@ pub(super) const MAX_VARIABLES: usize = 8;
 /// A constraint with more cases is left out.
 const MAX_CASES: usize = 16;
 /// How many rows one refutation may look at.
-const PATIENCE: usize = 256;
+const MAX_ROWS_SEEN: usize = 256;
 
 /// A linear expression. As a constraint, it is at most zero.
 #[derive(Clone, Copy, Default)]
@@ -147,7 +147,7 @@ struct Refutation<'a> {
 impl Refutation<'_> {
     fn by_cases(&mut self, rows: Vec<Row>, choices: &[Cases]) -> bool {
         self.by_elimination(rows.clone())
-            || self.rows_seen < PATIENCE
+            || self.rows_seen < MAX_ROWS_SEEN
                 && choices.split_first().is_some_and(|(cases, later)| {
                     cases.iter().all(|case| self.by_cases([&rows[..], case].concat(), later))
                 })
@@ -166,7 +166,7 @@ impl Refutation<'_> {
             let count = |at: usize, sign: i64| open.iter().filter(|row| row.coefficients[at].signum() == sign).count();
             let sizes = (0..self.bounds.len()).map(|at| ((count(at, 1) + 1) * (count(at, -1) + 1), at));
             match sizes.filter(|&(size, _)| size > 1).min() {
-                Some((size, at)) if self.rows_seen + size < PATIENCE => rows = self.without(at, open),
+                Some((size, at)) if self.rows_seen + size < MAX_ROWS_SEEN => rows = self.without(at, open),
                 _ => return false,
             }
         }

@@ -90,7 +90,7 @@ pub(crate) fn select_constrained(machine: &mut Machine) -> bool {
 
 /// The unbound variables of this branch that have a type, oldest first.
 pub(crate) fn typed_variables(machine: &Machine) -> Vec<Word> {
-    let typed = machine.roster().only(machine).map(|typed: TypedVar| typed.variable(machine));
+    let typed = machine.stored().only(machine).map(|typed: TypedVar| typed.variable(machine));
     let mut variables: Vec<Word> = typed.filter(|variable| variable.is_var()).collect();
     variables.reverse();
     variables

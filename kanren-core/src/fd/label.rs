@@ -71,7 +71,7 @@ impl Variables {
 
     /// The unbound integer variables of this branch, oldest first.
     pub(crate) fn of_branch(machine: &Machine) -> Self {
-        let vars = machine.roster().only(machine).map(|integer: IntVar| integer.variable(machine));
+        let vars = machine.stored().only(machine).map(|integer: IntVar| integer.variable(machine));
         let mut integers: Vec<IntVar> = vars.filter_map(|var| IntVar::find(machine, var)).collect();
         integers.reverse();
         Self { integers, has_others: false }
@@ -100,7 +100,7 @@ pub(super) fn label(search: &mut Search) -> Step {
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
     if variables.has_others || !variables.integers.iter().all(|integer| integer.is_bounded(&search.machine)) {
         if !variables.any_bounded(&search.machine) {
-            Request::new(Demand::Label, [term, Word::NIL, Word::NIL]).enrol(&mut search.machine);
+            Request::new(Demand::Label, [term, Word::NIL, Word::NIL]).add_to_store(&mut search.machine);
             return Step::Succeed;
         }
         search.push(label, [term]);

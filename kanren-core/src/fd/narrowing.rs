@@ -35,7 +35,9 @@ fn bounds(sum: &Sum, operands: &[Interval]) -> Option<Interval> {
 }
 
 fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<()> {
-    (!target.is_empty()).then_some(())?;
+    if target.is_empty() {
+        return None;
+    }
     // Each factor's bounds, and those of the sum of all that comes before it.
     let (mut terms, mut before) = (Vec::with_capacity(sum.0.len()), Interval::point(sum.1));
     for (coefficient, factor) in sum.0 {
@@ -43,7 +45,9 @@ fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<
         terms.push((own, before));
         before = before + own * Interval::point((*coefficient).into());
     }
-    (!before.meet(target).is_empty()).then_some(())?;
+    if before.meet(target).is_empty() {
+        return None;
+    }
     let mut rest = target;
     for ((coefficient, factor), (own, before)) in sum.0.iter().zip(terms).rev() {
         let coefficient = Interval::point((*coefficient).into());
@@ -54,7 +58,9 @@ fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<
 }
 
 fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -> Option<()> {
-    (!target.is_empty()).then_some(())?;
+    if target.is_empty() {
+        return None;
+    }
     match factor {
         Factor::Operand(at) => {
             operands[*at] = operands[*at].meet(target);

@@ -159,7 +159,9 @@ fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Op
         domain.bits().is_some() || domain.value(solver).is_some()
     };
     let may_apply: bool = tree.supports.is_some() || tree.awaits_pair;
-    (may_apply && solver.all_fields(tree.operands).iter().all(is_small)).then_some(())?;
+    if !(may_apply && solver.all_fields(tree.operands).iter().all(is_small)) {
+        return None;
+    }
     filter(solver, propagator, tree).or_else(|| {
         (tree.awaits_pair && number_variables(solver, solver.all_fields(tree.operands)).1 == 2).then(|| {
             let (formula, operands) = (tree.formula.as_static(solver), terms(solver, tree.operands));

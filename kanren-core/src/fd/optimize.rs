@@ -1,4 +1,4 @@
-//! `fd::minimize` and `fd::maximize`: branch and bound, in rounds under a guard.
+//! `fd::minimize` and `fd::maximize`: branch and bound, in rounds under a soft cut.
 //!
 //! Each labelling found lowers a limit that the rest of the round must keep to. A round that only creeps downward is
 //! given up. The next asks for the bound that propagation gave, which is often met and is the easiest to refute. Later
@@ -130,7 +130,7 @@ pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128)
 }
 
 fn start_round(search: &mut Search, state: Word) -> Step {
-    search.guard(end_round, [state]);
+    search.soft_cut(end_round, [state]);
     search.jump(descend, [Word::NIL, state])
 }
 

@@ -51,7 +51,7 @@ record! {
         pub(super) birth: Option<Word>,
     }
 
-    /// A request that waits. It hangs on the end of its list, and is on the roster.
+    /// A request that waits. It hangs on the end of its list, and is in the store.
     pub(crate) struct Pending {
         pub(crate) is_open: Slot<bool>,
         pub(super) request: Ref<Request>,
@@ -170,18 +170,18 @@ impl Request {
     }
 
     fn wait(self, machine: &mut Machine, end: Word) -> bool {
-        let pending = self.enrol(machine);
+        let pending = self.add_to_store(machine);
         machine.watch(end, pending);
         // The latest watcher wakes first, and the items must have their type before they are taken for integers.
         TypedVar::all_on(machine, end).collect::<Vec<_>>().into_iter().for_each(|typed| machine.watch(end, typed));
         machine.chain_of(end).sort().is_none()
     }
 
-    pub(super) fn enrol(self, machine: &mut Machine) -> Pending {
+    pub(super) fn add_to_store(self, machine: &mut Machine) -> Pending {
         let is_open: Slot<bool> = machine.slot(true);
         let request: Ref<Self> = machine.add(Self { birth: self.birth.or(Some(is_open.word())), ..self });
         let pending = Pending { is_open, request, site: machine.keep_site() };
-        machine.enrol(pending);
+        machine.add_to_store(pending);
         pending
     }
 }
@@ -199,7 +199,7 @@ fn confine_to(solver: &mut Solver, x: Word, allowed: &Ranges) -> bool {
 impl Pending {
     /// Those of this branch that are still open, latest first.
     pub(super) fn all(machine: &Machine) -> impl Iterator<Item = Self> {
-        machine.roster().only(machine).filter(|pending: &Self| pending.is_open.get(machine))
+        machine.stored().only(machine).filter(|pending: &Self| pending.is_open.get(machine))
     }
 
     pub(crate) fn birth(self, heap: &Heap) -> Option<Word> {

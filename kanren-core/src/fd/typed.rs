@@ -15,7 +15,7 @@ use crate::machine::{Handle, Heap, Key, Machine, Ref, Slot, Values, Word, record
 use crate::term::Site;
 
 record! {
-    /// Hangs on the variable, and is on the roster.
+    /// Hangs on the variable, and is in the store.
     #[derive(PartialEq)]
     pub(crate) struct TypedVar(Ref<Typing>)
 
@@ -59,7 +59,7 @@ impl TypedVar {
         let (selector, is_selected): (Slot<Option<Word>>, Slot<bool>) = (machine.slot(None), machine.slot(false));
         let since: Slot<Word> = machine.slot(declaration.since(variable));
         let typed: Self = Self(machine.add(Typing { variable, declaration, selector, is_selected, since }));
-        machine.enrol(typed);
+        machine.add_to_store(typed);
         typed
     }
 

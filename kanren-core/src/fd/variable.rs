@@ -111,7 +111,7 @@ impl IntVar {
         let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
         let (knowledge, site) = (Knowledge { domain, variable, gaps, subscribers }, machine.keep_site());
         let integer = Self(machine.add(Sourced { knowledge, site }).cast());
-        machine.enrol(integer);
+        machine.add_to_store(integer);
         machine.watch_domain(variable, Values::Integers, integer).then_some(integer)
     }
 

@@ -1,16 +1,16 @@
 //! What each kind of goal does. Conjunctions here run in the written order.
 
-use super::selection::{isolate, run_guarded, start};
+use super::selection::{isolate, run_under_soft_cut, start};
 use super::{Env, Interpretation, Observer, hand_over};
 use crate::constraints::differ;
 use crate::machine::{Field, Handle, Slot, Word, record};
-use crate::search::outline::{Flow, Pattern, Plan, Target, Task};
+use crate::search::ir::{Flow, GoalIr, Pattern, Target, Task};
 use crate::search::{Frame, Join, Search, Step};
 
 record! {
-    /// The arguments of a step that goes on with part `at` of a plan.
+    /// The arguments of a step that goes on with part `at` of a goal.
     pub(super) struct Resumption {
-        plan: Handle<Plan>,
+        node: Handle<GoalIr>,
         at: usize,
         env: Env,
         observer: Word,
@@ -20,74 +20,74 @@ record! {
 pub(super) fn save<O: Observer>(
     search: &mut Search,
     observer: O,
-    plan: &'static Plan,
+    node: &'static GoalIr,
     at: usize,
     env: Env,
 ) -> Resumption {
-    Resumption { plan: Handle::of_static(&mut search.machine, plan), at, env, observer: observer.pack(search) }
+    Resumption { node: Handle::of_static(&mut search.machine, node), at, env, observer: observer.pack(search) }
 }
 
-pub(super) fn restore<O: Observer>(search: &mut Search) -> (O, &'static Plan, usize, Env) {
-    let Resumption { plan, at, env, observer } = search.state();
-    (O::unpack(search, observer), plan.as_static(&search.machine), at, env)
+pub(super) fn restore<O: Observer>(search: &mut Search) -> (O, &'static GoalIr, usize, Env) {
+    let Resumption { node, at, env, observer } = search.state();
+    (O::unpack(search, observer), node.as_static(&search.machine), at, env)
 }
 
-/// The step that starts a plan which was saved.
+/// The step that starts a goal which was saved.
 pub(super) fn start_saved<O: Observer>(search: &mut Search) -> Step {
-    let (observer, plan, _, env) = restore::<O>(search);
-    start(search, observer, plan, env)
+    let (observer, node, _, env) = restore::<O>(search);
+    start(search, observer, node, env)
 }
 
-/// Runs `plan` up to the end of the step. The macros limit how deep this recurses.
-pub(super) fn run<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
-    match plan {
-        Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..) => Step::when(observer.check(search, plan, env)),
-        Plan::OpenScope => {
+/// Runs `node` up to the end of the step. The macros limit how deep this recurses.
+pub(super) fn run<O: Observer>(search: &mut Search, observer: O, node: &'static GoalIr, env: Env) -> Step {
+    match node {
+        GoalIr::Unify(..) | GoalIr::Differ(..) | GoalIr::Test(..) => Step::when(observer.check(search, node, env)),
+        GoalIr::OpenScope => {
             search.machine.open_scope();
             Step::Succeed
         }
-        Plan::Suspend => {
+        GoalIr::Suspend => {
             search.suspend();
             Step::Succeed
         }
-        Plan::Written(source) => {
-            observer.written(search, source, env).map_or(Step::Succeed, |inner| run(search, inner, &source.plan, env))
+        GoalIr::Written(source) => {
+            observer.written(search, source, env).map_or(Step::Succeed, |inner| run(search, inner, &source.node, env))
         }
-        Plan::Reads(.., plan) => run(search, observer, plan, env),
-        Plan::All(..) => conjunction(search, observer, plan, 0, env),
-        Plan::Call(target, args) => {
-            let args: Vec<Word> = observer.arguments(search, plan, args, env);
+        GoalIr::Reads(.., node) => run(search, observer, node, env),
+        GoalIr::All(..) => conjunction(search, observer, node, 0, env),
+        GoalIr::Call(target, args) => {
+            let args: Vec<Word> = observer.arguments(search, node, args, env);
             call(search, observer, target, &args, env)
         }
         // The goals that were woken before a step run first.
-        _ if plan.flow() == Flow::Starts && !search.machine.ready().is_empty() => {
-            let saved: Resumption = save(search, observer, plan, 0, env);
+        _ if node.flow() == Flow::Starts && !search.machine.ready().is_empty() => {
+            let saved: Resumption = save(search, observer, node, 0, env);
             search.jump_with(start_saved::<O>, saved)
         }
-        Plan::Any(arms, _) => {
-            observer.choice(search, arms, env).map_or(Step::Fail, |inner| disjunction(search, inner, plan, 0, env))
+        GoalIr::Any(arms, _) => {
+            observer.choice(search, arms, env).map_or(Step::Fail, |inner| disjunction(search, inner, node, 0, env))
         }
-        Plan::Guard(token, [first, otherwise]) => {
-            let (variable, token) = (env.get(&search.machine, *token), search.token());
-            search.machine.bind(variable, token);
+        GoalIr::SoftCut(flag, [first, otherwise]) => {
+            let (variable, flag) = (env.get(&search.machine, *flag), search.commit_flag());
+            search.machine.bind(variable, flag);
             let saved: Resumption = save(search, observer, otherwise, 0, env);
-            search.branch(Join::Guard, start_saved::<O>, saved);
-            run_guarded(search, observer, first, env)
+            search.branch(Join::SoftCut, start_saved::<O>, saved);
+            run_under_soft_cut(search, observer, first, env)
         }
-        Plan::Native(..) => {
-            observer.before_native(search, plan, env);
-            let saved: Resumption = save(search, observer, plan, 0, env);
+        GoalIr::Native(..) => {
+            observer.before_native(search, node, env);
+            let saved: Resumption = save(search, observer, node, 0, env);
             search.jump_with(native::<O>, saved)
         }
     }
 }
 
-fn conjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Plan, from: usize, env: Env) -> Step {
+fn conjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static GoalIr, from: usize, env: Env) -> Step {
     let rest = |search: &mut Search| {
         let (observer, whole, at, env) = restore::<O>(search);
         conjunction(search, observer, whole, at, env)
     };
-    let goals: &[Plan] = whole.parts();
+    let goals: &[GoalIr] = whole.parts();
     for (at, goal) in goals.iter().enumerate().skip(from) {
         let inner: O = observer.conjunct(at, goals.len());
         if goal.flow() != Flow::Inline {
@@ -104,13 +104,13 @@ fn conjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Pl
     Step::Succeed
 }
 
-fn disjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Plan, at: usize, env: Env) -> Step {
+fn disjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static GoalIr, at: usize, env: Env) -> Step {
     let rest = |search: &mut Search| {
         let (observer, whole, at, env) = restore::<O>(search);
         search.machine.clock.refund();
         disjunction(search, observer, whole, at, env)
     };
-    let arms: &[Plan] = whole.parts();
+    let arms: &[GoalIr] = whole.parts();
     let Some(arm) = arms.get(at) else { return Step::Fail };
     if at + 1 < arms.len() {
         let saved: Resumption = save(search, observer, whole, at + 1, env);
@@ -121,24 +121,24 @@ fn disjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Pl
 }
 
 /// Runs a unification, a disequality or a test, for an observer.
-pub(crate) fn holds(search: &mut Search, plan: &Plan, env: Env) -> bool {
-    check::<false>(search, plan, env)
+pub(crate) fn holds(search: &mut Search, node: &GoalIr, env: Env) -> bool {
+    check::<false>(search, node, env)
 }
 
 /// Runs a unification, a disequality or a test. `AS_WRITTEN` is as for [`Env::unify`].
 #[inline(always)]
-pub(super) fn check<const AS_WRITTEN: bool>(search: &mut Search, plan: &Plan, env: Env) -> bool {
-    match plan {
-        Plan::Unify(left, right) => {
+pub(super) fn check<const AS_WRITTEN: bool>(search: &mut Search, node: &GoalIr, env: Env) -> bool {
+    match node {
+        GoalIr::Unify(left, right) => {
             let (subject, pattern) = Pattern::subject_first(left, right);
             let subject: Word = env.build(search, subject);
             env.unify::<AS_WRITTEN>(search, subject, pattern)
         }
-        Plan::Differ(left, right) => {
+        GoalIr::Differ(left, right) => {
             let sides: [Word; 2] = [env.build(search, left), env.build(search, right)];
             differ(&mut search.machine, sides)
         }
-        Plan::Test(test, args, _) => env.with_built(search, args, test),
+        GoalIr::Test(test, args, _) => env.with_built(search, args, test),
         _ => unreachable!("the goal is a check"),
     }
 }
@@ -153,38 +153,38 @@ fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[
     }
 }
 
-/// The step of a [`Plan::Native`]. It may have to wait for its turn, and then runs again.
+/// The step of a [`GoalIr::Native`]. It may have to wait for its turn, and then runs again.
 fn native<O: Observer>(search: &mut Search) -> Step {
-    let (observer, plan, _, env) = restore::<O>(search);
-    let Plan::Native(.., args, _) = plan else { unreachable!("the step was made for a native goal") };
-    let args: Vec<Word> = observer.arguments(search, plan, args, env);
-    run_native(search, observer, plan, &args, env)
+    let (observer, node, _, env) = restore::<O>(search);
+    let GoalIr::Native(.., args, _) = node else { unreachable!("the step was made for a native goal") };
+    let args: Vec<Word> = observer.arguments(search, node, args, env);
+    run_native(search, observer, node, &args, env)
 }
 
 pub(super) fn run_native<O: Observer>(
     search: &mut Search,
     observer: O,
-    plan: &'static Plan,
+    node: &'static GoalIr,
     args: &[Word],
     env: Env,
 ) -> Step {
-    let Plan::Native(_, step, .., deferred) = plan else { unreachable!("the goal is native") };
+    let GoalIr::Native(_, step, .., deferred) = node else { unreachable!("the goal is native") };
     let closure: Frame = deferred.map_or(Frame::NONE, |_| {
-        let args = [Handle::of_static(&mut search.machine, plan).word(), env.0, observer.pack(search)];
+        let args = [Handle::of_static(&mut search.machine, node).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)
     });
     hand_over(search, observer);
     let step: Step = step(search, closure, args);
     if matches!(step, Step::Fail) {
-        observer.native_failed(search, plan, env);
+        observer.native_failed(search, node, env);
     }
     step
 }
 
-/// The closure of a [`Plan::Native`]: runs its deferred goal, in an environment of its own.
+/// The closure of a [`GoalIr::Native`]: runs its deferred goal, in an environment of its own.
 fn run_deferred<O: Observer>(search: &mut Search) -> Step {
-    let [plan, outer, observer] = search.args();
-    let &Plan::Native(task, .., Some(deferred)) = search.machine.static_object(plan) else {
+    let [node, outer, observer] = search.args();
+    let &GoalIr::Native(task, .., Some(deferred)) = search.machine.static_object(node) else {
         unreachable!("the closure was made for a deferred goal")
     };
     let argument: Option<Word> = deferred.parameter.map(|_| search.args::<4>()[3]);
@@ -210,5 +210,5 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
     if task == Task::Table {
         isolate(search);
     }
-    start(search, observer, &deferred.plan, env)
+    start(search, observer, &deferred.node, env)
 }

@@ -1,4 +1,4 @@
-//! The interpreter: runs bodies from their outlines instead of their compiled steps, and tells an [`Observer`] of each goal.
+//! The interpreter: runs bodies from their IR instead of their compiled steps, and tells an [`Observer`] of each goal.
 //!
 //! | File | Job |
 //! |---|---|
@@ -87,12 +87,12 @@ fn observe_body<O: Observer>(search: &mut Search, body: &'static Body, args: Wor
     search.jump(start, [body.word(), args, observer])
 }
 
-/// Interprets `body`, if it has an outline.
+/// Interprets `body`, if it has an IR.
 pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
-    match (body.outline, Interpretation::of(search).selection) {
-        (Some(outline), None) => {
-            let env: Env = Env::of_call(search, outline, args);
-            goals::run(search, observer, &outline.plan, env)
+    match (body.ir, Interpretation::of(search).selection) {
+        (Some(ir), None) => {
+            let env: Env = Env::of_call(search, ir, args);
+            goals::run(search, observer, &ir.node, env)
         }
         (Some(_), Some(selection)) => {
             let observer: Word = observer.pack(search);
@@ -106,7 +106,7 @@ pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'st
 /// Runs the compiled steps of `body`. The observer sees the goals that Rust code gives to them.
 pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
     // Compiled steps would keep the written order.
-    if body.outline.is_some() && Interpretation::of(search).selection.is_some() {
+    if body.ir.is_some() && Interpretation::of(search).selection.is_some() {
         return run_body(search, observer, body, args);
     }
     hand_over(search, observer);

@@ -3,7 +3,7 @@
 use super::goals::check;
 use super::{Env, holds, run_body};
 use crate::machine::Word;
-use crate::search::outline::{Local, Pattern, Plan, Source};
+use crate::search::ir::{GoalIr, Local, Pattern, Source};
 use crate::search::{Body, Search, Step};
 
 /// What is known about a goal from the goals around it. Each method gives that for a part of the goal.
@@ -36,20 +36,20 @@ pub(crate) trait Observer: Copy + 'static {
     }
 
     /// A disjunction; `None` if none of its arms can hold.
-    fn choice(self, _: &mut Search, _arms: &'static [Plan], _: Env) -> Option<Self> {
+    fn choice(self, _: &mut Search, _arms: &'static [GoalIr], _: Env) -> Option<Self> {
         Some(self)
     }
 
     /// One arm of a disjunction is about to run.
-    fn arm(self, _: &mut Search, _arms: &'static [Plan], _at: usize) {}
+    fn arm(self, _: &mut Search, _arms: &'static [GoalIr], _at: usize) {}
 
     /// Runs a unification, a disequality or a test.
-    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
-        holds(search, plan, env)
+    fn check(self, search: &mut Search, node: &'static GoalIr, env: Env) -> bool {
+        holds(search, node, env)
     }
 
     /// The terms of a call or of a native step.
-    fn arguments(self, search: &mut Search, _: &'static Plan, patterns: &[Pattern], env: Env) -> Vec<Word> {
+    fn arguments(self, search: &mut Search, _: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
         env.build_all(search, patterns)
     }
 
@@ -64,10 +64,10 @@ pub(crate) trait Observer: Copy + 'static {
     }
 
     /// A native step is about to run.
-    fn before_native(self, _: &mut Search, _: &'static Plan, _: Env) {}
+    fn before_native(self, _: &mut Search, _: &'static GoalIr, _: Env) {}
 
     /// A native step has failed at once.
-    fn native_failed(self, _: &mut Search, _: &'static Plan, _: Env) {}
+    fn native_failed(self, _: &mut Search, _: &'static GoalIr, _: Env) {}
 
     /// A goal that was passed as a value, and whose time has come.
     fn deferred(self, _: &mut Search, _: Env, _argument: Option<Word>) -> Self {
@@ -100,7 +100,7 @@ impl Observer for Unobserved {
     }
 
     #[inline(always)]
-    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
-        check::<true>(search, plan, env)
+    fn check(self, search: &mut Search, node: &'static GoalIr, env: Env) -> bool {
+        check::<true>(search, node, env)
     }
 }

@@ -10,7 +10,7 @@ use super::goals::{Resumption, check, restore, run, run_native, save, start_save
 use super::{Env, Interpretation, Observer, Unobserved, hand_over, install, observe_body};
 use crate::constraints::when_ground;
 use crate::machine::{Key, Object, Word};
-use crate::search::outline::{Outline, Plan, Source, Target, Task};
+use crate::search::ir::{BodyIr, GoalIr, Source, Target, Task};
 use crate::search::{Body, Frame, Role, Search, Step};
 
 /// What the interpreter asks of a selection rule.
@@ -40,11 +40,11 @@ pub(crate) enum Runnable {
     Body(&'static Body),
     /// A call of a Rust function that is not known to be a relation, on a tuple that ends in the function.
     Function,
-    /// A [`Plan::Any`], on its environment. The rule enters its arms.
-    Disjunction(&'static Plan),
+    /// A [`GoalIr::Any`], on its environment. The rule enters its arms.
+    Disjunction(&'static GoalIr),
     /// Any other goal, on a pair of its environment and its *input*. That is the list that an `everyg!` has yet to go
     /// through, and otherwise a tuple of the terms that the goal waits for or binds. Only an `everyg!` reads it again.
-    Plan(&'static Plan),
+    GoalIr(&'static GoalIr),
 }
 
 /// A goal that expanding has left to the selection rule.
@@ -71,27 +71,27 @@ pub(crate) trait Evaluate: Send + Sync {
     /// Whether an observer is there, which must see each call enter its body, and each arm that fails.
     fn is_observed(&self) -> bool;
 
-    /// Runs a goal other than a disjunction. A call of a body with an outline comes back through [`Selection::unfold`].
+    /// Runs a goal other than a disjunction. A call of a body with an IR comes back through [`Selection::unfold`].
     fn run(&self, search: &mut Search, code: Runnable, args: Word, observer: Word) -> Step;
 
     /// Expands a body, on the tuple `args`, into `goals`; `false` if it fails.
     fn expand_body(
         &self,
         search: &mut Search,
-        outline: &'static Outline,
+        ir: &'static BodyIr,
         args: Word,
         observer: Word,
         goals: &mut Vec<BodyGoal>,
     ) -> bool;
 
     /// Begins a disjunction, and gives the observer for its arms unless it fails.
-    fn begin_choice(&self, search: &mut Search, arms: &'static [Plan], env: Env, observer: Word) -> Option<Word>;
+    fn begin_choice(&self, search: &mut Search, arms: &'static [GoalIr], env: Env, observer: Word) -> Option<Word>;
 
     /// Expands the arm at `at` into `goals`; `false` if it fails.
     fn expand_arm(
         &self,
         search: &mut Search,
-        arms: (&'static [Plan], usize),
+        arms: (&'static [GoalIr], usize),
         env: Env,
         observer: Word,
         goals: &mut Vec<BodyGoal>,
@@ -124,9 +124,9 @@ impl<O: Observer> Evaluate for Evaluator<O> {
                 hand_over(search, observer);
                 search.call_function(function, &args)
             }
-            Runnable::Plan(plan) => {
+            Runnable::GoalIr(node) => {
                 let (observer, [env, input]) = (O::unpack(search, observer), search.machine.fields(args));
-                run_selected(search, observer, plan, Env(env), input)
+                run_selected(search, observer, node, Env(env), input)
             }
             Runnable::Disjunction(_) => unreachable!("the rule enters the arms of a disjunction"),
         }
@@ -135,23 +135,23 @@ impl<O: Observer> Evaluate for Evaluator<O> {
     fn expand_body(
         &self,
         search: &mut Search,
-        outline: &'static Outline,
+        ir: &'static BodyIr,
         args: Word,
         observer: Word,
         goals: &mut Vec<BodyGoal>,
     ) -> bool {
-        let (observer, env) = (O::unpack(search, observer), Env::of_call(search, outline, args));
-        Expansion::new(env, goals).add(search, observer, &outline.plan)
+        let (observer, env) = (O::unpack(search, observer), Env::of_call(search, ir, args));
+        Expansion::new(env, goals).add(search, observer, &ir.node)
     }
 
-    fn begin_choice(&self, search: &mut Search, arms: &'static [Plan], env: Env, observer: Word) -> Option<Word> {
+    fn begin_choice(&self, search: &mut Search, arms: &'static [GoalIr], env: Env, observer: Word) -> Option<Word> {
         Some(O::unpack(search, observer).choice(search, arms, env)?.pack(search))
     }
 
     fn expand_arm(
         &self,
         search: &mut Search,
-        (arms, at): (&'static [Plan], usize),
+        (arms, at): (&'static [GoalIr], usize),
         env: Env,
         observer: Word,
         goals: &mut Vec<BodyGoal>,
@@ -165,8 +165,8 @@ impl<O: Observer> Evaluate for Evaluator<O> {
 /// As [`Evaluate::expand_body`] with no observer, for a body that has just these `checks` beside one disjunction. Gives
 /// the environment of that.
 #[inline(always)]
-pub(crate) fn enter_unobserved(search: &mut Search, outline: &Outline, args: Word, checks: &[&Plan]) -> Option<Env> {
-    let env: Env = Env::of_call(search, outline, args);
+pub(crate) fn enter_unobserved(search: &mut Search, ir: &BodyIr, args: Word, checks: &[&GoalIr]) -> Option<Env> {
+    let env: Env = Env::of_call(search, ir, args);
     checks.iter().all(|goal| check::<true>(search, goal, env)).then_some(env)
 }
 
@@ -185,10 +185,10 @@ impl<'a> Expansion<'a> {
         Self { env, goals, has_constraint: false, source: None }
     }
 
-    /// Expands `plan`; `false` if it fails.
+    /// Expands `node`; `false` if it fails.
     #[inline(always)]
-    fn add<O: Observer>(&mut self, search: &mut Search, observer: O, plan: &'static Plan) -> bool {
-        self.add_from(search, observer, std::slice::from_ref(plan), 0)
+    fn add<O: Observer>(&mut self, search: &mut Search, observer: O, node: &'static GoalIr) -> bool {
+        self.add_from(search, observer, std::slice::from_ref(node), 0)
     }
 
     /// Expands a conjunction from its goal `at` on. The macros limit how deep this recurses.
@@ -196,28 +196,28 @@ impl<'a> Expansion<'a> {
         &mut self,
         search: &mut Search,
         mut whole: O,
-        mut goals: &'static [Plan],
+        mut goals: &'static [GoalIr],
         mut at: usize,
     ) -> bool {
-        'goals: while let Some(mut plan) = goals.get(at) {
+        'goals: while let Some(mut node) = goals.get(at) {
             let mut observer: O = whole.conjunct(at, goals.len());
             at += 1;
-            while let Plan::Written(source) = *plan {
+            while let GoalIr::Written(source) = *node {
                 let Some(inner) = observer.written(search, source, self.env) else { continue 'goals };
-                (observer, plan, self.source) = (inner, &source.plan, Some(source));
+                (observer, node, self.source) = (inner, &source.node, Some(source));
             }
-            let inner: &[Plan] = match *plan {
-                Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..)
-                    if !(self.has_constraint && matches!(plan, Plan::Test(..))) =>
+            let inner: &[GoalIr] = match *node {
+                GoalIr::Unify(..) | GoalIr::Differ(..) | GoalIr::Test(..)
+                    if !(self.has_constraint && matches!(node, GoalIr::Test(..))) =>
                 {
-                    if observer.check(search, plan, self.env) { continue } else { return false }
+                    if observer.check(search, node, self.env) { continue } else { return false }
                 }
                 // The rule suspends once for each goal that it chooses.
-                Plan::Suspend => continue,
-                Plan::All(inner, _) => inner,
-                Plan::Reads(_, [], inner) => std::slice::from_ref(inner),
+                GoalIr::Suspend => continue,
+                GoalIr::All(inner, _) => inner,
+                GoalIr::Reads(_, [], inner) => std::slice::from_ref(inner),
                 _ => {
-                    self.postpone(search, observer, plan);
+                    self.postpone(search, observer, node);
                     continue;
                 }
             };
@@ -231,25 +231,25 @@ impl<'a> Expansion<'a> {
     }
 
     #[inline(always)]
-    fn postpone<O: Observer>(&mut self, search: &mut Search, mut observer: O, plan: &'static Plan) {
-        let (code, args): (Runnable, Word) = match *plan {
-            Plan::Call(ref target, patterns) if O::IS_PRESENT => {
-                let args: Vec<Word> = observer.arguments(search, plan, patterns, self.env);
+    fn postpone<O: Observer>(&mut self, search: &mut Search, mut observer: O, node: &'static GoalIr) {
+        let (code, args): (Runnable, Word) = match *node {
+            GoalIr::Call(ref target, patterns) if O::IS_PRESENT => {
+                let args: Vec<Word> = observer.arguments(search, node, patterns, self.env);
                 observer = observer.call(search, &args);
                 let args: Word = search.machine.tuple_of(&args);
                 self.call(search, target, args)
             }
-            Plan::Call(ref target, patterns) => {
+            GoalIr::Call(ref target, patterns) => {
                 let args: Word = self.env.build_tuple(search, patterns);
                 self.call(search, target, args)
             }
-            Plan::Any(..) => (Runnable::Disjunction(plan), self.env.0),
+            GoalIr::Any(..) => (Runnable::Disjunction(node), self.env.0),
             _ => {
-                let input: Word = self.input(search, observer, plan);
-                (Runnable::Plan(plan), search.machine.pair(self.env.0, input))
+                let input: Word = self.input(search, observer, node);
+                (Runnable::GoalIr(node), search.machine.pair(self.env.0, input))
             }
         };
-        let is_recursive: bool = matches!(plan, Plan::Call(Target::Body(_), _));
+        let is_recursive: bool = matches!(node, GoalIr::Call(Target::Body(_), _));
         self.goals.push(BodyGoal { code, args, observer: observer.pack(search), is_recursive, source: self.source });
     }
 
@@ -273,26 +273,26 @@ impl<'a> Expansion<'a> {
         (Runnable::Function, search.machine.tuple_of(&args))
     }
 
-    /// The input of a [`Runnable::Plan`].
+    /// The input of a [`Runnable::GoalIr`].
     #[inline(never)]
-    fn input<O: Observer>(&self, search: &mut Search, observer: O, plan: &'static Plan) -> Word {
-        match *plan {
-            Plan::Reads(_, locals, _) => {
+    fn input<O: Observer>(&self, search: &mut Search, observer: O, node: &'static GoalIr) -> Word {
+        match *node {
+            GoalIr::Reads(_, locals, _) => {
                 let terms: Vec<Word> = locals.iter().map(|&local| self.env.get(&search.machine, local)).collect();
                 search.machine.tuple_of(&terms)
             }
-            Plan::Native(Task::Every, .., list, _) => observer.arguments(search, plan, list, self.env)[0],
-            Plan::Native(Task::Wait | Task::Until(_) | Task::Each, .., args, _) => self.env.build_tuple(search, args),
+            GoalIr::Native(Task::Every, .., list, _) => observer.arguments(search, node, list, self.env)[0],
+            GoalIr::Native(Task::Wait | Task::Until(_) | Task::Each, .., args, _) => self.env.build_tuple(search, args),
             _ => Word::NIL,
         }
     }
 }
 
-/// Runs `plan`, in the written order unless the search has a selection rule.
-pub(super) fn start<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
-    let Some(selection) = Interpretation::of(search).selection else { return run(search, observer, plan, env) };
+/// Runs `node`, in the written order unless the search has a selection rule.
+pub(super) fn start<O: Observer>(search: &mut Search, observer: O, node: &'static GoalIr, env: Env) -> Step {
+    let Some(selection) = Interpretation::of(search).selection else { return run(search, observer, node, env) };
     let mut goals: Vec<BodyGoal> = Vec::new();
-    let holds: bool = Expansion::new(env, &mut goals).add(search, observer, plan);
+    let holds: bool = Expansion::new(env, &mut goals).add(search, observer, node);
     if holds { (selection.add)(search, &goals) } else { Step::Fail }
 }
 
@@ -303,22 +303,28 @@ pub(super) fn isolate(search: &mut Search) {
     }
 }
 
-/// Runs the first goal of a guard.
-pub(super) fn run_guarded<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env) -> Step {
-    match (Interpretation::of(search).selection, plan) {
-        (Some(selection), Plan::All(..)) => run_in_sequence(search, selection, observer, (plan, 0), env),
-        (Some(_), _) if !plan.is_barrier() => start(search, observer, plan, env),
-        _ => run(search, observer, plan, env),
+/// Runs the first goal of a soft cut.
+pub(super) fn run_under_soft_cut<O: Observer>(
+    search: &mut Search,
+    observer: O,
+    node: &'static GoalIr,
+    env: Env,
+) -> Step {
+    match (Interpretation::of(search).selection, node) {
+        (Some(selection), GoalIr::All(..)) => run_in_sequence(search, selection, observer, (node, 0), env),
+        (Some(_), _) if !node.is_barrier() => start(search, observer, node, env),
+        _ => run(search, observer, node, env),
     }
 }
 
-/// Runs a conjunction under a guard, from its goal `at` on. Up to its last barrier, each goal is a search of its own. In
-/// `conda!({ test; then }, ..)`, those are `test` and the commit, and `then` joins the goals around the `conda!`.
+/// Runs a conjunction under a soft cut, from its goal `at` on. Up to its last barrier, each goal is a search of its
+/// own. In `conda!({ test; then }, ..)`, those are `test` and the commit, and `then` joins the goals around the
+/// `conda!`.
 fn run_in_sequence<O: Observer>(
     search: &mut Search,
     selection: &Selection,
     observer: O,
-    (whole, at): (&'static Plan, usize),
+    (whole, at): (&'static GoalIr, usize),
     env: Env,
 ) -> Step {
     let rest = |search: &mut Search| {
@@ -326,8 +332,8 @@ fn run_in_sequence<O: Observer>(
         let selection: &Selection = Interpretation::of(search).selection.expect("the search has a selection rule");
         run_in_sequence(search, selection, observer, (whole, at), env)
     };
-    let goals: &[Plan] = whole.parts();
-    if !goals[at..].iter().any(Plan::is_barrier) {
+    let goals: &[GoalIr] = whole.parts();
+    if !goals[at..].iter().any(GoalIr::is_barrier) {
         let mut later: Vec<BodyGoal> = Vec::new();
         let holds: bool = Expansion::new(env, &mut later).add_from(search, observer, goals, at);
         return if holds { (selection.add)(search, &later) } else { Step::Fail };
@@ -338,25 +344,25 @@ fn run_in_sequence<O: Observer>(
     }
     (selection.isolate)(search);
     let (observer, goal) = (observer.conjunct(at, goals.len()), &goals[at]);
-    if goal.is_barrier() { run_guarded(search, observer, goal, env) } else { start(search, observer, goal, env) }
+    if goal.is_barrier() { run_under_soft_cut(search, observer, goal, env) } else { start(search, observer, goal, env) }
 }
 
-/// Runs a [`Runnable::Plan`].
-fn run_selected<O: Observer>(search: &mut Search, observer: O, plan: &'static Plan, env: Env, input: Word) -> Step {
-    match *plan {
+/// Runs a [`Runnable::GoalIr`].
+fn run_selected<O: Observer>(search: &mut Search, observer: O, node: &'static GoalIr, env: Env, input: Word) -> Step {
+    match *node {
         // With no written order to say what is known so far, the goal waits until all is.
-        Plan::Reads(site, locals, inner) => {
+        GoalIr::Reads(site, locals, inner) => {
             let terms: Vec<Word> = locals.iter().map(|&local| env.get(&search.machine, local)).collect();
             let saved: Resumption = save(search, observer, inner, 0, env);
             let closure: Frame = search.frame(start_saved::<O>, 0, Frame::NONE, saved);
             when_ground(search, site, closure, &terms)
         }
-        Plan::Native(Task::Every, ..) => {
-            observer.before_native(search, plan, env);
-            let saved: Resumption = save(search, observer, plan, 0, env);
+        GoalIr::Native(Task::Every, ..) => {
+            observer.before_native(search, node, env);
+            let saved: Resumption = save(search, observer, node, 0, env);
             search.jump_with(every::<O>, (saved, input))
         }
-        _ => run(search, observer, plan, env),
+        _ => run(search, observer, node, env),
     }
 }
 
@@ -370,9 +376,9 @@ fn every<O: Observer>(search: &mut Search) -> Step {
         if search.machine.unify(list, longer) { Step::Jump(every::<O>) } else { Step::Fail }
     };
     let leave_pending = |search: &mut Search| {
-        let ((observer, plan, _, env), (_, end)) = (restore::<O>(search), search.state::<(Resumption, Word)>());
+        let ((observer, node, _, env), (_, end)) = (restore::<O>(search), search.state::<(Resumption, Word)>());
         let (args, observer) = (search.machine.pair(env.0, end), observer.pack(search));
-        let goal = BodyGoal::new(Runnable::Plan(plan), args, observer);
+        let goal = BodyGoal::new(Runnable::GoalIr(node), args, observer);
         (Interpretation::of(search).selection.expect("the search has a selection rule").add)(search, &[goal])
     };
     let (saved, list): (Resumption, Word) = search.state();
@@ -389,6 +395,6 @@ fn every<O: Observer>(search: &mut Search) -> Step {
         search.push_with(leave_pending, (saved, end));
         end = Word::NIL;
     }
-    let ((observer, plan, _, env), known) = (restore::<O>(search), search.machine.list(&items, end));
-    run_native(search, observer, plan, &[known], env)
+    let ((observer, node, _, env), known) = (restore::<O>(search), search.machine.list(&items, end));
+    run_native(search, observer, node, &[known], env)
 }

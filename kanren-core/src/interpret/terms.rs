@@ -3,7 +3,7 @@
 use crate::convert::derived::Case;
 use crate::machine::{Heap, Key, MAX_ARITY, Word, record};
 use crate::search::Search;
-use crate::search::outline::{CaseOf, Local, Outline, Pattern, Position};
+use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position};
 
 /// How many variables one tuple holds. A full tuple has the next as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
@@ -30,13 +30,13 @@ impl Env {
 
     /// The environment for one call of a body, on the tuple `args`.
     #[inline(always)]
-    pub(super) fn of_call(search: &mut Search, outline: &Outline, args: Word) -> Self {
-        let count: usize = outline.locals as usize;
-        if count < CHUNK && outline.inputs_are_first {
+    pub(super) fn of_call(search: &mut Search, ir: &BodyIr, args: Word) -> Self {
+        let count: usize = ir.locals as usize;
+        if count < CHUNK && ir.inputs_are_first {
             return Self(search.machine.padded(args, count));
         }
         let args: Vec<Word> = search.machine.all_fields(args).to_vec();
-        Self::new(search, count, outline.inputs.iter().copied().zip(args))
+        Self::new(search, count, ir.inputs.iter().copied().zip(args))
     }
 
     /// Replaces a variable of an environment that has just been made.

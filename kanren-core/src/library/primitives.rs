@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use crate::constraints::{Snapshot, absent, has_features};
+use crate::constraints::{Reified, absent, has_features};
 use crate::fd::IntVar;
 use crate::machine::{Machine, Sort, Word};
 use crate::search::{Body, Capture, Goal, Role, Step, relations};
@@ -148,7 +148,7 @@ relations! {
         let copied = if machine.is_ground_now(x) {
             Some(x)
         } else {
-            Snapshot::take_part(machine, x).and_then(|x| x.restore(machine))
+            Reified::take_part(machine, x).and_then(|x| x.restore(machine))
         };
         Step::when(copied.is_some_and(|copied| machine.unify(copied, copy)))
     };

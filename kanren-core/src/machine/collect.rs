@@ -98,7 +98,7 @@ impl Machine {
         size_of_val(&self.heap.cells[..])
             + size_of_val(&self.trail.entries[..])
             + self.heap.objects.bytes
-            + self.loans.bytes()
+            + self.external.bytes()
             + self.extensions.iter().map(|extension| extension.bytes()).sum::<usize>()
     }
 
@@ -174,7 +174,7 @@ impl Machine {
     /// Shows `update` every word and version outside the heap and the trail.
     fn update_roots(&mut self, roots: &mut impl Roots, mut update: impl FnMut(&mut Heap, Root<'_>)) {
         let mut visitor = |root: Root<'_>| update(&mut self.heap, root);
-        self.loans.visit(&mut visitor);
+        self.external.visit(&mut visitor);
         self.store.visit(&mut visitor);
         roots.visit(&mut visitor);
         self.extensions.iter_mut().for_each(|extension| extension.visit(&mut visitor));
@@ -227,7 +227,7 @@ impl Machine {
     }
 
     fn compact_heap(&mut self, notes: &mut [Note], roots: &mut impl Roots) {
-        self.loans.prune();
+        self.external.prune();
         let mut marker = Marker::new(self.heap.cells.len());
         self.update_roots(roots, |heap, root| root.update(|word| marker.mark(&heap.cells, word)));
         let entries = &mut self.trail.entries;

@@ -100,7 +100,9 @@ impl Exporter {
             if visited >= BATCH {
                 let room = machine.check_room(self.bytes + size_of_val(&copies[..]));
                 machine.or_raise(room)?;
-                machine.charge(std::mem::take(&mut visited)).then_some(())?;
+                if !machine.charge(std::mem::take(&mut visited)) {
+                    return None;
+                }
             }
         }
     }

@@ -98,7 +98,9 @@ impl Machine {
                 Repr::Node(inner) => pending.push((inner, cell)),
                 leaf => self.heap.cells[cell] = self.import_leaf(leaf, fill)?,
             }
-            self.tally(visited).then_some(())?;
+            if !self.tally(visited) {
+                return None;
+            }
         }
         if let Shape::Data(Constructor { places: Some(places), .. }) = node.shape {
             self.move_to_layout(start, places, pending);

@@ -6,7 +6,7 @@
 //! | [`Trail`] | What each branch has changed in the heap. |
 //! | [`Clock`] | The work done so far, and the limits on it. |
 //! | [`Store`] | The constraints that are to wake, and those that a branch must account for. |
-//! | [`Loans`] | The variables that Rust code holds. |
+//! | [`ExternalRefs`] | The variables that Rust code holds. |
 //! | [`Extensions`] | Whatever the layers above keep for a whole run. |
 //!
 //! A function that only reads takes a `&Heap`. A `&mut Machine` may build, bind and raise errors, but cannot fork.
@@ -18,16 +18,16 @@ mod collect;
 mod compact;
 mod export;
 mod extensions;
+mod external;
 mod heap;
 mod import;
 mod limits;
-mod loans;
 mod mismatch;
 mod objects;
 mod outlined;
-mod proviso;
 mod record;
 mod region;
+mod residual_goal;
 mod sort;
 mod store;
 #[cfg(test)]
@@ -44,14 +44,14 @@ pub(crate) use collect::{Root, Roots};
 pub(crate) use export::Exporter;
 use extensions::Extensions;
 pub(crate) use extensions::{Extension, Pinned};
+use external::ExternalRefs;
 pub use heap::Heap;
 pub(crate) use import::Hole;
 pub use limits::CancelToken;
 pub(crate) use limits::Limits;
-use loans::Loans;
 pub(crate) use objects::{Handle, Object};
-pub(crate) use proviso::Proviso;
 pub(crate) use record::{Common, Field, Record, Ref, Slot, record};
+pub(crate) use residual_goal::ResidualGoal;
 pub(crate) use sort::Sort;
 use store::Store;
 pub(crate) use store::{Behaviour, Chain, Numbered, Values, Watcher};
@@ -73,7 +73,7 @@ pub struct Machine {
     trail: Trail,
     pub(crate) clock: Clock,
     store: Store,
-    loans: Loans,
+    external: ExternalRefs,
     pub(crate) extensions: Extensions,
     collector: collect::Collector,
     scratch: walk::Scratch,
@@ -107,7 +107,7 @@ impl Machine {
         trail.renew_stamp(&mut heap);
         Self {
             store: Store::new(&mut heap, kinds),
-            loans: Loans::new(&mut heap),
+            external: ExternalRefs::new(&mut heap),
             collector: collect::Collector::new(limits.max_memory),
             clock: Clock::new(limits),
             extensions: Extensions::default(),
@@ -128,7 +128,7 @@ impl Machine {
             trail: self.trail.clone(),
             clock: self.clock.duplicate(),
             store: self.store.clone(),
-            loans: self.loans.duplicate(),
+            external: self.external.duplicate(),
             extensions: self.extensions.duplicate(),
             collector: collect::Collector::new(self.clock.limits.max_memory),
             scratch: walk::Scratch::default(),

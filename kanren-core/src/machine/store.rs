@@ -1,11 +1,12 @@
 //! The constraint store: watchers hang on a variable and wake when it is bound.
 //!
-//! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, its *roster*, for those that it
+//! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, the *contents* of its store, for
+//! those that it
 //! must account for at its end even if no variable of the answer leads to them.
 
-use super::{Field, Heap, Machine, Proviso, Record, Ref, Root, Slot, Sort, Word, record, tag};
+use super::{Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
 
-/// The least churn between two prunings of a roster, and the longest roster that is not worth one.
+/// The least churn between two prunings of a store, and the longest store that is not worth one.
 const SLACK: usize = 64;
 /// The label of a chain has the kind of its first watcher, and from this bit on the variable's sort and [`Values`].
 const SORT_SHIFT: u32 = 8;
@@ -32,7 +33,7 @@ pub(crate) trait Watcher: Numbered {
         unreachable!("it hangs on no variable")
     }
 
-    /// Whether it still constrains anything, and so must stay on the roster.
+    /// Whether it still constrains anything, and so must stay in the store.
     fn is_open(self, _: &Heap) -> bool {
         true
     }
@@ -42,8 +43,8 @@ pub(crate) trait Watcher: Numbered {
         None
     }
 
-    /// What it says of itself, if it is open and was [enrolled](Machine::enrol_proviso) as a proviso.
-    fn proviso(self, _: &Heap) -> Option<Proviso> {
+    /// What it says of itself, if it is open and was [added](Machine::add_residual_goal) as a residual goal.
+    fn residual_goal(self, _: &Heap) -> Option<ResidualGoal> {
         None
     }
 }
@@ -53,7 +54,7 @@ pub(crate) struct Behaviour {
     wake: fn(&mut Machine, Chain, Word) -> bool,
     is_open: fn(&Heap, Chain) -> bool,
     excluded: fn(&Heap, Chain) -> Option<Word>,
-    proviso: fn(&Heap, Chain) -> Option<Proviso>,
+    residual_goal: fn(&Heap, Chain) -> Option<ResidualGoal>,
 }
 
 impl Behaviour {
@@ -62,7 +63,7 @@ impl Behaviour {
             wake: |machine, chain, value| chain.first::<W>(machine).wake(machine, value),
             is_open: |heap, chain| chain.first::<W>(heap).is_open(heap),
             excluded: |heap, chain| chain.first::<W>(heap).excluded(),
-            proviso: |heap, chain| chain.first::<W>(heap).proviso(heap),
+            residual_goal: |heap, chain| chain.first::<W>(heap).residual_goal(heap),
         }
     }
 }
@@ -72,7 +73,7 @@ record! {
     #[derive(PartialEq)]
     pub(crate) struct Chain(Word)
 
-    struct Roster {
+    struct Contents {
         chain: Chain,
         length: usize,
         backlog: Option<Word>,
@@ -169,12 +170,12 @@ pub(super) struct Store {
     is_holding: bool,
     /// What watchers have handed to the search, to run before its next step.
     ready: Vec<Word>,
-    roster: Slot<Option<Ref<Roster>>>,
-    /// Whether any branch has had a proviso.
-    has_provisos: bool,
+    contents: Slot<Option<Ref<Contents>>>,
+    /// Whether any branch has had a residual goal.
+    has_residual_goals: bool,
     /// Whether any branch has given a term a type.
     has_types: bool,
-    /// How many watchers may have closed since a roster was last pruned.
+    /// How many watchers may have closed since a store was last pruned.
     churn: usize,
 }
 
@@ -185,8 +186,8 @@ impl Store {
             woken: Vec::new(),
             is_holding: false,
             ready: Vec::new(),
-            roster: heap.slot(None),
-            has_provisos: false,
+            contents: heap.slot(None),
+            has_residual_goals: false,
             has_types: false,
             churn: 0,
         }
@@ -203,7 +204,7 @@ impl Store {
     }
 
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
-        Root::visit(&mut self.roster, visitor);
+        Root::visit(&mut self.contents, visitor);
     }
 }
 
@@ -309,62 +310,62 @@ impl Machine {
         &mut self.store.ready
     }
 
-    /// Puts a watcher on this branch's roster.
-    pub(crate) fn enrol(&mut self, watcher: impl Numbered) {
-        let roster @ Roster { chain, length, .. } = self.own_roster();
+    /// Puts a watcher in this branch's store.
+    pub(crate) fn add_to_store(&mut self, watcher: impl Numbered) {
+        let contents @ Contents { chain, length, .. } = self.contents();
         let chain: Chain = chain.push(self, watcher);
-        self.set_roster(Roster { chain, length: length + 1, ..roster });
+        self.set_contents(Contents { chain, length: length + 1, ..contents });
         self.note_churn(1);
     }
 
-    fn own_roster(&self) -> Roster {
-        let empty: Roster = Roster { chain: Chain::EMPTY, length: 0, backlog: None };
-        self.store.roster.get(self).map_or(empty, |roster| self.read(roster))
+    fn contents(&self) -> Contents {
+        let empty: Contents = Contents { chain: Chain::EMPTY, length: 0, backlog: None };
+        self.store.contents.get(self).map_or(empty, |contents| self.read(contents))
     }
 
-    fn set_roster(&mut self, roster: Roster) {
-        let roster: Ref<Roster> = self.add(roster);
-        self.set(self.store.roster, Some(roster));
+    fn set_contents(&mut self, contents: Contents) {
+        let contents: Ref<Contents> = self.add(contents);
+        self.set(self.store.contents, Some(contents));
     }
 
-    /// Notes that `count` watchers may have closed. The roster is pruned as they do, since to wait for the end would
+    /// Notes that `count` watchers may have closed. The store is pruned as they do, since to wait for the end would
     /// leave the same work to every branch that forks from this one.
     #[inline(always)]
     pub(crate) fn note_churn(&mut self, count: usize) {
         self.store.churn += count;
         if self.store.churn >= SLACK {
-            self.prune_roster();
+            self.prune_store();
         }
     }
 
     #[cold]
-    fn prune_roster(&mut self) {
-        let roster: Roster = self.own_roster();
-        if roster.length > SLACK {
-            if self.store.churn < roster.length / 2 {
+    fn prune_store(&mut self) {
+        let contents: Contents = self.contents();
+        if contents.length > SLACK {
+            if self.store.churn < contents.length / 2 {
                 return;
             }
             let kept: Vec<Chain> = self.open_links().collect();
-            if kept.len() < roster.length {
+            if kept.len() < contents.length {
                 let relink =
                     |rest, link: &Chain| Chain(self.with_header(link.link(), rest).word().with_tag(tag::WATCHED));
                 let chain: Chain = kept.iter().rev().fold(Chain::EMPTY, relink);
-                self.set_roster(Roster { chain, length: kept.len(), ..roster });
+                self.set_contents(Contents { chain, length: kept.len(), ..contents });
             }
         }
         self.store.churn = 0;
     }
 
-    /// As [`enrol`](Self::enrol), for a watcher that is a [`Proviso`].
-    pub(crate) fn enrol_proviso(&mut self, watcher: impl Watcher) {
-        self.store.has_provisos = true;
-        self.enrol(watcher);
+    /// As [`add_to_store`](Self::add_to_store), for a watcher that is a [`ResidualGoal`].
+    pub(crate) fn add_residual_goal(&mut self, watcher: impl Watcher) {
+        self.store.has_residual_goals = true;
+        self.add_to_store(watcher);
     }
 
-    /// False only if the roster has no proviso.
+    /// False only if the store has no residual goal.
     #[inline]
-    pub(crate) fn may_have_provisos(&self) -> bool {
-        self.store.has_provisos
+    pub(crate) fn may_have_residual_goals(&self) -> bool {
+        self.store.has_residual_goals
     }
 
     /// Notes that a term has been given a type.
@@ -378,35 +379,35 @@ impl Machine {
         self.store.has_types
     }
 
-    pub(crate) fn proviso(&self, link: Chain) -> Option<Proviso> {
-        (self.store.kinds[link.kind() as usize].proviso)(self, link)
+    pub(crate) fn residual_goal(&self, link: Chain) -> Option<ResidualGoal> {
+        (self.store.kinds[link.kind() as usize].residual_goal)(self, link)
     }
 
     /// The work that the constraints of this scope have put off, in whatever form they keep it.
     pub(crate) fn backlog<T: Field>(&self) -> Option<T> {
-        self.own_roster().backlog.map(T::from_word)
+        self.contents().backlog.map(T::from_word)
     }
 
     pub(crate) fn set_backlog(&mut self, backlog: impl Field) {
-        self.set_roster(Roster { backlog: Some(backlog.word()), ..self.own_roster() });
+        self.set_contents(Contents { backlog: Some(backlog.word()), ..self.contents() });
     }
 
-    /// This branch's roster, where some may no longer be open.
+    /// This branch's store, where some may no longer be open.
     #[inline]
-    pub(crate) fn roster(&self) -> Chain {
-        self.store.roster.get(self).map_or(Chain::EMPTY, |roster| self.read(roster).chain)
+    pub(crate) fn stored(&self) -> Chain {
+        self.store.contents.get(self).map_or(Chain::EMPTY, |contents| self.read(contents).chain)
     }
 
-    /// Whether anything has been on this branch's roster. If not, its end needs no work.
+    /// Whether anything has been in this branch's store. If not, its end needs no work.
     #[inline]
     pub fn has_loose_ends(&self) -> bool {
-        self.store.roster.get(self).is_some()
+        self.store.contents.get(self).is_some()
     }
 
-    /// The links of the roster that are open.
+    /// The links of the store that are open.
     #[inline]
     pub(crate) fn open_links(&self) -> impl Iterator<Item = Chain> {
-        self.roster().links(self).filter(|&link| self.is_open(link))
+        self.stored().links(self).filter(|&link| self.is_open(link))
     }
 
     /// Whether the first watcher of `link` still constrains anything.
@@ -415,14 +416,14 @@ impl Machine {
         (self.store.kinds[link.kind() as usize].is_open)(self, link)
     }
 
-    /// The links of the roster that were made after the cell `mark`. A pruning makes older watchers new links.
+    /// The links of the store that were made after the cell `mark`. A pruning makes older watchers new links.
     pub(crate) fn links_since(&self, mark: Word) -> impl Iterator<Item = Chain> {
-        self.roster().links(self).take_while(move |link| link.0.index() > mark.index())
+        self.stored().links(self).take_while(move |link| link.0.index() > mark.index())
     }
 
     /// Starts on a goal that answers only for the constraints that it posts, and may bind no variable from before.
     pub fn open_scope(&mut self) {
-        self.set(self.store.roster, None);
-        self.fence_off_loans();
+        self.set(self.store.contents, None);
+        self.fence_external_refs();
     }
 }

@@ -18,7 +18,7 @@ use crate::constraints::first_unbound;
 use crate::facts::estimate;
 use crate::interpret::Env;
 use crate::machine::{Heap, Machine, Word, record, tag};
-use crate::search::outline::Plan;
+use crate::search::ir::GoalIr;
 use crate::search::{Members, Search};
 
 /// A recursion that is not known to end takes this many steps ahead of the goals before it, which may be there to stop it.
@@ -60,7 +60,7 @@ impl Probe {
         self.relevant.clear();
         self.args.clear();
         let clauses: &Clauses = match procedure.kind {
-            GoalKind::Rules(outline, _) if outline.is_tabled && self.is_blocked_by(pending.segment.blocker(heap)) => {
+            GoalKind::Rules(ir, _) if ir.is_tabled && self.is_blocked_by(pending.segment.blocker(heap)) => {
                 return Some(Assessment::of(Rank::of(Class::Blocked)));
             }
             GoalKind::Rules(_, clauses) => {
@@ -83,7 +83,7 @@ impl Probe {
         let viable: Mask = self.viable(search, clauses, candidates);
         if viable == 0 {
             // A test that comes before the clauses may raise an error.
-            return clauses.common.iter().any(|goal| matches!(goal, Plan::Test(..))).then_some(Assessment::DOOMED);
+            return clauses.common.iter().any(|goal| matches!(goal, GoalIr::Test(..))).then_some(Assessment::DOOMED);
         }
         if (is_alone || viable != candidates && viable.is_power_of_two())
             && let Some(assessment) = self.as_determinate(&search.machine, pending, clauses, viable, is_alone)
@@ -233,7 +233,7 @@ impl Probe {
     }
 }
 
-/// The walked input of a [`Runnable::Plan`](crate::interpret::Runnable::Plan).
+/// The walked input of a [`Runnable::GoalIr`](crate::interpret::Runnable::GoalIr).
 fn input(heap: &Heap, args: Word) -> Word {
     heap.walk(heap.field(args, 1))
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::recursion::{Depths, MASK_BITS, Mask, conjuncts, each_variable, equations};
 use crate::interpret::constant;
 use crate::machine::{Key, Word};
-use crate::search::outline::{CaseOf, Local, Outline, Pattern, Plan, Target};
+use crate::search::ir::{BodyIr, CaseOf, GoalIr, Local, Pattern, Target};
 use crate::search::{Role, Search};
 
 /// The arms from this one on have no bits of their own in a [`Mask`]. They count as two clauses that demand nothing.
@@ -20,9 +20,9 @@ pub(super) struct Clauses {
     pub(super) parameters: Box<[Local]>,
     pub(super) clauses: Box<[Clause]>,
     /// The disjunction whose arms the clauses stand for, unless the body is one clause.
-    pub(super) disjunction: Option<&'static Plan>,
+    pub(super) disjunction: Option<&'static GoalIr>,
     /// The primitive goals of the body around that disjunction.
-    pub(super) common: Box<[&'static Plan]>,
+    pub(super) common: Box<[&'static GoalIr]>,
     /// No variable of the parameters or the clauses has this number, or a higher one.
     pub(super) variable_count: usize,
     /// The clauses that call other relations, and not their own.
@@ -36,7 +36,7 @@ pub(super) struct Clauses {
 pub(super) struct Clause {
     pub(super) equations: Box<[(Local, &'static Pattern)]>,
     /// Its disequalities and tests.
-    pub(super) checks: Box<[&'static Plan]>,
+    pub(super) checks: Box<[&'static GoalIr]>,
     /// The variables of all those, other than the parameters.
     pub(super) variables: Box<[Local]>,
     /// For each call of its own relation, the arguments that are smaller than its own.
@@ -51,18 +51,17 @@ struct ArgumentIndex {
 }
 
 impl Clauses {
-    pub(super) fn of_body(search: &mut Search, outline: &'static Outline) -> Self {
-        let (common, others): (Vec<_>, Vec<_>) =
-            conjuncts(&outline.plan).into_iter().partition(|goal| is_primitive(goal));
-        let (disjunction, bodies): (_, Vec<Vec<&Plan>>) = match others[..] {
-            [any @ Plan::Any(arms, _)] => {
+    pub(super) fn of_body(search: &mut Search, ir: &'static BodyIr) -> Self {
+        let (common, others): (Vec<_>, Vec<_>) = conjuncts(&ir.node).into_iter().partition(|goal| is_primitive(goal));
+        let (disjunction, bodies): (_, Vec<Vec<&GoalIr>>) = match others[..] {
+            [any @ GoalIr::Any(arms, _)] => {
                 (Some(any), arms.iter().map(|arm| [common.clone(), conjuncts(arm)].concat()).collect())
             }
-            _ => (None, vec![conjuncts(&outline.plan)]),
+            _ => (None, vec![conjuncts(&ir.node)]),
         };
-        let mut this: Self = Self::new(search, outline.inputs.into(), disjunction, &bodies);
+        let mut this: Self = Self::new(search, ir.inputs.into(), disjunction, &bodies);
         for (at, goals) in bodies.iter().enumerate() {
-            let (at, recursions) = (at.min(MAX_ARMS), Depths::of(outline.inputs).recursions(goals));
+            let (at, recursions) = (at.min(MAX_ARMS), Depths::of(ir.inputs).recursions(goals));
             this.calling_others |= Mask::from(recursions.is_empty() && goals.iter().any(|goal| may_call(goal))) << at;
             this.clauses[at].recursions = [&this.clauses[at].recursions[..], &recursions].concat().into();
         }
@@ -74,8 +73,8 @@ impl Clauses {
         this
     }
 
-    pub(super) fn of_disjunction(search: &mut Search, disjunction: &'static Plan) -> Self {
-        let bodies: Vec<Vec<&Plan>> = disjunction.parts().iter().map(conjuncts).collect();
+    pub(super) fn of_disjunction(search: &mut Search, disjunction: &'static GoalIr) -> Self {
+        let bodies: Vec<Vec<&GoalIr>> = disjunction.parts().iter().map(conjuncts).collect();
         let shared = variables(&bodies.concat()).into_iter().filter(|&(_, is_new)| !is_new);
         Self::new(search, shared.map(|(local, _)| local).collect(), Some(disjunction), &bodies)
     }
@@ -83,12 +82,16 @@ impl Clauses {
     fn new(
         search: &mut Search,
         parameters: Box<[Local]>,
-        disjunction: Option<&'static Plan>,
-        bodies: &[Vec<&'static Plan>],
+        disjunction: Option<&'static GoalIr>,
+        bodies: &[Vec<&'static GoalIr>],
     ) -> Self {
-        let clause = |goals: &Vec<&'static Plan>| Clause {
+        let clause = |goals: &Vec<&'static GoalIr>| Clause {
             equations: equations(goals).collect(),
-            checks: goals.iter().copied().filter(|goal| matches!(goal, Plan::Differ(..) | Plan::Test(..))).collect(),
+            checks: goals
+                .iter()
+                .copied()
+                .filter(|goal| matches!(goal, GoalIr::Differ(..) | GoalIr::Test(..)))
+                .collect(),
             variables: variables(goals).into_keys().filter(|local| !parameters.contains(local)).collect(),
             recursions: [].into(),
         };
@@ -112,8 +115,8 @@ impl Clauses {
     }
 
     #[inline(always)]
-    pub(super) fn arms(&self) -> &'static [Plan] {
-        if let Some(Plan::Any(arms, _)) = self.disjunction { arms } else { &[] }
+    pub(super) fn arms(&self) -> &'static [GoalIr] {
+        if let Some(GoalIr::Any(arms, _)) = self.disjunction { arms } else { &[] }
     }
 
     /// The clauses that the principal functors of the walked `args` allow.
@@ -172,19 +175,19 @@ fn demanded_functor(search: &mut Search, pattern: &Pattern) -> Option<Word> {
 }
 
 /// Whether the goal runs as soon as its clause is entered.
-fn is_primitive(goal: &Plan) -> bool {
-    matches!(goal, Plan::Unify(..) | Plan::Differ(..) | Plan::Test(..))
+fn is_primitive(goal: &GoalIr) -> bool {
+    matches!(goal, GoalIr::Unify(..) | GoalIr::Differ(..) | GoalIr::Test(..))
 }
 
 /// The variables of the primitive goals among `goals`, each with whether it is new there.
-fn variables(goals: &[&'static Plan]) -> BTreeMap<Local, bool> {
+fn variables(goals: &[&'static GoalIr]) -> BTreeMap<Local, bool> {
     let mut found: BTreeMap<Local, bool> = BTreeMap::new();
     let mut add =
         |pattern: &Pattern| each_variable(pattern, 0, &mut |it| *found.entry(it.local).or_default() |= it.is_new);
     for goal in goals {
         match goal {
-            Plan::Unify(left, right) | Plan::Differ(left, right) => [left, right].into_iter().for_each(&mut add),
-            Plan::Test(_, args, _) => args.iter().for_each(&mut add),
+            GoalIr::Unify(left, right) | GoalIr::Differ(left, right) => [left, right].into_iter().for_each(&mut add),
+            GoalIr::Test(_, args, _) => args.iter().for_each(&mut add),
             _ => {}
         }
     }
@@ -192,9 +195,9 @@ fn variables(goals: &[&'static Plan]) -> BTreeMap<Local, bool> {
 }
 
 /// Whether a goal may lead to a call of a relation that is more than a constraint.
-fn may_call(goal: &Plan) -> bool {
+fn may_call(goal: &GoalIr) -> bool {
     match goal {
-        Plan::Call(Target::Link(link), _) => link.body().is_none_or(|body| body.role != Role::Constraint),
+        GoalIr::Call(Target::Link(link), _) => link.body().is_none_or(|body| body.role != Role::Constraint),
         _ => !is_primitive(goal),
     }
 }

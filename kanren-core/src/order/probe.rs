@@ -10,7 +10,7 @@ use crate::convert::derived::Case;
 use crate::interpret::constant;
 use crate::machine::{Heap, Key, Word, tag};
 use crate::search::Search;
-use crate::search::outline::{CaseOf, Pattern, Plan};
+use crate::search::ir::{CaseOf, GoalIr, Pattern};
 
 /// How many compounds a probe enters to compare two terms.
 const MAX_COMPARED: u32 = 24;
@@ -65,13 +65,13 @@ impl Probe {
     }
 
     /// Decides a disequality or a test, if that takes no more than comparing atoms, or arithmetic on known integers.
-    fn may_pass(&mut self, search: &mut Search, check: &Plan) -> bool {
+    fn may_pass(&mut self, search: &mut Search, check: &GoalIr) -> bool {
         match check {
-            Plan::Differ(left, right) => {
+            GoalIr::Differ(left, right) => {
                 let (left, right) = (self.peek(search, left), self.peek(search, right));
                 left != right || left == UNKNOWN || left.is_var() || left.has_subterms()
             }
-            Plan::Test(test, args, _) => {
+            GoalIr::Test(test, args, _) => {
                 self.operands.clear();
                 for arg in *args {
                     let value: Word = self.peek(search, arg);

@@ -1,7 +1,7 @@
 //! Procedures: the code of a pending goal, with what the selection rule needs to know of it.
 //!
 //! A run numbers the procedures that it meets, since the heap can hold a number. The analysis of a body's clauses is made
-//! once for the process, and kept in its outline.
+//! once for the process, and kept in its IR.
 
 use std::any::Any;
 
@@ -12,7 +12,7 @@ use crate::fd::{label, maximize, minimize};
 use crate::interpret::{BodyGoal, Runnable};
 use crate::library::{copy_termo, lengtho, lvaro, nonlvaro, permuteo, pure_lengtho, pure_permuteo};
 use crate::machine::record;
-use crate::search::outline::{Condition, Form, Outline, Pattern, Plan, Source, Task};
+use crate::search::ir::{BodyIr, Condition, Form, GoalIr, Pattern, Source, Task};
 use crate::search::{Body, Goal, Role, Search};
 use crate::term::{Error, ErrorKind, Site, Term};
 
@@ -27,7 +27,7 @@ pub(super) struct Procedure {
 #[derive(Clone, Copy)]
 pub(super) enum GoalKind {
     /// A relation or a goal macro.
-    Rules(&'static Outline, &'static Clauses),
+    Rules(&'static BodyIr, &'static Clauses),
     Disjunction(&'static Clauses),
     Facts(&'static Body),
     /// A relation of the engine that is one step, and does not fork.
@@ -48,7 +48,7 @@ pub(super) enum GoalKind {
     Until(&'static Condition),
     /// A look-up in a table.
     Table,
-    /// A guard whose test is a search: the goal of `not!` or `findall!`, or the test of a committed choice.
+    /// A soft cut whose test is a search: the goal of `not!` or `findall!`, or the test of a committed choice.
     Subsearch(Subsearch),
     /// `fd::label`.
     Label,
@@ -75,14 +75,14 @@ record! {
 #[derive(Clone)]
 pub(super) struct Procedures {
     list: Vec<Procedure>,
-    /// By the address of the body or the plan.
+    /// By the address of the body or the goal.
     ids: FxHashMap<usize, ProcedureId>,
 }
 
 /// The clauses of a body, and of each disjunction in it.
 struct Analysis {
     body: Clauses,
-    disjunctions: Vec<(&'static Plan, Clauses)>,
+    disjunctions: Vec<(&'static GoalIr, Clauses)>,
 }
 
 impl Default for Procedures {
@@ -111,10 +111,10 @@ impl Procedures {
                 (self.kind_of_body(search, body), false)
             }
             Runnable::Function => (GoalKind::Step, false),
-            Runnable::Plan(plan) => {
-                let kind: GoalKind = kind_of_plan(plan);
+            Runnable::GoalIr(node) => {
+                let kind: GoalKind = kind_of_goal(node);
                 let waits: bool = matches!(kind, GoalKind::WhenGround | GoalKind::Until(_));
-                (kind, if waits { plan.contains(&Plan::is_effectful) } else { plan.is_effectful() })
+                (kind, if waits { node.contains(&GoalIr::is_effectful) } else { node.is_effectful() })
             }
             Runnable::Disjunction(_) => unreachable!("a disjunction is met with its body"),
         };
@@ -129,15 +129,15 @@ impl Procedures {
     }
 
     fn kind_of_body(&mut self, search: &mut Search, body: &'static Body) -> GoalKind {
-        match (pure_form(body).outline, body.role) {
-            (Some(outline), _) => {
-                let analysis = outline.analysis.get_or_init(|| Box::new(Analysis::of(search, outline)));
+        match (pure_form(body).ir, body.role) {
+            (Some(ir), _) => {
+                let analysis = ir.analysis.get_or_init(|| Box::new(Analysis::of(search, ir)));
                 let Analysis { body, disjunctions } = analysis.downcast_ref().expect("no other analysis is kept");
-                for (plan, clauses) in disjunctions {
-                    let (code, kind) = (Runnable::Disjunction(plan), GoalKind::Disjunction(clauses));
+                for (node, clauses) in disjunctions {
+                    let (code, kind) = (Runnable::Disjunction(node), GoalKind::Disjunction(clauses));
                     self.add(Procedure { code, kind, has_effects: false });
                 }
-                GoalKind::Rules(outline, body)
+                GoalKind::Rules(ir, body)
             }
             (_, Role::Facts) => GoalKind::Facts(body),
             (_, Role::All) => GoalKind::All,
@@ -150,15 +150,15 @@ impl Procedures {
 }
 
 impl Analysis {
-    fn of(search: &mut Search, outline: &'static Outline) -> Self {
-        let (mut plans, mut disjunctions) = (vec![&outline.plan], Vec::new());
-        while let Some(plan) = plans.pop() {
-            if let Plan::Any(..) = plan {
-                disjunctions.push((plan, Clauses::of_disjunction(search, plan)));
+    fn of(search: &mut Search, ir: &'static BodyIr) -> Self {
+        let (mut nodes, mut disjunctions) = (vec![&ir.node], Vec::new());
+        while let Some(node) = nodes.pop() {
+            if let GoalIr::Any(..) = node {
+                disjunctions.push((node, Clauses::of_disjunction(search, node)));
             }
-            plans.extend(plan.parts());
+            nodes.extend(node.parts());
         }
-        Self { body: Clauses::of_body(search, outline), disjunctions }
+        Self { body: Clauses::of_body(search, ir), disjunctions }
     }
 }
 
@@ -166,27 +166,27 @@ impl Analysis {
 fn address(code: Runnable) -> usize {
     match code {
         Runnable::Body(body) => std::ptr::from_ref(body).addr(),
-        Runnable::Disjunction(plan) | Runnable::Plan(plan) => std::ptr::from_ref(plan).addr(),
+        Runnable::Disjunction(node) | Runnable::GoalIr(node) => std::ptr::from_ref(node).addr(),
         Runnable::Function => 0,
     }
 }
 
-fn kind_of_plan(plan: &'static Plan) -> GoalKind {
-    match *plan {
-        Plan::Reads(..) | Plan::Native(Task::Wait, ..) => GoalKind::WhenGround,
-        Plan::Native(Task::Until(condition), ..) => GoalKind::Until(condition),
-        Plan::Native(Task::Each | Task::Groups, ..) => GoalKind::Each,
-        Plan::Native(Task::Every, ..) => GoalKind::Every,
-        Plan::Native(Task::Table, ..) => GoalKind::Table,
-        Plan::Guard(_, [_, Plan::Native(Task::Groups, .., [_, key, ..], _)]) => {
+fn kind_of_goal(node: &'static GoalIr) -> GoalKind {
+    match *node {
+        GoalIr::Reads(..) | GoalIr::Native(Task::Wait, ..) => GoalKind::WhenGround,
+        GoalIr::Native(Task::Until(condition), ..) => GoalKind::Until(condition),
+        GoalIr::Native(Task::Each | Task::Groups, ..) => GoalKind::Each,
+        GoalIr::Native(Task::Every, ..) => GoalKind::Every,
+        GoalIr::Native(Task::Table, ..) => GoalKind::Table,
+        GoalIr::SoftCut(_, [_, GoalIr::Native(Task::Groups, .., [_, key, ..], _)]) => {
             GoalKind::Subsearch(Subsearch::Grouped(key))
         }
-        Plan::Guard(_, [first, _]) => {
-            let goals: &[Plan] = first.parts();
-            let test: &[Plan] = &goals[..goals.iter().rposition(Plan::is_barrier).map_or(0, |last| last + 1)];
+        GoalIr::SoftCut(_, [first, _]) => {
+            let goals: &[GoalIr] = first.parts();
+            let test: &[GoalIr] = &goals[..goals.iter().rposition(GoalIr::is_barrier).map_or(0, |last| last + 1)];
             match test.last() {
                 _ if !test.iter().any(|goal| goal.contains(&is_open_ended)) => GoalKind::Step,
-                Some(Plan::Native(Task::Commit, ..)) => GoalKind::Subsearch(Subsearch::Streaming),
+                Some(GoalIr::Native(Task::Commit, ..)) => GoalKind::Subsearch(Subsearch::Streaming),
                 _ => GoalKind::Subsearch(Subsearch::Closed),
             }
         }
@@ -195,10 +195,10 @@ fn kind_of_plan(plan: &'static Plan) -> GoalKind {
 }
 
 /// Whether a goal may take any number of steps, or lead to effects.
-fn is_open_ended(goal: &Plan) -> bool {
+fn is_open_ended(goal: &GoalIr) -> bool {
     goal.is_effectful()
-        || matches!(goal, Plan::Call(..) | Plan::Native(Task::Each | Task::Every, ..))
-        || matches!(goal, Plan::Written(Source { form: Form::Rust, .. }))
+        || matches!(goal, GoalIr::Call(..) | GoalIr::Native(Task::Each | Task::Every, ..))
+        || matches!(goal, GoalIr::Written(Source { form: Form::Rust, .. }))
 }
 
 fn is_body_of(body: &Body, relation: &dyn Any) -> bool {

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::search::outline::{Local, Pattern, Plan, Target, Task};
+use crate::search::ir::{GoalIr, Local, Pattern, Target, Task};
 
 /// A set of arguments or of clauses, by position. It fits in a record.
 pub(super) type Mask = u64;
@@ -26,19 +26,19 @@ pub(super) fn positions(mut mask: Mask) -> impl Iterator<Item = usize> {
 }
 
 /// The goals of a conjunction, of which none is a conjunction. The macros limit how deep the functions here recurse.
-pub(super) fn conjuncts(plan: &'static Plan) -> Vec<&'static Plan> {
-    match plan {
-        Plan::Suspend | Plan::Written(_) | Plan::All(..) | Plan::Reads(_, [], _) => {
-            plan.parts().iter().flat_map(conjuncts).collect()
+pub(super) fn conjuncts(node: &'static GoalIr) -> Vec<&'static GoalIr> {
+    match node {
+        GoalIr::Suspend | GoalIr::Written(_) | GoalIr::All(..) | GoalIr::Reads(_, [], _) => {
+            node.parts().iter().flat_map(conjuncts).collect()
         }
-        _ => vec![plan],
+        _ => vec![node],
     }
 }
 
 /// The unifications among `goals` that match a variable against a pattern.
-pub(super) fn equations(goals: &[&'static Plan]) -> impl Iterator<Item = (Local, &'static Pattern)> {
+pub(super) fn equations(goals: &[&'static GoalIr]) -> impl Iterator<Item = (Local, &'static Pattern)> {
     goals.iter().filter_map(|goal| {
-        let Plan::Unify(left, right) = goal else { return None };
+        let GoalIr::Unify(left, right) = goal else { return None };
         let (subject, pattern) = Pattern::subject_first(left, right);
         Some((subject.variable()?, pattern))
     })
@@ -79,17 +79,17 @@ impl Depths {
     }
 
     /// For each call of the relation by itself among `goals`, the arguments that it makes smaller.
-    pub(super) fn recursions(mut self, goals: &[&'static Plan]) -> Vec<Mask> {
+    pub(super) fn recursions(mut self, goals: &[&'static GoalIr]) -> Vec<Mask> {
         for (subject, pattern) in equations(goals) {
             let places = self.0.range((subject, 0)..(subject + 1, 0)).map(|(&(_, at), &depth)| (at, depth));
             for (at, depth) in places.collect::<Vec<_>>() {
                 each_variable(pattern, depth, &mut |part| _ = self.0.entry((part.local, at)).or_insert(part.depth));
             }
         }
-        let within = |goal: &&'static Plan| match goal {
-            Plan::Call(Target::Body(_), args) => vec![self.smaller(args)],
+        let within = |goal: &&'static GoalIr| match goal {
+            GoalIr::Call(Target::Body(_), args) => vec![self.smaller(args)],
             // A table ends the recursion that goes through it, or is no part of the caller's branch.
-            Plan::Native(Task::Table, ..) => Vec::new(),
+            GoalIr::Native(Task::Table, ..) => Vec::new(),
             _ => goal.parts().iter().flat_map(|part| self.clone().recursions(&conjuncts(part))).collect(),
         };
         goals.iter().flat_map(within).collect()

@@ -17,7 +17,7 @@ use super::resolvent::{Assessor, Resolvent, Selected};
 use super::speculation::SpeculationSlot;
 use crate::interpret::{BodyGoal, Env, Evaluate, Runnable, Selection, enter_unobserved, select};
 use crate::machine::{Extension, Ref, Root, Word, record};
-use crate::search::outline::Plan;
+use crate::search::ir::GoalIr;
 use crate::search::{Frame, Search, Step};
 
 /// What a run in any order keeps between its steps.
@@ -162,20 +162,18 @@ impl<'a> Resolver<'a> {
     fn unfold(&mut self, mut pending: PendingGoal, viable: Mask) -> Loop {
         let clauses: &Clauses = self.clauses(&pending).expect("the goal has clauses");
         let Invocation { args, observer, .. } = pending.goal;
-        if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(outline, _), .. } =
-            *self.procedure(&pending)
-        {
+        if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(ir, _), .. } = *self.procedure(&pending) {
             self.search.note_call(body);
             self.run.body_goals.clear();
             let mut rest: Option<(Word, Word)> = None;
             if let (Some(disjunction), false) = (clauses.disjunction, self.run.assessor.is_observed) {
-                let Some(env) = enter_unobserved(self.search, outline, args, &clauses.common) else { return FAIL };
+                let Some(env) = enter_unobserved(self.search, ir, args, &clauses.common) else { return FAIL };
                 if self.search.machine.ready().is_empty() {
                     rest = Some((env.0, observer));
                 } else {
                     self.run.body_goals.push(BodyGoal::new(Runnable::Disjunction(disjunction), env.0, observer));
                 }
-            } else if !self.run.evaluator.expand_body(self.search, outline, args, observer, &mut self.run.body_goals) {
+            } else if !self.run.evaluator.expand_body(self.search, ir, args, observer, &mut self.run.body_goals) {
                 return FAIL;
             } else if let ([only], Some(_)) = (&self.run.body_goals[..], clauses.disjunction) {
                 rest = Some((only.args, only.observer)).filter(|_| self.search.machine.ready().is_empty());
@@ -184,7 +182,7 @@ impl<'a> Resolver<'a> {
             let Some(disjunction) = rest else { return self.replace(&pending) };
             (pending.goal.args, pending.goal.observer) = disjunction;
         }
-        let arms: &[Plan] = clauses.arms();
+        let arms: &[GoalIr] = clauses.arms();
         if self.run.assessor.is_observed {
             let observer =
                 self.run.evaluator.begin_choice(self.search, arms, Env(pending.goal.args), pending.goal.observer);

@@ -1,7 +1,7 @@
 //! Letting a subsearch overtake the goals before it, without letting an effect do so.
 //!
 //! In `path(x); not!(forbidden(k))`, the `not!` may be what ends the query, so it runs as soon as `k` is ground. But what
-//! `forbidden` leads to is known only as it runs. So the `not!` runs under one more guard. If it comes to effectful code,
+//! `forbidden` leads to is known only as it runs. So the `not!` runs under one more soft cut. If it comes to effectful code,
 //! or to a table, which may hold some, all that it has done is dropped. It then becomes pending again, to wait its turn.
 
 use super::assess::MAY_NOT_OVERTAKE;
@@ -15,7 +15,7 @@ record! {
     pub(super) struct SpeculationSlot(Slot<Option<Ref<Speculation>>>)
 
     struct Speculation {
-        /// The other side of its guard.
+        /// The other side of its soft cut.
         retry: Frame,
         is_abandoned: Common<bool>,
     }
@@ -33,13 +33,13 @@ impl SpeculationSlot {
     /// Makes `goal`, a subsearch that is about to run, a speculation.
     pub(super) fn begin(self, search: &mut Search, inbox: InboxSlot, goal: Invocation) {
         let end = |search: &mut Search| {
-            let (Self(slot), (outer, token)): (Self, (Option<Ref<Speculation>>, Word)) = search.state();
+            let (Self(slot), (outer, flag)): (Self, (Option<Ref<Speculation>>, Word)) = search.state();
             search.machine.set(slot, outer);
-            search.lift(token, false)
+            search.commit(flag, false)
         };
-        let (token, is_abandoned) = (search.token(), Common::new(&mut search.machine, false));
-        search.branch(Join::Guard, retry, (inbox, (is_abandoned, goal)));
-        search.push_with(end, (self, (self.0.get(&search.machine), token)));
+        let (flag, is_abandoned) = (search.commit_flag(), Common::new(&mut search.machine, false));
+        search.branch(Join::SoftCut, retry, (inbox, (is_abandoned, goal)));
+        search.push_with(end, (self, (self.0.get(&search.machine), flag)));
         let speculation: Speculation = Speculation { retry: search.latest_alternative(), is_abandoned };
         let speculation: Ref<Speculation> = search.machine.add(speculation);
         search.machine.set(self.0, Some(speculation));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::constraints::{Constraint, Snapshot};
+use crate::constraints::{Constraint, Reified};
 use crate::convert::ToTerm;
 use crate::term::{Any, Error, ErrorKind, Term};
 
@@ -21,7 +21,7 @@ use crate::term::{Any, Error, ErrorKind, Term};
 /// # Ok::<(), kanren_core::Error>(())
 /// ```
 #[derive(Clone, Eq)]
-pub struct Answer(pub(crate) Snapshot);
+pub struct Answer(pub(crate) Reified);
 
 impl Answer {
     /// The term, without its constraints.

@@ -1,7 +1,7 @@
 //! An answer on its way from the heap to the type that the query asks for.
 
 use super::Answer;
-use crate::constraints::{Constraint, Snapshot};
+use crate::constraints::{Constraint, Reified};
 use crate::machine::{Heap, Word};
 use crate::term::{Error, ErrorKind, Site, Term, View};
 
@@ -15,7 +15,7 @@ pub struct Columns {
 }
 
 pub(super) enum Values {
-    Whole(Snapshot),
+    Whole(Reified),
     /// One small atom for each variable. Queries over data give such answers by the million.
     Flat([Word; FLAT]),
 }
@@ -35,7 +35,7 @@ impl Values {
     /// About how much memory the values of `count` variables take once they are read.
     pub(super) fn bytes(&self, count: usize) -> usize {
         match self {
-            Self::Whole(snapshot) => snapshot.bytes,
+            Self::Whole(reified) => reified.bytes,
             Self::Flat(_) if count == 1 => 0,
             Self::Flat(_) => Term::node_bytes(count),
         }
@@ -46,11 +46,11 @@ impl Columns {
     /// The answer as it is.
     pub fn answer(self) -> Result<Answer, Error> {
         let term = match (self.values, self.site.variables.len()) {
-            (Values::Whole(snapshot), _) => return Ok(Answer(snapshot)),
+            (Values::Whole(reified), _) => return Ok(Answer(reified)),
             (Values::Flat([only, ..]), 1) => only.export_small(),
             (Values::Flat(atoms), count) => Term::tuple(atoms[..count].iter().map(|atom| atom.export_small())),
         };
-        Ok(Answer(Snapshot { term, constraints: Vec::new(), bytes: 0 }))
+        Ok(Answer(Reified { term, constraints: Vec::new(), bytes: 0 }))
     }
 
     /// The answer of a query without variables, which has nowhere to show a call that still waits.
@@ -62,7 +62,7 @@ impl Columns {
     #[inline(always)]
     pub(super) fn check_proved(&self) -> Result<(), Error> {
         match &self.values {
-            Values::Whole(snapshot) if snapshot.is_provisional() => Err(still_waiting(snapshot).at(self.site)),
+            Values::Whole(reified) if reified.is_provisional() => Err(still_waiting(reified).at(self.site)),
             _ => Ok(()),
         }
     }
@@ -70,7 +70,7 @@ impl Columns {
     /// The term of a variable without a type, in an answer that has no room for its constraints.
     pub fn untyped(&self, at: usize) -> Result<Term, Error> {
         let term: Term = self.get(at, |term| Ok(term.clone()))?;
-        if !term.is_ground() && matches!(&self.values, Values::Whole(snapshot) if snapshot.constrains(&term)) {
+        if !term.is_ground() && matches!(&self.values, Values::Whole(reified) if reified.constrains(&term)) {
             let name: &str = self.site.variables[at];
             let message: String = format!(
                 "`{name}` has constraints, which only an `Answer` can show; leave all types off the query's variables to \
@@ -90,7 +90,7 @@ impl Columns {
         let names = self.site.variables;
         let term = match &self.values {
             Values::Flat(atoms) => &atoms[at].export_small(),
-            Values::Whole(Snapshot { term, .. }) => match term.view() {
+            Values::Whole(Reified { term, .. }) => match term.view() {
                 View::Tuple(columns) if names.len() > 1 => &columns[at],
                 _ => term,
             },
@@ -112,7 +112,7 @@ impl Columns {
 
 /// A Rust value has no room for the calls that an answer depends on.
 #[cold]
-fn still_waiting(answer: &Snapshot) -> Error {
+fn still_waiting(answer: &Reified) -> Error {
     let name: &str = answer.constraints.iter().find_map(Constraint::waiting_relation).unwrap_or_default();
     let remedy: &str = "bind its arguments, or to see it, read an `Answer` of a query whose variables have no types";
     Error::new(ErrorKind::Unbound, format!("the answer depends on a call of `{name}` that still waits; {remedy}"))

@@ -19,7 +19,7 @@ use columns::Values;
 pub(crate) use run::{Request, Run, Strategy, Wanted};
 pub use tuning::Tuning;
 
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::facts::Db;
 use crate::machine::CancelToken;
 use crate::search::Goal;
@@ -185,8 +185,8 @@ impl<T> Query<T> {
     }
 
     /// An answer as the type that the query asks for.
-    pub(crate) fn convert(&self, snapshot: Snapshot) -> Result<T, Error> {
-        (self.read)(Columns { values: Values::Whole(snapshot), site: self.request.site })
+    pub(crate) fn convert(&self, reified: Reified) -> Result<T, Error> {
+        (self.read)(Columns { values: Values::Whole(reified), site: self.request.site })
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Tuning;
 use super::columns::Values;
-use crate::constraints::{self, Snapshot};
+use crate::constraints::{self, Reified};
 use crate::facts::{Db, RunDb};
 use crate::fd::Unfinished;
 use crate::interpret::{self, Unobserved};
@@ -142,8 +142,8 @@ impl Run {
         Self { search, next_step }
     }
 
-    pub(crate) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
-        self.next_word()?.map_or(Ok(None), |answer| self.snapshot(answer).map(Some))
+    pub(crate) fn next(&mut self) -> Result<Option<Reified>, Error> {
+        self.next_word()?.map_or(Ok(None), |answer| self.reified(answer).map(Some))
     }
 
     /// As [`next`](Self::next), for a query with `count` variables.
@@ -154,7 +154,7 @@ impl Run {
         match Values::flat(machine, answer, count)
             .filter(|_| !machine.has_loose_ends() || machine.open_links().next().is_none())
         {
-            None => Ok(Some(Values::Whole(self.snapshot(answer)?))),
+            None => Ok(Some(Values::Whole(self.reified(answer)?))),
             flat => Ok(flat),
         }
     }
@@ -165,9 +165,9 @@ impl Run {
         found.map_err(|error| Unfinished::of(&mut self.search.machine).add_best(self.search.locate(error)))
     }
 
-    pub(crate) fn snapshot(&mut self, answer: Word) -> Result<Snapshot, Error> {
+    pub(crate) fn reified(&mut self, answer: Word) -> Result<Reified, Error> {
         let machine = &mut self.search.machine;
-        let copied = Snapshot::take_answer(machine, answer)
+        let copied = Reified::take_answer(machine, answer)
             .ok_or_else(|| machine.take_fault().expect_err("only an error stops a copy"));
         copied.map_err(|error| self.search.locate(error))
     }
@@ -180,11 +180,11 @@ fn finish<const NEEDS_PROOF: bool>(search: &mut Search) -> Step {
     }
     let [answer] = search.args();
     search.push(report, [answer]);
-    let conclude = |search: &mut Search| match NEEDS_PROOF {
-        true => constraints::conclude_proof(search, search.args()),
-        false => constraints::conclude_query(search, search.args()),
+    let reify = |search: &mut Search| match NEEDS_PROOF {
+        true => constraints::reify_proof(search, search.args()),
+        false => constraints::reify_for_query(search, search.args()),
     };
-    search.jump(conclude, [answer])
+    search.jump(reify, [answer])
 }
 
 fn report(search: &mut Search) -> Step {

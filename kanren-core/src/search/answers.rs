@@ -31,8 +31,9 @@ impl Search {
 
     #[inline(never)]
     fn arrive_early(&mut self, frame: Frame, next: Frame) -> Code {
-        // The frame that lifts a guard is for its first answer, and the last frame of all would only wait for its turn.
-        if self.burst <= Budget::GUARDED_BURST || next == Frame::NONE || !self.machine.has_room_to_spare() {
+        // The frame that commits a soft cut is for its first answer, and the last frame of all would only wait for its
+        // turn.
+        if self.burst <= Budget::SOFT_CUT_BURST || next == Frame::NONE || !self.machine.has_room_to_spare() {
             return self.park(frame, false);
         }
         let code: Code = self.pop(frame);

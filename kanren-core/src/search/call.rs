@@ -246,7 +246,7 @@ impl Search {
             if search.journaling.is_some() {
                 let code = provenance.map_or(CodeId::Type(callee), |it| CodeId::Closure(it.serial, 0));
                 let terms: Vec<Word> = search.lent_args[..args.arity() - 1].to_vec();
-                search.recall(code, provenance.map_or(&[], Provenance::loans), false, &terms);
+                search.recall(code, provenance.map_or(&[], Provenance::external), false, &terms);
             }
             let goal: Goal =
                 call(&mut Arguments::new(&mut search.machine, &search.contexts, &search.lent_args, &link.site));

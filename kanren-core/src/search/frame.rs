@@ -134,7 +134,9 @@ impl Search {
     /// that. It overwrites the step's arguments.
     pub(crate) fn next_call(&mut self) -> Option<(Code, Vec<Word>)> {
         let (cont, delay) = (self.cont, self.delay);
-        (cont != Frame::NONE && cont.header().label() == Frame::ONLY_CALLS).then_some(())?;
+        if !(cont != Frame::NONE && cont.header().label() == Frame::ONLY_CALLS) {
+            return None;
+        }
         // While the alarm rings, not even a constraint runs inside its caller's step.
         self.machine.clock.bring_alarm_forward(0);
         let step: Step = self.pop(cont)(self);

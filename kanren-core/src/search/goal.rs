@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::outline::Outline;
+use super::ir::BodyIr;
 use super::whereabouts::Author;
 use super::{Code, Search, Step};
 use crate::convert::ToTerm;
@@ -47,7 +47,7 @@ pub struct Body {
     /// For a fact relation, the type of each column that has one.
     pub(crate) columns: &'static [Option<Fit>],
     /// What the code does, if the macros wrote it.
-    pub(crate) outline: Option<&'static Outline>,
+    pub(crate) ir: Option<&'static BodyIr>,
     pub(super) author: Author,
 }
 
@@ -78,7 +78,7 @@ impl Body {
             role,
             blames_caller: false,
             columns: &[],
-            outline: None,
+            ir: None,
             author: if matches!(role, Role::Relation | Role::Facts) { Author::Library } else { Author::Nobody },
         }
     }
@@ -110,7 +110,7 @@ impl Body {
 
     /// Whether it is a relation whose inside the user did not write.
     pub(crate) fn is_opaque(&self) -> bool {
-        self.outline.map_or(self.is_relation(), |outline| outline.is_library)
+        self.ir.map_or(self.is_relation(), |ir| ir.is_library)
     }
 
     pub(crate) fn is_fact_relation(&self) -> bool {

@@ -185,7 +185,7 @@ impl Search {
         self.run_users_code(turn, |search| {
             let Pieces { provenance, run } = &*pieces;
             let recalled = if search.journaling.is_some() {
-                search.recall(CodeId::Closure(provenance.serial, piece), provenance.loans(), is_effectful, args)
+                search.recall(CodeId::Closure(provenance.serial, piece), provenance.external(), is_effectful, args)
             } else {
                 None
             };

@@ -47,7 +47,7 @@ struct Records {
 struct Recording {
     output: Result<Recorded, Error>,
     /// The variables that the output has from its run, each with its position among the words of the inputs.
-    loans: Vec<(usize, Var)>,
+    external: Vec<(usize, Var)>,
 }
 
 #[derive(Clone)]
@@ -217,7 +217,7 @@ impl Search {
         let record: Option<Recording> =
             lock(&journal.0).outputs.get(&key).and_then(|all| all.get(earlier).or(all.last()).cloned());
         let mut adopts = |(at, var): &(usize, Var)| words.get(*at).is_some_and(|&word| self.machine.adopt(var, word));
-        let record = record.filter(|record| record.loans.iter().all(&mut adopts)).ok_or_else(|| journal.undecided());
+        let record = record.filter(|record| record.external.iter().all(&mut adopts)).ok_or_else(|| journal.undecided());
         Some(record.and_then(|record| record.output).map(|recorded| Output(journal.play(recorded))))
     }
 
@@ -226,11 +226,11 @@ impl Search {
     pub(super) fn end_code(&mut self) -> Option<(CallKey, Vec<(usize, Var)>)> {
         let Running { afterwards, words, held, start } = self.journaling.as_mut()?.running.take()?;
         let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
-        let loans = self.machine.lent_since(start).filter_map(position).chain((words.len()..).zip(held));
+        let external = self.machine.lent_since(start).filter_map(position).chain((words.len()..).zip(held));
         match afterwards {
-            Afterwards::Record(key) => Some((key, loans.collect())),
+            Afterwards::Record(key) => Some((key, external.collect())),
             Afterwards::TellClosures(makers_loans) => {
-                makers_loans.get_or_init(|| loans.map(|(_, var)| var).collect());
+                makers_loans.get_or_init(|| external.map(|(_, var)| var).collect());
                 Provenance::end();
                 None
             }
@@ -240,20 +240,21 @@ impl Search {
     /// Takes note of the `output` of the code that has just run, and gives it back.
     #[cold]
     pub(super) fn record(&mut self, output: Result<Output, Error>) -> Result<Output, Error> {
-        let (Some((key, mut loans)), Some(Journaling { journal, .. })) = (self.end_code(), self.journaling.as_deref())
+        let (Some((key, mut external)), Some(Journaling { journal, .. })) =
+            (self.end_code(), self.journaling.as_deref())
         else {
             return output;
         };
         match &output {
-            Ok(Output(Outcome::Verdict(_))) => loans.clear(),
-            Ok(Output(Outcome::Value(term))) if term.is_ground() => loans.clear(),
+            Ok(Output(Outcome::Verdict(_))) => external.clear(),
+            Ok(Output(Outcome::Value(term))) if term.is_ground() => external.clear(),
             _ => {}
         }
         let (output, recorded) = match output.map(|output| journal.share(output.0)) {
             Ok((outcome, recorded)) => (Ok(Output(outcome)), Ok(recorded)),
             Err(error) => (Err(error.clone()), Err(error)),
         };
-        lock(&journal.0).outputs.entry(key).or_default().push(Recording { output: recorded, loans });
+        lock(&journal.0).outputs.entry(key).or_default().push(Recording { output: recorded, external });
         output
     }
 }

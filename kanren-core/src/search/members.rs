@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::outline::Flow;
+use super::ir::Flow;
 use super::{Body, Capture, Captured, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
@@ -36,7 +36,7 @@ impl Goal {
     /// Whether it gives all its answers without suspending, unless it wakes a goal that does.
     fn is_prompt(&self) -> bool {
         match self.body.role {
-            Role::Goal => self.body.outline.is_some_and(|outline| outline.plan.flow() == Flow::Inline),
+            Role::Goal => self.body.ir.is_some_and(|ir| ir.node.flow() == Flow::Inline),
             role => role == Role::Constraint || std::ptr::eq(self.body, &PROMPT),
         }
     }

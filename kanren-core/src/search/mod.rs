@@ -9,23 +9,23 @@ mod codes;
 mod context;
 mod frame;
 mod goal;
-mod guard;
 mod host;
+pub mod ir;
 mod items;
 mod journal;
 mod members;
-pub mod outline;
 mod pace;
 mod provenance;
 mod schedule;
+mod soft_cut;
 #[cfg(feature = "parallel")]
 mod split;
 mod strand;
-mod summons;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod whereabouts;
+mod woken;
 
 use std::cmp::Reverse;
 
@@ -102,7 +102,7 @@ pub struct Search {
     /// In a run for an explanation, what records or replays effectful Rust code.
     journaling: Option<Box<journal::Journaling>>,
     /// What runs bodies, if not their compiled steps.
-    pub(crate) interpreter: Option<outline::Interpreter>,
+    pub(crate) interpreter: Option<ir::Interpreter>,
 }
 
 impl Search {

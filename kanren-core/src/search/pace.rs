@@ -21,8 +21,8 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: 0 };
-    /// A guard may want only one answer, however many the query wants. No answer runs ahead in so short a burst.
-    pub(super) const GUARDED_BURST: u16 = 8;
+    /// A soft cut may want only one answer, however many the query wants. No answer runs ahead in so short a burst.
+    pub(super) const SOFT_CUT_BURST: u16 = 8;
     /// Past this many levels, a descent costs more than the shortest bursts do.
     pub(super) const LONG_DESCENT: usize = 64;
 
@@ -114,14 +114,14 @@ impl Pace {
         level.budget.horizon = match level.join {
             Join::Fair if level.right.is_empty() => left - level.right.delay.min(left / 2),
             Join::Fair => left.div_ceil(2),
-            Join::Guard if !self.depth_first => {
-                // The budget grows for as long as the guard has no answer.
+            Join::SoftCut if !self.depth_first => {
+                // The budget grows for as long as the soft cut has no answer.
                 level.age = level.age.saturating_add(1).min(60);
-                level.budget.burst = own.burst.min(Budget::GUARDED_BURST);
+                level.budget.burst = own.burst.min(Budget::SOFT_CUT_BURST);
                 level.budget.until = own.until.min(clock + u64::from(level.budget.burst));
                 left.max(own.until.saturating_sub(clock)).min(4 << (level.age / 3))
             }
-            Join::Guard | Join::Sequence | Join::Ahead => left,
+            Join::SoftCut | Join::Sequence | Join::Ahead => left,
         } as u32;
     }
 }

@@ -17,7 +17,7 @@ pub(super) type MakersLoans = Arc<OnceLock<Vec<Var>>>;
 #[derive(Clone)]
 pub(super) struct Provenance {
     pub(super) serial: u64,
-    loans: Option<MakersLoans>,
+    external: Option<MakersLoans>,
 }
 
 thread_local! {
@@ -26,7 +26,7 @@ thread_local! {
 
 impl Provenance {
     fn unique() -> Self {
-        Self { serial: RandomState::new().hash_one(()), loans: None }
+        Self { serial: RandomState::new().hash_one(()), external: None }
     }
 
     /// That of a closure which is being made.
@@ -41,9 +41,9 @@ impl Provenance {
 
     /// Numbers the closures that this thread makes from `serial` on.
     pub(super) fn begin(serial: u64) -> MakersLoans {
-        let loans: MakersLoans = MakersLoans::default();
-        LATEST.set(Self { serial, loans: Some(Arc::clone(&loans)) });
-        loans
+        let external: MakersLoans = MakersLoans::default();
+        LATEST.set(Self { serial, external: Some(Arc::clone(&external)) });
+        external
     }
 
     /// Goes back to numbers that no other closure has.
@@ -52,7 +52,7 @@ impl Provenance {
     }
 
     /// The variables of the run that the closure may hold.
-    pub(super) fn loans(&self) -> &[Var] {
-        self.loans.as_ref().and_then(|loans| loans.get()).map_or(&[], Vec::as_slice)
+    pub(super) fn external(&self) -> &[Var] {
+        self.external.as_ref().and_then(|external| external.get()).map_or(&[], Vec::as_slice)
     }
 }

@@ -57,8 +57,8 @@ impl Search {
     pub(super) fn add_level(&mut self, join: Join, right: Stream) {
         if !self.pace.depth_first {
             self.barrier = self.cont;
-            if join == Join::Guard {
-                (self.barrier, self.burst) = (Frame::NO_BARRIER, self.burst.min(Budget::GUARDED_BURST));
+            if join == Join::SoftCut {
+                (self.barrier, self.burst) = (Frame::NO_BARRIER, self.burst.min(Budget::SOFT_CUT_BURST));
             }
             self.until = self.until.min(self.machine.clock.now() + u64::from(self.burst));
             self.machine.clock.bring_alarm_forward(self.until);

@@ -31,13 +31,13 @@ impl Search {
     /// Moves about half of the parked branches to a new search, which goes on from [`Step::Fail`]. Call it between
     /// slices.
     ///
-    /// Branches under a guard stay together, since one of them may cancel the others.
+    /// Branches under a soft cut stay together, since one of them may cancel the others.
     pub(crate) fn split(&mut self) -> Option<Box<Self>> {
-        let unguarded = self.tree.path.iter().take_while(|level| level.join != Join::Guard).count();
+        let outside_soft_cuts = self.tree.path.iter().take_while(|level| level.join != Join::SoftCut).count();
         let is_alive =
             |&depth: &usize| self.tree.path[depth].join != Join::Ahead && !self.tree.path[depth].right.is_empty();
         // An outer fork tends to hold more work than an inner one, so every other fork is a fair half.
-        let moved: Vec<usize> = (0..unguarded).filter(is_alive).step_by(2).collect();
+        let moved: Vec<usize> = (0..outside_soft_cuts).filter(is_alive).step_by(2).collect();
         if moved.is_empty() {
             return None;
         }
@@ -47,7 +47,7 @@ impl Search {
         for depth in (0..other.tree.path.len()).filter(|depth| moved.binary_search(depth).is_err()) {
             other.drop_right_side(depth);
         }
-        other.tree.path.truncate(unguarded);
+        other.tree.path.truncate(outside_soft_cuts);
         // What a flipped level owes stays with the current branch.
         other.tree.path.iter_mut().for_each(|level| level.delay = 0);
         other.set_args(&[]);

@@ -85,7 +85,7 @@ impl Search {
     }
 
     /// Whether something else happens if the current branch and its siblings end without an answer.
-    pub(crate) fn is_guarded(&self) -> bool {
-        self.tree.path.iter().any(|level| level.join == Join::Guard)
+    pub(crate) fn is_under_soft_cut(&self) -> bool {
+        self.tree.path.iter().any(|level| level.join == Join::SoftCut)
     }
 }

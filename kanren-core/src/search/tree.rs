@@ -12,7 +12,7 @@ pub(crate) enum Join {
     /// The right side starts when the left has ended.
     Sequence,
     /// A sequence whose left side can cancel the right.
-    Guard,
+    SoftCut,
     /// No fork: the left side is an answer of the level outside, which has gone on before its place is known.
     Ahead,
 }
@@ -98,7 +98,7 @@ pub(super) struct Level {
     pub(super) right: Stream,
     /// How far the left side may run.
     pub(super) budget: Budget,
-    /// For a guard, how many budgets it has had.
+    /// For a soft cut, how many budgets it has had.
     pub(super) age: u8,
     /// Once no level outside this one has a delay left: how many levels there are down to the innermost of those that is
     /// fair. Only that one can object to a suspension, so the levels in between need no look.

@@ -6,7 +6,7 @@
 use super::allowance::Budget;
 use super::format::{Node, StoredAnswer, StoredConstraint, StoredConstructor, StoredRule, StoredTerm};
 use super::{Checked, allowance, integers};
-use crate::constraints::{Constraint, DeclaredType, Snapshot, WaitingCall};
+use crate::constraints::{Constraint, DeclaredType, Reified, WaitingCall};
 use crate::fd::Residual;
 use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
@@ -22,7 +22,7 @@ pub(super) fn answer(stored: &StoredAnswer<'_>) -> Checked<Answer> {
     Reader::read(&stored.constructors, |reader| {
         let term = reader.term(&stored.term)?;
         let constraints = read_each("constraint", &stored.constraints, |constraint| reader.constraint(constraint))?;
-        Ok(Answer(Snapshot { term, constraints, bytes: 0 }))
+        Ok(Answer(Reified { term, constraints, bytes: 0 }))
     })
 }
 

@@ -12,7 +12,7 @@ pub use kanren_macros::language;
 
 pub use crate::__expression as expression;
 pub use crate::constraints::{
-    Summary, call_when, commit, conclude, detach, differ, every, gather, gathered, grouped, summarize, summarized,
+    Summary, call_when, commit, detach, differ, every, gather, gathered, grouped, reify, summarize, summarized,
     when_ground,
 };
 pub use crate::convert::derived::{Canonical, Case, Unknown, Variant, data, fields_of, probe, probe_value};
@@ -29,7 +29,7 @@ pub use crate::fd::{declare, is_declared};
 pub use crate::library::absento;
 pub use crate::machine::{Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
-pub use crate::search::outline::{self, Outline};
+pub use crate::search::ir::{self, BodyIr};
 pub use crate::search::{Arguments, Body, Callee, Capture, Code, Frame, Goal, Link, Output, Search, Step};
 pub use crate::tabling::{Criterion, call_tabled, call_tabled_rule};
 pub use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Site, Symbol, Term};

@@ -1,15 +1,15 @@
-//! Which work to do for a table that is being driven, and when there is none left.
+//! Which work to do for a table that is being solved, and when there is none left.
 //!
 //! An agenda's *members* are its root and the unfinished tables that the root is known to depend on. Each member is
 //! either in the queue, or has no work and is asleep until it gets some. So an empty queue means that all are complete,
-//! or ready to be settled, and tables that the root does not need neither hold it up nor run on its behalf.
+//! or ready to be completed, and tables that the root does not need neither hold it up nor run on its behalf.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
 use super::RunTables;
-use super::settle::Components;
+use super::completion::Components;
 use super::table::{Open, TableId, push_sparingly};
 use crate::machine::Machine;
 use crate::term::{Error, ErrorKind};
@@ -51,7 +51,7 @@ pub(super) enum Obstacle {
     /// A limit has been raised.
     Limit,
     Failure(Error),
-    /// A member waits for the drive.
+    /// A member waits for the round of solving.
     Circle,
 }
 
@@ -85,11 +85,11 @@ impl RunTables {
 
     /// Whether the agenda that is running has met a provisional table, or is over.
     pub(super) fn is_settling(&self) -> bool {
-        let root: Option<&Open> = self.drives.last().and_then(|drive| self.tables[drive.root].open.as_deref());
+        let root: Option<&Open> = self.solvings.last().and_then(|solving| self.tables[solving.root].open.as_deref());
         root.is_none_or(|open| open.agenda.as_ref().is_some_and(|agenda| agenda.components.is_some()))
     }
 
-    /// Has the agenda of `root` settle provisional tables itself.
+    /// Has the agenda of `root` complete provisional tables itself.
     pub(super) fn start_settling(&mut self, root: TableId) {
         if self.tables[root].open.is_some() {
             self.agenda(root).components.get_or_insert_default();
@@ -100,7 +100,7 @@ impl RunTables {
     pub(super) fn visit_next(&mut self, machine: &mut Machine, root: TableId) -> Result<Option<TableId>, Obstacle> {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
             if let Some(mut components) = self.agenda(root).components.take() {
-                self.settle(machine, root, &mut components).ok_or(Obstacle::Limit)?;
+                self.complete_component(machine, root, &mut components).ok_or(Obstacle::Limit)?;
                 if self.tables[root].open.is_some() {
                     self.agenda(root).components = Some(components);
                 }
@@ -182,7 +182,7 @@ impl RunTables {
              that waits for it; move the recursion out from under that goal",
             site.relation
         );
-        let caller = self.drives.last().and_then(|drive| drive.caller());
+        let caller = self.solvings.last().and_then(|solving| solving.caller());
         Error::new(ErrorKind::Unsupported, message).at(&self.tables[caller.unwrap_or(root)].relation.site)
     }
 }

@@ -1,8 +1,9 @@
 //! A table that keeps one answer for each *key*: the values of the parameters that are neither its cost nor kept.
 //!
 //! The answer that leads for a key may still be beaten, so it is not among the table's answers at once. It is *released*
-//! to the recursion when nothing else is left to do (see `settle`), and in the end the leaders replace all that were.
-//! The store frees nothing, so until then a leader stays in the heap, where the collector frees it if it is beaten.
+//! to the recursion when nothing else is left to do (see `completion`), and in the end the leaders replace all that
+//! were. The store frees nothing, so until then a leader stays in the heap, where the collector frees it if it is
+//! beaten.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
@@ -113,8 +114,8 @@ impl Best {
             let error: Error = self.open_answer(machine);
             return machine.or_raise(Err(error));
         }
-        if let Some(&(_, proviso)) = machine.provisos().first() {
-            return machine.or_raise(Err(proviso.would_decide("which answer is best")));
+        if let Some(&(_, residual_goal)) = machine.residual_goals().first() {
+            return machine.or_raise(Err(residual_goal.would_decide("which answer is best")));
         }
         let key_of = |&at: &u32| &self.cells[at as usize * self.stride..][..self.key_width];
         let code: u64 = hash(self.seed, row.iter().copied());

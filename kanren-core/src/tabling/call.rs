@@ -2,7 +2,7 @@
 
 use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
-use super::{RunTables, drive, with_tables};
+use super::{RunTables, solve, with_tables};
 use crate::machine::{Key, Object, Pinned, Version, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
@@ -93,9 +93,9 @@ pub(super) fn read(search: &mut Search) -> Step {
     let step = with_tables(search, |tables, search| {
         let (is_complete, count) = (tables.tables[id].open.is_none(), tables.tables[id].sure());
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
-        if !is_complete && (tables.shift.is_some() || cursor == count) {
+        if !is_complete && (tables.slice.is_some() || cursor == count) {
             let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
-            if tables.shift.is_some() && tables.should_park(id) && !search.is_guarded() {
+            if tables.slice.is_some() && tables.should_park(id) && !search.is_under_soft_cut() {
                 tables.park(turn, search, id, variables, cursor);
                 return Some(Step::Fail);
             }
@@ -112,7 +112,7 @@ pub(super) fn read(search: &mut Search) -> Step {
             tables.tables[id].answers.get(cursor),
         )))
     });
-    step.unwrap_or_else(|| drive::run(search))
+    step.unwrap_or_else(|| solve::run(search))
 }
 
 impl RunTables {
@@ -136,8 +136,9 @@ impl RunTables {
         (open.sure, open.best) = (Some(0), Some(Box::new(best)));
     }
 
-    /// Whether a producer parks in the unfinished `callee`, if it can. Otherwise it drives that, since a provisional table
-    /// is settled only once an agenda has no work, and the agenda that is running may have endless work of its own.
+    /// Whether a producer parks in the unfinished `callee`, if it can. Otherwise it solves that, since a provisional
+    /// table is completed only once an agenda has no work, and the agenda that is running may have endless work of its
+    /// own.
     fn should_park(&self, callee: TableId) -> bool {
         !self.tables[callee].is_provisional() || self.tables[self.running()].is_provisional() || self.is_settling()
     }
@@ -151,8 +152,8 @@ impl RunTables {
         variables: Word,
         cursor: usize,
     ) -> Step {
-        if let (Some(session), Some(shift)) = (&mut self.session, self.shift) {
-            session.note_call(shift.table, table);
+        if let (Some(session), Some(slice)) = (&mut self.session, self.slice) {
+            session.note_call(slice.table, table);
         }
         let pin = *self.pin.get_or_insert_with(|| search.machine.keep(Object::Static(&Pinned)));
         search.jump_with(read, Reader { pin, table, variables, cursor })
@@ -161,7 +162,7 @@ impl RunTables {
     /// Switching between two producers costs the changes between them. So tables share a base, unless the caller has
     /// come so far from its own that going back and forth for each call would be quadratic.
     fn base_for_callee(&mut self, search: &Search) -> Version {
-        let shared = self.shift.map(|shift| self.open(shift.table).base);
+        let shared = self.slice.map(|slice| self.open(slice.table).base);
         shared.filter(|&base| search.machine.is_within(NEAR, base)).unwrap_or(search.machine.version())
     }
 

@@ -5,11 +5,12 @@
 //!
 //! - A caller inside a producer *parks* in the table, and is resumed once for each answer. So recursion needs no stack,
 //!   and no answer is joined with the same caller twice.
-//! - A caller in the query itself, or under a guard, needs to know when there are no more answers. It stays where it is
-//!   and *drives* the table: for a bounded time it runs the work of that table and of those that it depends on. When none
+//! - A caller in the query itself, or under a soft cut, needs to know when there are no more answers. It stays where it is
+//!   and *solves* the table: for a bounded time it runs the work of that table and of those that it depends on. When none
 //!   of them has any left, they are complete.
 //!
-//! A table that keeps only the best answers (`best`) must hide the others from all but its own recursion (`settle`).
+//! A table that keeps only the best answers (`best`) must hide the others from all but its own recursion
+//! (`completion`).
 //!
 //! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in steps.
 //! So neither running ahead nor the collector changes the order of answers.
@@ -17,13 +18,13 @@
 mod agenda;
 mod best;
 mod call;
+mod completion;
 mod cost;
-mod drive;
 mod lasting;
 mod produce;
 mod rows;
-mod settle;
 mod shortcut;
+mod solve;
 mod store;
 mod table;
 
@@ -31,10 +32,10 @@ use std::collections::HashMap;
 
 pub use best::Criterion;
 pub use call::{call_tabled, call_tabled_rule};
-pub(crate) use drive::resume;
-use drive::{Drive, Shift};
 use lasting::Session;
 pub use lasting::Tables;
+pub(crate) use solve::resume;
+use solve::{Solving, TimeSlice};
 use store::Store;
 use table::{Consumer, Table, TableId};
 
@@ -52,14 +53,14 @@ struct RunTables {
     /// Room for the answer that is being recorded.
     row: Vec<Word>,
     /// The callers that are waiting, outermost first. Each but the first is in a producer that the one before it ran.
-    drives: Vec<Drive>,
+    solvings: Vec<Solving>,
     /// The table whose work is running, unless it is the query that is.
-    shift: Option<Shift>,
-    /// The consumer that this shift is giving answers to.
+    slice: Option<TimeSlice>,
+    /// The consumer that this time slice is giving answers to.
     feeding: Option<Consumer>,
     /// The work done for all tables: about one for each call, answer and suspension.
     time: u64,
-    /// How deep drives have nested within the latest that a producer started for the query's own.
+    /// How deep rounds of solving have nested within the latest that a producer started for the query's own.
     depth: u32,
     /// How many tables were completed by an answer, before their work had run out.
     cut_short: u64,
@@ -93,7 +94,7 @@ impl Extension for RunTables {
         self.pin = None;
         self.store.visit(visitor);
         self.tables.iter_mut().for_each(|table| table.visit(visitor));
-        self.drives.iter_mut().for_each(|drive| drive.waiter.visit(visitor));
+        self.solvings.iter_mut().for_each(|solving| solving.waiter.visit(visitor));
         self.feeding.iter_mut().for_each(|consumer| consumer.visit(visitor));
     }
 
@@ -108,7 +109,7 @@ impl Extension for RunTables {
     }
 
     fn holds_search(&self) -> bool {
-        !self.drives.is_empty()
+        !self.solvings.is_empty()
     }
 }
 

@@ -3,11 +3,11 @@
 //! A *task* is the body, or a consumer with one answer. It runs in a tree of its own, beside a timer that makes it give
 //! way if it goes on for long, and starts the next task when it has ended.
 
-use super::drive::Shift;
 use super::shortcut::{FIRST_CREDIT, Shortcut};
+use super::solve::TimeSlice;
 use super::table::{Open, TableId, Work};
 use super::{RunTables, with_tables};
-use crate::constraints::conclude_table;
+use crate::constraints::reify_for_table;
 use crate::machine::{Machine, Word};
 use crate::search::{Frame, Search, Step, Turn};
 
@@ -17,10 +17,10 @@ pub(super) const SLICE: u64 = 256;
 const BUSY: usize = 8;
 
 impl RunTables {
-    /// Starts the next task of this shift, if there is one and time for it. The search must have no branches.
+    /// Starts the next task of this time slice, if there is one and time for it. The search must have no branches.
     #[inline]
     pub(super) fn next_task(&mut self, search: &mut Search) -> Option<Step> {
-        let shift @ Shift { table, until, .. } = self.shift?;
+        let slice @ TimeSlice { table, until, .. } = self.slice?;
         self.remember_outcome();
         while self.time < until {
             let open = self.tables[table].open.as_mut()?;
@@ -35,7 +35,7 @@ impl RunTables {
                     }
                 }
             }
-            if let Some(step) = self.feed(search, shift) {
+            if let Some(step) = self.feed(search, slice) {
                 return Some(step);
             }
             self.stop_feeding();
@@ -60,15 +60,15 @@ impl RunTables {
 
     /// Gives the consumer in hand its next answer, if there is one.
     #[inline]
-    fn feed(&mut self, search: &mut Search, shift: Shift) -> Option<Step> {
+    fn feed(&mut self, search: &mut Search, slice: TimeSlice) -> Option<Step> {
         if self.feeding.as_ref()?.shortcut.is_some() {
             let (mut consumer, started) = (self.feeding.take()?, self.time);
-            let is_over = self.replay(&mut consumer, shift);
+            let is_over = self.replay(&mut consumer, slice);
             self.feeding = Some(consumer);
             if self.time > started {
                 search.machine.clock.advance(self.time - started);
                 // A step of its own lets the search look at the limits.
-                return Some(if is_over { search.jump(end_shift, []) } else { search.jump(timer, []) });
+                return Some(if is_over { search.jump(end_slice, []) } else { search.jump(timer, []) });
             }
         }
         let consumer = self.feeding.as_mut()?;
@@ -109,7 +109,7 @@ impl RunTables {
     }
 }
 
-fn end_shift(search: &mut Search) -> Step {
+fn end_slice(search: &mut Search) -> Step {
     with_tables(search, |tables, _| tables.put_off(None))
 }
 
@@ -134,24 +134,24 @@ fn finish(search: &mut Search) -> Step {
     }
     let [variables] = search.args();
     search.push(record, [variables]);
-    search.jump(|search| conclude_table(search, search.args()), [variables])
+    search.jump(|search| reify_for_table(search, search.args()), [variables])
 }
 
 fn record(search: &mut Search) -> Step {
     let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let [variables] = search.args();
     with_tables(search, |tables, search| {
-        let shift = tables.shift.expect("the branch belongs to a producer");
-        if tables.take_answer(turn, &mut search.machine, shift.table, variables).is_none() {
+        let slice = tables.slice.expect("the branch belongs to a producer");
+        if tables.take_answer(turn, &mut search.machine, slice.table, variables).is_none() {
             return Step::Fail;
         }
         tables.time += 1;
-        let table = &tables.tables[shift.table];
+        let table = &tables.tables[slice.table];
         if table.open.is_none() {
             search.abandon();
             return Step::Fail;
         }
-        match (shift.is_over(table.answers.len(), tables.time), search.end_if_last(turn)) {
+        match (slice.is_over(table.answers.len(), tables.time), search.end_if_last(turn)) {
             (false, false) => Step::Fail,
             (false, true) => tables.next_task(search).unwrap_or(Step::Fail),
             (true, false) => tables.give_way(search, |_| Step::Fail),

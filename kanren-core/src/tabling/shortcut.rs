@@ -4,20 +4,21 @@
 //! the rest gave for one `z` holds for every `x`, and can be copied from table to table. For a call at the end of a rule
 //! every column passes through.
 //!
-//! A shortcut takes the same time and ends the same shifts as the tasks that it stands for, so it never shows in the order.
+//! A shortcut takes the same time and ends the same time slices as the tasks that it stands for, so it never shows in
+//! the order.
 
 use hashbrown::HashTable;
 
 use super::RunTables;
-use super::drive::Shift;
 use super::rows::{Rows, hash};
+use super::solve::TimeSlice;
 use super::table::Consumer;
 use crate::machine::{Field, Machine, Object, Word, tag};
 use crate::search::Frame;
 use crate::term::Seed;
 
 /// How many words of a consumer's continuation are looked through before giving up.
-const PATIENCE: usize = 256;
+const MAX_WORDS: usize = 256;
 /// How many words all shortcuts may remember before any has paid.
 pub(super) const FIRST_CREDIT: usize = 1 << 16;
 
@@ -50,7 +51,7 @@ fn is_ground(row: &[Word]) -> bool {
 /// The unbound variables that `pending` reach short of the frame `finish`, if it is certain that no others matter.
 fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Frame) -> Option<Vec<Word>> {
     let mut found = Vec::new();
-    for _ in 0..PATIENCE {
+    for _ in 0..MAX_WORDS {
         let Some(word) = pending.pop().map(|word| machine.walk(word)) else { return Some(found) };
         match word.tag() {
             tag::VAR if machine.chain_of(word).is_empty() => found.push(word),
@@ -70,7 +71,7 @@ impl Shortcut {
     pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Frame, outputs: Word) -> Option<Box<Self>> {
         let [inputs, outputs] = [consumer.variables, outputs].map(|list| Vec::from_iter(machine.items(list)));
         let is_plain = |&input: &Word| input.is_var() && machine.chain_of(input).is_empty();
-        if machine.has_loose_ends() || inputs.len() > PATIENCE || !inputs.iter().all(is_plain) {
+        if machine.has_loose_ends() || inputs.len() > MAX_WORDS || !inputs.iter().all(is_plain) {
             return None;
         }
         let computed = outputs.iter().copied().filter(|output| !inputs.contains(output));
@@ -120,7 +121,7 @@ impl Shortcut {
     pub(super) fn note(&mut self, answer: &[Word]) {
         let Some(outcome) = &mut self.pending else { return };
         // The constraints of an answer are stored with all its columns.
-        if outcome.answers as usize == PATIENCE || answer.iter().any(|cell| cell.tag() == tag::SLOT) {
+        if outcome.answers as usize == MAX_WORDS || answer.iter().any(|cell| cell.tag() == tag::SLOT) {
             return self.forget();
         }
         outcome.answers += 1;
@@ -166,12 +167,13 @@ impl RunTables {
         }
     }
 
-    /// Feeds `consumer` for as long as the outcomes are known and the shift lasts; `true` if the last answer ends that.
-    pub(super) fn replay(&mut self, consumer: &mut Consumer, shift: Shift) -> bool {
+    /// Feeds `consumer` for as long as the outcomes are known and the time slice lasts; `true` if the last answer ends
+    /// that.
+    pub(super) fn replay(&mut self, consumer: &mut Consumer, slice: TimeSlice) -> bool {
         match self.tables[consumer.owner].answers.width() {
-            1 => self.replay_into(consumer, shift, [Word::NIL; 1]),
-            2 => self.replay_into(consumer, shift, [Word::NIL; 2]),
-            width => self.replay_into(consumer, shift, vec![Word::NIL; width]),
+            1 => self.replay_into(consumer, slice, [Word::NIL; 1]),
+            2 => self.replay_into(consumer, slice, [Word::NIL; 2]),
+            width => self.replay_into(consumer, slice, vec![Word::NIL; width]),
         }
     }
 
@@ -180,7 +182,7 @@ impl RunTables {
     fn replay_into(
         &mut self,
         consumer: &mut Consumer,
-        shift: Shift,
+        slice: TimeSlice,
         mut answer: impl AsRef<[Word]> + AsMut<[Word]>,
     ) -> bool {
         let Some(shortcut) = consumer.shortcut.as_deref() else { return false };
@@ -189,11 +191,11 @@ impl RunTables {
         let other = (consumer.callee != consumer.owner).then(|| &self.tables[consumer.callee].answers);
         let (had, passed) = (own.len(), &shortcut.passed[..width]);
         let (mut cursor, mut time, mut is_over) = (consumer.cursor as usize, self.time, false);
-        while !is_over && time < shift.until && cursor < other.unwrap_or(&own).len() {
+        while !is_over && time < slice.until && cursor < other.unwrap_or(&own).len() {
             let Some(outcome) = shortcut.recall(other.unwrap_or(&own).get(cursor)) else { break };
             // A task that might give way before its last answer has to run.
             let count = outcome.answers as usize;
-            if count > 1 && shift.is_over(own.len() + count - 1, time + count as u64) {
+            if count > 1 && slice.is_over(own.len() + count - 1, time + count as u64) {
                 break;
             }
             for known in
@@ -206,7 +208,7 @@ impl RunTables {
                 own.insert(&answer, &mut self.bytes);
             }
             (cursor, time) = (cursor + 1, time + 1 + count as u64);
-            is_over = count > 0 && shift.is_over(own.len(), time);
+            is_over = count > 0 && slice.is_over(own.len(), time);
         }
         let has_grown = own.len() > had;
         self.tables[consumer.owner].answers = own;

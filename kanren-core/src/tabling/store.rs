@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::map_bytes;
 use super::rows::hash;
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::machine::{Heap, Key, Machine, Root, Word, tag};
 use crate::term::{Seed, SeededMap, Term};
 
@@ -33,8 +33,8 @@ pub(super) struct Store {
     /// The variables of the current row, in the heap.
     pub(super) variables: Vec<Word>,
     stack: Stack,
-    constrained: Vec<Snapshot>,
-    constrained_ids: SeededMap<Snapshot, usize>,
+    constrained: Vec<Reified>,
+    constrained_ids: SeededMap<Reified, usize>,
     constrained_bytes: usize,
 }
 
@@ -84,7 +84,9 @@ impl Store {
     /// The cell for `word`, if that is a flat compound.
     fn intern_flat(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
         let fields: &[Word] = word.is_ground().then(|| machine.all_fields(word))?;
-        is_flat(fields).then_some(())?;
+        if !is_flat(fields) {
+            return None;
+        }
         let (key, code) = (word.key(), hash_compound(self.seed, word.key(), fields));
         Some(self.find(key, code, fields).unwrap_or_else(|| self.add(key, code, fields, word)))
     }
@@ -150,12 +152,12 @@ impl Store {
         self.read_values(machine, variables, row)?;
         // A constraint on a variable may hang on a hidden integer.
         if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty())
-            || !machine.provisos().is_empty()
+            || !machine.residual_goals().is_empty()
         {
-            let snapshot = Snapshot::take(machine, variables)?;
-            if !snapshot.constraints.is_empty() {
+            let reified = Reified::take(machine, variables)?;
+            if !reified.constraints.is_empty() {
                 row.resize(row.len().max(1), Word::NIL);
-                row.fill(self.constrained_cell(snapshot));
+                row.fill(self.constrained_cell(reified));
             }
         }
         Some(())
@@ -163,22 +165,22 @@ impl Store {
 
     /// The one cell of an answer that has no values, and no constraints either.
     pub(super) fn empty_answer(&mut self) -> Word {
-        self.constrained_cell(Snapshot { term: Term::list([]), constraints: Vec::new(), bytes: 0 })
+        self.constrained_cell(Reified { term: Term::list([]), constraints: Vec::new(), bytes: 0 })
     }
 
     /// What stands in every column of an answer with constraints.
-    pub(super) fn constrained_cell(&mut self, snapshot: Snapshot) -> Word {
-        let id = *self.constrained_ids.entry(snapshot.clone()).or_insert_with(|| {
+    pub(super) fn constrained_cell(&mut self, reified: Reified) -> Word {
+        let id = *self.constrained_ids.entry(reified.clone()).or_insert_with(|| {
             self.constrained_bytes +=
-                snapshot.bytes + 2 * (size_of_val(&snapshot) + size_of_val(&snapshot.constraints[..]));
-            self.constrained.push(snapshot);
+                reified.bytes + 2 * (size_of_val(&reified) + size_of_val(&reified.constraints[..]));
+            self.constrained.push(reified);
             self.constrained.len() - 1
         });
         Word::pointer(tag::SLOT, id)
     }
 
     /// The answer in `row`, if it has constraints.
-    pub(super) fn constrained_answer(&self, row: &[Word]) -> Option<&Snapshot> {
+    pub(super) fn constrained_answer(&self, row: &[Word]) -> Option<&Reified> {
         row.first().filter(|cell| cell.tag() == tag::SLOT).map(|cell| &self.constrained[cell.index()])
     }
 
@@ -255,7 +257,9 @@ impl Store {
         let mut visited = 0;
         loop {
             let Some(mut copied) = D::known(self, machine, next) else {
-                machine.tally(&mut visited).then_some(())?;
+                if !machine.tally(&mut visited) {
+                    return None;
+                }
                 open.push((next, done.len()));
                 next = D::field(self, machine, next, 0);
                 continue;

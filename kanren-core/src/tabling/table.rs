@@ -46,9 +46,9 @@ pub(super) struct Open {
     pub(super) callees: Vec<TableId>,
     /// The agendas to tell when there is work again.
     pub(super) sleepers: Vec<Sleeper>,
-    /// Made when the table is first driven.
+    /// Made when the table is first solved.
     pub(super) agenda: Option<Box<Agenda>>,
-    /// [`RunTables::depth`] when its last drive ended.
+    /// [`RunTables::depth`] when its last round of solving ended.
     pub(super) depth: u32,
     /// The producer runs the closure `body` on a new instance of the stored `call`.
     pub(super) body: Frame,
@@ -62,7 +62,7 @@ pub(super) struct Open {
     /// The frame that ends the producer, and the list of the variables that it records.
     pub(super) finish: Frame,
     pub(super) variables: Word,
-    /// Whether its work is running, or is waiting on a drive.
+    /// Whether its work is running, or is waiting on a round of solving.
     pub(super) is_running: bool,
     /// Why it can never be completed. Those who need more than the answers so far get this.
     pub(super) failure: Option<Error>,
@@ -226,7 +226,7 @@ impl RunTables {
     pub(super) fn add_answer(&mut self, _: Turn, id: TableId, answer: &[Word]) {
         let table = &mut self.tables[id];
         let is_new = match *answer {
-            // A call without variables has a column only once an answer has come with provisos, which need one.
+            // A call without variables has a column only once an answer has come with residual goals, which need one.
             [] if table.answers.width() > 0 => table.answers.insert(&[self.store.empty_answer()], &mut self.bytes),
             [only] if table.answers.width() == 0 => {
                 table.answers = Rows::new(1);

@@ -36,7 +36,7 @@ pub fn relation_item(
         #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry)
-                #blaming.outlined(&__OUTLINE);
+                #blaming.with_ir(&__IR);
             #functions
             #setup
             __BODY.goal([#(__k::Capture::term(#names)),*])
@@ -49,7 +49,7 @@ pub fn goal_expression(unit: &Unit, span: Span, diagnostics: &mut Diagnostics) -
     let ((functions, entry), setup, site) = (steps(unit, diagnostics), &unit.setup, site("", span, &[]));
     let captures = unit.captures.iter().map(|(_, holder)| holder);
     code! {{
-        static __BODY: __k::Body = __k::Body::inline(#site, #entry).outlined(&__OUTLINE);
+        static __BODY: __k::Body = __k::Body::inline(#site, #entry).with_ir(&__IR);
         #functions
         #setup
         __BODY.goal([#(#captures),*])

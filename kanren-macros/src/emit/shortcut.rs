@@ -73,7 +73,9 @@ impl<'a> Emitter<'a> {
             Some(code!(({ let __words: [__k::Word; #count] = #words; #test })))
         };
         let ground = code!(__search.machine.are_ground(__words).then_some(true)?);
-        (!verdict.has_effects).then_some(())?;
+        if verdict.has_effects {
+            return None;
+        }
         let part = match goal {
             Goal::All(goals) => return goals.iter().try_for_each(|goal| self.add_to_verdict(goal, defined, verdict)),
             Goal::Test { args, verdict: Some(test), .. } => with_words(args, test)?,
@@ -159,18 +161,20 @@ impl<'a> Emitter<'a> {
         then
     }
 
-    /// Writes a guard as `if` and `else`. Control comes out at the end only if its test cannot be settled in place.
-    pub(super) fn branch_on_test(&mut self, guard: &'a Goal, block: &mut Block, step: &mut Step) {
-        let (Goal::Guard { otherwise, .. }, Some((test, then))) = (guard, guard.test_and_rest()) else { return };
+    /// Writes a soft cut as `if` and `else`. Control comes out at the end only if its test cannot be settled in place.
+    pub(super) fn branch_on_test(&mut self, soft_cut: &'a Goal, block: &mut Block, step: &mut Step) {
+        let (Goal::SoftCut { otherwise, .. }, Some((test, then))) = (soft_cut, soft_cut.test_and_rest()) else {
+            return;
+        };
         let (mut taken, mut refused) = (block.nested(), block.nested());
-        let [guarding, testing]: [Lifetime; 2] =
+        let [in_place, testing]: [Lifetime; 2] =
             [(); 2].map(|()| Lifetime { apostrophe: Span::mixed_site(), ident: self.unused_name() });
         let (mut wanted, mut start) = (block.may_have_woken.then(|| code!(|| __search.is_wanted())), None);
         (taken.fail, taken.may_have_woken, refused.may_have_woken) = (code!(break #testing), false, false);
         if let Some(verdict) = self.verdict(test, &block.defined) {
             let evaluated = verdict.evaluated();
             let holds =
-                code!((match #evaluated { ::core::option::Option::Some(__holds) => __holds, _ => break #guarding }));
+                code!((match #evaluated { ::core::option::Option::Some(__holds) => __holds, _ => break #in_place }));
             taken.fail_unless(&holds);
             if verdict.is_opaque {
                 refused.fail_unless(&code!(!__search.machine.has_fault()));
@@ -185,7 +189,7 @@ impl<'a> Emitter<'a> {
                 taken.push(code! {
                     if __search.machine.has_loose_ends() {
                         __search.machine.retract(__attempt);
-                        break #guarding;
+                        break #in_place;
                     }
                 });
             }
@@ -200,6 +204,6 @@ impl<'a> Emitter<'a> {
         self.conjunction(then, &mut taken, step);
         self.conjunction(std::slice::from_ref(otherwise), &mut refused, step);
         let (taken, refused) = (taken.code, refused.code);
-        block.push(code!(#guarding: { if false #wanted { break #guarding; } #start #testing: { #taken } #refused }));
+        block.push(code!(#in_place: { if false #wanted { break #in_place; } #start #testing: { #taken } #refused }));
     }
 }

@@ -58,7 +58,7 @@ fn add_operands(goals: &[Goal], operands: &mut Vars) -> bool {
             arms.chunks(1).for_each(|arm| _ = add_operands(arm, operands));
             false
         }
-        Goal::Guard { first, .. } => add_operands(std::slice::from_ref(first), operands),
+        Goal::SoftCut { first, .. } => add_operands(std::slice::from_ref(first), operands),
         Goal::Test { args, .. } | Goal::Native(Native { args, shortcut: Some(_), .. }) => {
             operands.extend(args.iter().filter(|arg| arg.children().is_empty()).flat_map(Term::vars));
             true
@@ -93,11 +93,11 @@ impl<'a> Emitter<'a> {
                 self.conjunction(pending.goals, &mut block, &mut step)
             }
             [Goal::Native(native)] => self.native(native, &mut block),
-            [Goal::Guard { token, first, otherwise }] => {
-                let name = self.name(*token);
-                block.defined.insert(*token);
+            [Goal::SoftCut { flag, first, otherwise }] => {
+                let name = self.name(*flag);
+                block.defined.insert(*flag);
                 let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block, step.mode);
-                block.push(code!(let #name = __search.token(); __search.guard(#otherwise, [#(#args),*]);));
+                block.push(code!(let #name = __search.commit_flag(); __search.soft_cut(#otherwise, [#(#args),*]);));
                 self.conjunction(std::slice::from_ref(first), &mut block, &mut step);
             }
             goals => self.conjunction(goals, &mut block, &mut step),
@@ -150,7 +150,7 @@ impl<'a> Emitter<'a> {
                 Goal::All(inner) => rest.push(inner),
                 _ if first.is_inline() => self.inline(first, block),
                 Goal::Native(native @ Native { shortcut: Some(shortcut), .. })
-                    if step.mode == Mode::Quick && !matches!(shortcut, Shortcut::Lift) =>
+                    if step.mode == Mode::Quick && !matches!(shortcut, Shortcut::Commit) =>
                 {
                     let then = self.shortcut(first, native, &rest, block);
                     rest.push(then);
@@ -191,7 +191,7 @@ impl<'a> Emitter<'a> {
                 block.push(code!(return __search.call_then::<#only_calls, #arity, #kept>(&#link, [#(#args),*], #next, [#(#live),*]);));
             }
             Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
-            Goal::Guard { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
+            Goal::SoftCut { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
                 self.push_rest(goal.uses(), rest, block, Mode::Quick);
                 self.branch_on_test(goal, block, step);
                 self.jump(goal, &[], block, Mode::Plain);

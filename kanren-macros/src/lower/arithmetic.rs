@@ -41,7 +41,9 @@ impl Lowering<'_> {
         let ty = if is_test { Scalar::BOOL } else { translator.settled(&[&expression]) };
         let value = translator.translate(&expression, ty)?;
         let Translator { names: typed, captured, .. } = translator;
-        (captured.is_empty() || self.captures.len() < MANY_CAPTURES).then_some(())?;
+        if !(captured.is_empty() || self.captures.len() < MANY_CAPTURES) {
+            return None;
+        }
         let written = names
             .iter()
             .map(|name| name.projected.clone())
@@ -210,7 +212,9 @@ impl Translator<'_, '_> {
             Expression::Method(name, parts) => {
                 let Hint::Known(receiver) = self.hint(&parts[0]) else { return None };
                 let (parameters, result, may_panic) = signature(receiver, &name.to_string())?;
-                (parameters.len() + 1 == parts.len() && result.unwrap_or(receiver) == ty).then_some(())?;
+                if !(parameters.len() + 1 == parts.len() && result.unwrap_or(receiver) == ty) {
+                    return None;
+                }
                 let types = [None].iter().chain(parameters).map(|parameter| parameter.unwrap_or(receiver));
                 let args: Vec<_> =
                     parts.iter().zip(types).map(|(part, ty)| self.translate(part, ty)).collect::<Option<_>>()?;

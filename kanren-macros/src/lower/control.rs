@@ -1,4 +1,4 @@
-//! Lowering committed choice, negation and `everyg!`, all to guards and closures.
+//! Lowering committed choice, negation and `everyg!`, all to soft cuts and closures.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -12,22 +12,22 @@ pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
     Goal::Native(Native { step, args, goal: None, task: Task::Once, purity: Purity::Pure, shortcut: None })
 }
 
-fn lift(step: TokenStream, args: Vec<Term>, task: Task) -> Goal {
-    Goal::Native(Native { step, args, goal: None, task, purity: Purity::Pure, shortcut: Some(Shortcut::Lift) })
+fn committing(step: TokenStream, args: Vec<Term>, task: Task) -> Goal {
+    Goal::Native(Native { step, args, goal: None, task, purity: Purity::Pure, shortcut: Some(Shortcut::Commit) })
 }
 
-pub(super) fn guard(token: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
-    Goal::Guard { token, first: Box::new(Goal::All(first)), otherwise: Box::new(otherwise) }
+pub(super) fn soft_cut(flag: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
+    Goal::SoftCut { flag, first: Box::new(Goal::All(first)), otherwise: Box::new(otherwise) }
 }
 
 fn cut() -> Goal {
-    lift(code!(__search.cut(__words)), Vec::new(), Task::Settle)
+    committing(code!(__search.cut(__words)), Vec::new(), Task::Settle)
 }
 
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
-pub(super) fn concluded(goal: Goal, answer: Term) -> Goal {
-    let conclude = native(code!(__k::conclude(__search, __words)), vec![answer]).doing(Task::Settle);
-    Goal::All(vec![Goal::OpenScope, goal, conclude])
+pub(super) fn reified(goal: Goal, answer: Term) -> Goal {
+    let reify = native(code!(__k::reify(__search, __words)), vec![answer]).doing(Task::Settle);
+    Goal::All(vec![Goal::OpenScope, goal, reify])
 }
 
 impl Lowering<'_> {
@@ -39,21 +39,21 @@ impl Lowering<'_> {
         let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(Goal::uses).collect());
         let site: TokenStream = self.site(span, &[]);
         let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {
-            let token = self.scope.hidden("token");
+            let flag = self.scope.hidden("token");
             let shared: Vec<Var> =
                 goals.first().filter(|_| once).map_or(Vec::new(), |test| self.outer(first_inner, test.uses()));
-            let args: Vec<Term> = [token].into_iter().chain(shared).map(Term::var).collect();
+            let args: Vec<Term> = [flag].into_iter().chain(shared).map(Term::var).collect();
             let step: TokenStream = code!(__k::commit(__search, &#site, #once, &__words));
-            goals.insert(goals.len().min(1), lift(step, args, if once { Task::Settle } else { Task::Commit }));
-            guard(token, goals, otherwise)
+            goals.insert(goals.len().min(1), committing(step, args, if once { Task::Settle } else { Task::Commit }));
+            soft_cut(flag, goals, otherwise)
         });
         self.reading(read, choice, span)
     }
 
     pub(super) fn negation(&mut self, body: &ast::Goal, span: Span) -> Goal {
-        let (first_inner, token) = (self.scope.next_var(), self.scope.hidden("token"));
-        let test = concluded(self.goal(body), Term::List(Vec::new(), None, span));
-        let closure = self.closure(first_inner, None, guard(token, vec![test, cut(), Goal::FAIL], Goal::SUCCEED));
+        let (first_inner, flag) = (self.scope.next_var(), self.scope.hidden("token"));
+        let test = reified(self.goal(body), Term::List(Vec::new(), None, span));
+        let closure = self.closure(first_inner, None, soft_cut(flag, vec![test, cut(), Goal::FAIL], Goal::SUCCEED));
         self.when_ground(closure.outer.clone(), closure, span)
     }
 

@@ -1,9 +1,9 @@
-//! Lowering `findall!`, to a guard whose token holds what has been found.
+//! Lowering `findall!`, to a soft cut whose commit flag holds what has been found.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Lowering;
-use super::control::{concluded, guard, native};
+use super::control::{native, reified, soft_cut};
 use super::declaration::Least;
 use super::term::Place;
 use crate::ir::{Goal, Literal, Task, Term, Var, Vars};
@@ -36,9 +36,9 @@ impl Lowering<'_> {
         span: Span,
     ) -> Goal {
         let output: Var = self.scope.hidden("result");
-        let (first_inner, token) = (self.scope.next_var(), self.scope.hidden("token"));
+        let (first_inner, flag) = (self.scope.next_var(), self.scope.hidden("token"));
         let (item, goal) = self.item_and_goal(summary, &result, bindings, body, span);
-        let (bag, ends) = (Term::var(token), vec![Term::var(token), Term::var(output)]);
+        let (bag, ends) = (Term::var(flag), vec![Term::var(flag), Term::var(output)]);
         let (add, end) = if summary == Summary::List {
             let gather: Goal = native(code!(__k::gather(__search, __words)), vec![bag, item.clone()]);
             (gather, native(code!(__k::gathered(__search, __words)), ends))
@@ -47,7 +47,7 @@ impl Lowering<'_> {
             let summarized: Goal = native(code!(__k::summarized(__search, &#site, #name, __words)), ends);
             (self.summarize(summary, vec![bag, Term::List(Vec::new(), None, span), item.clone()], span), summarized)
         };
-        let search: Goal = guard(token, vec![concluded(goal, item), add.doing(Task::Settle)], end);
+        let search: Goal = soft_cut(flag, vec![reified(goal, item), add.doing(Task::Settle)], end);
         self.waiting(vec![(output, result)], first_inner, search, span)
     }
 
@@ -63,7 +63,7 @@ impl Lowering<'_> {
     ) -> Goal {
         self.check(None, &key);
         let [output, outer_key, outer_vars] = ["result", "key", "variables"].map(|name| self.scope.hidden(name));
-        let (first_inner, token, inner_key) =
+        let (first_inner, flag, inner_key) =
             (self.scope.next_var(), self.scope.hidden("token"), self.scope.hidden("key"));
         let originals: Vec<Var> = key.vars().into_iter().collect();
         let copies: Vec<Var> = originals.iter().map(|&var| self.scope.twin(var)).collect();
@@ -79,10 +79,10 @@ impl Lowering<'_> {
         let sides: Vec<Term> = vec![pair(outer_key, Term::var(outer_vars)), pair(inner_key, copies)];
         let goal: Goal =
             Goal::All(vec![native(code!(__k::detach(__search, __words)), sides), Goal::All(declarations), goal]);
-        let add: Goal = self.summarize(summary, vec![Term::var(token), Term::var(inner_key), item.clone()], span);
-        let (site, ends) = (self.site(span, &[]), [token, outer_key, output].map(Term::var).into());
+        let add: Goal = self.summarize(summary, vec![Term::var(flag), Term::var(inner_key), item.clone()], span);
+        let (site, ends) = (self.site(span, &[]), [flag, outer_key, output].map(Term::var).into());
         let end: Goal = native(code!(__k::grouped(__search, &#site, __words)), ends).doing(Task::Groups);
-        let search: Goal = guard(token, vec![concluded(goal, pair(inner_key, item)), add.doing(Task::Settle)], end);
+        let search: Goal = soft_cut(flag, vec![reified(goal, pair(inner_key, item)), add.doing(Task::Settle)], end);
         self.waiting(vec![(output, result), (outer_key, key), (outer_vars, originals)], first_inner, search, span)
     }
 

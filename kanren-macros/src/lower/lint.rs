@@ -8,11 +8,11 @@ use super::Lowering;
 use crate::ir::{Call, Goal, Native, Target, Task, Term, Var};
 
 /// The most steps that matching a clause against its own parameters may take.
-const PATIENCE: usize = 2000;
+const MAX_STEPS: usize = 2000;
 
 impl Lowering<'_> {
     pub(super) fn warn_if_unmatchable(&mut self, subjects: &[Term], patterns: &[Term], span: Span) {
-        let mut trial = Trial { bindings: BTreeMap::new(), patience: PATIENCE };
+        let mut trial = Trial { bindings: BTreeMap::new(), steps_left: MAX_STEPS };
         let mut pairs = subjects.iter().zip(patterns);
         if !pairs.all(|(subject, pattern)| trial.may_unify(Part::of(subject), Part::of(pattern))) {
             let message = "this clause can never match: in a pattern, a parameter's name means that parameter; \
@@ -99,7 +99,7 @@ impl<'a> Part<'a> {
 /// Unification at compile time. Where it cannot tell, it says that the terms may unify.
 struct Trial<'a> {
     bindings: BTreeMap<Var, Part<'a>>,
-    patience: usize,
+    steps_left: usize,
 }
 
 impl<'a> Trial<'a> {
@@ -156,7 +156,7 @@ impl<'a> Trial<'a> {
     }
 
     fn spend(&mut self) -> bool {
-        self.patience = self.patience.saturating_sub(1);
-        self.patience > 0
+        self.steps_left = self.steps_left.saturating_sub(1);
+        self.steps_left > 0
     }
 }

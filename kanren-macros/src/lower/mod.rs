@@ -26,10 +26,10 @@ use std::collections::BTreeMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
+use crate::constant_ir::constant_ir;
 use crate::diagnostic::Diagnostics;
 use crate::flatten::flatten;
 use crate::ir::{Goal, Term, Unit, Var};
-use crate::outline::outline;
 use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local};
 use declaration::{Least, Schema};
@@ -106,7 +106,7 @@ impl<'a> Lowering<'a> {
         }
         let mut goal = self.after_checks(goal);
         let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
-        self.borrows.push(outline(&mut goal, &self.scope.written_names(), inputs, is_tabled));
+        self.borrows.push(constant_ir(&mut goal, &self.scope.written_names(), inputs, is_tabled));
         let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();

@@ -22,7 +22,7 @@ impl Lowering<'_> {
             fn __is_due(__heap: &__k::Heap, __words: &[__k::Word]) -> ::core::primitive::bool {
                 #test
             }
-            static __CONDITION: __k::outline::Condition = __k::outline::Condition {
+            static __CONDITION: __k::ir::Condition = __k::ir::Condition {
                 relation: &__BODY,
                 awaited: &[#(#awaited),*],
                 holds: __is_due,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::search::outline::Source;
+use crate::search::ir::Source;
 use crate::term::{Site, Term};
 
 /// A goal as it was written, with the values that it saw.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::runner::{Ending, Sample};
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::explain::report::{ELLIPSIS, Privacy, clip, counted};
 use crate::query::Wanted;
 use crate::term::Term;
@@ -57,7 +57,7 @@ impl Judge<'_> {
     /// What the answers `after` an edit that meets the [`demand`](Self::demand) add to its score; `None` if it does not
     /// help. A program that is right tends to end, and to give few answers, none of them open or repeated.
     pub(super) fn score(&self, after: &Sample) -> Option<f32> {
-        let [old, distinct] = [self.before, after].map(|sample| sample.answers.iter().collect::<HashSet<&Snapshot>>());
+        let [old, distinct] = [self.before, after].map(|sample| sample.answers.iter().collect::<HashSet<&Reified>>());
         let asked: Option<&Term> = self.aim.wanted().map(|wanted| &wanted.term);
         let new: usize = distinct.difference(&old).filter(|answer| Some(&answer.term) != asked).count();
         let (count, ends) = (after.answers.len(), after.is_complete());
@@ -93,7 +93,7 @@ impl Judge<'_> {
     /// What an edit that helps was seen to do.
     pub(super) fn effect(&self, after: &Sample, privacy: &mut Privacy) -> String {
         let (answers, ends) = (counted(after.answers.len() as u64, "answer"), after.is_complete());
-        let mut is_brief = |answer: &Snapshot| {
+        let mut is_brief = |answer: &Reified| {
             !clip(answer, ANSWER_WIDTH).ends_with(ELLIPSIS)
                 && answer.constraints.is_empty()
                 && !privacy.withholds(&answer.term)

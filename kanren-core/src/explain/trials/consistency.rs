@@ -15,7 +15,7 @@ use super::edit::{Change, Edit};
 use super::site::{MutationSite, SiteGoal, SiteKind};
 use crate::explain::report::{fields, is_atom};
 use crate::search::Body;
-use crate::search::outline::Local;
+use crate::search::ir::Local;
 use crate::term::{Repr, Shape, Term};
 
 /// What one more sort adds to a score, and one more column of facts in which no value repeats.
@@ -85,7 +85,7 @@ fn address(body: &Body) -> usize {
 }
 
 fn parameter(relation: &Body, at: usize) -> Name {
-    let input: Option<&Local> = relation.outline.and_then(|outline| outline.inputs.get(at));
+    let input: Option<&Local> = relation.ir.and_then(|ir| ir.inputs.get(at));
     Name::Variable(address(relation), input.copied().unwrap_or(at as Local))
 }
 

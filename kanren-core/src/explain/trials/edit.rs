@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::site::{MutationSite, SiteKind};
 use crate::explain::report::{Privacy, fields, length, rebuilt};
-use crate::search::outline::Local;
+use crate::search::ir::Local;
 use crate::term::Term;
 
 /// Advice repeats a goal that is no longer than this, and otherwise names only what changes.

@@ -7,7 +7,7 @@ use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
 use crate::explain::report::{Cause, Failure, fields, is_atom, parts};
 use crate::query::Request;
-use crate::search::outline::{Form, Pattern, Plan};
+use crate::search::ir::{Form, GoalIr, Pattern};
 use crate::term::{Term, View};
 
 /// The first such constant on which one of the `failures` hangs. It is `None` unless the survey proves it.
@@ -53,10 +53,10 @@ pub(crate) fn constant<'a>(request: &Request, survey: &Survey, failures: &'a [Fa
 
 /// Whether the site is Rust code that gives values or goals, a call of what is not known, or too large to read.
 fn may_give_anything(site: &MutationSite) -> bool {
-    site.goal.as_ref().is_some_and(|goal| match (goal.plan, &goal.source.form) {
-        (Plan::Call(..), _) => goal.callee.is_none(),
+    site.goal.as_ref().is_some_and(|goal| match (goal.node, &goal.source.form) {
+        (GoalIr::Call(..), _) => goal.callee.is_none(),
         (
-            Plan::Native(.., [result, ..], None),
+            GoalIr::Native(.., [result, ..], None),
             Form::Other(_) | Form::Comparison | Form::Call(_) | Form::Clause(..),
         ) => !matches!(result, Pattern::Wildcard),
         (_, form) => matches!(form, Form::Rust),
@@ -66,7 +66,7 @@ fn may_give_anything(site: &MutationSite) -> bool {
 fn computes(site: &MutationSite) -> bool {
     site.goal.as_ref().is_some_and(|goal| {
         let is_library: bool = goal.callee.is_some_and(|callee| callee.is_opaque() && !callee.is_fact_relation());
-        is_library || matches!(goal.plan, Plan::Test(..)) || matches!(goal.source.form, Form::FindAll(_))
+        is_library || matches!(goal.node, GoalIr::Test(..)) || matches!(goal.source.form, Form::FindAll(_))
     })
 }
 

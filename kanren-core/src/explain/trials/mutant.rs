@@ -18,7 +18,7 @@ use crate::fd::compiled::{Relation, linear};
 use crate::interpret::{Env, Observer, holds, install, run_body, run_compiled};
 use crate::machine::{Extension, Field, Hole, Machine, Ref, Word, record};
 use crate::query::{Request, Wanted};
-use crate::search::outline::{Form, Local, Pattern, Plan, Source, Target};
+use crate::search::ir::{Form, GoalIr, Local, Pattern, Source, Target};
 use crate::search::{Body, Role, Search, Step};
 use crate::term::{Site, Term};
 
@@ -120,9 +120,9 @@ impl Mutator {
     }
 
     /// The edit of `plan` and its terms, if it has one.
-    fn edit(self, search: &mut Search, plan: &Plan) -> Option<(Edit, Term)> {
+    fn edit(self, search: &mut Search, plan: &GoalIr) -> Option<(Edit, Term)> {
         let found: &(Edit, Term) = self.edit.map(|at| &Mutation::of(search).edits[at])?;
-        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.plan, plan)).map(|_| found.clone())
+        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.node, plan)).map(|_| found.clone())
     }
 }
 
@@ -179,7 +179,7 @@ impl Observer for Mutator {
         if let Form::Clause(..) = source.form { Some(Self { skips_head: inner.is_none(), ..self }) } else { inner }
     }
 
-    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+    fn check(self, search: &mut Search, plan: &'static GoalIr, env: Env) -> bool {
         let is_head =
             |search: &mut Search, at: usize| matches!(Mutation::of(search).edits[at].0.site.kind, SiteKind::Head(_));
         let Some((edit, terms)) = self.edit(search, plan).filter(|_| !self.skips_head) else {
@@ -187,19 +187,19 @@ impl Observer for Mutator {
             return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, plan, env);
         };
         let is_flipped: bool = matches!(edit.change, Change::Flip);
-        let differs: bool = matches!((plan, is_flipped), (Plan::Differ(..), false) | (Plan::Unify(..), true));
+        let differs: bool = matches!((plan, is_flipped), (GoalIr::Differ(..), false) | (GoalIr::Unify(..), true));
         let (words, machine) = (build(&mut search.machine, &edit, &terms, env, differs), &mut search.machine);
         match (&edit.site.kind, plan) {
             (SiteKind::Head(subjects), _) => {
                 subjects.iter().zip(words).all(|(&subject, pattern)| machine.unify(env.get(machine, subject), pattern))
             }
-            (_, Plan::Test(test, _, opposite)) => opposite.filter(|_| is_flipped).unwrap_or(*test)(search, &words),
+            (_, GoalIr::Test(test, _, opposite)) => opposite.filter(|_| is_flipped).unwrap_or(*test)(search, &words),
             _ if differs => differ(machine, [words[0], words[1]]),
             _ => machine.unify(words[0], words[1]),
         }
     }
 
-    fn arguments(self, search: &mut Search, plan: &'static Plan, patterns: &[Pattern], env: Env) -> Vec<Word> {
+    fn arguments(self, search: &mut Search, plan: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
         match self.edit(search, plan) {
             Some((edit, terms)) => build(&mut search.machine, &edit, &terms, env, false),
             None => env.build_all(search, patterns),
@@ -227,19 +227,19 @@ impl Observer for Mutator {
 
 /// Whether the compiled code of `body` might jump into `target`. Goals from Rust code come back to the observer anyway.
 fn may_lead(body: &'static Body, target: &Body) -> bool {
-    let (mut seen, mut bodies, mut plans) = (FxHashSet::default(), vec![body], Vec::<&Plan>::new());
+    let (mut seen, mut bodies, mut plans) = (FxHashSet::default(), vec![body], Vec::<&GoalIr>::new());
     while let Some(body) = bodies.pop() {
         if std::ptr::eq(body, target) || body.role == Role::All {
             return true;
         }
         if !body.is_opaque() && seen.insert(std::ptr::from_ref(body)) {
-            plans.extend(body.outline.map(|outline| &outline.plan));
+            plans.extend(body.ir.map(|ir| &ir.node));
         }
         while let Some(plan) = plans.pop() {
             match plan {
-                Plan::Call(Target::Body(_), _) => {}
-                Plan::Call(Target::Link(link), _) if link.body().is_some() => bodies.extend(link.body()),
-                Plan::Call(..) => return true,
+                GoalIr::Call(Target::Body(_), _) => {}
+                GoalIr::Call(Target::Link(link), _) if link.body().is_some() => bodies.extend(link.body()),
+                GoalIr::Call(..) => return true,
                 _ => plans.extend(plan.parts()),
             }
         }

@@ -16,7 +16,7 @@ use super::site::{MutationSite, SiteGoal, SiteKind};
 use super::survey::Survey;
 use crate::explain::report::{fields, is_atom, parts, rebuilt};
 use crate::explain::watch::MAX_PARTS;
-use crate::search::outline::{Local, Plan};
+use crate::search::ir::{GoalIr, Local};
 use crate::term::{Constructor, Repr, Shape, Term, View};
 
 /// No more sites are looked at once there are this many edits.
@@ -102,8 +102,8 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
         if !site.location.takes_tokens && (source.is_none() || std::mem::replace(&mut omitted, source) != source) {
             editor.add(Slip::Excess, Change::Omit, 0.0);
         }
-        if let (SiteKind::Comparison { .. }, _) | (_, Some(Plan::Test(.., Some(_)))) =
-            (&site.kind, site.goal.as_ref().map(|goal| goal.plan))
+        if let (SiteKind::Comparison { .. }, _) | (_, Some(GoalIr::Test(.., Some(_)))) =
+            (&site.kind, site.goal.as_ref().map(|goal| goal.node))
         {
             editor.add(Slip::Comparison, Change::Flip, 0.0);
         }
@@ -320,11 +320,9 @@ fn is_repeated_arm(survey: &Survey, site: &MutationSite) -> bool {
 /// the name of another.
 fn agreement(site: &MutationSite, arguments: &Term) -> f32 {
     let Some((goal, callee)) = site.goal.as_ref().and_then(|goal| Some((goal, goal.callee?))) else { return 0.0 };
-    let parameters: Vec<&str> = match callee.outline {
+    let parameters: Vec<&str> = match callee.ir {
         Some(_) if callee.is_opaque() => return 0.0,
-        Some(outline) => {
-            outline.inputs.iter().filter_map(|&local| outline.names.split(' ').nth(local as usize)).collect()
-        }
+        Some(ir) => ir.inputs.iter().filter_map(|&local| ir.names.split(' ').nth(local as usize)).collect(),
         None => callee.site.variables.to_vec(),
     };
     let weigh = |(argument, parameter): (&Term, &&str)| match goal.variables.name(argument) {

@@ -15,7 +15,7 @@ use crate::explain::watch::{Viewer, is_tabled, terms_among};
 use crate::interpret::{Env, Observer, install, run_body};
 use crate::machine::{Extension, Field, Handle, Heap, Ref, Word, record};
 use crate::query::{Request, Strategy, Wanted};
-use crate::search::outline::{Form, Source};
+use crate::search::ir::{Form, Source};
 use crate::search::{Body, Search, Step};
 use crate::term::{Repr, Shape, Term};
 
@@ -168,7 +168,7 @@ impl Observer for Descent {
     }
 
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
-        let call: Option<Ref<Measured>> = match body.outline {
+        let call: Option<Ref<Measured>> = match body.ir {
             // A table ends any repeat that goes through it.
             _ if is_tabled(body) => None,
             Some(_) => Some(self.enter(search, body, args)),

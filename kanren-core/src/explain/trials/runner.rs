@@ -5,7 +5,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::explain::watch::meet;
 use crate::query::{Request, Run, Tuning, Wanted};
 use crate::search::{Journal, Search};
@@ -33,7 +33,7 @@ pub(crate) struct Runner {
 
 /// The first answers of a run.
 pub(crate) struct Sample {
-    pub(crate) answers: Vec<Snapshot>,
+    pub(crate) answers: Vec<Reified>,
     pub(crate) end: Ending,
     pub(crate) steps: u64,
 }
@@ -84,7 +84,7 @@ impl Runner {
 
     /// The next answers of `run`, up to `count`.
     pub(crate) fn sample(&mut self, run: &mut Run, count: usize) -> Sample {
-        let mut answers: Vec<Snapshot> = Vec::new();
+        let mut answers: Vec<Reified> = Vec::new();
         let end: Ending = loop {
             if answers.len() == count {
                 break Ending::TooMany;
@@ -134,10 +134,10 @@ impl Sample {
     }
 
     /// The answer that is `term`, or else the first that unifies with it.
-    pub(crate) fn fitting(&self, term: &Term) -> Option<&Snapshot> {
-        let wanted: Snapshot = Snapshot { term: term.clone(), constraints: Vec::new(), bytes: 0 };
+    pub(crate) fn fitting(&self, term: &Term) -> Option<&Reified> {
+        let wanted: Reified = Reified { term: term.clone(), constraints: Vec::new(), bytes: 0 };
         let unifies =
-            |answer: &&Snapshot| !(term.is_ground() && answer.term.is_ground()) && meet(answer, &wanted).is_some();
+            |answer: &&Reified| !(term.is_ground() && answer.term.is_ground()) && meet(answer, &wanted).is_some();
         self.answers.iter().find(|answer| answer.term == *term).or_else(|| self.answers.iter().find(unifies))
     }
 }

@@ -12,7 +12,7 @@ use crate::explain::watch::Viewer;
 use crate::facts::Fact;
 use crate::interpret::Env;
 use crate::machine::{Word, tag};
-use crate::search::outline::{Form, Local, Outline, Pattern, Plan, Source, Target, Task};
+use crate::search::ir::{BodyIr, Form, GoalIr, Local, Pattern, Source, Target, Task};
 use crate::search::{Body, Search};
 use crate::term::{Repr, Term, Var};
 
@@ -49,7 +49,7 @@ pub(super) struct SiteGoal {
     pub(super) body: &'static Body,
     pub(super) source: &'static Source,
     /// The part of the source that has the terms.
-    pub(super) plan: &'static Plan,
+    pub(super) node: &'static GoalIr,
     pub(super) variables: Arc<BodyVariables>,
     /// The relation that the goal calls, if that is known.
     pub(super) callee: Option<&'static Body>,
@@ -133,34 +133,29 @@ struct SiteReader<'a> {
 }
 
 /// The sites of `body`, which is being entered on the tuple `args`.
-pub(super) fn sites_of(
-    search: &mut Search,
-    body: &'static Body,
-    outline: &'static Outline,
-    args: Word,
-) -> Vec<MutationSite> {
-    let names: Vec<&'static str> = outline.names.split(' ').collect();
+pub(super) fn sites_of(search: &mut Search, body: &'static Body, ir: &'static BodyIr, args: Word) -> Vec<MutationSite> {
+    let names: Vec<&'static str> = ir.names.split(' ').collect();
     // A goal outside a relation captures the constants and constructors that it names.
     let is_fixed = |&(local, word): &(Local, Word)| {
         word.tag() == tag::OBJECT || !body.is_relation() && names[local as usize].starts_with(char::is_uppercase)
     };
-    let inputs = outline.inputs.iter().copied().zip(search.machine.all_fields(args).iter().copied());
+    let inputs = ir.inputs.iter().copied().zip(search.machine.all_fields(args).iter().copied());
     let fixed: Vec<(Local, Word)> = inputs.filter(is_fixed).collect();
-    let (env, mut viewer) = (Env::new(search, outline.locals as usize, fixed), Viewer::default());
+    let (env, mut viewer) = (Env::new(search, ir.locals as usize, fixed), Viewer::default());
     let variable = |local: Local| match env.get(&search.machine, local) {
         word if word.is_var() => (viewer.variable(word), names[local as usize]),
         _ => (Var::free(), ""),
     };
-    let all: Vec<(Var, &'static str)> = (0..outline.locals).map(variable).collect();
+    let all: Vec<(Var, &'static str)> = (0..ir.locals).map(variable).collect();
     let locals = all.iter().zip(0..).map(|((var, _), local)| (var.clone(), local)).collect();
     let variables: Arc<BodyVariables> = Arc::new(BodyVariables { all, locals });
     let mut reader = SiteReader { search, body, env, viewer, variables, arms: Vec::new(), sites: Vec::new() };
-    reader.plan(&outline.plan, None);
-    count_uses(&mut reader.sites, outline);
+    reader.node(&ir.node, None);
+    count_uses(&mut reader.sites, ir);
     reader.sites
 }
 
-fn count_uses(sites: &mut [MutationSite], outline: &Outline) {
+fn count_uses(sites: &mut [MutationSite], ir: &BodyIr) {
     let mut occurrences: Vec<(Local, ArmPath)> = Vec::new();
     for (MutationSite { kind, terms, .. }, SiteGoal { variables, arms, .. }) in
         sites.iter().flat_map(|site| Some((site, site.goal.as_ref()?)))
@@ -176,62 +171,62 @@ fn count_uses(sites: &mut [MutationSite], outline: &Outline) {
             own.iter().zip(arms).find(|(one, other)| one != other).is_none_or(|(one, other)| one.0 != other.0)
         };
         let joined = occurrences.iter().filter(|(_, arms)| may_join(arms)).map(|(local, _)| local);
-        *uses = vec![0; outline.locals as usize];
-        joined.chain(outline.inputs).for_each(|&local| uses[local as usize] += 1);
+        *uses = vec![0; ir.locals as usize];
+        joined.chain(ir.inputs).for_each(|&local| uses[local as usize] += 1);
     }
 }
 
 impl SiteReader<'_> {
     /// The macros limit how deep this recurses.
-    fn plan(&mut self, plan: &'static Plan, source: Option<&'static Source>) {
-        match (plan, source.map(|source| &source.form)) {
+    fn node(&mut self, node: &'static GoalIr, source: Option<&'static Source>) {
+        match (node, source.map(|source| &source.form)) {
             _ if self.sites.len() >= MAX_SITES => {}
-            (Plan::Written(source), _) => self.source(source),
-            (Plan::Any(..) | Plan::Guard(..), _) => {
-                for (at, arm) in plan.parts().iter().enumerate() {
-                    self.arms.push((std::ptr::from_ref(plan).addr(), at));
-                    self.plan(arm, source);
+            (GoalIr::Written(source), _) => self.source(source),
+            (GoalIr::Any(..) | GoalIr::SoftCut(..), _) => {
+                for (at, arm) in node.parts().iter().enumerate() {
+                    self.arms.push((std::ptr::from_ref(node).addr(), at));
+                    self.node(arm, source);
                     self.arms.pop();
                 }
             }
-            (Plan::Call(_, args), Some(Form::Call(name))) => self.add(SiteKind::Call(name), *args, source, plan),
-            (Plan::Unify(left, right) | Plan::Differ(left, right), Some(Form::Comparison))
+            (GoalIr::Call(_, args), Some(Form::Call(name))) => self.add(SiteKind::Call(name), *args, source, node),
+            (GoalIr::Unify(left, right) | GoalIr::Differ(left, right), Some(Form::Comparison))
                 if source.is_some_and(|source| !source.takes_tokens) =>
             {
                 self.add(
-                    SiteKind::Comparison { is_equality: matches!(plan, Plan::Unify(..)) },
+                    SiteKind::Comparison { is_equality: matches!(node, GoalIr::Unify(..)) },
                     [left, right],
                     source,
-                    plan,
+                    node,
                 )
             }
-            (Plan::Unify(left, right), _) => self.add(SiteKind::Other, [left, right], source, plan),
-            (Plan::Test(_, args, ..), _) => self.add(SiteKind::Operands, *args, source, plan),
-            (Plan::Native(task, .., args, deferred), form) => {
+            (GoalIr::Unify(left, right), _) => self.add(SiteKind::Other, [left, right], source, node),
+            (GoalIr::Test(_, args, ..), _) => self.add(SiteKind::Operands, *args, source, node),
+            (GoalIr::Native(task, .., args, deferred), form) => {
                 match task {
                     Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
-                        self.add(SiteKind::Operands, *args, source, plan)
+                        self.add(SiteKind::Operands, *args, source, node)
                     }
                     Task::Once | Task::Each | Task::Groups | Task::Every => {
-                        self.add(SiteKind::Other, *args, source, plan)
+                        self.add(SiteKind::Other, *args, source, node)
                     }
                     _ => {}
                 }
-                deferred.iter().for_each(|deferred| self.plan(&deferred.plan, source));
+                deferred.iter().for_each(|deferred| self.node(&deferred.node, source));
             }
-            _ => plan.parts().iter().for_each(|part| self.plan(part, source)),
+            _ => node.parts().iter().for_each(|part| self.node(part, source)),
         }
     }
 
     fn source(&mut self, source: &'static Source) {
-        match (&source.form, &source.plan) {
+        match (&source.form, &source.node) {
             // An attribute has no terms to edit.
             _ if source.text.starts_with("#[") => {}
-            (&Form::Clause(count, subjects), Plan::All(goals, _)) => {
+            (&Form::Clause(count, subjects), GoalIr::All(goals, _)) => {
                 let (head, body) = goals.split_at(count as usize);
                 let pattern = |&subject: &Local| {
-                    let of_subject = |plan: &'static Plan| match plan {
-                        Plan::Unify(Pattern::Var(local), pattern) if *local == subject => Some(pattern),
+                    let of_subject = |node: &'static GoalIr| match node {
+                        GoalIr::Unify(Pattern::Var(local), pattern) if *local == subject => Some(pattern),
                         _ => None,
                     };
                     head.iter().find_map(of_subject).unwrap_or(&Pattern::Blank)
@@ -239,13 +234,13 @@ impl SiteReader<'_> {
                 if let Some(first) = head.first() {
                     self.add(SiteKind::Head(subjects), subjects.iter().map(pattern), Some(source), first);
                 }
-                body.iter().for_each(|goal| self.plan(goal, Some(source)));
+                body.iter().for_each(|goal| self.node(goal, Some(source)));
             }
-            (form, plan) => {
+            (form, node) => {
                 if matches!(form, Form::Not(_) | Form::Rust) {
-                    self.add(SiteKind::Other, [], Some(source), plan);
+                    self.add(SiteKind::Other, [], Some(source), node);
                 }
-                self.plan(plan, Some(source));
+                self.node(node, Some(source));
             }
         }
     }
@@ -255,7 +250,7 @@ impl SiteReader<'_> {
         kind: SiteKind,
         patterns: impl IntoIterator<Item = &'static Pattern>,
         source: Option<&'static Source>,
-        plan: &'static Plan,
+        node: &'static GoalIr,
     ) {
         let Some(source) = source else { return };
         let term = |pattern: &Pattern| match (self.env.build(self.search, pattern), pattern) {
@@ -266,16 +261,16 @@ impl SiteReader<'_> {
         // What is too large to copy can still be left out.
         let (kind, terms) =
             if parts(&terms).any(is_ellipsis) { (SiteKind::Opaque, Term::tuple([])) } else { (kind, terms) };
-        let callee: Option<&Body> = match *plan {
-            Plan::Call(Target::Body(body), _) => Some(body),
-            Plan::Call(Target::Link(link), _) => link.body(),
-            Plan::Call(Target::Captured(local), _) => {
+        let callee: Option<&Body> = match *node {
+            GoalIr::Call(Target::Body(body), _) => Some(body),
+            GoalIr::Call(Target::Link(link), _) => link.body(),
+            GoalIr::Call(Target::Captured(local), _) => {
                 self.search.captured_body(self.env.get(&self.search.machine, local))
             }
             _ => None,
         };
         let (variables, arms) = (Arc::clone(&self.variables), self.arms.clone());
-        let goal: SiteGoal = SiteGoal { body: self.body, source, plan, variables, callee, arms, uses: Vec::new() };
+        let goal: SiteGoal = SiteGoal { body: self.body, source, node, variables, callee, arms, uses: Vec::new() };
         self.sites.push(MutationSite { location: source.into(), kind, terms, goal: Some(goal) });
     }
 }

@@ -14,7 +14,7 @@ use crate::facts::Fact;
 use crate::interpret::{Env, Observer, install, run_body, run_compiled};
 use crate::machine::{Extension, Field, Ref, Word, record};
 use crate::query::Wanted;
-use crate::search::outline::{Form, Plan, Source};
+use crate::search::ir::{Form, GoalIr, Source};
 use crate::search::{Body, Captured, Role, Search, Step};
 use crate::term::{Repr, Term};
 
@@ -130,8 +130,8 @@ impl Survey {
             self.is_whole &= self.sites.len() < MAX_SITES;
             if body.is_fact_relation() {
                 self.fact_relations.push(body);
-            } else if let Some(outline) = body.outline.filter(|_| !body.is_opaque() && self.sites.len() < MAX_SITES) {
-                let sites: Vec<MutationSite> = sites_of(search, body, outline, args);
+            } else if let Some(ir) = body.ir.filter(|_| !body.is_opaque() && self.sites.len() < MAX_SITES) {
+                let sites: Vec<MutationSite> = sites_of(search, body, ir, args);
                 self.is_whole &= sites.len() < site::MAX_SITES;
                 let callees = sites.iter().filter_map(|site| site.goal.as_ref()?.callee);
                 pending.extend(callees.map(|callee| (callee, search.machine.tuple_of(&[]))));
@@ -195,7 +195,7 @@ impl Observer for Surveyor {
         let address: usize = std::ptr::from_ref(source).addr();
         with_survey(search, |survey, _| survey.reached.insert(address));
         // To leave out a test of a committed choice might take answers away.
-        let is_plain_choice: bool = matches!(source.form, Form::Choice) && !matches!(source.plan, Plan::Reads(..));
+        let is_plain_choice: bool = matches!(source.form, Form::Choice) && !matches!(source.node, GoalIr::Reads(..));
         let may_divide: bool = is_plain_choice || matches!(source.form, Form::Call(_) | Form::Rust);
         let describe = |search: &mut Search, _: &Instance| (Viewer::default().goal(search, source, env), may_divide);
         if let Form::Clause(0, _) = source.form {
@@ -206,7 +206,7 @@ impl Observer for Surveyor {
         Some(if let Form::Clause(..) = source.form { self } else { inner })
     }
 
-    fn choice(self, _: &mut Search, arms: &'static [Plan], _: Env) -> Option<Self> {
+    fn choice(self, _: &mut Search, arms: &'static [GoalIr], _: Env) -> Option<Self> {
         Some(Self { in_arm: self.in_arm || arms.len() > 1, ..self })
     }
 

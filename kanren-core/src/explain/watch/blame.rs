@@ -9,7 +9,7 @@ use super::view::Viewer;
 use crate::explain::report::{Cause, Instance, Notation};
 use crate::interpret::{Env, holds};
 use crate::machine::Word;
-use crate::search::outline::{Form, Plan, Source};
+use crate::search::ir::{Form, GoalIr, Source};
 use crate::search::{Body, Search};
 
 /// Whether a failure in `context` is reported.
@@ -18,19 +18,19 @@ pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
 }
 
 /// Whether some arm is worth trying. If no clause matches, that is reported as one failure, and not one for each clause.
-pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [Plan], env: Env) -> bool {
-    let mut matches = |head: &[Plan]| tentatively(search, |search| head.iter().all(|plan| holds(search, plan, env)));
+pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [GoalIr], env: Env) -> bool {
+    let mut matches = |head: &[GoalIr]| tentatively(search, |search| head.iter().all(|node| holds(search, node, env)));
     if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| matches(head))) {
         return true;
     }
     if let Some(goal) = context.goal(&mut search.machine, env).filter(|_| !search.machine.has_fault()) {
         report(search, context, goal, |search, viewer, posted| {
-            let first_mismatch = |(source, head): (&'static Source, &[Plan])| {
+            let first_mismatch = |(source, head): (&'static Source, &[GoalIr])| {
                 tentatively(search, |search| {
                     // The unifications before the one that fails are made, and that one is not.
                     let fails =
-                        |plan: &&Plan| !tentatively(search, |it| holds(it, plan, env)) || !holds(search, plan, env);
-                    head.iter().find(fails).map(|plan| mismatch(search, viewer, posted, source, plan, env))
+                        |node: &&GoalIr| !tentatively(search, |it| holds(it, node, env)) || !holds(search, node, env);
+                    head.iter().find(fails).map(|node| mismatch(search, viewer, posted, source, node, env))
                 })
             };
             let clauses = arms.iter().filter_map(clause).filter_map(first_mismatch).collect();
@@ -41,16 +41,16 @@ pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [Plan
 }
 
 /// Reports a unification, a disequality or a test.
-pub(super) fn check(search: &mut Search, context: Context, plan: &'static Plan, env: Env) {
+pub(super) fn check(search: &mut Search, context: Context, node: &'static GoalIr, env: Env) {
     let Some(goal) = context.goal(&mut search.machine, env) else { return };
-    match (plan, context.source(&search.machine)) {
+    match (node, context.source(&search.machine)) {
         // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does match.
-        (Plan::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
+        (GoalIr::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
             if pattern.variable().is_none() && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
-        (Plan::Unify(..), Some(source)) => {
-            report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, plan, env));
+        (GoalIr::Unify(..), Some(source)) => {
+            report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, node, env));
         }
-        (Plan::Differ(..), _) => report(search, context, goal, |search, viewer, posted| {
+        (GoalIr::Differ(..), _) => report(search, context, goal, |search, viewer, posted| {
             let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
             (instance, exhaustion::in_goal(search, viewer, posted, &words, true).unwrap_or(Cause::Equal))
         }),
@@ -95,8 +95,8 @@ fn report(
 }
 
 /// The source and the unifications of the head, if `arm` is a clause.
-fn clause(arm: &'static Plan) -> Option<(&'static Source, &'static [Plan])> {
-    let Plan::Written(source @ Source { form: Form::Clause(head, _), plan: Plan::All(goals, _), .. }) = arm else {
+fn clause(arm: &'static GoalIr) -> Option<(&'static Source, &'static [GoalIr])> {
+    let GoalIr::Written(source @ Source { form: Form::Clause(head, _), node: GoalIr::All(goals, _), .. }) = arm else {
         return None;
     };
     Some((source, &goals[..*head as usize]))
@@ -108,10 +108,10 @@ fn mismatch(
     viewer: &mut Viewer,
     posted: Posted,
     source: &'static Source,
-    plan: &Plan,
+    node: &GoalIr,
     env: Env,
 ) -> (Instance, Cause) {
-    let Plan::Unify(left, right) = plan else { unreachable!("only a unification has a clash") };
+    let GoalIr::Unify(left, right) = node else { unreachable!("only a unification has a clash") };
     let variables: Vec<Word> =
         [left, right].iter().filter_map(|side| Some(env.unwalked(&search.machine, side.variable()?))).collect();
     let [left, right] = [left, right].map(|side| env.build(search, side));

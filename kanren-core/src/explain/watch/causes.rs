@@ -10,7 +10,7 @@ use crate::explain::report::{Cause, Instance};
 use crate::fd;
 use crate::interpret::{Env, holds};
 use crate::machine::{Handle, Heap, Machine, Ref, Slot, Word, record};
-use crate::search::outline::Plan;
+use crate::search::ir::GoalIr;
 use crate::search::{Search, Step};
 
 /// A branch remembers at least this many of its latest constraints, and at most twice as many.
@@ -26,7 +26,7 @@ record! {
         /// The user's goal that posted the constraint.
         goal: GoalRef,
         /// The check that the goal came down to, and its variables.
-        check: Option<Handle<Plan>>,
+        check: Option<Handle<GoalIr>>,
         env: Option<Env>,
         /// How many postings come before this one.
         number: usize,
@@ -45,13 +45,13 @@ impl Posted {
     }
 
     /// Notes that `goal` may have left a constraint, by way of `check` if there is one.
-    pub(crate) fn add(self, machine: &mut Machine, goal: GoalRef, check: Option<(&'static Plan, Env)>) {
+    pub(crate) fn add(self, machine: &mut Machine, goal: GoalRef, check: Option<(&'static GoalIr, Env)>) {
         if self.entries(machine).next().is_some_and(|latest| latest.number + 1 == 2 * REMEMBERED) {
             let kept: Vec<Posting> = self.entries(machine).take(REMEMBERED).collect();
             machine.set(self.0, None);
             kept.into_iter().rev().for_each(|entry| self.push(machine, entry));
         }
-        let (check, env) = check.map(|(plan, env)| (Handle::of_static(machine, plan), env)).unzip();
+        let (check, env) = check.map(|(node, env)| (Handle::of_static(machine, node), env)).unzip();
         self.push(machine, Posting { goal, check, env, number: 0, earlier: None });
     }
 

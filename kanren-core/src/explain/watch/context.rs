@@ -3,7 +3,7 @@
 use super::goals::{Activation, GoalRef};
 use crate::interpret::Env;
 use crate::machine::{Handle, Heap, Word, record};
-use crate::search::outline::{Form, Source};
+use crate::search::ir::{Form, Source};
 
 /// The progress of a branch that has passed every goal of the query.
 pub(crate) const FINISHED: u64 = 1 << 58;

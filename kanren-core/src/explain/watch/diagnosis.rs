@@ -15,7 +15,7 @@ use crate::explain::report::{CallChain, Cause, Choice, Explanation, Failure, Ins
 use crate::interpret::Env;
 use crate::machine::{Extension, Key, Machine, Root, Slot, Word};
 use crate::query::{Answer, Request, Run};
-use crate::search::outline::{Form, Source};
+use crate::search::ir::{Form, Source};
 use crate::search::{Body, Search, Step};
 
 /// A parse fails further at each token, so its failures keep only this many calls at each end of their chain.

@@ -35,7 +35,7 @@ pub(super) fn in_goal(
             if typed.variable(machine).is_var() { may_narrow } else { typed.was_left_one_value(machine) };
         is_short && typed.is_enumerated(machine) && !cells_of(machine, &[typed.cell(machine)]).is_disjoint(&cells)
     };
-    let concerned: Vec<TypedVar> = machine.roster().only(machine).filter(is_concerned).collect();
+    let concerned: Vec<TypedVar> = machine.stored().only(machine).filter(is_concerned).collect();
     cause(search, viewer, posted, &concerned)
 }
 

@@ -4,7 +4,7 @@ use super::view::{Viewer, values_of};
 use crate::explain::report::{CallChain, Instance, Location, Notation};
 use crate::interpret::Env;
 use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record, tag};
-use crate::search::outline::{Form, Local, Plan, Source};
+use crate::search::ir::{Form, GoalIr, Local, Source};
 use crate::search::{Body, Search};
 
 /// A chain keeps this many of its outermost calls, and up to about as many of its innermost.
@@ -124,9 +124,9 @@ impl GoalRef {
         let mut words: Vec<Word> = self.words(search);
         if self.as_call().is_none() {
             let (source, env) = self.as_goal(&search.machine);
-            let locals: Vec<Local> = match (&source.form, source.plan.parts().last().unwrap_or(&source.plan)) {
+            let locals: Vec<Local> = match (&source.form, source.node.parts().last().unwrap_or(&source.node)) {
                 (Form::Other(named), _) => named.iter().map(|&(_, local)| local).collect(),
-                (_, Plan::Unify(left, right) | Plan::Differ(left, right)) => {
+                (_, GoalIr::Unify(left, right) | GoalIr::Differ(left, right)) => {
                     left.variable().into_iter().chain(right.variable()).collect()
                 }
                 _ => Vec::new(),
@@ -158,7 +158,7 @@ pub(crate) fn view_calls(heap: &Heap, viewer: &mut Viewer, calls: impl Iterator<
 }
 
 pub(crate) fn is_tabled(body: &Body) -> bool {
-    body.outline.is_some_and(|outline| outline.is_tabled)
+    body.ir.is_some_and(|ir| ir.is_tabled)
 }
 
 /// The arguments of a goal that Rust code made: those of its captures that are terms.

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::causes::tentatively;
 use super::goals::Activation;
-use crate::constraints::{self, Snapshot};
+use crate::constraints::{self, Reified};
 use crate::explain::report::{Derivation, Inference, parts};
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
@@ -20,7 +20,7 @@ pub(super) const MAX_GOALS: usize = 10_000;
 const MAX_COMPARED: usize = 256;
 
 /// The address of a tabled relation's body, and the arguments of an answer.
-type Claim = (usize, Snapshot);
+type Claim = (usize, Reified);
 
 #[derive(Default)]
 pub(super) struct Lemmas {
@@ -89,7 +89,7 @@ impl Lemmas {
 
 fn claim(search: &mut Search, call: Activation) -> Option<Claim> {
     let (relation, args) = (std::ptr::from_ref(call.site(&search.machine).body).addr(), call.args(&search.machine));
-    let mut answer: Snapshot = tentatively(search, |search| Snapshot::take_part(&mut search.machine, args))?;
+    let mut answer: Reified = tentatively(search, |search| Reified::take_part(&mut search.machine, args))?;
     if answer.term.is_ground() {
         answer.constraints.clear();
     }
@@ -97,8 +97,8 @@ fn claim(search: &mut Search, call: Activation) -> Option<Claim> {
 }
 
 /// The most general answer that is a case of both, if there is one. It is `other` just when `one` subsumes that.
-pub(crate) fn meet(one: &Snapshot, other: &Snapshot) -> Option<Snapshot> {
+pub(crate) fn meet(one: &Reified, other: &Reified) -> Option<Reified> {
     let mut machine: Machine = Machine::new(Limits::default(), constraints::WATCHERS);
     let (one, other) = (one.restore(&mut machine)?, other.restore(&mut machine)?);
-    if machine.unify(one, other) { Snapshot::take_part(&mut machine, other) } else { None }
+    if machine.unify(one, other) { Reified::take_part(&mut machine, other) } else { None }
 }

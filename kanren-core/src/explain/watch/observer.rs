@@ -7,7 +7,7 @@ use super::{blame, ports};
 use crate::explain::report::{Cause, Choice, Location};
 use crate::interpret::{Env, Observer, holds, run_body, run_compiled};
 use crate::machine::{Field, Handle, Heap, Ref, Word};
-use crate::search::outline::{Form, Plan, Source, Task};
+use crate::search::ir::{Form, GoalIr, Source, Task};
 use crate::search::{Body, Role, Search, Step};
 
 impl Observer for Context {
@@ -31,11 +31,11 @@ impl Observer for Context {
         Some(Self { source: Some(Handle::of_static(&mut search.machine, source)), ..self })
     }
 
-    fn choice(self, search: &mut Search, arms: &'static [Plan], env: Env) -> Option<Self> {
+    fn choice(self, search: &mut Search, arms: &'static [GoalIr], env: Env) -> Option<Self> {
         (!blame::is_blamed(search, self) || blame::choice(search, self, arms, env)).then_some(self)
     }
 
-    fn arm(self, search: &mut Search, arms: &'static [Plan], at: usize) {
+    fn arm(self, search: &mut Search, arms: &'static [GoalIr], at: usize) {
         if let Some(source) = first_source(&arms[at]).or(self.source(&search.machine)) {
             let choice =
                 Choice { number: at + 1, is_clause: matches!(source.form, Form::Clause(..)), location: source.into() };
@@ -43,19 +43,19 @@ impl Observer for Context {
         }
     }
 
-    fn check(self, search: &mut Search, plan: &'static Plan, env: Env) -> bool {
+    fn check(self, search: &mut Search, node: &'static GoalIr, env: Env) -> bool {
         let is_blamed: bool = blame::is_blamed(search, self);
         let attempt = search.machine.attempt(is_blamed);
-        let holds: bool = holds(search, plan, env);
+        let holds: bool = holds(search, node, env);
         // A test that stands for no goal of the user's only checks an argument, or declares a type.
         let is_constraint: bool = matches!(
-            (plan, self.form(&search.machine)),
-            (Plan::Differ(..), _) | (Plan::Test(..), Some(Form::Other(_)))
+            (node, self.form(&search.machine)),
+            (GoalIr::Differ(..), _) | (GoalIr::Test(..), Some(Form::Other(_)))
         );
         if holds && is_constraint {
-            self.post(search, |heap| self.goal(heap, env), Some((plan, env)));
+            self.post(search, |heap| self.goal(heap, env), Some((node, env)));
         } else if !holds && is_blamed && search.machine.retract(attempt) {
-            blame::check(search, self, plan, env);
+            blame::check(search, self, node, env);
         }
         holds
     }
@@ -64,12 +64,12 @@ impl Observer for Context {
         Self { arguments: Some(search.machine.tuple_of(args)), ..self }
     }
 
-    fn before_native(self, search: &mut Search, plan: &'static Plan, env: Env) {
+    fn before_native(self, search: &mut Search, node: &'static GoalIr, env: Env) {
         let form: Option<&Form> = self.form(&search.machine);
         // A negated goal that has an answer comes to a last step, which cuts its other answers off.
         let refutes: bool = matches!(
-            (self.cover, form, plan),
-            (Cover::Negated, Some(Form::Not(_)), Plan::Native(Task::Settle, .., [], _))
+            (self.cover, form, node),
+            (Cover::Negated, Some(Form::Not(_)), GoalIr::Native(Task::Settle, .., [], _))
         );
         // A choice has only steps that commit it, and `rust!` gives a goal that answers for itself.
         let may_fail: bool = blame::is_blamed(search, self) && !matches!(form, Some(Form::Choice | Form::Rust));
@@ -77,7 +77,7 @@ impl Observer for Context {
         if refutes {
             return blame::plainly(search, self, goal, &Cause::Negation);
         }
-        if matches!(plan, Plan::Native(.., None)) {
+        if matches!(node, GoalIr::Native(.., None)) {
             ports::add(search, self, goal);
         }
         if matches!(form, Some(Form::Not(_) | Form::Other(_))) {
@@ -85,12 +85,12 @@ impl Observer for Context {
         }
     }
 
-    fn native_failed(self, search: &mut Search, plan: &'static Plan, env: Env) {
+    fn native_failed(self, search: &mut Search, node: &'static GoalIr, env: Env) {
         if search.machine.has_fault() {
             if let Some(source) = self.source(&search.machine).filter(|_| self.cover != Cover::Library) {
                 Recorder::with(search, |recorder, search| recorder.listener.raised(search, self, source, env));
             }
-        } else if matches!(plan, Plan::Native(.., Some(_)))
+        } else if matches!(node, GoalIr::Native(.., Some(_)))
             && blame::is_blamed(search, self)
             && let Some(goal) = self.goal(&mut search.machine, env)
         {
@@ -175,7 +175,7 @@ impl Context {
         if !Recorder::blames(search) || outside.is_shown() && (is_leaf || is_table && !self.in_table) {
             ports::add(search, outside, call.into());
         }
-        if is_leaf && body.outline.is_none() && !body.is_fact_relation() {
+        if is_leaf && body.ir.is_none() && !body.is_fact_relation() {
             self.post(search, |_| Some(call.into()), None);
         }
         if is_leaf {
@@ -196,7 +196,7 @@ impl Context {
         self,
         search: &mut Search,
         goal: impl FnOnce(&mut Heap) -> Option<GoalRef>,
-        check: Option<(&'static Plan, Env)>,
+        check: Option<(&'static GoalIr, Env)>,
     ) {
         let goal: Option<GoalRef> = match self.cover {
             _ if !Recorder::blames(search) => None,
@@ -210,11 +210,11 @@ impl Context {
     }
 }
 
-/// The first thing that the user wrote in `plan`.
-fn first_source(plan: &'static Plan) -> Option<&'static Source> {
-    match plan {
-        Plan::Written(source) => Some(source),
-        Plan::All(..) | Plan::Reads(..) => plan.parts().iter().find_map(first_source),
+/// The first thing that the user wrote in `node`.
+fn first_source(node: &'static GoalIr) -> Option<&'static Source> {
+    match node {
+        GoalIr::Written(source) => Some(source),
+        GoalIr::All(..) | GoalIr::Reads(..) => node.parts().iter().find_map(first_source),
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ use super::view::Viewer;
 use crate::explain::report::{Cause, Choice, Instance, Location};
 use crate::interpret::Env;
 use crate::machine::{Extension, Heap, Machine, Object, Root, Slot};
-use crate::search::outline::{Plan, Source};
+use crate::search::ir::{GoalIr, Source};
 use crate::search::{Body, Search, Step};
 
 /// Works out a failed goal and the cause. That takes time, so a listener asks only for the failures that it keeps.
@@ -165,7 +165,7 @@ impl Recorder {
             location.line as usize,
         ];
         let make = || {
-            let is_rule: bool = is_own && body.outline.is_some_and(|outline| takes_tokens(&outline.plan));
+            let is_rule: bool = is_own && body.ir.is_some_and(|ir| takes_tokens(&ir.node));
             Object::new(CallSite { name, location, body, relation: self.tally.row(name, body, is_own), is_rule })
         };
         self.call_sites.entry(key).or_insert_with(make).clone()
@@ -173,6 +173,6 @@ impl Recorder {
 }
 
 /// The macros limit how deep this recurses.
-fn takes_tokens(plan: &Plan) -> bool {
-    matches!(plan, Plan::Written(source) if source.takes_tokens) || plan.parts().iter().any(takes_tokens)
+fn takes_tokens(node: &GoalIr) -> bool {
+    matches!(node, GoalIr::Written(source) if source.takes_tokens) || node.parts().iter().any(takes_tokens)
 }

@@ -4,7 +4,7 @@ use super::context::Context;
 use super::recorder::{Ports, Recorder, RunListener};
 use super::trace::{Event, Tracer};
 use super::tree::{SearchTree, Sketch};
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::explain::report::{Instance, Profile};
 use crate::interpret::install;
 use crate::machine::Extension;
@@ -24,7 +24,7 @@ pub(super) fn start<L: RunListener>(request: &Request, listen: impl FnOnce(&mut 
 }
 
 /// Gives each answer of the query to `consume`.
-fn drain(run: &mut Run, request: &Request, mut consume: impl FnMut(&mut Search, Snapshot)) -> Result<(), Error> {
+fn drain(run: &mut Run, request: &Request, mut consume: impl FnMut(&mut Search, Reified)) -> Result<(), Error> {
     for _ in 0..request.at_most.unwrap_or(usize::MAX) {
         let Some(answer) = run.next()? else { break };
         consume(&mut run.search, answer);
@@ -37,7 +37,7 @@ fn drain(run: &mut Run, request: &Request, mut consume: impl FnMut(&mut Search, 
 pub(crate) fn trace(
     request: &Request,
     mut callback: impl FnMut(&Event),
-) -> impl Iterator<Item = Result<Snapshot, Error>> {
+) -> impl Iterator<Item = Result<Reified, Error>> {
     let mut run: Run = start(request, |_| Tracer::default());
     let mut next = move || loop {
         let search: &mut Search = &mut run.search;
@@ -48,7 +48,7 @@ pub(crate) fn trace(
             Recorder::with_listener(search, |tracer: &mut Tracer, _| std::mem::take(&mut tracer.events));
         events.iter().for_each(&mut callback);
         let Some(answer) = reported? else { return Ok(None) };
-        let Some(resume) = Recorder::of(search).resume.take() else { return run.snapshot(answer).map(Some) };
+        let Some(resume) = Recorder::of(search).resume.take() else { return run.reified(answer).map(Some) };
         run.next_step = tabling::resume(search, resume);
     };
     std::iter::from_fn(move || next().transpose()).take(request.at_most.unwrap_or(usize::MAX))

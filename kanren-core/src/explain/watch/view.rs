@@ -7,7 +7,7 @@ use crate::fd::IntVar;
 use crate::interpret::Env;
 use crate::machine::{Heap, Key, Word, tag};
 use crate::search::Search;
-use crate::search::outline::{Form, Plan, Source};
+use crate::search::ir::{Form, GoalIr, Source};
 use crate::term::{Constructor, Repr, Term, Var};
 
 /// The most parts of one term that are copied.
@@ -82,11 +82,11 @@ impl Viewer {
 /// The terms that are worth showing of the goal of `source`.
 pub(crate) fn values_of(search: &mut Search, source: &'static Source, env: Env) -> (Notation, Vec<Word>) {
     // The goals before the last only evaluate Rust expressions for it.
-    let main = if let Plan::All([.., last], _) = &source.plan { last } else { &source.plan };
+    let main = if let GoalIr::All([.., last], _) = &source.node { last } else { &source.node };
     match (&source.form, main) {
-        (Form::Call(name), Plan::Call(_, args)) => (Notation::Call(name), env.build_all(search, args)),
-        (Form::Comparison, Plan::Unify(left, right) | Plan::Differ(left, right)) => {
-            let operator = if matches!(main, Plan::Unify(..)) { "==" } else { "!=" };
+        (Form::Call(name), GoalIr::Call(_, args)) => (Notation::Call(name), env.build_all(search, args)),
+        (Form::Comparison, GoalIr::Unify(left, right) | GoalIr::Differ(left, right)) => {
+            let operator = if matches!(main, GoalIr::Unify(..)) { "==" } else { "!=" };
             (Notation::Comparison(operator), vec![env.build(search, left), env.build(search, right)])
         }
         (Form::Not(named) | Form::FindAll(named) | Form::Other(named), _) => {

@@ -144,16 +144,16 @@ fn variables_joined_in_a_row_make_short_chains() {
 }
 
 #[test]
-fn the_roster_is_pruned_as_its_watchers_close() {
+fn the_store_is_pruned_as_its_watchers_close() {
     let mut machine = machine();
     let vars = Vec::from_iter((0..2000).map(|_| machine.var()));
     for &var in &vars {
         let equation = super::Equation { sides: [var, Word::NIL] };
         machine.watch(var, equation);
-        machine.enrol(equation);
+        machine.add_to_store(equation);
     }
     for (closed, &var) in vars.iter().enumerate() {
-        let (listed, open) = (machine.roster().links(&machine).count(), vars.len() - closed);
+        let (listed, open) = (machine.stored().links(&machine).count(), vars.len() - closed);
         assert!(machine.open_links().count() == open && listed <= 2 * open + 128, "{listed} for {open}");
         assert!(machine.bind(var, Word::NIL));
     }

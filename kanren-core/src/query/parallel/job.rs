@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::query::run::Run;
 use crate::search::{Search, Slice, Step};
 use crate::term::Error;
@@ -37,7 +37,7 @@ pub(super) struct Allowance {
 /// What came of one slice.
 #[derive(Default)]
 pub(super) struct Progress {
-    pub(super) answers: Vec<Snapshot>,
+    pub(super) answers: Vec<Reified>,
     pub(super) error: Option<Error>,
     pub(super) steps: u64,
     /// The job, unless it has ended, and any that it split off.
@@ -76,14 +76,14 @@ impl Job {
     }
 
     /// `false` if the search has ended.
-    fn run_slice(&mut self, allowance: &Allowance, answers: &mut Vec<Snapshot>) -> Result<bool, Error> {
+    fn run_slice(&mut self, allowance: &Allowance, answers: &mut Vec<Reified>) -> Result<bool, Error> {
         let (start, last_step) = (Instant::now(), self.search.machine.clock.now().saturating_add(allowance.steps));
         let (mut elapsed, mut end) = (Duration::ZERO, last_step.min(self.search.machine.clock.now() + self.stride));
         while elapsed < SLICE && answers.len() < allowance.answers && self.search.machine.clock.now() < last_step {
             match self.search.run_until(std::mem::replace(&mut self.next_step, Step::Fail), end)? {
                 Slice::Ended => return Ok(false),
                 Slice::Answer(answer) => {
-                    answers.extend(Snapshot::take_answer(&mut self.search.machine, answer));
+                    answers.extend(Reified::take_answer(&mut self.search.machine, answer));
                     self.search.machine.take_fault()?;
                 }
                 Slice::Interrupted(code) => {

@@ -17,7 +17,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::run::{Request, Run};
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::fd::Unfinished;
 use crate::machine::{CancelToken, Limits};
 use crate::term::Error;
@@ -26,14 +26,14 @@ use job::{Allowance, Job};
 /// Helpers stop when this many answers wait for a reader that wants them all.
 const BUFFER: usize = 1024;
 /// If no slice ends for this long, those under way are held up in users' code.
-const PATIENCE: Duration = Duration::from_millis(50);
+const STALL: Duration = Duration::from_millis(50);
 /// There are this many jobs for each thread, so that one is at hand when another ends.
 const JOBS_PER_THREAD: usize = 2;
 
 pub(super) struct ParallelRun {
     shared: Arc<Shared>,
     /// Answers that the reader has taken out of the shared buffer.
-    taken: VecDeque<Snapshot>,
+    taken: VecDeque<Reified>,
     optimisations: Unfinished,
     exhaustive: bool,
 }
@@ -53,7 +53,7 @@ struct State {
     jobs: VecDeque<Job>,
     running: usize,
     helpers: usize,
-    answers: VecDeque<Snapshot>,
+    answers: VecDeque<Reified>,
     failure: Option<Failure>,
     steps: u64,
     /// The memory of all jobs, as of their last slices.
@@ -80,7 +80,7 @@ impl ParallelRun {
         Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, exhaustive }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Snapshot>, Error> {
+    pub(super) fn next(&mut self) -> Result<Option<Reified>, Error> {
         self.shared.limits.check_time().map_err(|error| self.optimisations.add_best(error))?;
         if self.taken.is_empty() {
             self.take_answers().map_err(|error| self.optimisations.add_best(error))?;
@@ -129,7 +129,7 @@ impl Shared {
 
     /// Waits for a slice to end. One that is held up cannot see the limits, and may need this thread to run a task.
     fn wait<'a>(&'a self, state: MutexGuard<'a, State>) -> Result<MutexGuard<'a, State>, Error> {
-        if self.slice_ended.wait_timeout(state, PATIENCE).unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+        if self.slice_ended.wait_timeout(state, STALL).unwrap_or_else(PoisonError::into_inner).1.timed_out() {
             self.limits.check_time()?;
             rayon_core::yield_now();
         }

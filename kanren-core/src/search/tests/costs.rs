@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::program::Node::{self, And, Call, Fail, Guard, Litter, Mark, Or, Raise, Show, Suspend};
+use super::program::Node::{self, And, Call, Fail, Litter, Mark, Or, Raise, Show, SoftCut, Suspend};
 use super::program::{Event, Run};
 use crate::machine::Limits;
 use crate::search::{Pace, Step};
@@ -17,7 +17,7 @@ fn and(first: Node, rest: Node) -> Node {
 }
 
 fn once(test: Node) -> Node {
-    Guard { test: test.into(), once: true, otherwise: Fail.into() }
+    SoftCut { test: test.into(), once: true, otherwise: Fail.into() }
 }
 
 fn after(suspensions: u64, next: Node) -> Node {

@@ -27,7 +27,7 @@ fn random(rng: &mut Rng, depth: u32, failures: u8) -> Arc<Node> {
         56..70 => Node::And(part(), part()),
         70..91 => Node::Or(part(), part()),
         91..94 => Node::Then(part(), part()),
-        _ => Node::Guard { test: part(), once: mark % 2 == 0, otherwise: part() },
+        _ => Node::SoftCut { test: part(), once: mark % 2 == 0, otherwise: part() },
     })
 }
 

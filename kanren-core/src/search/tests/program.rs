@@ -28,7 +28,7 @@ pub enum Node {
     /// An Or whose right side waits for the left to end.
     Then(Arc<Node>, Arc<Node>),
     /// The answers of the test, or only the first if `once`, or else those of the other.
-    Guard {
+    SoftCut {
         test: Arc<Node>,
         once: bool,
         otherwise: Arc<Node>,
@@ -166,12 +166,12 @@ fn step(search: &mut Search) -> Step {
             search.branch(Join::Sequence, step, args);
             go_on(search, state, left)
         }
-        Node::Guard { test, once, otherwise } => {
-            let (token, args) = (search.token(), arguments(search, state, otherwise));
-            search.guard(step, args);
+        Node::SoftCut { test, once, otherwise } => {
+            let (flag, args) = (search.commit_flag(), arguments(search, state, otherwise));
+            search.soft_cut(step, args);
             search.push(
-                if *once { |search| search.cut([]) } else { |search| search.lift(search.args::<1>()[0], false) },
-                [token],
+                if *once { |search| search.cut([]) } else { |search| search.commit(search.args::<1>()[0], false) },
+                [flag],
             );
             go_on(search, state, test)
         }

@@ -36,12 +36,12 @@ fn or(left: Stream, right: Stream, is_fair: bool) -> Stream {
     })
 }
 
-fn guard(test: Stream, once: bool, otherwise: Stream) -> Stream {
+fn soft_cut(test: Stream, once: bool, otherwise: Stream) -> Stream {
     Box::new(move || match test() {
         Item::End => otherwise(),
         Item::Answer(trail, rest) => Item::Answer(trail, if once { empty() } else { rest }),
-        Item::Effect(event, rest) => Item::Effect(event, guard(rest, once, otherwise)),
-        Item::Suspension(rest) => Item::Suspension(guard(rest, once, otherwise)),
+        Item::Effect(event, rest) => Item::Effect(event, soft_cut(rest, once, otherwise)),
+        Item::Suspension(rest) => Item::Suspension(soft_cut(rest, once, otherwise)),
     })
 }
 
@@ -72,7 +72,9 @@ impl Meaning {
             Node::And(first, next) => this.clone().and(this.of(first, trail), next.clone())(),
             Node::Or(left, right) => or(this.of(left, trail), this.of(right, trail), this.is_fair)(),
             Node::Then(left, right) => or(this.of(left, trail), this.of(right, trail), false)(),
-            Node::Guard { test, once, otherwise } => guard(this.of(test, trail), *once, this.of(otherwise, trail))(),
+            Node::SoftCut { test, once, otherwise } => {
+                soft_cut(this.of(test, trail), *once, this.of(otherwise, trail))()
+            }
         })
     }
 }

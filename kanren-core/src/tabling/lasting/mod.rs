@@ -7,13 +7,13 @@
 //! that has read them all starts the producer again.
 
 mod budget;
+mod cache;
 mod kept;
 mod key;
 mod notes;
 mod packed;
 mod read;
 mod session;
-mod shelf;
 mod sieve;
 mod trie;
 
@@ -21,8 +21,8 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
+use cache::Cache;
 pub(super) use session::Session;
-use shelf::Shelf;
 
 /// Keeps the tables of `#[tabled]` relations from one run to the next. Clones share them, across threads too.
 ///
@@ -50,7 +50,7 @@ use shelf::Shelf;
 /// # Ok::<(), kanren_core::Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct Tables(Arc<Shelf>);
+pub struct Tables(Arc<Cache>);
 
 impl Tables {
     /// An empty store that may take 256 MiB.

@@ -33,7 +33,7 @@ pub(super) struct Note {
     /// Empty if the call is too large to keep.
     pub(super) key: Range<usize>,
     pub(super) marks: Marks,
-    /// The time of its own shifts.
+    /// The time of its own time slices.
     pub(super) effort: u64,
     /// The effort up to which it works on, whether or not its answers are wanted.
     pub(super) eager_until: u64,
@@ -73,8 +73,8 @@ impl Notes {
         self.relations.iter().enumerate().filter(move |&(at, _)| marks & mark_of(at) != 0).map(|(_, &body)| body)
     }
 
-    /// Gives each table the marks of all that it calls. One that then has no [`UNFINISHED`] is complete, even if no drive
-    /// has found that out.
+    /// Gives each table the marks of all that it calls. One that then has no [`UNFINISHED`] is complete, even if no
+    /// round of solving has found that out.
     pub(super) fn spread(&mut self, tables: &[Table]) {
         for (note, table) in self.tables.iter_mut().zip(tables) {
             let has_work = table.open.as_ref().is_some_and(|open| !open.is_idle());

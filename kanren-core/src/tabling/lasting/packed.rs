@@ -13,7 +13,7 @@
 use rustc_hash::FxHashMap;
 
 use super::budget::Budget;
-use crate::constraints::Snapshot;
+use crate::constraints::Reified;
 use crate::machine::{Heap, Machine, Word, tag};
 use crate::tabling::rows::Rows;
 use crate::tabling::store::{Store, is_atom};
@@ -22,14 +22,14 @@ use crate::tabling::store::{Store, is_atom};
 pub(super) struct Packed {
     words: Vec<Word>,
     count: usize,
-    constrained: Vec<Snapshot>,
+    constrained: Vec<Reified>,
 }
 
 /// One answer that has been taken out.
 pub(super) enum Unpacked {
     /// The [`Unpacker`] has its words.
     Plain,
-    Constrained(Snapshot),
+    Constrained(Reified),
 }
 
 impl Packed {
@@ -51,10 +51,10 @@ impl Packed {
         for row in (0..most).map(|at| rows.get(at)) {
             let (start, mut bytes) = (packed.words.len(), 0);
             packed.words.push(Word::NIL);
-            if let Some(snapshot) = store.constrained_answer(row) {
-                bytes += snapshot.bytes;
+            if let Some(reified) = store.constrained_answer(row) {
+                bytes += reified.bytes;
                 packed.words.push(Word::pointer(tag::SLOT, packed.constrained.len()));
-                packed.constrained.push(snapshot.clone());
+                packed.constrained.push(reified.clone());
             } else {
                 row.iter().for_each(|&cell| packed.pack(store, cell, &mut remembered, &mut open));
             }
@@ -126,7 +126,7 @@ impl Packed {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let constrained = self.constrained.iter().map(|snapshot| size_of::<Snapshot>() + snapshot.bytes);
+        let constrained = self.constrained.iter().map(|reified| size_of::<Reified>() + reified.bytes);
         size_of_val(&self.words[..]) + constrained.sum::<usize>()
     }
 }
@@ -196,8 +196,8 @@ impl Unpacker {
     /// Unifies the list `variables` with a new instance of `answer`.
     #[inline(always)]
     pub(super) fn give(&mut self, machine: &mut Machine, answer: Unpacked, mut variables: Word) -> bool {
-        if let Unpacked::Constrained(snapshot) = answer {
-            return snapshot.restore(machine).is_some_and(|values| machine.unify(variables, values));
+        if let Unpacked::Constrained(reified) = answer {
+            return reified.restore(machine).is_some_and(|values| machine.unify(variables, values));
         }
         self.build(machine).is_some_and(|values| {
             values.iter().all(|&value| {

@@ -39,15 +39,17 @@ impl RunTables {
         arguments: Word,
     ) -> Option<Step> {
         let session = self.session.as_deref_mut()?;
-        session.key.write(&search.machine, relation, arguments).then_some(())?;
-        let Session { snapshot, key, db, ticket, notes, unpacker, resumed, .. } = session;
+        if !session.key.write(&search.machine, relation, arguments) {
+            return None;
+        }
+        let Session { snapshot, key, db, timestamp, notes, unpacker, resumed, .. } = session;
         let kept: &Arc<Kept> = snapshot.trie.find(&key.words, hash_key(&key.words), db.as_deref())?;
         // Most hits then write nothing that another thread reads.
-        if kept.used.load(Relaxed) < *ticket {
-            kept.used.store(*ticket, Relaxed);
+        if kept.used.load(Relaxed) < *timestamp {
+            kept.used.store(*timestamp, Relaxed);
         }
-        if let Some(shift) = self.shift {
-            kept.read.iter().for_each(|edition| notes.note_read(shift.table, edition.relation));
+        if let Some(slice) = self.slice {
+            kept.read.iter().for_each(|version| notes.note_read(slice.table, version.relation));
         }
         if kept.answers.len() == 0 {
             return Some(Step::Fail);
@@ -110,7 +112,9 @@ impl RunTables {
                 }
             }
             self.add_answer(turn, table, &row);
-            machine.charge(8).then_some(())?;
+            if !machine.charge(8) {
+                return None;
+            }
         }
         Some(())
     }

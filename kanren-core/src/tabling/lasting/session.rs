@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::Tables;
 use super::budget::Budget;
+use super::cache::View;
 use super::kept::Kept;
 use super::key::{Key, hash_key};
 use super::notes::{IMPURE, Marks, Notes, UNFINISHED};
 use super::packed::{Packed, Unpacker};
-use super::shelf::View;
-use crate::facts::{Db, Edition};
+use crate::facts::{Db, RelationVersion};
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
 use crate::tabling::RunTables;
-use crate::tabling::drive::FEW_ANSWERS;
+use crate::tabling::solve::FEW_ANSWERS;
 use crate::tabling::table::TableId;
 
 /// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
@@ -26,7 +26,7 @@ const GROWTH: u64 = 16;
 pub(in crate::tabling) struct Session {
     tables: Arc<Tables>,
     pub(super) snapshot: Arc<View>,
-    pub(super) ticket: u64,
+    pub(super) timestamp: u64,
     pub(super) db: Option<Arc<Db>>,
     pub(super) key: Key,
     pub(super) unpacker: Unpacker,
@@ -50,7 +50,18 @@ impl Tables {
 impl Session {
     fn new(tables: Arc<Tables>, snapshot: Arc<View>, db: Option<Arc<Db>>, search: u8, limits: Limits) -> Self {
         let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
-        Self { ticket: snapshot.ticket(), tables, snapshot, db, key, unpacker, notes, resumed, accounted: 0, limits }
+        Self {
+            timestamp: snapshot.timestamp(),
+            tables,
+            snapshot,
+            db,
+            key,
+            unpacker,
+            notes,
+            resumed,
+            accounted: 0,
+            limits,
+        }
     }
 
     /// One for another thread of the same run.
@@ -69,7 +80,7 @@ impl Session {
         let note = self.notes.add_table(&kept.key);
         note.seeded = kept.answers.len();
         note.eager_until = kept.unfinished.filter(|_| note.seeded >= FEW_ANSWERS).map_or(0, |effort| GROWTH * effort);
-        kept.read.iter().for_each(|edition| self.notes.note_read(table, edition.relation));
+        kept.read.iter().for_each(|version| self.notes.note_read(table, version.relation));
         self.resumed.insert(Arc::as_ptr(kept).addr(), table);
     }
 
@@ -99,7 +110,7 @@ impl RunTables {
     pub(in crate::tabling) fn account(&mut self, Search { machine, contexts, .. }: &mut Search) {
         let Some(session) = &mut self.session else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
-        let (running, ran_impure_code) = (self.shift.map(|shift| shift.table), contexts.take_ran_impure_code());
+        let (running, ran_impure_code) = (self.slice.map(|slice| slice.table), contexts.take_ran_impure_code());
         machine.take_facts_read(|relation| running.into_iter().for_each(|it| session.notes.note_read(it, relation)));
         if let Some(note) = running.map(|table| session.notes.of(table)) {
             note.effort += effort;
@@ -107,7 +118,7 @@ impl RunTables {
         }
     }
 
-    /// Whether `table` is to work on though its shift is over.
+    /// Whether `table` is to work on though its time slice is over.
     #[inline]
     pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
         let Some(session) = &mut self.session else { return false };
@@ -120,7 +131,8 @@ impl RunTables {
         let (notes, capacity) = (&session.notes, session.tables.0.capacity());
         let work = (self.time as usize).saturating_add(self.store.bytes() / 8);
         let mut budget: Budget<'_> = Budget::new(&session.limits, work);
-        let (mut kept, mut total, mut editions) = (Vec::new(), 0, FxHashMap::<Marks, Arc<[Edition]>>::default());
+        let (mut kept, mut total, mut versions) =
+            (Vec::new(), 0, FxHashMap::<Marks, Arc<[RelationVersion]>>::default());
         for (note, table) in notes.tables.iter().zip(&self.tables) {
             let is_unfinished = note.marks & UNFINISHED != 0;
             let is_useless: bool = table.is_provisional() || is_unfinished && table.answers.len() <= note.seeded;
@@ -135,9 +147,9 @@ impl RunTables {
             let Some(answers) = Packed::new(&table.answers, &self.store, least, &mut budget, capacity - total) else {
                 continue;
             };
-            let read = editions.entry(note.marks & !UNFINISHED).or_insert_with(|| {
-                let edition = |relation| Some(Edition::of(session.db.as_ref()?, relation));
-                notes.relations(note.marks).filter_map(edition).collect()
+            let read = versions.entry(note.marks & !UNFINISHED).or_insert_with(|| {
+                let version = |relation| Some(RelationVersion::of(session.db.as_ref()?, relation));
+                notes.relations(note.marks).filter_map(version).collect()
             });
             let key: Box<[_]> = notes.keys[note.key.clone()].into();
             let table = Kept {
@@ -171,8 +183,8 @@ fn has_half_its_limits(machine: &Machine) -> bool {
 
 impl Drop for RunTables {
     fn drop(&mut self) {
-        // Only a panic leaves a shift running, and then what its table has read is not known.
-        let Some(mut session) = self.session.take_if(|_| !self.tables.is_empty() && self.shift.is_none()) else {
+        // Only a panic leaves a time slice running, and then what its table has read is not known.
+        let Some(mut session) = self.session.take_if(|_| !self.tables.is_empty() && self.slice.is_none()) else {
             return;
         };
         session.notes.spread(&self.tables);

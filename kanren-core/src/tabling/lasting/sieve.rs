@@ -54,7 +54,9 @@ impl Sieve {
 pub(super) fn sieved(search: &mut Search, kept: &Kept, variables: &[Word]) -> Option<Word> {
     let &[variable] = variables else { return None };
     // Binding it would wake something before the facts are asked.
-    search.machine.chain_of(variable).is_empty().then_some(())?;
+    if !search.machine.chain_of(variable).is_empty() {
+        return None;
+    }
     let values: Vec<Word> = column_of_next_call(search, variable, kept.answers.len() / ADVANTAGE)?;
     let sieve: &Sieve = kept.sieve.get_or_init(|| Sieve::new(&kept.answers)).as_ref()?;
     let mut cursors: Vec<u32> = values.iter().flat_map(|&value| sieve.find(&search.machine, value)).collect();

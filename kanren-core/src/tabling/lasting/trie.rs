@@ -1,7 +1,8 @@
 //! A set of kept tables, by hash. A clone is O(1), and a change copies only the nodes on its path.
 //!
 //! One call may have a table for each of many databases. Only one of those that read the same relations is at the hash of
-//! the call. It tells which relations to look at in a database, and their editions give the hash of that database's table.
+//! the call. It tells which relations to look at in a database, and their versions give the hash of that database's
+//! table.
 
 use std::sync::Arc;
 

@@ -3,9 +3,9 @@
 use super::{Chain, Machine, Word};
 use crate::term::{Error, ErrorKind, Site};
 
-/// What an open watcher of the roster says of itself, if it is such a constraint.
+/// What an open watcher of the store says of itself, if it is such a constraint.
 #[derive(Clone, Copy)]
-pub(crate) struct Proviso {
+pub(crate) struct ResidualGoal {
     /// A cell that was made when it was posted. The heap keeps its order, so that tells its age.
     pub(crate) birth: Word,
     /// The relation that it is a call of.
@@ -16,7 +16,7 @@ pub(crate) struct Proviso {
     pub(crate) need: Option<&'static str>,
 }
 
-impl Proviso {
+impl ResidualGoal {
     /// The error for one on which the outcome of `goals` would depend.
     pub(crate) fn would_decide(self, goals: &str) -> Error {
         let name: &str = self.site.relation;
@@ -40,24 +40,24 @@ impl Proviso {
 impl Machine {
     /// Those of this branch with their links, oldest first.
     #[inline]
-    pub(crate) fn provisos(&self) -> Vec<(Chain, Proviso)> {
-        if !self.may_have_provisos() {
+    pub(crate) fn residual_goals(&self) -> Vec<(Chain, ResidualGoal)> {
+        if !self.may_have_residual_goals() {
             return Vec::new();
         }
-        let mut found: Vec<(Chain, Proviso)> =
-            self.roster().links(self).filter_map(|link| Some((link, self.proviso(link)?))).collect();
+        let mut found: Vec<(Chain, ResidualGoal)> =
+            self.stored().links(self).filter_map(|link| Some((link, self.residual_goal(link)?))).collect();
         found.reverse();
         found
     }
 
     /// One that this branch has posted since the cell `mark` was made.
     #[inline]
-    pub(crate) fn proviso_since(&self, mark: Word) -> Option<Proviso> {
-        if !self.may_have_provisos() {
+    pub(crate) fn residual_goal_since(&self, mark: Word) -> Option<ResidualGoal> {
+        if !self.may_have_residual_goals() {
             return None;
         }
         self.links_since(mark)
-            .filter_map(|link| self.proviso(link))
-            .find(|proviso| proviso.birth.index() > mark.index())
+            .filter_map(|link| self.residual_goal(link))
+            .find(|residual_goal| residual_goal.birth.index() > mark.index())
     }
 }

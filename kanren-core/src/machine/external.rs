@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Heap, Machine, Root, Slot, Stamp, Word};
 use crate::term::{Birth, Error, ErrorKind, Origin, Repr, Term, Var};
 
-pub(super) struct Loans {
+pub(super) struct ExternalRefs {
     /// Zero until Rust code is given a variable.
     run: u64,
     /// The `run` of the first machine that this one descends from.
@@ -22,7 +22,7 @@ pub(super) struct Loans {
     is_replay: bool,
 }
 
-impl Loans {
+impl ExternalRefs {
     pub(super) fn new(heap: &mut Heap) -> Self {
         let fence: Slot<u64> = heap.slot(0);
         Self {
@@ -73,7 +73,7 @@ impl Loans {
     }
 }
 
-impl Drop for Loans {
+impl Drop for ExternalRefs {
     fn drop(&mut self) {
         self.lent.iter().for_each(|var| var.release(!Word(var.word()).is_var()));
     }
@@ -85,7 +85,7 @@ impl Machine {
         let word = self.walk(word);
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
         if word.is_var() || word.has_subterms() || long_text {
-            Repr::Var(self.lent_just_now(word).unwrap_or_else(|| self.loan(word, true))).term()
+            Repr::Var(self.lent_just_now(word).unwrap_or_else(|| self.external_ref(word, true))).term()
         } else {
             self.export_atom(word)
         }
@@ -94,33 +94,33 @@ impl Machine {
     /// The handle that an earlier argument of the same call got for the unbound `word`, so that the two are equal.
     fn lent_just_now(&self, word: Word) -> Option<Var> {
         let is_of_this_call = |var: &&Var| word.is_var() && var.birth().time == self.clock.now();
-        let latest = self.loans.lent.iter().rev().take(super::MAX_ARITY);
+        let latest = self.external.lent.iter().rev().take(super::MAX_ARITY);
         latest.take_while(is_of_this_call).find(|var| var.word() == word.0).cloned()
     }
 
     pub(super) fn lend_var(&mut self, word: Word) -> Var {
-        self.loan(word, false)
+        self.external_ref(word, false)
     }
 
-    fn loan(&mut self, word: Word, is_handle: bool) -> Var {
-        let loans = &mut self.loans;
-        let birth = loans.birth(self.clock.now());
-        // Most loans end with the call that they were made for.
-        while loans.lent.pop_if(|var| !var.is_shared()).is_some() {}
-        let var = Var::of_run(loans.run, word.0, birth, is_handle);
-        loans.lent.push(var.clone());
+    fn external_ref(&mut self, word: Word, is_handle: bool) -> Var {
+        let external = &mut self.external;
+        let birth = external.birth(self.clock.now());
+        // Most external references end with the call that they were made for.
+        while external.lent.pop_if(|var| !var.is_shared()).is_some() {}
+        let var = Var::of_run(external.run, word.0, birth, is_handle);
+        external.lent.push(var.clone());
         var
     }
 
     /// The variables that Rust code was given at `time` or later, and still holds.
     pub(crate) fn lent_since(&self, time: u64) -> impl Iterator<Item = &Var> {
-        self.loans.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
+        self.external.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
     }
 
     /// Has a variable that another run lent stand for `word`; `false` if it stands for another word already.
     pub(crate) fn adopt(&mut self, var: &Var, word: Word) -> bool {
-        self.loans.is_replay = true;
-        *self.loans.adopted.entry(var.clone()).or_insert(word) == word
+        self.external.is_replay = true;
+        *self.external.adopted.entry(var.clone()).or_insert(word) == word
     }
 
     /// After Rust code has run: `false`, with an error raised, if it took a handle to a value for an unbound variable.
@@ -134,8 +134,8 @@ impl Machine {
         let mut are_unbound: bool = true;
         Var::sift_viewed(|var| {
             let word: Option<Word> = match var.origin() {
-                Origin::Run { run, word } if run == self.loans.run => Some(Word(word)),
-                _ => self.loans.adopted.get(var).copied(),
+                Origin::Run { run, word } if run == self.external.run => Some(Word(word)),
+                _ => self.external.adopted.get(var).copied(),
             };
             are_unbound &= word.is_none_or(|word| self.walk(word).is_var());
             word.is_some()
@@ -148,15 +148,17 @@ impl Machine {
     /// The word for a variable that Rust code gives. `None` after raising an error.
     pub(super) fn import_var(&mut self, var: &Var) -> Option<Word> {
         let word = match var.origin() {
-            Origin::Run { run, word } if run == self.loans.run => Word(word),
+            Origin::Run { run, word } if run == self.external.run => Word(word),
             // Any branch may meet it, so it is older than them all.
-            Origin::Free => *self.loans.adopted.entry(var.clone()).or_insert_with(|| self.heap.var_of(Stamp::ANCIENT)),
+            Origin::Free => {
+                *self.external.adopted.entry(var.clone()).or_insert_with(|| self.heap.var_of(Stamp::ANCIENT))
+            }
             origin => self.inherited(var, &origin)?,
         };
         // A scope waits for the variables that it can see. One that only its Rust code holds comes in here, too late to
         // wait for, and binding it would give a wrong answer.
-        let born = if var.birth().family == self.loans.family { var.birth().time } else { 0 };
-        if born < self.loans.fence.get(self) && !self.loans.is_replay && !self.is_ground_now(word) {
+        let born = if var.birth().family == self.external.family { var.birth().time } else { 0 };
+        if born < self.external.fence.get(self) && !self.external.is_replay && !self.is_ground_now(word) {
             let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
                            name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
             return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));
@@ -166,7 +168,7 @@ impl Machine {
 
     /// A variable of another machine is known only if this one is a copy of that.
     fn inherited(&mut self, var: &Var, origin: &Origin) -> Option<Word> {
-        let word = self.loans.adopted.get(var).copied().ok_or_else(|| {
+        let word = self.external.adopted.get(var).copied().ok_or_else(|| {
             let complaint = match origin {
                 Origin::Ended => "a logic variable was used after the query that held its value had ended",
                 _ => "a logic variable of a running query was used in another",
@@ -177,14 +179,15 @@ impl Machine {
         self.or_raise(word)
     }
 
-    pub(super) fn fence_off_loans(&mut self) {
-        self.loans.has_fences = true;
-        self.set(self.loans.fence, self.clock.now());
+    pub(super) fn fence_external_refs(&mut self) {
+        self.external.has_fences = true;
+        self.set(self.external.fence, self.clock.now());
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
     #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
-        (self.loans.has_fences && self.loans.fence.get(self) > 0).then(|| self.loans.birth(self.clock.now()).begin())
+        (self.external.has_fences && self.external.fence.get(self) > 0)
+            .then(|| self.external.birth(self.clock.now()).begin())
     }
 }

@@ -1,4 +1,4 @@
-//! Waiting for a table by doing its work, in shifts.
+//! Waiting for a table by doing its work, in time slices.
 
 use super::agenda::Obstacle;
 use super::produce::SLICE;
@@ -7,16 +7,17 @@ use super::{RunTables, call, with_tables};
 use crate::search::{Code, Search, Step, Strand};
 use crate::term::Error;
 
-/// The longest shift, and the shortest drive.
-const SHIFT: u64 = 256;
-/// A drive may last this fraction of the time so far, which pays for getting back to where the last one stopped.
-const DRIVE_DIVISOR: u64 = 4;
+/// The longest time slice, and the shortest round of solving.
+const TIME_SLICE: u64 = 256;
+/// A round of solving may last this fraction of the time so far, which pays for getting back to where the last one
+/// stopped.
+const SOLVING_DIVISOR: u64 = 4;
 
 /// Until a table has this many answers, it finds only those that are asked for.
 pub(super) const FEW_ANSWERS: usize = 128;
 
 /// A caller that waits for `root` to have more answers, or to be complete.
-pub(super) struct Drive {
+pub(super) struct Solving {
     pub(super) waiter: Strand,
     pub(super) root: TableId,
     /// Whether the caller could have parked instead.
@@ -25,20 +26,20 @@ pub(super) struct Drive {
     had: usize,
     started: u64,
     deadline: u64,
-    /// The shift that the caller goes on with.
-    interrupted: Option<Shift>,
+    /// The time slice that the caller goes on with.
+    interrupted: Option<TimeSlice>,
 }
 
-impl Drive {
+impl Solving {
     /// The table whose producer waits, unless it is the query that does.
     pub(super) fn caller(&self) -> Option<TableId> {
-        self.interrupted.map(|shift| shift.table)
+        self.interrupted.map(|slice| slice.table)
     }
 }
 
-/// One table's share of a drive.
+/// One table's share of a round of solving.
 #[derive(Clone, Copy)]
-pub(super) struct Shift {
+pub(super) struct TimeSlice {
     pub(super) table: TableId,
     /// The time at which it ends.
     pub(super) until: u64,
@@ -46,7 +47,7 @@ pub(super) struct Shift {
     enough: usize,
 }
 
-impl Shift {
+impl TimeSlice {
     /// Whether a task must give way on recording an answer at `time`, which leaves the table with `count`.
     #[inline(always)]
     pub(super) fn is_over(self, count: usize, time: u64) -> bool {
@@ -66,16 +67,16 @@ enum Next {
     Return(Step),
 }
 
-/// Runs tables' work until the query can go on, and gives the step that it goes on with. Drives that start meanwhile
+/// Runs tables' work until the query can go on, and gives the step that it goes on with. Rounds that start meanwhile
 /// are served by the same loop, so this is on the native stack once at most.
 pub(super) fn run(search: &mut Search) -> Step {
     let next = with_tables(search, RunTables::next);
     run_from(search, next)
 }
 
-/// Goes on from `step` after a branch has reported, in the drive that it belongs to if there is one.
+/// Goes on from `step` after a branch has reported, in the round of solving that it belongs to if there is one.
 pub(crate) fn resume(search: &mut Search, step: Step) -> Step {
-    let is_driving = search.machine.extensions.get::<RunTables>().is_some_and(|tables| !tables.drives.is_empty());
+    let is_driving = search.machine.extensions.get::<RunTables>().is_some_and(|tables| !tables.solvings.is_empty());
     if is_driving { run_from(search, Next::Work(step)) } else { step }
 }
 
@@ -97,7 +98,7 @@ fn run_from(search: &mut Search, mut next: Next) -> Step {
                 search.abandon();
                 let table = tables.running();
                 tables.open(table).failure = Some(error.at(&tables.tables[table].relation.site));
-                tables.end_shift_soon();
+                tables.end_slice_soon();
             }),
         }
         next = with_tables(search, RunTables::next);
@@ -108,49 +109,51 @@ impl RunTables {
     /// The table that the current branch works for.
     #[inline]
     pub(super) fn running(&self) -> TableId {
-        self.shift.expect("the branch belongs to a producer").table
+        self.slice.expect("the branch belongs to a producer").table
     }
 
-    /// Starts a drive for the current branch, which has read all that `root` has. `None` if it takes a call of [`run`].
+    /// Starts a round of solving for the current branch, which has read all that `root` has. `None` if it takes a call
+    /// of [`run`].
     pub(super) fn wait_for(&mut self, search: &mut Search, root: TableId) -> Option<Step> {
-        let deadline = match self.drives[..] {
-            [] => self.time + (self.time / DRIVE_DIVISOR).max(SHIFT),
-            [.., Drive { deadline, .. }] if self.time >= deadline => return Some(self.give_way(search, call::read)),
-            // A producer's drive is one shift among others, with time added for getting back down to where it was.
-            [Drive { deadline, .. }] => {
+        let deadline = match self.solvings[..] {
+            [] => self.time + (self.time / SOLVING_DIVISOR).max(TIME_SLICE),
+            [.., Solving { deadline, .. }] if self.time >= deadline => return Some(self.give_way(search, call::read)),
+            // A producer's round of solving is one time slice among others, with time added for getting back down to
+            // where it was.
+            [Solving { deadline, .. }] => {
                 self.depth = 0;
-                deadline.min(self.time + SHIFT + u64::from(self.open(root).depth) / 2)
+                deadline.min(self.time + TIME_SLICE + u64::from(self.open(root).depth) / 2)
             }
-            [.., Drive { deadline, .. }] => deadline,
+            [.., Solving { deadline, .. }] => deadline,
         };
-        self.depth = self.depth.max(self.drives.len() as u32);
+        self.depth = self.depth.max(self.solvings.len() as u32);
         self.stop_feeding();
         self.account(search);
-        let is_optional: bool = self.shift.is_some() && !search.is_guarded();
+        let is_optional: bool = self.slice.is_some() && !search.is_under_soft_cut();
         let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure());
-        self.bytes += waiter.bytes() + size_of::<Drive>();
-        let interrupted = self.shift.take();
-        self.drives.push(Drive { waiter, root, is_optional, had, started: self.time, deadline, interrupted });
+        self.bytes += waiter.bytes() + size_of::<Solving>();
+        let interrupted = self.slice.take();
+        self.solvings.push(Solving { waiter, root, is_optional, had, started: self.time, deadline, interrupted });
         interrupted.map(|_| Step::Fail)
     }
 
-    /// Ends the shift. The current branch goes on with `code` in a later one.
+    /// Ends the time slice. The current branch goes on with `code` in a later one.
     pub(super) fn give_way(&mut self, search: &mut Search, code: Code) -> Step {
         let strand = search.set_aside(code);
         self.weigh(self.running(), strand.bytes());
         self.put_off(Some(Box::new(strand)))
     }
 
-    /// Ends the shift, and leaves what remains of its task for a later one.
+    /// Ends the time slice, and leaves what remains of its task for a later one.
     pub(super) fn put_off(&mut self, rest: Option<Box<Strand>>) -> Step {
         self.stop_feeding();
         self.add_work(self.running(), Work::Resume(rest));
-        self.end_shift_soon();
+        self.end_slice_soon();
         Step::Fail
     }
 
-    fn end_shift_soon(&mut self) {
-        self.shift = self.shift.map(|shift| Shift { until: 0, ..shift });
+    fn end_slice_soon(&mut self) {
+        self.slice = self.slice.map(|slice| TimeSlice { until: 0, ..slice });
     }
 
     pub(super) fn stop_feeding(&mut self) {
@@ -166,14 +169,14 @@ impl RunTables {
                 return Next::Work(step);
             }
             self.account(search);
-            if self.prolong_shift(search) {
+            if self.prolong_slice(search) {
                 continue;
             }
-            let &Drive { root, had, deadline, .. } = self.drives.last().expect("a caller waits");
-            self.end_shift(root);
+            let &Solving { root, had, deadline, .. } = self.solvings.last().expect("a caller waits");
+            self.end_slice(root);
             let table = &self.tables[root];
             if table.open.is_none() || table.sure() >= enough(had) || self.time >= deadline {
-                return self.end_drive(search, None);
+                return self.end_solving(search, None);
             }
             search.machine.clock.advance(1);
             match self.visit_next(&mut search.machine, root) {
@@ -182,27 +185,28 @@ impl RunTables {
                     self.open(table).is_running = true;
                     let count = if table == root { had } else { self.tables[table].answers.len() };
                     let enough: usize = if self.tables[table].is_provisional() { usize::MAX } else { enough(count) };
-                    self.shift = Some(Shift { table, until: deadline.min(self.time + SHIFT), enough });
+                    self.slice = Some(TimeSlice { table, until: deadline.min(self.time + TIME_SLICE), enough });
                 }
                 // The search sees the limit as soon as it runs.
                 Err(Obstacle::Limit) => return Next::Work(Step::Fail),
-                Err(Obstacle::Failure(error)) => return self.end_drive(search, Some(error)),
+                Err(Obstacle::Failure(error)) => return self.end_solving(search, Some(error)),
                 Err(Obstacle::Circle) => {
-                    let [.., Drive { root: outer, .. }, Drive { is_optional: true, .. }] = self.drives[..] else {
-                        return self.end_drive(search, Some(self.circular(root)));
+                    let [.., Solving { root: outer, .. }, Solving { is_optional: true, .. }] = self.solvings[..] else {
+                        return self.end_solving(search, Some(self.circular(root)));
                     };
                     // The caller is in the recursion, so it parks after all.
                     self.start_settling(outer);
-                    return self.end_drive(search, None);
+                    return self.end_solving(search, None);
                 }
             }
         }
     }
 
-    /// Gives an [eager](Self::is_eager) table another shift at once, if it has work.
+    /// Gives an [eager](Self::is_eager) table another time slice at once, if it has work.
     #[inline]
-    fn prolong_shift(&mut self, search: &Search) -> bool {
-        let Some(Shift { table, .. }) = self.shift.filter(|shift| self.is_eager(&search.machine, shift.table)) else {
+    fn prolong_slice(&mut self, search: &Search) -> bool {
+        let Some(TimeSlice { table, .. }) = self.slice.filter(|slice| self.is_eager(&search.machine, slice.table))
+        else {
             return false;
         };
         let can_go_on = |open: &Open| open.failure.is_none() && (!open.work.is_empty() || self.feeding.is_some());
@@ -210,9 +214,9 @@ impl RunTables {
             return false;
         }
         self.time += 1;
-        let (until, drive) = (self.time + SHIFT, self.drives.last_mut().expect("a caller waits"));
-        drive.deadline = drive.deadline.max(until);
-        self.shift = Some(Shift { table, until, enough: usize::MAX });
+        let (until, solving) = (self.time + TIME_SLICE, self.solvings.last_mut().expect("a caller waits"));
+        solving.deadline = solving.deadline.max(until);
+        self.slice = Some(TimeSlice { table, until, enough: usize::MAX });
         true
     }
 
@@ -220,11 +224,11 @@ impl RunTables {
     #[cold]
     fn break_off(&mut self, search: &mut Search) {
         self.account(search);
-        self.shift = None;
+        self.slice = None;
     }
 
-    fn end_shift(&mut self, root: TableId) {
-        let Some(Shift { table, .. }) = self.shift.take() else { return };
+    fn end_slice(&mut self, root: TableId) {
+        let Some(TimeSlice { table, .. }) = self.slice.take() else { return };
         self.stop_feeding();
         if let Some(open) = &mut self.tables[table].open {
             open.is_running = false;
@@ -234,16 +238,16 @@ impl RunTables {
         }
     }
 
-    fn end_drive(&mut self, search: &mut Search, error: Option<Error>) -> Next {
-        let Drive { waiter, root, had, started, interrupted, .. } = self.drives.pop().expect("a caller waits");
+    fn end_solving(&mut self, search: &mut Search, error: Option<Error>) -> Next {
+        let Solving { waiter, root, had, started, interrupted, .. } = self.solvings.pop().expect("a caller waits");
         if let Some(open) = &mut self.tables[root].open {
             open.depth = self.depth;
         }
-        self.bytes -= waiter.bytes() + size_of::<Drive>();
-        self.shift = interrupted;
+        self.bytes -= waiter.bytes() + size_of::<Solving>();
+        self.slice = interrupted;
         let mut step = search.resume(waiter);
         let has_news = self.tables[root].sure() > had || self.tables[root].open.is_none();
-        // The answers found before an error come first, and the next drive meets it again.
+        // The answers found before an error come first, and the next round of solving meets it again.
         if let Some(error) = error.filter(|_| !has_news) {
             step = Step::when(search.machine.raise(error));
         }

@@ -25,16 +25,18 @@ pub(super) fn leaves(machine: &mut Machine, terms: &[Word]) -> Option<Vec<Leaf>>
         }
         true
     };
-    terms.iter().all(|&term| machine.all_parts(term, |_| true, &mut note)).then_some(())?;
+    if !terms.iter().all(|&term| machine.all_parts(term, |_| true, &mut note)) {
+        return None;
+    }
     found.sort_unstable();
     found.dedup();
     Some(found)
 }
 
 /// The numbers of constraints, each under its rarest leaf.
-pub(super) struct Rivals(SeededMap<Leaf, Vec<usize>>);
+pub(super) struct SubsumptionIndex(SeededMap<Leaf, Vec<usize>>);
 
-impl Rivals {
+impl SubsumptionIndex {
     pub(super) fn new<'a>(constraints: impl Iterator<Item = (usize, &'a [Leaf])> + Clone) -> Self {
         let mut counts: SeededMap<Leaf, usize> = SeededMap::default();
         constraints.clone().flat_map(|(_, leaves)| leaves).for_each(|&leaf| *counts.entry(leaf).or_default() += 1);

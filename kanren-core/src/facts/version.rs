@@ -10,13 +10,13 @@ use crate::search::Body;
 /// One relation's facts at one time, known by their address. The weak pointer keeps no fact alive, but it reserves the
 /// address, and has an update move the table to another.
 #[derive(Clone)]
-pub(crate) struct Edition {
+pub(crate) struct RelationVersion {
     pub(crate) relation: &'static Body,
     /// `None` if there are no facts.
     table: Option<Weak<Table>>,
 }
 
-impl Edition {
+impl RelationVersion {
     pub(crate) fn of(db: &Db, relation: &'static Body) -> Self {
         Self { relation, table: db.shared_table(relation).map(Arc::downgrade) }
     }
@@ -26,7 +26,7 @@ impl Edition {
         self.table.as_ref().map(Weak::as_ptr) == db.shared_table(self.relation).map(Arc::as_ptr)
     }
 
-    /// What tells the edition of its relation in `db` from all others.
+    /// What tells the version of its relation in `db` from all others.
     pub(crate) fn addresses_in(&self, db: &Db) -> [u64; 2] {
         let table: usize = db.shared_table(self.relation).map_or(0, |table| Arc::as_ptr(table).addr());
         [std::ptr::from_ref(self.relation).addr() as u64, table as u64]

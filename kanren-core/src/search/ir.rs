@@ -18,7 +18,7 @@ use crate::term::Site;
 pub type Local = u32;
 
 /// The description of a [`Body`].
-pub struct Outline {
+pub struct BodyIr {
     /// Whether the body is one of this crate's, as [`is_library`] tells.
     pub is_library: bool,
     /// How many variables there are.
@@ -32,13 +32,13 @@ pub struct Outline {
     /// Whether the body only looks its call up in a table.
     pub is_tabled: bool,
     /// What the body does.
-    pub plan: Plan,
+    pub node: GoalIr,
     /// Room for what a later layer works out from all this, once.
     pub analysis: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 // An analysis never changes once it is made.
-impl RefUnwindSafe for Outline {}
+impl RefUnwindSafe for BodyIr {}
 
 /// Whether `module`, as `module_path!()` gives it, is in this crate.
 pub const fn is_library(module: &str) -> bool {
@@ -46,7 +46,7 @@ pub const fn is_library(module: &str) -> bool {
 }
 
 /// A goal.
-pub enum Plan {
+pub enum GoalIr {
     /// `left == right`.
     Unify(Pattern, Pattern),
     /// `left != right`.
@@ -62,26 +62,26 @@ pub enum Plan {
     /// A step of the engine, with its terms and its closure.
     Native(Task, Native, Purity, &'static [Pattern], Option<&'static Deferred>),
     /// And.
-    All(&'static [Plan], Flow),
+    All(&'static [GoalIr], Flow),
     /// Or.
-    Any(&'static [Plan], Flow),
-    /// The answers of the first goal and then, unless it lifts the guard, those of the second. The variable gets the
-    /// guard's token.
-    Guard(Local, &'static [Plan; 2]),
+    Any(&'static [GoalIr], Flow),
+    /// The answers of the first goal and then, unless it commits the soft cut, those of the second. The variable gets
+    /// the soft cut's commit flag.
+    SoftCut(Local, &'static [GoalIr; 2]),
     /// A goal that the user wrote.
     Written(&'static Source),
     /// A goal that looks at the values of these variables, which the site names. In the written order it takes them as
     /// they are.
-    Reads(&'static Site, &'static [Local], &'static Plan),
+    Reads(&'static Site, &'static [Local], &'static GoalIr),
 }
 
-/// The code of a [`Plan::Test`].
+/// The code of a [`GoalIr::Test`].
 pub type Test = fn(&mut Search, &[Word]) -> bool;
 
-/// The code of a [`Plan::Native`], which takes a closure, if there is one, and some terms.
+/// The code of a [`GoalIr::Native`], which takes a closure, if there is one, and some terms.
 pub type Native = fn(&mut Search, Frame, &[Word]) -> Step;
 
-/// What a [`Plan::Native`] does.
+/// What a [`GoalIr::Native`] does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
     /// It holds at most once, or goes on with a goal that Rust code gives.
@@ -98,13 +98,13 @@ pub enum Task {
     Every,
     /// It looks a tuple up in a table, which runs the closure on a copy.
     Table,
-    /// It takes an answer of the goals before it under a guard, and lifts the guard.
+    /// It takes an answer of the goals before it under a soft cut, and commits the soft cut.
     Commit,
     /// It does anything else with such an answer.
     Settle,
 }
 
-/// What running a [`Plan::Native`] may do outside the search.
+/// What running a [`GoalIr::Native`] may do outside the search.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Purity {
     /// Nothing: it is a step of the engine, arithmetic, or `#[pure]` code.
@@ -127,15 +127,15 @@ pub enum Flow {
     Starts,
 }
 
-impl Plan {
+impl GoalIr {
     /// The goals directly inside it.
     pub(crate) fn parts(&self) -> &'static [Self] {
         match *self {
             Self::All(parts, _) | Self::Any(parts, _) => parts,
-            Self::Guard(_, parts) => parts,
-            Self::Written(Source { plan, .. })
-            | Self::Native(.., Some(Deferred { plan, .. }))
-            | Self::Reads(.., plan) => std::slice::from_ref(plan),
+            Self::SoftCut(_, parts) => parts,
+            Self::Written(Source { node, .. })
+            | Self::Native(.., Some(Deferred { node, .. }))
+            | Self::Reads(.., node) => std::slice::from_ref(node),
             _ => &[],
         }
     }
@@ -150,7 +150,7 @@ impl Plan {
         test(self) || self.parts().iter().any(|part| part.contains(test))
     }
 
-    /// Whether it is, or is a conjunction with, a step of a guard that no goal may be moved across.
+    /// Whether it is, or is a conjunction with, a step of a soft cut that no goal may be moved across.
     pub(crate) fn is_barrier(&self) -> bool {
         match self {
             Self::OpenScope | Self::Native(Task::Commit | Task::Settle, ..) => true,
@@ -163,10 +163,10 @@ impl Plan {
         match self {
             Self::Unify(..) | Self::Differ(..) | Self::Test(..) | Self::OpenScope | Self::Suspend => Flow::Inline,
             Self::Call(..) => Flow::Ends,
-            Self::Native(..) | Self::Guard(..) => Flow::Starts,
+            Self::Native(..) | Self::SoftCut(..) => Flow::Starts,
             Self::All(_, flow) | Self::Any(_, flow) => *flow,
-            Self::Written(source) => source.plan.flow(),
-            Self::Reads(.., plan) => plan.flow(),
+            Self::Written(source) => source.node.flow(),
+            Self::Reads(.., node) => node.flow(),
         }
     }
 }
@@ -206,7 +206,7 @@ pub struct Deferred {
     /// The variable that takes its argument.
     pub parameter: Option<Local>,
     /// What it does.
-    pub plan: Plan,
+    pub node: GoalIr,
 }
 
 /// A goal or a clause, with its text and place.
@@ -225,7 +225,7 @@ pub struct Source {
     /// A bit for each of the first 56 variables, which is set if its name is in scope.
     pub scope: u64,
     /// What it does.
-    pub plan: Plan,
+    pub node: GoalIr,
 }
 
 impl Source {
@@ -240,7 +240,7 @@ pub enum Form {
     Comparison,
     /// A call of this name.
     Call(&'static str),
-    /// A clause, whose plan starts with this many unifications of its patterns. It has a pattern for each of the
+    /// A clause, whose goal starts with this many unifications of its patterns. It has a pattern for each of the
     /// variables, but one that matches anything needs no unification.
     Clause(u32, &'static [Local]),
     /// `conde!`, `matche!` or a committed choice.
@@ -354,9 +354,9 @@ pub(crate) type Interpreter = fn(&mut Search, &'static Body) -> Step;
 impl Body {
     /// The body, with its description.
     #[must_use]
-    pub const fn outlined(mut self, outline: &'static Outline) -> Self {
-        self.outline = Some(outline);
-        if matches!(self.author, Author::Library) && !outline.is_library {
+    pub const fn with_ir(mut self, ir: &'static BodyIr) -> Self {
+        self.ir = Some(ir);
+        if matches!(self.author, Author::Library) && !ir.is_library {
             self.author = Author::User;
         }
         self

@@ -83,7 +83,12 @@ impl Components {
 
 impl RunTables {
     /// Does the least that gives the idle agenda of `root` work again, or completes that. `None` after raising a limit.
-    pub(super) fn settle(&mut self, machine: &mut Machine, root: TableId, components: &mut Components) -> Option<()> {
+    pub(super) fn complete_component(
+        &mut self,
+        machine: &mut Machine,
+        root: TableId,
+        components: &mut Components,
+    ) -> Option<()> {
         if components.path.is_empty() {
             components.follow(root);
         }

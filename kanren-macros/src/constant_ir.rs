@@ -14,31 +14,31 @@ use crate::tokens::{case, code, local, name_hash, number, with_constant};
 /// How many variables the engine's `Source::scope` has room for.
 const SCOPE_BITS: usize = 56;
 
-/// Items that declare `__OUTLINE`. There is a variable for each of `names`, and `inputs` take the arguments.
-pub fn outline(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
+/// Items that declare `__IR`. There is a variable for each of `names`, and `inputs` take the arguments.
+pub fn constant_ir(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
     let (inputs, mut mentions) = (Vec::from_iter(inputs), Mentions::new());
     count_mentions(goal, &mut mentions);
-    let mut outliner = Outliner { mentions, reached: inputs.iter().copied().collect(), ..Outliner::default() };
+    let mut outliner = IrWriter { mentions, reached: inputs.iter().copied().collect(), ..IrWriter::default() };
     let inputs_are_first: bool = inputs.iter().enumerate().all(|(at, var)| var.0 == at);
-    let (plan, locals, inputs) = (outliner.plan(goal), number(names.len()), inputs.into_iter().map(index));
+    let (node, locals, inputs) = (outliner.node(goal), number(names.len()), inputs.into_iter().map(index));
     let names: String = names.join(" ");
     let functions = outliner.functions;
     code! {
         #functions
-        static __OUTLINE: __k::Outline = {
+        static __IR: __k::BodyIr = {
             #[allow(unused_imports)]
-            use __k::outline::{self as __o, Pattern as __T, Plan as __G};
-            __k::Outline {
+            use __k::ir::{self as __o, Pattern as __T, GoalIr as __G};
+            __k::BodyIr {
                 is_library: __o::is_library(::core::module_path!()), locals: #locals, names: #names,
                 inputs: &[#(#inputs),*], inputs_are_first: #inputs_are_first, is_tabled: #is_tabled,
-                plan: #plan, analysis: ::std::sync::OnceLock::new(),
+                node: #node, analysis: ::std::sync::OnceLock::new(),
             }
         };
     }
 }
 
 #[derive(Default)]
-struct Outliner {
+struct IrWriter {
     functions: TokenStream,
     function_count: usize,
     /// The function for each path met so far, by its spelling and whether it has fields.
@@ -57,7 +57,7 @@ type Mentions = BTreeMap<Var, usize>;
 fn count_mentions(goal: &Goal, mentions: &mut Mentions) {
     let (own, parts): (Vars, Vec<&Goal>) = match goal {
         Goal::All(goals) | Goal::Any(goals) => (Vars::new(), goals.iter().collect()),
-        Goal::Guard { first, otherwise, .. } => (Vars::new(), vec![first, otherwise]),
+        Goal::SoftCut { first, otherwise, .. } => (Vars::new(), vec![first, otherwise]),
         Goal::Written(_, goal) | Goal::Reads { goal, .. } => (Vars::new(), vec![goal]),
         Goal::Native(Native { goal: Some(closure), .. }) => (goal.uses(), vec![&closure.body]),
         _ => (goal.uses(), Vec::new()),
@@ -79,8 +79,8 @@ fn flow(goal: &Goal) -> TokenStream {
     }
 }
 
-impl Outliner {
-    fn plan(&mut self, goal: &mut Goal) -> TokenStream {
+impl IrWriter {
+    fn node(&mut self, goal: &mut Goal) -> TokenStream {
         let flow = flow(goal);
         self.note_shared(goal);
         match goal {
@@ -101,23 +101,23 @@ impl Outliner {
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
             Goal::Native(native) => self.native(native),
-            Goal::All(goals) if goals.len() == 1 => self.plan(&mut goals[0]),
+            Goal::All(goals) if goals.len() == 1 => self.node(&mut goals[0]),
             Goal::All(goals) => {
-                let plans = self.plans(goals);
-                code!(__G::All(#plans, #flow))
+                let nodes = self.nodes(goals);
+                code!(__G::All(#nodes, #flow))
             }
             Goal::Any(arms) => {
-                let plans = self.plans(arms);
-                code!(__G::Any(#plans, #flow))
+                let nodes = self.nodes(arms);
+                code!(__G::Any(#nodes, #flow))
             }
-            Goal::Guard { token, first, otherwise } => {
-                let (token, first, otherwise) = (index(*token), self.plan(first), self.plan(otherwise));
-                code!(__G::Guard(#token, &[#first, #otherwise]))
+            Goal::SoftCut { flag, first, otherwise } => {
+                let (flag, first, otherwise) = (index(*flag), self.node(first), self.node(otherwise));
+                code!(__G::SoftCut(#flag, &[#first, #otherwise]))
             }
             Goal::Written(source, goal) => self.written(source, goal),
             Goal::Reads { site, vars, goal } => {
-                let (vars, plan) = (vars.iter().copied().map(index), self.plan(goal));
-                code!(__G::Reads(&#site, &[#(#vars),*], &#plan))
+                let (vars, node) = (vars.iter().copied().map(index), self.node(goal));
+                code!(__G::Reads(&#site, &[#(#vars),*], &#node))
             }
         }
     }
@@ -125,7 +125,7 @@ impl Outliner {
     /// If `goal` may run after the goals written behind it, or more than once, notes what it shares with others as reached.
     fn note_shared(&mut self, goal: &Goal) {
         match goal {
-            Goal::Any(_) | Goal::Guard { .. } | Goal::Reads { .. } => {
+            Goal::Any(_) | Goal::SoftCut { .. } | Goal::Reads { .. } => {
                 let mut own = Mentions::new();
                 count_mentions(goal, &mut own);
                 self.reached
@@ -138,9 +138,9 @@ impl Outliner {
         }
     }
 
-    fn plans<'g>(&mut self, goals: impl IntoIterator<Item = &'g mut Goal>) -> TokenStream {
-        let plans = goals.into_iter().map(|goal| self.plan(goal));
-        code!(&[#(#plans),*])
+    fn nodes<'g>(&mut self, goals: impl IntoIterator<Item = &'g mut Goal>) -> TokenStream {
+        let nodes = goals.into_iter().map(|goal| self.node(goal));
+        code!(&[#(#nodes),*])
     }
 
     fn written(
@@ -153,15 +153,15 @@ impl Outliner {
             code!(&[#((#names, #vars)),*])
         };
         let flow = flow(goal);
-        let (form, plan) = match (form, goal) {
+        let (form, node) = match (form, goal) {
             (Form::Clause(patterns), Goal::All(goals)) => {
                 let (head, body) = goals.split_at_mut(*patterns);
                 let subject =
                     |goal: &Goal| if let Goal::Unify(Term::Var(var, _), _) = goal { Some(index(*var)) } else { None };
                 let subjects: Vec<Token> = head.iter().filter_map(subject).collect();
                 let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !always_holds(goal)).collect();
-                let (count, plans) = (number(head.len()), self.plans(head.into_iter().chain(body)));
-                (code!(Clause(#count, &[#(#subjects),*])), code!(__G::All(#plans, #flow)))
+                let (count, nodes) = (number(head.len()), self.nodes(head.into_iter().chain(body)));
+                (code!(Clause(#count, &[#(#subjects),*])), code!(__G::All(#nodes, #flow)))
             }
             (form, goal) => {
                 let (variant, field) = match form {
@@ -174,14 +174,14 @@ impl Outliner {
                     Form::Other(variables) => (code!(Other), Some(named(variables))),
                 };
                 let field = field.map(|field| code!((#field)));
-                (code!(#variant #field), self.plan(goal))
+                (code!(#variant #field), self.node(goal))
             }
         };
         let line = number(*line);
         let scope: u64 = scope.iter().filter(|var| var.0 < SCOPE_BITS).fold(0, |bits, var| bits | 1 << var.0);
         code!(__G::Written(&__o::Source {
             form: __o::Form::#form, text: #text, takes_tokens: #takes_tokens, file: #file, line: #line,
-            scope: #scope, plan: #plan,
+            scope: #scope, node: #node,
         }))
     }
 
@@ -223,9 +223,9 @@ impl Outliner {
         let closure = if goal.is_some() { code!(__goal) } else { code!(__k::Frame::NONE) };
         *step = code!(#name(__search, #closure, &__words));
         let deferred = option(goal.as_mut().map(|Closure { outer, parameter, body }| {
-            let (outer, plan) = (outer.iter().copied().map(index), self.plan(body));
+            let (outer, node) = (outer.iter().copied().map(index), self.node(body));
             let parameter = option(parameter.map(index));
-            code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, plan: #plan })
+            code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, node: #node })
         }));
         let condition: Option<TokenStream> = matches!(task, Task::Until).then(|| code!((&__CONDITION)));
         let (task, args) = (Ident::new(&format!("{task:?}"), Span::call_site()), self.patterns(&*args));

@@ -14,9 +14,9 @@ const WINDOWS: usize = 8;
 const SWEPT_FOR_EACH_TABLE: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct Cache {
     windows: [Window; WINDOWS],
-    ledger: Mutex<Ledger>,
+    lru: Mutex<LruIndex>,
 }
 
 /// Where some of the threads get their snapshots. Its lock and count are on cache lines of their own, so that readers do
@@ -30,15 +30,15 @@ struct Window(RwLock<Arc<View>>);
 #[repr(align(64))]
 pub(super) struct View {
     pub(super) trie: Trie,
-    /// The ledger's clock at that time.
+    /// The LRU index's clock at that time.
     taken: u64,
     /// How many runs have read it.
     runs: AtomicU64,
 }
 
 impl View {
-    /// A ticket for a run. Those from different windows may tie, which only blurs the order of dropping.
-    pub(super) fn ticket(&self) -> u64 {
+    /// A timestamp for a run. Those from different windows may tie, which only blurs the order of dropping.
+    pub(super) fn timestamp(&self) -> u64 {
         self.taken + self.runs.fetch_add(1, Relaxed) + 1
     }
 }
@@ -49,21 +49,21 @@ impl Window {
     }
 }
 
-struct Ledger {
+struct LruIndex {
     trie: Trie,
-    /// By ticket and address. Readers leave it alone, so a table is filed anew when its old ticket comes up.
+    /// By timestamp and address. Readers leave it alone, so a table is filed anew when its old timestamp comes up.
     by_use: BTreeMap<(u64, usize), Arc<Kept>>,
     /// Where in `by_use` the sweep goes on.
     unswept: (u64, usize),
     bytes: usize,
     capacity: usize,
-    /// The last *ticket* that was given out. Runs and tables draw them, to tell which came later.
+    /// The last *timestamp* that was given out. Runs and tables draw them, to tell which came later.
     clock: u64,
-    /// The ticket of the last clearing.
+    /// The timestamp of the last clearing.
     cleared: u64,
 }
 
-impl Default for Ledger {
+impl Default for LruIndex {
     fn default() -> Self {
         Self {
             trie: Trie::default(),
@@ -77,7 +77,7 @@ impl Default for Ledger {
     }
 }
 
-impl Shelf {
+impl Cache {
     pub(super) fn snapshot(&self) -> Arc<View> {
         static THREADS: AtomicUsize = AtomicUsize::new(0);
         thread_local!(static WINDOW: usize = THREADS.fetch_add(1, Relaxed) % WINDOWS);
@@ -86,49 +86,49 @@ impl Shelf {
 
     /// Keeps the `tables` that a run with `snapshot` filled from `db`. The last is the last to go.
     pub(super) fn add(&self, snapshot: &View, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
-        self.change(|ledger| {
-            if ledger.cleared <= snapshot.taken {
-                tables.for_each(|kept| ledger.add(kept, db));
+        self.change(|lru| {
+            if lru.cleared <= snapshot.taken {
+                tables.for_each(|kept| lru.add(kept, db));
             }
         });
     }
 
     pub(super) fn capacity(&self) -> usize {
-        lock(&self.ledger).capacity
+        lock(&self.lru).capacity
     }
 
     pub(super) fn set_capacity(&self, bytes: usize) {
-        self.change(|ledger| ledger.capacity = bytes);
+        self.change(|lru| lru.capacity = bytes);
     }
 
     pub(super) fn clear(&self) {
-        self.change(|ledger| {
-            let clock: u64 = ledger.ticket();
-            *ledger = Ledger { capacity: ledger.capacity, clock, cleared: clock, ..Ledger::default() };
+        self.change(|lru| {
+            let clock: u64 = lru.timestamp();
+            *lru = LruIndex { capacity: lru.capacity, clock, cleared: clock, ..LruIndex::default() };
         });
     }
 
     /// How many tables there are, and their bytes.
     pub(super) fn size(&self) -> (usize, usize) {
-        let ledger = lock(&self.ledger);
-        (ledger.by_use.len(), ledger.bytes)
+        let lru = lock(&self.lru);
+        (lru.by_use.len(), lru.bytes)
     }
 
-    fn change(&self, change: impl FnOnce(&mut Ledger)) {
-        let mut ledger = lock(&self.ledger);
-        ledger.clock += self.windows.iter().map(|window| window.snapshot().runs.load(Relaxed)).max().unwrap_or(0);
-        change(&mut ledger);
-        ledger.make_room();
+    fn change(&self, change: impl FnOnce(&mut LruIndex)) {
+        let mut lru = lock(&self.lru);
+        lru.clock += self.windows.iter().map(|window| window.snapshot().runs.load(Relaxed)).max().unwrap_or(0);
+        change(&mut lru);
+        lru.make_room();
         for Window(window) in &self.windows {
-            let new: Arc<View> = Arc::new(View { trie: ledger.trie.clone(), taken: ledger.clock, runs: 0.into() });
+            let new: Arc<View> = Arc::new(View { trie: lru.trie.clone(), taken: lru.clock, runs: 0.into() });
             // The old one is dropped after the lock is released.
             let _old = std::mem::replace(&mut *window.write().unwrap_or_else(PoisonError::into_inner), new);
         }
     }
 }
 
-impl Ledger {
-    fn ticket(&mut self) -> u64 {
+impl LruIndex {
+    fn timestamp(&mut self) -> u64 {
         self.clock += 1;
         self.clock
     }
@@ -153,12 +153,12 @@ impl Ledger {
         let kept = Arc::new(kept);
         self.bytes += kept.bytes();
         self.trie.insert(Arc::clone(&kept));
-        let ticket: u64 = self.ticket();
-        self.file(kept, ticket);
+        let timestamp: u64 = self.timestamp();
+        self.file(kept, timestamp);
     }
 
-    fn file(&mut self, kept: Arc<Kept>, ticket: u64) {
-        kept.filed.store(ticket, Relaxed);
+    fn file(&mut self, kept: Arc<Kept>, timestamp: u64) {
+        kept.filed.store(timestamp, Relaxed);
         self.by_use.insert(place(&kept), kept);
     }
 
@@ -166,8 +166,8 @@ impl Ledger {
     fn sweep(&mut self) {
         for _ in 0..SWEPT_FOR_EACH_TABLE {
             let mut onward = self.by_use.range(self.unswept..).chain(&self.by_use);
-            let Some((&(ticket, address), kept)) = onward.next() else { return };
-            self.unswept = (ticket, address + 1);
+            let Some((&(timestamp, address), kept)) = onward.next() else { return };
+            self.unswept = (timestamp, address + 1);
             if kept.is_stale() {
                 self.remove(&Arc::clone(kept));
             }

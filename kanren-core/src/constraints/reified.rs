@@ -13,14 +13,14 @@ use crate::term::{Namer, Term, Var};
 
 /// A term with the constraints on its variables, in canonical form. It belongs to no run.
 #[derive(Clone)]
-pub(crate) struct Snapshot {
+pub(crate) struct Reified {
     pub(crate) term: Term,
     pub(crate) constraints: Vec<Constraint>,
     /// About how much memory it owns.
     pub(crate) bytes: usize,
 }
 
-impl Snapshot {
+impl Reified {
     /// Copies `word` out of the current branch, as its answer. `None` after raising an error.
     pub(crate) fn take(machine: &mut Machine, word: Word) -> Option<Self> {
         Self::project(machine, word, Purpose::Subgoal)
@@ -31,7 +31,7 @@ impl Snapshot {
         Self::project(machine, word, Purpose::Answer)
     }
 
-    /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other provisos.
+    /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other residual goals.
     pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
         impose_types(machine).then(|| Self::project(machine, word, Purpose::Copy))?
     }
@@ -92,22 +92,22 @@ impl Snapshot {
     }
 }
 
-impl PartialEq for Snapshot {
+impl PartialEq for Reified {
     fn eq(&self, other: &Self) -> bool {
         self.looks_like(other) && self.constraints.iter().zip(&other.constraints).all(|(a, b)| a.origin() == b.origin())
     }
 }
 
-impl Eq for Snapshot {}
+impl Eq for Reified {}
 
-impl Hash for Snapshot {
+impl Hash for Reified {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.constraints, self.joined()).hash(state);
     }
 }
 
 /// `term where constraint, constraint`.
-impl fmt::Display for Snapshot {
+impl fmt::Display for Reified {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut namer = Namer::default();
         namer.write(f, &self.term)?;

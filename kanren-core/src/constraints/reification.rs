@@ -1,18 +1,18 @@
 //! The end of a branch, or of the goal under `not!` or `findall!`: integers are labelled, and nothing may still wait.
 //!
 //! Bounded variables in the answer take each of their values. For the hidden ones it is enough that some labelling
-//! exists. That is tried under a guard and then undone, since to keep it would narrow what the answer says of its
+//! exists. That is tried under a soft cut and then undone, since to keep it would narrow what the answer says of its
 //! unbound variables. Only when labelling would wake goals, which may add to the answer, is every labelling tried, and
 //! then repeated answers are dropped.
 //!
 //! A variable of a finite type is labelled through an integer, its selector.
 //!
-//! A proviso is part of the answer, so its bounded variables take each of their values too.
+//! A residual goal is part of the answer, so its bounded variables take each of their values too.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use super::Snapshot;
+use super::Reified;
 use super::delay::DelayedGoal;
 use super::integer::Undecided;
 use super::kind::methods;
@@ -20,31 +20,31 @@ use super::typed::select_mentioned;
 use crate::fd::finite::{select_all, select_constrained};
 use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
-use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Proviso, Ref, Word, record};
+use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Ref, ResidualGoal, Word, record};
 use crate::search::{Code, Join, Search, Step};
 use crate::term::{Error, Seed, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
-pub fn conclude(search: &mut Search, [answer]: [Word; 1]) -> Step {
+pub fn reify(search: &mut Search, [answer]: [Word; 1]) -> Step {
     start(search, Ending { answer, purpose: Purpose::Test, seen: None })
 }
 
 /// Ends a branch of the query itself, whose answer can show constraints that are undecided.
 #[inline]
-pub(crate) fn conclude_query(search: &mut Search, [answer]: [Word; 1]) -> Step {
+pub(crate) fn reify_for_query(search: &mut Search, [answer]: [Word; 1]) -> Step {
     start(search, Ending { answer, purpose: Purpose::Query, seen: None })
 }
 
 /// Ends a branch of a query whose answers have no room for doubt: they are Rust values, or only say that it holds.
 #[inline]
-pub(crate) fn conclude_proof(search: &mut Search, [answer]: [Word; 1]) -> Step {
+pub(crate) fn reify_proof(search: &mut Search, [answer]: [Word; 1]) -> Step {
     start(search, Ending { answer, purpose: Purpose::Proof, seen: None })
 }
 
-/// Ends a branch of a table's body, whose answer keeps its provisos.
+/// Ends a branch of a table's body, whose answer keeps its residual goals.
 #[inline]
-pub(crate) fn conclude_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
+pub(crate) fn reify_for_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
     start(search, Ending { answer, purpose: Purpose::Table, seen: None })
 }
 
@@ -52,7 +52,9 @@ pub(crate) fn conclude_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
 fn start(search: &mut Search, ending: Ending) -> Step {
     let has_types: bool = search.machine.may_have_types() && search.machine.has_loose_ends();
     if !has_types && !leftovers::any_left(&search.machine) {
-        return Step::when(check_finished(&mut search.machine) && check_provisos(&mut search.machine, ending.purpose));
+        return Step::when(
+            check_finished(&mut search.machine) && check_residual_goals(&mut search.machine, ending.purpose),
+        );
     }
     if !catch_up(&mut search.machine) {
         return Step::Fail;
@@ -89,7 +91,7 @@ record! {
         Consistent,
         /// The constraints on unbounded integers may or may not hold.
         Undecided,
-        /// The labelling woke goals that left a proviso, which undoing it would lose.
+        /// The labelling woke goals that left a residual goal, which undoing it would lose.
         Provisional,
     }
 }
@@ -102,8 +104,8 @@ impl Ending {
 
 struct Seen {
     /// The answer before any hidden variable was labelled. If it comes out unchanged, it covers all that could follow.
-    general: Option<Snapshot>,
-    answers: HashSet<Snapshot, Seed>,
+    general: Option<Reified>,
+    answers: HashSet<Reified, Seed>,
     is_covered: bool,
 }
 
@@ -121,13 +123,13 @@ fn check_finished(machine: &mut Machine) -> bool {
 }
 
 #[inline]
-fn check_provisos(machine: &mut Machine, purpose: Purpose) -> bool {
-    let objection = |(_, proviso): (Chain, Proviso)| match purpose {
-        Purpose::Query | Purpose::Proof => proviso.unmet_need(),
+fn check_residual_goals(machine: &mut Machine, purpose: Purpose) -> bool {
+    let objection = |(_, residual_goal): (Chain, ResidualGoal)| match purpose {
+        Purpose::Query | Purpose::Proof => residual_goal.unmet_need(),
         Purpose::Table => None,
-        Purpose::Test => Some(proviso.would_decide("a `not!` or `findall!`")),
+        Purpose::Test => Some(residual_goal.would_decide("a `not!` or `findall!`")),
     };
-    machine.provisos().into_iter().find_map(objection).is_none_or(|error| machine.raise(error))
+    machine.residual_goals().into_iter().find_map(objection).is_none_or(|error| machine.raise(error))
 }
 
 const LABELLING: [Code; 2] = [label_answer, |search| resume(search, label_answer)];
@@ -159,7 +161,8 @@ fn label_answer(search: &mut Search) -> Step {
         let open = shown.to_list(&mut search.machine);
         return search.jump(label_answer, [open, word]);
     }
-    let terms: Vec<Word> = search.machine.provisos().iter().map(|(_, proviso)| proviso.terms).collect();
+    let terms: Vec<Word> =
+        search.machine.residual_goals().iter().map(|(_, residual_goal)| residual_goal.terms).collect();
     let terms: Word = search.machine.list(&terms, Word::NIL);
     let Some(provisional) = Variables::of(&mut search.machine, terms) else { return Step::Fail };
     if provisional.any_bounded(&search.machine) {
@@ -174,8 +177,8 @@ fn label_answer(search: &mut Search) -> Step {
         return step;
     }
     let trial = Trial { ending: Ref::from_word(word), outcome: Common::new(&mut search.machine, Outcome::NoLabelling) };
-    search.branch(Join::Guard, after_trial, trial);
-    search.guard(|_| Step::Fail, []);
+    search.branch(Join::SoftCut, after_trial, trial);
+    search.soft_cut(|_| Step::Fail, []);
     search.push_with(end_trial, trial);
     search.jump(label_hidden, [])
 }
@@ -207,8 +210,8 @@ fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
 fn remembering(search: &mut Search, mut ending: Ending) -> Option<Word> {
     if ending.seen.is_none() {
         let can_be_copied = !leftovers::any_waiting(&mut search.machine);
-        let mut general = if can_be_copied { Some(Snapshot::take(&mut search.machine, ending.answer)?) } else { None };
-        // Nothing adds to a ground answer that has come out without provisos.
+        let mut general = if can_be_copied { Some(Reified::take(&mut search.machine, ending.answer)?) } else { None };
+        // Nothing adds to a ground answer that has come out without residual goals.
         if search.machine.is_ground_now(ending.answer) {
             general.iter_mut().for_each(|general| general.constraints.clear());
         }
@@ -244,7 +247,7 @@ fn end_trial(search: &mut Search) -> Step {
     let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
     let can_hold = leftovers::unbounded_can_hold(&mut search.machine, integers, &shown.integers, &mut |_| {});
     if can_hold != Some(false) && !search.machine.has_fault() {
-        let found: Outcome = match search.machine.proviso_since(outcome.word()) {
+        let found: Outcome = match search.machine.residual_goal_since(outcome.word()) {
             Some(_) => Outcome::Provisional,
             None => can_hold.map_or(Outcome::Undecided, |_| Outcome::Consistent),
         };
@@ -263,7 +266,7 @@ fn after_trial(search: &mut Search) -> Step {
             return enumerate_hidden(search, search.machine.read(ending)).expect("only labelling wakes goals");
         }
         Outcome::Undecided if search.machine.read(ending).purpose == Purpose::Query => {
-            search.machine.enrol(Undecided {})
+            search.machine.add_to_store(Undecided {})
         }
         Outcome::Undecided => {
             let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
@@ -276,7 +279,7 @@ fn after_trial(search: &mut Search) -> Step {
 /// Succeeds, unless the answer is a repeat.
 fn deliver(search: &mut Search) -> Step {
     let ending: Ending = search.machine.read(search.state());
-    if !check_provisos(&mut search.machine, ending.purpose) {
+    if !check_residual_goals(&mut search.machine, ending.purpose) {
         return Step::Fail;
     }
     if ending.seen.is_none() {
@@ -285,7 +288,7 @@ fn deliver(search: &mut Search) -> Step {
     if search.turn().is_none() {
         return Step::AwaitTurn;
     }
-    let Some(answer) = Snapshot::take(&mut search.machine, ending.answer) else { return Step::Fail };
+    let Some(answer) = Reified::take(&mut search.machine, ending.answer) else { return Step::Fail };
     let is_new = ending.with_seen(&search.machine, |seen| {
         let was_covered = seen.is_covered;
         seen.is_covered |= seen.general.as_ref() == Some(&answer);

@@ -1,0 +1,94 @@
+//! Committed choice: a soft cut runs its second goal only after the first has ended, unless the first cancels it.
+
+use super::tree::{Join, Level};
+use super::{Code, Frame, Search, Step, Turn};
+use crate::machine::{Common, Field, Version, Word};
+
+impl Search {
+    /// A [`Common`] cell for the branches of one soft cut, which starts as `[]`.
+    pub fn commit_flag(&mut self) -> Word {
+        Common::new(&mut self.machine, Word::NIL).word()
+    }
+
+    /// Goes on under a soft cut, which runs `otherwise` once all that follows here has ended.
+    pub fn soft_cut<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
+        self.branch(Join::SoftCut, otherwise, args);
+    }
+
+    /// Whether an earlier answer has committed the soft cut with this `flag`.
+    pub(crate) fn is_committed(&self, flag: Word) -> bool {
+        Word::NIL != Common::from_word(flag).get(&self.machine)
+    }
+
+    /// The state in which the innermost soft cut began.
+    pub(crate) fn soft_cut_version(&self) -> Version {
+        self.tree.path[self.soft_cut_depth()].right.branch().expect("the other side of a guard has not started").version
+    }
+
+    /// Commits the soft cut of a committed choice.
+    #[inline(always)]
+    pub(crate) fn commit(&mut self, flag: Word, is_once: bool) -> Step {
+        if is_once { self.cut([]) } else { self.commit_softly(flag) }
+    }
+
+    /// Commits the innermost soft cut, and keeps the other branches under it. They come here too, and `flag` tells them
+    /// that the soft cut has gone.
+    fn commit_softly(&mut self, flag: Word) -> Step {
+        if !self.is_committed(flag) {
+            Common::from_word(flag).set(&mut self.machine, Word::bool(true));
+            let depth = self.soft_cut_depth();
+            let soft_cut = self.tree.path.remove(depth);
+            *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += soft_cut.delay;
+            self.tree.path[depth..].iter_mut().for_each(|inner| inner.fair_above = None);
+            self.leave_soft_cut(depth);
+        }
+        Step::Succeed
+    }
+
+    /// Commits the innermost soft cut, and drops the other branches under it.
+    pub fn cut(&mut self, []: [Word; 0]) -> Step {
+        self.drop_levels(self.soft_cut_depth());
+        Step::Succeed
+    }
+
+    /// The frame of the branch that the latest fork has left for later.
+    pub(crate) fn latest_alternative(&self) -> Frame {
+        self.tree.path.last().and_then(|level| level.right.branch()).expect("a fork has just been made").frame
+    }
+
+    /// Drops the other branches under the soft cut whose second goal is `otherwise`, so that this runs when the branch
+    /// fails.
+    pub(crate) fn cut_back_to(&mut self, _: Turn, otherwise: Frame) {
+        let is_it = |level: &Level| level.right.branch().is_some_and(|branch| branch.frame == otherwise);
+        self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that guard") + 1);
+    }
+
+    #[inline(always)]
+    fn drop_levels(&mut self, depth: usize) {
+        while self.tree.path.len() > depth
+            && let Some(level) = self.tree.path.pop()
+        {
+            self.delay += level.delay;
+            self.tree.discard(level.right);
+        }
+        self.leave_soft_cut(depth);
+    }
+
+    /// An answer reaches its soft cut only when it is the first, so the levels in between have nothing earlier.
+    fn soft_cut_depth(&self) -> usize {
+        let depth: Option<usize> = self.tree.path.iter().rposition(|level| level.join == Join::SoftCut);
+        let depth: usize = depth.expect("the branch is under a guard");
+        debug_assert!(self.tree.path[depth..].iter().all(|level| level.join != Join::Ahead));
+        depth
+    }
+
+    /// Gives back the budget that the soft cut held down.
+    fn leave_soft_cut(&mut self, depth: usize) {
+        self.barrier = self.tree.barrier();
+        if self.tree.path.len() == depth {
+            let budget = *self.tree.budget_at(depth);
+            (self.until, self.burst) = (self.until.max(budget.until), budget.burst);
+            self.set_alarm();
+        }
+    }
+}
