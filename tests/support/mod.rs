@@ -60,3 +60,30 @@ pub fn failure(query: Query<Answer>) -> ErrorKind {
 pub fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap()
 }
+
+/// The query under every search and tuning.
+pub fn every_way(query: Query) -> Vec<Query> {
+    let tuned = tunings().into_iter().map(|(_, tuning)| tuning.apply(&query));
+    tuned
+        .chain([query.clone(), query.clone().depth_first(), query.clone().any_order(), query.clone().parallel()])
+        .collect()
+}
+
+/// As `answers`, and also in any goal order, and from tables that an earlier run has left.
+#[track_caller]
+pub fn with_kept_tables(query: Query<Answer>) -> Vec<String> {
+    let mut reordered = shown(query.clone().any_order());
+    reordered.sort();
+    assert_eq!(reordered, answers(query.clone()), "any order");
+    let mut observed = shown(Tuning { interpreted: true, ..Tuning::default() }.apply(&query.clone().any_order()));
+    observed.sort();
+    assert_eq!(observed, reordered, "any order, interpreted");
+    for query in [query.clone(), query.any_order()].map(|query| query.with_tables(&Tables::new())) {
+        query.first().unwrap();
+        for mut kept in [shown(query.clone()), shown(query)] {
+            kept.sort();
+            assert_eq!(kept, reordered, "kept tables");
+        }
+    }
+    reordered
+}

@@ -5,14 +5,6 @@ use serde_json::json;
 
 use crate::support::*;
 
-/// The query under every search and tuning.
-pub fn every_way(query: Query) -> Vec<Query> {
-    let tuned = tunings().into_iter().map(|(_, tuning)| tuning.apply(&query));
-    tuned
-        .chain([query.clone(), query.clone().depth_first(), query.clone().any_order(), query.clone().parallel()])
-        .collect()
-}
-
 #[track_caller]
 fn refused(query: Query, words: &str) {
     for (way, query) in every_way(query).into_iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Relations that are marked `#[waits]`. The random programs of `tests/mixed` hold their ground answers to brute force.
 
-use crate::support::{NONE, answers, failure, on_a_small_stack, shown, tunings};
+use crate::support::{NONE, answers, failure, on_a_small_stack, shown, tunings, with_kept_tables};
 use kanren_core::__private::Tuning;
 use kanren_core::prelude::*;
 use kanren_core::{Constraint, Tables};
@@ -66,25 +66,6 @@ mod namesake {
     }
 }
 
-/// As `answers`, and also in any goal order, and from tables that an earlier run has left.
-#[track_caller]
-pub fn in_every_search(query: Query<Answer>) -> Vec<String> {
-    let mut reordered = shown(query.clone().any_order());
-    reordered.sort();
-    assert_eq!(reordered, answers(query.clone()), "any order");
-    let mut observed = shown(Tuning { interpreted: true, ..Tuning::default() }.apply(&query.clone().any_order()));
-    observed.sort();
-    assert_eq!(observed, reordered, "any order, interpreted");
-    for query in [query.clone(), query.any_order()].map(|query| query.with_tables(&Tables::new())) {
-        query.first().unwrap();
-        for mut kept in [shown(query.clone()), shown(query)] {
-            kept.sort();
-            assert_eq!(kept, reordered, "kept tables");
-        }
-    }
-    reordered
-}
-
 #[track_caller]
 pub fn is_unbound(query: Query<Answer>) {
     for (name, tuning) in tunings() {
@@ -99,12 +80,12 @@ pub fn is_unbound(query: Query<Answer>) {
 
 #[test]
 fn a_call_runs_as_far_as_its_argument_is_known() {
-    assert_eq!(in_every_search(run!(|t| all!(comparable(t); t == Fun(_, _)))), NONE);
-    assert_eq!(in_every_search(run!(|t| all!(comparable(t); t == List(List(Int))))), ["List(List(Int))"]);
-    assert_eq!(in_every_search(run!(|t| all!(comparable(t); t == List(_)))), ["List(_0) where comparable(_0)"]);
-    assert_eq!(in_every_search(run!(|y| before(3, y))), ["_0 where before(3, _0)"]);
+    assert_eq!(with_kept_tables(run!(|t| all!(comparable(t); t == Fun(_, _)))), NONE);
+    assert_eq!(with_kept_tables(run!(|t| all!(comparable(t); t == List(List(Int))))), ["List(List(Int))"]);
+    assert_eq!(with_kept_tables(run!(|t| all!(comparable(t); t == List(_)))), ["List(_0) where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|y| before(3, y))), ["_0 where before(3, _0)"]);
     let splits = run!(|a, b| fresh!(|out| all!(lazy_append(a, b, out); out == [1, 2])));
-    assert_eq!(in_every_search(splits), ["([1, 2], [])", "([1], [2])", "([], [1, 2])"]);
+    assert_eq!(with_kept_tables(splits), ["([1, 2], [])", "([1], [2])", "([], [1, 2])"]);
 }
 
 #[test]
@@ -113,7 +94,7 @@ fn a_condition_is_met_as_rust_would_read_it() {
         let [a, b, c] = [1, 2, 4].map(|bit| if mask & bit == 0 { term!(_) } else { term!([_]) });
         let later = run!(|ran| fresh!(|x, y, z| all!(report(x, y, z, ran); z == c; y == b; x == a)));
         for query in [run!(|ran| report(a, b, c, ran)), later] {
-            let [answer] = &in_every_search(query)[..] else { panic!("one answer") };
+            let [answer] = &with_kept_tables(query)[..] else { panic!("one answer") };
             assert_eq!(answer == "true", mask & 1 != 0 || mask & 6 == 6, "{mask}: {answer}");
         }
     }
@@ -135,10 +116,10 @@ fn a_body_runs_once_and_not_for_variables_that_only_meet() {
 #[test]
 fn an_answer_shows_each_call_once_and_hidden_ones_too() {
     let twice = run!(|a, b| all!(comparable(a); comparable(b); a == b));
-    assert_eq!(in_every_search(twice), ["(_0, _0) where comparable(_0)"]);
-    assert_eq!(in_every_search(run!(|q| all!(q == 1; comparable(_)))), ["1 where comparable(_0)"]);
+    assert_eq!(with_kept_tables(twice), ["(_0, _0) where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|q| all!(q == 1; comparable(_)))), ["1 where comparable(_0)"]);
     let hidden = run!(|q| fresh!(|t| all!(q == 1; t != Int; comparable(t))));
-    assert_eq!(in_every_search(hidden), ["1 where _0 != Int, comparable(_0)"]);
+    assert_eq!(with_kept_tables(hidden), ["1 where _0 != Int, comparable(_0)"]);
 
     let answer = run!(|y| before(3, y)).first().unwrap().unwrap();
     let [Constraint::Waiting(call)] = answer.constraints() else { panic!("{answer}") };
@@ -148,20 +129,20 @@ fn an_answer_shows_each_call_once_and_hidden_ones_too() {
 #[test]
 fn relations_of_one_name_stay_apart() {
     let both = run!(|t| all!(comparable(t); namesake::comparable(t)));
-    assert_eq!(in_every_search(both), ["_0 where comparable(_0), comparable(_0)"]);
+    assert_eq!(with_kept_tables(both), ["_0 where comparable(_0), comparable(_0)"]);
     let either = run!(|t| all!(namesake::either(t); membero(t, [Int, Fun(Int, Int)])));
-    assert_eq!(in_every_search(either), ["Fun(Int, Int)", "Int"]);
+    assert_eq!(with_kept_tables(either), ["Fun(Int, Int)", "Int"]);
 }
 
 #[test]
 fn tables_keep_a_call() {
-    assert_eq!(in_every_search(run!(|t| all!(comparable_list(t); t == List(Fun(_, _))))), NONE);
-    assert_eq!(in_every_search(run!(|t| all!(comparable_list(t); t == List(Int)))), ["List(Int)"]);
-    assert_eq!(in_every_search(run!(|t| comparable_list(t))), ["List(_0) where comparable(_0)"]);
-    assert_eq!(in_every_search(run!(|n| hides(n, false))), ["1 where comparable(_0)"]);
-    assert_eq!(in_every_search(run!(|q| all!(q == 0; hides(1, false)))), ["0 where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|t| all!(comparable_list(t); t == List(Fun(_, _))))), NONE);
+    assert_eq!(with_kept_tables(run!(|t| all!(comparable_list(t); t == List(Int)))), ["List(Int)"]);
+    assert_eq!(with_kept_tables(run!(|t| comparable_list(t))), ["List(_0) where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|n| hides(n, false))), ["1 where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|q| all!(q == 0; hides(1, false)))), ["0 where comparable(_0)"]);
     assert!(shown(run!(|q| all!(q == 0; hides(1, true)))).contains(&"0".to_owned()));
-    assert_eq!(in_every_search(run!(|y| fresh!(|x| all!(reaches(x, y); x == 1)))), ["1", "2"]);
+    assert_eq!(with_kept_tables(run!(|y| fresh!(|x| all!(reaches(x, y); x == 1)))), ["1", "2"]);
 }
 
 #[test]
@@ -192,9 +173,9 @@ fn a_waiting_call_decides_nothing() {
 #[test]
 fn a_call_that_decides_nothing_is_no_error() {
     let outside = run!(|q, t| all!(comparable(t); onceo!(membero(1, [1, 1])); not!(fail()); q == 1));
-    assert_eq!(in_every_search(outside), ["(1, _0) where comparable(_0)"]);
+    assert_eq!(with_kept_tables(outside), ["(1, _0) where comparable(_0)"]);
     assert_eq!(
-        in_every_search(run!(|t| conda!(
+        with_kept_tables(run!(|t| conda!(
             {
                 succeed();
                 comparable(t)
@@ -203,7 +184,7 @@ fn a_call_that_decides_nothing_is_no_error() {
         ))),
         ["_0 where comparable(_0)"]
     );
-    assert_eq!(in_every_search(run!(|t| conda!(fail(), comparable(t)))), ["_0 where comparable(_0)"]);
+    assert_eq!(with_kept_tables(run!(|t| conda!(fail(), comparable(t)))), ["_0 where comparable(_0)"]);
     assert_eq!(answers(run!(|t| conda!(conde!(t == Int, comparable(t)), fail()))), ["Int", "_0 where comparable(_0)"]);
     assert_eq!(answers(run!(|t| all!(comparable(t); conda!(t == Fun(_, _), t == Int)))), ["Int"]);
 }
@@ -212,12 +193,12 @@ fn a_call_that_decides_nothing_is_no_error() {
 fn labelling_wakes_calls_on_hidden_integers() {
     let hidden = run!(|q: i64| fresh!(|n| all!(fd!(n in 0..=1_000_000); odd(n); q == 1)));
     assert_eq!(hidden.max_steps(10_000).to_vec().unwrap(), [1]);
-    assert_eq!(in_every_search(run!(|_| fresh!(|n| all!(fd!(n in [2, 4]); odd(n))))), NONE);
-    assert_eq!(in_every_search(run!(|_| not!(fresh!(|n| all!(fd!(n in [2, 4]); odd(n)))))), ["_0"]);
+    assert_eq!(with_kept_tables(run!(|_| fresh!(|n| all!(fd!(n in [2, 4]); odd(n))))), NONE);
+    assert_eq!(with_kept_tables(run!(|_| not!(fresh!(|n| all!(fd!(n in [2, 4]); odd(n)))))), ["_0"]);
     let late = run!(|q| fresh!(|n| all!(q == 1; fd!(n in 1..=2); when!(|n: i64| comparable(_)))));
-    assert_eq!(in_every_search(late), ["1 where comparable(_0)"]);
+    assert_eq!(with_kept_tables(late), ["1 where comparable(_0)"]);
     let settled = run!(|q| fresh!(|n, t| all!(q == 1; comparable(t); fd!(n in 1..=2); when!(|n: i64| t == Int))));
-    assert_eq!(in_every_search(settled), ["1"]);
+    assert_eq!(with_kept_tables(settled), ["1"]);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use kanren_core::prelude::*;
 
 use crate::support::*;
-use crate::wrong_kind::every_way;
 
 defrel! {
     fn even_and_odd(n) { fresh!(|a, b| fd!(n == 2 * a && n == 2 * b + 1)) }

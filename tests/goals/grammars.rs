@@ -1,7 +1,7 @@
 //! `grammar!`.
 
+use crate::support::with_kept_tables;
 use crate::support::{NONE, shown};
-use crate::waits::in_every_search;
 use kanren_core::{grammar, prelude::*};
 
 #[derive(Logic, Debug, PartialEq)]
@@ -60,24 +60,24 @@ defne! {
 fn one_grammar_parses_and_prints() {
     let text: Vec<char> = "1 − 2 − 3".chars().collect();
     assert_eq!(
-        in_every_search(run!(|t| difference(t, text, [])).max_steps(100_000)),
+        with_kept_tables(run!(|t| difference(t, text, [])).max_steps(100_000)),
         ["Sub(Sub(Digit('1'), Digit('2')), Digit('3'))"]
     );
     let printed = run!(|l: Vec<char>| difference(Sub(Sub(Digit('1'), Digit('2')), Digit('3')), l, []));
     assert_eq!(printed.to_vec().unwrap(), [text]);
-    assert_eq!(in_every_search(run!(|t| difference(t, ['1', ' '], []))), NONE);
+    assert_eq!(with_kept_tables(run!(|t| difference(t, ['1', ' '], []))), NONE);
 }
 
 #[test]
 fn a_left_recursive_rule_that_ends_in_a_terminal_ends_in_any_order() {
-    assert_eq!(in_every_search(run!(|n| marks(n, ['!', '!', '!'], ['!'])).max_steps(100_000)), ["2"]);
+    assert_eq!(with_kept_tables(run!(|n| marks(n, ['!', '!', '!'], ['!'])).max_steps(100_000)), ["2"]);
 }
 
 #[test]
 fn each_form_passes_the_tokens_through() {
     let taken = |form: &str| {
         let form = Term::symbol(form);
-        in_every_search(run!(|n, tokens| forms(form, n, tokens, [:end])))
+        with_kept_tables(run!(|n, tokens| forms(form, n, tokens, [:end])))
     };
     assert_eq!(taken("empty"), ["(0, [:end])"]);
     assert_eq!(taken("nothing"), ["(0, [:end])"]);
@@ -89,8 +89,8 @@ fn each_form_passes_the_tokens_through() {
 
 #[test]
 fn a_rule_may_wait() {
-    assert_eq!(in_every_search(run!(|x, l| later(x, l, []))), ["(_0, _1) where later(_0, _1, [])"]);
-    assert_eq!(in_every_search(run!(|l| fresh!(|x| all!(later(x, l, []); x == 1)))), ["[1]"]);
+    assert_eq!(with_kept_tables(run!(|x, l| later(x, l, []))), ["(_0, _1) where later(_0, _1, [])"]);
+    assert_eq!(with_kept_tables(run!(|l| fresh!(|x| all!(later(x, l, []); x == 1)))), ["[1]"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `featureo`.
 
-use crate::support::{NONE, answers, shown};
-use crate::waits::{in_every_search, is_unbound};
+use crate::support::{NONE, answers, shown, with_kept_tables};
+use crate::waits::is_unbound;
 use fastrand::Rng;
 use kanren_core::maps::featureo;
 use kanren_core::prelude::*;
@@ -15,9 +15,9 @@ defrel! {
 #[test]
 fn a_map_need_only_have_the_entries_named() {
     let person = HashMap::from([("age", 3), ("a rather long key", 95)]);
-    assert_eq!(in_every_search(run!(|a, h| featureo(person, [("a rather long key", h), ("age", a)]))), ["(3, 95)"]);
-    assert_eq!(in_every_search(run!(|n| featureo(person, [("weight", n)]))), NONE);
-    assert_eq!(in_every_search(run!(|x| featureo([(:y, 1), (:x, 2), (:x, 3)], [(:x, x)]))), ["2"]);
+    assert_eq!(with_kept_tables(run!(|a, h| featureo(person, [("a rather long key", h), ("age", a)]))), ["(3, 95)"]);
+    assert_eq!(with_kept_tables(run!(|n| featureo(person, [("weight", n)]))), NONE);
+    assert_eq!(with_kept_tables(run!(|x| featureo([(:y, 1), (:x, 2), (:x, 3)], [(:x, x)]))), ["2"]);
     let json = serde_json::json!({"name": "Ada", "address": {"city": "London"}});
     let city =
         run!(|city: String| fresh!(|at| all!(featureo(at, [("city", city)]); featureo(json, [("address", at)]))));
@@ -35,24 +35,24 @@ fn what_is_no_list_of_pairs_has_no_entries() {
 #[test]
 fn all_that_is_asked_of_an_open_end_shows_as_one_constraint() {
     let merged = run!(|m, x| all!(featureo([(:z, 0), ..m], [(:b, x), (:z, _)]); featureo(m, [(:a, 1), (:b, 2)])));
-    assert_eq!(in_every_search(merged), ["(_0, 2) where featureo(_0, [(:a, 1), (:b, 2)])"]);
-    assert_eq!(in_every_search(run!(|m, n| all!(featureo(m, [(:a, 3)]); featureo(n, [(:a, 4)]); m == n))), NONE);
-    assert_eq!(in_every_search(run!(|x| featureo(_, [(:a, x)]))), ["_0 where featureo(_1, [(:a, _0)])"]);
+    assert_eq!(with_kept_tables(merged), ["(_0, 2) where featureo(_0, [(:a, 1), (:b, 2)])"]);
+    assert_eq!(with_kept_tables(run!(|m, n| all!(featureo(m, [(:a, 3)]); featureo(n, [(:a, 4)]); m == n))), NONE);
+    assert_eq!(with_kept_tables(run!(|x| featureo(_, [(:a, x)]))), ["_0 where featureo(_1, [(:a, _0)])"]);
     let entries = run!(|x, more| featureo([(:a, 1)], [(:a, x), ..more]));
-    assert_eq!(in_every_search(entries), ["(1, _0) where featureo([(:a, 1)], _0)"]);
+    assert_eq!(with_kept_tables(entries), ["(1, _0) where featureo([(:a, 1)], _0)"]);
 }
 
 #[test]
 fn a_key_must_become_ground() {
     is_unbound(run!(|k| featureo([(:a, 1)], [(k, 1)])));
     is_unbound(run!(|k| featureo([([k], 1), (:a, 2)], [(:a, _)])));
-    assert_eq!(in_every_search(run!(|v| fresh!(|k| all!(has([([1, 2], 3)], k, v); k == [1, _]; k == [_, 2])))), ["3"]);
+    assert_eq!(with_kept_tables(run!(|v| fresh!(|k| all!(has([([1, 2], 3)], k, v); k == [1, _]; k == [_, 2])))), ["3"]);
 }
 
 #[test]
 fn tables_and_copies_keep_it() {
-    assert_eq!(in_every_search(run!(|m| all!(has(m, :a, 1); has(m, :a, 2)))), NONE);
-    assert_eq!(in_every_search(run!(|v| fresh!(|m| all!(has(m, :a, v); m == [(:a, 1)])))), ["1"]);
+    assert_eq!(with_kept_tables(run!(|m| all!(has(m, :a, 1); has(m, :a, 2)))), NONE);
+    assert_eq!(with_kept_tables(run!(|v| fresh!(|m| all!(has(m, :a, v); m == [(:a, 1)])))), ["1"]);
     let copy = run!(|n| fresh!(|m| all!(featureo(m, [(:a, 1)]); copy_termo(m, n); m == [(:a, 1)])));
     assert_eq!(answers(copy), ["_0 where featureo(_0, [(:a, 1)])"]);
 }

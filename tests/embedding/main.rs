@@ -1,0 +1,8 @@
+//! Rust code inside goals.
+
+mod context;
+mod errors;
+mod pure_code;
+mod rust_code;
+#[path = "../support/mod.rs"]
+mod support;

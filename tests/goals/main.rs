@@ -1,0 +1,12 @@
+//! Goals, relations and the library.
+
+mod binary;
+mod control;
+#[path = "../support/endless.rs"]
+mod endless;
+mod grammars;
+mod lists;
+mod relations;
+mod summaries;
+#[path = "../support/mod.rs"]
+mod support;
