@@ -35,8 +35,9 @@ fn main() {
 fn colouring() {
     let regions: Vec<Term> = (0..REGIONS).map(|_| Term::var()).collect();
     let apart: Goal = maps::apart(&regions, &maps::planar_map(REGIONS));
+    let same: Goal = apart.clone();
     let with_enum: Query<Vec<Ink>> = run!(|map: Vec<Ink>| all!(map == regions; rust!(apart)));
-    let with_integers: Query<Vec<i64>> = run!(|map: Vec<i64>| all!(map == regions; fd!(map in 0..4); rust!(apart)));
+    let with_integers: Query<Vec<i64>> = run!(|map: Vec<i64>| all!(map == regions; fd!(map in 0..4); rust!(same)));
     // Three regions that touch decide all the others.
     let ours: Duration = best(|| assert_eq!(with_enum.to_vec().unwrap().len(), 4 * 3 * 2));
     let theirs: Duration = best(|| assert_eq!(with_integers.to_vec().unwrap().len(), 4 * 3 * 2));

@@ -1,9 +1,8 @@
 //! Relations that are marked `#[waits]`. The random programs of `tests/mixed` hold their ground answers to brute force.
 
 use crate::support::{NONE, answers, failure, on_a_small_stack, shown, tunings, with_kept_tables};
-use kanren_core::__private::Tuning;
+use kanren_core::Constraint;
 use kanren_core::prelude::*;
-use kanren_core::{Constraint, Tables};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[derive(Logic)]

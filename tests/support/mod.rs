@@ -78,7 +78,7 @@ pub fn with_kept_tables(query: Query<Answer>) -> Vec<String> {
     let mut observed = shown(Tuning { interpreted: true, ..Tuning::default() }.apply(&query.clone().any_order()));
     observed.sort();
     assert_eq!(observed, reordered, "any order, interpreted");
-    for query in [query.clone(), query.any_order()].map(|query| query.with_tables(&Tables::new())) {
+    for query in [query.clone(), query.any_order()].map(|query| query.with_tables(&kanren_core::Tables::new())) {
         query.first().unwrap();
         for mut kept in [shown(query.clone()), shown(query)] {
             kept.sort();

@@ -1,8 +1,7 @@
 //! The constraint store: watchers hang on a variable and wake when it is bound.
 //!
 //! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, the *contents* of its store, for
-//! those that it
-//! must account for at its end even if no variable of the answer leads to them.
+//! those that it must account for at its end even if no variable of the answer leads to them.
 
 use super::{Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
 
