@@ -69,9 +69,10 @@ pub enum Goal {
         first: Box<Goal>,
         otherwise: Box<Goal>,
     },
-    /// What the user wrote a goal as. Only the IR has these; flattening drops them.
+    /// What the user wrote a goal as. Only the constant IR, which the interpreter runs, keeps this; flattening drops
+    /// it.
     Written(Source, Box<Goal>),
-    /// A goal that looks at the values of `vars`, which `site` names. This, too, is only for the IR.
+    /// A goal that looks at the values of `vars`, which `site` names. This, too, is only for the constant IR.
     Reads {
         site: TokenStream,
         vars: Vec<Var>,

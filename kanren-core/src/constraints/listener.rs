@@ -1,10 +1,14 @@
-//! Hearing that a variable has been bound. This constrains nothing.
+//! A watcher that constrains nothing, and only reports that a variable has been bound.
+//!
+//! Under `.any_order()`, each suspended goal listens to the variables that could change its rank. So the selection rule
+//! looks again only at the goals whose variables have got values.
 
 use super::Kind;
 use crate::machine::{Heap, Machine, Numbered, Slot, Watcher, Word, record};
 
 record! {
-    /// Puts its message on a list when one of its variables gets a value, and then stays quiet until it is armed again.
+    /// Puts `message` on the list in `inbox` when one of its variables gets a value, and clears `is_armed` so that
+    /// later bindings do not repeat the message. The owner sets `is_armed` to listen again.
     pub(crate) struct Listener {
         pub(crate) is_armed: Slot<bool>,
         pub(crate) inbox: Slot<Word>,
@@ -13,7 +17,7 @@ record! {
 }
 
 impl Listener {
-    /// Hangs it on the unbound `var`, unless it was the last to be hung there.
+    /// Hangs the listener on the unbound `var`, unless the latest watcher there is a listener with the same message.
     pub(crate) fn listen_to(self, machine: &mut Machine, var: Word) {
         let latest = machine.chain_of(var).links(machine).next().filter(|link| link.kind() == Self::KIND);
         if latest.is_none_or(|link| link.first::<Self>(machine).message != self.message) {

@@ -1,9 +1,10 @@
-//! The end of a branch, or of the goal under `not!` or `findall!`: integers are labelled, and nothing may still wait.
+//! Reification: what a branch must do before it counts as an answer of the query, of a table, or of the goal under
+//! `not!` or `findall!`. Integers are labelled, and only residual goals may still wait.
 //!
-//! Bounded variables in the answer take each of their values. For the hidden ones it is enough that some labelling
-//! exists. That is tried under a soft cut and then undone, since to keep it would narrow what the answer says of its
-//! unbound variables. Only when labelling would wake goals, which may add to the answer, is every labelling tried, and
-//! then repeated answers are dropped.
+//! Bounded variables in the answer take each of their values. For the *hidden* ones, which are not in the answer, it is
+//! enough that some labelling exists. That is tried under a soft cut and then undone, since to keep it would narrow
+//! what the answer says of its unbound variables. Only when labelling would wake goals, which may add to the answer, is
+//! every labelling tried, and then repeated answers are dropped.
 //!
 //! A variable of a finite type is labelled through an integer, its selector.
 //!

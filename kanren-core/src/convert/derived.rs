@@ -79,7 +79,7 @@ pub fn probe_value<T>(_: &T) -> Open<T> {
     probe(|_| {})
 }
 
-// Method lookup tries `completion` on each of these in turn.
+// Method lookup tries `settle` on each of these in turn.
 
 /// A type whose arguments come from the term that it meets.
 pub struct Open<T>(Given<T>);

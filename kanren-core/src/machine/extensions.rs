@@ -14,7 +14,7 @@ pub(crate) trait Extension: Any + Send {
         0
     }
 
-    /// The same for a copy of the machine on another thread, if it is not one to start afresh there.
+    /// The state for a copy of the machine on another thread. With `None`, the copy starts without this extension.
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
         None
@@ -59,12 +59,12 @@ impl Extensions {
         }
     }
 
-    /// Whether one has taken the search over for its own work.
+    /// Whether any extension is running branches of its own, as tabling does for a producer.
     pub(crate) fn hold_search(&self) -> bool {
         self.iter().any(|extension| extension.holds_search())
     }
 
-    /// Those that can be shared with another thread.
+    /// The extensions for a copy of the machine on another thread.
     #[cfg(feature = "parallel")]
     pub(super) fn duplicate(&self) -> Self {
         Self(self.0.iter().filter_map(|(id, place)| Some((*id, Some(place.as_ref()?.share()?)))).collect())

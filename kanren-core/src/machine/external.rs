@@ -1,4 +1,9 @@
-//! The variables that Rust code holds: those that the run has lent it, and free ones that the run has adopted.
+//! External references: the logic variables that Rust code holds, and the words of the heap that they stand for.
+//!
+//! The run *lends* Rust code a `Var` for a word, and the collector keeps that word up to date. An argument is lent as a
+//! *handle*, which may stand for a whole compound, so passing a list to a plain function copies nothing. A `Var` that
+//! belongs to no run is *free*. The run *adopts* a free variable when it first meets it, by making a heap variable for
+//! it.
 
 use rustc_hash::FxHashMap;
 
@@ -6,7 +11,7 @@ use super::{Heap, Machine, Root, Slot, Stamp, Word};
 use crate::term::{Birth, Error, ErrorKind, Origin, Repr, Term, Var};
 
 pub(super) struct ExternalRefs {
-    /// Zero until Rust code is given a variable.
+    /// The id of this run. Zero until one is needed.
     run: u64,
     /// The `run` of the first machine that this one descends from.
     family: u64,
@@ -14,9 +19,10 @@ pub(super) struct ExternalRefs {
     lent: Vec<Var>,
     /// The variable that this run has made for each free one.
     adopted: FxHashMap<Var, Word>,
-    /// When the innermost scope began, or zero. What Rust code has held since before then may only be read.
+    /// The time when the innermost scope began, or zero. A variable that Rust code has held since before then may enter
+    /// the scope only if it is ground.
     fence: Slot<u64>,
-    /// Whether any branch has had a scope, which is quicker to read.
+    /// Whether any branch has had a scope. This is quicker to read than `fence`.
     has_fences: bool,
     /// Whether the run replays what Rust code gave in another, whose fences have checked that already.
     is_replay: bool,
@@ -117,13 +123,14 @@ impl Machine {
         self.external.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
     }
 
-    /// Has a variable that another run lent stand for `word`; `false` if it stands for another word already.
+    /// Makes `var`, which another run lent, stand for `word`; `false` if it stands for another word already.
     pub(crate) fn adopt(&mut self, var: &Var, word: Word) -> bool {
         self.external.is_replay = true;
         *self.external.adopted.entry(var.clone()).or_insert(word) == word
     }
 
-    /// After Rust code has run: `false`, with an error raised, if it took a handle to a value for an unbound variable.
+    /// Checks the handles that Rust code has just looked at. `false`, with an error raised, if one stands for a value,
+    /// since the code took it for an unbound variable.
     #[inline(always)]
     pub(crate) fn check_viewed_handles(&mut self) -> bool {
         !Var::any_viewed() || self.are_viewed_handles_unbound()

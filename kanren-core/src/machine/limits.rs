@@ -1,4 +1,4 @@
-//! The limits of a run, and the clock that they are checked by.
+//! The limits of a run: steps, memory, a timeout and cancellation.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -1,23 +1,27 @@
-//! Constraints that nobody knows to be satisfiable. A branch holds only provided that they do.
+//! Residual goals: `#[waits]` calls and `featureo`s that still wait.
+//!
+//! Such a goal may have no solution, so its branch holds only if the goal does. An answer must show the goal, and a
+//! `not!`, `findall!` or committed choice whose outcome would depend on it raises an error.
 
 use super::{Chain, Machine, Word};
 use crate::term::{Error, ErrorKind, Site};
 
-/// What an open watcher of the store says of itself, if it is such a constraint.
+/// What the machine knows of a residual goal. The goal itself is an open watcher in the store.
 #[derive(Clone, Copy)]
 pub(crate) struct ResidualGoal {
-    /// A cell that was made when it was posted. The heap keeps its order, so that tells its age.
+    /// A cell that was made when the goal was posted. The heap keeps its order, so the cell's index tells the goal's
+    /// age.
     pub(crate) birth: Word,
-    /// The relation that it is a call of.
+    /// The relation that the goal calls.
     pub(crate) site: &'static Site,
-    /// A term of all that it is about.
+    /// One term that holds all that the goal constrains.
     pub(crate) terms: Word,
-    /// What it waits for, if a query may not end without that.
+    /// What the goal waits for, in words, if a query may not end while it waits.
     pub(crate) need: Option<&'static str>,
 }
 
 impl ResidualGoal {
-    /// The error for one on which the outcome of `goals` would depend.
+    /// The error for when the outcome of `goals`, such as a `not!`, would depend on this goal.
     pub(crate) fn would_decide(self, goals: &str) -> Error {
         let name: &str = self.site.relation;
         let message: String =
@@ -25,7 +29,7 @@ impl ResidualGoal {
         self.unbound(message)
     }
 
-    /// The error for one that no answer may show.
+    /// The error for ending a query with this goal, if no answer may show it.
     pub(crate) fn unmet_need(self) -> Option<Error> {
         let (name, need): (&str, &str) = (self.site.relation, self.need?);
         Some(self.unbound(format!("`{name}` waits for {need}, and nothing is left to bind it")))
@@ -38,7 +42,7 @@ impl ResidualGoal {
 }
 
 impl Machine {
-    /// Those of this branch with their links, oldest first.
+    /// The residual goals of this branch, each with its link in the store, oldest first.
     #[inline]
     pub(crate) fn residual_goals(&self) -> Vec<(Chain, ResidualGoal)> {
         if !self.may_have_residual_goals() {
@@ -50,7 +54,7 @@ impl Machine {
         found
     }
 
-    /// One that this branch has posted since the cell `mark` was made.
+    /// A residual goal that this branch has posted since the cell `mark` was made.
     #[inline]
     pub(crate) fn residual_goal_since(&self, mark: Word) -> Option<ResidualGoal> {
         if !self.may_have_residual_goals() {

@@ -1,7 +1,10 @@
 //! The constraint store: watchers hang on a variable and wake when it is bound.
 //!
-//! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, the *contents* of its store, for
-//! those that it must account for at its end even if no variable of the answer leads to them.
+//! The watchers of a variable are a [`Chain`] in its cell. A branch has one more chain, the *contents* of its store,
+//! for the watchers that the branch must account for at its end even if no variable of the answer leads to them. Only
+//! those are said to be *in the store*: a delayed goal is, and a `!=` only hangs on its variables.
+//!
+//! A watcher is *open* while it still constrains anything. Closed ones are pruned from the contents now and then.
 
 use super::{Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
 
@@ -11,7 +14,8 @@ const SLACK: usize = 64;
 const SORT_SHIFT: u32 = 8;
 const SORT_BITS: u32 = 0b1111;
 
-/// What the domain of a variable holds. A value outside a sort fails, but one of another kind than these is an error.
+/// What the domain of a variable holds. Binding a variable to a value outside its sort fails, but binding one with a
+/// domain to a value of another kind than these is an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Values {
     Integers = 1 << (SORT_SHIFT + 4),
@@ -21,28 +25,28 @@ pub(crate) enum Values {
 
 /// A record that may be in a chain.
 pub(crate) trait Numbered: Record {
-    /// Its place in the table that the machine was made with.
+    /// The record's index in the table of `Behaviour`s that the machine was made with.
     const KIND: u32;
 }
 
 /// What the store needs to know of a kind of constraint.
 pub(crate) trait Watcher: Numbered {
-    /// Reacts to the binding of its variable to the walked `value`; `false` if that cannot stand.
+    /// Reacts to the binding of the watcher's variable to the walked `value`; `false` if that breaks the constraint.
     fn wake(self, _: &mut Machine, _value: Word) -> bool {
         unreachable!("it hangs on no variable")
     }
 
-    /// Whether it still constrains anything, and so must stay in the store.
+    /// Whether the watcher still constrains anything, and so must stay in the store.
     fn is_open(self, _: &Heap) -> bool {
         true
     }
 
-    /// The term that its variable may not be, if that is all that it says.
+    /// The term that the variable may not be, if that is all that the watcher says.
     fn excluded(self) -> Option<Word> {
         None
     }
 
-    /// What it says of itself, if it is open and was [added](Machine::add_residual_goal) as a residual goal.
+    /// The watcher as a residual goal, if it is open and was [added](Machine::add_residual_goal) as one.
     fn residual_goal(self, _: &Heap) -> Option<ResidualGoal> {
         None
     }
@@ -165,7 +169,7 @@ pub(super) struct Store {
     kinds: &'static [Behaviour],
     /// Watched variables that have been bound, each with its watchers.
     woken: Vec<(Word, Chain)>,
-    /// Whether those are to wait, since a caller will wake them.
+    /// Whether `woken` is left alone for now, since a caller will wake those watchers.
     is_holding: bool,
     /// What watchers have handed to the search, to run before its next step.
     ready: Vec<Word>,
@@ -327,7 +331,7 @@ impl Machine {
         self.set(self.store.contents, Some(contents));
     }
 
-    /// Notes that `count` watchers may have closed. The store is pruned as they do, since to wait for the end would
+    /// Notes that `count` watchers may have closed. The store is pruned along the way, since to wait for the end would
     /// leave the same work to every branch that forks from this one.
     #[inline(always)]
     pub(crate) fn note_churn(&mut self, count: usize) {
@@ -391,7 +395,7 @@ impl Machine {
         self.set_contents(Contents { backlog: Some(backlog.word()), ..self.contents() });
     }
 
-    /// This branch's store, where some may no longer be open.
+    /// The watchers in this branch's store, some of which may have closed.
     #[inline]
     pub(crate) fn stored(&self) -> Chain {
         self.store.contents.get(self).map_or(Chain::EMPTY, |contents| self.read(contents).chain)
@@ -420,7 +424,8 @@ impl Machine {
         self.stored().links(self).take_while(move |link| link.0.index() > mark.index())
     }
 
-    /// Starts on a goal that answers only for the constraints that it posts, and may bind no variable from before.
+    /// Starts a scope, with an empty store. Its goal answers only for the constraints that it posts, and may bind no
+    /// variable from before.
     pub fn open_scope(&mut self) {
         self.set(self.store.contents, None);
         self.fence_external_refs();

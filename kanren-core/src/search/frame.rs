@@ -175,8 +175,8 @@ impl Search {
         (self.codes.get(code), next)
     }
 
-    /// The state that two steps share, if the current goal is to go on with `on_success` and has no alternative left but
-    /// `otherwise`. A step may have several addresses, and is then missed.
+    /// Detects a last call. If the next frame runs `on_success`, the innermost alternative runs `otherwise`, and both
+    /// have the same arguments, this gives those arguments. A step may have several addresses, and is then missed.
     pub(crate) fn sole_heir<R: Record>(&self, on_success: Code, otherwise: Code) -> Option<R> {
         let other: Frame = self.tree.path.last()?.right.branch()?.frame;
         let runs = |frame: Frame, code: Code| frame != Frame::NONE && std::ptr::fn_addr_eq(self.open(frame).0, code);

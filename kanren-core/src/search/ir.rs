@@ -1,8 +1,8 @@
-//! A body as data.
+//! The IR: the body of a relation or a goal, as static data.
 //!
 //! Compiled steps hide what was written: they rule clauses out, try heads in place and turn calls into loops. So the
-//! macros also describe each body as it stands in the source. The interpreter runs this description, and
-//! explanations and the choice of a goal order read it.
+//! macros also describe each body as it stands in the source. The interpreter runs this IR, and explanations and the
+//! choice of a goal order read it.
 
 use std::any::Any;
 use std::panic::RefUnwindSafe;
@@ -17,7 +17,7 @@ use crate::term::Site;
 /// A variable's number within its body.
 pub type Local = u32;
 
-/// The description of a [`Body`].
+/// The IR of a [`Body`].
 pub struct BodyIr {
     /// Whether the body is one of this crate's, as [`is_library`] tells.
     pub is_library: bool,
@@ -51,7 +51,8 @@ pub enum GoalIr {
     Unify(Pattern, Pattern),
     /// `left != right`.
     Differ(Pattern, Pattern),
-    /// A check of some terms, which neither forks nor suspends. For `==` or `!=` on integers, the other one follows.
+    /// A check of some terms, which neither forks nor suspends. For `==` or `!=` on integers, the last field is the
+    /// opposite check.
     Test(Test, &'static [Pattern], Option<Test>),
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
@@ -65,13 +66,13 @@ pub enum GoalIr {
     All(&'static [GoalIr], Flow),
     /// Or.
     Any(&'static [GoalIr], Flow),
-    /// The answers of the first goal and then, unless it commits the soft cut, those of the second. The variable gets
-    /// the soft cut's commit flag.
+    /// The answers of the first goal and then, unless the first commits, those of the second. The variable gets the
+    /// commit flag.
     SoftCut(Local, &'static [GoalIr; 2]),
     /// A goal that the user wrote.
     Written(&'static Source),
-    /// A goal that looks at the values of these variables, which the site names. In the written order it takes them as
-    /// they are.
+    /// A goal that looks at the values of these variables, which the site names. In the written order, the goal takes
+    /// them as they are, bound or not.
     Reads(&'static Site, &'static [Local], &'static GoalIr),
 }
 
@@ -98,9 +99,9 @@ pub enum Task {
     Every,
     /// It looks a tuple up in a table, which runs the closure on a copy.
     Table,
-    /// It takes an answer of the goals before it under a soft cut, and commits the soft cut.
+    /// It commits the soft cut of a `conda!` on an answer of the test, and keeps the test's other answers.
     Commit,
-    /// It does anything else with such an answer.
+    /// It does anything else with an answer under a soft cut: reifies it, collects it for `findall!`, or cuts.
     Settle,
 }
 
@@ -150,7 +151,7 @@ impl GoalIr {
         test(self) || self.parts().iter().any(|part| part.contains(test))
     }
 
-    /// Whether it is, or is a conjunction with, a step of a soft cut that no goal may be moved across.
+    /// Whether the goal is a step of a soft cut that no goal may be moved across, or a conjunction that has one.
     pub(crate) fn is_barrier(&self) -> bool {
         match self {
             Self::OpenScope | Self::Native(Task::Commit | Task::Settle, ..) => true,
@@ -352,7 +353,7 @@ impl Position {
 pub(crate) type Interpreter = fn(&mut Search, &'static Body) -> Step;
 
 impl Body {
-    /// The body, with its description.
+    /// The body, with its IR.
     #[must_use]
     pub const fn with_ir(mut self, ir: &'static BodyIr) -> Self {
         self.ir = Some(ir);

@@ -1,8 +1,13 @@
-//! Recording what effectful Rust code gives in one run, so that other runs of the query need not run that code.
+//! Record and replay of effectful Rust code, so that an explanation can run a query many times without repeating its
+//! effects.
 //!
-//! A record is found by the code and its inputs. For `pred!(|file: i64| delete(file))`, a run that deletes file 7 records
-//! `(that closure, 7) -> true`. A later run that comes there with 7 goes on as if the test had held. One that comes with
-//! 8 stops, *undecided*.
+//! The first run executes such code, and the *journal* records each output under the code and its inputs. Then the
+//! journal is *sealed*, and later runs only replay. For `pred!(|file: i64| delete(file))`, a run that deletes file 7
+//! records `(that closure, 7) -> true`. A later run that comes there with 7 goes on as if the test had held. One that
+//! comes with 8 stops, *undecided*.
+//!
+//! An output may hold logic variables that the first run *lent* to the code. Those are recorded by their position among
+//! the inputs, so that a replay can put its own variables in their place.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -30,7 +35,7 @@ pub(super) enum CodeId {
 
 type CallKey = (CodeId, Term);
 
-/// What effectful code has given. Clones share it.
+/// The recorded outputs of effectful code. Clones share the records.
 #[derive(Clone)]
 pub(crate) struct Journal(Arc<Mutex<Records>>);
 
@@ -46,7 +51,8 @@ struct Records {
 #[derive(Clone)]
 struct Recording {
     output: Result<Recorded, Error>,
-    /// The variables that the output has from its run, each with its position among the words of the inputs.
+    /// The variables of the recording run that the output may hold, each with its position among the words of the
+    /// inputs.
     external: Vec<(usize, Var)>,
 }
 
@@ -92,7 +98,7 @@ impl Journal {
         *room > 0
     }
 
-    /// `output` for the run that made it, and the same for the others.
+    /// Splits `output` into one for the current run and a recording for the later ones.
     fn share(&self, output: Outcome) -> (Outcome, Recorded) {
         let copy: Arc<dyn Fn() -> Outcome + Send + Sync> = match output {
             Outcome::Value(term) => Arc::new(move || Outcome::Value(term.clone())),
@@ -141,9 +147,9 @@ pub(crate) struct Journaling {
 /// The Rust code that is running.
 struct Running {
     afterwards: Afterwards,
-    /// The words that the code may be lent.
+    /// The words that the code may get as variables: its arguments and, if it is effectful, the variables in them.
     words: Vec<Word>,
-    /// The variables that its closure may hold already.
+    /// The variables that the code's closure may have captured.
     held: Vec<Var>,
     start: u64,
 }
@@ -151,7 +157,8 @@ struct Running {
 enum Afterwards {
     /// The code is effectful, and its output is recorded under this key.
     Record(CallKey),
-    /// The code has no effects, and the closures that it makes are told what it was lent.
+    /// The code has no effects, but may make effectful closures. Their `Provenance` gets the variables that the code
+    /// was lent.
     TellClosures(MakersLoans),
 }
 
@@ -166,7 +173,7 @@ impl Search {
         self.journaling = Some(Box::new(Journaling { journal: journal.clone(), calls: HashMap::new(), running: None }));
     }
 
-    /// Whether the run is one of an explanation.
+    /// Whether the run belongs to an explanation.
     #[inline(always)]
     pub fn has_journal(&self) -> bool {
         self.journaling.is_some()

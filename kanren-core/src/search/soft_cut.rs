@@ -1,11 +1,15 @@
-//! Committed choice: a soft cut runs its second goal only after the first has ended, unless the first cancels it.
+//! The soft cut, on which committed choice, `not!` and `findall!` are built.
+//!
+//! A soft cut is a fork whose second goal runs only after the first has ended. An answer of the first goal may *commit*
+//! the soft cut, which cancels the second. In `conda!({ test; then }, other)`, the first answer of `test` cancels
+//! `other`, and the other branches of `test` go on. `condu!` drops those branches too.
 
 use super::tree::{Join, Level};
 use super::{Code, Frame, Search, Step, Turn};
 use crate::machine::{Common, Field, Version, Word};
 
 impl Search {
-    /// A [`Common`] cell for the branches of one soft cut, which starts as `[]`.
+    /// A new *commit flag*: a [`Common`] cell for the branches of one soft cut, which starts as `[]`.
     pub fn commit_flag(&mut self) -> Word {
         Common::new(&mut self.machine, Word::NIL).word()
     }
@@ -25,7 +29,7 @@ impl Search {
         self.tree.path[self.soft_cut_depth()].right.branch().expect("the other side of a guard has not started").version
     }
 
-    /// Commits the soft cut of a committed choice.
+    /// Commits the innermost soft cut, for a committed choice. With `is_once`, the test's other branches are dropped.
     #[inline(always)]
     pub(crate) fn commit(&mut self, flag: Word, is_once: bool) -> Step {
         if is_once { self.cut([]) } else { self.commit_softly(flag) }
@@ -56,8 +60,8 @@ impl Search {
         self.tree.path.last().and_then(|level| level.right.branch()).expect("a fork has just been made").frame
     }
 
-    /// Drops the other branches under the soft cut whose second goal is `otherwise`, so that this runs when the branch
-    /// fails.
+    /// Drops the other branches under the soft cut whose second goal is `otherwise`, so that `otherwise` runs when the
+    /// current branch fails.
     pub(crate) fn cut_back_to(&mut self, _: Turn, otherwise: Frame) {
         let is_it = |level: &Level| level.right.branch().is_some_and(|branch| branch.frame == otherwise);
         self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that guard") + 1);
@@ -74,7 +78,8 @@ impl Search {
         self.leave_soft_cut(depth);
     }
 
-    /// An answer reaches its soft cut only when it is the first, so the levels in between have nothing earlier.
+    /// The level of the innermost soft cut. An answer reaches its soft cut only when it is the first, so the levels in
+    /// between have nothing earlier.
     fn soft_cut_depth(&self) -> usize {
         let depth: Option<usize> = self.tree.path.iter().rposition(|level| level.join == Join::SoftCut);
         let depth: usize = depth.expect("the branch is under a guard");
@@ -82,7 +87,7 @@ impl Search {
         depth
     }
 
-    /// Gives back the budget that the soft cut held down.
+    /// Restores the budget for running ahead, which is kept small under a soft cut.
     fn leave_soft_cut(&mut self, depth: usize) {
         self.barrier = self.tree.barrier();
         if self.tree.path.len() == depth {

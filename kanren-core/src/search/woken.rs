@@ -1,4 +1,8 @@
-//! Calls that are asked for by code that has only the machine.
+//! Running the goals that constraints hand to the search.
+//!
+//! Constraint code has only the machine, which cannot run goals. So it puts them on the machine's ready list, and the
+//! search runs them before its next step. An entry is the closure of a delayed goal, or a `WokenCall` of a relation, as
+//! when the residual goal of a copied answer is posted again.
 
 use super::{Body, Frame, Search, Step};
 use crate::machine::{Field, Handle, Machine, Ref, Word, record};
@@ -25,7 +29,7 @@ impl Machine {
 }
 
 impl Search {
-    /// Makes a closure or a woken call the first thing to run when the current goal holds.
+    /// Makes `work`, an entry of the ready list, the first thing to run when the current goal holds.
     pub(super) fn push_ready(&mut self, work: Word) {
         let woken_call: Ref<WokenCall> = Ref::from_word(work);
         if woken_call.label() == LABEL {

@@ -1,8 +1,9 @@
-//! Which work to do for a table that is being solved, and when there is none left.
+//! Agendas: which table runs next in a round of solving, and when no work is left.
 //!
-//! An agenda's *members* are its root and the unfinished tables that the root is known to depend on. Each member is
-//! either in the queue, or has no work and is asleep until it gets some. So an empty queue means that all are complete,
-//! or ready to be completed, and tables that the root does not need neither hold it up nor run on its behalf.
+//! The table that is being solved is the *root* of its agenda. The *members* are the root and the unfinished tables
+//! that the root is known to depend on. Each member is either in a round-robin queue, or has no work and is asleep
+//! until it gets some. So an empty queue means that all are complete, or ready to be completed, and tables that the
+//! root does not need neither hold it up nor run on its behalf.
 
 use std::collections::VecDeque;
 
@@ -19,7 +20,7 @@ const MEMBER_BYTES: usize = 48;
 const FIRST_REVIEW: u64 = 256;
 
 pub(super) struct Agenda {
-    /// A table stays at the front for the length of its turn.
+    /// A table stays at the front for the length of its time slice.
     queue: VecDeque<Member>,
     members: FxHashSet<TableId>,
     /// How often the agenda has been started again.
@@ -28,7 +29,7 @@ pub(super) struct Agenda {
     next_review: u64,
     /// [`RunTables::cut_short`] when this generation started.
     cut_short: u64,
-    /// Once it has met a provisional table.
+    /// The search for components, once the agenda has met a provisional table (see `completion`).
     components: Option<Box<Components>>,
 }
 
@@ -51,7 +52,7 @@ pub(super) enum Obstacle {
     /// A limit has been raised.
     Limit,
     Failure(Error),
-    /// A member waits for the round of solving.
+    /// A member's producer is itself waiting for this round of solving to end.
     Circle,
 }
 
@@ -89,14 +90,15 @@ impl RunTables {
         root.is_none_or(|open| open.agenda.as_ref().is_some_and(|agenda| agenda.components.is_some()))
     }
 
-    /// Has the agenda of `root` complete provisional tables itself.
+    /// Makes the agenda of `root` complete tables one component at a time, as provisional tables need.
     pub(super) fn start_settling(&mut self, root: TableId) {
         if self.tables[root].open.is_some() {
             self.agenda(root).components.get_or_insert_default();
         }
     }
 
-    /// Looks at the next member of the unfinished `root`'s agenda, and gives it if it has work.
+    /// Looks at the next member of the unfinished `root`'s agenda, and gives that table if it has work. With the queue
+    /// empty, goes on to completion.
     pub(super) fn visit_next(&mut self, machine: &mut Machine, root: TableId) -> Result<Option<TableId>, Obstacle> {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
             if let Some(mut components) = self.agenda(root).components.take() {
@@ -125,7 +127,7 @@ impl RunTables {
         Ok(None)
     }
 
-    /// Moves on from the member at the front.
+    /// Moves on from the member at the front: its new callees become members, and it goes to the back or to sleep.
     pub(super) fn rotate(&mut self, root: TableId) {
         let mut agenda = self.open(root).agenda.take().expect("the table is being driven");
         let Member { table, adopted } = agenda.queue.pop_front().expect("a member is at the front");
@@ -149,8 +151,8 @@ impl RunTables {
         self.open(root).agenda = Some(agenda);
     }
 
-    /// A table that was cut short no longer needs its callees, and they may be endless. So now and then, at intervals
-    /// that keep the cost linear, the members are found again from the root.
+    /// A table that an answer has completed early no longer needs its callees, and they may be endless. So now and
+    /// then, at intervals that keep the cost linear, the members are found again from the root.
     fn review(&mut self, root: TableId, agenda: &mut Agenda) {
         agenda.visits += 1;
         if agenda.visits == agenda.next_review {
@@ -164,7 +166,7 @@ impl RunTables {
         }
     }
 
-    /// Queues a table that has work again wherever it is asleep.
+    /// Puts a table that has got work back in the queue of each agenda where it is asleep.
     pub(super) fn wake_agendas(&mut self, table: TableId) {
         while let Some(Sleeper { root, generation, adopted }) = self.open(table).sleepers.pop() {
             let agenda = self.tables[root].open.as_mut().and_then(|open| open.agenda.as_mut());

@@ -136,7 +136,7 @@ impl RunTables {
         (open.sure, open.best) = (Some(0), Some(Box::new(best)));
     }
 
-    /// Whether a producer parks in the unfinished `callee`, if it can. Otherwise it solves that, since a provisional
+    /// Whether a producer should park in the unfinished `callee`, if it can, or else solve the callee. A provisional
     /// table is completed only once an agenda has no work, and the agenda that is running may have endless work of its
     /// own.
     fn should_park(&self, callee: TableId) -> bool {

@@ -1,17 +1,23 @@
-//! Finishing tables that keep the best, and so have answers that may yet be beaten.
+//! Completion of tables that keep only the best answers, and so have answers that may yet be beaten.
 //!
-//! Such a table is *provisional*. Only its own recursion, the strongly connected *component* of tables around it, may read
-//! it. A consumer is *held* until it is known to be inside or outside that. Whenever an agenda has no work left:
+//! Such a table is *provisional*. Only its own recursion, the strongly connected *component* of tables around it, may
+//! read it. A consumer is *held* until it is known to be inside or outside the component. Whenever an agenda has no
+//! work left:
 //!
 //! 1. The search for components goes on, as in Gabow's "Path-based depth-first search for strong and biconnected
-//!    components", until the latest calls no unfinished table but its own members.
-//! 2. Its held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
-//! 3. If none was held, it releases its most promising answers.
-//! 4. If it has none, it is complete. But a provisional plain table may have answers that rest on beaten ones, so it is
-//!    filled again from the final ones.
+//!    components", until the latest component calls no unfinished table but its own members.
+//! 2. That component's held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
+//! 3. If none was held, the component *releases* its most promising answers to its consumers.
+//! 4. If it has none to release, the component is complete. But a provisional plain table may have answers that rest on
+//!    beaten ones, so that table is filled again from the final ones.
 //!
-//! Calls only ever add to the graph, so the search never starts over. Other agendas may work on the same tables meanwhile;
-//! this one hears of that as it does of any work.
+//! Take a left-recursive shortest path from `a`, with edges `a-b` of cost 5, `a-c` of 1 and `c-b` of 1. The first
+//! clause finds `(b, 5)` and `(c, 1)`, and the recursive call is held. The table is a component by itself, so that call
+//! goes on, and `(c, 1)` is released. This gives `(b, 2)`, which beats `(b, 5)` before any consumer has seen it.
+//! Releasing `(b, 2)` gives nothing new, and the table is complete.
+//!
+//! Calls only ever add to the graph, so the search never starts over. Other agendas may work on the same tables
+//! meanwhile; this one hears of that as it does of any work.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -61,7 +67,8 @@ impl Components {
         }
     }
 
-    /// Follows a call from the latest component to an unfinished table; `true` if that is new.
+    /// Follows a call from the latest component to an unfinished table; `true` if the table is new to the search. A
+    /// call back into the path merges the components on that cycle.
     fn follow(&mut self, table: TableId) -> bool {
         let Some(&place) = self.places.get(&table) else {
             self.places.insert(table, self.nodes.len());
@@ -82,7 +89,8 @@ impl Components {
 }
 
 impl RunTables {
-    /// Does the least that gives the idle agenda of `root` work again, or completes that. `None` after raising a limit.
+    /// Does the least that gives the idle agenda of `root` work again, or completes the root. `None` after raising a
+    /// limit.
     pub(super) fn complete_component(
         &mut self,
         machine: &mut Machine,
@@ -103,8 +111,8 @@ impl RunTables {
         Some(())
     }
 
-    /// Follows the next new call of the node at `place`. If it has none, all that it waits for are complete or in its
-    /// component.
+    /// Follows the next new call of the node at `place`. If there is none, each table that the node waits for is
+    /// complete or in its component, so its held consumers go on.
     fn look_at(&mut self, root: TableId, components: &mut Components, place: usize) {
         let node: &mut Node = &mut components.nodes[place];
         let table: TableId = node.table;
@@ -130,7 +138,8 @@ impl RunTables {
         }
     }
 
-    /// `false` if the latest component has nothing to release, or nobody to release it to.
+    /// Releases the most promising answers of the latest component; `false` if it has none, or nobody to release them
+    /// to.
     fn release_next(&mut self, machine: &mut Machine, components: &mut Components) -> Option<bool> {
         let is_alone: bool = components.latest().start + 1 == components.nodes.len();
         while let Some(Reverse((priority, id))) = components.latest().releases.pop() {
@@ -140,7 +149,7 @@ impl RunTables {
                 && best.release(&mut self.store, machine, priority, answers, &mut self.bytes)?
             {
                 self.wake_consumers(id);
-                // So that each hears of its next release.
+                // So that each agenda learns of the table's next release.
                 self.wake_agendas(id);
                 return Some(true);
             }
@@ -189,7 +198,7 @@ impl RunTables {
         Some(true)
     }
 
-    /// The consumer, unless it is held.
+    /// Gives the consumer back if it may read its callee now, and otherwise holds it.
     #[inline]
     pub(super) fn admit(&mut self, consumer: Consumer) -> Option<Consumer> {
         match (self.tables[consumer.callee].is_provisional(), consumer.is_inside) {
@@ -197,7 +206,7 @@ impl RunTables {
                 push_sparingly(&mut self.open(consumer.owner).held, consumer);
                 None
             }
-            // The answers that it has counted are gone.
+            // The callee's final answers have replaced those that the cursor counted.
             (false, true) => Some(Consumer { cursor: 0, is_inside: false, ..consumer }),
             _ => Some(consumer),
         }

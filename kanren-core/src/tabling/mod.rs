@@ -1,19 +1,23 @@
 //! `#[tabled]` relations, evaluated in the manner of Chen and Warren's SLG resolution.
 //!
-//! Each distinct call has a *table*. The relation's body, its *producer*, runs once for it, on new variables and in a
-//! search tree of its own, so nothing of a caller's reaches the table. Callers only read:
+//! Each distinct call has a *table*. The relation's body, its *producer*, runs once for the table, on new variables and
+//! in a search tree of its own, so nothing of a caller's reaches the table. Callers only read:
 //!
-//! - A caller inside a producer *parks* in the table, and is resumed once for each answer. So recursion needs no stack,
-//!   and no answer is joined with the same caller twice.
-//! - A caller in the query itself, or under a soft cut, needs to know when there are no more answers. It stays where it is
-//!   and *solves* the table: for a bounded time it runs the work of that table and of those that it depends on. When none
-//!   of them has any left, they are complete.
+//! - A caller inside a producer *parks* in the table as a consumer, and is resumed once for each answer. So recursion
+//!   needs no stack, and no answer is joined with the same caller twice.
+//! - A caller in the query itself, or under a soft cut, needs to know when there are no more answers. Such a caller
+//!   stays where it is and *solves* the table: in rounds of bounded time, it runs the work of that table and of those
+//!   that the table depends on. When none of them has work left, they are complete.
 //!
-//! A table that keeps only the best answers (`best`) must hide the others from all but its own recursion
-//! (`completion`).
+//! Let `path(x, y)` be `edge(x, y)` or `path(x, z); edge(z, y)`, with edges from 1 to 2 and back. In the producer of
+//! `path(1, y)`, the first clause answers 2, and the second parks in the same table. Resumed with 2, that consumer
+//! answers 1. Resumed with 1, it finds 2 again, which adds no work, so the table is complete.
 //!
-//! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in steps.
-//! So neither running ahead nor the collector changes the order of answers.
+//! A table that keeps only the best answers (see `best`) must hide those that may yet be beaten from all but its own
+//! recursion (see `completion`).
+//!
+//! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in
+//! steps. So neither running ahead nor the collector changes the order of answers.
 
 mod agenda;
 mod best;
@@ -52,22 +56,25 @@ struct RunTables {
     store: Store,
     /// Room for the answer that is being recorded.
     row: Vec<Word>,
-    /// The callers that are waiting, outermost first. Each but the first is in a producer that the one before it ran.
+    /// The rounds of solving under way, outermost first. Each but the first was started by a producer that runs in the
+    /// round before.
     solvings: Vec<Solving>,
-    /// The table whose work is running, unless it is the query that is.
+    /// The time slice that is running. `None` while the query itself runs.
     slice: Option<TimeSlice>,
     /// The consumer that this time slice is giving answers to.
     feeding: Option<Consumer>,
     /// The work done for all tables: about one for each call, answer and suspension.
     time: u64,
-    /// How deep rounds of solving have nested within the latest that a producer started for the query's own.
+    /// The deepest that rounds of solving have nested since a producer last started one directly inside the query's
+    /// round.
     depth: u32,
     /// How many tables were completed by an answer, before their work had run out.
     cut_short: u64,
     /// How many words shortcuts have remembered, and how many answers they have saved running for.
     remembered: usize,
     replayed: usize,
-    /// What a frame that reads a table holds, to stay on this machine. It is no root, so only such frames keep it.
+    /// The `Pinned` object that each frame which reads a table holds, so that its branch stays on this machine. This
+    /// field is no root, so only such frames keep the object alive.
     pin: Option<Word>,
     /// The memory of the tables, apart from the store.
     bytes: usize,

@@ -1,7 +1,11 @@
-//! The table's side: running its work, and recording its answers.
+//! The producer's side of tabling: running a table's work, and recording the answers that it finds.
 //!
-//! A *task* is the body, or a consumer with one answer. It runs in a tree of its own, beside a timer that makes it give
-//! way if it goes on for long, and starts the next task when it has ended.
+//! A *task* is one piece of that work: the relation's body, or a consumer resumed with one answer. Each task runs in a
+//! search tree of its own, where every branch that succeeds adds its answer to the table and then fails.
+//!
+//! The tree has one more branch, the *timer*. When the task ends, the timer starts the next one. Unless the search is
+//! depth-first, the timer also runs after `SLICE` suspensions, and makes the task *give way*: the task is set aside as
+//! a strand and queued again, so that an endless one cannot starve the others.
 
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::solve::TimeSlice;
@@ -13,7 +17,7 @@ use crate::search::{Frame, Search, Step, Turn};
 
 /// How often a task may suspend before it gives way.
 pub(super) const SLICE: u64 = 256;
-/// After how many answers a consumer is worth finding a shortcut for.
+/// A consumer that has had this many answers is worth finding a shortcut for (see `shortcut`).
 const BUSY: usize = 8;
 
 impl RunTables {
@@ -43,6 +47,7 @@ impl RunTables {
         None
     }
 
+    /// Starts the relation's body on a new instance of the table's call, with `finish` as its last frame.
     fn start(&mut self, search: &mut Search, table: TableId) -> Step {
         let &mut Open { base, body, call, .. } = self.open(table);
         search.begin(base, Frame::NONE, timer, SLICE);
@@ -58,7 +63,7 @@ impl RunTables {
         search.enter_closure(body, Some(arguments))
     }
 
-    /// Gives the consumer in hand its next answer, if there is one.
+    /// Resumes the consumer in `self.feeding` with the next answer of its callee. `None` if it has had them all.
     #[inline]
     fn feed(&mut self, search: &mut Search, slice: TimeSlice) -> Option<Step> {
         if self.feeding.as_ref()?.shortcut.is_some() {
@@ -75,7 +80,8 @@ impl RunTables {
         let (answers, cursor) = (&self.tables[consumer.callee].answers, consumer.cursor as usize);
         let row = (cursor < answers.len()).then(|| answers.get(cursor))?;
         search.begin(consumer.version, consumer.cont, timer, SLICE);
-        // An owner without variables ends at its first answer, and one that keeps the best has to weigh each.
+        // Two kinds of owner get no shortcut: a table without variables ends at its first answer, and one that keeps
+        // the best must compare the cost of each.
         let owner = &self.tables[consumer.owner];
         if let Some(open) =
             owner.open.as_ref().filter(|open| cursor == BUSY && open.variables != Word::NIL && open.best.is_none())
@@ -113,6 +119,7 @@ fn end_slice(search: &mut Search) -> Step {
     with_tables(search, |tables, _| tables.put_off(None))
 }
 
+/// The step of the timer branch. The timer has no siblings once the task has ended.
 fn timer(search: &mut Search) -> Step {
     if !search.has_siblings() {
         return with_tables(search, RunTables::next_task).unwrap_or(Step::Fail);
@@ -127,7 +134,7 @@ fn timer(search: &mut Search) -> Step {
     })
 }
 
-/// The last frame of a producer.
+/// The last frame of a producer: reifies the answer if the branch has used its constraint store, and records it.
 fn finish(search: &mut Search) -> Step {
     if !search.machine.has_loose_ends() {
         return record(search);
@@ -137,6 +144,7 @@ fn finish(search: &mut Search) -> Step {
     search.jump(|search| reify_for_table(search, search.args()), [variables])
 }
 
+/// Adds the branch's answer to the running table and ends the branch, and the time slice too if that is over.
 fn record(search: &mut Search) -> Step {
     let Some(turn) = search.turn() else { return Step::AwaitTurn };
     let [variables] = search.args();

@@ -1,4 +1,11 @@
-//! Waiting for a table by doing its work, in time slices.
+//! The scheduler of tabling: a caller that has read all of an unfinished table waits by running tables' work.
+//!
+//! The caller is set aside for a *round of solving*, whose *root* is that table. The root's agenda picks one table
+//! after another, and each runs its tasks for a *time slice*. The round ends when the root is complete or has enough
+//! new answers, or at a deadline, so that the caller's sibling branches get to run. The caller then reads the table
+//! again.
+//!
+//! A producer that does not park starts a round of its own, so rounds nest. Time here is `RunTables::time`.
 
 use super::agenda::Obstacle;
 use super::produce::SLICE;
@@ -9,14 +16,14 @@ use crate::term::Error;
 
 /// The longest time slice, and the shortest round of solving.
 const TIME_SLICE: u64 = 256;
-/// A round of solving may last this fraction of the time so far, which pays for getting back to where the last one
+/// The query's round may last the time so far divided by this, which pays for getting back to where the last round
 /// stopped.
 const SOLVING_DIVISOR: u64 = 4;
 
 /// Until a table has this many answers, it finds only those that are asked for.
 pub(super) const FEW_ANSWERS: usize = 128;
 
-/// A caller that waits for `root` to have more answers, or to be complete.
+/// One round of solving: a caller waits for `root` to have more answers, or to be complete.
 pub(super) struct Solving {
     pub(super) waiter: Strand,
     pub(super) root: TableId,
@@ -26,12 +33,12 @@ pub(super) struct Solving {
     had: usize,
     started: u64,
     deadline: u64,
-    /// The time slice that the caller goes on with.
+    /// The time slice that the caller was running in, and goes on with afterwards. `None` if the caller is the query.
     interrupted: Option<TimeSlice>,
 }
 
 impl Solving {
-    /// The table whose producer waits, unless it is the query that does.
+    /// The table whose producer waits. `None` if the query does.
     pub(super) fn caller(&self) -> Option<TableId> {
         self.interrupted.map(|slice| slice.table)
     }
@@ -41,9 +48,9 @@ impl Solving {
 #[derive(Clone, Copy)]
 pub(super) struct TimeSlice {
     pub(super) table: TableId,
-    /// The time at which it ends.
+    /// The time at which the slice ends.
     pub(super) until: u64,
-    /// The number of answers at which it ends.
+    /// The slice also ends when the table has this many answers.
     enough: usize,
 }
 
@@ -112,14 +119,14 @@ impl RunTables {
         self.slice.expect("the branch belongs to a producer").table
     }
 
-    /// Starts a round of solving for the current branch, which has read all that `root` has. `None` if it takes a call
-    /// of [`run`].
+    /// Starts a round of solving for the current branch, which has read all that `root` has. `None` if the round is the
+    /// outermost, for which the caller must start the loop in [`run`].
     pub(super) fn wait_for(&mut self, search: &mut Search, root: TableId) -> Option<Step> {
         let deadline = match self.solvings[..] {
             [] => self.time + (self.time / SOLVING_DIVISOR).max(TIME_SLICE),
             [.., Solving { deadline, .. }] if self.time >= deadline => return Some(self.give_way(search, call::read)),
-            // A producer's round of solving is one time slice among others, with time added for getting back down to
-            // where it was.
+            // A round directly inside the query's gets the time of one slice, and some more for getting back down to
+            // the depth where the last one stopped.
             [Solving { deadline, .. }] => {
                 self.depth = 0;
                 deadline.min(self.time + TIME_SLICE + u64::from(self.open(root).depth) / 2)
@@ -220,7 +227,8 @@ impl RunTables {
         true
     }
 
-    /// A limit has ended the run. The table that was running stays marked so, since its task is lost.
+    /// Closes the time slice after a limit has ended the run. Its table stays marked as running, since the task is
+    /// lost.
     #[cold]
     fn break_off(&mut self, search: &mut Search) {
         self.account(search);
@@ -247,7 +255,7 @@ impl RunTables {
         self.slice = interrupted;
         let mut step = search.resume(waiter);
         let has_news = self.tables[root].sure() > had || self.tables[root].open.is_none();
-        // The answers found before an error come first, and the next round of solving meets it again.
+        // The answers found before an error come first, and the next round meets the error again.
         if let Some(error) = error.filter(|_| !has_news) {
             step = Step::when(search.machine.raise(error));
         }
@@ -256,7 +264,7 @@ impl RunTables {
             search.suspend_times(1 + self.time - started);
             return Next::Return(step);
         }
-        // Here that would double the time at each level, so siblings get only part of a slice.
+        // In a nested round that would double the time at each level, so siblings get only part of a slice.
         search.suspend_times(if has_news { 1 } else { SLICE / 2 });
         Next::Work(step)
     }

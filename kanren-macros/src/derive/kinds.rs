@@ -1,7 +1,8 @@
-//! How a derived type takes part in static type checks.
+//! The trait impls that let a `#[derive(Logic)]` type take part in the static type checks of goals.
 //!
-//! The type is its own kind. `Tree<A>` meets `Tree<B>` when the kinds of `A` and `B` do, whatever their lifetimes and
-//! constants.
+//! Those checks compare *kinds*. A kind is the one Rust type that stands for all that convert to the same terms, and
+//! two kinds *meet* if their terms may unify. A derived type is its own kind. `Tree<A>` meets `Tree<B>` when the kinds
+//! of `A` and `B` meet, whatever their lifetimes and constants.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident};
@@ -33,6 +34,7 @@ pub fn expand(input: &Input) -> TokenStream {
     }
 }
 
+/// The impl of `Meets` between two instances of the type. The second has its parameters renamed.
 fn meets_its_like(input: &Input) -> TokenStream {
     let (name, generics) = (&input.name, &input.generics);
     let other = |parameter: &GenericParam, at: usize| match parameter {
@@ -80,7 +82,8 @@ fn declaration(parameter: &GenericParam) -> TokenStream {
     }
 }
 
-/// Lets a constructor go without type arguments, if stand-ins for them meet the type's bounds.
+/// The impl of `Canonical`, for the instance of the type that has a stand-in for each parameter. It lets a goal write
+/// `Tree::Leaf` without type arguments, if the stand-ins satisfy the type's bounds.
 fn canonical(input: &Input) -> TokenStream {
     let predicates = input.predicates();
     // A constant stands in by name, since only a name fits wherever the parameter does.

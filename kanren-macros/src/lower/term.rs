@@ -1,4 +1,8 @@
-//! Lowering terms.
+//! Lowering terms from the syntax tree to the IR, which is mostly deciding what each name means.
+//!
+//! A name in scope is that logic variable, and a new lowercase name in a pattern declares one. Any other name is
+//! Rust's. A goal outside a relation *captures* the value when the goal is built. A relation captures nothing, so there
+//! a capitalised name or a path is a constant, and a lowercase name is an error.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -69,6 +73,7 @@ impl Lowering<'_> {
         }
     }
 
+    /// Captures the Rust local or constant at `path`, and gives the variable that stands for it.
     fn capture_path(&mut self, path: &Path) -> Var {
         let (name, span) = (spelling(&path.last), path.span());
         let var = if path.is_name && !path.is_capitalised() {
@@ -101,7 +106,7 @@ impl Lowering<'_> {
             );
             self.diagnostics.error(reused.span(), note);
         }
-        // Its other uses are the same mistake.
+        // The name is declared, so that its other uses do not repeat the error.
         Term::Var(self.scope.declare(&Binding::untyped(name.clone())), name.span())
     }
 
@@ -110,7 +115,8 @@ impl Lowering<'_> {
         self.bind_capture(&with_value(value, span, &code!(@span=> __k::capture)), name)
     }
 
-    /// `captured` gives a `Capture` and its kind.
+    /// A new variable for a captured value. `captured` is an expression that gives the value's `Capture`, and its kind
+    /// for the static type checks.
     pub(super) fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
         let ((var, holder), kind) = (self.capture(name), self.local("kind"));
         self.borrows.push(code!(let (#holder, #kind) = #captured;));

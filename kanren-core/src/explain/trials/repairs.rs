@@ -1,8 +1,12 @@
-//! Trying one edit at a time, and ranking the lines of the edits that help.
+//! Finding the suspect lines of a program by mutation.
+//!
+//! A *trial* runs the query with one small edit of a goal or a fact. A *repair* is an edit that helps: the query then
+//! does what the user wants of it (see `aim`). Lines are ranked by the *scores* of their repairs, which are log
+//! likelihoods in bits (see `prior`).
 //!
 //! An edit may well make the query endless. So its trial is cut short, and tried again later with more steps. As in
-//! Levin's universal search, each edit gets a share of the time that goes with its score: one that scores three bits less
-//! than another has its 500 steps when the other has had 4,000.
+//! Levin's universal search, each edit gets a share of the time that goes with its score: one that scores three bits
+//! less than another has its 500 steps when the other has had 4,000.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -47,7 +51,7 @@ struct EditTrial {
     /// The steps of its next run.
     steps: u64,
     meets_demand: bool,
-    /// What is known so far.
+    /// The repair, if the edit helped in its latest trial.
     repair: Option<Repair>,
 }
 
@@ -136,7 +140,7 @@ impl<'a> Repairs<'a> {
         needs_more
     }
 
-    /// If many edits of one site leave the same answers, they only break it.
+    /// Lowers the scores of edits of one site that leave the same answers, since those only break the site.
     fn discount_breakage(&mut self) {
         for at in 0..self.found.len() {
             let Repair { edit, after, .. } = &self.found[at];
@@ -196,7 +200,7 @@ impl<'a> Repairs<'a> {
         self.found.first().is_some_and(|best| best.score >= CONVINCING && best.edit.site.goal.is_some())
     }
 
-    /// The pairs of arguments of the goal at `location` that it helps to swap.
+    /// The pairs of arguments, of the goal at `location`, whose swap is a repair.
     pub(crate) fn swaps(&self, location: Location) -> impl Iterator<Item = (usize, usize)> {
         self.found.iter().filter_map(move |Repair { edit, .. }| match edit.change {
             Change::Swap(one, other) if edit.site.location == location && edit.path.is_empty() => Some((one, other)),

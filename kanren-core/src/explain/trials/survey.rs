@@ -1,4 +1,9 @@
-//! The trial that finds the mutation sites and the clues of a program.
+//! The survey: one run of the unchanged query, which lists what later trials may change.
+//!
+//! An observer reads the IR of each body that the run enters, and of the relations that the body is known to call. It
+//! collects the *mutation sites*, which are the goals, clause heads and facts that the search for suspects edits (see
+//! `site`). It also builds the tree of *clues*, which are the goals that the search for a conflict tries to omit (see
+//! `clues`).
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -143,15 +148,16 @@ impl Survey {
 
 record! {
     struct Surveyor {
-        /// The divided node that the goal is directly in.
+        /// The node of the clue tree that the goal is directly in, if that node is divided into smaller clues.
         clue: Option<ClueId>,
-        /// Whether the goal is in one of several arms of that.
+        /// Whether the goal is in one of several arms of a disjunction in that node.
         in_arm: bool,
     }
 }
 
 impl Surveyor {
-    /// Goes into the node at `key`. For a new one, `describe` gives its goal, and whether it may be divided.
+    /// Goes into the child at `key` in the clue tree. For a new child, `describe` gives its goal, and whether it may be
+    /// divided.
     fn descend(
         self,
         search: &mut Search,
@@ -217,7 +223,7 @@ impl Observer for Surveyor {
             let Some(id) = self.clue.filter(|_| body.is_relation()) else { return };
             let goal: &mut Instance = &mut survey.tree().nodes[id].clue.goal;
             if goal.relation().is_none() {
-                // Only now is it known what Rust code has made.
+                // The goal was made by Rust code, so only now is it known which relation it calls.
                 let (terms, call) = (terms_among(&search.machine, args), Notation::Call(body.site.relation));
                 *goal = Viewer::default().instance(&search.machine, goal.location, call, &terms);
             }

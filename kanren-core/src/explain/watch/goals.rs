@@ -1,4 +1,8 @@
-//! Goals and chains of calls that can be shown later. They live in the heap, so they go when their branches do.
+//! References to running goals, and the call stack, for explanations and traces to print.
+//!
+//! An `Activation` is one call with a link to its caller, and a `GoalRef` is either a call or any other goal that the
+//! user wrote. Both are heap records that point at the goal's terms. So nothing is copied until a goal is shown, and
+//! the collector frees them with their branch.
 
 use super::view::{Viewer, values_of};
 use crate::explain::report::{CallChain, Instance, Location, Notation};
@@ -7,7 +11,7 @@ use crate::machine::{Field, Handle, Heap, Object, Ref, Word, record, tag};
 use crate::search::ir::{Form, GoalIr, Local, Source};
 use crate::search::{Body, Search};
 
-/// A chain keeps this many of its outermost calls, and up to about as many of its innermost.
+/// A call stack keeps this many of its outermost calls, and up to about as many of its innermost.
 const KEPT: u64 = 24;
 
 record! {
@@ -18,12 +22,13 @@ record! {
         site: Handle<CallSite>,
         /// A tuple.
         args: Word,
-        /// One for a call in the query itself.
+        /// The depth in the call stack, which is 1 for a call in the query itself.
         depth: u64,
         outer: Option<Activation>,
     }
 
-    /// Any goal, which shows with the values that it has by then. Unless labelled [`WRITTEN`], it is an [`Activation`].
+    /// Any goal. It is shown with the bindings that hold when it is viewed. Unless labelled [`WRITTEN`], the record is
+    /// an [`Activation`].
     pub(crate) struct GoalRef(Ref<Written>)
 
     struct Written {
@@ -111,6 +116,7 @@ impl GoalRef {
         self.as_call().map_or_else(|| self.as_goal(heap).0.into(), |call| call.site(heap).location)
     }
 
+    /// The terms to show of the goal: a call's arguments, a comparison's sides, or the variables that it names.
     pub(crate) fn words(self, search: &mut Search) -> Vec<Word> {
         if let Some(call) = self.as_call() {
             return search.machine.all_fields(call.args(&search.machine)).to_vec();
@@ -119,7 +125,7 @@ impl GoalRef {
         values_of(search, source, env).1
     }
 
-    /// Its [`words`](Self::words), and the variables that it names, even if those are bound.
+    /// The goal's [`words`](Self::words), and the variables that it names, even if those are bound.
     pub(crate) fn words_and_variables(self, search: &mut Search) -> Vec<Word> {
         let mut words: Vec<Word> = self.words(search);
         if self.as_call().is_none() {
