@@ -1,4 +1,6 @@
-//! What a call that is yet to run will allow.
+//! Looking ahead to the next goal: if that calls a fact relation, which values the facts allow for one variable.
+//!
+//! A call of a large kept table uses this to skip the answers on which the next goal would fail at once.
 
 use super::call::RunDb;
 use super::key::Columns;
@@ -6,8 +8,11 @@ use super::{Db, Row};
 use crate::machine::{Machine, Word};
 use crate::search::{Body, Code, Search};
 
-/// If the next goal asks facts for the unbound `variable`, and at most `limit` rows may match: their values for it. It
-/// overwrites the step's arguments. Also `None` after raising a limit.
+/// The values that the facts may allow for the unbound `variable`, if the next goal is a call of a fact relation that
+/// has the variable as an argument. Rows are picked by hash alone, so some of the values may not match.
+///
+/// `None` if the next goal is anything else, has no ground argument or may match more than `limit` rows, and also after
+/// raising a limit. The current step's arguments are overwritten.
 pub(crate) fn column_of_next_call(search: &mut Search, variable: Word, limit: usize) -> Option<Vec<Word>> {
     let (code, args): (Code, Vec<Word>) = search.next_call()?;
     let column: usize = args.iter().position(|&arg| arg == variable)?;

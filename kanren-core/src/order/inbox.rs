@@ -1,7 +1,8 @@
-//! Where the interpreter leaves new goals while it runs one that was chosen.
+//! The inbox, through which the interpreter hands new goals back to the selection rule of `.any_order()`.
 //!
-//! When `rust!(g)` is chosen, the resolvent is put away in an inbox. The interpreter runs the Rust code, and leaves the goal
-//! `g` there. So does a goal that was waiting, and that this wakes. They all take the place of the `rust!` in line. If the
+//! When the rule chooses `rust!(g)`, the *resolvent*, which is the set of goals still pending, is put away in an inbox.
+//! The interpreter runs the Rust code, and leaves the goal `g` in the inbox. Any delayed goal that wakes meanwhile goes
+//! there too. All of them then join the resolvent, at the place that the `rust!` had in the written order. If the
 //! branch has no inbox, new goals make a resolvent of their own.
 
 use super::pending::{Invocation, PendingGoal};

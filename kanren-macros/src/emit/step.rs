@@ -1,8 +1,13 @@
-//! Steps: conjunctions and calls.
+//! Emitting the Rust function for one step, and the conjunctions and calls in it.
 //!
-//! A goal with a [`Shortcut`] is tried inside the step that reaches it. If that cannot tell, the step hands over to a
-//! *plain* one, which takes no shortcuts up to the next call. Both leave the same frames in the same order, so which of
-//! them runs never shows, and the code at most doubles.
+//! A step runs unifications and tests in line, up to the first goal that needs a step of its own, such as a call. The
+//! goals after that become another step, for which this one pushes a frame. So `x == 1; p(x); q(x)` is a step that
+//! unifies, pushes a frame for `q(x)` and calls `p`.
+//!
+//! A goal with a [`Shortcut`], such as a `when!` whose terms are ground already, can often do without its own step. A
+//! *quick* step tries the shortcut in line. If that cannot decide the goal, the step hands over to a *plain* one, which
+//! takes no shortcuts up to the next call. Both leave the same frames in the same order, so which of them runs never
+//! shows, and the code at most doubles.
 
 use proc_macro2::{Ident, TokenStream};
 
@@ -49,8 +54,8 @@ fn weight(goal: &Goal) -> usize {
     }
 }
 
-/// Adds the variables that `goals` compute with before their first call, and says whether they have none. A step walks
-/// those once, and not at each use.
+/// Adds the variables that `goals` compute with before their first call; `true` if the goals make no call. A step walks
+/// those variables once, and not at each use.
 fn add_operands(goals: &[Goal], operands: &mut Vars) -> bool {
     goals.iter().all(|goal| match goal {
         Goal::All(inner) => add_operands(inner, operands),
@@ -201,7 +206,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Ends the step by going on with another for `goal`.
+    /// Ends the step by jumping to a new step for `goal`.
     pub(super) fn jump(&mut self, goal: &'a Goal, rest: &Rest<'a>, block: &mut Block, mode: Mode) {
         self.push_rest(goal.uses(), rest, block, mode);
         let (next, args) = self.continuation(std::slice::from_ref(goal), block, mode);

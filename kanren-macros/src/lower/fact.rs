@@ -1,4 +1,4 @@
-//! Lowering facts.
+//! Lowering one fact of `db!` or `fact!`, such as `edge(1, x)`, to its terms and the Rust code that type-checks them.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
@@ -9,8 +9,8 @@ use crate::syntax::facts::Fact;
 use crate::tokens::{code, grouped, local, number};
 
 impl Lowering<'_> {
-    /// The terms of a fact, their captures, and the name of a closure that calls the relation on an array of them. That
-    /// call is what finds the columns' types.
+    /// The terms of a fact, their captures, and the name of a closure that calls the relation on an array of the terms.
+    /// Type inference gets the columns' types from that call.
     pub fn fact(mut self, fact: &Fact) -> (Vec<Term>, Unit, Ident) {
         let terms = self.all(&fact.terms, Place::Argument);
         let (mut names, mut types, mut args) = (Vec::new(), Vec::new(), Vec::new());
@@ -31,7 +31,8 @@ impl Lowering<'_> {
         (terms, self.finish(Goal::SUCCEED), call)
     }
 
-    /// The captures that are no constants or variants, which are capitalised. A fact that has any is data.
+    /// The captured Rust values, apart from constants and variants, whose names are capitalised. A fact that has any
+    /// counts as the user's data and not as program text, so explanations may hide it.
     fn rust_values(&self) -> Vec<Var> {
         let captures = self.captures.iter().map(|&(var, _)| var);
         captures.filter(|&var| !self.scope[var].name.starts_with(char::is_uppercase)).collect()

@@ -1,4 +1,8 @@
-//! Refuses a term for what it faces: a `Result` from Rust code that nothing asks for, and an integer that cannot be there.
+//! Two static checks of a term against the one that it *faces*: its counterpart in a unification, or its parameter.
+//!
+//! - Rust code that gives a `Result` is a compile error unless the other side is a `Result` too, since an `Err` would
+//!   pass for a term that does not match.
+//! - An integer literal must fit the type that it has to unify with, so `x == 300` is a compile error for `x: u8`.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -16,7 +20,7 @@ impl Lowering<'_> {
         self.scope[var].unvetted = (!is_scalar).then_some(span);
     }
 
-    /// If `term` comes from Rust code and has met nothing yet, checks that it is a `Result` only if `expected` is.
+    /// If `term` comes from Rust code and has not been checked yet, checks that it is a `Result` only if `expected` is.
     pub(in crate::lower) fn vet(&mut self, expected: Option<&TokenStream>, term: &Term) {
         let &Term::Var(var, _) = term else { return };
         let Some(span) = self.scope[var].unvetted.take() else { return };
@@ -35,7 +39,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks the parts of two terms that face each other. Unless they `must_unify`, any integer may face any variable.
+    /// Checks the corresponding parts of two terms. The range of an integer is checked only if the terms `must_unify`.
     pub(in crate::lower) fn check_facing(&mut self, left: &Term, right: &Term, must_unify: bool) {
         let pairs: Vec<(&Term, &Term)> = match (left, right) {
             (Term::List(one, ..), Term::List(other, ..)) | (Term::Tuple(one, _), Term::Tuple(other, _)) => {
