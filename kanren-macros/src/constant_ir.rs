@@ -96,7 +96,7 @@ impl IrWriter {
                 let (left, right) = (self.pattern(left), self.pattern(right));
                 code!(__G::Differ(#left, #right))
             }
-            Goal::Test { function, args, opposite, .. } => self.test(function, args, opposite.as_ref()),
+            Goal::Test { call, args, opposite, .. } => self.test(call, args, opposite.as_ref()),
             Goal::OpenScope => code!(__G::OpenScope),
             Goal::Suspend => code!(__G::Suspend),
             Goal::Call(call) => self.call(call),
@@ -185,15 +185,16 @@ impl IrWriter {
         }))
     }
 
-    fn test(&mut self, function: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> TokenStream {
+    fn test(&mut self, call: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> TokenStream {
         let (name, count, args) = (self.function_name(), args.len(), self.patterns(args));
         self.functions.extend(code! {
             #[inline(always)]
             fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::primitive::bool {
-                #function(__search, __k::words::<#count>(__words))
+                let __words: [__k::Word; #count] = __k::words(__words);
+                #call
             }
         });
-        *function = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #name(__search, &__words)));
+        *call = code!(#name(__search, &__words));
         let opposite: TokenStream = option(opposite.map(|call| code!(|__search, __words| #call)));
         code!(__G::Test(#name, #args, #opposite))
     }

@@ -7,7 +7,6 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, Span, TokenStream};
 
 pub use crate::syntax::ast::{Constructor, Field, Literal, Path};
-use crate::tokens::code;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Var(pub usize);
@@ -43,9 +42,10 @@ pub struct Data {
 pub enum Goal {
     Unify(Term, Term),
     Differ(Term, Term),
-    /// `function(search, [args]) -> bool`, which neither forks nor suspends.
+    /// A check that neither forks nor suspends.
     Test {
-        function: TokenStream,
+        /// A `bool` expression, which sees `__search` and the array `__words` of `args`.
+        call: TokenStream,
         args: Vec<Term>,
         /// As [`Shortcut::Test`].
         verdict: Option<TokenStream>,
@@ -232,11 +232,9 @@ impl Goal {
     pub const SUCCEED: Self = Self::All(Vec::new());
     pub const FAIL: Self = Self::Any(Vec::new());
 
-    /// A test that `call` makes, which sees `__search` and the array `__words` of `args`.
+    /// A repeatable test.
     pub fn test(call: TokenStream, args: Vec<Term>) -> Self {
-        let count: usize = args.len();
-        let function: TokenStream = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #call));
-        Self::Test { function, args, verdict: None, solutions: Vec::new(), opposite: None, is_repeatable: true }
+        Self::Test { call, args, verdict: None, solutions: Vec::new(), opposite: None, is_repeatable: true }
     }
 
     /// The same native step, known to do `task`.

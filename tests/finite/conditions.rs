@@ -15,7 +15,7 @@ fn rows() -> impl Iterator<Item = Row> {
 /// Each condition holds in `fd!` of the very rows that it holds of in Rust, once each.
 macro_rules! as_in_rust {
     (|$a:ident, $b:ident, $p:ident, $q:ident, $x:ident, $y:ident| $({ $($condition:tt)+ })+) => {$(
-        #[allow(unused_variables)]
+        #[allow(unused_variables, clippy::bool_comparison)]
         let expected: Vec<Row> = rows().filter(|&($a, $b, $p, $q, $x, $y)| $($condition)+).collect();
         let query = run!(|$a: Color, $b: Color, $p: bool, $q: bool, $x: i64, $y: i64| {
             fd!([$x, $y] in -2..=2);

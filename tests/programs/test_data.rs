@@ -112,7 +112,7 @@ fn completes_a_partial_value() {
 fn a_generator_that_leaves_a_field_wrong_is_told_which() {
     let open = run!(|user: User| user == User { name: "a", .. }).to_vec().unwrap_err();
     assert_eq!(open.kind(), ErrorKind::Unbound);
-    assert!(open.to_string().starts_with("`user`: `User.role`: expected `Role`"), "{open}");
+    assert!(open.to_string().starts_with("`user`: `User.age`: expected `u8`"), "{open}");
 
     // Only the innermost field is named, however deep it is.
     let leaf = term!(Tree::Leaf);

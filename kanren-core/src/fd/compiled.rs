@@ -12,6 +12,7 @@ use super::solver::Solver;
 use super::variable::{IntVar, integer};
 use crate::convert::kind::{Of, of};
 use crate::machine::{Heap, Machine, Word, tag};
+use crate::search::Search;
 use crate::term::{Any, Site};
 
 /// The kinds that `fd!` compares.
@@ -117,28 +118,29 @@ fn post(machine: &mut Machine, site: &'static Site, constraint: impl FnOnce(&mut
     impose_types(machine) && machine.posting(Some(site), |machine| solve_lazily(machine, constraint))
 }
 
-/// Puts integers in place of the `operands` at these positions, which a goal only compares with one another. They may be
-/// values of one enumeration. `false` after raising an error.
-#[inline(always)]
-pub fn compared<const N: usize>(
-    machine: &mut Machine,
+/// Runs `goal` with integers in place of the `operands` that are values of an enumeration. Each of `classes` has the positions
+/// of operands that the goal only compares with one another.
+#[inline(never)]
+pub fn on_integers<const N: usize>(
+    search: &mut Search,
     site: &'static Site,
-    operands: &mut [Word],
-    positions: [usize; N],
+    mut operands: [Word; N],
+    classes: &[&[usize]],
+    goal: impl FnOnce(&mut Search, [Word; N]) -> bool,
 ) -> bool {
-    let mut class: [Word; N] = positions.map(|at| machine.walk(operands[at]));
-    let is_plain = |operand: &Word| operand.tag() == tag::INT || operand.is_var() && !machine.may_have_types();
-    if !class.iter().all(is_plain) {
-        let Some(converted) = convert(machine, site, class) else { return false };
-        class = converted;
-    }
-    positions.into_iter().zip(class).for_each(|(at, operand)| operands[at] = operand);
-    true
+    let machine: &mut Machine = &mut search.machine;
+    let is_plain = |operand: Word| operand.tag() == tag::INT || operand.is_var() && !machine.may_have_types();
+    (operands.iter().all(|&operand| is_plain(machine.walk(operand))) || convert(machine, site, &mut operands, classes))
+        && goal(search, operands)
 }
 
-#[inline(never)]
-fn convert<const N: usize>(machine: &mut Machine, site: &'static Site, mut class: [Word; N]) -> Option<[Word; N]> {
-    post(machine, site, |solver| to_integers(solver, &mut class)).then_some(class)
+fn convert(machine: &mut Machine, site: &'static Site, operands: &mut [Word], classes: &[&[usize]]) -> bool {
+    classes.iter().all(|positions| {
+        let mut class: Vec<Word> = positions.iter().map(|&at| operands[at]).collect();
+        let holds: bool = post(machine, site, |solver| to_integers(solver, &mut class));
+        positions.iter().zip(class).for_each(|(&at, operand)| operands[at] = operand);
+        holds
+    })
 }
 
 /// `operand as i64`, if that is known and small. If it `is_condition`, it must be a `bool`.

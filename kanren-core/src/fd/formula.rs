@@ -164,6 +164,16 @@ impl Formula {
         found
     }
 
+    /// Whether it has an `==` or a `!=` on more than one operand, which may rule out values between those that it allows.
+    pub(super) fn has_equation(&self) -> bool {
+        match self {
+            Self::Compare(relation, Sum(terms, _)) => {
+                *relation != Relation::AtMost && !matches!(terms, [] | [(_, Factor::Operand(_))])
+            }
+            Self::And(parts) | Self::Or(parts) => parts.iter().any(Self::has_equation),
+        }
+    }
+
     /// Visits each sum, at any depth.
     pub(super) fn each_sum(&self, visit: &mut impl FnMut(&Sum)) {
         match self {

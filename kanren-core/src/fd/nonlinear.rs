@@ -55,15 +55,16 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
     formula.each_operand(&mut |at| mentioned[at] = operands[at]);
     let Some(mentioned) = IntVar::of_each(solver, &mentioned) else { return false };
     let (variables, count) = number_variables(solver, &mentioned);
-    let has_cases: bool = formula.has_cases();
-    let supports: Option<Supports> = Supports::new(formula, &variables, count, has_cases);
+    // Among three or more variables, as in a schedule, a table costs inequalities more than it saves.
+    let wants_table: bool = (count == 2 || formula.has_equation()) && formula.has_cases();
+    let supports: Option<Supports> = Supports::new(formula, &variables, count, wants_table);
     let events: i64 = if supports.is_some() { event::ANY } else { event::BOUNDS };
     let tree: Tree = Tree {
         formula: Handle::of_static(solver, formula),
         operands: solver.tuple_of(&mentioned),
         is_plain: ShortBounds::suit(formula),
         supports: supports.map(|supports| Handle::new(solver, Mutex::new(supports))),
-        awaits_pair: has_cases && count > 2,
+        awaits_pair: wants_table && count > 2,
     };
     let propagator = solver.start(Kind::Formula, Word::NIL, tree);
     mentioned.into_iter().for_each(|integer| IntVar::from_word(integer).subscribe(solver, propagator, events));

@@ -25,12 +25,12 @@ pub(super) struct Supports {
 
 impl Supports {
     /// `variables` has for each operand the number of its variable, unless it is a constant. There are `count` of those.
-    /// Unless the formula `has_cases`, bounds serve it well, and it gets a table only if one row will do.
-    pub(super) fn new(formula: &Formula, variables: &[Option<usize>], count: usize, has_cases: bool) -> Option<Self> {
+    /// Unless a table `is_wanted`, the formula gets one only if one row will do.
+    pub(super) fn new(formula: &Formula, variables: &[Option<usize>], count: usize, is_wanted: bool) -> Option<Self> {
         let orders: &[[usize; 3]] = match count {
-            2 if !has_cases => &[[0, 1, 2]],
+            2 if !is_wanted => &[[0, 1, 2]],
             2 => &[[0, 1, 2], [2, 1, 0]],
-            3 if has_cases => &[[0, 1, 2], [0, 2, 1], [2, 0, 1]],
+            3 if is_wanted => &[[0, 1, 2], [0, 2, 1], [2, 0, 1]],
             _ => return None,
         };
         // An order gives each variable its role.

@@ -44,7 +44,7 @@ pub(crate) enum Runnable {
     Disjunction(&'static GoalIr),
     /// Any other goal, on a pair of its environment and its *input*. That is the list that an `everyg!` has yet to go
     /// through, and otherwise a tuple of the terms that the goal waits for or binds. Only an `everyg!` reads it again.
-    GoalIr(&'static GoalIr),
+    Goal(&'static GoalIr),
 }
 
 /// A goal that expanding has left to the selection rule.
@@ -124,7 +124,7 @@ impl<O: Observer> Evaluate for Evaluator<O> {
                 hand_over(search, observer);
                 search.call_function(function, &args)
             }
-            Runnable::GoalIr(node) => {
+            Runnable::Goal(node) => {
                 let (observer, [env, input]) = (O::unpack(search, observer), search.machine.fields(args));
                 run_selected(search, observer, node, Env(env), input)
             }
@@ -246,7 +246,7 @@ impl<'a> Expansion<'a> {
             GoalIr::Any(..) => (Runnable::Disjunction(node), self.env.0),
             _ => {
                 let input: Word = self.input(search, observer, node);
-                (Runnable::GoalIr(node), search.machine.pair(self.env.0, input))
+                (Runnable::Goal(node), search.machine.pair(self.env.0, input))
             }
         };
         let is_recursive: bool = matches!(node, GoalIr::Call(Target::Body(_), _));
@@ -273,7 +273,7 @@ impl<'a> Expansion<'a> {
         (Runnable::Function, search.machine.tuple_of(&args))
     }
 
-    /// The input of a [`Runnable::GoalIr`].
+    /// The input of a [`Runnable::Goal`].
     #[inline(never)]
     fn input<O: Observer>(&self, search: &mut Search, observer: O, node: &'static GoalIr) -> Word {
         match *node {
@@ -347,7 +347,7 @@ fn run_in_sequence<O: Observer>(
     if goal.is_barrier() { run_under_soft_cut(search, observer, goal, env) } else { start(search, observer, goal, env) }
 }
 
-/// Runs a [`Runnable::GoalIr`].
+/// Runs a [`Runnable::Goal`].
 fn run_selected<O: Observer>(search: &mut Search, observer: O, node: &'static GoalIr, env: Env, input: Word) -> Step {
     match *node {
         // With no written order to say what is known so far, the goal waits until all is.
@@ -378,7 +378,7 @@ fn every<O: Observer>(search: &mut Search) -> Step {
     let leave_pending = |search: &mut Search| {
         let ((observer, node, _, env), (_, end)) = (restore::<O>(search), search.state::<(Resumption, Word)>());
         let (args, observer) = (search.machine.pair(env.0, end), observer.pack(search));
-        let goal = BodyGoal::new(Runnable::GoalIr(node), args, observer);
+        let goal = BodyGoal::new(Runnable::Goal(node), args, observer);
         (Interpretation::of(search).selection.expect("the search has a selection rule").add)(search, &[goal])
     };
     let (saved, list): (Resumption, Word) = search.state();

@@ -109,6 +109,7 @@ impl Machine {
     }
 
     fn external_ref(&mut self, word: Word, is_handle: bool) -> Var {
+        self.checks_users_code = true;
         let external = &mut self.external;
         let birth = external.birth(self.clock.now());
         // Most external references end with the call that they were made for.
@@ -118,6 +119,12 @@ impl Machine {
         var
     }
 
+    /// Whether Rust code may still hold a variable that stands for a word of this run.
+    pub(crate) fn has_external_refs(&mut self) -> bool {
+        while self.external.lent.pop_if(|var| !var.is_shared()).is_some() {}
+        !self.external.lent.is_empty() || self.external.is_replay
+    }
+
     /// The variables that Rust code was given at `time` or later, and still holds.
     pub(crate) fn lent_since(&self, time: u64) -> impl Iterator<Item = &Var> {
         self.external.lent.iter().rev().take_while(move |var| var.birth().time >= time).filter(|var| var.is_shared())
@@ -125,7 +132,7 @@ impl Machine {
 
     /// Makes `var`, which another run lent, stand for `word`; `false` if it stands for another word already.
     pub(crate) fn adopt(&mut self, var: &Var, word: Word) -> bool {
-        self.external.is_replay = true;
+        (self.external.is_replay, self.checks_users_code) = (true, true);
         *self.external.adopted.entry(var.clone()).or_insert(word) == word
     }
 

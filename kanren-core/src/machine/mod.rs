@@ -82,6 +82,8 @@ pub struct Machine {
     fault: Option<Error>,
     /// Where the constraint that is being posted was written.
     pub(crate) site: Option<&'static Site>,
+    /// Whether anything is to be done after users' code: the run is timed, has lent a variable, or keeps a journal.
+    pub(crate) checks_users_code: bool,
 }
 
 impl Deref for Machine {
@@ -109,6 +111,7 @@ impl Machine {
             store: Store::new(&mut heap, kinds),
             external: ExternalRefs::new(&mut heap),
             collector: collect::Collector::new(limits.max_memory),
+            checks_users_code: limits.is_timed(),
             clock: Clock::new(limits),
             extensions: Extensions::default(),
             scratch: walk::Scratch::default(),
@@ -135,7 +138,15 @@ impl Machine {
             region: region::Region::default(),
             fault: None,
             site: None,
+            checks_users_code: self.checks_users_code,
         }
+    }
+
+    /// Has the run stop when `token` is cancelled.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn add_token(&mut self, token: CancelToken) {
+        self.clock.limits.tokens.push(token);
+        self.checks_users_code = true;
     }
 
     /// Stops the current branch with `error`. Gives `false`, so that a check can end with it.

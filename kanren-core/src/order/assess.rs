@@ -233,7 +233,7 @@ impl Probe {
     }
 }
 
-/// The walked input of a [`Runnable::GoalIr`](crate::interpret::Runnable::GoalIr).
+/// The walked input of a [`Runnable::Goal`](crate::interpret::Runnable::Goal).
 fn input(heap: &Heap, args: Word) -> Word {
     heap.walk(heap.field(args, 1))
 }

@@ -111,7 +111,7 @@ impl Procedures {
                 (self.kind_of_body(search, body), false)
             }
             Runnable::Function => (GoalKind::Step, false),
-            Runnable::GoalIr(node) => {
+            Runnable::Goal(node) => {
                 let kind: GoalKind = kind_of_goal(node);
                 let waits: bool = matches!(kind, GoalKind::WhenGround | GoalKind::Until(_));
                 (kind, if waits { node.contains(&GoalIr::is_effectful) } else { node.is_effectful() })
@@ -166,7 +166,7 @@ impl Analysis {
 fn address(code: Runnable) -> usize {
     match code {
         Runnable::Body(body) => std::ptr::from_ref(body).addr(),
-        Runnable::Disjunction(node) | Runnable::GoalIr(node) => std::ptr::from_ref(node).addr(),
+        Runnable::Disjunction(node) | Runnable::Goal(node) => std::ptr::from_ref(node).addr(),
         Runnable::Function => 0,
     }
 }

@@ -12,7 +12,7 @@ use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
 use crate::convert::{Logic, ToTerm};
 use crate::machine::{Exporter, Machine, Object, Word, tag};
-use crate::term::{Error, ErrorKind, Repr, Site, Term, Var};
+use crate::term::{Error, ErrorKind, Repr, Site, Term};
 
 /// The logic variables that a piece of Rust code can see.
 pub struct Arguments<'a> {
@@ -144,30 +144,33 @@ impl Search {
         code: F,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
-        self.run_users_code(
-            turn,
-            #[inline(always)]
-            |search| {
-                let has_journal: bool = !is_pure && search.journaling.is_some();
-                if has_journal
-                    && let Some(output) = search.recall(CodeId::Type(TypeId::of::<F>()), &[], is_effectful, args)
-                {
-                    return search.go_on_with(output, site, result);
-                }
-                // The commonest outputs own nothing, and the compiler would still call their destructor.
-                let output =
-                    ManuallyDrop::new(code(&mut Arguments::new(&mut search.machine, &search.contexts, args, site)));
-                let is_plain: bool = !has_journal && !Var::any_viewed();
-                match *output {
-                    Ok(Output(Outcome::Verdict(holds))) if is_plain => Step::when(holds),
-                    Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if is_plain => {
-                        let value: Word = search.machine.int(value);
-                        Step::when(search.machine.unify_result(result, value) || search.machine.blame(site))
-                    }
-                    _ => search.go_on_with(ManuallyDrop::into_inner(output), site, result),
-                }
-            },
-        )
+        let _dated = self.machine.date_new_variables();
+        if !is_pure
+            && self.journaling.is_some()
+            && let Some(output) = self.recall(CodeId::Type(TypeId::of::<F>()), &[], is_effectful, args)
+        {
+            return self.after_rust(turn, output, site, result);
+        }
+        // The commonest outputs own nothing, and the compiler would still call their destructor.
+        let output = ManuallyDrop::new(code(&mut Arguments::new(&mut self.machine, &self.contexts, args, site)));
+        let is_plain: bool = !self.machine.checks_users_code;
+        match *output {
+            Ok(Output(Outcome::Verdict(holds))) if is_plain => Step::when(holds),
+            Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if is_plain => {
+                let value: Word = self.machine.int(value);
+                Step::when(self.machine.unify_result(result, value) || self.machine.blame(site))
+            }
+            _ => self.after_rust(turn, ManuallyDrop::into_inner(output), site, result),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_rust(&mut self, turn: Turn, output: Result<Output, Error>, site: &'static Site, result: Word) -> Step {
+        let step: Step = self.run_users_code(turn, |search| search.go_on_with(output, site, result));
+        self.machine.checks_users_code =
+            self.journaling.is_some() || self.machine.clock.limits.is_timed() || self.machine.has_external_refs();
+        step
     }
 
     /// As [`run_rust`](Self::run_rust), for one piece of what [`Capture::code`] captured.

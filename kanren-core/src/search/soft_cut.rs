@@ -26,7 +26,11 @@ impl Search {
 
     /// The state in which the innermost soft cut began.
     pub(crate) fn soft_cut_version(&self) -> Version {
-        self.tree.path[self.soft_cut_depth()].right.branch().expect("the other side of a guard has not started").version
+        self.tree.path[self.soft_cut_depth()]
+            .right
+            .branch()
+            .expect("the other side of a soft cut has not started")
+            .version
     }
 
     /// Commits the innermost soft cut, for a committed choice. With `is_once`, the test's other branches are dropped.
@@ -64,7 +68,7 @@ impl Search {
     /// current branch fails.
     pub(crate) fn cut_back_to(&mut self, _: Turn, otherwise: Frame) {
         let is_it = |level: &Level| level.right.branch().is_some_and(|branch| branch.frame == otherwise);
-        self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that guard") + 1);
+        self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that soft cut") + 1);
     }
 
     #[inline(always)]
@@ -82,7 +86,7 @@ impl Search {
     /// between have nothing earlier.
     fn soft_cut_depth(&self) -> usize {
         let depth: Option<usize> = self.tree.path.iter().rposition(|level| level.join == Join::SoftCut);
-        let depth: usize = depth.expect("the branch is under a guard");
+        let depth: usize = depth.expect("the branch is under a soft cut");
         debug_assert!(self.tree.path[depth..].iter().all(|level| level.join != Join::Ahead));
         depth
     }

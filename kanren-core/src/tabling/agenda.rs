@@ -129,7 +129,7 @@ impl RunTables {
 
     /// Moves on from the member at the front: its new callees become members, and it goes to the back or to sleep.
     pub(super) fn rotate(&mut self, root: TableId) {
-        let mut agenda = self.open(root).agenda.take().expect("the table is being driven");
+        let mut agenda = self.open(root).agenda.take().expect("the table is being solved");
         let Member { table, adopted } = agenda.queue.pop_front().expect("a member is at the front");
         let before = agenda.members.len();
         if let Some(open) = &mut self.tables[table].open {

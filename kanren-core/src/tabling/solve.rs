@@ -83,8 +83,8 @@ pub(super) fn run(search: &mut Search) -> Step {
 
 /// Goes on from `step` after a branch has reported, in the round of solving that it belongs to if there is one.
 pub(crate) fn resume(search: &mut Search, step: Step) -> Step {
-    let is_driving = search.machine.extensions.get::<RunTables>().is_some_and(|tables| !tables.solvings.is_empty());
-    if is_driving { run_from(search, Next::Work(step)) } else { step }
+    let is_solving = search.machine.extensions.get::<RunTables>().is_some_and(|tables| !tables.solvings.is_empty());
+    if is_solving { run_from(search, Next::Work(step)) } else { step }
 }
 
 fn run_from(search: &mut Search, mut next: Next) -> Step {

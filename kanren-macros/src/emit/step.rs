@@ -221,10 +221,10 @@ impl<'a> Emitter<'a> {
                 let (left, right) = (self.build(left, block), self.build(right, block));
                 block.fail_unless(&code!(__k::differ(&mut __search.machine, [#left, #right])));
             }
-            Goal::Test { function, args, solutions, .. } => {
+            Goal::Test { call, args, solutions, .. } => {
                 let (solved, mut posting) = (self.solution(args, solutions, &block.defined), block.nested());
                 let args = self.build_all(args, &mut posting);
-                posting.fail_unless(&code!(#function(__search, [#(#args),*])));
+                posting.fail_unless(&code!(({ let __words = [#(#args),*]; #call })));
                 let posted: TokenStream = posting.code;
                 block.push(match solved {
                     Some((name, value)) => code! {

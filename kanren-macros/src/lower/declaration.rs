@@ -1,6 +1,8 @@
 //! Holding variables to their finite types at run time.
 //!
-//! A macro sees only how a type is spelt, so each declaration asks the type, and for most the answer is a constant.
+//! For `fresh!(|c: Color| g)`, a *declaration* runs before `g`: a test that gives the engine `c` and the *schema* of `Color`,
+//! which lists its values. A macro sees only how a type is spelt, and not whether it is finite. So it writes a declaration for
+//! each type that might be, and for most of the others the schema is `None` at compile time.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 

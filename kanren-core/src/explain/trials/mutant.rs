@@ -119,10 +119,10 @@ impl Mutator {
         (clue.is_some() || is_listed == omitted.is_complement).then_some(Self { clue, ..self })
     }
 
-    /// The edit of `plan` and its terms, if it has one.
-    fn edit(self, search: &mut Search, plan: &GoalIr) -> Option<(Edit, Term)> {
+    /// The edit of `ir` and its terms, if it has one.
+    fn edit(self, search: &mut Search, ir: &GoalIr) -> Option<(Edit, Term)> {
         let found: &(Edit, Term) = self.edit.map(|at| &Mutation::of(search).edits[at])?;
-        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.node, plan)).map(|_| found.clone())
+        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.node, ir)).map(|_| found.clone())
     }
 }
 
@@ -179,17 +179,17 @@ impl Observer for Mutator {
         if let Form::Clause(..) = source.form { Some(Self { skips_head: inner.is_none(), ..self }) } else { inner }
     }
 
-    fn check(self, search: &mut Search, plan: &'static GoalIr, env: Env) -> bool {
+    fn check(self, search: &mut Search, ir: &'static GoalIr, env: Env) -> bool {
         let is_head =
             |search: &mut Search, at: usize| matches!(Mutation::of(search).edits[at].0.site.kind, SiteKind::Head(_));
-        let Some((edit, terms)) = self.edit(search, plan).filter(|_| !self.skips_head) else {
+        let Some((edit, terms)) = self.edit(search, ir).filter(|_| !self.skips_head) else {
             // The first unification of an edited head stands for them all.
-            return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, plan, env);
+            return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, ir, env);
         };
         let is_flipped: bool = matches!(edit.change, Change::Flip);
-        let differs: bool = matches!((plan, is_flipped), (GoalIr::Differ(..), false) | (GoalIr::Unify(..), true));
+        let differs: bool = matches!((ir, is_flipped), (GoalIr::Differ(..), false) | (GoalIr::Unify(..), true));
         let (words, machine) = (build(&mut search.machine, &edit, &terms, env, differs), &mut search.machine);
-        match (&edit.site.kind, plan) {
+        match (&edit.site.kind, ir) {
             (SiteKind::Head(subjects), _) => {
                 subjects.iter().zip(words).all(|(&subject, pattern)| machine.unify(env.get(machine, subject), pattern))
             }
@@ -199,8 +199,8 @@ impl Observer for Mutator {
         }
     }
 
-    fn arguments(self, search: &mut Search, plan: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
-        match self.edit(search, plan) {
+    fn arguments(self, search: &mut Search, ir: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
+        match self.edit(search, ir) {
             Some((edit, terms)) => build(&mut search.machine, &edit, &terms, env, false),
             None => env.build_all(search, patterns),
         }
@@ -235,12 +235,12 @@ fn may_lead(body: &'static Body, target: &Body) -> bool {
         if !body.is_opaque() && seen.insert(std::ptr::from_ref(body)) {
             plans.extend(body.ir.map(|ir| &ir.node));
         }
-        while let Some(plan) = plans.pop() {
-            match plan {
+        while let Some(ir) = plans.pop() {
+            match ir {
                 GoalIr::Call(Target::Body(_), _) => {}
                 GoalIr::Call(Target::Link(link), _) if link.body().is_some() => bodies.extend(link.body()),
                 GoalIr::Call(..) => return true,
-                _ => plans.extend(plan.parts()),
+                _ => plans.extend(ir.parts()),
             }
         }
     }

@@ -161,11 +161,14 @@ impl<'a> Repairs<'a> {
         let Some(obstacle) = self.found.iter().map(|repair| &repair.edit).find(is_obstacle) else { return };
         let made_up: Edit = Edit { change: Change::Renew, ..obstacle.clone() };
         for Repair { edit, score, after } in self.found.iter_mut().take(MAX_WEIGHED) {
+            let only_loosens: bool = matches!(edit.change, Change::Flip | Change::Omit);
             let is_lax: bool = if Arc::ptr_eq(&edit.site, &made_up.site) {
-                matches!(edit.change, Change::Flip | Change::Omit)
+                only_loosens
             } else {
                 let mutant: Mutant = Mutant { edits: vec![edit.clone(), made_up.clone()], omitted: None };
-                !mutant.run(runner, self.judge.aim.wanted(), 2 * after.steps + FIRST_STEPS[0], 1).answers.is_empty()
+                let sample: Sample = mutant.run(runner, self.judge.aim.wanted(), 2 * after.steps + FIRST_STEPS[0], 1);
+                // A finite type refuses the made-up value, which then tells nothing.
+                !sample.answers.is_empty() || only_loosens && matches!(sample.end, Ending::Stopped(_))
             };
             if is_lax {
                 *score -= LAX_COST;

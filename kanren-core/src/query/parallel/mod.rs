@@ -71,7 +71,7 @@ impl ParallelRun {
     pub(super) fn start(request: &Request, exhaustive: bool) -> Self {
         let (mut run, stop) = (Run::start(request, exhaustive), CancelToken::new());
         let limits = run.search.machine.clock.limits.clone();
-        run.search.machine.clock.limits.tokens.push(stop.clone());
+        run.search.machine.add_token(stop.clone());
         let optimisations = Unfinished::of(&mut run.search.machine);
         let job = Job::new(run, request.tuning.collect_every_step);
         let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });

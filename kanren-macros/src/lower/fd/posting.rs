@@ -1,4 +1,7 @@
-//! The tests that post formulas.
+//! The goals that post the formulas of `fd!`.
+//!
+//! Each is a `Goal::Test`, whose call posts the constraint. It also has two shortcuts for operands that are known: a *verdict*,
+//! which evaluates the formula, and *solutions*, which compute the one unknown of an equation such as `n == m + 1`.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -19,9 +22,7 @@ pub(super) fn posting(
     verdict: Option<TokenStream>,
     solutions: Vec<Option<TokenStream>>,
 ) -> Goal {
-    let count: usize = args.len();
-    let function: TokenStream = code!((|__search: &mut __k::Search, __words: [__k::Word; #count]| #call));
-    Goal::Test { function, args, verdict, solutions, opposite: None, is_repeatable: false }
+    Goal::Test { call, args, verdict, solutions, opposite: None, is_repeatable: false }
 }
 
 impl Lowering<'_> {
@@ -62,22 +63,28 @@ impl Lowering<'_> {
                     ::core::option::Option::None => #general,
                 }))
             }
-            _ => code!(__k::computed(|| ::core::option::Option::Some(#verdict)).unwrap_or_else(|| #general)),
+            _ => general,
         };
+        let mut call: TokenStream = self.on_integers(call, operands, span);
+        if !matches!(formula, Formula::Compare(..)) || !operands.classes().is_empty() {
+            call = code!((match __k::computed(#[inline(always)] || ::core::option::Option::Some(#verdict)) {
+                ::core::option::Option::Some(__holds) => __holds,
+                ::core::option::Option::None => #call,
+            }));
+        }
         let solutions: Vec<Option<TokenStream>> = (0..count.min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();
-        posting(self.on_integers(call, operands, span), operands.terms.clone(), Some(verdict), solutions)
+        posting(call, operands.terms.clone(), Some(verdict), solutions)
     }
 
     /// `call`, after integers have been put in place of the finite values among `__words`.
     fn on_integers(&self, call: TokenStream, operands: &Operands, span: Span) -> TokenStream {
         let (site, count, classes) = (self.site(span, &[]), operands.terms.len(), operands.classes());
-        let converted = classes
-            .iter()
-            .map(|class| code!(__k::fd::compared(&mut __search.machine, &#site, &mut __words, [#(#class),*])));
         if classes.is_empty() {
             return call;
         }
-        code!(({ let mut __words: [__k::Word; #count] = __k::words(&__words[..]); #(#converted &&)* #call }))
+        let classes = classes.iter().map(|class| code!(&[#(#class),*]));
+        let goal = code!(|__search: &mut __k::Search, __words: [__k::Word; #count]| #call);
+        code!(__k::fd::on_integers(__search, &#site, __k::words(&__words[..]), &[#(#classes),*], #goal))
     }
 }
 
