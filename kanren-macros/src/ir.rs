@@ -242,6 +242,11 @@ impl Goal {
         if let Self::Native(native) = self { Self::Native(Native { task, ..native }) } else { self }
     }
 
+    /// Whether the goal gives a variable its type. For most types that compiles to nothing, so no work is done to prepare it.
+    pub fn is_declaration(&self) -> bool {
+        matches!(self, Self::Test { is_repeatable: true, verdict: Some(_), .. })
+    }
+
     /// Whether the goal runs inside a step, and leaves at most one branch.
     pub fn is_inline(&self) -> bool {
         match self {

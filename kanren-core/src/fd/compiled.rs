@@ -67,7 +67,8 @@ pub const fn list<K>(_: Of<K>) -> Of<Vec<K>> {
     of()
 }
 
-/// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place.
+/// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place. If the
+/// operands `are_compared` with each other, as in `a < b`, they may be values of an enumeration.
 #[inline(always)]
 pub fn linear<const N: usize>(
     machine: &mut Machine,
@@ -76,6 +77,7 @@ pub fn linear<const N: usize>(
     relation: Relation,
     coefficients: &'static [i64; N],
     constant: i128,
+    are_compared: bool,
 ) -> bool {
     'known: {
         let (Ok(mut sum), mut open) = (i64::try_from(constant), None) else { break 'known };
@@ -97,20 +99,28 @@ pub fn linear<const N: usize>(
             return machine.bind(operand, Word::small(value)) || machine.blame(site);
         }
     }
-    post_linear(machine, site, &{ operands }, relation, coefficients, constant)
+    post_linear(machine, site, &mut { operands }, relation, coefficients, constant, are_compared)
 }
 
 #[inline(never)]
 fn post_linear(
     machine: &mut Machine,
     site: &'static Site,
-    operands: &[Word],
+    operands: &mut [Word],
     relation: Relation,
     coefficients: &[i64],
     constant: i128,
+    are_compared: bool,
 ) -> bool {
-    let terms = coefficients.iter().copied().zip(operands.iter().copied());
-    post(machine, site, |solver| Linear::post_terms(solver, relation, terms, constant))
+    post(machine, site, |solver| {
+        (!are_compared || to_integers(solver, operands))
+            && Linear::post_terms(
+                solver,
+                relation,
+                coefficients.iter().copied().zip(operands.iter().copied()),
+                constant,
+            )
+    })
 }
 
 #[inline(always)]

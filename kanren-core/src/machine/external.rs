@@ -22,8 +22,6 @@ pub(super) struct ExternalRefs {
     /// The time when the innermost scope began, or zero. A variable that Rust code has held since before then may enter
     /// the scope only if it is ground.
     fence: Slot<u64>,
-    /// Whether any branch has had a scope. This is quicker to read than `fence`.
-    has_fences: bool,
     /// Whether the run replays what Rust code gave in another, whose fences have checked that already.
     is_replay: bool,
 }
@@ -31,15 +29,7 @@ pub(super) struct ExternalRefs {
 impl ExternalRefs {
     pub(super) fn new(heap: &mut Heap) -> Self {
         let fence: Slot<u64> = heap.slot(0);
-        Self {
-            run: 0,
-            family: 0,
-            lent: Vec::new(),
-            adopted: FxHashMap::default(),
-            fence,
-            has_fences: false,
-            is_replay: false,
-        }
+        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence, is_replay: false }
     }
 
     /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
@@ -194,14 +184,14 @@ impl Machine {
     }
 
     pub(super) fn fence_external_refs(&mut self) {
-        self.external.has_fences = true;
+        self.prepares_users_code = true;
         self.set(self.external.fence, self.clock.now());
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
     #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
-        (self.external.has_fences && self.external.fence.get(self) > 0)
+        (self.prepares_users_code && self.external.fence.get(self) > 0)
             .then(|| self.external.birth(self.clock.now()).begin())
     }
 }

@@ -82,6 +82,8 @@ pub struct Machine {
     fault: Option<Error>,
     /// Where the constraint that is being posted was written.
     pub(crate) site: Option<&'static Site>,
+    /// Whether anything is to be done before users' code: some branch has had a scope, or the run keeps a journal.
+    pub(crate) prepares_users_code: bool,
     /// Whether anything is to be done after users' code: the run is timed, has lent a variable, or keeps a journal.
     pub(crate) checks_users_code: bool,
 }
@@ -111,6 +113,7 @@ impl Machine {
             store: Store::new(&mut heap, kinds),
             external: ExternalRefs::new(&mut heap),
             collector: collect::Collector::new(limits.max_memory),
+            prepares_users_code: false,
             checks_users_code: limits.is_timed(),
             clock: Clock::new(limits),
             extensions: Extensions::default(),
@@ -138,6 +141,7 @@ impl Machine {
             region: region::Region::default(),
             fault: None,
             site: None,
+            prepares_users_code: self.prepares_users_code,
             checks_users_code: self.checks_users_code,
         }
     }

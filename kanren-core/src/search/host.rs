@@ -144,12 +144,21 @@ impl Search {
         code: F,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
-        let _dated = self.machine.date_new_variables();
-        if !is_pure
-            && self.journaling.is_some()
-            && let Some(output) = self.recall(CodeId::Type(TypeId::of::<F>()), &[], is_effectful, args)
-        {
-            return self.after_rust(turn, output, site, result);
+        let mut _dated = None;
+        if self.machine.prepares_users_code {
+            _dated = self.machine.date_new_variables();
+            // The copy lets `args` stay in registers on the other path.
+            if !is_pure
+                && self.journaling.is_some()
+                && let Some(output) = self.recall(
+                    CodeId::Type(TypeId::of::<F>()),
+                    &[],
+                    is_effectful,
+                    &Vec::from_iter(args.iter().copied()),
+                )
+            {
+                return self.after_rust(turn, output, site, result);
+            }
         }
         // The commonest outputs own nothing, and the compiler would still call their destructor.
         let output = ManuallyDrop::new(code(&mut Arguments::new(&mut self.machine, &self.contexts, args, site)));
@@ -159,6 +168,10 @@ impl Search {
             Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if is_plain => {
                 let value: Word = self.machine.int(value);
                 Step::when(self.machine.unify_result(result, value) || self.machine.blame(site))
+            }
+            // Made anew, so that the path above need not build the output.
+            Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) => {
+                self.after_rust(turn, Ok(Output(Outcome::Value(Repr::Int(value).term()))), site, result)
             }
             _ => self.after_rust(turn, ManuallyDrop::into_inner(output), site, result),
         }

@@ -170,7 +170,7 @@ impl Drop for Journaling {
 
 impl Search {
     pub(crate) fn use_journal(&mut self, journal: &Journal) {
-        self.machine.checks_users_code = true;
+        (self.machine.prepares_users_code, self.machine.checks_users_code) = (true, true);
         self.journaling = Some(Box::new(Journaling { journal: journal.clone(), calls: HashMap::new(), running: None }));
     }
 

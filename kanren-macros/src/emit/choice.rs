@@ -123,7 +123,7 @@ impl<'a> Emitter<'a> {
     /// A condition without effects that is false only if one of the leading tests of `goals` is sure to fail.
     fn guards(&mut self, goals: &[Goal], block: &Block, is_first: bool) -> Option<TokenStream> {
         let (mut known, mut may_wake, mut tests) = (block.nested(), false, TokenStream::new());
-        let is_test = |goal: &&Goal| !matches!(goal, Goal::Unify(..));
+        let is_test = |goal: &&Goal| !matches!(goal, Goal::Unify(..)) && !goal.is_declaration();
         let leading = goals
             .iter()
             .take_while(|goal| goal.is_check() || self.verdict(std::slice::from_ref(goal), &goal.uses()).is_some());
@@ -142,7 +142,7 @@ impl<'a> Emitter<'a> {
                     let words = self.words(&[left.clone(), right.clone()], &known.defined);
                     words.map(|words| code!(__search.machine.are_identical(#words)))
                 }
-                (Goal::Test { .. }, Some(verdict)) => Some(verdict.refutes()),
+                (Goal::Test { .. }, Some(verdict)) if !goal.is_declaration() => Some(verdict.refutes()),
                 // Rust code that is false may not hide what comes before it: other such code, or goals that it waits for.
                 (Goal::Native(_) | Goal::All(_), Some(verdict))
                     if !(verdict.has_effects || verdict.is_opaque && is_first) =>

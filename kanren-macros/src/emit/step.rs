@@ -64,6 +64,7 @@ fn add_operands(goals: &[Goal], operands: &mut Vars) -> bool {
             false
         }
         Goal::SoftCut { first, .. } => add_operands(std::slice::from_ref(first), operands),
+        _ if goal.is_declaration() => true,
         Goal::Test { args, .. } | Goal::Native(Native { args, shortcut: Some(_), .. }) => {
             operands.extend(args.iter().filter(|arg| arg.children().is_empty()).flat_map(Term::vars));
             true

@@ -152,7 +152,11 @@ fn build(machine: &mut Machine, edit: &Edit, terms: &Term, env: Env, has_wildcar
 fn plus(machine: &mut Machine, value: Word, by: i64) -> Word {
     static SITE: Site = Site::builtin("fd!");
     let (sum, is_integer) = (machine.var(), value.is_var() || machine.as_int(value).is_some());
-    if is_integer && linear(machine, &SITE, [value, sum], Relation::Equals, &[1, -1], by.into()) { sum } else { value }
+    if is_integer && linear(machine, &SITE, [value, sum], Relation::Equals, &[1, -1], by.into(), false) {
+        sum
+    } else {
+        value
+    }
 }
 
 impl Observer for Mutator {

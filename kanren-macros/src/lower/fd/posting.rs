@@ -44,9 +44,10 @@ impl Lowering<'_> {
         let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words, const { &#formula }));
         let (computed, all) = (formula.computed(), 0..count);
         let verdict = code!(({ #(__k::fd::known(&__search.machine, __words[#all])?;)* #computed }));
+        let is_compared: bool = !operands.classes().is_empty();
         let linear = |Sum { terms, constant }: &Sum, relation: &Relation, words: TokenStream| {
             let coefficients = terms.iter().map(|(coefficient, _)| coefficient);
-            code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant))
+            code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant, #is_compared))
         };
         let is_linear = |sum: &Sum| sum.terms.iter().all(|term| matches!(term.1, Factor::Operand(_)));
         if count > MAX_OPERANDS && !matches!(formula, Formula::Compare(_, sum) if is_linear(sum)) {
@@ -63,15 +64,11 @@ impl Lowering<'_> {
                     ::core::option::Option::None => #general,
                 }))
             }
-            _ => general,
+            _ => {
+                let general: TokenStream = self.on_integers(general, operands, span);
+                code!(__k::computed(|| ::core::option::Option::Some(#verdict)).unwrap_or_else(|| #general))
+            }
         };
-        let mut call: TokenStream = self.on_integers(call, operands, span);
-        if !matches!(formula, Formula::Compare(..)) || !operands.classes().is_empty() {
-            call = code!((match __k::computed(#[inline(always)] || ::core::option::Option::Some(#verdict)) {
-                ::core::option::Option::Some(__holds) => __holds,
-                ::core::option::Option::None => #call,
-            }));
-        }
         let solutions: Vec<Option<TokenStream>> = (0..count.min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();
         posting(call, operands.terms.clone(), Some(verdict), solutions)
     }
