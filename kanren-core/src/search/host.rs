@@ -52,7 +52,9 @@ impl<'a> Arguments<'a> {
     /// Says that the code may give something else next time, so no table that it runs in is kept.
     #[inline]
     pub fn note_impure(&self) {
-        self.contexts.note_impure();
+        if self.machine.prepares_users_code {
+            self.contexts.note_impure();
+        }
     }
 
     /// The query's context of type `T`.
