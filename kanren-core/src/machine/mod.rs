@@ -82,7 +82,7 @@ pub struct Machine {
     fault: Option<Error>,
     /// Where the constraint that is being posted was written.
     pub(crate) site: Option<&'static Site>,
-    /// Whether anything is to be done before users' code: the run has had a scope, or has a journal or a `Tables`.
+    /// Whether anything is to be done before users' code: some branch has had a scope, or the run keeps a journal.
     pub(crate) prepares_users_code: bool,
     /// Whether anything is to be done after users' code: the run is timed, has lent a variable, or keeps a journal.
     pub(crate) checks_users_code: bool,

@@ -52,9 +52,7 @@ impl<'a> Arguments<'a> {
     /// Says that the code may give something else next time, so no table that it runs in is kept.
     #[inline]
     pub fn note_impure(&self) {
-        if self.machine.prepares_users_code {
-            self.contexts.note_impure();
-        }
+        self.contexts.note_impure();
     }
 
     /// The query's context of type `T`.

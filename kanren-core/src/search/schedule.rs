@@ -71,7 +71,7 @@ impl Search {
     /// The current branch's turn, if that has come. If not, the step may [wait](Step::AwaitTurn) for it.
     #[inline]
     pub(crate) fn turn(&mut self) -> Option<Turn> {
-        if self.pace.depth_first || self.tree.path.is_empty() { Some(Turn(())) } else { self.catch_up() }
+        if self.tree.path.is_empty() || self.pace.depth_first { Some(Turn(())) } else { self.catch_up() }
     }
 
     /// Lets time pass, from the innermost level out, up to the present of the current branch or to an earlier event.

@@ -44,7 +44,6 @@ impl Tables {
         let limits: Limits = machine.clock.limits.clone();
         let session: Session = Session::new(Arc::clone(self), self.0.snapshot(), db.cloned(), search, limits);
         machine.extensions.put(RunTables::in_session(session));
-        machine.prepares_users_code = true;
     }
 }
 
