@@ -190,3 +190,10 @@ fn the_error_for_another_type_names_the_declaration() {
         "{error}"
     );
 }
+
+#[test]
+fn many_goals_that_wait_for_hidden_variables_are_linear() {
+    let many: Vec<Term> = (0..20_000).map(|_| Term::var()).collect();
+    let query = run!(|_| fresh!(|l: Vec<bool>| all!(l == many; everyg!(l, |b| pred!(|b: bool| b)))));
+    assert!(query.max_steps(100 * 20_000).exists().unwrap());
+}

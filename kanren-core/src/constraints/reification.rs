@@ -193,18 +193,20 @@ fn select_wanted(machine: &mut Machine, Ending { answer, purpose, .. }: Ending) 
         && if may_stay_open { select_mentioned(machine, answer) } else { select_constrained(machine) }
 }
 
-/// Tries each value of a hidden integer, if any is bounded.
+/// Tries each value of the hidden integers that goals wait for, or else of one other. `None` if none is bounded.
 fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     let hidden = Variables::of_branch(&search.machine).integers;
     let heap = &search.machine;
     let is_awaited =
         |x: &IntVar| x.hosts(heap).any(|host| heap.chain_of(host).only::<DelayedGoal>(heap).next().is_some());
     let mut bounded = hidden.into_iter().filter(|integer| integer.is_bounded(heap));
-    let integer: IntVar = bounded.clone().find(is_awaited).or_else(|| bounded.next())?;
-    Some(
-        remembering(search, ending)
-            .map_or(Step::Fail, |word| split(search, integer, false, LABELLING, [Word::NIL, word])),
-    )
+    let mut chosen: Vec<IntVar> = bounded.clone().filter(is_awaited).collect();
+    if chosen.is_empty() {
+        chosen.push(bounded.next()?);
+    }
+    let Some(word) = remembering(search, ending) else { return Some(Step::Fail) };
+    let open: Word = chosen.iter().rev().fold(Word::NIL, |rest, integer| search.machine.pair(integer.word(), rest));
+    Some(search.jump(label_answer, [open, word]))
 }
 
 /// The same ending, with a record of the answers seen.
