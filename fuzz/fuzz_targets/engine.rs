@@ -36,6 +36,8 @@ fn branches(goal: &Formula) -> f64 {
         | Formula::When { body, .. }
         | Formula::Tabled { body, .. }
         | Formula::Waits { body, .. }
+        | Formula::Optimum { body, .. }
+        | Formula::Group { body, .. }
         | Formula::Count { body, .. } => branches(body),
     }
 }

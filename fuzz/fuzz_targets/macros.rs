@@ -6,6 +6,8 @@
 
 extern crate proc_macro;
 
+#[path = "../../kanren-macros/src/constant_ir.rs"]
+mod constant_ir;
 #[path = "../../kanren-macros/src/derive/mod.rs"]
 mod derive;
 #[path = "../../kanren-macros/src/diagnostic.rs"]
@@ -22,8 +24,6 @@ mod flatten;
 mod ir;
 #[path = "../../kanren-macros/src/lower/mod.rs"]
 mod lower;
-#[path = "../../kanren-macros/src/outline.rs"]
-mod outline;
 #[path = "../../kanren-macros/src/syntax/mod.rs"]
 mod syntax;
 #[path = "../../kanren-macros/src/tokens.rs"]
