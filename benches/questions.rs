@@ -43,7 +43,7 @@ defrel! {
 }
 
 fn assert_suspects(explanation: &Explanation, text: &str) {
-    assert!(explanation.suspects().iter().any(|suspect| suspect.source().contains(text)), "{explanation}");
+    assert!(explanation.suspects().iter().any(|suspect| suspect.to_string().contains(text)), "{explanation}");
 }
 
 #[divan::bench(sample_count = 5)]

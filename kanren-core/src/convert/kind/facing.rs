@@ -32,7 +32,7 @@ pub trait Holds<const BITS: i8> {}
 )]
 pub trait WideEnough {}
 
-/// A literal that takes `BITS` bits, as [`Holds`] counts them.
+/// A literal that takes `BITS` bits, as `Holds` counts them.
 pub struct Literal<const BITS: i8>;
 
 macro_rules! integers {
