@@ -43,7 +43,7 @@ defrel! {
 }
 
 fn assert_suspects(explanation: &Explanation, text: &str) {
-    assert!(explanation.suspects().iter().any(|suspect| suspect.to_string().contains(text)), "{explanation}");
+    assert!(explanation.suspects().iter().any(|suspect| suspect.source().contains(text)), "{explanation}");
 }
 
 #[divan::bench(sample_count = 5)]
@@ -61,7 +61,9 @@ fn conjunction(bencher: Bencher, len: i64) {
 
 fn misspelt(len: i64) -> Query {
     let mut db: Db = (0..len).map(|at| fact!(edge(at, { at + 1 }))).collect();
-    db.extend([fact!(edge(:start, :middle)), fact!(edge(:midlle, :end))]);
+    // A line of source gives one suspect.
+    db.insert(fact!(edge(:start, :middle)));
+    db.insert(fact!(edge(:midlle, :end)));
     run!(|q| fresh!(|stop| { edge(:start, stop); edge(stop, q) })).with_db(&db).show_data()
 }
 
