@@ -217,49 +217,6 @@ fn running_ahead_leaves_half_of_a_limit_to_the_question() {
 }
 
 #[test]
-fn facts_that_come_next_pick_their_answers_out_of_a_large_table() {
-    defrel! {
-        #[tabled]
-        fn item(kind, x) { colour(kind, x) }
-
-        fn wanted(kind, who, x) { item(kind, x); edge(who, x) }
-
-        fn constrained(kind, x) { item(kind, x); numbero(x); edge(0, x) }
-    }
-    let kinds: [fn(i64) -> Term; 4] =
-        [|n| term!(n), |n| term!({ format!("a long name, {n}") }), |n| term!((n, :a)), |n| term!([n, n])];
-    for (kind, value) in kinds.into_iter().enumerate() {
-        let mut db: Db = (0..400).map(|n| fact!(colour(kind, { value(n) }))).collect();
-        db.extend([399, 7, 500, 250].map(|n| fact!(edge(0, { value(n) }))));
-        db.insert(fact!(edge(1, { value(8) })));
-        let (tables, expected) = (Tables::new(), [7, 250, 399].map(|n| value(n).to_string()));
-        let kept = |query: Query<Answer>| query.with_db(&db).with_tables(&tables);
-        // The first question goes on from an unfinished table.
-        shown(kept(run!(100, |x| item(kind, x))));
-        assert_eq!(shown(kept(run!(|x| wanted(kind, 0, x)))), expected);
-        let steps = if kind < 3 { 100 } else { 10_000 };
-        assert_eq!(shown(kept(run!(|x| wanted(kind, 0, x))).max_steps(steps)), expected);
-        assert_eq!(shown(kept(run!(|x| wanted(kind, 2, x))).max_steps(steps)), NONE);
-        assert_eq!(
-            shown(kept(run!(|x| {
-                item(kind, x);
-                edge(0, x)
-            }))),
-            expected
-        );
-        assert_eq!(shown(kept(run!(|x| wanted(kind, _, x)))).len(), 4);
-        assert_eq!(shown(kept(run!(|x| constrained(kind, x)))).len(), if kind == 0 { 3 } else { 0 });
-        assert_eq!(
-            visits(kept(run!(|x| {
-                pred!(|x: Term| visit() && x.is_ground());
-                wanted(kind, 0, x)
-            }))),
-            400
-        );
-    }
-}
-
-#[test]
 fn a_table_with_no_work_left_is_complete_though_its_caller_stopped() {
     // The way to 3 is long, so the dead end at 100 is seen to the end first.
     let db = graph([(0, 100), (100, 101), (0, 4), (40, 3)].into_iter().chain((4..40).map(|n| (n, n + 1))));

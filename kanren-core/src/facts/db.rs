@@ -7,7 +7,7 @@ use super::relation::{FactRelation, body_of};
 use super::rows::is_literal;
 use super::table::Table;
 use super::{Fact, Facts};
-use crate::search::{Body, Code};
+use crate::search::Body;
 use crate::term::{Site, Term};
 
 /// A set of ground facts, which fact relations answer from in the order of insertion.
@@ -181,11 +181,6 @@ impl Db {
     #[inline]
     pub(super) fn shared_table(&self, relation: &Body) -> Option<&Arc<Table>> {
         self.position(relation).map(|at| &self.tables[at].1)
-    }
-
-    /// The relation whose first step is `code`, if it has facts here.
-    pub(super) fn relation_with(&self, code: Code) -> Option<&'static Body> {
-        self.tables.iter().map(|&(owner, _)| owner).find(|owner| std::ptr::fn_addr_eq(owner.code, code))
     }
 
     pub(super) fn relation(&self, at: usize) -> &'static Body {

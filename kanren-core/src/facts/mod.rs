@@ -15,7 +15,6 @@ mod index;
 mod iter;
 mod key;
 mod load;
-mod lookahead;
 mod macros;
 mod pages;
 mod record;
@@ -32,7 +31,6 @@ pub(crate) use estimate::estimate;
 pub use fact::{Fact, fact_at, typed};
 pub use iter::Facts;
 pub use load::LoadError;
-pub(crate) use lookahead::column_of_next_call;
 pub use relation::FactRelation;
 pub(crate) use version::RelationVersion;
 

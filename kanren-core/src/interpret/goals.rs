@@ -72,6 +72,9 @@ pub(super) fn run<O: Observer>(search: &mut Search, observer: O, node: &'static 
             search.machine.bind(variable, flag);
             let saved: Resumption = save(search, observer, otherwise, 0, env);
             search.branch(Join::SoftCut, start_saved::<O>, saved);
+            if first.is_negated(otherwise) {
+                search.mark_negation();
+            }
             run_under_soft_cut(search, observer, first, env)
         }
         GoalIr::Native(..) => {

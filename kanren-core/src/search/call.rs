@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::journal::CodeId;
 use super::provenance::Provenance;
-use super::{Arguments, Body, Capture, Code, Frame, Goal, Role, Search, Step};
+use super::{Arguments, Body, Capture, Code, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -137,9 +137,9 @@ impl Search {
         step
     }
 
-    /// As [`call`](Self::call), and then runs `next` on `live`. `ONLY_CALLS` says that it suits [`push_call`](Self::push_call).
+    /// As [`call`](Self::call), and then runs `next` on `live`.
     #[inline(never)]
-    pub fn call_then<const ONLY_CALLS: bool, const N: usize, const M: usize>(
+    pub fn call_then<const N: usize, const M: usize>(
         &mut self,
         link: &'static Link,
         args: [Word; N],
@@ -154,7 +154,7 @@ impl Search {
             let holds = matches!(self.then(body.code, args)(self), Step::Succeed);
             return if holds { self.jump(next, live) } else { Step::Fail };
         }
-        self.cont = self.frame(next, if ONLY_CALLS { Frame::ONLY_CALLS } else { 0 }, self.cont, live);
+        self.push_with(next, live);
         self.call(link, args)
     }
 

@@ -20,8 +20,6 @@ record! {
 impl Frame {
     /// What follows the last frame. It also stands where a step of the engine takes no closure.
     pub const NONE: Self = Self(Word::NIL);
-    /// The label of a frame from [`Search::push_call`]. No disjunction has all its arms left.
-    pub(super) const ONLY_CALLS: u32 = (1 << 20) - 1;
     /// A barrier that no frame equals.
     pub(super) const NO_BARRIER: Self = Self(Word::bool(false));
 
@@ -122,27 +120,6 @@ impl Search {
     #[inline(never)]
     pub fn push<const N: usize>(&mut self, code: Code, args: [Word; N]) {
         self.push_with(code, args);
-    }
-
-    /// As [`push`](Self::push), for code that does nothing before it makes a call. The engine may run that to see which.
-    #[inline(never)]
-    pub fn push_call<const N: usize>(&mut self, code: Code, args: [Word; N]) {
-        self.cont = self.frame(code, Frame::ONLY_CALLS, self.cont, args);
-    }
-
-    /// The first step and the walked arguments of the call that comes when the current goal holds, if nothing comes before
-    /// that. It overwrites the step's arguments.
-    pub(crate) fn next_call(&mut self) -> Option<(Code, Vec<Word>)> {
-        let (cont, delay) = (self.cont, self.delay);
-        if !(cont != Frame::NONE && cont.header().label() == Frame::ONLY_CALLS) {
-            return None;
-        }
-        // While the alarm rings, not even a constraint runs inside its caller's step.
-        self.machine.clock.bring_alarm_forward(0);
-        let step: Step = self.pop(cont)(self);
-        (self.cont, self.delay) = (cont, delay);
-        let Step::Jump(code) = step else { return None };
-        Some((code, self.machine.all_fields(self.all_args()).iter().map(|&arg| self.machine.walk(arg)).collect()))
     }
 
     /// As [`push`](Self::push), with typed arguments.

@@ -160,6 +160,14 @@ impl GoalIr {
         }
     }
 
+    /// Whether a soft cut of this goal and `otherwise` is a `not!`: this is a scope, and `otherwise` just holds.
+    pub(crate) fn is_negated(&self, otherwise: &Self) -> bool {
+        match self {
+            Self::All([first, ..], _) => first.is_negated(otherwise),
+            _ => matches!((self, otherwise), (Self::OpenScope, Self::All([], _))),
+        }
+    }
+
     pub(crate) fn flow(&self) -> Flow {
         match self {
             Self::Unify(..) | Self::Differ(..) | Self::Test(..) | Self::OpenScope | Self::Suspend => Flow::Inline,

@@ -8,6 +8,9 @@ use super::tree::{Join, Level};
 use super::{Code, Frame, Search, Step, Turn};
 use crate::machine::{Common, Field, Version, Word};
 
+/// The label of the frame that is the second goal of a `not!`.
+const NEGATION: u32 = 1;
+
 impl Search {
     /// A new *commit flag*: a [`Common`] cell for the branches of one soft cut, which starts as `[]`.
     pub fn commit_flag(&mut self) -> Word {
@@ -17,6 +20,19 @@ impl Search {
     /// Goes on under a soft cut, which runs `otherwise` once all that follows here has ended.
     pub fn soft_cut<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
         self.branch(Join::SoftCut, otherwise, args);
+    }
+
+    /// Goes on under the soft cut of a `not!`, which holds once all that follows here has ended.
+    pub fn negation(&mut self) {
+        self.soft_cut(|_| Step::Succeed, []);
+        self.mark_negation();
+    }
+
+    /// Notes that the soft cut which has just been made is that of a `not!`. Only tables ask.
+    #[inline(always)]
+    pub(crate) fn mark_negation(&mut self) {
+        let level: &mut Level = self.tree.path.last_mut().expect("a soft cut has just been made");
+        level.right.change_frame(|frame| Word::record(NEGATION, frame.arity(), frame.index()));
     }
 
     /// Whether an earlier answer has committed the soft cut with this `flag`.

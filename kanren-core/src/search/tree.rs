@@ -69,6 +69,12 @@ impl Stream {
         (self.what.tag() == tag::RECORD).then_some(Branch { frame: Frame::from_word(self.what), version: self.version })
     }
 
+    /// For a stream that is a branch.
+    #[inline(always)]
+    pub(super) fn change_frame(&mut self, change: impl FnOnce(Word) -> Word) {
+        self.what = change(self.what);
+    }
+
     pub(super) fn fork(self) -> Option<usize> {
         (self.what.tag() == FORK).then_some(self.what.index())
     }

@@ -102,8 +102,12 @@ impl<'a> Emitter<'a> {
             [Goal::SoftCut { flag, first, otherwise }] => {
                 let name = self.name(*flag);
                 block.defined.insert(*flag);
-                let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block, step.mode);
-                block.push(code!(let #name = __search.commit_flag(); __search.soft_cut(#otherwise, [#(#args),*]);));
+                if is_negation(first, otherwise) {
+                    block.push(code!(let #name = __k::Word::NIL; __search.negation();));
+                } else {
+                    let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block, step.mode);
+                    block.push(code!(let #name = __search.commit_flag(); __search.soft_cut(#otherwise, [#(#args),*]);));
+                }
                 self.conjunction(std::slice::from_ref(first), &mut block, &mut step);
             }
             goals => self.conjunction(goals, &mut block, &mut step),
@@ -191,10 +195,11 @@ impl<'a> Emitter<'a> {
                     return self.call(call, &args, block, step);
                 };
                 self.push_rest(uses(rest[next]), &rest[..next], block, Mode::Quick);
-                let only_calls: bool = only_calls(rest[next]);
                 let (next, live) = self.continuation(rest[next], block, Mode::Quick);
                 let (arity, kept) = (args.len(), live.len());
-                block.push(code!(return __search.call_then::<#only_calls, #arity, #kept>(&#link, [#(#args),*], #next, [#(#live),*]);));
+                block.push(
+                    code!(return __search.call_then::<#arity, #kept>(&#link, [#(#args),*], #next, [#(#live),*]);),
+                );
             }
             Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
             Goal::SoftCut { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
@@ -253,8 +258,7 @@ impl<'a> Emitter<'a> {
         }
         for goals in rest.iter().filter(|goals| !goals.is_empty()) {
             let (next, args) = self.continuation(goals, block, mode);
-            let push: TokenStream = if only_calls(goals) { code!(push_call) } else { code!(push) };
-            block.push(code!(__search.#push(#next, [#(#args),*]);));
+            block.push(code!(__search.push(#next, [#(#args),*]);));
         }
     }
 
@@ -299,8 +303,10 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// Whether the step for `goals` does nothing but leave frames and make a call.
-fn only_calls(goals: &[Goal]) -> bool {
-    let is_plain = |arg: &Term| matches!(arg, Term::Var(..) | Term::Blank | Term::Literal(..));
-    matches!(goals, [Goal::Call(Call { target: Target::Link(_) | Target::Captured(_), args }), ..] if args.iter().all(is_plain))
+/// Whether a soft cut with these goals is a `not!`: the first is a scope, and the second just holds.
+fn is_negation(first: &Goal, otherwise: &Goal) -> bool {
+    match first {
+        Goal::All(goals) => goals.first().is_some_and(|first| is_negation(first, otherwise)),
+        _ => matches!(first, Goal::OpenScope) && conjuncts(std::slice::from_ref(otherwise)).is_empty(),
+    }
 }

@@ -1,11 +1,10 @@
 //! One table that belongs to no run.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::{Arc, OnceLock};
 
 use super::key::hash_key;
 use super::packed::Packed;
-use super::sieve::{Sieve, WORTH_SIEVING};
 use crate::facts::{Db, RelationVersion};
 use crate::machine::Word;
 use crate::search::Body;
@@ -21,8 +20,6 @@ pub(super) struct Kept {
     /// The fact relations that it depends on.
     pub(super) read: Arc<[RelationVersion]>,
     pub(super) answers: Packed,
-    /// Made when it is first needed.
-    pub(super) sieve: OnceLock<Option<Sieve>>,
     /// If there may be more answers, the time that the producer took for these.
     pub(super) unfinished: Option<u64>,
     /// The timestamp of the latest run to read it.
@@ -64,7 +61,6 @@ impl Kept {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let sieve: usize = if self.answers.len() < WORTH_SIEVING { 0 } else { size_of::<Word>() * self.answers.len() };
-        Self::EMPTY_BYTES + sieve + size_of_val(&*self.key) + size_of_val(&*self.read) + self.answers.bytes()
+        Self::EMPTY_BYTES + size_of_val(&*self.key) + size_of_val(&*self.read) + self.answers.bytes()
     }
 }

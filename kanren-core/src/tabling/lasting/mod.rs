@@ -14,7 +14,6 @@ mod notes;
 mod packed;
 mod read;
 mod session;
-mod sieve;
 mod trie;
 
 use std::fmt;

@@ -107,18 +107,6 @@ impl Packed {
         self.count
     }
 
-    /// The cursor after the last answer.
-    pub(super) fn end(&self) -> usize {
-        self.words.len()
-    }
-
-    /// The cursor and the words of each answer.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &[Word])> {
-        let at =
-            |cursor: usize| Some((cursor, &self.words.get(cursor + 1..)?[..self.words[cursor].as_small() as usize]));
-        std::iter::successors(at(0), move |(cursor, words)| at(cursor + 1 + words.len()))
-    }
-
     /// Whether the last answer ends at `cursor`.
     #[inline]
     pub(super) fn ends_at(&self, cursor: usize) -> bool {

@@ -7,7 +7,6 @@ use super::kept::Kept;
 use super::key::hash_key;
 use super::packed::Unpacked;
 use super::session::Session;
-use super::sieve::{WORTH_SIEVING, sieved};
 use crate::machine::{Field, Handle, Machine, Object, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 use crate::tabling::table::TableId;
@@ -21,8 +20,6 @@ record! {
         variables: Word,
         /// Where the next answer starts.
         cursor: usize,
-        /// If it skips answers, a list of the cursors to come.
-        later: Option<Word>,
         body: Frame,
         arguments: Word,
     }
@@ -60,19 +57,10 @@ impl RunTables {
         {
             return Some(self.start_reading(search, table, variables, 0));
         }
-        if kept.answers.len() >= WORTH_SIEVING
-            && let Some(cursors) = sieved(search, kept, &key.variables)
-        {
-            let (kept, [first, later]) = (handle(&mut search.machine, kept), search.machine.fields(cursors));
-            let cursor: usize = first.as_small() as usize;
-            return Some(
-                search.jump_with(read, Reader { kept, variables, cursor, later: Some(later), body, arguments }),
-            );
-        }
         let answer = unpacker.take(&kept.answers, &mut cursor);
         if kept.unfinished.is_some() || !kept.answers.ends_at(cursor) {
             let kept: Handle<Kept> = handle(&mut search.machine, kept);
-            search.or_else(read, Reader { kept, variables, cursor, later: None, body, arguments });
+            search.or_else(read, Reader { kept, variables, cursor, body, arguments });
         }
         Some(Step::when(unpacker.give(&mut search.machine, answer, variables)))
     }
@@ -137,9 +125,6 @@ fn read(search: &mut Search) -> Step {
         }
         let unpacker = &mut tables.session().unpacker;
         let answer = unpacker.take(&kept.answers, &mut reader.cursor);
-        if let Some([next, later]) = reader.later.map(|later| search.machine.fields(later)) {
-            (reader.cursor, reader.later) = (next.as_small() as usize, Some(later));
-        }
         if kept.unfinished.is_some() || !kept.answers.ends_at(reader.cursor) {
             search.or_else(read, reader);
         }

@@ -1,6 +1,6 @@
 //! One run's dealings with a `Tables`, from its snapshot to what it hands over.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -158,7 +158,6 @@ impl RunTables {
                 key,
                 read: Arc::clone(read),
                 answers,
-                sieve: OnceLock::new(),
                 unfinished: is_unfinished.then_some(note.effort),
                 used: 0.into(),
                 filed: 0.into(),
