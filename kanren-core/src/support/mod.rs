@@ -1,5 +1,6 @@
 //! All that generated code refers to. None of it is public API, and it may change in any release.
 
+pub mod editor;
 mod rule;
 pub mod scalar;
 mod unchecked;

@@ -14,7 +14,7 @@ mod goal;
 mod lint;
 mod purity;
 mod rule;
-mod rust;
+pub mod rust;
 mod scope;
 mod source;
 mod tabled;

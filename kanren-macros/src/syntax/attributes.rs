@@ -30,7 +30,7 @@ pub(super) fn split_off_checks(attributes: TokenStream) -> (TokenStream, Vec<(Id
 }
 
 /// The other attributes, and what follows the name in each `#[name ..]`.
-pub(super) fn split_off(name: &str, attributes: TokenStream) -> (TokenStream, Vec<Cursor>) {
+pub fn split_off(name: &str, attributes: TokenStream) -> (TokenStream, Vec<Cursor>) {
     let (mut others, mut found) = (Vec::new(), Vec::new());
     for token in attributes {
         if let TokenTree::Group(brackets) = &token {

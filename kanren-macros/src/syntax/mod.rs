@@ -3,12 +3,12 @@
 mod advice;
 pub mod arithmetic;
 pub mod ast;
-mod attributes;
+pub mod attributes;
 mod binder;
 mod context;
 mod criterion;
 mod cursor;
-mod embedded;
+pub mod embedded;
 pub mod facts;
 pub mod fd;
 mod findall;

@@ -1,7 +1,7 @@
 //! Lowering the Rust code that runs during the search.
 
 mod names;
-mod usage;
+pub mod usage;
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
@@ -16,7 +16,7 @@ use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
 use crate::syntax::{expression, unwrapped};
 use crate::tokens::{code, grouped, local, number, with_value};
-pub(super) use names::mentions;
+pub use names::mentions;
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
