@@ -42,7 +42,7 @@
 //! | Write a constraint | `#[waits]` on a relation |
 //! | Parse and print | [`grammar!`] |
 //! | Combine goals | [`conde!`], [`all!`], [`fresh!`], [`matche!`], [`everyg!`] |
-//! | Negate, collect, commit | [`not!`], [`findall!`], [`conda!`], [`condu!`], [`onceo!`] |
+//! | Negate, collect, commit | [`not!`], [`findall!`], [`conda!`], [`condu!`], [`onceo!`], [`defna!`], [`matcha!`] |
 //! | Call Rust from a goal | [`pred!`], [`when!`], [`project!`], [`each!`], [`rust!`] |
 //! | Work on lists | [`membero`](prelude::membero), [`appendo`](prelude::appendo) and the rest of the [`prelude`] |
 //! | Ask a map for some of its entries | [`maps::featureo`] |

@@ -19,7 +19,7 @@ macro_rules! defrel {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate defrel $($tokens)* } };
 }
 
-/// Defines relations by clauses: a pattern for each parameter, then `,` or `=> goal,`.
+/// Defines relations by clauses: a pattern for each parameter, then optionally `if guard` and `=> goal`, then `,`.
 ///
 /// Every clause that matches is tried. In a pattern, a parameter's name means that parameter, any other lower-case name
 /// is a new variable, and a name used twice means the same term twice. Otherwise it is like [`defrel!`](crate::defrel).
@@ -39,6 +39,43 @@ macro_rules! defne {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate defne $($tokens)* } };
 }
 
+/// Like [`defne!`](crate::defne), but commits to the first clause whose patterns and guard hold, as
+/// [`conda!`](crate::conda) does.
+///
+/// The patterns are part of the test, so give a result in the clause's goal.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// defna! {
+///     fn largero(a, b, larger) {
+///         (_, _, _) if fd!(a >= b) => larger == a,
+///         (_, _, _) => larger == b,
+///     }
+/// }
+/// assert_eq!(run!(|q: i64| largero(5, 2, q)).to_vec().unwrap(), [5]);
+/// ```
+#[macro_export]
+macro_rules! defna {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate defna $($tokens)* } };
+}
+
+/// Like [`defna!`](crate::defna), but keeps only the first answer of the patterns and the guard.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// defnu! {
+///     fn first_or_zero(l, x) {
+///         (_, _) if membero(x, l),
+///         (_, 0),
+///     }
+/// }
+/// assert_eq!(run!(|a: i64, b: i64| { first_or_zero([7, 8], a); first_or_zero([], b) }).to_vec().unwrap(), [(7, 0)]);
+/// ```
+#[macro_export]
+macro_rules! defnu {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate defnu $($tokens)* } };
+}
+
 /// Defines the rules of a grammar: [`defne!`](crate::defne) with two more parameters that are not written, the tokens and
 /// those left over.
 ///
@@ -47,11 +84,12 @@ macro_rules! defne {
 /// | `[a, b]`, `"text"` | These tokens; these characters. |
 /// | `name(a)` | Another rule. |
 /// | `{ g; g }`, `conde!`, `fresh!`, `matche!` | As usual, with the tokens passed through. |
+/// | `conda!`, `condu!`, `onceo!`, `matcha!`, `matchu!` | Likewise. A test does not see what must be left over. |
+/// | `not!(part)` | `part` does not come next. It takes no tokens. |
 /// | `goal!(g)` | An ordinary goal, which takes no tokens. `==`, `!=`, `fd!` and `pred!` need no wrapper. |
 ///
 /// ```
-/// use kanren_core::{grammar, prelude::*};
-///
+/// # use kanren_core::prelude::*;
 /// grammar! {
 ///     fn nested(depth) {
 ///         (0),
@@ -151,6 +189,30 @@ macro_rules! fresh {
 #[macro_export]
 macro_rules! matche {
     ($($tokens:tt)*) => { $crate::__private::language! { $crate matche $($tokens)* } };
+}
+
+/// Clauses as in [`defna!`](crate::defna), in place.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// let query = run!(|q: i64| matcha!(([1, 2]) { ([_, ..rest]) if membero(q, rest), (_) => q == 0 }));
+/// assert_eq!(query.to_vec().unwrap(), [2]);
+/// ```
+#[macro_export]
+macro_rules! matcha {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate matcha $($tokens)* } };
+}
+
+/// Clauses as in [`defnu!`](crate::defnu), in place.
+///
+/// ```
+/// # use kanren_core::prelude::*;
+/// let query = run!(|q: i64| matchu!(([1, 2, 3]) { ([_, ..rest]) if membero(q, rest), (_) => q == 0 }));
+/// assert_eq!(query.to_vec().unwrap(), [2]);
+/// ```
+#[macro_export]
+macro_rules! matchu {
+    ($($tokens:tt)*) => { $crate::__private::language! { $crate matchu $($tokens)* } };
 }
 
 /// Commits to the first arm `{ test; goals... }` whose test has an answer, and keeps all the test's answers.

@@ -159,7 +159,7 @@ impl IrWriter {
                 let subject =
                     |goal: &Goal| if let Goal::Unify(Term::Var(var, _), _) = goal { Some(index(*var)) } else { None };
                 let subjects: Vec<Token> = head.iter().filter_map(subject).collect();
-                let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !always_holds(goal)).collect();
+                let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !goal.always_holds()).collect();
                 let (count, nodes) = (number(head.len()), self.nodes(head.into_iter().chain(body)));
                 (code!(Clause(#count, &[#(#subjects),*])), code!(__G::All(#nodes, #flow)))
             }
@@ -313,14 +313,6 @@ impl IrWriter {
     fn function_name(&mut self) -> Ident {
         self.function_count += 1;
         local("shared", self.function_count)
-    }
-}
-
-/// Whether this part of a clause's head is a `_`, or a parameter's own name.
-fn always_holds(goal: &Goal) -> bool {
-    match goal {
-        Goal::Unify(Term::Var(subject, _), Term::Var(pattern, _)) => subject == pattern,
-        other => matches!(other, Goal::Unify(_, Term::Blank)),
     }
 }
 

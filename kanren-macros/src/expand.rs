@@ -18,7 +18,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let (krate, arguments) = (TokenStream::from(krate), as_group(tokens.collect()));
     let mut diagnostics = Diagnostics::default();
     let expression = match name.to_string().as_str() {
-        name @ ("defrel" | "defne" | "grammar") => {
+        name @ ("defrel" | "defne" | "defna" | "defnu" | "grammar") => {
             let items = relations(&krate, &arguments, name, &mut diagnostics);
             let errors = diagnostics.into_item();
             return code!(#errors #items);
@@ -46,7 +46,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
 
 fn relations(krate: &TokenStream, arguments: &Group, name: &str, diagnostics: &mut Diagnostics) -> TokenStream {
     let parsed = Parser::new(diagnostics).inside(arguments, |parser, input| {
-        Ok(if name == "grammar" { parser.rules(input) } else { parser.relations(input, name == "defne") })
+        Ok(if name == "grammar" { parser.rules(input) } else { parser.relations(input, name) })
     });
     let relations = diagnostics.recover(parsed).unwrap_or_default();
     let item = |relation| {

@@ -247,6 +247,14 @@ impl Goal {
         matches!(self, Self::Test { is_repeatable: true, verdict: Some(_), .. })
     }
 
+    /// Whether this part of a clause's head is a `_`, or a parameter's own name.
+    pub fn always_holds(&self) -> bool {
+        match self {
+            Self::Unify(Term::Var(subject, _), Term::Var(pattern, _)) => subject == pattern,
+            other => matches!(other, Self::Unify(_, Term::Blank)),
+        }
+    }
+
     /// Whether the goal runs inside a step, and leaves at most one branch.
     pub fn is_inline(&self) -> bool {
         match self {

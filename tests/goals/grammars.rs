@@ -2,7 +2,7 @@
 
 use crate::support::with_kept_tables;
 use crate::support::{NONE, shown};
-use kanren_core::{grammar, prelude::*};
+use kanren_core::prelude::*;
 
 #[derive(Logic, Debug, PartialEq)]
 enum Expr {
@@ -98,4 +98,47 @@ fn a_rule_gives_the_answers_of_the_relation_that_one_would_write() {
     let [ours, theirs] = [repeated, repeated_by_hand].map(|rule| shown(run!(5, |a, b, c| rule(a, b, c))));
     assert_eq!(ours, theirs);
     assert_eq!(ours[1], "([_0], [_0, ',', .._1], _1)");
+}
+
+grammar! {
+    fn letter(c) { (_) if [c] => pred!(|c: char| c.is_alphabetic()) }
+    fn word(letters) {
+        ([c]) => { letter(c); not!(letter(_)) },
+        ([c, ..more]) => { letter(c); word(more) },
+    }
+    fn not_a_keyword(letters) { (_) => { not!({ "if"; not!(letter(_)) }); word(letters); not!(letters == ['x']) } }
+    fn sign(n) { (_) => conda!({ "-"; n == -1 }, { "+"; n == 1 }, n == 0) }
+    fn dash() { () => onceo!(conde!("--", "-")) }
+    fn arrow(n) { (_) => condu!({ { "-"; ">" }; n == 2; " " }, { "-"; n == 1 }) }
+    fn quoted(quote, c) { (_, _) => matcha!((quote) { (:yes) if "'" => { [c]; "'" }, (_) if [c] }) }
+}
+
+#[test]
+fn negation_looks_ahead() {
+    let parse = |text: &str| {
+        let text = Vec::from_iter(text.chars());
+        with_kept_tables(run!(|letters, rest| not_a_keyword(letters, text, rest)))
+    };
+    assert_eq!(parse("ab c"), ["(['a', 'b'], [' ', 'c'])"]);
+    assert_eq!(parse("ifs"), ["(['i', 'f', 's'], [])"]);
+    assert_eq!(parse("if x"), NONE);
+    assert_eq!(parse("x"), NONE);
+}
+
+#[test]
+fn committed_choice_passes_the_tokens_through() {
+    assert_eq!(with_kept_tables(run!(|n, rest| sign(n, ['-', '1'], rest))), ["(-1, ['1'])"]);
+    assert_eq!(with_kept_tables(run!(|n, rest| sign(n, ['1'], rest))), ["(0, ['1'])"]);
+    assert_eq!(shown(run!(|rest| dash(['-', '-', '-'], rest))), ["['-']"]);
+    assert_eq!(with_kept_tables(run!(|n, rest| arrow(n, ['-', '>', ' ', 'x'], rest))), ["(2, ['x'])"]);
+    assert_eq!(with_kept_tables(run!(|n, rest| arrow(n, ['-', '>', 'x'], rest))), NONE);
+    assert_eq!(with_kept_tables(run!(|c| quoted(:yes, c, ['\'', 'a', '\''], []))), ["'a'"]);
+    assert_eq!(with_kept_tables(run!(|c| quoted(:no, c, ['\''], []))), ["'\\''"]);
+}
+
+#[test]
+fn a_test_does_not_see_what_must_be_left_over() {
+    assert_eq!(with_kept_tables(run!(|n| sign(n, ['-'], ['-']))), NONE);
+    assert_eq!(shown(run!(|_| dash(['-', '-'], ['-']))), NONE);
+    assert_eq!(with_kept_tables(run!(|c, rest| { rest == ['\'']; quoted(:yes, c, ['\'', '\''], rest) })), NONE);
 }

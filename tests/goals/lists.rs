@@ -216,3 +216,25 @@ fn a_copy_keeps_the_sharing_but_not_the_variables() {
         ["(1, [_0])"]
     );
 }
+
+#[test]
+fn selecto_takes_each_place() {
+    let taken = crate::support::in_every_search(run!(|x, rest| selecto(x, [1, 2, 1], rest)));
+    assert_eq!(taken, ["(1, [1, 2])", "(1, [2, 1])", "(2, [1, 1])"]);
+    assert_eq!(answers(run!(|l| selecto(0, l, [1, 2]))), ["[0, 1, 2]", "[1, 0, 2]", "[1, 2, 0]"]);
+}
+
+#[test]
+fn ntho_ends_if_the_index_or_the_length_is_known() {
+    use crate::support::{failure, in_every_search};
+    assert_eq!(in_every_search(run!(|x| ntho(1, ['a', 'b', 'a'], x))), ["'b'"]);
+    assert_eq!(in_every_search(run!(|i| ntho(i, ['a', 'b', 'a'], 'a'))), ["0", "2"]);
+    assert_eq!(in_every_search(run!(|l| ntho(2, l, :x))), ["[_0, _1, :x, .._2]"]);
+    assert_eq!(in_every_search(run!(|i| { fd!(i < 2); ntho(i, _, :x) })), ["0", "1"]);
+    assert!(in_every_search(run!(|x| conde!(ntho(3, [1, 2, 3], x), ntho(-1, _, x)))).is_empty());
+    assert_eq!(failure(run!(|x| ntho(0, "abc", x))), ErrorKind::Conversion);
+    assert_eq!(failure(run!(|x| ntho(1.0, [1, 2], x))), ErrorKind::Conversion);
+
+    let long = Vec::from_iter(0..5000);
+    assert_eq!(run!(|i: i64| ntho(i, long, 4999)).max_steps(100_000).to_vec().unwrap(), [4999]);
+}

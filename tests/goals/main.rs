@@ -1,6 +1,7 @@
 //! Goals, relations and the library.
 
 mod binary;
+mod clauses;
 mod control;
 #[path = "../support/endless.rs"]
 mod endless;
@@ -10,3 +11,4 @@ mod relations;
 mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
+mod text;

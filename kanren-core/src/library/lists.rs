@@ -103,6 +103,17 @@ defrel! {
         )
     }
 
+    /// `x` is item `i` of `l`, counted from 0. Takes linear time, and ends when `i` or the length of `l` is known.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|x: char| ntho(1, ['a', 'b', 'a'], x)).to_vec()?, ['b']);
+    /// assert_eq!(run!(|i: usize| ntho(i, ['a', 'b', 'a'], 'a')).to_vec()?, [0, 2]);
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    #[__checked(list(l), count(i))]
+    pub fn ntho(i, l, x) { nth_from(0, i, l, x) }
+
     /// [`lengtho`], for a search that may not ask what is known so far.
     #[__checked(list(l), count(n))]
     pub(crate) fn pure_lengtho(l, n) { count_towards(l, 0, n) }
@@ -177,6 +188,20 @@ defne! {
         (_, [other, ..tail], [other, ..rest]) => { other != x; rembero(x, tail, rest) },
     }
 
+    /// `rest` is `l` without one `x`. Holds once for each place where `x` is; see also [`rembero`].
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// assert_eq!(run!(|rest: Vec<i64>| selecto(1, [1, 2, 1], rest)).to_vec()?, [[2, 1], [1, 2]]);
+    /// assert_eq!(run!(|l: Vec<i64>| selecto(0, l, [1])).to_vec()?, [[0, 1], [1, 0]]);
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    #[__checked(list(l), list(rest))]
+    pub fn selecto(x, l, rest) {
+        (_, [x, ..rest], _),
+        (_, [other, ..tail], [other, ..kept]) => selecto(x, tail, kept),
+    }
+
     /// No two elements of `l` are ever equal. For integers with domains, `fd::distinct` prunes more.
     ///
     /// ```
@@ -230,6 +255,13 @@ defne! {
     fn count_towards(l, counted, n) {
         ([], _, counted),
         ([_, ..rest], _, _) => fresh!(|next| { fd!(counted < n && next == counted + 1); count_towards(rest, next, n) }),
+    }
+
+    /// `l` starts at the index `at`. Counting up leaves one bound on an unknown `i`, and no chain of equations.
+    #[__checked(list(l))]
+    fn nth_from(at, i, l, x) {
+        (_, at, [x, ..], _),
+        (_, _, [_, ..rest], _) => fresh!(|next| { fd!(at < i); successoro(at, next); nth_from(next, i, rest, x) }),
     }
 
     #[__checked(list(l))]

@@ -105,8 +105,6 @@ constraints! {
     ///
     /// ```
     /// # use kanren_core::prelude::*;
-    /// use kanren_core::maps::featureo;
-    ///
     /// let person = std::collections::HashMap::from([("age", 3), ("height", 95)]);
     /// assert_eq!(run!(|age: u8| featureo(person, [("age", age)])).to_vec().unwrap(), [3]);
     ///

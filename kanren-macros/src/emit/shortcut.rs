@@ -204,6 +204,8 @@ impl<'a> Emitter<'a> {
         self.conjunction(then, &mut taken, step);
         self.conjunction(std::slice::from_ref(otherwise), &mut refused, step);
         let (taken, refused) = (taken.code, refused.code);
+        // A test may always hold, and what follows it must not then be reported as unreachable.
+        let taken: TokenStream = code!(if false { break #testing; } #taken);
         block.push(code!(#in_place: { if false #wanted { break #in_place; } #start #testing: { #taken } #refused }));
     }
 }

@@ -5,7 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use super::Lowering;
 use super::declaration::Least;
 use crate::ir::{Closure, Goal, Native, Purity, Shortcut, Task, Term, Var, Vars};
-use crate::syntax::ast::{self, Binding};
+use crate::syntax::ast::{self, Binding, Commitment};
 use crate::tokens::code;
 
 pub(super) fn native(step: TokenStream, args: Vec<Term>) -> Goal {
@@ -24,6 +24,15 @@ fn cut() -> Goal {
     committing(code!(__search.cut(__words)), Vec::new(), Task::Settle)
 }
 
+/// The variables that the test of a committed choice looks at. A clause does not look at a term whose pattern is `_`.
+fn reads(test: &Goal) -> Vars {
+    match test {
+        Goal::Written(_, inner) => reads(inner),
+        Goal::All(goals) => goals.iter().filter(|goal| !goal.always_holds()).flat_map(reads).collect(),
+        other => other.uses(),
+    }
+}
+
 /// `goal` as a search of its own, which leaves nothing unlabelled or waiting.
 pub(super) fn reified(goal: Goal, answer: Term) -> Goal {
     let reify = native(code!(__k::reify(__search, __words)), vec![answer]).doing(Task::Settle);
@@ -31,17 +40,27 @@ pub(super) fn reified(goal: Goal, answer: Term) -> Goal {
 }
 
 impl Lowering<'_> {
-    pub(super) fn committed_choice(&mut self, arms: &[Vec<ast::Goal>], once: bool, span: Span) -> Goal {
+    /// The choice between the arms that `lower` gives, each a test and then other goals.
+    pub(super) fn committed_choice(
+        &mut self,
+        commitment @ &Commitment { once, ref after_test }: &Commitment,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Vec<Vec<Goal>>,
+    ) -> Goal {
         let first_inner = self.scope.next_var();
-        let mut arms: Vec<Vec<Goal>> = arms.iter().map(|arm| self.goals(arm)).collect();
-        // The last arm of `conda!` rules nothing out, so its first goal is like any other.
-        let last: Goal = arms.pop_if(|_| !once).map_or(Goal::FAIL, Goal::All);
-        let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(Goal::uses).collect());
+        let mut arms: Vec<Vec<Goal>> = self.scoped(|this| {
+            if let Some(tokens) = after_test {
+                this.declare(tokens);
+            }
+            lower(this)
+        });
+        let last: Goal = arms.split_off(commitment.tested(arms.len())).pop().map_or(Goal::FAIL, Goal::All);
+        let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(reads).collect());
         let site: TokenStream = self.site(span, &[]);
         let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {
             let flag = self.scope.hidden("token");
             let shared: Vec<Var> =
-                goals.first().filter(|_| once).map_or(Vec::new(), |test| self.outer(first_inner, test.uses()));
+                goals.first().filter(|_| once).map_or(Vec::new(), |test| self.outer(first_inner, reads(test)));
             let args: Vec<Term> = [flag].into_iter().chain(shared).map(Term::var).collect();
             let step: TokenStream = code!(__k::commit(__search, &#site, #once, &__words));
             goals.insert(goals.len().min(1), committing(step, args, if once { Task::Settle } else { Task::Commit }));

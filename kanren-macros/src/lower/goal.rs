@@ -1,12 +1,12 @@
 //! Lowering goals.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Span};
 
 use super::Lowering;
 use super::declaration::Least;
 use super::term::Place;
 use crate::ir::{Goal, Term, Var};
-use crate::syntax::ast::{self, Clause, GoalKind};
+use crate::syntax::ast::{self, Clause, Commitment, GoalKind};
 
 impl Lowering<'_> {
     pub(super) fn goal(&mut self, goal: &ast::Goal) -> Goal {
@@ -37,11 +37,13 @@ impl Lowering<'_> {
                 let body: Goal = this.goal(body);
                 this.with_declarations(&vars, bindings, body)
             }),
-            GoalKind::Match(subjects, clauses) => {
+            GoalKind::Match(subjects, clauses, commitment) => {
                 let subjects = self.all(subjects, Place::Argument);
-                self.after_evaluations(|this| this.matche(subjects, clauses))
+                self.after_evaluations(|this| this.matche(subjects, clauses, commitment.as_ref(), span))
             }
-            GoalKind::Commit { arms, once } => self.committed_choice(arms, *once, span),
+            GoalKind::Commit(arms, commitment) => {
+                self.committed_choice(commitment, span, |this| arms.iter().map(|arm| this.goals(arm)).collect())
+            }
             GoalKind::Not(body) => self.negation(body, span),
             GoalKind::FindAll(findings, bindings, body) => self.find_all(findings, bindings, body, span),
             GoalKind::Every(list, item, body) => {
@@ -85,7 +87,7 @@ impl Lowering<'_> {
         lowered
     }
 
-    fn matche(&mut self, subjects: Vec<Term>, clauses: &[Clause]) -> Goal {
+    fn matche(&mut self, subjects: Vec<Term>, clauses: &[Clause], commitment: Option<&Commitment>, span: Span) -> Goal {
         for (at, subject) in subjects.iter().enumerate() {
             self.allow_results(subject, clauses.iter().filter_map(|clause| clause.patterns.get(at)));
         }
@@ -101,12 +103,18 @@ impl Lowering<'_> {
             Term::var(var)
         };
         let subjects: Vec<Term> = subjects.into_iter().map(&mut name).collect();
-        let arms = clauses.iter().map(|clause| self.clause(&subjects, clause)).collect();
-        goals.push(Goal::Any(arms));
+        let arms = |this: &mut Self| -> Vec<Vec<Goal>> {
+            clauses.iter().map(|clause| this.clause(&subjects, clause, commitment.is_some())).collect()
+        };
+        goals.push(match commitment {
+            Some(commitment) => self.committed_choice(commitment, span, arms),
+            None => Goal::Any(arms(self).into_iter().flatten().collect()),
+        });
         Goal::All(goals)
     }
 
-    fn clause(&mut self, subjects: &[Term], clause: &Clause) -> Goal {
+    /// The clause as one goal or, if it `commits`, as its test and then its body.
+    fn clause(&mut self, subjects: &[Term], clause: &Clause, commits: bool) -> Vec<Goal> {
         let (outer, depth, first_new) = (self.reused.take(), self.scope.depth(), self.scope.next_var());
         let patterns = self.all(&clause.patterns, Place::Pattern);
         self.warn_if_unmatchable(subjects, &patterns, clause.span);
@@ -127,11 +135,13 @@ impl Lowering<'_> {
         goals.extend(new.into_iter().filter_map(|var| self.declaration(var, Least::Whole, clause.span)));
         // The patterns' Rust expressions are reached only if the rest of the head matches.
         goals.append(&mut self.evaluations);
-        goals.extend(clause.body.as_ref().map(|body| self.goal(body)));
+        goals.extend(clause.guard.as_ref().map(|guard| self.goal(guard)));
+        let mut body: Option<Goal> = clause.body.as_ref().map(|body| self.goal(body));
+        goals.extend(body.take_if(|_| !commits));
         self.reused = outer;
         let written: Goal = self.written_clause(clause, goals);
         self.scope.leave(depth).iter().for_each(|name| self.used_once(name));
-        written
+        [written].into_iter().chain(body).collect()
     }
 
     /// Outside a relation, `name` may well be that of a Rust variable, and would match anything in its place.

@@ -20,7 +20,7 @@ impl Lowering<'_> {
         let form = match &goal.kind {
             GoalKind::Unify(..) | GoalKind::Tokens(..) | GoalKind::Differ(..) => Form::Comparison,
             GoalKind::Call { callee, .. } => Form::Call(spelling(&callee.last)),
-            GoalKind::Any(_) | GoalKind::Match(..) | GoalKind::Commit { .. } => Form::Choice,
+            GoalKind::Any(_) | GoalKind::Match(..) | GoalKind::Commit(..) => Form::Choice,
             GoalKind::Rust { .. } => Form::Rust,
             GoalKind::Not(_) => Form::Not(named()),
             GoalKind::FindAll(..) => Form::FindAll(named()),

@@ -133,12 +133,10 @@ pub enum GoalKind {
     All(Vec<Goal>),
     Any(Vec<Goal>),
     Fresh(Vec<Binding>, Box<Goal>),
-    Match(Vec<Term>, Vec<Clause>),
-    /// `conda!`, or with `once`, `condu!`. Each arm is a test and then other goals.
-    Commit {
-        arms: Vec<Vec<Goal>>,
-        once: bool,
-    },
+    /// `matche!`, or with a commitment, `matcha!` or `matchu!`.
+    Match(Vec<Term>, Vec<Clause>, Option<Commitment>),
+    /// `conda!` or `condu!`. Each arm is a test and then other goals.
+    Commit(Vec<Vec<Goal>>, Commitment),
     Not(Box<Goal>),
     FindAll(Findings, Vec<Binding>, Box<Goal>),
     Every(Term, Binding, Box<Goal>),
@@ -164,6 +162,31 @@ pub enum GoalKind {
         code: TokenStream,
         span: Span,
     },
+}
+
+/// How a choice commits to the first arm whose test holds.
+#[derive(Clone)]
+pub struct Commitment {
+    /// Whether only the first answer of the test is kept.
+    pub once: bool,
+    /// In a rule, the variable for the tokens that the test leaves. No goal outside the choice sees it.
+    pub after_test: Option<Binding>,
+}
+
+impl Commitment {
+    pub const fn new(once: bool) -> Self {
+        Self { once, after_test: None }
+    }
+
+    /// How many of `arms` have a test. The last of a `conda!` rules nothing out, so its first goal is like any other.
+    pub const fn tested(&self, arms: usize) -> usize {
+        if self.once { arms } else { arms.saturating_sub(1) }
+    }
+
+    /// That of a macro with clauses, whose last letter tells, as in `defne`, `defna` and `defnu`.
+    pub fn of_clauses(name: &str) -> Option<Self> {
+        name.ends_with(['a', 'u']).then(|| Self::new(name.ends_with('u')))
+    }
 }
 
 /// The first argument of `findall!`.
@@ -199,6 +222,8 @@ pub struct Clause {
     /// The patterns, in their parentheses.
     pub head: TokenStream,
     pub patterns: Vec<Term>,
+    /// What follows `if`.
+    pub guard: Option<Goal>,
     pub body: Option<Goal>,
     pub span: Span,
 }

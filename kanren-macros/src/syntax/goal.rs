@@ -3,15 +3,15 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
 use super::advice::{BRACES, after_goal, not_a_goal, stray_operator};
-use super::ast::{Goal, GoalKind, Literal, Path, Query, Term};
+use super::ast::{Commitment, Goal, GoalKind, Literal, Path, Query, Term};
 use super::embedded::{expression, macro_arguments, path};
 use super::grammar::terminal;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
 const GOAL_MACROS: &[&str] = &[
-    "all", "conda", "conde", "condu", "each", "everyg", "fd", "findall", "fresh", "matche", "not", "onceo", "pred",
-    "project", "rust", "when",
+    "all", "conda", "conde", "condu", "each", "everyg", "fd", "findall", "fresh", "matcha", "matche", "matchu", "not",
+    "onceo", "pred", "project", "rust", "when",
 ];
 
 pub fn is_goal_macro(name: &str) -> bool {
@@ -52,7 +52,7 @@ impl Parser<'_> {
                 name if is_goal_macro(name) => Some(self.goal_macro(&callee.last, &arguments)?),
                 _ if compares(input, 0) => None,
                 name @ ("term" | "vec" | "format") => return mistake(callee.span(), is_a_term(&format!("`{name}!`"))),
-                name @ ("run" | "defrel" | "defne" | "db_rel" | "db" | "fact") => {
+                name @ ("run" | "defrel" | "defne" | "defna" | "defnu" | "db_rel" | "db" | "fact") => {
                     let message = format!("`{name}!` is not a goal; it belongs in the Rust code outside");
                     return mistake(callee.span(), message);
                 }
@@ -157,12 +157,12 @@ impl Parser<'_> {
             "conde" => GoalKind::Any(self.arms(input)),
             "conda" | "condu" => {
                 let split = |arm: Goal| if let GoalKind::All(goals) = arm.kind { goals } else { vec![arm] };
-                GoalKind::Commit { arms: self.arms(input).into_iter().map(split).collect(), once: name == "condu" }
+                GoalKind::Commit(self.arms(input).into_iter().map(split).collect(), Commitment::new(name == "condu"))
             }
-            "onceo" => GoalKind::Commit { arms: vec![vec![*self.last_goal(input)?]], once: true },
+            "onceo" => GoalKind::Commit(vec![vec![*self.last_goal(input)?]], Commitment::new(true)),
             "not" => GoalKind::Not(self.last_goal(input)?),
             "fresh" => GoalKind::Fresh(self.between_bars(input, "fresh!(|x, y| goal)")?, self.last_goal(input)?),
-            "matche" => self.matche(input)?,
+            "matche" | "matcha" | "matchu" => self.matche(name, input)?,
             "findall" => self.find_all(input)?,
             "everyg" => {
                 let usage = "everyg!(list, |x| goal)";
@@ -204,9 +204,9 @@ impl Parser<'_> {
         input.expect(",", &expected).map(|()| term)
     }
 
-    fn matche(&mut self, input: &mut Cursor) -> Parsed<GoalKind> {
-        let usage =
-            "expected terms in parentheses and then clauses in braces: `matche!((x, y) { (a, b) => goal, .. })`";
+    fn matche(&mut self, name: &str, input: &mut Cursor) -> Parsed<GoalKind> {
+        let example: String = format!("{name}!((x, y) {{ (a, b) => goal, .. }})");
+        let usage: String = format!("expected terms in parentheses and then clauses in braces: `{example}`");
         input.open_invisible();
         let Some(subjects) = input.group(Delimiter::Parenthesis) else { return mistake(input.span(), usage) };
         input.open_invisible();
@@ -216,8 +216,8 @@ impl Parser<'_> {
         if !clean {
             return Ok(GoalKind::remains(subjects, clauses.span()));
         }
-        let clauses = self.clauses(&clauses, "this `matche!`", "term", subjects.len())?;
-        Ok(GoalKind::Match(subjects, clauses))
+        let clauses = self.clauses(&clauses, &format!("this `{name}!`"), "term", subjects.len())?;
+        Ok(GoalKind::Match(subjects, clauses, Commitment::of_clauses(name)))
     }
 
     /// The arguments of `run!`.

@@ -4,18 +4,19 @@
 use proc_macro2::{Group, Ident, Span};
 use quote::format_ident;
 
-use super::ast::{Binding, Clause, Goal, GoalKind, Literal, Relation, Term};
+use super::ast::{Binding, Clause, Commitment, Goal, GoalKind, Literal, Relation, Term};
 use super::goal::is_goal_macro;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
-/// The macros that mean in a rule what they do elsewhere.
-const UNWRAPPED: [&str; 5] = ["conde", "fresh", "matche", "fd", "pred"];
+/// The macros that need no `goal!` in a rule.
+const UNWRAPPED: [&str; 11] =
+    ["conda", "conde", "condu", "fd", "fresh", "matcha", "matche", "matchu", "not", "onceo", "pred"];
 
 impl Parser<'_> {
     pub fn rules(&mut self, input: &mut Cursor) -> Vec<Relation> {
         self.in_rule = true;
-        self.relations(input, true).into_iter().map(threaded).collect()
+        self.relations(input, "defne").into_iter().map(threaded).collect()
     }
 
     /// A macro that stands as a goal in a rule.
@@ -66,15 +67,20 @@ fn threaded(mut rule: Relation) -> Relation {
     Relation { is_rule: true, ..rule }
 }
 
-/// Whether `goal` may take tokens.
-fn takes_tokens(goal: &Goal) -> bool {
+/// Whether `goal` may take tokens, or look at them.
+fn reads_tokens(goal: &Goal) -> bool {
     match &goal.kind {
         GoalKind::Tokens(..) | GoalKind::Call { is_rule: true, .. } => true,
-        GoalKind::All(goals) | GoalKind::Any(goals) => goals.iter().any(takes_tokens),
-        GoalKind::Fresh(_, body) => takes_tokens(body),
-        GoalKind::Match(_, clauses) => clauses.iter().filter_map(|clause| clause.body.as_ref()).any(takes_tokens),
+        GoalKind::All(goals) | GoalKind::Any(goals) => goals.iter().any(reads_tokens),
+        GoalKind::Fresh(_, body) | GoalKind::Not(body) => reads_tokens(body),
+        GoalKind::Match(_, clauses, _) => clauses.iter().any(|it| it.guard.iter().chain(&it.body).any(reads_tokens)),
+        GoalKind::Commit(arms, _) => arms.iter().flatten().any(reads_tokens),
         _ => false,
     }
+}
+
+fn block(goals: impl IntoIterator<Item = Goal>, span: Span) -> Goal {
+    Goal::implied(GoalKind::All(goals.into_iter().collect()), span)
 }
 
 struct Threader {
@@ -85,26 +91,46 @@ struct Threader {
 impl Threader {
     /// Makes `goal` take the tokens of the list `from` that come before the list `to`.
     fn thread(&mut self, goal: &mut Goal, from: &Ident, to: &Ident) {
-        let (span, is_taker): (Span, bool) = (goal.span, takes_tokens(goal));
+        let (span, is_reader): (Span, bool) = (goal.span, reads_tokens(goal));
         let name = |name: &Ident| Term::name(Ident::new(&name.to_string(), span));
         match &mut goal.kind {
             GoalKind::Tokens(before, Term::List { tail, .. }) => (*before, *tail) = (name(from), Some(name(to).into())),
             GoalKind::Call { args, is_rule: true, .. } => args.extend([name(from), name(to)]),
-            GoalKind::Match(_, clauses) if is_taker => {
-                for Clause { body, span, .. } in clauses {
-                    self.thread(body.get_or_insert_with(|| Goal::implied(GoalKind::All(Vec::new()), *span)), from, to);
+            GoalKind::Match(_, clauses, commitment) if is_reader => {
+                let tested: usize = commitment.as_ref().map_or(0, |commitment| commitment.tested(clauses.len()));
+                for (at, Clause { guard, body, span, .. }) in clauses.iter_mut().enumerate() {
+                    let first: Option<Goal> = guard.take_if(|_| at >= tested);
+                    let start: Ident = match (guard, commitment.as_mut()) {
+                        (Some(test), Some(commitment)) => self.thread_test(test, commitment, from),
+                        _ => from.clone(),
+                    };
+                    let rest: Goal = block(first.into_iter().chain(body.take()), *span);
+                    self.thread(body.insert(rest), &start, to);
                 }
             }
-            GoalKind::Any(arms) if is_taker => arms.iter_mut().for_each(|arm| self.thread(arm, from, to)),
-            GoalKind::Fresh(_, body) => self.thread(body, from, to),
-            GoalKind::All(goals) if is_taker => {
-                let between: Vec<Binding> = self.thread_all(goals, from, to);
-                let block: Goal = Goal::implied(GoalKind::All(std::mem::take(goals)), span);
-                goal.kind = GoalKind::Fresh(between, Box::new(block));
+            GoalKind::Commit(arms, commitment) if is_reader => {
+                let tested: usize = commitment.tested(arms.len());
+                for (at, arm) in arms.iter_mut().enumerate() {
+                    let mut rest: Goal = block(arm.drain(arm.len().min((at < tested).into())..), span);
+                    let start: Option<Ident> = arm.first_mut().map(|test| self.thread_test(test, commitment, from));
+                    self.thread(&mut rest, start.as_ref().unwrap_or(from), to);
+                    // An arm without a test gets one that always holds.
+                    arm.resize_with(1, || block([], span));
+                    arm.push(rest);
+                }
             }
-            _ => {
+            GoalKind::Any(arms) if is_reader => arms.iter_mut().for_each(|arm| self.thread(arm, from, to)),
+            GoalKind::Fresh(_, body) => self.thread(body, from, to),
+            GoalKind::All(goals) if is_reader => {
+                let between: Vec<Binding> = self.thread_all(goals, from, to);
+                goal.kind = GoalKind::Fresh(between, Box::new(block(std::mem::take(goals), span)));
+            }
+            other => {
+                if let (GoalKind::Not(part), true) = (other, is_reader) {
+                    self.look_ahead(part, from);
+                }
                 let nothing: Goal = Goal::implied(GoalKind::Unify(name(from), name(to)), span);
-                let plain: Goal = std::mem::replace(goal, Goal::implied(GoalKind::All(Vec::new()), span));
+                let plain: Goal = std::mem::replace(goal, block([], span));
                 goal.kind = GoalKind::All(vec![nothing, plain]);
             }
         }
@@ -112,11 +138,34 @@ impl Threader {
 
     /// Gives the variables for what is left between one of `goals` and the next.
     fn thread_all(&mut self, goals: &mut [Goal], from: &Ident, to: &Ident) -> Vec<Binding> {
-        let mut takers: Vec<&mut Goal> = goals.iter_mut().filter(|goal| takes_tokens(goal)).collect();
-        let between: Vec<Ident> = (1..takers.len()).map(|at| format_ident!("__tokens_{}", self.count + at)).collect();
-        self.count += between.len();
-        let places: Vec<&Ident> = [from].into_iter().chain(&between).chain([to]).collect();
-        takers.iter_mut().zip(places.windows(2)).for_each(|(goal, ends)| self.thread(goal, ends[0], ends[1]));
-        between.into_iter().map(Binding::untyped).collect()
+        let mut readers: Vec<&mut Goal> = goals.iter_mut().filter(|goal| reads_tokens(goal)).collect();
+        let between: Vec<Binding> = (1..readers.len()).map(|_| self.variable()).collect();
+        let places: Vec<&Ident> = [from].into_iter().chain(between.iter().map(|it| &it.name)).chain([to]).collect();
+        readers.iter_mut().zip(places.windows(2)).for_each(|(goal, ends)| self.thread(goal, ends[0], ends[1]));
+        between
+    }
+
+    /// Starts the test of a committed choice at `from`, and gives what it leaves. That is never the rule's own rest: the
+    /// choice would then depend on what its caller wants left over.
+    fn thread_test(&mut self, test: &mut Goal, commitment: &mut Commitment, from: &Ident) -> Ident {
+        if !reads_tokens(test) {
+            return from.clone();
+        }
+        let left: Ident = commitment.after_test.get_or_insert_with(|| self.variable()).name.clone();
+        self.thread(test, from, &left);
+        left
+    }
+
+    /// Starts `part` at `from`, and lets it leave anything.
+    fn look_ahead(&mut self, part: &mut Goal, from: &Ident) {
+        let (left, span): (Binding, Span) = (self.variable(), part.span);
+        self.thread(part, from, &left.name);
+        let inner: Goal = std::mem::replace(part, block([], span));
+        part.kind = GoalKind::Fresh(vec![left], Box::new(inner));
+    }
+
+    fn variable(&mut self) -> Binding {
+        self.count += 1;
+        Binding::untyped(format_ident!("__tokens_{}", self.count))
     }
 }

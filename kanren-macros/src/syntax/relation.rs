@@ -1,9 +1,9 @@
-//! The `fn` items of `defrel!` and `defne!`, and clauses.
+//! The `fn` items of `defrel!`, `defne!` and their like, and clauses.
 
 use proc_macro2::{Delimiter, Group, TokenTree};
 
 use super::advice::after_goal;
-use super::ast::{Binding, Clause, Goal, GoalKind, Relation, Term};
+use super::ast::{Binding, Clause, Commitment, Goal, GoalKind, Relation, Term};
 use super::attributes::{split_off, split_off_checks};
 use super::binder::placeholders;
 use super::embedded::{all_tokens, attributes, is_name, visibility};
@@ -11,11 +11,12 @@ use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::{counted, mistake};
 
 impl Parser<'_> {
-    pub fn relations(&mut self, input: &mut Cursor, has_clauses: bool) -> Vec<Relation> {
+    /// The arguments of the macro `definer`.
+    pub fn relations(&mut self, input: &mut Cursor, definer: &str) -> Vec<Relation> {
         let mut relations = Vec::new();
         while !input.is_empty() {
             let start = input.position;
-            let relation = self.relation(input, has_clauses);
+            let relation = self.relation(input, definer);
             match self.diagnostics.recover(relation) {
                 Some(relation) => relations.push(relation),
                 None => {
@@ -27,7 +28,7 @@ impl Parser<'_> {
         relations
     }
 
-    fn relation(&mut self, input: &mut Cursor, has_clauses: bool) -> Parsed<Relation> {
+    fn relation(&mut self, input: &mut Cursor, definer: &str) -> Parsed<Relation> {
         let (attributes, visibility) = (attributes(input)?, visibility(input)?);
         if !input.eat_word("fn") {
             let (span, usual) = (input.span(), "expected a relation, as in `fn name(x, y) { .. }`");
@@ -61,11 +62,11 @@ impl Parser<'_> {
 
         // After a mistake the signature is kept, so that callers draw no errors of their own.
         let body = match (self.body_block(input), &parameters) {
-            (Some(block), Some(_)) if !has_clauses => self.block(&block).map(GoalKind::All),
+            (Some(block), Some(_)) if definer == "defrel" => self.block(&block).map(GoalKind::All),
             (Some(block), Some(parameters)) => {
                 let subjects = parameters.iter().map(|parameter| Term::name(parameter.name.clone())).collect();
                 let clauses = self.clauses(&block, &format!("`{name}`"), "parameter", parameters.len());
-                clauses.map(|clauses| GoalKind::Match(subjects, clauses))
+                clauses.map(|clauses| GoalKind::Match(subjects, clauses, Commitment::of_clauses(definer)))
             }
             _ => Ok(GoalKind::All(Vec::new())),
         };
@@ -128,11 +129,11 @@ impl Parser<'_> {
                     let message = format!("this clause has {given}, but {owner} has {wanted}; {remedy}");
                     parser.diagnostics.error(span, message);
                 }
-                let body = parser.clause_body(input);
+                let (guard, body) = parser.guard_and_body(input);
                 clauses.push(if clean && fits {
-                    Clause { head: quote::quote!(#head), patterns, body, span }
+                    Clause { head: quote::quote!(#head), patterns, guard, body, span }
                 } else {
-                    salvaged(&head, patterns, body)
+                    salvaged(&head, patterns, guard.into_iter().chain(body))
                 });
             }
             Ok(clauses)
@@ -140,7 +141,17 @@ impl Parser<'_> {
     }
 
     /// Reads from a clause's patterns to the next clause.
-    fn clause_body(&mut self, input: &mut Cursor) -> Option<Goal> {
+    fn guard_and_body(&mut self, input: &mut Cursor) -> (Option<Goal>, Option<Goal>) {
+        let parsed: Parsed<Option<Goal>> = input.eat_word("if").then(|| self.goal(input)).transpose();
+        let Some(guard) = self.diagnostics.recover(parsed) else {
+            skip_to_clause(input);
+            return (None, None);
+        };
+        let body: Option<Goal> = self.clause_body(input, guard.is_some());
+        (guard, body)
+    }
+
+    fn clause_body(&mut self, input: &mut Cursor, has_guard: bool) -> Option<Goal> {
         if let Some(arrow) = ["->", ":-"].into_iter().find(|arrow| input.at(arrow)) {
             self.diagnostics.error(input.span(), format!("a clause's goal follows `=>`, not `{arrow}`"));
         }
@@ -158,7 +169,8 @@ impl Parser<'_> {
                     "expected `,` after the clause; goals that hold together go in braces: `=> { g; g },`"
                 }
                 true => after_goal(input, "expected `,` after the clause"),
-                false if input.at_word("if") => "a clause has no guard; put the condition in its goal, after `=>`",
+                false if has_guard && input.at(";") => "a guard is one goal; several go in braces: `if { g; g }`",
+                false if has_guard => after_goal(input, "expected `,` or `=> goal` after the guard"),
                 false if input.at("|") => "patterns have no `|`; write one clause for each alternative",
                 false => "expected `,` or `=> goal` after the patterns",
             };
@@ -194,7 +206,7 @@ fn skip_to_clause(input: &mut Cursor) {
 }
 
 /// A clause whose patterns have a mistake. Any word in them may be a variable, so that its goal can still be checked.
-fn salvaged(head: &Group, patterns: Vec<Term>, body: Option<Goal>) -> Clause {
+fn salvaged(head: &Group, patterns: Vec<Term>, body: impl Iterator<Item = Goal>) -> Clause {
     let variable = |token| match token {
         TokenTree::Ident(name) if is_name(&name) && !name.to_string().starts_with(char::is_uppercase) => {
             Some(Binding::untyped(name))
@@ -205,5 +217,6 @@ fn salvaged(head: &Group, patterns: Vec<Term>, body: Option<Goal>) -> Clause {
     let goals = [Goal::implied(GoalKind::remains(patterns, span), span)].into_iter().chain(body).collect();
     let variables = all_tokens(&head.stream()).filter_map(variable).collect();
     let kind = GoalKind::Fresh(variables, Box::new(Goal::implied(GoalKind::All(goals), span)));
-    Clause { head: quote::quote!(#head), patterns: Vec::new(), body: Some(Goal::implied(kind, span)), span }
+    let body: Option<Goal> = Some(Goal::implied(kind, span));
+    Clause { head: quote::quote!(#head), patterns: Vec::new(), guard: None, body, span }
 }

@@ -4,7 +4,7 @@ grammar! {
     fn letter(c) { (_) => [c] }
     fn ordinary_relation(c) { (_) => { [c]; membero(c, ['a', 'b']) } }
     fn too_few() { () => self::letter() }
-    fn unwrapped(c) { (_) => { [c]; not!(c == 'a') } }
+    fn unwrapped(c) { (_) => { [c]; everyg!([c], |x| x == 'a') } }
     fn own_macro(c) { (_) => { [c]; vowel!(c) } }
     fn joined(c) { (_) => all!([c]; [c]) }
     fn bare_token() { () => 'a' }
