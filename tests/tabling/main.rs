@@ -13,6 +13,7 @@ mod graphs;
 mod guards;
 mod kept;
 mod kept_model;
+mod negation;
 mod relations;
 mod routes;
 mod rules;

@@ -9,6 +9,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::condition::is_passed_over;
 use super::kind::methods;
 use crate::fd::finite::{is_constrained, select};
 use crate::fd::label::Variables;
@@ -46,6 +47,9 @@ pub fn commit(search: &mut Search, site: &'static Site, is_once: bool, words: &[
 #[inline(never)]
 fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Option<Step> {
     let (flag, before) = (words[0], search.soft_cut_version());
+    if is_once && is_passed_over(search, flag) {
+        return None;
+    }
     let machine: &mut Machine = &mut search.machine;
     if !impose_types(machine) {
         return None;

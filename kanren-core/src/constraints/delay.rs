@@ -128,7 +128,13 @@ impl Watcher for DelayedGoal {
 
     fn residual_goal(self, heap: &Heap) -> Option<ResidualGoal> {
         let Goal { terms, site, .. } = self.goal(heap).filter(|goal| goal.condition.is_some())?;
-        Some(ResidualGoal { birth: self.goal.word(), site: site.as_static(heap), terms, need: None })
+        Some(ResidualGoal {
+            birth: self.goal.word(),
+            site: site.as_static(heap),
+            terms,
+            need: None,
+            is_undefined: false,
+        })
     }
 }
 

@@ -202,7 +202,7 @@ impl Watcher for Feature {
     fn residual_goal(self, heap: &Heap) -> Option<ResidualGoal> {
         let Lookup { birth, terms, obstacle, .. } = self.lookup(heap)?;
         let need: Option<&str> = (obstacle == Obstacle::OpenKey).then_some("a key to become ground");
-        Some(ResidualGoal { birth, site: &SITE, terms, need })
+        Some(ResidualGoal { birth, site: &SITE, terms, need, is_undefined: false })
     }
 }
 

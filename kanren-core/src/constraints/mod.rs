@@ -6,6 +6,7 @@
 mod absence;
 mod aggregate;
 mod commitment;
+mod condition;
 mod constraint;
 mod delay;
 mod disequality;
@@ -22,10 +23,12 @@ mod subsumption;
 mod summary;
 mod typed;
 mod waiting_call;
+mod well_founded;
 
 pub(crate) use absence::absent;
 pub use aggregate::{every, gather, gathered};
 pub use commitment::commit;
+pub(crate) use condition::{PassedOver, delay_negation};
 pub use constraint::Constraint;
 pub(crate) use delay::first_unbound;
 pub use delay::{call_when, when_ground};
@@ -40,6 +43,7 @@ pub(crate) use reified::Reified;
 pub use summary::{Summary, detach, grouped, summarize, summarized};
 pub use typed::DeclaredType;
 pub use waiting_call::WaitingCall;
+pub(crate) use well_founded::{Atom, Literal, Program, Truth};
 
 use crate::fd;
 
@@ -56,4 +60,5 @@ kinds! {
     listener::Listener,
     mention::Mention,
     mention::Indexed,
+    condition::Condition,
 }

@@ -13,11 +13,11 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use super::Reified;
 use super::delay::DelayedGoal;
 use super::integer::Undecided;
 use super::kind::methods;
 use super::typed::select_mentioned;
+use super::{Reified, condition};
 use crate::fd::finite::{select_all, select_constrained};
 use crate::fd::label::{Variables, choose, resume, split};
 use crate::fd::{IntVar, catch_up, leftovers};
@@ -53,9 +53,10 @@ pub(crate) fn reify_for_table(search: &mut Search, [answer]: [Word; 1]) -> Step 
 fn start(search: &mut Search, ending: Ending) -> Step {
     let has_types: bool = search.machine.may_have_types() && search.machine.has_loose_ends();
     if !has_types && !leftovers::any_left(&search.machine) {
-        return Step::when(
-            check_finished(&mut search.machine) && check_residual_goals(&mut search.machine, ending.purpose),
-        );
+        if !check_finished(&mut search.machine) {
+            return Step::Fail;
+        }
+        return end_on_residual_goals(search, ending.purpose).unwrap_or(Step::Succeed);
     }
     if !catch_up(&mut search.machine) {
         return Step::Fail;
@@ -123,14 +124,22 @@ fn check_finished(machine: &mut Machine) -> bool {
     !machine.has_loose_ends() || first_unfinished(machine).is_none_or(|error| machine.raise(error))
 }
 
+/// How the step ends if a residual goal is an error here, or the answer has conditions.
 #[inline]
-fn check_residual_goals(machine: &mut Machine, purpose: Purpose) -> bool {
+fn end_on_residual_goals(search: &mut Search, purpose: Purpose) -> Option<Step> {
     let objection = |(_, residual_goal): (Chain, ResidualGoal)| match purpose {
         Purpose::Query | Purpose::Proof => residual_goal.unmet_need(),
-        Purpose::Table => None,
-        Purpose::Test => Some(residual_goal.would_decide("a `not!` or `findall!`")),
+        Purpose::Test if !residual_goal.is_undefined => Some(residual_goal.would_decide("a `not!` or `findall!`")),
+        Purpose::Test | Purpose::Table => None,
     };
-    machine.residual_goals().into_iter().find_map(objection).is_none_or(|error| machine.raise(error))
+    if let Some(error) = search.machine.residual_goals().into_iter().find_map(objection) {
+        return Some(Step::when(search.machine.raise(error)));
+    }
+    search.machine.has_conditions().then(|| match purpose {
+        Purpose::Query | Purpose::Proof => search.jump(condition::end_query, []),
+        Purpose::Test => search.jump(condition::end_test, []),
+        Purpose::Table => Step::Succeed,
+    })
 }
 
 const LABELLING: [Code; 2] = [label_answer, |search| resume(search, label_answer)];
@@ -282,8 +291,8 @@ fn after_trial(search: &mut Search) -> Step {
 /// Succeeds, unless the answer is a repeat.
 fn deliver(search: &mut Search) -> Step {
     let ending: Ending = search.machine.read(search.state());
-    if !check_residual_goals(&mut search.machine, ending.purpose) {
-        return Step::Fail;
+    if let Some(step) = end_on_residual_goals(search, ending.purpose) {
+        return step;
     }
     if ending.seen.is_none() {
         return Step::Succeed;

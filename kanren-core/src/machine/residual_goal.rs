@@ -1,4 +1,4 @@
-//! Residual goals: `#[waits]` calls and `featureo`s that still wait.
+//! Residual goals: `#[waits]` calls and `featureo`s that still wait, and the conditions of negation on a cycle.
 //!
 //! Such a goal may have no solution, so its branch holds only if the goal does. An answer must show the goal, and a
 //! `not!`, `findall!` or committed choice whose outcome would depend on it raises an error.
@@ -18,12 +18,21 @@ pub(crate) struct ResidualGoal {
     pub(crate) terms: Word,
     /// What the goal waits for, in words, if a query may not end while it waits.
     pub(crate) need: Option<&'static str>,
+    /// Whether it is no call that waits, but a tabled one that is neither true nor false.
+    pub(crate) is_undefined: bool,
 }
 
 impl ResidualGoal {
     /// The error for when the outcome of `goals`, such as a `not!`, would depend on this goal.
     pub(crate) fn would_decide(self, goals: &str) -> Error {
         let name: &str = self.site.relation;
+        if self.is_undefined {
+            let message: String = format!(
+                "the table of `{name}` rests on a cycle through `not!`, and an answer that is neither true nor false \
+                 cannot decide {goals}; break the cycle, or rule that answer out with another goal"
+            );
+            return Error::new(ErrorKind::Unsupported, message).at(self.site);
+        }
         let message: String =
             format!("a call of `{name}` still waits, so it cannot decide {goals}; bind its arguments first");
         self.unbound(message)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Tuning;
 use super::columns::Values;
-use crate::constraints::{self, Reified};
+use crate::constraints::{self, PassedOver, Reified};
 use crate::facts::{Db, RunDb};
 use crate::fd::Unfinished;
 use crate::interpret::{self, Unobserved};
@@ -161,8 +161,11 @@ impl Run {
 
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
         self.search.machine.clock.limits.check_time().map_err(|error| self.search.locate(error))?;
-        let found = self.search.run(std::mem::replace(&mut self.next_step, Step::Fail));
-        found.map_err(|error| Unfinished::of(&mut self.search.machine).add_best(self.search.locate(error)))
+        match self.search.run(std::mem::replace(&mut self.next_step, Step::Fail)) {
+            Ok(None) => PassedOver::end(self.search.machine.extensions.peek()),
+            Err(error) => Err(Unfinished::of(&mut self.search.machine).add_best(self.search.locate(error))),
+            answer => answer,
+        }
     }
 
     pub(crate) fn reified(&mut self, answer: Word) -> Result<Reified, Error> {

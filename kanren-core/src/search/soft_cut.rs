@@ -6,10 +6,14 @@
 
 use super::tree::{Join, Level};
 use super::{Code, Frame, Search, Step, Turn};
-use crate::machine::{Common, Field, Version, Word};
+use crate::machine::{Common, Field, Record, Ref, Version, Word};
 
 /// The label of the frame that is the second goal of a `not!`.
 const NEGATION: u32 = 1;
+
+fn label(frame: Frame) -> u32 {
+    Ref::<Word>::from_word(frame.word()).label()
+}
 
 impl Search {
     /// A new *commit flag*: a [`Common`] cell for the branches of one soft cut, which starts as `[]`.
@@ -33,6 +37,20 @@ impl Search {
     pub(crate) fn mark_negation(&mut self) {
         let level: &mut Level = self.tree.path.last_mut().expect("a soft cut has just been made");
         level.right.change_frame(|frame| Word::record(NEGATION, frame.arity(), frame.index()));
+    }
+
+    /// For each soft cut that the current branch is under, innermost first, whether it is that of a `not!`.
+    pub(crate) fn soft_cuts(&self) -> impl Iterator<Item = bool> {
+        let soft_cuts = self.tree.path.iter().rev().filter(|level| level.join == Join::SoftCut);
+        soft_cuts.map(|level| level.right.branch().is_some_and(|other| label(other.frame) == NEGATION))
+    }
+
+    /// Has the second goal of the innermost soft cut start with the step `code`.
+    pub(crate) fn before_otherwise(&mut self, code: Code, state: impl Record) {
+        let depth: usize = self.soft_cut_depth();
+        let otherwise: Frame = self.tree.path[depth].right.branch().expect("the second goal has not started").frame;
+        let frame: Frame = self.frame(code, label(otherwise), otherwise, state);
+        self.tree.path[depth].right.change_frame(|_| frame.word());
     }
 
     /// Whether an earlier answer has committed the soft cut with this `flag`.

@@ -1,6 +1,6 @@
 //! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had happened.
 
-use super::tree::{Join, Tree};
+use super::tree::Tree;
 use super::{Code, Frame, Search, Step, Turn};
 use crate::machine::{Root, Version};
 
@@ -82,10 +82,5 @@ impl Search {
 
     pub(crate) fn has_siblings(&self) -> bool {
         !self.tree.path.is_empty()
-    }
-
-    /// Whether something else happens if the current branch and its siblings end without an answer.
-    pub(crate) fn is_under_soft_cut(&self) -> bool {
-        self.tree.path.iter().any(|level| level.join == Join::SoftCut)
     }
 }

@@ -6,8 +6,9 @@
 //! root does not need neither hold it up nor run on its behalf.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::RunTables;
 use super::completion::Components;
@@ -22,7 +23,8 @@ const FIRST_REVIEW: u64 = 256;
 pub(super) struct Agenda {
     /// A table stays at the front for the length of its time slice.
     queue: VecDeque<Member>,
-    members: FxHashSet<TableId>,
+    /// Each with the member whose callee it was found to be. The root has itself.
+    members: FxHashMap<TableId, TableId>,
     /// How often the agenda has been started again.
     generation: u32,
     visits: u64,
@@ -52,15 +54,15 @@ pub(super) enum Obstacle {
     /// A limit has been raised.
     Limit,
     Failure(Error),
-    /// A member's producer is itself waiting for this round of solving to end.
-    Circle,
+    /// This member's producer, or one that it depends on, is itself waiting for this round of solving to end.
+    Circle(TableId),
 }
 
 impl Agenda {
     fn new(root: TableId, cut_short: u64) -> Self {
         Self {
             queue: VecDeque::from([Member { table: root, adopted: 0 }]),
-            members: FxHashSet::from_iter([root]),
+            members: FxHashMap::from_iter([(root, root)]),
             generation: 0,
             visits: 0,
             next_review: FIRST_REVIEW,
@@ -84,6 +86,11 @@ impl RunTables {
         self.tables[root].open.is_some() && self.agenda(root).queue.is_empty()
     }
 
+    /// The table that brought `member` into the agenda of `root`, unless that is the root itself.
+    pub(super) fn adopter(&self, root: TableId, member: TableId) -> Option<TableId> {
+        self.tables[root].open.as_ref()?.agenda.as_ref()?.members.get(&member).copied().filter(|_| member != root)
+    }
+
     /// Whether the agenda that is running has met a provisional table, or is over.
     pub(super) fn is_settling(&self) -> bool {
         let root: Option<&Open> = self.solvings.last().and_then(|solving| self.tables[solving.root].open.as_deref());
@@ -98,8 +105,13 @@ impl RunTables {
     }
 
     /// Looks at the next member of the unfinished `root`'s agenda, and gives that table if it has work. With the queue
-    /// empty, goes on to completion.
-    pub(super) fn visit_next(&mut self, machine: &mut Machine, root: TableId) -> Result<Option<TableId>, Obstacle> {
+    /// empty, goes on to completion. A caller that `may_delay` hears of a cycle as soon as one is known.
+    pub(super) fn visit_next(
+        &mut self,
+        machine: &mut Machine,
+        root: TableId,
+        may_delay: bool,
+    ) -> Result<Option<TableId>, Obstacle> {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
             if let Some(mut components) = self.agenda(root).components.take() {
                 self.complete_component(machine, root, &mut components).ok_or(Obstacle::Limit)?;
@@ -107,7 +119,7 @@ impl RunTables {
                     self.agenda(root).components = Some(components);
                 }
             } else {
-                std::mem::take(&mut self.agenda(root).members).into_iter().for_each(|member| self.complete(member));
+                std::mem::take(&mut self.agenda(root).members).into_keys().for_each(|member| self.complete(member));
             }
             return Ok(None);
         };
@@ -115,11 +127,12 @@ impl RunTables {
             if let Some(error) = &open.failure {
                 return Err(Obstacle::Failure(error.clone()));
             }
+            let has_work: bool = !open.work.is_empty();
             // Whatever runs now does so on behalf of every table that is running.
-            if open.is_running {
-                return Err(Obstacle::Circle);
+            if open.is_running || may_delay && self.runner(table).is_some() {
+                return Err(Obstacle::Circle(table));
             }
-            if !open.work.is_empty() {
+            if has_work {
                 return Ok(Some(table));
             }
         }
@@ -133,8 +146,12 @@ impl RunTables {
         let Member { table, adopted } = agenda.queue.pop_front().expect("a member is at the front");
         let before = agenda.members.len();
         if let Some(open) = &mut self.tables[table].open {
-            let new = open.callees[adopted as usize..].iter().filter(|&&callee| agenda.members.insert(callee));
-            agenda.queue.extend(new.map(|&table| Member { table, adopted: 0 }));
+            for &callee in &open.callees[adopted as usize..] {
+                if let Entry::Vacant(entry) = agenda.members.entry(callee) {
+                    entry.insert(table);
+                    agenda.queue.push_back(Member { table: callee, adopted: 0 });
+                }
+            }
             let adopted = open.callees.len() as u32;
             if open.needs_settling() || agenda.components.is_some() {
                 agenda.components.get_or_insert_default().note_work(table);
@@ -180,8 +197,8 @@ impl RunTables {
     pub(super) fn circular(&self, root: TableId) -> Error {
         let site = &self.tables[root].relation.site;
         let message = format!(
-            "the table of `{}` is unfinished, and depends on the `not!`, `findall!`, `conda!`, `condu!` or `onceo!` \
-             that waits for it; move the recursion out from under that goal",
+            "the table of `{}` is unfinished, and depends on the `findall!`, `conda!`, `condu!` or `onceo!` that \
+             waits for it; move the recursion out from under that goal",
             site.relation
         );
         let caller = self.solvings.last().and_then(|solving| solving.caller());

@@ -3,6 +3,7 @@
 use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
 use super::{RunTables, solve, with_tables};
+use crate::constraints::delay_negation;
 use crate::machine::{Key, Object, Pinned, Version, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
@@ -95,7 +96,7 @@ pub(super) fn read(search: &mut Search) -> Step {
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
         if !is_complete && (tables.slice.is_some() || cursor == count) {
             let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
-            if tables.slice.is_some() && tables.should_park(id) && !search.is_under_soft_cut() {
+            if tables.slice.is_some() && tables.decides_to_park(search, id, cursor == count) {
                 tables.park(turn, search, id, variables, cursor);
                 return Some(Step::Fail);
             }
@@ -106,6 +107,7 @@ pub(super) fn read(search: &mut Search) -> Step {
         if !is_complete || cursor + 1 < count {
             search.or_else(read, Reader { cursor: cursor + 1, ..reader });
         }
+        tables.tables[id].assume_answer(&mut search.machine, cursor);
         Some(Step::when(tables.store.give_answer(
             &mut search.machine,
             variables,
@@ -136,11 +138,22 @@ impl RunTables {
         (open.sure, open.best) = (Some(0), Some(Box::new(best)));
     }
 
-    /// Whether a producer should park in the unfinished `callee`, if it can, or else solve the callee. A provisional
-    /// table is completed only once an agenda has no work, and the agenda that is running may have endless work of its
-    /// own.
-    fn should_park(&self, callee: TableId) -> bool {
-        !self.tables[callee].is_provisional() || self.tables[self.running()].is_provisional() || self.is_settling()
+    /// Whether a producer's branch parks in the unfinished `callee`. If not, it solves the callee once it `has_read_all`.
+    fn decides_to_park(&mut self, search: &mut Search, callee: TableId, has_read_all: bool) -> bool {
+        if search.soft_cuts().next().is_none() {
+            // A provisional table is completed only once an agenda has no work, and the agenda that is running may
+            // have endless work of its own.
+            return !self.tables[callee].is_provisional()
+                || self.tables[self.running()].is_provisional()
+                || self.is_settling();
+        }
+        let is_delayed: bool =
+            has_read_all && self.runner(callee).is_some() && search.soft_cuts().all(|is_negation| is_negation);
+        if is_delayed {
+            self.close_cycle(callee);
+            delay_negation(search, &self.tables[callee].relation.site);
+        }
+        is_delayed
     }
 
     /// Ends the step by giving the list `variables` the answers of `table` from `cursor` on.

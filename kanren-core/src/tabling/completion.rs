@@ -1,4 +1,4 @@
-//! Completion of tables that keep only the best answers, and so have answers that may yet be beaten.
+//! Completion of tables with answers that may not hold: the best so far, or those with conditions.
 //!
 //! Such a table is *provisional*. Only its own recursion, the strongly connected *component* of tables around it, may
 //! read it. A consumer is *held* until it is known to be inside or outside the component. Whenever an agenda has no
@@ -6,10 +6,10 @@
 //!
 //! 1. The search for components goes on, as in Gabow's "Path-based depth-first search for strong and biconnected
 //!    components", until the latest component calls no unfinished table but its own members.
-//! 2. That component's held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
+//! 2. That component's conditional answers are released, and its held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
 //! 3. If none was held, the component *releases* its most promising answers to its consumers.
 //! 4. If it has none to release, the component is complete. But a provisional plain table may have answers that rest on
-//!    beaten ones, so that table is filled again from the final ones.
+//!    beaten ones, so that table is filled again from the final ones. Conditional answers are decided (see `negation`).
 //!
 //! Take a left-recursive shortest path from `a`, with edges `a-b` of cost 5, `a-c` of 1 and `c-b` of 1. The first
 //! clause finds `(b, 5)` and `(c, 1)`, and the recursive call is held. The table is a component by itself, so that call
@@ -29,6 +29,7 @@ use super::best::Priority;
 use super::rows::Rows;
 use super::table::{Consumer, Open, Table, TableId, Work, push_sparingly};
 use crate::machine::Machine;
+use crate::term::{Error, ErrorKind};
 
 /// What a table's place in the search is taken to weigh.
 const NODE_BYTES: usize = 96;
@@ -103,7 +104,7 @@ impl RunTables {
         while self.is_idle(root) {
             let start: usize = components.latest().start;
             if let Some(&place) = components.changed.peek().filter(|&&place| place >= start) {
-                self.look_at(root, components, place);
+                self.look_at(machine, root, components, place);
             } else if !self.release_next(machine, components)? {
                 self.finish_latest(machine, root, components)?;
             }
@@ -113,7 +114,7 @@ impl RunTables {
 
     /// Follows the next new call of the node at `place`. If there is none, each table that the node waits for is
     /// complete or in its component, so its held consumers go on.
-    fn look_at(&mut self, root: TableId, components: &mut Components, place: usize) {
+    fn look_at(&mut self, machine: &mut Machine, root: TableId, components: &mut Components, place: usize) {
         let node: &mut Node = &mut components.nodes[place];
         let table: TableId = node.table;
         if let Some(&callee) = self.tables[table].open.as_ref().and_then(|open| open.callees.get(node.followed)) {
@@ -125,7 +126,11 @@ impl RunTables {
         }
         node.is_changed = false;
         components.changed.pop();
-        let Some(open) = &mut self.tables[table].open else { return };
+        if self.tables[table].open.is_none() {
+            return;
+        }
+        self.release_conditional(machine, table);
+        let open: &mut Open = self.open(table);
         let next: Option<Priority> = open.best.as_mut().and_then(|best| best.next_release());
         components.latest().releases.extend(next.map(|priority| Reverse((priority, table))));
         for mut consumer in std::mem::take(&mut open.held) {
@@ -160,18 +165,40 @@ impl RunTables {
     fn finish_latest(&mut self, machine: &mut Machine, root: TableId, components: &mut Components) -> Option<()> {
         let (start, mut is_over) = (components.latest().start, true);
         let is_member = |table: &TableId| components.places.get(table).is_some_and(|&place| place >= start);
-        for &Node { table, .. } in &components.nodes[start..] {
-            let Some(open) = &mut self.tables[table].open else { continue };
-            let mut hungry: Vec<Consumer> = std::mem::take(&mut open.hungry);
+        let members = components.nodes[start..].iter().map(|node| node.table);
+        let members: Vec<TableId> = members.filter(|&table| self.tables[table].open.is_some()).collect();
+        let has_conditions: bool = members.iter().any(|&table| self.tables[table].has_conditions());
+        if has_conditions && let Some(&table) = members.iter().find(|&&table| self.open(table).best.is_some()) {
+            self.refuse_negation(table);
+            return Some(());
+        }
+        for &table in &members {
+            let mut hungry: Vec<Consumer> = std::mem::take(&mut self.open(table).hungry);
             hungry.retain(|consumer| !is_member(&consumer.owner));
             hungry.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
-            is_over &= self.make_final(machine, table)?;
+            is_over &= has_conditions || self.make_final(machine, table)?;
+        }
+        if has_conditions {
+            self.decide_conditional(machine, &members)?;
         }
         if is_over && self.tables[root].open.is_some() {
             components.path.pop();
             components.nodes.drain(start..).for_each(|node| _ = components.places.remove(&node.table));
         }
         Some(())
+    }
+
+    /// Fails a table that keeps the best, in a component with conditional answers.
+    #[cold]
+    fn refuse_negation(&mut self, table: TableId) {
+        let site = &self.tables[table].relation.site;
+        let message: String = format!(
+            "the table of `{}` keeps one answer for each key, and is on a cycle through `not!`; move the recursion \
+             out from under that goal",
+            site.relation
+        );
+        self.open(table).failure = Some(Error::new(ErrorKind::Unsupported, message).at(site));
+        self.wake_agendas(table);
     }
 
     /// Leaves a table only the answers that hold; `false` if it must be filled again for the others.

@@ -14,7 +14,7 @@
 //! answers 1. Resumed with 1, it finds 2 again, which adds no work, so the table is complete.
 //!
 //! A table that keeps only the best answers (see `best`) must hide those that may yet be beaten from all but its own
-//! recursion (see `completion`).
+//! recursion (see `completion`). So must one whose answers rest on negation through a cycle (see `negation`).
 //!
 //! Tables change only when a branch has its turn, and their time is counted in answers and suspensions and not in
 //! steps. So neither running ahead nor the collector changes the order of answers.
@@ -25,6 +25,7 @@ mod call;
 mod completion;
 mod cost;
 mod lasting;
+mod negation;
 mod produce;
 mod rows;
 mod shortcut;
@@ -38,6 +39,7 @@ pub use best::Criterion;
 pub use call::{call_tabled, call_tabled_rule};
 use lasting::Session;
 pub use lasting::Tables;
+use negation::Cycles;
 pub(crate) use solve::resume;
 use solve::{Solving, TimeSlice};
 use store::Store;
@@ -70,6 +72,7 @@ struct RunTables {
     depth: u32,
     /// How many tables were completed by an answer, before their work had run out.
     cut_short: u64,
+    cycles: Cycles,
     /// How many words shortcuts have remembered, and how many answers they have saved running for.
     remembered: usize,
     replayed: usize,
@@ -107,7 +110,12 @@ impl Extension for RunTables {
 
     fn bytes(&self) -> usize {
         let notes = self.session.as_ref().map_or(0, |session| session.bytes());
-        self.bytes + notes + self.store.bytes() + map_bytes(&self.calls) + size_of::<Table>() * self.tables.capacity()
+        self.bytes
+            + notes
+            + self.cycles.bytes()
+            + self.store.bytes()
+            + map_bytes(&self.calls)
+            + size_of::<Table>() * self.tables.capacity()
     }
 
     #[cfg(feature = "parallel")]

@@ -9,7 +9,7 @@
 
 use super::shortcut::{FIRST_CREDIT, Shortcut};
 use super::solve::TimeSlice;
-use super::table::{Open, TableId, Work};
+use super::table::{Consumer, Open, TableId, Work};
 use super::{RunTables, with_tables};
 use crate::constraints::reify_for_table;
 use crate::machine::{Machine, Word};
@@ -66,7 +66,10 @@ impl RunTables {
     /// Resumes the consumer in `self.feeding` with the next answer of its callee. `None` if it has had them all.
     #[inline]
     fn feed(&mut self, search: &mut Search, slice: TimeSlice) -> Option<Step> {
-        if self.feeding.as_ref()?.shortcut.is_some() {
+        let Consumer { owner, callee, shortcut, .. } = self.feeding.as_mut()?;
+        // A shortcut knows nothing of conditions.
+        shortcut.take_if(|_| self.tables[*owner].has_conditions() || self.tables[*callee].has_conditions());
+        if shortcut.is_some() {
             let (mut consumer, started) = (self.feeding.take()?, self.time);
             let is_over = self.replay(&mut consumer, slice);
             self.feeding = Some(consumer);
@@ -91,6 +94,7 @@ impl RunTables {
         if let Some(shortcut) = &mut consumer.shortcut {
             shortcut.watch(row, self.remembered < FIRST_CREDIT + self.replayed);
         }
+        self.tables[consumer.callee].assume_answer(&mut search.machine, cursor);
         consumer.cursor += 1;
         self.time += 1;
         Some(Step::when(self.store.give_answer(&mut search.machine, consumer.variables, row)))
@@ -109,7 +113,10 @@ impl RunTables {
         if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
             shortcut.note(&row);
         }
-        self.add_answer(turn, table, &row);
+        let may_be_conditional: bool = machine.has_conditions() || self.tables[table].has_conditions();
+        if !(may_be_conditional && self.take_conditional(machine, table, &row)) {
+            self.add_answer(turn, table, &row);
+        }
         self.row = row;
         Some(())
     }

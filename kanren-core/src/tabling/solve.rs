@@ -27,14 +27,22 @@ pub(super) const FEW_ANSWERS: usize = 128;
 pub(super) struct Solving {
     pub(super) waiter: Strand,
     pub(super) root: TableId,
-    /// Whether the caller could have parked instead.
-    is_optional: bool,
+    guard: Guard,
     /// How many answers the root had at the start.
     had: usize,
     started: u64,
     deadline: u64,
     /// The time slice that the caller was running in, and goes on with afterwards. `None` if the caller is the query.
     interrupted: Option<TimeSlice>,
+}
+
+/// What keeps a caller from parking.
+#[derive(Clone, Copy, PartialEq)]
+enum Guard {
+    None,
+    /// It is under `not!` and no other soft cut, and so may park on a cycle.
+    Negation,
+    Other,
 }
 
 impl Solving {
@@ -136,11 +144,15 @@ impl RunTables {
         self.depth = self.depth.max(self.solvings.len() as u32);
         self.stop_feeding();
         self.account(search);
-        let is_optional: bool = self.slice.is_some() && !search.is_under_soft_cut();
+        let guard: Guard = if self.slice.is_none() || search.soft_cuts().any(|is_negation| !is_negation) {
+            Guard::Other
+        } else {
+            search.soft_cuts().next().map_or(Guard::None, |_| Guard::Negation)
+        };
         let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure());
         self.bytes += waiter.bytes() + size_of::<Solving>();
         let interrupted = self.slice.take();
-        self.solvings.push(Solving { waiter, root, is_optional, had, started: self.time, deadline, interrupted });
+        self.solvings.push(Solving { waiter, root, guard, had, started: self.time, deadline, interrupted });
         interrupted.map(|_| Step::Fail)
     }
 
@@ -179,17 +191,18 @@ impl RunTables {
             if self.prolong_slice(search) {
                 continue;
             }
-            let &Solving { root, had, deadline, .. } = self.solvings.last().expect("a caller waits");
+            let &Solving { root, guard, had, deadline, .. } = self.solvings.last().expect("a caller waits");
             self.end_slice(root);
             let table = &self.tables[root];
             if table.open.is_none() || table.sure() >= enough(had) || self.time >= deadline {
                 return self.end_solving(search, None);
             }
             search.machine.clock.advance(1);
-            match self.visit_next(&mut search.machine, root) {
+            match self.visit_next(&mut search.machine, root, guard == Guard::Negation) {
                 Ok(None) => {}
                 Ok(Some(table)) => {
                     self.open(table).is_running = true;
+                    self.note_running(table);
                     let count = if table == root { had } else { self.tables[table].answers.len() };
                     let enough: usize = if self.tables[table].is_provisional() { usize::MAX } else { enough(count) };
                     self.slice = Some(TimeSlice { table, until: deadline.min(self.time + TIME_SLICE), enough });
@@ -197,12 +210,13 @@ impl RunTables {
                 // The search sees the limit as soon as it runs.
                 Err(Obstacle::Limit) => return Next::Work(Step::Fail),
                 Err(Obstacle::Failure(error)) => return self.end_solving(search, Some(error)),
-                Err(Obstacle::Circle) => {
-                    let [.., Solving { root: outer, .. }, Solving { is_optional: true, .. }] = self.solvings[..] else {
-                        return self.end_solving(search, Some(self.circular(root)));
-                    };
-                    // The caller is in the recursion, so it parks after all.
-                    self.start_settling(outer);
+                Err(Obstacle::Circle(member)) => {
+                    // The caller is in the recursion, so it parks after all if it may.
+                    match guard {
+                        Guard::None => self.start_settling(self.solvings[self.solvings.len() - 2].root),
+                        Guard::Negation => self.note_cycle(root, member),
+                        Guard::Other => return self.end_solving(search, Some(self.circular(root))),
+                    }
                     return self.end_solving(search, None);
                 }
             }

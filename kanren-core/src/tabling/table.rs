@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::RunTables;
 use super::agenda::{Agenda, Sleeper};
 use super::best::Best;
+use super::negation::Conditional;
 use super::rows::Rows;
 use super::shortcut::Shortcut;
 use crate::machine::{Root, Version, Word, record};
@@ -31,6 +32,8 @@ pub(super) struct Table {
     pub(super) relation: &'static Body,
     /// The values of the call's variables.
     pub(super) answers: Rows,
+    /// Once it is complete, how many of them, the last, are neither true nor false.
+    pub(super) undefined: u32,
     /// `None` once the table is complete.
     pub(super) open: Option<Box<Open>>,
 }
@@ -57,6 +60,7 @@ pub(super) struct Open {
     pub(super) sure: Option<u32>,
     /// If it keeps only the best answers.
     pub(super) best: Option<Box<Best>>,
+    pub(super) conditional: Option<Box<Conditional>>,
     /// The state that the producer starts from. It sees no variable that existed then, so any would do.
     pub(super) base: Version,
     /// The frame that ends the producer, and the list of the variables that it records.
@@ -77,7 +81,7 @@ impl Open {
     }
 
     pub(super) fn needs_settling(&self) -> bool {
-        self.sure.is_some() || !self.held.is_empty()
+        self.sure.is_some() || !self.held.is_empty() || self.conditional.is_some()
     }
 }
 
@@ -191,6 +195,7 @@ impl RunTables {
             call,
             sure: None,
             best: None,
+            conditional: None,
             base,
             finish: Frame::NONE,
             variables: Word::NIL,
@@ -200,7 +205,7 @@ impl RunTables {
         };
         self.bytes += open.bytes;
         self.time += 1;
-        self.tables.push(Table { relation, answers: Rows::new(width), open: Some(Box::new(open)) });
+        self.tables.push(Table { relation, answers: Rows::new(width), undefined: 0, open: Some(Box::new(open)) });
         TableId(self.tables.len() as u32 - 1)
     }
 
@@ -224,25 +229,32 @@ impl RunTables {
     /// Adds `answer` to an unfinished table, unless it is there already.
     #[inline(always)]
     pub(super) fn add_answer(&mut self, _: Turn, id: TableId, answer: &[Word]) {
-        let table = &mut self.tables[id];
-        let is_new = match *answer {
-            // A call without variables has a column only once an answer has come with residual goals, which need one.
-            [] if table.answers.width() > 0 => table.answers.insert(&[self.store.empty_answer()], &mut self.bytes),
-            [only] if table.answers.width() == 0 => {
-                table.answers = Rows::new(1);
-                table.answers.insert(&[only], &mut self.bytes)
-            }
-            [only] => table.answers.insert(&[only], &mut self.bytes),
-            [first, second] => table.answers.insert(&[first, second], &mut self.bytes),
-            _ => table.answers.insert(answer, &mut self.bytes),
-        };
-        if is_new {
+        if self.insert_answer(id, answer) {
             self.wake_consumers(id);
         }
         // A call without variables has no other answer to wait for.
         if answer.is_empty() && !self.tables[id].is_provisional() {
             self.cut_short += u64::from(!self.open(id).callees.is_empty());
             self.complete(id);
+        }
+    }
+
+    /// `false` if the table had the answer already.
+    #[inline(always)]
+    pub(super) fn insert_answer(&mut self, id: TableId, answer: &[Word]) -> bool {
+        let answers: &mut Rows = &mut self.tables[id].answers;
+        match *answer {
+            // A call without variables has a column only once an answer has come with residual goals, which need one.
+            [] if answers.width() > 0 => answers.insert(&[self.store.empty_answer()], &mut self.bytes),
+            [only] if answers.width() == 0 => {
+                if std::mem::replace(answers, Rows::new(1)).len() > 0 {
+                    answers.insert(&[self.store.empty_answer()], &mut self.bytes);
+                }
+                answers.insert(&[only], &mut self.bytes)
+            }
+            [only] => answers.insert(&[only], &mut self.bytes),
+            [first, second] => answers.insert(&[first, second], &mut self.bytes),
+            _ => answers.insert(answer, &mut self.bytes),
         }
     }
 

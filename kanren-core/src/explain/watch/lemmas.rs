@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::causes::tentatively;
 use super::goals::Activation;
-use crate::constraints::{self, Reified};
+use crate::constraints::{self, Literal, Program, Reified};
 use crate::explain::report::{Derivation, Inference, parts};
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
@@ -28,6 +28,8 @@ pub(super) struct Lemmas {
     numbers: HashMap<Claim, usize>,
     /// The claims that have variables, which a caller may bind later.
     open: Vec<(Claim, usize)>,
+    /// The derivations that rest on negation through a cycle. Each is a lemma only once its conditions are known to hold.
+    conditional: HashMap<Claim, Vec<(Vec<Literal>, usize)>>,
     bytes: usize,
 }
 
@@ -48,17 +50,25 @@ impl Lemmas {
         let derivation: Derivation = derive(self, search);
         let values = derivation.goals.iter().flat_map(|inference| &inference.goal.values).flat_map(parts);
         self.bytes += claim.1.bytes + size_of_val(&derivation.goals[..]) + values.count() * 2 * size_of::<Term>();
-        if !claim.1.term.is_ground() {
-            self.open.push((claim.clone(), self.derivations.len()));
+        if search.machine.has_conditions() {
+            self.conditional.entry(claim).or_default().push((search.machine.literals(), self.derivations.len()));
+        } else {
+            if !claim.1.term.is_ground() {
+                self.open.push((claim.clone(), self.derivations.len()));
+            }
+            self.numbers.insert(claim, self.derivations.len());
         }
-        self.numbers.insert(claim, self.derivations.len());
         self.derivations.push(derivation);
     }
 
     /// The number of a lemma that proves `call`, as it stands now.
     pub(super) fn find(&self, search: &mut Search, call: Activation) -> Option<usize> {
         let claim: Claim = claim(search, call)?;
-        self.numbers.get(&claim).copied().or_else(|| {
+        let decided = || {
+            let (candidates, program) = (self.conditional.get(&claim)?, search.machine.extensions.peek::<Program>()?);
+            candidates.iter().find(|(conditions, _)| program.holds(conditions)).map(|&(_, number)| number)
+        };
+        self.numbers.get(&claim).copied().or_else(decided).or_else(|| {
             let mut open = self.open.iter().filter(|((relation, _), _)| *relation == claim.0).take(MAX_COMPARED);
             open.find(|((_, general), _)| meet(general, &claim.1).as_ref() == Some(&claim.1)).map(|&(_, number)| number)
         })

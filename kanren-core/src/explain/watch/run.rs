@@ -4,7 +4,7 @@ use super::context::Context;
 use super::recorder::{Ports, Recorder, RunListener};
 use super::trace::{Event, Tracer};
 use super::tree::{SearchTree, Sketch};
-use crate::constraints::Reified;
+use crate::constraints::{PassedOver, Reified};
 use crate::explain::report::{Instance, Profile};
 use crate::interpret::install;
 use crate::machine::Extension;
@@ -47,7 +47,7 @@ pub(crate) fn trace(
         let events: Vec<Event> =
             Recorder::with_listener(search, |tracer: &mut Tracer, _| std::mem::take(&mut tracer.events));
         events.iter().for_each(&mut callback);
-        let Some(answer) = reported? else { return Ok(None) };
+        let Some(answer) = reported? else { return PassedOver::end(search.machine.extensions.peek()) };
         let Some(resume) = Recorder::of(search).resume.take() else { return run.reified(answer).map(Some) };
         run.next_step = tabling::resume(search, resume);
     };

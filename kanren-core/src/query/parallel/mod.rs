@@ -17,7 +17,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::run::{Request, Run};
-use crate::constraints::Reified;
+use crate::constraints::{PassedOver, Reified};
 use crate::fd::Unfinished;
 use crate::machine::{CancelToken, Limits};
 use crate::term::Error;
@@ -35,6 +35,7 @@ pub(super) struct ParallelRun {
     /// Answers that the reader has taken out of the shared buffer.
     taken: VecDeque<Reified>,
     optimisations: Unfinished,
+    passed_over: PassedOver,
     exhaustive: bool,
 }
 
@@ -73,11 +74,12 @@ impl ParallelRun {
         let limits = run.search.machine.clock.limits.clone();
         run.search.machine.add_token(stop.clone());
         let optimisations = Unfinished::of(&mut run.search.machine);
+        let passed_over: PassedOver = PassedOver::of(&mut run.search.machine);
         let job = Job::new(run, request.tuning.collect_every_step);
         let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });
         let shared =
             Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
-        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, exhaustive }
+        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, passed_over, exhaustive }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Reified>, Error> {
@@ -85,7 +87,7 @@ impl ParallelRun {
         if self.taken.is_empty() {
             self.take_answers().map_err(|error| self.optimisations.add_best(error))?;
         }
-        Ok(self.taken.pop_front())
+        self.taken.pop_front().map_or_else(|| PassedOver::end(Some(&self.passed_over)), |answer| Ok(Some(answer)))
     }
 
     /// Takes at least one answer, unless there are no more.

@@ -135,7 +135,8 @@ impl RunTables {
             (Vec::new(), 0, FxHashMap::<Marks, Arc<[RelationVersion]>>::default());
         for (note, table) in notes.tables.iter().zip(&self.tables) {
             let is_unfinished = note.marks & UNFINISHED != 0;
-            let is_useless: bool = table.is_provisional() || is_unfinished && table.answers.len() <= note.seeded;
+            let is_useless: bool =
+                table.is_provisional() || table.undefined > 0 || is_unfinished && table.answers.len() <= note.seeded;
             if note.key.is_empty() || note.marks & IMPURE != 0 || is_useless {
                 continue;
             }
