@@ -229,14 +229,14 @@ fn a_table_with_no_work_left_is_complete_though_its_caller_stopped() {
 
 #[test]
 fn past_its_memory_it_drops_what_was_used_least_lately() {
-    // An answer of one word takes three, with its place in an index, so there is room for three tables.
-    let tables = Tables::new().max_memory(84_000);
+    // An answer of one word takes two, so there is room for three tables.
+    let tables = Tables::new().max_memory(58_000);
     let is_kept = |n: i64| visits(run!(|x| upto(n, x)).with_tables(&tables)) == 0;
     assert_eq!([1001, 1002, 1003, 1002, 1001].map(is_kept), [false, false, false, true, true]);
     assert_eq!([1004, 1002, 1001, 1004, 1003].map(is_kept), [false, true, true, true, false]);
     // One that could never fit pushes nothing out.
     assert_eq!([5000, 5000, 1001, 1004, 1003, 1002].map(is_kept), [false, false, true, true, true, false]);
-    let _ = tables.clone().max_memory(30_000);
+    let _ = tables.clone().max_memory(21_000);
     assert_eq!([1002, 1003].map(is_kept), [true, false]);
 }
 
