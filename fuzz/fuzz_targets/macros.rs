@@ -24,6 +24,9 @@ mod flatten;
 mod ir;
 #[path = "../../kanren-macros/src/lower/mod.rs"]
 mod lower;
+#[expect(dead_code, reason = "no editor is here")]
+#[path = "../../kanren-macros/src/shadow/mod.rs"]
+mod shadow;
 #[path = "../../kanren-macros/src/syntax/mod.rs"]
 mod syntax;
 #[path = "../../kanren-macros/src/tokens.rs"]

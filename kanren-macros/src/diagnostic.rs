@@ -80,6 +80,14 @@ impl Diagnostics {
         self.errors.into_iter().map(raise).collect()
     }
 
+    /// The same for an editor, which would take a `compile_error` that covers the user's tokens for their meaning.
+    pub fn into_errors_at_starts(mut self) -> TokenStream {
+        for Mistake { span, .. } in &mut self.errors {
+            *span = if proc_macro::is_available() { span.unwrap().start().into() } else { *span };
+        }
+        self.into_errors()
+    }
+
     /// An item that raises the errors. Directly in a module, they would keep the compiler quiet about unknown names.
     pub fn into_item(self) -> Option<TokenStream> {
         let errors = self.into_errors();

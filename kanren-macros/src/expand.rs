@@ -1,6 +1,6 @@
 //! Runs the passes that each macro needs.
 
-use proc_macro2::{Group, Ident, Span, TokenStream};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 
 use crate::diagnostic::Diagnostics;
 use crate::lower::Lowering;
@@ -9,36 +9,56 @@ use crate::syntax::{Parser, as_group};
 use crate::tokens::code;
 use crate::{emit, facts};
 
-/// Expands `$crate name tokens...`, which is what the macro `name` of the engine's crate passes on.
+/// What the macro `name` of the engine's crate passes on: `$crate name arguments...`.
+pub struct Invocation {
+    pub krate: TokenStream,
+    pub name: Ident,
+    pub arguments: Group,
+}
+
+impl Invocation {
+    pub fn parse(input: TokenStream) -> Option<Self> {
+        let mut tokens = input.into_iter();
+        let (krate, TokenTree::Ident(name)) = (tokens.next()?.into(), tokens.next()?) else { return None };
+        Some(Self { krate, name, arguments: as_group(tokens.collect()) })
+    }
+
+    /// Whether it gives items, and not an expression.
+    pub fn defines_relations(&self) -> bool {
+        ["defrel", "defne", "defna", "defnu", "grammar", "db_rel"].iter().any(|name| self.name == name)
+    }
+
+    /// The items or the expression, unless mistakes have left none.
+    pub fn compile(&self, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
+        let Self { krate, name, arguments } = self;
+        match name.to_string().as_str() {
+            "db_rel" => Some(facts::relations(krate, arguments, diagnostics)),
+            name if self.defines_relations() => Some(relations(krate, arguments, name, diagnostics)),
+            "db" => facts::database(arguments, diagnostics),
+            "fact" => facts::fact(arguments, true, diagnostics).map(|built| code!(__k::infallible(#built))),
+            "try_fact" => facts::fact(arguments, false, diagnostics),
+            "run" => query(arguments, diagnostics),
+            "term" => term(arguments, diagnostics).map(|built| code!(__k::infallible(#built))),
+            "try_term" => term(arguments, diagnostics),
+            _ => goal(name, arguments, diagnostics),
+        }
+    }
+}
+
+/// The expansion for the compiler.
 pub fn expand(input: TokenStream) -> TokenStream {
-    let mut tokens = input.into_iter();
-    let (Some(krate), Some(proc_macro2::TokenTree::Ident(name))) = (tokens.next(), tokens.next()) else {
+    let Some(invocation) = Invocation::parse(input) else {
         return code!(::core::compile_error!("use the macros of `kanren_core`, not this one"););
     };
-    let (krate, arguments) = (TokenStream::from(krate), as_group(tokens.collect()));
     let mut diagnostics = Diagnostics::default();
-    let expression = match name.to_string().as_str() {
-        name @ ("defrel" | "defne" | "defna" | "defnu" | "grammar") => {
-            let items = relations(&krate, &arguments, name, &mut diagnostics);
-            let errors = diagnostics.into_item();
-            return code!(#errors #items);
-        }
-        "db_rel" => {
-            let items = facts::relations(&krate, &arguments, &mut diagnostics);
-            let errors = diagnostics.into_item();
-            return code!(#errors #items);
-        }
-        "db" => facts::database(&arguments, &mut diagnostics),
-        "fact" => facts::fact(&arguments, true, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
-        "try_fact" => facts::fact(&arguments, false, &mut diagnostics),
-        "run" => query(&arguments, &mut diagnostics),
-        "term" => term(&arguments, &mut diagnostics).map(|built| code!(__k::infallible(#built))),
-        "try_term" => term(&arguments, &mut diagnostics),
-        _ => goal(&name, &arguments, &mut diagnostics),
-    };
+    let compiled: Option<TokenStream> = invocation.compile(&mut diagnostics);
+    if invocation.defines_relations() {
+        let errors = diagnostics.into_item();
+        return code!(#errors #compiled);
+    }
     // A lone error has any type, so it draws no others.
-    let errors = diagnostics.into_errors();
-    match expression {
+    let (krate, errors) = (invocation.krate, diagnostics.into_errors());
+    match compiled {
         Some(expression) => code!({ use #krate::__private as __k; #errors #expression }),
         None => code!({ #errors }),
     }

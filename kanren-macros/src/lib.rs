@@ -1,7 +1,7 @@
 //! The compiler behind the macros of `kanren-core`. Depend on that crate, which re-exports all that is here.
 //!
 //! Every macro goes through the same passes: `syntax` parses, `lower` resolves names and gives the `ir`, `flatten`
-//! tidies that, and `emit` writes Rust.
+//! tidies that, and `emit` writes Rust. An editor gets the `shadow` in place of that.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -15,6 +15,7 @@ mod facts;
 mod flatten;
 mod ir;
 mod lower;
+mod shadow;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ use proc_macro::TokenStream;
 #[doc(hidden)]
 #[proc_macro]
 pub fn language(input: TokenStream) -> TokenStream {
-    expand::expand(input.into()).into()
+    if shadow::is_wanted() { shadow::expand(input.into()) } else { expand::expand(input.into()) }.into()
 }
 
 /// Makes a struct or an enum a term: its values go into queries and come back out, and its constructors stand in terms

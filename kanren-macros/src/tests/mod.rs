@@ -2,6 +2,7 @@
 
 mod limits;
 mod mutants;
+mod shadow;
 
 use proc_macro2::TokenStream;
 

@@ -86,9 +86,19 @@ impl Mutant {
         }
     }
 
-    /// The expansion. Panics unless it is Rust.
+    /// The expansion for an editor. The derive has none of its own.
+    pub fn shadow(&self) -> TokenStream {
+        let (name, tokens) = (quote::format_ident!("{}", self.name), &self.tokens);
+        if self.name == "derive" { self.expand() } else { crate::shadow::expand(quote!(kanren #name #tokens)) }
+    }
+
+    /// The expansion. Panics unless it is Rust. The shadow of a mistake need not be, but must come to an end.
     pub fn check(&self) -> TokenStream {
-        let code = self.expand();
+        self.shadow();
+        self.as_rust(self.expand())
+    }
+
+    pub fn as_rust(&self, code: TokenStream) -> TokenStream {
         let parsed = match self.name {
             "defrel" | "defne" | "grammar" | "db_rel" | "derive" => syn::parse2::<syn::File>(code.clone()).map(drop),
             _ => syn::parse2::<syn::Expr>(code.clone()).map(drop),

@@ -1,0 +1,86 @@
+//! The shadows of relations: functions with the real signatures.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+
+use super::Shadow;
+use super::scope::Declaration;
+use super::terms::Place;
+use crate::syntax::attributes::split_off;
+use crate::syntax::embedded::{attributes, visibility};
+use crate::syntax::{Cursor, is_name};
+use crate::tokens::code;
+
+/// The attributes that are the macros' own.
+const OWN_ATTRIBUTES: [&str; 4] = ["tabled", "waits", "pure", "__checked"];
+
+impl Shadow<'_> {
+    /// The arguments of the macro `definer`.
+    pub(super) fn relations(&mut self, input: &mut Cursor, definer: &str) -> TokenStream {
+        let mut functions = TokenStream::new();
+        while !input.is_empty() {
+            let start: usize = input.position;
+            functions.extend(self.relation(input, definer));
+            input.position = input.position.max(start + 1);
+        }
+        functions
+    }
+
+    fn relation(&mut self, input: &mut Cursor, definer: &str) -> Option<TokenStream> {
+        let (mut attributes, visibility) = (attributes(input).ok()?, visibility(input).ok()?);
+        if !input.eat_word("fn") && !input.at_call(0) {
+            return None;
+        }
+        let (name, start): (Ident, usize) = (input.ident().filter(is_name)?, input.position);
+        if input.at("<") {
+            input.skip_balanced(|input| input.at_group(Delimiter::Parenthesis));
+        }
+        let (generics, mut inside) = (input.since(start), Cursor::inside(&input.group(Delimiter::Parenthesis)?));
+        let parameters: Vec<Declaration> = std::iter::from_fn(|| Declaration::next(&mut inside)).collect();
+        let mut options: Vec<Group> = Vec::new();
+        for own in OWN_ATTRIBUTES {
+            let uses: Vec<Cursor>;
+            (attributes, uses) = split_off(own, attributes);
+            options.extend(uses.into_iter().filter_map(|mut arguments| arguments.any_group()));
+        }
+        input.open_invisible();
+        let block: Option<Group> = input.group(Delimiter::Brace);
+        let (krate, signature, value) = (self.krate, self.signature(&parameters), self.value());
+        let body: TokenStream = self.deferred(|this| {
+            let mut statements: TokenStream = this.declare_all(&parameters);
+            statements.extend(options.iter().map(|options| this.options(options)));
+            let places: Vec<Place> = parameters.iter().map(|parameter| this.place_of(parameter.ty.as_ref())).collect();
+            statements.extend(block.map(|block| match definer {
+                "defrel" => this.goals(&mut Cursor::inside(&block)),
+                _ => this.clauses(&block, &places),
+            }));
+            statements
+        });
+        Some(code!(#attributes #visibility fn #name #generics(#signature) -> #krate::Goal { #body #value }))
+    }
+
+    /// The parameters of the Rust function. The body declares them again, with the user's spans.
+    fn signature(&self, parameters: &[Declaration]) -> TokenStream {
+        let krate: &TokenStream = self.krate;
+        let written = parameters.iter().map(|Declaration { name, ty, .. }| {
+            let mut name: Ident = name.clone();
+            name.set_span(Span::mixed_site());
+            code!(#name: #krate::Term<#ty>)
+        });
+        let unwritten = [code!(tokens), code!(rest)].into_iter().filter(|_| self.in_rule);
+        let parameters = written.chain(unwritten.map(|name| code!(#name: #krate::Term)));
+        code!(#(#parameters),*)
+    }
+
+    /// Names the parameters and functions in the arguments of an attribute.
+    fn options(&mut self, options: &Group) -> TokenStream {
+        let (mut input, mut statements) = (Cursor::inside(options), TokenStream::new());
+        while !input.is_empty() {
+            if input.at_ident() && input.at_ahead(1, "=") {
+                input.advance();
+            }
+            statements.extend(self.term(&mut input, None));
+            input.eat(",");
+        }
+        statements
+    }
+}

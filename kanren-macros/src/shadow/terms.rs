@@ -1,0 +1,208 @@
+//! The shadows of terms and patterns: a statement for each name, constructor and piece of Rust code in them.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+
+use super::{Shadow, relocated};
+use crate::syntax::ast::Path;
+use crate::syntax::embedded::macro_arguments;
+use crate::syntax::{Cursor, as_group, path};
+use crate::tokens::{code, grouped};
+
+/// The functions of `fd!` and the summaries of `findall!`, which are no names of Rust's.
+const BUILT_IN: [&str; 6] = ["abs", "count", "max", "min", "set", "sum"];
+
+/// Where a pattern stands, which gives its new variables their types.
+#[derive(Clone)]
+pub enum Place {
+    Untyped,
+    /// With an expression of its type.
+    Typed(TokenStream),
+}
+
+/// A field of a constructor or a tuple.
+struct Field {
+    /// As a Rust pattern that ignores it has it.
+    blank: TokenStream,
+    /// Its name and a colon, between braces.
+    label: Option<TokenStream>,
+    term: Group,
+    comma: Option<TokenStream>,
+}
+
+impl Shadow<'_> {
+    /// All of the input, as terms with anything between them.
+    pub(super) fn terms(&mut self, input: &mut Cursor) -> TokenStream {
+        let mut statements = TokenStream::new();
+        while !input.is_empty() {
+            statements.extend(self.term_operand(input, None));
+        }
+        statements
+    }
+
+    /// Scans up to a comma. A pattern has a `place`.
+    pub(super) fn term(&mut self, input: &mut Cursor, place: Option<&Place>) -> TokenStream {
+        let mut statements = TokenStream::new();
+        while !input.is_empty() && !input.at(",") {
+            statements.extend(self.term_operand(input, place));
+        }
+        statements
+    }
+
+    /// As [`operand`](Self::operand), where no goal can stand.
+    pub(super) fn term_operand(&mut self, input: &mut Cursor, place: Option<&Place>) -> TokenStream {
+        if input.at_call(0) && BUILT_IN.iter().any(|name| input.at_word(name)) {
+            input.advance();
+        }
+        self.operand(input, place)
+    }
+
+    /// Scans one term, call or macro, or passes over a token that starts none.
+    pub(super) fn operand(&mut self, input: &mut Cursor, place: Option<&Place>) -> TokenStream {
+        let start: usize = input.position;
+        if let Some(group) = input.any_group() {
+            return self.group(&group, place);
+        }
+        let Some(path) = half_typed_path(input) else {
+            // The word after these is a symbol, a method or a type of `fd!`.
+            let takes_word: bool = input.at(":") || input.at(".") || input.at_word("as");
+            if !input.eat("..") && input.advance().is_some() && takes_word {
+                input.open_invisible();
+                input.ident();
+            }
+            return TokenStream::new();
+        };
+        if let Some(arguments) = macro_arguments(input) {
+            if path.last == "term" && place.is_some() {
+                return self.term(&mut Cursor::inside(&arguments), place);
+            }
+            return self
+                .nested_macro(&path, &arguments)
+                .unwrap_or_else(|| self.rust_over_terms(&input.since(start), true));
+        }
+        let is_braced: bool = path.is_capitalised() && input.at_group(Delimiter::Brace);
+        match (input.group(if is_braced { Delimiter::Brace } else { Delimiter::Parenthesis }), place) {
+            (Some(fields), _) if path.is_capitalised() => self.compound(Some(&path), &fields, place),
+            (Some(arguments), _) => self.call(&path, &arguments),
+            (None, Some(place)) if path.is_name && !path.is_capitalised() && self.find(&path.last).is_none() => {
+                self.declare_at(&path.last, place)
+            }
+            (None, _) => {
+                let value: TokenStream = if path.is_name { self.variable(&path.last) } else { path.tokens };
+                code!(let _ = #value;)
+            }
+        }
+    }
+
+    fn group(&mut self, group: &Group, place: Option<&Place>) -> TokenStream {
+        let (krate, input) = (self.krate, &mut Cursor::inside(group));
+        match (group.delimiter(), place) {
+            (Delimiter::Brace, _) => self.rust(&group.stream()),
+            (Delimiter::Bracket, Some(Place::Typed(list))) => {
+                let mut statements = TokenStream::new();
+                while !input.is_empty() {
+                    let part: TokenStream = if input.at("..") { code!(tail) } else { code!(item) };
+                    let place = Place::Typed(code!(#krate::__private::editor::#part(#list)));
+                    statements.extend(self.term(input, Some(&place)));
+                    input.eat(",");
+                }
+                statements
+            }
+            (Delimiter::Parenthesis, Some(Place::Typed(_))) => self.compound(None, group, place),
+            (_, Some(_)) => self.parts(group, |_, _| place.cloned()),
+            (_, None) => self.terms(input),
+        }
+    }
+
+    /// The terms in `group`. `place` takes the position of each.
+    pub(super) fn parts(&mut self, group: &Group, place: impl Fn(&Self, usize) -> Option<Place>) -> TokenStream {
+        let (mut input, mut statements) = (Cursor::inside(group), Vec::new());
+        while !input.is_empty() {
+            let place: Option<Place> = place(self, statements.len());
+            statements.push(self.term(&mut input, place.as_ref()));
+            input.eat(",");
+        }
+        code!(#(#statements)*)
+    }
+
+    /// A tuple, or a constructor and its fields. Even in a term that is written as a Rust pattern, which allows `..`.
+    fn compound(&mut self, constructor: Option<&Path>, group: &Group, place: Option<&Place>) -> TokenStream {
+        let (fields, value): (Vec<Field>, TokenStream) = (fields(group), self.value());
+        let path: Option<&TokenStream> = constructor.map(|path| &path.tokens);
+        let pattern = |chosen: Option<usize>| {
+            let field = |(at, Field { blank, label, comma, .. }): (usize, &Field)| {
+                if chosen == Some(at) { code!(#label __part #comma) } else { code!(#blank #comma) }
+            };
+            let fields = grouped(group.delimiter(), Span::mixed_site(), fields.iter().enumerate().map(field).collect());
+            code!(#path #fields)
+        };
+        let whole: TokenStream = pattern(None);
+        let mut statements: TokenStream = path.map(|_| code!(if let #whole = #value {})).unwrap_or_default();
+        let is_generic: bool =
+            constructor.is_some_and(|path| ["Some", "Ok", "Err"].iter().any(|name| path.last == name));
+        for (at, field) in fields.iter().enumerate() {
+            let place: Option<Place> = place.map(|place| match place {
+                Place::Untyped if is_generic => Place::Untyped,
+                Place::Untyped => self.part_of(&value, &pattern(Some(at))),
+                Place::Typed(subject) => self.part_of(subject, &pattern(Some(at))),
+            });
+            statements.extend(self.term(&mut Cursor::inside(&field.term), place.as_ref()));
+        }
+        statements
+    }
+
+    /// The place of the `__part` of `pattern`, which is matched with `subject`.
+    fn part_of(&self, subject: &TokenStream, pattern: &TokenStream) -> Place {
+        let (krate, value, pattern) = (self.krate, self.value(), relocated(pattern));
+        Place::Typed(code!({
+            let __whole = #value;
+            let __part = if let #pattern = __whole { __part } else { #value };
+            #krate::__private::editor::infer(#subject, &__whole);
+            __part
+        }))
+    }
+}
+
+/// The path that comes next. One that ends in `::` gets a last segment, as it does from the marker.
+fn half_typed_path(input: &mut Cursor) -> Option<Path> {
+    let path: Path = path(input)?;
+    if !input.eat("::") {
+        return Some(path);
+    }
+    let (start, last) = (path.tokens, Ident::new("missing", Span::call_site()));
+    Some(Path { tokens: code!(#start::#last), last, is_name: false, ..path })
+}
+
+fn fields(group: &Group) -> Vec<Field> {
+    let (mut input, mut fields) = (Cursor::inside(group), Vec::new());
+    while !input.is_empty() {
+        input.open_invisible();
+        let name: Option<TokenTree> = match input.peek() {
+            Some(TokenTree::Ident(_) | TokenTree::Literal(_)) if group.delimiter() == Delimiter::Brace => {
+                input.peek().cloned()
+            }
+            _ => None,
+        };
+        let is_shorthand: bool = !input.at_ahead(1, ":");
+        let blank: TokenStream = match &name {
+            Some(name) if is_shorthand => name.to_token_stream(),
+            Some(name) => code!(#name: _),
+            None if input.at("..") => code!(..),
+            None => code!(_),
+        };
+        if name.is_some() && !is_shorthand {
+            input.position += 2;
+        }
+        let start: usize = input.position;
+        while !input.is_empty() && !input.at(",") {
+            // A path may have commas between its generic arguments.
+            if path(&mut input).is_none() {
+                input.advance();
+            }
+        }
+        let term: Group = as_group(input.since(start));
+        let comma: Option<TokenStream> = input.eat(",").then(|| code!(,));
+        fields.push(Field { blank, label: name.map(|name| code!(#name:)), term, comma });
+    }
+    fields
+}

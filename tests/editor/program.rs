@@ -1,0 +1,72 @@
+//! The program that the editor is asked about. It uses every macro, and no two things in it have one name.
+
+use kanren_core::grammar;
+use kanren_core::prelude::*;
+
+#[derive(Logic, Debug)]
+enum Stock {
+    Loose(u32),
+    Crate { label: String, weights: Vec<i64> },
+    Pair(Box<Stock>, Option<char>),
+}
+
+db_rel! {
+    /// A road and its length.
+    road(_: String, _: String, _: u32);
+}
+
+defne! {
+    /// The first weight in some stock.
+    fn weight(stock: Stock, kilos: i64) {
+        (Stock::Loose(grams), _) => when!(|grams| kilos == { grams.div_ceil(1000) }),
+        (Stock::Crate { weights: [top, ..below], .. }, _) => { kilos == top; lengtho(below, _) }
+        (Stock::Pair(inner, Some(mark)), _) => { pred!(|mark| mark.is_uppercase()); weight(inner, kilos) },
+    }
+}
+
+defrel! {
+    #[tabled(min = miles)]
+    fn route(start: String, end: String, miles: u32) {
+        conde!(
+            road(start, end, miles),
+            fresh!(|via: String, far, near| { route(start, via, far); road(via, end, near); fd!(miles == abs(far) + near) }),
+        )
+    }
+
+    #[waits(word)]
+    fn vowels(word, letters: Vec<char>) {
+        project!(|word: String| findall!(set(letters), |letter| each!(letter, word.chars())));
+        everyg!(letters, |vowel| membero(vowel, ['a', 'e']));
+        rust!(shorter(word, 9));
+    }
+}
+
+grammar! {
+    fn nested(depth: u8) {
+        (0),
+        (_) => fresh!(|less| { "("; goal!(fd!(depth == less + 1)); nested(less); [')'] }),
+    }
+}
+
+fn shorter(text: Term<String>, most: usize) -> Goal {
+    pred!(|text: String| text.len() < most)
+}
+
+macro_rules! twice {
+    ($goal:expr) => {
+        all!($goal; $goal)
+    };
+}
+
+fn main() {
+    let town = String::from("Ely");
+    let mut roads = db![road(town, "Bath", 150)];
+    roads.insert(fact!(road("Bath", town, { town.len() })));
+    let _ = (term!([:red, town]).is_ground(), try_term!(town).is_ok(), try_fact!(road(town, town, 0)).is_ok());
+    let lengths = run!(2, |length: u32| onceo!(route(town, "Bath", length))).with_db(&roads).to_vec();
+    let pairs = run!(|left, right: (u8, bool)| {
+        matche!((right) { ((count, _)) => conda!({ not!(count == 0); vowels("a", _) }, nested(left, [], [])) });
+        condu!(twice!(weight(Stock::Crate { label: town, .. }, left)));
+    });
+    println!("{lengths:?} {:?}", pairs.first());
+}
