@@ -1,6 +1,7 @@
 //! Rust code inside goals.
 
 mod context;
+mod distinct;
 mod errors;
 mod pure_code;
 mod rust_code;

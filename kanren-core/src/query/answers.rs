@@ -36,9 +36,10 @@ impl State {
         Self::Sequential(Run::start(request, exhaustive))
     }
 
-    fn next(&mut self, count: usize) -> Result<Option<Values>, Error> {
+    fn next(&mut self, request: &Request) -> Result<Option<Values>, Error> {
         match self {
-            Self::Sequential(run) => run.next_values(count),
+            Self::Sequential(run) if request.is_distinct => Ok(run.next()?.map(Values::Whole)),
+            Self::Sequential(run) => run.next_values(request.site.variables.len()),
             #[cfg(feature = "parallel")]
             Self::Parallel(run) => Ok(run.next()?.map(Values::Whole)),
             Self::Unstarted | Self::Ended => Ok(None),
@@ -62,13 +63,12 @@ impl<T> Iterator for Answers<T> {
             State::Unstarted => State::start(&self.request, self.collecting && self.request.at_most.is_none()),
             started => started,
         };
-        let count = self.request.site.variables.len();
-        let values = match run.next(count).transpose()? {
+        let values = match run.next(&self.request).transpose()? {
             Ok(values) => values,
             Err(error) => return Some(Err(error)),
         };
         if self.collecting {
-            self.collected_bytes += size_of::<T>() + values.bytes(count);
+            self.collected_bytes += size_of::<T>() + values.bytes(self.request.site.variables.len());
             if self.collected_bytes > self.request.limits.max_memory {
                 return Some(Err(self.request.limits.out_of_memory()));
             }

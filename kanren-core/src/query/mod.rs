@@ -3,6 +3,7 @@
 mod answer;
 mod answers;
 mod columns;
+mod distinct;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod run;
@@ -16,6 +17,7 @@ pub use answer::Answer;
 pub use answers::Answers;
 pub use columns::Columns;
 use columns::Values;
+use distinct::Seen;
 pub(crate) use run::{Request, Run, Strategy, Wanted};
 pub use tuning::Tuning;
 
@@ -94,6 +96,22 @@ impl<T> Query<T> {
     pub fn exists(&self) -> Result<bool, Error> {
         let request: Request = Request { needs_proof: true, ..self.request.clone() };
         Ok(Answers::new(request, |columns| columns.check_proved(), false).next().transpose()?.is_some())
+    }
+
+    /// Leaves out each answer that the run has given before. The `n` of `run!(n, ..)` counts those that are left.
+    ///
+    /// Answers are compared as [`Answer`]s are, and typed ones by their terms. The run keeps them all, which counts toward
+    /// [`max_memory`](Self::max_memory).
+    ///
+    /// ```
+    /// use kanren_core::prelude::*;
+    ///
+    /// assert_eq!(run!(2, |n: i64| membero(n, [3, 3, 1, 2])).distinct().to_vec()?, [3, 1]);
+    /// # Ok::<(), kanren_core::Error>(())
+    /// ```
+    pub fn distinct(mut self) -> Self {
+        self.request.is_distinct = true;
+        self
     }
 
     /// Answers fact relations from `db` as it is now. That takes an O(1) snapshot, which later updates leave alone.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Tuning;
 use super::columns::Values;
+use super::{Seen, Tuning};
 use crate::constraints::{self, PassedOver, Reified};
 use crate::facts::{Db, RunDb};
 use crate::fd::Unfinished;
@@ -38,6 +38,7 @@ pub(crate) struct Request {
     pub(crate) site: &'static Site,
     pub(crate) goal: Goal,
     pub(crate) at_most: Option<usize>,
+    pub(crate) is_distinct: bool,
     /// This and the tables have a count of their own, so that a run leaves alone the one that all threads share.
     pub(crate) db: Option<Arc<Db>>,
     pub(crate) tables: Option<Arc<Tables>>,
@@ -82,6 +83,7 @@ impl Request {
             site,
             goal,
             at_most,
+            is_distinct: false,
             db: None,
             tables: None,
             contexts: Contexts::NONE,
@@ -100,6 +102,8 @@ impl Request {
 pub(crate) struct Run {
     pub(crate) search: Box<Search>,
     pub(crate) next_step: Step,
+    /// For [`is_new`](Self::is_new).
+    seen: Option<Box<Seen>>,
 }
 
 impl Run {
@@ -139,14 +143,25 @@ impl Run {
             install(&mut search);
         }
         let next_step = search.enter_with(&request.goal, &variables);
-        Self { search, next_step }
+        Self { search, next_step, seen: Seen::of(request) }
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Reified>, Error> {
-        self.next_word()?.map_or(Ok(None), |answer| self.reified(answer).map(Some))
+        while let Some(answer) = self.next_word()? {
+            let answer: Reified = self.reified(answer)?;
+            if self.is_new(&answer)? {
+                return Ok(Some(answer));
+            }
+        }
+        Ok(None)
     }
 
-    /// As [`next`](Self::next), for a query with `count` variables.
+    /// Whether `answer` is to be given, which a repeat is not if the query is distinct.
+    pub(crate) fn is_new(&mut self, answer: &Reified) -> Result<bool, Error> {
+        self.seen.as_mut().map_or(Ok(true), |seen| seen.insert(answer, &self.search.machine.clock.limits))
+    }
+
+    /// As [`next`](Self::next), for a query with `count` variables. It does not leave repeats out.
     pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
         let Some(answer) = self.next_word()? else { return Ok(None) };
         let machine = &self.search.machine;

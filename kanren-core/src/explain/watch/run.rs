@@ -48,8 +48,14 @@ pub(crate) fn trace(
             Recorder::with_listener(search, |tracer: &mut Tracer, _| std::mem::take(&mut tracer.events));
         events.iter().for_each(&mut callback);
         let Some(answer) = reported? else { return PassedOver::end(search.machine.extensions.peek()) };
-        let Some(resume) = Recorder::of(search).resume.take() else { return run.reified(answer).map(Some) };
-        run.next_step = tabling::resume(search, resume);
+        if let Some(resume) = Recorder::of(search).resume.take() {
+            run.next_step = tabling::resume(search, resume);
+            continue;
+        }
+        let answer: Reified = run.reified(answer)?;
+        if run.is_new(&answer)? {
+            return Ok(Some(answer));
+        }
     };
     std::iter::from_fn(move || next().transpose()).take(request.at_most.unwrap_or(usize::MAX))
 }

@@ -45,7 +45,7 @@ pub(super) struct Progress {
 }
 
 impl Job {
-    pub(super) fn new(Run { search, next_step }: Run, restless: bool) -> Self {
+    pub(super) fn new(Run { search, next_step, .. }: Run, restless: bool) -> Self {
         Self { search, next_step, stride: 3, since_split: Duration::ZERO, last_split: Duration::ZERO, restless }
     }
 

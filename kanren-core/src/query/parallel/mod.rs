@@ -16,6 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use super::Seen;
 use super::run::{Request, Run};
 use crate::constraints::{PassedOver, Reified};
 use crate::fd::Unfinished;
@@ -36,6 +37,7 @@ pub(super) struct ParallelRun {
     taken: VecDeque<Reified>,
     optimisations: Unfinished,
     passed_over: PassedOver,
+    seen: Option<Box<Seen>>,
     exhaustive: bool,
 }
 
@@ -79,10 +81,20 @@ impl ParallelRun {
         let state = Mutex::new(State { bytes: job.bytes(), jobs: VecDeque::from([job]), ..State::default() });
         let shared =
             Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
-        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, passed_over, exhaustive }
+        let seen: Option<Box<Seen>> = Seen::of(request);
+        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, passed_over, seen, exhaustive }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Reified>, Error> {
+        while let Some(answer) = self.next_found()? {
+            if self.seen.as_mut().map_or(Ok(true), |seen| seen.insert(&answer, &self.shared.limits))? {
+                return Ok(Some(answer));
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_found(&mut self) -> Result<Option<Reified>, Error> {
         self.shared.limits.check_time().map_err(|error| self.optimisations.add_best(error))?;
         if self.taken.is_empty() {
             self.take_answers().map_err(|error| self.optimisations.add_best(error))?;
