@@ -114,7 +114,7 @@ pub use constraints::{Constraint, DeclaredType, WaitingCall};
 pub use convert::{Logic, ToTerm};
 pub use explain::Explanation;
 pub use facts::{Db, Fact, FactRelation, Facts, LoadError};
-pub use kanren_macros::Logic;
+pub use kanren_macros::{Logic, tabled};
 pub use library::text;
 pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};
