@@ -7,7 +7,7 @@ use super::enumeration::Enumeration;
 use super::interval::Interval;
 use super::propagator::{Propagator, event};
 use super::ranges::Ranges;
-use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Values, Word, record};
+use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Sort, Values, Word, record};
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
@@ -231,6 +231,9 @@ pub(super) fn integer(machine: &mut Machine, operand: Word) -> Option<i64> {
 /// Raises the error, and gives `false`.
 #[cold]
 fn not_an_integer(machine: &mut Machine, found: Word) -> bool {
+    if found.is_of(Sort::INTEGER) {
+        return machine.raise(overflow());
+    }
     let remedy: &str = if found.is(Key::PAIR) || found == Word::NIL {
         "an unbound variable is taken for an integer, so declare the type of one that is a list, as in `|xs: Vec<i64>|`"
     } else if found.is_var() || Enumeration::of_value(found).is_some() {
