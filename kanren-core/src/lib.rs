@@ -120,4 +120,4 @@ pub use machine::CancelToken;
 pub use query::{Answer, Answers, Query};
 pub use search::Goal;
 pub use tabling::Tables;
-pub use term::{Any, Data, Error, ErrorKind, List, Symbol, Term, Var, View};
+pub use term::{Any, BigInt, Data, Error, ErrorKind, List, Symbol, Term, Var, View};

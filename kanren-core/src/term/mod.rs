@@ -1,5 +1,6 @@
 //! Terms as Rust code holds them: owned, immutable and independent of any run.
 
+mod big_int;
 mod compare;
 mod constructor;
 mod declared;
@@ -16,6 +17,7 @@ mod view;
 use std::marker::PhantomData;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use big_int::BigInt;
 pub use constructor::Constructor;
 pub(crate) use constructor::Identity;
 #[cfg(feature = "serde")]
