@@ -3,6 +3,7 @@
 //! Every timed run checks its answers. Each figure is the best of several rounds, so indexes are warm on both sides, and each
 //! round of questions starts from empty tables.
 
+mod access;
 mod index;
 #[path = "../ratios/mod.rs"]
 mod ratios;
@@ -37,7 +38,8 @@ defrel! {
 
 fn main() {
     let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let groups: [(&str, fn()); 3] = [("questions", questions), ("hits", hits), ("context", context)];
+    let groups: [(&str, fn()); 4] =
+        [("questions", questions), ("access", access::access), ("hits", hits), ("context", context)];
     groups.iter().filter(|(name, _)| name.contains(&filter)).for_each(|(_, group)| group());
 }
 

@@ -59,7 +59,7 @@ fn chain(length: i64) -> Db {
 }
 
 #[test]
-fn a_table_lasts_until_a_relation_that_it_read_changes_through_tables_and_negation() {
+fn a_table_lasts_until_a_fact_that_it_read_changes_through_tables_and_negation() {
     let (tables, mut db) = (Tables::new(), chain(3));
     let ask = |db: &Db| {
         let mut found = run!(|y: i64| free(0, y)).with_db(db).with_tables(&tables).to_vec().unwrap();
@@ -368,7 +368,7 @@ fn a_table_that_ran_only_arithmetic_ranges_and_plain_functions_is_kept() {
     assert_eq!([query.clone(), query].map(visits), [1, 0]);
 }
 
-fn count_of(tables: &Tables) -> usize {
+pub fn count_of(tables: &Tables) -> usize {
     format!("{tables:?}").split([' ', ',']).nth(3).unwrap().parse().unwrap()
 }
 
@@ -385,10 +385,14 @@ fn each_of_many_databases_finds_its_own_table() {
     // The tables of the facts that updates replace do not pile up.
     let before = count_of(&tables);
     for (round, db) in (0..10).flat_map(|round| (1..300).map(move |db| (round, db))) {
-        tenants[db].insert(fact!(edge(-1, round)));
-        assert_eq!(ask(&tenants[db]), (vec![(db + 1).to_string()], true));
+        tenants[db].insert(fact!(edge(0, { -1 - round })));
+        let (found, is_filled) = ask(&tenants[db]);
+        assert_eq!((found.len(), is_filled), (2 + round as usize, true));
+        tenants[db].insert(fact!(edge(1000, round)));
+        assert_eq!(ask(&tenants[db]), (found, false));
     }
-    assert!(count_of(&tables) < 3 * before, "{before}, and then {tables:?}");
+    // Each new edge leaves one table of `is_blocked` that still holds.
+    assert!(count_of(&tables) <= before + 10 * 300, "{before}, and then {tables:?}");
 }
 
 #[test]

@@ -18,3 +18,4 @@ mod relations;
 mod routes;
 mod rules;
 mod scale;
+mod writes;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::index::Index;
 use super::key::{Columns, may_match, small_word};
 use super::rows::Rows;
+use super::version::Calls;
 use super::{Db, Row};
 use crate::machine::{Extension, Heap, Machine, Word, record};
 use crate::search::{Body, Code, Fit, Role, Search, Step};
@@ -19,17 +20,21 @@ const LOOKAHEAD: usize = 32;
 /// The database of a run.
 pub(crate) struct RunDb {
     pub(crate) db: Arc<Db>,
-    /// The relations that have been called lately, if anyone asks.
-    pub(super) read: Option<Vec<&'static Body>>,
+    /// The calls that have been made lately, if anyone asks.
+    pub(super) calls: Option<Calls>,
 }
 
 impl RunDb {
     pub(crate) fn new(db: &Arc<Db>) -> Box<Self> {
-        Box::new(Self { db: Arc::clone(db), read: None })
+        Box::new(Self { db: Arc::clone(db), calls: None })
     }
 }
 
 impl Extension for RunDb {
+    fn bytes(&self) -> usize {
+        self.calls.as_ref().map_or(0, Calls::bytes)
+    }
+
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
         Some(Self::new(&self.db))
@@ -106,8 +111,10 @@ impl<'a> Source<'a> {
 /// The first step of a fact relation.
 pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
     let Some(mut facts) = search.machine.extensions.take::<RunDb>() else { return no_database(search, relation) };
-    facts.note_read(relation);
     let args = search.all_args();
+    if let Some(calls) = &mut facts.calls {
+        with_walked(search, args, |search, args| calls.note(&mut search.machine, relation, args));
+    }
     let holds = facts.db.position(relation).is_some_and(|position| {
         with_walked(
             search,
@@ -163,7 +170,7 @@ fn resume(search: &mut Search) -> Step {
 
 /// Runs `work` on the fields of `tuple`, walked. The usual arities each get a copy of it, with its loops unrolled.
 #[inline(always)]
-fn with_walked(search: &mut Search, tuple: Word, work: impl Fn(&mut Search, &[Word]) -> bool) -> bool {
+fn with_walked<T>(search: &mut Search, tuple: Word, mut work: impl FnMut(&mut Search, &[Word]) -> T) -> T {
     match *search.machine.all_fields(tuple) {
         [a] => work(search, &[search.machine.walk(a)]),
         [a, b] => work(search, &[search.machine.walk(a), search.machine.walk(b)]),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::relation::{FactRelation, body_of};
 use super::rows::is_literal;
 use super::table::Table;
+use super::version::Lineage;
 use super::{Fact, Facts};
 use crate::search::Body;
 use crate::term::{Site, Term};
@@ -13,7 +14,7 @@ use crate::term::{Site, Term};
 /// A set of ground facts, which fact relations answer from in the order of insertion.
 ///
 /// A clone is an O(1) snapshot. It shares its facts and indexes with the original, and a later update to either copies
-/// only the few kilobytes that it touches. An index is built when a call first has that set of columns ground, and
+/// only the few kilobytes that it touches. An index is built when a call first has those columns, or parts of them, ground, and
 /// updates keep it up to date from then on.
 ///
 /// ```
@@ -31,8 +32,14 @@ use crate::term::{Site, Term};
 /// ```
 #[derive(Clone, Default)]
 pub struct Db {
+    pub(super) contents: Arc<Contents>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Contents {
     /// No table is empty.
-    tables: Arc<Vec<(&'static Body, Arc<Table>)>>,
+    pub(super) tables: Vec<(&'static Body, Arc<Table>)>,
+    pub(super) lineage: Lineage,
 }
 
 impl Db {
@@ -43,12 +50,12 @@ impl Db {
 
     /// How many facts there are, of all relations.
     pub fn len(&self) -> usize {
-        self.tables.iter().map(|(_, table)| table.rows().len()).sum()
+        self.contents.tables.iter().map(|(_, table)| table.rows().len()).sum()
     }
 
     /// Whether there are no facts.
     pub fn is_empty(&self) -> bool {
-        self.tables.is_empty()
+        self.contents.tables.is_empty()
     }
 
     /// Whether `fact` is there.
@@ -74,7 +81,7 @@ impl Db {
         let place = self.table(at).find(&fact.terms);
         match place.row {
             None => return false,
-            Some(_) if self.table(at).rows().len() == 1 => drop(Arc::make_mut(&mut self.tables).remove(at)),
+            Some(_) if self.table(at).rows().len() == 1 => drop(self.tables_mut().remove(at)),
             Some(_) => self.table_mut(at).remove(&place),
         }
         true
@@ -87,10 +94,10 @@ impl Db {
     #[must_use = "this gives a new database and changes neither"]
     pub fn union(&self, other: &Self) -> Self {
         let mut union = self.clone();
-        for (relation, table) in other.tables.iter() {
+        for (relation, table) in other.contents.tables.iter() {
             match self.position(relation) {
                 None => _ = union.add_table(relation, Arc::clone(table)),
-                Some(at) if Arc::ptr_eq(&self.tables[at].1, table) => {}
+                Some(at) if Arc::ptr_eq(&self.contents.tables[at].1, table) => {}
                 Some(at) => table.rows().numbers().for_each(|row| {
                     union.insert_row(at, table.rows().get(row), table.rows().site(row));
                 }),
@@ -102,7 +109,7 @@ impl Db {
     /// Every fact, one relation after another, each in the order of insertion. The iterator holds a snapshot, so the
     /// database may change meanwhile.
     pub fn iter(&self) -> Facts {
-        Facts::new(self.clone(), 0..self.tables.len())
+        Facts::new(self.clone(), 0..self.contents.tables.len())
     }
 
     /// As [`iter`](Self::iter), for one relation.
@@ -132,7 +139,7 @@ impl Db {
 
     /// The relations that have facts.
     pub(crate) fn relations(&self) -> impl Iterator<Item = &'static Body> {
-        self.tables.iter().map(|&(relation, _)| relation)
+        self.contents.tables.iter().map(|&(relation, _)| relation)
     }
 
     /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data, and are
@@ -156,8 +163,8 @@ impl Db {
     }
 
     fn add_table(&mut self, relation: &'static Body, table: Arc<Table>) -> usize {
-        Arc::make_mut(&mut self.tables).push((relation, table));
-        self.tables.len() - 1
+        self.tables_mut().push((relation, table));
+        self.contents.tables.len() - 1
     }
 
     fn insert_row(&mut self, at: usize, terms: &[Term], site: Option<&'static Site>) -> bool {
@@ -170,25 +177,28 @@ impl Db {
 
     #[inline]
     pub(super) fn position(&self, relation: &Body) -> Option<usize> {
-        self.tables.iter().position(|&(owner, _)| std::ptr::eq(owner, relation))
+        self.contents.tables.iter().position(|&(owner, _)| std::ptr::eq(owner, relation))
     }
 
     #[inline]
     pub(super) fn table(&self, at: usize) -> &Table {
-        &self.tables[at].1
-    }
-
-    #[inline]
-    pub(super) fn shared_table(&self, relation: &Body) -> Option<&Arc<Table>> {
-        self.position(relation).map(|at| &self.tables[at].1)
+        &self.contents.tables[at].1
     }
 
     pub(super) fn relation(&self, at: usize) -> &'static Body {
-        self.tables[at].0
+        self.contents.tables[at].0
     }
 
     fn table_mut(&mut self, at: usize) -> &mut Table {
-        Arc::make_mut(&mut Arc::make_mut(&mut self.tables)[at].1)
+        Arc::make_mut(&mut self.tables_mut()[at].1)
+    }
+
+    /// The tables, for a change.
+    #[inline]
+    fn tables_mut(&mut self) -> &mut Vec<(&'static Body, Arc<Table>)> {
+        let contents: &mut Contents = Arc::make_mut(&mut self.contents);
+        contents.lineage.advance();
+        &mut contents.tables
     }
 }
 
@@ -216,7 +226,7 @@ impl PartialEq for Db {
                 std::ptr::eq(theirs, &**table) || self.rows(relation).all(|terms| theirs.find(terms).row.is_some())
             })
         };
-        self.len() == other.len() && self.tables.iter().all(within_other)
+        self.len() == other.len() && self.contents.tables.iter().all(within_other)
     }
 }
 

@@ -78,7 +78,7 @@ impl Demanded {
                 unfinished.get_or_insert_with(|| Progress::new(rows)).add_batch(rows, entry.columns);
                 let Some(Progress { index, hashes, .. }) = unfinished.take_if(|it| it.next.is_none()) else { continue };
                 let (stamps, hashes) = (rows.stamps().clone(), Pages::from_items(0, &hashes));
-                Draft { columns: entry.columns, index: index.finish(), stamps, hashes }
+                Draft { columns: entry.columns, index: index.finish(rows.removed()), stamps, hashes }
             };
             entry.index.get_or_init(|| draft.index.clone());
             let mut drafts = lock(&self.drafts);
@@ -158,8 +158,10 @@ impl Draft {
         if changed.len() > MAX_ADAPTED_ROWS {
             return None;
         }
+        let mut edited: Vec<u32> = Vec::new();
         for &row in changed.iter().filter(|&&row| self.stamps.item(row) != VACANT) {
             self.index.remove(self.hashes.item(row), row);
+            edited.push(self.hashes.item(row));
         }
         changed.retain(|&row| stamps.item(row) != VACANT);
         changed.sort_by_cached_key(|&row| stamps.item(row));
@@ -173,7 +175,10 @@ impl Draft {
                 Some(successor) => self.index.add_before(successor, hash, row),
                 None => self.index.add(hash, row),
             }
+            edited.push(hash);
         }
+        let now: u64 = rows.tick();
+        edited.into_iter().for_each(|hash| self.index.note_edit(hash, now));
         Some(Self { stamps: stamps.clone(), ..self })
     }
 }

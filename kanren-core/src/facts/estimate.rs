@@ -14,7 +14,9 @@ const SAMPLE: usize = 8;
 pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[Word]) -> usize {
     let Some(mut facts) = machine.extensions.take::<RunDb>() else { return 1 };
     // A zero fails the branch, with no call.
-    facts.note_read(relation);
+    if let Some(calls) = &mut facts.calls {
+        calls.note(machine, relation, args);
+    }
     let count = facts.db.position(relation).map_or(Some(0), |position| count(machine, facts.db.table(position), args));
     machine.extensions.put(facts);
     count.unwrap_or(1)

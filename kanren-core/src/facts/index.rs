@@ -11,6 +11,10 @@ pub(super) struct Index {
     chains: Chains,
     /// Blank for a row that is alone in its chain, so an index on a unique key has no pages here.
     links: Pages<Link>,
+    /// For the last row of a chain, the time of the latest change to the chain that was not the adding of that row.
+    edits: Pages<u64>,
+    /// No such change from before the index was made is later than this.
+    made: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,14 +45,20 @@ impl NewIndex {
         }
     }
 
-    pub(super) fn finish(self) -> Index {
-        Index { chains: self.chains, links: Pages::from_items(ALONE, &self.links) }
+    /// `removed` is the time of the latest removal from its rows.
+    pub(super) fn finish(self, removed: u64) -> Index {
+        Index {
+            chains: self.chains,
+            links: Pages::from_items(ALONE, &self.links),
+            edits: Pages::new(1, 0),
+            made: removed,
+        }
     }
 }
 
 impl Index {
     pub(super) fn new() -> Self {
-        Self { chains: Chains::new(), links: Pages::new(1, ALONE) }
+        Self { chains: Chains::new(), links: Pages::new(1, ALONE), edits: Pages::new(1, 0), made: 0 }
     }
 
     #[inline]
@@ -93,6 +103,19 @@ impl Index {
         *self.after(previous, hash) = next;
         *self.before(next, hash) = previous;
         self.links.clear(row);
+    }
+
+    /// Notes that the chain with this hash, if any is left, has been changed at `time` other than at its end.
+    pub(super) fn note_edit(&mut self, hash: u32, time: u64) {
+        if let Some(chain) = self.chains.get(hash) {
+            *self.edits.item_mut(chain.last) = time;
+        }
+    }
+
+    /// A time at which the chain with this hash was as it is now, given the `stamps` of the rows. Zero if it is empty.
+    #[inline]
+    pub(super) fn version(&self, hash: u32, stamps: &Pages<u64>) -> u64 {
+        self.chains.get(hash).map_or(0, |chain| stamps.item(chain.last).max(self.edits.item(chain.last)).max(self.made))
     }
 
     /// What says which row follows `row`, or with `END`, which is first.

@@ -15,6 +15,7 @@ mod index;
 mod iter;
 mod key;
 mod load;
+mod log;
 mod macros;
 mod pages;
 mod record;
@@ -31,8 +32,9 @@ pub(crate) use estimate::estimate;
 pub use fact::{Fact, fact_at, typed};
 pub use iter::Facts;
 pub use load::LoadError;
+pub(crate) use log::{Entry, Log};
 pub use relation::FactRelation;
-pub(crate) use version::RelationVersion;
+pub(crate) use version::{DbState, FactCall};
 
 /// The number of a row in its table. The numbers of removed rows are used again.
 type Row = u32;

@@ -1,5 +1,6 @@
 //! The rows of a table, and the order that they came in.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -29,7 +30,11 @@ pub(super) struct Rows {
     order: Index,
     /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
     stamps: Pages<u64>,
+    /// It starts at a random time, so that no time of one relation is that of another which was built apart.
     clock: Arc<AtomicU64>,
+    /// The times of the latest change, and of the latest removal.
+    changed: u64,
+    removed: u64,
     /// A stack of the rows that have been removed.
     vacant: Pages<Row>,
     vacancies: Row,
@@ -44,7 +49,9 @@ impl Rows {
             literals: 0,
             order: Index::new(),
             stamps: Pages::new(1, VACANT),
-            clock: Arc::new(AtomicU64::new(VACANT + 1)),
+            clock: Arc::new(AtomicU64::new(VACANT + 1 + RandomState::new().hash_one(()) / 2)),
+            changed: 0,
+            removed: 0,
             vacant: Pages::new(1, 0),
             vacancies: 0,
         }
@@ -88,6 +95,20 @@ impl Rows {
         &self.stamps
     }
 
+    #[inline]
+    pub(super) fn changed(&self) -> u64 {
+        self.changed
+    }
+
+    pub(super) fn removed(&self) -> u64 {
+        self.removed
+    }
+
+    /// A time that is later than all so far.
+    pub(super) fn tick(&self) -> u64 {
+        self.clock.fetch_add(1, Relaxed)
+    }
+
     /// Each row, oldest first.
     pub(super) fn numbers(&self) -> impl Iterator<Item = Row> + Clone {
         self.order.chain(EVERY_ROW)
@@ -111,13 +132,16 @@ impl Rows {
         if site.or(self.site(row)).is_some() {
             self.sites.get_mut(row)[0] = site;
         }
-        *self.stamps.item_mut(row) = self.clock.fetch_add(1, Relaxed);
+        self.changed = self.tick();
+        *self.stamps.item_mut(row) = self.changed;
         self.order.add(EVERY_ROW, row);
         row
     }
 
     pub(super) fn remove(&mut self, row: Row) {
         self.order.remove(EVERY_ROW, row);
+        self.changed = self.tick();
+        self.removed = self.changed;
         self.stamps.clear(row);
         self.terms.clear(row);
         self.len -= 1;

@@ -49,8 +49,13 @@ impl Table {
     /// Removes what was found at `place`, if anything.
     pub(super) fn remove(&mut self, place: &RowPosition) {
         let Some(row) = place.row else { return };
-        self.members.remove(place.hash, row);
-        self.demanded.update(|index, columns| index.remove(columns.hash_row(self.rows.get(row)), row));
+        let now: u64 = self.rows.tick();
+        let remove = |index: &mut Index, hash: u32| {
+            index.remove(hash, row);
+            index.note_edit(hash, now);
+        };
+        remove(&mut self.members, place.hash);
+        self.demanded.update(|index, columns| remove(index, columns.hash_row(self.rows.get(row))));
         self.rows.remove(row);
     }
 

@@ -1,59 +1,200 @@
-//! Which fact relations a run reads, and whether they are the same in another database.
+//! Which facts a run's calls could match, and whether those are the same in another database.
+//!
+//! Each change to a relation draws a time from a clock that all its clones share. The *version* of some rows is a time at
+//! which they were just as they are now. So two databases that give the same version have the same rows, whatever their
+//! histories.
 
+use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
-use super::table::Table;
-use super::{Db, RunDb};
-use crate::machine::Machine;
+use super::call::SMALL_TABLE;
+use super::db::Contents;
+use super::key::Columns;
+use super::{Db, Entry, Log, RunDb};
+use crate::machine::{Limits, Machine, Word};
 use crate::search::Body;
+use crate::term::Error;
 
-/// One relation's facts at one time, known by their address. The weak pointer keeps no fact alive, but it reserves the
-/// address, and has an update move the table to another.
-#[derive(Clone)]
-pub(crate) struct RelationVersion {
-    pub(crate) relation: &'static Body,
-    /// `None` if there are no facts.
-    table: Option<Weak<Table>>,
+/// The rows that a call could match: one chain of an index.
+#[derive(Clone, Copy)]
+pub(crate) struct FactCall {
+    relation: &'static Body,
+    columns: Columns,
+    hash: u32,
 }
 
-impl RelationVersion {
-    pub(crate) fn of(db: &Db, relation: &'static Body) -> Self {
-        Self { relation, table: db.shared_table(relation).map(Arc::downgrade) }
+/// The finaliser of Steele, Lea and Flood's SplitMix.
+#[inline]
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+/// A set of relations has a bit for each, which several may share.
+#[inline]
+fn bit_of(relation: &Body) -> u64 {
+    1 << ((std::ptr::from_ref(relation).addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+}
+
+impl FactCall {
+    /// The set of its one relation.
+    pub(crate) fn relations(self) -> u64 {
+        bit_of(self.relation)
     }
 
+    /// The error is a limit on time that passed while an index was being made.
     #[inline]
-    pub(crate) fn is_in(&self, db: &Db) -> bool {
-        self.table.as_ref().map(Weak::as_ptr) == db.shared_table(self.relation).map(Arc::as_ptr)
-    }
-
-    /// What tells the version of its relation in `db` from all others.
-    pub(crate) fn addresses_in(&self, db: &Db) -> [u64; 2] {
-        let table: usize = db.shared_table(self.relation).map_or(0, |table| Arc::as_ptr(table).addr());
-        [std::ptr::from_ref(self.relation).addr() as u64, table as u64]
-    }
-
-    /// Whether no database can have it again.
-    pub(crate) fn is_gone(&self) -> bool {
-        self.table.as_ref().is_some_and(|table| table.strong_count() == 0)
+    pub(crate) fn version(self, db: &Db, limits: &Limits) -> Result<u64, Error> {
+        let Some(table) = db.position(self.relation).map(|at| db.table(at)) else { return Ok(0) };
+        let index = match self.columns {
+            Columns::NONE => return Ok(table.rows().changed()),
+            // The call itself needed no index, and this one must not fail for lack of time.
+            columns if table.rows().len() <= SMALL_TABLE => table.index(columns, &Limits::default())?,
+            columns => table.index(columns, limits)?,
+        };
+        Ok(index.version(self.hash, table.rows().stamps()))
     }
 }
 
-impl RunDb {
-    #[inline]
-    pub(super) fn note_read(&mut self, relation: &'static Body) {
-        if let Some(read) = &mut self.read
-            && !read.iter().any(|&known| std::ptr::eq(known, relation))
-        {
-            read.push(relation);
+impl Entry for FactCall {
+    fn key(&self) -> impl Hash + Eq + use<> {
+        (std::ptr::from_ref(self.relation).addr(), self.columns.0, self.hash)
+    }
+
+    fn widen(&mut self) {
+        (self.columns, self.hash) = (Columns::NONE, 0);
+    }
+}
+
+/// The calls that a run has made lately.
+pub(super) struct Calls {
+    log: Log<FactCall>,
+    detail: Detail,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Nothing,
+    Relations,
+    Keys,
+}
+
+impl Calls {
+    /// Notes a call on the walked `args`.
+    #[inline(never)]
+    pub(super) fn note(&mut self, machine: &mut Machine, relation: &'static Body, args: &[Word]) {
+        let columns: Columns = match self.detail {
+            Detail::Nothing => return,
+            Detail::Relations => Columns::NONE,
+            Detail::Keys => Columns::ground_in(machine, args),
+        };
+        // A limit ends the call too.
+        if let Some(hash) = columns.hash_args(machine, args) {
+            self.log.push(FactCall { relation, columns, hash });
         }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.log.bytes()
     }
 }
 
 impl Machine {
     /// Gives `take` each fact relation that has been called since the last time. Before the first, none is noted.
-    pub(crate) fn take_facts_read(&mut self, take: impl FnMut(&'static Body)) {
+    pub(crate) fn take_facts_read(&mut self, mut take: impl FnMut(&'static Body)) {
+        self.take_calls(Detail::Relations, |call| take(call.relation));
+    }
+
+    /// As [`take_facts_read`](Self::take_facts_read), with what was known of each call's arguments.
+    pub(crate) fn take_fact_calls(&mut self, take: impl FnMut(FactCall)) {
+        self.take_calls(Detail::Keys, take);
+    }
+
+    /// Notes no calls until they are next taken.
+    pub(crate) fn ignore_fact_calls(&mut self) {
+        self.take_calls(Detail::Nothing, drop);
+    }
+
+    #[inline]
+    fn take_calls(&mut self, detail: Detail, take: impl FnMut(FactCall)) {
+        let max_memory: usize = self.clock.limits.max_memory;
         if let Some(facts) = self.extensions.get::<RunDb>() {
-            facts.read.get_or_insert_default().drain(..).for_each(take);
+            let calls: &mut Calls = facts.calls.get_or_insert_with(|| Calls { log: Log::new(max_memory), detail });
+            calls.detail = detail;
+            calls.log.entries.drain(..).for_each(take);
         }
+    }
+}
+
+/// A database's place in a *line* of updates. Of the clones of one database, the first to change goes on with its line, and
+/// each other starts a new one. Lines tell a database that has moved on from another that is in use beside it.
+#[derive(Clone, Default)]
+pub(super) struct Lineage {
+    /// The number of the line's latest update.
+    line: Arc<AtomicU64>,
+    update: u64,
+}
+
+impl Lineage {
+    #[inline]
+    pub(super) fn advance(&mut self) {
+        self.update += 1;
+        if self.line.compare_exchange(self.update - 1, self.update, Relaxed, Relaxed).is_err() {
+            self.line = Arc::new(AtomicU64::new(self.update));
+        }
+    }
+}
+
+/// A database as it once was. It keeps no fact alive.
+#[derive(Default)]
+pub(crate) struct DbState {
+    contents: Weak<Contents>,
+    line: Weak<AtomicU64>,
+    place: [u64; 2],
+}
+
+impl Db {
+    pub(crate) fn state(&self) -> DbState {
+        let line: Weak<AtomicU64> = Arc::downgrade(&self.contents.lineage.line);
+        DbState { contents: Arc::downgrade(&self.contents), line, place: self.place() }
+    }
+
+    /// The address of its line, and its number there.
+    #[inline]
+    pub(crate) fn place(&self) -> [u64; 2] {
+        let Lineage { line, update } = &self.contents.lineage;
+        [Arc::as_ptr(line).addr() as u64, *update]
+    }
+
+    /// A hash of the versions of a set of `relations`.
+    #[inline]
+    pub(crate) fn version(&self, relations: u64) -> u64 {
+        let tables = self.contents.tables.iter().filter(|(relation, _)| bit_of(relation) & relations != 0);
+        tables.fold(0, |sum, (_, table)| sum.wrapping_add(mix(table.rows().changed())))
+    }
+}
+
+impl DbState {
+    /// As [`Db::place`].
+    pub(crate) fn place(&self) -> [u64; 2] {
+        self.place
+    }
+
+    /// Whether some database is still in this state.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.contents.strong_count() > 0
+    }
+
+    /// Whether `db` is later on its line.
+    pub(crate) fn is_before(&self, db: &Db) -> bool {
+        let [line, update] = db.place();
+        self.place[0] == line && self.place[1] < update
+    }
+
+    /// Whether no database is in this state, and none but `db` can have come of it.
+    pub(crate) fn is_outlived_by(&self, db: &Db) -> bool {
+        !self.is_in_use() && (self.is_before(db) || self.line.strong_count() == 0)
     }
 }

@@ -274,6 +274,9 @@ impl RunTables {
             step = Step::when(search.machine.raise(error));
         }
         if interrupted.is_none() {
+            if self.session.is_some() {
+                search.machine.ignore_fact_calls();
+            }
             // The caller's siblings get as much time as the tables took.
             search.suspend_times(1 + self.time - started);
             return Next::Return(step);

@@ -35,6 +35,13 @@ impl<'a> Budget<'a> {
 
     /// Takes off `bytes`; `false` if there are not that many, or if time is up.
     pub(super) fn spend(&mut self, bytes: usize) -> bool {
+        let fits: bool = self.has_time_for(bytes) && bytes <= self.bytes;
+        self.bytes = self.bytes.saturating_sub(bytes);
+        fits
+    }
+
+    /// Whether there is time to move `bytes` that the run has counted already.
+    pub(super) fn has_time_for(&mut self, bytes: usize) -> bool {
         self.since_poll += bytes;
         if self.since_poll >= POLL_BYTES {
             self.since_poll = 0;
@@ -42,9 +49,7 @@ impl<'a> Budget<'a> {
                 self.bytes = 0;
             }
         }
-        let fits: bool = bytes <= self.bytes;
-        self.bytes = self.bytes.saturating_sub(bytes);
-        fits
+        self.bytes > 0
     }
 
     fn is_late(&mut self) -> bool {

@@ -1,96 +1,142 @@
 //! What the clones of a `Tables` share: the kept tables, and the order in which they are to go.
+//!
+//! One call may have a table for each of many databases, and a look-up must not try them all. So a call has three *slots*
+//! for a database: one that it shares with all others, one for its line of updates, and one for its very state. A table goes
+//! in the first that is free. With one database and no old snapshots, that is always the shared one.
+//!
+//! A table is *stale* once its trace fails, and the state that it was last filled or read for is gone. Writes tell the cache nothing, so
+//! runs *sweep* for stale tables, in proportion to their own work.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
 
 use super::kept::Kept;
-use super::trie::Trie;
+use super::key::hash_key;
+use super::trace::Facts;
 use crate::facts::Db;
+use crate::machine::Word;
 use crate::term::lock;
 
 const DEFAULT_CAPACITY: usize = 256 << 20;
-const WINDOWS: usize = 8;
-const SWEPT_FOR_EACH_TABLE: usize = 3;
+const SHARDS: usize = 32;
+/// Of the runs that hand nothing over, one in this many sweeps, and gets as much credit.
+const SWEEP_INTERVAL: u64 = 16;
+/// The most credit that is saved for a later sweep, which bounds what one run pays for others.
+const MAX_SAVED_CREDIT: isize = 1 << 14;
 
 #[derive(Default)]
 pub(super) struct Cache {
-    windows: [Window; WINDOWS],
+    /// The tables, by slot.
+    shards: [Shard; SHARDS],
+    /// Whether any table has gone in another slot than the shared one.
+    has_private_slots: AtomicBool,
+    /// The last *timestamp* that a change has drawn. Runs and tables draw them, to tell which came later.
+    clock: AtomicU64,
+    /// How often it has been cleared.
+    pub(super) clearings: AtomicU64,
+    /// The memory that tables share.
+    pub(super) weight: Arc<AtomicUsize>,
     lru: Mutex<LruIndex>,
 }
 
-/// Where some of the threads get their snapshots. Its lock and count are on cache lines of their own, so that readers do
-/// not slow each other. The lock is held only to clone or to replace, so none waits for a change.
+/// Its lock is on a cache line of its own, and is held for one look-up or one change.
 #[derive(Default)]
 #[repr(align(128))]
-struct Window(RwLock<Arc<View>>);
+struct Shard(RwLock<FxHashMap<u64, Arc<Kept>>>);
 
-/// The tables as they were after one change.
-#[derive(Default)]
-#[repr(align(64))]
-pub(super) struct View {
-    pub(super) trie: Trie,
-    /// The LRU index's clock at that time.
-    taken: u64,
-    /// How many runs have read it.
-    runs: AtomicU64,
-}
-
-impl View {
-    /// A timestamp for a run. Those from different windows may tie, which only blurs the order of dropping.
-    pub(super) fn timestamp(&self) -> u64 {
-        self.taken + self.runs.fetch_add(1, Relaxed) + 1
-    }
-}
-
-impl Window {
-    fn snapshot(&self) -> Arc<View> {
-        Arc::clone(&self.0.read().unwrap_or_else(PoisonError::into_inner))
-    }
-}
-
+#[repr(align(128))]
 struct LruIndex {
-    trie: Trie,
     /// By timestamp and address. Readers leave it alone, so a table is filed anew when its old timestamp comes up.
     by_use: BTreeMap<(u64, usize), Arc<Kept>>,
-    /// Where in `by_use` the sweep goes on.
-    unswept: (u64, usize),
     bytes: usize,
     capacity: usize,
-    /// The last *timestamp* that was given out. Runs and tables draw them, to tell which came later.
-    clock: u64,
-    /// The timestamp of the last clearing.
-    cleared: u64,
+    sweep: Sweep,
+}
+
+#[derive(Default)]
+struct Sweep {
+    /// Where in `by_use` it goes on.
+    next: (u64, usize),
+    /// The [place](Db::place) of the last database, and how many tables that has yet to be held against.
+    db: [u64; 2],
+    left: usize,
+    /// How many tables, reads and callees it may look at. A long trace leaves a debt.
+    credit: isize,
 }
 
 impl Default for LruIndex {
     fn default() -> Self {
-        Self {
-            trie: Trie::default(),
-            by_use: BTreeMap::new(),
-            unswept: (0, 0),
-            bytes: 0,
-            capacity: DEFAULT_CAPACITY,
-            clock: 0,
-            cleared: 0,
-        }
+        Self { by_use: BTreeMap::new(), bytes: 0, capacity: DEFAULT_CAPACITY, sweep: Sweep::default() }
     }
 }
 
+/// The slots of a call with this `hash`, for the database at a [place](Db::place).
+fn slots(hash: u64, [line, update]: [u64; 2]) -> [u64; 3] {
+    [hash, hash_key(&[hash, line].map(Word)), hash_key(&[hash, line, update].map(Word))]
+}
+
+fn place_of(facts: &Facts) -> [u64; 2] {
+    facts.db.as_deref().map_or([0; 2], Db::place)
+}
+
 impl Cache {
-    pub(super) fn snapshot(&self) -> Arc<View> {
-        static THREADS: AtomicUsize = AtomicUsize::new(0);
-        thread_local!(static WINDOW: usize = THREADS.fetch_add(1, Relaxed) % WINDOWS);
-        WINDOW.with(|&at| self.windows[at].snapshot())
+    /// A timestamp for a run. It writes nothing that threads share, so theirs may tie, which only blurs the order of dropping.
+    pub(super) fn timestamp(&self) -> u64 {
+        thread_local!(static LATEST: Cell<u64> = const { Cell::new(0) });
+        let timestamp: u64 = LATEST.get().max(self.clock.load(Relaxed)) + 1;
+        LATEST.set(timestamp);
+        timestamp
     }
 
-    /// Keeps the `tables` that a run with `snapshot` filled from `db`. The last is the last to go.
-    pub(super) fn add(&self, snapshot: &View, db: Option<&Db>, tables: impl Iterator<Item = Kept>) {
-        self.change(|lru| {
-            if lru.cleared <= snapshot.taken {
-                tables.for_each(|kept| lru.add(kept, db));
+    fn shard(&self, slot: u64) -> &RwLock<FxHashMap<u64, Arc<Kept>>> {
+        &self.shards[(slot >> 32) as usize % SHARDS].0
+    }
+
+    #[inline]
+    fn get(&self, slot: u64) -> Option<Arc<Kept>> {
+        self.shard(slot).read().unwrap_or_else(PoisonError::into_inner).get(&slot).cloned()
+    }
+
+    /// A table for the call with this `key` that holds for `facts`.
+    #[inline]
+    pub(super) fn find(&self, key: &[Word], facts: &mut Facts) -> Option<Arc<Kept>> {
+        let (hash, place) = (hash_key(key), place_of(facts));
+        let mut serving =
+            |slot: u64| self.get(slot).filter(|kept| *kept.key == *key && kept.trace.holds(facts) == Some(true));
+        if self.has_private_slots.load(Relaxed) {
+            slots(hash, place).into_iter().rev().find_map(serving)
+        } else {
+            serving(hash)
+        }
+    }
+
+    /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started. The
+    /// last is the last to go.
+    pub(super) fn add(&self, clearings: u64, facts: &mut Facts, tables: impl Iterator<Item = Kept>) {
+        let mut change: Change<'_> = Change::new(self, lock(&self.lru));
+        if self.clearings.load(Relaxed) == clearings {
+            let mut credit: usize = 0;
+            for kept in tables {
+                credit += 1 + kept.trace.bytes() / 64;
+                change.add(kept, facts);
             }
-        });
+            change.sweep(facts, credit as isize);
+        }
+    }
+
+    /// To be called at the end of a run that has no tables to add.
+    #[inline]
+    pub(super) fn pass(&self, facts: &mut Facts) {
+        thread_local!(static RUNS: Cell<u64> = const { Cell::new(0) });
+        if RUNS.replace(RUNS.get() + 1).is_multiple_of(SWEEP_INTERVAL)
+            && let Ok(lru) = self.lru.try_lock()
+        {
+            Change::new(self, lru).sweep(facts, SWEEP_INTERVAL as isize);
+        }
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -98,104 +144,165 @@ impl Cache {
     }
 
     pub(super) fn set_capacity(&self, bytes: usize) {
-        self.change(|lru| lru.capacity = bytes);
+        Change::new(self, lock(&self.lru)).lru.capacity = bytes;
     }
 
     pub(super) fn clear(&self) {
-        self.change(|lru| {
-            let clock: u64 = lru.timestamp();
-            *lru = LruIndex { capacity: lru.capacity, clock, cleared: clock, ..LruIndex::default() };
-        });
+        let mut change: Change<'_> = Change::new(self, lock(&self.lru));
+        self.clearings.fetch_add(1, Relaxed);
+        std::mem::take(&mut change.lru.by_use).into_values().for_each(|kept| change.forget(&kept));
     }
 
     /// How many tables there are, and their bytes.
     pub(super) fn size(&self) -> (usize, usize) {
         let lru = lock(&self.lru);
-        (lru.by_use.len(), lru.bytes)
-    }
-
-    fn change(&self, change: impl FnOnce(&mut LruIndex)) {
-        let mut lru = lock(&self.lru);
-        lru.clock += self.windows.iter().map(|window| window.snapshot().runs.load(Relaxed)).max().unwrap_or(0);
-        change(&mut lru);
-        lru.make_room();
-        for Window(window) in &self.windows {
-            let new: Arc<View> = Arc::new(View { trie: lru.trie.clone(), taken: lru.clock, runs: 0.into() });
-            // The old one is dropped after the lock is released.
-            let _old = std::mem::replace(&mut *window.write().unwrap_or_else(PoisonError::into_inner), new);
-        }
+        (lru.by_use.len(), lru.bytes + self.weight.load(Relaxed))
     }
 }
 
-impl LruIndex {
-    fn timestamp(&mut self) -> u64 {
-        self.clock += 1;
-        self.clock
+/// The one writer. When it is dropped, the tables fit their capacity.
+struct Change<'a> {
+    cache: &'a Cache,
+    lru: MutexGuard<'a, LruIndex>,
+    clock: u64,
+}
+
+impl<'a> Change<'a> {
+    fn new(cache: &'a Cache, lru: MutexGuard<'a, LruIndex>) -> Self {
+        Self { cache, lru, clock: cache.timestamp() }
     }
 
-    fn add(&mut self, mut kept: Kept, db: Option<&Db>) {
-        if let Some(rival) = self.trie.find(&kept.key, kept.hash, db).cloned() {
-            if rival.progress() >= kept.progress() {
-                return;
+    fn add(&mut self, kept: Kept, facts: &mut Facts) {
+        let hash: u64 = hash_key(&kept.key);
+        let mut chosen: Option<u64> = None;
+        for slot in slots(hash, place_of(facts)) {
+            let is_free: bool = match self.cache.get(slot) {
+                None => true,
+                Some(other) if other.key == kept.key && other.trace.holds(facts) == Some(true) => {
+                    if other.progress() >= kept.progress() {
+                        return;
+                    }
+                    self.remove(&other);
+                    true
+                }
+                Some(other) => self.drop_if_stale(&other, facts) || chosen.is_none() && self.set_aside(&other, facts),
+            };
+            chosen = chosen.or(is_free.then_some(slot));
+            if chosen.is_some() && !self.cache.has_private_slots.load(Relaxed) {
+                break;
             }
-            self.remove(&rival);
         }
-        for stale in Vec::from_iter(self.trie.get(kept.hash).filter(|other| other.is_stale()).cloned()) {
-            self.remove(&stale);
+        let Some(slot) = chosen else { return };
+        let kept: Arc<Kept> = Arc::new(kept);
+        self.lru.bytes += kept.bytes();
+        self.put(&kept, slot, slot != hash);
+        self.clock += 1;
+        self.file(kept, self.clock);
+    }
+
+    /// Moves the table of an old snapshot to the slot for that, since the latest state of a line must be in a slot that the
+    /// next will look at. `false` if `kept` is of no earlier state than `facts`.
+    fn set_aside(&mut self, kept: &Arc<Kept>, facts: &Facts) -> bool {
+        let is_earlier: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_before(db));
+        if is_earlier {
+            self.vacate(kept);
+            self.put(kept, own_slot(kept), true);
         }
-        let is_first = |other: &Arc<Kept>| other.key == kept.key && other.read_the_relations_of(&kept);
-        if let Some(db) = db
-            && self.trie.get(kept.hash).any(is_first)
-        {
-            kept.hash = kept.hash_beside(db);
-            self.sweep();
+        is_earlier
+    }
+
+    fn put(&mut self, kept: &Arc<Kept>, slot: u64, is_private: bool) {
+        if is_private {
+            self.cache.has_private_slots.store(true, Relaxed);
         }
-        let kept = Arc::new(kept);
-        self.bytes += kept.bytes();
-        self.trie.insert(Arc::clone(&kept));
-        let timestamp: u64 = self.timestamp();
-        self.file(kept, timestamp);
+        kept.slot.store(slot, Relaxed);
+        let shard = self.cache.shard(slot);
+        let replaced: Option<Arc<Kept>> =
+            shard.write().unwrap_or_else(PoisonError::into_inner).insert(slot, Arc::clone(kept));
+        if let Some(replaced) = replaced {
+            self.lru.by_use.remove(&filing(&replaced));
+            self.lru.bytes -= replaced.bytes();
+        }
+    }
+
+    fn vacate(&mut self, kept: &Kept) {
+        let slot: u64 = kept.slot.load(Relaxed);
+        let mut shard = self.cache.shard(slot).write().unwrap_or_else(PoisonError::into_inner);
+        shard.remove(&slot);
+        if shard.capacity() > 8 * (shard.len() + 8) {
+            shard.shrink_to_fit();
+        }
     }
 
     fn file(&mut self, kept: Arc<Kept>, timestamp: u64) {
         kept.filed.store(timestamp, Relaxed);
-        self.by_use.insert(place(&kept), kept);
+        self.lru.by_use.insert(filing(&kept), kept);
     }
 
-    /// Looks at the next few tables, and drops the stale ones. No later table of their call would find those.
-    fn sweep(&mut self) {
-        for _ in 0..SWEPT_FOR_EACH_TABLE {
-            let mut onward = self.by_use.range(self.unswept..).chain(&self.by_use);
-            let Some((&(timestamp, address), kept)) = onward.next() else { return };
-            self.unswept = (timestamp, address + 1);
-            if kept.is_stale() {
-                self.remove(&Arc::clone(kept));
+    fn sweep(&mut self, facts: &mut Facts, credit: isize) {
+        let LruIndex { by_use, sweep, .. } = &mut *self.lru;
+        if std::mem::replace(&mut sweep.db, place_of(facts)) != sweep.db {
+            sweep.left = by_use.len();
+        }
+        // Some other database may have been dropped.
+        sweep.left = sweep.left.max(1);
+        sweep.credit = sweep.credit.min(MAX_SAVED_CREDIT) + credit;
+        while self.lru.sweep.credit > 0 && self.lru.sweep.left > 0 {
+            let LruIndex { by_use, sweep, .. } = &mut *self.lru;
+            let Some((&(timestamp, address), kept)) = by_use.range(sweep.next..).next().or(by_use.first_key_value())
+            else {
+                return;
+            };
+            (sweep.next, sweep.left) = ((timestamp, address + 1), sweep.left - 1);
+            let (kept, work): (Arc<Kept>, usize) = (Arc::clone(kept), facts.work);
+            // Dropping a table was paid for when it was added.
+            if !self.drop_if_stale(&kept, facts) {
+                self.lru.sweep.credit -= 2 + (facts.work - work) as isize;
             }
         }
     }
 
+    fn drop_if_stale(&mut self, kept: &Arc<Kept>, facts: &mut Facts) -> bool {
+        let is_lost: bool = self.cache.has_private_slots.load(Relaxed) && kept.slot.load(Relaxed) == own_slot(kept);
+        let is_outlived: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_outlived_by(db));
+        let is_stale: bool =
+            if is_lost { !kept.origin().is_in_use() } else { is_outlived && kept.trace.holds(facts) == Some(false) };
+        if is_stale {
+            self.remove(kept);
+        }
+        is_stale
+    }
+
     fn remove(&mut self, kept: &Arc<Kept>) {
-        self.by_use.remove(&place(kept));
+        self.lru.by_use.remove(&filing(kept));
         self.forget(kept);
     }
 
-    fn forget(&mut self, kept: &Arc<Kept>) {
-        self.bytes -= kept.bytes();
-        self.trie.remove(kept);
+    fn forget(&mut self, kept: &Kept) {
+        self.lru.bytes -= kept.bytes();
+        self.vacate(kept);
     }
+}
 
-    fn make_room(&mut self) {
-        while self.bytes > self.capacity
-            && let Some(((filed, _), kept)) = self.by_use.pop_first()
+impl Drop for Change<'_> {
+    fn drop(&mut self) {
+        while self.lru.bytes + self.cache.weight.load(Relaxed) > self.lru.capacity
+            && let Some(((filed, _), kept)) = self.lru.by_use.pop_first()
         {
             match kept.used.load(Relaxed) {
                 used if used > filed => self.file(kept, used),
                 _ => self.forget(&kept),
             }
         }
+        self.cache.clock.store(self.clock, Relaxed);
     }
 }
 
-fn place(kept: &Arc<Kept>) -> (u64, usize) {
+/// The slot that only the origin of `kept` looks at.
+fn own_slot(kept: &Kept) -> u64 {
+    slots(hash_key(&kept.key), kept.origin().place())[2]
+}
+
+fn filing(kept: &Arc<Kept>) -> (u64, usize) {
     (kept.filed.load(Relaxed), Arc::as_ptr(kept).addr())
 }

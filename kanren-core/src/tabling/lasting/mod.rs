@@ -1,7 +1,7 @@
 //! Tables that outlive their run.
 //!
-//! A run takes a snapshot of the [`Tables`] when it starts, and reads that without a lock. Meanwhile it notes what each of
-//! its own tables depends on, and when it ends it hands over those that are worth keeping.
+//! A run notes what each of its own tables reads, and when it ends it hands over those that are worth keeping, each with
+//! that *trace*. A later run uses a kept table if the trace holds for its database.
 //!
 //! An unfinished table is kept too, as the answers that it had: they are true whatever else there may be. Only a caller
 //! that has read them all starts the producer again.
@@ -14,7 +14,7 @@ mod notes;
 mod packed;
 mod read;
 mod session;
-mod trie;
+mod trace;
 
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -27,8 +27,8 @@ pub(super) use session::Session;
 ///
 /// It changes speed and the order of answers, and not which answers there are, as long as plain functions and `#[pure]`
 /// code depend only on their arguments and nothing depends on that order. Any number of databases may be used with it: a
-/// table serves only under the same search, and while every fact relation that it read is unchanged. A table is not kept
-/// if it read a context, or ran other Rust code than arithmetic, ranges, `#[pure]` code and plain functions.
+/// table serves only under the same search, and until a fact changes that one of its calls could have matched. A table is not
+/// kept if it read a context, or ran other Rust code than arithmetic, ranges, `#[pure]` code and plain functions.
 ///
 /// ```
 /// use kanren_core::{Tables, prelude::*};
@@ -64,7 +64,7 @@ impl Tables {
         self
     }
 
-    /// Drops every table. Runs that have started may still read the old ones, and add none.
+    /// Drops every table. Runs that have started go on with those that they are reading, and add none.
     pub fn clear(&self) {
         self.0.clear();
     }

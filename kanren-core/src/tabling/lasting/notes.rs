@@ -1,51 +1,79 @@
-//! What each table of a run depends on.
+//! What each table of a run depends on, and the traces that come of it.
 
+use std::hash::Hash;
 use std::ops::Range;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
+use super::trace::Trace;
+use crate::facts::{Entry, FactCall, Log};
 use crate::machine::Word;
-use crate::search::Body;
 use crate::tabling::table::{Table, TableId};
 
-/// A set of what a table depends on: a bit for each fact relation, and these two.
-pub(super) type Marks = u64;
-/// A context, or Rust code that may give something else next time.
-pub(super) const IMPURE: Marks = 1 << 63;
-/// Work that is still to do.
-pub(super) const UNFINISHED: Marks = 1 << 62;
-/// The relations from this one on share a bit.
-const LAST_RELATION: usize = 61;
-
-#[derive(Default)]
 pub(super) struct Notes {
     /// One for each table.
     pub(super) tables: Vec<Note>,
     pub(super) keys: Vec<Word>,
-    /// The fact relations that have been read, in the order of their bits.
-    relations: Vec<&'static Body>,
-    /// Each callee with its caller.
-    calls: FxHashSet<(TableId, TableId)>,
+    uses: Log<(TableId, Use)>,
+}
+
+/// Something that a table's producer has called.
+pub(super) enum Use {
+    Facts(FactCall),
+    Table(TableId),
+    Kept(Arc<Trace>),
+}
+
+impl Entry for (TableId, Use) {
+    fn key(&self) -> impl Hash + Eq + use<> {
+        match &self.1 {
+            Use::Facts(call) => (self.0, Ok(call.key())),
+            Use::Table(callee) => (self.0, Err((callee.index(), false))),
+            Use::Kept(trace) => (self.0, Err((Arc::as_ptr(trace).addr(), true))),
+        }
+    }
+
+    fn widen(&mut self) {
+        if let Use::Facts(call) = &mut self.1 {
+            call.widen();
+        }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Note {
     /// Empty if the call is too large to keep.
     pub(super) key: Range<usize>,
-    pub(super) marks: Marks,
+    /// Whether it has read a context, or run Rust code that may give something else next time.
+    pub(super) is_impure: bool,
     /// The time of its own time slices.
     pub(super) effort: u64,
     /// The effort up to which it works on, whether or not its answers are wanted.
     pub(super) eager_until: u64,
     /// How many answers it started with.
     pub(super) seeded: usize,
+    /// What [`Notes::trace_all`] finds. A table has no trace if it, or one that it depends on, is impure.
+    pub(super) trace: Option<Arc<Trace>>,
+    pub(super) is_unfinished: bool,
 }
 
-fn mark_of(relation: usize) -> Marks {
-    1 << relation.min(LAST_RELATION)
+/// A table's place in the search for components.
+#[derive(Clone)]
+struct Visit {
+    /// Its uses, and the next to follow.
+    uses: Range<usize>,
+    next: usize,
+    /// Its place on the stack, or else one of these two.
+    place: usize,
 }
+
+const UNSEEN: usize = usize::MAX;
+const DONE: usize = usize::MAX - 1;
 
 impl Notes {
+    pub(super) fn new(max_memory: usize) -> Self {
+        Self { tables: Vec::new(), keys: Vec::new(), uses: Log::new(max_memory) }
+    }
+
     pub(super) fn of(&mut self, table: TableId) -> &mut Note {
         &mut self.tables[table.index()]
     }
@@ -57,48 +85,80 @@ impl Notes {
         self.tables.last_mut().expect("one has been added")
     }
 
-    pub(super) fn note_read(&mut self, table: TableId, relation: &'static Body) {
-        let number = self.relations.iter().position(|&known| std::ptr::eq(known, relation)).unwrap_or_else(|| {
-            self.relations.push(relation);
-            self.relations.len() - 1
-        });
-        self.of(table).marks |= mark_of(number);
+    #[inline]
+    pub(super) fn add_use(&mut self, caller: TableId, callee: Use) {
+        self.uses.push((caller, callee));
     }
 
-    pub(super) fn note_call(&mut self, caller: TableId, callee: TableId) {
-        self.calls.insert((callee, caller));
-    }
-
-    pub(super) fn relations(&self, marks: Marks) -> impl Iterator<Item = &'static Body> {
-        self.relations.iter().enumerate().filter(move |&(at, _)| marks & mark_of(at) != 0).map(|(_, &body)| body)
-    }
-
-    /// Gives each table the marks of all that it calls. One that then has no [`UNFINISHED`] is complete, even if no
-    /// round of solving has found that out.
-    pub(super) fn spread(&mut self, tables: &[Table]) {
-        for (note, table) in self.tables.iter_mut().zip(tables) {
-            let has_work = table.open.as_ref().is_some_and(|open| !open.is_idle());
-            note.marks |= if has_work { UNFINISHED } else { 0 };
+    /// Gives each strongly connected component of tables the trace that `make` gives for its fact calls and its callees,
+    /// innermost first. The search is path-based, as in `completion`.
+    pub(super) fn trace_all(
+        &mut self,
+        tables: &[Table],
+        mut make: impl FnMut(&[FactCall], &[Arc<Trace>]) -> Option<Arc<Trace>>,
+    ) {
+        let mut uses: Vec<(TableId, Use)> = std::mem::take(&mut self.uses.entries);
+        uses.sort_by_key(|&(caller, _)| caller);
+        let mut visits: Vec<Visit> = vec![Visit { uses: 0..0, next: 0, place: UNSEEN }; tables.len()];
+        for (at, (caller, _)) in uses.iter().enumerate().rev() {
+            let visit: &mut Visit = &mut visits[caller.index()];
+            (visit.uses, visit.next) = (at..visit.uses.end.max(at + 1), at);
         }
-        let mut calls = Vec::from_iter(self.calls.drain().map(|(callee, caller)| (callee.index(), caller.index())));
-        calls.sort_unstable();
-        let mut changed = Vec::from_iter(0..self.tables.len());
-        while let Some(callee) = changed.pop() {
-            let first = calls.partition_point(|call| call.0 < callee);
-            for &(_, caller) in calls[first..].iter().take_while(|call| call.0 == callee) {
-                let passed = if tables[caller].open.is_some() { Marks::MAX } else { !UNFINISHED };
-                let new = self.tables[callee].marks & passed & !self.tables[caller].marks;
-                if new != 0 {
-                    self.tables[caller].marks |= new;
-                    changed.push(caller);
+        // The tables whose components are open, where those start, and the tables whose calls are being followed.
+        let (mut stack, mut starts, mut path): (Vec<usize>, Vec<usize>, Vec<usize>) = <_>::default();
+        let (mut calls, mut callees): (Vec<FactCall>, Vec<Arc<Trace>>) = <_>::default();
+        for root in 0..tables.len() {
+            path.extend((visits[root].place == UNSEEN).then_some(root));
+            while let Some(&table) = path.last() {
+                let visit: &mut Visit = &mut visits[table];
+                if visit.place == UNSEEN {
+                    visit.place = stack.len();
+                    starts.push(stack.len());
+                    stack.push(table);
+                }
+                if visit.next < visit.uses.end {
+                    visit.next += 1;
+                    let Use::Table(callee) = uses[visit.next - 1].1 else { continue };
+                    match visits[callee.index()].place {
+                        UNSEEN => path.push(callee.index()),
+                        place => while starts.pop_if(|start| *start > place).is_some() {},
+                    }
+                    continue;
+                }
+                path.pop();
+                let Some(start) = starts.pop_if(|start| *start == visit.place) else { continue };
+                let (mut is_pure, mut has_work): (bool, bool) = (true, false);
+                for &member in &stack[start..] {
+                    let open = tables[member].open.as_ref();
+                    is_pure &= !self.tables[member].is_impure;
+                    has_work |= open.is_some_and(|open| !open.is_idle());
+                    for (_, used) in &uses[visits[member].uses.clone()] {
+                        match used {
+                            Use::Facts(call) => calls.push(*call),
+                            Use::Kept(trace) => callees.push(Arc::clone(trace)),
+                            Use::Table(callee) if visits[callee.index()].place == DONE => {
+                                let Note { trace, is_unfinished, .. } = &self.tables[callee.index()];
+                                is_pure &= trace.is_some();
+                                has_work |= open.is_some() && *is_unfinished;
+                                callees.extend(trace.clone());
+                            }
+                            Use::Table(_) => {}
+                        }
+                    }
+                }
+                let trace: Option<Arc<Trace>> = if is_pure { make(&calls, &callees) } else { None };
+                calls.clear();
+                callees.clear();
+                for member in stack.drain(start..) {
+                    // Without work a table is complete, even if no round of solving has found that out.
+                    self.tables[member].is_unfinished = has_work && tables[member].open.is_some();
+                    (self.tables[member].trace, visits[member].place) = (trace.clone(), DONE);
                 }
             }
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Note>() * self.tables.capacity()
-            + size_of::<Word>() * self.keys.capacity()
-            + (size_of::<(TableId, TableId)>() + 1) * self.calls.capacity()
+        size_of::<Note>() * self.tables.capacity() + size_of::<Word>() * self.keys.capacity() + self.uses.bytes()
     }
 }

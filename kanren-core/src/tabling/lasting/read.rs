@@ -1,10 +1,9 @@
 //! Answering a call from a kept table, and going on from one that is unfinished.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::kept::Kept;
-use super::key::hash_key;
+use super::notes::Use;
 use super::packed::Unpacked;
 use super::session::Session;
 use crate::machine::{Field, Handle, Machine, Object, Word, record};
@@ -39,27 +38,24 @@ impl RunTables {
         if !session.key.write(&search.machine, relation, arguments) {
             return None;
         }
-        let Session { snapshot, key, db, timestamp, notes, unpacker, resumed, .. } = session;
-        let kept: &Arc<Kept> = snapshot.trie.find(&key.words, hash_key(&key.words), db.as_deref())?;
-        // Most hits then write nothing that another thread reads.
-        if kept.used.load(Relaxed) < *timestamp {
-            kept.used.store(*timestamp, Relaxed);
-        }
+        let Session { tables, key, facts, timestamp, notes, unpacker, resumed, .. } = session;
+        let kept: Arc<Kept> = tables.0.find(&key.words, facts)?;
+        kept.note_use(*timestamp, facts.db.as_deref());
         if let Some(slice) = self.slice {
-            kept.read.iter().for_each(|version| notes.note_read(slice.table, version.relation));
+            notes.add_use(slice.table, Use::Kept(Arc::clone(&kept.trace)));
         }
         if kept.answers.len() == 0 {
             return Some(Step::Fail);
         }
         let (variables, mut cursor) = (search.machine.list(&key.variables, Word::NIL), 0);
         if kept.unfinished.is_some()
-            && let Some(&table) = resumed.get(&Arc::as_ptr(kept).addr())
+            && let Some(&(_, table)) = resumed.get(&Arc::as_ptr(&kept).addr())
         {
             return Some(self.start_reading(search, table, variables, 0));
         }
         let answer = unpacker.take(&kept.answers, &mut cursor);
         if kept.unfinished.is_some() || !kept.answers.ends_at(cursor) {
-            let kept: Handle<Kept> = handle(&mut search.machine, kept);
+            let kept: Handle<Kept> = Handle::from_word(search.machine.keep(Object::Shared(kept)));
             search.or_else(read, Reader { kept, variables, cursor, body, arguments });
         }
         Some(Step::when(unpacker.give(&mut search.machine, answer, variables)))
@@ -69,7 +65,7 @@ impl RunTables {
     fn resume_kept(&mut self, turn: Turn, search: &mut Search, reader: Reader) -> Option<Step> {
         let kept = search.machine.shared_object::<Kept>(reader.kept.word());
         let table = match self.session().resumed.get(&Arc::as_ptr(&kept).addr()) {
-            Some(&table) => table,
+            Some(&(_, table)) => table,
             None => {
                 self.store.start_row();
                 let call = self.store.encode(&mut search.machine, reader.arguments)?;
@@ -106,10 +102,6 @@ impl RunTables {
         }
         Some(())
     }
-}
-
-fn handle(machine: &mut Machine, kept: &Arc<Kept>) -> Handle<Kept> {
-    Handle::from_word(machine.keep(Object::Shared(Arc::<Kept>::clone(kept))))
 }
 
 fn read(search: &mut Search) -> Step {

@@ -1,18 +1,19 @@
-//! One run's dealings with a `Tables`, from its snapshot to what it hands over.
+//! One run's dealings with a `Tables`, from its start to what it hands over.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::Tables;
 use super::budget::Budget;
-use super::cache::View;
 use super::kept::Kept;
-use super::key::{Key, hash_key};
-use super::notes::{IMPURE, Marks, Notes, UNFINISHED};
+use super::key::Key;
+use super::notes::{Notes, Use};
 use super::packed::{Packed, Unpacker};
-use crate::facts::{Db, RelationVersion};
+use super::trace::{Facts, Trace};
+use crate::facts::Db;
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
 use crate::tabling::RunTables;
@@ -24,50 +25,49 @@ use crate::tabling::table::TableId;
 const GROWTH: u64 = 16;
 
 pub(in crate::tabling) struct Session {
-    tables: Arc<Tables>,
-    pub(super) snapshot: Arc<View>,
+    pub(super) tables: Arc<Tables>,
     pub(super) timestamp: u64,
-    pub(super) db: Option<Arc<Db>>,
+    /// How often the tables had been cleared when the run started.
+    clearings: u64,
+    pub(super) facts: Facts,
     pub(super) key: Key,
     pub(super) unpacker: Unpacker,
     pub(super) notes: Notes,
-    /// By the address of an unfinished table of the snapshot, the run's table that goes on from it.
-    pub(super) resumed: FxHashMap<usize, TableId>,
+    /// By the address of an unfinished kept table, that table and the run's own that goes on from it.
+    pub(super) resumed: FxHashMap<usize, (Arc<Kept>, TableId)>,
     /// The time up to which work has been put down to its table.
     accounted: u64,
-    limits: Limits,
 }
 
 impl Tables {
     /// Has a run that is about to start use these tables. `search` numbers its kind of search.
     pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, search: u8) {
-        let limits: Limits = machine.clock.limits.clone();
-        let session: Session = Session::new(Arc::clone(self), self.0.snapshot(), db.cloned(), search, limits);
+        let facts: Facts = Facts::new(db.cloned(), machine.clock.limits.clone());
+        let session: Session = Session::new(Arc::clone(self), self.0.clearings.load(Relaxed), facts, search);
         machine.extensions.put(RunTables::in_session(session));
     }
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, snapshot: Arc<View>, db: Option<Arc<Db>>, search: u8, limits: Limits) -> Self {
-        let (key, unpacker, notes, resumed) = (Key::new(search), Unpacker::default(), Notes::default(), <_>::default());
+    fn new(tables: Arc<Tables>, clearings: u64, facts: Facts, search: u8) -> Self {
         Self {
-            timestamp: snapshot.timestamp(),
+            timestamp: tables.0.timestamp(),
             tables,
-            snapshot,
-            db,
-            key,
-            unpacker,
-            notes,
-            resumed,
+            clearings,
+            key: Key::new(search),
+            unpacker: Unpacker::default(),
+            notes: Notes::new(facts.limits.max_memory),
+            facts,
+            resumed: FxHashMap::default(),
             accounted: 0,
-            limits,
         }
     }
 
     /// One for another thread of the same run.
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
-        Self::new(self.tables.clone(), self.snapshot.clone(), self.db.clone(), self.key.search(), self.limits.clone())
+        let facts: Facts = Facts::new(self.facts.db.clone(), self.facts.limits.clone());
+        Self::new(Arc::clone(&self.tables), self.clearings, facts, self.key.search())
     }
 
     /// The run has a new table, for the call that was last looked up.
@@ -80,12 +80,14 @@ impl Session {
         let note = self.notes.add_table(&kept.key);
         note.seeded = kept.answers.len();
         note.eager_until = kept.unfinished.filter(|_| note.seeded >= FEW_ANSWERS).map_or(0, |effort| GROWTH * effort);
-        kept.read.iter().for_each(|version| self.notes.note_read(table, version.relation));
-        self.resumed.insert(Arc::as_ptr(kept).addr(), table);
+        self.notes.add_use(table, Use::Kept(Arc::clone(&kept.trace)));
+        self.resumed.insert(Arc::as_ptr(kept).addr(), (Arc::clone(kept), table));
     }
 
     pub(in crate::tabling) fn note_call(&mut self, caller: TableId, callee: TableId) {
-        self.notes.note_call(caller, callee);
+        if caller != callee {
+            self.notes.add_use(caller, Use::Table(callee));
+        }
     }
 
     pub(in crate::tabling) fn bytes(&self) -> usize {
@@ -111,10 +113,10 @@ impl RunTables {
         let Some(session) = &mut self.session else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
         let (running, ran_impure_code) = (self.slice.map(|slice| slice.table), contexts.take_ran_impure_code());
-        machine.take_facts_read(|relation| running.into_iter().for_each(|it| session.notes.note_read(it, relation)));
+        machine.take_fact_calls(|call| running.into_iter().for_each(|it| session.notes.add_use(it, Use::Facts(call))));
         if let Some(note) = running.map(|table| session.notes.of(table)) {
             note.effort += effort;
-            note.marks |= if ran_impure_code { IMPURE } else { 0 };
+            note.is_impure |= ran_impure_code;
         }
     }
 
@@ -123,51 +125,49 @@ impl RunTables {
     pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
         let Some(session) = &mut self.session else { return false };
         let note = session.notes.of(table);
-        note.effort < note.eager_until && note.marks & IMPURE == 0 && has_half_its_limits(machine)
+        note.effort < note.eager_until && !note.is_impure && has_half_its_limits(machine)
     }
 
     /// The tables that are worth keeping, outermost first.
-    fn worth_keeping(&self, session: &Session) -> Vec<Kept> {
-        let (notes, capacity) = (&session.notes, session.tables.0.capacity());
+    fn worth_keeping(&self, Session { tables, facts, notes, .. }: &mut Session) -> Vec<Kept> {
+        let (limits, mut room): (Limits, usize) = (facts.limits.clone(), tables.0.capacity());
         let work = (self.time as usize).saturating_add(self.store.bytes() / 8);
-        let mut budget: Budget<'_> = Budget::new(&session.limits, work);
-        let (mut kept, mut total, mut versions) =
-            (Vec::new(), 0, FxHashMap::<Marks, Arc<[RelationVersion]>>::default());
-        for (note, table) in notes.tables.iter().zip(&self.tables) {
-            let is_unfinished = note.marks & UNFINISHED != 0;
+        let mut budget: Budget<'_> = Budget::new(&limits, work);
+        notes.trace_all(&self.tables, |calls, callees| {
+            let has_time: bool = budget.has_time_for(size_of::<Trace>() + size_of_val(calls));
+            let trace: Arc<Trace> = if has_time { Trace::new(facts, calls, callees, &tables.0.weight) } else { None }?;
+            room = room.checked_sub(trace.bytes())?;
+            Some(trace)
+        });
+        let mut kept: Vec<Kept> = Vec::new();
+        for (note, table) in notes.tables.iter_mut().zip(&self.tables) {
+            let (key, is_unfinished) = (&notes.keys[note.key.clone()], note.is_unfinished);
             let is_useless: bool =
                 table.is_provisional() || table.undefined > 0 || is_unfinished && table.answers.len() <= note.seeded;
-            if note.key.is_empty() || note.marks & IMPURE != 0 || is_useless {
-                continue;
-            }
-            if !budget.spend(Kept::EMPTY_BYTES + size_of_val(&notes.keys[note.key.clone()])) {
+            let Some(trace) = note.trace.take().filter(|_| !key.is_empty() && !is_useless) else { continue };
+            if !budget.spend(Kept::EMPTY_BYTES + size_of_val(key)) {
                 break;
             }
             // The first answers of an unfinished table are an unfinished table too.
             let least: usize = if is_unfinished { note.seeded + 1 } else { table.answers.len() };
-            let Some(answers) = Packed::new(&table.answers, &self.store, least, &mut budget, capacity - total) else {
-                continue;
-            };
-            let read = versions.entry(note.marks & !UNFINISHED).or_insert_with(|| {
-                let version = |relation| Some(RelationVersion::of(session.db.as_ref()?, relation));
-                notes.relations(note.marks).filter_map(version).collect()
-            });
-            let key: Box<[_]> = notes.keys[note.key.clone()].into();
-            let table = Kept {
+            let Some(answers) = Packed::new(&table.answers, &self.store, least, &mut budget, room) else { continue };
+            let table: Kept = Kept {
                 relation: table.relation,
-                hash: hash_key(&key),
-                key,
-                read: Arc::clone(read),
+                key: key.into(),
+                trace,
+                origin: facts.db.as_deref().map(Db::state).unwrap_or_default().into(),
                 answers,
                 unfinished: is_unfinished.then_some(note.effort),
                 used: 0.into(),
                 filed: 0.into(),
+                slot: 0.into(),
             };
-            if table.bytes() <= capacity - total {
-                total += table.bytes();
+            if let Some(left) = room.checked_sub(table.bytes()) {
+                room = left;
                 kept.push(table);
             }
         }
+        notes.tables.clear();
         kept
     }
 }
@@ -184,13 +184,13 @@ fn has_half_its_limits(machine: &Machine) -> bool {
 impl Drop for RunTables {
     fn drop(&mut self) {
         // Only a panic leaves a time slice running, and then what its table has read is not known.
-        let Some(mut session) = self.session.take_if(|_| !self.tables.is_empty() && self.slice.is_none()) else {
-            return;
-        };
-        session.notes.spread(&self.tables);
-        let kept = self.worth_keeping(&session);
-        if !kept.is_empty() {
-            session.tables.0.add(&session.snapshot, session.db.as_deref(), kept.into_iter().rev());
+        let Some(mut session) = self.session.take_if(|_| self.slice.is_none()) else { return };
+        let kept: Vec<Kept> = if self.tables.is_empty() { Vec::new() } else { self.worth_keeping(&mut session) };
+        let Session { tables, clearings, facts, .. } = &mut *session;
+        if kept.is_empty() {
+            tables.0.pass(facts);
+        } else {
+            tables.0.add(*clearings, facts, kept.into_iter().rev());
         }
     }
 }

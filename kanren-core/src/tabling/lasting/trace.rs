@@ -1,0 +1,173 @@
+//! What a kept table depends on, and whether that has changed. Mokhov, Mitchell and Peyton Jones call it a verifying trace.
+//!
+//! A trace has the version of the rows that each fact call could match, and the traces of the tables that were called.
+//! Tables that call each other share one, so traces form no cycle. Each remembers for which versions of its relations it
+//! has held, so after a write it is gone through once, and otherwise not at all.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use crate::facts::{Db, FactCall};
+use crate::machine::Limits;
+
+/// What the headers of a trace's allocations are taken to weigh.
+const OVERHEAD_BYTES: usize = 64;
+/// How many traces are entered between two looks at the time.
+const POLL: usize = 1024;
+
+/// Memory that counts toward a `Tables` until this is dropped. A trace outlives its table if others have called that.
+pub(super) struct Weight {
+    total: Arc<AtomicUsize>,
+    bytes: usize,
+}
+
+impl Weight {
+    pub(super) fn new(total: &Arc<AtomicUsize>, bytes: usize) -> Self {
+        total.fetch_add(bytes, Relaxed);
+        Self { total: Arc::clone(total), bytes }
+    }
+}
+
+impl Drop for Weight {
+    fn drop(&mut self) {
+        self.total.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+pub(super) struct Trace {
+    /// The last two versions of its relations that it has held for, since snapshots from before a write are often in use.
+    held: [AtomicU64; 2],
+    /// The last version that it has failed for.
+    failed: AtomicU64,
+    /// The set of the fact relations that it reads, itself or through its callees.
+    pub(super) relations: u64,
+    reads: Box<[(FactCall, u64)]>,
+    callees: Vec<Arc<Trace>>,
+    weight: Weight,
+}
+
+/// A run's database, which traces are held against.
+pub(super) struct Facts {
+    pub(super) db: Option<Arc<Db>>,
+    pub(super) limits: Limits,
+    /// The last set of relations that was asked about, and its version.
+    latest: (u64, u64),
+    /// How many reads and callees have been looked at.
+    pub(super) work: usize,
+}
+
+impl Facts {
+    pub(super) fn new(db: Option<Arc<Db>>, limits: Limits) -> Self {
+        Self { db, limits, latest: (0, 0), work: 0 }
+    }
+
+    /// `None` if there are `relations` and no database.
+    #[inline]
+    fn version(&mut self, relations: u64) -> Option<u64> {
+        if relations != self.latest.0 {
+            self.latest = (relations, if relations == 0 { 0 } else { self.db.as_ref()?.version(relations) });
+        }
+        Some(self.latest.1)
+    }
+}
+
+impl Trace {
+    /// The trace of work that has just been done on `facts`. `None` if that has no version, or there is no time to tell.
+    pub(super) fn new(
+        facts: &mut Facts,
+        calls: &[FactCall],
+        callees: &[Arc<Self>],
+        total: &Arc<AtomicUsize>,
+    ) -> Option<Arc<Self>> {
+        let mut reads: Vec<(FactCall, u64)> = Vec::with_capacity(calls.len());
+        for &call in calls {
+            reads.push((call, call.version(facts.db.as_ref()?, &facts.limits).ok()?));
+        }
+        let sets = calls.iter().map(|call| call.relations()).chain(callees.iter().map(|callee| callee.relations));
+        let relations: u64 = sets.fold(0, |all, set| all | set);
+        let version: u64 = facts.version(relations)?;
+        let bytes: usize = OVERHEAD_BYTES + size_of::<Self>() + size_of_val(&reads[..]) + size_of_val(callees);
+        Some(Arc::new(Self {
+            held: [version; 2].map(AtomicU64::new),
+            failed: AtomicU64::new(!version),
+            relations,
+            reads: reads.into(),
+            callees: callees.to_vec(),
+            weight: Weight::new(total, bytes),
+        }))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.weight.bytes
+    }
+
+    /// Whether each call would match the same facts. `None` if there is no database or no time to tell.
+    #[inline]
+    pub(super) fn holds(&self, facts: &mut Facts) -> Option<bool> {
+        self.recall(facts.version(self.relations)?).or_else(|| self.verify(facts))
+    }
+
+    #[inline]
+    fn recall(&self, version: u64) -> Option<bool> {
+        let has_held: bool = self.held.iter().any(|held| held.load(Relaxed) == version);
+        (has_held || self.failed.load(Relaxed) == version).then_some(has_held)
+    }
+
+    #[inline(never)]
+    fn verify(&self, facts: &mut Facts) -> Option<bool> {
+        // Each trace that has been entered, with its version and the number of its next callee.
+        let mut path: Vec<(&Self, u64, usize)> = Vec::with_capacity(8);
+        let (mut next, mut entered): (&Self, usize) = (self, 0);
+        'enter: loop {
+            let version: u64 = facts.version(next.relations)?;
+            match next.recall(version) {
+                Some(true) => {}
+                Some(false) => break,
+                None => {
+                    entered += 1;
+                    if entered.is_multiple_of(POLL) {
+                        facts.limits.check_time().ok()?;
+                    }
+                    path.push((next, version, 0));
+                    if !next.has_same_reads(facts)? {
+                        break;
+                    }
+                }
+            }
+            while let Some((trace, version, at)) = path.last_mut() {
+                if let Some(callee) = trace.callees.get(*at) {
+                    (next, *at) = (callee, *at + 1);
+                    continue 'enter;
+                }
+                trace.held[1].store(trace.held[0].load(Relaxed), Relaxed);
+                trace.held[0].store(*version, Relaxed);
+                path.pop();
+            }
+            return Some(true);
+        }
+        path.into_iter().for_each(|(trace, version, _)| trace.failed.store(version, Relaxed));
+        Some(false)
+    }
+
+    fn has_same_reads(&self, facts: &mut Facts) -> Option<bool> {
+        facts.work += self.reads.len() + self.callees.len();
+        let db: &Db = facts.db.as_ref()?;
+        for &(call, version) in &self.reads {
+            if call.version(db, &facts.limits).ok()? != version {
+                return Some(false);
+            }
+        }
+        Some(true)
+    }
+}
+
+// A chain of callees may be as long as a recursion is deep.
+impl Drop for Trace {
+    fn drop(&mut self) {
+        while let Some(callee) = self.callees.pop() {
+            if let Some(mut callee) = Arc::into_inner(callee) {
+                self.callees.append(&mut callee.callees);
+            }
+        }
+    }
+}
