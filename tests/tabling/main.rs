@@ -11,6 +11,7 @@ mod constraints;
 mod endless;
 mod graphs;
 mod guards;
+mod joins;
 mod kept;
 mod kept_model;
 mod negation;

@@ -1,4 +1,5 @@
 //! A table that keeps one answer for each *key*: the values of the parameters that are neither its cost nor kept.
+//! A table that joins is the same, but a new value beats the old one by changing their join, which then takes its place.
 //!
 //! The answer that leads for a key may still be beaten, so it is not among the table's answers at once. It is *released*
 //! to the recursion when nothing else is left to do (see `completion`), and in the end the leaders replace all that
@@ -13,13 +14,16 @@ use hashbrown::HashTable;
 use super::cost;
 use super::rows::{Rows, hash};
 use super::store::{Store, is_atom};
-use crate::machine::{Machine, Root, Word};
-use crate::term::{Error, ErrorKind, Seed};
+use crate::convert::{Logic, ToTerm};
+use crate::machine::{Exporter, Machine, Root, Word};
+use crate::term::{Error, ErrorKind, Seed, Term};
 
-/// What `#[tabled(min = …, keep = …)]` says.
+/// What `#[tabled(min = …, keep = …)]` or `#[tabled(join = …, with = …)]` says.
 pub struct Criterion {
     /// How a better cost compares with a worse.
     pub better: Ordering,
+    /// If costs are joined, and not compared.
+    pub join: Option<Join>,
     /// The position of the cost among the parameters.
     pub cost: usize,
     /// The positions of the kept parameters.
@@ -28,7 +32,15 @@ pub struct Criterion {
     pub names: &'static [&'static str],
 }
 
+/// Gives the join of two values.
+type Join = fn(&[Term; 2]) -> Result<Term, Error>;
+
 impl Criterion {
+    /// The join of two values of `T`, by the user's function.
+    pub fn joined<T: Logic + ToTerm>([one, other]: &[Term; 2], with: fn(T, T) -> T) -> Result<Term, Error> {
+        with(one.get()?, other.get()?).to_term()
+    }
+
     /// The positions of the parameters that are no part of the key.
     fn results(&self) -> impl Iterator<Item = usize> {
         self.keep.iter().copied().chain([self.cost])
@@ -52,6 +64,8 @@ pub(super) struct Best {
     /// The producer's tuple of arguments, and the list of the variables that make the key.
     arguments: Word,
     key_variables: Word,
+    /// The column of the cost in an answer.
+    cost_column: usize,
     /// How many cells a key takes, and how many with its answer after it.
     key_width: usize,
     stride: usize,
@@ -81,6 +95,7 @@ impl Best {
             calls_itself: false,
             arguments: Word::NIL,
             key_variables: Word::NIL,
+            cost_column: 0,
             key_width,
             stride: key_width + width,
             cells: Vec::new(),
@@ -94,6 +109,8 @@ impl Best {
     /// The producer starts on the tuple `arguments`, which has these `variables`.
     pub(super) fn start(&mut self, machine: &mut Machine, arguments: Word, variables: &[Word]) {
         let is_key = |&var: &Word| self.criterion.results().all(|at| machine.field(arguments, at) != var);
+        let cost: Word = machine.field(arguments, self.criterion.cost);
+        self.cost_column = variables.iter().position(|&var| var == cost).expect("the cost is a new variable");
         let key: Vec<Word> = variables.iter().copied().filter(is_key).collect();
         (self.arguments, self.key_variables) = (arguments, machine.list(&key, Word::NIL));
     }
@@ -109,7 +126,7 @@ impl Best {
         row: &mut Vec<Word>,
     ) -> Option<usize> {
         store.read_values(machine, self.key_variables, row)?;
-        let cost: Word = machine.walk(machine.field(self.arguments, self.criterion.cost));
+        let mut cost: Word = machine.walk(machine.field(self.arguments, self.criterion.cost));
         if !(cost.is_ground() || machine.is_ground_now(cost)) || !store.variables.is_empty() {
             let error: Error = self.open_answer(machine);
             return machine.or_raise(Err(error));
@@ -120,12 +137,21 @@ impl Best {
         let key_of = |&at: &u32| &self.cells[at as usize * self.stride..][..self.key_width];
         let code: u64 = hash(self.seed, row.iter().copied());
         let found: Option<u32> = self.index.find(code, |at| key_of(at).iter().eq(&*row)).copied();
-        if let Some(at) = found
-            && cost::compare(machine, cost, self.leaders[at as usize].cost)? != self.criterion.better
-        {
-            return Some(0);
+        if let Some(at) = found {
+            let old: Word = self.leaders[at as usize].cost;
+            let is_better: bool = if let Some(join) = self.criterion.join {
+                cost = self.join(machine, join, [old, cost])?;
+                !machine.unify(cost, old)
+            } else {
+                cost::compare(machine, cost, old)? == self.criterion.better
+            };
+            if !is_better {
+                return Some(0);
+            }
         }
-        let (rank, cost) = (cost::rank(machine, cost)?, store.resolve(machine, cost)?);
+        // Joins have no order, so they are released round by round.
+        let rank: i64 = if self.criterion.join.is_some() { 0 } else { cost::rank(machine, cost)? };
+        let cost: Word = store.resolve(machine, cost)?;
         let before: usize = self.bytes();
         let at: usize = found.map_or(self.leaders.len(), |at| at as usize);
         let mut priority =
@@ -137,6 +163,7 @@ impl Best {
             self.cells.resize((at + 1) * self.stride, Word::NIL);
         }
         store.resolve_values(machine, variables, row)?;
+        row[self.cost_column] = cost;
         let is_in_heap: bool = if row.iter().all(|value| value.is_ground()) {
             !row.iter().all(|&value| is_atom(value))
         } else {
@@ -148,6 +175,23 @@ impl Best {
         self.leaders[at] = Leader { cost, priority, is_waiting: true, is_in_heap };
         self.enqueue(at);
         Some(self.bytes() - before)
+    }
+
+    /// The join of two ground values. `None` after raising an error.
+    fn join(&self, machine: &mut Machine, join: Join, [old, new]: [Word; 2]) -> Option<Word> {
+        if machine.unify(old, new) {
+            return Some(old);
+        }
+        let values: [Term; 2] = [Exporter::copy(machine, old)?.0, Exporter::copy(machine, new)?.0];
+        let joined: Result<Term, Error> = join(&values).and_then(|joined| {
+            let message: &str = "the function after `with` gave a term with a variable in it; a join must be ground";
+            if joined.is_ground() { Ok(joined) } else { Err(Error::new(ErrorKind::Unbound, message)) }
+        });
+        let joined: Term =
+            machine.or_raise(joined.map_err(|error| error.about(self.criterion.names[self.criterion.cost])))?;
+        // Users' code may take any time.
+        machine.or_raise(machine.clock.limits.check_time())?;
+        machine.import(&joined)
     }
 
     /// Puts a leader in the queue, and drops the entries of beaten ones when they are the greater part.

@@ -48,11 +48,17 @@ fn tuple(vars: impl IntoIterator<Item = Var>) -> Term {
     Term::Tuple(vars.into_iter().map(Term::var).collect(), Span::call_site())
 }
 
-fn describe(Criterion { is_max, cost, keep, .. }: &Criterion, relation: &Relation) -> TokenStream {
+fn describe(Criterion { is_max, join, cost, keep, .. }: &Criterion, relation: &Relation) -> TokenStream {
     let better: TokenStream = if *is_max { code!(Greater) } else { code!(Less) };
+    let ty: &Option<TokenStream> = &relation.parameters[*cost].ty;
+    let join: TokenStream = match join {
+        Some(with) => code!(::core::option::Option::Some(|__values| __k::Criterion::joined::<#ty>(__values, #with))),
+        None => code!(::core::option::Option::None),
+    };
     let names = relation.parameters.iter().map(|parameter| spelling(&parameter.name));
     code!(::core::option::Option::Some(&__k::Criterion {
         better: ::core::cmp::Ordering::#better,
+        join: #join,
         cost: #cost,
         keep: &[#(#keep),*],
         names: &[#(#names),*],

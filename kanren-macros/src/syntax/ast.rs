@@ -212,6 +212,8 @@ pub enum Summary {
 /// Which answers a table keeps. Parameters go by their positions.
 pub struct Criterion {
     pub is_max: bool,
+    /// The function that joins two values of `cost`, if the table joins them and does not choose.
+    pub join: Option<TokenStream>,
     pub cost: usize,
     pub keep: Vec<usize>,
     /// As they were written.

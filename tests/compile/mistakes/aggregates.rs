@@ -25,6 +25,21 @@ defrel! {
     #[tabled(max = (x, cost))]
     fn two_costs(x, cost) { x == cost }
 
+    #[tabled(join = x)]
+    fn no_function(x: i64) { x == 1 }
+
+    #[tabled(join = x, with = i64::max)]
+    fn no_type(x) { x == 1 }
+
+    #[tabled(join = x, with = i64::max, keep = y)]
+    fn joined_and_kept(x: i64, y) { x == y }
+
+    #[tabled(min = x, with = i64::max)]
+    fn least_with(x: i64) { x == 1 }
+
+    #[tabled(join = x, with = |a, b| a + b)]
+    fn no_path(x: i64) { x == 1 }
+
     fn unknown_summary(n) { findall!(average(n), |x| x == 1) }
     fn no_result(n) { findall!(count(), |x| x == n) }
 
