@@ -61,9 +61,7 @@ fn conjunction(bencher: Bencher, len: i64) {
 
 fn misspelt(len: i64) -> Query {
     let mut db: Db = (0..len).map(|at| fact!(edge(at, { at + 1 }))).collect();
-    // A line of source gives one suspect.
-    db.insert(fact!(edge(:start, :middle)));
-    db.insert(fact!(edge(:midlle, :end)));
+    db.extend([fact!(edge(:start, :middle)), fact!(edge(:midlle, :end))]);
     run!(|q| fresh!(|stop| { edge(:start, stop); edge(stop, q) })).with_db(&db).show_data()
 }
 

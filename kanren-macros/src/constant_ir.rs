@@ -4,11 +4,12 @@
 //! compiled step both call.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
 use quote::ToTokens;
 
-use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Source, Target, Task, Term, Var, Vars};
+use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Path, Source, Target, Task, Term, Var, Vars};
 use crate::tokens::{case, code, local, name_hash, number, with_constant};
 
 /// How many variables the engine's `Source::scope` has room for.
@@ -37,12 +38,19 @@ pub fn constant_ir(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item =
     }
 }
 
+/// The name of the function that gives the `Case` of a constructor, or else the word for a path's value. Steps call it too.
+pub fn path_function(path: &Path, has_fields: bool) -> Ident {
+    let mut hasher = DefaultHasher::new();
+    (path.tokens.to_string(), has_fields).hash(&mut hasher);
+    Ident::new(&format!("__path_{:x}", hasher.finish()), Span::mixed_site())
+}
+
 #[derive(Default)]
 struct IrWriter {
     functions: TokenStream,
     function_count: usize,
-    /// The function for each path met so far, by its spelling and whether it has fields.
-    paths: Vec<((String, bool), Ident)>,
+    /// The functions of the paths met so far.
+    paths: Vec<Ident>,
     /// Those of the whole body.
     mentions: Mentions,
     /// The variables that some goal may have reached before the one in hand, in whatever order goals run.
@@ -99,7 +107,7 @@ impl IrWriter {
             Goal::Test { call, args, opposite, .. } => self.test(call, args, opposite.as_ref()),
             Goal::OpenScope => code!(__G::OpenScope),
             Goal::Suspend => code!(__G::Suspend),
-            Goal::Call(call) => self.call(call),
+            Goal::Call(call) | Goal::Constraint(call) => self.call(call),
             Goal::Native(native) => self.native(native),
             Goal::All(goals) if goals.len() == 1 => self.node(&mut goals[0]),
             Goal::All(goals) => {
@@ -254,9 +262,9 @@ impl IrWriter {
             Term::Literal(Literal::String(text), _) => (code!(String), code!(#text)),
             Term::Literal(Literal::Symbol(name), _) => (code!(Symbol), code!(#name)),
             Term::Constant(path) => {
-                let function = self.path_function(&path.tokens, false, |name| {
+                let function = self.define_once(path, false, |name| {
                     let value = with_constant(path, |value| code!(@path.span()=> __search.machine.constant(#value)));
-                    code!(fn #name(__search: &mut __k::Search) -> __k::Word { let __word = #value; __word })
+                    code!(#[inline] fn #name(__search: &mut __k::Search) -> __k::Word { let __word = #value; __word })
                 });
                 (code!(Constant), code!(#function))
             }
@@ -272,9 +280,9 @@ impl IrWriter {
         let case = if let Some(captured) = captured.map(index) {
             code!(Captured(#captured))
         } else {
-            let function = self.path_function(&constructor.path.tokens, true, |name| {
+            let function = self.define_once(&constructor.path, true, |name| {
                 let case = case(constructor);
-                code!(fn #name() -> __k::Case { #case })
+                code!(#[inline] fn #name() -> __k::Case { #case })
             });
             code!(Path(#function))
         };
@@ -294,19 +302,12 @@ impl IrWriter {
     }
 
     /// The function that evaluates `path`, which `define` writes the first time.
-    fn path_function(
-        &mut self,
-        path: &TokenStream,
-        has_fields: bool,
-        define: impl FnOnce(&Ident) -> TokenStream,
-    ) -> Ident {
-        let key = (path.to_string(), has_fields);
-        if let Some((_, name)) = self.paths.iter().find(|(known, _)| *known == key) {
-            return name.clone();
+    fn define_once(&mut self, path: &Path, has_fields: bool, define: impl FnOnce(&Ident) -> TokenStream) -> Ident {
+        let name: Ident = path_function(path, has_fields);
+        if !self.paths.contains(&name) {
+            self.functions.extend(define(&name));
+            self.paths.push(name.clone());
         }
-        let name = self.function_name();
-        self.functions.extend(define(&name));
-        self.paths.push((key, name.clone()));
         name
     }
 

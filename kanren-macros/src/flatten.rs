@@ -3,10 +3,10 @@
 //! And and Or both nest to the right, so a last operand of the same kind can be spliced in. Any other nesting matters,
 //! except around goals that neither fork nor end the step.
 
-use crate::ir::Goal;
+use crate::ir::{Form, Goal, Source};
 
-/// The most arms that one disjunction has: a frame has one bit for each.
-const MAX_ARMS: usize = 20;
+/// The relations of the library that neither fork nor suspend.
+const CONSTRAINTS: [&str; 7] = ["succeed", "fail", "symbolo", "numbero", "integero", "stringo", "absento"];
 
 pub fn flatten(goal: Goal) -> Goal {
     match goal {
@@ -20,6 +20,12 @@ pub fn flatten(goal: Goal) -> Goal {
                 *closure.body = flatten(std::mem::replace(&mut closure.body, Goal::SUCCEED));
             }
             Goal::Native(native)
+        }
+        Goal::Written(Source { form: Form::Call(name), .. }, goal) if CONSTRAINTS.contains(&&*name) => {
+            match flatten(*goal) {
+                Goal::Call(call) => Goal::Constraint(call),
+                other => other,
+            }
         }
         Goal::Written(_, goal) | Goal::Reads { goal, .. } => flatten(*goal),
         other => other,
@@ -44,10 +50,6 @@ fn disjunction(arms: Vec<Goal>) -> Goal {
     let mut arms: Vec<Goal> = arms.into_iter().map(flatten).collect();
     while let Some(Goal::Any(last)) = arms.pop_if(|last| matches!(last, Goal::Any(_))) {
         arms.extend(last);
-    }
-    while arms.len() > MAX_ARMS {
-        let last = arms.split_off(arms.len() - MAX_ARMS);
-        arms.push(Goal::Any(last));
     }
     if arms.len() == 1 { arms.remove(0) } else { Goal::Any(arms) }
 }

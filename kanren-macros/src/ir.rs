@@ -60,6 +60,9 @@ pub enum Goal {
     OpenScope,
     Suspend,
     Call(Call),
+    /// A call of what seems, by its name, to be a constraint of the library, which can run inside a step. Flattening finds
+    /// these. A wrong guess costs only time.
+    Constraint(Call),
     Native(Native),
     All(Vec<Goal>),
     Any(Vec<Goal>),
@@ -284,6 +287,7 @@ impl Goal {
     pub fn has_shortcut(&self) -> bool {
         match self {
             Self::Native(native) => !matches!(native.shortcut, None | Some(Shortcut::Commit)),
+            Self::Constraint(_) => true,
             Self::SoftCut { .. } => self.test_and_rest().is_some_and(|(test, _)| test.iter().all(Self::may_be_tested)),
             _ => false,
         }
@@ -295,7 +299,16 @@ impl Goal {
             Self::Native(Native { goal, .. }) => {
                 self.has_shortcut() && goal.iter().all(|closure| closure.body.may_be_tested())
             }
+            Self::Constraint(_) => true,
             _ => self.is_check(),
+        }
+    }
+
+    /// Whether the goal does something with an answer under a soft cut, or is a conjunction that has such a goal.
+    pub fn settles(&self) -> bool {
+        match self {
+            Self::All(goals) => goals.iter().any(Self::settles),
+            _ => matches!(self, Self::Native(Native { task: Task::Commit | Task::Settle, .. })),
         }
     }
 
@@ -322,7 +335,7 @@ impl Goal {
             Self::Unify(left, right) | Self::Differ(left, right) => vec![left, right],
             Self::Test { args, .. } => args.iter().collect(),
             Self::OpenScope | Self::Suspend => Vec::new(),
-            Self::Call(Call { target, args }) => {
+            Self::Call(Call { target, args }) | Self::Constraint(Call { target, args }) => {
                 uses.extend(if let Target::Captured(callee) = target { Some(*callee) } else { None });
                 args.iter().collect()
             }

@@ -125,6 +125,15 @@ fn a_fact_among_many_and_through_kept_tables() {
 }
 
 #[test]
+fn rival_spellings_on_one_line_are_both_named() {
+    let db = db![edge(:start, :middle), edge(:midlle, :end)];
+    let explanation =
+        run!(|q| fresh!(|stop| all!(edge(:start, stop), edge(stop, q)))).with_db(&db).why_not(term!(:end));
+    let named: Vec<&str> = explanation.suspects().iter().map(|suspect| suspect.source()).collect();
+    assert!(named.contains(&"edge(:start, :middle)") && named.contains(&"edge(:midlle, :end)"), "{explanation}");
+}
+
+#[test]
 fn a_swap_is_offered_only_if_it_helps() {
     let swapped = |query: Query| match query.with_db(&db![edge(1, 2)]).explain().failures()[0].cause() {
         Cause::NoFact { swapped, .. } => *swapped,

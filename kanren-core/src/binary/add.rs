@@ -1,6 +1,5 @@
 //! Addition and subtraction, by a ripple-carry adder.
 
-use super::width::{above_one, positive};
 use crate::{defne, defrel};
 
 defrel! {
@@ -36,21 +35,21 @@ defne! {
     /// `carry + n + m == sum`, where `carry` is a bit. No two clauses overlap, so no answer repeats.
     fn add(carry, n, m, sum) {
         (0, _, [], n),
-        (0, [], _, m) => positive(m),
+        (0, [], [_, ..], m),
         (1, _, [], _) => add(0, n, [1], sum),
-        (1, [], _, _) => { positive(m); add(0, [1], m, sum) },
+        (1, [], [_, ..], _) => add(0, [1], m, sum),
         (_, [1], [1], [low, high]) => add_bits(carry, 1, 1, low, high),
         (_, [1], _, _) => add_wide(carry, n, m, sum),
-        (_, _, [1], _) => { above_one(n); above_one(sum); add(carry, [1], n, sum) },
-        (_, _, _, _) => { above_one(n); add_wide(carry, n, m, sum) },
+        (_, [_, _, ..], [1], [_, _, ..]) => add(carry, [1], n, sum),
+        (_, [_, _, ..], _, _) => add_wide(carry, n, m, sum),
     }
 
     /// As `add`, where `n` is positive and `m` is above one.
     fn add_wide(carry, n, m, sum) {
         (_, [n_bit, ..n_rest], [m_bit, ..m_rest], _) => fresh!(|sum_bit, sum_rest, carried| {
-            positive(m_rest);
+            m_rest == [_, ..];
             sum == [sum_bit, ..sum_rest];
-            positive(sum_rest);
+            sum_rest == [_, ..];
             add_bits(carry, n_bit, m_bit, sum_bit, carried);
             add(carried, n_rest, m_rest, sum_rest);
         }),

@@ -1,7 +1,7 @@
 //! The order of numbers.
 
 use super::add::pluso;
-use super::width::{as_wide, narrower, positive};
+use super::width::{as_wide, narrower};
 use crate::defrel;
 
 defrel! {
@@ -20,7 +20,7 @@ defrel! {
     pub fn lto(n, m) {
         conde!(
             narrower(n, m),
-            { as_wide(n, m); fresh!(|gap| { positive(gap); pluso(n, gap, m) }) },
+            { as_wide(n, m); fresh!(|gap| { gap == [_, ..]; pluso(n, gap, m) }) },
         )
     }
 

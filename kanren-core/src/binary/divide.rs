@@ -3,7 +3,7 @@
 use super::add::{minuso, pluso};
 use super::compare::lto;
 use super::multiply::mulo;
-use super::width::{as_wide, narrower, positive, split};
+use super::width::{as_wide, narrower, split};
 use crate::{defne, defrel};
 
 defne! {
@@ -26,7 +26,7 @@ defne! {
         (_, _, [], n) => lto(n, m),
         (_, _, [1], _) => { as_wide(m, n); pluso(remainder, m, n); lto(remainder, m) },
         (_, _, _, _) => {
-            positive(quotient);
+            quotient == [_, ..];
             narrower(m, n);
             lto(remainder, m);
             divide_wide(n, m, quotient, remainder);
@@ -48,7 +48,7 @@ defrel! {
                     mulo(m, quotient_low, product);
                 },
                 fresh!(|total, excess, remainder_high| {
-                    positive(n_high);
+                    n_high == [_, ..];
                     mulo(m, quotient_low, product);
                     pluso(remainder, product, total);
                     minuso(total, n_low, excess);

@@ -1,7 +1,6 @@
 //! Multiplication, by shifting and adding.
 
 use super::add::pluso;
-use super::width::{above_one, positive};
 use crate::{defne, defrel};
 
 defne! {
@@ -19,33 +18,33 @@ defne! {
     /// ```
     pub fn mulo(n, m, product) {
         ([], _, []),
-        (_, _, _) => { positive(n); m == []; product == [] },
-        ([1], _, _) => { positive(m); product == m },
-        (_, _, _) => { above_one(n); m == [1]; product == n },
+        ([_, ..], [], []),
+        ([1], [_, ..], m),
+        ([_, _, ..], [1], n),
         ([0, ..n_half], _, _) => fresh!(|product_half| {
-            positive(n_half);
+            n_half == [_, ..];
             product == [0, ..product_half];
-            positive(product_half);
-            above_one(m);
+            product_half == [_, ..];
+            m == [_, _, ..];
             mulo(n_half, m, product_half);
         }),
         ([1, ..n_half], _, _) => fresh!(|m_half| {
-            positive(n_half);
+            n_half == [_, ..];
             m == [0, ..m_half];
-            positive(m_half);
+            m_half == [_, ..];
             mulo(m, n, product);
         }),
         ([1, ..n_half], _, _) => fresh!(|m_half| {
-            positive(n_half);
+            n_half == [_, ..];
             m == [1, ..m_half];
-            positive(m_half);
+            m_half == [_, ..];
             multiply_odd(n_half, n, m, product);
         }),
     }
 
     /// `partial` is narrower than `product`, and no wider than `n` and `m` together.
     fn bounded(partial, product, n, m) {
-        ([], _, _, _) => positive(product),
+        ([], [_, ..], _, _),
         ([_, ..partial_rest], [_, ..product_rest], _, _) => matche!((n, m) {
             ([], [_, ..m_rest]) => bounded(partial_rest, product_rest, m_rest, []),
             ([_, ..n_rest], _) => bounded(partial_rest, product_rest, n_rest, m),

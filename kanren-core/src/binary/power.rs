@@ -4,7 +4,7 @@ use super::add::pluso;
 use super::compare::{leo, lto};
 use super::divide::divo;
 use super::multiply::mulo;
-use super::width::{above_one, as_wide, narrower, no_wider, positive, split};
+use super::width::{as_wide, narrower, no_wider, split};
 use crate::library::appendo;
 use crate::{defne, defrel};
 
@@ -28,11 +28,11 @@ defne! {
     pub fn logo(n, base, exponent, remainder) {
         // Not `leo(n, base)`: a base above one goes into itself once, which the next clause covers.
         (_, _, [], _) => { conde!({ n == [1]; base == [1] }, lto(n, base)); pluso(remainder, [1], n) },
-        (_, _, [1], _) => { above_one(base); as_wide(n, base); pluso(remainder, base, n) },
-        (_, [1], _, _) => { positive(exponent); pluso(remainder, [1], n) },
-        (_, [], _, _) => { positive(exponent); remainder == n },
+        (_, _, [1], _) => { base == [_, _, ..]; as_wide(n, base); pluso(remainder, base, n) },
+        (_, [1], _, _) => { exponent == [_, ..]; pluso(remainder, [1], n) },
+        (_, [], _, _) => { exponent == [_, ..]; remainder == n },
         (_, [0, 1], _, _) => fresh!(|ruler| {
-            positive(ruler);
+            ruler == [_, ..];
             n == [_, _, ..ruler];
             log_two(n, [], exponent);
             split(n, ruler, remainder, _);
@@ -43,16 +43,16 @@ defne! {
     /// `exponent` is the logarithm of `n`, rounded down, to the base `2.pow(ones.len() + 1)`.
     fn log_two(n, ones, exponent) {
         ([1], _, []),
-        (_, _, _) => { above_one(n); exponent == [1]; split(n, ones, _, [1]) },
+        (_, _, _) => { n == [_, _, ..]; exponent == [1]; split(n, ones, _, [1]) },
         (_, _, [0, ..half]) => fresh!(|squared| {
-            positive(half);
+            half == [_, ..];
             narrower(ones, n);
             appendo(ones, [1, ..ones], squared);
             log_two(n, squared, half);
         }),
         (_, _, [1, ..half]) => fresh!(|high, squared| {
-            positive(half);
-            positive(high);
+            half == [_, ..];
+            high == [_, ..];
             split(n, ones, _, high);
             appendo(ones, [1, ..ones], squared);
             log_two(high, squared, half);
@@ -61,10 +61,10 @@ defne! {
 
     /// `base.pow(exponent) == power`, for a known `exponent`.
     fn multiply_repeatedly(base, exponent, power) {
-        (_, _, _) => { positive(base); exponent == []; power == [1] },
+        (_, _, _) => { base == [_, ..]; exponent == []; power == [1] },
         (_, [1], base),
         (_, _, _) => fresh!(|previous, previous_power| {
-            above_one(exponent);
+            exponent == [_, _, ..];
             pluso(previous, [1], exponent);
             multiply_repeatedly(base, previous, previous_power);
             mulo(previous_power, base, power);

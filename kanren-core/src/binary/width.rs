@@ -3,10 +3,6 @@
 use crate::{defne, defrel};
 
 defrel! {
-    pub(super) fn positive(n) { n == [_, ..] }
-
-    pub(super) fn above_one(n) { n == [_, _, ..] }
-
     pub(super) fn no_wider(n, m) { conde!(as_wide(n, m), narrower(n, m)) }
 }
 
@@ -14,23 +10,13 @@ defne! {
     pub(super) fn as_wide(n, m) {
         ([], []),
         ([1], [1]),
-        ([_, ..n_rest], _) => fresh!(|m_rest| {
-            positive(n_rest);
-            m == [_, ..m_rest];
-            positive(m_rest);
-            as_wide(n_rest, m_rest);
-        }),
+        ([_, ..n_rest], [_, ..m_rest]) => { n_rest == [_, ..]; m_rest == [_, ..]; as_wide(n_rest, m_rest) },
     }
 
     pub(super) fn narrower(n, m) {
-        ([], _) => positive(m),
-        ([1], _) => above_one(m),
-        ([_, ..n_rest], _) => fresh!(|m_rest| {
-            positive(n_rest);
-            m == [_, ..m_rest];
-            positive(m_rest);
-            narrower(n_rest, m_rest);
-        }),
+        ([], [_, ..]),
+        ([1], [_, _, ..]),
+        ([_, ..n_rest], [_, ..m_rest]) => { n_rest == [_, ..]; m_rest == [_, ..]; narrower(n_rest, m_rest) },
     }
 
     /// `low` is the first bits of `n`, one more of them than `ruler` has, and `high` is the others.
@@ -42,7 +28,7 @@ defne! {
         ([0, bit, ..rest], [_, ..shorter], [], _) => split([bit, ..rest], shorter, [], high),
         ([1, ..rest], [_, ..shorter], [1], _) => split(rest, shorter, [], high),
         ([bit, ..rest], [_, ..shorter], [bit, ..low_rest], _) => {
-            positive(low_rest);
+            low_rest == [_, ..];
             split(rest, shorter, low_rest, high);
         },
     }

@@ -75,6 +75,7 @@ impl Inquiry {
         let mut suspects: Vec<Suspect> = repairs.suspects(&mut privacy);
         if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
             let is_second: bool = repairs.is_convincing() && suspects[0].line() != stall.line();
+            suspects.retain(|other| (other.file(), other.line()) != (stall.file(), stall.line()));
             suspects.insert(usize::from(is_second), stall);
         }
         if let Some((lead, error)) = later_error {
@@ -82,9 +83,9 @@ impl Inquiry {
         }
         if suspects.is_empty() {
             (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
+            let mut lines: HashSet<(String, u32)> = HashSet::new();
+            suspects.retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())));
         }
-        let mut lines: HashSet<(String, u32)> = HashSet::new();
-        suspects.retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())));
         suspects.truncate(MAX_SUSPECTS);
         Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
     }

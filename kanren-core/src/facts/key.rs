@@ -119,7 +119,7 @@ impl Hasher {
         };
         while !text.is_empty() {
             let (block, rest) = text.split_at(text.len().min(Key::TEXT_BLOCK));
-            self.add(Key::long_text(kind, block.len().div_ceil(TEXT_PIECE) + usize::from(!rest.is_empty())).unit());
+            self.add(Key::long_text(kind, block, !rest.is_empty()).unit());
             each_text_piece(kind, block, |piece| self.add(piece));
             text = rest;
         }

@@ -11,9 +11,18 @@ impl Key {
     pub(crate) const FLOAT: Self = Self::new(id::FLOAT, 2);
     pub(crate) const BIG_INT: Self = Self::new(id::BIG_INT, 2);
 
+    /// The key of one `block` of text. Its id holds a hash, so that most texts differ by their keys alone. The macros compute
+    /// the same.
     #[inline(always)]
-    pub(crate) fn long_text(kind: TextKind, pieces: usize) -> Self {
-        Self::new(if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING }, pieces)
+    pub(crate) fn long_text(kind: TextKind, block: &[u8], has_rest: bool) -> Self {
+        let ends = [block.first_chunk(), block.last_chunk()].map(|end| end.map_or(0, |&end| u64::from_le_bytes(end)));
+        let hash: u64 =
+            ends.iter().fold(block.len() as u64, |hash, end| (hash ^ end).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let first: u32 = if kind == TextKind::Symbol { id::LONG_SYMBOL } else { id::LONG_STRING };
+        Self::new(
+            first + (hash >> (u64::BITS - id::HASH_BITS)) as u32,
+            block.len().div_ceil(SHORT_TEXT) + usize::from(has_rest),
+        )
     }
 }
 
@@ -70,17 +79,20 @@ impl Heap {
 
     /// Short pieces, of which the last may be long text again.
     fn long_text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
-        let mut rest = None;
+        let mut rest: Option<Word> = None;
         for block in bytes.chunks(Key::TEXT_BLOCK).rev() {
-            let index = self.cells.len();
+            let key: Key = Key::long_text(kind, block, rest.is_some());
+            let index: usize = self.allocate(key.unit().arity());
             // A piece of a known length is packed without a loop.
             let (whole, last) = block.as_chunks::<SHORT_TEXT>();
-            whole.iter().for_each(|piece| self.cells.push(Word::short_text(kind, piece)));
-            if !last.is_empty() {
-                self.cells.push(Word::short_text(kind, last));
+            for (cell, piece) in self.cells[index..].iter_mut().zip(whole) {
+                *cell = Word::short_text(kind, piece);
             }
-            self.cells.extend(rest);
-            rest = Some(Key::long_text(kind, self.cells.len() - index).at(index, true));
+            // A block that has a rest is full.
+            if let Some(last) = rest.or_else(|| (!last.is_empty()).then(|| Word::short_text(kind, last))) {
+                self.cells[index + whole.len()] = last;
+            }
+            rest = Some(key.at(index, true));
         }
         rest.expect("long text is not empty")
     }

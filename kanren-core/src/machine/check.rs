@@ -5,7 +5,7 @@ use super::{Machine, REGISTERS, Root, Roots, Word, tag};
 impl Machine {
     /// Panics if the heap, the trail or a root is unsound.
     pub(crate) fn check(&mut self, roots: &mut impl Roots) {
-        let (mut words, versions) = (self.cells[REGISTERS..].to_vec(), self.trail.entries.len());
+        let (mut words, versions) = (self.used()[REGISTERS..].to_vec(), self.trail.entries.len());
         self.visit_roots(roots, &mut |root| match root {
             Root::Word(word) => words.push(*word),
             Root::Version(version) => assert!(version.0 as usize <= versions, "a version is past the trail"),
@@ -16,7 +16,7 @@ impl Machine {
         }
         for word in words {
             let (start, end) = (word.index(), word.index() + word.extent());
-            assert!(start == end || start >= REGISTERS && end <= self.cells.len(), "{word:x?} points out of the heap");
+            assert!(start == end || start >= REGISTERS && end <= self.used().len(), "{word:x?} points out of the heap");
             let is_sound = match word.tag() {
                 tag::GROUND_COMPOUND => self.all_fields(word).iter().all(|field| field.is_ground()),
                 tag::SLOT => self.cells[start + 1].tag() == tag::UNBOUND,

@@ -95,7 +95,7 @@ struct Note {
 
 impl Machine {
     pub(crate) fn bytes_in_use(&self) -> usize {
-        size_of_val(&self.heap.cells[..])
+        size_of_val(self.heap.used())
             + size_of_val(&self.trail.entries[..])
             + self.heap.objects.bytes
             + self.external.bytes()
@@ -143,8 +143,8 @@ impl Machine {
         let (mut notes, numbers) = self.drop_dead_entries(current, roots);
         self.settle_or_chain(&mut notes);
         self.compact_heap(&mut notes, roots);
-        if std::mem::take(&mut self.collector.visits) > self.heap.cells.len() {
-            mark_ground(&mut self.heap.cells);
+        if std::mem::take(&mut self.collector.visits) > self.heap.used().len() {
+            mark_ground(&mut self.heap.cells[..self.heap.top as usize]);
         }
         self.close_up_trail(&mut notes);
         let mut renumber = |root: Root<'_>| {
@@ -163,7 +163,10 @@ impl Machine {
         let least = live.saturating_mul(SMALL_GROWTH).min(if was_futile { EAGER_THRESHOLD } else { SMALL_THRESHOLD });
         self.collector.live = live;
         self.collector.set_threshold(live.saturating_mul(GROWTH).max(least).max(FIRST_THRESHOLD));
-        self.heap.cells.shrink_to(self.collector.threshold / size_of::<Word>() * 2);
+        let enough: usize = (self.collector.threshold / size_of::<Word>() * 2).max(self.heap.used().len());
+        if self.heap.cells.len() > enough {
+            self.heap.resize(enough);
+        }
         if live <= capacity / 8 * 7 { Ok(()) } else { Err(self.clock.limits.out_of_memory()) }
     }
 
@@ -228,7 +231,7 @@ impl Machine {
 
     fn compact_heap(&mut self, notes: &mut [Note], roots: &mut impl Roots) {
         self.external.prune();
-        let mut marker = Marker::new(self.heap.cells.len());
+        let mut marker = Marker::new(self.heap.used().len());
         self.update_roots(roots, |heap, root| root.update(|word| marker.mark(&heap.cells, word)));
         let entries = &mut self.trail.entries;
         let mut mover = marker.sweep(&mut self.heap.cells, |at| {
@@ -241,7 +244,7 @@ impl Machine {
             entry.other = mover.moved(skip_bound(&self.heap.cells, entry.other), &mut self.heap.objects);
         }
         self.update_roots(roots, |heap, root| root.update(|word| mover.moved(word, &mut heap.objects)));
-        mover.slide(&mut self.heap.cells, &mut self.heap.objects);
+        self.heap.top = mover.slide(&mut self.heap.cells, &mut self.heap.objects);
     }
 
     fn close_up_trail(&mut self, notes: &mut [Note]) {

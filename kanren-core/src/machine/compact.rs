@@ -134,7 +134,8 @@ impl Mover {
         })
     }
 
-    pub(super) fn slide(mut self, heap: &mut Vec<Word>, objects: &mut Objects) {
+    /// Gives the number of cells that are kept.
+    pub(super) fn slide(mut self, heap: &mut [Word], objects: &mut Objects) -> u32 {
         let mut kept = REGISTERS;
         for block in REGISTERS / BITS..self.blocks.len() {
             let mut live = self.blocks[block].live;
@@ -147,7 +148,7 @@ impl Mover {
                 (kept, live) = (kept + 1, live & (live - 1));
             }
         }
-        heap.truncate(kept);
+        kept as u32
     }
 }
 

@@ -202,7 +202,7 @@ impl Heap {
         Repr::term(match word.id() {
             id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
             id::BIG_INT => Repr::Int(self.joined(word)),
-            id::LONG_STRING => Repr::text(TextKind::String, &self.read_long_text(word)),
+            id::LONG_STRING..id::LONG_SYMBOL => Repr::text(TextKind::String, &self.read_long_text(word)),
             _ => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
         })
     }

@@ -1,23 +1,87 @@
 //! The cells of a run: building terms in them, and reading those.
 
 use super::objects::Objects;
-use super::{Key, REGISTERS, Stamp, Word, tag};
+use super::{Key, REGISTERS, Spare, Stamp, Word, spare, tag};
+
+const SPARE: Spare<Word> = spare!(Word, 1 << 20);
+/// Up to this many cells the heap doubles. Beyond, it grows by a quarter, since new cells are written and so take memory.
+const DOUBLED: usize = 1 << 16;
 
 /// The terms and records of every branch of a run, as the current branch sees them.
-#[derive(Clone)]
 pub struct Heap {
-    pub(super) cells: Vec<Word>,
+    /// Not a `Vec`, which an unoptimised build indexes through several calls.
+    pub(super) cells: Box<[Word]>,
+    /// The cells from here on are free, and hold anything.
+    pub(super) top: u32,
     /// What a new variable's cell holds. It changes at every fork, so a cell that still equals it belongs to a variable
     /// that no other branch can see.
     pub(super) fresh: Stamp,
     pub(super) objects: Objects,
 }
 
+impl Drop for Heap {
+    fn drop(&mut self) {
+        SPARE.keep(std::mem::take(&mut self.cells).into_vec());
+    }
+}
+
 impl Heap {
     pub(super) fn new() -> Self {
-        let mut cells = Vec::with_capacity(2 * REGISTERS);
-        cells.resize(REGISTERS, Word(0));
-        Self { cells, fresh: Stamp::ANCIENT, objects: Objects::default() }
+        let mut heap = Self { cells: SPARE.take().into(), top: 0, fresh: Stamp::ANCIENT, objects: Objects::default() };
+        heap.allocate(REGISTERS);
+        heap
+    }
+
+    #[cfg(feature = "parallel")]
+    pub(super) fn duplicate(&self) -> Self {
+        Self { cells: self.used().into(), objects: self.objects.clone(), ..*self }
+    }
+
+    /// The cells that are not free.
+    #[inline(always)]
+    pub(super) fn used(&self) -> &[Word] {
+        &self.cells[..self.top as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_room_for(&self, count: usize) -> bool {
+        self.top as usize + count <= self.cells.len()
+    }
+
+    /// The index of `count` new cells, which the caller must fill.
+    #[inline(always)]
+    pub(super) fn allocate(&mut self, count: usize) -> usize {
+        let start: usize = self.top as usize;
+        if start + count > self.cells.len() {
+            self.grow(count);
+        }
+        self.top = (start + count) as u32;
+        start
+    }
+
+    /// The index of new cells that hold `words`.
+    #[inline(always)]
+    pub(super) fn append(&mut self, words: &[Word]) -> usize {
+        let start: usize = self.allocate(words.len());
+        self.cells[start..start + words.len()].copy_from_slice(words);
+        start
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, count: usize) {
+        let wanted: usize = self.top as usize + count;
+        let length: usize = wanted + wanted.min(DOUBLED).max(wanted / 4);
+        assert!(u32::try_from(wanted).is_ok(), "the memory limit keeps indexes within 32 bits");
+        self.resize(length);
+    }
+
+    /// Gives the heap room for `length` cells in all, which is no fewer than it uses.
+    pub(super) fn resize(&mut self, length: usize) {
+        let mut cells: Vec<Word> = std::mem::take(&mut self.cells).into_vec();
+        cells.reserve_exact(length.saturating_sub(cells.len()));
+        cells.resize(length, Word(0));
+        self.cells = cells.into_boxed_slice();
     }
 
     /// A new variable.
@@ -28,8 +92,8 @@ impl Heap {
 
     #[inline(always)]
     pub(super) fn var_of(&mut self, stamp: Stamp) -> Word {
-        let index = self.cells.len();
-        self.cells.push(stamp.0);
+        let index: usize = self.allocate(1);
+        self.cells[index] = stamp.0;
         Word::pointer(tag::VAR, index)
     }
 
@@ -57,9 +121,7 @@ impl Heap {
         if fields.is_empty() {
             return key.unit();
         }
-        let index = self.cells.len();
-        self.cells.extend_from_slice(fields);
-        let mut ground = true;
+        let (index, mut ground): (usize, bool) = (self.append(fields), true);
         for field in fields {
             ground &= field.is_ground();
         }
@@ -69,7 +131,9 @@ impl Heap {
     /// `[head, ..tail]`.
     #[inline]
     pub fn pair(&mut self, head: Word, tail: Word) -> Word {
-        self.compound(Key::PAIR, [head, tail])
+        let index: usize = self.allocate(2);
+        (self.cells[index + 1], self.cells[index]) = (tail, head);
+        Key::PAIR.at(index, head.is_ground() & tail.is_ground())
     }
 
     /// `(fields...)`.
@@ -85,16 +149,14 @@ impl Heap {
     /// A tuple of the fields of the tuple `first`, and then new variables up to `arity`.
     #[inline(always)]
     pub(crate) fn padded(&mut self, first: Word, arity: usize) -> Word {
-        let (start, count) = (self.cells.len(), arity - first.arity());
-        self.cells.reserve(count + arity);
-        for _ in 0..count {
-            self.cells.push(self.fresh.0);
+        let (known, count): (usize, usize) = (first.arity(), arity - first.arity());
+        let start: usize = self.allocate(count + arity);
+        for at in 0..known {
+            self.cells[start + count + at] = self.field(first, at);
         }
-        for at in 0..first.arity() {
-            self.cells.push(self.field(first, at));
-        }
-        for var in start..start + count {
-            self.cells.push(Word::pointer(tag::VAR, var));
+        for at in 0..count {
+            self.cells[start + at] = self.fresh.0;
+            self.cells[start + count + known + at] = Word::pointer(tag::VAR, start + at);
         }
         if arity == 0 { first } else { Key::tuple(arity).at(start + count, false) }
     }
@@ -111,25 +173,31 @@ impl Heap {
     }
 
     /// A compound with the given fields at their positions, and a wildcard or a new variable for every other.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn partial(&mut self, key: Key, arity: usize, given: &[(usize, Word)], wildcards: bool) -> Word {
         if arity == 0 {
             return key.unit();
         }
-        let (index, mut ground) = (self.cells.len(), wildcards || given.len() == arity);
-        self.cells.resize(index + arity, Word::WILDCARD);
+        let (index, mut ground) = (self.allocate(arity), wildcards || given.len() == arity);
+        if given.len() < arity {
+            self.cells[index..index + arity].fill(Word::WILDCARD);
+        }
         for &(at, field) in given {
             self.cells[index + at] = field;
             ground &= field.is_ground();
         }
         if !wildcards && given.len() < arity {
-            for at in index..index + arity {
-                if self.cells[at] == Word::WILDCARD {
-                    self.cells[at] = self.var();
-                }
-            }
+            self.open_wildcards(key.at(index, ground));
         }
         key.at(index, ground)
+    }
+
+    fn open_wildcards(&mut self, compound: Word) {
+        for at in compound.index()..compound.index() + compound.arity() {
+            if self.cells[at] == Word::WILDCARD {
+                self.cells[at] = self.var();
+            }
+        }
     }
 
     /// The first `N` fields of a compound.
@@ -143,6 +211,12 @@ impl Heap {
     #[inline]
     pub fn field(&self, compound: Word, at: usize) -> Word {
         self.cells[compound.index() + at]
+    }
+
+    /// One field of a compound, walked.
+    #[inline]
+    pub fn walked_field(&self, compound: Word, at: usize) -> Word {
+        self.walk(self.field(compound, at))
     }
 
     #[inline(always)]

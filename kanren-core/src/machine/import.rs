@@ -69,7 +69,7 @@ impl Machine {
         visited: &mut usize,
         fill: &mut impl FnMut(&mut Self, Hole<'_>) -> Option<Word>,
     ) -> Option<Word> {
-        let (start, count) = (self.heap.cells.len(), node.fields.len());
+        let (start, count) = (self.heap.top as usize, node.fields.len());
         let (key, stride) = match node.shape {
             Shape::List => (Key::PAIR, 2),
             Shape::Data(constructor) => (Key::of(constructor), 1),
@@ -86,7 +86,7 @@ impl Machine {
             let room = self.check_room(count.saturating_mul(8 * stride));
             self.or_raise(room)?;
         }
-        self.heap.cells.resize(last_cell + 1, Word::NIL);
+        self.heap.allocate(last_cell + 1 - start);
         let mut ground = true;
         for (at, field) in node.fields.iter().enumerate().rev() {
             let cell = last_cell.min(start + stride * at);

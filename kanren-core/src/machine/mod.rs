@@ -29,7 +29,9 @@ mod record;
 mod region;
 mod residual_goal;
 mod sort;
+mod spare;
 mod store;
+pub(crate) mod template;
 #[cfg(test)]
 mod tests;
 mod trail;
@@ -53,6 +55,7 @@ pub(crate) use objects::{Handle, Object};
 pub(crate) use record::{Common, Field, Record, Ref, Slot, record};
 pub(crate) use residual_goal::ResidualGoal;
 pub(crate) use sort::Sort;
+pub(crate) use spare::{Spare, spare};
 use store::Store;
 pub(crate) use store::{Behaviour, Chain, Numbered, Values, Watcher};
 pub use trail::Attempt;
@@ -107,7 +110,7 @@ impl DerefMut for Machine {
 impl Machine {
     /// `kinds` has an entry for each [`Numbered`] kind of watcher.
     pub(crate) fn new(limits: Limits, kinds: &'static [Behaviour]) -> Self {
-        let (mut heap, mut trail) = (Heap::new(), Trail::default());
+        let (mut heap, mut trail) = (Heap::new(), Trail::new());
         trail.renew_stamp(&mut heap);
         Self {
             store: Store::new(&mut heap, kinds),
@@ -130,7 +133,7 @@ impl Machine {
     #[cfg(feature = "parallel")]
     pub(crate) fn duplicate(&self) -> Self {
         Self {
-            heap: self.heap.clone(),
+            heap: self.heap.duplicate(),
             trail: self.trail.clone(),
             clock: self.clock.duplicate(),
             store: self.store.clone(),

@@ -1,4 +1,4 @@
-//! The commonest operations as calls. Large patterns use these: inlined, they would take most of a user's build time.
+//! The commonest operations as calls. Large steps use these: inlined, they would take most of a user's build time.
 
 use super::{Machine, Word};
 
@@ -14,15 +14,22 @@ impl Machine {
         self.walk(var)
     }
 
+    /// As [`walked_field`](super::Heap::walked_field).
+    #[inline(never)]
+    pub fn walked_field_outlined(&self, compound: Word, at: usize) -> Word {
+        self.walked_field(compound, at)
+    }
+
     /// As [`var`](Self::var).
     #[inline(never)]
     pub fn var_outlined(&mut self) -> Word {
         self.var()
     }
 
-    /// As [`pair`](Self::pair).
+    /// As [`pair`](Self::pair), of terms that have not been walked.
     #[inline(never)]
     pub fn pair_outlined(&mut self, head: Word, tail: Word) -> Word {
+        let (head, tail): (Word, Word) = (self.walk(head), self.walk(tail));
         self.pair(head, tail)
     }
 

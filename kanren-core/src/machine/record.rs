@@ -7,9 +7,6 @@ use std::marker::PhantomData;
 
 use super::{Heap, Word, tag};
 
-/// No declared record is longer.
-const MAX_LEN: usize = 11;
-
 /// A value that fits in one word.
 pub(crate) trait Field: Copy {
     fn word(self) -> Word;
@@ -24,13 +21,6 @@ pub(crate) trait Record: Copy {
     fn read(cells: &[Word]) -> Self;
 
     fn write(self, cells: &mut [Word]);
-
-    #[inline(always)]
-    fn append(self, cells: &mut Vec<Word>) {
-        let mut written = [Word::NONE; MAX_LEN];
-        self.write(&mut written);
-        cells.extend_from_slice(&written[..Self::LEN]);
-    }
 }
 
 /// Makes a struct a [`Record`], or a newtype or a plain enum a [`Field`].
@@ -123,11 +113,6 @@ impl<const N: usize> Record for [Word; N] {
     #[inline(always)]
     fn write(self, cells: &mut [Word]) {
         cells[..N].copy_from_slice(&self);
-    }
-
-    #[inline(always)]
-    fn append(self, cells: &mut Vec<Word>) {
-        cells.extend_from_slice(&self);
     }
 }
 
@@ -223,30 +208,33 @@ impl<T: Field> Common<T> {
 impl Heap {
     #[inline(always)]
     pub(crate) fn add<R: Record>(&mut self, record: R) -> Ref<R> {
-        let index = self.cells.len();
-        record.append(&mut self.cells);
-        Ref(Word::record(0, R::LEN, index), PhantomData)
+        self.add_labelled(0, record, [])
     }
 
     /// Adds a record whose `label` tells what the `body` behind its `header` is.
     #[inline(always)]
     pub(crate) fn add_labelled<H: Record, B: Record>(&mut self, label: u32, header: H, body: B) -> Ref<H> {
-        let index = self.cells.len();
-        if H::LEN + B::LEN <= MAX_LEN {
-            (header, body).append(&mut self.cells);
-        } else {
-            header.append(&mut self.cells);
-            body.append(&mut self.cells);
-        }
-        Ref(Word::record(label, H::LEN + B::LEN, index), PhantomData)
+        let (record, rest) = self.add_header(label, header, B::LEN);
+        body.write(rest);
+        record
+    }
+
+    /// As [`add_labelled`](Self::add_labelled), where the caller writes the body, of `length` words.
+    #[inline(always)]
+    pub(crate) fn add_header<H: Record>(&mut self, label: u32, header: H, length: usize) -> (Ref<H>, &mut [Word]) {
+        let index: usize = self.allocate(H::LEN + length);
+        let (first, rest) = self.cells[index..index + H::LEN + length].split_at_mut(H::LEN);
+        header.write(first);
+        (Ref(Word::record(label, H::LEN + length, index), PhantomData), rest)
     }
 
     /// A copy of a record that starts with `header`, which has another.
     #[inline]
     pub(crate) fn with_header<R: Record>(&mut self, record: Ref<R>, header: R) -> Ref<R> {
-        let (copy, old) = (self.add(header), record.0.index());
-        self.cells.extend_from_within(old + R::LEN..old + record.0.arity());
-        Ref(record.0.with_index(copy.0.index()), PhantomData)
+        let (old, length): (usize, usize) = (record.0.index(), record.0.arity());
+        let copy: Ref<R> = self.add_header(record.label(), header, length - R::LEN).0;
+        self.cells.copy_within(old + R::LEN..old + length, copy.0.index() + R::LEN);
+        copy
     }
 
     #[inline(always)]
@@ -272,9 +260,8 @@ impl Heap {
 
     #[inline]
     pub(crate) fn slot<T: Field>(&mut self, value: T) -> Slot<T> {
-        let index = self.cells.len();
         // Beside the value is the stamp of the last branch to trail a change, which need not trail another.
-        self.cells.extend_from_slice(&[value.word(), self.fresh.0]);
+        let index: usize = self.append(&[value.word(), self.fresh.0]);
         Slot(Word::pointer(tag::SLOT, index), PhantomData)
     }
 }

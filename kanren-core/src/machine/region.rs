@@ -62,10 +62,10 @@ impl Machine {
         self.region.contains(var.index())
     }
 
-    /// Keeps the region true when all since `attempt` has been undone and freed.
+    /// Keeps the region true when all since `attempt` has been undone and freed. Gives what `retract` does.
     #[cold]
-    pub(super) fn retract_region(&mut self, attempt: Attempt) {
-        let (members, end): (&mut Vec<u64>, usize) = (&mut self.region.members, self.heap.cells.len());
+    pub(super) fn retract_region(&mut self, attempt: Attempt) -> bool {
+        let (members, end): (&mut Vec<u64>, usize) = (&mut self.region.members, self.heap.top as usize);
         members.truncate(end / BITS + 1);
         if let Some(last) = members.get_mut(end / BITS) {
             *last &= (1 << (end % BITS)) - 1;
@@ -74,5 +74,6 @@ impl Machine {
             self.region.version = attempt.version;
         }
         self.renew_stamp();
+        !self.has_fault()
     }
 }

@@ -37,8 +37,8 @@ impl Word {
             tag::GROUND_COMPOUND => match self.id() {
                 id::BIG_INT => Sort::INTEGER,
                 id::FLOAT => Sort::NUMBER,
-                id::LONG_STRING => Sort::STRING,
-                id::LONG_SYMBOL => Sort::SYMBOL,
+                id::LONG_STRING..id::LONG_SYMBOL => Sort::STRING,
+                id::LONG_SYMBOL..=id::LAST_SYMBOL => Sort::SYMBOL,
                 _ => return false,
             },
             _ => return false,

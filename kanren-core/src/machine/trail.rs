@@ -5,7 +5,9 @@
 //! another version undoes entries up to the common ancestor and redoes them down again (Baker's shallow binding).
 //! Depth-first search is the case where nothing is ever redone.
 
-use super::{Field, Heap, Machine, Slot, Word, tag};
+use super::{Field, Heap, Machine, Slot, Spare, Word, spare, tag};
+
+const SPARE: Spare<Entry> = spare!(Entry, 512 << 10);
 
 /// What the cell of an unbound variable holds: it stands for the stretch of a branch, between two forks, that made it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -15,6 +17,7 @@ impl Stamp {
     /// Older than every fork.
     pub(super) const ANCIENT: Self = Self::new(0);
 
+    #[inline(always)]
     const fn new(number: u64) -> Self {
         Self(Word(number << 4 | tag::UNBOUND))
     }
@@ -42,7 +45,7 @@ pub(super) struct Entry {
     pub(super) other: Word,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Trail {
     pub(super) entries: Vec<Entry>,
     pub(super) current: Version,
@@ -56,11 +59,21 @@ pub(super) struct Trail {
 #[derive(Clone, Copy)]
 pub struct Attempt {
     pub(crate) version: Version,
+    heap: u32,
     fresh: Stamp,
-    heap: usize,
+}
+
+impl Drop for Trail {
+    fn drop(&mut self) {
+        SPARE.keep_room(&mut self.entries);
+    }
 }
 
 impl Trail {
+    pub(super) fn new() -> Self {
+        Self { entries: SPARE.take(), current: Version::ROOT, redone: 0, route: Vec::new(), last_stamp: 0 }
+    }
+
     #[inline(always)]
     pub(super) fn renew_stamp(&mut self, heap: &mut Heap) {
         self.last_stamp += 1;
@@ -81,11 +94,11 @@ impl Trail {
     #[inline(always)]
     pub(super) fn switch(&mut self, cells: &mut [Word], target: Version) {
         let mut version = self.current;
-        while version > target {
+        while version.0 > target.0 {
             version = self.toggle(cells, version);
         }
         self.current = target;
-        if version != target {
+        if version.0 != target.0 {
             self.cross(cells, version, target);
         }
     }
@@ -178,7 +191,7 @@ impl Machine {
     /// Marks a point to [`retract`](Self::retract) to or to fork from, if `needed`.
     #[inline]
     pub fn attempt(&mut self, needed: bool) -> Attempt {
-        let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap: self.cells.len() };
+        let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap: self.top };
         if needed {
             self.renew_stamp();
         }
@@ -194,13 +207,18 @@ impl Machine {
             self.heap.cells[entry.cell as usize] = entry.other;
             self.trail.current = entry.parent;
         }
-        self.heap.cells.truncate(attempt.heap);
+        self.heap.top = attempt.heap;
         self.heap.fresh = attempt.fresh;
-        if !self.region.is_empty() {
-            self.retract_region(attempt);
-        }
         self.ready().clear();
-        !self.has_fault()
+        if self.region.is_empty() { !self.has_fault() } else { self.retract_region(attempt) }
+    }
+
+    /// Keeps all since `attempt`, from which nothing has forked. Variables that needed no entry on the trail again need none.
+    #[inline]
+    pub fn confirm(&mut self, attempt: Attempt) {
+        if self.region.is_empty() {
+            self.heap.fresh = attempt.fresh;
+        }
     }
 
     /// The variables bound or watched since `attempt`, latest first.

@@ -19,13 +19,19 @@ impl Machine {
     #[inline(never)]
     fn unify_different(&mut self, left: Word, right: Word) -> bool {
         let (left, right): (Word, Word) = (self.walk(left), self.walk(right));
-        match (left.is_var(), right.is_var()) {
-            _ if left == right => true,
-            (false, false) => left.is_compound() && left.is(right.key()) && self.unify_compounds(left, right),
-            (true, _) if right.is_ground() => self.bind(left, right),
-            (_, true) if left.is_ground() => self.bind(right, left),
-            _ => self.unify_open(left, right),
-        }
+        let (var, value): (Word, Word) = match (left.is_var(), right.is_var()) {
+            _ if left == right => return true,
+            (false, false) => return left.is(right.key()) && left.is_compound() && self.unify_compounds(left, right),
+            (true, true) => return self.unify_variables(left, right),
+            (true, false) => (left, right),
+            (false, true) => (right, left),
+        };
+        if value.is_ground() { self.bind_in_line(var, value) } else { self.bind_unless_it_occurs(var, value) }
+    }
+
+    #[inline(never)]
+    fn bind_unless_it_occurs(&mut self, var: Word, value: Word) -> bool {
+        !self.occurs_in_open(var, value) && self.bind(var, value)
     }
 
     #[inline(never)]
@@ -36,9 +42,8 @@ impl Machine {
         if is_done { unified } else { self.finish_unifying(unified) }
     }
 
-    /// Unifies a variable with a term that may hold some.
     #[inline(never)]
-    fn unify_open(&mut self, left: Word, right: Word) -> bool {
+    fn unify_variables(&mut self, left: Word, right: Word) -> bool {
         self.unify_outermost(left, right) == Ok(true) && (!self.store.has_woken() || self.wake_watchers(true))
     }
 
@@ -51,7 +56,7 @@ impl Machine {
     #[inline(never)]
     fn unify_other_with_atom(&mut self, word: Word, atom: Word) -> bool {
         let word = self.walk(word);
-        word == atom || word.is_var() && self.bind(word, atom)
+        word == atom || word.is_var() && self.bind_in_line(word, atom)
     }
 
     /// Unifies a term, which is most often a new variable, with an atom of any size.
@@ -68,8 +73,30 @@ impl Machine {
         old == self.fresh.0 || self.bound_shared(var, old)
     }
 
+    /// As [`bind`](Self::bind), with the usual entry on the trail made in line.
+    #[inline(always)]
+    fn bind_in_line(&mut self, var: Word, value: Word) -> bool {
+        let old = std::mem::replace(&mut self.heap.cells[var.index()], value);
+        old == self.fresh.0 || self.trail_binding(var, old)
+    }
+
     #[inline(never)]
     fn bound_shared(&mut self, var: Word, old: Word) -> bool {
+        self.trail_binding(var, old)
+    }
+
+    /// All that needs a call is left to a last one, so that this saves no registers.
+    #[inline(always)]
+    fn trail_binding(&mut self, var: Word, old: Word) -> bool {
+        if old.tag() != tag::UNBOUND || self.trail.entries.len() == self.trail.entries.capacity() {
+            return self.trail_and_wake(var, old);
+        }
+        self.trail.record(var.index(), old);
+        true
+    }
+
+    #[inline(never)]
+    fn trail_and_wake(&mut self, var: Word, old: Word) -> bool {
         self.trail.record(var.index(), old);
         old.tag() == tag::UNBOUND || {
             self.store.note_bound(var, old);
@@ -194,6 +221,12 @@ impl Machine {
         !word.is_ground() && self.occurs_in_open(var, word)
     }
 
+    /// Whether the unbound `var` is nowhere in the walked `word`.
+    #[inline]
+    pub fn is_free_of(&mut self, word: Word, var: Word) -> bool {
+        word.is_ground() || if word.is_var() { word != var } else { !self.occurs_in_open(var, word) }
+    }
+
     fn occurs_in_open(&mut self, var: Word, word: Word) -> bool {
         let mut recursion_left = RECURSION;
         self.may_occur(var, word, &mut recursion_left) && (recursion_left > 0 || self.occurs_in_large(var, word))
@@ -210,11 +243,17 @@ impl Machine {
             if *recursion_left == 0 {
                 return true;
             }
-            let (&last, others) = self.all_fields(word).split_last().expect("an open compound has fields");
-            if others.iter().any(|&field| !field.is_ground() && self.may_occur(var, field, recursion_left)) {
-                return true;
+            let (mut cell, last): (usize, usize) = (word.index(), word.index() + word.arity() - 1);
+            while cell < last {
+                let field: Word = self.walk(self.cells[cell]);
+                if !field.is_ground()
+                    && if field.is_var() { field == var } else { self.may_occur(var, field, recursion_left) }
+                {
+                    return true;
+                }
+                cell += 1;
             }
-            word = last;
+            word = self.cells[last];
         }
     }
 

@@ -8,13 +8,14 @@
 //! |              payload              | tag |   integer, short text, constant
 //! ```
 //!
-//! An odd tag means that no variable is reachable, so the occurs check and copying pass such a word by.
+//! An odd tag means that no variable is reachable, so the occurs check and copying pass such a word by. The macros write the
+//! words of literals themselves, in their `words.rs`.
 
 use crate::term::{Constructor, TextKind};
 
 /// A term, or a piece of the machine's own data. It is valid until the next collection, which runs only between steps.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub struct Word(pub(crate) u64);
+pub struct Word(pub u64);
 
 const TAG: u64 = 0xf;
 const GROUND: u64 = 1;
@@ -37,15 +38,18 @@ pub(crate) mod tag {
     pub const OBJECT: u64 = 0xd;
 }
 
-/// The ids of the machine's own compounds. From `FLOAT` to `LONG_SYMBOL` they are atoms too big for a word.
+/// The ids of the machine's own compounds. From `FLOAT` to `LAST_SYMBOL` they are atoms too big for a word.
 pub(crate) mod id {
     pub const TUPLE: u32 = 0;
     pub const PAIR: u32 = 1;
     pub const NIL: u32 = 2;
     pub const FLOAT: u32 = 3;
     pub const BIG_INT: u32 = 4;
-    pub const LONG_STRING: u32 = 5;
-    pub const LONG_SYMBOL: u32 = 6;
+    /// Each kind of long text has an id for each hash of this many bits.
+    pub const HASH_BITS: u32 = 14;
+    pub const LONG_STRING: u32 = 1 << HASH_BITS;
+    pub const LONG_SYMBOL: u32 = 2 << HASH_BITS;
+    pub const LAST_SYMBOL: u32 = (3 << HASH_BITS) - 1;
 }
 
 /// The most fields that a compound has.
@@ -55,7 +59,7 @@ pub(crate) const SHORT_TEXT: usize = 7;
 
 /// The constructor and arity of a compound, ready to compare with a word in one instruction.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Key(u32);
+pub struct Key(pub u32);
 
 impl Key {
     /// A non-empty list: its first item and the rest.
@@ -83,9 +87,9 @@ impl Key {
         Word((index as u64) << 32 | (self.0 as u64 & !GROUND) | ground as u64)
     }
 
-    /// The compound without fields.
+    /// The compound without fields, or a word that stands for the key.
     #[inline(always)]
-    pub(crate) const fn unit(self) -> Word {
+    pub const fn unit(self) -> Word {
         self.at(0, true)
     }
 }
@@ -127,16 +131,6 @@ impl Word {
     #[inline]
     pub const fn small(value: i64) -> Self {
         Self((value << 4).cast_unsigned() | tag::INT)
-    }
-
-    /// A symbol of at most seven bytes.
-    pub const fn short_symbol(name: &str) -> Self {
-        Self::short_text(TextKind::Symbol, name.as_bytes())
-    }
-
-    /// A string of at most seven bytes.
-    pub const fn short_string(text: &str) -> Self {
-        Self::short_text(TextKind::String, text.as_bytes())
     }
 
     #[inline]
@@ -228,6 +222,12 @@ impl Word {
         self.tag() | GROUND == tag::GROUND_COMPOUND
     }
 
+    /// The outermost layer of a walked term: an atom that fits in a word, or else the key.
+    #[inline(always)]
+    pub(crate) const fn principal(self) -> Self {
+        if self.is_compound() { self.key().unit() } else { self }
+    }
+
     /// Whether two walked words may unify, as far as their outermost layers tell.
     #[inline]
     pub fn may_meet(self, other: Self) -> bool {
@@ -256,7 +256,7 @@ impl Word {
     /// Whether the word is a compound whose fields are terms, and not the pieces of a big atom.
     #[inline(always)]
     pub(crate) const fn has_subterms(self) -> bool {
-        self.is_compound() && self.arity() > 0 && !matches!(self.id(), id::FLOAT..=id::LONG_SYMBOL)
+        self.is_compound() && self.arity() > 0 && !matches!(self.id(), id::FLOAT..=id::LAST_SYMBOL)
     }
 
     /// Whether the word is known to reach no variable. A term whose variables were bound later is not.

@@ -7,7 +7,7 @@
 //! Answers whose order is known make a list of [`Fork`]s. The left side of each is what has come of one answer, and the
 //! right is the rest of the stream.
 
-use super::pace::Budget;
+use super::pace::Burst;
 use super::tree::{Fork, Join, Level, Stream, Tree};
 use super::{Code, Frame, Search};
 
@@ -33,7 +33,8 @@ impl Search {
     fn arrive_early(&mut self, frame: Frame, next: Frame) -> Code {
         // The frame that commits a soft cut is for its first answer, and the last frame of all would only wait for its
         // turn.
-        if self.burst <= Budget::SOFT_CUT_BURST || next == Frame::NONE || !self.machine.has_room_to_spare() {
+        let may_run: bool = (frame.is_ordinary() || !self.burst.is_under_soft_cut) && next != Frame::NONE;
+        if !(may_run && self.burst.steps > Burst::FIRST_UNDER_SOFT_CUT && self.machine.has_room_to_spare()) {
             return self.park(frame, false);
         }
         let code: Code = self.pop(frame);

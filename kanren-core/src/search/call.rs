@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::journal::CodeId;
 use super::provenance::Provenance;
-use super::{Arguments, Body, Capture, Code, Goal, Role, Search, Step};
+use super::{Arguments, Body, Capture, Goal, Role, Search, Step};
 use crate::machine::{Object, Word};
 use crate::term::Site;
 
@@ -90,6 +90,17 @@ impl Link {
         self.known.get().map(|known| known.1).or_else(|| (self.named().builtin)((self.named().function)()))
     }
 
+    /// As [`body`](Self::body), which is then remembered.
+    #[inline(always)]
+    fn learn_if_builtin(&self) -> Option<&'static Body> {
+        if let Some(known) = self.known.get() {
+            return Some(known.1);
+        }
+        let body: &Body = self.body()?;
+        self.remember((self.named().function)(), body);
+        Some(body)
+    }
+
     fn named(&self) -> &Named {
         self.callee.as_ref().expect("the link is fixed")
     }
@@ -103,22 +114,65 @@ impl Search {
     /// Calls through the link of a call in a relation.
     #[inline]
     pub fn call<const N: usize>(&mut self, link: &'static Link, args: [Word; N]) -> Step {
+        self.set_args(&args);
+        self.follow(link)
+    }
+
+    /// Calls through `link`, when the arguments are set and no interpreter runs.
+    #[inline(never)]
+    fn follow(&mut self, link: &'static Link) -> Step {
         match link.known.get() {
-            Some((_, body)) if !body.blames_caller => self.call_body(body, args),
-            _ => self.call_linked(link, &args),
+            Some((_, body)) if !body.blames_caller => {
+                self.delay += body.suspensions();
+                self.note_call(body);
+                Step::Jump(body.code)
+            }
+            _ => self.follow_with_care(link),
         }
     }
 
-    /// As [`call`](Self::call), out of line.
-    #[inline(never)]
+    /// As [`call`](Self::call), also under an interpreter.
     pub(crate) fn call_linked(&mut self, link: &'static Link, args: &[Word]) -> Step {
-        match link.known.get() {
-            Some((_, body)) => {
-                let step: Step = self.call_slice(body, args);
-                self.blaming(link, body, step)
-            }
-            None => self.call_unknown(link, args),
+        self.set_args(args);
+        self.follow_with_care(link)
+    }
+
+    #[inline(never)]
+    fn follow_with_care(&mut self, link: &'static Link) -> Step {
+        let Some(body) = link.learn_if_builtin() else {
+            let callee: Word = self.machine.keep(Object::Static(link));
+            self.add_arg(callee);
+            self.suspend();
+            return Step::Jump(run_function);
+        };
+        self.delay += body.suspensions();
+        let step: Step = self.enter_body(body);
+        self.blaming(link, body, step)
+    }
+
+    /// Runs a call inside the current step, if it is of a constraint such as `symbolo`, and tells whether that holds. It
+    /// overwrites the step's arguments.
+    #[inline(never)]
+    pub fn check(&mut self, link: &'static Link, args: &[Word]) -> Option<bool> {
+        self.check_body(link.learn_if_builtin()?, args)
+    }
+
+    /// As [`check`](Self::check), for what [`Link::capture`] captured.
+    pub fn check_captured(&mut self, callee: Word, args: &[Word]) -> Option<bool> {
+        self.check_body(self.captured_body(callee)?, args)
+    }
+
+    #[inline(always)]
+    fn check_body(&mut self, body: &'static Body, args: &[Word]) -> Option<bool> {
+        if body.role != Role::Constraint {
+            return None;
         }
+        match *args {
+            [] => self.set_args(&[]),
+            [only] => self.set_args(&[only]),
+            _ => self.set_args(args),
+        }
+        Some(matches!((body.code)(self), Step::Succeed))
     }
 
     /// Takes the first `step` of a body that blames its caller now, while the call's line is known.
@@ -137,44 +191,12 @@ impl Search {
         step
     }
 
-    /// As [`call`](Self::call), and then runs `next` on `live`.
-    #[inline(never)]
-    pub fn call_then<const N: usize, const M: usize>(
-        &mut self,
-        link: &'static Link,
-        args: [Word; N],
-        next: Code,
-        live: [Word; M],
-    ) -> Step {
-        // A constraint such as `symbolo` is one step that holds or not, so it needs no frame, unless woken goals come first.
-        if let Some((_, body)) = link.known.get()
-            && body.role == Role::Constraint
-            && !self.machine.clock.is_ringing()
-        {
-            let holds = matches!(self.then(body.code, args)(self), Step::Succeed);
-            return if holds { self.jump(next, live) } else { Step::Fail };
-        }
-        self.push_with(next, live);
-        self.call(link, args)
-    }
-
     /// Calls a body that is known already.
     #[inline]
     pub fn call_body<const N: usize>(&mut self, body: &'static Body, args: [Word; N]) -> Step {
         self.delay += body.suspensions();
         self.note_call(body);
         self.jump(body.code, args)
-    }
-
-    #[inline(never)]
-    fn call_unknown(&mut self, link: &'static Link, args: &[Word]) -> Step {
-        let function = (link.named().function)();
-        if let Some(body) = (link.named().builtin)(function) {
-            link.remember(function, body);
-            return self.call_slice(body, args);
-        }
-        let link = self.machine.keep(Object::Static(link));
-        self.call_through_rust(link, args)
     }
 
     /// The relation that [`Link::capture`] captured, if that is known.

@@ -1,11 +1,12 @@
 //! Frames: a step that is yet to run, with its arguments.
 
 use super::{Code, Search, Step};
-use crate::machine::{Field, Key, Record, Ref, Word, record};
+use crate::machine::{Field, Heap, Key, Record, Ref, Word, record};
 
 record! {
     /// A `Header` and then the arguments. The registers have the same layout, so a step reads its arguments alike from
     /// either, and taking up a frame copies nothing. The label has the arms of a disjunction that remain to be tried.
+    /// The first arm is never among those, so its bit says that the frame is [ordinary](Search::push_ordinary).
     #[derive(PartialEq, Eq)]
     pub struct Frame(Word)
 
@@ -23,6 +24,13 @@ impl Frame {
     /// A barrier that no frame equals.
     pub(super) const NO_BARRIER: Self = Self(Word::bool(false));
 
+    const ORDINARY: u32 = 1;
+
+    #[inline(always)]
+    pub(super) fn is_ordinary(self) -> bool {
+        self.header().label() & Self::ORDINARY != 0
+    }
+
     #[inline(always)]
     fn header(self) -> Ref<Header> {
         Ref::from_word(self.0)
@@ -33,6 +41,18 @@ impl Frame {
     fn args(self) -> Word {
         Key::tuple(self.0.arity() - Header::LEN).at(self.0.index() + Header::LEN, false)
     }
+}
+
+/// A frame for the step with this number, and the cells for its arguments.
+#[inline(always)]
+pub(super) fn new_frame<const N: usize>(
+    heap: &mut Heap,
+    label: u32,
+    code: u32,
+    next: Frame,
+) -> (Frame, &mut [Word; N]) {
+    let (header, args) = heap.add_header(label, Header { code, next }, N);
+    (Frame(header.word()), args.try_into().expect("there are `N` cells"))
 }
 
 impl Search {
@@ -56,7 +76,20 @@ impl Search {
     /// The arms that the current step, a disjunction, has left to try; zero if it is starting.
     #[inline]
     pub fn arms(&self) -> u32 {
-        self.args.header().label()
+        self.args.header().label() & !Frame::ORDINARY
+    }
+
+    /// As [`arms`](Self::arms), which then are zero.
+    #[inline(always)]
+    pub(super) fn take_arms(&mut self) -> u32 {
+        let arms: u32 = self.arms();
+        self.set_arms(0);
+        arms
+    }
+
+    #[inline(always)]
+    pub(super) fn set_arms(&mut self, arms: u32) {
+        self.args = Frame(Word::record(arms, self.args.0.arity(), self.args.0.index()));
     }
 
     /// Ends the step by going on with `code`.
@@ -117,9 +150,39 @@ impl Search {
     }
 
     /// Makes `code` the first thing to run when the current goal holds.
-    #[inline(never)]
+    #[inline]
     pub fn push<const N: usize>(&mut self, code: Code, args: [Word; N]) {
-        self.push_with(code, args);
+        *self.push_frame::<N>(code, 0) = args;
+    }
+
+    /// As [`push`](Self::push), for code that neither ends a soft cut nor collects its answers. Under a soft cut, only such
+    /// code may run ahead for an answer that is not the first.
+    #[inline]
+    pub fn push_ordinary<const N: usize>(&mut self, code: Code, args: [Word; N]) {
+        *self.push_frame::<N>(code, Frame::ORDINARY) = args;
+    }
+
+    /// Gives the cells for the arguments. All that needs a call is left to a last one, so that this saves no registers.
+    #[inline(never)]
+    fn push_frame<const N: usize>(&mut self, code: Code, label: u32) -> &mut [Word; N] {
+        let Some(number) = self.number_if_room(code, N) else { return self.push_frame_slowly(code, label) };
+        let (frame, args) = new_frame(&mut self.machine, label, number, self.cont);
+        self.cont = frame;
+        args
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_frame_slowly<const N: usize>(&mut self, code: Code, label: u32) -> &mut [Word; N] {
+        let (frame, args) = new_frame(&mut self.machine, label, self.codes.number(code), self.cont);
+        self.cont = frame;
+        args
+    }
+
+    /// The number of `code`, if a frame for it with `count` arguments can be made without a call.
+    #[inline(always)]
+    pub(super) fn number_if_room(&self, code: Code, count: usize) -> Option<u32> {
+        if self.machine.has_room_for(Header::LEN + count) { self.codes.find(code) } else { None }
     }
 
     /// As [`push`](Self::push), with typed arguments.

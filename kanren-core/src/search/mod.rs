@@ -5,6 +5,7 @@
 
 mod answers;
 mod call;
+mod clauses;
 mod codes;
 mod context;
 mod frame;
@@ -31,6 +32,7 @@ use std::cmp::Reverse;
 
 pub(crate) use call::Named;
 pub use call::{Callee, Link};
+pub use clauses::{Clause, Clauses, Head};
 use codes::Codes;
 pub(crate) use context::Contexts;
 pub use frame::Frame;
@@ -39,6 +41,7 @@ pub(crate) use goal::{Captured, Fit, Role, relations};
 pub use host::{Arguments, Output};
 pub(crate) use journal::Journal;
 pub(crate) use members::Members;
+use pace::Burst;
 pub(crate) use pace::Pace;
 pub(crate) use schedule::Turn;
 #[cfg(feature = "parallel")]
@@ -88,9 +91,11 @@ pub struct Search {
     /// When the current branch must give way.
     until: u64,
     /// How many more steps it gets at most, once it forks.
-    burst: u16,
+    burst: Burst,
     /// When the tree is next entered from the top, however few suspensions have passed.
     cutoff: u64,
+    /// How many branches have failed, unless the search is depth-first.
+    failures: u64,
     /// How disjunctions join their arms.
     join: Join,
     pace: Pace,
@@ -105,9 +110,15 @@ pub struct Search {
     pub(crate) interpreter: Option<ir::Interpreter>,
 }
 
+impl Drop for Search {
+    fn drop(&mut self) {
+        self.tree.give_up_room();
+    }
+}
+
 impl Search {
     pub(crate) fn new(machine: Machine, pace: Pace, collect_every_step: bool) -> Self {
-        let (mut budget, cutoff) = pace.batch(0, 0, true);
+        let (mut budget, cutoff) = pace.batch(pace::Progress::default(), true);
         Self {
             machine,
             contexts: context::RunContexts::default(),
@@ -121,9 +132,10 @@ impl Search {
             until: budget.start_branch(0, 0),
             burst: budget.burst,
             cutoff,
+            failures: 0,
             join: if pace.depth_first { Join::Sequence } else { Join::Fair },
             pace,
-            tree: Tree::new(budget),
+            tree: Tree::reusing_room(budget),
             collect_every_step,
             interrupted: None,
             whereabouts: whereabouts::Whereabouts::default(),
@@ -137,23 +149,31 @@ impl Search {
         loop {
             let mut code = match step {
                 Step::Jump(code) => code,
-                Step::Succeed if self.machine.clock.is_ringing() => self.then(succeed, []),
-                Step::Succeed if self.cont == self.barrier => self.arrive(),
-                Step::Succeed => self.pop(self.cont),
-                Step::Fail if self.machine.has_fault() => self.hold_fault()?,
-                Step::Fail => match self.backtrack() {
+                Step::Succeed if self.cont != self.barrier && !self.is_wanted() => self.pop(self.cont),
+                Step::Succeed if !self.is_wanted() => self.arrive(),
+                Step::Fail if !self.machine.has_fault() => match self.backtrack() {
                     Some(code) => code,
                     None => return Ok(None),
                 },
-                Step::AwaitTurn => self.pause(self.code, true),
                 Step::Report if self.interrupted.is_some() => return Ok(None),
                 Step::Report => return self.machine.take_fault().map(|()| Some(self.state())),
+                other => self.after_unusual(other)?,
             };
             if !self.machine.clock.advance(1) {
                 code = self.interrupt(code)?;
             }
             self.code = code;
             step = code(self);
+        }
+    }
+
+    /// The code to go on with after a step that has woken goals, raised an error, or must wait.
+    #[inline(never)]
+    fn after_unusual(&mut self, step: Step) -> Result<Code, Error> {
+        match step {
+            Step::Succeed => Ok(self.then(succeed, [])),
+            Step::Fail => self.hold_fault(),
+            _ => Ok(self.pause(self.code, true)),
         }
     }
 

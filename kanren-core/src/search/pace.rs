@@ -3,7 +3,11 @@
 //! Two kinds of budget work together. A *horizon* is a count of suspensions, halved at each fork as the book's search
 //! would share them, so work within it is never wasted; batching it only saves walks through the tree. A *burst* is a
 //! count of steps for which a branch and all that it forks run depth-first. That is cheaper still, but if the query ends
-//! early, about one burst is wasted for each parked branch.
+//! early, about one burst is wasted for each parked branch. So where only some answers may be wanted, as under a soft cut,
+//! a burst is the work done so far, shared among the parked branches.
+//!
+//! A finite search whose answers lie deep, such as a puzzle or a parse, must go through most of its tree to know which
+//! answer is first. What marks such a search is that its branches fail, so for a while a failure counts as much work.
 
 use super::tree::{Join, Level};
 use crate::machine::Limits;
@@ -15,14 +19,51 @@ pub(super) struct Budget {
     pub(super) until: u64,
     /// The suspensions that the side should get through.
     pub(super) horizon: u32,
-    /// The length of a burst.
-    pub(super) burst: u16,
+    pub(super) burst: Burst,
+}
+
+/// How a branch may run once it forks.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(super) struct Burst {
+    pub(super) steps: u16,
+    pub(super) is_under_soft_cut: bool,
+}
+
+impl Burst {
+    /// A soft cut may want only one answer, however many the query wants. No answer runs ahead in so short a burst.
+    pub(super) const FIRST_UNDER_SOFT_CUT: u16 = 8;
+
+    /// The burst under a soft cut that has earned one of `steps`.
+    #[inline(always)]
+    pub(super) fn under_soft_cut(self, steps: u64) -> Self {
+        let steps: u64 = steps.max(Self::FIRST_UNDER_SOFT_CUT.into()).min(self.steps.into());
+        Self { steps: steps as u16, is_under_soft_cut: true }
+    }
+}
+
+/// How far the search has come.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    pub(super) clock: u64,
+    pub(super) failures: u64,
+    pub(super) parked_forks: usize,
+}
+
+impl Progress {
+    /// The work done, with failures at their weight.
+    #[inline(always)]
+    pub(super) fn effort(self) -> u64 {
+        self.clock + self.failures * STEPS_PER_FAILURE
+    }
+
+    /// The burst that `effort` earns. Where few branches stay parked, few bursts can be wasted, so they may be long.
+    fn burst(self, effort: u64) -> u64 {
+        effort.min(self.clock + MOST_FOR_FAILURES) * 3 / 4 / (self.parked_forks as u64 + 16)
+    }
 }
 
 impl Budget {
-    pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: 0 };
-    /// A soft cut may want only one answer, however many the query wants. No answer runs ahead in so short a burst.
-    pub(super) const SOFT_CUT_BURST: u16 = 8;
+    pub(super) const NONE: Self = Self { until: 0, horizon: 0, burst: Burst { steps: 0, is_under_soft_cut: false } };
     /// Past this many levels, a descent costs more than the shortest bursts do.
     pub(super) const LONG_DESCENT: usize = 64;
 
@@ -48,7 +89,7 @@ impl Budget {
         if clock < self.until {
             return self.until;
         }
-        self.until = clock + u64::from(self.burst);
+        self.until = clock + u64::from(self.burst.steps);
         self.until + u64::from(self.horizon).saturating_sub(delay)
     }
 }
@@ -70,6 +111,9 @@ const HORIZON_DIVISOR: u64 = 16;
 const STEPS_PER_SUSPENSION: u64 = 16;
 /// What is done early stays parked, so when memory is short, budgets are this many times smaller.
 const THRIFT: u64 = 4;
+const STEPS_PER_FAILURE: u64 = 128;
+/// All failures together add no more steps than this to the effort.
+const MOST_FOR_FAILURES: u64 = 1 << 16;
 const SHORT_BURST: u64 = 4;
 const LONG_BURST: u64 = 1 << 14;
 
@@ -93,22 +137,25 @@ impl Pace {
     }
 
     /// The budget for the whole tree, and the time at which it ends in any case.
-    pub(super) fn batch(self, clock: u64, parked_forks: usize, has_room: bool) -> (Budget, u64) {
+    pub(super) fn batch(self, progress: Progress, has_room: bool) -> (Budget, u64) {
         if self.depth_first {
             return (Budget { until: u64::MAX / 2, ..Budget::NONE }, u64::MAX);
         }
-        // Where few branches stay parked, few bursts can be wasted, so they may be long.
+        let clock: u64 = progress.clock;
         let [shortest, longest] = self.bursts.map(u64::from);
         let shortest: u64 = if self.is_hurried { shortest.min(SHORT_BURST) } else { shortest };
-        let burst = ((clock + 256) * 3 / 4 / (parked_forks as u64 + 16)).clamp(shortest, longest);
+        let burst = progress.burst(progress.effort() + 256).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
         let [burst, horizon]: [u64; 2] = [burst, horizon].map(|it| if has_room { it } else { it.div_ceil(THRIFT) });
-        let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: burst as u16 };
+        let whole: Burst = Burst { steps: burst as u16, is_under_soft_cut: false };
+        let budget = Budget { until: clock + burst, horizon: horizon as u32, burst: whole };
         (budget, clock + burst.max(STEPS_PER_SUSPENSION * horizon))
     }
 
     /// Gives the left side of `level` its share of the level's own budget.
-    pub(super) fn grant(self, level: &mut Level, own: Budget, clock: u64) {
+    #[inline(always)]
+    pub(super) fn grant(self, level: &mut Level, own: Budget, progress: Progress) {
+        let clock: u64 = progress.clock;
         let left = u64::from(own.horizon).saturating_sub(level.delay);
         level.budget = own;
         level.budget.horizon = match level.join {
@@ -117,8 +164,9 @@ impl Pace {
             Join::SoftCut if !self.depth_first => {
                 // The budget grows for as long as the soft cut has no answer.
                 level.age = level.age.saturating_add(1).min(60);
-                level.budget.burst = own.burst.min(Budget::SOFT_CUT_BURST);
-                level.budget.until = own.until.min(clock + u64::from(level.budget.burst));
+                let effort: u32 = (progress.effort() as u32).wrapping_sub(level.birth);
+                level.budget.burst = own.burst.under_soft_cut(progress.burst(effort.into()));
+                level.budget.until = own.until.min(clock + u64::from(level.budget.burst.steps));
                 left.max(own.until.saturating_sub(clock)).min(4 << (level.age / 3))
             }
             Join::SoftCut | Join::Sequence | Join::Ahead => left,

@@ -5,7 +5,8 @@
 //! the order of those counts, so the order of answers is the book's whatever the budgets are. Anything that could be
 //! seen from outside (Rust code, errors, answers) first waits for its turn.
 
-use super::pace::Budget;
+use super::frame::new_frame;
+use super::pace::{Budget, Progress};
 use super::tree::{Branch, Join, Level, Stream};
 use super::{Code, Frame, Search, Step};
 use crate::machine::{Attempt, Record, Version, Word};
@@ -30,14 +31,56 @@ impl Search {
     #[inline]
     pub fn fork<const N: usize>(&mut self, attempt: Attempt, arms: u32, args: [Word; N]) {
         if arms != 0 {
-            self.fork_arms(attempt.version, arms, &args);
+            *self.fork_frame::<N, false>(self.code, attempt.version, arms) = args;
         }
     }
 
+    /// Forks, as a disjunction or a soft cut does, and gives the cells for the arguments of the right side. All that needs a
+    /// call is left to a last one, so that this saves no registers.
     #[inline(never)]
-    fn fork_arms<const N: usize>(&mut self, version: Version, arms: u32, args: &[Word; N]) {
-        let frame = self.frame(self.code, arms, self.cont, *args);
-        self.add_level(self.join, Stream::of(Branch { frame, version }));
+    pub(super) fn fork_frame<const N: usize, const IS_SOFT_CUT: bool>(
+        &mut self,
+        code: Code,
+        version: Version,
+        arms: u32,
+    ) -> &mut [Word; N] {
+        let join: Join = if IS_SOFT_CUT { Join::SoftCut } else { self.join };
+        match self.number_if_room(code, N) {
+            Some(number) if self.tree.path.len() < self.tree.path.capacity() => {
+                self.fork_to(join, number, version, arms)
+            }
+            _ => self.fork_frame_slowly(join, code, version, arms),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fork_frame_slowly<const N: usize>(
+        &mut self,
+        join: Join,
+        code: Code,
+        version: Version,
+        arms: u32,
+    ) -> &mut [Word; N] {
+        let number: u32 = self.codes.number(code);
+        self.fork_to(join, number, version, arms)
+    }
+
+    #[inline(always)]
+    fn fork_to<const N: usize>(&mut self, join: Join, code: u32, version: Version, arms: u32) -> &mut [Word; N] {
+        let level: Level = self.new_level(join, Stream::EMPTY);
+        let (frame, args) = new_frame(&mut self.machine, arms, code, self.cont);
+        self.tree.path.push(Level { right: Stream::of(Branch { frame, version }), ..level });
+        args
+    }
+
+    /// Leaves a branch that runs the current step again, on the same arguments and with these `arms`.
+    pub(super) fn fork_again(&mut self, arms: u32) {
+        self.set_arms(arms);
+        let frame: Frame = self.save_step(self.code);
+        self.set_arms(0);
+        self.machine.renew_stamp();
+        self.add_level(self.join, Stream::of(Branch { frame, version: self.machine.version() }));
     }
 
     /// Goes on as the left side of an Or whose right side runs `code`.
@@ -55,17 +98,44 @@ impl Search {
 
     #[inline(always)]
     pub(super) fn add_level(&mut self, join: Join, right: Stream) {
-        if !self.pace.depth_first {
-            self.barrier = self.cont;
-            if join == Join::SoftCut {
-                (self.barrier, self.burst) = (Frame::NO_BARRIER, self.burst.min(Budget::SOFT_CUT_BURST));
-            }
-            self.until = self.until.min(self.machine.clock.now() + u64::from(self.burst));
-            self.machine.clock.bring_alarm_forward(self.until);
+        let level: Level = self.new_level(join, right);
+        self.tree.path.push(level);
+    }
+
+    /// The level for a fork here, whose left side the current branch becomes.
+    #[inline(always)]
+    fn new_level(&mut self, join: Join, right: Stream) -> Level {
+        let mut level = Level {
+            join,
+            barrier: Frame::NO_BARRIER,
+            delay: 0,
+            right,
+            budget: Budget::NONE,
+            age: 0,
+            birth: 0,
+            fair_above: None,
+        };
+        if self.pace.depth_first {
+            level.budget.until = self.until;
+            return level;
         }
-        let budget = Budget { until: self.until, horizon: 0, burst: self.burst };
-        let delay = std::mem::take(&mut self.delay);
-        self.tree.path.push(Level { join, barrier: self.barrier, delay, right, budget, age: 0, fair_above: None });
+        if join == Join::SoftCut {
+            (self.burst, level.birth) = (self.burst.under_soft_cut(0), self.progress().effort() as u32);
+        } else {
+            level.barrier = self.cont;
+        }
+        let end: u64 = self.machine.clock.now() + u64::from(self.burst.steps);
+        if end < self.until {
+            self.until = end;
+            self.machine.clock.bring_alarm_forward(end);
+        }
+        (self.barrier, level.delay) = (level.barrier, std::mem::take(&mut self.delay));
+        Level { budget: Budget { until: self.until, horizon: 0, burst: self.burst }, ..level }
+    }
+
+    #[inline(always)]
+    fn progress(&self) -> Progress {
+        Progress { clock: self.machine.clock.now(), failures: self.failures, parked_forks: self.tree.parked_forks() }
     }
 
     /// The current branch's turn, if that has come. If not, the step may [wait](Step::AwaitTurn) for it.
@@ -105,6 +175,13 @@ impl Search {
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Option<Code> {
         self.machine.ready().clear();
+        if self.pace.depth_first
+            && let Some(branch) = self.tree.path.last().and_then(|level| level.right.branch())
+        {
+            self.tree.path.pop();
+            return Some(self.enter_branch(branch));
+        }
+        self.failures += 1;
         // A fork whose sides have both ended lasts as long as the two together.
         while let Some(level) = self.tree.path.pop_if(|level| level.right.is_empty()) {
             self.delay = level.delay.wrapping_add(self.delay + level.right.delay);
@@ -156,8 +233,7 @@ impl Search {
                     return None;
                 }
                 if !self.tree.budget.allows(focus.delay, clock, cutoff) {
-                    (self.tree.budget, cutoff) =
-                        self.pace.batch(clock, self.tree.parked_forks(), self.machine.has_room_to_spare());
+                    (self.tree.budget, cutoff) = self.pace.batch(self.progress(), self.machine.has_room_to_spare());
                     (self.cutoff, focus.delay) = (cutoff, 0);
                 }
                 blocked = false;
@@ -175,6 +251,7 @@ impl Search {
                     (focus, blocked) = (self.tree.end_ahead(focus), false);
                     continue;
                 }
+                let progress: Progress = self.progress();
                 let (level, outer) = self.tree.path.split_last_mut().expect("there is a level");
                 blocked &= !level.advance(&mut focus);
                 if focus.is_empty() {
@@ -185,7 +262,7 @@ impl Search {
                 let outer: Budget = outer.last().map_or(self.tree.budget, |outer| outer.budget);
                 let may_go_on: bool = !blocked && outer.allows(level.delay, clock, cutoff);
                 if may_go_on {
-                    self.pace.grant(level, outer, clock);
+                    self.pace.grant(level, outer, progress);
                 }
                 if self.tree.is_answer(focus, barrier) {
                     focus = self.tree.merge(focus);
@@ -218,7 +295,7 @@ impl Search {
             } else {
                 break;
             }
-            self.pace.grant(&mut level, budget, self.machine.clock.now());
+            self.pace.grant(&mut level, budget, self.progress());
             budget = level.budget;
             self.tree.path.push(level);
         }
@@ -230,7 +307,7 @@ impl Search {
     }
 
     #[inline(always)]
-    pub(super) fn take_up(&mut self, Branch { frame, version }: Branch, delay: u64) -> Code {
+    pub(super) fn take_up(&mut self, branch: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {
             let (clock, depth) = (self.machine.clock.now(), self.tree.path.len());
             let budget = self.tree.budget_at(depth);
@@ -238,6 +315,11 @@ impl Search {
             (self.delay, self.barrier) = (delay, self.tree.barrier());
             self.set_alarm();
         }
+        self.enter_branch(branch)
+    }
+
+    #[inline(always)]
+    fn enter_branch(&mut self, Branch { frame, version }: Branch) -> Code {
         // The frame is read first, so that a cache miss on it overlaps those of the switch.
         let code = self.pop(frame);
         self.machine.enter_branch(version);

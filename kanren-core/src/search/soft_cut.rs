@@ -22,8 +22,10 @@ impl Search {
     }
 
     /// Goes on under a soft cut, which runs `otherwise` once all that follows here has ended.
+    #[inline]
     pub fn soft_cut<const N: usize>(&mut self, otherwise: Code, args: [Word; N]) {
-        self.branch(Join::SoftCut, otherwise, args);
+        self.machine.renew_stamp();
+        *self.fork_frame::<N, true>(otherwise, self.machine.version(), 0) = args;
     }
 
     /// Goes on under the soft cut of a `not!`, which holds once all that follows here has ended.
@@ -71,6 +73,12 @@ impl Search {
     #[inline(always)]
     pub(crate) fn commit(&mut self, flag: Word, is_once: bool) -> Step {
         if is_once { self.cut([]) } else { self.commit_softly(flag) }
+    }
+
+    /// As [`commit`](Self::commit), unless the branch has constraints to prove first. `true` if it has committed.
+    #[inline]
+    pub fn commit_at_once(&mut self, flag: Word, is_once: bool) -> bool {
+        !self.machine.has_loose_ends() && matches!(self.commit(flag, is_once), Step::Succeed)
     }
 
     /// Commits the innermost soft cut, and keeps the other branches under it. They come here too, and `flag` tells them
@@ -127,6 +135,9 @@ impl Search {
 
     /// Restores the budget for running ahead, which is kept small under a soft cut.
     fn leave_soft_cut(&mut self, depth: usize) {
+        if self.pace.depth_first {
+            return;
+        }
         self.barrier = self.tree.barrier();
         if self.tree.path.len() == depth {
             let budget = *self.tree.budget_at(depth);

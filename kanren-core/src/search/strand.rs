@@ -1,5 +1,6 @@
 //! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had happened.
 
+use super::pace::Burst;
 use super::tree::Tree;
 use super::{Code, Frame, Search, Step, Turn};
 use crate::machine::{Root, Version};
@@ -10,7 +11,7 @@ pub(crate) struct Strand {
     frame: Frame,
     version: Version,
     delay: u64,
-    burst: u16,
+    burst: Burst,
 }
 
 impl Strand {

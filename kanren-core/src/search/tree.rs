@@ -2,7 +2,10 @@
 
 use super::Frame;
 use super::pace::Budget;
-use crate::machine::{Field, Root, Version, Word, tag};
+use crate::machine::{Field, Root, Spare, Version, Word, spare, tag};
+
+const SPARE_PATH: Spare<Level> = spare!(Level, 256 << 10);
+const SPARE_FORKS: Spare<Fork> = spare!(Fork, 256 << 10);
 
 /// How a fork shares time between its sides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,6 +109,8 @@ pub(super) struct Level {
     pub(super) budget: Budget,
     /// For a soft cut, how many budgets it has had.
     pub(super) age: u8,
+    /// For a soft cut, the low bits of the search's [effort](super::pace::Progress::effort) when it began.
+    pub(super) birth: u32,
     /// Once no level outside this one has a delay left: how many levels there are down to the innermost of those that is
     /// fair. Only that one can object to a suspension, so the levels in between need no look.
     pub(super) fair_above: Option<u32>,
@@ -157,7 +162,7 @@ pub(super) struct Fork {
     /// In a list, whether the answer has failed.
     pub(super) is_spent: bool,
     pub(super) barrier: Frame,
-    /// Only a list has one.
+    /// Only a list has one, so a soft cut keeps its birth here.
     pub(super) left_delay: u32,
     pub(super) right_delay: u64,
     pub(super) whats: [Word; 2],
@@ -196,6 +201,17 @@ impl Tree {
         Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new() }
     }
 
+    /// A tree with the buffers of the thread's last run.
+    pub(super) fn reusing_room(budget: Budget) -> Self {
+        Self { path: SPARE_PATH.take(), forks: SPARE_FORKS.take(), ..Self::new(budget) }
+    }
+
+    pub(super) fn give_up_room(&mut self) {
+        SPARE_PATH.keep_room(&mut self.path);
+        SPARE_FORKS.keep_room(&mut self.forks);
+    }
+
+    #[inline(always)]
     pub(super) fn barrier(&self) -> Frame {
         self.path.last().map_or(Frame::NO_BARRIER, |level| level.barrier)
     }
@@ -214,7 +230,7 @@ impl Tree {
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
         debug_assert_eq!(left.delay, 0);
         let fork: Fork = Fork::new(level.join, level.barrier, Stream { delay: 0, ..left }, level.right);
-        let index: usize = self.add(Fork { age: level.age, ..fork });
+        let index: usize = self.add(Fork { age: level.age, left_delay: level.birth, ..fork });
         Stream { delay: level.delay, what: Word::pointer(FORK, index), ..Stream::EMPTY }
     }
 
@@ -235,11 +251,19 @@ impl Tree {
         let (Fork { join, age, barrier, left_delay, whats, versions, .. }, right) = (*place, place.right());
         (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index as u32);
+        let (left_delay, birth): (u32, u32) = if join == Join::SoftCut { (0, left_delay) } else { (left_delay, 0) };
         let left = Stream { delay: left_delay.into(), what: whats[0], version: versions[0] };
-        (Level { join, barrier, delay, right, budget: Budget::NONE, age, fair_above: None }, left)
+        (Level { join, barrier, delay, right, budget: Budget::NONE, age, birth, fair_above: None }, left)
     }
 
+    #[inline(always)]
     pub(super) fn discard(&mut self, stream: Stream) {
+        if stream.fork().or(stream.list()).is_some() {
+            self.discard_forks(stream);
+        }
+    }
+
+    fn discard_forks(&mut self, stream: Stream) {
         let (mut next, mut later) = (Some(stream), Vec::new());
         while let Some(stream) = next.take().or_else(|| later.pop()) {
             if let Some(index) = stream.fork().or(stream.list()) {

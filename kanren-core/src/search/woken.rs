@@ -15,8 +15,8 @@ record! {
     }
 }
 
-/// Tells a [`WokenCall`] from the closures that are ready, which have no label.
-const LABEL: u32 = 1;
+/// Tells a [`WokenCall`] from the closures that are ready. No frame has this label.
+const LABEL: u32 = 3;
 
 impl Machine {
     /// Has the search call `relation` before its next step.

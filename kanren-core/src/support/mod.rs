@@ -31,7 +31,9 @@ pub use crate::library::absento;
 pub use crate::machine::{Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
 pub use crate::search::ir::{self, BodyIr};
-pub use crate::search::{Arguments, Body, Callee, Capture, Code, Frame, Goal, Link, Output, Search, Step};
+pub use crate::search::{
+    Arguments, Body, Callee, Capture, Clause, Clauses, Code, Frame, Goal, Head, Link, Output, Search, Step,
+};
 pub use crate::tabling::{Criterion, call_tabled, call_tabled_rule};
 pub use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Site, Symbol, Term};
 pub use rule::Candidate;
@@ -128,6 +130,20 @@ pub fn computed<T>(compute: impl FnOnce() -> Option<T>) -> Option<T> {
     compute()
 }
 
+/// Whether a disjunction has more than one of its `arms` left.
+#[inline(always)]
+pub fn several(arms: u32) -> bool {
+    arms & arms.wrapping_sub(1) != 0
+}
+
+/// Takes the first of `arms` out, and gives its number.
+#[inline(always)]
+pub fn take_first(arms: &mut u32) -> u32 {
+    let first: u32 = arms.trailing_zeros();
+    *arms &= arms.wrapping_sub(1);
+    first
+}
+
 /// Panics where the macro that has no fallible result stands.
 #[track_caller]
 pub fn infallible<T>(built: Result<T, Error>) -> T {
@@ -152,12 +168,13 @@ impl Machine {
         self.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 
-    /// If the type of `case` may not be used, has the step end in that error.
+    /// Gives `case`. If its type may not be used, the step ends in that error.
     #[inline(always)]
-    pub fn admit(&mut self, case: Case) {
+    pub fn admit(&mut self, case: Case) -> Case {
         if case.is_pinned {
             self.or_raise(case.constructor.check_name());
         }
+        case
     }
 
     /// What [`Capture::case`] captured.
@@ -188,12 +205,6 @@ impl Machine {
         self.walk(left) == self.walk(right)
     }
 
-    /// Whether the unbound `var` is nowhere in the walked `word`.
-    #[inline]
-    pub fn is_free_of(&mut self, word: Word, var: Word) -> bool {
-        if word.is_var() { word != var } else { !self.occurs(var, word) }
-    }
-
     /// A path's value, such as `Color::Red` or `i64::MAX`. If it does not convert, the step ends in that error.
     #[inline]
     pub fn constant<T: ToTerm>(&mut self, value: &T, _: Of<T>) -> Word {
@@ -214,15 +225,15 @@ impl Machine {
 }
 
 impl Word {
-    /// Whether this walked word may unify with a path's value, as far as is cheap to tell.
+    /// The key of a path's value, if that is a constructor without fields.
     #[inline]
-    pub fn may_be_constant<T: ToTerm>(self, value: &T, _: Of<T>) -> bool {
-        self.is_var() || value.__unit_constructor().is_none_or(|constructor| self.is(Key::of(constructor)))
+    pub fn unit_key<T: ToTerm>(value: &T, _: Of<T>) -> Option<Key> {
+        value.__unit_constructor().map(Key::of)
     }
 
-    /// Whether this walked word may unify with an atom that fits in a word.
+    /// Whether this word has `key`, if that is known.
     #[inline]
-    pub fn may_be(self, atom: Self) -> bool {
-        self == atom || self.is_var()
+    pub fn may_have(self, key: Option<Key>) -> bool {
+        key.is_none_or(|key| self.is(key))
     }
 }

@@ -45,7 +45,7 @@ impl Identity {
 
 impl Constructor {
     /// Constructors are numbered from here; lower numbers are the machine's own.
-    pub(crate) const FIRST_ID: u32 = 16;
+    pub(crate) const FIRST_ID: u32 = 3 << 14;
 
     /// The constructor with this identity, with its fields in the order of the layout. `None` once about a million exist.
     pub(crate) fn intern(identity: Identity) -> Option<&'static Self> {

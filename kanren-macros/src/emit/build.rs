@@ -2,31 +2,25 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Block, Emitter};
-use crate::ir::{Data, Literal, Term, Var};
-use crate::tokens::{case, code, position, with_constant};
+use super::matching::compounds;
+use super::{Block, Emitter, template, words};
+use crate::constant_ir::path_function;
+use crate::ir::{Data, Field, Literal, Term, Var};
+use crate::tokens::{code, position};
 
-/// The most bytes of text, and the most bits of an integer, that fit in one of the engine's words.
-const SHORT_TEXT: usize = 7;
-const SMALL_INT_BITS: u32 = 60;
 /// Longer lists are built by a loop.
 const MAX_UNROLLED_ITEMS: usize = 3;
 
 /// A constant expression for the term, if it fits in a word.
 pub(super) fn atom(term: &Term) -> Option<TokenStream> {
-    Some(match term {
-        Term::Wildcard => code!(__k::Word::WILDCARD),
-        Term::List(items, None, _) if items.is_empty() => code!(__k::Word::NIL),
-        Term::Literal(literal, _) => match literal {
-            Literal::Int(value) if matches!(value >> (SMALL_INT_BITS - 1), 0 | -1) => code!(__k::Word::small(#value)),
-            Literal::Bool(value) => code!(__k::Word::bool(#value)),
-            Literal::Char(value) => code!(__k::Word::char(#value)),
-            Literal::String(text) if text.len() <= SHORT_TEXT => code!(const { __k::Word::short_string(#text) }),
-            Literal::Symbol(name) if name.len() <= SHORT_TEXT => code!(const { __k::Word::short_symbol(#name) }),
-            _ => return None,
-        },
-        _ => return None,
-    })
+    words::atom(term).map(|atom| code!(__k::Word(#atom)))
+}
+
+/// Whether all the constructor's fields are there, in their order.
+pub(super) fn is_positional(Data { constructor, fields, .. }: &Data) -> bool {
+    let is_in_place =
+        |(at, (field, _)): (usize, &(Field, Term))| matches!(field, Field::Index(index, _) if *index == at);
+    !constructor.braced && !constructor.partial && !fields.is_empty() && fields.iter().enumerate().all(is_in_place)
 }
 
 impl Emitter<'_> {
@@ -44,9 +38,16 @@ impl Emitter<'_> {
 
     /// An expression without effects for the term's word.
     pub(super) fn build(&mut self, term: &Term, block: &mut Block) -> TokenStream {
-        if term.children().is_empty() {
+        // These walk the fields themselves.
+        let is_outlined: bool = self.outlined && template::fits(term);
+        if term.children().is_empty() || is_outlined {
             term.vars().into_iter().for_each(|var| self.define(var, block));
-            return self.build_as_is(term, block);
+            if term.children().is_empty() || compounds(term) == 1 && matches!(term, Term::List(..)) {
+                return self.build_as_is(term, block);
+            }
+            let instance: TokenStream = self.instance(term, block);
+            let word: Ident = self.temporary(block, &instance);
+            return code!(#word);
         }
         // A compound of walked fields can be marked ground. The walks must not outlive it: a head may be retracted.
         let (mut walks, walk) = (TokenStream::new(), self.operation("walk"));
@@ -77,12 +78,14 @@ impl Emitter<'_> {
                 let name = self.name(*var);
                 return code!(#name);
             }
+            _ if words::long_text(term).is_some() => self.instance(term, block),
             Term::Literal(Literal::Int(value), _) => code!(__search.machine.int(#value)),
             Term::Literal(Literal::Float(bits), _) => code!(__search.machine.float_from_bits(#bits)),
             Term::Literal(Literal::String(text), _) => code!(__search.machine.string(#text)),
             Term::Literal(Literal::Symbol(name), _) => code!(__search.machine.symbol(#name)),
             Term::Constant(path) => {
-                with_constant(path, |value| code!(@path.span()=> __search.machine.constant(#value)))
+                let function: Ident = path_function(path, false);
+                code!(#function(__search))
             }
             Term::List(items, tail, _) => {
                 let mut words = all(term.children());
@@ -93,12 +96,15 @@ impl Emitter<'_> {
                         code!(#word)
                     });
                 }
-                let constant = items.iter().all(|item| atom(item).is_some()).then(|| code!(const));
-                code!(__search.machine.list(&#constant { [#(#words),*] }, #tail))
+                code!(__search.machine.list(&[#(#words),*], #tail))
             }
             Term::Tuple(..) => {
                 let words = all(term.children());
                 code!(__search.machine.tuple([#(#words),*]))
+            }
+            Term::Data(data) if is_positional(data) => {
+                let (words, case) = (all(term.children()), self.case(data, block));
+                code!(__search.machine.compound(#case.key(), [#(#words),*]))
             }
             Term::Data(data) => {
                 let (words, case, wildcards) = (all(term.children()), self.case(data, block), data.wildcards);
@@ -113,12 +119,16 @@ impl Emitter<'_> {
 
     /// The name of the constructor's `Case`.
     pub(super) fn case(&mut self, data: &Data, block: &mut Block) -> Ident {
-        let value = match data.captured.map(|var| self.name(var)) {
-            Some(captured) => code!(__search.machine.captured_case(#captured)),
-            None => case(&data.constructor),
-        };
-        let case = self.temporary(block, &value);
-        block.push(code!(__search.machine.admit(#case);));
+        let function: Ident = path_function(&data.constructor.path, true);
+        let case: Ident = Ident::new(&format!("{function}_case"), function.span());
+        if !block.cases.contains(&case) {
+            let value: TokenStream = match data.captured.map(|var| self.name(var)) {
+                Some(captured) => code!(__search.machine.captured_case(#captured)),
+                None => code!(#function()),
+            };
+            block.push(code!(let #case = __search.machine.admit(#value);));
+            block.cases.push(case.clone());
+        }
         case
     }
 }

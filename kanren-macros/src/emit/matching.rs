@@ -2,17 +2,17 @@
 //!
 //! Each compound of the pattern has a path that reads a term of that shape and a path that builds it for an unbound
 //! variable; the two rejoin. A variable's first occurrence is an assignment, and only the variables that existed before
-//! need an occurs check.
+//! need an occurs check. A large step unrolls only the reading of patterns that have one layer, and leaves the rest to
+//! templates.
 
 use proc_macro2::TokenStream;
 
-use super::build::atom;
-use super::{Block, Emitter};
+use super::{Block, Emitter, template, words};
 use crate::ir::{Term, Var};
 use crate::tokens::{code, position};
 
 /// Each level repeats the building of all below it, so a pattern with more compounds is built and then unified.
-const MAX_UNROLLED: usize = 12;
+pub(super) const MAX_UNROLLED: usize = 12;
 
 /// A term, or what is left of a list after `skipped` items.
 #[derive(Clone, Copy)]
@@ -33,11 +33,11 @@ impl<'t> Pattern<'t> {
         Self { term, skipped: 0 }
     }
 
-    /// A constant expression for the pattern, if it fits in a word.
-    pub(super) fn atom(self) -> Option<TokenStream> {
+    /// The word for the pattern, if it fits in one.
+    pub(super) fn atom(self) -> Option<u64> {
         match self.term {
-            Term::List(items, None, _) if items.len() == self.skipped => Some(code!(__k::Word::NIL)),
-            term => atom(term),
+            Term::List(items, None, _) if items.len() == self.skipped => Some(words::NIL),
+            term => words::atom(term),
         }
     }
 
@@ -63,12 +63,15 @@ impl Emitter<'_> {
     pub(super) fn unify(&mut self, left: &Term, right: &Term, block: &mut Block) {
         let is_new = |term: &Term, other: &Term| matches!(term, Term::Var(var, _) if !block.defined.contains(var) && !other.vars().contains(var));
         let (subject, pattern) = match (left, right) {
+            (Term::Var(var, _), Term::Var(same, _)) if var == same => return,
             (Term::Blank, _) | (_, Term::Blank) => return,
             _ if is_new(left, right) => (right, left),
             _ if is_new(right, left) => (left, right),
             (Term::Var(..), _) => (left, right),
             _ => (right, left),
         };
+        let only_names: bool = is_new(pattern, subject);
+        let is_walked: bool = matches!(subject, Term::Var(var, _) if block.walked == Some(*var));
         let word = match subject {
             Term::Var(var, _) => {
                 self.define(*var, block);
@@ -77,6 +80,9 @@ impl Emitter<'_> {
             }
             _ => self.build(subject, block),
         };
+        if !only_names {
+            block.walked = None;
+        }
         if compounds(pattern) > MAX_UNROLLED {
             let built = self.build(pattern, block);
             return block.fail_unless(&code!(__search.machine.unify(#word, #built)));
@@ -84,16 +90,24 @@ impl Emitter<'_> {
         let new: Vec<Var> = pattern.vars().difference(&block.defined).copied().collect();
         let new = self.names(&new);
         block.push(code!(#(let #new;)*));
-        self.match_pattern(&word, Pattern::of(pattern), block);
+        self.match_pattern(&word, is_walked, Pattern::of(pattern), block);
     }
 
     /// Unifies `word` with a pattern whose new variables are declared and not yet assigned.
-    fn match_pattern(&mut self, word: &TokenStream, pattern: Pattern<'_>, block: &mut Block) {
+    fn match_pattern(&mut self, word: &TokenStream, is_walked: bool, pattern: Pattern<'_>, block: &mut Block) {
         if let Some(atom) = pattern.atom() {
-            return block.fail_unless(&code!(__search.machine.unify_atom(#word, #atom)));
+            return block.fail_unless(&code!(__search.machine.unify_atom(#word, __k::Word(#atom))));
+        }
+        let term: Term = pattern.to_term();
+        let is_long_text = |term: &Term| words::long_text(term).is_some();
+        let is_outlined: bool = self.outlined && template::fits(&term);
+        if is_long_text(&term) || is_outlined && compounds(&term) > 1 {
+            return self.match_template(word, &term, block);
         }
         if let Some(layout) = self.layout(pattern, block) {
-            return self.match_compound(word, pattern, layout, block);
+            let walk: TokenStream = self.operation("walk");
+            let word = self.temporary(block, &if is_walked { word.clone() } else { code!(#walk(#word)) });
+            return self.match_compound(&code!(#word), &term, layout, is_outlined, block);
         }
         match *pattern.term {
             Term::Blank => {}
@@ -112,32 +126,44 @@ impl Emitter<'_> {
         }
     }
 
-    fn match_compound(&mut self, word: &TokenStream, pattern: Pattern<'_>, layout: Layout<'_>, block: &mut Block) {
-        let [walk, new_var, bind] = ["walk", "var", "bind"].map(|name| self.operation(name));
-        let word = self.temporary(block, &code!(#walk(#word)));
+    fn match_compound(
+        &mut self,
+        word: &TokenStream,
+        term: &Term,
+        layout: Layout<'_>,
+        is_outlined: bool,
+        block: &mut Block,
+    ) {
         let (mut reading, mut building) = (block.nested(), block.nested());
         for (position, field) in layout.fields.into_iter().filter(|(_, field)| !matches!(field.term, Term::Blank)) {
             let read = self.temporary(&mut reading, &code!(__search.machine.field(#word, #position)));
-            self.match_pattern(&code!(#read), field, &mut reading);
+            self.match_pattern(&code!(#read), false, field, &mut reading);
         }
+        if is_outlined {
+            self.match_template(word, term, &mut building);
+        } else {
+            self.bind_to_instance(word, term, &mut building);
+        }
+        let (key, read, build) = (layout.key, reading.code, building.code);
+        block.push(code!(if #word.is(#key) { #read } else { #build }));
+        (block.defined, block.may_fail) = (reading.defined, true);
+    }
 
-        let term = pattern.to_term();
+    /// Binds the walked `word` to a new `term`, or fails if it is no variable.
+    fn bind_to_instance(&mut self, word: &TokenStream, term: &Term, block: &mut Block) {
+        let [walk, new_var, bind] = ["walk", "var", "bind"].map(|name| self.operation(name));
+        block.fail_unless(&code!(#word.is_var()));
         for var in term.vars() {
             let name = self.name(var);
-            if building.defined.insert(var) {
-                building.push(code!(#name = #new_var();));
+            if block.defined.insert(var) {
+                block.push(code!(#name = #new_var();));
             } else {
-                building.push(code!(let #name = #walk(#name);));
-                building.fail_unless(&code!(__search.machine.is_free_of(#name, #word)));
+                block.push(code!(let #name = #walk(#name);));
+                block.fail_unless(&code!(__search.machine.is_free_of(#name, #word)));
             }
         }
-        let built = self.build_as_is(&term, &mut building);
-        building.fail_unless(&code!(#bind(#word, #built)));
-
-        let (key, fail) = (layout.key, block.fail.clone());
-        let (read, build) = (reading.code, building.code);
-        block.push(code!(if #word.is(#key) { #read } else if #word.is_var() { #build } else { #fail }));
-        (block.defined, block.may_fail) = (reading.defined, true);
+        let built = self.build_as_is(term, block);
+        block.fail_unless(&code!(#bind(#word, #built)));
     }
 
     /// The layout of a compound pattern. Finding a constructor's may add to `block`.

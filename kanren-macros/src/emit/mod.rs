@@ -2,11 +2,15 @@
 
 mod build;
 mod choice;
+mod clauses;
 mod item;
 mod matching;
 mod owned;
+mod selection;
 mod shortcut;
 mod step;
+mod template;
+mod words;
 
 use std::collections::BTreeMap;
 
@@ -54,6 +58,10 @@ struct Block {
     code: TokenStream,
     /// The variables that have a word.
     defined: Vars,
+    /// The names of the constructors' `Case`s that are at hand.
+    cases: Vec<Ident>,
+    /// A variable that has been walked since the last binding.
+    walked: Option<Var>,
     /// The statement that gives up.
     fail: TokenStream,
     may_fail: bool,
@@ -67,7 +75,17 @@ struct Block {
 impl Block {
     fn new(defined: Vars) -> Self {
         let (code, fail) = (TokenStream::new(), code!(return __k::Step::Fail));
-        Self { code, defined, fail, may_fail: false, may_have_woken: false, fork: None, has_fallible_head: false }
+        Self {
+            code,
+            defined,
+            cases: Vec::new(),
+            walked: None,
+            fail,
+            may_fail: false,
+            may_have_woken: false,
+            fork: None,
+            has_fallible_head: false,
+        }
     }
 
     /// Comes before anything that cannot be taken back.
@@ -140,7 +158,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn name(&self, var: Var) -> Ident {
-        local(&self.unit.names[var.0], var.0)
+        local(&format!("var_{}", self.unit.names[var.0]), var.0)
     }
 
     fn names(&self, vars: &[Var]) -> Vec<Ident> {

@@ -5,9 +5,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
 
 use super::build::atom;
-use super::step::{Rest, Step, conjuncts};
-use super::{Block, Emitter, Mode};
-use crate::ir::{Goal, Native, Shortcut, Term, Var, Vars};
+use super::step::{Step, conjuncts};
+use super::{Block, Emitter};
+use crate::ir::{Call, Goal, Native, Shortcut, Target, Term, Var, Vars};
 use crate::tokens::code;
 
 /// A `bool` expression for whether some goals hold. It binds nothing, and gives up by `?` if it cannot tell.
@@ -31,6 +31,33 @@ impl Verdict {
     pub(super) fn refutes(&self) -> TokenStream {
         let evaluated = self.evaluated();
         code!(#evaluated == ::core::option::Option::Some(false))
+    }
+}
+
+/// The test of a soft cut, while it is written to run in place.
+struct Trial<'l> {
+    /// The block to leave if the test needs steps after all.
+    in_place: &'l Lifetime,
+    may_give_up: bool,
+    may_have_posted: bool,
+    has_run_effects: bool,
+}
+
+impl Trial<'_> {
+    fn give_up(&mut self, block: &mut Block) {
+        let in_place: &Lifetime = self.in_place;
+        block.push(code!(__search.machine.retract(__attempt); break #in_place;));
+        self.may_give_up = true;
+    }
+
+    /// Gives up if the test has left constraints. They must be shown to have a solution, which takes steps.
+    fn end_posts(&mut self, block: &mut Block) {
+        if std::mem::take(&mut self.may_have_posted) {
+            let mut exit: Block = block.nested();
+            self.give_up(&mut exit);
+            let exit: TokenStream = exit.code;
+            block.push(code!(if __search.machine.has_loose_ends() { #exit }));
+        }
     }
 }
 
@@ -99,13 +126,14 @@ impl<'a> Emitter<'a> {
         Some(())
     }
 
-    /// Takes the shortcut of `goal`, which is `native`, and gives the goals that this leaves to write.
+    /// Takes the shortcut of `goal`, which is `native`, and gives the goals that this leaves to write. `give_up` writes what
+    /// happens if the shortcut cannot decide.
     pub(super) fn shortcut(
         &mut self,
         goal: &'a Goal,
         native: &'a Native,
-        rest: &Rest<'a>,
         block: &mut Block,
+        give_up: impl FnOnce(&mut Self, &mut Block),
     ) -> &'a [Goal] {
         let verdict = self.verdict(std::slice::from_ref(goal), &block.defined);
         if verdict.is_none() && matches!(native.shortcut, Some(Shortcut::Code { .. })) {
@@ -117,11 +145,9 @@ impl<'a> Emitter<'a> {
             self.build_all(if verdict.is_some() { &[] } else { &native.args[usize::from(is_value)..] }, block);
         words.splice(..0, is_value.then(|| code!(__k::Word::NIL)));
         let (count, mut exit) = (words.len(), block.nested());
-        exit.end_head();
-        self.jump(goal, rest, &mut exit, Mode::Plain);
-        let (exit, words) = (exit.code, code!(let __words: [__k::Word; #count] = [#(#words),*];));
-        // The goals that have been woken come first.
-        let is_free = std::mem::take(&mut block.may_have_woken).then(|| code!(!__search.is_wanted() &&));
+        give_up(self, &mut exit);
+        block.walked = None;
+        let (words, mut may_wake) = (code!(let __words: [__k::Word; #count] = [#(#words),*];), false);
         let (outcome, then): (_, &[Goal]) = match (verdict, &native.shortcut, &native.goal) {
             (Some(verdict), ..) => (verdict.evaluated(), &[]),
             (_, Some(Shortcut::Value(value)), _) => (code!({ #words __k::computed(|| #value) }), &[]),
@@ -137,15 +163,12 @@ impl<'a> Emitter<'a> {
             ),
             _ => {
                 let step = &native.step;
-                block.may_have_woken = true;
+                may_wake = true;
                 (code!({ #words #step.verdict() }), &[])
             }
         };
-        let outcome = code!(if #is_free true { #outcome } else { ::core::option::Option::None });
-        let outcome = self.temporary(
-            block,
-            &code!(match #outcome { ::core::option::Option::Some(__sure) => __sure, _ => { #exit } }),
-        );
+        let outcome: Ident = self.sure(&outcome, &exit, block);
+        block.may_have_woken = may_wake;
         match native.args.first().filter(|_| is_value) {
             Some(&Term::Var(var, _)) if block.defined.insert(var) => {
                 let name = self.name(var);
@@ -159,6 +182,38 @@ impl<'a> Emitter<'a> {
             None => block.fail_unless(&code!(#outcome)),
         }
         then
+    }
+
+    /// Runs `call` inside the step. `give_up` takes its arguments, and writes what happens if it is no constraint.
+    pub(super) fn check(
+        &mut self,
+        call: &Call,
+        block: &mut Block,
+        give_up: impl FnOnce(&mut Self, &[TokenStream], &mut Block),
+    ) {
+        let args: Vec<TokenStream> = self.build_all(&call.args, block);
+        let mut exit: Block = block.nested();
+        give_up(self, &args, &mut exit);
+        let outcome: TokenStream = match &call.target {
+            Target::Link(link) => code!(__search.check(&#link, &[#(#args),*])),
+            Target::Captured(callee) => {
+                let callee: Ident = self.name(*callee);
+                code!(__search.check_captured(#callee, &[#(#args),*]))
+            }
+            _ => code!(::core::option::Option::None),
+        };
+        let holds: Ident = self.sure(&outcome, &exit, block);
+        block.fail_unless(&code!(#holds));
+        (block.may_have_woken, block.walked) = (!args.is_empty(), None);
+    }
+
+    /// The name of the value of `outcome`, an `Option`. If there is none, or goals have been woken, the step takes the `exit`.
+    fn sure(&mut self, outcome: &TokenStream, Block { code: exit, .. }: &Block, block: &mut Block) -> Ident {
+        let mut outcome: TokenStream = outcome.clone();
+        if std::mem::take(&mut block.may_have_woken) {
+            outcome = code!(if __search.is_wanted() { ::core::option::Option::None } else { #outcome });
+        }
+        self.temporary(block, &code!(match #outcome { ::core::option::Option::Some(__sure) => __sure, _ => { #exit } }))
     }
 
     /// Writes a soft cut as `if` and `else`. Control comes out at the end only if its test cannot be settled in place.
@@ -179,26 +234,24 @@ impl<'a> Emitter<'a> {
             if verdict.is_opaque {
                 refused.fail_unless(&code!(!__search.machine.has_fault()));
             }
-        } else if test.iter().all(Goal::is_check) {
-            // Goals that the test woke would be part of it, and might fork.
-            wanted = Some(code!(#wanted || __search.machine.has_loose_ends()));
-            test.iter().for_each(|goal| self.inline(goal, &mut taken));
-            // Constraints that the test has left must be shown to have a solution, which takes steps.
-            let may_post: bool = test.iter().any(|goal| matches!(goal, Goal::Test { .. }));
-            if may_post {
-                taken.push(code! {
-                    if __search.machine.has_loose_ends() {
-                        __search.machine.retract(__attempt);
-                        break #in_place;
-                    }
-                });
+        } else {
+            let mut trial =
+                Trial { in_place: &in_place, may_give_up: false, may_have_posted: false, has_run_effects: false };
+            if !self.try_in_place(test, &mut trial, &mut taken) {
+                return;
             }
-            if may_post || !matches!(conjuncts(std::slice::from_ref(otherwise)), [Goal::Any(arms)] if arms.is_empty()) {
+            trial.end_posts(&mut taken);
+            if !matches!(test, [Goal::Constraint(Call { args, .. })] if args.is_empty()) {
+                // Goals that the test woke would be part of it, and might fork.
+                wanted = Some(code!(#wanted || __search.machine.has_loose_ends()));
+            }
+            let is_last: bool =
+                matches!(conjuncts(std::slice::from_ref(otherwise)), [Goal::Any(arms)] if arms.is_empty());
+            if trial.may_give_up || !is_last {
                 start = Some(code!(let __attempt = __search.machine.attempt(true);));
+                taken.push(code!(__search.machine.confirm(__attempt);));
                 refused.fail_unless(&code!(__search.machine.retract(__attempt)));
             }
-        } else {
-            return;
         }
         (taken.fail, taken.may_have_woken) = (block.fail.clone(), false);
         self.conjunction(then, &mut taken, step);
@@ -207,5 +260,38 @@ impl<'a> Emitter<'a> {
         // A test may always hold, and what follows it must not then be reported as unreachable.
         let taken: TokenStream = code!(if false { break #testing; } #taken);
         block.push(code!(#in_place: { if false #wanted { break #in_place; } #start #testing: { #taken } #refused }));
+    }
+
+    /// Writes `goals`, which are part of the test of a soft cut; `false` if they cannot be tried and taken back.
+    fn try_in_place(&mut self, goals: &'a [Goal], trial: &mut Trial<'_>, block: &mut Block) -> bool {
+        goals.iter().all(|goal| match goal {
+            Goal::All(inner) => self.try_in_place(inner, trial, block),
+            Goal::Unify(..) | Goal::Differ(..) | Goal::OpenScope => {
+                self.inline(goal, block);
+                true
+            }
+            // To give up now would run the effects again.
+            _ if trial.has_run_effects => false,
+            Goal::Test { .. } => {
+                self.inline(goal, block);
+                trial.may_have_posted = true;
+                true
+            }
+            Goal::Constraint(call) => {
+                self.check(call, block, |_, _, exit| trial.give_up(exit));
+                true
+            }
+            Goal::Native(native) => {
+                let verdict: Option<Verdict> = self.verdict(std::slice::from_ref(goal), &block.defined);
+                if verdict.is_none() && matches!(native.shortcut, Some(Shortcut::Code { .. })) {
+                    return false;
+                }
+                trial.end_posts(block);
+                trial.has_run_effects = verdict.is_some_and(|verdict| verdict.has_effects);
+                let then: &[Goal] = self.shortcut(goal, native, block, |_, exit| trial.give_up(exit));
+                self.try_in_place(then, trial, block)
+            }
+            _ => false,
+        })
     }
 }

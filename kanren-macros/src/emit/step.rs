@@ -13,7 +13,7 @@ use proc_macro2::{Ident, TokenStream};
 
 use super::matching::compounds;
 use super::{Block, Emitter, Mode, Pending};
-use crate::ir::{Call, Goal, Native, Shortcut, Target, Term, Var, Vars};
+use crate::ir::{Call, Goal, Native, Shortcut, Target, Task, Term, Var, Vars};
 use crate::tokens::code;
 
 /// A step with more compounds than this calls the engine's commonest operations and does not inline them.
@@ -48,7 +48,9 @@ pub(super) fn conjuncts(goals: &[Goal]) -> &[Goal] {
 fn weight(goal: &Goal) -> usize {
     match goal {
         Goal::Unify(left, right) | Goal::Differ(left, right) => compounds(left) + compounds(right),
-        Goal::Call(Call { args, .. }) | Goal::Test { args, .. } => args.iter().map(compounds).sum(),
+        Goal::Call(Call { args, .. }) | Goal::Constraint(Call { args, .. }) | Goal::Test { args, .. } => {
+            args.iter().map(compounds).sum()
+        }
         Goal::All(goals) | Goal::Any(goals) => goals.iter().map(weight).sum(),
         _ => 0,
     }
@@ -90,6 +92,10 @@ impl<'a> Emitter<'a> {
         block.push(code!(#(let #operands = __search.machine.walk(#operands);)*));
         let mut arms = TokenStream::new();
         match conjuncts(pending.goals) {
+            [checks @ .., Goal::Any(alternatives)] if self.is_table(alternatives, &step.parameters) => match checks {
+                [] => self.table(alternatives, &step.parameters, &mut block),
+                _ => self.conjunction(pending.goals, &mut block, &mut step),
+            },
             [checks @ .., Goal::Any(alternatives)] if !alternatives.is_empty() && step.can_start_with(checks) => {
                 arms = code!(let __resumed = __search.arms(););
                 self.leading_checks(checks, &pending.name, &mut block, &step);
@@ -99,17 +105,10 @@ impl<'a> Emitter<'a> {
                 self.conjunction(pending.goals, &mut block, &mut step)
             }
             [Goal::Native(native)] => self.native(native, &mut block),
-            [Goal::SoftCut { flag, first, otherwise }] => {
-                let name = self.name(*flag);
-                block.defined.insert(*flag);
-                if is_negation(first, otherwise) {
-                    block.push(code!(let #name = __k::Word::NIL; __search.negation();));
-                } else {
-                    let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), &block, step.mode);
-                    block.push(code!(let #name = __search.commit_flag(); __search.soft_cut(#otherwise, [#(#args),*]);));
-                }
-                self.conjunction(std::slice::from_ref(first), &mut block, &mut step);
+            [commit @ Goal::Native(native @ Native { shortcut: Some(Shortcut::Commit), .. }), rest @ ..] => {
+                self.commit(commit, native, rest, &mut block)
             }
+            [soft_cut @ Goal::SoftCut { .. }] => self.soft_cut(soft_cut, &mut block, &mut step),
             goals => self.conjunction(goals, &mut block, &mut step),
         }
         let (name, parameters, body) = (&pending.name, self.names(&pending.parameters), block.code);
@@ -127,6 +126,31 @@ impl<'a> Emitter<'a> {
             code!(let [#(#parameters),*] = __search.args(); #arms #body)
         };
         code!(fn #name(__search: &mut __k::Search) -> __k::Step { #body })
+    }
+
+    /// Goes on under a soft cut. The goals that have been woken must have run.
+    fn soft_cut(&mut self, goal: &'a Goal, block: &mut Block, step: &mut Step) {
+        let Goal::SoftCut { flag, first, otherwise } = goal else { return };
+        let name: Ident = self.name(*flag);
+        block.defined.insert(*flag);
+        if is_negation(first, otherwise) {
+            block.push(code!(let #name = __k::Word::NIL; __search.negation();));
+        } else {
+            let (otherwise, args) = self.continuation(std::slice::from_ref(otherwise), block, step.mode);
+            block.push(code!(let #name = __search.commit_flag(); __search.soft_cut(#otherwise, [#(#args),*]);));
+        }
+        self.conjunction(std::slice::from_ref(first), block, step);
+    }
+
+    /// Writes a whole step that starts with a commit. Unless there are constraints to prove, `rest` then needs no frame.
+    fn commit(&mut self, goal: &Goal, native: &'a Native, rest: &'a [Goal], block: &mut Block) {
+        goal.uses().into_iter().for_each(|var| self.define(var, block));
+        let flag: TokenStream = native.args.first().map_or(code!(__k::Word::NIL), |flag| self.build(flag, block));
+        let ((next, live), is_once) =
+            (self.continuation(rest, block, Mode::Quick), matches!(native.task, Task::Settle));
+        block.push(code!(if __search.commit_at_once(#flag, #is_once) { return __search.jump(#next, [#(#live),*]); }));
+        self.push_rest(Vars::new(), &[rest], block, Mode::Quick);
+        self.native(native, block);
     }
 
     /// Writes the checks before the disjunction of the step `name`. If they wake goals, those run and the step starts anew.
@@ -162,8 +186,19 @@ impl<'a> Emitter<'a> {
                 Goal::Native(native @ Native { shortcut: Some(shortcut), .. })
                     if step.mode == Mode::Quick && !matches!(shortcut, Shortcut::Commit) =>
                 {
-                    let then = self.shortcut(first, native, &rest, block);
+                    let exit = |this: &mut Self, exit: &mut Block| {
+                        exit.end_head();
+                        this.jump(first, &rest, exit, Mode::Plain);
+                    };
+                    let then = self.shortcut(first, native, block, exit);
                     rest.push(then);
+                }
+                Goal::Constraint(call) if step.mode == Mode::Quick => {
+                    self.check(call, block, |this, args, exit| {
+                        exit.end_head();
+                        this.push_rest(Vars::new(), &rest, exit, Mode::Plain);
+                        this.call(call, args, exit, step);
+                    });
                 }
                 _ => return self.end_with(first, &rest, block, step),
             }
@@ -187,25 +222,20 @@ impl<'a> Emitter<'a> {
     fn end_with(&mut self, goal: &'a Goal, rest: &Rest<'a>, block: &mut Block, step: &mut Step) {
         block.end_head();
         match goal {
-            Goal::Call(call) => {
+            Goal::Call(call) | Goal::Constraint(call) => {
                 let args = self.build_all(&call.args, block);
-                let (Target::Link(link), Some(next)) = (&call.target, rest.iter().rposition(|goals| !goals.is_empty()))
-                else {
-                    self.push_rest(Vars::new(), rest, block, Mode::Quick);
-                    return self.call(call, &args, block, step);
-                };
-                self.push_rest(uses(rest[next]), &rest[..next], block, Mode::Quick);
-                let (next, live) = self.continuation(rest[next], block, Mode::Quick);
-                let (arity, kept) = (args.len(), live.len());
-                block.push(
-                    code!(return __search.call_then::<#arity, #kept>(&#link, [#(#args),*], #next, [#(#live),*]);),
-                );
+                self.push_rest(Vars::new(), rest, block, Mode::Quick);
+                self.call(call, &args, block, step);
             }
             Goal::Any(arms) if arms.is_empty() => block.push(code!(return __k::Step::Fail;)),
             Goal::SoftCut { .. } if step.mode == Mode::Quick && goal.has_shortcut() => {
                 self.push_rest(goal.uses(), rest, block, Mode::Quick);
                 self.branch_on_test(goal, block, step);
                 self.jump(goal, &[], block, Mode::Plain);
+            }
+            Goal::SoftCut { .. } if !block.may_have_woken => {
+                self.push_rest(goal.uses(), rest, block, step.mode);
+                self.soft_cut(goal, block, step);
             }
             Goal::Any(_) => self.jump(goal, rest, block, Mode::Quick),
             _ => self.jump(goal, rest, block, step.mode),
@@ -221,6 +251,9 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn inline(&mut self, goal: &Goal, block: &mut Block) {
         block.may_have_woken |= goal.is_check();
+        if !matches!(goal, Goal::Unify(..)) {
+            block.walked = None;
+        }
         match goal {
             Goal::Unify(left, right) => self.unify(left, right, block),
             Goal::Differ(left, right) => {
@@ -258,7 +291,8 @@ impl<'a> Emitter<'a> {
         }
         for goals in rest.iter().filter(|goals| !goals.is_empty()) {
             let (next, args) = self.continuation(goals, block, mode);
-            block.push(code!(__search.push(#next, [#(#args),*]);));
+            let push: TokenStream = if goals.iter().any(Goal::settles) { code!(push) } else { code!(push_ordinary) };
+            block.push(code!(__search.#push(#next, [#(#args),*]);));
         }
     }
 

@@ -32,6 +32,9 @@ const GROWTH: u64 = 4;
 const GIVE_UP_GAP: f32 = 10.0;
 /// A line that scores this many bits less than the best is not worth the reader's time.
 const SHOWN_GAP: f32 = 12.0;
+/// Facts on one line are rivals if their edits score within this many bits. So many of them are shown.
+const RIVAL_GAP: f32 = 4.0;
+const MAX_RIVALS: usize = 3;
 /// What an edit loses if the query then holds of any value.
 const LAX_COST: f32 = 6.0;
 /// How many of the best edits are weighed further.
@@ -187,7 +190,7 @@ impl<'a> Repairs<'a> {
             }
         }
         lines.sort_by(|one, other| other.1.total_cmp(&one.1));
-        let suspect = |&(Repair { edit, after, .. }, _): &(&Repair, f32)| {
+        let suspect = |Repair { edit, after, .. }: &Repair| {
             let reason: String = format!("{}: then {}", edit.advice(privacy), self.judge.effect(after, privacy));
             let mut suspect: Suspect = Suspect::new(edit.site.location, vec![reason]);
             if let SiteKind::Fact(_) = edit.site.kind {
@@ -195,7 +198,27 @@ impl<'a> Repairs<'a> {
             }
             suspect
         };
-        lines.iter().take_while(|(_, score)| lines[0].1 - score <= SHOWN_GAP).map(suspect).collect()
+        let shown = lines.iter().take_while(|(_, score)| lines[0].1 - score <= SHOWN_GAP);
+        shown.flat_map(|(best, _)| self.with_rivals(best)).map(suspect).collect()
+    }
+
+    /// The best repair of a line and, if that is of a fact, those of other facts on the line that do about as well. With
+    /// `edge(:start, :middle), edge(:midlle, :end)`, nothing tells which spelling is right.
+    fn with_rivals<'r>(&'r self, best: &'r Repair) -> Vec<&'r Repair> {
+        let fact_line = |Repair { edit: Edit { site, .. }, .. }: &Repair| {
+            matches!(site.kind, SiteKind::Fact(_)).then_some((site.location.file, site.location.line))
+        };
+        let mut rivals: Vec<&Repair> = vec![best];
+        for repair in self.found.iter().take_while(|repair| best.score - repair.score <= RIVAL_GAP) {
+            let is_new: bool = rivals.iter().all(|rival| !Arc::ptr_eq(&rival.edit.site, &repair.edit.site));
+            if is_new
+                && rivals.len() < MAX_RIVALS
+                && fact_line(repair).is_some_and(|line| Some(line) == fact_line(best))
+            {
+                rivals.push(repair);
+            }
+        }
+        rivals
     }
 
     /// Whether the best edit is one of a goal, and scores well. A change of facts can end almost any search.

@@ -8,7 +8,7 @@ use crate::term::Term;
 
 /// The cells in use, less those of a new machine.
 fn cells(machine: &Machine) -> usize {
-    machine.heap.cells.len() - super::machine().heap.cells.len()
+    machine.used().len() - super::machine().used().len()
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_record_keeps_its_word_when_terms_are_marked_ground() {
 #[test]
 fn the_check_of_the_heap_notices_damage() {
     let damages: [fn(&mut Machine) -> Word; 4] = [
-        |machine| Key::PAIR.at(machine.cells.len() - 1, false),
+        |machine| Key::PAIR.at(machine.used().len() - 1, false),
         |machine| {
             let var = machine.var();
             Key::PAIR.at(machine.pair(var, Word::NIL).index(), true)

@@ -86,9 +86,9 @@ fn the_trail_and_extensions_count_as_memory() {
 #[test]
 fn a_heap_that_was_large_gives_its_room_back() {
     let mut machine = machine();
-    machine.heap.cells.reserve(MIB);
+    machine.heap.resize(MIB);
     collect(&mut machine, [], []);
-    assert_eq!(machine.heap.cells.capacity() * size_of::<Word>(), 2 * threshold(&machine));
+    assert_eq!(machine.heap.cells.len() * size_of::<Word>(), 2 * threshold(&machine));
 }
 
 #[test]

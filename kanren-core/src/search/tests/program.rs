@@ -146,7 +146,7 @@ fn step(search: &mut Search) -> Step {
         }
         Node::And(first, rest) => {
             let args = arguments(search, state, rest);
-            search.push(step, args);
+            search.push_ordinary(step, args);
             go_on(search, state, first)
         }
         // As compiled code does it: the fork runs this step again, with an arm left.
