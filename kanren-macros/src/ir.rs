@@ -116,6 +116,7 @@ pub enum Target {
     Itself(Span),
     /// Through the static link with this name.
     Link(Ident),
+    /// A captured function, or a parameter that is a relation.
     Captured(Var),
 }
 
@@ -187,6 +188,15 @@ pub struct Unit {
     /// Statements that declare links, evaluate captures, check types and raise warnings.
     pub setup: TokenStream,
     pub goal: Goal,
+    pub lifted: Vec<Lifted>,
+}
+
+/// A closure that is passed as a relation, as a body of its own.
+pub struct Lifted {
+    /// The static that holds the body.
+    pub name: Ident,
+    pub site: TokenStream,
+    pub unit: Unit,
 }
 
 impl Term {

@@ -152,6 +152,29 @@ fn macros_work_in_generic_functions_and_methods() {
 fn a_crate_with_its_own_edition_names_and_lints_uses_every_macro() {
     assert_eq!(answers(neighbour::ask!(|q| neighbour::everythingo(q))), ["[1, 2, 3]"]);
     assert_eq!(neighbour::multiples(3, 2).to_vec().unwrap(), [(3, Some(3)), (6, Some(6))]);
+    assert_eq!(neighbour::first_multiple(2).to_vec().unwrap(), [Some(4)]);
+}
+
+#[test]
+fn relations_are_passed_between_crates() {
+    defrel! { fn vowelo(c: char) { membero(c, ['a', 'e']) } }
+    assert_eq!(answers(run!(|q| neighbour::findo(vowelo, ['x', 'e', 'a'], q))), ["Some('e')"]);
+    assert_eq!(answers(run!(|q| neighbour::aboveo(1, [1, 5, 7], q))), ["Some(5)"]);
+    assert_eq!(answers(run!(|q| mapo(neighbour::lasto, [[1, 2], [3]], q))), ["[2, 3]"]);
+}
+
+#[test]
+fn a_macro_passes_relations_closures_and_their_types_as_fragments() {
+    macro_rules! apply {
+        ($ty:ty, $relation:path, $closure:expr) => {{
+            defrel! { fn applied(f: $ty, x) { f([1, 2], x) } }
+            answers(run!(|a, b| {
+                applied($relation, a);
+                applied($closure, b)
+            }))
+        }};
+    }
+    assert_eq!(apply!(fn(_, _), firsto, |l, n| lengtho(l, n)), ["(1, 2)"]);
 }
 
 /// A warning would fail the build here.

@@ -12,6 +12,7 @@ mod failures;
 mod limits;
 mod missing;
 mod parses;
+mod passed;
 mod questions;
 mod sources;
 mod suspects;

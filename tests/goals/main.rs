@@ -6,6 +6,7 @@ mod control;
 #[path = "../support/endless.rs"]
 mod endless;
 mod grammars;
+mod higher_order;
 mod lists;
 mod relations;
 mod summaries;

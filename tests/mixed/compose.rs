@@ -1,7 +1,6 @@
 //! Turns a program into a query, from small wrappers around the real macros.
 
-use crate::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test};
-use kanren_core::maps::featureo;
+use crate::program::{Caller, Expr, Formula, Graph, Program, Range, Shape, Source, Test};
 use kanren_core::prelude::*;
 use std::collections::BTreeSet;
 
@@ -22,6 +21,18 @@ defrel! {
 
     #[tabled]
     pub fn double_path(x, y) { conde!(fresh!(|z| { double_path(x, z); double_path(z, y) }), edge(x, y)) }
+
+    #[tabled]
+    fn closure<T>(step: fn(T, T), x: T, y: T) { conde!(step(x, y), fresh!(|z: T| { closure(step, x, z); step(z, y) })) }
+
+    pub fn passed_path(x, y) { closure(edge, x, y) }
+
+    pub fn turned_path(x, y) { closure(|a, b| edge(b, a), y, x) }
+
+    pub fn folded(f: fn(_, _), a, b) { foldo(|item, before, after| { f(before, item); after == item }, [b], a, _) }
+
+    #[tabled]
+    pub fn remembered_call(f: fn(_, _), a, b) { f(a, b) }
 
     #[tabled]
     pub fn odd_walk(x, y) { conde!(fresh!(|z| { even_walk(x, z); edge(z, y) }), edge(x, y)) }
@@ -127,6 +138,23 @@ fn goal(formula: &Formula, scope: &[Term]) -> Goal {
             [after_first, after_either, after_both][condition](term!(body), of(&a), of(&b))
         }
         Formula::Tabled { arguments: (a, b), body } => remembered(term!(body), of(&a), of(&b)),
+        Formula::Closure { caller, arguments: (a, b), held, body } => {
+            let (a, b, held) = (of(&a), of(&b), of(&held));
+            match caller {
+                Caller::Map => fresh!(|c| {
+                    c == held;
+                    mapo(|x, y| rust!(goal(&body, &[x, y, c])), [a], [b])
+                }),
+                Caller::Fold => fresh!(|c| {
+                    c == held;
+                    folded(|x, y| rust!(goal(&body, &[x, y, c])), a, b)
+                }),
+                Caller::Tabled => fresh!(|c| {
+                    c == held;
+                    remembered_call(|x, y| rust!(goal(&body, &[x, y, c])), a, b)
+                }),
+            }
+        }
         Formula::Count { arguments, body, count, .. } => {
             let count = of(&count);
             fresh!(|a, b, found| {
@@ -159,18 +187,20 @@ fn goal(formula: &Formula, scope: &[Term]) -> Goal {
                 when!(|found: Vec<Term>| count == { found.len() });
             })
         }
-        Formula::Commit { arguments, once, test, then, otherwise } => {
+        Formula::Commit { arguments, once, as_clauses, test, then, otherwise } => {
             let (then, otherwise) = (goal(&then, scope), goal(&otherwise, scope));
             fresh!(|a, b| {
                 (a, b) == { pair(arguments) };
-                when!(|a: Term, b: Term| rust!(commit(once, goal(&test, &[a, b]), then, otherwise)));
+                when!(|a: Term, b: Term| rust!(commit(once, as_clauses, goal(&test, &[a, b]), then, otherwise)));
             })
         }
     }
 }
 
-fn commit(once: bool, test: Goal, then: Goal, otherwise: Goal) -> Goal {
+fn commit(once: bool, as_clauses: bool, test: Goal, then: Goal, otherwise: Goal) -> Goal {
     match once {
+        true if as_clauses => matchu!((0) { (_) if rust!(test) => rust!(then), (_) => rust!(otherwise) }),
+        false if as_clauses => matcha!((0) { (_) if rust!(test) => rust!(then), (_) => rust!(otherwise) }),
         true => condu!(
             {
                 rust!(test);
@@ -215,6 +245,8 @@ fn graph(graph: Graph) -> fn(Term, Term) -> Goal {
         Graph::LeftPath => left_path,
         Graph::RightPath => right_path,
         Graph::DoublePath => double_path,
+        Graph::PassedPath => passed_path,
+        Graph::TurnedPath => turned_path,
         Graph::OddWalk => odd_walk,
         Graph::OneWayPath => one_way_path,
         Graph::Eccentricity => eccentricity,

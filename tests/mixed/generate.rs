@@ -1,6 +1,6 @@
 //! Turns any bytes into a program that ends, and in which no goal waits for ever.
 
-use super::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test, node};
+use super::program::{Caller, Expr, Formula, Graph, Program, Range, Shape, Source, Test, node};
 
 /// Bytes past the end count as zero, which is always the simplest choice.
 pub fn program(choices: &[u8]) -> Program {
@@ -138,12 +138,14 @@ impl Chooser<'_> {
         }
         self.fuel -= 1;
         match choice {
+            11 if self.below(2) > 0 => self.closure(scope),
             11 => Formula::All(self.formulas(scope, 3)),
             12..15 => Formula::Any([vec![self.formula(scope)], self.formulas(scope, 2)].concat()),
             15 | 16 if scope.size < 5 => {
                 let (range, body) = self.grounding(scope.wider());
                 Formula::Fresh(range, body)
             }
+            17 if self.below(3) > 0 => self.closure(scope),
             15..18 => Formula::Every((0..self.below(3)).map(|_| self.term(scope)).collect(), self.boxed(scope.wider())),
             18 => {
                 let (arguments, body) =
@@ -182,11 +184,18 @@ impl Chooser<'_> {
             _ => Formula::Commit {
                 arguments: self.arguments(scope),
                 once: self.below(2) == 1,
+                as_clauses: self.below(2) == 1,
                 test: self.boxed(Scope { may_label: false, ..Scope::GROUND }),
                 then: self.boxed(scope),
                 otherwise: self.boxed(scope),
             },
         }
+    }
+
+    fn closure(&mut self, scope: Scope) -> Formula {
+        let caller = self.pick(&[Caller::Map, Caller::Fold, Caller::Tabled]);
+        let inner = Scope { size: 3, may_wait: scope.may_wait && caller != Caller::Tabled, ..scope };
+        Formula::Closure { caller, arguments: self.arguments(scope), held: self.term(scope), body: self.boxed(inner) }
     }
 
     fn simple(&mut self, scope: Scope) -> Formula {
@@ -198,8 +207,18 @@ impl Chooser<'_> {
                 Formula::Unify(self.term(scope), node(self.shape(), self.operand(scope), pattern))
             }
             2 | 3 => {
-                let graph =
-                    self.pick(&[Edge, LeftPath, RightPath, DoublePath, OddWalk, OneWayPath, Eccentricity, Reach]);
+                let graph = self.pick(&[
+                    Edge,
+                    LeftPath,
+                    RightPath,
+                    DoublePath,
+                    PassedPath,
+                    TurnedPath,
+                    OddWalk,
+                    OneWayPath,
+                    Eccentricity,
+                    Reach,
+                ]);
                 Formula::Graph(graph, self.operand(scope), self.operand(scope))
             }
             4..8 => {

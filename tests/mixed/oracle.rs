@@ -1,6 +1,6 @@
 //! What a program means, by trying every value of every variable. Nothing here uses the engine.
 
-use crate::program::{Expr, Formula, Graph, Program, Shape, Source, Test, node};
+use crate::program::{Caller, Expr, Formula, Graph, Program, Shape, Source, Test, node};
 use std::collections::BTreeSet;
 
 /// How often an answer comes. The language leaves some play: a hidden integer multiplies answers only if something
@@ -99,6 +99,10 @@ impl Oracle {
                 self.times(body, &inner(arguments))
             }
             Formula::Tabled { arguments, body } => self.times(body, &inner(arguments)).perhaps_merged(),
+            Formula::Closure { caller, arguments, held, body } => {
+                let times = with(body, &inner(arguments), &value(held));
+                if *caller == Caller::Tabled { times.perhaps_merged() } else { times }
+            }
             Formula::Count { arguments, range, body, count } => {
                 let found = range.values.iter().filter(|value| with(body, &inner(arguments), value).holds());
                 Times::once_if(value(count) == Expr::Int(found.count() as i64))
@@ -113,7 +117,8 @@ impl Oracle {
                     items.values.iter().filter(|item| with(body, std::slice::from_ref(&key), item).holds()).count();
                 Times::once_if(keys.values.contains(&key) && found > 0 && count == Expr::Int(found as i64))
             }
-            Formula::Commit { arguments, once, test, then, otherwise } => match self.times(test, &inner(arguments)) {
+            Formula::Commit { arguments, once, test, then, otherwise, .. } => match self.times(test, &inner(arguments))
+            {
                 test if !test.holds() => self.times(otherwise, scope),
                 _ if *once => self.times(then, scope),
                 test => test.and(self.times(then, scope)),
@@ -124,7 +129,9 @@ impl Oracle {
     fn pairs(&self, graph: Graph) -> &Pairs {
         match graph {
             Graph::Edge => &self.edges,
-            Graph::LeftPath | Graph::RightPath | Graph::DoublePath => &self.paths,
+            Graph::LeftPath | Graph::RightPath | Graph::DoublePath | Graph::PassedPath | Graph::TurnedPath => {
+                &self.paths
+            }
             Graph::OddWalk => &self.odd_walks,
             Graph::OneWayPath => &self.one_way_paths,
             Graph::Eccentricity => &self.eccentricities,

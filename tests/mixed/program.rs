@@ -86,6 +86,13 @@ pub enum Formula {
         arguments: (Expr, Expr),
         body: Box<Formula>,
     },
+    /// A closure that `caller` calls on the arguments. Its body's scope has a third term, which the closure holds.
+    Closure {
+        caller: Caller,
+        arguments: (Expr, Expr),
+        held: Expr,
+        body: Box<Formula>,
+    },
     /// `count` is how many values `findall!` finds for a third variable, which the body grounds.
     Count {
         arguments: (Expr, Expr),
@@ -114,10 +121,21 @@ pub enum Formula {
     Commit {
         arguments: (Expr, Expr),
         once: bool,
+        /// Whether it is written with `matcha!` or `matchu!`, and the test as a guard.
+        as_clauses: bool,
         test: Box<Formula>,
         then: Box<Formula>,
         otherwise: Box<Formula>,
     },
+}
+
+/// A relation that takes a relation.
+#[derive(Clone, Copy, Debug, Logic, PartialEq)]
+pub enum Caller {
+    Map,
+    /// `foldo`, through a second closure.
+    Fold,
+    Tabled,
 }
 
 /// A goal on three terms, of which it may use only the first one or two.
@@ -161,6 +179,10 @@ pub enum Graph {
     LeftPath,
     RightPath,
     DoublePath,
+    /// A path, by the transitive closure of a relation that is passed.
+    PassedPath,
+    /// The same, backwards along the edges that a closure has turned round.
+    TurnedPath,
     /// A walk of an odd number of edges, by mutual recursion.
     OddWalk,
     /// A path of edges that are on no cycle, by negation inside a table.

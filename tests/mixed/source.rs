@@ -1,6 +1,6 @@
 //! Writes a program as the Rust source that a user would. The relations over the facts are those of `compose`.
 
-use super::program::{Expr, Formula, Graph, Program, Range, Shape, Source, Test};
+use super::program::{Caller, Expr, Formula, Graph, Program, Range, Shape, Source, Test};
 
 /// The program's relations, and a function `query` that starts it.
 pub fn source(program: &Program) -> String {
@@ -95,6 +95,15 @@ impl Writer {
                 self.call(["waits(a)", "waits(a || b)", "waits(a && b)"][*condition], arguments, body, scope)
             }
             Formula::Tabled { arguments, body } => self.call("tabled", arguments, body, scope),
+            Formula::Closure { caller, arguments: (a, b), held, body } => self.naming(&[a, b, held], scope, |this, args| {
+                let (a, b, body) = (&args[0], &args[1], this.goal(body, &[x.clone(), found.clone(), args[2].clone()]));
+                let closure = format!("|{x}, {found}| {body}");
+                match caller {
+                    Caller::Map => format!("mapo({closure}, [{a}], [{b}])"),
+                    Caller::Fold => format!("folded({closure}, {a}, {b})"),
+                    Caller::Tabled => format!("remembered_call({closure}, {a}, {b})"),
+                }
+            }),
             Formula::Count { arguments: (a, b), body, count, .. } => {
                 self.naming(&[a, b, count], scope, |this, args| {
                     let (body, count) = (this.goal(body, &with_x(&args[..2])), &args[2]);
@@ -118,12 +127,16 @@ impl Writer {
                     )
                 })
             }
-            Formula::Commit { arguments: (a, b), once, test, then, otherwise } => {
+            Formula::Commit { arguments: (a, b), once, as_clauses, test, then, otherwise } => {
                 self.naming(&[a, b], scope, |this, inner| {
                     let (test, then, otherwise) =
                         (this.goal(test, inner), this.goal(then, scope), this.goal(otherwise, scope));
-                    let choice = if *once { "condu" } else { "conda" };
-                    when(inner, &format!("{choice}!({{ {test}; {then} }}, {{ succeed(); {otherwise} }})"))
+                    let (letter, subject) = (if *once { 'u' } else { 'a' }, &inner[0]);
+                    let choice = match as_clauses {
+                        true => format!("match{letter}!(({subject}) {{ (_) if {{ {test} }} => {{ {then} }}, (_) => {{ {otherwise} }} }})"),
+                        false => format!("cond{letter}!({{ {test}; {then} }}, {{ succeed(); {otherwise} }})"),
+                    };
+                    when(inner, &choice)
                 })
             }
         }
@@ -159,6 +172,8 @@ fn graph(graph: Graph) -> &'static str {
         Graph::LeftPath => "left_path",
         Graph::RightPath => "right_path",
         Graph::DoublePath => "double_path",
+        Graph::PassedPath => "passed_path",
+        Graph::TurnedPath => "turned_path",
         Graph::OddWalk => "odd_walk",
         Graph::OneWayPath => "one_way_path",
         Graph::Eccentricity => "eccentricity",

@@ -3,7 +3,7 @@
 use super::selection::{isolate, run_under_soft_cut, start};
 use super::{Env, Interpretation, Observer, hand_over};
 use crate::constraints::differ;
-use crate::machine::{Field, Handle, Slot, Word, record};
+use crate::machine::{Field, Handle, Slot, Word, record, tag};
 use crate::search::ir::{Flow, GoalIr, Pattern, Target, Task};
 use crate::search::{Frame, Join, Search, Step};
 
@@ -147,13 +147,18 @@ pub(super) fn check<const AS_WRITTEN: bool>(search: &mut Search, node: &GoalIr, 
 }
 
 fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[Word], env: Env) -> Step {
-    let callee: O = observer.call(search, args);
+    let callee: O = if is_passed(search, target, env) { observer } else { observer.call(search, args) };
     hand_over(search, callee);
     match *target {
         Target::Body(body) => search.call_slice(body, args),
         Target::Link(link) => search.call_linked(link, args),
         Target::Captured(local) => search.call_captured(env.get(&search.machine, local), args),
     }
+}
+
+/// Whether `target` is a relation that was passed as an argument.
+pub(super) fn is_passed(search: &Search, target: &Target, env: Env) -> bool {
+    matches!(*target, Target::Captured(local) if env.get(&search.machine, local).tag() != tag::OBJECT)
 }
 
 /// The step of a [`GoalIr::Native`]. It may have to wait for its turn, and then runs again.

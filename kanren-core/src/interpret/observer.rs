@@ -58,7 +58,7 @@ pub(crate) trait Observer: Copy + 'static {
         None
     }
 
-    /// The callee of a call with these arguments.
+    /// The callee of a call by name, with these arguments. A relation that was passed as an argument has only its own name.
     fn call(self, _: &mut Search, _args: &[Word]) -> Self {
         self
     }

@@ -6,7 +6,7 @@
 
 use std::marker::PhantomData;
 
-use super::goals::{Resumption, check, restore, run, run_native, save, start_saved};
+use super::goals::{Resumption, check, is_passed, restore, run, run_native, save, start_saved};
 use super::{Env, Interpretation, Observer, Unobserved, hand_over, install, observe_body};
 use crate::constraints::when_ground;
 use crate::machine::{Key, Object, Word};
@@ -235,7 +235,9 @@ impl<'a> Expansion<'a> {
         let (code, args): (Runnable, Word) = match *node {
             GoalIr::Call(ref target, patterns) if O::IS_PRESENT => {
                 let args: Vec<Word> = observer.arguments(search, node, patterns, self.env);
-                observer = observer.call(search, &args);
+                if !is_passed(search, target, self.env) {
+                    observer = observer.call(search, &args);
+                }
                 let args: Word = search.machine.tuple_of(&args);
                 self.call(search, target, args)
             }
@@ -258,7 +260,7 @@ impl<'a> Expansion<'a> {
         let body: Option<&Body> = match *target {
             Target::Body(body) => Some(body),
             Target::Link(link) => link.body(),
-            Target::Captured(local) => search.captured_body(self.env.get(&search.machine, local)),
+            Target::Captured(local) => search.captured_body(self.env.get(&search.machine, local), args.arity()),
         };
         if let Some(body) = body {
             self.has_constraint |= body.role == Role::Constraint;

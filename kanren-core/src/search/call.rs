@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::journal::CodeId;
 use super::provenance::Provenance;
 use super::{Arguments, Body, Capture, Goal, Role, Search, Step};
-use crate::machine::{Object, Word};
+use crate::machine::{Object, Word, tag};
 use crate::term::Site;
 
 /// A Rust function or closure from terms to a goal.
@@ -23,6 +23,12 @@ pub struct Callee {
 }
 
 type CallFn = dyn Fn(&mut Arguments<'_>) -> Goal + Send + Sync;
+
+impl Callee {
+    pub(super) fn has_captures(&self) -> bool {
+        size_of_val(&*self.call) > 0
+    }
+}
 
 /// What one call site has learned.
 pub struct Link {
@@ -53,9 +59,13 @@ struct Unlinked {
 
 impl Unlinked {
     fn new(link: &'static Link, callee: Callee) -> Self {
-        let has_captures: bool = size_of_val(&*callee.call) > 0;
-        Self { link, callee, provenance: has_captures.then(Provenance::next) }
+        Self { link, provenance: callee.has_captures().then(Provenance::next), callee }
     }
+}
+
+/// Whether `object` is a callee that has captured something.
+pub(super) fn has_captures(object: &Object) -> bool {
+    object.as_any().downcast_ref().is_some_and(|Unlinked { callee, .. }| callee.has_captures())
 }
 
 impl Link {
@@ -67,6 +77,12 @@ impl Link {
     /// A call in a goal macro.
     pub const fn open(site: Site) -> Self {
         Self { site, known: OnceLock::new(), is_tried: AtomicBool::new(false), callee: None }
+    }
+
+    /// The link of a function that is passed as an argument, which all its calls share.
+    pub(super) fn leaked(site: Site, function: TypeId, builtin: Option<&'static Body>) -> &'static Self {
+        let known = builtin.map_or_else(OnceLock::new, |body| (function, body).into());
+        Box::leak(Box::new(Self { known, ..Self::open(site) }))
     }
 
     /// Captures the callee of an [`open`](Self::open) link.
@@ -84,10 +100,16 @@ impl Link {
         callee.builtin.or_else(|| self.known.get().filter(|known| known.0 == callee.function).map(|known| known.1))
     }
 
+    /// The relation that a call has shown the callee to be.
+    #[inline]
+    pub(super) fn learned(&self) -> Option<&'static Body> {
+        self.known.get().map(|known| known.1)
+    }
+
     /// The relation that a fixed link leads to, if that is known.
     #[inline]
     pub(crate) fn body(&self) -> Option<&'static Body> {
-        self.known.get().map(|known| known.1).or_else(|| (self.named().builtin)((self.named().function)()))
+        self.learned().or_else(|| (self.named().builtin)((self.named().function)()))
     }
 
     /// As [`body`](Self::body), which is then remembered.
@@ -159,7 +181,7 @@ impl Search {
 
     /// As [`check`](Self::check), for what [`Link::capture`] captured.
     pub fn check_captured(&mut self, callee: Word, args: &[Word]) -> Option<bool> {
-        self.check_body(self.captured_body(callee)?, args)
+        self.check_body(self.captured_body(callee, args.len())?, args)
     }
 
     #[inline(always)]
@@ -199,9 +221,12 @@ impl Search {
         self.jump(body.code, args)
     }
 
-    /// The relation that [`Link::capture`] captured, if that is known.
+    /// The relation that [`Link::capture`] captured, or that was passed as an argument, if that is known.
     #[inline]
-    pub(crate) fn captured_body(&self, callee: Word) -> Option<&'static Body> {
+    pub(crate) fn captured_body(&self, callee: Word, arity: usize) -> Option<&'static Body> {
+        if callee.tag() != tag::OBJECT {
+            return self.relation_body(callee, arity);
+        }
         match self.machine.object(callee) {
             Object::Static(known) => {
                 known.downcast_ref().or_else(|| Some(known.downcast_ref::<Link>()?.known.get()?.1))
@@ -212,9 +237,12 @@ impl Search {
         }
     }
 
-    /// Calls what [`Link::capture`] captured.
+    /// Calls what [`Link::capture`] captured, or a relation that was passed as an argument.
     pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
-        let Some(body) = self.captured_body(callee) else { return self.call_through_rust(callee, args) };
+        if callee.tag() != tag::OBJECT {
+            return self.call_relation(callee, args, 1);
+        }
+        let Some(body) = self.captured_body(callee, args.len()) else { return self.call_through_rust(callee, args) };
         let step: Step = self.call_slice(body, args);
         if !body.blames_caller {
             return step;
@@ -237,8 +265,11 @@ impl Search {
         self.call_function(callee, args)
     }
 
-    /// Goes on with the goal that a captured callee, or that of a fixed link, gives.
+    /// Goes on with the goal that a captured or passed callee, or that of a fixed link, gives.
     pub(crate) fn call_function(&mut self, callee: Word, args: &[Word]) -> Step {
+        if callee.tag() != tag::OBJECT {
+            return self.call_relation(callee, args, 0);
+        }
         self.set_args(args);
         self.add_arg(callee);
         Step::Jump(run_function)
@@ -291,7 +322,7 @@ impl Search {
 }
 
 /// The step after the suspension of a call through Rust. The callee is the last argument.
-fn run_function(search: &mut Search) -> Step {
+pub(super) fn run_function(search: &mut Search) -> Step {
     let args = search.all_args();
     let callee = search.machine.field(args, args.arity() - 1);
     if let Object::Static(_) = search.machine.object(callee) {

@@ -7,6 +7,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::ir::BodyIr;
+use super::relation::Stateful;
 use super::whereabouts::Author;
 use super::{Code, Search, Step};
 use crate::convert::ToTerm;
@@ -136,6 +137,8 @@ pub struct Capture(pub(crate) Captured);
 pub(crate) enum Captured {
     Term(Term),
     Object(Object),
+    /// A relation that is passed as an argument, and has captured Rust values.
+    Relation(Arc<Stateful>),
     /// A value that does not convert. It is reported when the goal is reached.
     Invalid(Error),
 }
@@ -143,7 +146,7 @@ pub(crate) enum Captured {
 impl Capture {
     /// A relation's argument.
     #[inline]
-    pub fn term<T>(term: Term<T>) -> Self {
+    pub fn term<T: ?Sized>(term: Term<T>) -> Self {
         Self(Captured::Term(term.cast()))
     }
 
@@ -161,6 +164,11 @@ impl Capture {
 
     pub(crate) fn object(object: Object) -> Self {
         Self(Captured::Object(object))
+    }
+
+    /// Whether it is a function or Rust code that has captured Rust values.
+    pub(super) fn has_rust_values(&self) -> bool {
+        matches!(&self.0, Captured::Object(object) if super::call::has_captures(object) || super::host::has_captures(object))
     }
 }
 
@@ -180,16 +188,27 @@ impl Search {
     /// Goes on with `goal`, without suspending. Its captures follow the `first` arguments.
     pub(crate) fn enter_with(&mut self, goal: &Goal, first: &[Word]) -> Step {
         self.set_args(first);
-        for capture in goal.captures() {
+        if self.add_captures(goal.captures()) {
+            self.enter_body(goal.body)
+        } else {
+            Step::when(self.machine.blame(&goal.body.site))
+        }
+    }
+
+    /// Adds `captures` to the arguments that have been set; `false` after raising an error.
+    #[inline]
+    pub(super) fn add_captures(&mut self, captures: &[Capture]) -> bool {
+        for capture in captures {
             let word = match &capture.0 {
                 Captured::Term(term) => self.machine.import(term),
                 Captured::Object(object) => Some(self.machine.keep(object.clone())),
+                Captured::Relation(relation) => Some(self.import_relation(relation)),
                 Captured::Invalid(error) => self.machine.or_raise(Err(error.clone())),
             };
-            let Some(word) = word else { return Step::when(self.machine.blame(&goal.body.site)) };
+            let Some(word) = word else { return false };
             self.add_arg(word);
         }
-        self.enter_body(goal.body)
+        true
     }
 }
 

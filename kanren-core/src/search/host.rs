@@ -10,6 +10,7 @@ use super::journal::CodeId;
 use super::provenance::Provenance;
 use super::{Capture, Goal, Search, Step, Turn};
 use crate::convert::kind::Of;
+use crate::convert::kind::calls::TakesTerm;
 use crate::convert::{Logic, ToTerm};
 use crate::machine::{Exporter, Machine, Object, Word, tag};
 use crate::term::{Error, ErrorKind, Repr, Site, Term};
@@ -35,7 +36,13 @@ impl<'a> Arguments<'a> {
 
     /// An argument as a term.
     #[inline]
-    pub fn term<T>(&mut self, at: usize, _: Of<T>) -> Term<T> {
+    pub fn term<T: TakesTerm + ?Sized>(&mut self, at: usize, ty: Of<T>) -> Term<T> {
+        self.argument(at, ty)
+    }
+
+    /// An argument that may be a relation.
+    #[inline]
+    pub fn argument<T: ?Sized>(&mut self, at: usize, _: Of<T>) -> Term<T> {
         self.machine.lend(self.words[at]).cast()
     }
 
@@ -118,6 +125,11 @@ struct Pieces {
 }
 
 type RunPiece = dyn Fn(usize, &mut Arguments<'_>) -> Result<Output, Error> + Send + Sync;
+
+/// Whether `object` is Rust code that has captured something.
+pub(super) fn has_captures(object: &Object) -> bool {
+    object.as_any().downcast_ref().is_some_and(|Pieces { run, .. }| size_of_val(&**run) > 0)
+}
 
 impl Capture {
     /// Rust code, which gets a clone of its captures each time that a piece of it runs.

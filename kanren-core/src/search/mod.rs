@@ -17,6 +17,7 @@ mod journal;
 mod members;
 mod pace;
 mod provenance;
+mod relation;
 mod schedule;
 mod soft_cut;
 #[cfg(feature = "parallel")]
@@ -43,6 +44,7 @@ pub(crate) use journal::Journal;
 pub(crate) use members::Members;
 use pace::Burst;
 pub(crate) use pace::Pace;
+pub(crate) use relation::Passed;
 pub(crate) use schedule::Turn;
 #[cfg(feature = "parallel")]
 pub(crate) use split::Slice;

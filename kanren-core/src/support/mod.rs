@@ -1,5 +1,6 @@
 //! All that generated code refers to. None of it is public API, and it may change in any release.
 
+mod argument;
 pub mod editor;
 mod rule;
 pub mod scalar;
@@ -17,6 +18,7 @@ pub use crate::constraints::{
     when_ground,
 };
 pub use crate::convert::derived::{Canonical, Case, Unknown, Variant, data, fields_of, probe, probe_value};
+pub use crate::convert::kind::calls::{Generic, Relation, Signature, instance};
 pub use crate::convert::kind::parts;
 pub use crate::convert::kind::{
     ANY_LIST, Kind, Meets, Of, conjure, item, kind, kind_of, meet, never, of, same, sample,
@@ -36,6 +38,7 @@ pub use crate::search::{
 };
 pub use crate::tabling::{Criterion, call_tabled, call_tabled_rule};
 pub use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Site, Symbol, Term};
+pub use argument::{Fixed, value};
 pub use rule::Candidate;
 pub use unchecked::{Given, Iterated, Tested};
 
@@ -113,7 +116,7 @@ impl Capture {
         match &self.0 {
             Captured::Term(term) => Ok(term.clone()),
             Captured::Invalid(error) => Err(error.clone()),
-            Captured::Object(_) => unreachable!("a term captures only values"),
+            Captured::Object(_) | Captured::Relation(_) => unreachable!("a term captures only values"),
         }
     }
 }

@@ -4,7 +4,9 @@
 //! first used. So the order that the process meets first is the *layout*, which the heap, hashing and equality follow. A
 //! type that declares another order gets a second `Constructor` with the same id, whose `places` lead to the layout.
 
+use std::any::Any;
 use std::collections::BTreeMap;
+use std::panic::RefUnwindSafe;
 use std::sync::{Mutex, OnceLock};
 
 use super::{Declaration, Term, lock};
@@ -23,7 +25,12 @@ pub struct Constructor {
     /// The position of each field in the layout, if that has another order.
     pub(crate) places: Option<Box<[u8]>>,
     pub(super) declaration: OnceLock<Declaration>,
+    /// What to run, if it stands for a relation that is passed as an argument.
+    pub(crate) relation: OnceLock<&'static dyn Attachment>,
 }
+
+/// What a later layer keeps with a constructor.
+pub(crate) trait Attachment: Any + Send + Sync + RefUnwindSafe {}
 
 /// Constructors are told apart by name, so that a stored term finds its constructor again.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,7 +68,7 @@ impl Constructor {
     }
 
     pub(super) fn leak(id: u32, identity: Identity, places: Option<Box<[u8]>>) -> &'static Self {
-        Box::leak(Box::new(Self { id, identity, places, declaration: OnceLock::new() }))
+        Box::leak(Box::new(Self { id, identity, places, declaration: OnceLock::new(), relation: OnceLock::new() }))
     }
 
     /// Whether [`intern`](Self::intern) would keep nothing new.

@@ -19,7 +19,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use big_int::BigInt;
 pub use constructor::Constructor;
-pub(crate) use constructor::Identity;
+pub(crate) use constructor::{Attachment, Identity};
 #[cfg(feature = "serde")]
 pub(crate) use declared::Naming;
 pub(crate) use declared::{Declaration, Type};
@@ -55,7 +55,7 @@ pub enum Any {}
 /// assert_eq!(term.to_string(), "[:a, 1, .._0]");
 /// assert_eq!(term, term!([:a, 1, .._]));
 /// ```
-pub struct Term<T = Any> {
+pub struct Term<T: ?Sized = Any> {
     pub(crate) repr: Repr,
     marker: PhantomData<fn() -> T>,
 }
@@ -111,9 +111,9 @@ impl Term {
     }
 }
 
-impl<T> Term<T> {
+impl<T: ?Sized> Term<T> {
     /// The same term with another static type. Nothing is checked.
-    pub fn cast<U>(self) -> Term<U> {
+    pub fn cast<U: ?Sized>(self) -> Term<U> {
         Term { repr: self.repr, marker: PhantomData }
     }
 
@@ -127,7 +127,7 @@ impl<T> Term<T> {
     }
 }
 
-impl<T> Clone for Term<T> {
+impl<T: ?Sized> Clone for Term<T> {
     fn clone(&self) -> Self {
         Self { repr: self.repr.clone(), marker: PhantomData }
     }

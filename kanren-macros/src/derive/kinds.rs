@@ -27,7 +27,7 @@ pub fn expand(input: &Input) -> TokenStream {
     code! {
         #concrete
         #ordinal
-        #kind {}
+        #kind { type Or<__Other: __k::Kind> = Self; }
         #meets_any { type Both = Self; }
         #meets_its_like
         #canonical

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
+use super::signature::signature;
 use super::steps;
 use crate::diagnostic::Diagnostics;
-use crate::ir::Unit;
+use crate::ir::{Lifted, Unit};
 use crate::syntax::ast::{Query, Relation, spelling};
 use crate::tokens::{code, hidden, number, site};
 
@@ -16,7 +17,7 @@ pub fn relation_item(
     diagnostics: &mut Diagnostics,
 ) -> TokenStream {
     let Relation { attributes, visibility, name, parameters, .. } = relation;
-    let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
+    let ((functions, entry), setup) = (items(unit, diagnostics), &unit.setup);
     // Hygiene hides the parameters from the Rust code in the body, which sees the logic variables instead.
     let mut names: Vec<Ident> = parameters.iter().map(|parameter| hidden(&parameter.name)).collect();
     for name in ["tokens", "rest"].into_iter().filter(|_| relation.is_rule) {
@@ -27,11 +28,12 @@ pub fn relation_item(
             *unwritten = Ident::new(name, unwritten.span());
         }
     }
-    let types = parameters.iter().map(|parameter| &parameter.ty);
+    let (types, beside) = signature(krate, relation);
     let site = site(&spelling(name), name.span(), &[]);
     let blaming: Option<TokenStream> =
         (!relation.checked.is_empty() && !relation.is_rule).then(|| code!(.blaming_caller()));
     code! {@name.span()=>
+        #beside
         #attributes
         #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
@@ -44,9 +46,21 @@ pub fn relation_item(
     }
 }
 
+/// The steps of `unit` and the bodies of its closures, and the name of its first step.
+fn items(unit: &Unit, diagnostics: &mut Diagnostics) -> (TokenStream, Ident) {
+    let (mut items, entry) = steps(unit, diagnostics);
+    for Lifted { name, site, unit } in &unit.lifted {
+        let ((functions, entry), setup) = (steps(unit, diagnostics), &unit.setup);
+        items.extend(
+            code!(static #name: __k::Body = { #functions #setup __k::Body::inline(#site, #entry).with_ir(&__IR) };),
+        );
+    }
+    (items, entry)
+}
+
 /// An expression of type `Goal`.
 pub fn goal_expression(unit: &Unit, span: Span, diagnostics: &mut Diagnostics) -> TokenStream {
-    let ((functions, entry), setup, site) = (steps(unit, diagnostics), &unit.setup, site("", span, &[]));
+    let ((functions, entry), setup, site) = (items(unit, diagnostics), &unit.setup, site("", span, &[]));
     let captures = unit.captures.iter().map(|(_, holder)| holder);
     code! {{
         static __BODY: __k::Body = __k::Body::inline(#site, #entry).with_ir(&__IR);

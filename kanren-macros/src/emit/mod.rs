@@ -8,6 +8,7 @@ mod matching;
 mod owned;
 mod selection;
 mod shortcut;
+mod signature;
 mod step;
 mod template;
 mod words;

@@ -2,13 +2,13 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
-use super::scope::Role;
-use super::term::Place;
+use super::argument::Argument;
+use super::scope::{Role, Variable};
 use super::types::never_run;
 use super::{Lowering, rule};
 use crate::diagnostic::counted;
-use crate::ir::{Call, Goal, Path, Target, Term};
-use crate::syntax::ast::{self, Relation, spelling};
+use crate::ir::{Call, Goal, Path, Target, Term, Var};
+use crate::syntax::ast::{Relation, spelling};
 use crate::tokens::{code, grouped, local, number};
 
 /// The most arguments of a call.
@@ -17,54 +17,50 @@ const MAX_ARGUMENTS: usize = 200;
 /// one, so that a long goal still fits in a step.
 const MANY_CAPTURES: usize = 100;
 
-impl Lowering<'_> {
-    /// The arguments of a call. In the first of `absento`, `_` stands for every term, which no other function could take.
-    pub(super) fn arguments(&mut self, callee: &Path, args: &[ast::Term]) -> Vec<Term> {
-        let is_own = |relation: &Relation| relation.name == "absento";
-        let ([needle, term], false) = (args, callee.last != "absento" || self.siblings.iter().any(is_own)) else {
-            return self.all(args, Place::Argument);
-        };
-        let (needle, path): (Term, &TokenStream) = (self.term(needle, Place::Disequality), &callee.tokens);
-        let mut has_wildcard: bool = false;
-        needle.each_part(&mut |part| {
-            has_wildcard |=
-                matches!(part, Term::Wildcard) || matches!(part, Term::Data(data) if data.constructor.partial);
-        });
-        if has_wildcard {
-            self.checks.push(code!(@callee.span()=> __k::same_function(&__k::absento, &#path);));
-        }
-        vec![needle, self.term(term, Place::Argument)]
+impl<'a> Lowering<'a> {
+    /// The relation of the same macro that `callee` names.
+    pub(super) fn known_relation(&self, callee: &Path) -> Option<&'a Relation> {
+        // Under a `#[cfg]`, a sibling may give way to another function of its name.
+        let siblings = self.siblings.iter().filter(|sibling| !sibling.is_conditional());
+        let is_called = |relation: &&Relation| callee.is_name && spelling(&callee.last) == spelling(&relation.name);
+        self.relation.into_iter().chain(siblings).find(is_called)
     }
 
-    pub(super) fn call(&mut self, callee: &Path, args: Vec<Term>, parentheses: Span, is_rule: bool) -> Goal {
+    pub(super) fn call(&mut self, callee: &Path, arguments: Vec<Argument>, parentheses: Span, is_rule: bool) -> Goal {
         let (name, span, path) = (spelling(&callee.last), callee.span(), &callee.tokens);
+        let args: Vec<Term> = arguments.iter().map(|argument| argument.term.clone()).collect();
         if args.len() > MAX_ARGUMENTS {
             self.diagnostics.error(span, format!("a call has at most {MAX_ARGUMENTS} arguments; pass a list"));
             return Goal::SUCCEED;
         }
-        let is_called = |relation: &&Relation| callee.is_name && name == spelling(&relation.name);
-        // Under a `#[cfg]`, a sibling may give way to another function of its name.
-        let siblings = self.siblings.iter().filter(|sibling| !sibling.is_conditional());
-        let known: Option<&Relation> = self.relation.into_iter().chain(siblings).find(is_called);
+        if let Some(parameter) = self.scope.resolve_relation(callee) {
+            self.check_call_of_parameter(parameter, &arguments, span, is_rule);
+            return Goal::Call(Call { target: Target::Captured(parameter), args });
+        }
+        let known: Option<&Relation> = self.known_relation(callee);
+        if callee.is_name && known.is_none() {
+            self.called_terms.extend(self.scope.find(&callee.last).map(|name| (name.var, span)));
+        }
         if let Some(known) = known
             && known.parameters.len() != args.len()
         {
             self.diagnostics.error(span, wrong_count(known, args.len(), is_rule));
             return Goal::SUCCEED;
         }
-        let rule: Option<TokenStream> = rule::as_rule(callee, args.len()).filter(|_| is_rule && known.is_none());
+        let may_be_generic: bool = known.is_none_or(|known| !known.type_parameters.is_empty());
+        let checks_rule: bool = is_rule && known.is_none() && arguments.iter().all(|it| it.passed.is_none());
+        let rule: Option<TokenStream> = rule::as_rule(callee, args.len()).filter(|_| checks_rule);
         let function: TokenStream = rule.unwrap_or_else(|| code!(@span=> __k::relation(&#path)));
         let target = match self.relation {
-            Some(relation) if is_called(&relation) => {
-                for (at, arg) in args.iter().enumerate() {
-                    self.check_facing(&Term::var(self.parameters[at]), arg, true);
-                    self.check(self.scope[self.parameters[at]].kind.clone(), arg);
+            Some(relation) if known.is_some_and(|known| std::ptr::eq(known, relation)) && !self.is_in_closure => {
+                for (parameter, argument) in self.parameters.clone().into_iter().zip(&arguments) {
+                    self.check_against_parameter(parameter, argument, parentheses);
                 }
                 Target::Itself(span)
             }
             Some(_) => {
                 let (link, site) = (self.link(), self.site(span, &[]));
-                let body = self.with_call(&function, span, &args, parentheses, |call| call);
+                let body = self.with_call(&function, span, (&arguments, may_be_generic), parentheses, |call| call);
                 // A named function, not a closure: rustc counts its closure shims along a chain of calls, and would
                 // reach its recursion limit on a long one.
                 self.borrows.push(code! {@span=>
@@ -80,7 +76,7 @@ impl Lowering<'_> {
                 let value = self.with_call(
                     &function,
                     span,
-                    &args,
+                    (&arguments, may_be_generic),
                     parentheses,
                     |call| code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call)),
                 );
@@ -101,6 +97,22 @@ impl Lowering<'_> {
         Goal::Call(Call { target, args })
     }
 
+    fn check_call_of_parameter(&mut self, parameter: Var, arguments: &[Argument], span: Span, is_rule: bool) {
+        let Variable { name, relation, .. } = self.scope[parameter].clone();
+        let types: Vec<Option<TokenStream>> = relation.unwrap_or_default();
+        if types.len() != arguments.len() {
+            let (wanted, given) = (counted(types.len(), "argument"), arguments.len());
+            let tokens: &str = if is_rule { ", with the two for the tokens that a rule passes" } else { "" };
+            let remedy: &str = "change the call, or the type of the parameter";
+            let message: String =
+                format!("the relation `{name}` takes {wanted}, but this call has {given}{tokens}; {remedy}");
+            return self.diagnostics.error(span, message);
+        }
+        for (ty, argument) in types.iter().zip(arguments) {
+            self.check_against_type(ty.as_ref(), argument);
+        }
+    }
+
     fn link(&mut self) -> Ident {
         self.local("LINK")
     }
@@ -110,18 +122,21 @@ impl Lowering<'_> {
         &mut self,
         function: &TokenStream,
         span: Span,
-        args: &[Term],
+        (arguments, may_be_generic): (&[Argument], bool),
         parentheses: Span,
         wrap: impl FnOnce(TokenStream) -> TokenStream,
     ) -> TokenStream {
         let outer_checks = std::mem::take(&mut self.checks);
-        let (mut types, mut terms) = (Vec::new(), Vec::new());
-        for (at, arg) in args.iter().enumerate() {
-            let (ty, at) = (local("type", at), number(at));
-            self.check_argument(&ty, arg);
-            terms.push(code!(@arg.span().unwrap_or(parentheses)=> __args.term(#at, #ty)));
-            types.push(ty);
-        }
+        let types: Vec<Ident> = (0..arguments.len()).map(|at| local("type", at)).collect();
+        self.check_call(&types, arguments, may_be_generic);
+        let terms = arguments.iter().zip(&types).enumerate().map(|(at, (argument, ty))| {
+            let (at, span) = (number(at), argument.span.unwrap_or(parentheses));
+            let ty: Ident = Ident::new(&ty.to_string(), ty.span().located_at(span));
+            match argument.passed {
+                Some(_) => code!(@span=> __args.argument(#at, #ty)),
+                None => code!(@span=> __args.term(#at, #ty)),
+            }
+        });
         let checks = never_run(&std::mem::replace(&mut self.checks, outer_checks));
         let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
         // If it is not a function, the compiler would show the name of a variable, but not of a field.

@@ -98,7 +98,7 @@ impl Lowering<'_> {
         Closure { outer: self.outer(first_inner, body.uses()), parameter, body: Box::new(body) }
     }
 
-    fn outer(&self, first_inner: Var, vars: Vars) -> Vec<Var> {
+    pub(super) fn outer(&self, first_inner: Var, vars: Vars) -> Vec<Var> {
         vars.into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect()
     }
 

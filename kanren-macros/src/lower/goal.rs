@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 this.with_declarations(&vars, bindings, body)
             }),
             GoalKind::Match(subjects, clauses, commitment) => {
-                let subjects = self.all(subjects, Place::Argument);
+                let subjects = subjects.iter().enumerate().map(|(at, it)| self.matched_term(it, at, clauses)).collect();
                 self.after_evaluations(|this| this.matche(subjects, clauses, commitment.as_ref(), span))
             }
             GoalKind::Commit(arms, commitment) => {
@@ -85,6 +85,19 @@ impl Lowering<'_> {
         let lowered = lower(self);
         self.scope.leave(depth).iter().for_each(|name| self.diagnostics.warn_unused(name));
         lowered
+    }
+
+    /// The term that the `clauses` match in their place `at`. It may be a relation, if they do not look at it.
+    fn matched_term(&mut self, subject: &ast::Term, at: usize, clauses: &[Clause]) -> Term {
+        let relation: Option<Var> =
+            if let ast::Term::Path(path) = subject { self.scope.resolve_relation(path) } else { None };
+        let Some(var) = relation else { return self.term(subject, Place::Argument) };
+        for clause in clauses.iter().filter(|it| !matches!(it.patterns.get(at), None | Some(ast::Term::Blank))) {
+            let name: &str = &self.scope[var].name;
+            let message: String = format!("`{name}` is a relation and no term, so its pattern must be `_`");
+            self.diagnostics.error(clause.span, message);
+        }
+        Term::var(var)
     }
 
     fn matche(&mut self, subjects: Vec<Term>, clauses: &[Clause], commitment: Option<&Commitment>, span: Span) -> Goal {

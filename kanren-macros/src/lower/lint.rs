@@ -1,4 +1,4 @@
-//! Warnings about programs that compile and cannot do what was meant.
+//! Complaints about programs that compile and cannot do what was meant.
 
 use std::collections::BTreeMap;
 
@@ -33,11 +33,40 @@ impl Lowering<'_> {
         }
     }
 
+    /// `f(x)` calls a function even where a variable is called `f`. But if nothing reads a parameter of that name, the
+    /// parameter was meant to be a relation.
+    pub(super) fn refuse_calls_of_terms(&mut self, body: &Goal) {
+        for (var, span) in std::mem::take(&mut self.called_terms) {
+            if self.relation.is_some() && self.parameters.contains(&var) && !reads(body, var) {
+                let name: &str = &self.scope[var].name;
+                let remedy: String = format!("to take a relation, declare it as in `{name}: fn(_, _)`");
+                self.diagnostics
+                    .error(span, format!("the parameter `{name}` is a term, and cannot be called; {remedy}"));
+            }
+        }
+    }
+
     /// A query may ask only whether its goal holds, so this is for relations alone.
     pub(super) fn warn_of_unused_parameters(&mut self) {
         if self.relation.is_some() {
             self.scope.leave(0).iter().for_each(|name| self.diagnostics.warn_unused(name));
         }
+    }
+}
+
+/// Whether `goal` does more with `var` than to pass it on to the relation itself.
+fn reads(goal: &Goal, var: Var) -> bool {
+    match goal {
+        Goal::Call(Call { target: Target::Itself(_), args }) => {
+            // The parameters are the first variables.
+            args.iter()
+                .enumerate()
+                .any(|(at, arg)| arg.vars().contains(&var) && !(at == var.0 && arg.children().is_empty()))
+        }
+        Goal::All(goals) | Goal::Any(goals) => goals.iter().any(|goal| reads(goal, var)),
+        Goal::Written(_, goal) | Goal::Reads { goal, .. } => reads(goal, var),
+        Goal::SoftCut { first, otherwise, .. } => reads(first, var) || reads(otherwise, var),
+        _ => !goal.always_holds() && goal.uses().contains(&var),
     }
 }
 

@@ -1,7 +1,9 @@
 //! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
 
+mod argument;
 mod arithmetic;
 mod call;
+mod closure;
 mod context;
 mod control;
 mod declaration;
@@ -29,7 +31,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use crate::constant_ir::constant_ir;
 use crate::diagnostic::Diagnostics;
 use crate::flatten::flatten;
-use crate::ir::{Goal, Term, Unit, Var};
+use crate::ir::{Goal, Lifted, Term, Unit, Var};
 use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local};
 use declaration::{Least, Schema};
@@ -52,6 +54,13 @@ pub struct Lowering<'a> {
     checks: Vec<TokenStream>,
     /// Statements that move from the Rust code around, and so come last.
     moves: Vec<TokenStream>,
+    /// Statements that make closures of the captures, and so follow even the moves.
+    closings: Vec<TokenStream>,
+    lifted: Vec<Lifted>,
+    /// Whether the goal in hand is in a closure, and so in another body than the relation's own.
+    is_in_closure: bool,
+    /// The parameters without a type that have the name of something that is called, each with such a call.
+    called_terms: Vec<(Var, Span)>,
     /// While under `project!` or the like, its pieces of Rust code.
     pieces: Option<rust::Pieces>,
     /// Goals that compute the `{ expression }`s of the terms just lowered.
@@ -75,6 +84,10 @@ impl<'a> Lowering<'a> {
             borrows: Vec::new(),
             checks: Vec::new(),
             moves: Vec::new(),
+            closings: Vec::new(),
+            lifted: Vec::new(),
+            is_in_closure: false,
+            called_terms: Vec::new(),
             pieces: None,
             evaluations: Vec::new(),
             reused: None,
@@ -85,6 +98,9 @@ impl<'a> Lowering<'a> {
 
     pub fn relation(mut self, relation: &'a ast::Relation, siblings: &'a [ast::Relation]) -> Unit {
         (self.relation, self.siblings) = (Some(relation), siblings);
+        // Only calls tell types apart. Inside the relation, a type parameter goes with anything.
+        let names: &[Ident] = &relation.type_parameters;
+        self.borrows.push(code!(#(#[allow(dead_code)] type #names = __k::Term;)*));
         self.unit(&relation.parameters, &relation.body)
     }
 
@@ -95,6 +111,7 @@ impl<'a> Lowering<'a> {
         let (vars, least) =
             (self.parameters.clone(), if self.relation.is_some() { Least::Whole } else { Least::Parts });
         let mut goal = self.goal(goal);
+        self.refuse_calls_of_terms(&goal);
         // A table runs the body on variables of its own, and a call that waits must have its types meanwhile.
         if is_tabled {
             goal = self.after_declarations(&vars, parameters, least, goal);
@@ -120,18 +137,19 @@ impl<'a> Lowering<'a> {
         (terms, self.finish(Goal::SUCCEED))
     }
 
-    fn finish(self, goal: Goal) -> Unit {
-        let Self { borrows, checks, moves, parameters, captures, .. } = self;
+    fn finish(mut self, goal: Goal) -> Unit {
+        self.refuse_relations_as_terms();
+        let Self { borrows, checks, moves, closings, parameters, captures, lifted, .. } = self;
         let (checks, warnings) = (types::never_run(&checks), self.diagnostics.take_warnings());
-        let setup = code!(#warnings #(#borrows)* #checks #(#moves)*);
-        Unit { names: self.scope.into_names(), parameters, captures, setup, goal }
+        let setup = code!(#warnings #(#borrows)* #checks #(#moves)* #(#closings)*);
+        Unit { names: self.scope.names(), parameters, captures, setup, goal, lifted }
     }
 
     fn declare(&mut self, binding: &Binding) -> Var {
         if binding.is_context {
             return self.misplaced_context(binding);
         }
-        if let Some(ty) = &binding.ty {
+        for ty in binding.ty.iter().chain(binding.relation.iter().flatten().flatten()) {
             let kind = types::kind_of_type(ty);
             self.checks.push(code!(#kind;));
         }
@@ -143,8 +161,15 @@ impl<'a> Lowering<'a> {
         local(stem, self.next_local)
     }
 
-    /// A variable that the goal gets from the Rust code around it, and the local that is to hold its `Capture`.
+    /// As [`capture_term`](Self::capture_term), for anything that the program cannot use as a term.
     fn capture(&mut self, name: &str) -> (Var, Ident) {
+        let (var, holder) = self.capture_term(name);
+        self.scope[var].is_object = true;
+        (var, holder)
+    }
+
+    /// A variable that the goal gets from the Rust code around it, and the local that is to hold its `Capture`.
+    fn capture_term(&mut self, name: &str) -> (Var, Ident) {
         let (var, holder) = (self.scope.hidden(name), self.local("capture"));
         self.captures.push((var, holder.clone()));
         (var, holder)

@@ -26,6 +26,12 @@ pub struct Variable {
     pub unvetted: Option<Span>,
     /// An expression for its kind, if that is known.
     pub kind: Option<TokenStream>,
+    /// For a relation parameter, the types of that relation's own parameters.
+    pub relation: Option<Vec<Option<TokenStream>>>,
+    /// For a captured argument, which may be a relation, an expression for its kind or its `Relation` type.
+    pub passed: Option<TokenStream>,
+    /// Whether it is a capture that holds no term, such as a function or Rust code.
+    pub is_object: bool,
     /// Whether it only holds the name of a context, of type `ty`.
     pub is_context: bool,
     /// Whether its name has been used since its declaration.
@@ -64,6 +70,8 @@ pub struct Scope {
     names: Vec<(String, Name)>,
     /// The Rust paths that have been captured, by [`identity`].
     captured: BTreeMap<(String, Role), Var>,
+    /// Where relation parameters stand in the place of terms.
+    pub relations_as_terms: Vec<Ident>,
 }
 
 impl Scope {
@@ -76,6 +84,7 @@ impl Scope {
     pub fn declare(&mut self, binding: &Binding) -> Var {
         let var = self.hidden(&spelling(&binding.name));
         (self[var].kind, self[var].ty) = (binding.ty.as_ref().map(kind_of_type), binding.ty.clone());
+        self[var].relation = binding.relation.clone();
         self[var].is_written = !self[var].name.starts_with("__");
         self.bind(Name { token: binding.name.clone(), var, projected: None });
         var
@@ -97,14 +106,30 @@ impl Scope {
         named.chain(self.captured.values_mut()).filter(|var| **var == from).for_each(|var| *var = to);
     }
 
-    /// What `token` refers to, which now counts as used.
+    /// What `token` refers to as a term, which now counts as used.
     pub fn resolve(&mut self, token: &Ident) -> Option<Name> {
+        let name: Name = self.find(token)?.clone();
+        self[name.var].used = true;
+        if self[name.var].relation.is_some() {
+            self.relations_as_terms.push(token.clone());
+        }
+        Some(name)
+    }
+
+    /// The relation parameter that `path` names, which now counts as used.
+    pub fn resolve_relation(&mut self, path: &Path) -> Option<Var> {
+        let var: Var = self.find(&path.last).map(|name| name.var).filter(|_| path.is_name)?;
+        self[var].relation.as_ref()?;
+        self[var].used = true;
+        Some(var)
+    }
+
+    /// What `token` refers to.
+    pub fn find(&self, token: &Ident) -> Option<&Name> {
         let spelled: String = spelling(token);
         let is_meant =
             |(text, name): &&(String, Name)| *text == spelled && text != "_" && is_same_name(&name.token, token);
-        let (_, name) = self.names.iter().rev().find(is_meant)?;
-        self.variables[name.var.0].used = true;
-        Some(name.clone())
+        self.names.iter().rev().find(is_meant).map(|(_, name)| name)
     }
 
     /// The contexts whose names nothing hides.
@@ -133,15 +158,15 @@ impl Scope {
     }
 
     /// The name in scope that `spelled` is most likely a slip for.
-    pub fn similar(&self, spelled: &str) -> Option<&str> {
+    pub fn similar(&self, spelled: &str) -> Option<&Ident> {
         let is_word = (3..=MAX_COMPARED).contains(&spelled.chars().count());
-        let close = |name: &&str| {
+        let close = |name: &str| {
             is_word
                 && !name.starts_with("__")
                 && name.len() <= 4 * MAX_COMPARED
                 && strsim::osa_distance(name, spelled) <= 1 + spelled.len() / 6
         };
-        self.names.iter().rev().map(|(name, _)| name.as_str()).find(close)
+        self.names.iter().rev().find(|(text, _)| close(text)).map(|(_, name)| &name.token)
     }
 
     /// The variable that will be made next. Those before it are outer ones to what is lowered from now on.
@@ -159,9 +184,10 @@ impl Scope {
         self.names.split_off(depth).into_iter().filter(unused).map(|(_, name)| name.token).collect()
     }
 
-    /// The logic variables that a goal could name here.
+    /// The logic variables that a term could name here.
     pub fn in_scope(&self) -> Vec<Var> {
-        self.names.iter().map(|(_, name)| name.var).filter(|&var| !self[var].is_context).collect()
+        let is_term = |var: &Var| !self[*var].is_context && self[*var].relation.is_none();
+        self.names.iter().map(|(_, name)| name.var).filter(is_term).collect()
     }
 
     /// The name of each variable, which is empty unless the user wrote it.
@@ -169,8 +195,8 @@ impl Scope {
         self.variables.iter().map(|variable| if variable.is_written { &*variable.name } else { "" }).collect()
     }
 
-    pub fn into_names(self) -> Vec<String> {
-        self.variables.into_iter().map(|variable| variable.name).collect()
+    pub fn names(&self) -> Vec<String> {
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
     }
 }
 

@@ -68,7 +68,7 @@ fn compiler_span(span: Span) -> Option<proc_macro::Span> {
 }
 
 /// The tokens as they were typed, with any white space or comment between two of them as one space.
-fn one_line(tokens: &TokenStream) -> String {
+pub(super) fn one_line(tokens: &TokenStream) -> String {
     let mut line = Line::default();
     line.write(tokens);
     line.text

@@ -7,6 +7,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 
 use super::Lowering;
+use super::argument::USES_OF_A_RELATION;
 use super::scope::Role;
 use crate::ir::{Data, Path, Term, Var};
 use crate::syntax::ast::{self, Binding, spelling};
@@ -27,6 +28,7 @@ impl Lowering<'_> {
             ast::Term::Blank => Term::Blank,
             ast::Term::Literal(literal, span) => Term::Literal(literal.clone(), *span),
             ast::Term::Path(path) => self.path(path, place),
+            ast::Term::Closure(_) => unreachable!("only an argument is a closure"),
             ast::Term::Rust(code, span) => self.rust_value(code, *span),
             ast::Term::List { items, tail: Some(tail), .. } if items.is_empty() => self.term(tail, place),
             ast::Term::List { items, tail, span } => {
@@ -65,7 +67,12 @@ impl Lowering<'_> {
         }
         let is_variable_like = path.is_name && !path.is_capitalised();
         if self.relation.is_none() && !(path.is_name && spelled == "None") {
-            Term::Var(self.scope.captured(path, Role::Value).unwrap_or_else(|| self.capture_path(path)), span)
+            let known: Option<Var> = self.scope.captured(path, Role::Value);
+            if known.is_some_and(|var| self.scope[var].passed.is_some()) {
+                let capture: TokenStream = term_capture(path);
+                self.checks.push(code!(#capture;));
+            }
+            Term::Var(known.unwrap_or_else(|| self.capture_path(path)), span)
         } else if is_variable_like && spelled.starts_with(|first: char| first.is_lowercase() || first == '_') {
             self.unknown_variable(&path.last)
         } else {
@@ -76,28 +83,35 @@ impl Lowering<'_> {
     /// Captures the Rust local or constant at `path`, and gives the variable that stands for it.
     fn capture_path(&mut self, path: &Path) -> Var {
         let (name, span) = (spelling(&path.last), path.span());
-        let var = if path.is_name && !path.is_capitalised() {
-            let var: Var = self.capture_value(&path.tokens, &name, span);
-            self.scope[var].path = Some(path.tokens.clone());
-            var
-        } else {
-            self.bind_capture(&with_constant(path, |value| code!(@span=> __k::capture_constant(#value))), &name)
+        let capture: TokenStream = match path.is_capitalised() {
+            true => with_constant(path, |value| code!(@span=> __k::capture_constant(#value))),
+            false => term_capture(path),
         };
+        let var: Var = self.bind_capture(&capture, &name);
+        self.note_path(path, var);
+        var
+    }
+
+    /// Notes that the captured `var` holds what `path` names.
+    pub(super) fn note_path(&mut self, path: &Path, var: Var) {
         self.scope.note_captured(path, Role::Value, var);
         self.scope[var].is_written = true;
-        var
+        self.scope[var].path = (path.is_name && !path.is_capitalised()).then(|| path.tokens.clone());
     }
 
     /// A relation captures nothing, and constants are capitalised, so `name` can only be a slip.
     fn unknown_variable(&mut self, name: &Ident) -> Term {
-        let remedy = match self.scope.similar(&spelling(name)) {
+        let is_relation: bool = self.siblings.iter().any(|sibling| spelling(&sibling.name) == spelling(name));
+        let remedy = match self.scope.similar(&spelling(name)).map(spelling) {
             _ if self.scope.has_spelling(&spelling(name)) => {
                 format!("as in Rust, a macro and its caller do not see each other's `{name}`, so pass the name in")
             }
             Some(similar) => format!("did you mean `{similar}`? `fresh!(|{name}| ..)` makes a new one"),
-            None => {
-                format!("make it a parameter, or declare it with `fresh!(|{name}| ..)`; a symbol is written `:{name}`")
-            }
+            None if is_relation => format!("the relation `{name}` is no term; {USES_OF_A_RELATION}"),
+            None => format!(
+                "make it a parameter, or declare it with `fresh!(|{name}| ..)`; a symbol is written `:{name}`, \
+                 and a relation is no term"
+            ),
         };
         self.diagnostics.error(name.span(), format!("unknown variable `{name}`; {remedy}"));
         if let Some(reused) = self.reused.take().filter(|_| self.scope.similar(&spelling(name)).is_none()) {
@@ -118,9 +132,15 @@ impl Lowering<'_> {
     /// A new variable for a captured value. `captured` is an expression that gives the value's `Capture`, and its kind
     /// for the static type checks.
     pub(super) fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
-        let ((var, holder), kind) = (self.capture(name), self.local("kind"));
+        let ((var, holder), kind) = (self.capture_term(name), self.local("kind"));
         self.borrows.push(code!(let (#holder, #kind) = #captured;));
         self.scope[var].kind = Some(code!(#kind));
         var
     }
+}
+
+/// An expression for the `Capture` and the kind of the Rust value at `path`, which must be a term.
+fn term_capture(path: &Path) -> TokenStream {
+    let tokens: &TokenStream = &path.tokens;
+    code!(@path.span()=> __k::value(&#tokens).term())
 }

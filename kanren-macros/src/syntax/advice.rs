@@ -23,6 +23,9 @@ pub fn not_a_term(input: &Cursor) -> String {
         "`..` stands only at the end of a list, or among a constructor's fields; for any one term write `_`".to_owned()
     } else if input.at("&") || input.at("*") {
         "a Rust value is borrowed for you: write its name alone, or the whole expression in braces".to_owned()
+    } else if input.at("|") {
+        "a closure is a relation and no term; it can only be a whole argument, as in `mapo(|x, y| goal, xs, ys)`"
+            .to_owned()
     } else if input.at("#") {
         "the booleans are `true` and `false`, and attributes go on a relation".to_owned()
     } else if input.at_word("ref") || input.at_word("mut") {

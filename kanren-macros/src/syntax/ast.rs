@@ -20,6 +20,16 @@ pub enum Term {
         constructor: Constructor,
         fields: Vec<(Field, Term)>,
     },
+    /// Only a whole argument of a call is parsed as one.
+    Closure(Box<Closure>),
+}
+
+/// `|x, y| goal`.
+pub struct Closure {
+    pub parameters: Vec<Binding>,
+    pub body: Goal,
+    pub tokens: TokenStream,
+    pub span: Span,
 }
 
 #[derive(Clone, PartialEq)]
@@ -96,11 +106,13 @@ pub struct Binding {
     pub ty: Option<TokenStream>,
     /// Whether it is marked `#[context]`. Its type is then what the reference points to.
     pub is_context: bool,
+    /// For a parameter that is a relation, which has no `ty`: the types of that relation's own parameters.
+    pub relation: Option<Vec<Option<TokenStream>>>,
 }
 
 impl Binding {
     pub fn untyped(name: Ident) -> Self {
-        Self { name, ty: None, is_context: false }
+        Self { name, ty: None, is_context: false, relation: None }
     }
 }
 
@@ -241,6 +253,7 @@ pub struct Relation {
     pub checked: Vec<(Ident, Ident)>,
     pub visibility: TokenStream,
     pub name: Ident,
+    pub type_parameters: Vec<Ident>,
     pub parameters: Vec<Binding>,
     pub body: Goal,
 }
@@ -277,6 +290,17 @@ pub fn hygiene(span: Span) -> String {
 }
 
 impl Relation {
+    /// Its `#[cfg]` attributes.
+    pub fn conditions(&self) -> TokenStream {
+        let condition = |token: TokenTree| {
+            let TokenTree::Group(brackets) = token else { return None };
+            let mut inside = super::Cursor::inside(&brackets);
+            inside.open_invisible();
+            inside.at_word("cfg").then(|| quote::quote!(# #brackets))
+        };
+        self.attributes.clone().into_iter().filter_map(condition).collect()
+    }
+
     /// Whether a `#[cfg]` may leave it out.
     pub fn is_conditional(&self) -> bool {
         let is_cfg = |token| matches!(token, TokenTree::Ident(name) if name == "cfg");

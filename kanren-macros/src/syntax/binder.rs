@@ -1,6 +1,6 @@
 //! Declarations of variables: `x, y: Type`.
 
-use proc_macro2::{Group, Ident, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 
 use super::ast::{Binding, is_same_name, spelling};
 use super::context::{context_mark, referent};
@@ -18,7 +18,8 @@ impl Parser<'_> {
         input.eat_word("move");
         input.expect("|", &format!("expected variables between bars, as in `{usage}`"))?;
         let before = self.diagnostics.error_count();
-        let bindings = self.bindings(input, is_same_name)?;
+        let mut bindings = self.bindings(input, is_same_name)?;
+        self.refuse_relations(&mut bindings);
         if !input.eat("|") {
             // A type would have run on into the goal.
             self.diagnostics.forget_since(before);
@@ -58,9 +59,12 @@ impl Parser<'_> {
                 self.diagnostics.error(span, message);
                 name = Ident::new("_", span);
             }
-            let ty = if input.eat(":") { self.diagnostics.recover(ty(input)) } else { None };
+            let is_typed: bool = input.eat(":");
+            let is_relation: bool = is_typed && starts_with_fn(input);
+            let relation = is_relation.then(|| self.relation_type(input)).transpose()?;
+            let ty = if is_typed && !is_relation { self.diagnostics.recover(ty(input)) } else { None };
             let ty = if is_context { Some(referent(ty, span)?) } else { ty };
-            bindings.push(Binding { name, ty, is_context });
+            bindings.push(Binding { name, ty, is_context, relation });
             if input.at_ident() && (input.peek_at(1).is_none() || [",", "|"].iter().any(|end| input.at_ahead(1, end))) {
                 self.diagnostics.error(input.span(), "expected `,` between variables");
             } else if !input.eat(",") {
@@ -98,7 +102,16 @@ pub fn placeholders(group: &Group) -> Vec<Binding> {
     parameters
 }
 
-fn ty(input: &mut Cursor) -> Parsed<TokenStream> {
+/// Whether a `fn` type comes next. A `macro_rules!` fragment that holds one is opened.
+fn starts_with_fn(input: &mut Cursor) -> bool {
+    if matches!(input.peek(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::None && Cursor::inside(it).at_word("fn"))
+    {
+        input.open_invisible();
+    }
+    input.at_word("fn")
+}
+
+pub(super) fn ty(input: &mut Cursor) -> Parsed<TokenStream> {
     let (start, span) = (input.position, input.span());
     input.skip_balanced(|input| input.at(",") || input.at("|"));
     let tokens = input.since(start);

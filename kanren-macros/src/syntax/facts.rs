@@ -76,7 +76,8 @@ impl Parser<'_> {
         let (Some(name), Some(group)) = (input.ident().filter(is_name), input.group(Delimiter::Parenthesis)) else {
             return mistake(span, "expected a fact relation and its columns, as in `db_rel!(edge(from, to))`");
         };
-        let columns = self.parameters(&group).unwrap_or_else(|| placeholders(&group));
+        let mut columns = self.parameters(&group).unwrap_or_else(|| placeholders(&group));
+        self.refuse_relations(&mut columns);
         Ok(FactRelation { attributes, visibility, name, columns })
     }
 }

@@ -2,8 +2,8 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
-use super::advice::{BRACES, after_goal, not_a_goal, stray_operator};
-use super::ast::{Commitment, Goal, GoalKind, Literal, Path, Query, Term};
+use super::advice::{BRACES, after_goal, after_term, not_a_goal, stray_operator};
+use super::ast::{Binding, Closure, Commitment, Goal, GoalKind, Literal, Path, Query, Term};
 use super::embedded::{expression, macro_arguments, path};
 use super::grammar::terminal;
 use super::{Cursor, Parsed, Parser};
@@ -13,6 +13,8 @@ const GOAL_MACROS: &[&str] = &[
     "all", "conda", "conde", "condu", "each", "everyg", "fd", "findall", "fresh", "matcha", "matche", "matchu", "not",
     "onceo", "pred", "project", "rust", "when",
 ];
+/// The macros whose arguments, without the `!`, would read as a call that ends in a closure.
+const BINDERS: [&str; 6] = ["everyg", "findall", "fresh", "pred", "project", "when"];
 
 pub fn is_goal_macro(name: &str) -> bool {
     GOAL_MACROS.contains(&name)
@@ -69,15 +71,40 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: Path, arguments: &Group) -> Parsed<GoalKind> {
         let before = self.diagnostics.error_count();
-        let (args, clean) = self.terms(arguments)?;
-        if clean {
+        let (mut args, clean) = self.inside(arguments, |parser, input| {
+            Ok(parser.cleanly(|parser| parser.separated(input, ",", after_term, Self::argument)))
+        })?;
+        let looks_like_binder: bool =
+            matches!(args.last(), Some(Term::Closure(_))) && BINDERS.iter().any(|name| callee.last == name);
+        if clean && !(callee.is_name && looks_like_binder) {
             Ok(GoalKind::Call { callee, args, parentheses: arguments.span(), is_rule: self.in_rule })
         } else if callee.is_name && is_goal_macro(&callee.last.to_string()) {
             self.diagnostics.forget_since(before);
             mistake(callee.span(), format!("`{0}` is a macro: write `{0}!(..)`", callee.last))
         } else {
+            // Without the call, nothing tells a relation from an unknown variable.
+            args.retain(|arg| !matches!(arg, Term::Closure(_) | Term::Path(_)));
             Ok(GoalKind::remains(args, arguments.span()))
         }
+    }
+
+    /// A term or a closure.
+    fn argument(&mut self, input: &mut Cursor) -> Parsed<Term> {
+        let is_closure = |input: &Cursor| input.at("|") || input.at_word("move") && input.at_ahead(1, "|");
+        if matches!(input.peek(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::None && is_closure(&Cursor::inside(it)))
+        {
+            input.open_invisible();
+        }
+        if !is_closure(input) {
+            return self.term(input);
+        }
+        let (start, span) = (input.position, input.span());
+        let parameters: Vec<Binding> = self.between_bars(input, "mapo(|x, y| goal, xs, ys)")?;
+        // Even in a rule, a closure is an ordinary relation.
+        let in_rule: bool = std::mem::take(&mut self.in_rule);
+        let body: Parsed<Goal> = self.goal(input);
+        self.in_rule = in_rule;
+        Ok(Term::Closure(Box::new(Closure { parameters, body: body?, tokens: input.since(start), span })))
     }
 
     /// Explains brackets or parentheses that stand where a goal belongs.

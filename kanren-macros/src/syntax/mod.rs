@@ -16,6 +16,7 @@ mod goal;
 mod grammar;
 mod literal;
 mod relation;
+mod signature;
 mod term;
 mod waits;
 

@@ -1,6 +1,6 @@
 //! The `fn` items of `defrel!`, `defne!` and their like, and clauses.
 
-use proc_macro2::{Delimiter, Group, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 
 use super::advice::after_goal;
 use super::ast::{Binding, Clause, Commitment, Goal, GoalKind, Relation, Term};
@@ -48,17 +48,11 @@ impl Parser<'_> {
         let Some(name) = input.ident().filter(is_name) else {
             return mistake(span, "expected the relation's name, which cannot be a keyword of Rust");
         };
-        let is_generic = input.at("<");
-        if is_generic {
-            let message = "relations are not generic; leave the type off a parameter, and it takes anything";
-            self.diagnostics.error(input.span(), message);
-            input.skip_balanced(|input| input.at_group(Delimiter::Parenthesis));
-        }
+        let type_parameters: Vec<Ident> = self.type_parameters(input);
         let Some(group) = input.group(Delimiter::Parenthesis) else {
             return mistake(input.span(), "expected the parameters in parentheses, as in `fn name(x, y)`");
         };
-        let mut parameters = self.parameters(&group);
-        parameters.iter_mut().flatten().filter(|_| is_generic).for_each(|parameter| parameter.ty = None);
+        let parameters = self.parameters(&group);
 
         // After a mistake the signature is kept, so that callers draw no errors of their own.
         let body = match (self.body_block(input), &parameters) {
@@ -78,7 +72,7 @@ impl Parser<'_> {
         let (attributes, waits) = self.split_off_waits(attributes);
         let (attributes, checked) = split_off_checks(attributes);
         let body: Goal = Goal::implied(kind, span);
-        Ok(Relation {
+        let relation: Relation = Relation {
             attributes,
             is_tabled,
             criterion,
@@ -87,10 +81,13 @@ impl Parser<'_> {
             waits,
             checked,
             visibility,
+            type_parameters,
             parameters,
             body,
             name,
-        })
+        };
+        self.check_relation_parameters(&relation);
+        Ok(relation)
     }
 
     fn body_block(&mut self, input: &mut Cursor) -> Option<Group> {
@@ -99,6 +96,8 @@ impl Parser<'_> {
             let usual = "expected the relation's body in braces";
             let message = if input.at("->") {
                 "a relation has no return type: it always gives a `Goal`, and its results are parameters"
+            } else if input.at_word("where") {
+                "a type parameter stands for any term, so it has no bounds; leave the `where` clause out"
             } else if input.at(":-") {
                 after_goal(input, usual)
             } else {

@@ -19,7 +19,7 @@ defrel! {
     fn keyword(x) { x == type }
     fn rust_slip(x) { x == { 1 + } }
     fn returns(x) -> Goal { x == 1 }
-    fn generic<T>(x: T) { x == 1 }
+    fn generic<T U>(x: T) { x == 1 }
     fn pattern_parameter([x, y]) { x == y }
     fn bad_type(x: 3, mut y) { x == y }
     without_fn(x) { x == 1 };

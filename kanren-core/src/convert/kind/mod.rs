@@ -1,5 +1,6 @@
 //! Static types. The macros describe each meeting of two terms with these functions, in code that never runs.
 
+pub mod calls;
 mod facing;
 pub mod parts;
 
@@ -15,7 +16,10 @@ use crate::term::{Any, Symbol, Term};
     label = "this is not a kind",
     note = "use the `Kind` of what the value converts as, such as `i64` or `String`, or `kanren_core::Any`"
 )]
-pub trait Kind: ToTerm<Kind = Self> + Meets<Self, Both = Self> + Meets<Any, Both = Self> + Sized {}
+pub trait Kind: ToTerm<Kind = Self> + Meets<Self, Both = Self> + Meets<Any, Both = Self> + Sized {
+    /// This kind, unless it is [`Any`].
+    type Or<Other: Kind>: Kind;
+}
 
 /// Holds when a term of this kind may unify with one of the kind `Other`.
 #[diagnostic::on_unimplemented(
@@ -28,7 +32,9 @@ pub trait Meets<Other> {
     type Both;
 }
 
-impl Kind for Any {}
+impl Kind for Any {
+    type Or<Other: Kind> = Other;
+}
 
 #[diagnostic::do_not_recommend]
 impl<Other> Meets<Other> for Any {
@@ -38,7 +44,9 @@ impl<Other> Meets<Other> for Any {
 /// Makes a type a kind, which meets its like when their arguments meet.
 macro_rules! generic_kind {
     ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
-        impl<$($own: Kind),*> Kind for $this {}
+        impl<$($own: Kind),*> Kind for $this {
+            type Or<Other: Kind> = Self;
+        }
 
         #[diagnostic::do_not_recommend]
         impl<$($own),*> Meets<Any> for $this {
@@ -120,14 +128,17 @@ pub const fn kind_of<T: ToTerm + ?Sized>(_: &T) -> Of<T::Kind> {
 pub const fn same<T>(_: Of<T>, _: Of<T>) {}
 
 /// Two kinds that have to unify.
-pub struct Meeting<Expected, Found>(Clash<Expected, Found>);
+pub struct Meeting<Expected, Found>(KnownClash<Expected, Found>);
 
-/// Where method lookup lands when they never do.
+/// Where method lookup goes when they never do, in case there is a remedy to name.
+pub struct KnownClash<Expected, Found>(Clash<Expected, Found>);
+
+/// Where it lands otherwise.
 pub struct Clash<Expected, Found>(PhantomData<fn(Expected, Found)>);
 
 /// Brings two kinds together.
 pub const fn meet<Expected, Found>(_: Of<Expected>, _: Of<Found>) -> Meeting<Expected, Found> {
-    Meeting(Clash(PhantomData))
+    Meeting(KnownClash(Clash(PhantomData)))
 }
 
 impl<Expected: Meets<Found>, Found> Meeting<Expected, Found> {
@@ -138,6 +149,32 @@ impl<Expected: Meets<Found>, Found> Meeting<Expected, Found> {
 }
 
 impl<Expected, Found> Deref for Meeting<Expected, Found> {
+    type Target = KnownClash<Expected, Found>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// Nothing has this: it only words the message for a string that stands for a list.
+#[diagnostic::on_unimplemented(
+    message = "mismatched types: expected `Vec<{Item}>`, found `String`",
+    label = "a string is an atom, and no list",
+    note = "`text::charso(string, chars)` gives the list of its characters"
+)]
+pub trait IsList<Item> {}
+
+impl<Item> KnownClash<Vec<Item>, String> {
+    /// Refuses the string.
+    pub fn sides(&self) -> ((), (), Of<String>)
+    where
+        String: IsList<Item>,
+    {
+        never()
+    }
+}
+
+impl<Expected, Found> Deref for KnownClash<Expected, Found> {
     type Target = Clash<Expected, Found>;
 
     fn deref(&self) -> &Self::Target {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::instance::{Instance, NamedVariable, Notation};
 use super::layout::{ELLIPSIS, MIN_WIDTH, WIDTH, clip, length};
-use super::terms::parts;
+use super::terms::{as_relation, parts};
 use crate::term::{Namer, Term, Var, View};
 
 impl fmt::Display for Instance {
@@ -93,6 +93,9 @@ impl GoalPrinter {
     }
 
     fn term(&mut self, term: &Term, width: usize) -> String {
+        if let Some((text, held)) = as_relation(term) {
+            return self.relation(text, held, width);
+        }
         let plain = |term| (String::new(), Some(term));
         let (open, parts, close): (String, Vec<(String, Option<&Term>)>, _) = match term.view() {
             _ if self.is_blank(term) => return "_".to_owned(),
@@ -118,6 +121,23 @@ impl GoalPrinter {
         };
         let parts = self.parts(&parts, width.saturating_sub(length(&open) + close.len()));
         format!("{open}{}{close}", parts.join(", "))
+    }
+
+    /// Such as `succo`, or `(|x| x != n with n = 1)`. Constants are left out, and so is a variable with no value or other place.
+    fn relation<'t>(
+        &mut self,
+        text: &str,
+        held: impl Iterator<Item = (&'static str, &'t Term)>,
+        width: usize,
+    ) -> String {
+        let shown = held.filter(|(name, term)| name.starts_with(char::is_lowercase) && !self.is_blank(term));
+        let parts: Vec<(String, Option<&Term>)> =
+            shown.map(|(name, term)| (format!("{name} = "), Some(term))).collect();
+        if parts.is_empty() {
+            return clip(text, width);
+        }
+        let values: String = self.parts(&parts, width / 2).join(", ");
+        format!("({} with {values})", clip(text, width.saturating_sub(length(&values) + "( with )".len())))
     }
 
     /// As many of the parts, each a prefix and a term, as fit in `width` characters, and then `…`.

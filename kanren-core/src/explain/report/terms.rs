@@ -1,7 +1,8 @@
 //! Helpers for the owned terms of an explanation.
 
 use super::layout::ELLIPSIS;
-use crate::term::{Constructor, Identity, Repr, Term};
+use crate::search::Passed;
+use crate::term::{Constructor, Identity, Repr, Term, View};
 
 /// The fields of a compound. The last field of a list is its tail.
 pub(crate) fn fields(term: &Term) -> &[Term] {
@@ -28,7 +29,20 @@ pub(crate) fn rebuilt(term: &Term, change: impl FnOnce(&mut Vec<Term>)) -> Term 
 
 /// Whether `term` is a number, a text, a `bool` or a variant without fields.
 pub(crate) fn is_atom(term: &Term) -> bool {
-    !matches!(term.repr, Repr::Var(_) | Repr::Wildcard | Repr::Nil | Repr::Node(_)) && !is_ellipsis(term)
+    !matches!(term.repr, Repr::Var(_) | Repr::Wildcard | Repr::Nil | Repr::Node(_))
+        && !is_ellipsis(term)
+        && as_relation(term).is_none()
+}
+
+/// If `term` is a relation that was passed as an argument: its name or its text, and the terms that it holds, with their names.
+pub(crate) fn as_relation(term: &Term) -> Option<(&str, impl Iterator<Item = (&'static str, &Term)>)> {
+    let (code, held): (&Term, &[Term]) = match term.view() {
+        View::Tuple([code, held @ ..]) => (code, held),
+        _ => (term, &[]),
+    };
+    let View::Data(code) = code.view() else { return None };
+    let names: &[&str] = Passed::of(code.constructor)?.held();
+    (names.len() == held.len()).then(|| (&*code.constructor.identity.name, names.iter().copied().zip(held)))
 }
 
 /// The term that prints as `…`.

@@ -13,7 +13,7 @@ use crate::facts::Fact;
 use crate::interpret::Env;
 use crate::machine::{Word, tag};
 use crate::search::ir::{BodyIr, Form, GoalIr, Local, Pattern, Source, Target, Task};
-use crate::search::{Body, Search};
+use crate::search::{Body, Passed, Search};
 use crate::term::{Repr, Term, Var};
 
 /// The most sites of one body.
@@ -135,9 +135,11 @@ struct SiteReader<'a> {
 /// The sites of `body`, which is being entered on the tuple `args`.
 pub(super) fn sites_of(search: &mut Search, body: &'static Body, ir: &'static BodyIr, args: Word) -> Vec<MutationSite> {
     let names: Vec<&'static str> = ir.names.split(' ').collect();
-    // A goal outside a relation captures the constants and constructors that it names.
+    // A goal outside a relation captures the constants and constructors that it names, and the code of its closures.
     let is_fixed = |&(local, word): &(Local, Word)| {
-        word.tag() == tag::OBJECT || !body.is_relation() && names[local as usize].starts_with(char::is_uppercase)
+        let name: &str = names[local as usize];
+        let is_closure: bool = name.is_empty() && Passed::of_code(word).is_some();
+        word.tag() == tag::OBJECT || !body.is_relation() && (name.starts_with(char::is_uppercase) || is_closure)
     };
     let inputs = ir.inputs.iter().copied().zip(search.machine.all_fields(args).iter().copied());
     let fixed: Vec<(Local, Word)> = inputs.filter(is_fixed).collect();
@@ -264,8 +266,8 @@ impl SiteReader<'_> {
         let callee: Option<&Body> = match *node {
             GoalIr::Call(Target::Body(body), _) => Some(body),
             GoalIr::Call(Target::Link(link), _) => link.body(),
-            GoalIr::Call(Target::Captured(local), _) => {
-                self.search.captured_body(self.env.get(&self.search.machine, local))
+            GoalIr::Call(Target::Captured(local), args) => {
+                self.search.captured_body(self.env.get(&self.search.machine, local), args.len())
             }
             _ => None,
         };

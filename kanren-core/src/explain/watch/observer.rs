@@ -120,11 +120,16 @@ impl Observer for Context {
         if Recorder::of(search).is_muted {
             return run_compiled(search, self, body, args);
         }
-        let is_in_library: bool = self.call.is_some_and(|call| call.site(&search.machine).body.is_opaque());
-        if is_in_library && self.cover == Cover::Library && body.is_relation() && !body.is_opaque() {
-            // The library calls a relation of the user's only to copy a call that waits, which answers for itself.
-            (self.call, self.cover) = (self.calls(&search.machine).nth(1), Cover::Nothing);
-        } else if is_in_library {
+        let library: Option<&Body> = self.call.map(|call| call.site(&search.machine).body).filter(|it| it.is_opaque());
+        let is_users: bool = !body.is_opaque() || body.is_fact_relation();
+        if let Some(library) = library.filter(|_| self.cover == Cover::Library && is_users) {
+            // The user's code answers for itself. A relation that `mapo` was given stands under that call. The goals of a
+            // closure, and a call that `copy_termo` copies, belong to the caller.
+            (self.cover, self.source) = (Cover::Nothing, None);
+            if !body.is_relation() || library.ir.is_none() {
+                self.call = self.calls(&search.machine).nth(1);
+            }
+        } else if library.is_some() {
             // What the library calls counts as the call that the user made.
             if body.role == Role::Constraint {
                 self.post(search, |_| None, None);

@@ -74,13 +74,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks `arg` against the type that the local `ty` gets from a parameter or a column.
+    /// Checks `arg` against the type that the local `ty` gets from a column.
     pub(in crate::lower) fn check_argument(&mut self, ty: &Ident, arg: &Term) {
         self.check(Some(code!(#ty.kind())), arg);
         self.check_range(&code!(#ty), arg);
     }
 
-    fn check_range(&mut self, ty: &TokenStream, term: &Term) {
+    pub(super) fn check_range(&mut self, ty: &TokenStream, term: &Term) {
         if let &Term::Literal(Literal::Int(value), span) = term
             && let Some(bits) = bits_needed(value)
         {

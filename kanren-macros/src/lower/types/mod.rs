@@ -2,6 +2,7 @@
 //!
 //! Checking goes from a known kind down into a term. Where no kind is known, only constructors are checked.
 
+mod calls;
 mod facing;
 mod patterns;
 
@@ -11,6 +12,7 @@ use quote::quote_spanned;
 use super::Lowering;
 use crate::ir::{Data, Field, Literal, Term};
 use crate::tokens::{code, grouped, settled_type};
+pub use calls::relation_type;
 
 /// Rust has no kinds for longer tuples.
 const MAX_TYPED_TUPLE: usize = 12;

@@ -98,6 +98,26 @@ pub mod letters {
     }
 }
 
+::logic::defna! {
+    /// `found` is the first of `list` that passes `test`.
+    pub fn findo<T>(test: fn(T), list: ::std::vec::Vec<T>, found: ::core::option::Option<T>) {
+        (_, [], _) => found == ::core::option::Option::None,
+        (_, [first, ..], _) if test(first) => found == ::core::option::Option::Some(first),
+        (_, [_, ..rest], _) => findo(test, rest, found),
+    }
+
+    /// `found` is the first of `list` that is above `low`, or else its first symbol.
+    pub fn aboveo(low, list, found) {
+        (_, [first, ..], _) if ::logic::prelude::symbolo(first) => findo(::logic::prelude::symbolo, list, found),
+        (_, _, _) => findo(|item| fd!(item > low), list, found),
+    }
+}
+
+/// A query that passes a closure with Rust code.
+pub fn first_multiple(of: i64) -> ::logic::Query<::core::option::Option<i64>> {
+    ::logic::run!(|found: ::core::option::Option<i64>| findo(|n| pred!(|n: i64| n % of == 0), [3, 4, 6], found))
+}
+
 fn dot(shape: &::logic::Term) -> ::logic::Goal {
     let dot = ::logic::term!(Shape::Dot);
     ::logic::all!(shape == dot; ::logic::conde!(rust!(::logic::all!()), ::logic::prelude::fail()))

@@ -1,0 +1,223 @@
+//! Relations as arguments.
+//!
+//! A relation that is passed is an ordinary term, so tables tell such arguments apart, and `not!` waits for their
+//! variables, with no help from here. Static types keep the program from using it as one.
+//!
+//! | Argument | Term |
+//! |---|---|
+//! | `succo`, or a closure that holds no terms | Its *code*: a constructor of its own, without fields. |
+//! | `\|x, y\| fd!(y == x + n)` | The tuple of its code and the terms that it holds: `(code, n)`. |
+//!
+//! The constructor leads to a [`Passed`], which says what to run. Rust values cannot be compared, so code that has captured
+//! any has one field, a serial number, by which the run finds those values.
+
+use std::any::{Any, TypeId};
+use std::panic::RefUnwindSafe;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::call::run_function;
+use super::{Body, Callee, Capture, Captured, Link, Search, Step};
+use crate::machine::{Extension, Heap, Key, Word};
+use crate::term::{Attachment, Constructor, Identity, Repr, Site};
+
+/// What the captures of one closure are taken to weigh, with their place in the run's map.
+const CAPTURES_BYTES: usize = 256;
+
+/// A relation, or one closure of the program's text.
+pub(crate) struct Passed {
+    arity: usize,
+    target: Target,
+    /// The captures that are no terms. They are empty if they differ from one goal to the next.
+    captures: Box<[Capture]>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    /// The one capture is the function, which the link may know to be a compiled relation.
+    Function(&'static Link),
+    /// The body takes the arguments, the terms that the closure holds, and the captures.
+    Closure(&'static Body),
+}
+
+// Users' code gets a clone of its captures each time that it runs.
+impl RefUnwindSafe for Passed {}
+impl Attachment for Passed {}
+
+/// The code of a relation that has captured Rust values.
+pub(crate) struct Stateful {
+    constructor: &'static Constructor,
+    serial: i64,
+    captures: Box<[Capture]>,
+}
+
+/// Those that a run has met, by their serial numbers.
+#[derive(Clone, Default)]
+struct Met(FxHashMap<i64, Arc<Stateful>>);
+
+impl Extension for Met {
+    fn bytes(&self) -> usize {
+        CAPTURES_BYTES * self.0.len()
+    }
+
+    #[cfg(feature = "parallel")]
+    fn share(&self) -> Option<Box<dyn Extension>> {
+        Some(Box::new(self.clone()))
+    }
+}
+
+impl Capture {
+    /// The function `callee`, which takes `arity` terms, as an argument.
+    pub(crate) fn relation(name: &'static str, arity: usize, callee: Callee) -> Self {
+        let (key, builtin, is_stateful) = (callee.function, callee.builtin, callee.has_captures());
+        let target = || Target::Function(Link::leaked(Site::builtin(name), key, builtin));
+        Self::of_code((key, name, is_stateful), arity, target, |target| match target {
+            Target::Function(link) => [link.capture(callee)].into(),
+            Target::Closure(_) => unreachable!("a function and a closure have different types"),
+        })
+    }
+
+    /// The code of the closure with this `text`. Each instance of generic code has its own type for `mark`.
+    pub fn closure(body: &'static Body, text: &'static str, arity: usize, mark: impl Any, captures: &[Self]) -> Self {
+        let is_stateful: bool = captures.iter().any(Self::has_rust_values);
+        Self::of_code((mark.type_id(), text, is_stateful), arity, || Target::Closure(body), |_| captures.into())
+    }
+
+    fn of_code(
+        (ty, name, is_stateful): (TypeId, &'static str, bool),
+        arity: usize,
+        target: impl FnOnce() -> Target,
+        captures: impl FnOnce(Target) -> Box<[Self]>,
+    ) -> Self {
+        static SERIAL: AtomicI64 = AtomicI64::new(0);
+        if !is_stateful {
+            let passed = || {
+                let target: Target = target();
+                Passed { arity, target, captures: captures(target) }
+            };
+            return Self::term(Repr::Unit(constructor((ty, None), name, passed)).term());
+        }
+        // Pointers to different functions have one type, so the name counts too.
+        let constructor =
+            constructor((ty, Some(name)), name, || Passed { arity, target: target(), captures: [].into() });
+        let target: Target = Passed::of(constructor).expect("the constructor is a relation's").target;
+        let stateful = Stateful { constructor, serial: SERIAL.fetch_add(1, Relaxed), captures: captures(target) };
+        Self(Captured::Relation(Arc::new(stateful)))
+    }
+}
+
+/// The constructor for the code that `key` tells from all other. It has a field if the key has a name.
+fn constructor(
+    key: (TypeId, Option<&'static str>),
+    name: &str,
+    passed: impl FnOnce() -> Passed,
+) -> &'static Constructor {
+    type Known = FxHashMap<(TypeId, Option<&'static str>), &'static Constructor>;
+    static KNOWN: RwLock<Known> = RwLock::new(Known::with_hasher(FxBuildHasher));
+    if let Some(known) = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+        return known;
+    }
+    let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
+    let type_path: String = format!("relation {}", known.len());
+    known.entry(key).or_insert_with(|| {
+        let identity =
+            Identity { type_path, name: name.to_owned(), arity: key.1.is_some().into(), field_names: Vec::new() };
+        let constructor = Constructor::intern(identity).expect("a process has room for a million constructors");
+        constructor.relation.get_or_init(|| Box::leak(Box::new(passed())));
+        constructor
+    })
+}
+
+impl Passed {
+    /// What `constructor` is the code of, if anything.
+    #[inline]
+    pub(crate) fn of(constructor: &Constructor) -> Option<&'static Self> {
+        (*constructor.relation.get()? as &dyn Any).downcast_ref()
+    }
+
+    /// As [`of`](Self::of), for a walked word.
+    #[inline]
+    pub(crate) fn of_code(code: Word) -> Option<&'static Self> {
+        if code.is_compound() && code.id() >= Constructor::FIRST_ID {
+            Self::of(Constructor::by_id(code.id()))
+        } else {
+            None
+        }
+    }
+
+    /// The names of the terms that it holds.
+    pub(crate) fn held(&self) -> &'static [&'static str] {
+        if let Target::Closure(body) = self.target { body.site.variables } else { &[] }
+    }
+
+    /// The relation that `value` is, if it takes `arity` terms, and its walked code. Only the edits that an explanation
+    /// tries can put anything else in the place of a relation.
+    #[inline(always)]
+    fn in_term(heap: &Heap, value: Word, arity: usize) -> Option<(&'static Self, Word)> {
+        let holds_terms: bool = value.arity() > 1 && value.is(Key::tuple(value.arity()));
+        let code: Word = if holds_terms { heap.walk(heap.field(value, 0)) } else { value };
+        let passed: &Self = Self::of_code(code)?;
+        let held: usize = if holds_terms { value.arity() - 1 } else { 0 };
+        (passed.arity == arity && passed.held().len() == held).then_some((passed, code))
+    }
+
+    /// The compiled relation that it is, if that is known.
+    #[inline(always)]
+    fn body(&self) -> Option<&'static Body> {
+        if let Target::Function(link) = self.target { link.learned() } else { None }
+    }
+}
+
+impl Search {
+    /// The code of a relation that has captured Rust values, which the run keeps from now on.
+    pub(super) fn import_relation(&mut self, stateful: &Arc<Stateful>) -> Word {
+        let mut met: Box<Met> = self.machine.extensions.take().unwrap_or_default();
+        met.0.entry(stateful.serial).or_insert_with(|| Arc::clone(stateful));
+        self.machine.extensions.put(met);
+        self.machine.compound(Key::of(stateful.constructor), [Word::small(stateful.serial)])
+    }
+
+    /// The compiled relation that the argument `value` is, if that is known.
+    pub(super) fn relation_body(&self, value: Word, arity: usize) -> Option<&'static Body> {
+        Passed::in_term(&self.machine, self.machine.walk(value), arity)?.0.body()
+    }
+
+    /// Calls the argument `value`. Unless it is known to be a compiled relation, that suspends `suspensions` times.
+    pub(super) fn call_relation(&mut self, value: Word, args: &[Word], suspensions: u64) -> Step {
+        let value: Word = self.machine.walk(value);
+        let Some((passed, code)) = Passed::in_term(&self.machine, value, args.len()) else {
+            return Step::when(self.machine.mismatch("a relation", value, "pass its name, or a closure"));
+        };
+        if let Some(body) = passed.body() {
+            return self.call_slice(body, args);
+        }
+        self.delay += suspensions;
+        self.set_args(args);
+        for at in 0..passed.held().len() {
+            self.add_arg(self.machine.field(value, 1 + at));
+        }
+        let is_ready: bool =
+            if code.arity() == 0 { self.add_captures(&passed.captures) } else { self.add_stateful(code) };
+        match passed.target {
+            _ if !is_ready => Step::Fail,
+            Target::Closure(body) => self.enter_body(body),
+            Target::Function(_) => Step::Jump(run_function),
+        }
+    }
+
+    /// Adds the captures that the serial number in `code` stands for to the arguments.
+    #[cold]
+    fn add_stateful(&mut self, code: Word) -> bool {
+        let serial: Option<i64> = self.machine.as_int(self.machine.walk(self.machine.field(code, 0)));
+        let stateful: Option<Arc<Stateful>> =
+            self.machine.extensions.peek().and_then(|Met(met)| met.get(&serial?).cloned());
+        // No other run could know the call, so a table that has made it is not worth keeping.
+        self.contexts.note_impure();
+        match stateful {
+            Some(stateful) => self.add_captures(&stateful.captures),
+            None => self.machine.mismatch("a relation", code, "pass its name, or a closure"),
+        }
+    }
+}
