@@ -128,7 +128,7 @@ fn a_fact_among_many_and_through_kept_tables() {
 fn rival_spellings_on_one_line_are_both_named() {
     let db = db![edge(:start, :middle), edge(:midlle, :end)];
     let explanation =
-        run!(|q| fresh!(|stop| all!(edge(:start, stop), edge(stop, q)))).with_db(&db).why_not(term!(:end));
+        run!(|q| fresh!(|stop| all!(edge(:start, stop); edge(stop, q)))).with_db(&db).why_not(term!(:end));
     let named: Vec<&str> = explanation.suspects().iter().map(|suspect| suspect.source()).collect();
     assert!(named.contains(&"edge(:start, :middle)") && named.contains(&"edge(:midlle, :end)"), "{explanation}");
 }
