@@ -105,9 +105,9 @@ impl Service {
     fn authorize(&self, request: Request) -> Result<(), String> {
         let query: Query = run!(|_| mayo({ request.user }, { request.action }, { request.resource }));
         let query: Query = self.prepared(query).timeout(request.timeout);
-        match query.with_context(Arc::new(request)).with_context(Arc::clone(&self.accounts)).first() {
-            Ok(Some(_)) => Ok(()),
-            Ok(None) => Err("the policy forbids it".to_owned()),
+        match query.with_context(Arc::new(request)).with_context(Arc::clone(&self.accounts)).exists() {
+            Ok(true) => Ok(()),
+            Ok(false) => Err("the policy forbids it".to_owned()),
             Err(error) => Err(match error.downcast_ref::<io::Error>() {
                 Some(cause) => format!("the account store failed: {cause}"),
                 None => format!("no decision: {:?}", error.kind()),

@@ -122,7 +122,8 @@ macro_rules! run {
 /// Builds a [`Term`](crate::Term) outside a goal. A name is a Rust value, and each `_` is a new variable.
 ///
 /// # Panics
-/// If a Rust value does not convert, as `u64::MAX` does not. [`try_term!`](crate::try_term) gives the error instead.
+/// If a Rust value does not convert, as a path that is not UTF-8 does not. [`try_term!`](crate::try_term) gives the error
+/// instead.
 ///
 /// ```
 /// # use kanren_core::prelude::*;
@@ -138,7 +139,8 @@ macro_rules! term {
 ///
 /// ```
 /// # use kanren_core::prelude::*;
-/// assert_eq!(try_term!([u64::MAX]).unwrap_err().kind(), ErrorKind::Overflow);
+/// let constrained = run!(|x| x != 1).first().unwrap().unwrap();
+/// assert_eq!(try_term!([constrained]).unwrap_err().kind(), ErrorKind::Unbound);
 /// ```
 #[macro_export]
 macro_rules! try_term {

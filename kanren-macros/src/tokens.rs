@@ -74,7 +74,10 @@ pub fn probed_type(constructor: &Constructor) -> TokenStream {
 
 /// The `Case` of a constructor.
 pub fn case(constructor: &Constructor) -> TokenStream {
-    let (settled, name) = (settled_type(constructor), name_hash(&constructor.path.last));
+    // Only a struct answers to the hash 0, so a renamed variant is a compile error.
+    let is_renamed: bool =
+        constructor.braced && !constructor.path.names_its_type() && is_import_alias(&constructor.path.last);
+    let (settled, name) = (settled_type(constructor), if is_renamed { 0 } else { name_hash(&constructor.path.last) });
     let (span, path) = (constructor.path.span(), &constructor.path.tokens);
     if constructor.braced || constructor.is_of_prelude() || constructor.path.names_its_type() {
         return code!(@span=> #settled.case::<#name>());
@@ -87,6 +90,23 @@ pub fn case(constructor: &Constructor) -> TokenStream {
     }}
 }
 
+/// Whether a `use … as` in the file of `name` gives that name. A variant with named fields is neither a type nor a value, so
+/// no Rust code can ask which variant a name stands for.
+fn is_import_alias(name: &Ident) -> bool {
+    let file = proc_macro::is_available().then(|| name.span().unwrap().local_file()).flatten();
+    let source: String = file.and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
+    let name: String = spelling(name);
+    if !source.contains(&format!("as {name}")) {
+        return false;
+    }
+    let code: Vec<&str> = source.lines().filter_map(|line| line.split("//").next()).collect();
+    code.join(" ").split(';').any(|statement| {
+        let words = statement.split([' ', '\t', ',', '{', '}', ':']).filter(|word| !word.is_empty());
+        let import: Vec<&str> = words.skip_while(|&word| word != "use").collect();
+        import.windows(3).any(|three| three[0] != name && three[1] == "as" && three[2] == name)
+    })
+}
+
 /// The position of a field in the constructor whose `Case` is in `case`.
 pub fn position(case: &Ident, field: &Field) -> TokenStream {
     match field {
@@ -96,6 +116,22 @@ pub fn position(case: &Ident, field: &Field) -> TokenStream {
         }
         Field::Index(index, _) => code!(#index),
         Field::FromEnd(after) => code!(#case.before(#after)),
+    }
+}
+
+/// An expression of type `Of<T>` for the static type of `field`. `owner` is such an expression for the type that has the
+/// variant `name`, and `value` is a reference to the field.
+pub fn type_of_field(owner: &TokenStream, name: &Ident, field: &Field, value: &Ident) -> TokenStream {
+    let (name, key) = (name_hash(name), field_key(field));
+    code!(@value.span()=> #owner.field::<#name, #key, _>(#value))
+}
+
+/// The `KEY` of the engine's trait `Field`.
+pub fn field_key(field: &Field) -> u64 {
+    match field {
+        Field::Named(name) => name_hash(name),
+        Field::Index(index, _) => *index as u64,
+        Field::FromEnd(after) => !(*after as u64),
     }
 }
 

@@ -182,6 +182,21 @@ fn a_literal_at_the_end_of_its_type_is_inside_it() {
 }
 
 #[test]
+fn a_renamed_variant_may_have_any_number_of_fields() {
+    #[derive(Logic, Debug, PartialEq)]
+    enum Row {
+        Wide(u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8, u8),
+        Empty(),
+    }
+    use Row::{Empty as Wide, Wide as Empty};
+    assert_eq!(
+        term!(Empty(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)),
+        term!({ Empty(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13) })
+    );
+    assert_eq!(term!(Wide()).to_string(), "Empty");
+}
+
+#[test]
 fn a_renamed_variant_means_what_it_does_in_rust() {
     #[derive(Logic, Debug, PartialEq)]
     enum Op<T> {

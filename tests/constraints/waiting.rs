@@ -179,7 +179,7 @@ fn negation_stops_at_the_first_answer() {
 #[test]
 fn an_error_under_negation_is_not_taken_for_failure() {
     assert_eq!(failure(run!(|_q| not!(fresh!(|x| project!(|x: i64| x == 1))))), ErrorKind::Unbound);
-    assert_eq!(failure(run!(|q| findall!(q, |x| x == { u64::MAX }))), ErrorKind::Overflow);
+    assert_eq!(failure(run!(|q| findall!(q, |x| x == { crate::support::TOO_LARGE }))), ErrorKind::Overflow);
 }
 
 #[test]

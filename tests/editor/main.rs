@@ -23,7 +23,7 @@ const NAMES: &str = "Loose Crate label weights road weight stock kilos grams top
     word letters letter vowel nested depth less shorter text most town length left right count";
 
 /// Text, and what hovering at its start shows.
-const HOVERS: [(&str, &str); 12] = [
+const HOVERS: [(&str, &str); 13] = [
     ("weight(inner", "The first weight in some stock"),
     ("road(start", "A road and its length"),
     ("nested(less", "tokens: "),
@@ -31,6 +31,7 @@ const HOVERS: [(&str, &str); 12] = [
     ("via, far)", "via: String"),
     ("far) +", "far: Term"),
     ("grams.div", "grams: u32"),
+    ("code.is", "code: String"),
     ("top;", "top: i64"),
     ("below, _", "below: Vec<i64>"),
     ("count ==", "count: u8"),
@@ -126,7 +127,7 @@ fn name_faults(server: &mut Server, text: &str, name: &str) -> Vec<String> {
     let places: BTreeSet<usize> = text.match_indices(name).map(|(at, _)| at).filter(is_place).collect();
     let line_up_to = |at: usize| text[..at].rsplit('\n').next().unwrap();
     let function = places.iter().find(|&&at| line_up_to(at).ends_with("fn "));
-    let declaration = *function.or(places.iter().find(|&&at| !line_up_to(at).contains("#["))).unwrap();
+    let declaration = *function.or(places.iter().find(|&&at| !line_up_to(at).trim().starts_with("#["))).unwrap();
     let mut faults = Vec::new();
     for &at in &places {
         let line = text[..at].lines().count();

@@ -6,7 +6,7 @@ use kanren_core::prelude::*;
 #[derive(Logic, Debug)]
 enum Stock {
     Loose(u32),
-    Crate { label: String, weights: Vec<i64> },
+    Crate { #[logic(text)] label: u16, weights: Vec<i64> },
     Pair(Box<Stock>, Option<char>),
 }
 
@@ -20,6 +20,7 @@ defne! {
     fn weight(stock: Stock, kilos: i64) {
         (Stock::Loose(grams), _) => when!(|grams| kilos == { grams.div_ceil(1000) }),
         (Stock::Crate { weights: [top, ..below], .. }, _) => { kilos == top; lengtho(below, _) }
+        (Stock::Crate { label: code, .. }, 0) => pred!(|code| code.is_empty()),
         (Stock::Pair(inner, Some(mark)), _) => { pred!(|mark| mark.is_uppercase()); weight(inner, kilos) },
     }
 }

@@ -154,8 +154,8 @@ fn an_error_that_converts_into_ours_passes_through() {
     for query in [
         run!(|_| pred!(|| Err(Both)?)),
         run!(|_| pred!(|| Err(OnlyOurs)?)),
-        run!(|_| pred!(|| u64::MAX.to_term()? == term!(0))),
-        run!(|_| pred!(|| in_place!(u64::MAX.to_term()? == term!(0)))),
+        run!(|_| pred!(|| crate::support::TOO_LARGE.to_term()? == term!(0))),
+        run!(|_| pred!(|| in_place!(crate::support::TOO_LARGE.to_term()? == term!(0)))),
         run!(|q| each!(q, try [Err::<i64, _>(Both)])),
         run!(|q| project!(|| q == { if read(1)? == 10 { return Err(OnlyOurs.into()) } else { 1 } })),
     ] {

@@ -1,5 +1,6 @@
 //! Rust code inside goals.
 
+mod borrowing;
 mod context;
 mod distinct;
 mod errors;

@@ -56,7 +56,9 @@ fn an_answer_of_the_wrong_shape_is_an_error() {
     let query = run!(|x, y| appendo(x, y, [1]));
     assert!(holds(&query.why(query.first().unwrap().unwrap())));
     assert!(holds(&query.why(term!((_, [1])))));
-    for (explanation, kind) in [(query.why_not(1), ErrorKind::Conversion), (query.why(u64::MAX), ErrorKind::Overflow)] {
+    for (explanation, kind) in
+        [(query.why_not(1), ErrorKind::Conversion), (query.why(crate::support::TOO_LARGE), ErrorKind::Overflow)]
+    {
         assert!(matches!(explanation.outcome(), Outcome::Stopped(error) if error.kind() == kind), "{explanation}");
     }
 }

@@ -75,7 +75,7 @@ fn answers_before_a_missing_database_still_come() {
 
 #[test]
 fn what_is_not_a_fact_is_an_error() {
-    let (open, huge) = (term!([1, _]), u64::MAX);
+    let (open, huge) = (term!([1, _]), crate::support::TOO_LARGE);
     let message = try_fact!(edge(1, open)).unwrap_err().to_string();
     assert_eq!(message, "a fact holds no variables, but column `to` of `edge` is `[1, _0]`");
     assert_eq!(try_fact!(edge(huge, 1)).unwrap_err().kind(), ErrorKind::Overflow);
@@ -101,9 +101,9 @@ fn fact_panics_on_a_variable() {
 }
 
 #[test]
-#[should_panic = "does not fit in `i64`"]
+#[should_panic = "it is too large"]
 fn db_panics_on_overflow() {
-    db![edge(1, u64::MAX)];
+    db![edge(1, crate::support::TOO_LARGE)];
 }
 
 #[test]

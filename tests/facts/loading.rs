@@ -65,7 +65,7 @@ fn a_record_must_fit_the_columns() {
     assert!(refusal(("nut", 1, 2)).ends_with("does not have one value for each of the columns (item, count)"));
     assert!(refusal(Other { item: "nut".into() }).ends_with("has no field `count`"));
     assert!(refusal(("nut", Term::var())).contains("a fact holds no variables"));
-    assert!(refusal(("nut", u64::MAX)).contains("does not fit in `i64`"));
+    assert!(refusal(("nut", crate::support::TOO_LARGE)).contains("it is too large"));
 }
 
 /// The facts that `records` give, or why they give none.

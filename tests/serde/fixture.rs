@@ -26,6 +26,14 @@ fn a_term_of_every_kind() {
 }
 
 #[test]
+fn integers_beyond_i64() {
+    let term = term!([{ 1_u64 << 63 }, u128::MAX, i128::MIN]);
+    assert_eq!(<Term>::deserialize(stored("large_integers")).unwrap(), term);
+    assert_eq!(serde_json::to_value(&term).unwrap(), stored("large_integers"));
+    assert_eq!(postcard::from_bytes::<Term>(b"\x01\x00\x01\x03\x1418446744073709551615").unwrap(), term!(u64::MAX));
+}
+
+#[test]
 fn an_answer_with_every_kind_of_constraint() {
     let answer = Answer::deserialize(stored("answer")).unwrap();
     let expected = "(_0, _1, _2, _3) where _3 != [_, ..], symbolo(_0), numbero(_1), stringo(_2), absento(5, _3)";

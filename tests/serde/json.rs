@@ -26,7 +26,7 @@ fn a_number_is_an_integer_if_it_is_whole_and_otherwise_the_float_that_was_writte
 #[test]
 fn an_integer_past_i64_is_not_rounded() {
     let value = json!({ "id": [u64::MAX] });
-    assert_eq!(failure(run!(|q| q == value)), ErrorKind::Overflow);
+    assert_eq!(term!(value).to_string(), r#"[("id", [18446744073709551615])]"#);
 }
 
 #[test]

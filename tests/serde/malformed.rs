@@ -25,7 +25,7 @@ fn bad_nodes() {
         (json!([{ "list_with_tail": usize::MAX }]), "node 0: it needs a tail"),
         (json!([{ "var": 4_000_000_000_u32 }]), "variable 4000000000 appears before variable 0"),
         (json!([{ "data": 0 }]), "there is no constructor 0"),
-        (json!([{ "big_int": "9223372036854775808" }]), "is not an `i64`"),
+        (json!([{ "big_int": "340282366920938463463374607431768211456" }]), "is not an `i128` or a `u128`"),
         (json!([{ "float": "1e999" }]), "\"1e999\" is not a float"),
         (json!([{ "float": "NaN" }]), "is not a float"),
         (json!([{ "set": 0 }]), "unknown variant `set`"),

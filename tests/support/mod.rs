@@ -3,8 +3,23 @@
 
 use kanren_core::__private::Tuning;
 use kanren_core::prelude::*;
+use kanren_core::{Error, ToTerm};
 
 pub const NONE: [&str; 0] = [];
+
+/// An integer whose conversion to a term is the error `Overflow`, unless it is `Some`.
+#[derive(Clone, Copy)]
+pub struct Checked(pub Option<i64>);
+
+pub const TOO_LARGE: Checked = Checked(None);
+
+impl ToTerm for Checked {
+    type Kind = i64;
+
+    fn to_term(&self) -> Result<Term, Error> {
+        self.0.ok_or_else(|| Error::new(ErrorKind::Overflow, "it is too large"))?.to_term()
+    }
+}
 
 /// Settings of the engine that must change neither the answers nor their order.
 pub fn tunings() -> Vec<(&'static str, Tuning)> {

@@ -53,7 +53,7 @@ defrel! {
     fn witnessed(x) { has_natural(); x == 1 }
 
     #[tabled]
-    fn faulty(n) { conde!(n == 0, fresh!(|m| { faulty(m); project!(|m: i64| n == { if m < 200 { m as u64 + 1 } else { u64::MAX } }) })) }
+    fn faulty(n) { conde!(n == 0, fresh!(|m| { faulty(m); project!(|m: i64| n == { crate::support::Checked((m < 200).then_some(m + 1)) }) })) }
 }
 
 #[test]

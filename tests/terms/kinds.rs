@@ -100,11 +100,14 @@ fn no_term_contains_itself() {
 }
 
 #[test]
-fn an_integer_that_does_not_fit_is_an_error() {
-    let too_large = vec![Some(u64::MAX)];
+fn a_value_that_does_not_convert_is_an_error() {
+    let too_large = vec![Some(crate::support::TOO_LARGE)];
     assert_eq!(failure(run!(|q| q == too_large)), ErrorKind::Overflow);
-    assert_eq!(failure(run!(|q| each!(q, [1, i128::MAX]))), ErrorKind::Overflow);
-    assert!(std::panic::catch_unwind(|| term!({ u64::MAX })).is_err());
+    assert_eq!(
+        failure(run!(|q| each!(q, [crate::support::Checked(Some(1)), crate::support::TOO_LARGE]))),
+        ErrorKind::Overflow
+    );
+    assert!(std::panic::catch_unwind(|| term!({ crate::support::TOO_LARGE })).is_err());
 }
 
 #[test]

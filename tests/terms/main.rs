@@ -1,7 +1,9 @@
 //! Terms, and Rust values as terms.
 
 mod derive;
+mod fields;
 mod kinds;
+mod large_integers;
 mod numbers;
 mod ranking;
 mod std_types;

@@ -5,8 +5,11 @@ use kanren_core::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
 use std::marker::PhantomData;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 #[track_caller]
 pub fn comes_back<T: Logic + PartialEq + Debug>(value: T) {
@@ -15,14 +18,14 @@ pub fn comes_back<T: Logic + PartialEq + Debug>(value: T) {
 }
 
 #[track_caller]
-fn refusal<T: Logic + Debug>(term: Term) -> ErrorKind {
+pub fn refusal<T: Logic + Debug>(term: Term) -> ErrorKind {
     run!(|q: T| q == term).first().unwrap_err().kind()
 }
 
 #[test]
 fn scalars_come_back_unchanged() {
     comes_back((i8::MIN, i16::MIN, i32::MIN, i64::MIN, i64::MAX, isize::MIN, i128::from(i64::MIN)));
-    comes_back((u8::MAX, u16::MAX, u32::MAX, u64::MAX >> 1, usize::MAX >> 1, 7_u128));
+    comes_back((u8::MAX, u16::MAX, u32::MAX, u64::MAX, usize::MAX, 7_u128, u128::MAX, i128::MIN));
     comes_back((0.1_f32, f64::MIN_POSITIVE, f64::INFINITY, true, char::MAX, (), String::from("nul \0 and é")));
     // Either side of every width that a machine word might hold in place.
     comes_back(Vec::from_iter(
@@ -98,4 +101,40 @@ fn an_answer_that_does_not_convert_leaves_the_others() {
     let seen: Vec<_> =
         run!(|n: u8| membero(n, [1, 300, _, 2])).iter().map(|n| n.map_err(|error| error.kind())).collect();
     assert_eq!(seen, [Ok(1), Err(ErrorKind::Conversion), Err(ErrorKind::Unbound), Ok(2)]);
+}
+
+#[test]
+fn times_are_nanoseconds() {
+    let (wait, early) = (Duration::new(2, 5), UNIX_EPOCH - Duration::from_millis(1500));
+    assert_eq!(
+        term!((wait, early, Duration::MAX)).to_string(),
+        "(2000000005, -1500000000, 18446744073709551615999999999)"
+    );
+    comes_back((Duration::ZERO, Duration::MAX, early, SystemTime::now()));
+    assert_eq!(run!(|end: SystemTime| fd!(end == early + wait)).to_vec().unwrap(), [early + wait]);
+    assert_eq!(run!(|short: Duration| fd!(short < 2)).to_vec().unwrap(), [0, 1].map(Duration::from_nanos));
+    for refused in
+        [refusal::<Duration>(term!(-1)), refusal::<Duration>(term!(u128::MAX)), refusal::<SystemTime>(term!(i128::MAX))]
+    {
+        assert_eq!(refused, ErrorKind::Conversion);
+    }
+}
+
+#[test]
+fn paths_and_addresses_are_strings() {
+    let (path, socket) = (Path::new("src/é.rs"), SocketAddr::from((Ipv6Addr::LOCALHOST, 80)));
+    assert_eq!(term!((path, Ipv4Addr::LOCALHOST, socket)), term!(("src/é.rs", "127.0.0.1", "[::1]:80")));
+    comes_back((path.to_owned(), Arc::<Path>::from(path), IpAddr::from([192, 0, 2, 1]), Ipv6Addr::LOCALHOST, socket));
+    assert_eq!(refusal::<Ipv4Addr>(term!("::1")), ErrorKind::Conversion);
+    assert_eq!(refusal::<PathBuf>(term!(:src)), ErrorKind::Conversion);
+
+    db_rel!(host(address: IpAddr));
+    assert_eq!(fact!(host("0:0:0:0:0:0:0:1")).to_string(), r#"host("::1")"#);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_path_that_is_not_text_is_refused() {
+    let path = Path::new(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"a\xff"));
+    assert_eq!(try_term!(path).unwrap_err().kind(), ErrorKind::Conversion);
 }

@@ -170,6 +170,12 @@ impl Sum {
         match item.repr {
             Repr::Int(value) => self.integers += i128::from(value),
             Repr::Float(value) => *self.floats.get_or_insert(0.0) += value,
+            Repr::BigInt(ref value) => {
+                return Err(Error::new(
+                    ErrorKind::Overflow,
+                    format!("`sum` meets {value}, which does not fit in `i64`"),
+                ));
+            }
             _ => {
                 let message: String = format!(
                     "`sum` takes integers and floats, and found `{}`; keep only the numbers, with `numbero`",

@@ -25,7 +25,7 @@ pub const fn name_hash(name: &str) -> u64 {
 /// The variant of an enum whose name has this hash. A struct answers to every name.
 #[diagnostic::on_unimplemented(
     message = "this name is not a constructor of `{Self}` in terms",
-    label = "write the variant by its own name",
+    label = "write the variant with its type and its own name",
     note = "a variant with fields cannot go by a name from `use ... as`, and only `#[derive(Logic)]` gives constructors"
 )]
 pub trait Variant<const NAME: u64> {
@@ -197,10 +197,10 @@ impl<Function: Constructs<Fields, T>, T, Fields> Ask<0, Construction<Function, T
 }
 
 impl<Function, T> Ask<1, Construction<Function, T, ()>> {
-    /// Nothing is known of a constructor with no fields, or very many.
+    /// The same for a constructor with no fields, or very many.
     #[inline(always)]
     pub fn declared_path(&self) -> &'static str {
-        ""
+        std::any::type_name::<Function>()
     }
 }
 
@@ -210,7 +210,7 @@ impl Case {
     #[inline(always)]
     pub fn or_renamed(self, path: &'static str, suffix: &'static str) -> Self {
         let path: &str = path.strip_suffix("::{{constructor}}").unwrap_or(path);
-        if path.ends_with(suffix) || path.ends_with(">") || path.is_empty() { self } else { self.sibling(path) }
+        if path.ends_with(suffix) || path.ends_with(">") { self } else { self.sibling(path) }
     }
 
     #[cold]

@@ -65,7 +65,9 @@ impl ToTerm for Number {
         match (self.as_i64(), self.as_f64()) {
             (Some(integer), _) => integer.to_term(),
             (_, Some(float)) if self.is_f64() => Ok(whole(float).map_or(Repr::Float(float), Repr::Int).term()),
-            _ => Err(Error::new(ErrorKind::Overflow, format!("{self} does not fit in `i64`"))),
+            _ => Repr::parse_integer(&self.to_string()).map(Repr::term).ok_or_else(|| {
+                Error::new(ErrorKind::Overflow, format!("{self} does not fit in any of Rust's numbers"))
+            }),
         }
     }
 }

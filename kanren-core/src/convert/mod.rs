@@ -2,6 +2,7 @@
 
 mod collections;
 pub(crate) mod derived;
+pub mod fields;
 #[cfg(feature = "json")]
 mod json;
 pub(crate) mod kind;
@@ -9,6 +10,7 @@ pub(crate) mod nesting;
 pub(crate) mod scalars;
 pub(crate) mod schema;
 pub(crate) mod stop;
+mod system;
 mod wrappers;
 
 use crate::term::{Constructor, Error, ErrorKind, Term, View};
@@ -20,7 +22,8 @@ use schema::{Layout, Part, Schema};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be used as a term",
     label = "this has no `Logic`",
-    note = "add `#[derive(Logic)]` to `{Self}`, or convert the value to a type that has it"
+    note = "if the type is another crate's, pass the value as one that has `Logic`, such as `{{ value.to_string() }}`; as a field, mark it `#[logic(text)]` or `#[logic(skip)]`",
+    note = "if it is your own, add `#[derive(Logic)]` to it"
 )]
 pub trait ToTerm {
     /// The type that this one counts as when the macros check types: `i64` for every integer, `String` for text,
@@ -31,7 +34,7 @@ pub trait ToTerm {
     /// The value as a term.
     ///
     /// # Errors
-    /// [`Overflow`](ErrorKind::Overflow) if it holds an integer that does not fit in `i64`.
+    /// [`Conversion`](ErrorKind::Conversion) if it has no term, as a path that is not UTF-8 has none.
     fn to_term(&self) -> Result<Term, Error>;
 
     // The hidden methods are in scope wherever these traits are, so their names must be no other trait's.
@@ -96,7 +99,8 @@ pub enum Form {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be read from a term",
     label = "this has no `Logic`",
-    note = "add `#[derive(Logic)]` to your own type; for a borrowed type, ask for the owned one"
+    note = "if the type is another crate's, ask for a `String` and parse it; as a field, mark it `#[logic(text)]` or `#[logic(skip)]`",
+    note = "if it is your own, add `#[derive(Logic)]` to it; for a borrowed type, ask for the owned one"
 )]
 pub trait Logic: ToTerm + Sized + 'static {
     /// The value that `term` stands for.

@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use super::nesting::{Nesting, Outcome};
 use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch};
-use crate::term::{Any, Error, ErrorKind, Repr, Symbol, Term, TextKind, View};
+use crate::term::{Any, Error, Repr, Symbol, Term, TextKind, View};
 
 macro_rules! scalars {
     ($($($rust:ty),+ as $kind:ty: |$this:ident| $encode:expr, $repr:pat => $decode:expr;)+) => {$($(
@@ -55,7 +55,7 @@ macro_rules! scalars {
 
 scalars! {
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize as i64:
-        |this| integer(*this), &Repr::Int(value) => narrow(value);
+        |this| Ok(Repr::integer(*this).term()), number => narrow(number);
     f64 as f64: |this| Ok(Repr::Float(*this).term()), number => double(number);
     f32 as f64: |this| Ok(Repr::Float(widen(*this)).term()), number => single(number);
     bool as bool: |this| Ok(Repr::Bool(*this).term()), &Repr::Bool(value) => Some(value);
@@ -64,14 +64,12 @@ scalars! {
 }
 
 #[inline]
-fn integer<T: TryInto<i64> + Copy + std::fmt::Display>(value: T) -> Result<Term, Error> {
-    let overflow = |_| Error::new(ErrorKind::Overflow, format!("{value} does not fit in `i64`"));
-    Ok(Repr::Int(value.try_into().map_err(overflow)?).term())
-}
-
-#[inline]
-fn narrow<T: TryFrom<i64>>(value: i64) -> Option<T> {
-    value.try_into().ok()
+fn narrow<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(number: &Repr) -> Option<T> {
+    match number {
+        &Repr::Int(value) => value.try_into().ok(),
+        Repr::BigInt(value) => value.narrow(),
+        _ => None,
+    }
 }
 
 /// Whether the scalar `T`, having read `term`, may write another.
@@ -87,6 +85,7 @@ fn double(number: &Repr) -> Option<f64> {
     match *number {
         Repr::Float(value) => Some(value),
         Repr::Int(value) => Some(value as f64).filter(|&near| near as i128 == value.into()),
+        Repr::BigInt(ref value) if value.rounding().is_eq() => Some(value.rounded()),
         _ => None,
     }
 }
@@ -96,8 +95,7 @@ fn double(number: &Repr) -> Option<f64> {
 fn single(number: &Repr) -> Option<f32> {
     match *number {
         Repr::Float(value) => Some(value as f32).filter(|near| near.is_finite() == value.is_finite()),
-        Repr::Int(value) => Some(value as f32).filter(|&near| near as i128 == value.into()),
-        _ => None,
+        _ => double(number).filter(|&exact| f64::from(exact as f32) == exact).map(|exact| exact as f32),
     }
 }
 

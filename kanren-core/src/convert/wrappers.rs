@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -40,6 +41,7 @@ macro_rules! owning {
         owning!([T: Logic] $pointer<T> from T);
         owning!([T: Logic] $pointer<[T]> from Vec<T>);
         owning!([] $pointer<str> from String);
+        owning!([] $pointer<Path> from PathBuf);
     )+};
     ([$($generics:tt)*] $pointer:ident<$($target:ty),+> from $owned:ty) => {
         impl<$($generics)*> Logic for $pointer<$($target),+> {

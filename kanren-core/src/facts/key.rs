@@ -114,7 +114,12 @@ impl Hasher {
     #[inline(always)]
     fn add_big_atom(&mut self, atom: &Repr) {
         let Some((kind, mut text)) = atom.as_text() else {
-            self.add(if let Repr::Float(_) = atom { Key::FLOAT } else { Key::BIG_INT }.unit());
+            let key: Key = match atom {
+                Repr::Float(_) => Key::FLOAT,
+                Repr::Int(_) => Key::BIG_INT,
+                _ => Key::BEYOND_I64,
+            };
+            self.add(key.unit());
             return each_piece(atom, |piece| self.add(piece));
         };
         while !text.is_empty() {
@@ -213,6 +218,7 @@ fn each_piece(atom: &Repr, mut visit: impl FnMut(Word)) {
     let bits: i64 = match *atom {
         Repr::Int(value) => value,
         Repr::Float(value) => value.to_bits().cast_signed(),
+        Repr::BigInt(ref value) => return value.pieces().map(Word::small).into_iter().for_each(visit),
         _ => {
             let (kind, text) = atom.as_text().expect("a fact's other atoms are small");
             return each_text_piece(kind, &text[..text.len().min(32 * TEXT_PIECE)], visit);

@@ -39,9 +39,8 @@ macro_rules! db {
 /// Rust value.
 ///
 /// # Panics
-/// If a term holds a variable, if a Rust value does not convert, as `u64::MAX` does not, if a value does not fit its
-/// column's type, or if the relation is not from `db_rel!`.
-/// [`try_fact!`](crate::try_fact) gives the error instead.
+/// If a term holds a variable, if a Rust value does not convert, if a value does not fit its column's type, or if the
+/// relation is not from `db_rel!`. [`try_fact!`](crate::try_fact) gives the error instead.
 ///
 /// ```
 /// # use kanren_core::prelude::*;
@@ -59,7 +58,6 @@ macro_rules! fact {
 /// ```
 /// # use kanren_core::prelude::*;
 /// db_rel!(edge(from, to));
-/// assert_eq!(try_fact!(edge(1, u64::MAX)).unwrap_err().kind(), ErrorKind::Overflow);
 /// assert_eq!(try_fact!(edge(1, [_])).unwrap_err().kind(), ErrorKind::Unbound);
 /// ```
 #[macro_export]

@@ -3,13 +3,14 @@
 
 use super::word::{MAX_ARITY, SHORT_TEXT, id};
 use super::{Heap, Key, Word, tag};
-use crate::term::TextKind;
+use crate::term::{BigInt, TextKind};
 
 impl Key {
     /// The most bytes of text under one key. The last field is then the rest of the text.
     pub(crate) const TEXT_BLOCK: usize = SHORT_TEXT * (MAX_ARITY - 1);
     pub(crate) const FLOAT: Self = Self::new(id::FLOAT, 2);
     pub(crate) const BIG_INT: Self = Self::new(id::BIG_INT, 2);
+    pub(crate) const BEYOND_I64: Self = Self::new(id::BIG_INT, 3);
 
     /// The key of one `block` of text. Its id holds a hash, so that most texts differ by their keys alone. The macros compute
     /// the same.
@@ -27,14 +28,18 @@ impl Key {
 }
 
 impl Heap {
-    /// Any integer.
+    /// Any `i64`.
     #[inline]
     pub fn int(&mut self, value: i64) -> Word {
         let small = Word::small(value);
         if small.as_small() == value { small } else { self.halves(Key::BIG_INT, value) }
     }
 
-    /// The value of a walked word, if it is an integer.
+    pub(super) fn big_int(&mut self, value: BigInt) -> Word {
+        self.compound(Key::BEYOND_I64, value.pieces().map(Word::small))
+    }
+
+    /// The value of a walked word, if it is an integer that fits in `i64`.
     #[inline]
     pub(crate) fn as_int(&self, word: Word) -> Option<i64> {
         if word.tag() == tag::INT { Some(word.as_small()) } else { word.is(Key::BIG_INT).then(|| self.joined(word)) }

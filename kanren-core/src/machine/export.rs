@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::word::{Constant, id};
 use super::{Heap, Key, Machine, Word, tag};
-use crate::term::{Constructor, Repr, Shape, Term, TextKind, Var};
+use crate::term::{BigInt, Constructor, Repr, Shape, Term, TextKind, Var};
 
 /// Copies terms out. All that one exporter copies agree on their variables.
 #[derive(Default)]
@@ -110,8 +110,10 @@ impl Exporter {
     fn leaf(&mut self, machine: &mut Machine, word: Word) -> Term {
         if !word.is_var() {
             let atom = machine.export_atom(word);
-            if let Repr::LongText(_, text) = &atom.repr {
-                self.bytes += Term::node_bytes(0) + text.len();
+            match &atom.repr {
+                Repr::LongText(_, text) => self.bytes += Term::node_bytes(0) + text.len(),
+                Repr::BigInt(_) => self.bytes += BigInt::BYTES,
+                _ => {}
             }
             return atom;
         }
@@ -201,7 +203,8 @@ impl Heap {
         }
         Repr::term(match word.id() {
             id::FLOAT => Repr::Float(f64::from_bits(self.joined(word).cast_unsigned())),
-            id::BIG_INT => Repr::Int(self.joined(word)),
+            id::BIG_INT if word.is(Key::BIG_INT) => Repr::Int(self.joined(word)),
+            id::BIG_INT => Repr::BigInt(BigInt::from_pieces(self.fields(word).map(Word::as_small)).into()),
             id::LONG_STRING..id::LONG_SYMBOL => Repr::text(TextKind::String, &self.read_long_text(word)),
             _ => Repr::text(TextKind::Symbol, &self.read_long_text(word)),
         })

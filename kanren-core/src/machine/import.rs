@@ -36,6 +36,7 @@ impl Machine {
             Repr::Var(var) => fill(self, Hole::Var(var))?,
             Repr::Wildcard => fill(self, Hole::Wildcard)?,
             &Repr::Int(value) => self.int(value),
+            Repr::BigInt(value) => self.big_int(**value),
             &Repr::Float(value) => self.float(value),
             &Repr::Bool(value) => Word::bool(value),
             &Repr::Char(value) => Word::char(value),

@@ -125,7 +125,9 @@ impl Reader {
             Node::Var(number) => self.numbered(number)?,
             Node::Wildcard => Repr::Wildcard.term(),
             Node::Int(value) => Repr::Int(value).term(),
-            Node::BigInt(ref text) => Repr::Int(text.parse().map_err(|_| is_not(text, "an `i64`"))?).term(),
+            Node::BigInt(ref text) => {
+                Repr::parse_integer(text).ok_or_else(|| is_not(text, "an `i128` or a `u128`"))?.term()
+            }
             Node::Float(ref text) => Repr::Float(float(text).ok_or_else(|| is_not(text, "a float"))?).term(),
             Node::Bool(value) => Repr::Bool(value).term(),
             Node::Char(value) => Repr::Char(value).term(),

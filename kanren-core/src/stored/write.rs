@@ -82,6 +82,7 @@ impl Writer {
             View::Wildcard => Node::Wildcard,
             View::Int(value) if value.unsigned_abs() <= MAX_SAFE_INTEGER => Node::Int(value),
             View::Int(value) => Node::BigInt(value.to_string()),
+            View::BigInt(value) => Node::BigInt(value.to_string()),
             View::Float(value) if value.is_nan() => Node::Float(format!("{:#x}", value.to_bits())),
             View::Float(value) => Node::Float(format!("{value:?}")),
             View::Bool(value) => Node::Bool(value),

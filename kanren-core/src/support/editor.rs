@@ -1,6 +1,11 @@
 //! The types of a pattern's variables in an editor. Only rust-analyzer sees calls of these, and nothing runs them.
 
-use super::never;
+use super::{Of, never};
+
+/// A value of the type.
+pub fn value<T>(_: Of<T>) -> T {
+    never()
+}
 
 /// An item of a list.
 pub fn item<List: IntoIterator>(_: List) -> List::Item {

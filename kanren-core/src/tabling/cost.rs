@@ -40,6 +40,7 @@ pub(super) fn rank(machine: &mut Machine, mut cost: Word) -> Option<i64> {
     let number: f64 = match machine.as_int(cost).map(|value| value as f64).or_else(|| machine.as_float(cost)) {
         Some(number) if number.is_nan() => return machine.or_raise(Err(Error::nan_has_no_rank())),
         Some(number) => number,
+        None if cost.is(Key::BEYOND_I64) => machine.export_atom(cost).get::<i128>().map_or(f64::MAX, |n| n as f64),
         None => constructor(cost).and_then(Constructor::declaration).map_or(0.0, |variant| variant.rank as f64),
     };
     // These bits sort as `f64::total_cmp` does.

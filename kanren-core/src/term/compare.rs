@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{Constructor, Declaration, Namer, Repr, Term, View};
+use super::{BigInt, Constructor, Declaration, Namer, Repr, Term, View};
 
 /// One node of a term, in prefix order. But for what [`Known::order`] says, the order of the variants is that of terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,6 +12,7 @@ pub(super) enum Token<'a> {
     Var(usize),
     Bool(bool),
     Int(i64),
+    BigInt(&'a BigInt),
     /// The bits.
     Float(u64),
     Char(char),
@@ -52,19 +53,32 @@ impl Known {
         match difference {
             [Token::Data(ours), Token::Data(theirs)] => place(ours).cmp(&place(theirs)),
             [Token::Float(ours), Token::Float(theirs)] => f64::from_bits(ours).total_cmp(&f64::from_bits(theirs)),
-            [Token::Int(ours), Token::Float(theirs)] => integer_against_float(ours, f64::from_bits(theirs)),
-            [Token::Float(ours), Token::Int(theirs)] => integer_against_float(theirs, f64::from_bits(ours)).reverse(),
+            [Token::Int(ours), Token::Float(theirs)] => {
+                let rounded: f64 = ours as f64;
+                against_float(rounded, i128::from(ours).cmp(&(rounded as i128)), f64::from_bits(theirs))
+            }
+            [Token::BigInt(ours), Token::Float(theirs)] => {
+                against_float(ours.rounded(), ours.rounding(), f64::from_bits(theirs))
+            }
+            [Token::BigInt(ours), Token::Int(_)] => {
+                if ours.is_positive() {
+                    Ordering::Greater
+                } else {
+                    Ordering::Less
+                }
+            }
+            [ours @ Token::Float(_), theirs @ (Token::Int(_) | Token::BigInt(_))]
+            | [ours @ Token::Int(_), theirs @ Token::BigInt(_)] => self.order([theirs, ours]).reverse(),
             [ours, theirs] => ours.cmp(&theirs),
         }
     }
 }
 
-/// By exact value, and the integer first if that is the same. A NaN is at the end that its sign says.
-fn integer_against_float(integer: i64, float: f64) -> Ordering {
-    match (integer as f64).partial_cmp(&float) {
-        // The integer may have been rounded.
-        Some(Ordering::Equal) => i128::from(integer).cmp(&(float as i128)).then(Ordering::Less),
-        Some(order) => order,
+/// The order of an integer and a float: by exact value, and the integer first if that is the same. A NaN is at the end that
+/// its sign says. `rounding` is how the integer compares with its `rounded` value.
+fn against_float(rounded: f64, rounding: Ordering, float: f64) -> Ordering {
+    match rounded.partial_cmp(&float) {
+        Some(order) => order.then(rounding).then(Ordering::Less),
         None => 0_f64.total_cmp(&float),
     }
 }
@@ -96,6 +110,7 @@ impl<'a> Iterator for Tokens<'a> {
             View::Var(var) => Token::Var(self.namer.number(var)),
             View::Bool(value) => Token::Bool(value),
             View::Int(value) => Token::Int(value),
+            View::BigInt(value) => Token::BigInt(value),
             View::Float(value) => Token::Float(value.to_bits()),
             View::Char(value) => Token::Char(value),
             View::Str(text) => Token::Str(text),

@@ -59,6 +59,7 @@ impl Namer {
             View::Var(var) => write!(out, "_{}", self.number(var)),
             View::Wildcard => out.write_char('_'),
             View::Int(value) => write!(out, "{value}"),
+            View::BigInt(value) => write!(out, "{value}"),
             View::Float(value) => write!(out, "{value:?}"),
             View::Bool(value) => write!(out, "{value}"),
             View::Char(value) => write!(out, "{value:?}"),

@@ -45,7 +45,7 @@ pub enum ErrorKind {
     Conversion,
     /// A fact relation was called in a query that has no database.
     NoDatabase,
-    /// An integer does not fit in `i64`.
+    /// Arithmetic meets or needs an integer that does not fit in `i64`.
     Overflow,
     /// A variable of one running query was used in another.
     ForeignVariable,

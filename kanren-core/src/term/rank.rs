@@ -88,7 +88,8 @@ impl Term {
         if difference.iter().any(|token| matches!(*token, Token::Float(bits) if f64::from_bits(bits).is_nan())) {
             return Err(Error::nan_has_no_rank());
         }
-        let [ours, theirs] = difference.map(|token| matches!(token, Token::Int(_) | Token::Float(_)));
+        let [ours, theirs] =
+            difference.map(|token| matches!(token, Token::Int(_) | Token::BigInt(_) | Token::Float(_)));
         if ours != theirs {
             let (ours, theirs) = (self.abridged(), other.abridged());
             let message: String = format!(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Constructor, Term, Var};
+use super::{BigInt, Constructor, Term, Var};
 
 /// The most bytes of text that fit beside the tag in two words.
 const SHORT_TEXT: usize = 13;
@@ -22,6 +22,7 @@ pub(crate) enum Repr {
     Nil,
     Unit(&'static Constructor),
     Node(Arc<Node>),
+    BigInt(Arc<BigInt>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Constructor, Repr, Shape, Term, TextKind, Var};
+use super::{BigInt, Constructor, Repr, Shape, Term, TextKind, Var};
 
 /// The outermost layer of a [`Term`], for matching on.
 ///
@@ -22,8 +22,10 @@ pub enum View<'a> {
     Var(&'a Var),
     /// The `_` in a [`Constraint::Differ`](crate::Constraint::Differ).
     Wildcard,
-    /// An integer.
+    /// An integer that fits in `i64`.
     Int(i64),
+    /// Any other integer.
+    BigInt(&'a BigInt),
     /// A float.
     Float(f64),
     /// `true` or `false`.
@@ -54,6 +56,7 @@ impl<T> Term<T> {
             }
             Repr::Wildcard => View::Wildcard,
             &Repr::Int(value) => View::Int(value),
+            Repr::BigInt(value) => View::BigInt(value),
             &Repr::Float(value) => View::Float(value),
             &Repr::Bool(value) => View::Bool(value),
             &Repr::Char(value) => View::Char(value),

@@ -1,10 +1,11 @@
 //! The constructors of a derived type, and its conversions.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
+use syn::Member;
 use syn::spanned::Spanned;
-use syn::{Member, Type};
 
+use super::fields::{Field, Form};
 use super::input::{Case, Input};
 use super::substitution::Substitution;
 use crate::syntax::ast::spelling;
@@ -26,14 +27,20 @@ fn locals(case: &Case) -> Vec<Ident> {
     (0..case.fields.len()).map(|at| local("field", at)).collect()
 }
 
-/// For each field, a call on its local of `function`, which is a method of the trait `owner`.
-fn converted_fields(case: &Case, owner: &str, function: &str) -> Vec<TokenStream> {
-    let convert = |((_, ty), local): (&(_, Type), Ident)| {
-        let [owner, function] =
-            [owner, function].map(|name| Ident::new(name, Span::mixed_site().located_at(ty.span())));
-        code!(@ty.span()=> <#ty as __k::#owner>::#function(#local, __nesting))
-    };
-    case.fields.iter().zip(locals(case)).map(convert).collect()
+/// An expression for the term of the field in `local`.
+fn encoded((Field { ty, form, .. }, local): (&Field, &Ident)) -> TokenStream {
+    match form {
+        Form::Text => code!(@ty.span()=> __k::parts::fields::to_text::<#ty>(#local)),
+        _ => code!(@ty.span()=> <#ty as __k::ToTerm>::__encode(#local, __nesting)),
+    }
+}
+
+/// An expression for the field whose term is in `local`.
+fn decoded((Field { ty, form, .. }, local): (&Field, &Ident)) -> TokenStream {
+    match form {
+        Form::Text => code!(@ty.span()=> __k::parts::fields::decode_text::<#ty>(#local, __nesting)),
+        _ => code!(@ty.span()=> <#ty as __k::Logic>::__decode(#local, __nesting)),
+    }
 }
 
 /// How an error names a field: `User.age`, `Num.0`.
@@ -71,12 +78,7 @@ fn name_check(input: &Input) -> Option<TokenStream> {
 }
 
 fn variant(input: &Input, at: usize, case: &Case) -> TokenStream {
-    let header = if input.is_enum {
-        let name = name_hash(&case.name);
-        input.header(&code!(__k::Variant<#name>), None, None)
-    } else {
-        input.header(&code!(__k::Variant<__NAME>), None, Some(syn::parse_quote!(const __NAME: ::core::primitive::u64)))
-    };
+    let header = input.header_for(case, |name| code!(__k::Variant<#name>));
     let hashes = case.field_names().map(|name| name.map_or(0, name_hash));
     let pinned = input.stored_name.is_some().then(|| {
         code!(
@@ -101,22 +103,24 @@ fn variant(input: &Input, at: usize, case: &Case) -> TokenStream {
 fn to_term(input: &Input) -> TokenStream {
     let encode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
-        let members = case.fields.iter().map(|(member, _)| member);
-        let parts = converted_fields(case, "ToTerm", "__encode");
+        let members = case.fields.iter().map(|field| &field.member);
+        let parts = case.fields.iter().zip(&locals).map(encoded);
         code! {
-            #path { #(#members: ref #locals),* } => {
+            #path { #(#members: ref #locals,)* .. } => {
                 #(let #locals = #parts;)*
                 ::core::result::Result::Ok(__k::data(#constructor, [#(#locals?),*]))
             }
         }
     });
     let units = input.cases.iter().map(|case| match (&case.path, constructor(case)) {
-        (path, constructor) if case.fields.is_empty() => code!(#path {} => ::core::option::Option::Some(#constructor),),
+        (path, constructor) if case.fields.is_empty() => {
+            code!(#path { .. } => ::core::option::Option::Some(#constructor),)
+        }
         (path, _) => code!(#path { .. } => ::core::option::Option::None,),
     });
     // A field without `Logic` is then reported in the same words as when decoding, and so only once.
     let fields = input.cases.iter().flat_map(|case| &case.fields).filter(|_| input.generics.params.is_empty());
-    let readable = fields.map(|(_, ty)| code!(@ty.span()=> let _ = <#ty as __k::Logic>::__decode;));
+    let readable = fields.map(Field::static_type).map(|ty| code!(@ty.span()=> let _ = <#ty as __k::Logic>::__decode;));
     let check = name_check(input);
     let mut unit = code!(match *self { #(#units)* });
     if check.is_some() {
@@ -148,14 +152,19 @@ fn to_term(input: &Input) -> TokenStream {
 fn logic(input: &Input) -> TokenStream {
     let decode = input.cases.iter().map(|case| {
         let (path, constructor, locals) = (&case.path, constructor(case), locals(case));
-        let members = case.fields.iter().map(|(member, _)| member);
-        let parts = converted_fields(case, "Logic", "__decode");
+        let members = case.fields.iter().map(|field| &field.member);
+        let parts = case.fields.iter().zip(&locals).map(decoded);
+        let defaults = case
+            .skipped
+            .iter()
+            .map(|Field { member, ty, .. }| code!(@ty.span()=> #member: <#ty as ::core::default::Default>::default()));
         let labels = members.clone().map(|member| field_label(case, member));
         code! {
             if let ::core::option::Option::Some([#(#locals),*]) = __k::fields_of(__term, #constructor) {
                 #(let #locals = #parts;)*
                 return ::core::result::Result::Ok(#path {
-                    #(#members: #locals.map_err(|__halt| __k::Halt::in_field(__halt, #labels))?),*
+                    #(#members: #locals.map_err(|__halt| __k::Halt::in_field(__halt, #labels))?,)*
+                    #(#defaults,)*
                 });
             }
         }
@@ -184,13 +193,16 @@ fn logic(input: &Input) -> TokenStream {
 /// The items of `Logic` from which the engine tells whether the type is finite, and lists its values.
 fn layout(input: &Input) -> TokenStream {
     let variants = input.cases.iter().map(|case| {
-        let parts = case.fields.iter().map(|(_, ty)| code!(@ty.span()=> <#ty as __k::Logic>::__part));
+        let parts =
+            case.fields.iter().map(Field::static_type).map(|ty| code!(@ty.span()=> <#ty as __k::Logic>::__part));
         let constructor: TokenStream = constructor(case);
         code!((#constructor, &[#(#parts),*]))
     });
-    let fields = input.cases.iter().flat_map(|case| &case.fields).map(|(_, ty)| match input.is_behind_pointer(ty) {
-        true => code!(false),
-        false => code!(@ty.span()=> <#ty as __k::Logic>::__MAY_BE_FINITE),
+    let fields = input.cases.iter().flat_map(|case| &case.fields).map(Field::static_type).map(|ty| {
+        match input.is_behind_pointer(&ty) {
+            true => code!(false),
+            false => code!(@ty.span()=> <#ty as __k::Logic>::__MAY_BE_FINITE),
+        }
     });
     code! {
         fn __layout() -> __k::Layout {

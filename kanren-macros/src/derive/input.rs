@@ -6,9 +6,10 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Path, Token, Type, WherePredicate};
 
+use super::fields::{Field, Form};
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 use crate::syntax::{is_unfinished, opaque};
-use crate::tokens::{code, grouped};
+use crate::tokens::{code, grouped, name_hash};
 
 /// The most fields of one struct or variant.
 const MAX_FIELDS: usize = 255;
@@ -30,7 +31,9 @@ pub struct Case {
     pub name: Ident,
     /// The path that constructs it, inside an `impl`.
     pub path: TokenStream,
-    pub fields: Vec<(Member, Type)>,
+    /// Those that its terms have.
+    pub fields: Vec<Field>,
+    pub skipped: Vec<Field>,
     /// The expression after a variant's `=`.
     pub discriminant: Option<TokenStream>,
 }
@@ -58,7 +61,7 @@ impl Input {
             Data::Struct(data) => vec![Case::new(&input.ident, code!(Self), &data.fields, diagnostics)?],
             Data::Enum(data) => {
                 let case = |(syn::Variant { attrs, ident, fields, .. }, discriminant): (&syn::Variant, _)| {
-                    refuse_options(attrs, "variant", diagnostics);
+                    refuse_options(attrs, diagnostics);
                     Case::new(ident, code!(Self::#ident), fields, diagnostics).map(|case| Case { discriminant, ..case })
                 };
                 data.variants.iter().zip(discriminants).map(case).collect::<Result<_, _>>()?
@@ -97,19 +100,33 @@ impl Input {
         if let Some(bound) = bound {
             let parameters = self.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
             let fields = self.cases.iter().flat_map(|case| &case.fields);
-            let associated = fields.flat_map(|(_, ty)| self.associated_types(ty.to_token_stream()));
+            let associated = fields.flat_map(|field| self.associated_types(field.static_type()));
             let predicates =
                 parameters.chain(associated).filter_map(|ty| syn::parse2::<WherePredicate>(code!(#ty: #bound)).ok());
             generics.make_where_clause().predicates.extend(predicates);
+            // Without parameters, a requirement that is not met is reported once, where the field is converted.
+            let fields = self.cases.iter().flat_map(|case| case.fields.iter().chain(&case.skipped));
+            let comes_back: bool = bound.to_string().ends_with("Logic");
+            let required =
+                fields.filter(|_| !self.generics.params.is_empty()).filter_map(|it| it.requirement(comes_back));
+            generics.make_where_clause().predicates.extend(required);
         }
         let ((parameters, _, bounds), (_, arguments, _)) = (generics.split_for_impl(), self.generics.split_for_impl());
         let name = &self.name;
         code!(#[automatically_derived] impl #parameters #implemented for #name #arguments #bounds)
     }
 
+    /// The header for a trait that takes the hash of the name of `case`. A struct answers to every name.
+    pub fn header_for(&self, case: &Case, implemented: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
+        if self.is_enum {
+            return self.header(&implemented(name_hash(&case.name).into_token_stream()), None, None);
+        }
+        self.header(&implemented(code!(__NAME)), None, Some(syn::parse_quote!(const __NAME: ::core::primitive::u64)))
+    }
+
     /// Whether a field's type plainly holds this type behind a pointer, as in `Box<Self>`.
-    pub fn is_behind_pointer(&self, ty: &Type) -> bool {
-        let words: Vec<String> = ty.to_token_stream().into_iter().map(|token| token.to_string()).collect();
+    pub fn is_behind_pointer(&self, ty: &TokenStream) -> bool {
+        let words: Vec<String> = ty.clone().into_iter().map(|token| token.to_string()).collect();
         words.windows(4).any(|four| {
             ["Box", "Rc", "Arc"].contains(&&*four[0]) && (four[2] == "Self" || self.name == four[2]) && four[3] != ":"
         })
@@ -142,14 +159,14 @@ impl Case {
         if let Some(field) = fields.iter().find(|field| is_unfinished(&field.ty.to_token_stream())) {
             return mistake(field.ty.span(), "this type ends in `+`; remove it");
         }
-        fields.iter().for_each(|field| refuse_options(&field.attrs, "field", diagnostics));
-        let fields = fields.members().zip(fields.iter().map(|field| field.ty.clone())).collect();
-        Ok(Self { name: name.clone(), path, fields, discriminant: None })
+        let fields = fields.members().zip(fields).map(|(member, field)| Field::new(member, field, diagnostics));
+        let (skipped, fields) = fields.partition(|field| field.form == Form::Skipped);
+        Ok(Self { name: name.clone(), path, fields, skipped, discriminant: None })
     }
 
     /// The name of each field, if it has one.
     pub fn field_names(&self) -> impl Iterator<Item = Option<&Ident>> {
-        self.fields.iter().map(|(member, _)| if let Member::Named(name) = member { Some(name) } else { None })
+        self.fields.iter().map(|field| if let Member::Named(name) = &field.member { Some(name) } else { None })
     }
 }
 
@@ -214,9 +231,9 @@ fn module_path(input: ParseStream) -> syn::Result<Path> {
     }
 }
 
-fn refuse_options(attributes: &[syn::Attribute], place: &str, diagnostics: &mut Diagnostics) {
+fn refuse_options(attributes: &[syn::Attribute], diagnostics: &mut Diagnostics) {
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("logic")) {
-        diagnostics
-            .error(attribute.bracket_token.span.join(), format!("`logic` options go on the type, not on a {place}"));
+        let message: &str = "`logic` options go on the type or on a field, not on a variant";
+        diagnostics.error(attribute.bracket_token.span.join(), message);
     }
 }

@@ -1,6 +1,7 @@
 //! `#[derive(Logic)]`.
 
 mod conversions;
+mod fields;
 mod input;
 mod kinds;
 mod substitution;
@@ -21,11 +22,13 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
 
 fn implementations(input: &Input) -> TokenStream {
     let (krate, conversions, kinds) = (&input.krate, conversions::expand(input), kinds::expand(input));
+    let static_types: Option<TokenStream> = fields::static_types(input);
     code! {
         const _: () = {
             use #krate::__private as __k;
             #conversions
             #kinds
+            #static_types
         };
     }
 }

@@ -53,7 +53,7 @@ pub struct Lowering<'a> {
     /// Statements that are type-checked and never run.
     checks: Vec<TokenStream>,
     /// Statements that move from the Rust code around, and so come last.
-    moves: Vec<TokenStream>,
+    moves: Vec<rust::moves::Move>,
     /// Statements that make closures of the captures, and so follow even the moves.
     closings: Vec<TokenStream>,
     lifted: Vec<Lifted>,
@@ -141,6 +141,7 @@ impl<'a> Lowering<'a> {
         self.refuse_relations_as_terms();
         let Self { borrows, checks, moves, closings, parameters, captures, lifted, .. } = self;
         let (checks, warnings) = (types::never_run(&checks), self.diagnostics.take_warnings());
+        let moves: Vec<TokenStream> = rust::moves::statements(moves);
         let setup = code!(#warnings #(#borrows)* #checks #(#moves)* #(#closings)*);
         Unit { names: self.scope.names(), parameters, captures, setup, goal, lifted }
     }

@@ -26,6 +26,7 @@ impl Lowering<'_> {
         match term {
             ast::Term::Blank if place == Place::Disequality => Term::Wildcard,
             ast::Term::Blank => Term::Blank,
+            ast::Term::Path(path) if path.large_integer().is_some() => Term::Constant(path.clone()),
             ast::Term::Literal(literal, span) => Term::Literal(literal.clone(), *span),
             ast::Term::Path(path) => self.path(path, place),
             ast::Term::Closure(_) => unreachable!("only an argument is a closure"),

@@ -4,10 +4,10 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 
 use super::{Shadow, relocated};
-use crate::syntax::ast::Path;
+use crate::syntax::ast::{self, Path};
 use crate::syntax::embedded::macro_arguments;
 use crate::syntax::{Cursor, as_group, path};
-use crate::tokens::{code, grouped};
+use crate::tokens::{code, grouped, type_of_field};
 
 /// The functions of `fd!` and the summaries of `findall!`, which are no names of Rust's.
 const BUILT_IN: [&str; 6] = ["abs", "count", "max", "min", "set", "sum"];
@@ -26,6 +26,7 @@ struct Field {
     blank: TokenStream,
     /// Its name and a colon, between braces.
     label: Option<TokenStream>,
+    key: ast::Field,
     term: Group,
     comma: Option<TokenStream>,
 }
@@ -141,24 +142,38 @@ impl Shadow<'_> {
         let is_generic: bool =
             constructor.is_some_and(|path| ["Some", "Ok", "Err"].iter().any(|name| path.last == name));
         for (at, field) in fields.iter().enumerate() {
+            let part_of = |subject: &TokenStream| self.part_of(subject, &pattern(Some(at)), constructor, &field.key);
             let place: Option<Place> = place.map(|place| match place {
                 Place::Untyped if is_generic => Place::Untyped,
-                Place::Untyped => self.part_of(&value, &pattern(Some(at))),
-                Place::Typed(subject) => self.part_of(subject, &pattern(Some(at))),
+                Place::Untyped => part_of(&value),
+                Place::Typed(subject) => part_of(subject),
             });
             statements.extend(self.term(&mut Cursor::inside(&field.term), place.as_ref()));
         }
         statements
     }
 
-    /// The place of the `__part` of `pattern`, which is matched with `subject`.
-    fn part_of(&self, subject: &TokenStream, pattern: &TokenStream) -> Place {
+    /// The place of the `__part` of `pattern`, which is matched with `subject`. It is the field `key` of any `constructor`.
+    fn part_of(
+        &self,
+        subject: &TokenStream,
+        pattern: &TokenStream,
+        constructor: Option<&Path>,
+        key: &ast::Field,
+    ) -> Place {
         let (krate, value, pattern) = (self.krate, self.value(), relocated(pattern));
+        let (owner, part) =
+            (code!(__k::parts::ask(__k::parts::type_of(&__whole))), Ident::new("__part", Span::mixed_site()));
+        let ty: TokenStream = match constructor {
+            Some(path) => type_of_field(&owner, &path.last, key, &part),
+            None => code!(__k::parts::type_of(#part)),
+        };
         Place::Typed(code!({
+            use #krate::__private as __k;
             let __whole = #value;
-            let __part = if let #pattern = __whole { __part } else { #value };
-            #krate::__private::editor::infer(#subject, &__whole);
-            __part
+            let __part = &if let #pattern = __whole { __part } else { #value };
+            __k::editor::infer(#subject, &__whole);
+            __k::editor::value(#ty)
         }))
     }
 }
@@ -202,7 +217,14 @@ fn fields(group: &Group) -> Vec<Field> {
         }
         let term: Group = as_group(input.since(start));
         let comma: Option<TokenStream> = input.eat(",").then(|| code!(,));
-        fields.push(Field { blank, label: name.map(|name| code!(#name:)), term, comma });
+        let key: ast::Field = match &name {
+            Some(TokenTree::Ident(name)) => ast::Field::Named(name.clone()),
+            _ => ast::Field::Index(fields.len(), Span::call_site()),
+        };
+        fields.push(Field { blank, key, label: name.map(|name| code!(#name:)), term, comma });
+    }
+    if let Some(dots) = fields.iter().position(|field| Cursor::inside(&field.term).at("..")) {
+        fields[dots..].iter_mut().rev().enumerate().for_each(|(after, field)| field.key = ast::Field::FromEnd(after));
     }
     fields
 }

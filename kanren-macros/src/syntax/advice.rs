@@ -3,11 +3,14 @@
 use proc_macro2::{Delimiter, TokenTree};
 
 use super::Cursor;
+use super::ast::Path;
 
 /// The remedy for a goal that stands where a term belongs.
 pub const SEPARATE: &str = "make it a goal of its own and share a variable with it";
 /// How to put several goals where one belongs.
 pub const BRACES: &str = "goals that hold together go in braces: `{ g; g }`";
+const METHOD: &str = "a Rust field or method goes in braces, as in `{ a.len() }`, and under `when!(|a| ..)` if `a` is a logic \
+                      variable; a method that gives a goal goes in `rust!(..)`";
 
 /// Why what comes next starts no term.
 pub fn not_a_term(input: &Cursor) -> String {
@@ -68,13 +71,13 @@ pub fn stray_operator(input: &Cursor) -> Option<&'static str> {
     Some(if input.at("||") || input.at("&&") {
         return None;
     } else if input.at("|") {
-        "a list's tail is written `[first, ..rest]`, not with `|`; alternatives go in `conde!` or in separate clauses"
+        "patterns and terms have no `|`; write one clause for each alternative, or in a goal `conde!(x == a, x == b)`"
     } else if input.at("@") {
         "a list's tail is written `..rest`, not `rest @ ..`; to name a part of a pattern, use `==` in the clause's goal"
     } else if input.at("..") {
         "a list's tail is written `[first, ..rest]`, with a `,` before the dots; a range is `fd!(x in 1..=9)`"
     } else if input.at(".") {
-        "a list's tail is written `[first, ..rest]`, not with `.`; a Rust field or method goes in braces, as in `{ a.b }`"
+        METHOD
     } else if at_any(&["<", ">"]) {
         "terms have no order: compare integers with `fd!(a < b)`, or Rust values with `pred!`"
     } else if at_any(&["+", "-", "*", "/", "%"]) && !input.at("->") || input.at_word("is") {
@@ -105,6 +108,33 @@ pub fn after_term(input: &Cursor) -> String {
     stray_operator(input).unwrap_or(usual).to_owned()
 }
 
+/// The same for an item of a list.
+pub fn after_item(input: &Cursor) -> String {
+    let (mark, other_meaning): (&str, &str) = if input.at("|") && !input.at("||") {
+        ("|", "alternatives go in separate clauses, or in `conde!`")
+    } else if input.at(".") && !input.at("..") && !input.at_call(1) {
+        (".", "for a field write `{ a.b }` of a Rust value, and match a logic variable with `Type { b, .. }`")
+    } else {
+        return after_term(input);
+    };
+    format!("a list's tail is written `[first, ..rest]`, not with `{mark}`; {other_meaning}")
+}
+
+/// Explains a field after the variable `owner`, if one comes next.
+pub fn field_access(owner: &Path, input: &Cursor) -> Option<String> {
+    let (name, is_member) = (&owner.last, input.at(".") && !input.at_call(1));
+    let (field, pattern): (&TokenTree, String) =
+        match input.peek_at(1).filter(|_| is_member && owner.is_name && !owner.is_capitalised())? {
+            field @ TokenTree::Ident(word) if word != "pow" => (field, format!("Type {{ {field}: value, .. }}")),
+            field @ TokenTree::Literal(_) => (field, "(first, second)".to_owned()),
+            _ => return None,
+        };
+    Some(format!(
+        "a logic variable has no fields: match it with a pattern, as in `{name} == {pattern}`; \
+         if `{name}` is a Rust value, write `{{ {name}.{field} }}`"
+    ))
+}
+
 fn is_capitalised(token: Option<&TokenTree>) -> bool {
     matches!(token, Some(TokenTree::Ident(name)) if name.to_string().starts_with(char::is_uppercase))
 }
@@ -124,7 +154,7 @@ pub fn after_goal<'a>(input: &Cursor, usual: &'a str) -> &'a str {
     } else if input.at(".") && !input.at("..") && !(input.at_call(1)) {
         "goals are separated by `;` and clauses by `,`, and neither ends with `.`; a Rust field goes in braces"
     } else if input.at(".") && !input.at("..") {
-        "a Rust method goes in braces, as in `{ a.len() }`; one that gives a goal goes in `rust!(..)`"
+        METHOD
     } else if input.at_group(Delimiter::Bracket) && input.peek_at(1).is_none_or(|_| input.at_ahead(1, ";")) {
         "a Rust expression goes in braces, as in `{ items[0] }`"
     } else {

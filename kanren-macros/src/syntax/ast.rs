@@ -69,6 +69,13 @@ impl Path {
         self.is_contextual || self.tokens.clone().into_iter().filter(is_type).count() > 1
     }
 
+    /// If it stands for an integer literal beyond `i64`: whether that is negative, and its size.
+    pub fn large_integer(&self) -> Option<(bool, u128)> {
+        let tokens: Vec<TokenTree> = Vec::from_iter(self.tokens.clone());
+        let Some(TokenTree::Literal(size)) = tokens.last() else { return None };
+        Some((tokens.len() > 1, size.to_string().split(['i', 'u']).next()?.parse().ok()?))
+    }
+
     pub fn is_capitalised(&self) -> bool {
         spelling(&self.last).starts_with(char::is_uppercase)
     }

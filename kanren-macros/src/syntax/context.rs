@@ -22,15 +22,19 @@ pub fn context_mark(input: &mut Cursor) -> Parsed<bool> {
 
 /// The `T` of a context's type, `&T`. `span` is that of its name.
 pub fn referent(ty: Option<TokenStream>, span: Span) -> Parsed<TokenStream> {
-    match &Vec::from_iter(ty.unwrap_or_default())[..] {
-        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => {
-            referent(Some(fragment.stream()), span)
-        }
+    let usage: &str = "a context is borrowed, so its type is `&T`, as in `#[context] store: &dyn Store`";
+    ty.as_ref().and_then(referent_of).map_or_else(|| mistake(span, usage), Ok)
+}
+
+/// The `T` of a type that is written `&T`.
+pub fn referent_of(ty: &TokenStream) -> Option<TokenStream> {
+    match &Vec::from_iter(ty.clone())[..] {
+        [TokenTree::Group(fragment)] if fragment.delimiter() == Delimiter::None => referent_of(&fragment.stream()),
         [TokenTree::Punct(and), referent @ ..]
             if and.as_char() == '&' && referent.first().is_some_and(|it| !["mut", "'"].contains(&&*it.to_string())) =>
         {
-            Ok(referent.iter().cloned().collect())
+            Some(referent.iter().cloned().collect())
         }
-        _ => mistake(span, "a context is borrowed, so its type is `&T`, as in `#[context] store: &dyn Store`"),
+        _ => None,
     }
 }

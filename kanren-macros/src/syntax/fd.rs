@@ -275,6 +275,10 @@ impl Parser<'_> {
             Term::Literal(Literal::Bool(holds), _) => {
                 Ok(Expression { kind: if holds { Kind::And(Vec::new()) } else { Kind::Or(Vec::new()) }, span })
             }
+            Term::Path(path) if path.large_integer().is_some() => mistake(
+                path.span(),
+                "this integer is out of range for `fd!`, which works on `i64`; use `pred!` or `when!`",
+            ),
             term => Ok(Expression { kind: Kind::Term(term), span }),
         }
     }

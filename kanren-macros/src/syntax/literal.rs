@@ -1,9 +1,9 @@
 //! Numbers, text and symbols.
 
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::Lit;
 
-use super::ast::{Literal, spelling};
+use super::ast::{Literal, Path, spelling};
 use super::{Cursor, Parsed};
 use crate::diagnostic::mistake;
 
@@ -55,10 +55,36 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
     }))
 }
 
+/// An integer beyond `i64`, if one comes next. It is a constant like `u64::MAX`, whose path is the literal.
+pub fn large_integer(input: &mut Cursor) -> Option<Path> {
+    let is_negative: bool = input.at("-");
+    let Some(TokenTree::Literal(token)) = input.peek_at(is_negative.into()) else { return None };
+    let (Lit::Int(int), span) = (Lit::new(token.clone()), token.span()) else { return None };
+    let digits: String = format!("{}{}", if is_negative { "-" } else { "" }, int.base10_digits());
+    let fits: bool = match int.suffix() {
+        _ if digits.parse::<i64>().is_ok() => false,
+        "" => digits.parse::<i128>().is_ok() || digits.parse::<u128>().is_ok(),
+        "i128" => digits.parse::<i128>().is_ok(),
+        "u128" => digits.parse::<u128>().is_ok(),
+        "u64" | "usize" => digits.parse::<u64>().is_ok(),
+        _ => false,
+    };
+    if !fits {
+        return None;
+    }
+    input.position += 1 + usize::from(is_negative);
+    let tokens: TokenStream =
+        format!("{digits}{}", if digits.starts_with('-') { "i128" } else { "u128" }).parse().ok()?;
+    Some(Path { tokens, last: Ident::new("Integer", span), is_name: false, is_contextual: false })
+}
+
 fn integer(digits: &str, suffix: &str, span: Span) -> Parsed<Literal> {
     let Ok(value) = digits.parse::<i64>() else {
-        let message = "this integer is out of range; terms hold the range of `i64`, so use a float or a string";
-        return mistake(span, message);
+        let (ty, remedy) = match suffix {
+            "" => ("every type of Rust's".to_owned(), "use a float or a string"),
+            _ => (format!("`{suffix}`"), "leave the suffix off, as terms need none"),
+        };
+        return mistake(span, format!("this integer is out of range for {ty}; {remedy}"));
     };
     let fits = match suffix {
         "" | "i64" | "i128" | "isize" => true,

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
-use super::advice::{SEPARATE, after_term, not_a_term};
+use super::advice::{SEPARATE, after_item, after_term, field_access, not_a_term};
 use super::ast::{Constructor, Field, Path, Term, spelling};
 use super::embedded::{expression, is_name, macro_arguments, path};
 use super::goal::is_goal_macro;
-use super::literal::literal;
+use super::literal::{large_integer, literal};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
@@ -18,6 +18,9 @@ const MAX_FIELDS: usize = 255;
 impl Parser<'_> {
     pub fn term(&mut self, input: &mut Cursor) -> Parsed<Term> {
         let span = input.span();
+        if let Some(constant) = large_integer(input) {
+            return Ok(Term::Path(constant));
+        }
         if let Some(literal) = literal(input)? {
             return Ok(Term::Literal(literal, input.last_span()));
         }
@@ -69,10 +72,14 @@ impl Parser<'_> {
 
     fn list(&mut self, input: &mut Cursor, span: Span) -> Term {
         let mut tail = None;
-        let items = self.separated(input, ",", after_term, |parser, input| {
+        let items = self.separated(input, ",", after_item, |parser, input| {
             let dots = input.span();
             if input.at("...") {
                 return mistake(dots, "a list's tail is written with two dots, as in `[first, ..rest]`");
+            }
+            if input.at_ident() && input.at_ahead(1, ".") && !input.at_ahead(1, "..") && input.peek_at(3).is_none() {
+                input.advance();
+                return mistake(input.span(), after_item(input));
             }
             if !input.eat("..") {
                 return parser.term(input).map(Some);
@@ -123,6 +130,9 @@ impl Parser<'_> {
                 _ => format!("for a Rust function's value write `{{ {name}(..) }}`, and for a relation, {SEPARATE}"),
             };
             return mistake(path.span(), format!("expected a term, but `{name}(..)` is a call; {remedy}"));
+        }
+        if let Some(message) = field_access(&path, input) {
+            return mistake(input.span(), message);
         }
         let braced = input.at_group(Delimiter::Brace) && path.is_capitalised();
         let Some(group) = input.group(if braced { Delimiter::Brace } else { Delimiter::Parenthesis }) else {

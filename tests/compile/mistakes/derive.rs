@@ -46,8 +46,37 @@ enum Expr {
 
 use Expr::Negated as Minus;
 
+#[derive(Logic)]
+enum Shape {
+    Circle { size: u8 },
+    Square { size: u8 },
+}
+
+use Shape::Circle as Square;
+
+#[derive(Logic)]
+struct Options {
+    #[logic(text)]
+    printed: Plain,
+    #[logic(skip)]
+    skipped: Plain,
+    #[logic(json)]
+    unknown: u8,
+}
+
+#[derive(Logic)]
+struct Page {
+    id: u8,
+    #[logic(skip)]
+    cached: u8,
+}
+
 fn main() {
     let _ = run!(|q: Borrowed<'static>| q == _);
     let _ = run!(|q| q == Minus(_));
+    let _ = run!(|q| q == Square { size: 1 });
+    let _ = run!(|q| q == Page { id: 1, cached: 2 });
+    let _ = run!(|q: std::time::Instant| q == _);
+    let _ = run!(|q| q == { std::time::Instant::now() });
     let _ = run!(|q: UnknownOption| q == UnknownOption);
 }

@@ -44,4 +44,8 @@ fn main() {
     let _ = run!(*, |q| q == 1);
     let _ = run!(|?q| q == 1);
     let _ = run!(|q| |x| q == x);
+    let _ = run!(|u, n| u.name == n);
+    let _ = run!(|u, n| n == u.name);
+    let _ = run!(|q| matche!((q) { (:a | :b) }));
+    let _ = run!(|q| matche!((q) { (Some(1 | 2)) }));
 }

@@ -111,3 +111,5 @@ defrel! {
     fn typed_list(numbers: Vec<i64>, anything: Vec<Term>) { numbers == anything }
     fn dotted_arguments() { typed_list([3, ..4], [[3, ..4], ..:end]) }
 }
+
+defne! { fn misspelt_type(color: Colour, colors: Vec<Colr>) { (Color::Red, [first]) => color == first } }

@@ -22,7 +22,7 @@ impl<T: ?Sized> Ask<1, T> {
 pub trait Integer {}
 
 /// An integer type that has the values of `BITS` bits: the negative ones if `BITS` is negative.
-pub trait Holds<const BITS: i8> {}
+pub trait Holds<const BITS: i16> {}
 
 /// Nothing has this: it only words the message for a literal that is out of range.
 #[diagnostic::on_unimplemented(
@@ -33,7 +33,7 @@ pub trait Holds<const BITS: i8> {}
 pub trait WideEnough {}
 
 /// A literal that takes `BITS` bits, as `Holds` counts them.
-pub struct Literal<const BITS: i8>;
+pub struct Literal<const BITS: i16>;
 
 macro_rules! integers {
     ($($($ty:ty),+: $bits:tt;)+) => { $($(integers!($ty $bits);)+)+ };
@@ -47,14 +47,16 @@ integers! {
     u8: [8];
     u16: [8, 15, 16];
     u32: [8, 15, 16, 31, 32];
-    u64, u128, usize: [8, 15, 16, 31, 32, 63];
+    u64, usize: [8, 15, 16, 31, 32, 63, 64];
+    u128: [8, 15, 16, 31, 32, 63, 64, 127, 128];
     i8: [-7];
     i16: [8, 15, -7, -15];
     i32: [8, 15, 16, 31, -7, -15, -31];
-    i64, i128, isize: [8, 15, 16, 31, 32, 63, -7, -15, -31, -63];
+    i64, isize: [8, 15, 16, 31, 32, 63, -7, -15, -31, -63];
+    i128: [8, 15, 16, 31, 32, 63, 64, 127, -7, -15, -31, -63, -127];
 }
 
-impl<T: Holds<BITS>, const BITS: i8> Ask<0, (Of<T>, Of<Literal<BITS>>)> {
+impl<T: Holds<BITS>, const BITS: i16> Ask<0, (Of<T>, Of<Literal<BITS>>)> {
     /// The type has the literal.
     pub const fn fit(&self) {}
 }

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use super::facing::Literal;
 use super::{Of, never, of};
+pub use crate::convert::fields;
 use crate::convert::{Logic, ToTerm};
 use crate::term::{Error, Symbol, Term};
 

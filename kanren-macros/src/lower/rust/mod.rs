@@ -1,5 +1,6 @@
 //! Lowering the Rust code that runs during the search.
 
+pub mod moves;
 mod names;
 pub mod usage;
 
@@ -14,8 +15,9 @@ use super::scope::{Name, Role};
 use super::types::{kind_of_type, meeting, never_run};
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
-use crate::syntax::{expression, unwrapped};
+use crate::syntax::{expression, referent_of, unwrapped};
 use crate::tokens::{code, grouped, local, number, with_value};
+use moves::Move;
 pub use names::mentions;
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
@@ -112,7 +114,7 @@ impl Lowering<'_> {
         let value = if tries { code!(@span=> __item?) } else { code!(@span=> __item) };
         let for_each = |iterator: &TokenStream, body: TokenStream| {
             let vetted = code!(@iterator.span()=> __k::Given(#iterator).__iterated());
-            code!(@span=> { use __k::Iterated as _; for __item in #vetted { #body } })
+            code!(@span=> { use __k::Iterated as _; #[allow(for_loops_over_fallibles)] for __item in #vetted { #body } })
         };
         let of_item: TokenStream = with_value(&value, span, &code!(@span=> __k::kind_of));
         let of_items = for_each(iterator, code!(@span=> __k::same(__kind, #of_item)));
@@ -121,7 +123,9 @@ impl Lowering<'_> {
         self.scope[source].unvetted = (shape(&unwrapped(iterator)) != Shape::Range).then(|| iterator.span());
         self.check_facing(&item, &Term::Var(source, span), false);
         self.check_pair(&item, &Term::Var(source, span));
-        let (owning, lending) = self.owned_contexts(&names);
+        let (owning, mut lending) = self.owned_contexts(&names);
+        // The future owns the values that references between the bars point to.
+        lending.extend(names.iter().filter(|name| !self.scope[name.var].is_context).filter_map(lend_value));
         let output = self.without_changes(iterator, &names, |stand_ins, iterator| {
             let looping = for_each(iterator, code!(@span=> let __given = __yielder.give(#value); __given.await));
             let (items, looping) = match fallible(&looping, &code!(())) {
@@ -172,6 +176,10 @@ impl Lowering<'_> {
     fn bindings(&self, names: &[Name], value: impl Fn(usize, &Name) -> TokenStream) -> Vec<TokenStream> {
         let bind = |(at, name @ Name { token, projected, var }): (usize, &Name)| {
             let (ty, value) = (projected.clone().unwrap_or_else(|| code!(__k::Term)), value(at, name));
+            if let Some(target) = projected.as_ref().and_then(referent_of).filter(|_| !self.scope[*var].is_context) {
+                let (owner, lend) = (local("owner", var.0), lend_value(name));
+                return code!(let #owner: <#target as ::std::borrow::ToOwned>::Owned = #value; #lend);
+            }
             let Some(place) = self.scope[*var].type_of_place.as_ref().filter(|_| name.has_type_of_place()) else {
                 return code!(let #token: #ty = #value; let _ = &#token;);
             };
@@ -272,12 +280,21 @@ impl Lowering<'_> {
         let goal = lower(self);
         if let Some(Pieces { captured: Some((_, holder)), mut code }) = self.pieces.take() {
             let (last, numbers) = (code.pop(), (0..code.len()).map(number));
-            self.moves.push(code! {@span=>
-                let #holder = __k::Capture::code(move |__piece, __args| match __piece { #(#numbers => #code)* _ => #last });
-            });
+            let mut words = names::rust_variables(&code!(#(#code)* #last));
+            words.retain(|word| !self.scope.has_spelling(word));
+            let capture: TokenStream = code! {@span=>
+                __k::Capture::code(move |__piece, __args| match __piece { #(#numbers => #code)* _ => #last })
+            };
+            self.moves.push(Move { holder, capture, words, span });
         }
         goal
     }
+}
+
+/// If Rust code sees `name` as a reference: a statement that borrows it from its owner.
+fn lend_value(Name { token, var, projected }: &Name) -> Option<TokenStream> {
+    let (owner, ty) = (local("owner", var.0), projected.as_ref().filter(|ty| referent_of(ty).is_some())?);
+    Some(code!(let #token: #ty = ::core::borrow::Borrow::borrow(&#owner); let _ = &#token;))
 }
 
 /// `expression`, with `statements` before it.

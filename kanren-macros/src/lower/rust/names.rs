@@ -1,13 +1,16 @@
 //! The variables that a piece of Rust code sees, and those that it may not use or change.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 
 use super::is_punct;
 use super::usage::{Usage, format_names};
 use crate::lower::Lowering;
 use crate::lower::scope::Name;
-use crate::syntax::all_tokens;
+use crate::syntax::arithmetic::Scalar;
 use crate::syntax::ast::{is_same_name, spelling};
+use crate::syntax::{all_tokens, is_name};
 use crate::tokens::code;
 
 impl Lowering<'_> {
@@ -76,6 +79,18 @@ impl Lowering<'_> {
 
 /// The words in `code` that may be variables: identifiers, and names in what may be format strings.
 pub fn mentions(code: &TokenStream) -> Vec<Ident> {
+    words(code, false)
+}
+
+/// The words in `code` that may be variables of the Rust code around the macro. One that is called may be a closure.
+pub(super) fn rust_variables(code: &TokenStream) -> BTreeSet<String> {
+    let words = words(code, true).into_iter().filter(|word| is_name(word) || word == "self");
+    let is_no_variable =
+        |word: &str| word.starts_with("__") || word.starts_with(char::is_uppercase) || Scalar::named(word).is_some();
+    words.map(|word| spelling(&word)).filter(|word| !is_no_variable(word)).collect()
+}
+
+fn words(code: &TokenStream, with_callees: bool) -> Vec<Ident> {
     let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
     while let Some(stream) = streams.pop() {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
@@ -90,7 +105,9 @@ pub fn mentions(code: &TokenStream) -> Vec<Ident> {
             let is_called = matches!(tokens.get(at + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
             match token {
                 TokenTree::Group(group) => streams.push(group.stream()),
-                TokenTree::Ident(name) if !(is_member || is_in_path || is_called) => found.push(name.clone()),
+                TokenTree::Ident(name) if !(is_member || is_in_path || is_called && !with_callees) => {
+                    found.push(name.clone())
+                }
                 TokenTree::Literal(_) => found.extend(format_names(token)),
                 _ => {}
             }

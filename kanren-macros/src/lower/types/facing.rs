@@ -63,7 +63,7 @@ impl Lowering<'_> {
             if self.scope[var].unvetted.is_some() {
                 return;
             }
-            if must_unify && matches!(term, Term::Literal(..)) {
+            if must_unify && bits_needed(term).is_some() {
                 let path: Option<&TokenStream> = self.scope[var].path.as_ref();
                 let parameter = || path.map(|path| code!(__k::parts::ask(__k::parts::type_of(&#path)).parameter()));
                 self.declared_type(var).or_else(parameter).iter().for_each(|ty| self.check_range(ty, term));
@@ -81,9 +81,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn check_range(&mut self, ty: &TokenStream, term: &Term) {
-        if let &Term::Literal(Literal::Int(value), span) = term
-            && let Some(bits) = bits_needed(value)
-        {
+        if let Some((bits, span)) = bits_needed(term).zip(term.span()) {
             self.checks.push(
                 code!(@span=> __k::parts::ask(#ty).content().and(__k::of::<__k::parts::Literal<#bits>>()).fit();),
             );
@@ -91,12 +89,18 @@ impl Lowering<'_> {
     }
 }
 
-/// The `BITS` of the engine's `Holds` for `value`, unless every integer type has it.
-fn bits_needed(value: i64) -> Option<i8> {
-    if value < 0 {
-        [7, 15, 31, 63].into_iter().find(|&bits| value >> bits == -1).map(|bits: i8| -bits)
+/// For an integer literal, the `BITS` of the engine's `Holds`, unless every integer type has it.
+fn bits_needed(term: &Term) -> Option<i16> {
+    let (is_negative, size): (bool, u128) = match term {
+        Term::Literal(Literal::Int(value), _) => (*value < 0, value.unsigned_abs().into()),
+        Term::Constant(path) => path.large_integer()?,
+        _ => return None,
+    };
+    let width: i16 = (u128::BITS - (size - u128::from(is_negative)).leading_zeros()) as i16;
+    if is_negative {
+        [7, 15, 31, 63, 127].into_iter().find(|&bits| bits >= width).map(|bits| -bits)
     } else {
-        [7, 8, 15, 16, 31, 32, 63].into_iter().find(|&bits| value >> bits == 0).filter(|&bits| bits > 7)
+        [7, 8, 15, 16, 31, 32, 63, 64, 127, 128].into_iter().find(|&bits| bits >= width).filter(|&bits| bits > 7)
     }
 }
 

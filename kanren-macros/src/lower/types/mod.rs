@@ -11,7 +11,7 @@ use quote::quote_spanned;
 
 use super::Lowering;
 use crate::ir::{Data, Field, Literal, Term};
-use crate::tokens::{code, grouped, settled_type};
+use crate::tokens::{code, grouped, settled_type, type_of_field};
 pub use calls::relation_type;
 
 /// Rust has no kinds for longer tuples.
@@ -183,9 +183,14 @@ impl Lowering<'_> {
         };
 
         let outer_checks = std::mem::take(&mut self.checks);
+        // All come first, since a constructor among the fields has an `__owner` of its own.
+        for (name, (field, _)) in names.iter().zip(fields).filter(|_| !constructor.is_of_prelude()) {
+            let ty = type_of_field(&code!(__k::parts::ask(__owner)), &constructor.path.last, field, name);
+            self.checks.push(code!(@name.span()=> let #name = __k::sample(#ty);));
+        }
         self.check_fields(&names, fields.iter().map(|(_, term)| term));
         let inner = std::mem::replace(&mut self.checks, outer_checks);
-        self.checks.push(code!(@span=> if let #pattern = __k::sample(#ty) { #(#inner)* }));
+        self.checks.push(code!(@span=> let __owner = #ty; if let #pattern = __k::sample(__owner) { #(#inner)* }));
     }
 
     /// A name for each of `terms`, in its place or else at `span`.

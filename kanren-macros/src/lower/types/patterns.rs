@@ -1,11 +1,11 @@
 //! Gives the variables of a pattern the static types of their places.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 
 use super::{MAX_TYPED_TUPLE, rust_pattern};
 use crate::ir::{Data, Term, Var};
 use crate::lower::Lowering;
-use crate::tokens::{code, number, probed_type, settled_type};
+use crate::tokens::{code, number, probed_type, settled_type, type_of_field};
 
 impl Lowering<'_> {
     /// An expression of type `Of<T>`, where `T` is the type that is declared for `var` or for its place in a pattern. Like
@@ -70,7 +70,12 @@ fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<T
             let (fields, subject) = (rust_pattern(data, names), content(ty.unwrap_or(&code!(__k::of::<__k::Any>()))));
             let [open, canonical] =
                 [probed_type(constructor), settled_type(constructor)].map(|it| code!(@span=> #it.of()));
-            let part = code!(@span=> if let #fields = __value { __k::parts::type_of(__field) } else { __k::never() });
+            let (owner, value) = (
+                code!(__k::parts::ask(__k::parts::type_of(__value))),
+                Ident::new("__field", Span::mixed_site().located_at(span)),
+            );
+            let ty: TokenStream = type_of_field(&owner, &constructor.path.last, &data.fields[at].0, &value);
+            let part = code!(@span=> if let #fields = __value { #ty } else { __k::never() });
             (subject, open, canonical, part)
         }
         _ => return None,

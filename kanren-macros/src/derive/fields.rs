@@ -1,0 +1,96 @@
+//! The fields of a derived type, and their options `#[logic(text)]` and `#[logic(skip)]`.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{Member, Type, WherePredicate};
+
+use super::input::{Case, Input};
+use crate::diagnostic::{Diagnostics, Mistake};
+use crate::syntax::ast;
+use crate::tokens::{code, field_key};
+
+pub struct Field {
+    pub member: Member,
+    pub ty: Type,
+    pub form: Form,
+}
+
+/// What a field is in a term.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// What its type makes of it.
+    Own,
+    Text,
+    Skipped,
+}
+
+impl Field {
+    pub fn new(member: Member, field: &syn::Field, diagnostics: &mut Diagnostics) -> Self {
+        let mut form: Form = Form::Own;
+        for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("logic")) {
+            let parsed = attribute.parse_nested_meta(|option| {
+                let is_bare: bool = option.input.is_empty() || option.input.peek(syn::Token![,]);
+                form = match option.path.get_ident() {
+                    _ if form != Form::Own => return Err(option.error("a field takes one option; leave this one out")),
+                    Some(name) if name == "text" && is_bare => Form::Text,
+                    Some(name) if name == "skip" && is_bare => Form::Skipped,
+                    _ => return Err(option.error("a field takes `#[logic(text)]` or `#[logic(skip)]`, and no other")),
+                };
+                Ok(())
+            });
+            diagnostics.recover(parsed.map_err(Mistake::from));
+        }
+        Self { member, ty: field.ty.clone(), form }
+    }
+
+    /// The type whose terms it has.
+    pub fn static_type(&self) -> TokenStream {
+        if self.form == Form::Text { code!(::std::string::String) } else { self.ty.to_token_stream() }
+    }
+
+    /// What its option asks of its type, for a value that goes into a term or `comes_back`.
+    pub fn requirement(&self, comes_back: bool) -> Option<WherePredicate> {
+        let (ty, span): (&Type, Span) = (&self.ty, self.ty.span());
+        let bound: TokenStream = match (self.form, comes_back) {
+            (Form::Own, _) | (Form::Skipped, false) => return None,
+            (Form::Skipped, true) => code!(@span=> ::core::default::Default),
+            (Form::Text, false) => code!(@span=> ::core::fmt::Display),
+            (Form::Text, true) => code!(@span=> ::core::fmt::Display + ::core::str::FromStr),
+        };
+        syn::parse2(code!(#ty: #bound)).ok()
+    }
+}
+
+/// For a type with options on its fields, the impls that give patterns the static type of each.
+pub fn static_types(input: &Input) -> Option<TokenStream> {
+    let fields = input.cases.iter().flat_map(|case| case.fields.iter().chain(&case.skipped));
+    fields.into_iter().any(|field| field.form != Form::Own).then(|| {
+        let header: TokenStream = input.header(&code!(__k::parts::fields::HasOptions), None, None);
+        let cases = input.cases.iter().map(|case| static_types_of(input, case));
+        code!(#header {} #(#cases)*)
+    })
+}
+
+fn static_types_of(input: &Input, case: &Case) -> TokenStream {
+    let mut impls = TokenStream::new();
+    for (at, field) in case.fields.iter().enumerate() {
+        for key in ways_to_name(case, at, &field.member).iter().map(field_key) {
+            let (header, ty) =
+                (input.header_for(case, |name| code!(__k::parts::fields::Field<#name, #key>)), field.static_type());
+            impls.extend(code!(#header { type Static = #ty; }));
+        }
+    }
+    impls
+}
+
+/// How a pattern can name `member`, the field `at` of the term. A position must not be counted past a skipped field.
+fn ways_to_name(case: &Case, at: usize, member: &Member) -> Vec<ast::Field> {
+    let declared: usize = match member {
+        Member::Named(name) => return vec![ast::Field::Named(name.clone())],
+        Member::Unnamed(index) => index.index as usize,
+    };
+    let from_start = (declared == at).then(|| ast::Field::Index(at, Span::call_site()));
+    let from_end = (declared - at == case.skipped.len()).then(|| ast::Field::FromEnd(case.fields.len() - at - 1));
+    from_start.into_iter().chain(from_end).collect()
+}
