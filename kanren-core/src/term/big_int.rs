@@ -28,6 +28,7 @@ impl Repr {
     }
 
     /// The integer that `text` is in decimal.
+    #[cfg(any(feature = "json", feature = "serde"))]
     pub(crate) fn parse_integer(text: &str) -> Option<Self> {
         text.parse::<i128>().map(Self::integer).or_else(|_| text.parse::<u128>().map(Self::integer)).ok()
     }

@@ -32,10 +32,12 @@ pub fn relation_item(
     let site = site(&spelling(name), name.span(), &[]);
     let blaming: Option<TokenStream> =
         (!relation.checked.is_empty() && !relation.is_rule).then(|| code!(.blaming_caller()));
+    // Where it could suggest a type parameter, the compiler would report a misspelt type a second time.
+    let no_generics: TokenStream = code!(<>);
     code! {@name.span()=>
         #beside
         #attributes
-        #visibility fn #name(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
+        #visibility fn #name #no_generics(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry)
                 #blaming.with_ir(&__IR);
