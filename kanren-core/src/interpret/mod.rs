@@ -17,7 +17,7 @@ mod terms;
 pub(crate) use goals::holds;
 pub(crate) use observer::{Observer, Unobserved};
 pub(crate) use selection::{BodyGoal, Evaluate, Runnable, Selection, enter_unobserved, select};
-pub(crate) use terms::{Env, constant};
+pub(crate) use terms::Env;
 
 use crate::machine::{Extension, Field, Handle, Root, Slot, Word};
 use crate::search::{Body, Members, Role, Search, Step};

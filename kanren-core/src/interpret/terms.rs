@@ -3,7 +3,7 @@
 use crate::convert::derived::Case;
 use crate::machine::{Heap, Key, MAX_ARITY, Word, record};
 use crate::search::Search;
-use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position};
+use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position, constant};
 
 /// How many variables one tuple holds. A full tuple has the next as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
@@ -245,22 +245,5 @@ impl Env {
                 search.machine.unify(word, value)
             }
         }
-    }
-}
-
-/// The word for a pattern that has no parts and is no variable.
-pub(crate) fn constant(search: &mut Search, pattern: &Pattern) -> Word {
-    let heap: &mut Heap = &mut search.machine;
-    match *pattern {
-        Pattern::List([]) => Word::NIL,
-        Pattern::Wildcard => Word::WILDCARD,
-        Pattern::Int(value) => heap.int(value),
-        Pattern::Float(bits) => heap.float(f64::from_bits(bits)),
-        Pattern::Bool(value) => Word::bool(value),
-        Pattern::Char(value) => Word::char(value),
-        Pattern::String(text) => heap.string(text),
-        Pattern::Symbol(name) => heap.symbol(name),
-        Pattern::Constant(evaluate) => evaluate(search),
-        _ => unreachable!("the pattern is a constant"),
     }
 }

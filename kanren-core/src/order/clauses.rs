@@ -7,9 +7,8 @@
 use std::collections::BTreeMap;
 
 use super::recursion::{Depths, MASK_BITS, Mask, conjuncts, each_variable, equations};
-use crate::interpret::constant;
 use crate::machine::{Key, Word};
-use crate::search::ir::{BodyIr, CaseOf, GoalIr, Local, Pattern, Target};
+use crate::search::ir::{BodyIr, CaseOf, GoalIr, Local, Pattern, Target, constant};
 use crate::search::{Role, Search};
 
 /// The arms from this one on have no bits of their own in a [`Mask`]. They count as two clauses that demand nothing.

@@ -7,10 +7,9 @@
 use super::clauses::{Clause, Clauses};
 use super::recursion::{Mask, positions};
 use crate::convert::derived::Case;
-use crate::interpret::constant;
 use crate::machine::{Heap, Key, Word, tag};
 use crate::search::Search;
-use crate::search::ir::{CaseOf, GoalIr, Pattern};
+use crate::search::ir::{CaseOf, GoalIr, Pattern, constant};
 
 /// How many compounds a probe enters to compare two terms.
 const MAX_COMPARED: u32 = 24;

@@ -329,6 +329,23 @@ impl Pattern {
     }
 }
 
+/// The word for a pattern that has no parts and is no variable.
+pub(crate) fn constant(search: &mut Search, pattern: &Pattern) -> Word {
+    let heap: &mut Heap = &mut search.machine;
+    match *pattern {
+        Pattern::List([]) => Word::NIL,
+        Pattern::Wildcard => Word::WILDCARD,
+        Pattern::Int(value) => heap.int(value),
+        Pattern::Float(bits) => heap.float(f64::from_bits(bits)),
+        Pattern::Bool(value) => Word::bool(value),
+        Pattern::Char(value) => Word::char(value),
+        Pattern::String(text) => heap.string(text),
+        Pattern::Symbol(name) => heap.symbol(name),
+        Pattern::Constant(evaluate) => evaluate(search),
+        _ => unreachable!("the pattern is a constant"),
+    }
+}
+
 /// Where a constructor comes from.
 pub enum CaseOf {
     /// Its path.
