@@ -87,3 +87,28 @@ fn a_guard_commits_only_once_it_is_proved() {
     })));
     assert_eq!(answers(pigeons), [":crowded"]);
 }
+
+#[test]
+fn many_committed_clauses_are_taken_in_order() {
+    macro_rules! doubles {
+        ($($n:literal)+) => {
+            defna! { fn doubled(key, value) { ((:odd, 1), _) => value == :first, $(((_, $n), _) => value == [$n, $n],)+ (_, :none) } }
+        };
+    }
+    doubles!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35);
+    for n in 0..=36 {
+        let expected = if n == 36 { ":none".to_owned() } else { format!("[{n}, {n}]") };
+        assert_eq!(answers(run!(|q| doubled((:even, n), q))), [expected]);
+    }
+    assert_eq!(answers(run!(|kind, q| doubled((kind, 1), q))), ["(:odd, :first)"]);
+    assert_eq!(answers(run!(|n, q| { fd!(n in 33..=40); doubled((:odd, n), q) })), ["(33, [33, 33])"]);
+}
+
+#[test]
+fn a_goal_that_the_patterns_wake_is_part_of_the_test() {
+    let query = run!(|x, q| {
+        pred!(|x: i64| x > 1);
+        matcha!((x) { (1) => q == :a, (2) => q == :b, (_) => q == :c })
+    });
+    assert_eq!(answers(query), ["(2, :b)"]);
+}

@@ -6,7 +6,7 @@
 //!
 //! A watcher is *open* while it still constrains anything. Closed ones are pruned from the contents now and then.
 
-use super::{Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
+use super::{Attempt, Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
 
 /// The least churn between two prunings of a store, and the longest store that is not worth one.
 const SLACK: usize = 64;
@@ -405,6 +405,12 @@ impl Machine {
     #[inline]
     pub fn has_loose_ends(&self) -> bool {
         self.store.contents.get(self).is_some()
+    }
+
+    /// Whether the goals since `attempt` may have added to the loose ends, or narrowed or woken one.
+    #[inline]
+    pub fn has_touched_loose_ends(&self, attempt: Attempt) -> bool {
+        self.has_loose_ends() && self.version() != attempt.version
     }
 
     /// The links of the store that are open.

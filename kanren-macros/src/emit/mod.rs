@@ -71,6 +71,8 @@ struct Block {
     /// In the head of an arm, the fork that is put off until the head has held.
     fork: Option<TokenStream>,
     has_fallible_head: bool,
+    /// After a refused arm of a committed choice, what [`Emitter::committed_selection`] has left for the next ones.
+    may_match: Vec<Option<TokenStream>>,
 }
 
 impl Block {
@@ -86,6 +88,7 @@ impl Block {
             may_have_woken: false,
             fork: None,
             has_fallible_head: false,
+            may_match: Vec::new(),
         }
     }
 

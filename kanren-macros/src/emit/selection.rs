@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use proc_macro2::{Ident, Literal, TokenStream};
 
 use super::matching::Pattern;
+use super::step::conjuncts;
 use super::{Block, Emitter, words};
 use crate::ir::{Goal, Term, Var, Vars};
 use crate::tokens::{code, with_constant};
@@ -79,6 +80,38 @@ fn mask(arms: u32) -> Literal {
 impl Emitter<'_> {
     /// Sets `__arms`, unless a fork has left some, and notes in `block` which argument is walked.
     pub(super) fn selection(&mut self, arms: &[&[Goal]], block: &mut Block) {
+        let tests: TokenStream = self.pattern_tests(arms, block);
+        let guard = |(at, goals): (usize, &&[Goal])| {
+            let (test, bit) = (self.guards(goals, block, at == 0)?, mask(1 << at));
+            Some(code!(if __arms & #bit != 0 && !#test { __arms &= !#bit; }))
+        };
+        let guards: Option<TokenStream> = if_several(&arms.iter().enumerate().filter_map(guard).collect());
+        let all: Literal = mask((1 << arms.len()) - 1);
+        block.push(code!(let mut __arms = __resumed; if __arms == 0 { __arms = #all; #tests #guards }));
+    }
+
+    /// For `soft_cut` and those that follow it in a committed choice, a `bool` each for whether its patterns may match. The
+    /// first comes last.
+    pub(super) fn committed_selection(&mut self, soft_cut: &Goal, block: &mut Block) -> Vec<Option<TokenStream>> {
+        let chain = std::iter::successors(Some(soft_cut), |goal| match goal {
+            Goal::SoftCut { otherwise, .. } => Some(otherwise),
+            _ => None,
+        });
+        // The first arm stands for what follows them all. Nothing rules it out, so the tests go on until it alone is left.
+        let tests = chain.map_while(Goal::test_and_rest).map(|(test, _)| conjuncts(test));
+        let arms: Vec<&[Goal]> = std::iter::once(&[][..]).chain(tests).take(u32::BITS as usize).collect();
+        let tests: TokenStream = self.pattern_tests(&arms, block);
+        if tests.is_empty() {
+            return vec![None; arms.len() - 1];
+        }
+        let all: Literal = mask(u32::MAX >> (u32::BITS as usize - arms.len()));
+        let left: Ident =
+            self.temporary(block, &code!({ let mut __arms: ::core::primitive::u32 = #all; #tests __arms }));
+        (1..arms.len()).rev().map(|at| mask(1 << at)).map(|bit| Some(code!(#left & #bit != 0))).collect()
+    }
+
+    /// Statements that take out of `__arms` those whose patterns cannot match.
+    fn pattern_tests(&mut self, arms: &[&[Goal]], block: &mut Block) -> TokenStream {
         let mut columns: Vec<(Var, Vec<Demand<'_>>)> = block.defined.iter().map(|&var| (var, Vec::new())).collect();
         for (at, goals) in arms.iter().enumerate() {
             for (var, term) in requirements(goals, block) {
@@ -101,13 +134,7 @@ impl Emitter<'_> {
                 tests.extend(if_several(&code!(let #name = #walk(#name); #narrow)));
             }
         }
-        let guard = |(at, goals): (usize, &&[Goal])| {
-            let (test, bit) = (self.guards(goals, block, at == 0)?, mask(1 << at));
-            Some(code!(if __arms & #bit != 0 && !#test { __arms &= !#bit; }))
-        };
-        let guards: Option<TokenStream> = if_several(&arms.iter().enumerate().filter_map(guard).collect());
-        let all: Literal = mask((1 << arms.len()) - 1);
-        block.push(code!(let mut __arms = __resumed; if __arms == 0 { __arms = #all; #tests #guards }));
+        tests
     }
 
     /// Statements that rule out the arms whose `demands` the walked `word` cannot meet.

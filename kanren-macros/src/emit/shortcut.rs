@@ -39,7 +39,7 @@ struct Trial<'l> {
     /// The block to leave if the test needs steps after all.
     in_place: &'l Lifetime,
     may_give_up: bool,
-    may_have_posted: bool,
+    may_have_constrained: bool,
     has_run_effects: bool,
 }
 
@@ -50,13 +50,13 @@ impl Trial<'_> {
         self.may_give_up = true;
     }
 
-    /// Gives up if the test has left constraints. They must be shown to have a solution, which takes steps.
-    fn end_posts(&mut self, block: &mut Block) {
-        if std::mem::take(&mut self.may_have_posted) {
+    /// Gives up if the test has touched constraints or woken goals. Those are part of it, and to prove them takes steps.
+    fn check_loose_ends(&mut self, block: &mut Block) {
+        if std::mem::take(&mut self.may_have_constrained) {
             let mut exit: Block = block.nested();
             self.give_up(&mut exit);
             let exit: TokenStream = exit.code;
-            block.push(code!(if __search.machine.has_loose_ends() { #exit }));
+            block.push(code!(if __search.machine.has_touched_loose_ends(__attempt) { #exit }));
         }
     }
 }
@@ -221,7 +221,15 @@ impl<'a> Emitter<'a> {
         let (Goal::SoftCut { otherwise, .. }, Some((test, then))) = (soft_cut, soft_cut.test_and_rest()) else {
             return;
         };
+        let mut may_match: Vec<Option<TokenStream>> = std::mem::take(&mut block.may_match);
+        if may_match.is_empty() {
+            may_match = self.committed_selection(soft_cut, block);
+        }
         let (mut taken, mut refused) = (block.nested(), block.nested());
+        let (is_selected, mut retraction) = (may_match.pop().flatten().unwrap_or_else(|| code!(true)), block.nested());
+        if matches!(&**otherwise, Goal::SoftCut { .. }) && otherwise.has_shortcut() {
+            refused.may_match = may_match;
+        }
         let [in_place, testing]: [Lifetime; 2] =
             [(); 2].map(|()| Lifetime { apostrophe: Span::mixed_site(), ident: self.unused_name() });
         let (mut wanted, mut start) = (block.may_have_woken.then(|| code!(|| __search.is_wanted())), None);
@@ -232,17 +240,17 @@ impl<'a> Emitter<'a> {
                 code!((match #evaluated { ::core::option::Option::Some(__holds) => __holds, _ => break #in_place }));
             taken.fail_unless(&holds);
             if verdict.is_opaque {
-                refused.fail_unless(&code!(!__search.machine.has_fault()));
+                retraction.fail_unless(&code!(!__search.machine.has_fault()));
             }
         } else {
             let mut trial =
-                Trial { in_place: &in_place, may_give_up: false, may_have_posted: false, has_run_effects: false };
+                Trial { in_place: &in_place, may_give_up: false, may_have_constrained: false, has_run_effects: false };
             if !self.try_in_place(test, &mut trial, &mut taken) {
                 return;
             }
-            trial.end_posts(&mut taken);
-            if !matches!(test, [Goal::Constraint(Call { args, .. })] if args.is_empty()) {
-                // Goals that the test woke would be part of it, and might fork.
+            trial.check_loose_ends(&mut taken);
+            if trial.has_run_effects {
+                // The test must not give up after them.
                 wanted = Some(code!(#wanted || __search.machine.has_loose_ends()));
             }
             let is_last: bool =
@@ -250,35 +258,46 @@ impl<'a> Emitter<'a> {
             if trial.may_give_up || !is_last {
                 start = Some(code!(let __attempt = __search.machine.attempt(true);));
                 taken.push(code!(__search.machine.confirm(__attempt);));
-                refused.fail_unless(&code!(__search.machine.retract(__attempt)));
+                retraction.fail_unless(&code!(__search.machine.retract(__attempt)));
             }
         }
         (taken.fail, taken.may_have_woken) = (block.fail.clone(), false);
         self.conjunction(then, &mut taken, step);
         self.conjunction(std::slice::from_ref(otherwise), &mut refused, step);
-        let (taken, refused) = (taken.code, refused.code);
+        let (taken, retraction, refused) = (taken.code, retraction.code, refused.code);
         // A test may always hold, and what follows it must not then be reported as unreachable.
         let taken: TokenStream = code!(if false { break #testing; } #taken);
-        block.push(code!(#in_place: { if false #wanted { break #in_place; } #start #testing: { #taken } #refused }));
+        block.push(code!(#in_place: {
+            if false #wanted { break #in_place; }
+            if #is_selected { #start #testing: { #taken } #retraction }
+            #refused
+        }));
     }
 
     /// Writes `goals`, which are part of the test of a soft cut; `false` if they cannot be tried and taken back.
     fn try_in_place(&mut self, goals: &'a [Goal], trial: &mut Trial<'_>, block: &mut Block) -> bool {
         goals.iter().all(|goal| match goal {
-            Goal::All(inner) => self.try_in_place(inner, trial, block),
+            Goal::All(inner) => {
+                let is_written: bool = self.try_in_place(inner, trial, block);
+                trial.check_loose_ends(block);
+                is_written
+            }
             Goal::Unify(..) | Goal::Differ(..) | Goal::OpenScope => {
                 self.inline(goal, block);
+                trial.may_have_constrained = true;
                 true
             }
             // To give up now would run the effects again.
             _ if trial.has_run_effects => false,
             Goal::Test { .. } => {
                 self.inline(goal, block);
-                trial.may_have_posted = true;
+                trial.may_have_constrained = true;
                 true
             }
             Goal::Constraint(call) => {
                 self.check(call, block, |_, _, exit| trial.give_up(exit));
+                trial.may_have_constrained |= !call.args.is_empty();
+                trial.check_loose_ends(block);
                 true
             }
             Goal::Native(native) => {
@@ -286,9 +305,10 @@ impl<'a> Emitter<'a> {
                 if verdict.is_none() && matches!(native.shortcut, Some(Shortcut::Code { .. })) {
                     return false;
                 }
-                trial.end_posts(block);
+                trial.check_loose_ends(block);
                 trial.has_run_effects = verdict.is_some_and(|verdict| verdict.has_effects);
                 let then: &[Goal] = self.shortcut(goal, native, block, |_, exit| trial.give_up(exit));
+                trial.may_have_constrained = block.may_have_woken;
                 self.try_in_place(then, trial, block)
             }
             _ => false,
