@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use kanren_core::prelude::*;
 use kanren_core::{Error, ToTerm};
 
-use crate::support::{NONE, answers, failure, in_every_search, on_a_small_stack, shown, with_kept_tables};
+use crate::support::{NONE, answers, every_way, failure, in_every_search, on_a_small_stack, shown, with_kept_tables};
 
 db_rel! {
     edge(from: i64, to: i64);
@@ -156,7 +156,9 @@ fn negation_and_collection_wait_for_what_a_closure_holds() {
         }))),
         ["[1, 2]"]
     );
-    assert_eq!(failure(run!(|q, l| all_of(|x| membero(x, l), q))), ErrorKind::Unbound);
+    let error: Error = run!(|q, l| all_of(|x| membero(x, l), q)).to_vec().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unbound);
+    assert!(error.to_string().contains("`l`, which the closure `f` holds"), "{error}");
 }
 
 #[test]
@@ -222,6 +224,83 @@ fn tables_are_kept_unless_the_argument_has_captured_a_rust_value() {
 }
 
 #[test]
+fn rust_code_cannot_bring_a_logic_variable_into_a_table() {
+    fn captured(kind: Term, to: Term) -> Goal {
+        all!(closure(|a, b| rust!(line(kind.clone(), a, b)), 1, to))
+    }
+    fn held(kind: Term, to: Term) -> Goal {
+        all!(closure(
+            |a, b| fresh!(|own| {
+                own == kind;
+                rust!(line(own, a, b))
+            }),
+            1,
+            to
+        ))
+    }
+    /// Its Rust code has captured a number, and makes a variable of its own.
+    fn local(kind: i64, to: Term) -> Goal {
+        let step = move |a: Term, b: Term| {
+            let own = Term::var();
+            all!(own == [kind]; line(own, a, b))
+        };
+        all!(closure(step, 1, to))
+    }
+    let db = db![line([1], 1, 7), line([2], 1, 8)];
+    let late = run!(|kind, to| {
+        captured(kind, to);
+        membero(kind, [[1], [2]])
+    });
+    let early = run!(|kind, to| {
+        membero(kind, [[1], [2]]);
+        captured(kind, to)
+    });
+    for query in [late, early].into_iter().flat_map(|query| every_way(query.with_db(&db))) {
+        assert_eq!(failure(query), ErrorKind::Unsupported);
+    }
+    let query = run!(|kind, to| {
+        held(kind, to);
+        membero(kind, [[1], [2]])
+    });
+    assert_eq!(with_kept_tables(query.with_db(&db)), ["([1], 7)", "([2], 8)"]);
+    assert_eq!(with_kept_tables(run!(|to| rust!(local(2, to))).with_db(&db)), ["8"]);
+}
+
+#[test]
+fn a_closure_gives_the_order_of_its_goal_written_in_place() {
+    defne! {
+        fn written(xs, ys) {
+            ([], []),
+            ([x, ..more_xs], [y, ..more_ys]) => { conde!(membero(y, [x, 0]), y == [x]); written(more_xs, more_ys) },
+        }
+    }
+    let passed = run!(|q| conde!(mapo(|x, y| conde!(membero(y, [x, 0]), y == [x]), [1, 2], q), each!(q, 0..9)));
+    assert_eq!(shown(passed), shown(run!(|q| conde!(written([1, 2], q), each!(q, 0..9)))));
+}
+
+#[test]
+fn the_goals_that_a_closure_wakes_run_before_the_next() {
+    defrel! {
+        fn then_bind(f: fn(_), x, y) { f(x); y == 1 }
+        fn in_a_test(f: fn(_), x, y) { conda!({ { f(x); y == 1 }; succeed() }, y == 2) }
+    }
+    assert_eq!(
+        answers(run!(|x, y| {
+            when!(|x| lvaro(y));
+            then_bind(|a| a == 0, x, y)
+        })),
+        ["(0, 1)"]
+    );
+    assert_eq!(
+        answers(run!(|x, y| {
+            when!(|x| lvaro(y));
+            in_a_test(|a| a == 0, x, y)
+        })),
+        ["(0, 1)"]
+    );
+}
+
+#[test]
 fn a_run_lets_go_of_what_a_closure_has_captured() {
     let held = Arc::new(1_i64);
     let own = Arc::clone(&held);
@@ -264,6 +343,18 @@ fn long_lists_and_deep_closures_need_no_stack() {
         let mapped = run!(|l: Vec<i64>| mapo(succo, items, l)).max_steps(200_000).to_vec().unwrap();
         assert_eq!(mapped, [Vec::from_iter(1..=20_000)]);
         assert_eq!(run!(|q: i64| counted(20_000, |k| q == k)).max_steps(400_000).to_vec().unwrap(), [20_000]);
+        let wrap = |inner: Goal, _| {
+            let goal = move || inner.clone();
+            all!(holds(goal))
+        };
+        assert_eq!(
+            shown({
+                let goal = (0..20_000).fold(succeed(), wrap);
+                run!(|_| rust!(goal))
+            })
+            .len(),
+            1
+        );
     });
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Constraint, Kind, Projection, WaitingCall};
 use crate::machine::{Field, Handle, Heap, Machine, Ref, ResidualGoal, Slot, Watcher, Word, record};
 use crate::search::ir::Condition;
-use crate::search::{Frame, Search, Step};
+use crate::search::{Frame, Passed, Search, Step};
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
@@ -164,7 +164,11 @@ impl Kind for DelayedGoal {
         let unbound =
             site.variables.iter().enumerate().find(|&(at, _)| !machine.is_ground_now(machine.field(terms, at)));
         let name: &str = unbound.map_or("a variable", |(_, name)| name);
-        let message: String = format!("a goal waits for `{name}` to become ground, and nothing is left to bind it");
+        let awaited: String = match unbound.and_then(|(at, _)| Passed::open_term(machine, machine.field(terms, at))) {
+            Some(held) => format!("`{held}`, which the closure `{name}` holds,"),
+            None => format!("`{name}`"),
+        };
+        let message: String = format!("a goal waits for {awaited} to become ground, and nothing is left to bind it");
         Some(Error::new(ErrorKind::Unbound, message).at(site))
     }
 }

@@ -22,14 +22,24 @@ pub(super) struct ExternalRefs {
     /// The time when the innermost scope began, or zero. A variable that Rust code has held since before then may enter
     /// the scope only if it is ground.
     fence: Slot<u64>,
+    /// The same for a table's body, which such a variable may not enter at all: its value is no part of the table's call.
+    table_fence: Slot<u64>,
     /// Whether the run replays what Rust code gave in another, whose fences have checked that already.
     is_replay: bool,
 }
 
 impl ExternalRefs {
     pub(super) fn new(heap: &mut Heap) -> Self {
-        let fence: Slot<u64> = heap.slot(0);
-        Self { run: 0, family: 0, lent: Vec::new(), adopted: FxHashMap::default(), fence, is_replay: false }
+        let (fence, table_fence) = (heap.slot(0), heap.slot(0));
+        Self {
+            run: 0,
+            family: 0,
+            lent: Vec::new(),
+            adopted: FxHashMap::default(),
+            fence,
+            table_fence,
+            is_replay: false,
+        }
     }
 
     /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
@@ -58,6 +68,7 @@ impl ExternalRefs {
         }
         self.adopted.values_mut().for_each(|word| visitor(Root::Word(word)));
         Root::visit(&mut self.fence, visitor);
+        Root::visit(&mut self.table_fence, visitor);
     }
 
     fn birth(&mut self, time: u64) -> Birth {
@@ -162,12 +173,21 @@ impl Machine {
         // A scope waits for the variables that it can see. One that only its Rust code holds comes in here, too late to
         // wait for, and binding it would give a wrong answer.
         let born = if var.birth().family == self.external.family { var.birth().time } else { 0 };
-        if born < self.external.fence.get(self) && !self.external.is_replay && !self.is_ground_now(word) {
+        if born >= self.external.fence.get(self) || self.external.is_replay {
+            return Some(word);
+        }
+        let error: Error = if born < self.external.table_fence.get(self) {
+            let message = "Rust code in a table has captured a logic variable from outside it, so the table cannot tell its \
+                           values apart; make it a term of the closure, as in `|x| fresh!(|own| { own == captured; .. })`";
+            Error::new(ErrorKind::Unsupported, message)
+        } else if self.is_ground_now(word) {
+            return Some(word);
+        } else {
             let message = "Rust code under `not!` or `findall!` has captured a logic variable that is not ground yet; \
                            name it in a goal there, as in `when!(|x| ..)`, so that it is waited for";
-            return self.or_raise(Err(Error::new(ErrorKind::Unbound, message)));
-        }
-        Some(word)
+            Error::new(ErrorKind::Unbound, message)
+        };
+        self.or_raise(Err(error))
     }
 
     /// A variable of another machine is known only if this one is a copy of that.
@@ -186,6 +206,12 @@ impl Machine {
     pub(super) fn fence_external_refs(&mut self) {
         self.prepares_users_code = true;
         self.set(self.external.fence, self.clock.now());
+    }
+
+    /// Keeps the variables that Rust code holds by now out of the table's body that is starting.
+    pub(crate) fn fence_table(&mut self) {
+        self.fence_external_refs();
+        self.set(self.external.table_fence, self.clock.now());
     }
 
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.

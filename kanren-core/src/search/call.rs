@@ -142,7 +142,7 @@ impl Search {
 
     /// Calls through `link`, when the arguments are set and no interpreter runs.
     #[inline(never)]
-    fn follow(&mut self, link: &'static Link) -> Step {
+    pub(super) fn follow(&mut self, link: &'static Link) -> Step {
         match link.known.get() {
             Some((_, body)) if !body.blames_caller => {
                 self.delay += body.suspensions();
@@ -160,7 +160,7 @@ impl Search {
     }
 
     #[inline(never)]
-    fn follow_with_care(&mut self, link: &'static Link) -> Step {
+    pub(super) fn follow_with_care(&mut self, link: &'static Link) -> Step {
         let Some(body) = link.learn_if_builtin() else {
             let callee: Word = self.machine.keep(Object::Static(link));
             self.add_arg(callee);
@@ -179,9 +179,19 @@ impl Search {
         self.check_body(link.learn_if_builtin()?, args)
     }
 
-    /// As [`check`](Self::check), for what [`Link::capture`] captured.
+    /// As [`check`](Self::check), for what [`Link::capture`] captured, or a relation that was passed as an argument.
+    #[inline(always)]
     pub fn check_captured(&mut self, callee: Word, args: &[Word]) -> Option<bool> {
-        self.check_body(self.captured_body(callee, args.len())?, args)
+        if callee.tag() == tag::OBJECT {
+            return self.check_object(callee, args);
+        }
+        self.set_args(args);
+        self.check_relation(callee)
+    }
+
+    #[inline(never)]
+    fn check_object(&mut self, callee: Word, args: &[Word]) -> Option<bool> {
+        self.check_body(self.object_body(callee)?, args)
     }
 
     #[inline(always)]
@@ -224,13 +234,13 @@ impl Search {
     /// The relation that [`Link::capture`] captured, or that was passed as an argument, if that is known.
     #[inline]
     pub(crate) fn captured_body(&self, callee: Word, arity: usize) -> Option<&'static Body> {
-        if callee.tag() != tag::OBJECT {
-            return self.relation_body(callee, arity);
-        }
+        if callee.tag() == tag::OBJECT { self.object_body(callee) } else { self.relation_body(callee, arity) }
+    }
+
+    #[inline]
+    fn object_body(&self, callee: Word) -> Option<&'static Body> {
         match self.machine.object(callee) {
-            Object::Static(known) => {
-                known.downcast_ref().or_else(|| Some(known.downcast_ref::<Link>()?.known.get()?.1))
-            }
+            Object::Static(known) => known.downcast_ref().or_else(|| known.downcast_ref::<Link>()?.learned()),
             Object::Shared(unlinked) => {
                 unlinked.downcast_ref().and_then(|Unlinked { link, callee, .. }| link.body_of(callee))
             }
@@ -238,12 +248,21 @@ impl Search {
     }
 
     /// Calls what [`Link::capture`] captured, or a relation that was passed as an argument.
+    #[inline(always)]
     pub fn call_captured(&mut self, callee: Word, args: &[Word]) -> Step {
-        if callee.tag() != tag::OBJECT {
-            return self.call_relation(callee, args, 1);
-        }
-        let Some(body) = self.captured_body(callee, args.len()) else { return self.call_through_rust(callee, args) };
-        let step: Step = self.call_slice(body, args);
+        self.set_args(args);
+        if callee.tag() == tag::OBJECT { self.enter_object(callee) } else { self.enter_relation(callee, 1) }
+    }
+
+    #[inline(never)]
+    fn enter_object(&mut self, callee: Word) -> Step {
+        let Some(body) = self.object_body(callee) else {
+            self.suspend();
+            self.add_arg(callee);
+            return Step::Jump(run_function);
+        };
+        self.delay += body.suspensions();
+        let step: Step = self.enter_body(body);
         if !body.blames_caller {
             return step;
         }
@@ -260,17 +279,12 @@ impl Search {
         self.enter_body(body)
     }
 
-    fn call_through_rust(&mut self, callee: Word, args: &[Word]) -> Step {
-        self.suspend();
-        self.call_function(callee, args)
-    }
-
     /// Goes on with the goal that a captured or passed callee, or that of a fixed link, gives.
     pub(crate) fn call_function(&mut self, callee: Word, args: &[Word]) -> Step {
-        if callee.tag() != tag::OBJECT {
-            return self.call_relation(callee, args, 0);
-        }
         self.set_args(args);
+        if callee.tag() != tag::OBJECT {
+            return self.enter_relation(callee, 0);
+        }
         self.add_arg(callee);
         Step::Jump(run_function)
     }

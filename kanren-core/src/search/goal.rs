@@ -220,7 +220,8 @@ thread_local! {
 // Goals nest through `Goal::all` and through users' closures, so the only way to drop them flat is to queue them.
 impl Drop for Goal {
     fn drop(&mut self) {
-        let may_nest = |capture: &Capture| matches!(capture.0, Captured::Object(Object::Shared(_)));
+        let may_nest =
+            |capture: &Capture| matches!(capture.0, Captured::Object(Object::Shared(_)) | Captured::Relation(_));
         let Some(captures) = self.captures.take_if(|captures| captures.iter().any(may_nest)) else { return };
         // If the thread is ending and the queue has gone, the captures are dropped the usual way.
         let _ = DOOMED.try_with(|doomed| {

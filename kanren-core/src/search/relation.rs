@@ -20,7 +20,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::run_function;
 use super::{Body, Callee, Capture, Captured, Link, Search, Step};
-use crate::machine::{Extension, Heap, Key, Word};
+use crate::machine::{Extension, Heap, Key, Machine, Word};
 use crate::term::{Attachment, Constructor, Identity, Repr, Site};
 
 /// What the captures of one closure are taken to weigh, with their place in the run's map.
@@ -40,6 +40,8 @@ enum Target {
     Function(&'static Link),
     /// The body takes the arguments, the terms that the closure holds, and the captures.
     Closure(&'static Body),
+    /// A closure without captures that only unifies and tests, and so can run inside its caller's step.
+    Check(&'static Body),
 }
 
 // Users' code gets a clone of its captures each time that it runs.
@@ -75,7 +77,7 @@ impl Capture {
         let target = || Target::Function(Link::leaked(Site::builtin(name), key, builtin));
         Self::of_code((key, name, is_stateful), arity, target, |target| match target {
             Target::Function(link) => [link.capture(callee)].into(),
-            Target::Closure(_) => unreachable!("a function and a closure have different types"),
+            _ => unreachable!("a function and a closure have different types"),
         })
     }
 
@@ -83,6 +85,11 @@ impl Capture {
     pub fn closure(body: &'static Body, text: &'static str, arity: usize, mark: impl Any, captures: &[Self]) -> Self {
         let is_stateful: bool = captures.iter().any(Self::has_rust_values);
         Self::of_code((mark.type_id(), text, is_stateful), arity, || Target::Closure(body), |_| captures.into())
+    }
+
+    /// As [`closure`](Self::closure), for one whose body is a single step that holds or fails.
+    pub fn check(body: &'static Body, text: &'static str, arity: usize, mark: impl Any) -> Self {
+        Self::of_code((mark.type_id(), text, false), arity, || Target::Check(body), |_| [].into())
     }
 
     fn of_code(
@@ -149,7 +156,14 @@ impl Passed {
 
     /// The names of the terms that it holds.
     pub(crate) fn held(&self) -> &'static [&'static str] {
-        if let Target::Closure(body) = self.target { body.site.variables } else { &[] }
+        if let Target::Closure(body) | Target::Check(body) = self.target { body.site.variables } else { &[] }
+    }
+
+    /// If `value` is a closure, the name of a term that it holds and that is not ground.
+    pub(crate) fn open_term(machine: &mut Machine, value: Word) -> Option<&'static str> {
+        let value: Word = Some(machine.walk(value)).filter(|it| it.arity() > 1 && it.is(Key::tuple(it.arity())))?;
+        let names = (1..value.arity()).zip(Self::of_code(machine.walk(machine.field(value, 0)))?.held());
+        names.into_iter().find(|&(at, _)| !machine.is_ground_now(machine.field(value, at))).map(|(_, name)| *name)
     }
 
     /// The relation that `value` is, if it takes `arity` terms, and its walked code. Only the edits that an explanation
@@ -162,12 +176,6 @@ impl Passed {
         let held: usize = if holds_terms { value.arity() - 1 } else { 0 };
         (passed.arity == arity && passed.held().len() == held).then_some((passed, code))
     }
-
-    /// The compiled relation that it is, if that is known.
-    #[inline(always)]
-    fn body(&self) -> Option<&'static Body> {
-        if let Target::Function(link) = self.target { link.learned() } else { None }
-    }
 }
 
 impl Search {
@@ -179,32 +187,65 @@ impl Search {
         self.machine.compound(Key::of(stateful.constructor), [Word::small(stateful.serial)])
     }
 
-    /// The compiled relation that the argument `value` is, if that is known.
-    pub(super) fn relation_body(&self, value: Word, arity: usize) -> Option<&'static Body> {
-        Passed::in_term(&self.machine, self.machine.walk(value), arity)?.0.body()
+    /// Whether an argument may bring Rust values, and the logic variables in them, into a table.
+    pub(crate) fn has_stateful_relations(&self) -> bool {
+        self.machine.extensions.peek::<Met>().is_some()
     }
 
-    /// Calls the argument `value`. Unless it is known to be a compiled relation, that suspends `suspensions` times.
-    pub(super) fn call_relation(&mut self, value: Word, args: &[Word], suspensions: u64) -> Step {
+    /// The compiled relation that the argument `value` is, if that is known.
+    pub(super) fn relation_body(&self, value: Word, arity: usize) -> Option<&'static Body> {
+        let (passed, _) = Passed::in_term(&self.machine, self.machine.walk(value), arity)?;
+        if let Target::Function(link) = passed.target { link.learned() } else { None }
+    }
+
+    /// Runs the argument `value` inside the current step, on the arguments that are set, if it only holds or fails.
+    #[inline(never)]
+    pub(super) fn check_relation(&mut self, value: Word) -> Option<bool> {
         let value: Word = self.machine.walk(value);
-        let Some((passed, code)) = Passed::in_term(&self.machine, value, args.len()) else {
-            return Step::when(self.machine.mismatch("a relation", value, "pass its name, or a closure"));
+        let (passed, _) = Passed::in_term(&self.machine, value, self.all_args().arity())?;
+        let Target::Check(body) = passed.target else { return None };
+        self.add_held(passed, value);
+        Some(matches!((body.code)(self), Step::Succeed))
+    }
+
+    /// Calls the argument `value` on the arguments that are set. A closure does not suspend, and a function that is not known
+    /// to be a compiled relation does so `suspensions` times.
+    #[inline(never)]
+    pub(super) fn enter_relation(&mut self, value: Word, suspensions: u64) -> Step {
+        let value: Word = self.machine.walk(value);
+        let Some((passed, code)) = Passed::in_term(&self.machine, value, self.all_args().arity()) else {
+            return Step::when(self.not_a_relation(value));
         };
-        if let Some(body) = passed.body() {
-            return self.call_slice(body, args);
+        if let Target::Function(link) = passed.target
+            && link.learned().is_some()
+        {
+            return if self.interpreter.is_none() { self.follow(link) } else { self.follow_with_care(link) };
         }
-        self.delay += suspensions;
-        self.set_args(args);
+        self.add_held(passed, value);
+        let is_ready: bool = match code.arity() {
+            0 => passed.captures.is_empty() || self.add_captures(&passed.captures),
+            _ => self.add_stateful(code),
+        };
+        match passed.target {
+            _ if !is_ready => Step::Fail,
+            Target::Closure(body) | Target::Check(body) => self.enter_body(body),
+            Target::Function(_) => {
+                self.delay += suspensions;
+                Step::Jump(run_function)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_held(&mut self, passed: &Passed, value: Word) {
         for at in 0..passed.held().len() {
             self.add_arg(self.machine.field(value, 1 + at));
         }
-        let is_ready: bool =
-            if code.arity() == 0 { self.add_captures(&passed.captures) } else { self.add_stateful(code) };
-        match passed.target {
-            _ if !is_ready => Step::Fail,
-            Target::Closure(body) => self.enter_body(body),
-            Target::Function(_) => Step::Jump(run_function),
-        }
+    }
+
+    #[cold]
+    fn not_a_relation(&mut self, value: Word) -> bool {
+        self.machine.mismatch("a relation", value, "pass its name, or a closure")
     }
 
     /// Adds the captures that the serial number in `code` stands for to the arguments.
@@ -217,7 +258,7 @@ impl Search {
         self.contexts.note_impure();
         match stateful {
             Some(stateful) => self.add_captures(&stateful.captures),
-            None => self.machine.mismatch("a relation", code, "pass its name, or a closure"),
+            None => self.not_a_relation(code),
         }
     }
 }

@@ -54,6 +54,9 @@ impl RunTables {
         if search.machine.has_loose_ends() {
             search.machine.open_scope();
         }
+        if search.has_stateful_relations() {
+            search.machine.fence_table();
+        }
         let Some(arguments) = self.store.instantiate(&mut search.machine, call) else { return Step::Fail };
         let variables = search.machine.list(&self.store.variables, Word::NIL);
         search.push(finish, [variables]);

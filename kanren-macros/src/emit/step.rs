@@ -199,6 +199,10 @@ impl<'a> Emitter<'a> {
                         this.push_rest(Vars::new(), &rest, exit, Mode::Plain);
                         this.call(call, args, exit, step);
                     });
+                    if matches!(call.target, Target::Captured(_)) {
+                        // A closure ends as a conjunction does.
+                        self.let_woken_run(&rest, block);
+                    }
                 }
                 _ => return self.end_with(first, &rest, block, step),
             }

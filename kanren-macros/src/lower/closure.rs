@@ -31,18 +31,20 @@ impl Lowering<'_> {
         let is_object = |(var, _): &&(Var, Ident)| self.scope[*var].is_object && goal.uses().contains(var);
         let objects: Vec<(Var, Ident)> = self.captures.iter().filter(is_object).cloned().collect();
         let (name, site, text, arity) = (self.local("LIFTED"), self.site(*span, &held), one_line(tokens), vars.len());
-        let holders = objects.iter().map(|(_, holder)| holder);
-        let capture: TokenStream = code! {
-            __k::Capture::closure(&#name, #text, #arity, || (), &[#(::core::clone::Clone::clone(&#holders)),*])
+        let unit: Unit = self.lift([vars, held.clone()].concat(), objects, goal);
+        let holders = unit.captures.iter().map(|(_, holder)| code!(::core::clone::Clone::clone(&#holder)));
+        let capture: TokenStream = if unit.captures.is_empty() && only_checks(&unit.goal) {
+            code!(__k::Capture::check(&#name, #text, #arity, || ()))
+        } else {
+            code!(__k::Capture::closure(&#name, #text, #arity, || (), &[#(#holders),*]))
         };
-        let code: Term = if objects.is_empty() {
+        let code: Term = if unit.captures.is_empty() {
             self.fixed_term(&capture, *span)
         } else {
             let (var, holder) = self.capture_term("_closure");
             self.closings.push(code!(let #holder = #capture;));
             Term::var(var)
         };
-        let unit: Unit = self.lift([vars, held.clone()].concat(), objects, goal);
         self.lifted.push(Lifted { name, site, unit });
 
         let term: Term = match held.is_empty() {
@@ -57,4 +59,9 @@ impl Lowering<'_> {
         let setup: TokenStream = constant_ir(&mut goal, &self.scope.written_names(), inputs, false);
         Unit { names: self.scope.names(), parameters, captures, setup, goal: flatten(goal), lifted: Vec::new() }
     }
+}
+
+/// Whether the flattened `goal` is one step that holds or fails.
+fn only_checks(goal: &Goal) -> bool {
+    if let Goal::All(goals) = goal { goals.iter().all(Goal::is_check) } else { goal.is_check() }
 }

@@ -28,7 +28,14 @@ impl Lowering<'_> {
             }
             GoalKind::Call { callee, args, parentheses, is_rule } => {
                 let args = self.arguments(callee, args);
-                self.after_evaluations(|this| this.call(callee, args, *parentheses, *is_rule))
+                self.after_evaluations(|this| match this.call(callee, args, *parentheses, *is_rule) {
+                    // The parameter may be a closure that can run inside the step. A step takes a constraint without
+                    // arguments to bind nothing.
+                    Goal::Call(call) if this.scope.resolve_relation(callee).is_some() && !call.args.is_empty() => {
+                        Goal::Constraint(call)
+                    }
+                    other => other,
+                })
             }
             GoalKind::All(goals) => Goal::All(self.goals(goals)),
             GoalKind::Any(arms) => Goal::Any(self.goals(arms)),
