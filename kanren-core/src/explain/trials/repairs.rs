@@ -18,7 +18,7 @@ use super::mutant::Mutant;
 use super::runner::{Ending, MAX_ANSWERS, MAX_STEPS, Runner, Sample};
 use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
-use super::{consistency, prior};
+use super::{consistency, nearest, prior};
 use crate::explain::report::{Location, Privacy, Suspect, is_atom};
 
 /// The cost of all the trials together, in compiled steps: so much for each edit, and the least and the most.
@@ -202,11 +202,14 @@ impl<'a> Repairs<'a> {
         shown.flat_map(|(best, _)| self.with_rivals(best)).map(suspect).collect()
     }
 
-    /// The best repair of a line and, if that is of a fact, those of other facts on the line that do about as well. With
-    /// `edge(:start, :middle), edge(:midlle, :end)`, nothing tells which spelling is right.
+    /// The best repair of a line and, if that respells a fact, those that respell other facts on the line and do about as
+    /// well. With `edge(:start, :middle), edge(:midlle, :end)`, nothing tells which spelling is right.
     fn with_rivals<'r>(&'r self, best: &'r Repair) -> Vec<&'r Repair> {
-        let fact_line = |Repair { edit: Edit { site, .. }, .. }: &Repair| {
-            matches!(site.kind, SiteKind::Fact(_)).then_some((site.location.file, site.location.line))
+        let fact_line = |Repair { edit, .. }: &Repair| {
+            let respells: bool =
+                matches!(&edit.change, Change::Replace(new) if nearest::distance(edit.part(), new).is_some());
+            let Location { file, line, .. } = edit.site.location;
+            (respells && matches!(edit.site.kind, SiteKind::Fact(_))).then_some((file, line))
         };
         let mut rivals: Vec<&Repair> = vec![best];
         for repair in self.found.iter().take_while(|repair| best.score - repair.score <= RIVAL_GAP) {
