@@ -1,4 +1,5 @@
-//! Describes a body as constant data, for `any_order`, `explain` and the other ways to watch a query.
+//! Describes a body as constant data, for `any_order`, `explain` and the other ways to watch a query. The engine's
+//! `search/encoded.rs` has the format.
 //!
 //! Rust code must be compiled only once, so each native step moves into a function that the description and the
 //! compiled step both call.
@@ -6,11 +7,10 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{Ident, Literal as Token, Span, TokenStream};
-use quote::ToTokens;
+use proc_macro2::{Ident, Span, TokenStream};
 
 use crate::ir::{Call, Closure, Data, Field, Form, Goal, Literal, Native, Path, Source, Target, Task, Term, Var, Vars};
-use crate::tokens::{case, code, local, name_hash, number, with_constant};
+use crate::tokens::{case, code, inlined, local, name_hash, with_constant};
 
 /// How many variables the engine's `Source::scope` has room for.
 const SCOPE_BITS: usize = 56;
@@ -19,21 +19,21 @@ const SCOPE_BITS: usize = 56;
 pub fn constant_ir(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
     let (inputs, mut mentions) = (Vec::from_iter(inputs), Mentions::new());
     count_mentions(goal, &mut mentions);
-    let mut outliner = IrWriter { mentions, reached: inputs.iter().copied().collect(), ..IrWriter::default() };
-    let inputs_are_first: bool = inputs.iter().enumerate().all(|(at, var)| var.0 == at);
-    let (node, locals, inputs) = (outliner.node(goal), number(names.len()), inputs.into_iter().map(index));
-    let names: String = names.join(" ");
-    let functions = outliner.functions;
+    let mut writer = IrWriter { mentions, reached: inputs.iter().copied().collect(), ..IrWriter::default() };
+    writer.text(&names.join(" "));
+    writer.vars(&inputs);
+    writer.byte(is_tabled.into());
+    writer.number(names.len() as u64);
+    writer.goal(goal);
+    let IrWriter { bytes, references, functions, .. } = writer;
+    let bytes = proc_macro2::Literal::byte_string(&bytes);
     code! {
         #functions
-        static __IR: __k::BodyIr = {
-            #[allow(unused_imports)]
-            use __k::ir::{self as __o, Pattern as __T, GoalIr as __G};
-            __k::BodyIr {
-                is_library: __o::is_library(::core::module_path!()), locals: #locals, names: #names,
-                inputs: &[#(#inputs),*], inputs_are_first: #inputs_are_first, is_tabled: #is_tabled,
-                node: #node, analysis: ::std::sync::OnceLock::new(),
-            }
+        static __IR: __k::EncodedIr = __k::EncodedIr {
+            is_library: __k::EncodedIr::is_library(::core::module_path!()),
+            bytes: #bytes,
+            references: &[#(__k::Reference::#references),*],
+            decoded: ::std::sync::OnceLock::new(),
         };
     }
 }
@@ -47,6 +47,9 @@ pub fn path_function(path: &Path, has_fields: bool) -> Ident {
 
 #[derive(Default)]
 struct IrWriter {
+    bytes: Vec<u8>,
+    /// Variants of the engine's `Reference`.
+    references: Vec<TokenStream>,
     functions: TokenStream,
     function_count: usize,
     /// The functions of the paths met so far.
@@ -74,59 +77,69 @@ fn count_mentions(goal: &Goal, mentions: &mut Mentions) {
     parts.into_iter().for_each(|part| count_mentions(part, mentions));
 }
 
-fn index(var: Var) -> Token {
-    number(var.0)
-}
-
-/// The engine's `Flow`, for a conjunction or a disjunction.
-fn flow(goal: &Goal) -> TokenStream {
+/// The letter of the engine's `Flow`, for a conjunction or a disjunction.
+fn flow(goal: &Goal) -> u8 {
     match goal {
-        Goal::Any(arms) if arms.len() > 1 => code!(__o::Flow::Starts),
-        _ if goal.is_inline() => code!(__o::Flow::Inline),
-        _ => code!(__o::Flow::Ends),
+        Goal::Any(arms) if arms.len() > 1 => b's',
+        _ if goal.is_inline() => b'i',
+        _ => b'e',
     }
 }
 
 impl IrWriter {
-    fn node(&mut self, goal: &mut Goal) -> TokenStream {
-        let flow = flow(goal);
+    fn byte(&mut self, byte: u8) -> &mut Self {
+        self.bytes.push(byte);
+        self
+    }
+
+    fn number(&mut self, value: u64) -> &mut Self {
+        if value < 0x80 { self.byte(value as u8) } else { self.byte(value as u8 | 0x80).number(value >> 7) }
+    }
+
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len() as u64).bytes.extend(text.as_bytes());
+        self
+    }
+
+    fn var(&mut self, var: Var) -> &mut Self {
+        self.number(var.0 as u64)
+    }
+
+    fn vars(&mut self, vars: &[Var]) -> &mut Self {
+        vars.iter().fold(self.number(vars.len() as u64), |this, &var| this.var(var))
+    }
+
+    fn reference(&mut self, reference: TokenStream) -> &mut Self {
+        self.references.push(reference);
+        self
+    }
+
+    fn goal(&mut self, goal: &mut Goal) -> &mut Self {
+        let flow: u8 = flow(goal);
         self.note_shared(goal);
         match goal {
             Goal::Unify(left, right) => {
                 // The interpreter goes through a variable on the left after the other side.
                 self.is_unifying = true;
-                let early: Option<TokenStream> = matches!(left, Term::Var(..)).then(|| self.pattern(right));
-                let (left, right) = (self.pattern(left), early.unwrap_or_else(|| self.pattern(right)));
-                self.is_unifying = false;
-                code!(__G::Unify(#left, #right))
+                match left {
+                    Term::Var(var, _) if right.vars().contains(var) => self.byte(b'=').byte(b'v').var(*var),
+                    _ => self.byte(b'=').pattern(left),
+                };
+                self.pattern(right).is_unifying = false;
+                self
             }
-            Goal::Differ(left, right) => {
-                let (left, right) = (self.pattern(left), self.pattern(right));
-                code!(__G::Differ(#left, #right))
-            }
-            Goal::Test { call, args, opposite, .. } => self.test(call, args, opposite.as_ref()),
-            Goal::OpenScope => code!(__G::OpenScope),
-            Goal::Suspend => code!(__G::Suspend),
+            Goal::Differ(left, right) => self.byte(b'!').pattern(left).pattern(right),
+            Goal::Test { call, args, opposite, .. } => self.byte(b't').test(call, args, opposite.as_ref()),
+            Goal::OpenScope => self.byte(b'o'),
+            Goal::Suspend => self.byte(b's'),
             Goal::Call(call) | Goal::Constraint(call) => self.call(call),
-            Goal::Native(native) => self.native(native),
-            Goal::All(goals) if goals.len() == 1 => self.node(&mut goals[0]),
-            Goal::All(goals) => {
-                let nodes = self.nodes(goals);
-                code!(__G::All(#nodes, #flow))
-            }
-            Goal::Any(arms) => {
-                let nodes = self.nodes(arms);
-                code!(__G::Any(#nodes, #flow))
-            }
-            Goal::SoftCut { flag, first, otherwise } => {
-                let (flag, first, otherwise) = (index(*flag), self.node(first), self.node(otherwise));
-                code!(__G::SoftCut(#flag, &[#first, #otherwise]))
-            }
-            Goal::Written(source, goal) => self.written(source, goal),
-            Goal::Reads { site, vars, goal } => {
-                let (vars, node) = (vars.iter().copied().map(index), self.node(goal));
-                code!(__G::Reads(&#site, &[#(#vars),*], &#node))
-            }
+            Goal::Native(native) => self.byte(b'n').native(native),
+            Goal::All(goals) if goals.len() == 1 => self.goal(&mut goals[0]),
+            Goal::All(goals) => self.byte(b'&').goals(goals.iter_mut().collect()).byte(flow),
+            Goal::Any(arms) => self.byte(b'|').goals(arms.iter_mut().collect()).byte(flow),
+            Goal::SoftCut { flag, first, otherwise } => self.byte(b'?').var(*flag).goal(first).goal(otherwise),
+            Goal::Written(source, goal) => self.byte(b'w').written(source, goal),
+            Goal::Reads { site, vars, goal } => self.byte(b'r').reference(code!(Site(&#site))).vars(vars).goal(goal),
         }
     }
 
@@ -146,84 +159,76 @@ impl IrWriter {
         }
     }
 
-    fn nodes<'g>(&mut self, goals: impl IntoIterator<Item = &'g mut Goal>) -> TokenStream {
-        let nodes = goals.into_iter().map(|goal| self.node(goal));
-        code!(&[#(#nodes),*])
+    fn goals(&mut self, goals: Vec<&mut Goal>) -> &mut Self {
+        self.number(goals.len() as u64);
+        goals.into_iter().fold(self, Self::goal)
     }
 
-    fn written(
-        &mut self,
-        Source { form, text, takes_tokens, file, line, scope }: &Source,
-        goal: &mut Goal,
-    ) -> TokenStream {
-        let named = |variables: &[(String, Var)]| {
-            let (names, vars) = (variables.iter().map(|(name, _)| name), variables.iter().map(|(_, var)| index(*var)));
-            code!(&[#((#names, #vars)),*])
-        };
-        let flow = flow(goal);
-        let (form, node) = match (form, goal) {
+    fn written(&mut self, source: &Source, goal: &mut Goal) -> &mut Self {
+        let flow: u8 = flow(goal);
+        match (&source.form, goal) {
             (Form::Clause(patterns), Goal::All(goals)) => {
                 let (head, body) = goals.split_at_mut(*patterns);
                 let subject =
-                    |goal: &Goal| if let Goal::Unify(Term::Var(var, _), _) = goal { Some(index(*var)) } else { None };
-                let subjects: Vec<Token> = head.iter().filter_map(subject).collect();
-                let head: Vec<&mut Goal> = head.iter_mut().filter(|goal| !goal.always_holds()).collect();
-                let (count, nodes) = (number(head.len()), self.nodes(head.into_iter().chain(body)));
-                (code!(Clause(#count, &[#(#subjects),*])), code!(__G::All(#nodes, #flow)))
+                    |goal: &Goal| if let Goal::Unify(Term::Var(var, _), _) = goal { Some(*var) } else { None };
+                let subjects: Vec<Var> = head.iter().filter_map(subject).collect();
+                let mut goals: Vec<&mut Goal> = head.iter_mut().filter(|goal| !goal.always_holds()).collect();
+                self.byte(b'h').number(goals.len() as u64).vars(&subjects).place(source);
+                goals.extend(body);
+                self.byte(b'&').goals(goals).byte(flow)
             }
-            (form, goal) => {
-                let (variant, field) = match form {
-                    Form::Comparison => (code!(Comparison), None),
-                    Form::Call(name) => (code!(Call), Some(name.to_token_stream())),
-                    Form::Clause(_) | Form::Choice => (code!(Choice), None),
-                    Form::Rust => (code!(Rust), None),
-                    Form::Not(variables) => (code!(Not), Some(named(variables))),
-                    Form::FindAll(variables) => (code!(FindAll), Some(named(variables))),
-                    Form::Other(variables) => (code!(Other), Some(named(variables))),
-                };
-                let field = field.map(|field| code!((#field)));
-                (code!(#variant #field), self.node(goal))
-            }
-        };
-        let line = number(*line);
-        let scope: u64 = scope.iter().filter(|var| var.0 < SCOPE_BITS).fold(0, |bits, var| bits | 1 << var.0);
-        code!(__G::Written(&__o::Source {
-            form: __o::Form::#form, text: #text, takes_tokens: #takes_tokens, file: #file, line: #line,
-            scope: #scope, node: #node,
-        }))
+            (form, goal) => self.form(form).place(source).goal(goal),
+        }
     }
 
-    fn test(&mut self, call: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> TokenStream {
-        let (name, count, args) = (self.function_name(), args.len(), self.patterns(args));
+    fn form(&mut self, form: &Form) -> &mut Self {
+        let (letter, named): (u8, &[(String, Var)]) = match form {
+            Form::Comparison => return self.byte(b'='),
+            Form::Call(name) => return self.byte(b'c').text(name),
+            Form::Clause(_) | Form::Choice => return self.byte(b'|'),
+            Form::Rust => return self.byte(b'r'),
+            Form::Not(named) => (b'!', named),
+            Form::FindAll(named) => (b'f', named),
+            Form::Other(named) => (b'o', named),
+        };
+        named.iter().fold(self.byte(letter).number(named.len() as u64), |this, (name, var)| this.text(name).var(*var))
+    }
+
+    fn place(&mut self, Source { text, takes_tokens, file, line, scope, .. }: &Source) -> &mut Self {
+        let scope: u64 = scope.iter().filter(|var| var.0 < SCOPE_BITS).fold(0, |bits, var| bits | 1 << var.0);
+        self.text(text).byte((*takes_tokens).into()).text(file).number(*line as u64).number(scope)
+    }
+
+    fn test(&mut self, call: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> &mut Self {
+        let (name, count, inlined) = (self.function_name(), args.len(), inlined());
         self.functions.extend(code! {
-            #[inline(always)]
+            #inlined
             fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::primitive::bool {
                 let __words: [__k::Word; #count] = __k::words(__words);
                 #call
             }
         });
         *call = code!(#name(__search, &__words));
-        let opposite: TokenStream = option(opposite.map(|call| code!(|__search, __words| #call)));
-        code!(__G::Test(#name, #args, #opposite))
+        self.reference(code!(Test(#name))).patterns(args.iter().collect());
+        match opposite {
+            Some(call) => self.byte(1).reference(code!(Test(|__search, __words| #call))),
+            None => self.byte(0),
+        }
     }
 
-    fn call(&mut self, Call { target, args }: &Call) -> TokenStream {
-        let target = match target {
-            Target::Itself(_) => code!(Body(&__BODY)),
-            Target::Link(link) => code!(Link(&#link)),
-            Target::Captured(callee) => {
-                let callee = index(*callee);
-                code!(Captured(#callee))
-            }
+    fn call(&mut self, Call { target, args }: &Call) -> &mut Self {
+        match target {
+            Target::Itself(_) => self.byte(b'b').reference(code!(Body(&__BODY))),
+            Target::Link(link) => self.byte(b'l').reference(code!(Link(&#link))),
+            Target::Captured(callee) => self.byte(b'c').var(*callee),
         };
-        let args = self.patterns(args);
-        code!(__G::Call(__o::Target::#target, #args))
+        self.patterns(args.iter().collect())
     }
 
-    fn native(&mut self, Native { step, args, goal, task, purity, .. }: &mut Native) -> TokenStream {
-        let (name, count) = (self.function_name(), args.len());
+    fn native(&mut self, Native { step, args, goal, task, purity, .. }: &mut Native) -> &mut Self {
+        let (name, count, inlined) = (self.function_name(), args.len(), inlined());
         self.functions.extend(code! {
-            #[inline(always)]
+            #inlined
             fn #name(__search: &mut __k::Search, __goal: __k::Frame, __words: &[__k::Word]) -> __k::Step {
                 let __words = __k::words::<#count>(__words);
                 #step
@@ -231,74 +236,70 @@ impl IrWriter {
         });
         let closure = if goal.is_some() { code!(__goal) } else { code!(__k::Frame::NONE) };
         *step = code!(#name(__search, #closure, &__words));
-        let deferred = option(goal.as_mut().map(|Closure { outer, parameter, body }| {
-            let (outer, node) = (outer.iter().copied().map(index), self.node(body));
-            let parameter = option(parameter.map(index));
-            code!(&__o::Deferred { outer: &[#(#outer),*], parameter: #parameter, node: #node })
-        }));
-        let condition: Option<TokenStream> = matches!(task, Task::Until).then(|| code!((&__CONDITION)));
-        let (task, args) = (Ident::new(&format!("{task:?}"), Span::call_site()), self.patterns(&*args));
-        let purity = Ident::new(&format!("{purity:?}"), Span::call_site());
-        code!(__G::Native(__o::Task::#task #condition, #name, __o::Purity::#purity, #args, #deferred))
+        if matches!(task, Task::Until) {
+            self.reference(code!(Condition(&__CONDITION)));
+        }
+        self.text(&format!("{task:?}")).text(&format!("{purity:?}")).reference(code!(Native(#name)));
+        match goal {
+            Some(Closure { outer, parameter, body }) => self.byte(1).vars(outer).vars(parameter.as_slice()).goal(body),
+            None => self.byte(0),
+        };
+        self.patterns(args.iter().collect())
     }
 
-    fn patterns<'t>(&mut self, terms: impl IntoIterator<Item = &'t Term>) -> TokenStream {
-        let patterns = terms.into_iter().map(|term| self.pattern(term));
-        code!(&[#(#patterns),*])
+    fn patterns(&mut self, terms: Vec<&Term>) -> &mut Self {
+        self.number(terms.len() as u64);
+        terms.into_iter().fold(self, Self::pattern)
     }
 
-    fn pattern(&mut self, term: &Term) -> TokenStream {
-        let (variant, field) = match term {
-            Term::Blank => return code!(__T::Blank),
-            Term::Wildcard => return code!(__T::Wildcard),
+    fn pattern(&mut self, term: &Term) -> &mut Self {
+        match term {
+            Term::Blank => self.byte(b'_'),
+            Term::Wildcard => self.byte(b'*'),
             Term::Var(var, _) => {
                 let is_new: bool = self.reached.insert(*var) && self.is_unifying;
-                (if is_new { code!(New) } else { code!(Var) }, index(*var).into_token_stream())
+                self.byte(if is_new { b'n' } else { b'v' }).var(*var)
             }
-            Term::Literal(Literal::Int(value), _) => (code!(Int), code!(#value)),
-            Term::Literal(Literal::Float(bits), _) => (code!(Float), code!(#bits)),
-            Term::Literal(Literal::Bool(value), _) => (code!(Bool), code!(#value)),
-            Term::Literal(Literal::Char(value), _) => (code!(Char), code!(#value)),
-            Term::Literal(Literal::String(text), _) => (code!(String), code!(#text)),
-            Term::Literal(Literal::Symbol(name), _) => (code!(Symbol), code!(#name)),
+            Term::Literal(Literal::Int(value), _) => self.byte(b'i').number(value.cast_unsigned()),
+            Term::Literal(Literal::Float(bits), _) => self.byte(b'f').number(*bits),
+            Term::Literal(Literal::Bool(value), _) => self.byte(b'b').byte((*value).into()),
+            Term::Literal(Literal::Char(value), _) => self.byte(b'c').number((*value).into()),
+            Term::Literal(Literal::String(text), _) => self.byte(b's').text(text),
+            Term::Literal(Literal::Symbol(name), _) => self.byte(b':').text(name),
             Term::Constant(path) => {
                 let function = self.define_once(path, false, |name| {
                     let value = with_constant(path, |value| code!(@path.span()=> __search.machine.constant(#value)));
                     code!(#[inline] fn #name(__search: &mut __k::Search) -> __k::Word { let __word = #value; __word })
                 });
-                (code!(Constant), code!(#function))
+                self.byte(b'k').reference(code!(Constant(#function)))
             }
-            Term::List(_, None, _) => (code!(List), self.patterns(term.children())),
-            Term::List(..) => (code!(Tailed), self.patterns(term.children())),
-            Term::Tuple(fields, _) => (code!(Tuple), self.patterns(fields)),
-            Term::Data(data) => (code!(Data), self.data(data)),
-        };
-        code!(__T::#variant(#field))
+            Term::List(_, None, _) => self.byte(b'l').patterns(term.children()),
+            Term::List(..) => self.byte(b'.').patterns(term.children()),
+            Term::Tuple(..) => self.byte(b't').patterns(term.children()),
+            Term::Data(data) => self.data(data),
+        }
     }
 
-    fn data(&mut self, Data { constructor, captured, fields, wildcards }: &Data) -> TokenStream {
-        let case = if let Some(captured) = captured.map(index) {
-            code!(Captured(#captured))
+    fn data(&mut self, Data { constructor, captured, fields, wildcards }: &Data) -> &mut Self {
+        if let Some(captured) = *captured {
+            self.byte(b'd').var(captured);
         } else {
             let function = self.define_once(&constructor.path, true, |name| {
                 let case = case(constructor);
                 code!(#[inline] fn #name() -> __k::Case { #case })
             });
-            code!(Path(#function))
-        };
-        let fields = fields.iter().map(|(field, term)| {
-            let position = match field {
-                Field::Named(name) => {
-                    let hash = name_hash(name);
-                    code!(Named(#hash))
-                }
-                Field::Index(index, _) => code!(Index(#index)),
-                Field::FromEnd(after) => code!(FromEnd(#after)),
+            self.byte(b'p').reference(code!(Case(#function)));
+        }
+        self.number(fields.len() as u64);
+        for (field, term) in fields {
+            match field {
+                Field::Named(name) => self.byte(b'n').number(name_hash(name)),
+                Field::Index(index, _) => self.byte(b'i').number(*index as u64),
+                Field::FromEnd(after) => self.byte(b'e').number(*after as u64),
             };
-            let pattern = self.pattern(term);
-            code!((__o::Position::#position, #pattern))
-        });
-        code!(__o::CaseOf::#case, &[#(#fields),*], #wildcards)
+            self.pattern(term);
+        }
+        self.byte((*wildcards).into())
     }
 
     /// The function that evaluates `path`, which `define` writes the first time.
@@ -315,8 +316,4 @@ impl IrWriter {
         self.function_count += 1;
         local("shared", self.function_count)
     }
-}
-
-fn option(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or_else(|| code!(::core::option::Option::None), |value| code!(::core::option::Option::Some(#value)))
 }

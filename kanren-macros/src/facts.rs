@@ -34,7 +34,7 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
         #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
             static __BODY: __k::Body =
-                __k::Body::facts(#site, &[#(#fits),*], || __k::function_type(&#name), |__search| __k::call_facts(__search, &__BODY));
+                __k::Body::facts(#site, &[#(#fits),*], __k::type_getter(&#name), |__search| __k::call_facts(__search, &__BODY));
             #(#kinds;)*
             __BODY.goal([#(__k::Capture::term(#parameters)),*])
         }

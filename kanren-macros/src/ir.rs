@@ -114,8 +114,8 @@ pub struct Call {
 pub enum Target {
     /// The relation that is being defined.
     Itself(Span),
-    /// Through the static link with this name.
-    Link(Ident),
+    /// Through the static link that this expression names.
+    Link(TokenStream),
     /// A captured function, or a parameter that is a relation.
     Captured(Var),
 }

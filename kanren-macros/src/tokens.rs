@@ -40,6 +40,25 @@ pub fn name_hash(name: &Ident) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
+/// The attribute of a function that is part of a step. Without optimisation, inlining would only take time.
+pub fn inlined() -> TokenStream {
+    code!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
+/// A statement that has the compiler check the types of `statements`. As they cannot be reached, it does no more with them.
+pub fn never_run(statements: &[TokenStream]) -> TokenStream {
+    if statements.is_empty() {
+        return TokenStream::new();
+    }
+    code!(#[allow(unreachable_code)] if false { __k::never(); #(#statements)* })
+}
+
+/// An expression for the `__type`, of type `Of<T>`, that `statement` has the compiler infer.
+pub fn inferred(statement: TokenStream) -> TokenStream {
+    let inference: TokenStream = never_run(&[statement]);
+    code!(({ let __type = __k::of(); #inference __type }))
+}
+
 /// A `Site` for the token at `span`.
 pub fn site(relation: &str, span: Span, variables: &[String]) -> TokenStream {
     let (file, line) = (quote_spanned!(span=> ::core::file!()), quote_spanned!(span=> ::core::line!()));
@@ -69,7 +88,9 @@ pub fn probed_type(constructor: &Constructor) -> TokenStream {
         quote!(..),
     );
     let check = must_be_term(span);
-    code!(@span=> __k::probe(|__value| if let #path #fields = __value { #check }))
+    let ty: TokenStream =
+        inferred(code!(@span=> let __value = __k::sample(__type); if let #path #fields = __value { #check }));
+    code!(@span=> __k::probe #ty)
 }
 
 /// The `Case` of a constructor.

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{DeclaredType, WaitingCall, absent, differ, has_features};
 use crate::fd::{Residual, Rule, declare_finite};
 use crate::machine::{Machine, Sort, Word};
-use crate::term::{Namer, Term, View};
+use crate::term::{Namer, Term, View, sorting};
 
 /// A condition that an [`Answer`](crate::Answer) puts on its variables.
 ///
@@ -92,7 +92,7 @@ impl Constraint {
             Self::Feature(map, entries) => {
                 let View::List(list) = entries.view() else { return Self::Feature(map, entries) };
                 let mut by_key: Vec<Term> = list.items().cloned().collect();
-                by_key.sort();
+                sorting::sort_by(&mut by_key, Ord::cmp);
                 Self::Feature(map, Term::list(by_key))
             }
             other => other,

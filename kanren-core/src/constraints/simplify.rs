@@ -10,7 +10,7 @@ use super::Constraint;
 use super::disequality::are_same;
 use super::subsumption::{Leaf, SubsumptionIndex, leaves};
 use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
-use crate::term::{Namer, Term, Var, View};
+use crate::term::{Namer, Term, Var, View, sorting};
 
 /// `variables` are those of the constraints, in the order that numbers them. `None` after raising a limit.
 pub(super) fn canonical(
@@ -98,7 +98,7 @@ impl Simplifier {
                 entries.push(self.entry(constraint, is_simple)?);
             }
         }
-        entries.sort_by(|a, b| (a.rank, &a.mentions).cmp(&(b.rank, &b.mentions)));
+        sorting::sort_by(&mut entries, |a, b| (a.rank, &a.mentions).cmp(&(b.rank, &b.mentions)));
         for alike in entries.chunk_by_mut(|a, b| a.rank == b.rank && a.mentions == b.mentions) {
             // Constraints that print alike may still differ, in the types of their constructors.
             alike.sort_by_cached_key(|Entry { constraint, .. }| {
@@ -169,7 +169,7 @@ impl Simplifier {
             let copy = self.exporter.export(&mut self.machine, value)?;
             pairs.push(if value.is_var() { (self.number(value), copy, variable) } else { (number, variable, copy) });
         }
-        pairs.sort_by_key(|pair| pair.0);
+        sorting::sort_by_key(&mut pairs, |pair| pair.0);
         let (mut lefts, mut rights): (Vec<Term>, Vec<Term>) = pairs.into_iter().map(|pair| (pair.1, pair.2)).unzip();
         Some(match lefts.len() {
             1 => (Constraint::Differ(lefts.remove(0), rights.remove(0)), wildcards.is_empty()),

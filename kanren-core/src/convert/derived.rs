@@ -1,7 +1,7 @@
 //! What `#[derive(Logic)]` implements, and how a path in a macro finds it.
 //!
-//! A macro sees only the spelling of `Tree::Node(..)`. It hands that, as a Rust pattern, to [`probe`], so the compiler
-//! finds the type through any `use` or alias; the last segment then picks the variant.
+//! A macro sees only the spelling of `Tree::Node(..)`. It writes that as a Rust pattern, so the compiler finds the type
+//! through any `use` or alias, and hands the type to [`probe`]. The last segment then picks the variant.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -69,14 +69,14 @@ impl Logic for Unknown {
 
 /// The type that a pattern matches.
 #[inline(always)]
-pub fn probe<T>(_: fn(&T)) -> Open<T> {
+pub fn probe<T>(_: Of<T>) -> Open<T> {
     Open(Given(Foreign(PhantomData)))
 }
 
 /// The type of a value.
 #[inline(always)]
 pub fn probe_value<T>(_: &T) -> Open<T> {
-    probe(|_| {})
+    probe(of())
 }
 
 // Method lookup tries `settle` on each of these in turn.
@@ -94,7 +94,7 @@ impl<T: Canonical> Open<T> {
     /// Fills in the unknown arguments.
     #[inline(always)]
     pub fn settle(&self) -> Self {
-        probe(|_| {})
+        probe(of())
     }
 }
 

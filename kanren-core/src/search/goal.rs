@@ -6,7 +6,7 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::ir::BodyIr;
+use super::encoded::EncodedIr;
 use super::relation::Stateful;
 use super::whereabouts::Author;
 use super::{Code, Search, Step};
@@ -48,7 +48,7 @@ pub struct Body {
     /// For a fact relation, the type of each column that has one.
     pub(crate) columns: &'static [Option<Fit>],
     /// What the code does, if the macros wrote it.
-    pub(crate) ir: Option<&'static BodyIr>,
+    pub(crate) ir: Option<&'static EncodedIr>,
     pub(super) author: Author,
 }
 

@@ -142,18 +142,53 @@ impl Capture {
     }
 }
 
+/// One run of a piece of Rust code.
+pub struct RustCall<'a> {
+    /// Where the code stands.
+    pub site: &'static Site,
+    /// What is unified with a value that the code gives.
+    pub result: Word,
+    /// The logic variables that the code sees.
+    pub args: &'a [Word],
+    /// Whether it need not wait for its turn.
+    pub is_pure: bool,
+    /// Whether an explanation must not run it on new inputs.
+    pub is_effectful: bool,
+}
+
 impl Search {
-    /// Runs Rust code on `args` when its turn has come, or at once if it `is_pure`. A value that it gives is unified with
-    /// `result`.
+    /// Runs a relation's Rust code when its turn has come, or at once if it is pure.
+    ///
+    /// Inlining this is dear to compile, so it is left out where the call `IS_RARE`, and without optimisation.
     #[inline(always)]
-    pub fn run_rust<F: FnOnce(&mut Arguments<'_>) -> Result<Output, Error> + 'static>(
+    pub fn run_rust<const IS_RARE: bool, F: Fn(&mut Arguments<'_>) -> Result<Output, Error> + 'static>(
         &mut self,
-        site: &'static Site,
-        result: Word,
-        args: &[Word],
-        is_pure: bool,
-        is_effectful: bool,
+        call: RustCall<'_>,
         code: F,
+    ) -> Step {
+        if const { IS_RARE || cfg!(debug_assertions) } {
+            self.run_rust_outlined(call, TypeId::of::<F>(), &code)
+        } else {
+            self.run_rust_inline(call, TypeId::of::<F>(), code)
+        }
+    }
+
+    #[inline(never)]
+    fn run_rust_outlined(
+        &mut self,
+        call: RustCall<'_>,
+        id: TypeId,
+        code: &dyn Fn(&mut Arguments<'_>) -> Result<Output, Error>,
+    ) -> Step {
+        self.run_rust_inline(call, id, code)
+    }
+
+    #[inline(always)]
+    fn run_rust_inline(
+        &mut self,
+        RustCall { site, result, args, is_pure, is_effectful }: RustCall<'_>,
+        id: TypeId,
+        code: impl FnOnce(&mut Arguments<'_>) -> Result<Output, Error>,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
         let mut _dated = None;
@@ -162,12 +197,8 @@ impl Search {
             // The copy lets `args` stay in registers on the other path.
             if !is_pure
                 && self.journaling.is_some()
-                && let Some(output) = self.recall(
-                    CodeId::Type(TypeId::of::<F>()),
-                    &[],
-                    is_effectful,
-                    &Vec::from_iter(args.iter().copied()),
-                )
+                && let Some(output) =
+                    self.recall(CodeId::Type(id), &[], is_effectful, &Vec::from_iter(args.iter().copied()))
             {
                 return self.after_rust(turn, output, site, result);
             }

@@ -32,9 +32,10 @@ pub use crate::fd::{declare, is_declared};
 pub use crate::library::absento;
 pub use crate::machine::{Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
-pub use crate::search::ir::{self, BodyIr};
+pub use crate::search::ir;
 pub use crate::search::{
-    Arguments, Body, Callee, Capture, Clause, Clauses, Code, Frame, Goal, Head, Link, Output, Search, Step,
+    Arguments, Body, Callee, Capture, Clause, Clauses, Code, EncodedIr, Frame, Goal, Head, Link, Output, Reference,
+    RustCall, Search, Step,
 };
 pub use crate::tabling::{Criterion, call_tabled, call_tabled_rule};
 pub use crate::term::{Any, Constructor, Declared, DeclaredVariant, Error, Fields, Site, Symbol, Term};
@@ -55,6 +56,11 @@ use crate::search::{Captured, Named};
 #[inline]
 pub fn function_type<F: 'static>(function: &F) -> TypeId {
     function.type_id()
+}
+
+/// What gives the type of a function, since a constant cannot hold that itself.
+pub const fn type_getter<F: 'static>(_: &F) -> fn() -> TypeId {
+    TypeId::of::<F>
 }
 
 /// Compiles only if both are one function.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::panic::RefUnwindSafe;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Declaration, Term, lock};
+use super::{Declaration, Term, lock, sorting};
 
 const PAGE: usize = 1 << 10;
 
@@ -45,7 +45,7 @@ pub(crate) struct Identity {
 impl Identity {
     fn sorted(&self) -> Self {
         let mut sorted: Self = self.clone();
-        sorted.field_names.sort_unstable();
+        sorting::sort_by(&mut sorted.field_names, Ord::cmp);
         sorted
     }
 }

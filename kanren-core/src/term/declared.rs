@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
 
-use super::{Constructor, Error, ErrorKind, Identity, lock};
+use super::{Constructor, Error, ErrorKind, Identity, lock, sorting};
 
 /// The paths and names that types have taken. The lock is held throughout a registration.
 static PATHS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
@@ -123,7 +123,7 @@ impl Type {
 
         let discriminants: Vec<i128> = discriminants(variants);
         let mut sorted: Vec<i128> = discriminants.clone();
-        sorted.sort_unstable();
+        sorting::sort_by(&mut sorted, Ord::cmp);
         for (position, (&constructor, discriminant)) in ty.variants.iter().zip(discriminants).enumerate() {
             let rank: usize = sorted.partition_point(|&other| other < discriminant);
             let declaration = Declaration { ty, position, rank, discriminant: discriminant as i64, constructor };

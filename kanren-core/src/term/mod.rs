@@ -10,6 +10,7 @@ mod floats;
 mod hash;
 mod rank;
 mod repr;
+pub(crate) mod sorting;
 mod symbol;
 mod variable;
 mod view;

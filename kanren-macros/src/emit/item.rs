@@ -39,7 +39,7 @@ pub fn relation_item(
         #attributes
         #visibility fn #name #no_generics(#(#names: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
-            static __BODY: __k::Body = __k::Body::relation(#site, || __k::function_type(&#name), #entry)
+            static __BODY: __k::Body = __k::Body::relation(#site, __k::type_getter(&#name), #entry)
                 #blaming.with_ir(&__IR);
             #functions
             #setup

@@ -14,7 +14,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 
 use crate::syntax::ast::{Binding, Relation, spelling};
-use crate::syntax::{Cursor, all_tokens, as_group};
+use crate::syntax::{Cursor, all_tokens, as_group, split};
 use crate::tokens::{code, grouped, local};
 
 /// The types whose terms are those of their argument, lists of their first, or lists of pairs of their first two.
@@ -153,17 +153,6 @@ fn applied(input: &mut Cursor) -> (String, Vec<TokenStream>) {
     let start: usize = input.position;
     input.skip_balanced(|input| input.at(">"));
     (head, split(&as_group(input.since(start)), ","))
-}
-
-fn split(group: &Group, separator: &str) -> Vec<TokenStream> {
-    let (mut input, mut types) = (Cursor::inside(group), Vec::new());
-    while !input.is_empty() {
-        let start: usize = input.position;
-        input.skip_balanced(|input| input.at(separator));
-        types.push(input.since(start));
-        input.eat(separator);
-    }
-    types
 }
 
 /// `ty`, with what `replace` gives for each of `names`, by its position.

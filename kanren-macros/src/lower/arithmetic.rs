@@ -11,7 +11,7 @@ use super::scope::Name;
 use crate::ir::{Shortcut, Term, Var};
 use crate::syntax::arithmetic::{Expression, Scalar, parse};
 use crate::syntax::ast::is_same_name;
-use crate::tokens::{code, local, number};
+use crate::tokens::{code, inlined, local, number};
 
 /// Past this many captures a goal takes no more for the sake of speed, so that it still fits in a step.
 const MANY_CAPTURES: usize = 64;
@@ -22,25 +22,35 @@ struct Translator<'l, 'a> {
     names: Vec<(Ident, Scalar)>,
     /// The values that it takes from the Rust code around a goal macro.
     captured: Vec<(TokenStream, Scalar)>,
+    may_panic: bool,
+}
+
+/// What stands in for a piece of code that is arithmetic.
+pub(super) struct Arithmetic {
+    pub(super) shortcut: Shortcut,
+    /// The arguments to add to those of the code.
+    pub(super) scalars: Vec<Term>,
+    /// A `bool` for whether the code may panic on the arguments in hand, unless it never does.
+    pub(super) may_panic: Option<TokenStream>,
 }
 
 impl Lowering<'_> {
-    /// The shortcut for a piece of `code` that sees `names` and has `count` arguments, and the arguments to add to those.
+    /// The arithmetic in a piece of `code` that sees `names` and has `count` arguments.
     pub(super) fn arithmetic(
         &mut self,
         code: &TokenStream,
         names: &[Name],
         count: usize,
         is_test: bool,
-    ) -> Option<(Shortcut, Vec<Term>)> {
+    ) -> Option<Arithmetic> {
         let scalar = |name: &Name| Scalar::named(&name.projected.as_ref()?.to_string());
         let typed: Vec<_> =
             names.iter().map(|name| Some((name.token.clone(), scalar(name)?))).collect::<Option<_>>()?;
         let (expression, mut translator) =
-            (parse(code)?, Translator { lowering: self, names: typed, captured: Vec::new() });
+            (parse(code)?, Translator { lowering: self, names: typed, captured: Vec::new(), may_panic: false });
         let ty = if is_test { Scalar::BOOL } else { translator.settled(&[&expression]) };
         let value = translator.translate(&expression, ty)?;
-        let Translator { names: typed, captured, .. } = translator;
+        let Translator { names: typed, captured, may_panic, .. } = translator;
         if !(captured.is_empty() || self.captures.len() < MANY_CAPTURES) {
             return None;
         }
@@ -56,13 +66,20 @@ impl Lowering<'_> {
             code!(let #name = __k::scalar::read::<#written, #ty>(&__search.machine, __words[#at])?;)
         });
         let reads: TokenStream = reads.collect();
-        let args = captured.iter().map(|(path, ty)| Term::var(self.capture_scalar(path, *ty))).collect();
-        let shortcut = if is_test {
-            Shortcut::Test(code!(({ #reads #value })))
+        let scalars = captured.iter().map(|(path, ty)| Term::var(self.capture_scalar(path, *ty))).collect();
+        let (name, inlined) = (self.local("arithmetic"), inlined());
+        let (ty, result, shortcut) = if is_test {
+            let test: Shortcut = Shortcut::Test(code!(#name(__search, &__words)?));
+            (code!(::core::primitive::bool), code!(::core::option::Option::Some(#value)), test)
         } else {
-            Shortcut::Value(code!({ #reads __k::scalar::Scalar::word(#value, &mut __search.machine) }))
+            let word: TokenStream = code!(__k::scalar::Scalar::word(#value, &mut __search.machine));
+            (code!(__k::Word), word, Shortcut::Value(code!(#name(__search, &__words))))
         };
-        Some((shortcut, args))
+        self.borrows.push(code! {
+            #inlined
+            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::option::Option<#ty> { #reads #result }
+        });
+        Some(Arithmetic { shortcut, scalars, may_panic: may_panic.then(|| code!(#name(__search, &__words).is_none())) })
     }
 
     fn capture_scalar(&mut self, path: &TokenStream, ty: Scalar) -> Var {
@@ -183,7 +200,10 @@ impl Translator<'_, '_> {
                 self.translate(inner, ty).map(|_| code!(::core::convert::identity::<#ty>(-#token)))?
             }
             Expression::Unary(operator, inner) => match (operator, self.translate(inner, ty)?) {
-                ('-', inner) if ty.is_signed() => code!(#ty::checked_neg(#inner)?),
+                ('-', inner) if ty.is_signed() => {
+                    self.may_panic = true;
+                    code!(#ty::checked_neg(#inner)?)
+                }
                 ('-', inner) if ty.is_float() => code!((-#inner)),
                 ('!', inner) if ty.is_integer() || ty == Scalar::BOOL => code!((!#inner)),
                 _ => return None,
@@ -220,6 +240,7 @@ impl Translator<'_, '_> {
                     parts.iter().zip(types).map(|(part, ty)| self.translate(part, ty)).collect::<Option<_>>()?;
                 let method =
                     Ident::new(&format!("{}{name}", if may_panic { "checked_" } else { "" }), Span::mixed_site());
+                self.may_panic |= may_panic;
                 let give_up = may_panic.then(|| code!(?));
                 code!(#receiver::#method(#(#args),*) #give_up)
             }
@@ -239,7 +260,10 @@ impl Translator<'_, '_> {
             checked.iter().find(|(known, _)| *known == operator && ty.is_integer() && right_type.is_integer())
         {
             let method = Ident::new(&format!("checked_{name}"), Span::mixed_site());
-            return Some(code!(#ty::#method(#left, ::core::convert::TryInto::try_into(#right).ok()?)?));
+            let is_shift: bool = name.starts_with("sh");
+            let right = if is_shift { code!(::core::convert::TryInto::try_into(#right).ok()?) } else { right };
+            self.may_panic = true;
+            return Some(code!(#ty::#method(#left, #right)?));
         }
         let is_total = match operator {
             "+" | "-" | "*" | "/" | "%" => ty.is_float(),

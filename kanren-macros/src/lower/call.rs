@@ -1,15 +1,16 @@
 //! Lowering calls.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
 use super::argument::Argument;
 use super::scope::{Role, Variable};
-use super::types::never_run;
 use super::{Lowering, rule};
 use crate::diagnostic::counted;
 use crate::ir::{Call, Goal, Path, Target, Term, Var};
 use crate::syntax::ast::{Relation, spelling};
-use crate::tokens::{code, grouped, local, number};
+use crate::tokens::{code, grouped, local, never_run, number};
 
 /// The most arguments of a call.
 const MAX_ARGUMENTS: usize = 200;
@@ -59,33 +60,23 @@ impl<'a> Lowering<'a> {
                 Target::Itself(span)
             }
             Some(_) => {
-                let (link, site) = (self.link(), self.site(span, &[]));
-                let body = self.with_call(&function, span, (&arguments, may_be_generic), parentheses, |call| call);
-                // A named function, not a closure: rustc counts its closure shims along a chain of calls, and would
-                // reach its recursion limit on a long one.
-                self.borrows.push(code! {@span=>
-                    static #link: __k::Link = {
-                        fn __call(__args: &mut __k::Arguments<'_>) -> __k::Goal #body
-                        __k::fixed_link(#site, || __k::function_type(&#path), __call)
-                    };
-                });
-                Target::Link(link)
+                let checks: Vec<TokenStream> = self.argument_checks(&arguments, may_be_generic);
+                let call: TokenStream = real_call(&arguments, span, parentheses);
+                let shim = Shim { function, call, arity: args.len(), checks, span };
+                Target::Link(self.links.add(&self.site(span, &[]), path, shim))
             }
             None => {
                 let site = self.site(span, &[]);
-                let value = self.with_call(
-                    &function,
-                    span,
-                    (&arguments, may_be_generic),
-                    parentheses,
-                    |call| code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call)),
-                );
+                let checks: Vec<TokenStream> = self.argument_checks(&arguments, may_be_generic);
+                let call: TokenStream = real_call(&arguments, span, parentheses);
+                let call = code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call));
+                let value: TokenStream = Shim { function, call, arity: args.len(), checks, span }.block();
                 let earlier = self.scope.captured(callee, Role::Callee).filter(|_| self.captures.len() > MANY_CAPTURES);
                 if let Some(var) = earlier {
                     self.checks.push(code!(let _ = #value;));
                     return Goal::Call(Call { target: Target::Captured(var), args });
                 }
-                let (link, (var, holder)) = (self.link(), self.capture(&name));
+                let (link, (var, holder)) = (self.local("LINK"), self.capture(&name));
                 self.borrows.push(code! {
                     static #link: __k::Link = __k::Link::open(#site);
                     let #holder = #link.capture(#value);
@@ -113,41 +104,93 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn link(&mut self) -> Ident {
-        self.local("LINK")
-    }
-
-    /// A block whose value is `wrap` of the one real call of the function, which is what finds the parameters' types.
-    fn with_call(
-        &mut self,
-        function: &TokenStream,
-        span: Span,
-        (arguments, may_be_generic): (&[Argument], bool),
-        parentheses: Span,
-        wrap: impl FnOnce(TokenStream) -> TokenStream,
-    ) -> TokenStream {
+    /// The checks of `arguments` against the types that a [`Shim`] finds.
+    fn argument_checks(&mut self, arguments: &[Argument], may_be_generic: bool) -> Vec<TokenStream> {
         let outer_checks = std::mem::take(&mut self.checks);
-        let types: Vec<Ident> = (0..arguments.len()).map(|at| local("type", at)).collect();
-        self.check_call(&types, arguments, may_be_generic);
-        let terms = arguments.iter().zip(&types).enumerate().map(|(at, (argument, ty))| {
-            let (at, span) = (number(at), argument.span.unwrap_or(parentheses));
-            let ty: Ident = Ident::new(&ty.to_string(), ty.span().located_at(span));
-            match argument.passed {
-                Some(_) => code!(@span=> __args.argument(#at, #ty)),
-                None => code!(@span=> __args.term(#at, #ty)),
-            }
-        });
-        let checks = never_run(&std::mem::replace(&mut self.checks, outer_checks));
-        let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
-        // If it is not a function, the compiler would show the name of a variable, but not of a field.
-        let value = wrap(code!(@span=> (__relation.0) #terms));
-        code! {@span=> {
+        self.check_call(&parameter_types(arguments.len()), arguments, may_be_generic);
+        std::mem::replace(&mut self.checks, outer_checks)
+    }
+}
+
+/// The locals that get the types of a callee's parameters.
+fn parameter_types(arity: usize) -> Vec<Ident> {
+    (0..arity).map(|at| local("type", at)).collect()
+}
+
+/// The call of the Rust function, which is what finds the parameters' types.
+fn real_call(arguments: &[Argument], span: Span, parentheses: Span) -> TokenStream {
+    let terms = arguments.iter().enumerate().map(|(at, argument)| {
+        let (mut ty, at, span) = (local("type", at), number(at), argument.span.unwrap_or(parentheses));
+        ty.set_span(ty.span().located_at(span));
+        match argument.passed {
+            Some(_) => code!(@span=> __args.argument(#at, #ty)),
+            None => code!(@span=> __args.term(#at, #ty)),
+        }
+    });
+    let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
+    // If it is not a function, the compiler would show the name of a variable, but not of a field.
+    code!(@span=> (__relation.0) #terms)
+}
+
+/// The code through which the engine calls a Rust function, with the checks of the arguments that are written for it.
+struct Shim {
+    function: TokenStream,
+    /// An expression that has the [`real_call`].
+    call: TokenStream,
+    arity: usize,
+    checks: Vec<TokenStream>,
+    span: Span,
+}
+
+impl Shim {
+    fn block(&self) -> TokenStream {
+        let Self { function, call, arity, checks, span } = self;
+        let (types, checks) = (parameter_types(*arity), never_run(checks));
+        code! {@*span=> {
             let __relation = (#function,);
             #(let #types = __k::of();)*
-            let __value = #value;
+            let __value = #call;
             #checks
             __value
         }}
+    }
+}
+
+/// The links of a relation's calls. Those that call one function in one way share a shim.
+#[derive(Default)]
+pub(super) struct Links {
+    links: Vec<TokenStream>,
+    shims: Vec<Shim>,
+    /// The position of each shim, by its text.
+    known: BTreeMap<String, usize>,
+}
+
+impl Links {
+    /// Adds the link of a call of `path`, and gives an expression that names it.
+    fn add(&mut self, site: &TokenStream, path: &TokenStream, mut shim: Shim) -> TokenStream {
+        let (span, text) = (shim.span, format!("{}{}", shim.function, shim.call));
+        let at: usize = *self.known.entry(text).or_insert(self.shims.len());
+        match self.shims.get_mut(at) {
+            Some(known) => known.checks.append(&mut shim.checks),
+            None => self.shims.push(shim),
+        }
+        let (name, position) = (local("call", at), number(self.links.len()));
+        self.links.push(code!(@span=> __k::fixed_link(#site, __k::type_getter(&#path), #name)));
+        code!(__LINKS[#position])
+    }
+
+    pub(super) fn into_items(self) -> TokenStream {
+        if self.links.is_empty() {
+            return TokenStream::new();
+        }
+        // Named functions, not closures: rustc counts its closure shims along a chain of calls, and would reach its recursion
+        // limit on a long one.
+        let shims = self.shims.iter().enumerate().map(|(at, shim)| {
+            let (name, block) = (local("call", at), shim.block());
+            code!(@shim.span=> fn #name(__args: &mut __k::Arguments<'_>) -> __k::Goal #block)
+        });
+        let (links, count) = (&self.links, self.links.len());
+        code!(#(#shims)* static __LINKS: [__k::Link; #count] = [#(#links),*];)
     }
 }
 

@@ -10,7 +10,7 @@ use super::Lowering;
 use crate::ir::{Form, Goal, Source, Term, Var};
 use crate::syntax::all_tokens;
 use crate::syntax::ast::Binding;
-use crate::tokens::code;
+use crate::tokens::{code, inlined};
 
 const SCALARS: [&str; 17] = [
     "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64", "char",
@@ -53,7 +53,7 @@ impl Lowering<'_> {
 
     /// The test that holds `var` to its type, unless that is plainly not finite enough.
     pub(super) fn declaration(&mut self, var: Var, least: Least, span: Span) -> Option<Goal> {
-        let is_ruled_out: bool = self.scope[var].ty.as_ref().is_some_and(|ty| is_plainly_less(ty, least));
+        let is_ruled_out: bool = self.scope[var].written_type().is_some_and(|ty| is_plainly_less(ty, least));
         let ty: TokenStream = self.declared_type(var).filter(|_| !is_ruled_out && !self.scope[var].is_context)?;
         let (schema, captured): (TokenStream, Option<Var>) = match self.schema(&ty, least) {
             Schema::Function(name) => (code!(#name()), None),
@@ -78,8 +78,9 @@ impl Lowering<'_> {
             if least == Least::Whole { code!(__k::Finiteness::Whole) } else { code!(__k::Finiteness::Parts) };
         let schema: Schema = if self.relation.is_some() {
             let name: Ident = self.local("schema");
+            let inlined: TokenStream = inlined();
             self.borrows.push(code! {
-                #[inline(always)]
+                #inlined
                 fn #name() -> ::core::option::Option<&'static __k::Schema> {
                     static __CACHE: __k::SchemaCache = __k::SchemaCache::new();
                     #ty.schema(#least, ::core::option::Option::Some(&__CACHE))

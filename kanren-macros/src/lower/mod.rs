@@ -33,7 +33,7 @@ use crate::diagnostic::Diagnostics;
 use crate::flatten::flatten;
 use crate::ir::{Goal, Lifted, Term, Unit, Var};
 use crate::syntax::ast::{self, Binding, spelling};
-use crate::tokens::{self, code, local};
+use crate::tokens::{self, code, local, never_run};
 use declaration::{Least, Schema};
 use scope::Scope;
 use term::Place;
@@ -57,6 +57,7 @@ pub struct Lowering<'a> {
     /// Statements that make closures of the captures, and so follow even the moves.
     closings: Vec<TokenStream>,
     lifted: Vec<Lifted>,
+    links: call::Links,
     /// Whether the goal in hand is in a closure, and so in another body than the relation's own.
     is_in_closure: bool,
     /// The parameters without a type that have the name of something that is called, each with such a call.
@@ -86,6 +87,7 @@ impl<'a> Lowering<'a> {
             moves: Vec::new(),
             closings: Vec::new(),
             lifted: Vec::new(),
+            links: call::Links::default(),
             is_in_closure: false,
             called_terms: Vec::new(),
             pieces: None,
@@ -139,10 +141,11 @@ impl<'a> Lowering<'a> {
 
     fn finish(mut self, goal: Goal) -> Unit {
         self.refuse_relations_as_terms();
-        let Self { borrows, checks, moves, closings, parameters, captures, lifted, .. } = self;
-        let (checks, warnings) = (types::never_run(&checks), self.diagnostics.take_warnings());
+        let Self { borrows, checks, moves, closings, parameters, captures, lifted, links, .. } = self;
+        let links: TokenStream = links.into_items();
+        let (checks, warnings) = (never_run(&checks), self.diagnostics.take_warnings());
         let moves: Vec<TokenStream> = rust::moves::statements(moves);
-        let setup = code!(#warnings #(#borrows)* #checks #(#moves)* #(#closings)*);
+        let setup = code!(#warnings #(#borrows)* #links #checks #(#moves)* #(#closings)*);
         Unit { names: self.scope.names(), parameters, captures, setup, goal, lifted }
     }
 

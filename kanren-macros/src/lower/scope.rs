@@ -20,6 +20,8 @@ pub struct Variable {
     pub ty: Option<TokenStream>,
     /// For a variable of a pattern, an expression of type `Of<T>` for the type of its field or item.
     pub type_of_place: Option<TokenStream>,
+    /// That type itself, if it is a part of one that the user wrote.
+    pub written_place: Option<TokenStream>,
     /// The Rust variable that it captures.
     pub path: Option<TokenStream>,
     /// Where the Rust code is that gives its value, until that has been checked for a `Result`.
@@ -38,6 +40,13 @@ pub struct Variable {
     pub used: bool,
     /// Whether the user wrote that name.
     pub is_written: bool,
+}
+
+impl Variable {
+    /// Its type as the user spelt it, for the variable itself or inside the type of what its pattern matches.
+    pub fn written_type(&self) -> Option<&TokenStream> {
+        self.ty.as_ref().or(self.written_place.as_ref())
+    }
 }
 
 /// A name in scope.

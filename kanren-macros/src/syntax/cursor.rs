@@ -160,3 +160,15 @@ impl Cursor {
         if self.is_empty() || self.is_last(",") { Ok(()) } else { mistake(self.span(), message) }
     }
 }
+
+/// The types in `group`, between its separators.
+pub fn split(group: &Group, separator: &str) -> Vec<TokenStream> {
+    let (mut input, mut types) = (Cursor::inside(group), Vec::new());
+    while !input.is_empty() {
+        let start: usize = input.position;
+        input.skip_balanced(|input| input.at(separator));
+        types.push(input.since(start));
+        input.eat(separator);
+    }
+    types
+}

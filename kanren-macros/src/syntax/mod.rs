@@ -24,7 +24,7 @@ use proc_macro2::{Delimiter, Group, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 pub use context::referent_of;
-pub use cursor::Cursor;
+pub use cursor::{Cursor, split};
 pub use embedded::{all_tokens, bare_block, expression, is_name, is_unfinished, opaque, path, unwrapped};
 pub use goal::is_goal_macro;
 

@@ -125,7 +125,7 @@ pub const fn kind_of<T: ToTerm + ?Sized>(_: &T) -> Of<T::Kind> {
 }
 
 /// Makes two types the same.
-pub const fn same<T>(_: Of<T>, _: Of<T>) {}
+pub const fn same<T: ?Sized>(_: Of<T>, _: Of<T>) {}
 
 /// Two kinds that have to unify.
 pub struct Meeting<Expected, Found>(KnownClash<Expected, Found>);

@@ -173,9 +173,13 @@ impl<Subject: ?Sized, T> Ask<3, Matching<Subject, T, T>> {
 pub struct Part<T: ?Sized, const IS_EXACT: bool>(PhantomData<fn(&T)>);
 
 impl<T, const IS_EXACT: bool> Owner<T, IS_EXACT> {
-    /// The part that the function picks. It is never called.
-    #[inline(always)]
-    pub const fn part<P: ?Sized>(&self, _: fn(&T) -> Of<P>) -> Ask<0, Part<P, IS_EXACT>> {
+    /// A value to pick a part of.
+    pub fn sample(&self) -> &T {
+        never()
+    }
+
+    /// The part that has this type.
+    pub const fn part<P: ?Sized>(&self, _: Of<P>) -> Ask<0, Part<P, IS_EXACT>> {
         Ask(PhantomData)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::term::start_of;
+use crate::term::{sorting, start_of};
 
 /// The most characters of a goal on a line of its own.
 pub(crate) const WIDTH: usize = 100;
@@ -42,9 +42,9 @@ pub(crate) fn grouped(number: u64) -> String {
 /// Of the positions below `count`, the `room` that have the lowest `rank`, in their own order.
 pub(crate) fn best<R: Ord>(count: usize, room: usize, rank: impl Fn(usize) -> R) -> Vec<usize> {
     let mut positions = Vec::from_iter(0..count);
-    positions.sort_by_key(|&at| rank(at));
+    sorting::sort_by_key(&mut positions, |&at| rank(at));
     positions.truncate(room);
-    positions.sort_unstable();
+    sorting::sort_by(&mut positions, Ord::cmp);
     positions
 }
 

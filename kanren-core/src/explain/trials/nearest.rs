@@ -6,7 +6,7 @@ use crate::explain::report::{Cause, Failure};
 use crate::facts::Fact;
 use crate::query::Request;
 use crate::search::Body;
-use crate::term::{Term, View};
+use crate::term::{Term, View, sorting};
 
 /// How many facts are shown.
 const NEAREST: usize = 3;
@@ -48,7 +48,7 @@ fn find(request: &Request, relation: &'static Body, args: &[Term]) -> (Vec<Fact>
             break;
         }
         best.push((args.iter().zip(row).map(|(arg, term)| likeness(arg, term)).sum(), row));
-        best.sort_by_key(|&(score, _)| Reverse(score));
+        sorting::sort_by_key(&mut best, |&(score, _)| Reverse(score));
         best.truncate(NEAREST);
     }
     let matches: bool = best.first().is_some_and(|&(score, _)| score == MATCH * args.len() as u32);

@@ -17,7 +17,7 @@ use super::survey::Survey;
 use crate::explain::report::{fields, is_atom, parts, rebuilt};
 use crate::explain::watch::MAX_PARTS;
 use crate::search::ir::{GoalIr, Local};
-use crate::term::{Constructor, Repr, Shape, Term, View};
+use crate::term::{Constructor, Repr, Shape, Term, View, sorting};
 
 /// No more sites are looked at once there are this many edits.
 const MAX_EDITS: usize = 20_000;
@@ -118,7 +118,7 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
     let weigh =
         |(slip, edit): (Slip, Edit)| Edit { score: edit.score + slip.score() - (counts[&slip] + 4.0).log2(), ..edit };
     let mut edits: Vec<Edit> = edits.into_iter().map(weigh).collect();
-    edits.sort_by(|one, other| other.score.total_cmp(&one.score));
+    sorting::sort_by(&mut edits, |one, other| other.score.total_cmp(&one.score));
     edits
 }
 
@@ -246,7 +246,7 @@ impl Editor<'_> {
         let is_other = |&local: &Local| Some(local) != own && goal.source.has_in_scope(local);
         let is_named = |&local: &Local| !goal.variables.all[local as usize].1.is_empty();
         let mut others: Vec<Local> = (0..goal.uses.len() as Local).filter(is_other).filter(is_named).collect();
-        others.sort_by_key(|&local| uses(local));
+        sorting::sort_by_key(&mut others, |&local| uses(local));
         // A `_` is rarely a slip, and there are many.
         for other in others.into_iter().filter(|&other| own.is_some() || uses(other) <= 1).take(MAX_CHOICES) {
             let is_idle: bool = uses(other) <= 1 && minds(other);
@@ -285,7 +285,7 @@ impl Editor<'_> {
             .map(|other| (other, is_misspelling(part, other)))
             .filter(|&(other, is_near)| other != part && (is_near || is_of_one_sort(part, other)))
             .collect();
-        others.sort_by_key(|&(_, is_near)| Reverse(is_near));
+        sorting::sort_by_key(&mut others, |&(_, is_near)| Reverse(is_near));
         for (other, is_near) in others.into_iter().take(MAX_CHOICES) {
             if is_near && count == 1 {
                 self.replace(Slip::Spelling, other.clone(), 4.0).evidence = Some(Evidence::Unique);

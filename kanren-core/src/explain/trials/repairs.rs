@@ -20,6 +20,7 @@ use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
 use super::{consistency, nearest, prior};
 use crate::explain::report::{Location, Privacy, Suspect, is_atom};
+use crate::term::sorting;
 
 /// The cost of all the trials together, in compiled steps: so much for each edit, and the least and the most.
 const BUDGET_OF_EDIT: u64 = 40_000;
@@ -89,7 +90,7 @@ impl<'a> Repairs<'a> {
     }
 
     fn sort(&mut self) {
-        self.found.sort_by(|one, other| other.score.total_cmp(&one.score));
+        sorting::sort_by(&mut self.found, |one, other| other.score.total_cmp(&one.score));
     }
 
     fn try_all(&mut self, runner: &mut Runner, edits: Vec<Edit>) {
@@ -189,7 +190,7 @@ impl<'a> Repairs<'a> {
                 None => lines.push((repair, repair.score)),
             }
         }
-        lines.sort_by(|one, other| other.1.total_cmp(&one.1));
+        sorting::sort_by(&mut lines, |one, other| other.1.total_cmp(&one.1));
         let suspect = |Repair { edit, after, .. }: &Repair| {
             let reason: String = format!("{}: then {}", edit.advice(privacy), self.judge.effect(after, privacy));
             let mut suspect: Suspect = Suspect::new(edit.site.location, vec![reason]);

@@ -10,6 +10,7 @@ use crate::fd::label::Variables;
 use crate::fd::{TypedVar, impose_types};
 use crate::machine::{Heap, Word};
 use crate::search::Search;
+use crate::term::sorting;
 
 /// The most parts of a goal's terms that are looked through.
 const MAX_PARTS: usize = 4096;
@@ -62,7 +63,7 @@ pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Poste
 fn cause(search: &mut Search, viewer: &mut Viewer, posted: Posted, concerned: &[TypedVar]) -> Option<Cause> {
     let heap: &Heap = &search.machine;
     let mut types: Vec<String> = concerned.iter().map(|typed| typed.schema(heap).name()).collect();
-    types.sort_unstable();
+    sorting::sort_by(&mut types, Ord::cmp);
     types.dedup();
     let own: FxHashSet<Word> = cells_of(heap, &Vec::from_iter(concerned.iter().map(|typed| typed.cell(heap))));
     (!types.is_empty()).then(|| {

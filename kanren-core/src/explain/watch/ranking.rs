@@ -8,6 +8,7 @@ use super::goals::is_tabled;
 use crate::explain::report::Failure;
 use crate::machine::{Heap, Key, Word};
 use crate::search::Body;
+use crate::term::sorting;
 
 /// How far a branch had got. The fields count in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +49,7 @@ impl Furthest {
 
     /// The furthest first. Among equals, a call that found nothing says more than one of several tests that failed.
     pub(super) fn ranked(mut self) -> impl Iterator<Item = FailedGoal> {
-        self.failures.sort_by_key(|(progress, (failure, _))| {
+        sorting::sort_by_key(&mut self.failures, |(progress, (failure, _))| {
             Reverse((progress.goals, progress.tokens_left, failure.goal.relation().is_some(), progress.depth))
         });
         // That a table is empty says less than where its goals failed, unless it is the furthest.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::explain::report::Usage;
 use crate::machine::{Common, Heap, Ref, record};
 use crate::search::Body;
+use crate::term::sorting;
 
 /// The counts of a run that is going on.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Tally {
     pub(crate) fn ranked(&mut self, clock: u64) -> Vec<Usage> {
         self.switch_to(None, clock);
         let mut rows: Vec<Usage> = self.rows.clone();
-        rows.sort_by_key(|row| (Reverse(row.steps), Reverse(row.calls)));
+        sorting::sort_by_key(&mut rows, |row| (Reverse(row.steps), Reverse(row.calls)));
         rows
     }
 }

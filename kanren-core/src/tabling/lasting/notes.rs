@@ -8,6 +8,7 @@ use super::trace::Trace;
 use crate::facts::{Entry, FactCall, Log};
 use crate::machine::Word;
 use crate::tabling::table::{Table, TableId};
+use crate::term::sorting;
 
 pub(super) struct Notes {
     /// One for each table.
@@ -98,7 +99,7 @@ impl Notes {
         mut make: impl FnMut(&[FactCall], &[Arc<Trace>]) -> Option<Arc<Trace>>,
     ) {
         let mut uses: Vec<(TableId, Use)> = std::mem::take(&mut self.uses.entries);
-        uses.sort_by_key(|&(caller, _)| caller);
+        sorting::sort_by_key(&mut uses, |&(caller, _)| caller);
         let mut visits: Vec<Visit> = vec![Visit { uses: 0..0, next: 0, place: UNSEEN }; tables.len()];
         for (at, (caller, _)) in uses.iter().enumerate().rev() {
             let visit: &mut Visit = &mut visits[caller.index()];

@@ -5,18 +5,19 @@ mod names;
 pub mod usage;
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
 use super::Lowering;
+use super::arithmetic::Arithmetic;
 use super::exits::{attempted, fallible};
 use super::purity::{Shape, is_formula, shape};
 use super::scope::{Name, Role};
-use super::types::{kind_of_type, meeting, never_run};
+use super::types::{kind_of_type, meeting};
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
 use crate::syntax::{expression, referent_of, unwrapped};
-use crate::tokens::{code, grouped, local, number, with_value};
+use crate::tokens::{code, grouped, local, never_run, number, with_value};
 use moves::Move;
 pub use names::mentions;
 
@@ -217,7 +218,7 @@ impl Lowering<'_> {
         let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
         // Outside a relation, the closure of the pieces follows.
         let (count, mut scalars) = (end + usize::from(self.relation.is_none()), Vec::new());
-        let mut shortcut = None;
+        let (mut shortcut, mut may_panic) = (None, None);
         let written: Option<TokenStream> = match gives {
             Gives::Nothing => Some(code!((true))),
             Gives::Verdict(written) | Gives::Value(_, written) => Some(written.clone()),
@@ -227,10 +228,13 @@ impl Lowering<'_> {
             let is_test = !matches!(gives, Gives::Value(..));
             let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, count, is_test)).flatten();
             let is_test = is_test && names.iter().all(|name| name.projected.is_some());
-            let (found, more) = arithmetic.unwrap_or((Shortcut::Code { is_pure, is_test }, Vec::new()));
-            (shortcut, scalars) = (Some(found), more);
+            (shortcut, scalars, may_panic) = match arithmetic {
+                Some(Arithmetic { shortcut, scalars, may_panic }) => (Some(shortcut), scalars, may_panic),
+                None => (Some(Shortcut::Code { is_pure, is_test }), Vec::new(), None),
+            };
         }
-        let is_arithmetic: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)))
+        let is_inline: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)));
+        let is_arithmetic: bool = is_inline
             || !reads_context && names.iter().any(Name::has_type_of_place) && written.as_ref().is_some_and(is_formula);
         let reads_search: bool = reads_context || names.iter().any(|name| name.projected.is_some());
         let purity: Purity = match gives {
@@ -241,12 +245,20 @@ impl Lowering<'_> {
             Gives::Items(_, Shape::Name | Shape::Range | Shape::Literals) => Purity::Harmless,
             _ => Purity::Effectful,
         };
-        let is_effectful: TokenStream = counts_as_effectful(purity, shortcut.as_ref());
+        // An explanation must not run effectful code on new inputs. Arithmetic that may panic on them counts.
+        let is_effectful: TokenStream = match may_panic {
+            Some(may_panic) => code!(__search.has_journal() && #may_panic),
+            None => (purity == Purity::Effectful).into_token_stream(),
+        };
         let is_lasting: bool = purity == Purity::Pure || matches!(gives, Gives::Items(_, Shape::Range));
         let note: Option<TokenStream> = (!is_lasting).then(|| code!(__args.note_impure();));
         let code = code!({ #note #(#bindings)* #contexts #output });
         let step = if self.relation.is_some() {
-            code!(__search.run_rust(&#site, __words[0], &__words[1..], #is_pure, __is_effectful, |__args| #code))
+            // Arithmetic comes here only with an unusual value.
+            let call: TokenStream = code! {
+                __k::RustCall { site: &#site, result: __words[0], args: &__words[1..], is_pure: #is_pure, is_effectful: __is_effectful }
+            };
+            code!(__search.run_rust::<#is_inline, _>(#call, |__args| #code))
         } else {
             let (captured, piece) = self.add_piece(code, span);
             args.push(Term::var(captured));
@@ -356,19 +368,5 @@ fn first_code(goal: &ast::Goal) -> TokenStream {
         GoalKind::Verdict(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
         GoalKind::All(goals) => goals.first().map(first_code).unwrap_or_default(),
         _ => TokenStream::new(),
-    }
-}
-
-/// A `bool` for whether an explanation must not run the code on new inputs. Arithmetic that may panic on them counts.
-fn counts_as_effectful(purity: Purity, shortcut: Option<&Shortcut>) -> TokenStream {
-    let checked: Option<TokenStream> = match shortcut {
-        Some(Shortcut::Test(test)) => Some(code!(::core::option::Option::Some(#test))),
-        Some(Shortcut::Value(value)) => Some(value.clone()),
-        _ => None,
-    };
-    let is_effectful: bool = purity == Purity::Effectful;
-    match checked.filter(|checked| checked.to_string().contains("checked_")) {
-        Some(checked) => code!(__search.has_journal() && __k::computed(|| #checked).is_none()),
-        None => code!(#is_effectful),
     }
 }

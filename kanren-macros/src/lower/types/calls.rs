@@ -72,7 +72,7 @@ impl Lowering<'_> {
             (None, Some(_)) => self.check_against_type(None, argument),
             (None, None) => {
                 self.check_facing(&Term::var(parameter), &argument.term, true);
-                self.check(self.scope[parameter].kind.clone(), &argument.term);
+                self.check_against(&Term::var(parameter), &argument.term);
             }
         }
     }

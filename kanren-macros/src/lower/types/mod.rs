@@ -5,6 +5,7 @@
 mod calls;
 mod facing;
 mod patterns;
+mod written;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::quote_spanned;
@@ -23,10 +24,6 @@ pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
     let [first, last] = [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
     let (open, close) = (quote_spanned!(first=> <), quote_spanned!(last=> >::Kind));
     code!(@first=> __k::of::<#open #ty as __k::ToTerm #close>())
-}
-
-pub fn never_run(statements: &[TokenStream]) -> TokenStream {
-    if statements.is_empty() { TokenStream::new() } else { code!(if false { #(#statements)* __k::never() }) }
 }
 
 fn kind_of_literal(literal: &Literal) -> TokenStream {
@@ -94,7 +91,7 @@ impl Lowering<'_> {
                 let right_leads = !is_typed_var(left) && (is_typed_var(right) || self.kind(left).is_none());
                 let (leader, follower) = if right_leads { (right, left) } else { (left, right) };
                 self.check(None, leader);
-                self.check(self.kind(leader), follower);
+                self.check_against(leader, follower);
                 if let (Term::Data(one), Term::Data(other)) = (left, right) {
                     self.check_like_fields(one, other);
                 }
@@ -169,11 +166,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Matches the constructor as a Rust pattern, which has the compiler check its fields and give their types.
-    fn check_data(&mut self, expected: Option<TokenStream>, data @ Data { constructor, fields, .. }: &Data) {
-        let span: Span = constructor.path.span();
-        let names = self.field_names(fields.iter().map(|(_, term)| term), span);
-        let (pattern, settled) = (rust_pattern(data, names.iter().map(|name| code!(#name))), settled_type(constructor));
+    fn check_data(&mut self, expected: Option<TokenStream>, data @ Data { constructor, .. }: &Data) {
+        let (span, settled) = (constructor.path.span(), settled_type(constructor));
         let ty = match expected {
             Some(expected) => {
                 let both = meeting(&expected, &code!(@span=> __k::kind(__settled.of())), span);
@@ -181,7 +175,15 @@ impl Lowering<'_> {
             }
             None => code!(@span=> #settled.of()),
         };
+        self.check_fields_of(&ty, data);
+    }
 
+    /// Matches the constructor as a Rust pattern against the type that `ty` gives, which has the compiler check its fields and
+    /// give their types.
+    fn check_fields_of(&mut self, ty: &TokenStream, data @ Data { constructor, fields, .. }: &Data) {
+        let span: Span = constructor.path.span();
+        let names = self.field_names(fields.iter().map(|(_, term)| term), span);
+        let pattern: TokenStream = rust_pattern(data, names.iter().map(|name| code!(#name)));
         let outer_checks = std::mem::take(&mut self.checks);
         // All come first, since a constructor among the fields has an `__owner` of its own.
         for (name, (field, _)) in names.iter().zip(fields).filter(|_| !constructor.is_of_prelude()) {

@@ -2,10 +2,13 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
-use super::{MAX_TYPED_TUPLE, rust_pattern};
+use super::written::{is_constructor_of, written_parts};
+use super::{MAX_TYPED_TUPLE, kind_of_type, rust_pattern};
 use crate::ir::{Data, Term, Var};
 use crate::lower::Lowering;
-use crate::tokens::{code, number, probed_type, settled_type, type_of_field};
+use crate::lower::scope::Variable;
+use crate::syntax::arithmetic::Scalar;
+use crate::tokens::{code, inferred, number, probed_type, settled_type, type_of_field};
 
 impl Lowering<'_> {
     /// An expression of type `Of<T>`, where `T` is the type that is declared for `var` or for its place in a pattern. Like
@@ -24,8 +27,37 @@ impl Lowering<'_> {
         {
             self.scope[var].ty = self.scope[subject].ty.clone();
         }
+        if let Some(ty) = self.scope[subject].written_type().cloned() {
+            return self.type_written(pattern, &ty, first_new);
+        }
         let by_kind = || self.scope[subject].kind.as_ref().map(|kind| code!(__k::parts::of_kind(#kind).declared()));
         self.type_parts(pattern, self.declared_type(subject).or_else(by_kind), first_new);
+    }
+
+    /// As [`type_parts`](Self::type_parts), for a type that is written out. What its spelling shows, the compiler need not infer.
+    fn type_written(&mut self, pattern: &Term, ty: &TokenStream, first_new: Var) {
+        if let Some(parts) = written_parts(pattern, ty) {
+            return parts.iter().for_each(|(part, ty)| self.type_written(part, ty, first_new));
+        }
+        match pattern {
+            &Term::Var(var, _) if self.needs_type(var, first_new) => {
+                let variable: &mut Variable = &mut self.scope[var];
+                (variable.kind, variable.type_of_place) = (Some(kind_of_type(ty)), Some(code!(__k::of::<#ty>())));
+                variable.written_place = Some(ty.clone());
+                if Scalar::named(&ty.to_string()).is_some() {
+                    variable.ty = Some(ty.clone());
+                }
+            }
+            Term::Data(data) if is_constructor_of(data, ty) => {
+                for (at, (_, part)) in data.fields.iter().enumerate() {
+                    let field: TokenStream = type_of_field_at(data, at);
+                    let field =
+                        inferred(code!(let __value = __k::sample(__k::of::<#ty>()); __k::same(__type, #field);));
+                    self.type_parts(part, Some(field), first_new);
+                }
+            }
+            _ => self.type_parts(pattern, Some(code!(__k::of::<#ty>())), first_new),
+        }
     }
 
     fn needs_type(&self, var: Var, first_new: Var) -> bool {
@@ -66,19 +98,29 @@ fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<T
         }
         Term::Data(data @ Data { constructor, .. }) if ty.is_some() || !constructor.is_of_prelude() => {
             let span: Span = constructor.path.span();
-            let names = (0..data.fields.len()).map(|other| if other == at { code!(__field) } else { code!(_) });
-            let (fields, subject) = (rust_pattern(data, names), content(ty.unwrap_or(&code!(__k::of::<__k::Any>()))));
+            let subject: TokenStream = content(ty.unwrap_or(&code!(__k::of::<__k::Any>())));
             let [open, canonical] =
                 [probed_type(constructor), settled_type(constructor)].map(|it| code!(@span=> #it.of()));
-            let (owner, value) = (
-                code!(__k::parts::ask(__k::parts::type_of(__value))),
-                Ident::new("__field", Span::mixed_site().located_at(span)),
-            );
-            let ty: TokenStream = type_of_field(&owner, &constructor.path.last, &data.fields[at].0, &value);
-            let part = code!(@span=> if let #fields = __value { #ty } else { __k::never() });
-            (subject, open, canonical, part)
+            (subject, open, canonical, type_of_field_at(data, at))
         }
         _ => return None,
     };
-    Some(code!(#subject.and(#open).and(#canonical).owner().part(|__value| #part).declared()))
+    Some(inferred(code! {
+        let __owner = #subject.and(#open).and(#canonical).owner();
+        let __value = __owner.sample();
+        __k::same(__type, __owner.part(#part).declared());
+    }))
+}
+
+/// An expression for the type of field `at` of the constructor, given a reference `__value` to a value of its type.
+fn type_of_field_at(data @ Data { constructor, fields, .. }: &Data, at: usize) -> TokenStream {
+    let span: Span = constructor.path.span();
+    let pattern =
+        rust_pattern(data, (0..fields.len()).map(|other| if other == at { code!(__field) } else { code!(_) }));
+    let (owner, value) = (
+        code!(__k::parts::ask(__k::parts::type_of(__value))),
+        Ident::new("__field", Span::mixed_site().located_at(span)),
+    );
+    let ty: TokenStream = type_of_field(&owner, &constructor.path.last, &fields[at].0, &value);
+    code!(@span=> if let #pattern = __value { #ty } else { __k::never() })
 }
