@@ -47,7 +47,7 @@ pub enum Goal {
         /// A `bool` expression, which sees `__search` and the array `__words` of `args`.
         call: TokenStream,
         args: Vec<Term>,
-        /// As [`Shortcut::Test`].
+        /// A `bool` that says whether it holds, without effects, or gives up by `?`.
         verdict: Option<TokenStream>,
         /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
         solutions: Vec<Option<TokenStream>>,
@@ -162,7 +162,7 @@ pub enum Shortcut {
     Ground,
     /// It runs its goal at once if this `bool` is true.
     Due(TokenStream),
-    /// A `bool` without effects that says whether it holds, or gives up by `?`.
+    /// An `Option<bool>` without effects for whether it holds.
     Test(TokenStream),
     /// An `Option<Word>` without effects for the value of its first argument.
     Value(TokenStream),

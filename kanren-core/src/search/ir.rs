@@ -9,7 +9,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::OnceLock;
 
 use super::whereabouts::Author;
-use super::{Body, Frame, Link, Search, Step};
+use super::{Body, EncodedIr, Frame, Link, Search, Step};
 use crate::convert::derived::Case;
 use crate::machine::{Field, Heap, Root, Slot, Word};
 use crate::term::Site;
@@ -19,8 +19,6 @@ pub type Local = u32;
 
 /// The IR of a [`Body`].
 pub struct BodyIr {
-    /// Whether the body is one of this crate's, as [`is_library`] tells.
-    pub is_library: bool,
     /// How many variables there are.
     pub locals: u32,
     /// Their names, with a space between each two. A name is empty unless the user wrote it.
@@ -39,11 +37,6 @@ pub struct BodyIr {
 
 // An analysis never changes once it is made.
 impl RefUnwindSafe for BodyIr {}
-
-/// Whether `module`, as `module_path!()` gives it, is in this crate.
-pub const fn is_library(module: &str) -> bool {
-    matches!(module.as_bytes().first_chunk(), Some(b"kanren_core::"))
-}
 
 /// A goal.
 pub enum GoalIr {
@@ -380,7 +373,7 @@ pub(crate) type Interpreter = fn(&mut Search, &'static Body) -> Step;
 impl Body {
     /// The body, with its IR.
     #[must_use]
-    pub const fn with_ir(mut self, ir: &'static BodyIr) -> Self {
+    pub const fn with_ir(mut self, ir: &'static EncodedIr) -> Self {
         self.ir = Some(ir);
         if matches!(self.author, Author::Library) && !ir.is_library {
             self.author = Author::User;

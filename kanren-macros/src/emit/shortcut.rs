@@ -106,7 +106,9 @@ impl<'a> Emitter<'a> {
         let part = match goal {
             Goal::All(goals) => return goals.iter().try_for_each(|goal| self.add_to_verdict(goal, defined, verdict)),
             Goal::Test { args, verdict: Some(test), .. } => with_words(args, test)?,
-            Goal::Native(Native { args, shortcut: Some(Shortcut::Test(test)), .. }) => with_words(args, test)?,
+            Goal::Native(Native { args, shortcut: Some(Shortcut::Test(test)), .. }) => {
+                with_words(args, &code!(#test?))?
+            }
             Goal::Native(Native { args, shortcut: Some(Shortcut::Ground), goal: Some(closure), .. }) => {
                 // A test that reads them all gives up by itself.
                 let reads_all = |body: &Goal| args.iter().all(|arg| arg.vars().is_subset(&body.uses()));
@@ -150,10 +152,7 @@ impl<'a> Emitter<'a> {
         let (words, mut may_wake) = (code!(let __words: [__k::Word; #count] = [#(#words),*];), false);
         let (outcome, then): (_, &[Goal]) = match (verdict, &native.shortcut, &native.goal) {
             (Some(verdict), ..) => (verdict.evaluated(), &[]),
-            (_, Some(Shortcut::Value(value)), _) => (code!({ #words __k::computed(|| #value) }), &[]),
-            (_, Some(Shortcut::Test(test)), _) => {
-                (code!({ #words __k::computed(|| ::core::option::Option::Some(#test)) }), &[])
-            }
+            (_, Some(Shortcut::Value(outcome) | Shortcut::Test(outcome)), _) => (code!({ #words #outcome }), &[]),
             (_, Some(Shortcut::Due(test)), Some(closure)) => {
                 (code!({ #words #test.then_some(true) }), std::slice::from_ref(&closure.body))
             }

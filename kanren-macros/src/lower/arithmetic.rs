@@ -69,7 +69,7 @@ impl Lowering<'_> {
         let scalars = captured.iter().map(|(path, ty)| Term::var(self.capture_scalar(path, *ty))).collect();
         let (name, inlined) = (self.local("arithmetic"), inlined());
         let (ty, result, shortcut) = if is_test {
-            let test: Shortcut = Shortcut::Test(code!(#name(__search, &__words)?));
+            let test: Shortcut = Shortcut::Test(code!(#name(__search, &__words)));
             (code!(::core::primitive::bool), code!(::core::option::Option::Some(#value)), test)
         } else {
             let word: TokenStream = code!(__k::scalar::Scalar::word(#value, &mut __search.machine));

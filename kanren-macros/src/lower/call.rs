@@ -1,6 +1,6 @@
 //! Lowering calls.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
@@ -163,6 +163,8 @@ pub(super) struct Links {
     shims: Vec<Shim>,
     /// The position of each shim, by its text.
     known: BTreeMap<String, usize>,
+    /// The text of each call's checks, with the position of its shim.
+    checked: BTreeSet<(usize, String)>,
 }
 
 impl Links {
@@ -170,6 +172,11 @@ impl Links {
     fn add(&mut self, site: &TokenStream, path: &TokenStream, mut shim: Shim) -> TokenStream {
         let (span, text) = (shim.span, format!("{}{}", shim.function, shim.call));
         let at: usize = *self.known.entry(text).or_insert(self.shims.len());
+        // Calls often have arguments of the same types.
+        let checks: &[TokenStream] = &shim.checks;
+        if !self.checked.insert((at, code!(#(#checks)*).to_string())) {
+            shim.checks.clear();
+        }
         match self.shims.get_mut(at) {
             Some(known) => known.checks.append(&mut shim.checks),
             None => self.shims.push(shim),

@@ -179,11 +179,13 @@ impl<'a> Lowering<'a> {
         (var, holder)
     }
 
-    /// An expression for a `&'static` value that only mentions types, in a test with these `args`. Outside a relation the
+    /// An expression for a `&'static` value of `ty` that only mentions types, in a test with these `args`. Outside a relation the
     /// types may be generic, which a step cannot name, so there the value is captured.
-    fn constant(&mut self, value: TokenStream, args: &mut Vec<Term>) -> TokenStream {
+    fn constant(&mut self, ty: &TokenStream, value: TokenStream, args: &mut Vec<Term>) -> TokenStream {
         if self.relation.is_some() {
-            return value;
+            let (name, inlined) = (self.local("constant"), tokens::inlined());
+            self.borrows.push(code!(#inlined fn #name() -> &'static #ty { #value }));
+            return code!(#name());
         }
         let ((var, holder), at) = (self.capture("constant"), args.len());
         self.borrows.push(code!(let #holder = __k::Capture::constant(#value);));

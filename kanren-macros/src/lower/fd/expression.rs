@@ -11,6 +11,7 @@ use super::posting::posting;
 use crate::ir::{Goal, Literal, Term, Var};
 use crate::lower::Lowering;
 use crate::lower::term::Place;
+use crate::lower::types::kind_of_integers;
 use crate::syntax::ast;
 use crate::syntax::fd::{Comparison, Expression, Kind, Operator};
 use crate::tokens::code;
@@ -255,7 +256,7 @@ impl Lowering<'_> {
 
     fn integer(&mut self, term: Term, span: Span, operands: &mut Operands) -> Sum {
         match term {
-            Term::Var(..) | Term::Constant(_) => self.check(Some(code!(__k::of::<i64>())), &term),
+            Term::Var(..) | Term::Constant(_) => self.check(Some(kind_of_integers()), &term),
             Term::Blank | Term::Literal(Literal::Int(_), _) => {}
             _ => self.diagnostics.error(term.span().unwrap_or(span), "expected an integer"),
         }
@@ -266,6 +267,7 @@ impl Lowering<'_> {
     pub(super) fn check_ordinal(&mut self, term: &Term, span: Span) {
         let span: Span = term.span().unwrap_or(span);
         match term {
+            &Term::Var(var, _) if self.is_integer(var) => {}
             Term::Var(..) | Term::Constant(_) => {
                 self.checks.extend(self.kind(term).map(|kind| code!(@span=> __k::fd::ordinal({ #kind });)));
             }

@@ -147,7 +147,11 @@ impl Sum {
         let Ok(constant) = i64::try_from(self.constant) else { return code!(::core::option::Option::<i64>::None?) };
         let terms = self.terms.iter().map(|(coefficient, factor)| {
             let factor = factor.computed();
-            code!(.checked_add(#factor.checked_mul(#coefficient)?)?)
+            match coefficient {
+                1 => code!(.checked_add(#factor)?),
+                -1 => code!(.checked_sub(#factor)?),
+                _ => code!(.checked_add(#factor.checked_mul(#coefficient)?)?),
+            }
         });
         code!((#constant) #(#terms)*)
     }

@@ -7,6 +7,7 @@ use super::posting::posting;
 use crate::ir::{Goal, Literal, Term, Var};
 use crate::lower::Lowering;
 use crate::lower::term::Place;
+use crate::lower::types::kind_of_integers;
 use crate::syntax::ast;
 use crate::syntax::fd::{Expression, Kind};
 use crate::tokens::code;
@@ -23,7 +24,7 @@ impl Lowering<'_> {
         auxiliaries: &mut Auxiliaries,
     ) -> Goal {
         let (span, subject): (Span, Term) = (subject.span, self.subject(subject, auxiliaries));
-        self.check_items(&subject, Some(&code!(__k::of::<i64>())), span);
+        self.check_items(&subject, Some(&kind_of_integers()), span);
         let ends: [Term; 2] =
             ends.each_ref().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, auxiliaries)));
         if matches!(ends[0], Term::Literal(Literal::Int(0..), _)) {
@@ -51,7 +52,11 @@ impl Lowering<'_> {
         let mut args: Vec<Term> = vec![Term::Var(var, span), Term::Literal(Literal::Int(0), span), Term::Wildcard];
         let depth: TokenStream = match self.is_written_as(var, &UNSIGNED) {
             true => code!(&::core::option::Option::Some(0)),
-            false => self.constant(code!(#ty.unsigned_depth()), &mut args),
+            false => self.constant(
+                &code!(::core::option::Option<::core::primitive::u32>),
+                code!(#ty.unsigned_depth()),
+                &mut args,
+            ),
         };
         let if_unsigned = |test: TokenStream| {
             code!(({
@@ -104,7 +109,8 @@ impl Lowering<'_> {
             .list_kind(&subject)
             .zip(subject.span())
             .map(|(kind, span)| code!(@span=> __k::fd::subject({ #kind }).0));
-        let depth: TokenStream = declared.map_or(code!(&#least), |depth| self.constant(depth, &mut args));
+        let depth: TokenStream =
+            declared.map_or(code!(&#least), |depth| self.constant(&code!(::core::primitive::u32), depth, &mut args));
         posting(code!({ let __depth = #depth; #call }), args, verdict, Vec::new())
     }
 
@@ -132,6 +138,7 @@ impl Lowering<'_> {
     fn check_items(&mut self, term: &Term, expected: Option<&TokenStream>, span: Span) {
         match (term, self.kind_of_items(term)) {
             (Term::List(..), _) => term.children().into_iter().for_each(|part| self.check_items(part, expected, span)),
+            (&Term::Var(var, _), _) if self.is_integer(var) => self.check(expected.cloned(), term),
             (_, Some(items)) => {
                 let met = expected
                     .map(|expected| crate::lower::types::meeting(expected, &items, term.span().unwrap_or(span)));

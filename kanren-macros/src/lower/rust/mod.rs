@@ -13,7 +13,7 @@ use super::arithmetic::Arithmetic;
 use super::exits::{attempted, fallible};
 use super::purity::{Shape, is_formula, shape};
 use super::scope::{Name, Role};
-use super::types::{kind_of_type, meeting};
+use super::types::kind_of_type;
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
 use crate::syntax::{expression, referent_of, unwrapped};
@@ -83,9 +83,8 @@ impl Lowering<'_> {
                 self.scope.hidden(&spelled)
             }
         };
-        if let (Some(ty), Some(declared)) = (ty, &self.scope[var].kind) {
-            let meeting = meeting(declared, &kind_of_type(ty), span);
-            self.checks.push(code!(#meeting;));
+        if let (Some(ty), Some(declared)) = (ty, self.scope[var].kind.clone()) {
+            self.check_meeting(&declared, &kind_of_type(ty), span);
         }
         let unwritten = if self.scope[var].type_of_place.is_some() { code!(_) } else { code!(__k::Term) };
         let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or(unwritten);
@@ -366,6 +365,12 @@ fn is_punct(token: &TokenTree, wanted: char) -> bool {
 fn first_code(goal: &ast::Goal) -> TokenStream {
     match &goal.kind {
         GoalKind::Verdict(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
+        GoalKind::Call { args, .. } => {
+            match args.iter().find(|arg| !matches!(arg, ast::Term::Path(_) | ast::Term::Literal(..))) {
+                Some(ast::Term::Rust(code, _)) => code.clone(),
+                _ => TokenStream::new(),
+            }
+        }
         GoalKind::All(goals) => goals.first().map(first_code).unwrap_or_default(),
         _ => TokenStream::new(),
     }

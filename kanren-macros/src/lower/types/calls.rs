@@ -5,7 +5,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
-use super::{MAX_TYPED_TUPLE, kind_of_literal, kind_of_type, meeting};
+use super::{MAX_TYPED_TUPLE, kind_of_literal, kind_of_type};
 use crate::ir::{Term, Var};
 use crate::lower::Lowering;
 use crate::lower::argument::Argument;
@@ -46,8 +46,7 @@ impl Lowering<'_> {
         }
         for (((ty, argument), expected), found) in types.iter().zip(arguments).zip(expected).zip(shown) {
             if let (Some(_), Some(found), Some(span)) = (&argument.passed, found, argument.span) {
-                let both: TokenStream = meeting(&expected, &found, span);
-                self.checks.push(code!(#both;));
+                self.check_meeting(&expected, &found, span);
             } else {
                 self.check(Some(expected), &argument.term);
                 self.check_range(&code!(#ty), &argument.term);
@@ -61,8 +60,7 @@ impl Lowering<'_> {
         match (&self.scope[parameter].relation, &argument.passed) {
             (Some(types), Some(passed)) => {
                 let ty: TokenStream = relation_type(types.iter());
-                let both = meeting(&code!(#ty.kind()), &passed_kind(&ty, passed, span), span);
-                self.checks.push(code!(#both;));
+                self.check_meeting(&code!(#ty.kind()), &passed_kind(&ty, passed, span), span);
             }
             (Some(_), None) => {
                 let name: &str = &self.scope[parameter].name;

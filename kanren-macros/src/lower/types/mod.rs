@@ -12,13 +12,21 @@ use quote::quote_spanned;
 
 use super::Lowering;
 use crate::ir::{Data, Field, Literal, Term};
+use crate::syntax::arithmetic::Scalar;
 use crate::tokens::{code, grouped, settled_type, type_of_field};
 pub use calls::relation_type;
 
 /// Rust has no kinds for longer tuples.
 const MAX_TYPED_TUPLE: usize = 12;
 
+pub fn kind_of_integers() -> TokenStream {
+    code!(__k::of::<::core::primitive::i64>())
+}
+
 pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
+    if Scalar::named(&ty.to_string()).is_some_and(Scalar::is_integer) {
+        return kind_of_integers();
+    }
     // Spanning just what the type does, an error here is one that the compiler knows from the type's other uses.
     let spans: Vec<Span> = ty.clone().into_iter().map(|token| token.span()).collect();
     let [first, last] = [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
@@ -28,7 +36,7 @@ pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
 
 fn kind_of_literal(literal: &Literal) -> TokenStream {
     match literal {
-        Literal::Int(_) => code!(__k::kind_of(&0_i64)),
+        Literal::Int(_) => kind_of_integers(),
         Literal::Float(_) => code!(__k::kind_of(&0_f64)),
         Literal::Bool(_) => code!(__k::kind_of(&true)),
         Literal::Char(_) => code!(__k::kind_of(&' ')),
@@ -143,8 +151,17 @@ impl Lowering<'_> {
             (Term::Literal(literal, _), _) => Some(kind_of_literal(literal)),
             _ => self.kind(term),
         };
-        let both = expected.zip(found).map(|(expected, found)| meeting(&expected, &found, span));
-        self.checks.extend(both.map(|both| code!(#both;)));
+        if let Some((expected, found)) = expected.zip(found) {
+            self.check_meeting(&expected, &found, span);
+        }
+    }
+
+    /// Checks that two kinds meet, unless they are written alike.
+    pub(super) fn check_meeting(&mut self, expected: &TokenStream, found: &TokenStream, span: Span) {
+        if expected.to_string() != found.to_string() {
+            let both: TokenStream = meeting(expected, found, span);
+            self.checks.push(code!(#both;));
+        }
     }
 
     fn check_list(&mut self, expected: &TokenStream, items: &[Term], tail: Option<&Term>, span: Span) {
