@@ -131,3 +131,14 @@ fn an_answer_with_finite_types_a_count_and_a_power() {
     assert_eq!(answer.to_string(), format!("_0 where {constraints}"));
     assert_eq!(serde_json::to_value(&answer).unwrap(), stored("finite"));
 }
+
+#[test]
+fn an_answer_with_tasks_and_a_circuit() {
+    let answer = Answer::deserialize(stored("tasks")).unwrap();
+    let constraints = "fd::circuit([_0, _1]), fd::disjoint([_0, _1], [2, 3]), fd::cumulative([_0], [2], [_1], 4)";
+    assert_eq!(answer.to_string(), format!("_0 where {constraints}"));
+    assert_eq!(serde_json::to_value(&answer).unwrap(), stored("tasks"));
+    let bytes = b"\x01\x00\x01\x00\x00\x03\x05\x06\x00\x05\x07\x00\x05\x08\x01\x01\x00\x00";
+    let constraints = "fd::circuit([]), fd::disjoint([], []), fd::cumulative([], [], [], _0)";
+    assert_eq!(postcard::from_bytes::<Answer>(bytes).unwrap().to_string(), format!("_0 where {constraints}"));
+}

@@ -77,6 +77,7 @@ fn bad_integer_rules() {
     let tower = (0..200).flat_map(|_| [json!({ "sum": sum("1") }), json!("abs")]);
     for (rule, reason) in [
         (json!("element"), "the number of operands, 1, does not fit the rule"),
+        (json!("disjoint"), "the number of operands, 1, does not fit the rule"),
         (json!({ "in": [["5", "9"], ["1", "2"]] }), "in order"),
         (json!({ "in": [["1.5", null]] }), "expected an integer"),
         (json!({ "linear": ["equals", sum("9223372036854775808")] }), "is not an `i64`"),

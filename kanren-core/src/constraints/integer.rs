@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Constraint, Kind, Projection};
 use crate::fd::label::Variables;
-use crate::fd::{IntVar, Pending, Residual};
+use crate::fd::{IntVar, NeedsBounds, Pending, Residual};
 use crate::machine::{Heap, Machine, Watcher, Word, record};
 use crate::term::{Error, ErrorKind};
 
@@ -72,6 +72,14 @@ impl Kind for Pending {
         self.complaint(machine)
     }
 }
+
+impl Watcher for NeedsBounds {
+    fn is_open(self, heap: &Heap) -> bool {
+        self.is_unmet(heap)
+    }
+}
+
+impl Kind for NeedsBounds {}
 
 impl Watcher for Undecided {}
 

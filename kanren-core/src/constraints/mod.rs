@@ -54,6 +54,7 @@ kinds! {
     fd::IntVar,
     fd::Selector,
     fd::Pending,
+    fd::NeedsBounds,
     integer::Undecided,
     feature::Feature,
     delay::DelayedGoal,

@@ -19,10 +19,10 @@ use super::kind::methods;
 use super::typed::select_mentioned;
 use super::{Reified, condition};
 use crate::fd::finite::{select_all, select_constrained};
-use crate::fd::label::{Variables, choose, resume, split};
-use crate::fd::{IntVar, catch_up, leftovers};
+use crate::fd::label::Variables;
+use crate::fd::{IntVar, Labeller, Labelling, NeedsBounds, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Ref, ResidualGoal, Word, record};
-use crate::search::{Code, Join, Search, Step};
+use crate::search::{Join, Search, Step};
 use crate::term::{Error, Seed, lock};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
@@ -62,7 +62,7 @@ fn start(search: &mut Search, ending: Ending) -> Step {
         return Step::Fail;
     }
     let ending = search.machine.add(ending).word();
-    search.jump(label_answer, [Word::NIL, ending])
+    search.jump(after_labelling, [ending])
 }
 
 record! {
@@ -142,25 +142,36 @@ fn end_on_residual_goals(search: &mut Search, purpose: Purpose) -> Option<Step> 
     })
 }
 
-const LABELLING: [Code; 2] = [label_answer, |search| resume(search, label_answer)];
+/// Labels some variables, then sees what else the ending needs. No frame lies between, so values come in order.
+struct ForAnswer;
 
-/// Labels a list of variables, then sees what else the ending needs. No frame lies between, so values come in order.
-fn label_answer(search: &mut Search) -> Step {
-    let [open, word] = search.args();
+impl Labeller for ForAnswer {
+    fn step(search: &mut Search) -> Step {
+        let labelling: Labelling = search.state();
+        let ending: Ending = search.machine.read(Ref::from_word(labelling.context));
+        if ending.with_seen(&search.machine, |seen| seen.is_covered) == Some(true) {
+            return Step::Fail;
+        }
+        labelling.go_on::<Self>(search).unwrap_or_else(|| see_to_ending(search, labelling.context))
+    }
+}
+
+fn after_labelling(search: &mut Search) -> Step {
+    see_to_ending(search, search.state())
+}
+
+fn see_to_ending(search: &mut Search, word: Word) -> Step {
     let ending: Ending = search.machine.read(Ref::from_word(word));
-    if ending.with_seen(&search.machine, |seen| seen.is_covered) == Some(true) {
-        return Step::Fail;
-    }
-    if let Some((integer, open)) = choose(&mut search.machine, open) {
-        return split(search, integer, true, LABELLING, [open, word]);
-    }
     if search.machine.may_have_types() {
         if !select_wanted(&mut search.machine, ending) {
             return Step::Fail;
         }
         if !search.machine.ready().is_empty() {
-            return search.jump(label_answer, [Word::NIL, word]);
+            return search.jump(after_labelling, [word]);
         }
+    }
+    if search.machine.open_links().next().is_none() {
+        return search.jump(deliver, [word]);
     }
     if !leftovers::any_left(&search.machine) {
         return if check_finished(&mut search.machine) { search.jump(deliver, [word]) } else { Step::Fail };
@@ -168,8 +179,7 @@ fn label_answer(search: &mut Search) -> Step {
     let wanted = leftovers::to_be_labelled(&mut search.machine, ending.answer);
     let Some(shown) = Variables::of(&mut search.machine, wanted) else { return Step::Fail };
     if shown.any_bounded(&search.machine) {
-        let open = shown.to_list(&mut search.machine);
-        return search.jump(label_answer, [open, word]);
+        return shown.label_for::<ForAnswer>(search, word);
     }
     let terms: Vec<Word> =
         search.machine.residual_goals().iter().map(|(_, residual_goal)| residual_goal.terms).collect();
@@ -177,8 +187,7 @@ fn label_answer(search: &mut Search) -> Step {
     let Some(provisional) = Variables::of(&mut search.machine, terms) else { return Step::Fail };
     if provisional.any_bounded(&search.machine) {
         let Some(word) = remembering(search, ending) else { return Step::Fail };
-        let open: Word = provisional.to_list(&mut search.machine);
-        return search.jump(label_answer, [open, word]);
+        return provisional.label_for::<ForAnswer>(search, word);
     }
     if !(shown.is_empty() && provisional.is_empty())
         && first_unfinished(&mut search.machine).is_some()
@@ -214,8 +223,7 @@ fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
         chosen.push(bounded.next()?);
     }
     let Some(word) = remembering(search, ending) else { return Some(Step::Fail) };
-    let open: Word = chosen.iter().rev().fold(Word::NIL, |rest, integer| search.machine.pair(integer.word(), rest));
-    Some(search.jump(label_answer, [open, word]))
+    Some(Variables::from(chosen).label_for::<ForAnswer>(search, word))
 }
 
 /// The same ending, with a record of the answers seen.
@@ -256,6 +264,10 @@ fn end_trial(search: &mut Search) -> Step {
     let Some(shown) = Variables::of(&mut search.machine, if can_show { answer } else { Word::NIL }) else {
         return Step::Fail;
     };
+    // A table's answer may get its bounds from the caller.
+    if purpose != Purpose::Table && !NeedsBounds::check_all(&mut search.machine) {
+        return Step::Fail;
+    }
     let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
     let can_hold = leftovers::unbounded_can_hold(&mut search.machine, integers, &shown.integers, &mut |_| {});
     if can_hold != Some(false) && !search.machine.has_fault() {

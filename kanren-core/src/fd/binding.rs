@@ -39,7 +39,7 @@ fn merge(solver: &mut Solver, old: IntVar, heir: IntVar) -> bool {
     }
     for propagator in old.propagators(solver).collect::<Vec<_>>() {
         if propagator.is_alive(solver) {
-            rules.push(dispatch::describe(solver, propagator));
+            rules.extend(dispatch::describe(solver, propagator));
             propagator.finish(solver);
         }
     }

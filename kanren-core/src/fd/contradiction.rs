@@ -22,7 +22,8 @@ pub(super) fn may_hold_near(machine: &mut Machine, integers: &[IntVar]) -> bool 
         let is_new = |found: &Propagator| found.kind() <= Kind::Formula && !seen.contains(&found.word());
         let found: Vec<Propagator> = integer.propagators(machine).filter(is_new).take(NEAREST - seen.len()).collect();
         seen.extend(found.iter().map(|found| found.word()));
-        let mut rules: Vec<(Rule, Vec<Word>)> = found.iter().map(|&found| dispatch::describe(machine, found)).collect();
+        let mut rules: Vec<(Rule, Vec<Word>)> =
+            found.iter().flat_map(|&found| dispatch::describe(machine, found)).collect();
         for (other, offset) in gaps::of(machine, integer).into_iter().take(NEAREST) {
             // Each is on both its variables.
             let operands: Vec<Word> = vec![variables[at], other.term(machine)];

@@ -1,5 +1,8 @@
-//! `fd::count`: the total lies between the number of items that are the value and the number that still may be.
+//! `fd::count`: the total lies between the number of items that are the value and the number that still may be. This is the
+//! cardinality operator of Van Hentenryck and Deville (1991). Counts of known values over one list become one
+//! [`cardinality`] propagator.
 
+use super::cardinality;
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
 use super::solver::Solver;
@@ -22,10 +25,39 @@ record! {
 pub(super) fn post(solver: &mut Solver, operands: &[Word]) -> bool {
     let Some(all) = IntVar::of_each(solver, operands) else { return false };
     let (total, value) = (IntVar::from_word(all[0]), IntVar::from_word(all[1]));
+    if !total.restrict(solver, Interval::new(0, all.len() as i128 - 2)) {
+        return false;
+    }
+    if let Some(other) = value.value(solver).and_then(|_| count_over(solver, &all[2..])) {
+        return join(solver, other, value, total);
+    }
     let items: Word = solver.list(&all[2..], Word::NIL);
     let propagator: Propagator = solver.start(Kind::Count, Word::NIL, Count { value, total, items });
     all.iter().for_each(|&integer| IntVar::from_word(integer).subscribe(solver, propagator, event::ANY));
-    total.restrict(solver, Interval::new(0, all.len() as i128 - 2))
+    true
+}
+
+/// The propagator that counts known values among the same `items`, if there is one.
+fn count_over(heap: &Heap, items: &[Word]) -> Option<Propagator> {
+    let items = || items.iter().map(|&item| IntVar::from_word(item));
+    let key = |item: IntVar| item.value(heap).ok_or(item);
+    items().find(|item| item.value(heap).is_none())?.propagators(heap).find(|other| {
+        let list: Word = match other.kind() {
+            Kind::Cardinality => other.body(heap),
+            Kind::Count if other.body::<Count>(heap).value.value(heap).is_some() => other.body::<Count>(heap).items,
+            _ => return false,
+        };
+        IntVar::listed(heap, list).map(key).eq(items().map(key))
+    })
+}
+
+fn join(solver: &mut Solver, mut other: Propagator, value: IntVar, total: IntVar) -> bool {
+    if other.kind() == Kind::Count {
+        let first: Count = other.body(solver);
+        other.finish(solver);
+        other = cardinality::start(solver, first.items, first.value, first.total);
+    }
+    cardinality::add(solver, other, value, total)
 }
 
 /// How many of `items` must be `value`, and how many may.

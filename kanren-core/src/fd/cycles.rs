@@ -47,8 +47,8 @@ fn successors(machine: &mut Machine, x: IntVar) -> Vec<(IntVar, i128)> {
             found.extend((first == x).then_some((second, offset.into())));
             found.extend((second == x && propagator.kind() == Kind::Offset).then_some((first, (-offset).into())));
         } else if propagator.kind() == Kind::Linear
-            && let (Rule::Linear { relation, coefficients, constant }, operands) =
-                dispatch::describe(machine, propagator)
+            && let Some((Rule::Linear { relation, coefficients, constant }, operands)) =
+                dispatch::describe(machine, propagator).pop()
             && operands.len() <= 8
         {
             let signs: &[i64] = match relation {

@@ -73,7 +73,7 @@ pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, op
         (None, None) => relation.holds(constant),
         (Some(x), None) => linear::post_single(solver, relation, 1, x, constant),
         (None, Some(y)) => linear::post_single(solver, relation, -1, y, constant),
-        (Some(x), Some(y)) if x != y => pairs::post(solver, relation, x, y, constant.try_into().ok()?),
+        (Some(x), Some(y)) if x != y => pairs::post(solver, relation, x, y, i32::try_from(constant).ok()?.into()),
         _ => return None,
     })
 }

@@ -5,17 +5,19 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::domain::BITS;
+use super::domain::{BITS, Domain, bit_range, is_narrow};
 use super::interval::Interval;
 use super::matching::keep_matchable;
 use super::propagator::{Kind, Propagator, event};
-use super::ranges::{Ranges, ones};
+use super::ranges::{Ranges, each_run, ones};
 use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Key, Word};
 
 /// A longer list is not looked through again for each change short of [`event::PROGRESS`].
 const LONG: usize = 256;
+/// Among bit sets, this many variables whose values have been taken may stay in the list.
+const MAX_STALE: u32 = 3;
 
 pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
     let integers = IntVar::of_each(solver, items)?;
@@ -31,15 +33,41 @@ pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
 }
 
 pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
+    let narrow = |solver: &mut Solver, integer: IntVar, old: u64, new: u64| integer.replace_bits(solver, old, new);
+    run_on_bits(solver, propagator, |_, domain| domain.bits(), narrow)
+        .unwrap_or_else(|| run_shifted(solver, propagator))
+}
+
+/// For values that are not in `0..58`, but may be as close together.
+#[inline(never)]
+fn run_shifted(solver: &mut Solver, propagator: Propagator) -> bool {
+    let domains = operands(solver, propagator).map(|integer| integer.domain(solver));
+    let verdict: Option<bool> = hull(solver, domains, |low, high| high - low < BITS).and_then(|(origin, _)| {
+        let narrow = |solver: &mut Solver, integer: IntVar, _, new: u64| {
+            integer.retain(solver, |heap, from| Domain::of_bits(new).chunk(heap, from - origin))
+        };
+        run_on_bits(solver, propagator, |heap, domain| Some(domain.chunk(heap, origin)), narrow)
+    });
+    verdict.unwrap_or_else(|| run_wide(solver, propagator))
+}
+
+/// Removes every impossible value, if `bits_of` makes a bit set of each domain. `narrow` gets the old set and the new.
+#[inline(always)]
+fn run_on_bits(
+    solver: &mut Solver,
+    propagator: Propagator,
+    bits_of: impl Fn(&Heap, Domain) -> Option<u64>,
+    narrow: impl Fn(&mut Solver, IntVar, u64, u64) -> bool,
+) -> Option<bool> {
     let (mut open, mut sets, mut count) = ([Word::NIL; BITS as usize], [0; BITS as usize], 0);
     let (mut list, mut taken) = (propagator.state(solver).unwrap_or(Word::NIL), 0);
     while list.is(Key::PAIR) {
         let [integer, rest] = solver.fields(list);
-        let Some(bits) = IntVar::from_word(integer).domain(solver).bits() else { return run_wide(solver, propagator) };
+        let bits: u64 = bits_of(solver, IntVar::from_word(integer).domain(solver))?;
         if bits & (bits - 1) != 0 && count < open.len() {
             (open[count], sets[count], count) = (integer, bits, count + 1);
         } else if bits & (bits - 1) != 0 || taken & bits != 0 {
-            return false;
+            return Some(false);
         } else {
             taken |= bits;
         }
@@ -48,19 +76,27 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     let sets = &mut sets[..count];
     sets.iter_mut().for_each(|set| *set &= !taken);
     if !keep_matchable(sets) {
-        return false;
+        return Some(false);
     }
     // A second run would find nothing new, so these changes need not wake this propagator.
     propagator.set_scheduled(solver, true);
     for (&integer, &set) in open.iter().zip(&*sets) {
-        let old = IntVar::from_word(integer).domain(solver).bits().unwrap_or_default();
-        IntVar::from_word(integer).replace_bits(solver, old, set);
+        let old: u64 = bits_of(solver, IntVar::from_word(integer).domain(solver)).unwrap_or_default();
+        if set != old {
+            narrow(solver, IntVar::from_word(integer), old, set);
+        }
     }
     propagator.set_scheduled(solver, false);
-    sets.iter().any(|set| set & (set - 1) != 0) || propagator.finish(solver)
+    if sets.iter().all(|set| set & (set - 1) == 0) {
+        propagator.finish(solver);
+    } else if taken.count_ones() > MAX_STALE {
+        let list: Word = solver.list(&open[..count], Word::NIL);
+        propagator.set_state(solver, Some(list));
+    }
+    Some(true)
 }
 
-/// For domains that are not all bit sets.
+/// For values that are far apart.
 fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     let (mut open, mut taken) = (Vec::new(), Vec::new());
     // What follows the last fixed variable can stay as it is.
@@ -113,19 +149,52 @@ fn fit_their_values(solver: &mut Solver, open: &[Word]) -> bool {
     }
     let is_tight = |integer: &IntVar| integer.domain(solver).size(solver) <= count;
     let tight: Vec<IntVar> = open.iter().map(|&integer| IntVar::from_word(integer)).filter(is_tight).collect();
-    let domains: Vec<Ranges> = tight.iter().map(|integer| integer.domain(solver).ranges(solver)).collect();
-    let union: Ranges = domains.iter().flat_map(Ranges::parts).copied().collect();
+    let domains: Vec<Domain> = tight.iter().map(|integer| integer.domain(solver)).collect();
+    let union: Ranges = union(solver, &domains);
     if union.size() > BITS.into() || tight.len() > BITS as usize {
-        return union.size() >= tight.len() as i128 && fit_their_bounds(domains.iter().map(Ranges::bounds).collect());
+        let bounds = domains.iter().map(|domain| domain.bounds(solver));
+        let short = bounds.filter(|bounds| bounds.high - bounds.low + 1 < tight.len() as i128);
+        return union.size() >= tight.len() as i128 && fit_their_bounds(short.collect());
     }
     // Few enough values to number them, and to treat the domains as bit sets.
     let values: Vec<i128> = union.values().collect();
-    let rank = |value| values.partition_point(|&other| other < value);
-    let old: Vec<u64> = domains.iter().map(|domain| domain.values().map(|value| 1 << rank(value)).sum()).collect();
+    let ranks = |domain: &Domain| {
+        let mut set: u64 = 0;
+        domain.each_part(solver, |part| {
+            let first: i64 = values.partition_point(|&value| value < part.low) as i64;
+            set |= bit_range(first, first + (part.high - part.low) as i64);
+        });
+        set
+    };
+    let old: Vec<u64> = domains.iter().map(ranks).collect();
     let mut new = old.clone();
     keep_matchable(&mut new)
         && (0..tight.len())
             .all(|at| ones(old[at] ^ new[at]).all(|gone| tight[at].remove(solver, values[gone as usize])))
+}
+
+fn union(heap: &Heap, domains: &[Domain]) -> Ranges {
+    let mut parts: Vec<Interval> = Vec::new();
+    match hull(heap, domains.iter().copied(), is_narrow) {
+        Some((low, high)) => (low..=high).step_by(BITS as usize).for_each(|from| {
+            let bits: u64 = domains.iter().fold(0, |all, domain| all | domain.chunk(heap, from));
+            each_run(bits, from, &mut |part| parts.push(part));
+        }),
+        None => domains.iter().for_each(|domain| domain.each_part(heap, |part| parts.push(part))),
+    }
+    parts.into_iter().collect()
+}
+
+/// The least and the greatest value of some domains, if those are modest and `are_close`.
+fn hull(
+    heap: &Heap,
+    mut domains: impl Iterator<Item = Domain>,
+    are_close: impl Fn(i64, i64) -> bool,
+) -> Option<(i64, i64)> {
+    domains.try_fold((i64::MAX, i64::MIN), |(least, most), domain| {
+        let (low, high) = domain.modest_ends(heap)?;
+        Some((least.min(low), most.max(high))).filter(|&(least, most)| are_close(least, most))
+    })
 }
 
 /// Whether each interval can have a value of its own: each value in turn goes to the interval that ends first.

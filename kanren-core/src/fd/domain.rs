@@ -5,17 +5,23 @@
 //! | All in `0..58` | An even integer: a bit set. |
 //! | An interval with 29-bit ends | An odd integer that holds both. |
 //! | Any other interval | The tuple of its ends, with `[]` for an infinite one. |
+//! | Up to 3,712 apart, with holes and 29-bit ends | A *long bit set*: a tuple of the interval, the size, an origin, and chunks of 58 bits from there on. |
 //! | Anything else | An object: the [`Ranges`], and their size. |
 //!
 //! A set has only the first form that fits, and is never empty. Its ends are [`widened`](Interval::widened).
 
 use super::interval::{INFINITY, Interval};
-use super::ranges::Ranges;
-use crate::machine::{Heap, Object, Word, record, tag};
+use super::ranges::{Ranges, each_run};
+use crate::machine::{Field, Heap, Object, Word, record, tag};
 
 /// A bit set has the values below this.
 pub(super) const BITS: i64 = 58;
 const END_BITS: u32 = 29;
+/// A bit set with every value.
+const FULL: u64 = (1 << BITS) - 1;
+const MAX_CHUNKS: usize = 64;
+/// How many fields of a long bit set come before its chunks.
+const HEAD: usize = 3;
 /// The finite end of an interval that lies wholly outside `i64`.
 const BEYOND: Word = Word::bool(true);
 /// The size of a domain with an infinite end.
@@ -35,6 +41,58 @@ pub(super) fn bit_range(low: i64, high: i64) -> u64 {
     (2 << high) - (1 << low)
 }
 
+/// The members of `low..=high` among the 58 values from `from` on.
+#[inline]
+pub(super) fn chunk_of_range(low: i64, high: i64, from: i64) -> u64 {
+    let (low, high) = ((low - from).max(0), (high - from).min(BITS - 1));
+    if low <= high { bit_range(low, high) } else { 0 }
+}
+
+/// A set within the ends of a narrow domain.
+pub(super) struct Chunks {
+    origin: i64,
+    chunks: [u64; MAX_CHUNKS],
+}
+
+impl Chunks {
+    /// The values from `origin` to `last` that are in any of `parts`.
+    #[inline]
+    pub(super) fn of(parts: &[Interval], (origin, last): (i64, i64)) -> Self {
+        let mut chunks: [u64; MAX_CHUNKS] = [0; MAX_CHUNKS];
+        for part in parts.iter().map(|part| part.meet(Interval::between(origin, last))).filter(|part| !part.is_empty())
+        {
+            let (low, high) = (part.low as i64 - origin, part.high as i64 - origin);
+            (low / BITS..high / BITS + 1).for_each(|at| chunks[at as usize] |= chunk_of_range(low, high, at * BITS));
+        }
+        Self { origin, chunks }
+    }
+
+    /// The chunk that starts at `from`.
+    #[inline]
+    pub(super) fn at(&self, from: i64) -> u64 {
+        self.chunks[((from - self.origin) / BITS) as usize]
+    }
+}
+
+/// The 58 bits of `chunks` from `offset` on.
+#[inline(always)]
+fn bits_at(chunks: &[Word], offset: i64) -> u64 {
+    if let (&[only], 0..BITS) = (chunks, offset) {
+        return u64::from_word(only) >> offset;
+    }
+    let (at, shift) = (offset.div_euclid(BITS), offset.rem_euclid(BITS));
+    let chunk = |at: i64| chunks.get(at as usize).map_or(0, |&word| u64::from_word(word));
+    (chunk(at) >> shift | chunk(at + 1) << (BITS - shift)) & FULL
+}
+
+fn is_short(Interval { low, high }: Interval) -> bool {
+    low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1)
+}
+
+pub(super) fn is_narrow(low: i64, high: i64) -> bool {
+    high - low < MAX_CHUNKS as i64 * BITS
+}
+
 impl Domain {
     pub(super) fn of_bits(bits: u64) -> Self {
         Self(Word::small((bits << 1).cast_signed()))
@@ -48,9 +106,51 @@ impl Domain {
         Self(Word::small((high << END_BITS | low & ((1 << END_BITS) - 1)) << 1 | 1))
     }
 
+    /// The values from `low` to `high` that `chunk` gives, for each 58 from some value on. `None` if there are none. The ends
+    /// must be those of a [narrow](Self::narrow_ends) domain.
+    #[inline]
+    pub(super) fn of_chunks(
+        heap: &mut Heap,
+        (low, high): (i64, i64),
+        chunk: impl Fn(&Heap, i64) -> u64,
+    ) -> Option<Self> {
+        match high - low < BITS {
+            true => Self::of_chunks_in(heap, &mut [Word(0); HEAD + 1], (low, high), chunk),
+            false => Self::of_chunks_in(heap, &mut [Word(0); HEAD + MAX_CHUNKS], (low, high), chunk),
+        }
+    }
+
+    #[inline(always)]
+    fn of_chunks_in(
+        heap: &mut Heap,
+        fields: &mut [Word],
+        (low, high): (i64, i64),
+        chunk: impl Fn(&Heap, i64) -> u64,
+    ) -> Option<Self> {
+        let mut length: usize = HEAD;
+        let (mut least, mut most, mut size, mut from) = (None, low, 0, low);
+        while from <= high {
+            let bits: u64 = chunk(heap, from);
+            if bits != 0 {
+                least.get_or_insert(from + i64::from(bits.trailing_zeros()));
+                (most, size) = (from + i64::from(bits.ilog2()), size + i64::from(bits.count_ones()));
+            }
+            (fields[length], length, from) = (bits.word(), length + 1, from + BITS);
+        }
+        let hull: Self = Self::of_short(least?, most);
+        if size == most - least? + 1 {
+            return Some(hull);
+        }
+        if hull.bits().is_some() {
+            return Some(Self::of_bits(bits_at(&fields[HEAD..length], -low)));
+        }
+        fields[..HEAD].copy_from_slice(&[hull.0, size.word(), low.word()]);
+        Some(Self(heap.tuple_of(&fields[..length])))
+    }
+
     /// An interval whose ends have been [`widened`](Interval::widened).
     pub(super) fn of_interval(heap: &mut Heap, Interval { low, high }: Interval) -> Self {
-        if low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1) {
+        if is_short(Interval { low, high }) {
             return Self::of_short(low as i64, high as i64);
         }
         let outside = |end: i128| if end.abs() == INFINITY { Word::NIL } else { BEYOND };
@@ -65,6 +165,10 @@ impl Domain {
             Self::of_interval(heap, bounds)
         } else if bounds.low >= 0 && bounds.high < BITS.into() {
             Self::of_bits(ranges.parts().iter().map(|part| bit_range(part.low as i64, part.high as i64)).sum())
+        } else if is_short(bounds) && is_narrow(bounds.low as i64, bounds.high as i64) {
+            let ends: (i64, i64) = (bounds.low as i64, bounds.high as i64);
+            let chunks: Chunks = Chunks::of(ranges.parts(), ends);
+            Self::of_chunks(heap, ends, |_, from| chunks.at(from)).expect("the set is not empty")
         } else {
             let (size, bytes) = (size_within(bounds, || ranges.size()), size_of_val(ranges.parts()));
             Self(heap.keep_heavy(Object::new(Scattered { ranges, size }), bytes))
@@ -87,11 +191,47 @@ impl Domain {
     }
 
     #[inline(always)]
+    pub(super) fn is_long_bits(self) -> bool {
+        self.0.is_compound() && self.0.arity() > HEAD
+    }
+
+    /// The ends, if they have 29 bits and the domain is no object.
+    #[inline(always)]
+    pub(super) fn modest_ends(self, heap: &Heap) -> Option<(i64, i64)> {
+        self.short_bounds()
+            .or_else(|| if self.is_long_bits() { Self(heap.field(self.0, 0)).short_bounds() } else { None })
+    }
+
+    /// The ends, if the domain is *narrow*: each of its subsets can be a bit set, short or long.
+    #[inline]
+    pub(super) fn narrow_ends(self, heap: &Heap) -> Option<(i64, i64)> {
+        self.modest_ends(heap).filter(|&(low, high)| is_narrow(low, high))
+    }
+
+    /// The members among the 58 values from `from` on, as bits. The domain must have [modest ends](Self::modest_ends).
+    #[inline(always)]
+    pub(super) fn chunk(self, heap: &Heap, from: i64) -> u64 {
+        if self.is_long_bits() {
+            let fields: &[Word] = heap.all_fields(self.0);
+            return bits_at(&fields[HEAD..], from - i64::from_word(fields[2]));
+        }
+        match (self.bits(), from) {
+            (Some(bits), 0..64) => bits >> from,
+            (Some(bits), -63..0) => bits << -from & FULL,
+            (Some(_), _) => 0,
+            (None, _) => self.short_bounds().map_or(0, |(low, high)| chunk_of_range(low, high, from)),
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn bounds(self, heap: &Heap) -> Interval {
         self.short_bounds().map_or_else(|| self.long_bounds(heap), |(low, high)| Interval::between(low, high))
     }
 
     fn long_bounds(self, heap: &Heap) -> Interval {
+        if let Some((low, high)) = self.modest_ends(heap) {
+            return Interval::between(low, high);
+        }
         if let Some(scattered) = self.scattered(heap) {
             return scattered.ranges.bounds();
         }
@@ -110,7 +250,10 @@ impl Domain {
 
     /// Whether every value between the ends is a member.
     pub(super) fn is_interval(self) -> bool {
-        self.bits().map_or(self.0.tag() != tag::OBJECT, |bits| (bits + (bits & bits.wrapping_neg())) & bits == 0)
+        match self.bits() {
+            Some(bits) => (bits + (bits & bits.wrapping_neg())) & bits == 0,
+            None => self.0.tag() != tag::OBJECT && !self.is_long_bits(),
+        }
     }
 
     /// The only member, if there is just one.
@@ -120,6 +263,7 @@ impl Domain {
             Some(bits) => (bits & (bits - 1) == 0).then(|| bits.trailing_zeros().into()),
             None => match self.short_bounds() {
                 Some((low, high)) => (low == high).then_some(low),
+                None if self.is_long_bits() => None,
                 None => Some(self.long_bounds(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
             },
         }
@@ -145,15 +289,23 @@ impl Domain {
     }
 
     fn long_size(self, heap: &Heap) -> u64 {
+        if self.is_long_bits() {
+            return u64::from_word(heap.field(self.0, 1));
+        }
         let bounds = self.long_bounds(heap);
         self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
     }
 
+    #[inline(always)]
     pub(super) fn contains(self, heap: &Heap, value: i128) -> bool {
-        match (self.bits(), self.scattered(heap)) {
-            (Some(bits), _) => (0..BITS.into()).contains(&value) && bits >> value & 1 != 0,
-            (_, Some(scattered)) => scattered.ranges.contains(value),
-            _ => self.bounds(heap).contains(value),
+        match self.bits() {
+            Some(bits) => (0..BITS.into()).contains(&value) && bits >> value & 1 != 0,
+            None if self.is_long_bits() => {
+                i32::try_from(value).is_ok_and(|value| self.chunk(heap, value.into()) & 1 != 0)
+            }
+            None => {
+                self.scattered(heap).map_or_else(|| self.bounds(heap).contains(value), |set| set.ranges.contains(value))
+            }
         }
     }
 
@@ -166,7 +318,29 @@ impl Domain {
         match (self.bits(), self.scattered(heap)) {
             (Some(bits), _) => Ranges::from_bits(bits).meet(other),
             (_, Some(scattered)) => scattered.ranges.meet(other),
+            _ if self.is_long_bits() => {
+                let mut parts: Vec<Interval> = Vec::new();
+                self.each_part(heap, |part| parts.push(part));
+                Ranges::from_iter(parts).meet(other)
+            }
             _ => Ranges::from(self.bounds(heap)).meet(other),
+        }
+    }
+
+    /// Visits intervals that make up the domain, in order. Two of them may touch.
+    #[inline]
+    pub(super) fn each_part(self, heap: &Heap, mut visit: impl FnMut(Interval)) {
+        if let Some(bits) = self.bits() {
+            each_run(bits, 0, &mut visit);
+        } else if let Some(scattered) = self.scattered(heap) {
+            scattered.ranges.parts().iter().copied().for_each(visit);
+        } else if self.is_long_bits() {
+            let fields: &[Word] = heap.all_fields(self.0);
+            for (at, &chunk) in (0..).zip(&fields[HEAD..]) {
+                each_run(u64::from_word(chunk), i64::from_word(fields[2]) + at * BITS, &mut visit);
+            }
+        } else {
+            visit(self.bounds(heap));
         }
     }
 }

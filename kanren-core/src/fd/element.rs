@@ -2,7 +2,6 @@
 
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
-use super::ranges::Ranges;
 use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Word, record};
@@ -33,20 +32,34 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
         let (item, value) = (item.term(solver), value.term(solver));
         return propagator.finish(solver) && solver.unify(item, value);
     }
-    let (indexes, wanted) = (index.domain(solver), value.domain(solver).ranges(solver));
-    let (mut places, mut values, mut count) = (Vec::new(), Vec::new(), 0);
-    for (at, item) in (0..).zip(IntVar::listed(solver, items)).filter(|&(at, _)| indexes.contains(solver, at)) {
-        let before = values.len();
-        match item.value(solver) {
-            Some(item) => values.extend(wanted.contains(item.into()).then(|| Interval::between(item, item))),
-            None => values.extend_from_slice(item.domain(solver).meet(solver, wanted.parts()).parts()),
+    let (indexes, wanted) = (index.domain(solver), value.domain(solver));
+    let size: usize = indexes.size(solver) as usize;
+    let (mut places, mut values, mut count) = (Vec::with_capacity(size), Vec::with_capacity(size), 0);
+    let (mut rest, mut ranges) = (items, None);
+    indexes.each_part(solver, |part| {
+        for at in part.low as usize..part.high as usize + 1 {
+            (count..at).for_each(|_| rest = solver.field(rest, 1));
+            let (item, before) = (IntVar::from_word(solver.field(rest, 0)).domain(solver), values.len());
+            match item.value(solver) {
+                Some(item) if wanted.contains(solver, item.into()) => values.push(Interval::between(item, item)),
+                Some(_) => {}
+                None => values
+                    .extend(item.meet(solver, ranges.get_or_insert_with(|| wanted.ranges(solver)).parts()).parts()),
+            }
+            if values.len() > before {
+                places.push(Interval::between(at as i64, at as i64));
+            }
+            count = at;
         }
-        places.extend((values.len() > before).then(|| Interval::point(at)));
-        count = at as usize;
+    });
+    // Among known items a second run would find nothing new, so these changes need not wake this propagator.
+    let is_final: bool = ranges.is_none() && index != value;
+    propagator.set_scheduled(solver, is_final);
+    let holds: bool = (places.len() == size || index.intersect(solver, &places)) && value.intersect(solver, &values);
+    if is_final {
+        propagator.set_scheduled(solver, false);
     }
-    solver.charge(count)
-        && index.intersect(solver, Ranges::from_iter(places).parts())
-        && value.intersect(solver, Ranges::from_iter(values).parts())
+    holds && solver.charge(count)
 }
 
 pub(super) fn operands(heap: &Heap, propagator: Propagator) -> Vec<IntVar> {

@@ -4,7 +4,7 @@
 
 use super::domain::BITS;
 use super::ranges::ones;
-use super::solver::Solver;
+use super::solver::{Failure, Solver};
 use super::variable::{Gap, IntVar};
 use crate::machine::{Heap, Machine};
 
@@ -59,7 +59,7 @@ pub(super) fn enforce(solver: &mut Solver, fixed: IntVar) -> bool {
             )
         };
         if !holds {
-            return false;
+            return solver.agenda.blame(Failure::Gap([fixed, other]));
         }
     }
     true

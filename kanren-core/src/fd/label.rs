@@ -1,35 +1,19 @@
-//! Labelling: trying values, smallest domain first and lowest value first.
+//! Labelling: giving each bounded variable each of its values.
 //!
-//! The forks are sequences, so the search is depth-first whatever the query's is. Each suspends once, which gives the
-//! branches outside their turns.
+//! One that may be hard runs under a soft cut until its first answer, so that its [`Guide`] can have it start again.
 
-use super::contradiction::may_hold_near;
-use super::domain::{BITS, Domain, UNBOUNDED};
 use super::finite::select_all;
-use super::interval::Interval;
+use super::fork::{Labeller, Labelling};
+use super::guide::Guide;
 use super::pending::{Demand, Request};
-use super::propagate::{catch_up, solve};
-use super::solver::{Agenda, Solver};
+use super::propagate::catch_up;
 use super::typed::TypedVar;
 use super::variable::IntVar;
-use crate::machine::{Field, Heap, Key, Machine, Word, record};
-use crate::search::{Code, Join, Search, Step};
+use crate::machine::{Field, Heap, Machine, Word};
+use crate::search::{Search, Step};
 
-/// A larger domain is halved, so that propagation can refute many values at once.
-const TRIED_IN_TURN: i128 = 256;
-/// Before it goes on into this many values, after a first side that has ended, labelling looks for a contradiction.
-const WORTH_REFUTING: i128 = 1 << 10;
-/// The smallest domain is looked for among this many open variables, or labelling a long list would be quadratic.
-const WINDOW: usize = 1024;
-
-record! {
-    /// The arguments of the second side of a fork.
-    struct Side {
-        integer: IntVar,
-        values: Domain,
-        state: [Word; 2],
-    }
-}
+/// With at most this many combinations of values, a bad choice costs too little for a guide to pay.
+const EASY: u64 = 1 << 16;
 
 /// The variables of a term.
 pub(crate) struct Variables {
@@ -74,17 +58,67 @@ impl Variables {
         let vars = machine.stored().only(machine).map(|integer: IntVar| integer.variable(machine));
         let mut integers: Vec<IntVar> = vars.filter_map(|var| IntVar::find(machine, var)).collect();
         integers.reverse();
-        Self { integers, has_others: false }
+        integers.into()
     }
 
-    pub(crate) fn to_list(&self, machine: &mut Machine) -> Word {
+    pub(super) fn to_list(&self, machine: &mut Machine) -> Word {
         self.integers.iter().rev().fold(Word::NIL, |rest, integer| machine.pair(integer.word(), rest))
     }
 
     /// Ends the step by labelling the integers that are bounded, or come to be.
     pub(crate) fn label(&self, search: &mut Search) -> Step {
-        let list = self.to_list(&mut search.machine);
-        search.jump(label_next, [list, Word::NIL])
+        self.label_for::<Alone>(search, Word::NIL)
+    }
+
+    /// As [`label`](Self::label), with the steps of `L`.
+    pub(crate) fn label_for<L: Labeller>(&self, search: &mut Search, context: Word) -> Step {
+        let machine: &mut Machine = &mut search.machine;
+        let mut sizes = self.integers.iter().map(|integer| integer.domain(machine).size(machine));
+        let is_easy: bool = self.integers.len() < 2
+            || sizes.try_fold(1, |product, size| size.checked_mul(product).filter(|&all| all <= EASY)).is_some();
+        let list: Word = self.to_list(machine);
+        if is_easy {
+            return search.jump_with(L::step, Labelling::plain(list, context));
+        }
+        let guide: Guide = Guide::first(machine, list, None);
+        Labelling::start_run::<L>(search, guide, context, end_run::<L>)
+    }
+}
+
+impl From<Vec<IntVar>> for Variables {
+    fn from(integers: Vec<IntVar>) -> Self {
+        Self { integers, has_others: false }
+    }
+}
+
+/// Comes after a run without an answer.
+fn end_run<L: Labeller>(search: &mut Search) -> Step {
+    let (guide, context): (Guide, Word) = search.state();
+    if !guide.is_abandoned(&search.machine) {
+        return Step::Fail;
+    }
+    let guide: Guide = guide.next(&mut search.machine, |_| Vec::new());
+    Labelling::start_run::<L>(search, guide, context, end_run::<L>)
+}
+
+impl Labelling {
+    /// Ends the step with the next fork. `None` if the labelling is complete.
+    #[inline(always)]
+    pub(crate) fn go_on<L: Labeller>(self, search: &mut Search) -> Option<Step> {
+        let step: Option<Step> = self.fork::<L>(search);
+        if let (None, Some(guide)) = (&step, self.guide(&search.machine)) {
+            guide.end_restarts(search);
+        }
+        step
+    }
+}
+
+/// Labelling as a goal of its own.
+struct Alone;
+
+impl Labeller for Alone {
+    fn step(search: &mut Search) -> Step {
+        search.state::<Labelling>().go_on::<Self>(search).unwrap_or(Step::Succeed)
     }
 }
 
@@ -106,122 +140,4 @@ pub(super) fn label(search: &mut Search) -> Step {
         search.push(label, [term]);
     }
     variables.label(search)
-}
-
-fn label_next(search: &mut Search) -> Step {
-    let [list, _] = search.args();
-    let Some((integer, list)) = choose(&mut search.machine, list) else { return Step::Succeed };
-    split(search, integer, true, [label_next, |search| resume(search, label_next)], [list, Word::NIL])
-}
-
-/// The open variable of a list with the smallest finite domain, and the list from its first open variable on. The list
-/// may come in a tuple, after a size that no domain is below.
-#[inline]
-pub(crate) fn choose(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
-    let (mut best, mut least, mut from, mut open, mut visited) = (None, UNBOUNDED, None, 0, 0);
-    let mut floor: u64 = 2;
-    if list.is(Key::tuple(2)) {
-        (floor, list) = (u64::from_word(machine.field(list, 0)), machine.field(list, 1));
-    }
-    while list.is(Key::PAIR) && least > floor && open < WINDOW {
-        let [integer, rest] = machine.fields(list);
-        if let Some(integer) = IntVar::from_word(integer).current(machine)
-            && let Some(size) = integer.domain(machine).size_if_open(machine)
-        {
-            from.get_or_insert(list);
-            open += usize::from(size != UNBOUNDED);
-            if size < least {
-                (best, least) = (Some(integer), size);
-            }
-        }
-        (list, visited) = (rest, visited + 1);
-    }
-    machine.clock.advance(visited / 16);
-    best.zip(from)
-}
-
-/// Ends the step by forking on a bounded variable, lower values first. Both sides go on with `steps[0]`, whose arguments
-/// are `state`: a list to [`choose`] from, and one more. `steps[1]` must [`resume`] with it.
-#[inline]
-pub(crate) fn split(
-    search: &mut Search,
-    integer: IntVar,
-    is_smallest: bool,
-    steps: [Code; 2],
-    state: [Word; 2],
-) -> Step {
-    let Some(bits) = integer.domain(&search.machine).bits() else {
-        return split_range(search, integer, is_smallest, steps, state);
-    };
-    let lowest: u64 = bits & bits.wrapping_neg();
-    leave_side(search, steps[1], Side { integer, values: Domain::of_bits(bits ^ lowest), state });
-    take_side(search, steps[0], state, |solver| integer.replace_bits(solver, bits, lowest))
-}
-
-/// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
-#[inline(never)]
-fn split_range(search: &mut Search, integer: IntVar, is_smallest: bool, steps: [Code; 2], state: [Word; 2]) -> Step {
-    let size: u64 = integer.domain(&search.machine).size(&search.machine);
-    let changes = |machine: &Machine| machine.extensions.peek().map_or(0, |agenda: &Agenda| agenda.range_changes);
-    loop {
-        let (Interval { low, high }, before): (Interval, u64) =
-            (integer.bounds(&search.machine), changes(&search.machine));
-        let middle: i128 = if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 };
-        let parts: [Interval; 2] = [Interval { low, high: middle }, Interval { low: middle + 1, high }];
-        let step: Step = fork(search, integer, parts, steps, state);
-        let machine: &mut Machine = &mut search.machine;
-        let is_only_change: bool = changes(machine) == before + 1 && machine.ready().is_empty();
-        if matches!(step, Step::Fail) || !(is_smallest && size > BITS as u64 && is_only_change) {
-            return step;
-        }
-        if integer.value(machine).is_some() {
-            let floored: Word = machine.tuple([size.min(1 << 58).word(), state[0]]);
-            return search.jump(steps[0], [floored, state[1]]);
-        }
-        if integer.domain(machine).bits().is_some() {
-            return step;
-        }
-    }
-}
-
-/// As [`split`], into these two parts of the domain.
-pub(super) fn fork(search: &mut Search, x: IntVar, parts: [Interval; 2], steps: [Code; 2], state: [Word; 2]) -> Step {
-    let later = Domain::of_interval(&mut search.machine, parts[1]);
-    leave_side(search, steps[1], Side { integer: x, values: later, state });
-    take_side(search, steps[0], state, |solver| x.restrict(solver, parts[0]))
-}
-
-#[inline(always)]
-fn leave_side(search: &mut Search, code: Code, side: Side) {
-    search.suspend();
-    search.branch(Join::Sequence, code, side);
-}
-
-/// Takes the second side of a fork.
-#[inline]
-pub(crate) fn resume(search: &mut Search, next: Code) -> Step {
-    let Side { integer, values, state } = search.state();
-    if let (Some(old), Some(new)) = (integer.domain(&search.machine).bits(), values.bits()) {
-        return take_side(search, next, state, |solver| integer.replace_bits(solver, old, old & new));
-    }
-    let values: Interval = values.bounds(&search.machine);
-    let step: Step = take_side(search, next, state, |solver| integer.restrict(solver, values));
-    if matches!(step, Step::Fail) || is_plausible(&mut search.machine, integer, values) { step } else { Step::Fail }
-}
-
-/// `false` if a second side, which has restricted `integer` to `values`, is seen to have no solution.
-#[inline(always)]
-pub(super) fn is_plausible(machine: &mut Machine, integer: IntVar, values: Interval) -> bool {
-    values.high - values.low < WORTH_REFUTING || may_hold_near(machine, &[integer])
-}
-
-/// The variable, the values and the state that a fork left for the current step.
-pub(super) fn second_side(search: &Search) -> (IntVar, Interval, [Word; 2]) {
-    let Side { integer, values, state } = search.state();
-    (integer, values.bounds(&search.machine), state)
-}
-
-#[inline(always)]
-fn take_side(search: &mut Search, next: Code, state: [Word; 2], narrow: impl FnOnce(&mut Solver) -> bool) -> Step {
-    if solve(&mut search.machine, narrow) { search.jump(next, state) } else { Step::Fail }
 }

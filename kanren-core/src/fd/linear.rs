@@ -5,6 +5,7 @@ use super::interval::{INFINITY, Interval, gcd};
 use super::propagator::{Kind, Propagator, event};
 use super::rule::Rule;
 use super::solver::Solver;
+use super::triples;
 use super::variable::{IntVar, integer, overflow};
 use crate::machine::{Field, Heap, Ref, Word, record};
 
@@ -12,19 +13,26 @@ use crate::machine::{Field, Heap, Ref, Word, record};
 const HUGE: i128 = 1 << 96;
 /// A sum with more slack than this is worth a test of divisibility, which bounds would take long to stand in for.
 const WIDE: i128 = 1 << 10;
-/// A sum with more items is added up in blocks.
-const LONG_SUM: usize = 64;
-const BLOCK: usize = 12;
 
 record! {
     /// The body of a propagator.
     struct Comparison {
         relation: Relation,
         addends: Addends,
+        shape: Shape,
         /// The constant, in pieces of 56 bits.
         top: i64,
         high: i64,
         low: i64,
+    }
+
+    #[derive(PartialEq)]
+    enum Shape {
+        Any,
+        /// The coefficients and the constant are so small that sums over modest domains fit in `i64`.
+        Modest,
+        /// It is also `x + y + c == z`, in that order, and suits [`triples`].
+        Triple,
     }
 
     struct Addend {
@@ -84,14 +92,17 @@ impl Linear {
             let Some(integer) = IntVar::of(solver, *operand) else { return false };
             *operand = integer.word();
         }
-        self.combine_repeats();
-        if let Some(holds) = self.reduce(relation) {
-            return holds;
+        let is_reduced: bool = matches!(self.terms[..], [(1 | -1, x), (1 | -1, y)] if x != y);
+        if !is_reduced {
+            self.combine_repeats();
+            if let Some(holds) = self.reduce(relation) {
+                return holds;
+            }
         }
         match (&self.terms[..], i32::try_from(self.constant)) {
             (&[(sign @ (1 | -1), x)], _) => post_single(solver, relation, sign, IntVar::from_word(x), self.constant),
             (&[(1, x), (-1, y)] | &[(-1, y), (1, x)], Ok(offset)) => {
-                super::pairs::post(solver, relation, IntVar::from_word(x), IntVar::from_word(y), offset)
+                super::pairs::post(solver, relation, IntVar::from_word(x), IntVar::from_word(y), offset.into())
             }
             _ => self.install(solver, relation),
         }
@@ -132,16 +143,39 @@ impl Linear {
         None
     }
 
-    fn install(self, solver: &mut Solver, relation: Relation) -> bool {
+    /// It may turn an equation round, to give it the order that its shape needs.
+    fn shape(&mut self, heap: &Heap, relation: Relation) -> Shape {
+        let size = self
+            .terms
+            .iter()
+            .fold(self.constant.unsigned_abs() >> 28, |sum, term| sum + u128::from(term.0.unsigned_abs()));
+        if size >= 1 << 32 {
+            return Shape::Any;
+        }
+        let &[(a @ (1 | -1), x), (b @ (1 | -1), y), (c @ (1 | -1), z)] = &self.terms[..] else { return Shape::Modest };
+        let sign: i64 = a + b + c;
+        if relation != Relation::Equals || sign.abs() != 1 || !triples::may_suit(heap, [x, y, z].map(IntVar::from_word))
+        {
+            return Shape::Modest;
+        }
+        self.terms.iter_mut().for_each(|term| term.0 *= sign);
+        self.terms.sort_by_key(|term| -term.0);
+        self.constant *= i128::from(sign);
+        Shape::Triple
+    }
+
+    fn install(mut self, solver: &mut Solver, relation: Relation) -> bool {
+        let shape: Shape = self.shape(solver, relation);
         let addends = self.terms.iter().rev().fold(None, |next, &(coefficient, integer)| {
             let coefficient = solver.int(coefficient);
             Some(solver.add(Addend { coefficient, integer: IntVar::from_word(integer), next }))
         });
         let [high, low] = [self.constant >> 56, self.constant].map(|part| (part & ((1 << 56) - 1)) as i64);
         let top = (self.constant >> 112) as i64;
-        let propagator = solver.start(Kind::Linear, Word::NIL, Comparison { relation, addends, top, high, low });
+        let propagator = solver.start(Kind::Linear, Word::NIL, Comparison { relation, addends, shape, top, high, low });
         for (coefficient, integer) in self.terms {
             let events = match relation {
+                Relation::Equals if shape == Shape::Triple => event::ANY,
                 Relation::Equals => event::BOUNDS,
                 Relation::AtMost if coefficient > 0 => event::LOW,
                 Relation::AtMost => event::HIGH,
@@ -164,29 +198,8 @@ pub(super) fn post_single(solver: &mut Solver, relation: Relation, sign: i64, x:
     }
 }
 
-/// Posts that `items` add up to `total`. A run costs the length of its sum, so a long one becomes a tree of short ones.
-/// Partial sums of modest bounds cannot overflow, and are fixed once the items are, so they never show.
-pub(super) fn post_sum(solver: &mut Solver, items: Vec<Word>, total: Word) -> bool {
-    let post = |solver: &mut Solver, items: &[Word], total: Word| {
-        Linear::post_terms(solver, Relation::Equals, items.iter().map(|&x| (1, x)).chain([(-1, total)]), 0)
-    };
-    let is_modest = |&item: &Word| IntVar::bounds_of(solver, item).abs().high <= i32::MAX.into();
-    if items.len() <= LONG_SUM || !items.iter().all(is_modest) {
-        return post(solver, &items, total);
-    }
-    let mut level: Vec<Word> = items;
-    while level.len() > BLOCK {
-        let sums: Vec<Word> = level.chunks(BLOCK).map(|_| solver.var()).collect();
-        if !level.chunks(BLOCK).zip(&sums).all(|(block, &sum)| post(solver, block, sum)) {
-            return false;
-        }
-        level = sums;
-    }
-    post(solver, &level, total)
-}
-
 fn parts(heap: &Heap, propagator: Propagator) -> (Relation, Addends, i128) {
-    let Comparison { relation, addends, top, high, low } = propagator.body(heap);
+    let Comparison { relation, addends, top, high, low, .. } = propagator.body(heap);
     (relation, addends, [top, high, low].into_iter().fold(0, |constant, part| constant << 56 | i128::from(part)))
 }
 
@@ -228,16 +241,84 @@ impl End {
     }
 }
 
-#[inline(always)]
 fn term_bounds(heap: &Heap, coefficient: i64, integer: IntVar) -> Interval {
-    let Some((low, high)) = integer.domain(heap).short_bounds() else {
-        return integer.bounds(heap) * Interval::point(coefficient.into());
-    };
-    let (low, high) = if coefficient > 0 { (low, high) } else { (high, low) };
-    Interval { low: i128::from(coefficient) * i128::from(low), high: i128::from(coefficient) * i128::from(high) }
+    let bounds: Interval = integer.bounds(heap);
+    match coefficient {
+        1 => bounds,
+        -1 => -bounds,
+        _ => bounds * Interval::point(coefficient.into()),
+    }
 }
 
+#[inline(never)]
 pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Comparison { relation, addends, shape, high, low, .. } = propagator.body(solver);
+    // For these shapes the constant has at most 61 bits.
+    let constant: i64 = high << 56 | low;
+    let verdict: Option<bool> = match shape {
+        Shape::Triple => run_triple(solver, propagator, addends, constant),
+        _ => None,
+    };
+    let is_modest: bool = shape != Shape::Any && relation != Relation::Differs;
+    verdict
+        .or_else(|| if is_modest { run_modest(solver, propagator, relation, addends, constant) } else { None })
+        .unwrap_or_else(|| run_exactly(solver, propagator))
+}
+
+fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, constant: i64) -> Option<bool> {
+    let integers: [IntVar; 3] = [(); 3].map(|()| next_term(solver, &mut chain).expect("there are three terms").1);
+    // A second run would find nothing new, so these changes need not wake this propagator.
+    propagator.set_scheduled(solver, true);
+    let holds: Option<bool> = triples::narrow(solver, integers, constant);
+    propagator.set_scheduled(solver, false);
+    holds
+}
+
+/// The commonest cases of [`run_exactly`], in `i64`. `None` for any other.
+#[inline(always)]
+fn run_modest(
+    solver: &mut Solver,
+    propagator: Propagator,
+    relation: Relation,
+    first: Addends,
+    constant: i64,
+) -> Option<bool> {
+    let (mut least, mut most, mut widest, mut count, mut open) = (constant, constant, 0, 0, 0);
+    for Addend { coefficient, integer, .. } in solver.follow(first, |addend| addend.next) {
+        let (low, high) = integer.domain(solver).modest_ends(solver)?;
+        let (low, high) = (coefficient.as_small() * low, coefficient.as_small() * high);
+        (least, most, widest) = (least + low.min(high), most + low.max(high), widest.max((high - low).abs()));
+        (count, open) = (count + 1, open + usize::from(low != high));
+    }
+    let is_equation: bool = relation == Relation::Equals;
+    if count > 16 && !solver.charge(count) || least > 0 || is_equation && most < 0 {
+        return Some(false);
+    }
+    if most <= 0 && (!is_equation || open == 0) {
+        return Some(propagator.finish(solver));
+    }
+    if open <= 1 || is_equation && i128::from(widest) > WIDE && !is_divisible(solver, first, constant.into()) {
+        return None;
+    }
+    // How far a term may rise from its least value, and fall from its greatest.
+    let (rise, fall) = (-least, if is_equation { most } else { i64::MAX });
+    let mut chain: Addends = first.filter(|_| widest > rise.min(fall));
+    while let Some(Addend { coefficient, integer, next }) = chain.map(|addend| solver.read(addend)) {
+        let ((low, high), size) = (integer.domain(solver).modest_ends(solver)?, coefficient.as_small().abs());
+        if (high - low) * size > rise.min(fall) {
+            let (up, down) = if coefficient.as_small() > 0 { (rise, fall) } else { (fall, rise) };
+            let [up, down] = [up, down].map(|slack| (if size == 1 { slack } else { slack / size }).min(high - low));
+            if !integer.restrict(solver, Interval::between(high - down, low + up)) {
+                return Some(false);
+            }
+        }
+        chain = next;
+    }
+    Some(true)
+}
+
+#[inline(never)]
+fn run_exactly(solver: &mut Solver, propagator: Propagator) -> bool {
     let (relation, mut chain, constant) = parts(solver, propagator);
     // The least values of the sum and of its negation.
     let [mut least, mut negated] = [constant, -constant].map(|finite| End { finite, infinite_terms: 0 });

@@ -33,15 +33,23 @@ mod typed;
 mod variable;
 
 // The propagators.
+mod bounded;
+mod cardinality;
+mod circuit;
 mod count;
+mod cumulative;
+mod disjoint;
 mod disjunction;
 mod distinct;
+mod dot;
 mod element;
 mod gaps;
 mod linear;
 mod nonlinear;
 mod ordinal;
 mod pairs;
+mod tasks;
+mod triples;
 
 // The loop that runs them, and the ways into it.
 mod binding;
@@ -56,18 +64,26 @@ mod propagate;
 mod residual;
 
 // Search.
+mod conflicts;
+mod fork;
+mod guide;
 pub(crate) mod label;
 pub(crate) mod leftovers;
+mod objective;
 mod optimize;
+mod promise;
 mod relations;
+mod weights;
 
 pub(crate) use binding::exclude;
+pub(crate) use bounded::NeedsBounds;
 pub use declare::{declare, is_declared};
 pub(crate) use declare::{declare_finite, impose_types};
+pub(crate) use fork::{Labeller, Labelling};
 pub(crate) use optimize::Unfinished;
 pub(crate) use pending::Pending;
 pub(crate) use propagate::catch_up;
-pub use relations::{count, distinct, element, label, maximize, minimize, sum};
+pub use relations::{circuit, count, cumulative, disjoint, distinct, dot, element, label, maximize, minimize, sum};
 pub use residual::Residual;
 pub(crate) use rule::Rule;
 pub(crate) use typed::{Selector, TypedVar};

@@ -4,10 +4,11 @@
 use std::sync::Mutex;
 
 use super::disjunction::{ShortBounds, post_simple};
-use super::formula::{Factor, Formula, NoValue, Operator, Sum};
+use super::formula::{Factor, Formula, NoValue, Operator, Relation, Sum};
 use super::interval::Interval;
 use super::linear::Linear;
 use super::narrowing::{narrow, project};
+use super::pairs::Pair;
 use super::propagator::{Kind, Propagator, event};
 use super::ranges::Ranges;
 use super::rule::Rule;
@@ -201,6 +202,35 @@ fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_pla
         let operands = terms(solver, operands);
         post(solver, formula, &operands)
     })
+}
+
+/// For an `||` of two arms that put two variables in opposite orders, and so exclude each other: the precedence in each.
+pub(super) fn opposite_precedences(heap: &Heap, propagator: Propagator) -> Option<(Pair, Pair)> {
+    let Tree { formula, operands, .. } = propagator.body(heap);
+    let Formula::Or([first, second]) = formula.as_static(heap) else { return None };
+    let precedences = |arm: &'static Formula| {
+        let parts: &[Formula] = if let Formula::And(parts) = arm { parts } else { std::slice::from_ref(arm) };
+        parts.iter().filter_map(move |part| precedence(heap, part, operands))
+    };
+    let mut pairs = precedences(first).flat_map(|first| precedences(second).map(move |second| (first, second)));
+    pairs.find(|(first, second)| first.x == second.y && first.y == second.x && first.offset + second.offset > 0)
+}
+
+/// The formula as `x + offset <= y`, if it comes to that.
+fn precedence(heap: &Heap, formula: &Formula, operands: Word) -> Option<Pair> {
+    let Formula::Compare(Relation::AtMost, sum) = formula else { return None };
+    let variables: Vec<Word> = (0..operands.arity()).map(|at| operand(heap, operands, at).variable(heap)).collect();
+    let Linear { terms, constant } = linearise(heap, sum, &variables).ok()?;
+    let ([(1, x), (-1, y)] | [(-1, y), (1, x)]) = terms[..] else { return None };
+    let offset: i64 = i64::try_from(constant).ok().filter(|offset| x != y && offset.unsigned_abs() < 1 << 58)?;
+    Some(Pair { x: IntVar::find(heap, x)?, y: IntVar::find(heap, y)?, offset })
+}
+
+/// Replaces an `||` by one of its arms.
+pub(super) fn commit_to_arm(solver: &mut Solver, propagator: Propagator, arm: usize) -> bool {
+    let Tree { formula, operands, is_plain, .. } = propagator.body(solver);
+    let Formula::Or(arms) = formula.as_static(solver) else { unreachable!("only an `||` has arms") };
+    propagator.finish(solver) && commit(solver, &arms[arm], operands, is_plain)
 }
 
 /// A propagator whose formula may yet go either way.

@@ -5,20 +5,21 @@
 //! ones ask for ever larger gains, but never for more than half of what is not ruled out. To maximise is to minimise the
 //! negated cost, the *score*.
 //!
-//! After a choice fails, its variable is tried first until it has a value (Lecoutre et al.'s *last conflict*), which
-//! finds the earlier choice at fault without going through those in between.
+//! Each round is a run of a [`Guide`]. After one that the guide abandons, the next asks for any gain.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::declare::impose_types;
 use super::finite::{select_all, select_constrained};
+use super::fork::{Labeller, Labelling};
+use super::guide::Guide;
 use super::interval::{INFINITY, Interval};
-use super::label::{Variables, choose, fork, is_plausible, second_side, split};
+use super::label::Variables;
 use super::propagate::{catch_up, solve};
 use super::solver::Solver;
 use super::variable::IntVar;
-use crate::machine::{Common, Exporter, Extension, Field, Handle, Heap, Machine, Object, Ref, Word, record};
-use crate::search::{Code, Search, Step};
+use crate::machine::{Exporter, Extension, Field, Handle, Heap, Machine, Object, Ref, Word, record};
+use crate::search::{Search, Step};
 use crate::term::{Error, ErrorKind, Term, lock};
 
 const IMPROVEMENTS_PER_ROUND: u32 = 16;
@@ -70,13 +71,11 @@ impl Unfinished {
 }
 
 record! {
-    /// What a step gets beside the list of variables left to label.
+    /// The context of the labelling.
     struct State {
         progress: Handle<Shared>,
         cost: IntVar,
         term: Word,
-        /// The variable of the last choice that failed at once.
-        culprit: Common<Option<IntVar>>,
     }
 }
 
@@ -92,13 +91,6 @@ impl State {
     fn keep_to_limit(self, solver: &mut Solver) -> bool {
         let Progress { sign, limit, improvements, .. } = *self.progress(solver);
         improvements < IMPROVEMENTS_PER_ROUND && self.cost.restrict(solver, signed(Interval::at_most(limit), sign))
-    }
-
-    /// The culprit, if it is still to be labelled in this branch.
-    fn culprit_among(self, heap: &Heap, open: Word) -> Option<IntVar> {
-        let culprit = self.culprit.get(heap)?;
-        let is_open = culprit.value(heap).is_none() && culprit.is_bounded(heap) && !culprit.is_retired(heap);
-        (is_open && IntVar::listed(heap, open).any(|integer| integer == culprit)).then_some(culprit)
     }
 
     fn progress(self, heap: &Heap) -> MutexGuard<'_, Progress> {
@@ -124,20 +116,28 @@ pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128)
     lock(&unfinished.0).retain(|other| Arc::strong_count(other) > 1);
     lock(&unfinished.0).push(Arc::clone(&shared));
     let progress = Handle::from_word(search.machine.keep(Object::Shared(shared)));
-    let state = State { progress, cost, term, culprit: Common::new(&mut search.machine, None) };
-    let state = search.machine.add(state).word();
-    start_round(search, state)
+    let state: Word = search.machine.add(State { progress, cost, term }).word();
+    let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
+    let variables: Word = variables.to_list(&mut search.machine);
+    let guide: Guide = Guide::first(&mut search.machine, variables, Some((cost, sign < 0)));
+    Labelling::start_run::<Optimum>(search, guide, state, end_round)
 }
 
-fn start_round(search: &mut Search, state: Word) -> Step {
-    search.soft_cut(end_round, [state]);
-    search.jump(descend, [Word::NIL, state])
+fn next_round(search: &mut Search, guide: Guide, state: Word) -> Step {
+    let guide: Guide = guide.next(&mut search.machine, |machine| Variables::of_branch(machine).integers);
+    Labelling::start_run::<Optimum>(search, guide, state, end_round)
 }
 
 fn end_round(search: &mut Search) -> Step {
-    let [word] = search.args();
+    let (guide, word): (Guide, Word) = search.state();
     let state = State::load(&mut search.machine, word);
     let mut progress = state.progress(&search.machine);
+    if guide.is_abandoned(&search.machine) && progress.improvements < IMPROVEMENTS_PER_ROUND {
+        progress.limit = progress.best.as_ref().map_or(INFINITY, |(best, _)| best - 1);
+        progress.improvements = 0;
+        drop(progress);
+        return next_round(search, guide, word);
+    }
     let Some((best, labelling)) = progress.best.clone() else { return Step::Fail };
     if progress.improvements < IMPROVEMENTS_PER_ROUND {
         progress.floor = progress.limit + 1;
@@ -148,7 +148,7 @@ fn end_round(search: &mut Search) -> Step {
         progress.stride = Some(stride.map_or(IMPROVEMENTS_PER_ROUND.into(), |stride| (2 * stride).min(1 << 64)));
         progress.improvements = 0;
         drop(progress);
-        return start_round(search, word);
+        return next_round(search, guide, word);
     }
     let cost = signed(Interval::point(best), progress.sign);
     drop(progress);
@@ -162,27 +162,27 @@ fn end_round(search: &mut Search) -> Step {
 
 /// Labels the term, then the cost, then whatever else must have a value for the labelling to count.
 fn descend(search: &mut Search) -> Step {
-    let [open, word] = search.args();
-    let state = State::load(&mut search.machine, word);
+    let labelling: Labelling = search.state();
+    let guide: Guide = labelling.guide(&search.machine).expect("an optimisation has a guide");
+    if guide.must_wait(search) {
+        return Step::AwaitTurn;
+    }
+    let state = State::load(&mut search.machine, labelling.context);
     if !solve(&mut search.machine, |solver| state.keep_to_limit(solver)) {
         return Step::Fail;
     }
     if !search.machine.ready().is_empty() {
+        guide.note_woken(search);
         return Step::Jump(descend);
     }
-    let steps: [Code; 2] = [descend, backtrack];
-    if let Some((smallest, open)) = choose(&mut search.machine, open) {
-        let integer = state.culprit_among(&search.machine, open).unwrap_or(smallest);
-        let step = split(search, integer, integer == smallest, steps, [open, word]);
-        if matches!(step, Step::Fail) {
-            state.culprit.set(&mut search.machine, Some(integer));
-        }
+    if let Some(step) = labelling.fork::<Optimum>(search) {
         return step;
     }
     if !select_all(&mut search.machine, state.term) || !select_constrained(&mut search.machine) {
         return Step::Fail;
     }
     if !search.machine.ready().is_empty() {
+        guide.note_woken(search);
         return Step::Jump(descend);
     }
     let Some(mut variables) = Variables::of(&mut search.machine, state.term) else { return Step::Fail };
@@ -190,32 +190,36 @@ fn descend(search: &mut Search) -> Step {
     let scores = signed(state.cost.bounds(&search.machine), sign);
     if !variables.any_bounded(&search.machine) {
         if variables.is_empty() && !scores.is_point() && scores.low > -INFINITY && scores.low < i64::MAX.into() {
-            let parts = [Interval::point(scores.low), Interval { low: scores.low + 1, ..scores }];
-            return fork(search, state.cost, parts.map(|part| signed(part, sign)), steps, [Word::NIL, word]);
+            return labelling.fork_at::<Optimum>(search, state.cost, signed(Interval::point(scores.low), sign));
         }
         let is_labelled = variables.is_empty();
         variables = Variables::of_branch(&search.machine);
         if !variables.any_bounded(&search.machine) {
             return if is_labelled && scores.is_point() {
-                record(search, state, scores.low)
+                record(search, state, guide, scores.low)
             } else {
                 unbounded(search, sign, is_labelled)
             };
         }
     }
     let open = variables.to_list(&mut search.machine);
-    search.jump(descend, [open, word])
+    search.jump_with(descend, Labelling { open, ..labelling })
 }
 
-/// The second side of a fork. The limit has often fallen since, and one propagation does for both changes.
-fn backtrack(search: &mut Search) -> Step {
-    let (integer, values, args) = second_side(search);
-    let state = State::load(&mut search.machine, args[1]);
-    let holds = solve(&mut search.machine, |solver| state.keep_to_limit(solver) && integer.restrict(solver, values));
-    if holds && is_plausible(&mut search.machine, integer, values) { search.jump(descend, args) } else { Step::Fail }
+struct Optimum;
+
+impl Labeller for Optimum {
+    fn step(search: &mut Search) -> Step {
+        descend(search)
+    }
+
+    /// The limit has often fallen since the fork.
+    fn before_second_side(solver: &mut Solver, state: Word) -> bool {
+        State::load(solver, state).keep_to_limit(solver)
+    }
 }
 
-fn record(search: &mut Search, state: State, score: i128) -> Step {
+fn record(search: &mut Search, state: State, guide: Guide, score: i128) -> Step {
     if search.turn().is_none() {
         return Step::AwaitTurn;
     }
@@ -224,6 +228,7 @@ fn record(search: &mut Search, state: State, score: i128) -> Step {
         (progress.best, progress.limit) = (Some((score, labelling)), score - 1);
         progress.improvements += 1;
     }
+    guide.note_best(&mut search.machine);
     Step::Fail
 }
 

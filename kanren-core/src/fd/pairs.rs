@@ -16,15 +16,15 @@ record! {
     }
 }
 
-/// Posts `x + offset` in `relation` to `y`.
-pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar, offset: i32) -> bool {
+/// Posts `x + offset` in `relation` to `y`. The offset must fit in a word.
+pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar, offset: i64) -> bool {
     let (kind, events) = match relation {
-        Relation::Differs => return super::gaps::post(solver, x, y, offset.into()),
+        Relation::Differs => return super::gaps::post(solver, x, y, offset),
         Relation::Equals if offset == 0 => return solver.machine.unify(x.variable(solver), y.variable(solver)),
         Relation::Equals => (Kind::Offset, [event::ANY; 2]),
         Relation::AtMost => (Kind::Precedence, [event::LOW, event::HIGH]),
     };
-    let propagator = solver.start(kind, Word::NIL, Pair { x, y, offset: offset.into() });
+    let propagator = solver.start(kind, Word::NIL, Pair { x, y, offset });
     x.subscribe(solver, propagator, events[0]);
     y.subscribe(solver, propagator, events[1]);
     true
@@ -60,7 +60,26 @@ pub(super) fn run_offset(solver: &mut Solver, propagator: Propagator) -> bool {
     if x.value(solver).is_some() {
         propagator.finish(solver);
     }
+    if x.domain(solver).bits().is_none() || y.domain(solver).bits().is_none() {
+        return run_long_offset(solver, propagator);
+    }
     follow(solver, y, x, offset) && follow(solver, x, y, -offset)
+}
+
+#[inline(never)]
+fn run_long_offset(solver: &mut Solver, propagator: Propagator) -> bool {
+    let Pair { x, y, offset } = propagator.body(solver);
+    let size = |heap: &Heap, integer: IntVar| integer.domain(heap).size(heap);
+    let (smaller, larger, offset) = if size(solver, x) <= size(solver, y) { (x, y, offset) } else { (y, x, -offset) };
+    // A second run would find nothing new, unless an end lies outside `i64`.
+    let is_modest: bool = smaller.domain(solver).modest_ends(solver).is_some();
+    propagator.set_scheduled(solver, is_modest);
+    let holds: bool = follow(solver, larger, smaller, offset)
+        && (is_modest && size(solver, x) == size(solver, y) || follow(solver, smaller, larger, -offset));
+    if is_modest {
+        propagator.set_scheduled(solver, false);
+    }
+    holds
 }
 
 /// Keeps the values of `follower` that are `offset` more than one of `leader`.
@@ -70,8 +89,17 @@ fn follow(solver: &mut Solver, follower: IntVar, leader: IntVar, offset: i64) ->
         (Some(own), Some(bits), 0..64) => follower.replace_bits(solver, own, own & bits << offset),
         (Some(own), Some(bits), -63..0) => follower.replace_bits(solver, own, own & bits >> -offset),
         _ if domain.is_interval() => follower.restrict(solver, domain.bounds(solver) + Interval::point(offset.into())),
+        _ if domain.modest_ends(solver).and(follower.domain(solver).narrow_ends(solver)).is_some() => {
+            follower.retain(solver, |heap, from| domain.chunk(heap, from - offset))
+        }
         _ => follower.intersect(solver, domain.ranges(solver).shifted(offset.into()).parts()),
     }
+}
+
+/// Whether a precedence that has been posted rules this one out.
+pub(super) fn is_denied(heap: &Heap, Pair { x, y, offset }: Pair) -> bool {
+    let mut posted = x.propagators(heap).filter(|own| own.kind() == Kind::Precedence).map(|own| own.body::<Pair>(heap));
+    posted.any(|other| other.x == y && other.y == x && other.offset + offset > 0)
 }
 
 pub(super) fn describe(heap: &Heap, propagator: Propagator) -> (Rule, Vec<IntVar>) {

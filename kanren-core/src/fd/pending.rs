@@ -1,17 +1,19 @@
 //! Constraints on lists. One whose list has an unknown end waits for it.
 
+use super::bounded::NeedsBounds;
 use super::declare::impose_types;
 use super::formula::Relation;
 use super::interval::Interval;
-use super::linear::{Linear, post_sum};
+use super::linear::Linear;
 use super::ordinal::{post_on_values, to_integers};
 use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
+use super::rule::Rule;
 use super::solver::Solver;
 use super::typed::TypedVar;
 use super::variable::{IntVar, integer};
-use super::{count, distinct, element};
+use super::{distinct, dot, element};
 use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Word, record};
 use crate::term::{Error, ErrorKind, Site};
 
@@ -35,6 +37,13 @@ record! {
         Element,
         /// The total is `a` and the value `b`.
         Count,
+        /// The weights are `a` and the total `b`.
+        Dot,
+        Circuit,
+        /// The lengths are `a`.
+        Disjoint,
+        /// The lengths are `a`, and `b` is a tuple of the needs and the capacity.
+        Cumulative,
         /// `fd::label` met variables without bounds, which are left to the end of the branch.
         Label,
     }
@@ -59,7 +68,9 @@ record! {
     }
 }
 
-use Demand::{Among, Choices, Count, Distinct, Element, InclusiveRange, Label, Range, Sum};
+use Demand::{
+    Among, Choices, Circuit, Count, Cumulative, Disjoint, Distinct, Dot, Element, InclusiveRange, Label, Range, Sum,
+};
 
 impl Demand {
     fn name(self) -> &'static str {
@@ -69,6 +80,10 @@ impl Demand {
             Sum => "fd::sum",
             Element => "fd::element",
             Count => "fd::count",
+            Dot => "fd::dot",
+            Circuit => "fd::circuit",
+            Disjoint => "fd::disjoint",
+            Cumulative => "fd::cumulative",
             Label => "fd::label",
         }
     }
@@ -84,17 +99,8 @@ impl Request {
         if matches!(demand, Range | InclusiveRange | Among) {
             return self.confine(solver);
         }
-        let (mut items, mut end) = (Vec::new(), solver.walk(list));
-        while end.is(Key::PAIR) {
-            let [item, rest] = solver.fields(end);
-            items.push(solver.walk(item));
-            end = solver.walk(rest);
-        }
-        if !solver.charge(items.len()) {
-            return false;
-        }
+        let Some((mut items, end)) = self.items_of(solver, list) else { return false };
         match demand {
-            _ if !end.is_var() && end != Word::NIL => solver.not_a_list(demand.name(), end),
             Distinct => {
                 if a != Word::NIL {
                     Propagator::from_word(a).finish(solver);
@@ -104,11 +110,65 @@ impl Request {
                 end == Word::NIL || Self { a: propagator.word(), ..self }.wait(solver, end)
             }
             _ if end.is_var() => self.wait(solver, end),
-            Sum => post_sum(solver, items, a),
+            Sum => dot::post(solver, items.into_iter().map(|item| (1, item)).collect(), a),
             Element => post_on_values(solver, [&[a, b], &items[..]].concat(), element::post),
-            Count => post_on_values(solver, [&[a, b], &items[..]].concat(), count::post),
+            Count => {
+                post_on_values(solver, [&[a, b], &items[..]].concat(), |solver, all| Rule::Count.post(solver, all))
+            }
+            Circuit => Rule::Circuit.post(solver, &items),
+            Dot | Disjoint | Cumulative => self.post_in_columns(solver, items),
             _ => Self { demand: Among, list: a, a: list, ..self }.confine(solver),
         }
+    }
+
+    /// The known items of a list, and its end: `[]` or a variable. `None` after raising an error.
+    fn items_of(self, machine: &mut Machine, list: Word) -> Option<(Vec<Word>, Word)> {
+        let (mut items, mut end) = (Vec::new(), machine.walk(list));
+        while end.is(Key::PAIR) {
+            let [item, rest] = machine.fields(end);
+            items.push(machine.walk(item));
+            end = machine.walk(rest);
+        }
+        let is_list: bool = end.is_var() || end == Word::NIL || machine.not_a_list(self.demand.name(), end);
+        (is_list && machine.charge(items.len())).then_some((items, end))
+    }
+
+    /// Posts a constraint on several lists of one length. `operands` are the items of the first.
+    fn post_in_columns(self, solver: &mut Solver, mut operands: Vec<Word>) -> bool {
+        let (Self { demand, a, b, .. }, length) = (self, operands.len());
+        let needs: Option<Word> = (demand == Cumulative).then(|| solver.field(b, 0));
+        for list in [a].into_iter().chain(needs) {
+            let Some((items, end)) = self.items_of(solver, list) else { return false };
+            if end.is_var() {
+                return items.len() <= length && self.wait(solver, end);
+            }
+            if items.len() != length {
+                return false;
+            }
+            operands.extend(items);
+        }
+        match demand {
+            Disjoint => Rule::Disjoint.post(solver, &operands),
+            Cumulative => {
+                operands.push(solver.field(b, 1));
+                Rule::Cumulative.post(solver, &operands)
+            }
+            _ => self.post_dot(solver, &operands[length..], &operands[..length]),
+        }
+    }
+
+    fn post_dot(self, solver: &mut Solver, weights: &[Word], items: &[Word]) -> bool {
+        // Weights tend to be bound from the first on, so waiting for the last saves waking for each.
+        if let Some(&unknown) = weights.iter().rfind(|weight| weight.is_var()) {
+            let pending: Pending = self.add_to_store(solver);
+            solver.watch(unknown, pending);
+            return true;
+        }
+        let terms = weights.iter().zip(items).map(|(&weight, &item)| Some((integer(solver, weight)?, item)));
+        let holds: bool = terms.collect::<Option<_>>().is_some_and(|terms| dot::post(solver, terms, self.b));
+        // The total has bounds once the items have.
+        NeedsBounds::note(solver, Dot.name(), items);
+        holds
     }
 
     /// Applies `in` to an integer, or to those of a list at any depth.
@@ -223,6 +283,7 @@ impl Pending {
     pub(crate) fn stuck(self, heap: &Heap, kind: ErrorKind, why: &str) -> Error {
         let error: Error = match heap.read(self.request).demand {
             Label => Error::new(kind, "`fd::label` needs a range for each variable, as in `fd!(x in 0..=9)`"),
+            Dot => Error::new(kind, format!("`fd::dot` waits for its weights and the ends of its lists, {why}")),
             demand => Error::new(kind, format!("`{}` waits for the end of its list, {why}", demand.name())),
         };
         self.site.into_iter().fold(error, |error, site| error.at(site.as_static(heap)))

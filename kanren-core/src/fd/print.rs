@@ -16,7 +16,7 @@ const SPELLED_OUT: i128 = 3;
 pub(super) fn rule(out: &mut dyn Write, rule: &Rule, count: usize, operand: &mut Operand<'_>) -> Result {
     let mut printer = Printer { out, operand };
     match rule {
-        Rule::Distinct => printer.between("fd::distinct([", |this| this.operands(0..count), "])"),
+        Rule::Distinct => printer.between("fd::distinct(", |this| this.lists(1, count), ")"),
         Rule::Element => {
             printer.between("fd::element(", |this| this.operand(0), ", [")?;
             printer.operands(2..count)?;
@@ -25,6 +25,12 @@ pub(super) fn rule(out: &mut dyn Write, rule: &Rule, count: usize, operand: &mut
         Rule::Count => {
             printer.between("fd::count([", |this| this.operands(2..count), "], ")?;
             printer.between("", |this| this.joined([1, 0], ", ", Printer::operand), ")")
+        }
+        Rule::Circuit => printer.between("fd::circuit(", |this| this.lists(1, count), ")"),
+        Rule::Disjoint => printer.between("fd::disjoint(", |this| this.lists(2, count / 2), ")"),
+        Rule::Cumulative => {
+            printer.between("fd::cumulative(", |this| this.lists(3, count / 3), ", ")?;
+            printer.between("", |this| this.operand(count - 1), ")")
         }
         Rule::In(ranges) => printer.between("fd!(", |this| this.domain(ranges), ")"),
         Rule::Formula(formula) => printer.between("fd!(", |this| this.formula(formula), ")"),
@@ -64,6 +70,13 @@ impl Printer<'_, '_> {
 
     fn operands(&mut self, positions: std::ops::Range<usize>) -> Result {
         self.joined(positions, ", ", Self::operand)
+    }
+
+    /// Writes the first operands as `count` lists of this `length`.
+    fn lists(&mut self, count: usize, length: usize) -> Result {
+        self.joined(0..count, ", ", |this, at| {
+            this.between("[", |this| this.operands(at * length..(at + 1) * length), "]")
+        })
     }
 
     fn domain(&mut self, ranges: &Ranges) -> Result {

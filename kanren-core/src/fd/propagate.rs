@@ -2,10 +2,10 @@
 
 use super::backlog::{self, Wave};
 use super::propagator::Propagator;
-use super::solver::{Agenda, Solver};
+use super::solver::{Agenda, Failure, Solver};
 use super::variable::IntVar;
 use super::{contradiction, cycles, dispatch, gaps};
-use crate::machine::{Machine, Word};
+use crate::machine::Machine;
 
 /// After this many runs without progress, bounds may be chasing one another round a cycle.
 const SUSPICIOUS: u32 = 1 << 8;
@@ -63,6 +63,7 @@ fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
             agenda.idle_runs += 1;
             (!agenda.idle_runs.is_multiple_of(SUSPICIOUS) || reconsider(machine, agenda, propagator))
                 && (!propagator.is_alive(machine) || dispatch::run(&mut Solver { machine, agenda }, propagator))
+                || agenda.blame(Failure::Propagator(propagator))
         } else {
             return bind_fixed(machine, &agenda.fixed) && machine.charge(work);
         };
@@ -79,8 +80,8 @@ fn reconsider(machine: &mut Machine, agenda: &mut Agenda, propagator: Propagator
         return true;
     }
     agenda.turn_round();
-    let operands: Vec<Word> = dispatch::describe(machine, propagator).1;
-    let integers: Vec<IntVar> = operands.iter().filter_map(|&var| IntVar::find(machine, var)).collect();
+    let open = dispatch::parts(machine, propagator).1.into_iter().filter(|operand| operand.value(machine).is_none());
+    let integers: Vec<IntVar> = open.filter_map(|operand| IntVar::find(machine, operand.variable(machine))).collect();
     contradiction::may_hold_near(machine, &integers)
         && (agenda.idle_runs != VERY_SUSPICIOUS || cycles::may_hold(machine, integers))
 }

@@ -21,7 +21,7 @@ pub(super) mod event {
 record! {
     /// From `Formula` on they are costly, and run only when no cheap one is due.
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
-    pub(super) enum Kind { Precedence, Offset, Linear, Formula, Element, Count, Distinct }
+    pub(super) enum Kind { Precedence, Offset, Linear, Formula, Distinct, Element, Count, Cardinality, Circuit, Disjoint, Cumulative }
 
     /// Its label is its [`Kind`], whose file declares the record that follows the header.
     pub(super) struct Propagator(Ref<Header>)

@@ -87,6 +87,17 @@ impl FromIterator<Interval> for Ranges {
     }
 }
 
+/// Visits each run of ones in at most 63 `bits`, of which the lowest stands for `origin`.
+#[inline]
+pub(crate) fn each_run(mut bits: u64, origin: i64, visit: &mut impl FnMut(Interval)) {
+    while bits != 0 {
+        let carried: u64 = bits + (bits & bits.wrapping_neg());
+        let (first, after) = (i64::from(bits.trailing_zeros()), i64::from(carried.trailing_zeros()));
+        visit(Interval::between(origin + first, origin + after - 1));
+        bits &= carried;
+    }
+}
+
 /// The positions of the ones in `bits`, lowest first.
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {

@@ -42,7 +42,10 @@ relations! {
     /// ```
     pub fn element(i, xs, x) |search| post(search, Demand::Element, [xs, i, x]);
 
-    /// `n` items of the list `xs` equal `value`.
+    /// `n` items of the list `xs` equal `value`. Counts over one list reason together.
+    ///
+    /// Here and in [`dot`], [`disjoint`] and [`cumulative`], a variable that is left without bounds is the error
+    /// [`Unbound`](crate::ErrorKind::Unbound), and lists of different lengths fail.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -50,7 +53,47 @@ relations! {
     /// ```
     pub fn count(xs, value, n) |search| post(search, Demand::Count, [xs, n, value]);
 
-    /// Tries every value of the variables in `xs`, at any depth: smallest domain first, and lowest value first.
+    /// `total` is the sum of the products of `weights` and `xs`. It waits until the weights are known.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|x: i64, y: i64| { fd!([x, y] in 0..=9); fd::dot([5, 7], [x, y], 31) });
+    /// assert_eq!(query.to_vec().unwrap(), [(2, 3)]);
+    /// ```
+    pub fn dot(weights, xs, total) |search| post(search, Demand::Dot, [xs, weights, total]);
+
+    /// No two of the tasks with these `starts` and `lengths` overlap. No length is negative, and a task of length 0 overlaps
+    /// nothing.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|start: i64| { fd!(start in 0..=5); fd::disjoint([2, start], [3, 2]) });
+    /// assert_eq!(query.to_vec().unwrap(), [0, 5]);
+    /// ```
+    pub fn disjoint(starts, lengths) |search| post(search, Demand::Disjoint, [starts, lengths, Word::NIL]);
+
+    /// At no moment do the running tasks need more than `capacity`. No length, need or capacity is negative.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|start: i64| { fd!(start in 0..=3); fd::cumulative([0, 1, start], [4, 2, 1], [1, 1, 2], 3) });
+    /// assert_eq!(query.to_vec().unwrap(), [0, 3]);
+    /// ```
+    pub fn cumulative(starts, lengths, needs, capacity) |search| {
+        let rest: Word = search.machine.tuple([needs, capacity]);
+        post(search, Demand::Cumulative, [starts, lengths, rest])
+    };
+
+    /// Following `next`, whose indexes count from 0, visits every place once and comes back. It gives the items their range.
+    ///
+    /// ```
+    /// # use kanren_core::prelude::*;
+    /// let query = run!(|next: [usize; 3]| fd::circuit(next));
+    /// assert_eq!(query.to_vec().unwrap(), [[1, 2, 0], [2, 0, 1]]);
+    /// ```
+    pub fn circuit(next) |search| post(search, Demand::Circuit, [next, Word::NIL, Word::NIL]);
+
+    /// Tries every value of the variables in `xs`, at any depth, in an order that is the same on every run.
     ///
     /// A query labels its answers by itself. Use this where a later goal needs values, or to have an answer for each
     /// labelling of variables that are not shown. A variable that has no bounds yet is labelled at the end of the

@@ -111,7 +111,8 @@ impl IntVar {
 fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
     let propagators: Vec<Propagator> =
         integer.propagators(machine).filter(|&found| seen.insert(found.word())).collect();
-    let mut rules: Vec<_> = propagators.into_iter().map(|propagator| dispatch::describe(machine, propagator)).collect();
+    let mut rules: Vec<_> =
+        propagators.into_iter().flat_map(|propagator| dispatch::describe(machine, propagator)).collect();
     rules.extend(open_gaps(machine, integer).map(|(other, offset)| {
         (Rule::pair(Relation::Differs, offset), vec![integer.variable(machine), other.variable(machine)])
     }));

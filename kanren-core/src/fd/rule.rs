@@ -17,6 +17,11 @@ pub(crate) enum Rule {
     Element,
     /// The operands are the total, the value, and then the items.
     Count,
+    Circuit,
+    /// The operands are the starts, and then the lengths.
+    Disjoint,
+    /// The operands are the starts, then the lengths, the needs and the capacity.
+    Cumulative,
 }
 
 impl Rule {

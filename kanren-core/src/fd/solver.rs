@@ -6,11 +6,12 @@ use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 
 use super::backlog::{self, Wave};
-use super::domain::{BITS, Domain, bit_range};
+use super::domain::{BITS, Chunks, Domain, bit_range, chunk_of_range};
 use super::interval::{INFINITY, Interval};
 use super::propagator::{Kind, Propagator, event};
+use super::ranges::Ranges;
 use super::variable::{IntVar, RETIRED, Subscriber, overflow};
-use crate::machine::{Extension, Field, Machine, Record, Ref, Word};
+use crate::machine::{Extension, Field, Heap, Machine, Record, Ref, Word};
 
 /// After this many runs without [`event::PROGRESS`], only progress wakes propagators. Each still runs when its last
 /// variable is fixed, so no answer changes: the rest of the work falls to labelling, which lets other branches have
@@ -29,9 +30,25 @@ pub(super) struct Agenda {
     pub(super) wave: Wave,
     /// How often a domain that is not a bit set has changed.
     pub(super) range_changes: u64,
+    /// What failed last. Its words are valid only in the step that noted it.
+    pub(super) failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Failure {
+    Propagator(Propagator),
+    /// A `!=` between these.
+    Gap([IntVar; 2]),
 }
 
 impl Agenda {
+    /// Notes what failed, and gives `false`.
+    #[inline(always)]
+    pub(super) fn blame(&mut self, failure: Failure) -> bool {
+        self.failure = Some(failure);
+        false
+    }
+
     /// Along a chain, bounds go any way in one sweep with its direction, and by one link in a sweep against it.
     pub(super) fn turn_round(&mut self) {
         self.cheap.make_contiguous().reverse();
@@ -117,12 +134,14 @@ impl IntVar {
         !new.is_empty() && self.shrink(solver, (low, high), (new.low as i64, new.high as i64))
     }
 
-    /// Moves the ends of a domain with [`short_bounds`](Domain::short_bounds) from `old` in to `low..=high`.
+    /// Moves the ends of a domain with [`short_bounds`](Domain::short_bounds) from `old` in to `new`.
+    #[inline(always)]
+    pub(super) fn shrink(self, solver: &mut Solver, old: (i64, i64), new: (i64, i64)) -> bool {
+        old == new || self.move_ends(solver, old, new)
+    }
+
     #[inline]
-    pub(super) fn shrink(self, solver: &mut Solver, old: (i64, i64), (low, high): (i64, i64)) -> bool {
-        if old == (low, high) {
-            return true;
-        }
+    fn move_ends(self, solver: &mut Solver, old: (i64, i64), (low, high): (i64, i64)) -> bool {
         if let Some(bits) = self.domain(solver).bits() {
             return self.replace_bits(solver, bits, bits & bit_range(low, high));
         }
@@ -138,6 +157,9 @@ impl IntVar {
         if new == old || new.is_empty() {
             return new == old;
         }
+        if domain.is_long_bits() {
+            return self.retain(solver, |_, from| chunk_of_range(new.low as i64, new.high as i64, from));
+        }
         if !domain.is_interval() || !new.fits() {
             return self.intersect(solver, &[limits]);
         }
@@ -146,15 +168,19 @@ impl IntVar {
         new == old || self.replace_long(solver, domain, old, new)
     }
 
-    /// Keeps the values in the sorted intervals of `allowed`.
+    /// Keeps the values in any of the intervals of `allowed`.
     pub(super) fn intersect(self, solver: &mut Solver, allowed: &[Interval]) -> bool {
         let domain = self.domain(solver);
         if let Some(bits) = domain.bits() {
             let inside = allowed.iter().map(|part| part.meet(Interval::between(0, BITS - 1)));
             let masks = inside.filter(|part| !part.is_empty()).map(|part| bit_range(part.low as i64, part.high as i64));
-            return self.replace_bits(solver, bits, bits & masks.sum::<u64>());
+            return self.replace_bits(solver, bits, bits & masks.fold(0, |all, mask| all | mask));
         }
-        let ranges = domain.meet(solver, allowed);
+        if let Some(ends) = domain.narrow_ends(solver) {
+            let chunks: Chunks = Chunks::of(allowed, ends);
+            return solver.charge(allowed.len()) && self.retain(solver, |_, from| chunks.at(from));
+        }
+        let ranges = domain.meet(solver, Ranges::from_iter(allowed.iter().copied()).parts());
         let (old, new) = (domain.bounds(solver), ranges.bounds());
         if new.is_empty() || !solver.charge(ranges.parts().len()) {
             return false;
@@ -170,6 +196,25 @@ impl IntVar {
         }
         let domain = Domain::of_ranges(solver, ranges);
         self.replace_long(solver, domain, old, new)
+    }
+
+    /// Keeps the values of a [narrow](Domain::narrow_ends) domain that `allowed` gives, for each 58 from some value on.
+    #[inline]
+    pub(super) fn retain(self, solver: &mut Solver, allowed: impl Fn(&Heap, i64) -> u64) -> bool {
+        let old: Domain = self.domain(solver);
+        if let Some(bits) = old.bits() {
+            return self.replace_bits(solver, bits, bits & allowed(solver, 0));
+        }
+        let ends: (i64, i64) = old.narrow_ends(solver).expect("the domain is narrow");
+        let new: Option<Domain> =
+            Domain::of_chunks(solver, ends, |heap, from| old.chunk(heap, from) & allowed(heap, from));
+        new.is_some_and(|new| new.size(solver) == old.size(solver) || self.replace_narrow(solver, new, ends))
+    }
+
+    fn replace_narrow(self, solver: &mut Solver, domain: Domain, old: (i64, i64)) -> bool {
+        let (low, high) = domain.modest_ends(solver).expect("the domain is narrow");
+        solver.agenda.range_changes += 1;
+        self.replace(solver, domain, event::of_change(low != old.0, high != old.1, low == high))
     }
 
     pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
@@ -188,6 +233,8 @@ impl IntVar {
         let (bounds, sides) = (self.bounds(solver), [Interval::at_most(value - 1), Interval::at_least(value + 1)]);
         if value == bounds.low || value == bounds.high {
             self.restrict(solver, sides[usize::from(value == bounds.low)])
+        } else if self.domain(solver).narrow_ends(solver).is_some() {
+            self.retain(solver, |_, from| !chunk_of_range(value as i64, value as i64, from))
         } else {
             self.intersect(solver, &sides)
         }

@@ -7,7 +7,7 @@ use super::enumeration::Enumeration;
 use super::interval::Interval;
 use super::propagator::{Propagator, event};
 use super::ranges::Ranges;
-use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Sort, Values, Word, record};
+use crate::machine::{Field, Handle, Heap, Key, Machine, Record, Ref, Slot, Sort, Values, Word, record};
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
@@ -29,6 +29,18 @@ record! {
         knowledge: Knowledge,
         /// The constraint that made it an integer.
         site: Option<Handle<Site>>,
+        history: Slot<Option<Ref<History>>>,
+    }
+
+    /// What a labelling has learnt of a variable. All its branches share the record.
+    pub(super) struct History {
+        /// A record that stands for the labelling.
+        pub(super) owner: Word,
+        /// The part of the weight that does not fade: one failure for each of the variable's constraints.
+        pub(super) base: i64,
+        pub(super) weight: i64,
+        /// The value in the best labelling so far, or else where the last run stopped.
+        pub(super) best: Option<i64>,
     }
 
     /// On `x`: `other` is not `x + base + i` for any bit `i` of `offsets`.
@@ -110,7 +122,8 @@ impl IntVar {
     pub(super) fn with_domain(machine: &mut Machine, variable: Word, domain: Domain) -> Option<Self> {
         let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
         let (knowledge, site) = (Knowledge { domain, variable, gaps, subscribers }, machine.keep_site());
-        let integer = Self(machine.add(Sourced { knowledge, site }).cast());
+        let history = machine.slot(None);
+        let integer = Self(machine.add(Sourced { knowledge, site, history }).cast());
         machine.add_to_store(integer);
         machine.watch_domain(variable, Values::Integers, integer).then_some(integer)
     }
@@ -124,6 +137,12 @@ impl IntVar {
     /// Where the constraint that made its variable an integer was written.
     pub(super) fn site(self, heap: &Heap) -> Option<&'static Site> {
         heap.read::<Sourced>(self.0.cast()).site.map(|site| site.as_static(heap))
+    }
+
+    /// `None` for a constant.
+    #[inline]
+    pub(super) fn history(self, heap: &Heap) -> Option<Slot<Option<Ref<History>>>> {
+        (self.word().arity() == Sourced::LEN).then(|| heap.read::<Sourced>(self.0.cast()).history)
     }
 
     pub(super) fn knowledge(self, heap: &Heap) -> Knowledge {

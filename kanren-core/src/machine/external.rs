@@ -214,10 +214,14 @@ impl Machine {
         self.set(self.external.table_fence, self.clock.now());
     }
 
+    /// Whether the branch is under `not!` or `findall!`, or in a table's body.
+    pub(crate) fn is_in_scope(&self) -> bool {
+        self.external.fence.get(self) > 0
+    }
+
     /// For as long as the result is kept, the variables that Rust code makes are local to the innermost scope.
     #[inline]
     pub(crate) fn date_new_variables(&mut self) -> Option<impl Sized + use<>> {
-        (self.prepares_users_code && self.external.fence.get(self) > 0)
-            .then(|| self.external.birth(self.clock.now()).begin())
+        (self.prepares_users_code && self.is_in_scope()).then(|| self.external.birth(self.clock.now()).begin())
     }
 }

@@ -115,6 +115,9 @@ pub(super) enum StoredRule {
     Distinct,
     Element,
     Count,
+    Circuit,
+    Disjoint,
+    Cumulative,
 }
 
 /// How a sum compares with zero.

@@ -34,6 +34,9 @@ pub(super) fn write(rule: &Rule) -> Checked<StoredRule> {
         Rule::Distinct => StoredRule::Distinct,
         Rule::Element => StoredRule::Element,
         Rule::Count => StoredRule::Count,
+        Rule::Circuit => StoredRule::Circuit,
+        Rule::Disjoint => StoredRule::Disjoint,
+        Rule::Cumulative => StoredRule::Cumulative,
     })
 }
 
@@ -81,6 +84,9 @@ pub(super) fn read(stored: &StoredRule, operands: usize, budget: &mut Budget) ->
         StoredRule::Distinct => Rule::Distinct,
         StoredRule::Element if operands >= 2 => Rule::Element,
         StoredRule::Count if operands >= 2 => Rule::Count,
+        StoredRule::Circuit => Rule::Circuit,
+        StoredRule::Disjoint if operands.is_multiple_of(2) => Rule::Disjoint,
+        StoredRule::Cumulative if operands % 3 == 1 => Rule::Cumulative,
         _ => return Err(format!("the number of operands, {operands}, does not fit the rule")),
     })
 }

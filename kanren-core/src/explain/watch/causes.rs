@@ -140,7 +140,16 @@ impl Posting {
         let Some(call) = self.goal.as_call() else { return true };
         let body = call.site(&search.machine).body;
         // Any other relation may fork, which cannot be taken back.
-        let integer_checks = [fd::distinct.type_id(), fd::sum.type_id(), fd::element.type_id(), fd::count.type_id()];
+        let integer_checks = [
+            fd::distinct.type_id(),
+            fd::sum.type_id(),
+            fd::element.type_id(),
+            fd::count.type_id(),
+            fd::dot.type_id(),
+            fd::disjoint.type_id(),
+            fd::cumulative.type_id(),
+            fd::circuit.type_id(),
+        ];
         let is_check = body.function.is_none_or(|function| integer_checks.contains(&function()));
         !is_check || {
             search.load_args(call.args(&search.machine));

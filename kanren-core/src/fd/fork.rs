@@ -1,0 +1,328 @@
+//! The forks of a labelling.
+//!
+//! They are sequences, so the search is depth-first whatever the query's is. Each suspends once, which gives the branches
+//! outside their turns.
+
+use super::conflicts::{Conflict, Order};
+use super::contradiction::may_hold_near;
+use super::domain::{BITS, Domain, UNBOUNDED};
+use super::guide::{Choice, Guide, WHOLE};
+use super::interval::Interval;
+use super::propagate::solve;
+use super::solver::{Agenda, Solver};
+use super::variable::IntVar;
+use super::weights::WINDOW;
+use crate::machine::{Field, Heap, Key, Machine, Ref, Word, record};
+use crate::search::{Code, Join, Search, Step, Turn};
+
+/// A larger domain is halved, so that propagation can refute many values at once.
+const TRIED_IN_TURN: i128 = 256;
+/// Before it goes on into this many values, after a first side that has ended, labelling looks for a contradiction.
+const WORTH_REFUTING: i128 = 1 << 10;
+
+/// A use of labelling.
+pub(crate) trait Labeller {
+    /// The step after each choice. Its state is a [`Labelling`], which it [goes on](Labelling::go_on) with.
+    fn step(search: &mut Search) -> Step;
+
+    /// Narrows domains before the second side of a fork does, so that one propagation serves both.
+    fn before_second_side(_: &mut Solver, _context: Word) -> bool {
+        true
+    }
+}
+
+record! {
+    /// A node of the tree of choices.
+    pub(crate) struct Labelling {
+        /// The variables that may still be open. The list may come in a tuple, after a size that no domain is below.
+        pub(super) open: Word,
+        pub(super) share: Option<Ref<Share>>,
+        /// Whatever the [`Labeller`] needs.
+        pub(crate) context: Word,
+    }
+
+    /// The part of a run's tree that lies under a node.
+    pub(super) struct Share {
+        guide: Ref<Guide>,
+        from: u64,
+        to: u64,
+        /// How many forks lie above the node.
+        depth: u64,
+    }
+
+    /// The second side of a fork on a variable.
+    struct Side {
+        integer: IntVar,
+        values: Domain,
+        labelling: Labelling,
+    }
+}
+
+impl Labelling {
+    /// One without a guide, which takes the smallest domain and its lowest value.
+    pub(super) fn plain(open: Word, context: Word) -> Self {
+        Self { open, share: None, context }
+    }
+
+    /// Starts a run under a soft cut. When it has ended or been abandoned, `afterward` gets the guide and the context.
+    pub(super) fn start_run<L: Labeller>(
+        search: &mut Search,
+        mut guide: Guide,
+        context: Word,
+        afterward: Code,
+    ) -> Step {
+        search.branch(Join::SoftCut, afterward, (guide, context));
+        guide.afterward = search.latest_alternative();
+        let machine: &mut Machine = &mut search.machine;
+        let (open, guide) = (guide.ordered(machine), machine.add(guide));
+        let share: Ref<Share> = machine.add(Share { guide, from: 0, to: WHOLE, depth: 0 });
+        search.jump_with(L::step, Self { open, share: Some(share), context })
+    }
+
+    #[inline(always)]
+    pub(super) fn guide(self, heap: &Heap) -> Option<Guide> {
+        self.share.map(|share| heap.read(heap.read(share).guide))
+    }
+
+    /// Ends the step with the next fork. `None` if no bounded variable is open.
+    #[inline(always)]
+    pub(super) fn fork<L: Labeller>(self, search: &mut Search) -> Option<Step> {
+        if let Some(guide) = self.guide(&search.machine) {
+            return self.fork_as_guided::<L>(search, guide);
+        }
+        let (integer, open) = smallest(&mut search.machine, self.open)?;
+        Some(Self { open, ..self }.fork_low::<L>(search, integer, true))
+    }
+
+    #[inline(never)]
+    fn fork_as_guided<L: Labeller>(mut self, search: &mut Search, guide: Guide) -> Option<Step> {
+        if guide.must_wait(search) {
+            return Some(Step::AwaitTurn);
+        }
+        let machine: &mut Machine = &mut search.machine;
+        if guide.is_plain() {
+            let (smallest, open) = smallest(machine, self.open)?;
+            let integer: IntVar = guide.culprit_among(machine, open).unwrap_or(smallest);
+            return Some(Self { open, ..self }.fork_low::<L>(search, integer, integer == smallest));
+        }
+        let choice: Choice;
+        (choice, self.open) = guide.choose(machine, self.open)?;
+        Some(match choice {
+            Choice::Low(integer) => self.fork_lowest::<L>(search, integer),
+            Choice::High(integer) => self.fork_at::<L>(search, integer, -first_part(-integer.bounds(&search.machine))),
+            Choice::Value(integer, value) => self.fork_at::<L>(search, integer, Interval::point(value)),
+            Choice::Tasks(Conflict::Hopeless) => Step::Fail,
+            Choice::Tasks(Conflict::Between([first, second])) => {
+                let [left, right] = self.halves(&mut search.machine, 2);
+                search.suspend();
+                search.branch(Join::Sequence, resume_order::<L>, (second, right));
+                left.take::<L>(search, &[first.precedence.x, first.precedence.y], true, |solver| first.post(solver))
+            }
+        })
+    }
+
+    /// Forks on a bounded variable, lower values first.
+    #[inline(always)]
+    fn fork_low<L: Labeller>(self, search: &mut Search, integer: IntVar, is_smallest: bool) -> Step {
+        let Some(bits) = integer.domain(&search.machine).bits() else {
+            return self.fork_range::<L>(search, integer, is_smallest);
+        };
+        let lowest: u64 = bits & bits.wrapping_neg();
+        let left: Self =
+            self.leave_side::<L>(search, integer, Domain::of_bits(bits ^ lowest), || bits.count_ones().into());
+        left.take::<L>(search, &[integer], true, |solver| integer.replace_bits(solver, bits, lowest))
+    }
+
+    /// Tries the lowest value before the halves of a large range, so that a schedule takes as many forks in any unit of time.
+    fn fork_lowest<L: Labeller>(self, search: &mut Search, integer: IntVar) -> Step {
+        let bounds @ Interval { low, high } = integer.bounds(&search.machine);
+        let middle: i128 = first_part(bounds).high;
+        if middle == low {
+            return self.fork_low::<L>(search, integer, false);
+        }
+        let left: Self = [(middle + 1, high), (low + 1, middle)].into_iter().fold(self, |node, (low, high)| {
+            let values: Domain = Domain::of_interval(&mut search.machine, Interval { low, high });
+            node.leave_side::<L>(search, integer, values, || 2)
+        });
+        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, Interval::point(low)))
+    }
+
+    /// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
+    #[inline(never)]
+    fn fork_range<L: Labeller>(mut self, search: &mut Search, integer: IntVar, is_smallest: bool) -> Step {
+        let size: u64 = integer.domain(&search.machine).size(&search.machine);
+        let changes = |machine: &Machine| machine.extensions.peek().map_or(0, |agenda: &Agenda| agenda.range_changes);
+        loop {
+            let before: u64 = changes(&search.machine);
+            let step: Step = self.fork_at::<L>(search, integer, first_part(integer.bounds(&search.machine)));
+            let is_only_change: bool = changes(&search.machine) == before + 1 && search.machine.ready().is_empty();
+            if matches!(step, Step::Fail) || !(is_smallest && size > BITS as u64 && is_only_change) {
+                return step;
+            }
+            self = search.state();
+            if integer.value(&search.machine).is_some() {
+                let open: Word = search.machine.tuple([size.min(1 << 58).word(), self.open]);
+                return search.jump_with(L::step, Self { open, ..self });
+            }
+            if integer.domain(&search.machine).bits().is_some() {
+                return step;
+            }
+        }
+    }
+
+    /// Forks into the values in `first`, and then the others.
+    #[inline]
+    pub(super) fn fork_at<L: Labeller>(self, search: &mut Search, integer: IntVar, first: Interval) -> Step {
+        let machine: &mut Machine = &mut search.machine;
+        let (domain, Interval { low, high }) = (integer.domain(machine), integer.bounds(machine));
+        let sides = [Interval { low, high: first.low - 1 }, Interval { low: first.high + 1, high }];
+        let others: Domain = match sides.map(Interval::is_empty) {
+            [false, false] => Domain::of_ranges(machine, sides.into_iter().collect()),
+            [is_first_lowest, _] => Domain::of_interval(machine, sides[usize::from(is_first_lowest)]),
+        };
+        let ways: u64 = if first.is_point() { domain.size(machine) } else { 2 };
+        let left: Self = self.leave_side::<L>(search, integer, others, || ways);
+        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, first))
+    }
+
+    /// Leaves `values` to a second side, and gives the first, which is one of so many `ways` to go on.
+    #[inline(always)]
+    fn leave_side<L: Labeller>(
+        self,
+        search: &mut Search,
+        integer: IntVar,
+        values: Domain,
+        ways: impl FnOnce() -> u64,
+    ) -> Self {
+        let [left, labelling] = if self.share.is_some() { self.halves(&mut search.machine, ways()) } else { [self; 2] };
+        search.suspend();
+        search.branch(Join::Sequence, resume::<L>, Side { integer, values, labelling });
+        left
+    }
+
+    fn halves(self, heap: &mut Heap, ways: u64) -> [Self; 2] {
+        let Some(Share { guide, from, to, depth }) = self.share.map(|share| heap.read(share)) else { return [self; 2] };
+        let middle: u64 = from + (to - from) / heap.read(guide).ways(ways);
+        [(from, middle), (middle, to)]
+            .map(|(from, to)| Self { share: Some(heap.add(Share { guide, from, to, depth: depth + 1 })), ..self })
+    }
+
+    /// Ends the step by taking one side of a fork on `integers`.
+    #[inline(always)]
+    fn take<L: Labeller>(
+        self,
+        search: &mut Search,
+        integers: &[IntVar],
+        is_first_side: bool,
+        narrow: impl FnOnce(&mut Solver) -> bool,
+    ) -> Step {
+        let holds: bool = solve(&mut search.machine, |solver| {
+            solver.agenda.failure = None;
+            (is_first_side || L::before_second_side(solver, self.context)) && narrow(solver)
+        });
+        if self.share.is_some() && (!holds || !search.machine.ready().is_empty()) {
+            self.tell_guide(search, holds, integers, is_first_side);
+        }
+        if holds { search.jump_with(L::step, self) } else { Step::Fail }
+    }
+
+    #[inline(never)]
+    fn tell_guide(self, search: &mut Search, holds: bool, integers: &[IntVar], is_first_side: bool) {
+        match self.guide(&search.machine) {
+            Some(guide) if holds => guide.note_woken(search),
+            Some(guide) => guide.note_failure(&mut search.machine, integers, is_first_side),
+            None => {}
+        }
+    }
+
+    /// Comes before the second side of a guided fork. The error is the step that ends this one instead.
+    #[inline(never)]
+    fn backtrack(self, search: &mut Search, share: Ref<Share>) -> Result<Self, Step> {
+        let Share { guide, from, depth, .. } = search.machine.read(share);
+        let guide: Guide = search.machine.read(guide);
+        if guide.must_wait(search) {
+            return Err(Step::AwaitTurn);
+        }
+        if guide.is_idle(&search.machine) {
+            return Ok(Self { share: None, ..self });
+        }
+        if guide.may_backtrack(&mut search.machine, from, depth) {
+            return Ok(self);
+        }
+        let turn: Turn = search.turn().ok_or(Step::AwaitTurn)?;
+        guide.note_abandoned(&mut search.machine);
+        search.cut_back_to(turn, guide.afterward);
+        Err(Step::Fail)
+    }
+}
+
+/// The lowest value, or the lower half of a large range.
+fn first_part(Interval { low, high }: Interval) -> Interval {
+    Interval { low, high: if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 } }
+}
+
+/// The open variable of a [list](Labelling::open) with the smallest finite domain, and the list from its first open variable on.
+#[inline]
+fn smallest(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
+    let (mut best, mut least, mut from, mut open, mut visited) = (None, UNBOUNDED, None, 0, 0);
+    let mut floor: u64 = 2;
+    if list.is(Key::tuple(2)) {
+        (floor, list) = (u64::from_word(machine.field(list, 0)), machine.field(list, 1));
+    }
+    while list.is(Key::PAIR) && least > floor && open < WINDOW {
+        let [integer, rest] = machine.fields(list);
+        if let Some(integer) = IntVar::from_word(integer).current(machine)
+            && let Some(size) = integer.domain(machine).size_if_open(machine)
+        {
+            from.get_or_insert(list);
+            open += usize::from(size != UNBOUNDED);
+            if size < least {
+                (best, least) = (Some(integer), size);
+            }
+        }
+        (list, visited) = (rest, visited + 1);
+    }
+    machine.clock.advance(visited / 16);
+    best.zip(from)
+}
+
+/// Takes the second side of a fork on a variable.
+fn resume<L: Labeller>(search: &mut Search) -> Step {
+    let Side { integer, values, mut labelling } = search.state();
+    if let Some(share) = labelling.share {
+        match labelling.backtrack(search, share) {
+            Ok(resumed) => labelling = resumed,
+            Err(step) => return step,
+        }
+    }
+    if let Some(new) = integer.domain(&search.machine).bits().and(values.bits()) {
+        return labelling.take::<L>(search, &[integer], false, |solver| integer.retain(solver, |_, _| new));
+    }
+    resume_range::<L>(search, Side { integer, values, labelling })
+}
+
+#[inline(never)]
+fn resume_range<L: Labeller>(search: &mut Search, Side { integer, values, labelling }: Side) -> Step {
+    let bounds: Interval = values.bounds(&search.machine);
+    let step: Step = labelling.take::<L>(search, &[integer], false, |solver| match values.is_interval() {
+        true => integer.restrict(solver, bounds),
+        false => integer.intersect(solver, values.ranges(solver).parts()),
+    });
+    let is_wide: bool = bounds.high - bounds.low >= WORTH_REFUTING;
+    if matches!(step, Step::Fail) || !is_wide || may_hold_near(&mut search.machine, &[integer]) {
+        step
+    } else {
+        Step::Fail
+    }
+}
+
+/// Takes the second side of a fork on the order of two tasks.
+fn resume_order<L: Labeller>(search: &mut Search) -> Step {
+    let (order, labelling): (Order, Labelling) = search.state();
+    match labelling.backtrack(search, labelling.share.expect("only a guide orders tasks")) {
+        Ok(resumed) => {
+            resumed.take::<L>(search, &[order.precedence.x, order.precedence.y], false, |solver| order.post(solver))
+        }
+        Err(step) => step,
+    }
+}

@@ -1,0 +1,176 @@
+//! What `fd::disjoint` and `fd::cumulative` share: tasks on a resource, and the Θ-tree that tells when a set of them can end.
+//!
+//! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. Nothing here visits single moments,
+//! so the unit of time does not matter.
+
+use super::interval::{INFINITY, Interval};
+use super::propagator::{Kind, event};
+use super::solver::Solver;
+use super::variable::IntVar;
+use crate::machine::{Field, Heap, Ref, Word, record};
+
+record! {
+    /// The body of a propagator. That of `fd::disjoint` has a capacity of 1, which each task needs.
+    pub(super) struct Resource {
+        pub(super) capacity: IntVar,
+        first: Option<Ref<Task>>,
+    }
+
+    pub(super) struct Task {
+        pub(super) start: IntVar,
+        pub(super) length: IntVar,
+        pub(super) need: IntVar,
+        next: Option<Ref<Task>>,
+    }
+}
+
+/// A task, with the least length and need that it may have.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) start: IntVar,
+    /// The bounds of the start.
+    pub(super) earliest: i128,
+    pub(super) latest: i128,
+    pub(super) length: i128,
+    pub(super) need: i128,
+}
+
+impl Window {
+    pub(super) fn earliest_end(&self) -> i128 {
+        self.earliest + self.length
+    }
+
+    pub(super) fn latest_end(&self) -> i128 {
+        self.latest + self.length
+    }
+}
+
+/// Posts a propagator of this `kind`. `columns` are the starts, the lengths and the needs.
+pub(super) fn post(solver: &mut Solver, kind: Kind, columns: [&[Word]; 3], capacity: Word) -> Option<()> {
+    let [starts, lengths, needs] = columns.map(|column| IntVar::of_each(solver, column));
+    let (starts, lengths, needs, capacity) = (starts?, lengths?, needs?, IntVar::of(solver, capacity)?);
+    let mut first: Option<Ref<Task>> = None;
+    for at in (0..starts.len()).rev() {
+        let [start, length, need] = [starts[at], lengths[at], needs[at]].map(IntVar::from_word);
+        first = Some(solver.add(Task { start, length, need, next: first }));
+    }
+    let propagator = solver.start(kind, Word::NIL, Resource { capacity, first });
+    starts.into_iter().for_each(|start| IntVar::from_word(start).subscribe(solver, propagator, event::BOUNDS));
+    for amount in lengths.into_iter().chain(needs).map(IntVar::from_word).chain([capacity]) {
+        amount.subscribe(solver, propagator, event::BOUNDS);
+        if !amount.restrict(solver, Interval::at_least(0)) {
+            return None;
+        }
+    }
+    Some(())
+}
+
+impl Resource {
+    pub(super) fn tasks(self, heap: &Heap) -> impl Iterator<Item = Task> {
+        heap.follow(self.first, |task| task.next)
+    }
+
+    /// The starts, then the lengths, the needs and the capacity.
+    pub(super) fn operands(self, heap: &Heap) -> Vec<IntVar> {
+        let column = |pick: fn(Task) -> IntVar| self.tasks(heap).map(pick);
+        let columns = column(|task| task.start).chain(column(|task| task.length)).chain(column(|task| task.need));
+        columns.chain([self.capacity]).collect()
+    }
+
+    pub(super) fn is_fixed(self, heap: &Heap) -> bool {
+        let is_fixed = |integer: IntVar| integer.value(heap).is_some();
+        self.tasks(heap).all(|task| is_fixed(task.start) && is_fixed(task.length) && is_fixed(task.need))
+    }
+
+    /// The tasks that are sure to use the resource, by their earliest starts.
+    pub(super) fn windows(self, heap: &Heap) -> Vec<Window> {
+        let mut windows: Vec<Window> = Vec::with_capacity(16);
+        for Task { start, length, need, .. } in self.tasks(heap) {
+            let (Interval { low: earliest, high: latest }, length, need) =
+                (start.bounds(heap), length.bounds(heap).low, need.bounds(heap).low);
+            if length > 0 && need > 0 {
+                windows.push(Window { start, earliest, latest, length, need });
+            }
+        }
+        windows.sort_by_key(|window| window.earliest);
+        windows
+    }
+}
+
+/// The positions of `windows`, in the order of `key`.
+pub(super) fn sorted_by(windows: &[Window], key: impl Fn(&Window) -> i128) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..windows.len()).collect();
+    order.sort_unstable_by_key(|&at| key(&windows[at]));
+    order
+}
+
+/// Whether some tasks have more work than fits between their earliest start and their latest end. No need exceeds `capacity`.
+pub(super) fn is_overloaded(windows: &[Window], capacity: i128) -> bool {
+    // Beyond this, the work could overflow.
+    if capacity >= 1 << 60 {
+        return false;
+    }
+    let mut tree: ThetaTree = ThetaTree::new(windows.len());
+    sorted_by(windows, Window::latest_end).into_iter().any(|at| {
+        let window: &Window = &windows[at];
+        window.earliest > -INFINITY && window.latest < INFINITY && {
+            tree.insert(at, capacity * window.earliest, window.need * window.length);
+            tree.end() > capacity * window.latest_end()
+        }
+    })
+}
+
+/// A set of tasks, each in the leaf for its place among the earliest starts.
+pub(super) struct ThetaTree(Vec<Subtree>);
+
+#[derive(Clone, Copy)]
+struct Subtree {
+    work: i128,
+    /// When that work can be done at the earliest.
+    end: i128,
+}
+
+impl Subtree {
+    const EMPTY: Self = Self { work: 0, end: -INFINITY };
+
+    fn then(self, later: Self) -> Self {
+        Self { work: self.work + later.work, end: later.end.max(self.end + later.work) }
+    }
+}
+
+impl ThetaTree {
+    pub(super) fn new(leaves: usize) -> Self {
+        Self(vec![Subtree::EMPTY; 2 * leaves.next_power_of_two()])
+    }
+
+    pub(super) fn insert(&mut self, leaf: usize, start: i128, work: i128) {
+        let mut node: usize = self.0.len() / 2 + leaf;
+        self.0[node] = Subtree { work, end: start + work };
+        while node > 1 {
+            node /= 2;
+            self.0[node] = self.0[2 * node].then(self.0[2 * node + 1]);
+        }
+    }
+
+    /// When all the tasks can be done at the earliest.
+    pub(super) fn end(&self) -> i128 {
+        self.0[1].end
+    }
+
+    /// As [`end`](Self::end), if `leaf` were empty.
+    pub(super) fn end_without(&self, leaf: usize) -> i128 {
+        let (mut node, mut rest) = (self.0.len() / 2 + leaf, Subtree::EMPTY);
+        while node > 1 {
+            rest = if node % 2 == 0 { rest.then(self.0[node + 1]) } else { self.0[node - 1].then(rest) };
+            node /= 2;
+        }
+        rest.end
+    }
+}
+
+/// Keeps a start within bounds that were worked out from others, which may be infinite.
+pub(super) fn confine(solver: &mut Solver, start: IntVar, low: i128, high: i128) -> bool {
+    let (low, high) =
+        (if low < -INFINITY / 2 { -INFINITY } else { low }, if high > INFINITY / 2 { INFINITY } else { high });
+    start.restrict(solver, Interval::new(low, high))
+}

@@ -1,0 +1,100 @@
+//! Choosing the variable with the fewest values for its *weight*, which grows with each failure that it takes part in.
+//!
+//! See Boussemart, Hemery, Lecoutre and Saïs, *Boosting Systematic Search by Weighting Constraints*, 2004. As in Wattez,
+//! Lecoutre, Paparrizou and Tabary, *Refining Constraint Weighting*, 2019, the open variables of a constraint share its blame.
+
+use super::dispatch;
+use super::domain::UNBOUNDED;
+use super::solver::Failure;
+use super::variable::{History, IntVar};
+use crate::machine::{Field, Heap, Key, Machine, Ref, Word};
+
+/// A variable is looked for among this many open ones, or labelling a long list would be quadratic.
+pub(super) const WINDOW: usize = 1024;
+/// What one failure adds to the weights in all.
+const FAILURE: i64 = 1 << 10;
+
+/// The weights of one labelling, which is known by a record of its own. Others may be labelling the same variables in their
+/// own branches, at a pace that must not show.
+#[derive(Clone, Copy)]
+pub(super) struct Weights(pub(super) Word);
+
+impl Weights {
+    pub(super) fn start(self, machine: &mut Machine, integer: IntVar) {
+        if let Some(slot) = integer.history(machine) {
+            let base: i64 = FAILURE * (1 + integer.propagators(machine).count() as i64);
+            let history: Ref<History> = machine.add(History { owner: self.0, base, weight: base, best: None });
+            machine.set(slot, Some(history));
+        }
+    }
+
+    #[inline]
+    fn history(self, heap: &Heap, integer: IntVar) -> Option<(Ref<History>, History)> {
+        let place: Ref<History> = integer.history(heap)?.get(heap)?;
+        Some((place, heap.read(place))).filter(|(_, history)| history.owner == self.0)
+    }
+
+    fn update(self, heap: &mut Heap, integer: IntVar, change: impl FnOnce(&mut History)) {
+        if let Some((place, mut history)) = self.history(heap, integer) {
+            change(&mut history);
+            heap.overwrite(place, history);
+        }
+    }
+
+    #[inline]
+    pub(super) fn of(self, heap: &Heap, integer: IntVar) -> f64 {
+        self.history(heap, integer).map_or(FAILURE, |(_, history)| history.weight) as f64
+    }
+
+    /// The value that a variable had when [`note_best`](Self::note_best) was last called.
+    pub(super) fn best(self, heap: &Heap, integer: IntVar) -> Option<i64> {
+        self.history(heap, integer)?.1.best
+    }
+
+    pub(super) fn note_best(self, heap: &mut Heap, integer: IntVar) {
+        let value: Option<i64> = integer.value(heap).filter(|&value| Word::small(value).as_small() == value);
+        self.update(heap, integer, |history| history.best = value);
+    }
+
+    /// Makes old failures count for less.
+    pub(super) fn fade(self, heap: &mut Heap, integer: IntVar) {
+        self.update(heap, integer, |history| history.weight -= (history.weight - history.base) / 4);
+    }
+
+    /// Blames the variables of what has failed, or else those of the `choice` that led to it.
+    pub(super) fn blame(self, heap: &mut Heap, choice: &[IntVar], failure: Option<Failure>) {
+        let mut involved: Vec<IntVar> = match failure {
+            Some(Failure::Propagator(propagator)) => dispatch::parts(heap, propagator).1,
+            Some(Failure::Gap(pair)) => pair.into(),
+            None => choice.into(),
+        };
+        if involved.len() > 2 && involved.iter().any(|integer| integer.value(heap).is_none()) {
+            involved.retain(|integer| integer.value(heap).is_none());
+        }
+        let share: i64 = 1 + FAILURE / involved.len().max(1) as i64;
+        involved.into_iter().for_each(|integer| self.update(heap, integer, |history| history.weight += share));
+    }
+
+    /// The open variable of a list with the fewest values for its weight, and the list from its first open variable on.
+    pub(super) fn choose(self, machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
+        let (mut best, mut least, mut from, mut open, mut visited) = (None, f64::INFINITY, None, 0, 0);
+        while list.is(Key::PAIR) && open < WINDOW {
+            let [integer, rest] = machine.fields(list);
+            if let Some(integer) = IntVar::from_word(integer).current(machine)
+                && let Some(size) = integer.domain(machine).size_if_open(machine)
+            {
+                from.get_or_insert(list);
+                if size != UNBOUNDED {
+                    let score: f64 = size as f64 / self.of(machine, integer);
+                    if score < least {
+                        (best, least) = (Some(integer), score);
+                    }
+                    open += 1;
+                }
+            }
+            (list, visited) = (rest, visited + 1);
+        }
+        machine.clock.advance(visited / 16);
+        best.zip(from)
+    }
+}
