@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use kanren_core::prelude::*;
-use kanren_core::{Error, Symbol, Tables};
+use kanren_core::{Error, Symbol};
 
 use Action::{Delete, Read, Write};
 
@@ -46,24 +46,23 @@ db_rel! {
 }
 
 defrel! {
-    /// `who` is `group`, or is in it at any depth. Tabling makes it end where groups contain each other.
+    /// Any number of steps, or none, lead from `from` to `to`. Tabling makes it end where groups contain each other.
     #[tabled]
-    fn withino(who: Symbol, group: Symbol) {
-        conde!(who == group, fresh!(|inner| { withino(who, inner); member(inner, group) }))
-    }
-
-    /// `role` allows `action`, itself or by inheritance.
-    #[tabled]
-    fn permitso(role: Symbol, action: Action) {
-        conde!(allows(role, action), fresh!(|lesser| { inherits(role, lesser); permitso(lesser, action) }))
+    fn reacho<T>(step: fn(T, T), from: T, to: T) {
+        conde!(from == to, fresh!(|between| { reacho(step, from, between); step(between, to) }))
     }
 
     /// What the facts say. It reads no context, so its tables last from one request to the next.
     #[tabled]
     fn entitledo(who: Symbol, action: Action, resource: Symbol) {
         user(who);
-        fresh!(|group, role| { withino(who, group); grant(group, role, resource); permitso(role, action) });
-        not!(fresh!(|group| { withino(who, group); deny(group, action, resource) }));
+        fresh!(|group, role, lesser| {
+            reacho(member, who, group);
+            grant(group, role, resource);
+            reacho(inherits, role, lesser);
+            allows(lesser, action);
+        });
+        not!(fresh!(|group| { reacho(member, who, group); deny(group, action, resource) }));
     }
 
     /// The policy.

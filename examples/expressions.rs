@@ -2,8 +2,8 @@
 //!
 //! Give it expressions as arguments, or none to see a few.
 
+use kanren_core::Error;
 use kanren_core::prelude::*;
-use kanren_core::{Error, grammar};
 
 #[derive(Logic, Debug, Clone, PartialEq)]
 enum Expr {

@@ -12,7 +12,11 @@ defne! {
     fn evalo(expr, env, value) {
         // Without `absento`, a program could forge a function by quoting one.
         ([:quote, value], _, _) => { unshadowedo(:quote, env); absento(:closure, value) },
-        ([:list, ..items], _, _) => { unshadowedo(:list, env); absento(:closure, items); eval_eacho(items, env, value) },
+        ([:list, ..items], _, _) => {
+            unshadowedo(:list, env);
+            absento(:closure, items);
+            mapo(|item, result| evalo(item, env, result), items, value);
+        },
         (_, _, _) => { symbolo(expr); lookupo(expr, env, value) },
         ([function, operand], _, _) => fresh!(|name, body, scope, argument| {
             evalo(function, env, [:closure, name, body, scope]);
@@ -20,11 +24,6 @@ defne! {
             evalo(body, [(name, argument), ..scope], value);
         }),
         ([:lambda, [name], body], _, [:closure, name, body, env]) => { symbolo(name); unshadowedo(:lambda, env) },
-    }
-
-    fn eval_eacho(exprs, env, values) {
-        ([], _, []),
-        ([expr, ..others], _, [value, ..rest]) => { evalo(expr, env, value); eval_eacho(others, env, rest) },
     }
 
     /// The innermost binding of `name` is to `value`.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use kanren_core::maps::featureo;
 use kanren_core::prelude::*;
 
 #[derive(Logic, Debug, Clone)]
