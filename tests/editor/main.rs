@@ -20,10 +20,16 @@ const PROGRAM: &str = include_str!("program.rs");
 
 /// Each is declared after `fn`, or else where it first stands outside an attribute.
 const NAMES: &str = "Loose Crate label weights road weight stock kilos grams top below inner mark route start miles via far \
-    word letters letter vowel nested depth less shorter text most town length left right count";
+    word letters letter vowel nested depth less shorter phrase most town length left right count \
+    sieve Item passes pool kept head behind sifted probe skipped link origin ahead lone tails bound small";
 
 /// Text, and what hovering at its start shows.
-const HOVERS: [(&str, &str); 13] = [
+const HOVERS: &[(&str, &str)] = &[
+    ("sieve(passes", "fn sieve<Item>"),
+    ("passes(head", "passes: fn(Term)"),
+    ("sifted];", "sifted: Vec<Term>"),
+    ("probe !=", "probe: Term"),
+    ("matchu!", "in place"),
     ("weight(inner", "The first weight in some stock"),
     ("road(start", "A road and its length"),
     ("nested(less", "tokens: "),
@@ -40,7 +46,15 @@ const HOVERS: [(&str, &str); 13] = [
 ];
 
 /// Text, what is typed in its place with `§` for the cursor, and a word that is offered.
-const COMPLETIONS: [(&str, &str, &str); 26] = [
+const COMPLETIONS: &[(&str, &str, &str)] = &[
+    ("if passes(head)", "if pas§", "passes"),
+    ("if passes(head)", "if passes(he§)", "head"),
+    ("probe != head", "pro§", "probe"),
+    ("probe != head", "probe != §", "head"),
+    ("small < bound", "small < bo§", "bound"),
+    ("sifted: Vec<Item>", "sifted: Vec<It§>", "Item"),
+    ("either(weight, _)", "either(wei§, _)", "weight"),
+    ("probe.is_ground()", "probe.§", "is_ground"),
     ("lengtho(below, _)", "len§", "lengtho"),
     ("lengtho(below, _)", "§", "weight"),
     ("lengtho(below, _)", "fd::§", "label"),
@@ -59,7 +73,7 @@ const COMPLETIONS: [(&str, &str, &str); 26] = [
     ("label: town, ..", "la§", "label"),
     ("mark.is_uppercase()", "mark.§", "is_uppercase"),
     ("word.chars()", "word.ch§", "chars"),
-    ("text.len()", "text.§", "len"),
+    ("phrase.len()", "phrase.§", "len"),
     ("abs(far) + near", "abs(far) + §", "near"),
     ("|via: String,", "|via: Str§,", "String"),
     ("min = miles", "min = mi§", "miles"),
@@ -82,13 +96,13 @@ fn the_editor_treats_the_macros_as_rust() {
     let mut server = Server::open(PROGRAM);
     let mut faults: Vec<String> = messages(&mut server);
     faults.extend(NAMES.split_whitespace().flat_map(|name| name_faults(&mut server, PROGRAM, name)));
-    for (text, words) in HOVERS {
+    for &(text, words) in HOVERS {
         let shown = server.at(PROGRAM.find(text).unwrap(), "hover").to_string();
         if !shown.contains(words) || shown.contains("__") {
             faults.push(format!("hovering at `{text}` shows {shown}"));
         }
     }
-    for (text, typed, word) in COMPLETIONS {
+    for &(text, typed, word) in COMPLETIONS {
         let edited = PROGRAM.replacen(text, typed, 1);
         server.edit(&edited.replace('§', ""));
         let offers = strings(&server.at(edited.find('§').unwrap(), "completion")["items"], "label");

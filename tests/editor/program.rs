@@ -1,6 +1,5 @@
 //! The program that the editor is asked about. It uses every macro, and no two things in it have one name.
 
-use kanren_core::grammar;
 use kanren_core::prelude::*;
 
 #[derive(Logic, Debug)]
@@ -42,6 +41,26 @@ defrel! {
     }
 }
 
+defna! {
+    /// The items that pass.
+    fn sieve<Item>(passes: fn(Item), pool: Vec<Item>, kept: Vec<Item>) {
+        (_, [], _) => kept == [],
+        (_, [head, ..behind], _) if passes(head) => fresh!(|sifted: Vec<Item>| {
+            kept == [head, ..sifted];
+            pred!(|head, pool| head.is_ground() && pool[0].is_ground());
+            sieve(|probe: Item| { passes(probe); pred!(|probe| probe.is_ground()); probe != head }, behind, sifted);
+        }),
+        (_, [_, ..skipped], _) => sieve(passes, skipped, kept),
+    }
+}
+
+defnu! {
+    fn either(link: fn(_, _), origin) {
+        (_, (ahead, _)) if link(ahead, _),
+        (_, _) => matcha!((origin) { ([lone]) if link(lone, lone), (_) => matchu!((origin) { ([_, ..tails]) if emptyo(tails) }) }),
+    }
+}
+
 grammar! {
     fn nested(depth: u8) {
         (0),
@@ -49,8 +68,8 @@ grammar! {
     }
 }
 
-fn shorter(text: Term<String>, most: usize) -> Goal {
-    pred!(|text: String| text.len() < most)
+fn shorter(phrase: Term<String>, most: usize) -> Goal {
+    pred!(|phrase: String| phrase.len() < most)
 }
 
 macro_rules! twice {
@@ -69,5 +88,6 @@ fn main() {
         matche!((right) { ((count, _)) => conda!({ not!(count == 0); vowels("a", _) }, nested(left, [], [])) });
         condu!(twice!(weight(Stock::Crate { label: town, .. }, left)));
     });
+    let _ = run!(|bound: i64| { sieve(|small| fd!(small < bound), [1], _); either(weight, _); mapo(weight, _, [bound]) });
     println!("{lengths:?} {:?}", pairs.first());
 }

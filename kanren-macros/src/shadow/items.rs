@@ -1,6 +1,6 @@
 //! The shadows of relations: functions with the real signatures.
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
 use super::Shadow;
 use super::scope::Declaration;
@@ -55,7 +55,10 @@ impl Shadow<'_> {
             }));
             statements
         });
-        Some(code!(#attributes #visibility fn #name #generics(#signature) -> #krate::Goal { #body #value }))
+        // To the Rust code in the body, a type parameter is `Term`.
+        let aliases = generics.clone().into_iter().filter(|token| matches!(token, TokenTree::Ident(_)));
+        let body: TokenStream = code!(#(type #aliases = #krate::Term;)* #body #value);
+        Some(code!(#attributes #visibility fn #name #generics(#signature) -> #krate::Goal { #body }))
     }
 
     /// The parameters of the Rust function. The body declares them again, with the user's spans.
