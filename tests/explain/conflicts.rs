@@ -150,6 +150,21 @@ fn it_does_not_look_inside_a_committed_choice() {
 }
 
 #[test]
+fn nor_inside_clauses_that_commit() {
+    defna! { fn shapeo(x, shape) { ([], _) => shape == :empty, (_, _) => shape == :other } }
+    let explanation = empty(run!(|shape| {
+        shape == :empty;
+        shapeo([1], shape)
+    }));
+    assert_eq!(sources(&explanation), ["shape == :empty", "shapeo([1], shape)"]);
+    let explanation = empty(run!(|x| {
+        x == 3;
+        matcha!(([1]) { ([]), (_) => x == 4 })
+    }));
+    assert_eq!(sources(&explanation), ["x == 3", "matcha!(([1]) { ([]), (_) => x == 4 })"]);
+}
+
+#[test]
 fn goals_from_a_loop_are_told_apart_by_their_values() {
     let avoid = |x: Term| Goal::all((0..500).map(|i| all!(x != i)));
     let explanation = run!(|q| {

@@ -14,7 +14,7 @@ use super::clues::{ClueId, ClueKey, ClueTree};
 use super::runner::Runner;
 use super::site::{self, MutationSite, sites_of};
 use crate::explain::report::{Cause, Explanation, Failure, Inference, Instance, Notation, parts};
-use crate::explain::watch::{MAX_PARTS, Viewer, is_tabled, terms_among};
+use crate::explain::watch::{MAX_PARTS, Viewer, terms_among};
 use crate::facts::Fact;
 use crate::interpret::{Env, Observer, install, run_body, run_compiled};
 use crate::machine::{Extension, Field, Ref, Word, record};
@@ -177,6 +177,15 @@ impl Surveyor {
     }
 }
 
+/// Whether `node` is a committed choice. That is one clue, since to leave out one of its tests might take answers away.
+fn commits(node: &GoalIr) -> bool {
+    match node {
+        GoalIr::Reads(..) => true,
+        GoalIr::Written(_) => false,
+        _ => node.parts().iter().any(commits),
+    }
+}
+
 fn with_survey<T>(search: &mut Search, work: impl FnOnce(&mut Survey, &mut Search) -> T) -> T {
     let mut survey: Box<Survey> = search.machine.extensions.take().expect("the run has its survey");
     let result: T = work(&mut survey, search);
@@ -200,8 +209,7 @@ impl Observer for Surveyor {
     fn written(self, search: &mut Search, source: &'static Source, env: Env) -> Option<Self> {
         let address: usize = std::ptr::from_ref(source).addr();
         with_survey(search, |survey, _| survey.reached.insert(address));
-        // To leave out a test of a committed choice might take answers away.
-        let is_plain_choice: bool = matches!(source.form, Form::Choice) && !matches!(source.node, GoalIr::Reads(..));
+        let is_plain_choice: bool = matches!(source.form, Form::Choice) && !commits(&source.node);
         let may_divide: bool = is_plain_choice || matches!(source.form, Form::Call(_) | Form::Rust);
         let describe = |search: &mut Search, _: &Instance| (Viewer::default().goal(search, source, env), may_divide);
         if let Form::Clause(0, _) = source.form {
@@ -227,7 +235,8 @@ impl Observer for Surveyor {
                 let (terms, call) = (terms_among(&search.machine, args), Notation::Call(body.site.relation));
                 *goal = Viewer::default().instance(&search.machine, goal.location, call, &terms);
             }
-            if !survey.tree().add_call(id, body) || body.is_opaque() || is_tabled(body) {
+            let is_one_clue: bool = body.is_opaque() || body.ir.is_some_and(|ir| ir.is_tabled || commits(&ir.node));
+            if !survey.tree().add_call(id, body) || is_one_clue {
                 self.clue = None;
             }
         });
