@@ -119,6 +119,7 @@ fn arithmetic_on_them_overflows_in_either_order() {
         run!(|_| not!(fd!(HASH < 1 || HASH == 2))),
         run!(|n| fd::distinct([n, HASH])),
         run!(|n| fd::sum([1, HASH], n)),
+        run!(|l| lengtho(l, HASH)),
         run!(|n| fd::element(0, [HASH], n)),
         run!(|n| findall!(sum(n), |x| membero(x, [1, HASH]))),
     ] {

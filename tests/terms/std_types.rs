@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -20,6 +21,13 @@ pub fn comes_back<T: Logic + PartialEq + Debug>(value: T) {
 #[track_caller]
 pub fn refusal<T: Logic + Debug>(term: Term) -> ErrorKind {
     run!(|q: T| q == term).first().unwrap_err().kind()
+}
+
+#[test]
+fn an_integer_that_is_never_zero_is_a_plain_one() {
+    comes_back((NonZero::<u64>::MAX, NonZero::<i8>::MIN));
+    assert_eq!(term!({ NonZero::<u8>::MIN }), term!(1));
+    assert_eq!([0, -1].map(|n| refusal::<NonZero<u32>>(term!(n))), [ErrorKind::Conversion; 2]);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::any::TypeId;
 use std::io::{Cursor, Write};
+use std::num::NonZero;
 
+use super::kind::parts::Concrete;
 use super::nesting::{Nesting, Outcome};
 use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch};
@@ -62,6 +64,32 @@ scalars! {
     char as char: |this| Ok(Repr::Char(*this).term()), &Repr::Char(value) => Some(value);
     Symbol as Symbol: |this| Ok(this.0.clone()), text => matches!(text.as_text(), Some((TextKind::Symbol, _))).then(|| Symbol(text.clone().term()));
 }
+
+macro_rules! non_zero {
+    ($($integer:ty),+) => {$(
+        impl ToTerm for NonZero<$integer> {
+            type Kind = i64;
+
+            #[inline]
+            fn to_term(&self) -> Result<Term, Error> {
+                self.get().to_term()
+            }
+        }
+
+        impl Logic for NonZero<$integer> {
+            #[inline]
+            fn from_term(term: &Term) -> Result<Self, Error> {
+                narrow(&term.repr).and_then(Self::new).ok_or_else(|| mismatch::<Self>(term))
+            }
+
+            const __UNSIGNED_DEPTH: Option<u32> = <$integer>::__UNSIGNED_DEPTH;
+        }
+
+        impl Concrete for NonZero<$integer> {}
+    )+};
+}
+
+non_zero!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
 
 #[inline]
 fn narrow<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(number: &Repr) -> Option<T> {

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use crate::constraints::{Reified, absent, has_features};
 use crate::fd::IntVar;
-use crate::machine::{Machine, Sort, Word};
+use crate::machine::{Key, Machine, Sort, Word};
 use crate::search::{Body, Capture, Goal, Role, Step, relations};
 use crate::term::{Error, ErrorKind, Site, Term};
 
@@ -163,6 +163,7 @@ fn successor(machine: &mut Machine, [n, m]: [Word; 2]) -> Step {
     let (unknown, value) = match (machine.as_int(n), machine.as_int(m)) {
         (Some(n @ 0..), _) => (m, n.checked_add(1)),
         (None, Some(m @ 1..)) => (n, Some(m - 1)),
+        _ if m.is(Key::BEYOND_I64) => (n, None),
         _ => return Step::Fail,
     };
     let value = value.ok_or_else(|| Error::new(ErrorKind::Overflow, "a length does not fit in `i64`"));

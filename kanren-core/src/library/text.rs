@@ -20,7 +20,7 @@ defrel! {
     /// # Ok::<(), kanren_core::Error>(())
     /// ```
     #[pure]
-    #[__checked(list(chars))]
+    #[__checked(string(string), list(chars))]
     pub fn charso(string, chars) {
         when!(|string: String| chars == { Vec::from_iter(string.chars()) });
         when!(|chars: Vec<char>| string == { String::from_iter(chars) });
