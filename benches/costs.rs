@@ -204,6 +204,67 @@ mod arithmetic {
     }
 }
 
+/// `mapo` against its recursion written out, and clauses that commit against those that do not.
+#[divan::bench_group(max_time = 1)]
+mod relations {
+    use super::*;
+
+    const LEN: usize = 100_000;
+
+    defne! {
+        fn succo(n, next) { (_, _) => fd!(next == n + 1) }
+
+        fn each_succo(xs, ys) {
+            ([], []),
+            ([x, ..more_xs], [y, ..more_ys]) => { succo(x, y); each_succo(more_xs, more_ys) },
+        }
+
+        fn each_plus(n, xs, ys) {
+            (_, [], []),
+            (_, [x, ..more_xs], [y, ..more_ys]) => { fd!(y == x + n); each_plus(n, more_xs, more_ys) },
+        }
+
+        fn greatest(list, so_far, end) {
+            ([], _, _) => end == so_far,
+            ([x, ..rest], _, _) if fd!(x > so_far) => greatest(rest, x, end),
+            ([x, ..rest], _, _) if fd!(x <= so_far) => greatest(rest, so_far, end),
+        }
+    }
+
+    defna! {
+        fn greatest_committed(list, so_far, end) {
+            ([], _, _) => end == so_far,
+            ([x, ..rest], _, _) if fd!(x > so_far) => greatest_committed(rest, x, end),
+            ([_, ..rest], _, _) => greatest_committed(rest, so_far, end),
+        }
+    }
+
+    #[divan::bench(args = ["relation", "relation written out", "closure", "closure written out"])]
+    fn map(bencher: Bencher, way: &str) {
+        let xs: Vec<i64> = (0..).take(LEN).collect();
+        let query = match way {
+            "relation" => run!(|ys: Vec<i64>| mapo(succo, xs, ys)),
+            "relation written out" => run!(|ys: Vec<i64>| each_succo(xs, ys)),
+            "closure" => run!(|ys: Vec<i64>| fresh!(|n| {
+                n == 1;
+                mapo(|x, y| fd!(y == x + n), xs, ys)
+            })),
+            _ => run!(|ys: Vec<i64>| each_plus(1, xs, ys)),
+        };
+        expect(bencher, LEN, upto(LEN), || query.to_vec());
+    }
+
+    #[divan::bench(args = ["defna", "defne"])]
+    fn clauses(bencher: Bencher, way: &str) {
+        let list: Vec<i64> = [upto(LEN / 2), upto(LEN / 2)].concat();
+        let query = match way {
+            "defna" => run!(|end: usize| greatest_committed(list, 0, end)),
+            _ => run!(|end: usize| greatest(list, 0, end)),
+        };
+        expect(bencher, LEN, LEN / 2, || query.to_vec());
+    }
+}
+
 #[divan::bench_group(max_time = 2)]
 mod facts {
     use super::*;

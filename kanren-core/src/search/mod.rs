@@ -112,6 +112,8 @@ pub struct Search {
     journaling: Option<Box<journal::Journaling>>,
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<ir::Interpreter>,
+    /// The argument that was called last, by the number of its constructor. A loop mostly calls one.
+    last_passed: Option<(u32, &'static Passed)>,
 }
 
 impl Drop for Search {
@@ -145,6 +147,7 @@ impl Search {
             whereabouts: whereabouts::Whereabouts::default(),
             journaling: None,
             interpreter: None,
+            last_passed: None,
         }
     }
 

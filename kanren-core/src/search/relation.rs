@@ -166,15 +166,17 @@ impl Passed {
         names.into_iter().find(|&(at, _)| !machine.is_ground_now(machine.field(value, at))).map(|(_, name)| *name)
     }
 
-    /// The relation that `value` is, if it takes `arity` terms, and its walked code. Only the edits that an explanation
-    /// tries can put anything else in the place of a relation.
+    /// The walked code of the walked argument `value`, and how many terms it holds.
     #[inline(always)]
-    fn in_term(heap: &Heap, value: Word, arity: usize) -> Option<(&'static Self, Word)> {
+    fn parts(heap: &Heap, value: Word) -> (Word, usize) {
         let holds_terms: bool = value.arity() > 1 && value.is(Key::tuple(value.arity()));
-        let code: Word = if holds_terms { heap.walk(heap.field(value, 0)) } else { value };
-        let passed: &Self = Self::of_code(code)?;
-        let held: usize = if holds_terms { value.arity() - 1 } else { 0 };
-        (passed.arity == arity && passed.held().len() == held).then_some((passed, code))
+        if holds_terms { (heap.walk(heap.field(value, 0)), value.arity() - 1) } else { (value, 0) }
+    }
+
+    /// Only the edits that an explanation tries can make this false.
+    #[inline(always)]
+    fn fits(&self, arity: usize, held: usize) -> bool {
+        self.arity == arity && self.held().len() == held
     }
 }
 
@@ -194,15 +196,34 @@ impl Search {
 
     /// The compiled relation that the argument `value` is, if that is known.
     pub(super) fn relation_body(&self, value: Word, arity: usize) -> Option<&'static Body> {
-        let (passed, _) = Passed::in_term(&self.machine, self.machine.walk(value), arity)?;
+        let (code, held) = Passed::parts(&self.machine, self.machine.walk(value));
+        let passed: &Passed = Passed::of_code(code).filter(|passed| passed.fits(arity, held))?;
         if let Target::Function(link) = passed.target { link.learned() } else { None }
+    }
+
+    /// The relation that the walked `value` is, if it takes the arguments that are set, and its walked code.
+    #[inline(always)]
+    fn passed(&mut self, value: Word) -> Option<(&'static Passed, Word)> {
+        let (code, held) = Passed::parts(&self.machine, value);
+        let passed: &Passed = match self.last_passed {
+            Some((id, passed)) if code.is_compound() && code.id() == id => passed,
+            _ => self.look_up_passed(code)?,
+        };
+        passed.fits(self.all_args().arity(), held).then_some((passed, code))
+    }
+
+    #[inline(never)]
+    fn look_up_passed(&mut self, code: Word) -> Option<&'static Passed> {
+        let passed: &Passed = Passed::of_code(code)?;
+        self.last_passed = Some((code.id(), passed));
+        Some(passed)
     }
 
     /// Runs the argument `value` inside the current step, on the arguments that are set, if it only holds or fails.
     #[inline(never)]
     pub(super) fn check_relation(&mut self, value: Word) -> Option<bool> {
         let value: Word = self.machine.walk(value);
-        let (passed, _) = Passed::in_term(&self.machine, value, self.all_args().arity())?;
+        let (passed, _) = self.passed(value)?;
         let Target::Check(body) = passed.target else { return None };
         self.add_held(passed, value);
         Some(matches!((body.code)(self), Step::Succeed))
@@ -213,7 +234,7 @@ impl Search {
     #[inline(never)]
     pub(super) fn enter_relation(&mut self, value: Word, suspensions: u64) -> Step {
         let value: Word = self.machine.walk(value);
-        let Some((passed, code)) = Passed::in_term(&self.machine, value, self.all_args().arity()) else {
+        let Some((passed, code)) = self.passed(value) else {
             return Step::when(self.not_a_relation(value));
         };
         if let Target::Function(link) = passed.target
