@@ -22,6 +22,8 @@ defrel! {
     fn plus_two(x, z) { twice(succo, x, z) }
     fn joined(parts, whole) { foldo(self::flipped_concat, parts, "", whole) }
     fn flipped_concat(b, a, ab) { text::concato(a, b, ab) }
+    /// Its parameter is spelt almost as the relation that it calls.
+    fn then_next(succ: fn(_, _), x, z) { fresh!(|y| { succ(x, y); succo(y, z) }) }
     /// Its parameter is spelt almost as the relation that it passes.
     fn reached(edges, to) { membero(_, edges); closure(edge, 1, to) }
 }
@@ -74,6 +76,7 @@ fn cycle() -> Db {
 fn any_relation_can_be_passed() {
     assert_eq!(in_every_search(run!(|n| twice(succo, 1, n))), ["3"]);
     assert_eq!(in_every_search(run!(|n| plus_two(n, 1))), ["-1"]);
+    assert_eq!(in_every_search(run!(|n| then_next(plus_two, 1, n))), ["4"]);
     assert_eq!(in_every_search(run!(|n| twice(edge, 2, n)).with_db(&cycle())), ["1", "4"]);
     assert_eq!(in_every_search(run!(|q| twice(doubleo, 1, q))), ["((1, 1), (1, 1))"]);
     assert_eq!(in_every_search(run!(|q| twice(resto, [1, 2, 3], q))), ["[3]"]);
@@ -408,4 +411,32 @@ fn one_relation_serves_many_types() {
 fn a_type_parameter_is_not_finite() {
     assert_eq!(shown(run!(|_| fresh!(|a: Term<bool>, b: Term<bool>, c: Term<bool>| unlike(a, b, c)))).len(), 1);
     assert_eq!(shown(run!(|_| fresh!(|a: bool, b: bool, c: bool| unlike(a, b, c)))), NONE);
+}
+
+#[test]
+fn generic_rust_code_calls_relations_with_type_parameters() {
+    fn mirrored<T: Logic>(items: &[T]) -> Vec<Vec<(T, T)>> {
+        run!(|pairs: Vec<(T, T)>| mapo(|x: T, pair| swappedo((x, x), pair), items, pairs)).to_vec().unwrap()
+    }
+    fn root<T: Logic>(tree: &Tree<T>, other: &T) -> Vec<T> {
+        run!(|x: T| {
+            top(tree, Some(x));
+            unlike(x, other, _)
+        })
+        .to_vec()
+        .unwrap()
+    }
+    assert_eq!(mirrored(&['a']), [[('a', 'a')]]);
+    assert_eq!(root(&Tree::Node(Box::new(Tree::Leaf), 7), &8), [7]);
+}
+
+#[test]
+fn a_rust_value_may_be_spelt_almost_or_just_as_a_variable() {
+    macro_rules! doubled {
+        ($value:ident) => {
+            run!(|items| appendo($value, $value, items))
+        };
+    }
+    let (item, items) = ([1], [2]);
+    assert_eq!([shown(doubled!(item)), shown(doubled!(items))], [["[1, 1]"], ["[2, 2]"]]);
 }

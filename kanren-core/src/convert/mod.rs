@@ -29,7 +29,8 @@ pub trait ToTerm {
     /// The type that this one counts as when the macros check types: `i64` for every integer, `String` for text,
     /// `Vec<_>` for every list. It must be the `Kind` of a type that the library or the derive implements this trait
     /// for, or [`Any`](crate::Any), which goes with everything.
-    type Kind: Kind;
+    // The bounds on `Or` let generic Rust code call a relation that has type parameters.
+    type Kind: Kind<Or<crate::Any> = Self::Kind> + Kind<Or<Self::Kind> = Self::Kind>;
 
     /// The value as a term.
     ///

@@ -76,7 +76,7 @@ impl Lowering<'_> {
 
     /// Captures the Rust value or the relation at `path`.
     fn capture_argument(&mut self, path: &Path) -> Var {
-        let var: Var = self.bind_capture(&argument_capture(path), &spelling(&path.last));
+        let var: Var = self.bind_capture(&self.suggesting(path, argument_capture(path)), &spelling(&path.last));
         self.note_path(path, var);
         let passed: Option<TokenStream> = self.scope[var].kind.take();
         (self.scope[var].kind, self.scope[var].passed) = (Some(code!(__k::kind(#passed))), passed);
@@ -85,13 +85,21 @@ impl Lowering<'_> {
 
     /// In a relation, which captures nothing, `path` is an item or else a misspelt variable.
     fn named_argument(&mut self, path: &Path) -> Argument {
-        // The compiler suggests the variable that was meant only if it sees one, and points to it only if it is an item.
-        let meant: Option<Ident> = self.scope.similar(&spelling(&path.last)).filter(|_| path.is_name).map(hidden);
-        let decoy =
-            meant.map(|name| code!(@name.span()=> #[allow(dead_code, non_upper_case_globals)] const #name: () = ();));
-        let capture: TokenStream = argument_capture(path);
-        let term: Term = self.fixed_term(&code!({ #decoy #capture.0 }), path.span());
-        Argument::passed(term, code!({ #decoy #capture.1 }), path.span())
+        let capture: TokenStream = self.suggesting(path, argument_capture(path));
+        let term: Term = self.fixed_term(&code!(#capture.0), path.span());
+        Argument::passed(term, code!(#capture.1), path.span())
+    }
+
+    /// `expression`, which names `path` and nothing else of the user's. If Rust knows no such name, its message suggests
+    /// the variable that was meant.
+    pub(super) fn suggesting(&self, path: &Path, expression: TokenStream) -> TokenStream {
+        let spelled: String = spelling(&path.last);
+        let meant = self.scope.similar(&spelled).filter(|meant| path.is_name && spelling(meant) != spelled);
+        let Some(name) = meant.map(hidden) else { return expression };
+        // The compiler suggests a name only if it sees one, and points to it only if it is an item.
+        let decoy: TokenStream =
+            code!(@name.span()=> #[allow(dead_code, non_upper_case_globals)] const #name: () = (););
+        code!(::core::convert::identity({ #decoy #expression }))
     }
 
     /// The term that the expression `capture` gives, which is evaluated once for the process.

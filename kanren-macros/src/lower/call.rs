@@ -28,7 +28,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn call(&mut self, callee: &Path, arguments: Vec<Argument>, parentheses: Span, is_rule: bool) -> Goal {
-        let (name, span, path) = (spelling(&callee.last), callee.span(), &callee.tokens);
+        let (name, span) = (spelling(&callee.last), callee.span());
         let args: Vec<Term> = arguments.iter().map(|argument| argument.term.clone()).collect();
         if args.len() > MAX_ARGUMENTS {
             self.diagnostics.error(span, format!("a call has at most {MAX_ARGUMENTS} arguments; pass a list"));
@@ -51,6 +51,11 @@ impl<'a> Lowering<'a> {
         let may_be_generic: bool = known.is_none_or(|known| !known.type_parameters.is_empty());
         let checks_rule: bool = is_rule && known.is_none() && arguments.iter().all(|it| it.passed.is_none());
         let rule: Option<TokenStream> = rule::as_rule(callee, args.len()).filter(|_| checks_rule);
+        let meant = self.scope.similar(&name).and_then(|meant| self.scope.find(meant));
+        let path: TokenStream = match meant.is_some_and(|meant| self.scope[meant.var].relation.is_some()) {
+            true => self.suggesting(callee, callee.tokens.clone()),
+            false => callee.tokens.clone(),
+        };
         let function: TokenStream = rule.unwrap_or_else(|| code!(@span=> __k::relation(&#path)));
         let target = match self.relation {
             Some(relation) if known.is_some_and(|known| std::ptr::eq(known, relation)) && !self.is_in_closure => {
@@ -63,7 +68,7 @@ impl<'a> Lowering<'a> {
                 let checks: Vec<TokenStream> = self.argument_checks(&arguments, may_be_generic);
                 let call: TokenStream = real_call(&arguments, span, parentheses);
                 let shim = Shim { function, call, arity: args.len(), checks, span };
-                Target::Link(self.links.add(&self.site(span, &[]), path, shim))
+                Target::Link(self.links.add(&self.site(span, &[]), &path, shim))
             }
             None => {
                 let site = self.site(span, &[]);

@@ -86,7 +86,7 @@ impl Lowering<'_> {
         let (name, span) = (spelling(&path.last), path.span());
         let capture: TokenStream = match path.is_capitalised() {
             true => with_constant(path, |value| code!(@span=> __k::capture_constant(#value))),
-            false => term_capture(path),
+            false => self.suggesting(path, term_capture(path)),
         };
         let var: Var = self.bind_capture(&capture, &name);
         self.note_path(path, var);

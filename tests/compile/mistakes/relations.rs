@@ -65,4 +65,9 @@ fn main() {
     let _ = run!(|q| membero(appendo, q));
     let _ = run!(|q| twice(limit, 1, q));
     let _ = run!(|q| { twice(resto, [1], q); q == resto });
+    let _ = run!(|q| mapo(|value, y| valeu == y, [], q));
+}
+
+defrel! {
+    fn misspelt_parameter(step: fn(_), x) { step(x); setp(x) }
 }
