@@ -126,6 +126,15 @@ fn a_lookup_takes_the_same_steps_among_few_facts_and_many() {
 }
 
 #[test]
+fn so_does_a_lookup_by_the_parts_of_a_constructor_or_a_tuple() {
+    let mut db: Db = (0..20_000).map(|n| fact!(edge(0, (Shape::Line(n, 7), "far")))).collect();
+    db.insert(fact!(edge(0, (Shape::Dot, "near"))));
+    for query in [run!(|q| edge(0, (Shape::Line(19_999, q), _))), run!(|q| edge(_, (q, "near")))] {
+        assert_eq!(query.with_db(&db).max_steps(20).to_vec().unwrap().len(), 1);
+    }
+}
+
+#[test]
 fn a_scan_holds_no_more_than_one_row() {
     let query = run!(|q: i64| edge(q, _)).with_db(&path(50_000)).max_memory(1 << 20);
     assert!(query.iter().map(Result::unwrap).eq(0..50_000));

@@ -16,11 +16,25 @@ struct Pair {
 
 /// A different term for each number, of each of the sorts that are hashed apart.
 fn term_for(n: u32) -> Term {
-    match n % 4 {
+    match n % 6 {
+        4 => term!(Some((n, "text"))),
+        5 => term!(Some(({ n % 4 }, Ok(n)))),
         0 => term!(n),
         1 => Term::symbol(&format!("s{n}")),
         2 => term!({ format!("a string too long for a word, {n}") }),
         _ => term!([n, Some({ f64::from(n) })]),
+    }
+}
+
+/// `term` with variables for some of its parts, which are chosen by `bits`.
+fn blurred(term: &Term, bits: &mut u32) -> Term {
+    let is_blurred = bits.is_multiple_of(3);
+    *bits /= 3;
+    match (term.get::<Option<Term>>(), term.get::<(Term, Term)>()) {
+        _ if is_blurred => Term::var(),
+        (Ok(Some(inner)), _) => term!(Some({ blurred(&inner, bits) })),
+        (_, Ok((left, right))) => term!(({ blurred(&left, bits) }, { blurred(&right, bits) })),
+        _ => term.clone(),
     }
 }
 
@@ -101,6 +115,35 @@ fn snapshots_drift_apart_between_queries() {
 #[test]
 fn tables_outgrow_their_pages() {
     play(0, [5000, 40, 3], 14_000, 1);
+}
+
+#[test]
+fn calls_with_parts_of_columns_match_what_unifies() {
+    let (mut rng, mut pair) = (Rng::with_seed(0), Pair::default());
+    // There are more shapes of call than a relation has indexes for.
+    for _ in 0..600 {
+        let row: Row = [(); 3].map(|_| 6 * rng.u32(..3) + rng.u32(3..6));
+        if rng.u8(..4) == 0 {
+            pair.remove(row)
+        } else {
+            pair.insert(row)
+        }
+        let [a, b, c] = row.map(|n| blurred(&term_for(n), &mut rng.u32(..)));
+        let rows = Vec::from_iter(pair.model.iter().map(|row| row.map(term_for)));
+        let expected = run!(|q: [Term; 3]| {
+            q == [a, b, c];
+            membero(q, rows)
+        })
+        .to_vec()
+        .unwrap();
+        let query = run!(|q: [Term; 3]| {
+            q == [a, b, c];
+            triple(a, b, c)
+        })
+        .with_db(&pair.db);
+        assert_eq!(query.to_vec().unwrap(), expected);
+        assert_eq!(query.any_order().to_vec().unwrap().len(), expected.len());
+    }
 }
 
 #[test]

@@ -184,14 +184,14 @@ fn stale_tables_go_though_nobody_asks_for_them_again() {
     let (tables, mut db) = (Tables::new(), flat(200));
     let tenant = flat(200);
     (0..200).for_each(|group| _ = (ask(&db, &tables, group), ask(&tenant, &tables, group)));
-    // Each group has a table of each of the three relations.
-    assert_eq!(count_of(&tables), 2 * 3 * 200);
+    // Each group has a table of each of the three relations. Those of `within` match no fact, and so serve both databases.
+    assert_eq!(count_of(&tables), 200 + 2 * 2 * 200);
     let settle = |db: &Db| (0..3_000).for_each(|_| assert_eq!(ask(db, &tables, 0).0, 2));
 
     // That leaves only the tables of `within`, and those of the group that is asked about.
     db.insert(Row::Banned(0).fact());
     settle(&db);
-    assert_eq!(count_of(&tables), 3 * 200 + 200 + 2);
+    assert_eq!(count_of(&tables), 200 + 2 * 200 + 2);
 
     (0..200).for_each(|group| _ = db.insert(Row::Group(group, group).fact()));
     drop(tenant);

@@ -59,7 +59,7 @@ record! {
         /// Where the table stands in the database.
         position: usize,
         /// Those of the index.
-        columns: u32,
+        columns: Columns,
         row: Row,
     }
 }
@@ -102,7 +102,7 @@ impl<'a> Source<'a> {
             && let Some(next) = self.seek(&search.machine, args, next)
         {
             let args = kept.unwrap_or_else(|| search.machine.tuple_of(args));
-            search.or_else(resume, Cursor { args, position: self.position, columns: self.columns.0, row: next });
+            search.or_else(resume, Cursor { args, position: self.position, columns: self.columns, row: next });
         }
         unify_row(&mut search.machine, args, self.rows.get(row))
     }
@@ -113,7 +113,7 @@ pub fn call_facts(search: &mut Search, relation: &'static Body) -> Step {
     let Some(mut facts) = search.machine.extensions.take::<RunDb>() else { return no_database(search, relation) };
     let args = search.all_args();
     if let Some(calls) = &mut facts.calls {
-        with_walked(search, args, |search, args| calls.note(&mut search.machine, relation, args));
+        with_walked(search, args, |search, args| calls.note(&mut search.machine, &facts.db, relation, args));
     }
     let holds = facts.db.position(relation).is_some_and(|position| {
         with_walked(
@@ -137,8 +137,8 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
 /// Whether the first row that may match does; `None` if there is none.
 #[inline(always)]
 fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option<bool> {
-    let rows = db.table(position).rows();
-    let columns = if rows.len() > SMALL_TABLE { Columns::ground_in(&mut search.machine, args) } else { Columns::NONE };
+    let (table, rows) = (db.table(position), db.table(position).rows());
+    let columns = if rows.len() > SMALL_TABLE { table.columns_for(&mut search.machine, args) } else { Columns::NONE };
     let source = Source::open(search, db, position, columns)?;
     let row = if columns == Columns::NONE {
         rows.first()
@@ -156,7 +156,7 @@ fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option
 fn resume(search: &mut Search) -> Step {
     let Cursor { args: kept, position, columns, row } = search.state();
     let facts = search.machine.extensions.take::<RunDb>().expect("the call began with a database");
-    let holds = Source::open(search, &facts.db, position, Columns(columns)).is_some_and(|source| {
+    let holds = Source::open(search, &facts.db, position, columns).is_some_and(|source| {
         with_walked(
             search,
             kept,

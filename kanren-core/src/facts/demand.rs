@@ -18,6 +18,8 @@ use crate::term::{Error, lock};
 const BATCH: usize = 2048;
 /// The most rows that adapting a draft may change or pass over. It does not look at the time.
 const MAX_ADAPTED_ROWS: usize = 1 << 14;
+/// A table with this many indexes gets no more on parts of columns, since data can give calls any number of shapes.
+const MAX_INDEXES: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Demanded {
@@ -43,6 +45,14 @@ impl Entry {
 }
 
 impl Demanded {
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        std::iter::successors(self.list.get(), |entry| entry.next.get()).map(|entry| &**entry)
+    }
+
+    pub(super) fn has_room_for(&self, columns: Columns) -> bool {
+        self.entries().any(|entry| entry.columns == columns) || self.entries().count() < MAX_INDEXES
+    }
+
     /// The index of `rows` on `columns`, which is made if this is the first call for it.
     ///
     /// Making it takes none of a query's steps, which would then depend on the queries before it.
@@ -103,7 +113,7 @@ impl Demanded {
 impl Clone for Demanded {
     fn clone(&self) -> Self {
         let mut list = List::new();
-        for entry in std::iter::successors(self.list.get(), |entry| entry.next.get()) {
+        for entry in self.entries() {
             if let Some(index) = entry.index.get() {
                 list = Entry::new(entry.columns, index.clone().into(), list).into();
             }

@@ -2,6 +2,7 @@
 
 use super::call::{RunDb, SMALL_TABLE};
 use super::key::{Columns, may_match};
+use super::rows::EVERY_ROW;
 use super::table::Table;
 use crate::machine::{Machine, Word};
 use crate::search::Body;
@@ -15,7 +16,7 @@ pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[W
     let Some(mut facts) = machine.extensions.take::<RunDb>() else { return 1 };
     // A zero fails the branch, with no call.
     if let Some(calls) = &mut facts.calls {
-        calls.note(machine, relation, args);
+        calls.note(machine, &facts.db, relation, args);
     }
     let count = facts.db.position(relation).map_or(Some(0), |position| count(machine, facts.db.table(position), args));
     machine.extensions.put(facts);
@@ -28,18 +29,15 @@ fn count(machine: &mut Machine, table: &Table, args: &[Word]) -> Option<usize> {
     if rows.len() <= SMALL_TABLE {
         return Some(rows.iter().filter(|row| may_match(machine, args, row)).count());
     }
-    let columns = Columns::ground_in(machine, args);
-    if columns == Columns::NONE {
+    if Columns::ground_in(machine, args) == Columns::NONE {
         return Some(rows.len());
     }
-    let hash = columns.hash_args(machine, args)?;
+    let columns = table.columns_for(machine, args);
+    let hash = if columns == Columns::NONE { EVERY_ROW } else { columns.hash_args(machine, args)? };
     let index = table.index(columns, &machine.clock.limits);
     let index = machine.or_raise(index)?;
-    // Which rows collide differs from run to run, and must not show in the order of answers.
-    let has_key = |&row: &_| {
-        let row = rows.get(row);
-        (0..args.len()).all(|at| !columns.has(at) || may_match(machine, &args[at..=at], &row[at..=at]))
-    };
+    // Which rows collide, and which indexes there is room for, must not show in the order of answers.
+    let has_key = |&row: &_| may_match(machine, args, rows.get(row));
     let (mut matching, mut count) = (index.chain(hash).filter(has_key), 0);
     let Some(first) = matching.next() else { return Some(0) };
     let sampled = matching.take(SAMPLE).inspect(|_| count += 1).last().unwrap_or(first);

@@ -5,19 +5,37 @@
 
 use std::hash::{BuildHasher, Hasher as _};
 
-use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word};
+use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word, record};
 use crate::term::{Node, Repr, Seed, SeededHasher, Shape, Term, TextKind};
 
-/// A set of columns. The last bit stands for its own column and all later ones together.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Columns(pub(super) u32);
+record! {
+    /// What an index goes by: some columns, and some parts of the others.
+    #[derive(PartialEq, Eq, Hash)]
+    pub(super) struct Columns {
+        /// The last bit stands for its own column and all later ones together.
+        whole: u32,
+        /// Two bits for each other column, and in prefix order for each field of a compound that is entered, lowest first.
+        parts: u64,
+    }
+}
+
+/// What an index does with a part of a row. One that it enters counts with its constructor.
+const SKIP: u64 = 0;
+const TAKE: u64 = 1;
+const ENTER: u64 = 2;
+/// How many bits of [`Columns::parts`] a record can hold.
+const PART_BITS: u32 = 58;
+
+fn next_part(parts: &mut u64) -> u64 {
+    std::mem::replace(parts, *parts >> 2) & 3
+}
 
 impl Columns {
-    pub(super) const NONE: Self = Self(0);
+    pub(super) const NONE: Self = Self { whole: 0, parts: 0 };
 
     #[inline]
     pub(super) fn all(arity: usize) -> Self {
-        Self(((1_u64 << arity.min(32)) - 1) as u32)
+        Self { whole: ((1_u64 << arity.min(32)) - 1) as u32, parts: 0 }
     }
 
     #[inline]
@@ -26,41 +44,82 @@ impl Columns {
     }
 
     #[inline]
-    pub(super) fn has(self, column: usize) -> bool {
-        self.0 & Self::bit(column) != 0
+    fn has(self, column: usize) -> bool {
+        self.whole & Self::bit(column) != 0
     }
 
-    /// Those of the walked `args` that hold no variable.
+    #[inline]
+    pub(super) fn without_parts(self) -> Self {
+        Self { parts: 0, ..self }
+    }
+
+    /// All of the walked `args` that holds no variable, outside lists.
     #[inline(always)]
     pub(super) fn ground_in(machine: &mut Machine, args: &[Word]) -> Self {
-        let mut ground = Self::all(args.len());
+        let (mut ground, mut has_parts) = (Self::all(args.len()), false);
         for (at, &arg) in args.iter().enumerate() {
             if !arg.is_ground() && (arg.is_var() || !machine.is_ground_now(arg)) {
-                ground.0 &= !Self::bit(at);
+                ground.whole &= !Self::bit(at);
+                has_parts |= !arg.is_var();
             }
         }
-        ground
+        if has_parts { ground.with_parts(machine, args) } else { ground }
     }
 
-    /// The hash of these columns of a stored row.
+    #[inline(never)]
+    fn with_parts(mut self, machine: &mut Machine, args: &[Word]) -> Self {
+        let mut bits: u32 = 0;
+        for (at, &arg) in args.iter().enumerate() {
+            if !self.has(at) {
+                self.add_part(machine, arg, &mut bits);
+            }
+        }
+        self
+    }
+
+    /// Each call uses up some `bits`, which bounds the recursion.
+    fn add_part(&mut self, machine: &mut Machine, word: Word, bits: &mut u32) {
+        if *bits == PART_BITS {
+            return;
+        }
+        let part: u64 = match word {
+            _ if word.is_var() => SKIP,
+            _ if word.is_ground() || machine.is_ground_now(word) => TAKE,
+            // Each length of a list would need an index of its own.
+            _ if word.is(Key::PAIR) => SKIP,
+            _ => ENTER,
+        };
+        (self.parts, *bits) = (self.parts | part << *bits, *bits + 2);
+        for at in 0..if part == ENTER { word.arity() } else { 0 } {
+            self.add_part(machine, machine.walk(machine.field(word, at)), bits);
+        }
+    }
+
+    /// The hash of this much of a stored row.
     pub(super) fn hash_row(self, row: &[Term]) -> u32 {
-        let mut hasher = Hasher::new();
-        for (_, term) in row.iter().enumerate().filter(|&(at, _)| self.has(at)) {
-            match small_word(term) {
-                Some(word) => hasher.add(word),
-                None => hasher.add_term(term),
+        let (mut hasher, mut parts) = (Hasher::new(), self.parts);
+        for (at, term) in row.iter().enumerate() {
+            if self.has(at) {
+                match small_word(term) {
+                    Some(word) => hasher.add(word),
+                    None => hasher.add_stored(Part::Term(term)),
+                }
+            } else if parts != 0 {
+                hasher.add_stored_parts(Part::Term(term), &mut parts);
             }
         }
         hasher.finish()
     }
 
-    /// The hash of these of the walked `args`, which are ground. `None` after raising a limit.
+    /// The hash of this much of the walked `args`, where they are ground. `None` after raising a limit.
     #[inline(always)]
     pub(super) fn hash_args(self, machine: &mut Machine, args: &[Word]) -> Option<u32> {
-        let mut hasher = Hasher::new();
+        let (mut hasher, mut parts) = (Hasher::new(), self.parts);
         for (at, &arg) in args.iter().enumerate() {
             if self.has(at) {
-                if has_fields(arg) { hasher.add_compound(machine, arg).then_some(())? } else { hasher.add(arg) }
+                hasher.add_ground(machine, arg).then_some(())?;
+            } else if parts != 0 {
+                hasher.add_parts(machine, arg, &mut parts).then_some(())?;
             }
         }
         Some(hasher.finish())
@@ -89,6 +148,38 @@ impl Hasher {
     fn finish(mut self) -> u32 {
         self.add(Word::NIL);
         (self.0.finish() >> 32) as u32
+    }
+
+    #[inline(always)]
+    fn add_ground(&mut self, machine: &mut Machine, word: Word) -> bool {
+        if has_fields(word) {
+            return self.add_compound(machine, word);
+        }
+        self.add(word);
+        true
+    }
+
+    fn add_parts(&mut self, machine: &mut Machine, word: Word, parts: &mut u64) -> bool {
+        match next_part(parts) {
+            TAKE => self.add_ground(machine, word),
+            ENTER => {
+                self.add(word.key().unit());
+                (0..word.arity()).all(|at| self.add_parts(machine, machine.walk(machine.field(word, at)), parts))
+            }
+            _ => true,
+        }
+    }
+
+    /// A row of another shape cannot match, so any hash will do for it.
+    fn add_stored_parts(&mut self, part: Part<'_>, parts: &mut u64) {
+        match (next_part(parts), part.layer()) {
+            (TAKE, _) => self.add_stored(part),
+            (ENTER, Layer::Compound(key, node)) => {
+                self.add(key.unit());
+                (0..node.fields.len()).for_each(|at| self.add_stored_parts(Part::field(node, at), parts));
+            }
+            _ => {}
+        }
     }
 
     #[inline(never)]
@@ -130,8 +221,8 @@ impl Hasher {
         }
     }
 
-    fn add_term(&mut self, term: &Term) {
-        let (mut next, mut later) = (Some(Part::Term(term)), Vec::new());
+    fn add_stored(&mut self, part: Part<'_>) {
+        let (mut next, mut later) = (Some(part), Vec::new());
         while let Some(part) = next.take().or_else(|| later.pop()) {
             match part.layer() {
                 Layer::Small(word) => self.add(word),

@@ -12,7 +12,7 @@ use crate::term::{Site, Term};
 /// The stamp of a row that holds no fact.
 pub(super) const VACANT: u64 = 0;
 /// The one chain of the index on no columns.
-const EVERY_ROW: u32 = 0;
+pub(super) const EVERY_ROW: u32 = 0;
 
 /// Whether the fact from `site` is written in literals. The site of any other lists its Rust values as variables.
 pub(super) fn is_literal(site: Option<&Site>) -> bool {

@@ -5,7 +5,7 @@ use super::demand::Demanded;
 use super::index::Index;
 use super::key::Columns;
 use super::rows::Rows;
-use crate::machine::Limits;
+use crate::machine::{Limits, Machine, Word};
 use crate::term::{Error, Site, Term};
 
 #[derive(Clone)]
@@ -57,6 +57,14 @@ impl Table {
         remove(&mut self.members, place.hash);
         self.demanded.update(|index, columns| remove(index, columns.hash_row(self.rows.get(row))));
         self.rows.remove(row);
+    }
+
+    /// What to look the walked `args` up by.
+    #[inline(always)]
+    pub(super) fn columns_for(&self, machine: &mut Machine, args: &[Word]) -> Columns {
+        let columns: Columns = Columns::ground_in(machine, args);
+        let whole: Columns = columns.without_parts();
+        if columns == whole || self.demanded.has_room_for(columns) { columns } else { whole }
     }
 
     /// The index on `columns`. The error is a limit on time that passed while it was being made.

@@ -60,7 +60,7 @@ impl FactCall {
 
 impl Entry for FactCall {
     fn key(&self) -> impl Hash + Eq + use<> {
-        (std::ptr::from_ref(self.relation).addr(), self.columns.0, self.hash)
+        (std::ptr::from_ref(self.relation).addr(), self.columns, self.hash)
     }
 
     fn widen(&mut self) {
@@ -84,11 +84,14 @@ enum Detail {
 impl Calls {
     /// Notes a call on the walked `args`.
     #[inline(never)]
-    pub(super) fn note(&mut self, machine: &mut Machine, relation: &'static Body, args: &[Word]) {
+    pub(super) fn note(&mut self, machine: &mut Machine, db: &Db, relation: &'static Body, args: &[Word]) {
         let columns: Columns = match self.detail {
             Detail::Nothing => return,
             Detail::Relations => Columns::NONE,
-            Detail::Keys => Columns::ground_in(machine, args),
+            Detail::Keys => match db.position(relation) {
+                Some(at) => db.table(at).columns_for(machine, args),
+                None => Columns::ground_in(machine, args).without_parts(),
+            },
         };
         // A limit ends the call too.
         if let Some(hash) = columns.hash_args(machine, args) {
@@ -110,6 +113,13 @@ impl Machine {
     /// As [`take_facts_read`](Self::take_facts_read), with what was known of each call's arguments.
     pub(crate) fn take_fact_calls(&mut self, take: impl FnMut(FactCall)) {
         self.take_calls(Detail::Keys, take);
+    }
+
+    /// Notes that all of `relation` has been read, if anyone asks.
+    pub(crate) fn note_facts_read(&mut self, relation: &'static Body) {
+        if let Some(RunDb { calls: Some(calls), .. }) = self.extensions.get() {
+            calls.log.push(FactCall { relation, columns: Columns::NONE, hash: 0 });
+        }
     }
 
     /// Notes no calls until they are next taken.
