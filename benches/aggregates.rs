@@ -3,6 +3,8 @@
 //! All read the same random graph, with ten roads for each node, and every timed run checks its answers. Loading the facts
 //! is not timed. Indexing them is, since ascent does that in its run.
 
+#[path = "ratios/peer.rs"]
+mod peer;
 mod ratios;
 
 use std::cmp::Reverse;
@@ -12,15 +14,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use kanren_core::prelude::*;
+use peer::{Digest, compare, output, rust_peer};
 use ratios::{best, report, timed};
 
 const NODES: usize = 100_000;
-const PEERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers");
 const FACTS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/roads.txt");
 
 type Road = (usize, usize, u64);
-/// How many answers there are, and the sum of their values.
-type Digest = (usize, u64);
 
 db_rel!(road(from, to, km));
 
@@ -41,8 +41,7 @@ fn main() {
     roads.iter().for_each(|road| writeln!(text, "road{road:?}.").unwrap());
     std::fs::write(FACTS, text).unwrap();
     let prolog: String = output(Command::new("swipl").args(["-O", "prolog/aggregates.pl", FACTS]));
-    let build: [&str; 8] = ["run", "--release", "--locked", "--target-dir", "target", "--bin", "ascent-routes", FACTS];
-    let ascent: String = output(Command::new(env!("CARGO")).args(build));
+    let ascent: String = rust_peer("ascent-routes", &[FACTS]);
 
     let expected: Digest = dijkstra(nodes, &roads);
     let ours: Duration = routes(&roads, expected);
@@ -104,20 +103,4 @@ fn groups(query: &Query<(u64, u64)>, roads: &[Road], key_and_value: fn(&Road) ->
     let expected: Digest = (keys.len(), roads.iter().map(|road| key_and_value(road).1).sum());
     let query: Query<(u64, u64)> = query.clone().with_db(&load(roads));
     (best(|| assert_eq!(digest(&query), expected)), expected)
-}
-
-/// What a peer prints: for each round, the workload, its digest and the seconds that it took.
-fn output(peer: &mut Command) -> String {
-    peer.current_dir(PEERS).output().map(|output| String::from_utf8(output.stdout).unwrap()).unwrap_or_default()
-}
-
-fn compare(workload: &str, ours: Duration, (count, sum): Digest, peer: &str, output: &str) {
-    let times = output.lines().filter_map(|line| line.strip_prefix(workload)).map(|line| {
-        let seconds: &str = line.strip_prefix(&format!(" {count} {sum} ")).expect("the peer has the same answers");
-        Duration::from_secs_f64(seconds.parse().unwrap())
-    });
-    match times.min() {
-        Some(theirs) => report(workload, ours, peer, theirs),
-        None => println!("{workload:44}{ours:>10.2?}   {peer} did not run"),
-    }
 }

@@ -8,6 +8,7 @@ mod support;
 mod best;
 mod columns;
 mod constraints;
+mod datalog;
 mod endless;
 mod graphs;
 mod guards;

@@ -137,6 +137,10 @@ impl Db {
         self.position(relation).into_iter().flat_map(|at| self.table(at).rows().iter())
     }
 
+    pub(crate) fn count(&self, relation: &Body) -> usize {
+        self.position(relation).map_or(0, |at| self.table(at).rows().len())
+    }
+
     /// The relations that have facts.
     pub(crate) fn relations(&self) -> impl Iterator<Item = &'static Body> {
         self.contents.tables.iter().map(|&(relation, _)| relation)

@@ -19,6 +19,7 @@ use crate::interpret::{BodyGoal, Env, Evaluate, Runnable, Selection, enter_unobs
 use crate::machine::{Extension, Ref, Root, Word, record};
 use crate::search::ir::GoalIr;
 use crate::search::{Frame, Search, Step};
+use crate::tabling::Reordered;
 
 /// What a run in any order keeps between its steps.
 #[derive(Clone)]
@@ -55,6 +56,7 @@ pub(super) fn install(search: &mut Search) {
     let evaluator: &dyn Evaluate = select(search, &SELECTION);
     let mut assessor: Assessor = Assessor::default();
     assessor.is_observed = evaluator.is_observed();
+    search.machine.extensions.put(Box::new(Reordered));
     let (inbox, speculation) = (InboxSlot::new(&mut search.machine), SpeculationSlot::new(&mut search.machine));
     search.machine.extensions.put(Box::new(RunState {
         evaluator,

@@ -112,6 +112,16 @@ impl Link {
         self.learned().or_else(|| (self.named().builtin)((self.named().function)()))
     }
 
+    /// Whether a fixed link leads to `body`, which needs no call to tell.
+    pub(crate) fn leads_to(&self, body: &Body) -> bool {
+        body.function.is_some_and(|function| function() == (self.named().function)())
+    }
+
+    /// Whether a call has shown that a fixed link leads to no relation.
+    pub(crate) fn has_run_plain_function(&self) -> bool {
+        self.is_tried.load(Relaxed) && self.body().is_none()
+    }
+
     /// As [`body`](Self::body), which is then remembered.
     #[inline(always)]
     fn learn_if_builtin(&self) -> Option<&'static Body> {
@@ -287,6 +297,16 @@ impl Search {
         }
         self.add_arg(callee);
         Step::Jump(run_function)
+    }
+
+    /// The relation that a fixed link leads to. If that is not known, the callee is called on new variables to find out.
+    pub(crate) fn discover(&mut self, link: &'static Link, arity: usize) -> Option<&'static Body> {
+        link.body().or_else(|| {
+            let args: Vec<Word> = (0..arity).map(|_| self.machine.var()).collect();
+            let goal: Goal =
+                (link.named().call)(&mut Arguments::new(&mut self.machine, &self.contexts, &args, &link.site));
+            Some(goal.body).filter(|body| link.leads_to(body))
+        })
     }
 
     fn run_callee(

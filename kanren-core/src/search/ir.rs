@@ -161,6 +161,19 @@ impl GoalIr {
         }
     }
 
+    /// If it is the soft cut of a `not!`, the conjuncts that are negated.
+    pub(crate) fn negated(&self) -> Option<Vec<&'static Self>> {
+        let &Self::SoftCut(_, [first, otherwise]) = self else { return None };
+        let (mut pending, mut found): (Vec<&Self>, Vec<&Self>) = (vec![first], Vec::new());
+        loop {
+            match pending.pop()? {
+                Self::Native(Task::Settle, ..) => return first.is_negated(otherwise).then_some(found),
+                Self::All(parts, _) => pending.extend(parts.iter().rev()),
+                other => found.push(other),
+            }
+        }
+    }
+
     pub(crate) fn flow(&self) -> Flow {
         match self {
             Self::Unify(..) | Self::Differ(..) | Self::Test(..) | Self::OpenScope | Self::Suspend => Flow::Inline,

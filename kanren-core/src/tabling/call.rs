@@ -50,6 +50,7 @@ pub fn call_tabled(
                 criterion.inspect(|criterion| tables.keep_best(table, criterion));
                 tables.session.iter_mut().for_each(|session| session.note_table());
                 tables.calls.insert(key, table);
+                tables.fill_from_model(search, table);
                 table
             }
         };
@@ -183,6 +184,7 @@ impl RunTables {
     fn park(&mut self, _: Turn, search: &Search, callee: TableId, variables: Word, cursor: usize) {
         let owner = self.running();
         self.weigh(owner, CONSUMER_BYTES);
+        self.bottom_up.parked += 1;
         if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
             shortcut.forget();
         }

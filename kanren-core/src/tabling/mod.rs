@@ -24,6 +24,7 @@ mod best;
 mod call;
 mod completion;
 mod cost;
+mod datalog;
 mod lasting;
 mod negation;
 mod produce;
@@ -37,6 +38,8 @@ use std::collections::HashMap;
 
 pub use best::Criterion;
 pub use call::{call_tabled, call_tabled_rule};
+use datalog::BottomUp;
+pub(crate) use datalog::{Reordered, stay_top_down};
 use lasting::Session;
 pub use lasting::Tables;
 use negation::Cycles;
@@ -73,6 +76,7 @@ struct RunTables {
     /// How many tables were completed by an answer, before their work had run out.
     cut_short: u64,
     cycles: Cycles,
+    bottom_up: BottomUp,
     /// How many words shortcuts have remembered, and how many answers they have saved running for.
     remembered: usize,
     replayed: usize,
@@ -113,6 +117,7 @@ impl Extension for RunTables {
         self.bytes
             + notes
             + self.cycles.bytes()
+            + self.bottom_up.bytes()
             + self.store.bytes()
             + map_bytes(&self.calls)
             + size_of::<Table>() * self.tables.capacity()

@@ -193,6 +193,8 @@ impl RunTables {
             }
             let &Solving { root, guard, had, deadline, .. } = self.solvings.last().expect("a caller waits");
             self.end_slice(root);
+            self.spend_credit(search);
+            self.fill_from_model(search, root);
             let table = &self.tables[root];
             if table.open.is_none() || table.sure() >= enough(had) || self.time >= deadline {
                 return self.end_solving(search, None);
@@ -200,6 +202,7 @@ impl RunTables {
             search.machine.clock.advance(1);
             match self.visit_next(&mut search.machine, root, guard == Guard::Negation) {
                 Ok(None) => {}
+                Ok(Some(table)) if self.fill_from_model(search, table) => {}
                 Ok(Some(table)) => {
                     self.open(table).is_running = true;
                     self.note_running(table);

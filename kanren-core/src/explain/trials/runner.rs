@@ -9,6 +9,7 @@ use crate::constraints::Reified;
 use crate::explain::watch::meet;
 use crate::query::{Request, Run, Tuning, Wanted};
 use crate::search::{Journal, Search};
+use crate::tabling::stay_top_down;
 use crate::term::{Error, ErrorKind, Term};
 
 /// The most steps that are taken to see what answers the query has, and whether it ends.
@@ -78,6 +79,7 @@ impl Runner {
         (request.limits.max_steps, request.tuning) = (steps.min(request.limits.max_steps), Tuning::default());
         Run::start_with(&request, false, |search| {
             self.attach(search);
+            stay_top_down(search);
             prepare(search);
         })
     }
