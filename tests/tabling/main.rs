@@ -10,6 +10,7 @@ mod columns;
 mod constraints;
 mod datalog;
 mod endless;
+mod general;
 mod graphs;
 mod guards;
 mod joins;

@@ -14,11 +14,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use super::general::Shape;
 use super::kept::Kept;
 use super::key::hash_key;
-use super::trace::Facts;
+use super::trace::{Facts, Trace};
 use crate::facts::Db;
 use crate::machine::Word;
+use crate::search::Body;
 use crate::term::lock;
 
 const DEFAULT_CAPACITY: usize = 256 << 20;
@@ -40,6 +42,7 @@ pub(super) struct Cache {
     pub(super) clearings: AtomicU64,
     /// The memory that tables share.
     pub(super) weight: Arc<AtomicUsize>,
+    shapes: RwLock<Vec<(&'static Body, Shape)>>,
     lru: Mutex<LruIndex>,
 }
 
@@ -101,17 +104,28 @@ impl Cache {
         self.shard(slot).read().unwrap_or_else(PoisonError::into_inner).get(&slot).cloned()
     }
 
-    /// A table for the call with this `key` that holds for `facts`.
+    /// A table for the call with this `key` whose trace `holds` for `facts`.
     #[inline]
-    pub(super) fn find(&self, key: &[Word], facts: &mut Facts) -> Option<Arc<Kept>> {
+    pub(super) fn find(
+        &self,
+        key: &[Word],
+        facts: &mut Facts,
+        holds: impl Fn(&Trace, &mut Facts) -> Option<bool>,
+    ) -> Option<Arc<Kept>> {
         let (hash, place) = (hash_key(key), place_of(facts));
         let mut serving =
-            |slot: u64| self.get(slot).filter(|kept| *kept.key == *key && kept.trace.holds(facts) == Some(true));
+            |slot: u64| self.get(slot).filter(|kept| *kept.key == *key && holds(&kept.trace, facts) == Some(true));
         if self.has_private_slots.load(Relaxed) {
             slots(hash, place).into_iter().rev().find_map(serving)
         } else {
             serving(hash)
         }
+    }
+
+    /// The shapes that general tables of `relation` have had.
+    pub(super) fn shapes(&self, relation: &Body) -> Vec<Shape> {
+        let shapes = self.shapes.read().unwrap_or_else(PoisonError::into_inner);
+        shapes.iter().filter(|known| std::ptr::eq(known.0, relation)).map(|known| known.1).collect()
     }
 
     /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started. The
@@ -193,6 +207,9 @@ impl<'a> Change<'a> {
             }
         }
         let Some(slot) = chosen else { return };
+        if let Some(shape) = kept.shape.filter(|shape| !self.cache.shapes(kept.relation).contains(shape)) {
+            self.cache.shapes.write().unwrap_or_else(PoisonError::into_inner).push((kept.relation, shape));
+        }
         let kept: Arc<Kept> = Arc::new(kept);
         self.lru.bytes += kept.bytes();
         self.put(&kept, slot, slot != hash);

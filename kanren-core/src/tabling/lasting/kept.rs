@@ -1,8 +1,10 @@
 //! One table that belongs to no run.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::general::Shape;
+use super::index::Index;
 use super::packed::Packed;
 use super::trace::Trace;
 use crate::facts::{Db, DbState};
@@ -22,6 +24,10 @@ pub(super) struct Kept {
     pub(super) answers: Packed,
     /// If there may be more answers, the time that the producer took for these.
     pub(super) unfinished: Option<u64>,
+    /// If it is general.
+    pub(super) shape: Option<Shape>,
+    /// By their columns. One that is being made, or that there was no time for, is `None`.
+    pub(super) indexes: Mutex<Vec<(Shape, Option<Arc<Index>>)>>,
     /// The timestamp of the latest run to read it.
     pub(super) used: AtomicU64,
     /// The timestamp that the cache has filed it under, and its slot there.
@@ -49,12 +55,31 @@ impl Kept {
         }
     }
 
+    /// The index on `columns` of its answers, which the first caller makes as [`Index::new`] does.
+    pub(super) fn index(
+        &self,
+        columns: Shape,
+        total: &Arc<AtomicUsize>,
+        has_time: impl Fn() -> bool,
+    ) -> Option<Arc<Index>> {
+        let mut indexes = lock(&self.indexes);
+        if let Some((_, index)) = indexes.iter().find(|index| index.0 == columns) {
+            return index.clone();
+        }
+        let place: usize = indexes.len();
+        indexes.push((columns, None));
+        drop(indexes);
+        let index: Option<Arc<Index>> = Index::new(&self.answers, columns, total, has_time).map(Arc::new);
+        lock(&self.indexes)[place].1.clone_from(&index);
+        index
+    }
+
     /// Orders the tables of one call by how much they tell.
     pub(super) fn progress(&self) -> (bool, usize) {
         (self.unfinished.is_none(), self.answers.len())
     }
 
-    /// Its trace is weighed apart.
+    /// Its trace and its indexes are weighed apart.
     pub(super) fn bytes(&self) -> usize {
         Self::EMPTY_BYTES + size_of_val(&*self.key) + self.answers.bytes()
     }

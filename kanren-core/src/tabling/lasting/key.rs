@@ -11,6 +11,9 @@ use crate::term::Seed;
 const FIRST_CREDIT: usize = 1 << 16;
 const CREDIT_PER_CALL: usize = 64;
 
+/// How many words of a key come before the arguments.
+pub(super) const HEADER: usize = 2;
+
 /// The latest call.
 pub(super) struct Key {
     /// The search and the relation, and then each node of the arguments before its fields.
@@ -78,6 +81,19 @@ impl Key {
     pub(super) fn whole(&self) -> Option<&[Word]> {
         (self.words.len() > 1).then_some(&self.words)
     }
+}
+
+/// The words of each argument in `key`.
+pub(super) fn columns(key: &[Word]) -> impl Iterator<Item = &[Word]> {
+    let mut rest: &[Word] = &key[HEADER..];
+    std::iter::from_fn(move || {
+        let mut missing: usize = 1;
+        let last: usize = rest.iter().position(|word| {
+            missing = missing - 1 + if word.is_compound() { word.arity() } else { 0 };
+            missing == 0
+        })?;
+        rest.split_off(..=last)
+    })
 }
 
 #[inline]

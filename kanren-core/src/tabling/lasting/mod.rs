@@ -8,6 +8,8 @@
 
 mod budget;
 mod cache;
+mod general;
+mod index;
 mod kept;
 mod key;
 mod notes;

@@ -150,12 +150,14 @@ impl Unpacker {
     pub(super) fn build(&mut self, machine: &mut Machine) -> Option<&[Word]> {
         let nodes = self.words.len();
         if !self.words.iter().all(|&word| is_atom(word)) {
-            self.evaluate(machine);
+            let heap: &mut Heap = machine;
+            self.evaluate(|node, fields| if node.is_var() { heap.var() } else { heap.compound_of(node.key(), fields) });
         }
         machine.charge(nodes).then_some(&self.words)
     }
 
-    fn evaluate(&mut self, heap: &mut Heap) {
+    /// The values of the plain answer that was taken last. `make` gives a new variable, or a compound from its fields.
+    pub(super) fn evaluate(&mut self, mut make: impl FnMut(Word, &[Word]) -> Word) -> &[Word] {
         self.variables.clear();
         self.remembered.clear();
         let mut top = 0;
@@ -164,7 +166,7 @@ impl Unpacker {
             if word.is_var() {
                 // They are numbered in order of appearance.
                 if word.index() == self.variables.len() {
-                    self.variables.push(heap.var());
+                    self.variables.push(make(word, &[]));
                 }
                 word = self.variables[word.index()];
             } else if word.tag() == tag::RECORD {
@@ -172,13 +174,14 @@ impl Unpacker {
             } else if !is_atom(word) {
                 let is_remembered = word.index() == 1;
                 top -= word.arity();
-                word = heap.compound_of(word.key(), &self.words[top..][..word.arity()]);
+                word = make(word, &self.words[top..][..word.arity()]);
                 self.remembered.extend(is_remembered.then_some(word));
             }
             self.words[top] = word;
             top += 1;
         }
         self.words.truncate(top);
+        &self.words
     }
 
     /// Unifies the list `variables` with a new instance of `answer`.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::kept::Kept;
-use super::notes::Use;
 use super::packed::Unpacked;
 use super::session::Session;
+use super::trace::Trace;
 use crate::machine::{Field, Handle, Machine, Object, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 use crate::tabling::table::TableId;
@@ -38,12 +38,11 @@ impl RunTables {
         if !session.key.write(&search.machine, relation, arguments) {
             return None;
         }
-        let Session { tables, key, facts, timestamp, notes, unpacker, resumed, .. } = session;
-        let kept: Arc<Kept> = tables.0.find(&key.words, facts)?;
-        kept.note_use(*timestamp, facts.db.as_deref());
-        if let Some(slice) = self.slice {
-            notes.add_use(slice.table, Use::Kept(Arc::clone(&kept.trace)));
-        }
+        let Some(kept) = session.tables.0.find(&session.key.words, &mut session.facts, Trace::holds) else {
+            return self.call_general(search, relation, arguments);
+        };
+        session.note_kept(self.slice, &kept);
+        let Session { key, unpacker, resumed, .. } = session;
         if kept.answers.len() == 0 {
             return Some(Step::Fail);
         }

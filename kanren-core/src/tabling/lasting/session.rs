@@ -1,13 +1,14 @@
 //! One run's dealings with a `Tables`, from its start to what it hands over.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::Tables;
 use super::budget::Budget;
+use super::general::shape_of;
 use super::kept::Kept;
 use super::key::Key;
 use super::notes::{Notes, Use};
@@ -17,16 +18,18 @@ use crate::facts::Db;
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
 use crate::tabling::RunTables;
-use crate::tabling::solve::FEW_ANSWERS;
+use crate::tabling::solve::{FEW_ANSWERS, TimeSlice};
 use crate::tabling::table::TableId;
 
 /// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
 /// little further each cost no more together than a few that fill it.
 const GROWTH: u64 = 16;
+/// The most reads that a trace copies from its callees.
+const MAX_FLAT: usize = 512;
 
 pub(in crate::tabling) struct Session {
     pub(super) tables: Arc<Tables>,
-    pub(super) timestamp: u64,
+    timestamp: u64,
     /// How often the tables had been cleared when the run started.
     clearings: u64,
     pub(super) facts: Facts,
@@ -84,6 +87,15 @@ impl Session {
         self.resumed.insert(Arc::as_ptr(kept).addr(), (Arc::clone(kept), table));
     }
 
+    /// The run reads `kept`, in a time `slice` or in the query itself.
+    #[inline]
+    pub(super) fn note_kept(&mut self, slice: Option<TimeSlice>, kept: &Kept) {
+        kept.note_use(self.timestamp, self.facts.db.as_deref());
+        if let Some(slice) = slice {
+            self.notes.add_use(slice.table, Use::Kept(Arc::clone(&kept.trace)));
+        }
+    }
+
     pub(in crate::tabling) fn note_call(&mut self, caller: TableId, callee: TableId) {
         if caller != callee {
             self.notes.add_use(caller, Use::Table(callee));
@@ -139,6 +151,12 @@ impl RunTables {
             room = room.checked_sub(trace.bytes())?;
             Some(trace)
         });
+        // The query's first table is the one that later runs are most likely to verify.
+        if let Some(trace) = &mut notes.tables[0].trace
+            && let Some(flat) = trace.flattened(MAX_FLAT.min(4 * self.time as usize))
+        {
+            *trace = flat;
+        }
         let mut kept: Vec<Kept> = Vec::new();
         for (note, table) in notes.tables.iter_mut().zip(&self.tables) {
             let (key, is_unfinished) = (&notes.keys[note.key.clone()], note.is_unfinished);
@@ -158,6 +176,8 @@ impl RunTables {
                 origin: facts.db.as_deref().map(Db::state).unwrap_or_default().into(),
                 answers,
                 unfinished: is_unfinished.then_some(note.effort),
+                shape: shape_of(table.relation, key, &table.answers),
+                indexes: Mutex::default(),
                 used: 0.into(),
                 filed: 0.into(),
                 slot: 0.into(),
@@ -173,7 +193,7 @@ impl RunTables {
 }
 
 /// Work that nobody has asked for leaves the rest to that which is asked for.
-fn has_half_its_limits(machine: &Machine) -> bool {
+pub(super) fn has_half_its_limits(machine: &Machine) -> bool {
     let limits = &machine.clock.limits;
     let has_time = |(deadline, timeout): (Instant, _)| deadline.saturating_duration_since(Instant::now()) * 2 > timeout;
     machine.clock.now() < limits.max_steps / 2

@@ -85,16 +85,38 @@ impl Trace {
         }
         let sets = calls.iter().map(|call| call.relations()).chain(callees.iter().map(|callee| callee.relations));
         let relations: u64 = sets.fold(0, |all, set| all | set);
-        let version: u64 = facts.version(relations)?;
+        Some(Self::holding(facts.version(relations)?, relations, reads, callees, total))
+    }
+
+    fn holding(
+        version: u64,
+        relations: u64,
+        reads: Vec<(FactCall, u64)>,
+        callees: &[Arc<Self>],
+        total: &Arc<AtomicUsize>,
+    ) -> Arc<Self> {
         let bytes: usize = OVERHEAD_BYTES + size_of::<Self>() + size_of_val(&reads[..]) + size_of_val(callees);
-        Some(Arc::new(Self {
+        Arc::new(Self {
             held: [version; 2].map(AtomicU64::new),
             failed: AtomicU64::new(!version),
             relations,
             reads: reads.into(),
             callees: callees.to_vec(),
             weight: Weight::new(total, bytes),
-        }))
+        })
+    }
+
+    /// A new trace with the reads of all its callees in their place, which is quicker to go through. `None` if it has no
+    /// callees, or those and the reads are more than `most`.
+    pub(super) fn flattened(&self, mut most: usize) -> Option<Arc<Self>> {
+        self.callees.first()?;
+        let (mut pending, mut reads): (Vec<&Self>, Vec<(FactCall, u64)>) = (vec![self], Vec::new());
+        while let Some(trace) = pending.pop() {
+            most = most.checked_sub(trace.reads.len() + trace.callees.len())?;
+            reads.extend_from_slice(&trace.reads);
+            pending.extend(trace.callees.iter().map(|callee| &**callee));
+        }
+        Some(Self::holding(self.held[0].load(Relaxed), self.relations, reads, &[], &self.weight.total))
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -105,6 +127,11 @@ impl Trace {
     #[inline]
     pub(super) fn holds(&self, facts: &mut Facts) -> Option<bool> {
         self.recall(facts.version(self.relations)?).or_else(|| self.verify(facts))
+    }
+
+    /// As [`holds`](Self::holds), if that takes no work to tell.
+    pub(super) fn has_held(&self, facts: &mut Facts) -> Option<bool> {
+        self.recall(facts.version(self.relations)?)
     }
 
     #[inline]
