@@ -296,7 +296,7 @@ impl Guide {
         (is_open && IntVar::listed(heap, open).any(|integer| integer == culprit)).then_some(culprit)
     }
 
-    /// For a run that is not plain: what to fork on, and the list from its first `open` variable on.
+    /// For a run that is not plain: what to fork on, and a list of the variables that are still `open`.
     pub(super) fn choose(self, machine: &mut Machine, open: Word) -> Option<(Choice, Word)> {
         let weights: Weights = self.weights();
         if self.style == Style::Regret

@@ -75,26 +75,28 @@ impl Weights {
         involved.into_iter().for_each(|integer| self.update(heap, integer, |history| history.weight += share));
     }
 
-    /// The open variable of a list with the fewest values for its weight, and the list from its first open variable on.
-    pub(super) fn choose(self, machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
-        let (mut best, mut least, mut from, mut open, mut visited) = (None, f64::INFINITY, None, 0, 0);
-        while list.is(Key::PAIR) && open < WINDOW {
-            let [integer, rest] = machine.fields(list);
+    /// The open variable of a list with the fewest values for its weight, and a list that has all the open ones.
+    pub(super) fn choose(self, machine: &mut Machine, list: Word) -> Option<(IntVar, Word)> {
+        let (mut best, mut least, mut rest, mut bounded, mut visited) = (None, f64::INFINITY, list, 0, 0);
+        let mut open: Vec<Word> = Vec::with_capacity(64);
+        while rest.is(Key::PAIR) && bounded < WINDOW {
+            let [integer, after] = machine.fields(rest);
             if let Some(integer) = IntVar::from_word(integer).current(machine)
                 && let Some(size) = integer.domain(machine).size_if_open(machine)
             {
-                from.get_or_insert(list);
+                open.push(integer.word());
                 if size != UNBOUNDED {
                     let score: f64 = size as f64 / self.of(machine, integer);
                     if score < least {
                         (best, least) = (Some(integer), score);
                     }
-                    open += 1;
+                    bounded += 1;
                 }
             }
-            (list, visited) = (rest, visited + 1);
+            (rest, visited) = (after, visited + 1);
         }
-        machine.clock.advance(visited / 16);
-        best.zip(from)
+        machine.clock.advance(visited as u64 / 16);
+        // Most choices are made far down the tree, where few are open.
+        Some((best?, if 2 * open.len() < visited { machine.list(&open, rest) } else { list }))
     }
 }

@@ -288,7 +288,8 @@ impl Parser<'_> {
             "abs" => (None, "`abs` takes one integer"),
             "min" => (Some(Operator::Min), "`min` takes two integers"),
             "max" => (Some(Operator::Max), "`max` takes two integers"),
-            "distinct" | "sum" | "element" | "count" | "label" | "minimize" | "maximize" => {
+            "distinct" | "sum" | "element" | "count" | "dot" | "disjoint" | "cumulative" | "circuit" | "label"
+            | "minimize" | "maximize" => {
                 return mistake(span, format!("this is a relation: write `fd::{name}(..)` as a goal of its own"));
             }
             "pow" => return mistake(span, "a power is written `x.pow(n)`"),
