@@ -1,10 +1,11 @@
-//! A job shop: each job visits the machines in its own order, and a machine does one job at a time. Finds the schedule
-//! that finishes first, and draws it.
+//! A job shop: each job visits the machines in its own order, and a machine does one job at a time. A running machine
+//! needs a worker, and those are too few. Finds the schedule that finishes first, and draws it.
 
 use kanren_core::Error;
 use kanren_core::prelude::*;
 
 const MACHINES: usize = 6;
+const WORKERS: usize = 4;
 
 /// The steps of each job, as (machine, duration). This is Fisher and Thompson's problem `ft06`.
 const JOBS: [[(usize, usize); MACHINES]; 6] = [
@@ -23,39 +24,32 @@ struct Task {
     start: Term,
 }
 
-impl Task {
-    fn ends_by(&self, time: &Term) -> Goal {
-        fd!({ self.start } + { self.duration } <= time)
-    }
-
-    /// `order` is 0 if this task runs before the other, and 1 if after.
-    fn takes_turns(&self, other: &Self, order: &Term) -> Goal {
-        let (a, b) = (&self.start, &other.start);
-        fd!(order == 0 && a + { self.duration } <= b || order == 1 && b + { other.duration } <= a)
-    }
-}
-
 /// The finish time, and when each task starts.
 fn best_schedule(tasks: &[Task]) -> Query<(usize, Vec<usize>)> {
-    let (finish, mut rules, mut orders) = (Term::var(), Vec::new(), Vec::new());
+    let (finish, mut rules) = (Term::var(), Vec::new());
     for (at, task) in tasks.iter().enumerate() {
-        let next = tasks.get(at + 1).filter(|next| next.job == task.job);
-        rules.push(task.ends_by(next.map_or(&finish, |next| &next.start)));
-        for other in tasks[..at].iter().filter(|other| other.machine == task.machine) {
-            let order = Term::var();
-            rules.push(other.takes_turns(task, &order));
-            orders.push(order);
-        }
+        let next = tasks.get(at + 1).filter(|next| next.job == task.job).map_or(&finish, |next| &next.start);
+        rules.push(fd!({ task.start } + { task.duration } <= next));
     }
-    let times = Term::list(tasks.iter().map(|task| task.start.clone()));
-    let (rules, horizon) = (Goal::all(rules), tasks.iter().map(|task| task.duration).sum::<usize>());
+    for machine in 0..MACHINES {
+        let (times, durations) = columns(tasks.iter().filter(|task| task.machine == machine));
+        rules.push(all!(fd::disjoint(times, durations)));
+    }
+    let (times, durations) = columns(tasks.iter());
+    let (rules, horizon) = (Goal::all(rules), durations.iter().sum::<usize>());
+    let one_each = vec![1; tasks.len()];
     run!(|end: usize, starts: Vec<usize>| {
         (end, starts) == (finish, times);
-        fd!([end, starts] in 0..=horizon && orders in 0..=1);
+        fd!([end, starts] in 0..=horizon);
         rust!(rules);
-        // The orders have the smallest domains, so they are chosen first. The start times then need no search.
-        fd::minimize(end, [orders, starts]);
+        fd::cumulative(starts, durations, one_each, WORKERS);
+        fd::minimize(end, starts);
     })
+}
+
+/// The starts and the durations of some tasks.
+fn columns<'a>(tasks: impl Iterator<Item = &'a Task>) -> (Vec<Term>, Vec<usize>) {
+    tasks.map(|task| (task.start.clone(), task.duration)).unzip()
 }
 
 fn main() -> Result<(), Error> {

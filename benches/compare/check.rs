@@ -1,7 +1,9 @@
 //! What makes one answer right, for each workload. A check gives `None` for an answer of the wrong shape.
 
 use crate::lambda;
-use crate::problems::{JOBS, LONG_LIST, PRODUCT, SUDOKU, scattered};
+use crate::problems::{
+    DAYS, JOBS, LAWRENCE, LONG_LIST, PEOPLE, PRODUCT, STAFFING, SUDOKU, TOWNS, distances, scattered,
+};
 use crate::scheme::evaluate;
 use crate::value::Value;
 
@@ -138,17 +140,48 @@ pub fn sudoku(answer: &Value) -> Option<bool> {
     Some(keeps_clues && sudoku_units().all(|unit| is_permutation(unit.map(|place| cells[place]).into(), 9)))
 }
 
-/// The finish, then each task's start. The shortest schedule is known to take 55.
+/// The shortest schedule is known to take 55.
 pub fn job_shop(answer: &Value) -> Option<bool> {
-    let [end, starts @ ..]: [i64; 37] = answer.numbers()?.try_into().ok()?;
-    let tasks = JOBS.as_flattened();
+    is_schedule(answer, &JOBS, 55)
+}
+
+/// The shortest schedule is known to take 655.
+pub fn shop(answer: &Value) -> Option<bool> {
+    is_schedule(answer, &LAWRENCE, 655)
+}
+
+/// The finish, then each task's start.
+fn is_schedule<const STEPS: usize>(answer: &Value, jobs: &[[(i64, i64); STEPS]], least: i64) -> Option<bool> {
+    let (numbers, tasks) = (answer.numbers()?, jobs.as_flattened());
+    let (&end, starts) = numbers.split_first().filter(|(_, starts)| starts.len() == tasks.len())?;
     let before = |i: usize, j: usize| starts[i] + tasks[i].1 <= starts[j];
-    let compatible = |i: usize, j: usize| match i / 6 == j / 6 {
+    let compatible = |i: usize, j: usize| match i / STEPS == j / STEPS {
         true => before(i, j),
         false => tasks[i].0 != tasks[j].0 || before(i, j) || before(j, i),
     };
     let in_time = starts.iter().zip(tasks).all(|(&start, (_, length))| start >= 0 && start + length <= end);
-    Some(end == 55 && in_time && all_pairs(tasks.len(), compatible))
+    Some(end == least && in_time && all_pairs(tasks.len(), compatible))
+}
+
+/// The length, then the town after each. Gecode proves that the shortest is 387.
+pub fn tour(answer: &Value) -> Option<bool> {
+    let [total, next @ ..]: [i64; TOWNS + 1] = answer.numbers()?.try_into().ok()?;
+    let route = std::iter::successors(Some(next[0]), |&town| next.get(town as usize).copied());
+    let visits_all: bool = is_permutation(route.take(TOWNS).map(|town| town + 1).collect(), TOWNS as i64);
+    let length = || distances().iter().zip(next).map(|(row, to)| row[to as usize]).sum::<i64>();
+    Some(visits_all && total == length() && total == 387)
+}
+
+pub fn roster(answer: &Value) -> Option<bool> {
+    let shifts: [i64; PEOPLE * DAYS] = answer.numbers()?.try_into().ok()?;
+    let staff = |day: usize, shift: i64| shifts.chunks(DAYS).filter(|own| own[day] == shift).count();
+    let is_fair = |own: &[i64]| {
+        own.iter().filter(|&&shift| shift == 3).count() <= 5
+            && own.windows(6).all(|days| days.contains(&0))
+            && own.windows(2).all(|days| days[1] == 0 || days[1] >= days[0])
+    };
+    let is_staffed: bool = (0..DAYS).all(|day| [1, 2, 3].map(|shift| staff(day, shift)) == STAFFING);
+    Some(shifts.iter().all(|shift| (0..=3).contains(shift)) && is_staffed && shifts.chunks(DAYS).all(is_fair))
 }
 
 /// The graph holds a ring, so every pair of nodes is in its closure.

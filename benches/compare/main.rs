@@ -2,6 +2,7 @@
 
 mod chart;
 mod check;
+mod gecode;
 mod job;
 mod lambda;
 mod ours;
@@ -84,6 +85,7 @@ struct Row {
 fn main() -> ExitCode {
     let result = match env::args().nth(1).as_deref() {
         Some("--worker") => job::serve(ours::prepare).map_err(Into::into),
+        Some("--gecode") => job::serve(gecode::prepare).map_err(Into::into),
         // `cargo test --all-targets` passes no argument, and `cargo bench` always passes one.
         None | Some("--help" | "-h") => {
             println!("{USAGE}");
@@ -160,10 +162,14 @@ fn measure_section(section: &Section, options: &Options, launcher: &mut Launcher
     for workload in section.workloads.iter().filter(|workload| options.selects(workload)) {
         let mut measure = |peer: Peer, name| {
             let outcome = measured.entry((peer, name)).or_insert_with(|| {
-                let outcome = match launcher.command(peer, section.program) {
+                let mut outcome = match launcher.command(peer, section.program) {
                     Ok(command) => worker::measure(command, name, workload),
                     Err(reason) => Outcome::Skipped(reason),
                 };
+                // Its memory is not its worker's.
+                if let (Peer::Gecode, Outcome::Timed { peak, .. }) = (peer, &mut outcome) {
+                    *peak = None;
+                }
                 eprintln!("{name}, {}: {}", peer.name(), table::progress(&outcome));
                 outcome
             });

@@ -18,6 +18,7 @@ pub enum Peer {
     ProtoVulcan,
     Canrun,
     Ascent,
+    Gecode,
 }
 
 impl Peer {
@@ -32,6 +33,7 @@ impl Peer {
             Self::ProtoVulcan => "proto-vulcan",
             Self::Canrun => "canrun",
             Self::Ascent => "ascent",
+            Self::Gecode => "Gecode",
         }
     }
 }
@@ -68,19 +70,19 @@ impl Launcher {
     pub fn command(&mut self, peer: Peer, program: Program) -> Result<Command, String> {
         let prolog = Path::new(PEERS).join("prolog");
         match peer {
-            Peer::Kanren | Peer::Sequential => {
-                let mut worker = Command::new(env::current_exe().map_err(|error| error.to_string())?);
-                worker.arg("--worker");
-                Ok(worker)
+            Peer::Kanren | Peer::Sequential => this_program("--worker"),
+            Peer::Gecode => {
+                self.note_version("minizinc", "--solvers", "Gecode")?;
+                this_program("--gecode")
             }
             Peer::SwiProlog => {
-                self.note_version("swipl")?;
+                self.note_version("swipl", "--version", "Prolog")?;
                 let mut worker = Command::new("swipl");
                 worker.current_dir(prolog).args(["-O", "-f", "none"]).args(program.files("fd_swi.pl"));
                 Ok(worker)
             }
             Peer::GnuProlog => {
-                self.note_version("gplc")?;
+                self.note_version("gplc", "--version", "Prolog")?;
                 let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("gprolog-{program:?}"));
                 let mut build = Command::new("gplc");
                 build.current_dir(prolog).args(["--no-top-level", "-o"]).arg(&path);
@@ -114,13 +116,21 @@ impl Launcher {
         built.clone().map(|()| Command::new(worker))
     }
 
-    fn note_version(&mut self, tool: &str) -> Result<(), String> {
-        let output = Command::new(tool).arg("--version").stdin(Stdio::null()).output();
+    /// Takes the first line with this `name` that a tool prints.
+    fn note_version(&mut self, tool: &str, option: &str, name: &str) -> Result<(), String> {
+        let output = Command::new(tool).arg(option).stdin(Stdio::null()).output();
         let output = output.map_err(|_| format!("no `{tool}`"))?;
-        let text = [output.stdout, output.stderr].concat();
-        self.versions.extend(String::from_utf8_lossy(&text).lines().next().map(str::to_owned));
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let line: &str = text.lines().find(|line| line.contains(name)).ok_or(format!("no {name}"))?;
+        self.versions.insert(line.split(" (org.").next().unwrap_or(line).trim().to_owned());
         Ok(())
     }
+}
+
+fn this_program(role: &str) -> Result<Command, String> {
+    let mut worker = Command::new(env::current_exe().map_err(|error| error.to_string())?);
+    worker.arg(role);
+    Ok(worker)
 }
 
 fn pinned_version(name: &str) -> Option<String> {

@@ -1,7 +1,7 @@
 //! The catalogue: each workload, who runs it, and what its answers must be.
 
 use crate::check::{self, Check};
-use crate::peers::Peer::{self, Ascent, Canrun, GnuProlog, Logru, ProtoVulcan, Sequential, SwiProlog};
+use crate::peers::Peer::{self, Ascent, Canrun, Gecode, GnuProlog, Logru, ProtoVulcan, Sequential, SwiProlog};
 use crate::peers::Program;
 use crate::value::Value;
 use std::collections::HashSet;
@@ -97,6 +97,15 @@ pub const SECTIONS: &[Section] = &[
             Workload::new("send_more", PROLOGS, 1, check::send_more),
             Workload::new("sudoku", PROLOGS, 1, check::sudoku),
             Workload::new("job_shop", PROLOGS, 1, check::job_shop),
+        ],
+    },
+    Section {
+        title: "Constraint models",
+        program: Program::Integers,
+        workloads: &[
+            Workload::new("shop", &[Gecode], 1, check::shop),
+            Workload::new("tour", &[Gecode], 1, check::tour),
+            Workload::new("roster", &[Gecode], 1, check::roster),
         ],
     },
     Section {

@@ -140,6 +140,13 @@ fn a_constraint_on_integers_is_named_with_its_ranges() {
         y == 1
     });
     assert_eq!(broken(query), ["fd::distinct([x, y, z])"]);
+    let query = run!(|x, y, z| {
+        fd!([x, y, z] in 0..=9);
+        fd::disjoint([x, y], [2, 2]);
+        fd::cumulative([x, z], [1, 1], [1, 1], 2);
+        (x, y) == (1, 2)
+    });
+    assert_eq!(broken(query), ["fd::disjoint([x, y], [2, 2])"]);
 
     let failure = furthest(run!(|x, y| {
         fd!([x, y] in 1..=9);

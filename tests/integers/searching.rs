@@ -274,3 +274,47 @@ fn the_best_knapsack_agrees_with_dynamic_programming() {
         assert_eq!(query.to_vec().unwrap(), [best[room]]);
     }
 }
+
+/// Lawrence's job shop `la01`: the steps of each job, as (machine, length).
+const LA01: [[(usize, i64); 5]; 10] = [
+    [(1, 21), (0, 53), (4, 95), (3, 55), (2, 34)],
+    [(0, 21), (3, 52), (4, 16), (2, 26), (1, 71)],
+    [(3, 39), (4, 98), (1, 42), (2, 31), (0, 12)],
+    [(1, 77), (0, 55), (4, 79), (2, 66), (3, 77)],
+    [(0, 83), (3, 34), (2, 64), (1, 19), (4, 37)],
+    [(1, 54), (2, 43), (4, 79), (0, 92), (3, 62)],
+    [(3, 69), (4, 77), (1, 87), (2, 87), (0, 93)],
+    [(2, 38), (0, 60), (1, 41), (3, 24), (4, 83)],
+    [(3, 17), (1, 49), (4, 25), (0, 44), (2, 98)],
+    [(4, 77), (3, 79), (2, 43), (1, 75), (0, 96)],
+];
+
+#[test]
+fn a_job_shop_is_proved_however_its_machines_are_written() {
+    let (tasks, starts, finish) = (LA01.as_flattened(), variables(50), Term::var());
+    let ends_by = |at: usize, time: &Term| fd!({ starts[at] } + { tasks[at].1 } <= time);
+    let jobs = Goal::all((0..50).map(|at| ends_by(at, if at % 5 == 4 { &finish } else { &starts[at + 1] })));
+    let by_machine = Goal::all((0..5).map(|machine| {
+        let own = (0..50).filter(|&at| tasks[at].0 == machine);
+        let (starts, lengths): (Vec<Term>, Vec<i64>) = own.map(|at| (starts[at].clone(), tasks[at].1)).unzip();
+        all!(fd::disjoint(starts, lengths))
+    }));
+    let pairs = (0..50).flat_map(|i| (0..i).map(move |j| (i, j))).filter(|&(i, j)| tasks[i].0 == tasks[j].0);
+    let rivals = pairs.map(|(i, j)| (&starts[i], tasks[i].1, &starts[j], tasks[j].1));
+    let in_pairs = Goal::all(rivals.clone().map(|(a, p, b, q)| fd!(a + p <= b || b + q <= a)));
+    let orders = variables(225);
+    let by_order = Goal::all(
+        (rivals.zip(&orders))
+            .map(|((a, p, b, q), order)| fd!(order in 0..=1 && (order == 0 && a + p <= b || order == 1 && b + q <= a))),
+    );
+    for (machines, first) in [(by_machine, vec![]), (in_pairs, vec![]), (by_order, orders)] {
+        let rules = Goal::all([jobs.clone(), machines]);
+        let query = run!(|end: i64| {
+            end == finish;
+            fd!([end, starts] in 0..=3000);
+            rust!(rules);
+            fd::minimize(end, [first, starts]);
+        });
+        assert_eq!(query.max_steps(2_000_000).to_vec().unwrap(), [666]);
+    }
+}

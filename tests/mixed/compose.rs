@@ -300,6 +300,15 @@ fn three_integers(test: Test, a: Term, b: Term, c: Term) -> Goal {
         Test::Distinct => all!(fd::distinct([a, b, c])),
         Test::Sum => all!(fd::sum([a, b], c)),
         Test::Element => all!(fd::element(a, [1, b, 2], c)),
+        Test::Counts => fresh!(|twos| {
+            fd::count([a, b], 1, c);
+            fd::count([a, b], 2, twos);
+            fd!(twos < 2)
+        }),
+        Test::Dot => all!(fd::dot([2, -1], [a, b], c)),
+        Test::Disjoint => all!(fd::disjoint([a, b], [c, 1])),
+        Test::Cumulative => all!(fd::cumulative([a, b], [2, 1], [1, 1], c)),
+        Test::Circuit => all!(fd::circuit([a, b, c])),
         _ => unreachable!("the test is on three integers"),
     }
 }

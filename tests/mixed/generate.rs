@@ -246,8 +246,10 @@ impl Chooser<'_> {
                 Formula::Test(test, (0..3).map(|_| self.term(scope)).collect())
             }
             _ => {
-                let tests =
-                    [Within, AtMost, Less, Unequal, Plus, Times, Quotient, Distance, Either, Distinct, Sum, Element];
+                let tests = [
+                    Within, AtMost, Less, Unequal, Plus, Times, Quotient, Distance, Either, Distinct, Sum, Element,
+                    Counts, Dot, Disjoint, Cumulative, Circuit,
+                ];
                 Formula::Test(self.pick(&tests), (0..3).map(|_| self.operand(scope)).collect())
             }
         }

@@ -213,5 +213,10 @@ fn passes(test: Test, a: &Expr, b: &Expr, c: &Expr) -> Times {
         Test::Either => three(|x, y, z| x == y || y < z),
         Test::Distinct => three(|x, y, z| x != y && y != z && x != z),
         Test::Element => three(|x, y, z| [(0, 1), (1, y), (2, 2)].contains(&(x, z))),
+        Test::Counts => three(|x, y, z| i64::from(x == 1) + i64::from(y == 1) == z && (x, y) != (2, 2)),
+        Test::Dot => three(|x, y, z| 2 * x - y == z),
+        Test::Disjoint => three(|x, y, z| z == 0 || z > 0 && (x + z <= y || y < x)),
+        Test::Cumulative => three(|x, y, z| z >= 2 || z == 1 && (x + 2 <= y || y < x)),
+        Test::Circuit => three(|x, y, z| [(1, 2, 0), (2, 0, 1)].contains(&(x, y, z))),
     })
 }

@@ -170,6 +170,11 @@ pub enum Test {
     Distinct,
     Sum,
     Element,
+    Counts,
+    Dot,
+    Disjoint,
+    Cumulative,
+    Circuit,
 }
 
 /// A relation over the facts.

@@ -214,5 +214,12 @@ fn test(test: Test) -> String {
         Test::Distinct => on_three("fd::distinct([A, B, C])"),
         Test::Sum => on_three("fd::sum([A, B], C)"),
         Test::Element => on_three("fd::element(A, [1, B, 2], C)"),
+        Test::Counts => {
+            on_three("fresh!(|twos| { fd::count([A, B], 1, C); fd::count([A, B], 2, twos); fd!(twos < 2) })")
+        }
+        Test::Dot => on_three("fd::dot([2, -1], [A, B], C)"),
+        Test::Disjoint => on_three("fd::disjoint([A, B], [C, 1])"),
+        Test::Cumulative => on_three("fd::cumulative([A, B], [2, 1], [1, 1], C)"),
+        Test::Circuit => on_three("fd::circuit([A, B, C])"),
     }
 }

@@ -6,6 +6,7 @@ mod integers;
 #[path = "../../../examples/synthesis/interpreter.rs"]
 mod interpreter;
 mod lists;
+mod models;
 mod quines;
 #[path = "../../../examples/type_inference/typing.rs"]
 mod typing;
@@ -84,6 +85,9 @@ fn query(name: &str) -> Option<Query<Answer>> {
             q == [end, ..starts];
             job_shop({ JOBS }, end, starts)
         })),
+        "shop" => models::shop(),
+        "tour" => models::tour(),
+        "roster" => models::roster(),
         _ => return None,
     })
 }

@@ -60,9 +60,8 @@ pub(super) fn check(search: &mut Search, context: Context, node: &'static GoalIr
 
 /// Reports a goal that is not looked into.
 pub(super) fn no_answer(search: &mut Search, context: Context, goal: GoalRef) {
-    let narrows = |body: &Body| {
-        body.is_opaque() && ["distincto", "distinct", "element", "count", "circuit"].contains(&body.site.relation)
-    };
+    let narrows =
+        |body: &Body| body.is_opaque() && ["distincto", "distinct", "element", "count"].contains(&body.site.relation);
     let is_constraint: bool = goal.callee(&search.machine).is_some_and(narrows);
     opaque(search, context, goal, is_constraint);
 }
