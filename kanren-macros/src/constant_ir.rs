@@ -14,6 +14,8 @@ use crate::tokens::{case, code, inlined, local, name_hash, with_constant};
 
 /// How many variables the engine's `Source::scope` has room for.
 const SCOPE_BITS: usize = 56;
+/// In a body with more compounds than this, the optimiser decides which functions to inline, and so compiles most just once.
+const MAX_INLINED: usize = 6;
 
 /// Items that declare `__IR`. There is a variable for each of `names`, and `inputs` take the arguments.
 pub fn constant_ir(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item = Var>, is_tabled: bool) -> TokenStream {
@@ -25,10 +27,12 @@ pub fn constant_ir(goal: &mut Goal, names: &[&str], inputs: impl Iterator<Item =
     writer.byte(is_tabled.into());
     writer.number(names.len() as u64);
     writer.goal(goal);
-    let IrWriter { bytes, references, functions, .. } = writer;
+    let IrWriter { bytes, references, path_functions, functions, compounds, .. } = writer;
+    let inlined: Option<TokenStream> = (compounds <= MAX_INLINED).then(inlined);
     let bytes = proc_macro2::Literal::byte_string(&bytes);
     code! {
-        #functions
+        #path_functions
+        #(#inlined #functions)*
         static __IR: __k::EncodedIr = __k::EncodedIr {
             is_library: __k::EncodedIr::is_library(::core::module_path!()),
             bytes: #bytes,
@@ -50,8 +54,10 @@ struct IrWriter {
     bytes: Vec<u8>,
     /// Variants of the engine's `Reference`.
     references: Vec<TokenStream>,
-    functions: TokenStream,
-    function_count: usize,
+    /// Those of the tests and the native steps.
+    functions: Vec<TokenStream>,
+    path_functions: TokenStream,
+    compounds: usize,
     /// The functions of the paths met so far.
     paths: Vec<Ident>,
     /// Those of the whole body.
@@ -200,15 +206,11 @@ impl IrWriter {
     }
 
     fn test(&mut self, call: &mut TokenStream, args: &[Term], opposite: Option<&TokenStream>) -> &mut Self {
-        let (name, count, inlined) = (self.function_name(), args.len(), inlined());
-        self.functions.extend(code! {
-            #inlined
-            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::primitive::bool {
-                let __words: [__k::Word; #count] = __k::words(__words);
-                #call
-            }
+        let name: Ident = self.function_name();
+        self.functions.push(code! {
+            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::primitive::bool { #call }
         });
-        *call = code!(#name(__search, &__words));
+        *call = code!(#name);
         self.reference(code!(Test(#name))).patterns(args.iter().collect());
         match opposite {
             Some(call) => self.byte(1).reference(code!(Test(|__search, __words| #call))),
@@ -226,9 +228,8 @@ impl IrWriter {
     }
 
     fn native(&mut self, Native { step, args, goal, task, purity, .. }: &mut Native) -> &mut Self {
-        let (name, count, inlined) = (self.function_name(), args.len(), inlined());
-        self.functions.extend(code! {
-            #inlined
+        let (name, count) = (self.function_name(), args.len());
+        self.functions.push(code! {
             fn #name(__search: &mut __k::Search, __goal: __k::Frame, __words: &[__k::Word]) -> __k::Step {
                 let __words = __k::words::<#count>(__words);
                 #step
@@ -253,6 +254,7 @@ impl IrWriter {
     }
 
     fn pattern(&mut self, term: &Term) -> &mut Self {
+        self.compounds += usize::from(!term.children().is_empty());
         match term {
             Term::Blank => self.byte(b'_'),
             Term::Wildcard => self.byte(b'*'),
@@ -306,14 +308,13 @@ impl IrWriter {
     fn define_once(&mut self, path: &Path, has_fields: bool, define: impl FnOnce(&Ident) -> TokenStream) -> Ident {
         let name: Ident = path_function(path, has_fields);
         if !self.paths.contains(&name) {
-            self.functions.extend(define(&name));
+            self.path_functions.extend(define(&name));
             self.paths.push(name.clone());
         }
         name
     }
 
-    fn function_name(&mut self) -> Ident {
-        self.function_count += 1;
-        local("shared", self.function_count)
+    fn function_name(&self) -> Ident {
+        local("shared", self.functions.len())
     }
 }

@@ -44,10 +44,11 @@ pub enum Goal {
     Differ(Term, Term),
     /// A check that neither forks nor suspends.
     Test {
-        /// A `bool` expression, which sees `__search` and the array `__words` of `args`.
+        /// A `bool` expression, which sees `__search` and the slice `__words` of `args`. Once the constant IR is written, it
+        /// is the name of a function of those.
         call: TokenStream,
         args: Vec<Term>,
-        /// A `bool` that says whether it holds, without effects, or gives up by `?`.
+        /// As [`Shortcut::Test`].
         verdict: Option<TokenStream>,
         /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
         solutions: Vec<Option<TokenStream>>,
@@ -248,6 +249,11 @@ impl Goal {
     /// A repeatable test.
     pub fn test(call: TokenStream, args: Vec<Term>) -> Self {
         Self::Test { call, args, verdict: None, solutions: Vec::new(), opposite: None, is_repeatable: true }
+    }
+
+    /// A test that holds a variable to its type.
+    pub fn declaration(call: TokenStream, args: Vec<Term>, verdict: TokenStream) -> Self {
+        Self::Test { call, args, verdict: Some(verdict), solutions: Vec::new(), opposite: None, is_repeatable: true }
     }
 
     /// The same native step, known to do `task`.

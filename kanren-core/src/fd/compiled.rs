@@ -69,7 +69,7 @@ pub const fn list<K>(_: Of<K>) -> Of<Vec<K>> {
 
 /// Posts a linear comparison. With at most one operand unknown it is usually plain arithmetic, done in place. If the
 /// operands `are_compared` with each other, as in `a < b`, they may be values of an enumeration.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn linear<const N: usize>(
     machine: &mut Machine,
     site: &'static Site,
@@ -179,6 +179,28 @@ pub fn known(heap: &Heap, operand: Word) -> Option<i64> {
     Some(heap.walk(operand)).filter(|word| word.tag() == tag::INT).map(Word::as_small)
 }
 
+/// Whether a linear sum has this `relation` to zero, if that takes only small integers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn holds<const N: usize>(relation: Relation, heap: &Heap, terms: [(i64, Word); N], constant: i64) -> Option<bool> {
+    Some(relation.holds(total(heap, terms, constant)?.into()))
+}
+
+/// A linear sum times `sign` as an operand, if that takes only small integers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn solve<const N: usize>(sign: i64, heap: &Heap, terms: [(i64, Word); N], constant: i64) -> Option<Word> {
+    small(total(heap, terms, constant)?.checked_mul(sign)?)
+}
+
+#[inline(always)]
+fn total<const N: usize>(heap: &Heap, terms: [(i64, Word); N], constant: i64) -> Option<i64> {
+    let (mut sum, mut at) = (constant, 0);
+    while at < N {
+        sum = sum.checked_add(known(heap, terms[at].1)?.checked_mul(terms[at].0)?)?;
+        at += 1;
+    }
+    Some(sum)
+}
+
 /// A value as an operand, if it is small.
 #[inline(always)]
 pub fn small(value: i64) -> Option<Word> {
@@ -210,6 +232,19 @@ pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: boo
     let end = |end: Word, none: i64| if end == Word::WILDCARD { Some(none) } else { known(heap, end) };
     let (subject, low, high) = (known(heap, subject)?, end(low, i64::MIN)?, end(high, i64::MAX)?);
     Some(low <= subject && subject - i64::from(is_inclusive) < high)
+}
+
+/// `subject in 0..`, if it is declared as unsigned, under so many levels of lists.
+#[inline(always)]
+pub fn not_negative(depth: &Option<u32>, machine: &mut Machine, site: &'static Site, subject: Word) -> bool {
+    let Some(depth) = depth else { return true };
+    within(machine, site, [subject, Word::small(0), Word::WILDCARD], false, depth)
+}
+
+/// The verdict of [`not_negative`].
+#[inline(always)]
+pub fn is_not_negative(depth: &Option<u32>, heap: &Heap, subject: Word) -> Option<bool> {
+    if depth.is_some() { Some(known(heap, subject)? >= 0) } else { Some(true) }
 }
 
 /// `subject in list`.

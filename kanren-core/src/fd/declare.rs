@@ -35,7 +35,7 @@ record! {
 
 /// Makes `term` be of a type, if that has anything finite.
 #[inline(always)]
-pub fn declare(machine: &mut Machine, site: &'static Site, term: Word, schema: Option<&'static Schema>) -> bool {
+pub fn declare(schema: Option<&'static Schema>, machine: &mut Machine, site: &'static Site, term: Word) -> bool {
     schema.is_none_or(|schema| declare_finite(machine, Some(site), term, schema))
 }
 

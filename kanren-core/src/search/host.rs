@@ -47,7 +47,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// An argument as a Rust value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value<T: Logic>(&mut self, at: usize) -> Result<T, Error> {
         let word: Word = self.machine.walk(self.words[at]);
         // With the kind of term known, the conversion of an integer compiles to nothing.

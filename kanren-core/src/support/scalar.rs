@@ -28,7 +28,7 @@ macro_rules! scalars {
                 $of
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn word($this, $heap: &mut Heap) -> Option<Word> {
                 $to
             }
@@ -57,7 +57,7 @@ pub fn alias<Written: 'static, T: Scalar>(value: T) -> Option<T> {
 }
 
 /// The value of a projected variable.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read<Written: 'static, T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
     alias::<Written, T>(if word.tag() == tag::INT { T::of(heap, word) } else { read_indirect(heap, word) }?)
 }

@@ -6,6 +6,7 @@
 //! templates.
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 
 use super::{Block, Emitter, template, words};
 use crate::ir::{Term, Var};
@@ -106,7 +107,10 @@ impl Emitter<'_> {
         }
         if let Some(layout) = self.layout(pattern, block) {
             let walk: TokenStream = self.operation("walk");
-            let word = self.temporary(block, &if is_walked { word.clone() } else { code!(#walk(#word)) });
+            if is_walked {
+                return self.match_compound(word, &term, layout, is_outlined, block);
+            }
+            let word = self.temporary(block, &code!(#walk(#word)));
             return self.match_compound(&code!(#word), &term, layout, is_outlined, block);
         }
         match *pattern.term {
@@ -136,8 +140,11 @@ impl Emitter<'_> {
     ) {
         let (mut reading, mut building) = (block.nested(), block.nested());
         for (position, field) in layout.fields.into_iter().filter(|(_, field)| !matches!(field.term, Term::Blank)) {
-            let read = self.temporary(&mut reading, &code!(__search.machine.field(#word, #position)));
-            self.match_pattern(&code!(#read), false, field, &mut reading);
+            let mut read: TokenStream = code!(__search.machine.field(#word, #position));
+            if !matches!(field.term, Term::Var(var, _) if !reading.defined.contains(var)) {
+                read = self.temporary(&mut reading, &read).into_token_stream();
+            }
+            self.match_pattern(&read, false, field, &mut reading);
         }
         if is_outlined {
             self.match_template(word, term, &mut building);

@@ -10,9 +10,10 @@ use super::{Block, Emitter};
 use crate::ir::{Call, Goal, Native, Shortcut, Target, Term, Var, Vars};
 use crate::tokens::code;
 
-/// A `bool` expression for whether some goals hold. It binds nothing, and gives up by `?` if it cannot tell.
+/// An expression for whether some goals hold. It binds nothing, and gives up if it cannot tell.
 #[derive(Default)]
 pub(super) struct Verdict {
+    /// Each is an `Option<bool>`.
     parts: Vec<TokenStream>,
     /// Whether it runs Rust code that the macros cannot see into, which may raise an error.
     pub(super) is_opaque: bool,
@@ -23,8 +24,9 @@ pub(super) struct Verdict {
 impl Verdict {
     /// An `Option<bool>`.
     pub(super) fn evaluated(&self) -> TokenStream {
-        let parts = &self.parts;
-        code!(__k::computed(|| ::core::option::Option::Some(true #(&& #parts)*)))
+        let holds: TokenStream = code!(::core::option::Option::Some(true));
+        let both = |later, part| code!((match #part { #holds => #later, __verdict => __verdict }));
+        self.parts.iter().rev().cloned().reduce(both).unwrap_or(holds)
     }
 
     /// A `bool` that says whether the goals are sure to fail.
@@ -32,6 +34,12 @@ impl Verdict {
         let evaluated = self.evaluated();
         code!(#evaluated == ::core::option::Option::Some(false))
     }
+}
+
+/// A statement that names an `array` of `count` words `__words`. A length that is written out is dear to compile.
+pub(super) fn bind_words(array: &TokenStream, count: usize) -> TokenStream {
+    let ty: Option<TokenStream> = (count == 0).then(|| code!(: [__k::Word; 0]));
+    code!(let __words #ty = #array;)
 }
 
 /// The test of a soft cut, while it is written to run in place.
@@ -91,36 +99,34 @@ impl<'a> Emitter<'a> {
         let mut known: Vec<Term> = args.to_vec();
         known[at] = Term::Wildcard;
         let (solution, words) = (solutions.get(at)?.as_ref()?, self.words(&known, defined)?);
-        Some((self.name(var), code!(__k::computed(|| { let __words = #words; #solution }))))
+        Some((self.name(var), code!(({ let __words = #words; #solution }))))
     }
 
     fn add_to_verdict(&self, goal: &Goal, defined: &Vars, verdict: &mut Verdict) -> Option<()> {
         let with_words = |args: &[Term], test: &TokenStream| {
-            let (words, count) = (self.words(args, defined)?, args.len());
-            Some(code!(({ let __words: [__k::Word; #count] = #words; #test })))
+            let binding: TokenStream = bind_words(&self.words(args, defined)?, args.len());
+            Some(code!(({ #binding #test })))
         };
-        let ground = code!(__search.machine.are_ground(__words).then_some(true)?);
+        let ground = code!(__search.machine.are_ground(__words));
         if verdict.has_effects {
             return None;
         }
         let part = match goal {
             Goal::All(goals) => return goals.iter().try_for_each(|goal| self.add_to_verdict(goal, defined, verdict)),
-            Goal::Test { args, verdict: Some(test), .. } => with_words(args, test)?,
-            Goal::Native(Native { args, shortcut: Some(Shortcut::Test(test)), .. }) => {
-                with_words(args, &code!(#test?))?
-            }
+            Goal::Test { args, verdict: Some(test), .. }
+            | Goal::Native(Native { args, shortcut: Some(Shortcut::Test(test)), .. }) => with_words(args, test)?,
             Goal::Native(Native { args, shortcut: Some(Shortcut::Ground), goal: Some(closure), .. }) => {
                 // A test that reads them all gives up by itself.
                 let reads_all = |body: &Goal| args.iter().all(|arg| arg.vars().is_subset(&body.uses()));
                 if !matches!(&*closure.body, body @ Goal::Native(Native { shortcut: Some(Shortcut::Test(_) | Shortcut::Code { .. }), .. }) if reads_all(body))
                 {
-                    verdict.parts.push(with_words(args, &ground)?);
+                    verdict.parts.push(with_words(args, &code!(#ground.then_some(true)))?);
                 }
                 return self.add_to_verdict(&closure.body, defined, verdict);
             }
             Goal::Native(Native { step, args, shortcut: Some(Shortcut::Code { is_pure, is_test: true }), .. }) => {
                 (verdict.is_opaque, verdict.has_effects) = (true, !is_pure);
-                with_words(args, &code!(#ground && #step.verdict()?))?
+                with_words(args, &code!(if #ground { #step.verdict() } else { ::core::option::Option::None }))?
             }
             _ => return None,
         };
@@ -149,7 +155,7 @@ impl<'a> Emitter<'a> {
         let (count, mut exit) = (words.len(), block.nested());
         give_up(self, &mut exit);
         block.walked = None;
-        let (words, mut may_wake) = (code!(let __words: [__k::Word; #count] = [#(#words),*];), false);
+        let (words, mut may_wake) = (bind_words(&code!([#(#words),*]), count), false);
         let (outcome, then): (_, &[Goal]) = match (verdict, &native.shortcut, &native.goal) {
             (Some(verdict), ..) => (verdict.evaluated(), &[]),
             (_, Some(Shortcut::Value(outcome) | Shortcut::Test(outcome)), _) => (code!({ #words #outcome }), &[]),

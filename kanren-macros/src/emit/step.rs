@@ -12,6 +12,7 @@
 use proc_macro2::{Ident, TokenStream};
 
 use super::matching::compounds;
+use super::shortcut::bind_words;
 use super::{Block, Emitter, Mode, Pending};
 use crate::ir::{Call, Goal, Native, Shortcut, Target, Task, Term, Var, Vars};
 use crate::tokens::code;
@@ -87,7 +88,9 @@ impl<'a> Emitter<'a> {
         self.outlined = pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
         let mut block = Block::new(pending.parameters.iter().copied().collect());
         let mut operands = Vars::new();
-        add_operands(pending.goals, &mut operands);
+        if pending.mode == Mode::Quick {
+            add_operands(pending.goals, &mut operands);
+        }
         let operands: Vec<Ident> = self.names(&Vec::from_iter(operands.intersection(&block.defined).copied()));
         block.push(code!(#(let #operands = __search.machine.walk(#operands);)*));
         let mut arms = TokenStream::new();
@@ -267,7 +270,7 @@ impl<'a> Emitter<'a> {
             Goal::Test { call, args, solutions, .. } => {
                 let (solved, mut posting) = (self.solution(args, solutions, &block.defined), block.nested());
                 let args = self.build_all(args, &mut posting);
-                posting.fail_unless(&code!(({ let __words = [#(#args),*]; #call })));
+                posting.fail_unless(&code!(#call(__search, &[#(#args),*])));
                 let posted: TokenStream = posting.code;
                 block.push(match solved {
                     Some((name, value)) => code! {
@@ -336,8 +339,9 @@ impl<'a> Emitter<'a> {
             let outer = self.names(&closure.outer);
             block.push(code!(let __goal = __search.closure(#code, [#(#outer),*]);));
         }
-        let (args, count) = (self.build_all(args, block), args.len());
-        block.push(code!(let __words: [__k::Word; #count] = [#(#args),*]; #step));
+        let args: Vec<TokenStream> = self.build_all(args, block);
+        let binding: TokenStream = bind_words(&code!([#(#args),*]), args.len());
+        block.push(code!(#binding #step));
     }
 }
 

@@ -60,12 +60,9 @@ impl Lowering<'_> {
             Schema::Captured(own) => (code!(__search.machine.captured_schema(__words[1])), Some(own)),
         };
         let site: TokenStream = self.site(span, &[]);
-        let call = code!({ let __schema = #schema; __k::declare(&mut __search.machine, &#site, __words[0], __schema) });
-        let mut test: Goal = Goal::test(call, [var].into_iter().chain(captured).map(Term::var).collect());
-        if let Goal::Test { verdict, .. } = &mut test {
-            *verdict = Some(code!(__k::is_declared(&__search.machine, __words[0], #schema).then_some(true)?));
-        }
-        Some(test)
+        let call = code!(__k::declare(#schema, &mut __search.machine, &#site, __words[0]));
+        let verdict = code!(__k::is_declared(&__search.machine, __words[0], #schema).then_some(true));
+        Some(Goal::declaration(call, [var].into_iter().chain(captured).map(Term::var).collect(), verdict))
     }
 
     /// Outside a relation the type may be generic, which a step cannot name, so there its schema is captured.

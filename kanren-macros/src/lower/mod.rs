@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
         }
         for ty in binding.ty.iter().chain(binding.relation.iter().flatten().flatten()) {
             let kind = types::kind_of_type(ty);
-            self.checks.push(code!(#kind;));
+            self.checks.extend((!types::is_integer(ty)).then(|| code!(#kind;)));
         }
         self.scope.declare(binding)
     }

@@ -293,7 +293,7 @@ impl Lowering<'_> {
         let (result, site): (Var, TokenStream) = (self.scope.hidden("value"), self.site(span, &[]));
         operands.auxiliaries.casts.extend(own.map(|own| (own, is_condition, result)));
         operands.auxiliaries.note(&term);
-        let call = code!(__k::fd::cast(&mut __search.machine, &#site, __words, #is_condition));
+        let call = code!(__k::fd::cast(&mut __search.machine, &#site, __k::words(__words), #is_condition));
         let solution = code!(__k::fd::known_cast(&__search.machine, __words[0], #is_condition));
         operands.auxiliaries.goals.push(posting(
             call,
@@ -344,7 +344,8 @@ impl Lowering<'_> {
         let mut test: Goal = self.post(&whole, operands, span);
         if let Goal::Test { solutions, .. } = &mut test {
             let known = code!(#(__k::fd::known(&__search.machine, __words[#others])?;)*);
-            *solutions = vec![Some(code!({ #known __k::fd::small(#computed as ::core::primitive::i64) }))];
+            *solutions =
+                vec![Some(code!(__k::computed(|| { #known __k::fd::small(#computed as ::core::primitive::i64) })))];
         }
         operands.auxiliaries.goals.push(test);
         operands.terms[0].clone()

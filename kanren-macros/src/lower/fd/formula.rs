@@ -142,6 +142,25 @@ impl Sum {
         self.terms.iter().flat_map(of_factor).collect()
     }
 
+    pub fn is_linear(&self) -> bool {
+        self.terms.iter().all(|term| matches!(term.1, Factor::Operand(_)))
+    }
+
+    /// Whether the engine's `fd::holds` and `fd::solve` can compute it, which takes far less code.
+    pub fn is_plain(&self) -> bool {
+        self.is_linear() && i64::try_from(self.constant).is_ok()
+    }
+
+    /// A plain sum, as their last arguments.
+    pub fn as_arguments(&self) -> TokenStream {
+        let terms = self.terms.iter().filter_map(|(coefficient, factor)| match factor {
+            Factor::Operand(at) => Some(code!((#coefficient, __words[#at]))),
+            _ => None,
+        });
+        let constant: i64 = self.constant as i64;
+        code!(&__search.machine, [#(#terms),*], #constant)
+    }
+
     /// An `i64` expression for the sum, which gives up by `?` if an operand is unknown or a result does not fit.
     fn computed(&self) -> TokenStream {
         let Ok(constant) = i64::try_from(self.constant) else { return code!(::core::option::Option::<i64>::None?) };
@@ -165,8 +184,12 @@ impl Formula {
         let unknown: usize =
             sum.terms.iter().position(|term| matches!(*term, (1 | -1, Factor::Operand(own)) if own == at))?;
         let sign: i64 = -rest.terms.remove(unknown).0;
+        if rest.is_plain() {
+            let rest: TokenStream = rest.as_arguments();
+            return Some(code!(__k::fd::solve(#sign, #rest)));
+        }
         let rest: TokenStream = rest.computed();
-        Some(code!(__k::fd::small(#rest.checked_mul(#sign)?)))
+        Some(code!(__k::computed(|| __k::fd::small(#rest.checked_mul(#sign)?))))
     }
 
     /// A `bool` expression for whether it holds, which gives up as [`Sum::computed`] does.

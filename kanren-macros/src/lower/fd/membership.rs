@@ -49,7 +49,7 @@ impl Lowering<'_> {
     /// The test that keeps a variable from being negative, if it may be declared as unsigned.
     pub(super) fn not_negative(&mut self, var: Var, span: Span) -> Option<Goal> {
         let ty: TokenStream = self.declared_type(var).filter(|_| !self.is_written_as(var, &SIGNED))?;
-        let mut args: Vec<Term> = vec![Term::Var(var, span), Term::Literal(Literal::Int(0), span), Term::Wildcard];
+        let mut args: Vec<Term> = vec![Term::Var(var, span)];
         let depth: TokenStream = match self.is_written_as(var, &UNSIGNED) {
             true => code!(&::core::option::Option::Some(0)),
             false => self.constant(
@@ -58,14 +58,10 @@ impl Lowering<'_> {
                 &mut args,
             ),
         };
-        let if_unsigned = |test: TokenStream| {
-            code!(({
-                let __unsigned: &::core::option::Option<::core::primitive::u32> = #depth;
-                if let ::core::option::Option::Some(__depth) = __unsigned { #test } else { true }
-            }))
-        };
-        let (call, verdict) = self.within(false, span);
-        Some(posting(if_unsigned(call), args, Some(if_unsigned(verdict)), Vec::new()))
+        let site: TokenStream = self.site(span, &[]);
+        let call = code!(__k::fd::not_negative(#depth, &mut __search.machine, &#site, __words[0]));
+        let verdict = code!(__k::fd::is_not_negative(#depth, &__search.machine, __words[0]));
+        Some(Goal::declaration(call, args, verdict))
     }
 
     /// Whether the type of `var` is written as one of Rust's integers.
@@ -81,7 +77,7 @@ impl Lowering<'_> {
     fn within(&self, is_inclusive: bool, span: Span) -> (TokenStream, TokenStream) {
         let (site, words) = (self.site(span, &[]), code!(__k::words(&__words)));
         let call = code!(__k::fd::within(&mut __search.machine, &#site, #words, #is_inclusive, __depth));
-        (call, code!(__k::fd::is_within(&__search.machine, #words, #is_inclusive)?))
+        (call, code!(__k::fd::is_within(&__search.machine, #words, #is_inclusive)))
     }
 
     /// The tests for `subject in ..`, whose other terms are `ends`. `call` sees `__depth`: how many levels of lists the subject is

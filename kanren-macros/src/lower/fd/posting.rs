@@ -41,21 +41,29 @@ impl Lowering<'_> {
 
     pub(super) fn post(&mut self, formula: &Formula, operands: &Operands, span: Span) -> Goal {
         let (site, count): (TokenStream, usize) = (self.site(span, &[]), operands.terms.len());
-        let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words, const { &#formula }));
+        let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words[..], const { &#formula }));
         let (computed, all) = (formula.computed(), 0..count);
-        let verdict = code!(({ #(__k::fd::known(&__search.machine, __words[#all])?;)* #computed }));
+        let verdict: TokenStream = match formula {
+            Formula::Compare(relation, sum) if sum.terms.len() == count && sum.is_plain() => {
+                let sum: TokenStream = sum.as_arguments();
+                code!(__k::fd::holds(#relation, #sum))
+            }
+            _ => code!(__k::computed(|| {
+                #(__k::fd::known(&__search.machine, __words[#all])?;)*
+                ::core::option::Option::Some(#computed)
+            })),
+        };
         let is_compared: bool = !operands.classes().is_empty();
         let linear = |Sum { terms, constant }: &Sum, relation: &Relation, words: TokenStream| {
             let coefficients = terms.iter().map(|(coefficient, _)| coefficient);
             code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant, #is_compared))
         };
-        let is_linear = |sum: &Sum| sum.terms.iter().all(|term| matches!(term.1, Factor::Operand(_)));
-        if count > MAX_OPERANDS && !matches!(formula, Formula::Compare(_, sum) if is_linear(sum)) {
+        if count > MAX_OPERANDS && !matches!(formula, Formula::Compare(_, sum) if sum.is_linear()) {
             let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");
             self.diagnostics.error(span, message);
         }
         let call: TokenStream = match formula {
-            Formula::Compare(relation, sum) if is_linear(sum) => linear(sum, relation, factors(sum)),
+            Formula::Compare(relation, sum) if sum.is_linear() => linear(sum, relation, factors(sum)),
             // The parts that are not linear are often known, and then what is left is.
             Formula::Compare(relation, sum) => {
                 let (words, linear) = (factors(sum), linear(sum, relation, code!(__known)));
@@ -66,7 +74,7 @@ impl Lowering<'_> {
             }
             _ => {
                 let general: TokenStream = self.on_integers(general, operands, span);
-                code!(__k::computed(|| ::core::option::Option::Some(#verdict)).unwrap_or_else(|| #general))
+                code!(#verdict.unwrap_or_else(|| #general))
             }
         };
         let solutions: Vec<Option<TokenStream>> = (0..count.min(MAX_SOLVED)).map(|at| formula.solved_for(at)).collect();

@@ -23,8 +23,12 @@ pub fn kind_of_integers() -> TokenStream {
     code!(__k::of::<::core::primitive::i64>())
 }
 
+pub fn is_integer(ty: &TokenStream) -> bool {
+    Scalar::named(&ty.to_string()).is_some_and(Scalar::is_integer)
+}
+
 pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
-    if Scalar::named(&ty.to_string()).is_some_and(Scalar::is_integer) {
+    if is_integer(ty) {
         return kind_of_integers();
     }
     // Spanning just what the type does, an error here is one that the compiler knows from the type's other uses.

@@ -50,9 +50,8 @@ impl Lowering<'_> {
             }
             Term::Data(data) if is_constructor_of(data, ty) => {
                 for (at, (_, part)) in data.fields.iter().enumerate() {
-                    let field: TokenStream = type_of_field_at(data, at);
-                    let field =
-                        inferred(code!(let __value = __k::sample(__k::of::<#ty>()); __k::same(__type, #field);));
+                    let (pattern, field) = field_at(data, at, &code!(__k::of::<#ty>()));
+                    let field = inferred(code!(if let #pattern = __k::conjure::<&#ty>() { __k::same(__type, #field) }));
                     self.type_parts(part, Some(field), first_new);
                 }
             }
@@ -101,7 +100,8 @@ fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<T
             let subject: TokenStream = content(ty.unwrap_or(&code!(__k::of::<__k::Any>())));
             let [open, canonical] =
                 [probed_type(constructor), settled_type(constructor)].map(|it| code!(@span=> #it.of()));
-            (subject, open, canonical, type_of_field_at(data, at))
+            let (pattern, field) = field_at(data, at, &code!(__k::parts::type_of(__value)));
+            (subject, open, canonical, code!(@span=> if let #pattern = __value { #field } else { __k::never() }))
         }
         _ => return None,
     };
@@ -112,15 +112,15 @@ fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<T
     }))
 }
 
-/// An expression for the type of field `at` of the constructor, given a reference `__value` to a value of its type.
-fn type_of_field_at(data @ Data { constructor, fields, .. }: &Data, at: usize) -> TokenStream {
+/// A Rust pattern that picks field `at` of the constructor, and an expression for the type of that. `owner` gives its own type.
+fn field_at(
+    data @ Data { constructor, fields, .. }: &Data,
+    at: usize,
+    owner: &TokenStream,
+) -> (TokenStream, TokenStream) {
     let span: Span = constructor.path.span();
     let pattern =
         rust_pattern(data, (0..fields.len()).map(|other| if other == at { code!(__field) } else { code!(_) }));
-    let (owner, value) = (
-        code!(__k::parts::ask(__k::parts::type_of(__value))),
-        Ident::new("__field", Span::mixed_site().located_at(span)),
-    );
-    let ty: TokenStream = type_of_field(&owner, &constructor.path.last, &fields[at].0, &value);
-    code!(@span=> if let #pattern = __value { #ty } else { __k::never() })
+    let value: Ident = Ident::new("__field", Span::mixed_site().located_at(span));
+    (pattern, type_of_field(&code!(__k::parts::ask(#owner)), &constructor.path.last, &fields[at].0, &value))
 }
