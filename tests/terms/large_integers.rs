@@ -17,7 +17,7 @@ fn ladder() -> Vec<(Term, String)> {
 #[test]
 fn each_integer_prints_sorts_and_unifies_only_with_itself() {
     let (sorted, decimals): (Vec<Term>, Vec<String>) = ladder().into_iter().unzip();
-    assert!(sorted.is_sorted_by(|one, other| one < other && other > one));
+    assert!(sorted.is_sorted_by(|one, other| one.cmp(other).is_lt() && other.cmp(one).is_gt()));
     let mut shuffled = [sorted.clone(), sorted.clone()].concat();
     fastrand::Rng::with_seed(1).shuffle(&mut shuffled);
     assert_eq!(

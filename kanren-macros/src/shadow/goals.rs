@@ -142,7 +142,7 @@ impl Shadow<'_> {
         input.open_invisible();
         let at_bars = |input: &Cursor| input.at("|") || input.at_word("move");
         let mut count = TokenStream::new();
-        while !input.is_empty() && !(input.position == 0 && at_bars(input)) {
+        while !(input.is_empty() || input.position == 0 && at_bars(input)) {
             let before: TokenStream = input.since(0);
             if input.eat(",") {
                 input.open_invisible();
