@@ -1,12 +1,14 @@
 //! Runs that are long enough to solve their Datalog relations bottom-up, against sets that Rust code works out.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use fastrand::Rng;
 use kanren_core::__private::Tuning;
 use kanren_core::prelude::*;
 
 use crate::seeds::seeds;
+use crate::support::failure;
 
 const NODES: i64 = 20;
 
@@ -152,6 +154,30 @@ fn neither_a_trace_nor_a_tuning_changes_the_order() {
             assert!(tuning.apply(&query).to_vec().unwrap() == answers);
         }
     }
+}
+
+#[test]
+fn an_explanation_owns_up_to_the_answers_that_came_from_the_model() {
+    let query = run!(|x: i64, y: i64| {
+        findall!(count(9_000), |x, y| far(x, y));
+        far(x, y);
+        (x, y) == (3_900, 3_900);
+    });
+    let text: String = query.with_db(&cycles(40, 15)).any_order().explain().to_string();
+    assert!(text.contains("leaves out"), "{text}");
+}
+
+#[test]
+fn the_model_stops_at_a_timeout() {
+    // It would join for hours, and has no answer to show for it.
+    defrel! {
+        #[tabled]
+        fn endless(x) { fresh!(|a, b, c, d| { link(a, _, _); link(b, _, _); link(c, _, _); link(d, x, _); fd!(a + b + c + d < 0) }) }
+        #[tabled]
+        fn either(x) { conde!(far(x, _), endless(x)) }
+    }
+    let query = run!(|x| either(x)).with_db(&cycles(40, 15)).any_order();
+    assert_eq!(failure(query.timeout(Duration::from_millis(300))), ErrorKind::Timeout);
 }
 
 #[test]

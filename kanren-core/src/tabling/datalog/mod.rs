@@ -49,7 +49,8 @@ enum Need {
 /// be wasted.
 fn credit(effort: u64, need: Need, is_reordered: bool, model: &Model) -> u64 {
     match (need, is_reordered) {
-        (Need::All, _) => 384 * effort,
+        (Need::All, true) => 1024 * effort,
+        (Need::All, false) => 384 * effort,
         (Need::Little, true) if !model.is_small() => 24 * effort,
         (_, true) => 96 * effort,
         (Need::Much, false) => 32 * effort,
