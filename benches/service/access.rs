@@ -1,5 +1,7 @@
 //! Authorisation over 100,000 tuples, with a write now and then.
 
+use std::cell::RefCell;
+
 use kanren_core::{Fact, Tables, prelude::*};
 
 use crate::ratios::{best, report};
@@ -8,9 +10,9 @@ const USERS: u32 = 20_000;
 const GROUPS: u32 = 2_000;
 const FOLDERS: u32 = 5_000;
 const DOCUMENTS: u32 = 25_000;
-/// How many different checks there are, and how many are made.
+/// How many different checks there are, and how many are made in a round.
 const QUESTIONS: usize = 1_000;
-const CHECKS: usize = 20_000;
+const CHECKS: usize = 10_000;
 
 #[derive(Logic, Clone, Copy)]
 enum Subject {
@@ -18,12 +20,17 @@ enum Subject {
     Group(u32),
 }
 
-db_rel!(member(group, subject), viewer(object, subject), parent(object, folder), frozen(serial));
+db_rel!(member(group, subject), viewer(object, subject), parent(object, folder), frozen(user));
 
+// The last clauses never hold. They let one write spoil all the tables of a user.
 defrel! {
     #[tabled]
     fn is_in(user, group) {
-        conde!(member(group, Subject::User(user)), fresh!(|inner| { member(group, Subject::Group(inner)); is_in(user, inner) }))
+        conde!(
+            member(group, Subject::User(user)),
+            fresh!(|inner| { member(group, Subject::Group(inner)); is_in(user, inner) }),
+            { frozen(user); fail() },
+        )
     }
 
     #[tabled]
@@ -32,8 +39,7 @@ defrel! {
             viewer(object, Subject::User(user)),
             fresh!(|group| { viewer(object, Subject::Group(group)); is_in(user, group) }),
             fresh!(|folder| { parent(object, folder); can_view(user, folder) }),
-            // No fact is ever negative, but a write here makes every table of this relation stale.
-            { frozen(user); frozen(-1) },
+            { frozen(user); fail() },
         )
     }
 }
@@ -79,21 +85,25 @@ pub fn access() {
         ("a write that spoils each check", 1, worst_write),
     ];
     for (name, interval, write) in rates {
+        // The rounds follow on each other, so the best is that of a service which has run for a while.
         let serve = |tables: Option<&Tables>| {
-            let (mut db, mut random) = (db.clone(), fastrand::Rng::with_seed(2));
-            let check = |count: usize| {
-                let (user, document) = questions[random.usize(..QUESTIONS)];
-                if count.is_multiple_of(interval) {
-                    let fact = write(&mut random, user);
-                    assert!(db.remove(&fact) || db.insert(fact));
+            let state = RefCell::new((db.clone(), fastrand::Rng::with_seed(2), Vec::new()));
+            let time = best(|| {
+                let (db, random, verdicts) = &mut *state.borrow_mut();
+                for count in 1..=CHECKS {
+                    let (user, document) = questions[random.usize(..QUESTIONS)];
+                    if count.is_multiple_of(interval) {
+                        let fact = write(random, user);
+                        assert!(db.remove(&fact) || db.insert(fact));
+                    }
+                    let query = run!(|_| can_view(user, document)).with_db(db);
+                    verdicts.push(tables.into_iter().fold(query, Query::with_tables).exists().unwrap());
                 }
-                let query = run!(|_| can_view(user, document)).with_db(&db);
-                tables.map_or(query.clone(), |tables| query.with_tables(tables)).first().unwrap().is_some()
-            };
-            Vec::from_iter((1..=CHECKS).map(check))
+            });
+            (time, state.into_inner().2)
         };
-        let verdicts = serve(None);
-        let with_tables = best(|| assert_eq!(serve(Some(&Tables::new())), verdicts));
-        report(&format!("access, {name}"), with_tables, "no Tables", best(|| assert_eq!(serve(None), verdicts)));
+        let (with, without) = (serve(Some(&Tables::new())), serve(None));
+        assert!(with.1 == without.1);
+        report(&format!("access, {name}"), with.0, "no Tables", without.0);
     }
 }

@@ -202,6 +202,22 @@ fn stale_tables_go_though_nobody_asks_for_them_again() {
 }
 
 #[test]
+fn short_runs_keep_few_tables_while_writes_spoil_them_unread_and_no_longer() {
+    let (tables, mut db) = (Tables::new(), flat(1));
+    let mut is_kept_after = |writes: usize| {
+        for _ in 0..writes {
+            assert!(db.remove(&Row::User(0, 9).fact()) || db.insert(Row::User(0, 9).fact()));
+            ask(&db, &tables, 0);
+        }
+        ask(&db, &tables, 0).1
+    };
+    assert!(is_kept_after(100));
+    is_kept_after(6_000);
+    assert!((0..20).any(|_| !is_kept_after(1)));
+    assert!((0..100).any(|_| is_kept_after(0)));
+}
+
+#[test]
 fn a_long_chain_of_tables_is_checked_and_dropped_without_the_stack() {
     defrel! {
         #[tabled]

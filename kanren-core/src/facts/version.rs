@@ -34,7 +34,7 @@ fn mix(mut bits: u64) -> u64 {
 
 /// A set of relations has a bit for each, which several may share.
 #[inline]
-fn bit_of(relation: &Body) -> u64 {
+pub(crate) fn bit_of(relation: &Body) -> u64 {
     1 << ((std::ptr::from_ref(relation).addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
 }
 

@@ -14,6 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use super::admission::Admission;
 use super::general::Shape;
 use super::kept::Kept;
 use super::key::hash_key;
@@ -42,6 +43,7 @@ pub(super) struct Cache {
     pub(super) clearings: AtomicU64,
     /// The memory that tables share.
     pub(super) weight: Arc<AtomicUsize>,
+    pub(super) admission: Admission,
     shapes: RwLock<Vec<(&'static Body, Shape)>>,
     lru: Mutex<LruIndex>,
 }
@@ -165,6 +167,7 @@ impl Cache {
         let mut change: Change<'_> = Change::new(self, lock(&self.lru));
         self.clearings.fetch_add(1, Relaxed);
         std::mem::take(&mut change.lru.by_use).into_values().for_each(|kept| change.forget(&kept));
+        self.admission.forgive();
     }
 
     /// How many tables there are, and their bytes.
@@ -296,6 +299,7 @@ impl<'a> Change<'a> {
     }
 
     fn forget(&mut self, kept: &Kept) {
+        self.cache.admission.note_dropped(kept);
         self.lru.bytes -= kept.bytes();
         self.vacate(kept);
     }

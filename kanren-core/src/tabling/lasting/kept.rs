@@ -24,6 +24,8 @@ pub(super) struct Kept {
     pub(super) answers: Packed,
     /// If there may be more answers, the time that the producer took for these.
     pub(super) unfinished: Option<u64>,
+    /// See `admission`.
+    pub(super) is_small: bool,
     /// If it is general.
     pub(super) shape: Option<Shape>,
     /// By their columns. One that is being made, or that there was no time for, is `None`.

@@ -6,6 +6,7 @@
 //! An unfinished table is kept too, as the answers that it had: they are true whatever else there may be. Only a caller
 //! that has read them all starts the producer again.
 
+mod admission;
 mod budget;
 mod cache;
 mod general;

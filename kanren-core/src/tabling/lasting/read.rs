@@ -35,7 +35,9 @@ impl RunTables {
         arguments: Word,
     ) -> Option<Step> {
         let session = self.session.as_deref_mut()?;
-        if !session.key.write(&search.machine, relation, arguments) {
+        let is_skipped: bool =
+            session.is_frugal && self.slice.is_some() && !session.tables.0.admission.is_dear(relation);
+        if is_skipped || !session.key.write(&search.machine, relation, arguments) {
             return None;
         }
         let Some(kept) = session.tables.0.find(&session.key.words, &mut session.facts, Trace::holds) else {

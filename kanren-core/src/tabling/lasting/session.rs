@@ -7,6 +7,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use super::Tables;
+use super::admission::are_small;
 use super::budget::Budget;
 use super::general::shape_of;
 use super::kept::Kept;
@@ -32,6 +33,8 @@ pub(in crate::tabling) struct Session {
     timestamp: u64,
     /// How often the tables had been cleared when the run started.
     clearings: u64,
+    /// See `admission`.
+    pub(super) is_frugal: bool,
     pub(super) facts: Facts,
     pub(super) key: Key,
     pub(super) unpacker: Unpacker,
@@ -55,6 +58,7 @@ impl Session {
     fn new(tables: Arc<Tables>, clearings: u64, facts: Facts, search: u8) -> Self {
         Self {
             timestamp: tables.0.timestamp(),
+            is_frugal: tables.0.admission.is_in_debt(),
             tables,
             clearings,
             key: Key::new(search),
@@ -91,13 +95,13 @@ impl Session {
     #[inline]
     pub(super) fn note_kept(&mut self, slice: Option<TimeSlice>, kept: &Kept) {
         kept.note_use(self.timestamp, self.facts.db.as_deref());
-        if let Some(slice) = slice {
+        if let Some(slice) = slice.filter(|_| !self.is_frugal) {
             self.notes.add_use(slice.table, Use::Kept(Arc::clone(&kept.trace)));
         }
     }
 
     pub(in crate::tabling) fn note_call(&mut self, caller: TableId, callee: TableId) {
-        if caller != callee {
+        if caller != callee && !self.is_frugal {
             self.notes.add_use(caller, Use::Table(callee));
         }
     }
@@ -122,7 +126,7 @@ impl RunTables {
     /// Puts what has been read since the last time down to the table that is running. Call it before that changes.
     #[inline]
     pub(in crate::tabling) fn account(&mut self, Search { machine, contexts, .. }: &mut Search) {
-        let Some(session) = &mut self.session else { return };
+        let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
         let (running, ran_impure_code) = (self.slice.map(|slice| slice.table), contexts.take_ran_impure_code());
         machine.take_fact_calls(|call| running.into_iter().for_each(|it| session.notes.add_use(it, Use::Facts(call))));
@@ -135,7 +139,7 @@ impl RunTables {
     /// Whether `table` is to work on though its time slice is over.
     #[inline]
     pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
-        let Some(session) = &mut self.session else { return false };
+        let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return false };
         let note = session.notes.of(table);
         note.effort < note.eager_until && !note.is_impure && has_half_its_limits(machine)
     }
@@ -176,6 +180,7 @@ impl RunTables {
                 origin: facts.db.as_deref().map(Db::state).unwrap_or_default().into(),
                 answers,
                 unfinished: is_unfinished.then_some(note.effort),
+                is_small: are_small(&self.tables, self.time),
                 shape: shape_of(table.relation, key, &table.answers),
                 indexes: Mutex::default(),
                 used: 0.into(),
@@ -205,7 +210,13 @@ impl Drop for RunTables {
     fn drop(&mut self) {
         // Only a panic leaves a time slice running, and then what its table has read is not known.
         let Some(mut session) = self.session.take_if(|_| self.slice.is_none()) else { return };
-        let kept: Vec<Kept> = if self.tables.is_empty() { Vec::new() } else { self.worth_keeping(&mut session) };
+        let mut kept: Vec<Kept> = Vec::new();
+        if !self.tables.is_empty() {
+            session.tables.0.admission.note_run(&self.tables, self.time, session.is_frugal);
+            if !session.is_frugal {
+                kept = self.worth_keeping(&mut session);
+            }
+        }
         let Session { tables, clearings, facts, .. } = &mut *session;
         if kept.is_empty() {
             tables.0.pass(facts);
