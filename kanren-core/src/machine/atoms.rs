@@ -84,22 +84,32 @@ impl Heap {
 
     /// Short pieces, of which the last may be long text again.
     fn long_text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
-        let mut rest: Option<Word> = None;
-        for block in bytes.chunks(Key::TEXT_BLOCK).rev() {
-            let key: Key = Key::long_text(kind, block, rest.is_some());
-            let index: usize = self.allocate(key.unit().arity());
-            // A piece of a known length is packed without a loop.
-            let (whole, last) = block.as_chunks::<SHORT_TEXT>();
-            for (cell, piece) in self.cells[index..].iter_mut().zip(whole) {
-                *cell = Word::short_text(kind, piece);
-            }
-            // A block that has a rest is full.
-            if let Some(last) = rest.or_else(|| (!last.is_empty()).then(|| Word::short_text(kind, last))) {
-                self.cells[index + whole.len()] = last;
-            }
-            rest = Some(key.at(index, true));
+        if bytes.len() <= Key::TEXT_BLOCK {
+            return self.text_block(kind, bytes, None);
         }
-        rest.expect("long text is not empty")
+        let blocks = bytes.chunks(Key::TEXT_BLOCK).rev();
+        blocks.fold(None, |rest, block| Some(self.text_block(kind, block, rest))).expect("long text is not empty")
+    }
+
+    /// A block that has a `rest` is full.
+    #[inline(always)]
+    fn text_block(&mut self, kind: TextKind, mut block: &[u8], rest: Option<Word>) -> Word {
+        let key: Key = Key::long_text(kind, block, rest.is_some());
+        let (start, end): (usize, Option<&[u8; 8]>) = (self.allocate(key.unit().arity()), block.last_chunk());
+        let (cells, mut cell): (&mut [Word], usize) = (&mut self.cells, start);
+        // Eight bytes are loaded at once, and the one too many is shifted out.
+        while let Some(&piece) = block.first_chunk() {
+            cells[cell] = Word::packed_text(kind, SHORT_TEXT, u64::from_le_bytes(piece));
+            (cell, block) = (cell + 1, &block[SHORT_TEXT..]);
+        }
+        cells[cell] = match end {
+            Some(&end) => Word::packed_text(kind, block.len(), u64::from_le_bytes(end) >> (64 - 8 * block.len())),
+            None => Word::short_text(kind, block),
+        };
+        if let Some(rest) = rest {
+            cells[cell + 1] = rest;
+        }
+        key.at(start, true)
     }
 
     pub(super) fn read_long_text(&self, mut text: Word) -> String {

@@ -1,7 +1,8 @@
 //! The collector: it runs between steps, compacts the heap and prunes the trail.
 //!
-//! 1. Undo the whole trail, so that cells hold their oldest values and entries their new ones.
-//! 2. Find the entries that lead to a live version. Write for good those that every branch able to see the cell has.
+//! 1. Find the entries that lead to a live version from the *trunk*, the part of the trail that they all have. Undo them, so
+//!    that cells hold their values at the end of the trunk and entries their new ones. Drop the others.
+//! 2. Write for good those that every branch able to see the cell has.
 //! 3. Chain the others from their cells. An entry then survives, and keeps its value alive, only if its cell does.
 //! 4. Mark what the roots reach, skipping variables that are bound for good, and slide it down.
 //! 5. Close up the trail and redo it to the current version.
@@ -138,7 +139,6 @@ impl Machine {
     /// Frees what `roots` do not reach, and checks what is left against the memory limit. Registers are not roots.
     pub(crate) fn collect(&mut self, roots: &mut impl Roots) -> Result<(), Error> {
         let mut current = self.trail.current;
-        self.trail.switch(&mut self.heap.cells, Version::ROOT);
         let before = self.bytes_in_use();
         let (mut notes, numbers) = self.drop_dead_entries(current, roots);
         self.settle_or_chain(&mut notes);
@@ -183,27 +183,36 @@ impl Machine {
         self.extensions.iter_mut().for_each(|extension| extension.visit(&mut visitor));
     }
 
-    /// Keeps only the entries that lead to a live version. Gives a note for the root and for each of them, and the new
-    /// number of each old version.
+    /// Makes the end of the trunk the root, and keeps only the entries that lead from there to a live version. Gives a note
+    /// for the root and for each of them, and the new number of each old version.
     fn drop_dead_entries(&mut self, current: Version, roots: &mut impl Roots) -> (Vec<Note>, Vec<Version>) {
         // A live version counts twice, since a stretch must end at it even if it has one child.
         let mut uses = vec![0_u8; self.trail.entries.len() + 1];
         uses[current.0 as usize] = 2;
+        // How many ways down from live versions have not yet met.
+        let mut ways: usize = 1;
         self.visit_roots(roots, &mut |root| {
             if let Root::Version(version) = root {
-                uses[version.0 as usize] = 2;
+                ways += usize::from(std::mem::replace(&mut uses[version.0 as usize], 2) == 0);
             }
         });
-        let (entries, mut live, mut end) = (&mut self.trail.entries, Vec::new(), uses.len());
-        while let Some(at) = uses[1..end].iter().rposition(|&uses| uses > 0) {
-            let parent = &mut uses[entries[at].parent.0 as usize];
-            (*parent, end) = (parent.saturating_add(1), at + 1);
-            live.push(at as u32);
+        let (mut live, mut end): (Vec<u32>, usize) = (Vec::new(), uses.len());
+        loop {
+            end = uses[..end].iter().rposition(|&uses| uses > 0).expect("all ways meet at the root");
+            if ways == 1 {
+                break;
+            }
+            let parent: &mut u8 = &mut uses[self.trail.entries[end - 1].parent.0 as usize];
+            ways -= usize::from(*parent > 0);
+            *parent = parent.saturating_add(1);
+            live.push(end as u32 - 1);
         }
+        self.trail.switch(&mut self.heap.cells, Version(end as u32));
+        self.trail.current = Version::ROOT;
 
+        let entries: &mut Vec<Entry> = &mut self.trail.entries;
         let note = |uses, link| Note { survives: false, renumbered: Version::ROOT, branches: uses > 1, link };
-        // The trunk, which every live version has, has the oldest stamp.
-        let (mut notes, mut numbers) = (vec![note(uses[0], Stamp::ANCIENT.0)], vec![Version::ROOT; uses.len()]);
+        let (mut notes, mut numbers) = (vec![note(uses[end], Word::NONE)], vec![Version::ROOT; uses.len()]);
         notes.reserve_exact(live.len());
         let (old_entries, old_stamp) = self.collector.previous;
         for (kept, at) in live.into_iter().rev().map(|at| at as usize).enumerate() {
@@ -221,7 +230,7 @@ impl Machine {
         for (at, (entry, note)) in self.trail.entries.iter().zip(&mut notes[1..]).enumerate() {
             let cell = &mut self.heap.cells[entry.cell as usize];
             // A variable made after the stretch began is seen only by branches that have the whole stretch.
-            if note.link == Stamp::ANCIENT.0 || cell.tag() == tag::UNBOUND && cell.0 > note.link.0 {
+            if cell.tag() == tag::UNBOUND && cell.0 > note.link.0 {
                 *cell = entry.other;
             } else {
                 note.link = std::mem::replace(cell, Word::pointer(tag::TRAILED, at));

@@ -19,6 +19,19 @@ pub struct Heap {
     pub(super) objects: Objects,
 }
 
+/// As [`Heap::walk`], for a loop that keeps the cells at hand.
+#[inline(always)]
+pub(super) fn walk(cells: &[Word], mut word: Word) -> Word {
+    while word.is_var() {
+        let cell: Word = cells[word.index()];
+        if cell.marks_unbound() {
+            break;
+        }
+        word = cell;
+    }
+    word
+}
+
 impl Drop for Heap {
     fn drop(&mut self) {
         SPARE.keep(std::mem::take(&mut self.cells).into_vec());
@@ -48,11 +61,17 @@ impl Heap {
         self.top as usize + count <= self.cells.len()
     }
 
+    #[inline(always)]
+    pub(crate) fn next_index(&self) -> usize {
+        self.top as usize
+    }
+
     /// The index of `count` new cells, which the caller must fill.
     #[inline(always)]
     pub(super) fn allocate(&mut self, count: usize) -> usize {
         let start: usize = self.top as usize;
-        if start + count > self.cells.len() {
+        // A loop and not an `if`, so that the compiler knows the room and drops the caller's bounds check.
+        while start + count > self.cells.len() {
             self.grow(count);
         }
         self.top = (start + count) as u32;
@@ -99,15 +118,8 @@ impl Heap {
 
     /// Follows bindings until it reaches a value or an unbound variable.
     #[inline]
-    pub fn walk(&self, mut word: Word) -> Word {
-        while word.is_var() {
-            let cell = self.cells[word.index()];
-            if cell.marks_unbound() {
-                break;
-            }
-            word = cell;
-        }
-        word
+    pub fn walk(&self, word: Word) -> Word {
+        walk(&self.cells, word)
     }
 
     /// A compound with these fields, which are best walked first so that it can be marked ground.
@@ -132,7 +144,8 @@ impl Heap {
     #[inline]
     pub fn pair(&mut self, head: Word, tail: Word) -> Word {
         let index: usize = self.allocate(2);
-        (self.cells[index + 1], self.cells[index]) = (tail, head);
+        let cells: &mut [Word] = &mut self.cells;
+        (cells[index + 1], cells[index]) = (tail, head);
         Key::PAIR.at(index, head.is_ground() & tail.is_ground())
     }
 

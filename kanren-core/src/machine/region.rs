@@ -14,6 +14,8 @@ pub(super) struct Region {
     members: Vec<u64>,
     /// The state in which they reach nothing else.
     version: Version,
+    /// The terms that are yet to join, kept for its allocation.
+    pending: Vec<Word>,
 }
 
 impl Region {
@@ -22,7 +24,8 @@ impl Region {
         self.members.is_empty()
     }
 
-    fn contains(&self, cell: usize) -> bool {
+    #[inline(always)]
+    pub(super) fn contains(&self, cell: usize) -> bool {
         self.members.get(cell / BITS).is_some_and(|bits| bits >> (cell % BITS) & 1 == 1)
     }
 
@@ -40,7 +43,8 @@ impl Region {
 impl Machine {
     /// Takes `term` into the region, and tells whether the unbound `var` is in that. Also true after raising a limit.
     pub(super) fn shares_region(&mut self, var: Word, term: Word) -> bool {
-        let mut pending: Vec<Word> = vec![term];
+        let mut pending: Vec<Word> = std::mem::take(&mut self.region.pending);
+        pending.push(term);
         if !self.region.is_empty() {
             let changed = self.trail.cells_changed_from(self.region.version);
             pending.extend(changed.filter(|&cell| self.region.contains(cell)).map(|cell| self.heap.cells[cell]));
@@ -59,6 +63,7 @@ impl Machine {
                 return true;
             }
         }
+        self.region.pending = pending;
         self.region.contains(var.index())
     }
 

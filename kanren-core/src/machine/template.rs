@@ -1,138 +1,175 @@
 //! Templates: patterns as static data, which one call matches or builds.
 //!
-//! Unrolled code for every pattern of a large relation would take most of a user's build time. A template lists the parts
-//! of a pattern in prefix order, as little-endian words. Variables are numbered *slots* of an array that the caller has.
+//! Unrolled code for every pattern of a large relation would take most of a user's build time. A template is an image of
+//! the cells that the pattern takes in the heap, as little-endian words, and ends with the word for the whole. All the cells
+//! under a compound come just before its fields, so building any part copies one stretch of the image.
 //!
-//! | Tag | The part |
-//! |---|---|
-//! | `COMPOUND` | A compound with this key. Its fields follow. Long text is one too. |
-//! | [`CONSTRUCTOR`] | The same, where the slot has the key. |
-//! | [`KNOWN`] | The term in the slot. |
-//! | [`NEW`] | Any term, which goes into the slot. |
-//! | [`BLANK`] | Any term. |
-//! | any odd one | This very atom. |
+//! A part has offsets in the image where a word has its index. Variables are numbered *slots* of an array that the caller has, and
+//! a part has its slot where a word has its id. `[:push, x]` is:
 //!
-//! So `[:push, x]` is `PAIR :push PAIR NEW(0) []`. The macros limit the size of a template, and so this recursion.
+//! ```text
+//! 0 CELL(slot 0)   1 NEW(slot 0, cell 0)   2 []   3 :push   4 OPEN(pair at 1)   5 OPEN(pair at 3)
+//! ```
+//!
+//! The macros limit the size of a template, and so the recursion here.
 
+use super::heap::walk;
 use super::{Key, Machine, Word, tag};
 
-const KNOWN: u64 = tag::VAR;
-const NEW: u64 = tag::UNBOUND;
-const BLANK: u64 = tag::WATCHED;
-const CONSTRUCTOR: u64 = tag::RECORD;
+// The tags of parts. A part with an odd tag is that very atom.
+/// Any term.
+const BLANK: u64 = 0x0;
+/// A compound with a new variable in it.
+const OPEN: u64 = 0x2;
+/// The cell of a new variable, which goes into the slot if there is such a slot.
+const CELL: u64 = 0x4;
+/// A compound that is ground if the known terms in it are.
+const DEPENDENT: u64 = 0x6;
+/// A compound whose key is in the slot.
+const CONSTRUCTOR: u64 = 0x8;
+/// A compound of literals. Long text is one too.
+const GROUND: u64 = 0xa;
+/// Any term, which goes into the slot.
+const NEW: u64 = 0xc;
+/// The term in the slot.
+const KNOWN: u64 = 0xe;
 
-/// What is left of a template.
-type Parts<'t> = &'t [[u8; 8]];
+type Image<'t> = &'t [[u8; 8]];
 
-#[inline(always)]
-fn split(parts: Parts<'_>) -> (Word, Parts<'_>) {
-    let [first, rest @ ..] = parts else { unreachable!("a template is whole") };
-    (Word(u64::from_le_bytes(*first)), rest)
-}
+#[derive(Clone, Copy)]
+struct Part(Word);
 
-/// The key of `part`, if it is a compound with fields.
-#[inline(always)]
-fn key_of(part: Word, slots: &[Word]) -> Option<Key> {
-    match part.tag() {
-        tag::COMPOUND => Some(part.key()),
-        CONSTRUCTOR => Some(slots[part.index()].key()),
-        _ => None,
+impl Part {
+    #[inline(always)]
+    fn new(bytes: &[u8; 8]) -> Self {
+        Self(Word(u64::from_le_bytes(*bytes)))
+    }
+
+    #[inline(always)]
+    fn root(image: Image<'_>) -> Self {
+        Self::new(&image[image.len() - 1])
+    }
+
+    #[inline(always)]
+    fn slot(self) -> usize {
+        self.0.label() as usize
+    }
+
+    /// Where the fields of a compound start, or where the cell of a variable is.
+    #[inline(always)]
+    fn offset(self) -> usize {
+        self.0.index() & 0xffff
+    }
+
+    /// Where the cells under a compound start.
+    #[inline(always)]
+    fn first(self) -> usize {
+        self.0.index() >> 16
+    }
+
+    #[inline(always)]
+    fn key(self, slots: &[Word]) -> Key {
+        if self.0.tag() == CONSTRUCTOR { slots[self.slot()].key() } else { self.0.with_tag(tag::COMPOUND).key() }
+    }
+
+    /// The word for a compound whose fields have been built at `index`.
+    #[inline(always)]
+    fn compound(self, index: usize, cells: &[Word], slots: &[Word]) -> Word {
+        let fields: &[Word] = &cells[index..index + self.0.arity()];
+        self.key(slots).at(index, fields.iter().fold(true, |is_ground, field| is_ground & field.is_ground()))
     }
 }
 
-/// The outermost part of a template that starts with an atom or a key, as [`Word::principal`] gives it.
-pub(crate) fn principal(template: &[u8]) -> Word {
-    split(template.as_chunks().0).0.principal()
+/// The key of a template of literals that is a compound.
+pub(crate) fn key(template: &[u8]) -> Key {
+    Part::root(template.as_chunks().0).key(&[])
 }
 
 impl Machine {
-    /// Unifies `word` with the pattern of `template`.
+    /// Unifies `word` with the pattern of `template`, which is a compound.
     #[inline(never)]
     pub fn matches(&mut self, word: Word, template: &[u8], slots: &mut [Word]) -> bool {
-        self.match_part(word, template.as_chunks().0, slots).is_some()
+        let image: Image<'_> = template.as_chunks().0;
+        self.match_compound(word, Part::root(image), image, slots)
     }
 
-    /// The term of `template`.
+    /// The term of `template`, which is a compound.
     #[inline(never)]
     pub fn instance(&mut self, template: &[u8], slots: &mut [Word]) -> Word {
-        self.build_part(None, template.as_chunks().0, slots).expect("only the occurs check fails").0
+        let image: Image<'_> = template.as_chunks().0;
+        self.build(Part::root(image), image, slots).0
     }
 
     #[inline(always)]
-    fn match_part<'t>(&mut self, word: Word, parts: Parts<'t>, slots: &mut [Word]) -> Option<Parts<'t>> {
-        let (part, rest) = split(parts);
-        let holds: bool = match part.tag() {
-            _ if part.is_ground() => self.unify_atom(word, part),
-            NEW => {
-                slots[part.index()] = word;
-                true
-            }
-            KNOWN => self.unify(word, slots[part.index()]),
-            BLANK => true,
-            _ => return self.match_compound(key_of(part, slots)?, word, rest, slots),
-        };
-        holds.then_some(rest)
-    }
-
-    fn match_compound<'t>(
-        &mut self,
-        key: Key,
-        word: Word,
-        mut fields: Parts<'t>,
-        slots: &mut [Word],
-    ) -> Option<Parts<'t>> {
+    fn match_compound(&mut self, word: Word, part: Part, image: Image<'_>, slots: &mut [Word]) -> bool {
         let word: Word = self.walk(word);
         if word.is_var() {
-            let (built, rest) = self.build_compound(key, Some(word), fields, slots)?;
-            return self.bind(word, built).then_some(rest);
+            self.bind_to_instance(word, part, image, slots)
+        } else {
+            word.is(part.key(slots)) && self.match_fields(word, part, image, slots)
         }
-        if !word.is(key) {
-            return None;
-        }
-        for cell in word.index()..word.index() + word.arity() {
-            fields = self.match_part(self.cells[cell], fields, slots)?;
-        }
-        Some(fields)
     }
 
-    /// `None` if the term would hold `outside`, the variable that is to be bound to it.
-    #[inline(always)]
-    fn build_part<'t>(
-        &mut self,
-        outside: Option<Word>,
-        parts: Parts<'t>,
-        slots: &mut [Word],
-    ) -> Option<(Word, Parts<'t>)> {
-        let (part, rest) = split(parts);
-        let word: Word = match part.tag() {
-            _ if part.is_ground() => part,
-            NEW => {
-                slots[part.index()] = self.var();
-                slots[part.index()]
+    fn match_fields(&mut self, word: Word, compound: Part, image: Image<'_>, slots: &mut [Word]) -> bool {
+        let mut cell: usize = word.index();
+        for bytes in &image[compound.offset()..compound.offset() + word.arity()] {
+            let (field, part): (Word, Part) = (self.heap.cells[cell], Part::new(bytes));
+            let holds: bool = match part.0.tag() {
+                _ if part.0.is_ground() => self.unify_atom(field, part.0),
+                BLANK => true,
+                NEW => {
+                    slots[part.slot()] = field;
+                    true
+                }
+                KNOWN => self.unify(field, slots[part.slot()]),
+                _ => self.match_compound(field, part, image, slots),
+            };
+            if !holds {
+                return false;
             }
-            KNOWN => Some(self.walk(slots[part.index()]))
-                .filter(|&word| outside.is_none_or(|var| self.is_free_of(word, var)))?,
-            BLANK => self.var(),
-            _ => return self.build_compound(key_of(part, slots)?, outside, rest, slots),
-        };
-        Some((word, rest))
+            cell += 1;
+        }
+        true
     }
 
-    fn build_compound<'t>(
-        &mut self,
-        key: Key,
-        outside: Option<Word>,
-        mut fields: Parts<'t>,
-        slots: &mut [Word],
-    ) -> Option<(Word, Parts<'t>)> {
-        let arity: usize = key.unit().arity();
-        let (start, mut is_ground): (usize, bool) = (self.allocate(arity), true);
-        for cell in start..start + arity {
-            let field: Word;
-            (field, fields) = self.build_part(outside, fields, slots)?;
-            self.heap.cells[cell] = field;
-            is_ground &= field.is_ground();
+    #[inline(never)]
+    fn bind_to_instance(&mut self, var: Word, part: Part, image: Image<'_>, slots: &mut [Word]) -> bool {
+        let (built, has_open_slots): (Word, bool) = self.build(part, image, slots);
+        let mut stretch = image[part.first()..part.offset() + part.0.arity()].iter().map(Part::new);
+        let holds_var = |part: Part| part.0.tag() == KNOWN && self.occurs(var, slots[part.slot()]);
+        !(has_open_slots && stretch.any(holds_var)) && self.bind(var, built)
+    }
+
+    /// The word for `compound`, and whether one of the known terms in it is not ground.
+    #[inline(always)]
+    fn build(&mut self, compound: Part, image: Image<'_>, slots: &mut [Word]) -> (Word, bool) {
+        let stretch: Image<'_> = &image[compound.first()..compound.offset() + compound.0.arity()];
+        let (mut cell, fresh): (usize, Word) = (self.allocate(stretch.len()), self.fresh.0);
+        let base: usize = cell.wrapping_sub(compound.first());
+        let (cells, mut has_open_slots): (&mut [Word], bool) = (&mut self.heap.cells, false);
+        for bytes in stretch {
+            let part: Part = Part::new(bytes);
+            let index: usize = base.wrapping_add(part.offset());
+            cells[cell] = match part.0.tag() {
+                BLANK | NEW => Word::pointer(tag::VAR, index),
+                OPEN => part.0.with_index(index),
+                GROUND => part.0.with_tag(tag::GROUND_COMPOUND).with_index(index),
+                DEPENDENT | CONSTRUCTOR => part.compound(index, cells, slots),
+                CELL => {
+                    if let Some(slot) = slots.get_mut(part.slot()) {
+                        *slot = Word::pointer(tag::VAR, cell);
+                    }
+                    fresh
+                }
+                KNOWN => {
+                    let known: Word = walk(cells, slots[part.slot()]);
+                    has_open_slots |= !known.is_ground();
+                    known
+                }
+                _ => part.0,
+            };
+            cell += 1;
         }
-        Some((key.at(start, is_ground), fields))
+        (compound.compound(base.wrapping_add(compound.offset()), cells, slots), has_open_slots)
     }
 }

@@ -3,10 +3,14 @@
 //! Small terms, the usual case, are handled by native recursion. After a fixed number of compounds the rest is left to
 //! a [`Walk`](super::Walk).
 
+use super::heap::walk;
 use super::{Key, Machine, Word, tag};
 
 /// How many compounds a traversal may enter by native recursion.
 const RECURSION: u32 = 96;
+/// How many of them the occurs check enters before it asks the [region](super::region), and how many in a term that is there.
+const BEFORE_REGION: u32 = 32;
+const INSIDE_REGION: u32 = 4;
 
 impl Machine {
     /// Makes two terms equal, with the occurs check, and wakes the constraints that this touches.
@@ -228,41 +232,56 @@ impl Machine {
     }
 
     fn occurs_in_open(&mut self, var: Word, word: Word) -> bool {
-        let mut recursion_left = RECURSION;
-        self.may_occur(var, word, &mut recursion_left) && (recursion_left > 0 || self.occurs_in_large(var, word))
-    }
-
-    /// Exact, unless it runs out of recursion, and then true.
-    fn may_occur(&self, var: Word, mut word: Word, recursion_left: &mut u32) -> bool {
-        loop {
-            word = self.walk(word);
-            if word.is_ground() || word.is_var() {
-                return word == var;
-            }
-            *recursion_left -= 1;
-            if *recursion_left == 0 {
-                return true;
-            }
-            let (mut cell, last): (usize, usize) = (word.index(), word.index() + word.arity() - 1);
-            while cell < last {
-                let field: Word = self.walk(self.cells[cell]);
-                if !field.is_ground()
-                    && if field.is_var() { field == var } else { self.may_occur(var, field, recursion_left) }
-                {
-                    return true;
-                }
-                cell += 1;
-            }
-            word = self.cells[last];
+        let allowed: u32 = if self.region.contains(word.index()) { INSIDE_REGION } else { BEFORE_REGION };
+        match look_for(&self.heap.cells, var, word, allowed) {
+            FOUND => true,
+            EXHAUSTED => self.occurs_in_large(var, word),
+            _ => false,
         }
     }
 
     #[cold]
     fn occurs_in_large(&mut self, var: Word, word: Word) -> bool {
-        let occurs: bool =
-            self.shares_region(var, word) && !self.all_parts(word, |part| !part.is_ground(), |_, part| part != var);
-        self.note_visits(RECURSION as usize);
-        occurs || !self.charge(RECURSION as usize)
+        self.note_visits(BEFORE_REGION as usize);
+        let occurs: bool = self.shares_region(var, word)
+            && match look_for(&self.heap.cells, var, word, RECURSION) {
+                FOUND => true,
+                EXHAUSTED => !self.all_parts(word, |part| !part.is_ground(), |_, part| part != var),
+                _ => false,
+            };
+        occurs || !self.charge(BEFORE_REGION as usize)
+    }
+}
+
+const EXHAUSTED: u32 = 0;
+const FOUND: u32 = u32::MAX;
+
+/// Looks for `var` in `word`. Gives [`FOUND`], or how many more compounds are `allowed`, which may be [`EXHAUSTED`].
+fn look_for(cells: &[Word], var: Word, mut word: Word, mut allowed: u32) -> u32 {
+    loop {
+        word = walk(cells, word);
+        if word.is_ground() || word.is_var() {
+            return if word == var { FOUND } else { allowed };
+        }
+        allowed -= 1;
+        if allowed == EXHAUSTED {
+            return EXHAUSTED;
+        }
+        let (mut cell, last): (usize, usize) = (word.index(), word.index() + word.arity() - 1);
+        while cell < last {
+            let field: Word = walk(cells, cells[cell]);
+            if field == var {
+                return FOUND;
+            }
+            if !field.is_ground() && !field.is_var() {
+                allowed = look_for(cells, var, field, allowed);
+                if matches!(allowed, FOUND | EXHAUSTED) {
+                    return allowed;
+                }
+            }
+            cell += 1;
+        }
+        word = cells[last];
     }
 }
 

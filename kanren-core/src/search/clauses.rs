@@ -1,7 +1,8 @@
 //! Disjunctions with many arms, such as a relation that lists a hundred words.
 //!
 //! The macros describe the arms as data, and the first call indexes each argument by its outermost layer. A call looks its
-//! most selective bound argument up, and compares the others. It leaves a fork only if a later arm may match too.
+//! most selective bound argument up, and compares the others by their [`Signature`]. It leaves a fork only if a later arm
+//! may match too.
 
 use std::sync::OnceLock;
 
@@ -10,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::{Code, Search, Step};
 use crate::machine::{Key, Word, template};
 
-/// Stands for an argument, or a pattern, whose outermost layer is not known.
-const ANY: Word = Word::NONE;
 /// Only this many arguments are indexed.
 const MAX_COLUMNS: usize = 8;
+/// A fork keeps the place of its next candidate in the label of its frame.
+const MAX_CANDIDATES: usize = 1 << 19;
 
 /// The arms of a disjunction.
 pub struct Clauses {
@@ -21,33 +22,61 @@ pub struct Clauses {
     index: OnceLock<Index>,
 }
 
-/// What an arm requires of each argument of the step, and the step that runs it. Without one, the templates are all there is.
+/// What an arm requires of each argument of the step, and the step that runs it. Without one, the heads are all there is.
 pub struct Clause(pub &'static [Head], pub Option<Code>);
 
 /// What an arm requires of one argument.
 pub enum Head {
     /// Nothing that can be told in advance.
     Any,
-    /// A template without variables, or its first word if the arm has a step.
+    /// An atom or, if the arm has a step, a key.
+    Word(u64),
+    /// A compound of literals.
     Template(&'static [u8]),
     /// A constructor, if this gives one.
     Key(fn() -> Option<Key>),
 }
 
 struct Index {
-    /// For each arm, the outermost layer of each indexed argument.
-    rows: Vec<[Word; MAX_COLUMNS]>,
+    /// Lists of arms, one after another. The first has all the arms.
+    candidates: Vec<Candidate>,
     /// The most selective first.
     columns: Vec<Column>,
-    all: Vec<u32>,
 }
 
-/// The arms that each value of one argument allows.
+/// An arm, or the end of a list, which has none and meets every signature.
+#[derive(Clone, Copy, Default)]
+struct Candidate {
+    arm: Option<&'static Clause>,
+    signature: Signature,
+}
+
+/// Where the list of candidates starts for each value of one argument.
 struct Column {
     position: usize,
-    by_value: FxHashMap<Word, Vec<u32>>,
+    by_value: FxHashMap<Word, u32>,
     /// For any other value.
-    open: Vec<u32>,
+    open: u32,
+}
+
+/// A byte for each column: a hash of its outermost layer, and a mask that is set if the layer is known.
+#[derive(Clone, Copy, Default)]
+struct Signature {
+    hashes: u64,
+    known: u64,
+}
+
+impl Signature {
+    #[inline(always)]
+    fn add(&mut self, position: usize, layer: Word) {
+        self.hashes |= layer.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56 << (8 * position);
+        self.known |= 0xff << (8 * position);
+    }
+
+    #[inline(always)]
+    fn meets(self, other: Self) -> bool {
+        (self.hashes ^ other.hashes) & self.known & other.known == 0
+    }
 }
 
 impl Clauses {
@@ -57,82 +86,116 @@ impl Clauses {
     }
 }
 
-impl Head {
-    fn principal(&self) -> Word {
-        match self {
-            Self::Any => ANY,
-            Self::Template(template) => template::principal(template),
-            Self::Key(key) => key().map_or(ANY, Key::unit),
+impl Clause {
+    /// The outermost layer that the arm requires of an argument.
+    fn layer(&self, position: usize) -> Option<Word> {
+        match *self.0.get(position)? {
+            Head::Any => None,
+            Head::Word(word) => Some(Word(word)),
+            Head::Template(template) => Some(template::key(template).unit()),
+            Head::Key(key) => key().map(Key::unit),
         }
     }
 }
 
 impl Index {
     #[cold]
-    fn new(arms: &[Clause]) -> Self {
-        let row = |arm: &Clause| std::array::from_fn(|at| arm.0.get(at).map_or(ANY, Head::principal));
-        let rows: Vec<[Word; MAX_COLUMNS]> = arms.iter().map(row).collect();
-        let mut columns: Vec<Column> = (0..MAX_COLUMNS).map(|position| Column::new(&rows, position)).collect();
-        columns.retain(|column| !column.by_value.is_empty());
-        // The mean number of arms for a value.
-        columns
-            .sort_by_key(|column| 16 * column.by_value.values().map(Vec::len).sum::<usize>() / column.by_value.len());
-        Self { all: (0..rows.len() as u32).collect(), rows, columns }
-    }
-}
-
-impl Column {
-    fn new(rows: &[[Word; MAX_COLUMNS]], position: usize) -> Self {
-        let mut column = Self { position, by_value: FxHashMap::default(), open: Vec::new() };
-        for (arm, row) in (0..).zip(rows) {
-            if row[position] == ANY {
-                column.by_value.values_mut().chain([&mut column.open]).for_each(|arms| arms.push(arm));
-            } else {
-                column.by_value.entry(row[position]).or_insert_with(|| column.open.clone()).push(arm);
+    fn new(arms: &'static [Clause]) -> Self {
+        let mut all: Vec<Candidate> = arms.iter().map(|arm| Candidate { arm: Some(arm), ..Candidate::default() }).collect();
+        let mut lists_by_column = Vec::new();
+        for position in 0..MAX_COLUMNS {
+            let (mut lists, mut open): (FxHashMap<Word, Vec<usize>>, Vec<usize>) = Default::default();
+            for (at, arm) in arms.iter().enumerate() {
+                if let Some(layer) = arm.layer(position) {
+                    all[at].signature.add(position, layer);
+                    lists.entry(layer).or_insert_with(|| open.clone()).push(at);
+                } else {
+                    lists.values_mut().chain([&mut open]).for_each(|list| list.push(at));
+                }
+            }
+            let total: usize = lists.values().map(Vec::len).sum();
+            if !lists.is_empty() && total + 2 * arms.len() < MAX_CANDIDATES / (MAX_COLUMNS + 1) {
+                lists_by_column.push((16 * total / lists.len(), position, lists, open));
             }
         }
-        column
+        lists_by_column.sort_by_key(|&(mean_length, ..)| mean_length);
+
+        let mut candidates: Vec<Candidate> = [&all[..], &[Candidate::default()]].concat();
+        let mut add = |list: Vec<usize>| {
+            let start: u32 = candidates.len() as u32;
+            candidates.extend(list.into_iter().map(|at| all[at]).chain([Candidate::default()]));
+            start
+        };
+        let columns = lists_by_column.into_iter().map(|(_, position, lists, open)| {
+            let by_value = lists.into_iter().map(|(layer, list)| (layer, add(list))).collect();
+            Column { position, by_value, open: add(open) }
+        });
+        Self { columns: columns.collect(), candidates }
+    }
+
+    /// Where the candidates for these walked arguments start.
+    #[inline(always)]
+    fn look_up(&self, args: &[Word]) -> u32 {
+        for Column { position, by_value, open } in &self.columns {
+            if !args[*position].is_var() {
+                return *by_value.get(&args[*position].principal()).unwrap_or(open);
+            }
+        }
+        0
+    }
+
+    /// The first candidate from `start` on that may match the walked `args`, and the place of the second, if there is one.
+    #[inline(always)]
+    fn two_matches(&self, start: usize, args: &[Word]) -> Option<(&'static Clause, Option<usize>)> {
+        let first: &Clause = self.candidates[start].arm?;
+        if self.candidates[start + 1].arm.is_none() {
+            return Some((first, None));
+        }
+        let mut signature: Signature = Signature::default();
+        for position in 0..args.len().min(MAX_COLUMNS) {
+            if !args[position].is_var() {
+                signature.add(position, args[position].principal());
+            }
+        }
+        let next_match = |mut at: usize| {
+            while !self.candidates[at].signature.meets(signature) {
+                at += 1;
+            }
+            Some((self.candidates[at].arm?, at))
+        };
+        let (first, at): (&Clause, usize) = next_match(start)?;
+        Some((first, next_match(at + 1).map(|(_, at)| at)))
     }
 }
 
 impl Search {
-    /// The step of a disjunction. A fork runs it again, with the number of candidates that are done as its arms.
-    pub fn choose(&mut self, clauses: &'static Clauses) -> Step {
+    /// The step of a disjunction. A fork runs it again, with twice the place of the next candidate as its arms.
+    #[inline]
+    pub fn choose<const N: usize>(&mut self, clauses: &'static Clauses, mut args: [Word; N]) -> Step {
         let index: &Index = clauses.index.get_or_init(|| Index::new(clauses.arms));
-        let args: Word = self.all_args();
-        let mut candidates: Option<&[u32]> = None;
-        let (mut others, mut count): ([(usize, Word); MAX_COLUMNS], usize) = ([(0, ANY); MAX_COLUMNS], 0);
-        for column in &index.columns {
-            let arg: Word = self.machine.walk(self.machine.field(args, column.position));
-            if arg.is_var() {
-                continue;
-            }
-            if candidates.is_some() {
-                (others[count], count) = ((column.position, arg.principal()), count + 1);
-                continue;
-            }
-            let allowed: &[u32] = column.by_value.get(&arg.principal()).unwrap_or(&column.open);
-            candidates = Some(allowed);
-            if allowed.len() <= 1 {
-                break;
+        let mut start: u32 = self.take_arms() / 2;
+        if start == 0 {
+            args.iter_mut().for_each(|arg| *arg = self.machine.walk(*arg));
+            start = index.look_up(&args);
+        }
+        let Some((Clause(heads, code), next)) = index.two_matches(start as usize, &args) else { return Step::Fail };
+        if let Some(next) = next {
+            let attempt = self.machine.attempt(true);
+            self.fork(attempt, 2 * next as u32, args);
+        }
+        if let Some(code) = *code {
+            return Step::Jump(code);
+        }
+        for (head, arg) in heads.iter().zip(args) {
+            let holds: bool = match *head {
+                Head::Word(atom) => self.machine.unify_atom(arg, Word(atom)),
+                Head::Template(template) => self.machine.matches(arg, template, &mut []),
+                Head::Any | Head::Key(_) => true,
+            };
+            if !holds {
+                return Step::Fail;
             }
         }
-        let candidates: &[u32] = candidates.unwrap_or(&index.all);
-        let may_match = |&at: &usize| {
-            let row: &[Word; MAX_COLUMNS] = &index.rows[candidates[at] as usize];
-            others[..count].iter().all(|&(position, value)| row[position] == value || row[position] == ANY)
-        };
-        let mut matching = (self.take_arms() as usize / 2..candidates.len()).filter(may_match);
-        let Some(first) = matching.next() else { return Step::Fail };
-        if let Some(next) = matching.next() {
-            self.fork_again(2 * next as u32);
-        }
-        match clauses.arms[candidates[first] as usize] {
-            Clause(_, Some(code)) => Step::Jump(code),
-            Clause(heads, None) => Step::when(heads.iter().enumerate().all(|(at, head)| {
-                let (Head::Template(template), arg) = (head, self.machine.field(args, at)) else { return true };
-                self.machine.matches(arg, template, &mut [])
-            })),
-        }
+        Step::Succeed
     }
 }

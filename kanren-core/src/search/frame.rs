@@ -31,6 +31,12 @@ impl Frame {
         self.header().label() & Self::ORDINARY != 0
     }
 
+    /// What [`new_frame`] will give, if nothing else is put in the heap first.
+    #[inline(always)]
+    pub(super) fn next(heap: &Heap, label: u32, count: usize) -> Self {
+        Self(Word::record(label, Header::LEN + count, heap.next_index()))
+    }
+
     #[inline(always)]
     fn header(self) -> Ref<Header> {
         Ref::from_word(self.0)
@@ -83,13 +89,8 @@ impl Search {
     #[inline(always)]
     pub(super) fn take_arms(&mut self) -> u32 {
         let arms: u32 = self.arms();
-        self.set_arms(0);
+        self.args = Frame(Word::record(0, self.args.0.arity(), self.args.0.index()));
         arms
-    }
-
-    #[inline(always)]
-    pub(super) fn set_arms(&mut self, arms: u32) {
-        self.args = Frame(Word::record(arms, self.args.0.arity(), self.args.0.index()));
     }
 
     /// Ends the step by going on with `code`.

@@ -46,11 +46,21 @@ impl Search {
     ) -> &mut [Word; N] {
         let join: Join = if IS_SOFT_CUT { Join::SoftCut } else { self.join };
         match self.number_if_room(code, N) {
-            Some(number) if self.tree.path.len() < self.tree.path.capacity() => {
-                self.fork_to(join, number, version, arms)
-            }
+            Some(number) if self.pace.depth_first && self.tree.has_room() => self.fork_to(join, number, version, arms),
+            Some(number) if self.tree.has_room() => self.fork_interleaved::<N, IS_SOFT_CUT>(number, version, arms),
             _ => self.fork_frame_slowly(join, code, version, arms),
         }
+    }
+
+    #[inline(never)]
+    fn fork_interleaved<const N: usize, const IS_SOFT_CUT: bool>(
+        &mut self,
+        code: u32,
+        version: Version,
+        arms: u32,
+    ) -> &mut [Word; N] {
+        assert!(!self.pace.depth_first && self.tree.has_room() && self.machine.has_room_for(N + 2));
+        self.fork_to(if IS_SOFT_CUT { Join::SoftCut } else { self.join }, code, version, arms)
     }
 
     #[cold]
@@ -68,19 +78,10 @@ impl Search {
 
     #[inline(always)]
     fn fork_to<const N: usize>(&mut self, join: Join, code: u32, version: Version, arms: u32) -> &mut [Word; N] {
-        let level: Level = self.new_level(join, Stream::EMPTY);
-        let (frame, args) = new_frame(&mut self.machine, arms, code, self.cont);
-        self.tree.path.push(Level { right: Stream::of(Branch { frame, version }), ..level });
-        args
-    }
-
-    /// Leaves a branch that runs the current step again, on the same arguments and with these `arms`.
-    pub(super) fn fork_again(&mut self, arms: u32) {
-        self.set_arms(arms);
-        let frame: Frame = self.save_step(self.code);
-        self.set_arms(0);
-        self.machine.renew_stamp();
-        self.add_level(self.join, Stream::of(Branch { frame, version: self.machine.version() }));
+        // The level comes first: after a write to the heap, the compiler no longer knows that the path has room.
+        let frame: Frame = Frame::next(&self.machine, arms, N);
+        self.add_level(join, Stream::of(Branch { frame, version }));
+        new_frame(&mut self.machine, arms, code, self.cont).1
     }
 
     /// Goes on as the left side of an Or whose right side runs `code`.

@@ -194,11 +194,13 @@ pub(super) struct Tree {
     pub(super) budget: Budget,
     pub(super) forks: Vec<Fork>,
     vacant: Vec<u32>,
+    /// How many of the forks are answers that have failed.
+    spent: usize,
 }
 
 impl Tree {
     pub(super) fn new(budget: Budget) -> Self {
-        Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new() }
+        Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new(), spent: 0 }
     }
 
     /// A tree with the buffers of the thread's last run.
@@ -216,13 +218,20 @@ impl Tree {
         self.path.last().map_or(Frame::NO_BARRIER, |level| level.barrier)
     }
 
+    /// Whether the path takes another level without growing.
+    #[inline(always)]
+    pub(super) fn has_room(&self) -> bool {
+        self.path.len() != self.path.capacity()
+    }
+
     /// The budget of the side that is under the first `depth` levels.
     pub(super) fn budget_at(&mut self, depth: usize) -> &mut Budget {
         self.path.get_mut(depth.wrapping_sub(1)).map_or(&mut self.budget, |level| &mut level.budget)
     }
 
+    /// How many of the forks in the slab still have work in them.
     pub(super) fn parked_forks(&self) -> usize {
-        self.forks.len() - self.vacant.len()
+        self.forks.len() - self.vacant.len() - self.spent
     }
 
     /// The stream that a level makes with its left side, when it has advanced and that has not ended.
@@ -236,6 +245,7 @@ impl Tree {
 
     #[inline(always)]
     pub(super) fn add(&mut self, fork: Fork) -> usize {
+        self.spent += usize::from(fork.is_spent);
         let index: usize = self.vacant.pop().map_or(self.forks.len(), |index| index as usize);
         match self.forks.get_mut(index) {
             Some(place) => *place = fork,
@@ -249,6 +259,7 @@ impl Tree {
     pub(super) fn open(&mut self, index: usize, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index];
         let (Fork { join, age, barrier, left_delay, whats, versions, .. }, right) = (*place, place.right());
+        self.spent -= usize::from(place.is_spent);
         (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index as u32);
         let (left_delay, birth): (u32, u32) = if join == Join::SoftCut { (0, left_delay) } else { (left_delay, 0) };

@@ -4,8 +4,7 @@ use proc_macro2::TokenStream;
 
 use super::selection::requirements;
 use super::step::conjuncts;
-use super::template::{self, bytes};
-use super::{Block, Emitter, Mode, words};
+use super::{Block, Emitter, Mode, template, words};
 use crate::constant_ir::path_function;
 use crate::ir::{Data, Goal, Term, Var};
 use crate::tokens::{code, with_constant};
@@ -36,12 +35,13 @@ impl<'a> Emitter<'a> {
             code!(__k::Clause(&[#(#heads),*], ::core::option::Option::Some(#step)))
         });
         let table = code!(static __CLAUSES: __k::Clauses = __k::Clauses::new(&[#(#clauses),*]););
-        block.push(code!(#table return __search.choose(&__CLAUSES);));
+        let args = self.names(parameters);
+        block.push(code!(#table return __search.choose(&__CLAUSES, [#(#args),*]);));
     }
 
     /// The heads of an arm that only unifies some `parameters` with literals.
     fn row(&mut self, arm: &Goal, parameters: &[Var]) -> Option<Vec<TokenStream>> {
-        let mut templates = vec![None; parameters.len()];
+        let mut heads: Vec<Option<TokenStream>> = vec![None; parameters.len()];
         for goal in conjuncts(std::slice::from_ref(arm)) {
             let (Goal::Unify(Term::Var(var, _), term) | Goal::Unify(term, Term::Var(var, _))) = goal else {
                 return None;
@@ -50,22 +50,27 @@ impl<'a> Emitter<'a> {
                 continue;
             }
             let at: usize = parameters.iter().position(|parameter| parameter == var)?;
-            if templates[at].is_some() || !template::fits(term) {
+            if heads[at].is_some() || !template::fits(term) {
                 return None;
             }
-            templates[at] = Some(self.template(term, &mut Block::new([].into())).if_ground()?);
+            heads[at] = Some(match words::atom(term) {
+                Some(atom) => code!(__k::Head::Word(#atom)),
+                None => {
+                    let template = self.template(term, &mut Block::new([].into())).if_ground()?;
+                    code!(__k::Head::Template(#template))
+                }
+            });
         }
-        let head = |template: Option<_>| template.map_or(code!(__k::Head::Any), |it| code!(__k::Head::Template(#it)));
-        Some(templates.into_iter().map(head).collect())
+        Some(heads.into_iter().map(|head| head.unwrap_or_else(|| code!(__k::Head::Any))).collect())
     }
 }
 
 /// The `Head` for the outermost layer of `term`, if that tells anything.
 fn head(term: &Term) -> Option<TokenStream> {
-    let first: u64 = match term {
+    let layer: u64 = match term {
         _ if words::atom(term).is_some() => words::atom(term)?,
-        Term::List(..) => words::opening(words::PAIR),
-        Term::Tuple(fields, _) => words::opening(words::tuple(fields.len())),
+        Term::List(..) => words::PAIR.into(),
+        Term::Tuple(fields, _) => words::tuple(fields.len()).into(),
         Term::Data(Data { constructor, captured: None, .. }) => {
             let case = path_function(&constructor.path, true);
             return Some(code!(__k::Head::Key(|| ::core::option::Option::Some(#case().key()))));
@@ -74,8 +79,7 @@ fn head(term: &Term) -> Option<TokenStream> {
             let key: TokenStream = with_constant(path, |value| code!(__k::Word::unit_key(#value)));
             return Some(code!(__k::Head::Key(|| #key)));
         }
-        _ => words::opening(words::long_text(term)?.0),
+        _ => words::long_text(term)?.0.into(),
     };
-    let first = bytes(&[first]);
-    Some(code!(__k::Head::Template(#first)))
+    Some(code!(__k::Head::Word(#layer)))
 }

@@ -3,16 +3,25 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 
 use super::build::is_positional;
-use super::matching::{MAX_UNROLLED, compounds};
+use super::matching::{Layout, MAX_UNROLLED, Pattern, compounds};
 use super::{Block, Emitter, words};
 use crate::ir::{Term, Var};
 use crate::tokens::{code, number};
 
-/// The tags of the parts that are no words.
-const KNOWN: u64 = 0x0;
-const NEW: u64 = 0x4;
-const BLANK: u64 = 0x6;
+/// The tags of the parts that are no atoms.
+const BLANK: u64 = 0x0;
+const OPEN: u64 = 0x2;
+const CELL: u64 = 0x4;
+const DEPENDENT: u64 = 0x6;
 const CONSTRUCTOR: u64 = 0x8;
+const GROUND: u64 = 0xa;
+const NEW: u64 = 0xc;
+const KNOWN: u64 = 0xe;
+const TAG: u64 = 0xf;
+/// A number that no slot has.
+const NO_SLOT: usize = 0xffff;
+/// With this many subterms, each the longest text, the offsets in an image still fit in 16 bits.
+const MAX_SUBTERMS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Template {
@@ -25,25 +34,62 @@ pub(super) struct Template {
 
 /// Whether `term` can be a template. The places of named fields are not known until the program runs.
 pub(super) fn fits(term: &Term) -> bool {
-    let mut fits: bool = compounds(term) <= MAX_UNROLLED;
-    term.each_part(&mut |part| fits &= !matches!(part, Term::Data(data) if !is_positional(data)));
-    fits
+    let (mut fits, mut subterms): (bool, usize) = (compounds(term) <= MAX_UNROLLED, 0);
+    term.each_part(&mut |part| {
+        fits &= match part {
+            Term::Data(data) => is_positional(data),
+            Term::List(items, Some(_), _) => !items.is_empty(),
+            _ => true,
+        };
+        subterms += 1;
+    });
+    fits && subterms <= MAX_SUBTERMS
 }
 
-/// The template of these `parts`.
-pub(super) fn bytes(parts: &[u64]) -> Literal {
+fn bytes(parts: &[u64]) -> Literal {
     Literal::byte_string(&Vec::from_iter(parts.iter().flat_map(|part| part.to_le_bytes())))
+}
+
+fn with_slot(tag: u64, slot: usize) -> u64 {
+    (slot as u64) << 12 | tag
+}
+
+fn is_literal(part: u64) -> bool {
+    part & 1 == 1 || part & TAG == GROUND
 }
 
 impl Template {
     /// Its bytes, if it has only literals.
     pub(super) fn if_ground(&self) -> Option<Literal> {
-        (self.slots.is_empty() && !self.parts.contains(&BLANK)).then(|| bytes(&self.parts))
+        self.parts.iter().all(|&part| is_literal(part)).then(|| bytes(&self.parts))
     }
 
-    fn add_slot(&mut self, tag: u64, value: TokenStream) {
-        self.parts.push((self.slots.len() as u64) << 32 | tag);
+    fn add_slot(&mut self, value: TokenStream) -> usize {
         self.slots.push(value);
+        self.slots.len() - 1
+    }
+
+    /// Adds the cell of a variable, and gives the part that stands for the variable.
+    fn add_variable(&mut self, tag: u64, slot: usize) -> u64 {
+        self.parts.push(with_slot(CELL, slot));
+        (self.parts.len() as u64 - 1) << 32 | with_slot(tag, slot)
+    }
+
+    /// Adds the `fields` of a compound whose cells start at `first`, and gives the place of both, as a part has it.
+    fn add_fields(&mut self, first: usize, fields: &[u64]) -> u64 {
+        let offset: usize = self.parts.len();
+        self.parts.extend(fields);
+        (first as u64) << 48 | (offset as u64) << 32
+    }
+
+    /// As [`add_fields`](Self::add_fields), and gives the whole part.
+    fn add_compound(&mut self, key: u32, first: usize, fields: &[u64]) -> u64 {
+        let tag: u64 = match fields {
+            _ if fields.iter().all(|&field| is_literal(field)) => GROUND,
+            _ if fields.iter().any(|field| matches!(field & TAG, BLANK | NEW | OPEN)) => OPEN,
+            _ => DEPENDENT,
+        };
+        self.add_fields(first, fields) | u64::from(key) & !TAG | tag
     }
 }
 
@@ -74,46 +120,45 @@ impl Emitter<'_> {
 
     pub(super) fn template(&mut self, term: &Term, block: &mut Block) -> Template {
         let mut template: Template = Template::default();
-        self.add_parts(term, &mut template, block);
+        let root: u64 = self.part(Pattern::of(term), &mut template, block);
+        template.parts.push(root);
         template
     }
 
-    fn add_parts(&mut self, term: &Term, template: &mut Template, block: &mut Block) {
-        if let Some(atom) = words::atom(term) {
-            return template.parts.push(atom);
+    /// Adds the cells under `pattern`, and gives the part that stands for it.
+    fn part(&mut self, pattern: Pattern<'_>, template: &mut Template, block: &mut Block) -> u64 {
+        let first: usize = template.parts.len();
+        if let Some(atom) = pattern.atom() {
+            return atom;
         }
-        if let Some((key, pieces)) = words::long_text(term) {
-            return template.parts.extend([words::opening(key)].into_iter().chain(pieces));
+        if let Some((key, pieces)) = words::long_text(pattern.term) {
+            return template.add_compound(key, first, &pieces);
         }
-        match term {
-            Term::Blank => return template.parts.push(BLANK),
+        if let Some(Layout { key, fields }) = self.layout(pattern, block) {
+            let fields: Vec<u64> = fields.into_iter().map(|(_, field)| self.part(field, template, block)).collect();
+            return match pattern.term {
+                Term::List(..) => template.add_compound(words::PAIR, first, &fields),
+                Term::Tuple(..) => template.add_compound(words::tuple(fields.len()), first, &fields),
+                _ => {
+                    let slot: usize = template.add_slot(code!(#key.unit()));
+                    template.add_fields(first, &fields) | (fields.len() as u64) << 4 | with_slot(CONSTRUCTOR, slot)
+                }
+            };
+        }
+        match pattern.term {
+            Term::Blank => template.add_variable(BLANK, NO_SLOT),
             Term::Var(var, _) if !block.defined.contains(var) => {
                 if let Some(&(_, slot)) = template.new.iter().find(|(new, _)| new == var) {
-                    return template.parts.push((slot as u64) << 32 | KNOWN);
+                    return with_slot(KNOWN, slot);
                 }
-                template.new.push((*var, template.slots.len()));
-                return template.add_slot(NEW, code!(__k::Word::NIL));
+                let slot: usize = template.add_slot(code!(__k::Word::NIL));
+                template.new.push((*var, slot));
+                template.add_variable(NEW, slot)
             }
-            Term::List(items, tail, _) => {
-                for item in items {
-                    template.parts.push(words::opening(words::PAIR));
-                    self.add_parts(item, template, block);
-                }
-                return match tail {
-                    Some(tail) => self.add_parts(tail, template, block),
-                    None => template.parts.push(words::NIL),
-                };
-            }
-            Term::Tuple(fields, _) => template.parts.push(words::opening(words::tuple(fields.len()))),
-            Term::Data(data) => {
-                let case: Ident = self.case(data, block);
-                template.add_slot(CONSTRUCTOR, code!(#case.key().unit()));
-            }
-            _ => {
+            term => {
                 let word: TokenStream = self.build_as_is(term, block);
-                return template.add_slot(KNOWN, word);
+                with_slot(KNOWN, template.add_slot(word))
             }
         }
-        term.children().into_iter().for_each(|field| self.add_parts(field, template, block));
     }
 }

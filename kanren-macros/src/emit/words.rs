@@ -14,7 +14,6 @@ const LONGEST_TEXT: usize = 32 * SHORT_TEXT;
 const INT: u64 = 0x7;
 const TEXT: u64 = 0x9;
 const CONSTANT: u64 = 0xb;
-const GROUND: u32 = 1;
 const TEXT_HASH_BITS: u32 = 14;
 
 pub const NIL: u64 = key(2, 0) as u64;
@@ -26,11 +25,6 @@ const fn key(id: u32, arity: usize) -> u32 {
 
 pub const fn tuple(arity: usize) -> u32 {
     key(0, arity)
-}
-
-/// How a template starts a compound with this key.
-pub fn opening(key: u32) -> u64 {
-    (key & !GROUND).into()
 }
 
 /// The word for the term, if it fits in one.
