@@ -6,10 +6,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::kind::parts::Ask;
 use super::kind::{Of, never, of};
 use super::{Logic, ToTerm, mismatch};
+use crate::machine::Key;
 use crate::term::{Any, Constructor, Error, Term, View};
 
 /// FNV-1a, which stands in for a name where a constant must be a number. The macros compute the same.
@@ -37,6 +39,9 @@ pub trait Variant<const NAME: u64> {
 
     /// The constructor of its terms.
     fn constructor() -> &'static Constructor;
+
+    /// Where the constructor's key is kept, so that a step gets it with one load.
+    fn key() -> &'static AtomicU32;
 }
 
 /// The one instance of a type that has a stand-in for each argument. Being the only one, it is what inference picks for
@@ -120,8 +125,19 @@ impl<T> Given<T> {
     where
         T: Variant<NAME>,
     {
-        Case { constructor: T::constructor(), fields: T::FIELDS, is_pinned: T::IS_PINNED }
+        let key: Key = match T::key().load(Ordering::Acquire) {
+            0 => remember_key(T::constructor, T::key()),
+            known => Key(known),
+        };
+        Case { key, constructor: T::constructor, fields: T::FIELDS, is_pinned: T::IS_PINNED }
     }
+}
+
+#[cold]
+fn remember_key(constructor: fn() -> &'static Constructor, place: &AtomicU32) -> Key {
+    let key: Key = Key::of(constructor());
+    place.store(key.0, Ordering::Release);
+    key
 }
 
 impl<T> Foreign<T> {
@@ -168,9 +184,11 @@ impl<T> Deref for Given<T> {
 /// A constructor with its layout, which the optimiser sees as constants.
 #[derive(Clone, Copy)]
 pub struct Case {
-    pub(crate) constructor: &'static Constructor,
+    pub(crate) key: Key,
+    /// Of a [renamed](Self::or_renamed) variant, this tells only the type.
+    constructor: fn() -> &'static Constructor,
     pub(crate) fields: &'static [u64],
-    pub(crate) is_pinned: bool,
+    is_pinned: bool,
 }
 
 /// The function that a tuple struct or variant of `T` with these `Fields` is.
@@ -217,9 +235,10 @@ impl Case {
     fn sibling(self, path: &str) -> Self {
         static POSITIONAL: [u64; 255] = [0; 255];
         let name: Option<&str> = path.rsplit("::").next();
-        let mut variants = self.constructor.declaration().into_iter().flat_map(|declaration| &declaration.ty.variants);
+        let mut variants =
+            (self.constructor)().declaration().into_iter().flat_map(|declaration| &declaration.ty.variants);
         match variants.find(|variant| Some(&*variant.identity.name) == name) {
-            Some(&constructor) => Self { constructor, fields: &POSITIONAL[..constructor.arity()], ..self },
+            Some(variant) => Self { key: Key::of(variant), fields: &POSITIONAL[..variant.arity()], ..self },
             None => self,
         }
     }
@@ -228,7 +247,13 @@ impl Case {
     #[inline(always)]
     pub fn named(self, name: u64) -> usize {
         let at = self.fields.iter().position(|&field| field == name).expect("the compiler has checked the field");
-        self.constructor.place(at)
+        (self.constructor)().place(at)
+    }
+
+    /// As [`Constructor::check_name`], at no cost to a type that pins none.
+    #[inline(always)]
+    pub(crate) fn check_name(self) -> Result<(), Error> {
+        if self.is_pinned { (self.constructor)().check_name() } else { Ok(()) }
     }
 
     /// The position of the field that has `after` others behind it.
@@ -239,13 +264,13 @@ impl Case {
 
     /// The term with these fields at these positions, and a new variable for every other.
     pub fn term<const N: usize>(self, given: [(usize, Term); N]) -> Result<Term, Error> {
-        self.constructor.check_name()?;
+        self.check_name()?;
         let mut fields = vec![None; self.fields.len()];
         for (at, field) in given {
             fields[at] = Some(field);
         }
         let fields: Vec<Term> = fields.into_iter().map(|field| field.unwrap_or_else(Term::var)).collect();
-        Ok(Term::from_layout(self.constructor, fields))
+        Ok(Term::from_layout(Constructor::by_id(self.key.unit().id()), fields))
     }
 }
 

@@ -141,10 +141,10 @@ static OPTION: Declared<2> = Declared::new([variant("None", 0), variant("Some", 
 static RESULT: Declared<2> = Declared::new([variant("Ok", 1), variant("Err", 1)], true);
 
 macro_rules! variants {
-    ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal = $constructor:expr;)+) => {$(
+    ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal = $declared:ident[$at:literal], $type_name:literal;)+) => {$(
         #[inline]
         fn $function() -> &'static Constructor {
-            $constructor
+            $declared.get($at, $type_name)
         }
 
         impl<$($parameter),+> Variant<{ name_hash(stringify!($name)) }> for $enum<$($parameter),+> {
@@ -154,15 +154,20 @@ macro_rules! variants {
             fn constructor() -> &'static Constructor {
                 $function()
             }
+
+            #[inline]
+            fn key() -> &'static std::sync::atomic::AtomicU32 {
+                &$declared.keys[$at]
+            }
         }
     )+};
 }
 
 variants! {
-    none: Option<T>::None/0 = OPTION.get(0, "core::option::Option");
-    some: Option<T>::Some/1 = OPTION.get(1, "core::option::Option");
-    ok: Result<T, E>::Ok/1 = RESULT.get(0, "core::result::Result");
-    err: Result<T, E>::Err/1 = RESULT.get(1, "core::result::Result");
+    none: Option<T>::None/0 = OPTION[0], "core::option::Option";
+    some: Option<T>::Some/1 = OPTION[1], "core::option::Option";
+    ok: Result<T, E>::Ok/1 = RESULT[0], "core::result::Result";
+    err: Result<T, E>::Err/1 = RESULT[1], "core::result::Result";
 }
 
 impl Canonical for Option<Any> {}

@@ -165,7 +165,7 @@ fn demanded_functor(search: &mut Search, pattern: &Pattern) -> Option<Word> {
         Pattern::List([_, ..]) | Pattern::Tailed(_) => Some(Key::PAIR.unit()),
         Pattern::Tuple(fields) => Some(Key::tuple(fields.len()).unit()),
         // A constructor or a constant that is refused is an error only where it is reached.
-        Pattern::Data(CaseOf::Path(case), ..) => case().constructor.check_name().ok().map(|()| case().key().unit()),
+        Pattern::Data(CaseOf::Path(case), ..) => case().check_name().ok().map(|()| case().key().unit()),
         _ => {
             let value: Word = constant(search, pattern);
             (search.machine.take_fault().is_ok() && !value.is_var()).then(|| principal_functor(value))

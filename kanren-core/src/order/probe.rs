@@ -143,7 +143,7 @@ impl Probe {
             Pattern::Data(CaseOf::Path(case), fields, _) => {
                 let case: Case = case();
                 if !word.is(case.key()) {
-                    return case.is_pinned && case.constructor.check_name().is_err();
+                    return case.check_name().is_err();
                 }
                 fields.iter().all(|(position, field)| {
                     self.may_unify(search, search.machine.field(word, position.within(case)), field)

@@ -101,7 +101,8 @@ impl Clause {
 impl Index {
     #[cold]
     fn new(arms: &'static [Clause]) -> Self {
-        let mut all: Vec<Candidate> = arms.iter().map(|arm| Candidate { arm: Some(arm), ..Candidate::default() }).collect();
+        let mut all: Vec<Candidate> =
+            arms.iter().map(|arm| Candidate { arm: Some(arm), ..Candidate::default() }).collect();
         let mut lists_by_column = Vec::new();
         for position in 0..MAX_COLUMNS {
             let (mut lists, mut open): (FxHashMap<Word, Vec<usize>>, Vec<usize>) = Default::default();

@@ -4,15 +4,17 @@ use super::Code;
 use crate::machine::{Spare, spare};
 
 /// The size of the hash table. A thread keeps it for the next run, whose steps are often the same.
-const SLOTS: usize = 512;
-const SPARE: Spare<Option<Code>> = spare!(Option<Code>, SLOTS * size_of::<Code>());
-/// How many slots a step may take.
-const PROBES: usize = 4;
+const SLOTS: usize = 1024;
+const SPARE: Spare<Code> = spare!(Code, SLOTS * size_of::<Code>());
+/// What a slot holds until a step takes it. A function may have several addresses, so all slots get it from here.
+static VACANT: Code = |_| unreachable!("the number was given out");
 
-/// A hash table in which a step's number is its slot, so the usual lookup is one load. Steps that find no slot come after it.
+/// A hash table in which a step's number is its slot, so the usual lookup is one load. A step may take either of two
+/// neighbouring slots, so that no program is slowed by where the linker has put two of its steps.
 #[derive(Clone)]
 pub(super) struct Codes {
-    slots: Box<[Option<Code>]>,
+    /// The table, and then the steps that found no slot in it.
+    slots: Box<[Code]>,
     /// The numbers of the steps that found no slot, by their addresses.
     overflow: rustc_hash::FxHashMap<usize, u32>,
 }
@@ -27,24 +29,30 @@ impl Drop for Codes {
 
 impl Codes {
     pub(super) fn new() -> Self {
-        let mut slots: Vec<Option<Code>> = SPARE.take();
-        slots.resize(SLOTS, None);
+        let mut slots: Vec<Code> = SPARE.take();
+        slots.resize(SLOTS, VACANT);
         Self { slots: slots.into(), overflow: rustc_hash::FxHashMap::default() }
     }
 
     #[inline(always)]
     pub(super) fn get(&self, number: u32) -> Code {
-        let Some(code) = self.slots[number as usize] else { unreachable!("the number was given out") };
-        code
+        self.slots[number as usize]
     }
 
-    /// The number of `code`, if it has its first slot.
+    /// The number of `code`, if it is in the table.
     #[inline(always)]
     pub(super) fn find(&self, code: Code) -> Option<u32> {
-        let slot: usize = first_slot(code);
-        match self.slots[slot] {
-            Some(known) if known as usize == code as usize => Some(slot as u32),
-            _ => None,
+        self.slot_holding(code, first_slot(code))
+    }
+
+    #[inline(always)]
+    fn slot_holding(&self, code: Code, first: usize) -> Option<u32> {
+        if self.slots[first] as usize == code as usize {
+            Some(first as u32)
+        } else if self.slots[first ^ 1] as usize == code as usize {
+            Some(first as u32 ^ 1)
+        } else {
+            None
         }
     }
 
@@ -52,24 +60,21 @@ impl Codes {
     pub(super) fn number(&mut self, code: Code) -> u32 {
         match self.find(code) {
             Some(number) => number,
-            None => self.probe(code),
+            None => self.add(code),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn probe(&mut self, code: Code) -> u32 {
-        for slot in (first_slot(code)..).take(PROBES).map(|slot| slot % SLOTS) {
-            if *self.slots[slot].get_or_insert(code) as usize == code as usize {
-                return slot as u32;
+    fn add(&mut self, code: Code) -> u32 {
+        let number: u32 = self.slot_holding(VACANT, first_slot(code)).unwrap_or_else(|| {
+            let next: usize = SLOTS + self.overflow.len();
+            if next == self.slots.len() {
+                self.slots = [&self.slots[..], &vec![VACANT; next]].concat().into();
             }
-        }
-        let next: usize = SLOTS + self.overflow.len();
-        let number: u32 = *self.overflow.entry(code as usize).or_insert(next as u32);
-        if next == self.slots.len() {
-            self.slots = [&self.slots[..], &vec![None; next]].concat().into();
-        }
-        self.slots[number as usize] = Some(code);
+            *self.overflow.entry(code as usize).or_insert(next as u32)
+        });
+        self.slots[number as usize] = code;
         number
     }
 }

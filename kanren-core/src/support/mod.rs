@@ -166,7 +166,7 @@ impl Case {
     /// The key of its terms.
     #[inline]
     pub fn key(self) -> Key {
-        Key::new(self.constructor.id, self.fields.len())
+        self.key
     }
 }
 
@@ -180,8 +180,8 @@ impl Machine {
     /// Gives `case`. If its type may not be used, the step ends in that error.
     #[inline(always)]
     pub fn admit(&mut self, case: Case) -> Case {
-        if case.is_pinned {
-            self.or_raise(case.constructor.check_name());
+        if let Err(error) = case.check_name() {
+            self.raise(error);
         }
         case
     }

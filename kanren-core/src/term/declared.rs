@@ -1,7 +1,7 @@
 //! Rust types as `#[derive(Logic)]` describes them. The first use of a type registers all its constructors together.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
 
 use super::{Constructor, Error, ErrorKind, Identity, lock, sorting};
@@ -15,6 +15,8 @@ pub struct Declared<const N: usize> {
     variants: [DeclaredVariant; N],
     is_pinned: bool,
     constructors: OnceLock<[&'static Constructor; N]>,
+    /// For each constructor, its key in the heap once a step has asked for that, and until then zero.
+    pub keys: [AtomicU32; N],
 }
 
 /// A struct, or one variant of an enum.
@@ -74,16 +76,21 @@ pub(crate) enum Naming {
 impl<const N: usize> Declared<N> {
     /// Describes a type. `is_pinned` says that [`get`](Self::get) is given the name in `#[logic(name)]`.
     pub const fn new(variants: [DeclaredVariant; N], is_pinned: bool) -> Self {
-        Self { variants, is_pinned, constructors: OnceLock::new() }
+        Self { variants, is_pinned, constructors: OnceLock::new(), keys: [const { AtomicU32::new(0) }; N] }
     }
 
     /// Constructor `at` of the type, which is named `type_name`, with or without type arguments.
     #[inline]
     pub fn get(&self, at: usize, type_name: &'static str) -> &'static Constructor {
+        self.constructors.get().unwrap_or_else(|| self.register(type_name))[at]
+    }
+
+    #[cold]
+    fn register(&self, type_name: &'static str) -> &[&'static Constructor; N] {
         self.constructors.get_or_init(|| {
             let ty: &Type = Type::register(type_name, &self.variants, self.is_pinned);
             std::array::from_fn(|at| ty.variants[at])
-        })[at]
+        })
     }
 }
 

@@ -96,6 +96,11 @@ fn variant(input: &Input, at: usize, case: &Case) -> TokenStream {
             fn constructor() -> &'static __k::Constructor {
                 __DECLARED.get(#at, #type_name)
             }
+
+            #[inline]
+            fn key() -> &'static ::core::sync::atomic::AtomicU32 {
+                &__DECLARED.keys[#at]
+            }
         }
     }
 }
