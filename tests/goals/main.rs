@@ -13,3 +13,4 @@ mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
+mod wide;
