@@ -24,8 +24,10 @@ use crate::search::{Frame, Search};
 pub(super) const WHOLE: u64 = 1 << 58;
 /// A value is drawn at random only from a domain this small. Any larger is halved.
 const MAX_DRAWN: u64 = 1 << 12;
-/// The failures after which the first run estimates its size. Each later run waits a tenth longer.
-const FIRST_STRETCH: u64 = 100;
+/// The failures after which the first run estimates its size.
+const FIRST_STRETCH: u64 = 64;
+/// A later run waits one failure longer for this many that came before it.
+const GROWTH: u64 = 16;
 /// A run goes on if it seems to need at most this many times the failures of all the runs so far.
 const PATIENCE: f64 = 20.0;
 /// So does one that gets a level deeper for this many failures: a long, loose problem fails often and is never stuck.
@@ -56,10 +58,9 @@ record! {
         Plain,
         /// The order of tasks first. Then by weight, with the best labelling's value or else the lowest.
         Weighted,
-        /// As `Weighted`, but with random ties, and a [promising](promise) value in place of the lowest.
+        /// As `Weighted`, but with random ties, and a [promising](promise) value in place of the lowest. When not optimising,
+        /// it tries first the values that the last such run had when it stopped.
         Random,
-        /// As `Random`. With no best labelling, it tries first the values that the last run had when it stopped.
-        Resumed,
         /// The terms of the cost first, by regret.
         Regret,
     }
@@ -99,7 +100,7 @@ pub(super) enum Choice {
 impl Counts {
     /// The counts at the start of a run.
     fn restarted(self) -> Self {
-        let stretch: u64 = (0..self.restarts.min(300)).fold(FIRST_STRETCH, |stretch, _| stretch + stretch / 10);
+        let stretch: u64 = FIRST_STRETCH + self.failures / GROWTH;
         let Self { restarts, failures, draws, .. } = self;
         Self {
             restarts,
@@ -150,7 +151,7 @@ impl Guide {
                 self.start_learning(machine, &integers, others(machine));
             }
             let cycle: &[Style] = match (self.cost, self.addends) {
-                (None, _) => &[Style::Resumed, Style::Random, Style::Resumed, Style::Weighted],
+                (None, _) => &[Style::Random, Style::Random, Style::Random, Style::Random, Style::Weighted],
                 (_, None) => &[Style::Weighted, Style::Random],
                 _ => &[Style::Regret, Style::Weighted, Style::Regret, Style::Random],
             };
@@ -205,7 +206,7 @@ impl Guide {
     }
 
     fn is_random(self) -> bool {
-        matches!(self.style, Style::Random | Style::Resumed)
+        self.style == Style::Random
     }
 
     pub(super) fn is_abandoned(self, heap: &Heap) -> bool {
@@ -234,7 +235,7 @@ impl Guide {
     }
 
     pub(super) fn note_abandoned(self, heap: &mut Heap) {
-        if self.cost.is_none() {
+        if self.cost.is_none() && self.is_random() {
             self.note_best(heap);
         }
     }
@@ -307,12 +308,12 @@ impl Guide {
         if let Some(conflict) = conflicts::choose(machine, self.contentions, weights) {
             return Some((Choice::Tasks(conflict), open));
         }
-        let (integer, open) = weights.choose(machine, open)?;
-        let integer: IntVar = self.culprit_among(machine, open).unwrap_or(integer);
-        Some((
-            self.value_for(machine, integer).map_or(Choice::Low(integer), |value| Choice::Value(integer, value)),
-            open,
-        ))
+        let (integer, open) = match self.culprit_among(machine, open) {
+            Some(culprit) => (culprit, open),
+            None => weights.choose(machine, open)?,
+        };
+        let value: Option<i128> = self.value_for(machine, integer);
+        Some((value.map_or(Choice::Low(integer), |value| Choice::Value(integer, value)), open))
     }
 
     /// The value to try first, unless it is the lowest. Tasks that are in order have room at their earliest starts.
@@ -321,7 +322,7 @@ impl Guide {
         if self.contentions.is_some() || size > MAX_DRAWN {
             return None;
         }
-        let recalls: bool = self.cost.is_some() || self.style == Style::Resumed;
+        let recalls: bool = self.cost.is_some() || self.is_random();
         let best: Option<i128> = self.weights().best(heap, integer).map(i128::from);
         if let Some(best) = best.filter(|&best| recalls && domain.contains(heap, best)) {
             return Some(best);

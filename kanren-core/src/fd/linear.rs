@@ -297,8 +297,10 @@ fn run_modest(
     if most <= 0 && (!is_equation || open == 0) {
         return Some(propagator.finish(solver));
     }
-    if open <= 1 || is_equation && i128::from(widest) > WIDE && !is_divisible(solver, first, constant.into()) {
-        return None;
+    if open == 1 {
+        propagator.finish(solver);
+    } else if is_equation && i128::from(widest) > WIDE && !is_divisible(solver, first, constant.into()) {
+        return Some(false);
     }
     // How far a term may rise from its least value, and fall from its greatest.
     let (rise, fall) = (-least, if is_equation { most } else { i64::MAX });
@@ -404,8 +406,9 @@ fn settle(solver: &mut Solver, propagator: Propagator) -> bool {
 /// Whether the open terms' common divisor divides the rest of the sum.
 fn is_divisible(heap: &Heap, chain: Addends, constant: i128) -> bool {
     let terms = || terms(heap, chain);
-    let open = terms().filter(|(_, integer)| integer.value(heap).is_none());
-    let divisor = i128::from(open.fold(0, |divisor, (coefficient, _)| gcd(divisor, coefficient.unsigned_abs())));
+    let mut open = terms().filter(|(_, integer)| integer.value(heap).is_none());
+    let above_one = |divisor: u64, term: (i64, IntVar)| Some(gcd(divisor, term.0.unsigned_abs())).filter(|&n| n > 1);
+    let divisor = i128::from(open.try_fold(0, above_one).unwrap_or(1));
     let known = terms().filter_map(|(coefficient, x)| Some(i128::from(coefficient) * i128::from(x.value(heap)?)));
     divisor <= 1 || known.fold(constant % divisor, |sum, term| (sum + term) % divisor) == 0
 }

@@ -48,16 +48,16 @@ pub(super) fn addends(
     first
 }
 
-/// The only equation on `integer` that has not been `seen`, if that gives it as a sum; and the open terms of the sum.
+/// The longest equation on `integer` that has not been `seen`, and the open terms of the sum that it makes of `integer`.
 fn definition(heap: &Heap, integer: IntVar, seen: &FxHashSet<Word>) -> Option<(Propagator, Vec<(IntVar, i64)>)> {
     let linear = integer.propagators(heap).filter(|own| own.kind() == Kind::Linear && !seen.contains(&own.word()));
-    let mut equations = linear.filter_map(|own| match linear::describe(heap, own) {
+    let equations = linear.filter_map(|own| match linear::describe(heap, own) {
         (Rule::Linear { relation: Relation::Equals, coefficients, .. }, operands) => {
             Some((own, coefficients, operands))
         }
         _ => None,
     });
-    let (Some((equation, coefficients, operands)), None) = (equations.next(), equations.next()) else { return None };
+    let (equation, coefficients, operands) = equations.max_by_key(|(_, coefficients, _)| coefficients.len())?;
     let own: i64 = coefficients[operands.iter().position(|&operand| operand == integer)?];
     let terms =
         operands.into_iter().zip(coefficients).filter(|&(term, _)| term != integer && term.value(heap).is_none());
