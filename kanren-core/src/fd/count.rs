@@ -77,21 +77,23 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
         return narrow_value(solver, Count { value, total, items }, length);
     };
     let possible: Interval = occurrences(solver, items, value);
-    if !solver.charge(length) || !total.restrict(solver, possible) {
+    let wanted: Interval = total.bounds(solver).meet(possible);
+    if !solver.charge(length) || wanted.is_empty() {
         return false;
     }
-    let wanted: Interval = total.bounds(solver);
     if wanted.high > possible.low && wanted.low < possible.high {
-        return true;
+        return total.restrict(solver, wanted);
     }
-    // Either no more items may have the value, or all that can must.
+    // Either no more items may have the value, or all that can must. The total may be one of them, so it is narrowed after
+    // they are listed.
     let is_candidate = |item: &IntVar| item.value(solver).is_none() && item.domain(solver).contains(solver, value);
     let candidates: Vec<IntVar> = IntVar::listed(solver, items).filter(is_candidate).collect();
     propagator.finish(solver);
-    candidates.into_iter().all(|item| match wanted.high == possible.low {
-        true => item.remove(solver, value),
-        false => item.restrict(solver, Interval::point(value)),
-    })
+    total.restrict(solver, wanted)
+        && candidates.into_iter().all(|item| match wanted.high == possible.low {
+            true => item.remove(solver, value),
+            false => item.restrict(solver, Interval::point(value)),
+        })
 }
 
 /// Takes from an unknown value the candidates that the total rules out.
