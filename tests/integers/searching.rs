@@ -257,6 +257,30 @@ fn the_shortest_schedule_is_found_in_any_unit_of_time() {
 }
 
 #[test]
+fn tasks_that_must_overlap_are_refuted_in_any_unit_of_time() {
+    for unit in [10_i64, 1_000_000_000] {
+        let query = run!(|a, b| {
+            fd!([a, b] in 0..10 * unit && a < b + unit && b < a + unit);
+            conde!(fd::disjoint([a, b], [unit, unit]), fd::cumulative([a, b], [unit, unit], [2, 2], 3))
+        });
+        assert_eq!(shown(query.max_steps(50_000)), NONE);
+    }
+}
+
+/// Of the hours from 0 to 11, that from 4 to 5 is taken, so the longest gap is the six after it.
+#[test]
+fn the_longest_task_is_found_in_any_unit_of_time() {
+    for hour in [10_i64, 1_000_000_000] {
+        let query = run!(|length: i64| fresh!(|start| {
+            fd!([start, length] in 0..=11 * hour && start + length <= 11 * hour);
+            fd::disjoint([start, { 4 * hour }], [length, hour]);
+            fd::maximize(length, [start]);
+        }));
+        assert_eq!(query.max_steps(50_000).to_vec().unwrap(), [6 * hour]);
+    }
+}
+
+#[test]
 fn the_best_knapsack_agrees_with_dynamic_programming() {
     for mut rng in (0..4).map(Rng::with_seed) {
         let weights = [(); 18].map(|()| rng.usize(10..100));

@@ -108,8 +108,8 @@ impl Labelling {
         let choice: Choice;
         (choice, self.open) = guide.choose(machine, self.open)?;
         Some(match choice {
-            Choice::Low(integer) => self.fork_lowest::<L>(search, integer),
-            Choice::High(integer) => self.fork_at::<L>(search, integer, -first_part(-integer.bounds(&search.machine))),
+            Choice::Low(integer) => self.fork_at_end::<L>(search, integer, false),
+            Choice::High(integer) => self.fork_at_end::<L>(search, integer, true),
             Choice::Value(integer, value) => self.fork_at::<L>(search, integer, Interval::point(value)),
             Choice::Tasks(Conflict::Hopeless) => Step::Fail,
             Choice::Tasks(Conflict::Between([first, second])) => {
@@ -133,18 +133,20 @@ impl Labelling {
         left.take::<L>(search, &[integer], true, |solver| integer.replace_bits(solver, bits, lowest))
     }
 
-    /// Tries the lowest value before the halves of a large range, so that a schedule takes as many forks in any unit of time.
-    fn fork_lowest<L: Labeller>(self, search: &mut Search, integer: IntVar) -> Step {
-        let bounds @ Interval { low, high } = integer.bounds(&search.machine);
+    /// Tries one end before the halves of a large range, so that a schedule takes as many forks in any unit of time.
+    pub(super) fn fork_at_end<L: Labeller>(self, search: &mut Search, integer: IntVar, is_highest: bool) -> Step {
+        let mirrored = |values: Interval| if is_highest { -values } else { values };
+        let bounds @ Interval { low, high } = mirrored(integer.bounds(&search.machine));
+        let end: Interval = mirrored(Interval::point(low));
         let middle: i128 = first_part(bounds).high;
-        if middle == low {
-            return self.fork_low::<L>(search, integer, false);
+        if middle == low || !bounds.is_bounded() {
+            return self.fork_at::<L>(search, integer, end);
         }
         let left: Self = [(middle + 1, high), (low + 1, middle)].into_iter().fold(self, |node, (low, high)| {
-            let values: Domain = Domain::of_interval(&mut search.machine, Interval { low, high });
+            let values: Domain = Domain::of_interval(&mut search.machine, mirrored(Interval { low, high }));
             node.leave_side::<L>(search, integer, values, || 2)
         });
-        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, Interval::point(low)))
+        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, end))
     }
 
     /// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
@@ -172,7 +174,7 @@ impl Labelling {
 
     /// Forks into the values in `first`, and then the others.
     #[inline]
-    pub(super) fn fork_at<L: Labeller>(self, search: &mut Search, integer: IntVar, first: Interval) -> Step {
+    fn fork_at<L: Labeller>(self, search: &mut Search, integer: IntVar, first: Interval) -> Step {
         let machine: &mut Machine = &mut search.machine;
         let (domain, Interval { low, high }) = (integer.domain(machine), integer.bounds(machine));
         let sides = [Interval { low, high: first.low - 1 }, Interval { low: first.high + 1, high }];

@@ -190,7 +190,7 @@ fn descend(search: &mut Search) -> Step {
     let scores = signed(state.cost.bounds(&search.machine), sign);
     if !variables.any_bounded(&search.machine) {
         if variables.is_empty() && !scores.is_point() && scores.low > -INFINITY && scores.low < i64::MAX.into() {
-            return labelling.fork_at::<Optimum>(search, state.cost, signed(Interval::point(scores.low), sign));
+            return labelling.fork_at_end::<Optimum>(search, state.cost, sign < 0);
         }
         let is_labelled = variables.is_empty();
         variables = Variables::of_branch(&search.machine);

@@ -3,11 +3,15 @@
 //! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. Nothing here visits single moments,
 //! so the unit of time does not matter.
 
+use super::backlog::LONG;
 use super::interval::{INFINITY, Interval};
 use super::propagator::{Kind, event};
 use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Ref, Word, record};
+
+/// A gain is small if it is less than one part in this many.
+const SMALL_GAIN: i128 = 16;
 
 record! {
     /// The body of a propagator. That of `fd::disjoint` has a capacity of 1, which each task needs.
@@ -169,8 +173,14 @@ impl ThetaTree {
 }
 
 /// Keeps a start within bounds that were worked out from others, which may be infinite.
+///
+/// Two tasks can push each other on by one unit a run, as when one must start before the other ends. So once propagation drags
+/// on, a gain that is small for the range is left to labelling.
 pub(super) fn confine(solver: &mut Solver, start: IntVar, low: i128, high: i128) -> bool {
     let (low, high) =
         (if low < -INFINITY / 2 { -INFINITY } else { low }, if high > INFINITY / 2 { INFINITY } else { high });
-    start.restrict(solver, Interval::new(low, high))
+    let old: Interval = start.bounds(solver);
+    let gain: i128 = (low - old.low).max(old.high - high);
+    let is_creeping: bool = solver.agenda.idle_runs >= LONG && gain < (old.high - old.low) / SMALL_GAIN;
+    is_creeping || start.restrict(solver, Interval::new(low, high))
 }
