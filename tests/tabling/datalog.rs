@@ -47,7 +47,8 @@ defrel! {
     }
 }
 
-type Pairs = BTreeSet<(i64, i64)>;
+type Pair = (i64, i64);
+type Pairs = BTreeSet<Pair>;
 
 fn joined(left: &Pairs, right: &Pairs) -> Pairs {
     left.iter().flat_map(|&(x, z)| right.range((z, 0)..(z + 1, 0)).map(move |&(_, y)| (x, y))).collect()
@@ -70,7 +71,7 @@ fn world(seed: u64) -> (Db, BTreeSet<(i64, i64, i64)>) {
     let (links, both): (Pairs, Pairs) = (&roads | &rails, rails.iter().flat_map(|&(x, y)| [(x, y), (y, x)]).collect());
     let (paths, odd) = (closure(&links, &links), closure(&both, &joined(&both, &both)));
     let is_stuck = |x: i64, y: i64| {
-        (0..NODES).all(|z| !roads.contains(&(y, z)) && !(odd.contains(&(y, z)) && z != x && !links.contains(&(z, x))))
+        !(0..NODES).any(|z| roads.contains(&(y, z)) || (odd.contains(&(y, z)) && z != x && !links.contains(&(z, x))))
     };
     let mut all = BTreeSet::from([(6, 1, 2)]);
     all.extend(joined(&odd, &odd).into_iter().filter(|&(x, y)| x + 2 < y).map(|(x, y)| (3, x, y)));
@@ -122,7 +123,7 @@ fn cycles(count: i64, size: i64) -> Db {
 }
 
 /// Every pair within 80 groups of 8 nodes, which have a link each way between any two.
-fn cliques() -> (Query<(i64, i64)>, Vec<(i64, i64)>) {
+fn cliques() -> (Query<Pair>, Vec<Pair>) {
     let pairs = Vec::from_iter((0..80).flat_map(|at| (0..64).map(move |n| (100 * at + n / 8, 100 * at + n % 8))));
     let db: Db = pairs.iter().filter(|(x, y)| x != y).map(|&(x, y)| fact!(link(x, y, Kind::Road))).collect();
     (run!(|x: i64, y: i64| far(x, y)).with_db(&db), pairs)
@@ -178,6 +179,49 @@ fn the_model_stops_at_a_timeout() {
     }
     let query = run!(|x| either(x)).with_db(&cycles(40, 15)).any_order();
     assert_eq!(failure(query.timeout(Duration::from_millis(300))), ErrorKind::Timeout);
+}
+
+#[test]
+fn the_model_does_no_more_work_than_the_limit_on_steps_allows() {
+    // Any way to find the pairs makes a million joins.
+    let query = run!(|x: i64, y: i64| path(x, y)).with_db(&cycles(1, 100)).any_order();
+    assert_eq!(query.clone().max_steps(1_000_000).to_vec().unwrap().len(), 10_000);
+    assert_eq!(query.max_steps(200_000).to_vec().err().map(|error| error.kind()), Some(ErrorKind::StepLimit));
+}
+
+#[test]
+fn the_model_gives_its_memory_to_a_query_that_needs_it() {
+    defrel! {
+        #[tabled]
+        fn beyond(x, y) { conde!(link(x, y, _), fresh!(|z| { beyond(x, z); link(z, y, _) })) }
+        #[tabled]
+        fn number(n) { each!(n, 0..260_000) }
+    }
+    // The model has all the pairs of each cycle, and the numbers then fill most of the memory.
+    let query = run!(|n: i64| {
+        findall!(count(_), |x, y| {
+            each!(x, 0..100);
+            beyond(x, y)
+        });
+        findall!(count(n), |n| number(n));
+    });
+    assert_eq!(sorted(query.with_db(&cycles(3, 100)).any_order().max_memory(3 << 20)), [260_000]);
+}
+
+#[test]
+fn tests_take_compounds_too() {
+    #[derive(Logic, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+    struct Seat(Option<bool>, i64);
+    defrel! {
+        #[tabled]
+        fn near(x, y) { conde!(link(x, y, _), fresh!(|z: Seat| { near(x, z); near(z, y); link(x, _, _) })) }
+    }
+    let seat = |n: i64| Seat(Some(n % 2 == 0), n);
+    let pairs =
+        Vec::from_iter((0..80).flat_map(|at| (0..64).map(move |n| (seat(8 * at + n / 8), seat(8 * at + n % 8)))));
+    let db: Db = pairs.iter().filter(|(x, y)| x != y).map(|&(x, y)| fact!(link(x, y, Kind::Road))).collect();
+    let found = sorted(run!(|x: Seat, y: Seat| near(x, y)).with_db(&db).any_order().max_steps(600_000));
+    assert!(found == Vec::from_iter(BTreeSet::from_iter(pairs)));
 }
 
 #[test]

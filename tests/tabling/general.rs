@@ -51,7 +51,8 @@ fn a_general_table_answers_every_kind_of_call_through_writes() {
             }
             let (paths, [a, b]) = (closure(&pairs), [(); 2].map(|_| rng.i64(0..18)));
             let (from, to) = (node(a), node(b));
-            let calls: [(Query, &dyn Fn(i64, i64) -> bool); 5] = [
+            type Filter<'a> = &'a dyn Fn(i64, i64) -> bool;
+            let calls: [(Query, Filter); 5] = [
                 (
                     run!(|x, y| {
                         (x, y) == (from, to);
@@ -149,7 +150,8 @@ defrel! {
 #[test]
 fn no_table_serves_whose_goals_depend_on_their_place_or_whose_answers_are_open() {
     let db: Db = (0..100).map(|n| fact!(number(n))).collect();
-    let cases: [(fn(Term) -> Goal, Term); 5] = [
+    type Relation = fn(Term) -> Goal;
+    let cases: [(Relation, Term); 5] = [
         (committed, term!(500)),
         (through_a_table, term!(500)),
         (plain, term!(500)),

@@ -158,6 +158,9 @@ impl Machine {
         (self.trail.redone, self.region) = (0, Region::default());
         self.collector.previous = (self.trail.entries.len(), self.trail.newest_stamp());
 
+        if self.bytes_in_use() + roots.bytes() > self.collector.capacity / 2 {
+            self.extensions.iter_mut().for_each(|extension| extension.shed());
+        }
         let (live, capacity) = (self.bytes_in_use() + roots.bytes(), self.collector.capacity);
         let was_futile = self.bytes_in_use() > before / 2;
         let least = live.saturating_mul(SMALL_GROWTH).min(if was_futile { EAGER_THRESHOLD } else { SMALL_THRESHOLD });

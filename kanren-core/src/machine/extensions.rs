@@ -14,6 +14,9 @@ pub(crate) trait Extension: Any + Send {
         0
     }
 
+    /// Frees what it keeps only for speed, since memory is short.
+    fn shed(&mut self) {}
+
     /// The state for a copy of the machine on another thread. With `None`, the copy starts without this extension.
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {

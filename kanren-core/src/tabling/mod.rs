@@ -123,6 +123,10 @@ impl Extension for RunTables {
             + size_of::<Table>() * self.tables.capacity()
     }
 
+    fn shed(&mut self) {
+        self.bottom_up.give_up();
+    }
+
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
         Some(Self::in_session(self.session.as_ref()?.share()))

@@ -214,7 +214,7 @@ impl Store {
 
     /// The heap's word for a ground cell.
     #[inline]
-    fn twin(&self, cell: Word) -> Word {
+    pub(super) fn twin(&self, cell: Word) -> Word {
         if is_atom(cell) { cell } else { self.cells[cell.index() - 1] }
     }
 

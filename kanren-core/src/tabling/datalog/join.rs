@@ -5,19 +5,21 @@ use super::relation::{Relation, unrolled};
 use crate::machine::Word;
 use crate::search::Search;
 use crate::search::ir::Test;
-use crate::tabling::store::is_atom;
+use crate::tabling::store::Store;
 
 /// How many rows are visited between two looks at the limits.
 const POLL: u64 = 4096;
 /// The model may take the run's memory limit divided by this, and a list that grows may double that.
 const MEMORY_DIVISOR: usize = 4;
+/// The model may do this much work for each step that the run may take. It takes none of those, since it may be of no use.
+const WORK_PER_STEP: u64 = 8;
 
 /// Why work on the model ends early.
 pub(super) enum Stop {
     /// The goal under a negation holds.
     Found,
     OutOfCredit,
-    /// A limit, an error, or a test on what is no atom.
+    /// A limit or an error.
     GaveUp,
 }
 
@@ -42,7 +44,8 @@ impl Meter {
         let limits = &search.machine.clock.limits;
         self.next_poll = self.credit.min(self.work + POLL);
         // Rows are numbered in 32 bits.
-        if limits.check_time().is_err() || bytes > (limits.max_memory / MEMORY_DIVISOR).min(u32::MAX as usize) {
+        let is_too_large: bool = bytes > (limits.max_memory / MEMORY_DIVISOR).min(u32::MAX as usize);
+        if is_too_large || self.work / WORK_PER_STEP > limits.max_steps || limits.check_time().is_err() {
             return Err(Stop::GaveUp);
         }
         if self.work < self.credit { Ok(()) } else { Err(Stop::OutOfCredit) }
@@ -51,6 +54,7 @@ impl Meter {
 
 pub(super) struct Join<'a> {
     pub(super) search: &'a mut Search,
+    pub(super) store: &'a Store,
     pub(super) relations: &'a [Relation],
     pub(super) meter: &'a mut Meter,
     pub(super) registers: &'a mut [Word],
@@ -132,14 +136,13 @@ impl Join<'_> {
         Ok(())
     }
 
-    /// A test on atoms leaves no constraint behind.
+    /// A test on ground terms leaves no constraint behind.
     #[inline(never)]
     fn test(&mut self, test: Test, args: &[usize]) -> Result<bool, Stop> {
         let start: usize = self.derived.len();
-        self.derived.extend(args.iter().map(|&register| self.registers[register]));
-        let operands: &[Word] = &self.derived[start..];
-        let holds: Option<bool> = operands.iter().all(|&value| is_atom(value)).then(|| test(self.search, operands));
+        self.derived.extend(args.iter().map(|&register| self.store.twin(self.registers[register])));
+        let holds: bool = test(self.search, &self.derived[start..]);
         self.derived.truncate(start);
-        holds.filter(|_| !self.search.machine.has_fault()).ok_or(Stop::GaveUp)
+        if self.search.machine.has_fault() { Err(Stop::GaveUp) } else { Ok(holds) }
     }
 }

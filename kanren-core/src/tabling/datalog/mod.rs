@@ -1,9 +1,9 @@
 //! Answering calls from the whole of a Datalog relation, which is worked out bottom-up.
 //!
 //! A table for each call costs far more for each answer than a join over arrays does, but it finds only what is asked for.
-//! Which is less work cannot be told beforehand. So a run that has made many tables does both: its tables earn *credit*, and
-//! that pays for work on the *model* of their relations. Once a relation is solved there, each of its tables is filled from
-//! it and is complete. If the model is too large, all that is lost is the credit.
+//! Which is less work cannot be told beforehand. So a run that has made many tables does both: its tables' *effort* earns
+//! *credit*, and that pays for work on the *model* of their relations. Once a relation is solved there, each of its tables is
+//! filled from it and is complete. If the model is too large, all that is lost is the credit.
 //!
 //! | File | Job |
 //! |---|---|
@@ -47,14 +47,14 @@ enum Need {
 
 /// The credit for some `effort`, in rows that a join visits. In any order the same effort takes longer, and is more likely to
 /// be wasted.
-fn credit(effort: u64, need: Need, is_reordered: bool, model: &Model) -> u64 {
+fn credit(effort: u64, need: Need, is_reordered: bool) -> u64 {
     match (need, is_reordered) {
-        (Need::All, true) => 1024 * effort,
-        (Need::All, false) => 384 * effort,
-        (Need::Little, true) if !model.is_small() => 24 * effort,
-        (_, true) => 96 * effort,
-        (Need::Much, false) => 32 * effort,
         (Need::Little, false) => effort / 2,
+        (Need::Much, false) => 32 * effort,
+        (Need::All, false) => 384 * effort,
+        (Need::Little, true) => 24 * effort,
+        (Need::Much, true) => 96 * effort,
+        (Need::All, true) => 1024 * effort,
     }
 }
 
@@ -82,11 +82,15 @@ impl BottomUp {
     pub(super) fn bytes(&self) -> usize {
         self.model.as_ref().map_or(0, |model| model.bytes())
     }
+
+    pub(super) fn give_up(&mut self) {
+        (self.model, self.is_given_up) = (None, true);
+    }
 }
 
 /// Has a run do without a model, as one must whose interpreter edits goals or has to see them all run.
 pub(crate) fn stay_top_down(search: &mut Search) {
-    with_tables(search, |tables, _| tables.bottom_up.is_given_up = true);
+    with_tables(search, |tables, _| tables.bottom_up.give_up());
 }
 
 impl RunTables {
@@ -127,8 +131,7 @@ impl RunTables {
             true => Need::Much,
             false => Need::Little,
         };
-        let credit: u64 = credit(effort, need, is_reordered, &model);
-        let is_sound: bool = model.advance(search, &mut self.store, &db, credit);
+        let is_sound: bool = model.advance(search, &mut self.store, &db, credit(effort, need, is_reordered));
         // An error here may be one that the query would never meet. If not, its tables meet it too.
         (search.machine.take_fault().is_ok() && is_sound).then(|| self.bottom_up.model = Some(model))
     }

@@ -14,10 +14,10 @@ use crate::facts::Db;
 use crate::machine::Word;
 use crate::search::{Body, Role, Search};
 use crate::tabling::store::Store;
+use crate::term::sorting;
 
 /// What it costs to keep a new row, with its places in indexes, beside visiting one.
 const WORK_PER_ROW: u64 = 2;
-const SMALL_RATIO: usize = 4;
 
 /// A set of relations, by their places.
 type Set = u128;
@@ -77,15 +77,6 @@ impl Model {
         self.strata.front().is_some_and(|&next| members(next).any(|at| std::ptr::eq(self.relations[at].body, body)))
     }
 
-    /// Whether it has derived no more than a few rows for each fact.
-    pub(super) fn is_small(&self) -> bool {
-        let rows = |of_facts: bool| -> usize {
-            let those = self.relations.iter().filter(|relation| (relation.body.role == Role::Facts) == of_facts);
-            those.map(|relation| relation.rows.len()).sum()
-        };
-        rows(false) <= SMALL_RATIO * rows(true)
-    }
-
     pub(super) fn bytes(&self) -> usize {
         self.relations.iter().map(Relation::bytes).sum::<usize>() + size_of::<Word>() * self.derived.capacity()
     }
@@ -134,7 +125,7 @@ impl Model {
             strata.push((reach[at].count_ones(), stratum));
         }
         // A caller reaches more than its callees.
-        strata.sort_unstable();
+        sorting::sort_by(&mut strata, Ord::cmp);
         strata.dedup();
         Some(strata.into_iter().map(|(_, stratum)| stratum).collect())
     }
@@ -144,9 +135,11 @@ impl Model {
         self.meter.credit += credit;
         while let Some(&stratum) = self.strata.front() {
             let first: usize = stratum.trailing_zeros() as usize;
-            let is_facts: bool = self.relations[first].body.role == Role::Facts;
-            if let Err(stop) = if is_facts { self.load(search, store, db, first) } else { self.solve(search, stratum) }
-            {
+            let outcome: Result<(), Stop> = match self.relations[first].body.role {
+                Role::Facts => self.load(search, store, db, first),
+                _ => self.solve(search, store, stratum),
+            };
+            if let Err(stop) = outcome {
                 return matches!(stop, Stop::OutOfCredit);
             }
             members(stratum).for_each(|at| self.relations[at].is_solved = true);
@@ -176,7 +169,7 @@ impl Model {
         Ok(())
     }
 
-    fn solve(&mut self, search: &mut Search, stratum: Set) -> Result<(), Stop> {
+    fn solve(&mut self, search: &mut Search, store: &Store, stratum: Set) -> Result<(), Stop> {
         if self.begun.is_empty() {
             self.begin(stratum);
         }
@@ -188,7 +181,7 @@ impl Model {
                     if self.rows_left(&self.begun[rule].tasks[task]) > 0 {
                         is_over = false;
                         self.plan_if_due(&heads);
-                        self.run(search, rule, task)?;
+                        self.run(search, store, rule, task)?;
                     }
                 }
             }
@@ -239,7 +232,7 @@ impl Model {
     }
 
     /// Runs a task on the rows that its driver has now. A row that is broken off is run again later.
-    fn run(&mut self, search: &mut Search, rule: usize, task: usize) -> Result<(), Stop> {
+    fn run(&mut self, search: &mut Search, store: &Store, rule: usize, task: usize) -> Result<(), Stop> {
         let left: usize = self.rows_left(&self.begun[rule].tasks[task]);
         let Self { relations, rules, begun, meter, derived, .. } = self;
         let Rule { head, tasks, visible, .. } = &mut begun[rule];
@@ -247,7 +240,7 @@ impl Model {
         plan.indexes.iter().for_each(|&(relation, index)| relations[relation].update(index));
         for _ in 0..left {
             derived.clear();
-            let mut join: Join<'_> = Join { search, relations, meter, registers, visible, derived, count: 0 };
+            let mut join: Join<'_> = Join { search, store, relations, meter, registers, visible, derived, count: 0 };
             join.drive(plan, driver.map_or(&[], |(_, relation)| relations[relation].rows.get(*cursor)))?;
             let (count, rows) = (join.count, &mut relations[*head].rows);
             for at in 0..count {

@@ -1,7 +1,7 @@
 //! Reading the IR of a tabled relation as Datalog rules.
 //!
-//! A body qualifies if it has only calls, `==`, `!=`, tests and `not!`, on variables and constants. So one that keeps
-//! the best, which reads its cost, does not. An untabled relation is put in the place of its call, and disjunctions are multiplied out.
+//! A body qualifies if it has only calls, `==`, `!=`, tests and `not!`, on variables and constants. One that keeps the best
+//! reads its cost, and so does not. An untabled relation is put in the place of its call, and disjunctions are multiplied out.
 
 use super::Reordered;
 use super::relation::Relation;
