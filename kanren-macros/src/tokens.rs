@@ -7,6 +7,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::syntax::ast::{Constructor, Field, Path, spelling};
+use crate::syntax::may_be_alias;
 
 /// Like `quote!`, with mixed-site hygiene. After `@span=>`, errors in the code point there.
 macro_rules! code {
@@ -97,7 +98,7 @@ pub fn probed_type(constructor: &Constructor) -> TokenStream {
 pub fn case(constructor: &Constructor) -> TokenStream {
     // Only a struct answers to the hash 0, so a renamed variant is a compile error.
     let is_renamed: bool =
-        constructor.braced && !constructor.path.names_its_type() && is_import_alias(&constructor.path.last);
+        constructor.braced && !constructor.path.names_its_type() && may_be_alias(&constructor.path.last);
     let (settled, name) = (settled_type(constructor), if is_renamed { 0 } else { name_hash(&constructor.path.last) });
     let (span, path) = (constructor.path.span(), &constructor.path.tokens);
     if constructor.braced || constructor.is_of_prelude() || constructor.path.names_its_type() {
@@ -109,23 +110,6 @@ pub fn case(constructor: &Constructor) -> TokenStream {
         let __function = __k::parts::ask(__k::parts::type_of(&#path)).and(__settled.of()).and(__k::of());
         __settled.case::<#name>().or_renamed(__function.declared_path(), #suffix)
     }}
-}
-
-/// Whether a `use … as` in the file of `name` gives that name. A variant with named fields is neither a type nor a value, so
-/// no Rust code can ask which variant a name stands for.
-fn is_import_alias(name: &Ident) -> bool {
-    let file = proc_macro::is_available().then(|| name.span().unwrap().local_file()).flatten();
-    let source: String = file.and_then(|file| std::fs::read_to_string(file).ok()).unwrap_or_default();
-    let name: String = spelling(name);
-    if !source.contains(&format!("as {name}")) {
-        return false;
-    }
-    let code: Vec<&str> = source.lines().filter_map(|line| line.split("//").next()).collect();
-    code.join(" ").split(';').any(|statement| {
-        let words = statement.split([' ', '\t', ',', '{', '}', ':']).filter(|word| !word.is_empty());
-        let import: Vec<&str> = words.skip_while(|&word| word != "use").collect();
-        import.windows(3).any(|three| three[0] != name && three[1] == "as" && three[2] == name)
-    })
 }
 
 /// The position of a field in the constructor whose `Case` is in `case`.

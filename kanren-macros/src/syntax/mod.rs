@@ -1,6 +1,7 @@
 //! From tokens to a syntax tree. A mistake is noted and skipped, so parsing always gives a tree.
 
 mod advice;
+mod aliases;
 pub mod arithmetic;
 pub mod ast;
 pub mod attributes;
@@ -23,6 +24,7 @@ mod waits;
 use proc_macro2::{Delimiter, Group, TokenStream};
 
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
+pub use aliases::may_be_alias;
 pub use context::referent_of;
 pub use cursor::{Cursor, split};
 pub use embedded::{all_tokens, bare_block, expression, is_name, is_unfinished, opaque, path, unwrapped};

@@ -79,4 +79,8 @@ fn main() {
     let _ = run!(|q: std::time::Instant| q == _);
     let _ = run!(|q| q == { std::time::Instant::now() });
     let _ = run!(|q: UnknownOption| q == UnknownOption);
+    let _ = run!(|q| q == renamed::Circle { size: 1 });
 }
+
+#[path = "../elsewhere/renamed.rs"]
+mod renamed;
