@@ -1,7 +1,7 @@
 //! How long a user's crate takes to build: `cargo bench -p kanren-benches --bench build_time [-- FILTER...]`.
 //!
-//! Each program is generated into a crate outside the workspace, built without incremental
-//! compilation, and then run, so that it checks its own answer.
+//! Each program is generated into a crate outside the workspace, built, and then run, so that it checks
+//! its own answer. Only the rebuilds after an edit are incremental.
 
 use std::error::Error;
 use std::path::Path;
@@ -22,11 +22,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("one query", one_query()),
         ("200 relations of five clauses", relations(200)),
         ("400 relations of five clauses", relations(400)),
+        ("200 typed relations that compute", typed_relations(200)),
         ("a 50-deep pattern", deep_pattern(50)),
         ("a 1,000-element literal", long_literal(1000)),
     ];
-    programs.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
-    if programs.is_empty() {
+    let mut edited = vec![
+        ("one edit to the first of 100 relations", relations(100)),
+        ("one edit to the first of 100 relations in 10 modules", in_modules(100, 10)),
+    ];
+    for list in [&mut programs, &mut edited] {
+        list.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
+    }
+    if programs.is_empty() && edited.is_empty() {
         return Err(format!("no program's name contains any of {filters:?}").into());
     }
 
@@ -35,7 +42,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("| Program | Debug | Release |\n|---|--:|--:|");
     // This first build also leaves the dependencies ready for the rest.
     report(&package, "clean build, with dependencies", &one_query())?;
-    programs.iter().try_for_each(|(name, source)| report(&package, name, source))
+    programs.iter().try_for_each(|(name, source)| report(&package, name, source))?;
+    edited.iter().try_for_each(|(name, source)| report_edit(&package, name, source))
 }
 
 fn create(package: &Path) -> Result<(), Box<dyn Error>> {
@@ -55,25 +63,38 @@ fn create(package: &Path) -> Result<(), Box<dyn Error>> {
 }
 
 fn report(package: &Path, name: &str, source: &str) -> Result<(), Box<dyn Error>> {
-    fs::write(package.join("src/main.rs"), format!("use kanren_core::prelude::*;\n\n{source}"))?;
     let mut row = format!("| {name} |");
     for profile in PROFILES {
-        let start = Instant::now();
-        cargo(package, "build", profile)?;
-        row += &format!(" {:.1} s |", start.elapsed().as_secs_f64());
-        cargo(package, "run", profile)?;
+        row += &format!(" {:.1} s |", build(package, source, profile, false)?);
     }
     println!("{row}");
     Ok(())
 }
 
-fn cargo(package: &Path, action: &str, profile: &str) -> Result<(), Box<dyn Error>> {
-    let status = Command::new(env!("CARGO"))
-        .args([action, "--quiet", "--offline", "--target-dir", "target", "--profile", profile])
-        .env("CARGO_INCREMENTAL", "0")
-        .current_dir(package)
-        .status()?;
-    if status.success() { Ok(()) } else { Err(format!("`cargo {action}` failed in {}", package.display()).into()) }
+/// Cargo builds incrementally only in debug. The edit changes the length of the file, as most do.
+fn report_edit(package: &Path, name: &str, source: &str) -> Result<(), Box<dyn Error>> {
+    build(package, source, "dev", true)?;
+    let seconds: f64 = build(package, &source.replacen(":pop", ":popped", 1), "dev", true)?;
+    println!("| {name} | {seconds:.1} s | |");
+    Ok(())
+}
+
+/// Builds and runs `source`, and gives the seconds that building took.
+fn build(package: &Path, source: &str, profile: &str, is_incremental: bool) -> Result<f64, Box<dyn Error>> {
+    let cargo = |action: &str| -> Result<(), Box<dyn Error>> {
+        let status = Command::new(env!("CARGO"))
+            .args([action, "--quiet", "--offline", "--target-dir", "target", "--profile", profile])
+            .env("CARGO_INCREMENTAL", if is_incremental { "1" } else { "0" })
+            .current_dir(package)
+            .status()?;
+        if status.success() { Ok(()) } else { Err(format!("`cargo {action}` failed in {}", package.display()).into()) }
+    };
+    fs::write(package.join("src/main.rs"), format!("use kanren_core::prelude::*;\n\n{source}"))?;
+    let start = Instant::now();
+    cargo("build")?;
+    let seconds: f64 = start.elapsed().as_secs_f64();
+    cargo("run")?;
+    Ok(seconds)
 }
 
 /// A `main` that expects `goal` to give `q` the one value `expected`.
@@ -85,13 +106,28 @@ fn one_query() -> String {
     main_expecting("membero(q, [7])", 7)
 }
 
-/// A chain in which each relation calls the next, so that the compiler can discard none.
 fn relations(count: usize) -> String {
-    let relation = |i: usize| {
-        let next = (i + 1) % count;
-        format!(
-            "defne! {{
-    fn step{i}(list, state, out) {{
+    (0..count).map(|at| relation(at, count)).collect::<String>() + &main_of_relations()
+}
+
+fn in_modules(count: usize, modules: usize) -> String {
+    let module = |number: usize| {
+        let own: String = (number..count).step_by(modules).map(|at| relation(at, count)).collect();
+        format!("use part{number}::*;\nmod part{number} {{\nuse super::*;\n{own}}}\n")
+    };
+    (0..modules).map(module).collect::<String>() + &main_of_relations()
+}
+
+fn main_of_relations() -> String {
+    main_expecting("step0([:skip, [:push, 9], [:pop, 9]], [], q)", 3)
+}
+
+/// One of a chain in which each relation calls the next, so that the compiler can discard none.
+fn relation(i: usize, count: usize) -> String {
+    let next = (i + 1) % count;
+    format!(
+        "defne! {{
+    pub fn step{i}(list, state, out) {{
         ([], _, {i}),
         ([:skip, ..rest], _, _) => step{next}(rest, state, out),
         ([[:push, x], ..rest], _, _) => step{next}(rest, [x, ..state], out),
@@ -100,9 +136,31 @@ fn relations(count: usize) -> String {
     }}
 }}
 "
+    )
+}
+
+fn typed_relations(count: usize) -> String {
+    let relation = |i: usize| {
+        let next = (i + 1) % count;
+        format!(
+            "defne! {{
+    fn step{i}(ops: Vec<Op>, state: i64, out: i64) {{
+        ([], _, state),
+        ([Op::Add(n), ..rest], _, _) => fresh!(|sum: i64| {{ fd!(sum == state + n + {i}); step{next}(rest, sum, out) }}),
+        ([Op::Scale {{ by, limit }}, ..rest], _, _) => {{
+            pred!(|state: i64, limit: i64| state < limit);
+            project!(|state: i64, by: i64| step{next}(rest, {{ state * by }}, out));
+        }},
+        ([Op::Both(left, right), ..], _, _) => fresh!(|mid: i64| {{ step{i}([left], state, mid); step{next}([right], mid, out) }}),
+        ([Op::Stop, ..], _, {i}) => fd!(state > {i}),
+    }}
+}}
+"
         )
     };
-    (0..count).map(relation).collect::<String>() + &main_expecting("step0([:skip, [:push, 9], [:pop, 9]], [], q)", 3)
+    let op = "#[derive(Logic)]\nenum Op { Add(i64), Scale { by: i64, limit: i64 }, Both(Box<Op>, Box<Op>), Stop }\n";
+    let main: String = main_expecting("step0([Op::Add(3), Op::Scale { by: 2, limit: 9 }], 1, q)", 8);
+    op.to_owned() + &(0..count).map(relation).collect::<String>() + &main
 }
 
 fn deep_pattern(depth: usize) -> String {

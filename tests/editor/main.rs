@@ -21,7 +21,8 @@ const PROGRAM: &str = include_str!("program.rs");
 /// Each is declared after `fn`, or else where it first stands outside an attribute.
 const NAMES: &str = "Loose Crate label weights road weight stock kilos grams top below inner mark route start miles via far \
     word letters letter vowel nested depth less shorter phrase most town length left right count \
-    sieve Item passes pool kept head behind sifted probe skipped link origin ahead lone tails bound small";
+    sieve Item passes pool kept head behind sifted probe skipped link origin ahead lone tails bound small \
+    times peak higher";
 
 /// Text, and what hovering at its start shows.
 const HOVERS: &[(&str, &str)] = &[
@@ -30,6 +31,7 @@ const HOVERS: &[(&str, &str)] = &[
     ("sifted];", "sifted: Vec<Term>"),
     ("probe !=", "probe: Term"),
     ("matchu!", "in place"),
+    ("cumulative(", "capacity"),
     ("weight(inner", "The first weight in some stock"),
     ("road(start", "A road and its length"),
     ("nested(less", "tokens: "),
@@ -76,6 +78,8 @@ const COMPLETIONS: &[(&str, &str, &str)] = &[
     ("phrase.len()", "phrase.§", "len"),
     ("abs(far) + near", "abs(far) + §", "near"),
     ("|via: String,", "|via: Str§,", "String"),
+    ("with = higher", "with = §", "higher"),
+    ("fd::minimize(peak, times)", "fd::minimize(peak, ti§)", "times"),
     ("min = miles", "min = mi§", "miles"),
     ("nested(less);", "nes§;", "nested"),
     ("db![road(town, \"Bath\", 150)]", "db![ro§]", "road"),

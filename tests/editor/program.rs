@@ -33,6 +33,13 @@ defrel! {
         )
     }
 
+    #[tabled(join = peak, with = higher)]
+    fn load(times: Vec<i64>, peak: i64) {
+        fd!(times in 0..=peak.pow(2));
+        fd::cumulative(times, [1, 2], [1, 1], peak);
+        fd::minimize(peak, times);
+    }
+
     #[waits(word)]
     fn vowels(word, letters: Vec<char>) {
         project!(|word: String| findall!(set(letters), |letter| each!(letter, word.chars())));
@@ -66,6 +73,10 @@ grammar! {
         (0),
         (_) => fresh!(|less| { "("; goal!(fd!(depth == less + 1)); nested(less); [')'] }),
     }
+}
+
+fn higher(one: i64, other: i64) -> i64 {
+    one.max(other)
 }
 
 fn shorter(phrase: Term<String>, most: usize) -> Goal {

@@ -12,7 +12,7 @@ use super::Constraint;
 use super::kind::methods;
 use super::mention::index_goals;
 use crate::machine::{Chain, Exporter, Machine, Values, Word};
-use crate::term::Term;
+use crate::term::{Term, sorting};
 
 #[derive(Default)]
 pub(super) struct Projection {
@@ -170,7 +170,7 @@ impl Projection {
 
     fn ask(&mut self, machine: &mut Machine, var: Word) -> Option<()> {
         let mut links: Vec<Chain> = machine.chain_of(var).links(machine).collect();
-        links.sort_by_key(|link| link.kind());
+        sorting::sort_by_key(&mut links, |link| link.kind());
         // That an integer variable is a number goes without saying, unless it is to fail on other values later.
         let is_implied: bool = self.purpose == Purpose::Answer && machine.chain_of(var).has_domain(Values::Integers);
         if let Some(sort) = machine.chain_of(var).sort().filter(|_| !is_implied) {

@@ -23,7 +23,7 @@ use crate::fd::label::Variables;
 use crate::fd::{IntVar, Labeller, Labelling, NeedsBounds, catch_up, leftovers};
 use crate::machine::{Chain, Common, Field, Handle, Heap, Machine, Ref, ResidualGoal, Word, record};
 use crate::search::{Join, Search, Step};
-use crate::term::{Error, Seed, lock};
+use crate::term::{Error, Seed, lock, sorting};
 
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
@@ -115,7 +115,7 @@ struct Seen {
 fn first_unfinished(machine: &mut Machine) -> Option<Error> {
     let mut links: Vec<Chain> = machine.open_links().collect();
     links.reverse();
-    links.sort_by_key(|link| link.kind());
+    sorting::sort_by_key(&mut links, |link| link.kind());
     links.into_iter().find_map(|link| (methods(link.kind()).unfinished)(link, machine))
 }
 

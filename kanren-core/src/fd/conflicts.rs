@@ -18,6 +18,7 @@ use super::tasks::{Resource, Window};
 use super::variable::IntVar;
 use super::weights::Weights;
 use crate::machine::{Field, Heap, Machine, Ref, Word, record};
+use crate::term::sorting;
 
 /// A longer task cannot be the offset of a precedence.
 const MAX_LENGTH: i128 = 1 << 58;
@@ -138,7 +139,7 @@ impl Choice<'_> {
             }
             running.push(window);
             if !has_pair && running.iter().map(|own| own.need).sum::<i128>() > capacity {
-                running.sort_by_key(|own| Reverse(own.need));
+                sorting::sort_by_key(&mut running, |own| Reverse(own.need));
                 let mut load: i128 = 0;
                 let fitting = running.iter().take_while(|own| {
                     load += own.need;
@@ -168,7 +169,8 @@ impl Choice<'_> {
 
     /// Tasks that cannot all run together. One goes before another, or else it does not.
     fn consider_set(&mut self, set: &[Window]) {
-        let (mut total, mut best): (f64, Option<((bool, f64), Pair)>) = (0.0, None);
+        let mut total: f64 = 0.0;
+        let mut best: Option<((bool, f64), Pair)> = None;
         for (x, y) in set.iter().flat_map(|x| set.iter().map(move |y| (x, y))).filter(|(x, y)| x.start != y.start) {
             let precedence: Pair = Order::of(x.start, x.length, y.start).precedence;
             if x.earliest_end() <= y.latest && !pairs::is_denied(self.heap, precedence) {

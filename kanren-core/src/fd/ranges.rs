@@ -7,6 +7,20 @@ use super::interval::{INFINITY, Interval};
 pub(crate) struct Ranges(Vec<Interval>);
 
 impl Ranges {
+    /// Not generic, so that the sort is compiled once.
+    fn union_of(mut parts: Vec<Interval>) -> Self {
+        parts.retain(|part| !part.is_empty());
+        parts.sort_unstable_by_key(|part| part.low);
+        parts.dedup_by(|next, kept| {
+            let touches = next.low <= kept.high + 1;
+            if touches {
+                kept.high = kept.high.max(next.high);
+            }
+            touches
+        });
+        Self(parts)
+    }
+
     pub(crate) fn parts(&self) -> &[Interval] {
         &self.0
     }
@@ -74,16 +88,7 @@ impl From<Interval> for Ranges {
 /// The union of any intervals.
 impl FromIterator<Interval> for Ranges {
     fn from_iter<I: IntoIterator<Item = Interval>>(intervals: I) -> Self {
-        let mut parts: Vec<Interval> = intervals.into_iter().filter(|part| !part.is_empty()).collect();
-        parts.sort_unstable_by_key(|part| part.low);
-        parts.dedup_by(|next, kept| {
-            let touches = next.low <= kept.high + 1;
-            if touches {
-                kept.high = kept.high.max(next.high);
-            }
-            touches
-        });
-        Self(parts)
+        Self::union_of(Vec::from_iter(intervals))
     }
 }
 

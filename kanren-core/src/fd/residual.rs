@@ -12,7 +12,7 @@ use super::rule::Rule;
 use super::variable::IntVar;
 use super::{dispatch, gaps, print};
 use crate::machine::{Field, Heap, Machine, Word};
-use crate::term::{Namer, Term, Var, View};
+use crate::term::{Namer, Term, Var, View, sorting};
 
 /// A constraint on integers that is left in an [`Answer`](crate::Answer), as [`Constraint::Integer`](crate::Constraint).
 ///
@@ -58,7 +58,7 @@ impl Residual {
                 let sum = constant.checked_add(i128::from(*coefficient) * i128::from(value));
                 sum.map(|sum| *constant = sum).is_none()
             });
-            terms.sort_by_key(|(_, operand)| number(operand));
+            sorting::sort_by_key(&mut terms, |(_, operand)| number(operand));
             if *relation != Relation::AtMost
                 && terms.first().is_some_and(|first| first.0 < 0)
                 && terms.iter().all(|term| term.0 != i64::MIN)

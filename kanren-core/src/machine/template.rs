@@ -111,9 +111,9 @@ impl Machine {
     }
 
     fn match_fields(&mut self, word: Word, compound: Part, image: Image<'_>, slots: &mut [Word]) -> bool {
-        let mut cell: usize = word.index();
-        for bytes in &image[compound.offset()..compound.offset() + word.arity()] {
-            let (field, part): (Word, Part) = (self.heap.cells[cell], Part::new(bytes));
+        let mut at: usize = 0;
+        while at < word.arity() {
+            let (field, part): (Word, Part) = (self.heap.field(word, at), Part::new(&image[compound.offset() + at]));
             let holds: bool = match part.0.tag() {
                 _ if part.0.is_ground() => self.unify_atom(field, part.0),
                 BLANK => true,
@@ -127,7 +127,7 @@ impl Machine {
             if !holds {
                 return false;
             }
-            cell += 1;
+            at += 1;
         }
         true
     }

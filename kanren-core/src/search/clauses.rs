@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Code, Search, Step};
 use crate::machine::{Key, Word, template};
+use crate::term::sorting;
 
 /// Only this many arguments are indexed.
 const MAX_COLUMNS: usize = 8;
@@ -119,7 +120,7 @@ impl Index {
                 lists_by_column.push((16 * total / lists.len(), position, lists, open));
             }
         }
-        lists_by_column.sort_by_key(|&(mean_length, ..)| mean_length);
+        sorting::sort_by_key(&mut lists_by_column, |&(mean_length, ..)| mean_length);
 
         let mut candidates: Vec<Candidate> = [&all[..], &[Candidate::default()]].concat();
         let mut add = |list: Vec<usize>| {
@@ -153,10 +154,12 @@ impl Index {
             return Some((first, None));
         }
         let mut signature: Signature = Signature::default();
-        for position in 0..args.len().min(MAX_COLUMNS) {
+        let mut position: usize = 0;
+        while position < args.len() && position < MAX_COLUMNS {
             if !args[position].is_var() {
                 signature.add(position, args[position].principal());
             }
+            position += 1;
         }
         let next_match = |mut at: usize| {
             while !self.candidates[at].signature.meets(signature) {

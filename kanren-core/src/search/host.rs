@@ -50,9 +50,12 @@ impl<'a> Arguments<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value<T: Logic>(&mut self, at: usize) -> Result<T, Error> {
         let word: Word = self.machine.walk(self.words[at]);
-        // With the kind of term known, the conversion of an integer compiles to nothing.
-        let value: Result<T, Error> =
-            if word.tag() == tag::INT { T::from_term(&word.export_small()) } else { converted(self.machine, word) };
+        // With the kind of term known and no destructor to call, the conversion of an integer compiles to nothing.
+        let value: Result<T, Error> = if word.tag() == tag::INT {
+            T::from_term(&ManuallyDrop::new(word.export_small()))
+        } else {
+            converted(self.machine, word)
+        };
         value.map_err(|error| blame(self.site, at, error))
     }
 
@@ -188,7 +191,7 @@ impl Search {
         &mut self,
         RustCall { site, result, args, is_pure, is_effectful }: RustCall<'_>,
         id: TypeId,
-        code: impl FnOnce(&mut Arguments<'_>) -> Result<Output, Error>,
+        code: impl Fn(&mut Arguments<'_>) -> Result<Output, Error>,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
         let mut _dated = None;

@@ -235,12 +235,21 @@ impl Emitter<'_> {
                 (Goal::Native(_) | Goal::All(_), Some(verdict))
                     if !(verdict.has_effects || verdict.is_opaque && is_first) =>
                 {
-                    let (evaluated, has_waiters) =
-                        (verdict.evaluated(), may_wake.then(|| code!(|| __search.machine.has_loose_ends())));
-                    let has_raised = verdict.is_opaque.then(|| code!(|| __search.machine.dismiss_fault()));
-                    known.push(code!(if false #has_waiters { break '__may true } let __verdict = #evaluated;));
-                    known.push(code!(if __verdict.is_none() #has_raised { break '__may true }));
-                    Some(code!(__verdict == ::core::option::Option::Some(false)))
+                    if may_wake {
+                        known.push(code!(if __search.machine.has_loose_ends() {
+                            break '__may true;
+                        }));
+                    }
+                    let evaluated: TokenStream = verdict.evaluated();
+                    known.push(
+                        code!(let ::core::option::Option::Some(__holds) = #evaluated else { break '__may true };),
+                    );
+                    if verdict.is_opaque {
+                        known.push(code!(if __search.machine.dismiss_fault() {
+                            break '__may true;
+                        }));
+                    }
+                    Some(code!(!__holds))
                 }
                 _ if goal.is_check() => None,
                 _ => break,

@@ -29,10 +29,10 @@ impl Verdict {
         self.parts.iter().rev().cloned().reduce(both).unwrap_or(holds)
     }
 
-    /// A `bool` that says whether the goals are sure to fail.
+    /// A condition for `if`: that the goals are sure to fail.
     pub(super) fn refutes(&self) -> TokenStream {
         let evaluated = self.evaluated();
-        code!(#evaluated == ::core::option::Option::Some(false))
+        code!(let ::core::option::Option::Some(false) = #evaluated)
     }
 }
 
