@@ -2,6 +2,7 @@
 
 mod chart;
 mod check;
+mod check_ported;
 mod gecode;
 mod job;
 mod lambda;

@@ -43,6 +43,7 @@ impl Peer {
 pub enum Program {
     Search,
     Computing,
+    Ported,
     Integers,
     Tabling,
 }
@@ -52,6 +53,7 @@ impl Program {
         match self {
             Self::Search => vec!["lists.pl", "binary.pl", "search.pl", "serve.pl"],
             Self::Computing => vec!["computing.pl", "serve.pl"],
+            Self::Ported => vec!["ported.pl", "serve.pl"],
             Self::Integers => vec![solver, "integers.pl", "serve.pl"],
             Self::Tabling => vec!["closure.pl", "serve.pl"],
         }

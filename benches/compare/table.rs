@@ -17,20 +17,44 @@ pub fn legend() -> String {
     )
 }
 
+/// A workload's depth-first run is a column of its row, with the ratio to the first peer.
 pub fn markdown(rows: &[Row]) -> String {
+    let depth_first = |row: &Row| rows.iter().find(|other| other.name.strip_suffix("/depth-first") == Some(row.name));
+    let merged: Vec<&Row> = rows.iter().filter_map(depth_first).collect();
+    let rows: Vec<&Row> = rows.iter().filter(|row| merged.iter().all(|other| other.name != row.name)).collect();
+
     let peers: BTreeSet<_> = rows.iter().flat_map(|row| &row.peers).map(|&(peer, _)| peer).collect();
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let header = ["Workload", "kanren"].into_iter().chain(peers.iter().map(|peer| peer.name()));
-    let mut table = line(header.map(str::to_owned).collect());
-    table += &format!("|---|{}\n", "--:|".repeat(peers.len() + 1));
-    for row in rows {
-        let theirs = peers.iter().map(|wanted| match row.peers.iter().find(|(peer, _)| peer == wanted) {
+    let mut header = vec!["Workload", "kanren"];
+    header.extend(peers.iter().map(|peer| peer.name()).chain(merged.first().map(|_| "Depth-first")));
+    let mut table = line(header.iter().map(|&title| title.to_owned()).collect());
+    table += &format!("|---|{}\n", "--:|".repeat(header.len() - 1));
+    for row in &rows {
+        let mut cells = vec![row.name.to_owned(), cell(&row.ours, None)];
+        cells.extend(peers.iter().map(|wanted| match row.peers.iter().find(|(peer, _)| peer == wanted) {
             Some((_, outcome)) => cell(outcome, ratio(outcome, &row.ours)),
             None => "–".to_owned(),
-        });
-        table += &line([row.name.to_owned(), cell(&row.ours, None)].into_iter().chain(theirs).collect());
+        }));
+        if !merged.is_empty() {
+            cells.push(depth_first(row).map_or("–".to_owned(), |row| cell(&row.ours, first_ratio(row))));
+        }
+        table += &line(cells);
+    }
+    if let (true, Some(default), Some(depth_first)) = (rows.len() == merged.len(), summary(&rows), summary(&merged)) {
+        table += &format!("\nAgainst {}: {default}; depth-first, {depth_first}.\n", header[2]);
     }
     table
+}
+
+fn first_ratio(row: &Row) -> Option<f64> {
+    ratio(&row.peers.first()?.1, &row.ours)
+}
+
+fn summary(rows: &[&Row]) -> Option<String> {
+    let ratios: Vec<f64> = rows.iter().map(|row| first_ratio(row)).collect::<Option<_>>()?;
+    let mean: f64 = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+    let worst: f64 = ratios.into_iter().reduce(f64::min)?;
+    Some(format!("a geometric mean of {}x and at worst {}x", figure(mean), figure(worst)))
 }
 
 /// The peer's time over ours.

@@ -1,6 +1,7 @@
 //! The catalogue: each workload, who runs it, and what its answers must be.
 
 use crate::check::{self, Check};
+use crate::check_ported;
 use crate::peers::Peer::{self, Ascent, Canrun, Gecode, GnuProlog, Logru, ProtoVulcan, Sequential, SwiProlog};
 use crate::peers::Program;
 use crate::value::Value;
@@ -58,6 +59,34 @@ pub const SECTIONS: &[Section] = &[
             Workload::new("unique/depth-first", PROLOGS, 1, check::unique),
             Workload::new("slow_sort", PROLOGS, 1, check::slow_sort),
             Workload::new("slow_sort/depth-first", PROLOGS, 1, check::slow_sort),
+        ],
+    },
+    Section {
+        title: "Ported programs",
+        program: Program::Ported,
+        workloads: &[
+            Workload::new("sat", PROLOGS, 5, check_ported::sat),
+            Workload::new("sat/depth-first", PROLOGS, 5, check_ported::sat),
+            Workload::new("knights", PROLOGS, 16, check_ported::knights),
+            Workload::new("knights/depth-first", PROLOGS, 16, check_ported::knights),
+            Workload::new("infer", PROLOGS, 1, check_ported::infer),
+            Workload::new("infer/depth-first", PROLOGS, 1, check_ported::infer),
+            Workload::new("turing", PROLOGS, 1, check_ported::turing),
+            Workload::new("turing/depth-first", PROLOGS, 1, check_ported::turing),
+            Workload::new("huffman", PROLOGS, 1, check_ported::huffman),
+            Workload::new("huffman/depth-first", PROLOGS, 1, check_ported::huffman),
+            Workload::new("blocks", PROLOGS, 21, check_ported::blocks),
+            Workload::new("blocks/depth-first", PROLOGS, 21, check_ported::blocks),
+            Workload::new("life", PROLOGS, 1, check_ported::life),
+            Workload::new("life/depth-first", PROLOGS, 1, check_ported::life),
+            Workload::new("parser", PROLOGS, 1, check_ported::parser),
+            Workload::new("parser/depth-first", PROLOGS, 1, check_ported::parser),
+            Workload::new("subset", PROLOGS, 370, check_ported::subset),
+            Workload::new("subset/depth-first", PROLOGS, 370, check_ported::subset),
+            Workload::new("lcs", PROLOGS, 1, check_ported::lcs),
+            Workload::new("lcs/depth-first", PROLOGS, 1, check_ported::lcs),
+            Workload::new("deriv", PROLOGS, 1, check_ported::deriv),
+            Workload::new("deriv/depth-first", PROLOGS, 1, check_ported::deriv),
         ],
     },
     Section {

@@ -7,6 +7,7 @@ mod integers;
 mod interpreter;
 mod lists;
 mod models;
+mod ported;
 mod quines;
 #[path = "../../../examples/type_inference/typing.rs"]
 mod typing;
@@ -88,7 +89,7 @@ fn query(name: &str) -> Option<Query<Answer>> {
         "shop" => models::shop(),
         "tour" => models::tour(),
         "roster" => models::roster(),
-        _ => return None,
+        _ => return ported::query(name),
     })
 }
 

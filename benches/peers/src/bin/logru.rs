@@ -73,7 +73,8 @@ fn prepare(name: &str) -> Option<Job> {
         _ => return None,
     };
     let universe = Box::leak(Box::new(TextualUniverse::new()));
-    universe.load_str(&without_brackets(RULES)).expect("the rules parse");
+    let rules: String = RULES.replace("=(", "same(") + "same(X, X).";
+    universe.load_str(&without_brackets(&rules)).expect("the rules parse");
     let universe = &*universe;
     let query = universe.prepare_query(&without_brackets(&goal)).expect("the goal parses");
     Some(Job::new(
