@@ -35,6 +35,7 @@ fn branches(goal: &Formula) -> f64 {
         | Formula::Not { body, .. }
         | Formula::When { body, .. }
         | Formula::Tabled { body, .. }
+        | Formula::Closure { body, .. }
         | Formula::Waits { body, .. }
         | Formula::Optimum { body, .. }
         | Formula::Group { body, .. }
