@@ -6,12 +6,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::AtomicU32;
 
 use super::kind::parts::Ask;
 use super::kind::{Of, never, of};
 use super::{Logic, ToTerm, mismatch};
-use crate::machine::Key;
 use crate::term::{Any, Constructor, Error, Term, View};
 
 /// FNV-1a, which stands in for a name where a constant must be a number. The macros compute the same.
@@ -118,36 +117,9 @@ impl<T> Open<T> {
     }
 }
 
-impl<T> Given<T> {
-    /// The variant `NAME` of the type.
-    #[inline(always)]
-    pub fn case<const NAME: u64>(&self) -> Case
-    where
-        T: Variant<NAME>,
-    {
-        let key: Key = match T::key().load(Ordering::Acquire) {
-            0 => remember_key(T::constructor, T::key()),
-            known => Key(known),
-        };
-        Case { key, constructor: T::constructor, fields: T::FIELDS, is_pinned: T::IS_PINNED }
-    }
-}
-
-#[cold]
-fn remember_key(constructor: fn() -> &'static Constructor, place: &AtomicU32) -> Key {
-    let key: Key = Key::of(constructor());
-    place.store(key.0, Ordering::Release);
-    key
-}
-
 impl<T> Foreign<T> {
     /// Keeps the type as it is.
     pub fn settle(&self) -> Self {
-        never()
-    }
-
-    /// Stands in for [`Given::case`].
-    pub fn case<const NAME: u64>(&self) -> Case {
         never()
     }
 
@@ -181,16 +153,6 @@ impl<T> Deref for Given<T> {
     }
 }
 
-/// A constructor with its layout, which the optimiser sees as constants.
-#[derive(Clone, Copy)]
-pub struct Case {
-    pub(crate) key: Key,
-    /// Of a [renamed](Self::or_renamed) variant, this tells only the type.
-    constructor: fn() -> &'static Constructor,
-    pub(crate) fields: &'static [u64],
-    is_pinned: bool,
-}
-
 /// The function that a tuple struct or variant of `T` with these `Fields` is.
 pub trait Constructs<Fields, T> {}
 
@@ -219,58 +181,6 @@ impl<Function, T> Ask<1, Construction<Function, T, ()>> {
     #[inline(always)]
     pub fn declared_path(&self) -> &'static str {
         std::any::type_name::<Function>()
-    }
-}
-
-impl Case {
-    /// The variant that is declared as `path`. That is this one, which is written as `suffix`, unless `use … as` has given
-    /// another variant its name. The optimiser knows both texts, so nothing is left of the test.
-    #[inline(always)]
-    pub fn or_renamed(self, path: &'static str, suffix: &'static str) -> Self {
-        let path: &str = path.strip_suffix("::{{constructor}}").unwrap_or(path);
-        if path.ends_with(suffix) || path.ends_with(">") { self } else { self.sibling(path) }
-    }
-
-    #[cold]
-    fn sibling(self, path: &str) -> Self {
-        static POSITIONAL: [u64; 255] = [0; 255];
-        let name: Option<&str> = path.rsplit("::").next();
-        let mut variants =
-            (self.constructor)().declaration().into_iter().flat_map(|declaration| &declaration.ty.variants);
-        match variants.find(|variant| Some(&*variant.identity.name) == name) {
-            Some(variant) => Self { key: Key::of(variant), fields: &POSITIONAL[..variant.arity()], ..self },
-            None => self,
-        }
-    }
-
-    /// The position in the layout of the field whose name has this hash.
-    #[inline(always)]
-    pub fn named(self, name: u64) -> usize {
-        let at = self.fields.iter().position(|&field| field == name).expect("the compiler has checked the field");
-        (self.constructor)().place(at)
-    }
-
-    /// As [`Constructor::check_name`], at no cost to a type that pins none.
-    #[inline(always)]
-    pub(crate) fn check_name(self) -> Result<(), Error> {
-        if self.is_pinned { (self.constructor)().check_name() } else { Ok(()) }
-    }
-
-    /// The position of the field that has `after` others behind it.
-    #[inline(always)]
-    pub fn before(self, after: usize) -> usize {
-        self.fields.len() - after - 1
-    }
-
-    /// The term with these fields at these positions, and a new variable for every other.
-    pub fn term<const N: usize>(self, given: [(usize, Term); N]) -> Result<Term, Error> {
-        self.check_name()?;
-        let mut fields = vec![None; self.fields.len()];
-        for (at, field) in given {
-            fields[at] = Some(field);
-        }
-        let fields: Vec<Term> = fields.into_iter().map(|field| field.unwrap_or_else(Term::var)).collect();
-        Ok(Term::from_layout(Constructor::by_id(self.key.unit().id()), fields))
     }
 }
 

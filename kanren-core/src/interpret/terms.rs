@@ -1,7 +1,6 @@
 //! Environments: the variables of one call of a body. Patterns are built and matched in one.
 
-use crate::convert::derived::Case;
-use crate::machine::{Heap, Key, MAX_ARITY, Word, record};
+use crate::machine::{Case, Heap, Key, MAX_ARITY, Word, record};
 use crate::search::Search;
 use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position, constant};
 

@@ -12,6 +12,7 @@
 //! A function that only reads takes a `&Heap`. A `&mut Machine` may build, bind and raise errors, but cannot fork.
 
 mod atoms;
+mod case;
 mod check;
 mod clock;
 mod collect;
@@ -41,6 +42,7 @@ mod word;
 
 use std::ops::{Deref, DerefMut};
 
+pub use case::Case;
 use clock::Clock;
 pub(crate) use collect::{Root, Roots};
 pub(crate) use export::Exporter;

@@ -9,7 +9,7 @@ use super::{Key, Machine, Word, tag};
 /// How many compounds a traversal may enter by native recursion.
 const RECURSION: u32 = 96;
 /// How many of them the occurs check enters before it asks the [region](super::region), and how many in a term that is there.
-const BEFORE_REGION: u32 = 32;
+const BEFORE_REGION: u32 = 64;
 const INSIDE_REGION: u32 = 4;
 
 impl Machine {

@@ -6,8 +6,7 @@
 
 use super::clauses::{Clause, Clauses};
 use super::recursion::{Mask, positions};
-use crate::convert::derived::Case;
-use crate::machine::{Heap, Key, Word, tag};
+use crate::machine::{Case, Heap, Key, Word, tag};
 use crate::search::Search;
 use crate::search::ir::{CaseOf, GoalIr, Pattern, constant};
 

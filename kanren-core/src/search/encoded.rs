@@ -12,8 +12,7 @@ use super::ir::{
     Target, Task, Test,
 };
 use super::{Body, Link, Search};
-use crate::convert::derived::Case;
-use crate::machine::Word;
+use crate::machine::{Case, Word};
 use crate::term::Site;
 
 /// A [`BodyIr`] that is decoded at its first use.

@@ -10,8 +10,7 @@ use std::sync::OnceLock;
 
 use super::whereabouts::Author;
 use super::{Body, EncodedIr, Frame, Link, Search, Step};
-use crate::convert::derived::Case;
-use crate::machine::{Field, Heap, Root, Slot, Word};
+use crate::machine::{Case, Field, Heap, Root, Slot, Word};
 use crate::term::Site;
 
 /// A variable's number within its body.

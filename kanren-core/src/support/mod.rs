@@ -17,7 +17,7 @@ pub use crate::constraints::{
     Summary, call_when, commit, detach, differ, every, gather, gathered, grouped, reify, summarize, summarized,
     when_ground,
 };
-pub use crate::convert::derived::{Canonical, Case, Unknown, Variant, data, fields_of, probe, probe_value};
+pub use crate::convert::derived::{Canonical, Unknown, Variant, data, fields_of, probe, probe_value};
 pub use crate::convert::kind::calls::{Generic, Relation, Signature, instance};
 pub use crate::convert::kind::parts;
 pub use crate::convert::kind::{
@@ -30,7 +30,7 @@ pub use crate::convert::{Logic, ToTerm, mismatch};
 pub use crate::facts::{Db, call_facts, column, fact_at, typed};
 pub use crate::fd::{declare, is_declared};
 pub use crate::library::absento;
-pub use crate::machine::{Heap, Key, Word};
+pub use crate::machine::{Case, Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
 pub use crate::search::ir;
 pub use crate::search::{
@@ -159,14 +159,6 @@ pub fn infallible<T>(built: Result<T, Error>) -> T {
     match built {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
-    }
-}
-
-impl Case {
-    /// The key of its terms.
-    #[inline]
-    pub fn key(self) -> Key {
-        self.key
     }
 }
 
