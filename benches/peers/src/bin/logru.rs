@@ -73,7 +73,7 @@ fn prepare(name: &str) -> Option<Job> {
         _ => return None,
     };
     let universe = Box::leak(Box::new(TextualUniverse::new()));
-    let rules: String = RULES.replace("=(", "same(") + "same(X, X).";
+    let rules: String = RULES.replace("=(", "same(");
     universe.load_str(&without_brackets(&rules)).expect("the rules parse");
     let universe = &*universe;
     let query = universe.prepare_query(&without_brackets(&goal)).expect("the goal parses");
