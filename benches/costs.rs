@@ -239,7 +239,7 @@ mod relations {
         }
     }
 
-    #[divan::bench(args = ["relation", "relation written out", "closure", "closure written out"])]
+    #[divan::bench(args = ["relation", "relation written out", "closure", "closure with Rust code", "closure written out"])]
     fn map(bencher: Bencher, way: &str) {
         let xs: Vec<i64> = (0..).take(LEN).collect();
         let query = match way {
@@ -249,6 +249,7 @@ mod relations {
                 n == 1;
                 mapo(|x, y| fd!(y == x + n), xs, ys)
             })),
+            "closure with Rust code" => run!(|ys: Vec<i64>| mapo(|x, y| project!(|x: i64| y == { x + 1 }), xs, ys)),
             _ => run!(|ys: Vec<i64>| each_plus(1, xs, ys)),
         };
         expect(bencher, LEN, upto(LEN), || query.to_vec());

@@ -304,6 +304,50 @@ fn the_goals_that_a_closure_wakes_run_before_the_next() {
 }
 
 #[test]
+fn a_closure_whose_arithmetic_meets_an_unusual_value_runs_once() {
+    let (step, large) = (3_i64, 1_i64 << 61);
+    let sums = run!(|q| mapo(|x, y| project!(|x: i64| y == { x + step }), [1, large, 2], q));
+    assert_eq!(in_every_search(sums), [format!("[4, {}, 5]", large + step)]);
+
+    let late = run!(|q| fresh!(|n| {
+        mapo(|x, y| when!(|x: i64| y == [{ x + 1 }, { x * 2 }]), [1, n, 3], q);
+        membero(n, [5, 7]);
+    }));
+    assert_eq!(in_every_search(late), ["[[2, 2], [6, 10], [4, 6]]", "[[2, 2], [8, 14], [4, 6]]"]);
+
+    // The first test holds before the second finds that it must wait.
+    let tested = run!(|n| {
+        mapo(
+            |x, y| {
+                pred!(|x: i64| x > 0);
+                pred!(|y: i64| y % 2 == 0);
+                x != y
+            },
+            [2],
+            [n],
+        );
+        membero(n, [1, 2, 4]);
+    });
+    assert_eq!(in_every_search(tested), ["4"]);
+
+    let wrong = run!(|_| not!(mapo(|x, y| project!(|x: i64| y == { x + 1 }), [1, "two"], _)));
+    assert_eq!(failure(wrong), ErrorKind::Conversion);
+}
+
+#[test]
+fn closures_of_one_text_keep_their_own_captures() {
+    fn shifted(by: i64, xs: Term, ys: Term) -> Goal {
+        all!(mapo(|x, y| project!(|x: i64| y == { x + by }), xs, ys))
+    }
+    let query = run!(|q| fresh!(|xs, ys| {
+        xs == [1, 2];
+        rust!(shifted(10, xs, ys));
+        rust!(shifted(100, ys, q))
+    }));
+    assert_eq!(in_every_search(query), ["[111, 112]"]);
+}
+
+#[test]
 fn a_run_lets_go_of_what_a_closure_has_captured() {
     let held = Arc::new(1_i64);
     let own = Arc::clone(&held);

@@ -31,6 +31,7 @@ mod whereabouts;
 mod woken;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 pub(crate) use call::Named;
 pub use call::{Callee, Link};
@@ -114,6 +115,7 @@ pub struct Search {
     pub(crate) interpreter: Option<ir::Interpreter>,
     /// The argument that was called last, by the number of its constructor. A loop mostly calls one.
     last_passed: Option<(u32, &'static Passed)>,
+    last_stateful: Option<Arc<relation::Stateful>>,
 }
 
 impl Drop for Search {
@@ -148,6 +150,7 @@ impl Search {
             journaling: None,
             interpreter: None,
             last_passed: None,
+            last_stateful: None,
         }
     }
 

@@ -19,12 +19,15 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::call::run_function;
-use super::{Body, Callee, Capture, Captured, Link, Search, Step};
+use super::{Body, Callee, Capture, Captured, Frame, Link, Search, Step};
 use crate::machine::{Extension, Heap, Key, Machine, Word};
 use crate::term::{Attachment, Constructor, Identity, Repr, Site};
 
 /// What the captures of one closure are taken to weigh, with their place in the run's map.
 const CAPTURES_BYTES: usize = 256;
+
+/// Adds captures to the arguments; `false` after raising an error.
+type AddCaptures = fn(&mut Search, &[Capture]) -> bool;
 
 /// A relation, or one closure of the program's text.
 pub(crate) struct Passed {
@@ -40,7 +43,7 @@ enum Target {
     Function(&'static Link),
     /// The body takes the arguments, the terms that the closure holds, and the captures.
     Closure(&'static Body),
-    /// A closure without captures that only unifies and tests, and so can run inside its caller's step.
+    /// A closure that only computes, unifies and tests, and so can be tried inside its caller's step.
     Check(&'static Body),
 }
 
@@ -82,14 +85,17 @@ impl Capture {
     }
 
     /// The code of the closure with this `text`. Each instance of generic code has its own type for `mark`.
-    pub fn closure(body: &'static Body, text: &'static str, arity: usize, mark: impl Any, captures: &[Self]) -> Self {
+    pub fn closure(
+        body: &'static Body,
+        text: &'static str,
+        arity: usize,
+        is_check: bool,
+        mark: impl Any,
+        captures: &[Self],
+    ) -> Self {
         let is_stateful: bool = captures.iter().any(Self::has_rust_values);
-        Self::of_code((mark.type_id(), text, is_stateful), arity, || Target::Closure(body), |_| captures.into())
-    }
-
-    /// As [`closure`](Self::closure), for one whose body is a single step that holds or fails.
-    pub fn check(body: &'static Body, text: &'static str, arity: usize, mark: impl Any) -> Self {
-        Self::of_code((mark.type_id(), text, false), arity, || Target::Check(body), |_| [].into())
+        let target = || if is_check { Target::Check(body) } else { Target::Closure(body) };
+        Self::of_code((mark.type_id(), text, is_stateful), arity, target, |_| captures.into())
     }
 
     fn of_code(
@@ -223,10 +229,21 @@ impl Search {
     #[inline(never)]
     pub(super) fn check_relation(&mut self, value: Word) -> Option<bool> {
         let value: Word = self.machine.walk(value);
-        let (passed, _) = self.passed(value)?;
+        let (passed, code) = self.passed(value)?;
         let Target::Check(body) = passed.target else { return None };
-        self.add_held(passed, value);
-        Some(matches!((body.code)(self), Step::Succeed))
+        if !self.add_inputs(passed, value, code, Self::add_scalars) {
+            return Some(false);
+        }
+        let cont: Frame = self.cont;
+        match (body.code)(self) {
+            Step::Succeed if self.cont == cont => Some(true),
+            Step::Fail => Some(false),
+            // Its arithmetic has met an unusual value. The frames that it left are dropped, and a call starts it again.
+            _ => {
+                self.cont = cont;
+                None
+            }
+        }
     }
 
     /// Calls the argument `value` on the arguments that are set. A closure does not suspend, and a function that is not known
@@ -242,11 +259,7 @@ impl Search {
         {
             return if self.interpreter.is_none() { self.follow(link) } else { self.follow_with_care(link) };
         }
-        self.add_held(passed, value);
-        let is_ready: bool = match code.arity() {
-            0 => passed.captures.is_empty() || self.add_captures(&passed.captures),
-            _ => self.add_stateful(code),
-        };
+        let is_ready: bool = self.add_inputs(passed, value, code, Self::add_captures);
         match passed.target {
             _ if !is_ready => Step::Fail,
             Target::Closure(body) | Target::Check(body) => self.enter_body(body),
@@ -257,11 +270,27 @@ impl Search {
         }
     }
 
+    /// Adds the terms that `value` holds to the arguments, and has `add` do so for its captures.
     #[inline(always)]
-    fn add_held(&mut self, passed: &Passed, value: Word) {
+    fn add_inputs(&mut self, passed: &Passed, value: Word, code: Word, add: AddCaptures) -> bool {
         for at in 0..passed.held().len() {
             self.add_arg(self.machine.field(value, 1 + at));
         }
+        match code.arity() {
+            0 => passed.captures.is_empty() || add(self, &passed.captures),
+            _ => self.add_stateful(code, add),
+        }
+    }
+
+    /// As [`add_captures`](Self::add_captures), but without the Rust code, which inline arithmetic does not need.
+    fn add_scalars(&mut self, captures: &[Capture]) -> bool {
+        captures.iter().all(|capture| match capture.0 {
+            Captured::Object(_) => {
+                self.add_arg(Word::NIL);
+                true
+            }
+            _ => self.add_captures(std::slice::from_ref(capture)),
+        })
     }
 
     #[cold]
@@ -270,16 +299,16 @@ impl Search {
     }
 
     /// Adds the captures that the serial number in `code` stands for to the arguments.
-    #[cold]
-    fn add_stateful(&mut self, code: Word) -> bool {
+    #[inline(never)]
+    fn add_stateful(&mut self, code: Word, add: AddCaptures) -> bool {
         let serial: Option<i64> = self.machine.as_int(self.machine.walk(self.machine.field(code, 0)));
-        let stateful: Option<Arc<Stateful>> =
-            self.machine.extensions.peek().and_then(|Met(met)| met.get(&serial?).cloned());
+        let last: Option<Arc<Stateful>> = self.last_stateful.take().filter(|last| Some(last.serial) == serial);
+        let stateful = last.or_else(|| self.machine.extensions.peek().and_then(|Met(met)| met.get(&serial?).cloned()));
         // No other run could know the call, so a table that has made it is not worth keeping.
         self.contexts.note_impure();
-        match stateful {
-            Some(stateful) => self.add_captures(&stateful.captures),
-            None => self.not_a_relation(code),
-        }
+        let Some(stateful) = stateful else { return self.not_a_relation(code) };
+        let is_added: bool = add(self, &stateful.captures);
+        self.last_stateful = Some(stateful);
+        is_added
     }
 }

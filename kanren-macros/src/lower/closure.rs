@@ -13,7 +13,7 @@ use super::source::one_line;
 use super::types::relation_type;
 use crate::constant_ir::constant_ir;
 use crate::flatten::flatten;
-use crate::ir::{Goal, Lifted, Term, Unit, Var};
+use crate::ir::{Goal, Lifted, Native, Shortcut, Term, Unit, Var};
 use crate::syntax::ast::Closure;
 use crate::tokens::code;
 
@@ -33,11 +33,9 @@ impl Lowering<'_> {
         let (name, site, text, arity) = (self.local("LIFTED"), self.site(*span, &held), one_line(tokens), vars.len());
         let unit: Unit = self.lift([vars, held.clone()].concat(), objects, goal);
         let holders = unit.captures.iter().map(|(_, holder)| code!(::core::clone::Clone::clone(&#holder)));
-        let capture: TokenStream = if unit.captures.is_empty() && only_checks(&unit.goal) {
-            code!(__k::Capture::check(&#name, #text, #arity, || ()))
-        } else {
-            code!(__k::Capture::closure(&#name, #text, #arity, || (), &[#(#holders),*]))
-        };
+        let is_check: bool = is_check(&unit.goal, &unit.captures);
+        let capture: TokenStream =
+            code!(__k::Capture::closure(&#name, #text, #arity, #is_check, || (), &[#(#holders),*]));
         let code: Term = if unit.captures.is_empty() {
             self.fixed_term(&capture, *span)
         } else {
@@ -61,7 +59,24 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether the flattened `goal` is one step that holds or fails.
-fn only_checks(goal: &Goal) -> bool {
-    if let Goal::All(goals) = goal { goals.iter().all(Goal::is_check) } else { goal.is_check() }
+/// Whether the flattened `goal` is one step that holds or fails, or else gives up in its leading arithmetic, which may run
+/// again. Only that arithmetic may use the `captures`.
+fn is_check(goal: &Goal, captures: &[(Var, Ident)]) -> bool {
+    let goals: &[Goal] = if let Goal::All(goals) = goal { goals } else { std::slice::from_ref(goal) };
+    let is_free = |check: &Goal| captures.iter().all(|(var, _)| !check.uses().contains(var));
+    match &goals[goals.iter().take_while(|goal| is_arithmetic(goal)).count()..] {
+        [Goal::Native(Native { shortcut: Some(Shortcut::Ground), goal: Some(closure), .. })] => {
+            is_check(&closure.body, captures)
+        }
+        checks => checks.iter().all(|check| check.is_check() && is_free(check)),
+    }
+}
+
+fn is_arithmetic(goal: &Goal) -> bool {
+    match goal {
+        Goal::Native(Native { shortcut: Some(Shortcut::Ground), goal: Some(closure), .. }) => {
+            is_arithmetic(&closure.body)
+        }
+        _ => matches!(goal, Goal::Native(Native { shortcut: Some(Shortcut::Test(_) | Shortcut::Value(_)), .. })),
+    }
 }
