@@ -1,7 +1,7 @@
 //! What each kind of goal does. Conjunctions here run in the written order.
 
 use super::selection::{isolate, run_under_soft_cut, start};
-use super::{Env, Interpretation, Observer, hand_over};
+use super::{Env, Interpretation, Observer, set_next_observer};
 use crate::constraints::differ;
 use crate::machine::{Field, Handle, Slot, Word, record, tag};
 use crate::search::ir::{Flow, GoalIr, Pattern, Target, Task};
@@ -148,7 +148,7 @@ pub(super) fn check<const AS_WRITTEN: bool>(search: &mut Search, node: &GoalIr, 
 
 fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[Word], env: Env) -> Step {
     let callee: O = if is_passed(search, target, env) { observer } else { observer.call(search, args) };
-    hand_over(search, callee);
+    set_next_observer(search, callee);
     match *target {
         Target::Body(body) => search.call_slice(body, args),
         Target::Link(link) => search.call_linked(link, args),
@@ -181,7 +181,7 @@ pub(super) fn run_native<O: Observer>(
         let args = [Handle::of_static(&mut search.machine, node).word(), env.0, observer.pack(search)];
         search.closure(run_deferred::<O>, args)
     });
-    hand_over(search, observer);
+    set_next_observer(search, observer);
     let step: Step = step(search, closure, args);
     if matches!(step, Step::Fail) {
         observer.native_failed(search, node, env);
@@ -203,7 +203,7 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
         let value: Word = outer.get(&search.machine, local);
         env.initialize(&mut search.machine, local, value);
     }
-    if O::WATCHES && argument.is_none() {
+    if O::IS_PRESENT && argument.is_none() {
         // A woken goal may have come between a call and its callee.
         let put_back = |search: &mut Search| {
             let (slot, observer): (Slot<Word>, _) = search.state();

@@ -58,8 +58,8 @@ pub(crate) fn install<O: Observer>(search: &mut Search, observer: O) {
 }
 
 /// Leaves `observer` for the next body that the branch enters.
-fn hand_over<O: Observer>(search: &mut Search, observer: O) {
-    if O::WATCHES {
+fn set_next_observer<O: Observer>(search: &mut Search, observer: O) {
+    if O::IS_PRESENT {
         let packed: Word = observer.pack(search);
         search.machine.set(Interpretation::of(search).next_observer, packed);
     }
@@ -109,7 +109,7 @@ pub(crate) fn run_compiled<O: Observer>(search: &mut Search, observer: O, body: 
     if body.ir.is_some() && Interpretation::of(search).selection.is_some() {
         return run_body(search, observer, body, args);
     }
-    hand_over(search, observer);
+    set_next_observer(search, observer);
     search.load_args(args);
     search.machine.clock.refund();
     Step::Jump(body.code)
@@ -129,6 +129,6 @@ fn run_members<O: Observer>(search: &mut Search, observer: O, list: Word, at: us
     }
     let member: Option<O> = if at < goals.len() { observer.member(search, at, goals.len()) } else { None };
     let Some(observer) = member else { return Step::Succeed };
-    hand_over(search, observer);
+    set_next_observer(search, observer);
     goals.enter(search, at).unwrap_or(Step::Succeed)
 }

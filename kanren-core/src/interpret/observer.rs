@@ -2,23 +2,25 @@
 
 use super::goals::check;
 use super::{Env, holds, run_body};
-use crate::machine::Word;
+use crate::machine::{Field, Record, Ref, Word};
 use crate::search::ir::{GoalIr, Local, Pattern, Source};
 use crate::search::{Body, Search, Step};
 
 /// What is known about a goal from the goals around it. Each method gives that for a part of the goal.
 ///
 /// Branches take turns, so a value travels with its goal, packed into frames.
-pub(crate) trait Observer: Copy + 'static {
-    /// Whether the value matters at all.
-    const WATCHES: bool = true;
+pub(crate) trait Observer: Record + 'static {
     /// False only for [`Unobserved`].
     const IS_PRESENT: bool = true;
 
-    fn pack(self, search: &mut Search) -> Word;
+    fn pack(self, search: &mut Search) -> Word {
+        search.machine.add(self).word()
+    }
 
     /// Called at the start of each step.
-    fn unpack(search: &mut Search, packed: Word) -> Self;
+    fn unpack(search: &mut Search, packed: Word) -> Self {
+        search.machine.read(Ref::from_word(packed))
+    }
 
     /// One of the `count` goals of a conjunction.
     fn conjunct(self, _at: usize, _count: usize) -> Self {
@@ -87,8 +89,17 @@ pub(crate) trait Observer: Copy + 'static {
 #[derive(Clone, Copy)]
 pub(crate) struct Unobserved;
 
+impl Field for Unobserved {
+    fn word(self) -> Word {
+        Word::NIL
+    }
+
+    fn from_word(_: Word) -> Self {
+        Self
+    }
+}
+
 impl Observer for Unobserved {
-    const WATCHES: bool = false;
     const IS_PRESENT: bool = false;
 
     fn pack(self, _: &mut Search) -> Word {

@@ -7,7 +7,7 @@
 use std::marker::PhantomData;
 
 use super::goals::{Resumption, check, is_passed, restore, run, run_native, save, start_saved};
-use super::{Env, Interpretation, Observer, Unobserved, hand_over, install, observe_body};
+use super::{Env, Interpretation, Observer, Unobserved, install, observe_body, set_next_observer};
 use crate::constraints::when_ground;
 use crate::machine::{Key, Object, Word};
 use crate::search::ir::{BodyIr, GoalIr, Source, Target, Task};
@@ -121,7 +121,7 @@ impl<O: Observer> Evaluate for Evaluator<O> {
             Runnable::Function => {
                 let (observer, mut args) = (O::unpack(search, observer), search.machine.all_fields(args).to_vec());
                 let function: Word = args.pop().expect("the function is the last argument");
-                hand_over(search, observer);
+                set_next_observer(search, observer);
                 search.call_function(function, &args)
             }
             Runnable::Goal(node) => {

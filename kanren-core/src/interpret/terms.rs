@@ -7,7 +7,7 @@ use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position, constant};
 /// How many variables one tuple holds. A full tuple has the next as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
 /// Up to this many terms are built without allocating.
-const FEW: usize = 4;
+const MAX_ON_STACK: usize = 4;
 
 record! {
     /// A word for each variable of a body.
@@ -84,7 +84,7 @@ impl Env {
         patterns: &[Pattern],
         work: impl FnOnce(&mut Search, &[Word]) -> T,
     ) -> T {
-        if patterns.len() > FEW {
+        if patterns.len() > MAX_ON_STACK {
             let words: Vec<Word> = self.build_all(search, patterns);
             return work(search, &words);
         }
@@ -92,7 +92,7 @@ impl Env {
             let word: Word = self.build(search, only);
             return work(search, &[word]);
         }
-        let mut words: [Word; FEW] = [Word::NIL; FEW];
+        let mut words: [Word; MAX_ON_STACK] = [Word::NIL; MAX_ON_STACK];
         for (word, pattern) in words.iter_mut().zip(patterns) {
             *word = self.build(search, pattern);
         }
