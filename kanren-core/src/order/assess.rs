@@ -60,7 +60,7 @@ impl Probe {
         self.relevant.clear();
         self.args.clear();
         let clauses: &Clauses = match procedure.kind {
-            GoalKind::Rules(ir, _) if ir.is_tabled && self.is_blocked_by(pending.segment.blocker(heap)) => {
+            GoalKind::Rules(ir, _) if ir.is_tabled && self.listen_for(pending.segment.blocker(heap)) => {
                 return Some(Assessment::of(Rank::of(Class::Blocked)));
             }
             GoalKind::Rules(_, clauses) => {
@@ -164,7 +164,7 @@ impl Probe {
             }
             GoalKind::All => 1,
             GoalKind::Any => machine.shared_object::<Members>(machine.field(args, 0)).len(),
-            GoalKind::Every if self.is_blocked_by(Some(input(machine, args)).filter(|list| list.is_var())) => {
+            GoalKind::Every if self.listen_for(Some(input(machine, args)).filter(|list| list.is_var())) => {
                 return Some(Rank::guess(1, 0));
             }
             GoalKind::Every => 1,
@@ -173,7 +173,7 @@ impl Probe {
                 return Some(Rank::guess(item.is_some_and(|&item| machine.walk(item).is_var()).into(), 0));
             }
             // Nothing can interrupt a subsearch, and it might not end on a value that a goal before it would refuse.
-            GoalKind::Subsearch(_) if self.is_blocked_by(pending.segment.blocker(machine)) => usize::MAX,
+            GoalKind::Subsearch(_) if self.listen_for(pending.segment.blocker(machine)) => usize::MAX,
             GoalKind::Subsearch(_) | GoalKind::Table => return Some(Rank::of(Class::Subsearch)),
             GoalKind::Label => return Some(Rank::of(Class::Guess)),
             GoalKind::Optimum => {
@@ -206,7 +206,7 @@ impl Probe {
                 // What has been found to be ground is not looked through again.
                 let (env, left) = (machine.field(args, 0), machine.pair(var, rest));
                 pending.goal.args = machine.pair(env, left);
-                self.is_blocked_by(Some(var))
+                self.listen_for(Some(var))
             }
             GoalKind::Until(condition) => {
                 let args: &[Word] = machine.all_fields(input(machine, args));
@@ -217,17 +217,17 @@ impl Probe {
             _ if is_strict => true,
             GoalKind::Subsearch(Subsearch::Grouped(key)) => {
                 let key: Word = Env(machine.field(args, 0)).build(search, key);
-                self.is_blocked_by(first_unbound(&mut search.machine, key).map(|(var, _)| var))
+                self.listen_for(first_unbound(&mut search.machine, key).map(|(var, _)| var))
             }
             GoalKind::Subsearch(Subsearch::Streaming) | GoalKind::Table | GoalKind::Label | GoalKind::Optimum => true,
             _ => false,
         };
-        must_wait && self.is_blocked_by(Some(blocker))
+        must_wait && self.listen_for(Some(blocker))
     }
 
     /// Whether there is such a variable, which is then relevant.
     #[inline]
-    fn is_blocked_by(&mut self, variable: Option<Word>) -> bool {
+    fn listen_for(&mut self, variable: Option<Word>) -> bool {
         self.relevant.extend(variable);
         variable.is_some()
     }

@@ -4,12 +4,11 @@
 //! `l == [x, ..rest]; conde!(x == y, membero(y, rest))` has two clauses, which both demand that `l` is a pair. Any other
 //! body has one.
 
-use std::collections::BTreeMap;
-
-use super::recursion::{Depths, MASK_BITS, Mask, conjuncts, each_variable, equations};
+use super::recursion::{Depths, MASK_BITS, Mask, Occurrence, conjuncts, each_variable, equations};
 use crate::machine::{Key, Word};
 use crate::search::ir::{BodyIr, CaseOf, GoalIr, Local, Pattern, Target, constant};
 use crate::search::{Role, Search};
+use crate::term::sorting;
 
 /// The arms from this one on have no bits of their own in a [`Mask`]. They count as two clauses that demand nothing.
 pub(super) const MAX_ARMS: usize = MASK_BITS - 2;
@@ -59,13 +58,16 @@ impl Clauses {
             _ => (None, vec![conjuncts(&ir.node)]),
         };
         let mut this: Self = Self::new(search, ir.inputs.into(), disjunction, &bodies);
+        let mut measure: Option<Mask> = None;
         for (at, goals) in bodies.iter().enumerate() {
             let (at, recursions) = (at.min(MAX_ARMS), Depths::of(ir.inputs).recursions(goals));
             this.calling_others |= Mask::from(recursions.is_empty() && goals.iter().any(|goal| may_call(goal))) << at;
             this.clauses[at].recursions = [&this.clauses[at].recursions[..], &recursions].concat().into();
+            for smaller in recursions {
+                measure = Some(measure.unwrap_or(smaller) & smaller);
+            }
         }
-        let recursions = this.clauses.iter().flat_map(|clause| clause.recursions.iter().copied());
-        this.measure = recursions.reduce(|common, mask| common & mask).unwrap_or(0);
+        this.measure = measure.unwrap_or(0);
         if disjunction.is_some() {
             this.common = common.into();
         }
@@ -74,8 +76,10 @@ impl Clauses {
 
     pub(super) fn of_disjunction(search: &mut Search, disjunction: &'static GoalIr) -> Self {
         let bodies: Vec<Vec<&GoalIr>> = disjunction.parts().iter().map(conjuncts).collect();
-        let shared = variables(&bodies.concat()).into_iter().filter(|&(_, is_new)| !is_new);
-        Self::new(search, shared.map(|(local, _)| local).collect(), Some(disjunction), &bodies)
+        let goals: Vec<&GoalIr> = bodies.concat();
+        let new: Vec<Local> = variables(&goals, &|occurrence| occurrence.is_new);
+        let shared: Vec<Local> = variables(&goals, &|occurrence| !new.contains(&occurrence.local));
+        Self::new(search, shared.into(), Some(disjunction), &bodies)
     }
 
     fn new(
@@ -91,14 +95,14 @@ impl Clauses {
                 .copied()
                 .filter(|goal| matches!(goal, GoalIr::Differ(..) | GoalIr::Test(..)))
                 .collect(),
-            variables: variables(goals).into_keys().filter(|local| !parameters.contains(local)).collect(),
+            variables: variables(goals, &|occurrence| !parameters.contains(&occurrence.local)).into(),
             recursions: [].into(),
         };
         let mut clauses: Vec<Clause> = bodies.iter().take(MAX_ARMS).map(clause).collect();
         clauses.resize_with(bodies.len().min(MASK_BITS), Clause::default);
-        let last: Option<&Local> = clauses.iter().flat_map(|clause| &clause.variables).chain(&parameters).max();
+        let last_own: Option<&Local> = clauses.iter().filter_map(|clause| clause.variables.last()).max();
         Self {
-            variable_count: last.map_or(0, |&last| last as usize + 1),
+            variable_count: last_own.max(parameters.iter().max()).map_or(0, |&last| last as usize + 1),
             indexes: parameters
                 .iter()
                 .enumerate()
@@ -125,7 +129,7 @@ impl Clauses {
         for ArgumentIndex { argument, cases, otherwise } in &self.indexes {
             if !args[*argument].is_var() {
                 let functor: Word = principal_functor(args[*argument]);
-                mask &= cases.iter().find(|case| case.0 == functor).map_or(*otherwise, |case| case.1);
+                mask &= cases.iter().find(|(case, _)| *case == functor).map_or(*otherwise, |&(_, allowed)| allowed);
             }
         }
         mask
@@ -144,7 +148,7 @@ impl ArgumentIndex {
             |case| demands.iter().rev().fold(0, |mask, &own| mask << 1 | Mask::from(own.is_none() || own == case));
         let mut cases: Vec<(Word, Mask)> = Vec::new();
         for &functor in demands.iter().flatten() {
-            if cases.iter().all(|case| case.0 != functor) {
+            if cases.iter().all(|&(case, _)| case != functor) {
                 cases.push((functor, allowed(Some(functor))));
             }
         }
@@ -178,18 +182,26 @@ fn is_primitive(goal: &GoalIr) -> bool {
     matches!(goal, GoalIr::Unify(..) | GoalIr::Differ(..) | GoalIr::Test(..))
 }
 
-/// The variables of the primitive goals among `goals`, each with whether it is new there.
-fn variables(goals: &[&'static GoalIr]) -> BTreeMap<Local, bool> {
-    let mut found: BTreeMap<Local, bool> = BTreeMap::new();
-    let mut add =
-        |pattern: &Pattern| each_variable(pattern, 0, &mut |it| *found.entry(it.local).or_default() |= it.is_new);
+/// The variables that have a `wanted` occurrence in the primitive goals among `goals`, lowest first.
+fn variables(goals: &[&'static GoalIr], wanted: &dyn Fn(&Occurrence) -> bool) -> Vec<Local> {
+    let mut found: Vec<Local> = Vec::new();
+    let mut add = |occurrence: Occurrence| {
+        if wanted(&occurrence) {
+            found.push(occurrence.local);
+        }
+    };
     for goal in goals {
         match goal {
-            GoalIr::Unify(left, right) | GoalIr::Differ(left, right) => [left, right].into_iter().for_each(&mut add),
-            GoalIr::Test(_, args, _) => args.iter().for_each(&mut add),
+            GoalIr::Unify(left, right) | GoalIr::Differ(left, right) => {
+                each_variable(left, 0, &mut add);
+                each_variable(right, 0, &mut add);
+            }
+            GoalIr::Test(_, args, _) => args.iter().for_each(|arg| each_variable(arg, 0, &mut add)),
             _ => {}
         }
     }
+    sorting::sort_by(&mut found, Ord::cmp);
+    found.dedup();
     found
 }
 

@@ -19,7 +19,7 @@ record! {
         /// The goal that is running.
         pub(super) running: Ref<PendingGoal>,
         /// The frame that empties the inbox.
-        pub(super) collector: Frame,
+        pub(super) emptier: Frame,
         /// A list of the new goals, last first.
         pub(super) goals: Word,
     }

@@ -120,7 +120,7 @@ impl Probe {
         if let Some((items, tail)) = pattern.as_list() {
             for item in items {
                 if !word.is(Key::PAIR) {
-                    return self.may_become_anything(word);
+                    return self.listen_if_unbound(word);
                 }
                 let [head, rest] = search.machine.fields(word);
                 if !self.may_unify(search, head, item) {
@@ -134,7 +134,7 @@ impl Probe {
             Pattern::Var(local) | Pattern::New(local) => {
                 self.may_equal(&search.machine, word, self.values[local as usize], &mut { MAX_COMPARED })
             }
-            _ if word.is_var() => self.may_become_anything(word),
+            _ if word.is_var() => self.listen_if_unbound(word),
             Pattern::Tuple(fields) => {
                 word.is(Key::tuple(fields.len()))
                     && (0..fields.len()).all(|at| self.may_unify(search, search.machine.field(word, at), &fields[at]))
@@ -157,7 +157,7 @@ impl Probe {
 
     /// Whether the walked `word` is an unbound variable, which is then relevant.
     #[inline(always)]
-    fn may_become_anything(&mut self, word: Word) -> bool {
+    fn listen_if_unbound(&mut self, word: Word) -> bool {
         if word.is_var() {
             self.relevant.push(word);
         }
@@ -168,7 +168,7 @@ impl Probe {
     /// when the collector sets that must not show in the order of answers.
     #[inline(always)]
     fn may_equal(&mut self, heap: &Heap, left: Word, right: Word, budget: &mut u32) -> bool {
-        if self.may_become_anything(left) || self.may_become_anything(right) {
+        if self.listen_if_unbound(left) || self.listen_if_unbound(right) {
             return true;
         }
         if !left.is_compound() || !left.is(right.key()) {

@@ -73,8 +73,9 @@ impl Queue {
 
     #[inline]
     fn node(heap: &mut Heap, entry: QueueEntry, [one, other]: [Self; 2]) -> Self {
-        let depths = [one, other].map(|queue| queue.0.map_or(0, |node| heap.read(node).depth));
-        let (left, right) = if depths[0] < depths[1] { (other, one) } else { (one, other) };
-        Self(Some(heap.add(QueueNode { entry, left, right, depth: depths[0].min(depths[1]) + 1 })))
+        let depth_of = |queue: Self| queue.0.map_or(0, |node| heap.read(node).depth);
+        let (left, right) = if depth_of(one) < depth_of(other) { (other, one) } else { (one, other) };
+        let depth: u32 = depth_of(right) + 1;
+        Self(Some(heap.add(QueueNode { entry, left, right, depth })))
     }
 }

@@ -5,7 +5,7 @@
 //! passed at depth zero, so the first argument shrinks. So does the third. A call on a list of known length in either
 //! place has finitely many steps.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::search::ir::{GoalIr, Local, Pattern, Target, Task};
 
@@ -29,7 +29,7 @@ pub(super) fn positions(mut mask: Mask) -> impl Iterator<Item = usize> {
 pub(super) fn conjuncts(node: &'static GoalIr) -> Vec<&'static GoalIr> {
     match node {
         GoalIr::Suspend | GoalIr::Written(_) | GoalIr::All(..) | GoalIr::Reads(_, [], _) => {
-            node.parts().iter().flat_map(conjuncts).collect()
+            node.parts().iter().map(conjuncts).collect::<Vec<_>>().concat()
         }
         _ => vec![node],
     }
@@ -53,7 +53,7 @@ pub(super) struct Occurrence {
 }
 
 /// Shows `visit` each variable of a pattern that lies `depth` deep in a term.
-pub(super) fn each_variable(pattern: &Pattern, depth: usize, visit: &mut impl FnMut(Occurrence)) {
+pub(super) fn each_variable(pattern: &Pattern, depth: usize, visit: &mut dyn FnMut(Occurrence)) {
     if let Some((items, tail)) = pattern.as_list() {
         items.iter().zip(depth + 1..).for_each(|(item, depth)| each_variable(item, depth, visit));
         return each_variable(tail, depth + items.len(), visit);
@@ -71,7 +71,7 @@ pub(super) fn each_variable(pattern: &Pattern, depth: usize, visit: &mut impl Fn
 
 /// How deep variables lie in a relation's arguments, by the variable and the position of the argument.
 #[derive(Clone)]
-pub(super) struct Depths(BTreeMap<(Local, usize), usize>);
+pub(super) struct Depths(FxHashMap<(Local, usize), usize>);
 
 impl Depths {
     pub(super) fn of(parameters: &[Local]) -> Self {
@@ -81,18 +81,21 @@ impl Depths {
     /// For each call of the relation by itself among `goals`, the arguments that it makes smaller.
     pub(super) fn recursions(mut self, goals: &[&'static GoalIr]) -> Vec<Mask> {
         for (subject, pattern) in equations(goals) {
-            let places = self.0.range((subject, 0)..(subject + 1, 0)).map(|(&(_, at), &depth)| (at, depth));
-            for (at, depth) in places.collect::<Vec<_>>() {
+            for at in 0..MASK_BITS {
+                let Some(&depth) = self.0.get(&(subject, at)) else { continue };
                 each_variable(pattern, depth, &mut |part| _ = self.0.entry((part.local, at)).or_insert(part.depth));
             }
         }
-        let within = |goal: &&'static GoalIr| match goal {
-            GoalIr::Call(Target::Body(_), args) => vec![self.smaller(args)],
-            // A table ends the recursion that goes through it, or is no part of the caller's branch.
-            GoalIr::Native(Task::Table, ..) => Vec::new(),
-            _ => goal.parts().iter().flat_map(|part| self.clone().recursions(&conjuncts(part))).collect(),
-        };
-        goals.iter().flat_map(within).collect()
+        let mut calls: Vec<Mask> = Vec::new();
+        for goal in goals {
+            match goal {
+                GoalIr::Call(Target::Body(_), args) => calls.push(self.smaller(args)),
+                // A table ends the recursion that goes through it, or is no part of the caller's branch.
+                GoalIr::Native(Task::Table, ..) => {}
+                _ => goal.parts().iter().for_each(|part| calls.extend(self.clone().recursions(&conjuncts(part)))),
+            }
+        }
+        calls
     }
 
     /// The `args` that have variables, each less deep than it lay in the caller's argument at that position.

@@ -24,7 +24,7 @@ record! {
     /// It is passed from step to step, so each branch has its own.
     pub(super) struct Resolvent {
         /// The goals that have not been assessed.
-        fresh: Option<Ref<Fresh>>,
+        unassessed: Option<Ref<Unassessed>>,
         /// It may still have entries for goals that have run, and several for one.
         queue: Queue,
         suspended_count: usize,
@@ -35,9 +35,9 @@ record! {
         pub(super) open_calls: OpenCalls,
     }
 
-    struct Fresh {
+    struct Unassessed {
         pending: PendingGoal,
-        next: Option<Ref<Fresh>>,
+        next: Option<Ref<Unassessed>>,
     }
 
     /// Lists of suspended goals that are changed in place.
@@ -77,10 +77,10 @@ impl Assessor {
 
 impl Resolvent {
     pub(super) fn new(machine: &mut Machine) -> Self {
-        let [heard, oldest, end] = [(); 3].map(|()| machine.slot(Word::NIL));
+        let (heard, oldest, end) = (machine.slot(Word::NIL), machine.slot(Word::NIL), machine.slot(Word::NIL));
         let (lists, ageing) = (machine.add(Lists { heard, oldest, end }), Ageing::new(machine));
         Self {
-            fresh: None,
+            unassessed: None,
             queue: Queue::EMPTY,
             suspended_count: 0,
             lists,
@@ -93,7 +93,7 @@ impl Resolvent {
     /// Adds a goal, to be assessed before those that were added earlier.
     #[inline]
     pub(super) fn push(&mut self, machine: &mut Machine, pending: PendingGoal) {
-        self.fresh = Some(machine.add(Fresh { pending, next: self.fresh }));
+        self.unassessed = Some(machine.add(Unassessed { pending, next: self.unassessed }));
     }
 
     /// Takes out the goal to run next. `first` counts as the goal that was added last.
@@ -107,9 +107,9 @@ impl Resolvent {
         loop {
             let (mut pending, suspended) = if let Some(first) = first.take() {
                 (first, None)
-            } else if let Some(fresh) = self.fresh {
-                let Fresh { pending, next } = search.machine.read(fresh);
-                self.fresh = next;
+            } else if let Some(unassessed) = self.unassessed {
+                let Unassessed { pending, next } = search.machine.read(unassessed);
+                self.unassessed = next;
                 (pending, None)
             } else if self.suspended_count == 0 {
                 return Selected::Succeed;
@@ -118,7 +118,7 @@ impl Resolvent {
             } else {
                 return self.choose_suspended(search, assessor);
             };
-            let is_alone: bool = self.fresh.is_none() && self.suspended_count == usize::from(suspended.is_some());
+            let is_alone: bool = self.unassessed.is_none() && self.suspended_count == usize::from(suspended.is_some());
             let Some(mut assessment) = assessor.assess(search, &mut pending, is_alone) else { return Selected::Fail };
             let rank: Rank = assessment.rank;
             if !(is_alone || rank.is(Class::Immediate) || rank.is(Class::Determinate) && !self.ageing.is_paused()) {
@@ -184,8 +184,9 @@ impl Resolvent {
 
     /// Whether a goal of this rank would be chosen next in any case, and so need not be suspended.
     fn is_best(&mut self, machine: &mut Machine, rank: Rank) -> bool {
-        let is_all_assessed: bool =
-            self.fresh.is_none() && self.woken == Word::NIL && machine.read(self.lists).heard.get(machine) == Word::NIL;
+        let is_all_assessed: bool = self.unassessed.is_none()
+            && self.woken == Word::NIL
+            && machine.read(self.lists).heard.get(machine) == Word::NIL;
         is_all_assessed
             && !(rank.is(Class::Blocked) || rank.is(Class::Last) || self.ageing.prefers_oldest(rank))
             && self.best(machine).is_none_or(|best| rank < best.assessment.rank)

@@ -99,10 +99,10 @@ record! {
 impl<'a> Resolver<'a> {
     /// A step that does `first`, and then runs goals until one needs a step of its own or the search must look up.
     #[inline(always)]
-    fn step(search: &'a mut Search, resolvent: Resolvent, first: impl FnOnce(&mut Self) -> Loop) -> Step {
+    fn step(search: &'a mut Search, resolvent: Resolvent, begin: impl FnOnce(&mut Self) -> Loop) -> Step {
         let run: Box<RunState> = search.machine.extensions.take().expect("the search is in any order");
         let mut resolver: Self = Self { search, run, resolvent, first: None };
-        let step: Step = first(&mut resolver).break_value().unwrap_or_else(|| resolver.solve());
+        let step: Step = begin(&mut resolver).break_value().unwrap_or_else(|| resolver.solve());
         resolver.search.machine.extensions.put(resolver.run);
         step
     }
@@ -167,22 +167,24 @@ impl<'a> Resolver<'a> {
         if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(ir, _), .. } = *self.procedure(&pending) {
             self.search.note_call(body);
             self.run.body_goals.clear();
-            let mut rest: Option<(Word, Word)> = None;
+            let mut at_disjunction: Option<(Word, Word)> = None;
             if let (Some(disjunction), false) = (clauses.disjunction, self.run.assessor.is_observed) {
                 let Some(env) = enter_unobserved(self.search, ir, args, &clauses.common) else { return FAIL };
                 if self.search.machine.ready().is_empty() {
-                    rest = Some((env.0, observer));
+                    at_disjunction = Some((env.0, observer));
                 } else {
                     self.run.body_goals.push(BodyGoal::new(Runnable::Disjunction(disjunction), env.0, observer));
                 }
             } else if !self.run.evaluator.expand_body(self.search, ir, args, observer, &mut self.run.body_goals) {
                 return FAIL;
-            } else if let ([only], Some(_)) = (&self.run.body_goals[..], clauses.disjunction) {
-                rest = Some((only.args, only.observer)).filter(|_| self.search.machine.ready().is_empty());
+            } else if let ([only], Some(_)) = (&self.run.body_goals[..], clauses.disjunction)
+                && self.search.machine.ready().is_empty()
+            {
+                at_disjunction = Some((only.args, only.observer));
             }
             // Goals that have been woken must run before a fork, so the disjunction then becomes pending.
-            let Some(disjunction) = rest else { return self.replace(&pending) };
-            (pending.goal.args, pending.goal.observer) = disjunction;
+            let Some(env_and_observer) = at_disjunction else { return self.replace(&pending) };
+            (pending.goal.args, pending.goal.observer) = env_and_observer;
         }
         let arms: &[GoalIr] = clauses.arms();
         if self.run.assessor.is_observed {
@@ -258,9 +260,9 @@ impl<'a> Resolver<'a> {
 
     /// Puts the resolvent in an inbox, to be taken up again when the goal that is `running` holds.
     fn put_away(&mut self, running: PendingGoal) {
-        self.search.push(collect, []);
+        self.search.push(empty_inbox, []);
         let (resolvent, running) = (self.search.machine.add(self.resolvent), self.search.machine.add(running));
-        let inbox = Inbox { resolvent, running, collector: self.search.continuation(), goals: Word::NIL };
+        let inbox = Inbox { resolvent, running, emptier: self.search.continuation(), goals: Word::NIL };
         self.run.inbox.put(&mut self.search.machine, inbox);
     }
 
@@ -325,7 +327,7 @@ fn other_arms(search: &mut Search) -> Step {
 fn unfold_observed(search: &mut Search, observer: Word) -> Step {
     let inbox: Inbox = RunState::of(search).inbox.take(&mut search.machine).expect("the call was chosen");
     let (mut resolvent, mut call) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));
-    resolvent.open_calls.open(search, inbox.collector, resolvent.ageing.steps);
+    resolvent.open_calls.open(search, inbox.emptier, resolvent.ageing.steps);
     call.goal.observer = observer;
     Resolver::step(search, resolvent, |resolver| resolver.unfold(call, (1 << MASK_BITS) - 1))
 }
@@ -360,7 +362,7 @@ fn deliver(search: &mut Search) -> Step {
 }
 
 /// The step that empties the inbox, and goes on with its resolvent.
-fn collect(search: &mut Search) -> Step {
+fn empty_inbox(search: &mut Search) -> Step {
     let Some(inbox) = RunState::of(search).inbox.take(&mut search.machine) else {
         search.machine.clock.refund();
         return Step::Succeed;
