@@ -1,9 +1,8 @@
 //! Finishing an explanation: running its trials, hiding its data, and putting its suspects in order.
 
-use std::collections::HashSet;
-
 use super::report::{
-    Cause, Explanation, Failure, GOAL_WIDTH, GoalPrinter, Outcome, Privacy, Suspect, clip, error_text, reason,
+    Cause, Conflict, Explanation, Failure, GOAL_WIDTH, GoalPrinter, Instance, Outcome, Privacy, Suspect, clip,
+    error_text, reason,
 };
 use super::trials::{Aim, Ending, MAX_STEPS, Repairs, Runner, Sample, Survey, conflict, missing, nearest, recursion};
 use crate::term::{Error, Term};
@@ -39,7 +38,7 @@ impl Inquiry {
             (Outcome::Stopped(error), ..) | (_, Aim::End, Ending::Stopped(error)) => error.is_limit(),
             (_, aim, end) => matches!((aim, end), (Aim::End, Ending::TooLong)),
         };
-        let stall = may_loop.then(|| recursion::find(&mut runner, wanted)).flatten();
+        let stall = if may_loop { recursion::find(&mut runner, wanted) } else { None };
         if matches!((&aim, &before.end, &stall), (Aim::End, Ending::TooLong, None))
             && runner.request.limits.max_steps > MAX_STEPS
         {
@@ -83,8 +82,6 @@ impl Inquiry {
         }
         if suspects.is_empty() {
             (suspects, explanation.repeats_suspects) = (suspects_without_edits(&explanation), true);
-            let mut lines: HashSet<(String, u32)> = HashSet::new();
-            suspects.retain(|suspect| lines.insert((suspect.file().to_owned(), suspect.line())));
         }
         suspects.truncate(MAX_SUSPECTS);
         Explanation { suspects, hides_data: privacy.has_hidden, ..explanation }
@@ -97,9 +94,14 @@ fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confi
         return Privacy::default();
     };
     let text: Vec<Term> = survey.text();
-    let facts = db.relations().flat_map(|relation| db.rows_with(relation, false).flatten());
-    let derived = explanation.derivation().iter().filter(|_| is_confirmed).flat_map(|inference| &inference.goal.values);
-    let mut privacy: Privacy = Privacy::showing(text.iter().chain(facts).chain(derived));
+    let mut public: Vec<&Term> = text.iter().collect();
+    for relation in db.relations() {
+        db.rows_with(relation, false).for_each(|row| public.extend(row));
+    }
+    if is_confirmed {
+        explanation.derivation().iter().for_each(|inference| public.extend(inference.goal.values()));
+    }
+    let mut privacy: Privacy = Privacy::showing(&public);
     // Data is left out of the nearest facts.
     let has_data = |name: &str| db.relations().any(|relation| relation.site.relation == name && db.has_data(relation));
     let mut unmatched = explanation.failures.iter().filter(|failure| matches!(failure.cause, Cause::NoFact { .. }));
@@ -109,14 +111,21 @@ fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confi
 
 /// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures.
 fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Explanation) -> Vec<Suspect> {
-    let culprit = culprit.iter().map(|(goal, _)| (goal, "the error arose here".to_owned()));
-    let clues = conflict.iter().flat_map(|conflict| conflict.clues()).filter(|clue| clue.is_suspect());
-    let clues = clues.map(|clue| (clue.goal(), "without it, there is an answer".to_owned()));
-    let failures = failures.iter().take(FURTHEST).map(|Failure { goal, cause, .. }| {
-        (
-            goal,
-            format!("the search died here: {}", reason(&mut GoalPrinter::default(), goal, cause).trim_end_matches(':')),
-        )
-    });
-    culprit.chain(clues).chain(failures).map(|(goal, reason)| Suspect::new(goal.location, vec![reason])).collect()
+    let mut suspects: Vec<Suspect> = Vec::new();
+    let mut add = |goal: &Instance, reason: String| {
+        if suspects.iter().all(|other| (other.file(), other.line()) != (goal.file(), goal.line())) {
+            suspects.push(Suspect::new(goal.location, vec![reason]));
+        }
+    };
+    if let Some((goal, _)) = culprit {
+        add(goal, "the error arose here".to_owned());
+    }
+    for clue in conflict.as_ref().map_or(&[][..], Conflict::clues).iter().filter(|clue| clue.is_suspect()) {
+        add(clue.goal(), "without it, there is an answer".to_owned());
+    }
+    for Failure { goal, cause, .. } in failures.iter().take(FURTHEST) {
+        let reason: String = reason(&mut GoalPrinter::default(), goal, cause);
+        add(goal, format!("the search died here: {}", reason.trim_end_matches(':')));
+    }
+    suspects
 }

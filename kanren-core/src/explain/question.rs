@@ -55,8 +55,8 @@ fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut I
     }
 }
 
-/// `doubts` says that the user may not want the answer.
-pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: bool) -> Explanation {
+/// `is_doubted` says that the user may not want the answer.
+pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, is_doubted: bool) -> Explanation {
     let term: Term = match answer.and_then(|term| of_right_shape(request, term)) {
         Ok(term) => term,
         Err(error) => {
@@ -73,10 +73,10 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, doubts: 
             // A given value may lead to an answer that the query itself would not give.
             let is_sure: bool = is_answer == Some(true) && request.at_most.is_none() && term.is_ground();
             let is_confirmed: bool = is_sure || before.fitting(answer.term()).is_some();
-            if is_listed && is_confirmed && !doubts {
+            if is_listed && is_confirmed && !is_doubted {
                 return explanation;
             }
-            (if doubts { Aim::Lose(wanted) } else { Aim::Show(wanted) }, is_confirmed)
+            (if is_doubted { Aim::Lose(wanted) } else { Aim::Show(wanted) }, is_confirmed)
         }
         _ => (Aim::Gain(wanted), false),
     };

@@ -4,6 +4,9 @@ use super::instance::{Instance, Notation};
 use super::layout::{GOAL_WIDTH, best, clip, table};
 use super::printer::GoalPrinter;
 
+/// A conflict is not printed in fewer rows than this, unless it has fewer goals.
+const MIN_ROWS: usize = 4;
+
 /// Goals of a query that cannot all hold, whatever its other goals say.
 #[derive(Clone, Debug)]
 pub struct Conflict {
@@ -74,10 +77,10 @@ impl Clue {
     }
 }
 
-// `is_given` says that the question is about one given answer.
+// `is_about_one` says that the question is about one given answer.
 impl Conflict {
-    pub(crate) fn heading(&self, is_given: bool) -> String {
-        let (these, this) = if is_given { ("For it, these", "For it, this") } else { ("These", "This") };
+    pub(crate) fn heading(&self, is_about_one: bool) -> String {
+        let (these, this) = if is_about_one { ("For it, these", "For it, this") } else { ("These", "This") };
         match self.clues.len() {
             1 => format!("{this} goal cannot hold, whatever the others say:"),
             count if self.clues.iter().any(Clue::is_alternative) => {
@@ -89,22 +92,22 @@ impl Conflict {
     }
 
     /// The goals and the notes under them, unless too few of the goals fit in `room` lines.
-    pub(crate) fn lines(&self, room: usize, is_given: bool) -> Option<Vec<String>> {
-        let (clues, notes) = (&self.clues, self.notes(is_given));
-        let room: usize = room.checked_sub(notes.len()).filter(|&room| room >= clues.len().min(4))?;
+    pub(crate) fn lines(&self, room: usize, is_about_one: bool) -> Option<Vec<String>> {
+        let (clues, notes) = (&self.clues, self.notes(is_about_one));
+        let room: usize = room.checked_sub(notes.len()).filter(|&room| room >= clues.len().min(MIN_ROWS))?;
         let shown = best(clues.len(), if clues.len() > room { room - 1 } else { room }, |at| !clues[at].is_suspect);
         let row = |&at: &usize| {
             let mark: char = if clues[at].is_suspect && !clues.iter().all(Clue::is_suspect) { '*' } else { ' ' };
-            [format!("{mark} {}", clues[at].text()), format!("at {}", clues[at].goal.location)]
+            vec![format!("{mark} {}", clues[at].text()), format!("at {}", clues[at].goal.location)]
         };
-        let mut lines: Vec<String> = table(shown.iter().map(row));
+        let mut lines: Vec<String> = table(shown.iter().map(row).collect());
         if shown.len() < clues.len() {
             lines.push(format!("  and {} more; `conflict()` lists them all", clues.len() - shown.len()));
         }
         Some([lines, notes].concat())
     }
 
-    fn notes(&self, is_given: bool) -> Vec<String> {
+    fn notes(&self, is_about_one: bool) -> Vec<String> {
         let (clues, mut notes) = (&self.clues, vec![String::new()]);
         let suspects: usize = clues.iter().filter(|clue| clue.is_suspect).count();
         if suspects > 0 && clues.len() > 1 {
@@ -114,7 +117,7 @@ impl Conflict {
                 1 => "the one marked *",
                 _ => "any one marked *",
             };
-            let effect: &str = if is_given { "it is an answer" } else { "the query has an answer" };
+            let effect: &str = if is_about_one { "it is an answer" } else { "the query has an answer" };
             notes.push(format!("Without {which}, {effect}."));
         }
         match clues.iter().filter(|clue| !clue.is_needed).collect::<Vec<_>>()[..] {

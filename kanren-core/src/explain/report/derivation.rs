@@ -1,6 +1,6 @@
 //! Proof trees, and their rows of text.
 
-use super::instance::{Instance, Location, Notation};
+use super::instance::{Instance, Location, NamedVariable, Notation};
 use super::layout::{ELLIPSIS, GOAL_WIDTH, best, clip, length, table};
 use super::printer::GoalPrinter;
 use crate::facts::Fact;
@@ -94,9 +94,9 @@ impl Derivation {
         let row = |&at: &usize| {
             let indent: String = "  ".repeat(1 + (goals[at].depth - goals[0].depth) as usize);
             let goal: String = goal_text(&mut printer, &goals[at].goal, GOAL_WIDTH.saturating_sub(indent.len()));
-            [indent + &goal, grounds(goals[at])]
+            vec![indent + &goal, grounds(goals[at])]
         };
-        (table(shown.iter().map(row)), self.omitted + (goals.len() - shown.len()) as u64)
+        (table(shown.iter().map(row).collect()), self.omitted + (goals.len() - shown.len()) as u64)
     }
 }
 
@@ -106,7 +106,7 @@ fn goal_text(printer: &mut GoalPrinter, goal: &Instance, width: usize) -> String
     let has_constants: bool = goal.source().contains(starts_constant);
     let text: String = clip(goal.source(), width);
     let values: String = match &goal.notation {
-        Notation::Variables(_) if goal.location.is_macro("fd") => clip(filled_in(printer, goal), width),
+        Notation::Variables(named) if goal.location.is_macro("fd") => clip(filled_in(printer, goal, named), width),
         Notation::Comparison(_) if length(&text) < width / 2 && goal.in_rule().is_none() => {
             match printer.goal(goal, width.saturating_sub(length(&text) + ", as ".len())) {
                 values if values == text => values,
@@ -119,8 +119,7 @@ fn goal_text(printer: &mut GoalPrinter, goal: &Instance, width: usize) -> String
 }
 
 /// The text of the goal, with the value of each variable in place of its name.
-fn filled_in(printer: &mut GoalPrinter, goal: &Instance) -> String {
-    let Notation::Variables(variables) = &goal.notation else { return goal.source().to_owned() };
+fn filled_in(printer: &mut GoalPrinter, goal: &Instance, variables: &[NamedVariable]) -> String {
     let values: Vec<String> = printer.each_within(&goal.values, GOAL_WIDTH / 2);
     let is_word = |next: char| next.is_alphanumeric() || next == '_';
     let fill = |piece: &str| {

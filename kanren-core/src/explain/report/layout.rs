@@ -13,8 +13,8 @@ pub(crate) const MIN_WIDTH: usize = 12;
 /// Stands for what is left out or hidden.
 pub(crate) const ELLIPSIS: &str = "…";
 
-pub(crate) fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
-    lines.into_iter().map(|line| format!("  {line}"))
+pub(crate) fn indented(lines: Vec<String>) -> Vec<String> {
+    lines.iter().map(|line| format!("  {line}")).collect()
 }
 
 pub(crate) fn length(text: &str) -> usize {
@@ -49,14 +49,17 @@ pub(crate) fn best<R: Ord>(count: usize, room: usize, rank: impl Fn(usize) -> R)
 }
 
 /// The lines of a table whose first and last columns are text, and whose others are numbers.
-pub(crate) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
-    let rows = Vec::from_iter(rows);
-    let widths: [usize; N] = std::array::from_fn(|at| rows.iter().map(|row| length(&row[at])).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cell = |(at, (text, width)): (usize, (&String, usize))| {
-            if at == 0 || at + 1 == N { format!("{text:width$}") } else { format!("{text:>width$}") }
-        };
-        row.iter().zip(widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+pub(crate) fn table(rows: Vec<Vec<String>>) -> Vec<String> {
+    let columns: usize = rows.first().map_or(0, Vec::len);
+    let width = |at: usize| rows.iter().map(|row| length(&row[at])).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..columns).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let mut line: String = String::new();
+        for (at, (text, &width)) in row.iter().zip(&widths).enumerate() {
+            line +=
+                &if at == 0 || at + 1 == columns { format!("{text:width$}  ") } else { format!("{text:>width$}  ") };
+        }
+        line.trim_end().to_owned()
     };
     rows.iter().map(line).collect()
 }

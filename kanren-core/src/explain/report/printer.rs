@@ -34,7 +34,7 @@ impl GoalPrinter {
     pub(crate) fn goal(&mut self, goal: &Instance, width: usize) -> String {
         if let Some((written, tokens)) = goal.in_rule() {
             let head: String = goal.relation().map_or_else(|| clip(goal.location.text, width / 2), str::to_owned);
-            let terms: Vec<Term> = written.iter().chain([tokens]).cloned().collect();
+            let terms: Vec<Term> = [written, std::slice::from_ref(tokens)].concat();
             let mut texts: Vec<String> = self.terms(&terms, width.saturating_sub(length(&head) + " on ".len()));
             let tokens: String = texts.pop().unwrap_or_default();
             let arguments: Option<String> = goal.relation().map(|_| format!("({})", texts.join(", ")));
@@ -103,7 +103,9 @@ impl GoalPrinter {
             View::Var(var) => return format!("_{}", self.namer.number(var)),
             View::List(list) => {
                 let tail = list.tail().map(|tail| ("..".to_owned(), Some(tail).filter(|tail| !self.is_blank(tail))));
-                ("[".to_owned(), list.items().map(plain).chain(tail).collect(), "]")
+                let mut parts: Vec<_> = list.items().map(plain).collect();
+                parts.extend(tail);
+                ("[".to_owned(), parts, "]")
             }
             View::Tuple(fields) => {
                 ("(".to_owned(), fields.iter().map(plain).collect(), if fields.len() == 1 { ",)" } else { ")" })
@@ -111,7 +113,9 @@ impl GoalPrinter {
             View::Data(data) if data.field_names().len() > 0 => {
                 let known = data.field_names().zip(data.fields()).filter(|(_, field)| !self.is_blank(field));
                 let mut parts: Vec<_> = known.map(|(name, field)| (format!("{name}: "), Some(field))).collect();
-                parts.extend((parts.len() < data.fields().len()).then(|| ("..".to_owned(), None)));
+                if parts.len() < data.fields().len() {
+                    parts.push(("..".to_owned(), None));
+                }
                 (format!("{} {{ ", data.name()), parts, " }")
             }
             View::Data(data) if !data.fields().is_empty() => {

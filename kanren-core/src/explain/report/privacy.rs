@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use super::derivation::Derivation;
 use super::explanation::{Explanation, Outcome};
 use super::failure::{CallChain, Cause};
 use super::instance::{Instance, Notation};
@@ -24,9 +25,12 @@ pub(crate) struct Privacy {
 
 impl Privacy {
     /// Hides every atom but those in `terms`.
-    pub(crate) fn showing<'a>(terms: impl Iterator<Item = &'a Term>) -> Self {
-        let atoms = terms.flat_map(|term| parts(term).take(MAX_PUBLIC_PARTS)).filter(|part| is_atom(part));
-        Self { public: Some(atoms.cloned().collect()), has_hidden: false }
+    pub(crate) fn showing(terms: &[&Term]) -> Self {
+        let mut public: HashSet<Term> = HashSet::new();
+        for term in terms {
+            public.extend(parts(term).take(MAX_PUBLIC_PARTS).filter(|part| is_atom(part)).cloned());
+        }
+        Self { public: Some(public), has_hidden: false }
     }
 
     pub(crate) fn is_on(&self) -> bool {
@@ -47,38 +51,48 @@ impl Privacy {
     /// A bounded copy, with `…` for its hidden atoms.
     pub(crate) fn term(&mut self, term: &Term) -> Term {
         if !fields(term).is_empty() {
-            return rebuilt(term, |fields| self.hide_terms(fields));
+            return rebuilt(term, |fields| fields.iter_mut().for_each(|field| self.hide_term(field)));
         }
         if self.hides(term) { ellipsis() } else { term.clone() }
     }
 
-    fn hide_terms<'a>(&mut self, terms: impl IntoIterator<Item = &'a mut Term>) {
-        terms.into_iter().for_each(|term| *term = self.term(term));
+    fn hide_term(&mut self, term: &mut Term) {
+        *term = self.term(term);
     }
 
-    pub(crate) fn hide_goals<'a>(&mut self, goals: impl IntoIterator<Item = &'a mut Instance>) {
-        for goal in goals {
-            self.hide_terms(&mut goal.values);
-            if let Notation::Variables(variables) = &mut goal.notation {
-                for bound in variables.iter_mut().flat_map(|variable| &mut variable.bounds) {
-                    bound.take_if(|bound| self.hides(&Repr::Int(*bound).term()));
-                }
+    pub(crate) fn hide_goal(&mut self, goal: &mut Instance) {
+        goal.values.iter_mut().for_each(|value| self.hide_term(value));
+        if let Notation::Variables(variables) = &mut goal.notation {
+            for bound in variables.iter_mut().flat_map(|variable| &mut variable.bounds) {
+                bound.take_if(|bound| self.hides(&Repr::Int(*bound).term()));
             }
+        }
+    }
+
+    fn hide_goals(&mut self, goals: &mut [Instance]) {
+        goals.iter_mut().for_each(|goal| self.hide_goal(goal));
+    }
+
+    fn hide_derivation(&mut self, derivation: &mut Derivation) {
+        for inference in &mut derivation.goals {
+            self.hide_goal(&mut inference.goal);
+            inference.fact.take_if(|fact| fact.terms() != inference.goal.values);
         }
     }
 
     fn hide_cause(&mut self, cause: &mut Cause) {
         match cause {
             Cause::Clash { left, right } | Cause::Cycle { variable: left, term: right } => {
-                self.hide_terms([left, right])
+                self.hide_term(left);
+                self.hide_term(right);
             }
             Cause::Constraint { value, goals } => {
-                self.hide_terms([value]);
+                self.hide_term(value);
                 self.hide_goals(goals);
             }
             Cause::NoClause { clauses } => {
                 for (clause, cause) in clauses {
-                    self.hide_goals([clause]);
+                    self.hide_goal(clause);
                     self.hide_cause(cause);
                 }
             }
@@ -93,21 +107,23 @@ impl Privacy {
         if !self.is_on() {
             return;
         }
-        let mut inferences: Vec<_> = explanation.derivation.goals.iter_mut().collect();
+        self.hide_derivation(&mut explanation.derivation);
         for failure in &mut explanation.failures {
-            self.hide_goals(failure.calls.kept.iter_mut().chain([&mut failure.goal]));
+            self.hide_goal(&mut failure.goal);
+            self.hide_goals(&mut failure.calls.kept);
             self.hide_cause(&mut failure.cause);
-            self.hide_terms(failure.token.iter_mut().flat_map(|(_, token)| token));
-            inferences.extend(&mut failure.derivation.goals);
+            self.hide_derivation(&mut failure.derivation);
+            if let Some((_, Some(token))) = &mut failure.token {
+                self.hide_term(token);
+            }
         }
-        for inference in inferences {
-            self.hide_goals([&mut inference.goal]);
-            inference.fact.take_if(|fact| fact.terms() != inference.goal.values);
+        if let Some(conflict) = &mut explanation.conflict {
+            conflict.clues.iter_mut().for_each(|clue| self.hide_goal(&mut clue.goal));
         }
-        self.hide_goals(explanation.conflict.iter_mut().flat_map(|it| &mut it.clues).map(|clue| &mut clue.goal));
         self.hide_goals(&mut explanation.deepest.kept);
         if let Some((goal, CallChain { kept, .. })) = &mut explanation.culprit {
-            self.hide_goals(kept.iter_mut().chain([goal]));
+            self.hide_goal(goal);
+            self.hide_goals(kept);
         }
         if let Outcome::Stopped(error) = &mut explanation.outcome {
             *error = self.error(error);
@@ -119,7 +135,7 @@ impl Privacy {
         let Some(public) = self.public.as_ref().filter(|_| !error.is_limit() || error.best_cost().is_some()) else {
             return error.clone();
         };
-        let public: HashSet<String> = public.iter().map(|atom| clip(atom, WIDTH)).collect();
+        let public: Vec<String> = public.iter().map(|atom| clip(atom, WIDTH)).collect();
         let is_name = |text: &str| {
             let is_word: bool = text.chars().all(|next| next.is_alphanumeric() || "_!:".contains(next));
             is_word && text.starts_with(char::is_lowercase) && text.parse::<bool>().is_err()
@@ -130,7 +146,8 @@ impl Privacy {
         for (at, piece) in error.message().split('`').enumerate() {
             pieces.push(if at % 2 == 0 {
                 piece.split(' ').map(|word| if is_number(word) { ELLIPSIS } else { word }).collect::<Vec<_>>().join(" ")
-            } else if is_name(piece) || public.contains(piece) || pieces[at - 1].ends_with("expected ") {
+            } else if is_name(piece) || public.iter().any(|atom| atom == piece) || pieces[at - 1].ends_with("expected ")
+            {
                 piece.to_owned()
             } else {
                 ELLIPSIS.to_owned()

@@ -99,13 +99,13 @@ impl Usage {
 
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = ["relation", "calls", "answers", "failures", "steps", "defined at"].map(str::to_owned);
-        let row = |usage: &Usage| {
-            let [calls, answers, failures, steps] =
-                [usage.calls, usage.answers, usage.failures, usage.steps].map(grouped);
-            [usage.name.to_owned(), calls, answers, failures, steps, usage.defined_at()]
-        };
-        for line in table([header].into_iter().chain(self.relations.iter().map(row))) {
+        let header = ["relation", "calls", "answers", "failures", "steps", "defined at"];
+        let mut rows: Vec<Vec<String>> = vec![header.iter().map(|&name| name.to_owned()).collect()];
+        for usage @ &Usage { name, calls, answers, failures, steps, .. } in &self.relations {
+            let counts = vec![grouped(calls), grouped(answers), grouped(failures), grouped(steps)];
+            rows.push([vec![name.to_owned()], counts, vec![usage.defined_at()]].concat());
+        }
+        for line in table(rows) {
             writeln!(f, "{line}")?;
         }
         write!(f, "{} in {}", counted(self.answers, "answer"), counted(self.steps, "step"))?;

@@ -8,6 +8,7 @@ use super::failure::Cause;
 use super::layout::{WIDTH, clip, counted, grouped, indented, length, table};
 use super::printer::GoalPrinter;
 use super::profile::Usage;
+use super::suspect::Suspect;
 use super::wording::{chain, error_text, located, run_out};
 use crate::term::Error;
 
@@ -26,11 +27,10 @@ impl fmt::Display for Explanation {
         let footer: &[&str] =
             if self.hides_data { &["", "Data is hidden, as `…`; `show_data()` shows it."] } else { &[] };
         let mut screen = Screen { lines: vec![self.heading()], height: HEIGHT - footer.len() };
-        self.remarks
-            .iter()
-            .chain(&self.furthest_token())
-            .chain(&self.exhausted_types())
-            .for_each(|remark| screen.add_sentence(remark));
+        self.remarks.iter().for_each(|remark| screen.add_sentence(remark));
+        for remark in [self.furthest_token(), self.exhausted_types()].iter().flatten() {
+            screen.add_sentence(remark);
+        }
         self.add_suspects(&mut screen);
         match &self.outcome {
             Outcome::Empty => self.add_emptiness(&mut screen),
@@ -100,33 +100,33 @@ impl Explanation {
     }
 
     /// The lines that are kept for the first failure, if it is a `not!`. The goals behind a denial are what is asked for.
-    fn denial_lines(&self) -> usize {
+    fn negation_lines(&self) -> usize {
         self.failures.first().filter(|first| first.derivation().len() > 1).map_or(0, |first| first.lines().len() + 5)
     }
 
     fn add_suspects(&self, screen: &mut Screen) {
-        let room: usize = screen.room().saturating_sub(self.denial_lines());
+        let room: usize = screen.room().saturating_sub(self.negation_lines());
         let shown = &self.suspects[..self.suspects.len().min((room / 2).clamp(1, MAX_SHOWN))];
         if shown.is_empty() || self.repeats_suspects {
             return;
         }
-        let is_doubt: bool = self.asked.is_some() && matches!(self.outcome, Outcome::Answer(_));
-        let heading: &str = match (is_doubt, shown.len()) {
+        let is_doubted: bool = self.asked.is_some() && matches!(self.outcome, Outcome::Answer(_));
+        let heading: &str = match (is_doubted, shown.len()) {
             (true, 1) => "If that is wrong, this is the suspect:",
             (true, _) => "If that is wrong, these are the suspects, the likeliest first:",
             (false, 1) => "The suspect:",
             (false, _) => "The suspects, the likeliest first:",
         };
-        screen.add(heading, shown.iter().flat_map(|suspect| indented(suspect.lines())).collect());
+        screen.add(heading, indented(shown.iter().map(Suspect::lines).collect::<Vec<_>>().concat()));
     }
 
     fn add_emptiness(&self, screen: &mut Screen) {
-        let (room, is_given) = (screen.room().saturating_sub(self.denial_lines()), self.asked.is_some());
+        let (room, is_about_one) = (screen.room().saturating_sub(self.negation_lines()), self.asked.is_some());
         if let Some(conflict) = self.conflict.as_ref().filter(|conflict| self.is_worth_showing(conflict))
-            && let Some(lines) = conflict.lines(room, is_given)
+            && let Some(lines) = conflict.lines(room, is_about_one)
         {
-            screen.add(&conflict.heading(is_given), lines);
-        } else if self.failures.is_empty() && !is_given {
+            screen.add(&conflict.heading(is_about_one), lines);
+        } else if self.failures.is_empty() && !is_about_one {
             screen.add("The query has no alternative to try.", Vec::new());
         }
         match self.failures.len() {
@@ -160,7 +160,10 @@ impl Explanation {
                 }
                 break;
             }
-            body.extend(indented(block).chain((left > 1).then(String::new)));
+            body.extend(indented(block));
+            if left > 1 {
+                body.push(String::new());
+            }
         }
         if !body.is_empty() {
             screen.add(heading, body);
@@ -190,12 +193,12 @@ impl Explanation {
     fn add_stoppage(&self, screen: &mut Screen, error: &Error) {
         let mut add = |heading: &str, block: Vec<String>| {
             if !block.is_empty() && block.len() <= screen.room() {
-                screen.add(heading, indented(block).collect());
+                screen.add(heading, indented(block));
             }
         };
         if let Some((goal, calls)) = &self.culprit {
             let calls = indented(chain(&mut GoalPrinter::default(), calls));
-            add("The error arose here:", [located(goal)].into_iter().chain(calls).collect());
+            add("The error arose here:", [vec![located(goal)], calls].concat());
         } else if let Some((file, line)) = error.location().filter(|_| !self.repeats_suspects && !error.is_limit()) {
             add("The error arose here:", vec![format!("{file}:{line}")]);
         }
@@ -213,12 +216,12 @@ impl Explanation {
         let total = self.steps.max(in_relations).max(1);
         let share = |steps: u64| format!("{}%", u128::from(steps) * 100 / u128::from(total));
         let row = |usage: &Usage| {
-            [usage.name().to_owned(), share(usage.steps), counted(usage.calls, "call"), usage.defined_at()]
+            vec![usage.name().to_owned(), share(usage.steps), counted(usage.calls, "call"), usage.defined_at()]
         };
-        let mut rows: Vec<[String; 4]> = self.relations.iter().take(MAX_BUSY).map(row).collect();
+        let mut rows: Vec<Vec<String>> = self.relations.iter().take(MAX_BUSY).map(row).collect();
         let own = total - in_relations;
         if own > total / 20 {
-            rows.push(["the query's own goals".to_owned(), share(own), String::new(), String::new()]);
+            rows.push(vec!["the query's own goals".to_owned(), share(own), String::new(), String::new()]);
         }
         table(rows)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::instance::Location;
-use super::layout::{GOAL_WIDTH, clip};
+use super::layout::{GOAL_WIDTH, clip, indented};
 
 /// A place in the source that may be wrong: a goal, the patterns of a clause, or a fact.
 ///
@@ -38,7 +38,7 @@ impl Suspect {
 
     pub(crate) fn lines(&self) -> Vec<String> {
         let heading: String = format!("{}  at {}:{}", clip(&self.text, GOAL_WIDTH), self.file, self.line);
-        [heading].into_iter().chain(self.reasons.iter().map(|reason| format!("  {reason}"))).collect()
+        [vec![heading], indented(self.reasons.clone())].concat()
     }
 }
 

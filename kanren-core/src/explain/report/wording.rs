@@ -29,7 +29,7 @@ impl Failure {
             details.push(format!("  and {left_out} more"));
         }
         details.extend(chain(&mut printer, &self.calls));
-        [located(&self.goal) + &times].into_iter().chain(indented(details)).collect()
+        [vec![located(&self.goal) + &times], indented(details)].concat()
     }
 }
 
@@ -141,7 +141,7 @@ fn hint(left: &Term, right: &Term) -> Option<&'static str> {
 
 /// The lines that go under a reason.
 fn evidence(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> Vec<String> {
-    let lines: Vec<String> = match cause {
+    let mut lines: Vec<String> = match cause {
         Cause::Constraint { goals, .. } if goals.len() == 1 => match &goals[0].notation {
             Notation::Variables(named) if named.len() > 1 => {
                 vec![format!("which had {}", printer.variables(named, &goals[0].values, WIDTH))]
@@ -149,20 +149,28 @@ fn evidence(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> Vec<St
             _ => Vec::new(),
         },
         Cause::Constraint { goals, .. } | Cause::Exhausted { goals, .. } | Cause::NoAnswer { constraints: goals } => {
-            table(goals.iter().map(|goal| [clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.location)]))
+            table(
+                goals
+                    .iter()
+                    .map(|goal| vec![clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.location)])
+                    .collect(),
+            )
         }
-        Cause::NoClause { clauses } => table(clauses.iter().map(|(clause, cause)| {
-            let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
-            [patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]
-        })),
+        Cause::NoClause { clauses } => {
+            let row = |(clause, cause): &(Instance, Cause)| {
+                let patterns = format!("line {}: {}", clause.line(), clip(clause.source(), GOAL_WIDTH / 2));
+                vec![patterns, reason(printer, clause, cause).trim_end_matches(':').to_owned()]
+            };
+            table(clauses.iter().map(row).collect())
+        }
         Cause::NoFact { nearest, swapped, .. } if !nearest.is_empty() => vec![nearest_facts(goal, nearest, *swapped)],
         _ => Vec::new(),
     };
-    if lines.len() <= MAX_LISTED {
-        return lines;
+    if lines.len() > MAX_LISTED {
+        let more: usize = lines.split_off(MAX_LISTED - 1).len();
+        lines.push(format!("and {more} more"));
     }
-    let more = format!("and {} more", lines.len() - (MAX_LISTED - 1));
-    lines.into_iter().take(MAX_LISTED - 1).chain([more]).collect()
+    lines
 }
 
 fn nearest_facts(goal: &Instance, nearest: &[Fact], swapped: Option<(usize, usize)>) -> String {
@@ -192,7 +200,9 @@ pub(crate) fn chain(printer: &mut GoalPrinter, CallChain { kept, depths }: &Call
     let (mut lines, mut inner_depth) = (Vec::new(), None);
     for at in (0..kept.len()).filter(is_shown) {
         let skipped = inner_depth.replace(depths[at]).map_or(0, |inner| inner - depths[at] - 1);
-        lines.extend((skipped > 0).then(|| format!("in {}", counted(skipped, "more call"))));
+        if skipped > 0 {
+            lines.push(format!("in {}", counted(skipped, "more call")));
+        }
         lines.push(format!("in {}, called at {}", printer.goal(&kept[at], GOAL_WIDTH), kept[at].location));
     }
     lines

@@ -41,7 +41,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn is_open(&self, sample: &Sample) -> bool {
+    pub(super) fn has_open_answer(&self, sample: &Sample) -> bool {
         !self.is_yes_or_no && sample.answers.iter().any(|answer| !answer.term.is_ground())
     }
 
@@ -49,7 +49,9 @@ impl Judge<'_> {
     pub(super) fn demand(&self) -> Option<bool> {
         match self.aim {
             Aim::Any | Aim::Gain(_) | Aim::Show(_) => Some(true),
-            Aim::Lose(wanted) if self.before.count(&wanted.term) <= 1 && !self.is_open(self.before) => Some(false),
+            Aim::Lose(wanted) if self.before.count(&wanted.term) <= 1 && !self.has_open_answer(self.before) => {
+                Some(false)
+            }
             Aim::Lose(_) | Aim::End => None,
         }
     }
@@ -66,7 +68,7 @@ impl Judge<'_> {
         let flaws: f32 = unless(ends, 4.0)
             + unless(!matches!(after.end, Ending::Stopped(_)), 3.0)
             + unless(distinct.len() == count, 2.0)
-            + unless(!self.is_open(after), 3.0);
+            + unless(!self.has_open_answer(after), 3.0);
         let cost: f32 = match self.aim {
             Aim::End if !ends || count == 0 => return None,
             Aim::Any | Aim::End => bits(distinct.len()),

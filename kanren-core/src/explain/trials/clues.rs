@@ -105,6 +105,9 @@ impl ClueTree {
     /// The clues that `id` stands for, in order.
     pub(super) fn clues(&self, id: ClueId) -> Vec<ClueId> {
         let node: &ClueNode = &self.nodes[id];
-        if node.is_divided { node.children.iter().flat_map(|&child| self.clues(child)).collect() } else { vec![id] }
+        if !node.is_divided {
+            return vec![id];
+        }
+        node.children.iter().map(|&child| self.clues(child)).collect::<Vec<_>>().concat()
     }
 }

@@ -25,7 +25,7 @@ const MAX_SINGLY: usize = 24;
 const READABLE: usize = 8;
 
 #[derive(PartialEq, Eq)]
-enum Omitted {
+enum Finding {
     StillEmpty,
     Answer,
     /// An error other than a limit, such as a variable that nothing binds any more.
@@ -49,7 +49,7 @@ pub(crate) fn find(runner: &mut Runner, survey: &Survey, wanted: Option<&Wanted>
     let (tree, all, steps) = (&survey.clues, survey.clues.clues(0), steps.max(MIN_STEPS));
     let budget: u64 = runner.spent.saturating_add(steps.saturating_mul(BUDGET_FACTOR));
     let mut shrinker = Shrinker { runner, tree, wanted, steps, budget, bounding: Vec::new() };
-    if all.len() < 2 || shrinker.omit(&mut all.clone(), &[]) != Omitted::StillEmpty {
+    if all.len() < 2 || shrinker.omit(&mut all.clone(), &[]) != Finding::StillEmpty {
         return None;
     }
     // Which conflict is found depends on the order, and a smaller one is easier to read.
@@ -62,7 +62,7 @@ pub(crate) fn find(runner: &mut Runner, survey: &Survey, wanted: Option<&Wanted>
         let is_needed: bool = clues.iter().any(|clue| !doubtful.contains(clue));
         Clue {
             is_needed,
-            is_suspect: shrinker.run(&clues, false, &clues) == Omitted::Answer,
+            is_suspect: shrinker.run(&clues, false, &clues) == Finding::Answer,
             ..tree.nodes[id].clue.clone()
         }
     };
@@ -79,7 +79,8 @@ fn summarise(tree: &ClueTree, id: ClueId, kept: &[ClueId]) -> Vec<ClueId> {
     if clues.iter().all(|clue| kept.contains(clue)) && (!node.is_divided || is_brief && clues.len() < kept.len()) {
         return vec![id];
     }
-    node.children.iter().filter(|_| node.is_divided).flat_map(|&child| summarise(tree, child, kept)).collect()
+    let children: &[ClueId] = if node.is_divided { &node.children } else { &[] };
+    children.iter().map(|&child| summarise(tree, child, kept)).collect::<Vec<_>>().concat()
 }
 
 impl Shrinker<'_> {
@@ -95,28 +96,28 @@ impl Shrinker<'_> {
         // Each with how many clues there were then. With fewer, its trial may be short enough.
         let mut undecided: Vec<(ClueId, usize)> = Vec::new();
         for clue in kept.clone() {
-            if self.omit(&mut kept, &[clue]) == Omitted::Undecided {
+            if self.omit(&mut kept, &[clue]) == Finding::Undecided {
                 undecided.push((clue, kept.len()));
             }
         }
-        undecided.retain(|&(clue, count)| count == kept.len() || self.omit(&mut kept, &[clue]) == Omitted::Undecided);
+        undecided.retain(|&(clue, count)| count == kept.len() || self.omit(&mut kept, &[clue]) == Finding::Undecided);
         (kept, undecided.into_iter().map(|(clue, _)| clue).collect())
     }
 
     /// Runs only the `kept` clues that are not in `group`, and keeps only those if they have no answer.
-    fn omit(&mut self, kept: &mut Vec<ClueId>, group: &[ClueId]) -> Omitted {
+    fn omit(&mut self, kept: &mut Vec<ClueId>, group: &[ClueId]) -> Finding {
         let rest: Vec<ClueId> = kept.iter().copied().filter(|clue| !group.contains(clue)).collect();
-        let outcome: Omitted = self.run(&rest, true, group);
-        if outcome == Omitted::StillEmpty {
+        let outcome: Finding = self.run(&rest, true, group);
+        if outcome == Finding::StillEmpty {
             *kept = rest;
         }
         outcome
     }
 
     /// Looks for one answer without the `listed` clues, or with only those. `latest` are the ones just omitted.
-    fn run(&mut self, listed: &[ClueId], is_complement: bool, latest: &[ClueId]) -> Omitted {
+    fn run(&mut self, listed: &[ClueId], is_complement: bool, latest: &[ClueId]) -> Finding {
         if self.runner.is_spent(self.budget) {
-            return Omitted::Undecided;
+            return Finding::Undecided;
         }
         let factor: u64 = if latest.iter().any(|clue| self.bounding.contains(clue)) { 1 } else { TRIAL_FACTOR };
         let omitted =
@@ -124,12 +125,14 @@ impl Shrinker<'_> {
         let mutant: Mutant = Mutant { edits: Vec::new(), omitted: Some(omitted) };
         let sample = mutant.run(self.runner, self.wanted, self.steps.saturating_mul(factor), 1);
         match sample.end {
-            _ if !sample.answers.is_empty() => Omitted::Answer,
-            Ending::Complete => Omitted::StillEmpty,
-            Ending::Stopped(error) if !error.is_limit() => Omitted::Error,
+            _ if !sample.answers.is_empty() => Finding::Answer,
+            Ending::Complete => Finding::StillEmpty,
+            Ending::Stopped(error) if !error.is_limit() => Finding::Error,
             _ => {
-                self.bounding.extend(latest.iter().filter(|_| latest.len() == 1));
-                Omitted::Undecided
+                if let &[only] = latest {
+                    self.bounding.push(only);
+                }
+                Finding::Undecided
             }
         }
     }

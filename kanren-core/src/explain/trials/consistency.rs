@@ -11,6 +11,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rustc_hash::FxHashSet;
+
 use super::edit::{Change, Edit};
 use super::site::{MutationSite, SiteGoal, SiteKind};
 use crate::explain::report::{fields, is_atom};
@@ -69,7 +71,7 @@ fn count_sorts(program: &[(&MutationSite, &Term)]) -> usize {
             sorts.put(place, term, goal);
         }
     }
-    sorts.names.values().map(|&sort| sorts.find(sort)).collect::<HashSet<usize>>().len()
+    sorts.names.values().map(|&sort| sorts.find(sort)).collect::<FxHashSet<usize>>().len()
 }
 
 /// What has the same sort wherever it stands.
@@ -120,14 +122,16 @@ impl Sorts {
     }
 
     fn join(&mut self, one: usize, other: usize) {
-        let mut pending: Vec<[usize; 2]> = vec![[one, other]];
-        while let Some(pair) = pending.pop() {
-            let [one, other] = pair.map(|sort| self.find(sort));
+        let mut pending: Vec<(usize, usize)> = vec![(one, other)];
+        while let Some((one, other)) = pending.pop() {
+            let (one, other) = (self.find(one), self.find(other));
             let (root, child) = (one.min(other), one.max(other));
             self.parents[child] = root;
             for (key, field) in std::mem::take(&mut self.fields[child]) {
                 let known: usize = *self.fields[root].entry(key).or_insert(field);
-                pending.extend((known != field).then_some([known, field]));
+                if known != field {
+                    pending.push((known, field));
+                }
             }
         }
     }

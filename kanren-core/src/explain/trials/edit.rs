@@ -42,7 +42,7 @@ pub(super) enum Evidence {
     /// The constant that goes stands nowhere else.
     Unique,
     /// The variable that comes was used only once, or is a parameter that was not used.
-    Idle,
+    Unused,
 }
 
 impl Edit {
@@ -76,7 +76,8 @@ impl Edit {
         let quote =
             |term: &Term| format!("`{}`", site.printer().each_within(std::slice::from_ref(term), SHORT_GOAL).concat());
         let is_computed = |term: &Term| site.goal.as_ref().and_then(|goal| goal.variables.name(term)) == Some("");
-        let whole: Option<String> = site.with(&privacy.term(&self.terms())).filter(|text| length(text) <= SHORT_GOAL);
+        let whole: Option<String> =
+            site.text_with(&privacy.term(&self.terms())).filter(|text| length(text) <= SHORT_GOAL);
         let advice: String = match (&self.change, whole) {
             (Change::Omit, _) => match site.kind {
                 SiteKind::Fact(_) => "without this fact".to_owned(),
@@ -107,7 +108,7 @@ impl Edit {
         };
         match self.evidence {
             Some(Evidence::Unique) => format!("try {advice} ({} stands nowhere else)", quote(part)),
-            Some(Evidence::Idle) => format!("try {advice} (nothing uses {})", quote(new)),
+            Some(Evidence::Unused) => format!("try {advice} (nothing uses {})", quote(new)),
             None => format!("try {advice}"),
         }
     }

@@ -19,17 +19,15 @@ pub(crate) fn constant<'a>(request: &Request, survey: &Survey, failures: &'a [Fa
     if hides_data || !survey.is_whole || survey.sites.iter().any(|site| may_give_anything(site)) {
         return None;
     }
+    let captured: &[Term] = &survey.given[..survey.given.len() - usize::from(request.wanted.is_some())];
     let is_given = |constant: &Term| {
-        let facts = db.iter().flat_map(|db| relations.iter().flat_map(|&relation| db.rows(relation).flatten()));
-        let lists = survey
-            .given
-            .iter()
-            .take(survey.given.len() - usize::from(request.wanted.is_some()))
-            .filter(|term| !is_atom(term));
-        let mut terms = survey.sites.iter().flat_map(|site| giving_terms(request, site)).chain(facts).chain(lists);
+        let has_constant = |term: &Term| parts(term).any(|part| part == constant);
+        let has_fact = |&relation| db.is_some_and(|db| db.rows(relation).any(|row| row.iter().any(has_constant)));
         // Arithmetic and the library may compute any integer.
         matches!(constant.view(), View::Int(_)) && survey.sites.iter().any(|site| computes(site))
-            || terms.any(|term| parts(term).any(|part| part == constant))
+            || survey.sites.iter().any(|site| giving_terms(request, site).into_iter().any(has_constant))
+            || relations.iter().any(has_fact)
+            || captured.iter().any(|term| !is_atom(term) && has_constant(term))
     };
     let mut causes: Vec<(&Failure, &Cause)> = failures.iter().rev().map(|failure| (failure, &failure.cause)).collect();
     while let Some((failure, cause)) = causes.pop() {

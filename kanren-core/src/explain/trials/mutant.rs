@@ -16,7 +16,7 @@ use crate::explain::report::fields;
 use crate::facts::Fact;
 use crate::fd::compiled::{Relation, linear};
 use crate::interpret::{Env, Observer, holds, install, run_body, run_compiled};
-use crate::machine::{Extension, Field, Hole, Machine, Ref, Word, record};
+use crate::machine::{Extension, Hole, Machine, Word, record};
 use crate::query::{Request, Wanted};
 use crate::search::ir::{Form, GoalIr, Local, Pattern, Source, Target};
 use crate::search::{Body, Role, Search, Step};
@@ -26,7 +26,6 @@ use crate::term::{Site, Term};
 const GOAL_COST: u64 = 10;
 
 /// A program with changes.
-#[derive(Default)]
 pub(super) struct Mutant {
     /// Each at another source.
     pub(super) edits: Vec<Edit>,
@@ -42,9 +41,8 @@ pub(super) struct Omissions {
 }
 
 /// A mutant that is running.
-struct Mutation {
-    /// The edits of goals, each with the terms that it gives.
-    edits: Vec<(Edit, Term)>,
+struct RunningMutant {
+    edits: Vec<GoalEdit>,
     omitted: Option<Omissions>,
     /// By the addresses of bodies, whether they may lead to an edit.
     leads: FxHashMap<usize, bool>,
@@ -52,15 +50,18 @@ struct Mutation {
     goals: u64,
 }
 
-impl Extension for Mutation {}
+/// An edit of a goal, with the goal's terms after it.
+#[derive(Clone)]
+struct GoalEdit {
+    edit: Edit,
+    terms: Term,
+}
 
-impl Mutation {
+impl Extension for RunningMutant {}
+
+impl RunningMutant {
     fn of(search: &mut Search) -> &mut Self {
-        search.machine.extensions.get().expect("the run has its mutation")
-    }
-
-    fn goals(&self) -> impl Iterator<Item = &SiteGoal> {
-        self.edits.iter().flat_map(|(edit, _)| &edit.site.goal)
+        search.machine.extensions.get().expect("the run has its mutant")
     }
 }
 
@@ -71,23 +72,24 @@ impl Mutant {
         for edit in self.edits {
             let terms: Term = edit.terms();
             let SiteKind::Fact(fact) = &edit.site.kind else {
-                edits.push((edit, terms));
+                edits.push(GoalEdit { edit, terms });
                 continue;
             };
             let db = Arc::make_mut(request.db.get_or_insert_default());
             db.remove(fact);
-            db.extend(
-                Fact::new(fact.relation, fields(&terms).into()).ok().filter(|_| !matches!(edit.change, Change::Omit)),
-            );
+            if !matches!(edit.change, Change::Omit) {
+                db.extend(Fact::new(fact.relation, fields(&terms).into()).ok());
+            }
         }
         let mutator: Mutator = Mutator { clue: self.omitted.is_some().then_some(0), ..Mutator::OUTSIDE };
-        let mutation: Mutation = Mutation { edits, omitted: self.omitted, leads: FxHashMap::default(), goals: 0 };
+        let mutant: RunningMutant =
+            RunningMutant { edits, omitted: self.omitted, leads: FxHashMap::default(), goals: 0 };
         let mut run = runner.start(request, steps, |search| {
-            search.machine.extensions.put(Box::new(mutation));
+            search.machine.extensions.put(Box::new(mutant));
             install(search, mutator);
         });
         let sample: Sample = runner.first_answers(&mut run, count);
-        runner.spent += GOAL_COST * Mutation::of(&mut run.search).goals;
+        runner.spent += GOAL_COST * RunningMutant::of(&mut run.search).goals;
         sample
     }
 }
@@ -111,27 +113,27 @@ impl Mutator {
     const OUTSIDE: Self = Self { clue: None, edit: None, skips_head: false, newcomer: None, sees_newcomer: false };
 
     /// Goes into the node at `key`, unless that is omitted.
-    fn descend(self, mutation: &Mutation, key: ClueKey) -> Option<Self> {
-        let Some((parent, omitted)) = self.clue.zip(mutation.omitted.as_ref()) else { return Some(self) };
+    fn descend(self, mutant: &RunningMutant, key: ClueKey) -> Option<Self> {
+        let Some((parent, omitted)) = self.clue.zip(mutant.omitted.as_ref()) else { return Some(self) };
         let id: Option<ClueId> = omitted.tree.ids.get(&(parent, key)).copied();
         let clue: Option<ClueId> = id.filter(|&id| omitted.tree.nodes[id].is_divided);
         let is_listed: bool = id.is_some_and(|id| omitted.listed.contains(&id));
         (clue.is_some() || is_listed == omitted.is_complement).then_some(Self { clue, ..self })
     }
 
-    /// The edit of `ir` and its terms, if it has one.
-    fn edit(self, search: &mut Search, ir: &GoalIr) -> Option<(Edit, Term)> {
-        let found: &(Edit, Term) = self.edit.map(|at| &Mutation::of(search).edits[at])?;
-        found.0.site.goal.as_ref().filter(|goal| std::ptr::eq(goal.node, ir)).map(|_| found.clone())
+    /// The edit of the innermost source, if `node` is the part of that source that the edit changes.
+    fn edit(self, search: &mut Search, node: &GoalIr) -> Option<GoalEdit> {
+        let at: usize = self.edit?;
+        let found: &GoalEdit = &RunningMutant::of(search).edits[at];
+        std::ptr::eq(found.edit.site.goal.as_ref()?.node, node).then(|| found.clone())
     }
 }
 
 /// The words for the edited `terms` in `env`. `has_wildcards` says what `_` means there.
 fn build(machine: &mut Machine, edit: &Edit, terms: &Term, env: Env, has_wildcards: bool) -> Vec<Word> {
-    let local = |var| edit.site.goal.as_ref()?.variables.locals.get(&var).copied();
     let mut fill = |machine: &mut Machine, hole: Hole<'_>| {
         let local: Option<Local> = match hole {
-            Hole::Var(var) => local(var.clone()),
+            Hole::Var(var) => edit.site.goal.as_ref().and_then(|goal| goal.variables.locals.get(var).copied()),
             Hole::Wildcard if !matches!(edit.site.kind, SiteKind::Comparison { .. }) => return Some(Word::WILDCARD),
             Hole::Wildcard => None,
         };
@@ -160,40 +162,34 @@ fn plus(machine: &mut Machine, value: Word, by: i64) -> Word {
 }
 
 impl Observer for Mutator {
-    fn pack(self, search: &mut Search) -> Word {
-        search.machine.add(self).word()
-    }
-
-    fn unpack(search: &mut Search, packed: Word) -> Self {
-        search.machine.read(Ref::from_word(packed))
-    }
-
     fn member(self, search: &mut Search, at: usize, _: usize) -> Option<Self> {
-        self.descend(Mutation::of(search), ClueKey::Member(at))
+        self.descend(RunningMutant::of(search), ClueKey::Member(at))
     }
 
     fn written(mut self, search: &mut Search, source: &'static Source, _: Env) -> Option<Self> {
-        let mutation: &mut Mutation = Mutation::of(search);
-        mutation.goals += 1;
-        self.edit = mutation.goals().position(|goal| std::ptr::eq(goal.source, source));
+        let mutant: &mut RunningMutant = RunningMutant::of(search);
+        mutant.goals += 1;
+        let is_here = |goal: &SiteGoal| std::ptr::eq(goal.source, source);
+        self.edit = mutant.edits.iter().position(|it| it.edit.site.goal.as_ref().is_some_and(is_here));
         self.sees_newcomer = self.newcomer.is_some_and(|local| source.has_in_scope(local));
         self.skips_head = false;
-        let is_omitted: bool = self.edit.is_some_and(|at| matches!(mutation.edits[at].0.change, Change::Omit));
-        let inner = self.descend(mutation, ClueKey::Written(std::ptr::from_ref(source).addr())).filter(|_| !is_omitted);
+        let is_omitted: bool = self.edit.is_some_and(|at| matches!(mutant.edits[at].edit.change, Change::Omit));
+        let inner = self.descend(mutant, ClueKey::Written(std::ptr::from_ref(source).addr())).filter(|_| !is_omitted);
         if let Form::Clause(..) = source.form { Some(Self { skips_head: inner.is_none(), ..self }) } else { inner }
     }
 
-    fn check(self, search: &mut Search, ir: &'static GoalIr, env: Env) -> bool {
-        let is_head =
-            |search: &mut Search, at: usize| matches!(Mutation::of(search).edits[at].0.site.kind, SiteKind::Head(_));
-        let Some((edit, terms)) = self.edit(search, ir).filter(|_| !self.skips_head) else {
+    fn check(self, search: &mut Search, node: &'static GoalIr, env: Env) -> bool {
+        let is_head = |search: &mut Search, at: usize| {
+            matches!(RunningMutant::of(search).edits[at].edit.site.kind, SiteKind::Head(_))
+        };
+        let Some(GoalEdit { edit, terms }) = self.edit(search, node).filter(|_| !self.skips_head) else {
             // The first unification of an edited head stands for them all.
-            return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, ir, env);
+            return self.skips_head || self.edit.is_some_and(|at| is_head(search, at)) || holds(search, node, env);
         };
         let is_flipped: bool = matches!(edit.change, Change::Flip);
-        let differs: bool = matches!((ir, is_flipped), (GoalIr::Differ(..), false) | (GoalIr::Unify(..), true));
+        let differs: bool = matches!((node, is_flipped), (GoalIr::Differ(..), false) | (GoalIr::Unify(..), true));
         let (words, machine) = (build(&mut search.machine, &edit, &terms, env, differs), &mut search.machine);
-        match (&edit.site.kind, ir) {
+        match (&edit.site.kind, node) {
             (SiteKind::Head(subjects), _) => {
                 subjects.iter().zip(words).all(|(&subject, pattern)| machine.unify(env.get(machine, subject), pattern))
             }
@@ -203,9 +199,9 @@ impl Observer for Mutator {
         }
     }
 
-    fn arguments(self, search: &mut Search, ir: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
-        match self.edit(search, ir) {
-            Some((edit, terms)) => build(&mut search.machine, &edit, &terms, env, false),
+    fn arguments(self, search: &mut Search, node: &'static GoalIr, patterns: &[Pattern], env: Env) -> Vec<Word> {
+        match self.edit(search, node) {
+            Some(GoalEdit { edit, terms }) => build(&mut search.machine, &edit, &terms, env, false),
             None => env.build_all(search, patterns),
         }
     }
@@ -215,8 +211,8 @@ impl Observer for Mutator {
     }
 
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
-        let Mutation { edits, leads, .. } = Mutation::of(search);
-        let mut goals = edits.iter().filter_map(|(edit, _)| Some((edit, edit.site.goal.as_ref()?)));
+        let RunningMutant { edits, leads, .. } = RunningMutant::of(search);
+        let mut goals = edits.iter().filter_map(|GoalEdit { edit, .. }| Some((edit, edit.site.goal.as_ref()?)));
         let is_ahead = || goals.clone().any(|(_, goal)| may_lead(body, goal.body));
         if self.clue.is_none() && !*leads.entry(std::ptr::from_ref(body).addr()).or_insert_with(is_ahead) {
             return run_compiled(search, Self::OUTSIDE, body, args);
@@ -231,20 +227,20 @@ impl Observer for Mutator {
 
 /// Whether the compiled code of `body` might jump into `target`. Goals from Rust code come back to the observer anyway.
 fn may_lead(body: &'static Body, target: &Body) -> bool {
-    let (mut seen, mut bodies, mut plans) = (FxHashSet::default(), vec![body], Vec::<&GoalIr>::new());
+    let (mut seen, mut bodies, mut nodes) = (FxHashSet::default(), vec![body], Vec::<&GoalIr>::new());
     while let Some(body) = bodies.pop() {
         if std::ptr::eq(body, target) || body.role == Role::All {
             return true;
         }
         if !body.is_opaque() && seen.insert(std::ptr::from_ref(body)) {
-            plans.extend(body.ir.map(|ir| &ir.node));
+            nodes.extend(body.ir.map(|ir| &ir.node));
         }
-        while let Some(ir) = plans.pop() {
-            match ir {
+        while let Some(node) = nodes.pop() {
+            match node {
                 GoalIr::Call(Target::Body(_), _) => {}
                 GoalIr::Call(Target::Link(link), _) if link.body().is_some() => bodies.extend(link.body()),
                 GoalIr::Call(..) => return true,
-                _ => plans.extend(ir.parts()),
+                _ => nodes.extend(node.parts()),
             }
         }
     }

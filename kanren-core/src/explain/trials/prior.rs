@@ -7,12 +7,11 @@
 //! `copy(t, r)` gains 3 since the call repeats `t`, and 4 since nothing uses `r`, which makes it 2.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::edit::{Change, Edit, Evidence};
 use super::nearest::distance;
-use super::site::{MutationSite, SiteGoal, SiteKind};
+use super::site::{Arm, MutationSite, SiteGoal, SiteKind};
 use super::survey::Survey;
 use crate::explain::report::{fields, is_atom, parts, rebuilt};
 use crate::explain::watch::MAX_PARTS;
@@ -28,7 +27,7 @@ const MAX_CONSTANTS: usize = 500;
 /// Among no more fields than this, any two may be swapped, and otherwise only neighbours.
 const FEW_FIELDS: usize = 8;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Slip {
     Spelling,
     Constant,
@@ -45,6 +44,9 @@ enum Slip {
 }
 
 impl Slip {
+    const COUNT: usize = Self::Excess as usize + 1;
+
+    /// What an edit of this kind starts with.
     fn score(self) -> f32 {
         match self {
             Self::Order => 1.0,
@@ -58,26 +60,41 @@ impl Slip {
 /// What the program is written in.
 #[derive(Default)]
 struct Vocabulary {
-    /// Each with how often it stands.
-    constants: BTreeMap<Term, u32>,
+    /// In the order of their terms, which decides among edits of equal score.
+    constants: Vec<Constant>,
     /// The atoms that the query took from Rust, or that are the answer in question.
     asked: Vec<Term>,
-    /// Those that have fields, by their ids.
-    constructors: BTreeMap<u32, &'static Constructor>,
+    /// The constructors that have fields, in the order of their ids.
+    constructors: Vec<&'static Constructor>,
+}
+
+struct Constant {
+    term: Term,
+    /// How often the program has it.
+    count: u32,
 }
 
 impl Vocabulary {
     fn learn(&mut self, term: &Term) {
-        parts(term).take(MAX_PARTS).for_each(|part| match part.view() {
-            View::Data(data) if !data.fields().is_empty() => {
-                self.constructors.insert(data.constructor.id, data.constructor);
+        for part in parts(term).take(MAX_PARTS) {
+            match part.view() {
+                View::Data(data) if !data.fields().is_empty() => {
+                    if let Err(at) = self.constructors.binary_search_by_key(&data.constructor.id, |known| known.id) {
+                        self.constructors.insert(at, data.constructor);
+                    }
+                }
+                View::Symbol(_) | View::Str(_) | View::Char(_) | View::Data(_) => match self.position(part) {
+                    Ok(at) => self.constants[at].count += 1,
+                    Err(_) if self.constants.len() >= MAX_CONSTANTS => {}
+                    Err(at) => self.constants.insert(at, Constant { term: part.clone(), count: 1 }),
+                },
+                _ => {}
             }
-            _ if self.constants.len() >= MAX_CONSTANTS && !self.constants.contains_key(part) => {}
-            View::Symbol(_) | View::Str(_) | View::Char(_) | View::Data(_) => {
-                *self.constants.entry(part.clone()).or_default() += 1;
-            }
-            _ => {}
-        });
+        }
+    }
+
+    fn position(&self, term: &Term) -> Result<usize, usize> {
+        self.constants.binary_search_by(|known| known.term.cmp(term))
     }
 }
 
@@ -91,7 +108,8 @@ struct Editor<'a> {
 /// The edits of the sites that were reached, the likeliest first.
 pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
     let (mut vocabulary, mut edits) = (Vocabulary::default(), Vec::new());
-    survey.given.iter().chain(survey.sites_of_run().map(|site| &site.terms)).for_each(|term| vocabulary.learn(term));
+    survey.given.iter().for_each(|term| vocabulary.learn(term));
+    survey.sites_of_run().for_each(|site| vocabulary.learn(&site.terms));
     vocabulary.asked = survey.given.iter().filter(|term| is_atom(term)).cloned().collect();
     let mut omitted = None;
     for site in survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.source)))
@@ -113,10 +131,12 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
             edits[first..].iter_mut().for_each(|(_, edit)| edit.score += 5.0);
         }
     }
-    let mut counts: BTreeMap<Slip, f32> = BTreeMap::new();
-    edits.iter().for_each(|(slip, _)| *counts.entry(*slip).or_default() += 1.0);
-    let weigh =
-        |(slip, edit): (Slip, Edit)| Edit { score: edit.score + slip.score() - (counts[&slip] + 4.0).log2(), ..edit };
+    let mut counts: [f32; Slip::COUNT] = [0.0; Slip::COUNT];
+    edits.iter().for_each(|&(slip, _)| counts[slip as usize] += 1.0);
+    let weigh = |(slip, edit): (Slip, Edit)| {
+        let score: f32 = edit.score + slip.score() - (counts[slip as usize] + 4.0).log2();
+        Edit { score, ..edit }
+    };
     let mut edits: Vec<Edit> = edits.into_iter().map(weigh).collect();
     sorting::sort_by(&mut edits, |one, other| other.score.total_cmp(&one.score));
     edits
@@ -167,7 +187,7 @@ impl Editor<'_> {
             let reach: usize = if items.len() <= FEW_FIELDS { items.len() } else { 1 };
             for (other_at, other) in items.iter().enumerate().skip(at + 1).take(reach) {
                 let is_same = is_same(item, other) || is_unwritten(item) && is_unwritten(other);
-                if !is_same && !(is_root && (self.is_hidden(item) || self.is_hidden(other))) {
+                if !is_same && !(is_root && (self.is_implicit(item) || self.is_implicit(other))) {
                     self.add(Slip::Order, Change::Swap(at, other_at), if other_at == at + 1 { 0.0 } else { -1.5 });
                 }
             }
@@ -180,7 +200,7 @@ impl Editor<'_> {
                         && other.identity.type_path == own.identity.type_path
                         && other.arity() == own.arity()
                 };
-                for sibling in self.vocabulary.constructors.values().filter(is_sibling).take(MAX_CHOICES) {
+                for sibling in self.vocabulary.constructors.iter().filter(is_sibling).take(MAX_CHOICES) {
                     self.replace(Slip::Constant, Term::data(sibling, all.to_vec()), 0.0);
                 }
             }
@@ -189,7 +209,7 @@ impl Editor<'_> {
     }
 
     /// Whether `term` is an operand, or the tokens of a rule, that the user did not write.
-    fn is_hidden(&self, term: &Term) -> bool {
+    fn is_implicit(&self, term: &Term) -> bool {
         let is_nameless =
             |goal: &SiteGoal| goal.variables.name(term) == Some("") || matches!(term.repr, Repr::Wildcard);
         (self.site.location.takes_tokens || matches!(self.site.kind, SiteKind::Operands))
@@ -197,7 +217,7 @@ impl Editor<'_> {
     }
 
     fn list(&mut self, list: &Term, items: &[Term], tail: &Term) {
-        let Some(goal) = self.site.goal.as_ref().filter(|_| !self.is_hidden(tail)) else { return };
+        let Some(goal) = self.site.goal.as_ref().filter(|_| !self.is_implicit(tail)) else { return };
         let (front, last) = (&items[..items.len() - 1], &items[items.len() - 1]);
         if let Repr::Nil = tail.repr {
             self.replace(Slip::Dots, Term::list_with_tail(items.to_vec(), Term::var()), 0.0);
@@ -206,8 +226,8 @@ impl Editor<'_> {
                 self.replace(slip, Term::list_with_tail(front.to_vec(), last.clone()), 0.0);
             }
         } else {
-            let more = Some(tail.clone()).filter(|tail| !goal.variables.is_blank(tail));
-            self.replace(Slip::Dots, Term::list(items.iter().cloned().chain(more)), -2.0);
+            let closed: &[Term] = if goal.variables.is_blank(tail) { items } else { fields(list) };
+            self.replace(Slip::Dots, Term::list(closed.to_vec()), -2.0);
         }
         for at in (0..items.len()).filter(|_| (2..=FEW_FIELDS).contains(&items.len())) {
             self.replace(Slip::Brackets, rebuilt(list, |fields| drop(fields.remove(at))), 0.0);
@@ -230,7 +250,7 @@ impl Editor<'_> {
             return;
         }
         let uses = |local: Local| goal.uses[local as usize];
-        let minds = |local: Local| !goal.variables.all[local as usize].1.starts_with('_');
+        let is_meant_for_use = |local: Local| !goal.variables.names[local as usize].starts_with('_');
         // A clause that repeats a variable tests two terms, but a goal that does so has most often mistaken one.
         let repeats = |local: Local| match self.site.kind {
             SiteKind::Head(_) => 0,
@@ -238,28 +258,24 @@ impl Editor<'_> {
         };
         let leaving: f32 = match own {
             None => -3.0,
-            Some(own) if uses(own) == 1 && minds(own) => 2.0,
-            Some(own) if uses(own) == 2 && minds(own) => -4.0,
+            Some(own) if uses(own) == 1 && is_meant_for_use(own) => 2.0,
+            Some(own) if uses(own) == 2 && is_meant_for_use(own) => -4.0,
             Some(own) if repeats(own) > 1 => 3.0,
             Some(_) => 0.0,
         };
         let is_other = |&local: &Local| Some(local) != own && goal.source.has_in_scope(local);
-        let is_named = |&local: &Local| !goal.variables.all[local as usize].1.is_empty();
+        let is_named = |&local: &Local| !goal.variables.names[local as usize].is_empty();
         let mut others: Vec<Local> = (0..goal.uses.len() as Local).filter(is_other).filter(is_named).collect();
         sorting::sort_by_key(&mut others, |&local| uses(local));
         // A `_` is rarely a slip, and there are many.
         for other in others.into_iter().filter(|&other| own.is_some() || uses(other) <= 1).take(MAX_CHOICES) {
-            let is_idle: bool = uses(other) <= 1 && minds(other);
-            let score: f32 = leaving
-                + if is_idle {
-                    4.0
-                } else if repeats(other) > 0 {
-                    -3.0
-                } else {
-                    0.0
-                };
-            self.replace(Slip::Variable, goal.variables.term(other), score).evidence =
-                is_idle.then_some(Evidence::Idle);
+            let is_unused: bool = uses(other) <= 1 && is_meant_for_use(other);
+            let (coming, evidence): (f32, _) = match repeats(other) {
+                _ if is_unused => (4.0, Some(Evidence::Unused)),
+                0 => (0.0, None),
+                _ => (-3.0, None),
+            };
+            self.replace(Slip::Variable, goal.variables.term(other), leaving + coming).evidence = evidence;
         }
         if own.is_some() && !matches!(self.site.kind, SiteKind::Operands) {
             self.replace(Slip::Variable, Term::var(), leaving - 3.0);
@@ -270,7 +286,7 @@ impl Editor<'_> {
     }
 
     fn constant(&mut self, part: &Term) {
-        let count: u32 = self.vocabulary.constants.get(part).copied().unwrap_or(0);
+        let count: u32 = self.vocabulary.position(part).map_or(0, |at| self.vocabulary.constants[at].count);
         match part.view() {
             View::Int(value) => {
                 for near in [1, -1].into_iter().filter_map(|by| value.checked_add(by)) {
@@ -281,19 +297,21 @@ impl Editor<'_> {
             _ if count > 1 => _ = self.add(Slip::Constant, Change::Renew, 0.0),
             _ => {}
         }
-        let mut others: Vec<(&Term, bool)> = (self.vocabulary.constants.keys())
-            .map(|other| (other, is_misspelling(part, other)))
-            .filter(|&(other, is_near)| other != part && (is_near || is_of_one_sort(part, other)))
-            .collect();
+        let mut others: Vec<(&Constant, bool)> = Vec::new();
+        for other in self.vocabulary.constants.iter().filter(|other| other.term != *part) {
+            let is_near: bool = is_misspelling(part, &other.term);
+            if is_near || is_of_one_sort(part, &other.term) {
+                others.push((other, is_near));
+            }
+        }
         sorting::sort_by_key(&mut others, |&(_, is_near)| Reverse(is_near));
-        for (other, is_near) in others.into_iter().take(MAX_CHOICES) {
+        for (Constant { term: other, count: other_count }, is_near) in others.into_iter().take(MAX_CHOICES) {
             if is_near && count == 1 {
                 self.replace(Slip::Spelling, other.clone(), 4.0).evidence = Some(Evidence::Unique);
             } else {
                 // A constant is seldom written only once, and least of all one that the query asks for.
-                let is_lone: bool = self.vocabulary.constants[other] == 1;
                 let need: f32 = if self.vocabulary.asked.contains(other) { 3.0 } else { 1.0 };
-                let score: f32 = if is_lone { need } else { 0.0 } - if count == 1 { 1.0 } else { 0.0 };
+                let score: f32 = if *other_count == 1 { need } else { 0.0 } - if count == 1 { 1.0 } else { 0.0 };
                 self.replace(Slip::Constant, other.clone(), score);
             }
         }
@@ -305,15 +323,13 @@ impl Editor<'_> {
 
 /// Whether `site` is a whole arm or clause, and another of the same disjunction is written alike.
 fn is_repeated_arm(survey: &Survey, site: &MutationSite) -> bool {
-    let arms = |site: &MutationSite| site.goal.as_ref().map_or_else(Vec::new, |goal| goal.arms.clone());
-    let own: Vec<(usize, usize)> = arms(site);
-    let Some(&(disjunction, _)) = own.last() else { return false };
-    let is_alone =
-        |own: &[(usize, usize)]| survey.sites.iter().filter(|other| arms(other).starts_with(own)).count() == 1;
-    let mut twins =
-        survey.sites.iter().filter(|other| other.location.text == site.location.text).map(|twin| arms(twin));
-    twins.any(|twin| twin != own && twin.last().is_some_and(|last| last.0 == disjunction) && is_alone(&twin))
-        && is_alone(&own)
+    let Some(innermost) = site.arms().last() else { return false };
+    let is_alone = |arms: &[Arm]| survey.sites.iter().filter(|other| other.arms().starts_with(arms)).count() == 1;
+    let is_twin = |other: &MutationSite| {
+        let is_sibling: bool = other.arms().last().is_some_and(|arm| arm.disjunction == innermost.disjunction);
+        is_sibling && other.location.text == site.location.text && other.arms() != site.arms()
+    };
+    survey.sites.iter().any(|other| is_twin(other) && is_alone(other.arms())) && is_alone(site.arms())
 }
 
 /// For a call with these arguments, one for each variable that has the name of its parameter, less one for each that has

@@ -13,7 +13,7 @@ use crate::explain::report::{
 };
 use crate::explain::watch::{Viewer, is_tabled, terms_among};
 use crate::interpret::{Env, Observer, install, run_body};
-use crate::machine::{Extension, Field, Handle, Heap, Ref, Word, record};
+use crate::machine::{Extension, Handle, Heap, Ref, Word, record};
 use crate::query::{Request, Strategy, Wanted};
 use crate::search::ir::{Form, Source};
 use crate::search::{Body, Search, Step};
@@ -28,21 +28,21 @@ const LONG_STREAK: u64 = 8;
 
 record! {
     /// A call, as it was when it started.
-    struct Measured {
+    struct MeasuredCall {
         body: Handle<Body>,
         /// A tuple with the size of each argument.
         sizes: Word,
         /// The same for calls that are the same up to the names of their variables.
         hash: Option<u64>,
         streak: u64,
-        outer: Option<Ref<Measured>>,
+        outer: Option<Ref<MeasuredCall>>,
     }
 
-    struct Descent {
+    struct CallMeasurer {
         /// The innermost call that the user wrote.
         source: Option<Handle<Source>>,
         in_library: bool,
-        call: Option<Ref<Measured>>,
+        call: Option<Ref<MeasuredCall>>,
     }
 }
 
@@ -60,7 +60,7 @@ impl Extension for Vec<Stall> {}
 pub(crate) fn find(runner: &mut Runner, wanted: Option<&Wanted>) -> Option<Stall> {
     let mut run = runner.start(runner.focused(wanted), STEPS, |search| {
         search.machine.extensions.put(Box::<Vec<Stall>>::default());
-        install(search, Descent { source: None, in_library: false, call: None });
+        install(search, CallMeasurer { source: None, in_library: false, call: None });
     });
     runner.sample(&mut run, usize::MAX);
     let stalls: Box<Vec<Stall>> = run.search.machine.extensions.take()?;
@@ -71,7 +71,7 @@ pub(crate) fn find(runner: &mut Runner, wanted: Option<&Wanted>) -> Option<Stall
 impl Stall {
     pub(crate) fn suspect(self, request: &Request, privacy: &mut Privacy) -> Suspect {
         let Self { mut goal, body, repeats, streak } = self;
-        privacy.hide_goals([&mut goal]);
+        privacy.hide_goal(&mut goal);
         let call: String = GoalPrinter::default().goal(&goal, GOAL_WIDTH / 2);
         let reason: String = match repeats {
             _ if body.is_opaque() => format!("it recurses without shrinking, as in {call}: too little is known yet"),
@@ -106,8 +106,8 @@ fn size(term: &Term) -> i64 {
     }
 }
 
-impl Descent {
-    fn enter(self, search: &mut Search, body: &'static Body, args: Word) -> Ref<Measured> {
+impl CallMeasurer {
+    fn enter(self, search: &mut Search, body: &'static Body, args: Word) -> Ref<MeasuredCall> {
         let (heap, mut viewer): (&Heap, _) = (&search.machine, Viewer::default());
         let values: Vec<Term> = terms_among(heap, args).into_iter().map(|arg| viewer.view(heap, arg)).collect();
         let sizes: Vec<i64> = values.iter().map(size).collect();
@@ -117,7 +117,7 @@ impl Descent {
         let hash: Option<u64> = is_plain.then(|| FxBuildHasher.hash_one(Term::tuple(values.clone())) >> 8);
 
         let around = heap.follow(self.call, |call| call.outer).take(MAX_ANCESTORS);
-        let own: Vec<Measured> = around.filter(|call| std::ptr::eq(call.body.as_static(heap), body)).collect();
+        let own: Vec<MeasuredCall> = around.filter(|call| std::ptr::eq(call.body.as_static(heap), body)).collect();
         let repeats: bool = hash.is_some() && own.iter().any(|call| call.hash == hash);
         let streak: u64 = own.first().map_or(0, |parent| {
             let before = heap.all_fields(parent.sizes).iter().map(|size| size.as_small());
@@ -137,7 +137,7 @@ impl Descent {
         }
         let sizes: Word = search.machine.tuple_of(&sizes.into_iter().map(Word::small).collect::<Vec<_>>());
         let body: Handle<Body> = Handle::of_static(&mut search.machine, body);
-        search.machine.add(Measured { body, sizes, hash, streak, outer: self.call })
+        search.machine.add(MeasuredCall { body, sizes, hash, streak, outer: self.call })
     }
 }
 
@@ -153,22 +153,14 @@ fn note(stalls: &mut Vec<Stall>, new: Stall) {
     (known.repeats, known.streak) = totals;
 }
 
-impl Observer for Descent {
-    fn pack(self, search: &mut Search) -> Word {
-        search.machine.add(self).word()
-    }
-
-    fn unpack(search: &mut Search, packed: Word) -> Self {
-        search.machine.read(Ref::from_word(packed))
-    }
-
+impl Observer for CallMeasurer {
     fn written(self, search: &mut Search, source: &'static Source, _: Env) -> Option<Self> {
         let is_call: bool = !self.in_library && matches!(source.form, Form::Call(_) | Form::Rust);
         Some(if is_call { Self { source: Some(Handle::of_static(&mut search.machine, source)), ..self } } else { self })
     }
 
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
-        let call: Option<Ref<Measured>> = match body.ir {
+        let call: Option<Ref<MeasuredCall>> = match body.ir {
             // A table ends any repeat that goes through it.
             _ if is_tabled(body) => None,
             Some(_) => Some(self.enter(search, body, args)),

@@ -22,11 +22,13 @@ use super::{consistency, nearest, prior};
 use crate::explain::report::{Location, Privacy, Suspect, is_atom};
 use crate::term::sorting;
 
-/// The cost of all the trials together, in compiled steps: so much for each edit, and the least and the most.
+/// The cost of all the trials together, in compiled steps: so much for each edit, within the two bounds.
 const BUDGET_OF_EDIT: u64 = 40_000;
-const BUDGET: [u64; 2] = [7_000_000, 25_000_000];
+const MIN_BUDGET: u64 = 7_000_000;
+const MAX_BUDGET: u64 = 25_000_000;
 /// The fewest and the most steps of an edit's first trial.
-const FIRST_STEPS: [u64; 2] = [500, 200_000];
+const MIN_FIRST_STEPS: u64 = 500;
+const MAX_FIRST_STEPS: u64 = 200_000;
 /// Each trial of an edit gets this many times the steps of the one before.
 const GROWTH: u64 = 4;
 /// Once an edit has helped, those that promise this many bits less for their time are not tried.
@@ -71,7 +73,7 @@ impl<'a> Repairs<'a> {
         let judge: Judge<'_> = Judge { aim, before, is_yes_or_no: runner.request.site.variables == ["_"] };
         let (mut edits, mut repairs) = (prior::ranked_edits(survey), Self { judge, found: Vec::new() });
         // Nearly any edit changes a lone answer, and nothing tells which of the new ones is right.
-        if matches!(aim, Aim::Lose(_)) && before.answers.len() == 1 && !repairs.judge.is_open(before) {
+        if matches!(aim, Aim::Lose(_)) && before.answers.len() == 1 && !repairs.judge.has_open_answer(before) {
             edits.retain(|edit| edit.evidence.is_some());
         }
         repairs.try_all(runner, edits);
@@ -95,17 +97,17 @@ impl<'a> Repairs<'a> {
 
     fn try_all(&mut self, runner: &mut Runner, edits: Vec<Edit>) {
         let usual: u64 = if self.judge.before.is_complete() { 2 * self.judge.before.steps } else { 0 };
-        let (steps, meets_demand) = (usual.clamp(FIRST_STEPS[0], FIRST_STEPS[1]), self.judge.demand().is_none());
+        let (steps, meets_demand) = (usual.clamp(MIN_FIRST_STEPS, MAX_FIRST_STEPS), self.judge.demand().is_none());
         let mut trials: Vec<EditTrial> =
             edits.into_iter().map(|edit| EditTrial { edit, steps, meets_demand, repair: None }).collect();
         let due = |score: f32, cost: u64| (cost as f32 * (-score).exp2()) as u64;
-        let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, FIRST_STEPS[0]), at)));
-        let (mut queue, mut last): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
+        let first = trials.iter().enumerate().map(|(at, trial)| Reverse((due(trial.edit.score, MIN_FIRST_STEPS), at)));
+        let (mut queue, mut deadline): (BinaryHeap<Reverse<(u64, usize)>>, u64) = (first.collect(), u64::MAX);
         let (begin, tuned) = (runner.spent, runner.request.tuning.trial_steps);
         let mut budget: u64 =
-            begin + tuned.unwrap_or((BUDGET_OF_EDIT * trials.len() as u64).clamp(BUDGET[0], BUDGET[1]));
+            begin + tuned.unwrap_or((BUDGET_OF_EDIT * trials.len() as u64).clamp(MIN_BUDGET, MAX_BUDGET));
         while let Some(Reverse((_, at))) =
-            queue.pop().filter(|&Reverse((time, _))| time <= last && !runner.is_spent(budget))
+            queue.pop().filter(|&Reverse((time, _))| time <= deadline && !runner.is_spent(budget))
         {
             let (trial, start) = (&mut trials[at], runner.spent);
             let (needs_more, cost) = (self.try_one(runner, trial), runner.spent - start);
@@ -113,9 +115,9 @@ impl<'a> Repairs<'a> {
                 trial.steps *= GROWTH;
                 queue.push(Reverse((due(trial.edit.score, cost * GROWTH), at)));
             } else if let Some(repair) = trial.repair.as_ref().filter(|_| !needs_more) {
-                last = last.min(due(repair.score - GIVE_UP_GAP, cost));
+                deadline = deadline.min(due(repair.score - GIVE_UP_GAP, cost));
                 if repair.score >= CONVINCING {
-                    budget = budget.min(begin + BUDGET[0]);
+                    budget = budget.min(begin + MIN_BUDGET);
                 }
             }
         }
@@ -138,7 +140,7 @@ impl<'a> Repairs<'a> {
         // Without the call or the clause that does the work, anything at all is an answer.
         let is_void: bool =
             matches!((&edit.change, &edit.site.kind), (Change::Omit, SiteKind::Call(_) | SiteKind::Head(_)))
-                && (self.judge.is_open(&after) || !after.is_complete());
+                && (self.judge.has_open_answer(&after) || !after.is_complete());
         let (score, needs_more) = (self.judge.score(&after).filter(|_| !is_void), matches!(after.end, Ending::TooLong));
         *repair = score.map(|score| Repair { edit: edit.clone(), score: edit.score + score, after });
         needs_more
@@ -170,7 +172,7 @@ impl<'a> Repairs<'a> {
                 only_loosens
             } else {
                 let mutant: Mutant = Mutant { edits: vec![edit.clone(), made_up.clone()], omitted: None };
-                let sample: Sample = mutant.run(runner, self.judge.aim.wanted(), 2 * after.steps + FIRST_STEPS[0], 1);
+                let sample: Sample = mutant.run(runner, self.judge.aim.wanted(), 2 * after.steps + MIN_FIRST_STEPS, 1);
                 // A finite type refuses the made-up value, which then tells nothing.
                 !sample.answers.is_empty() || only_loosens && matches!(sample.end, Ending::Stopped(_))
             };
@@ -190,17 +192,21 @@ impl<'a> Repairs<'a> {
                 None => lines.push((repair, repair.score)),
             }
         }
-        sorting::sort_by(&mut lines, |one, other| other.1.total_cmp(&one.1));
+        sorting::sort_by(&mut lines, |(_, one), (_, other)| other.total_cmp(one));
         let suspect = |Repair { edit, after, .. }: &Repair| {
             let reason: String = format!("{}: then {}", edit.advice(privacy), self.judge.effect(after, privacy));
             let mut suspect: Suspect = Suspect::new(edit.site.location, vec![reason]);
             if let SiteKind::Fact(_) = edit.site.kind {
-                suspect.text = edit.site.with(&edit.site.terms).unwrap_or_default();
+                suspect.text = edit.site.text_with(&edit.site.terms).unwrap_or_default();
             }
             suspect
         };
-        let shown = lines.iter().take_while(|(_, score)| lines[0].1 - score <= SHOWN_GAP);
-        shown.flat_map(|(best, _)| self.with_rivals(best)).map(suspect).collect()
+        let top: f32 = lines.first().map_or(0.0, |&(_, score)| score);
+        let mut shown: Vec<&Repair> = Vec::new();
+        for (best, _) in lines.iter().take_while(|(_, score)| top - score <= SHOWN_GAP) {
+            shown.extend(self.with_rivals(best));
+        }
+        shown.into_iter().map(suspect).collect()
     }
 
     /// The best repair of a line and, if that respells a fact, those that respell other facts on the line and do about as

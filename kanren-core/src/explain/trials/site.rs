@@ -53,22 +53,32 @@ pub(super) struct SiteGoal {
     pub(super) variables: Arc<BodyVariables>,
     /// The relation that the goal calls, if that is known.
     pub(super) callee: Option<&'static Body>,
-    pub(super) arms: ArmPath,
+    pub(super) arms: Vec<Arm>,
     /// How often each variable stands in the goals that may run together with this one. A parameter has one more.
     pub(super) uses: Vec<u32>,
 }
 
+/// One arm of a disjunction or of a soft cut.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Arm {
+    /// The address of the disjunction.
+    pub(super) disjunction: usize,
+    at: usize,
+}
+
 /// The variables of a body.
 pub(super) struct BodyVariables {
-    /// By number, each with its name, which is empty if the user gave it none.
-    pub(super) all: Vec<(Var, &'static str)>,
+    /// By number, what stands for each in the terms of a site.
+    vars: Vec<Var>,
+    /// By number. A name is empty if the user gave the variable none.
+    pub(super) names: Vec<&'static str>,
     pub(super) locals: FxHashMap<Var, Local>,
 }
 
 impl BodyVariables {
     /// The name of `term`, if it is one of these.
     pub(super) fn name(&self, term: &Term) -> Option<&'static str> {
-        self.local(term).map(|local| self.all[local as usize].1)
+        self.local(term).map(|local| self.names[local as usize])
     }
 
     pub(super) fn local(&self, term: &Term) -> Option<Local> {
@@ -81,7 +91,7 @@ impl BodyVariables {
     }
 
     pub(super) fn term(&self, local: Local) -> Term {
-        Repr::Var(self.all[local as usize].0.clone()).term()
+        Repr::Var(self.vars[local as usize].clone()).term()
     }
 }
 
@@ -97,7 +107,7 @@ impl MutationSite {
     }
 
     /// How the site would be written with these terms, if they are all that it has.
-    pub(super) fn with(&self, terms: &Term) -> Option<String> {
+    pub(super) fn text_with(&self, terms: &Term) -> Option<String> {
         // A grammar's rule has two more arguments than are written.
         let written: usize = fields(terms).len().saturating_sub(if self.location.takes_tokens { 2 } else { 0 });
         let texts: Vec<String> = self.printer().each_within(&fields(terms)[..written], WIDTH);
@@ -111,15 +121,15 @@ impl MutationSite {
     }
 
     pub(super) fn printer(&self) -> GoalPrinter {
-        let named = self.goal.iter().flat_map(|goal| &goal.variables.all);
-        GoalPrinter::naming(
-            named.map(|(var, name)| (var.clone(), if name.is_empty() { "{…}" } else { *name })).collect(),
-        )
+        let Some(SiteGoal { variables, .. }) = &self.goal else { return GoalPrinter::default() };
+        let shown = variables.names.iter().map(|&name| if name.is_empty() { "{…}" } else { name });
+        GoalPrinter::naming(variables.vars.iter().cloned().zip(shown).collect())
+    }
+
+    pub(super) fn arms(&self) -> &[Arm] {
+        self.goal.as_ref().map_or(&[], |goal| &goal.arms)
     }
 }
-
-/// Which arm a goal is in, of each disjunction around it. Each disjunction goes by its address.
-type ArmPath = Vec<(usize, usize)>;
 
 struct SiteReader<'a> {
     search: &'a mut Search,
@@ -128,7 +138,7 @@ struct SiteReader<'a> {
     env: Env,
     viewer: Viewer,
     variables: Arc<BodyVariables>,
-    arms: ArmPath,
+    arms: Vec<Arm>,
     sites: Vec<MutationSite>,
 }
 
@@ -148,9 +158,9 @@ pub(super) fn sites_of(search: &mut Search, body: &'static Body, ir: &'static Bo
         word if word.is_var() => (viewer.variable(word), names[local as usize]),
         _ => (Var::free(), ""),
     };
-    let all: Vec<(Var, &'static str)> = (0..ir.locals).map(variable).collect();
-    let locals = all.iter().zip(0..).map(|((var, _), local)| (var.clone(), local)).collect();
-    let variables: Arc<BodyVariables> = Arc::new(BodyVariables { all, locals });
+    let (vars, names): (Vec<Var>, Vec<&'static str>) = (0..ir.locals).map(variable).unzip();
+    let locals: FxHashMap<Var, Local> = vars.iter().cloned().zip(0..).collect();
+    let variables: Arc<BodyVariables> = Arc::new(BodyVariables { vars, names, locals });
     let mut reader = SiteReader { search, body, env, viewer, variables, arms: Vec::new(), sites: Vec::new() };
     reader.node(&ir.node, None);
     count_uses(&mut reader.sites, ir);
@@ -158,19 +168,25 @@ pub(super) fn sites_of(search: &mut Search, body: &'static Body, ir: &'static Bo
 }
 
 fn count_uses(sites: &mut [MutationSite], ir: &BodyIr) {
-    let mut occurrences: Vec<(Local, ArmPath)> = Vec::new();
-    for (MutationSite { kind, terms, .. }, SiteGoal { variables, arms, .. }) in
-        sites.iter().flat_map(|site| Some((site, site.goal.as_ref()?)))
-    {
+    let mut occurrences: Vec<(Local, Vec<Arm>)> = Vec::new();
+    for MutationSite { kind, terms, goal, .. } in &*sites {
+        let Some(SiteGoal { variables, arms, .. }) = goal else { continue };
+        for local in parts(terms).filter_map(|part| variables.local(part)) {
+            occurrences.push((local, arms.clone()));
+        }
+        // A pattern other than `_` is a use of the variable that it is matched against.
         let subjects: &[Local] = if let SiteKind::Head(subjects) = kind { subjects } else { &[] };
-        let matched = subjects.iter().zip(fields(terms)).filter(|(_, pattern)| !variables.is_blank(pattern));
-        let locals = parts(terms).filter_map(|part| variables.local(part)).chain(matched.map(|(&subject, _)| subject));
-        occurrences.extend(locals.map(|local| (local, arms.clone())));
+        for (&subject, _) in subjects.iter().zip(fields(terms)).filter(|(_, pattern)| !variables.is_blank(pattern)) {
+            occurrences.push((subject, arms.clone()));
+        }
     }
-    for SiteGoal { arms: own, uses, .. } in sites.iter_mut().flat_map(|site| &mut site.goal) {
+    for SiteGoal { arms: own, uses, .. } in sites.iter_mut().filter_map(|site| site.goal.as_mut()) {
         // Two goals exclude each other if the first place where their arms differ is one disjunction.
-        let may_join = |arms: &ArmPath| {
-            own.iter().zip(arms).find(|(one, other)| one != other).is_none_or(|(one, other)| one.0 != other.0)
+        let may_join = |arms: &[Arm]| {
+            own.iter()
+                .zip(arms)
+                .find(|(one, other)| one != other)
+                .is_none_or(|(one, other)| one.disjunction != other.disjunction)
         };
         let joined = occurrences.iter().filter(|(_, arms)| may_join(arms)).map(|(local, _)| local);
         *uses = vec![0; ir.locals as usize];
@@ -178,45 +194,43 @@ fn count_uses(sites: &mut [MutationSite], ir: &BodyIr) {
     }
 }
 
+/// The kind and the patterns of the site that `node`, a part of `source`, makes, if it makes one.
+fn editable(node: &'static GoalIr, source: &'static Source) -> Option<(SiteKind, Vec<&'static Pattern>)> {
+    let (kind, args): (SiteKind, &[Pattern]) = match (node, &source.form) {
+        (GoalIr::Unify(left, right) | GoalIr::Differ(left, right), Form::Comparison) if !source.takes_tokens => {
+            return Some((SiteKind::Comparison { is_equality: matches!(node, GoalIr::Unify(..)) }, vec![left, right]));
+        }
+        (GoalIr::Unify(left, right), _) => return Some((SiteKind::Other, vec![left, right])),
+        (GoalIr::Call(_, args), Form::Call(name)) => (SiteKind::Call(name), args),
+        (GoalIr::Native(Task::Once, .., args, _), Form::FindAll(_))
+        | (GoalIr::Native(Task::Each | Task::Groups | Task::Every, .., args, _), _) => (SiteKind::Other, args),
+        (GoalIr::Test(_, args, _) | GoalIr::Native(Task::Once, .., args, _), _) => (SiteKind::Operands, args),
+        _ => return None,
+    };
+    Some((kind, args.iter().collect()))
+}
+
 impl SiteReader<'_> {
     /// The macros limit how deep this recurses.
     fn node(&mut self, node: &'static GoalIr, source: Option<&'static Source>) {
-        match (node, source.map(|source| &source.form)) {
+        match node {
             _ if self.sites.len() >= MAX_SITES => {}
-            (GoalIr::Written(source), _) => self.source(source),
-            (GoalIr::Any(..) | GoalIr::SoftCut(..), _) => {
+            GoalIr::Written(source) => self.source(source),
+            GoalIr::Any(..) | GoalIr::SoftCut(..) => {
                 for (at, arm) in node.parts().iter().enumerate() {
-                    self.arms.push((std::ptr::from_ref(node).addr(), at));
+                    self.arms.push(Arm { disjunction: std::ptr::from_ref(node).addr(), at });
                     self.node(arm, source);
                     self.arms.pop();
                 }
             }
-            (GoalIr::Call(_, args), Some(Form::Call(name))) => self.add(SiteKind::Call(name), *args, source, node),
-            (GoalIr::Unify(left, right) | GoalIr::Differ(left, right), Some(Form::Comparison))
-                if source.is_some_and(|source| !source.takes_tokens) =>
-            {
-                self.add(
-                    SiteKind::Comparison { is_equality: matches!(node, GoalIr::Unify(..)) },
-                    [left, right],
-                    source,
-                    node,
-                )
-            }
-            (GoalIr::Unify(left, right), _) => self.add(SiteKind::Other, [left, right], source, node),
-            (GoalIr::Test(_, args, ..), _) => self.add(SiteKind::Operands, *args, source, node),
-            (GoalIr::Native(task, .., args, deferred), form) => {
-                match task {
-                    Task::Once if !matches!(form, Some(Form::FindAll(_))) => {
-                        self.add(SiteKind::Operands, *args, source, node)
-                    }
-                    Task::Once | Task::Each | Task::Groups | Task::Every => {
-                        self.add(SiteKind::Other, *args, source, node)
-                    }
-                    _ => {}
+            _ => {
+                if let Some(source) = source
+                    && let Some((kind, patterns)) = editable(node, source)
+                {
+                    self.add(kind, &patterns, source, node);
                 }
-                deferred.iter().for_each(|deferred| self.node(&deferred.node, source));
+                node.parts().iter().for_each(|part| self.node(part, source));
             }
-            _ => node.parts().iter().for_each(|part| self.node(part, source)),
         }
     }
 
@@ -234,32 +248,25 @@ impl SiteReader<'_> {
                     head.iter().find_map(of_subject).unwrap_or(&Pattern::Blank)
                 };
                 if let Some(first) = head.first() {
-                    self.add(SiteKind::Head(subjects), subjects.iter().map(pattern), Some(source), first);
+                    self.add(SiteKind::Head(subjects), &Vec::from_iter(subjects.iter().map(pattern)), source, first);
                 }
                 body.iter().for_each(|goal| self.node(goal, Some(source)));
             }
             (form, node) => {
                 if matches!(form, Form::Not(_) | Form::Rust) {
-                    self.add(SiteKind::Other, [], Some(source), node);
+                    self.add(SiteKind::Other, &[], source, node);
                 }
                 self.node(node, Some(source));
             }
         }
     }
 
-    fn add(
-        &mut self,
-        kind: SiteKind,
-        patterns: impl IntoIterator<Item = &'static Pattern>,
-        source: Option<&'static Source>,
-        node: &'static GoalIr,
-    ) {
-        let Some(source) = source else { return };
+    fn add(&mut self, kind: SiteKind, patterns: &[&Pattern], source: &'static Source, node: &'static GoalIr) {
         let term = |pattern: &Pattern| match (self.env.build(self.search, pattern), pattern) {
             (word, &Pattern::Var(local)) if word.tag() == tag::OBJECT => self.variables.term(local),
             (word, _) => self.viewer.view(&self.search.machine, word),
         };
-        let terms: Term = Term::tuple(patterns.into_iter().map(term));
+        let terms: Term = Term::tuple(patterns.iter().copied().map(term));
         // What is too large to copy can still be left out.
         let (kind, terms) =
             if parts(&terms).any(is_ellipsis) { (SiteKind::Opaque, Term::tuple([])) } else { (kind, terms) };

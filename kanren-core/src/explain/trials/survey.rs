@@ -5,7 +5,6 @@
 //! `site`). It also builds the tree of *clues*, which are the goals that the search for a conflict tries to omit (see
 //! `clues`).
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -17,7 +16,7 @@ use crate::explain::report::{Cause, Explanation, Failure, Inference, Instance, N
 use crate::explain::watch::{MAX_PARTS, Viewer, terms_among};
 use crate::facts::Fact;
 use crate::interpret::{Env, Observer, install, run_body, run_compiled};
-use crate::machine::{Extension, Field, Ref, Word, record};
+use crate::machine::{Extension, Word, record};
 use crate::query::Wanted;
 use crate::search::ir::{Form, GoalIr, Source};
 use crate::search::{Body, Captured, Role, Search, Step};
@@ -54,14 +53,18 @@ impl Extension for Survey {}
 impl Survey {
     /// Runs the query for the `wanted` answer. Clues are looked for in all of its `steps`.
     pub(crate) fn take(runner: &mut Runner, wanted: Option<&Wanted>, steps: u64) -> Self {
-        let captures = runner.request.goal.captures().iter();
-        let given =
-            captures.filter_map(|capture| if let Captured::Term(term) = &capture.0 { Some(term) } else { None });
+        let mut given: Vec<Term> = Vec::new();
+        for capture in runner.request.goal.captures() {
+            if let Captured::Term(term) = &capture.0 {
+                given.push(term.clone());
+            }
+        }
+        given.extend(wanted.map(|wanted| wanted.term.clone()));
         let survey: Self = Self {
             sites: Vec::new(),
             is_whole: true,
             clues: Arc::new(ClueTree::new(Instance::of_query(runner.request.site))),
-            given: given.chain(wanted.map(|wanted| &wanted.term)).cloned().collect(),
+            given,
             fact_relations: Vec::new(),
             read: FxHashSet::default(),
             reached: FxHashSet::default(),
@@ -86,8 +89,11 @@ impl Survey {
                 values.extend(failure.goal().values().iter().filter(|value| value.is_ground()));
             }
         }
-        let inferences = explanation.failures().iter().flat_map(Failure::derivation).chain(explanation.derivation());
-        known.extend(inferences.filter_map(Inference::fact).take(MAX_FACTS));
+        let mut derived: Vec<&Fact> = Vec::new();
+        for derivation in explanation.failures().iter().map(Failure::derivation).chain([explanation.derivation()]) {
+            derived.extend(derivation.iter().filter_map(Inference::fact));
+        }
+        known.extend(derived.into_iter().take(MAX_FACTS));
         values.truncate(MAX_VALUES);
         let Some(db) = &runner.request.db else { return };
         let mut facts: Vec<Fact> = Vec::new();
@@ -114,11 +120,14 @@ impl Survey {
 
     /// The terms that stand in the program's goals, or that the query was given.
     pub(crate) fn text(&self) -> Vec<Term> {
-        let goals = self.sites.iter().filter(|site| site.goal.is_some());
-        // The numbers of `fd!` and of Rust code are no terms.
-        let words = goals.clone().flat_map(|site| site.location.text.split(|next: char| !next.is_alphanumeric()));
-        let numbers: HashSet<Term> = words.filter_map(|word| Some(Repr::Int(word.parse().ok()?).term())).collect();
-        goals.map(|site| &site.terms).chain(&self.given).cloned().chain(numbers).collect()
+        let mut terms: Vec<Term> = self.given.clone();
+        for site in self.sites.iter().filter(|site| site.goal.is_some()) {
+            terms.push(site.terms.clone());
+            // The numbers of `fd!` and of Rust code are no terms, so they are read from the source text.
+            let words = site.location.text.split(|next: char| !next.is_alphanumeric());
+            terms.extend(words.filter_map(|word| Some(Repr::Int(word.parse().ok()?).term())));
+        }
+        terms
     }
 
     fn tree(&mut self) -> &mut ClueTree {
@@ -194,14 +203,6 @@ fn with_survey<T>(search: &mut Search, work: impl FnOnce(&mut Survey, &mut Searc
 }
 
 impl Observer for Surveyor {
-    fn pack(self, search: &mut Search) -> Word {
-        search.machine.add(self).word()
-    }
-
-    fn unpack(search: &mut Search, packed: Word) -> Self {
-        search.machine.read(Ref::from_word(packed))
-    }
-
     fn member(self, search: &mut Search, at: usize, _: usize) -> Option<Self> {
         Some(self.descend(search, ClueKey::Member(at), |_, parent| (Instance::bare(parent.location), true)))
     }

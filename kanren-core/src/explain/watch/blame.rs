@@ -1,6 +1,6 @@
 //! Describing a goal that has failed, for the listener.
 
-use super::causes::{Posted, tentatively};
+use super::causes::{Postings, tentatively};
 use super::context::Context;
 use super::exhaustion;
 use super::goals::GoalRef;
@@ -18,13 +18,13 @@ pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
 }
 
 /// Whether some arm is worth trying. If no clause matches, that is reported as one failure, and not one for each clause.
-pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [GoalIr], env: Env) -> bool {
+pub(super) fn has_arm_or_report(search: &mut Search, context: Context, arms: &'static [GoalIr], env: Env) -> bool {
     let mut matches = |head: &[GoalIr]| tentatively(search, |search| head.iter().all(|node| holds(search, node, env)));
     if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| matches(head))) {
         return true;
     }
     if let Some(goal) = context.goal(&mut search.machine, env).filter(|_| !search.machine.has_fault()) {
-        report(search, context, goal, |search, viewer, posted| {
+        report(search, context, goal, &|search, viewer, posted| {
             let first_mismatch = |(source, head): (&'static Source, &[GoalIr])| {
                 tentatively(search, |search| {
                     // The unifications before the one that fails are made, and that one is not.
@@ -41,53 +41,53 @@ pub(super) fn choice(search: &mut Search, context: Context, arms: &'static [Goal
 }
 
 /// Reports a unification, a disequality or a test.
-pub(super) fn check(search: &mut Search, context: Context, node: &'static GoalIr, env: Env) {
+pub(super) fn report_check(search: &mut Search, context: Context, node: &'static GoalIr, env: Env) {
     let Some(goal) = context.goal(&mut search.machine, env) else { return };
     match (node, context.source(&search.machine)) {
         // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does match.
         (GoalIr::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
             if pattern.variable().is_none() && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
         (GoalIr::Unify(..), Some(source)) => {
-            report(search, context, goal, |search, viewer, posted| mismatch(search, viewer, posted, source, node, env));
+            report(search, context, goal, &|search, viewer, posted| {
+                mismatch(search, viewer, posted, source, node, env)
+            });
         }
-        (GoalIr::Differ(..), _) => report(search, context, goal, |search, viewer, posted| {
+        (GoalIr::Differ(..), _) => report(search, context, goal, &|search, viewer, posted| {
             let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
             (instance, exhaustion::in_goal(search, viewer, posted, &words, true).unwrap_or(Cause::Equal))
         }),
-        _ => opaque(search, context, goal, true),
+        _ => report_opaque(search, context, goal, true),
     }
 }
 
 /// Reports a goal that is not looked into.
-pub(super) fn no_answer(search: &mut Search, context: Context, goal: GoalRef) {
+pub(super) fn report_no_answer(search: &mut Search, context: Context, goal: GoalRef) {
     let narrows =
         |body: &Body| body.is_opaque() && ["distincto", "distinct", "element", "count"].contains(&body.site.relation);
     let is_constraint: bool = goal.callee(&search.machine).is_some_and(narrows);
-    opaque(search, context, goal, is_constraint);
+    report_opaque(search, context, goal, is_constraint);
 }
 
-fn opaque(search: &mut Search, context: Context, goal: GoalRef, is_constraint: bool) {
-    report(search, context, goal, |search, viewer, posted| {
+fn report_opaque(search: &mut Search, context: Context, goal: GoalRef, is_constraint: bool) {
+    report(search, context, goal, &|search, viewer, posted| {
         let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
-        let exhausted: Option<Cause> =
-            is_constraint.then(|| exhaustion::in_goal(search, viewer, posted, &words, true)).flatten();
-        (
-            instance,
-            exhausted.unwrap_or_else(|| Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) }),
-        )
+        if is_constraint && let Some(exhausted) = exhaustion::in_goal(search, viewer, posted, &words, true) {
+            return (instance, exhausted);
+        }
+        (instance, Cause::NoAnswer { constraints: posted.bearing_on(search, viewer, goal) })
     });
 }
 
-/// Reports a goal whose cause is known already.
-pub(super) fn plainly(search: &mut Search, context: Context, goal: GoalRef, cause: &Cause) {
-    report(search, context, goal, |search, viewer, _| (goal.instance(search, viewer), cause.clone()));
+/// Reports a `not!` whose negated goal has an answer.
+pub(super) fn report_negation(search: &mut Search, context: Context, goal: GoalRef) {
+    report(search, context, goal, &|search, viewer, _| (goal.instance(search, viewer), Cause::Negation));
 }
 
 fn report(
     search: &mut Search,
     context: Context,
     goal: GoalRef,
-    describe: impl Fn(&mut Search, &mut Viewer, Posted) -> (Instance, Cause),
+    describe: &dyn Fn(&mut Search, &mut Viewer, Postings) -> (Instance, Cause),
 ) {
     Recorder::with(search, |&mut Recorder { ref mut listener, posted, .. }, search| {
         listener.failed(search, context, goal, &|search, viewer| describe(search, viewer, posted));
@@ -106,7 +106,7 @@ fn clause(arm: &'static GoalIr) -> Option<(&'static Source, &'static [GoalIr])> 
 fn mismatch(
     search: &mut Search,
     viewer: &mut Viewer,
-    posted: Posted,
+    posted: Postings,
     source: &'static Source,
     node: &GoalIr,
     env: Env,
@@ -114,13 +114,14 @@ fn mismatch(
     let GoalIr::Unify(left, right) = node else { unreachable!("only a unification has a clash") };
     let variables: Vec<Word> =
         [left, right].iter().filter_map(|side| Some(env.unwalked(&search.machine, side.variable()?))).collect();
-    let [left, right] = [left, right].map(|side| env.build(search, side));
+    let (left, right) = (env.build(search, left), env.build(search, right));
     let notation = if matches!(source.form, Form::Clause(..)) { Notation::Clause } else { Notation::Comparison("==") };
     let instance: Instance = viewer.instance(&search.machine, source.into(), notation, &[left, right]);
     let cause: Cause = posted.clash(search, viewer, left, right);
     let is_value = |side: Word| !search.machine.walk(side).has_subterms();
     let may_be_last: bool = matches!(cause, Cause::Clash { .. }) && is_value(left) && is_value(right);
-    let exhausted: Option<Cause> =
-        may_be_last.then(|| exhaustion::in_goal(search, viewer, posted, &variables, false)).flatten();
-    (instance, exhausted.unwrap_or(cause))
+    if may_be_last && let Some(exhausted) = exhaustion::in_goal(search, viewer, posted, &variables, false) {
+        return (instance, exhausted);
+    }
+    (instance, cause)
 }

@@ -20,7 +20,7 @@ const MAX_BLAMED: usize = 8;
 
 record! {
     /// The latest of the constraints that the branch has posted.
-    pub(crate) struct Posted(Slot<Option<Ref<Posting>>>)
+    pub(crate) struct Postings(Slot<Option<Ref<Posting>>>)
 
     struct Posting {
         /// The user's goal that posted the constraint.
@@ -34,7 +34,7 @@ record! {
     }
 }
 
-impl Posted {
+impl Postings {
     pub(crate) fn new(heap: &mut Heap) -> Self {
         Self(heap.slot(None))
     }
@@ -62,20 +62,25 @@ impl Posted {
         machine.set(self.0, Some(latest));
     }
 
-    /// The constraints that share a variable with `words`, earliest first.
+    /// The postings whose goals are `wanted`, earliest first.
+    fn matching(self, search: &mut Search, wanted: &dyn Fn(&mut Search, GoalRef) -> bool) -> Vec<Posting> {
+        let mut entries: Vec<Posting> = self.entries(&search.machine).collect();
+        entries.reverse();
+        entries.retain(|entry| wanted(search, entry.goal));
+        entries
+    }
+
+    /// The postings that share with `words` a variable that has a watcher, earliest first.
     fn on(self, search: &mut Search, words: &[Word]) -> Vec<Posting> {
-        let mut variables: FxHashSet<Word> = search.machine.variables(words).into_iter().flatten().collect();
+        let mut variables: FxHashSet<Word> = search.machine.variables(words).unwrap_or_default().into_iter().collect();
         variables.retain(|&var| !search.machine.chain_of(var).is_empty());
         if variables.is_empty() {
             return Vec::new();
         }
-        let mut entries: Vec<Posting> = self.entries(&search.machine).collect();
-        entries.reverse();
-        entries.retain(|entry| {
-            let words = entry.goal.words(search);
-            search.machine.variables(&words).into_iter().flatten().any(|var| variables.contains(&var))
-        });
-        entries
+        self.matching(search, &|search, goal| {
+            let words: Vec<Word> = goal.words(search);
+            search.machine.variables(&words).is_some_and(|own| own.iter().any(|var| variables.contains(var)))
+        })
     }
 
     /// The other goals that have put constraints on the variables of `goal`.
@@ -92,10 +97,8 @@ impl Posted {
         viewer: &mut Viewer,
         wanted: impl Fn(&Heap, &[Word]) -> bool,
     ) -> Vec<Instance> {
-        let mut entries: Vec<Posting> = self.entries(&search.machine).collect();
-        entries.reverse();
-        entries.retain(|entry| {
-            let words: Vec<Word> = entry.goal.words_and_variables(search);
+        let entries: Vec<Posting> = self.matching(search, &|search, goal| {
+            let words: Vec<Word> = goal.words_and_variables(search);
             wanted(&search.machine, &words)
         });
         instances(search, viewer, entries)
@@ -114,20 +117,20 @@ impl Posted {
     /// Why the unbound `var` cannot be `value`.
     fn refusal(self, search: &mut Search, viewer: &mut Viewer, var: Word, value: Word) -> Cause {
         if !search.machine.is_free_of(value, var) {
-            let [variable, term] = [var, value].map(|word| viewer.view(&search.machine, word));
-            return Cause::Cycle { variable, term };
+            let heap: &Heap = &search.machine;
+            return Cause::Cycle { variable: viewer.view(heap, var), term: viewer.view(heap, value) };
         }
-        let mut suspects = self.on(search, &[var, value]);
-        let objects = |entry: &&Posting| {
+        let mut blamed = self.on(search, &[var, value]);
+        let is_broken = |entry: &&Posting| {
             !tentatively(search, |search| {
                 search.machine.without_waking(|machine| machine.unify(var, value)) && entry.holds_again(search)
             })
         };
-        let broken: Vec<Posting> = suspects.iter().filter(objects).copied().collect();
+        let broken: Vec<Posting> = blamed.iter().filter(is_broken).copied().collect();
         if !broken.is_empty() {
-            suspects = broken;
+            blamed = broken;
         }
-        Cause::Constraint { value: viewer.view(&search.machine, value), goals: instances(search, viewer, suspects) }
+        Cause::Constraint { value: viewer.view(&search.machine, value), goals: instances(search, viewer, blamed) }
     }
 }
 

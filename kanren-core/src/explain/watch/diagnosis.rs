@@ -7,7 +7,7 @@ use super::exhaustion;
 use super::goals::{Activation, GoalRef, view_calls};
 use super::lemmas::Lemmas;
 use super::proof::Proof;
-use super::ranking::{BranchProgress, FailedGoal, Furthest, Lengths};
+use super::ranking::{BranchProgress, FailedGoal, FurthestFailures, GoalKey, Lengths};
 use super::recorder::{Describe, Recorder, RunListener};
 use super::run;
 use super::view::{Viewer, values_of};
@@ -20,13 +20,15 @@ use crate::search::{Body, Search, Step};
 
 /// A parse fails further at each token, so its failures keep only this many calls at each end of their chain.
 const PARSE_CALLS: u64 = 2;
+/// A chain of calls is not worth showing for its depth until it is this long.
+const MIN_DEEPEST: u64 = 16;
 
 struct Diagnosis {
     /// Whether derivations have `==`, `!=` and the like.
     keeps_tests: bool,
     proof: Proof,
     lemmas: Lemmas,
-    failures: Furthest,
+    failures: FurthestFailures,
     /// The tokens that were left when the branch last started on a rule or a part of one.
     tokens: Slot<Word>,
     lengths: Lengths,
@@ -48,7 +50,7 @@ pub(crate) fn diagnose(
             keeps_tests: request.wanted.is_some(),
             proof: Proof::new(&mut search.machine),
             lemmas: Lemmas::default(),
-            failures: Furthest::default(),
+            failures: FurthestFailures::default(),
             tokens: search.machine.slot(Word::NIL),
             lengths: Lengths::default(),
             deepest: CallChain::default(),
@@ -101,15 +103,17 @@ impl Extension for Diagnosis {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         Root::visit(&mut self.proof, visitor);
         Root::visit(&mut self.tokens, visitor);
-        self.lengths.0.clear();
+        // The collector is about to move the words that are its keys.
+        self.lengths.by_list.clear();
     }
 }
 
 impl RunListener for Diagnosis {
     fn reached(&mut self, search: &mut Search, context: Context, source: &'static Source, env: Env) {
         if source.takes_tokens && matches!(source.form, Form::Comparison) {
-            let tokens: Word = values_of(search, source, env).1[0];
-            search.machine.set(self.tokens, tokens);
+            // Such a comparison has the tokens on its left.
+            let (_, sides) = values_of(search, source, env);
+            search.machine.set(self.tokens, sides[0]);
         }
         let is_kept: bool = context.cover == Cover::Negated || self.keeps_tests && context.is_in_proof();
         let is_test = || {
@@ -130,7 +134,7 @@ impl RunListener for Diagnosis {
         if let Some(args) = goal.as_call().filter(|call| call.site(machine).is_rule).map(|call| call.args(machine)) {
             machine.set(self.tokens, machine.field(args, args.arity() - 2));
         }
-        if depth >= 16.max(2 * self.deepest.depth()) {
+        if depth >= MIN_DEEPEST.max(2 * self.deepest.depth()) {
             self.deepest = view_calls(machine, &mut Viewer::default(), context.calls(machine));
         }
     }
@@ -222,7 +226,7 @@ fn reached_the_end(search: &mut Search) -> Step {
     };
     let progress: BranchProgress = BranchProgress { goals: FINISHED, ..BranchProgress::default() };
     Recorder::with_listener(search, |it: &mut Diagnosis, search| {
-        it.failures.add((0, 0, 0), progress, || off_the_clock(search, describe))
+        it.failures.add(GoalKey::default(), progress, || off_the_clock(search, describe))
     });
     Step::Succeed
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::causes::{Posted, tentatively};
+use super::causes::{Postings, tentatively};
 use super::view::Viewer;
 use crate::explain::report::Cause;
 use crate::fd::finite::{is_constrained, typed_variables};
@@ -20,7 +20,7 @@ const MAX_PARTS: usize = 4096;
 pub(super) fn in_goal(
     search: &mut Search,
     viewer: &mut Viewer,
-    posted: Posted,
+    posted: Postings,
     words: &[Word],
     may_narrow: bool,
 ) -> Option<Cause> {
@@ -41,7 +41,7 @@ pub(super) fn in_goal(
 }
 
 /// The cause, if a branch has no labelling and all that it has to label is of enumerations.
-pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Posted) -> Option<Cause> {
+pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Postings) -> Option<Cause> {
     tentatively(search, |search| {
         let machine = &mut search.machine;
         // A type that reaches its variable only now may be left without values at once.
@@ -60,16 +60,17 @@ pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Poste
     })
 }
 
-fn cause(search: &mut Search, viewer: &mut Viewer, posted: Posted, concerned: &[TypedVar]) -> Option<Cause> {
+fn cause(search: &mut Search, viewer: &mut Viewer, posted: Postings, concerned: &[TypedVar]) -> Option<Cause> {
     let heap: &Heap = &search.machine;
     let mut types: Vec<String> = concerned.iter().map(|typed| typed.schema(heap).name()).collect();
     sorting::sort_by(&mut types, Ord::cmp);
     types.dedup();
     let own: FxHashSet<Word> = cells_of(heap, &Vec::from_iter(concerned.iter().map(|typed| typed.cell(heap))));
-    (!types.is_empty()).then(|| {
-        let goals = posted.goals_where(search, viewer, |heap, words| !cells_of(heap, words).is_disjoint(&own));
-        Cause::Exhausted { types, goals }
-    })
+    if types.is_empty() {
+        return None;
+    }
+    let goals = posted.goals_where(search, viewer, |heap, words| !cells_of(heap, words).is_disjoint(&own));
+    Some(Cause::Exhausted { types, goals })
 }
 
 /// The variables in `words`, bound ones too.

@@ -45,7 +45,7 @@ pub(crate) struct CallSite {
     pub(crate) location: Location,
     pub(crate) body: &'static Body,
     /// The relation's row in the profile.
-    pub(crate) relation: usize,
+    pub(crate) row: usize,
     /// Whether the relation is a rule of a grammar, whose last two arguments are its tokens and what it leaves of them.
     pub(crate) is_rule: bool,
 }
@@ -113,7 +113,11 @@ impl GoalRef {
     }
 
     pub(crate) fn location(self, heap: &Heap) -> Location {
-        self.as_call().map_or_else(|| self.as_goal(heap).0.into(), |call| call.site(heap).location)
+        if let Some(call) = self.as_call() {
+            return call.site(heap).location;
+        }
+        let (source, _) = self.as_goal(heap);
+        source.into()
     }
 
     /// The terms to show of the goal: a call's arguments, a comparison's sides, or the variables that it names.
@@ -122,7 +126,8 @@ impl GoalRef {
             return search.machine.all_fields(call.args(&search.machine)).to_vec();
         }
         let (source, env) = self.as_goal(&search.machine);
-        values_of(search, source, env).1
+        let (_, words) = values_of(search, source, env);
+        words
     }
 
     /// The goal's [`words`](Self::words), and the variables that it names, even if those are bound.
@@ -130,14 +135,14 @@ impl GoalRef {
         let mut words: Vec<Word> = self.words(search);
         if self.as_call().is_none() {
             let (source, env) = self.as_goal(&search.machine);
-            let locals: Vec<Local> = match (&source.form, source.node.parts().last().unwrap_or(&source.node)) {
-                (Form::Other(named), _) => named.iter().map(|&(_, local)| local).collect(),
+            let mut add = |local: Local| words.push(env.unwalked(&search.machine, local));
+            match (&source.form, source.node.parts().last().unwrap_or(&source.node)) {
+                (Form::Other(named), _) => named.iter().for_each(|&(_, local)| add(local)),
                 (_, GoalIr::Unify(left, right) | GoalIr::Differ(left, right)) => {
-                    left.variable().into_iter().chain(right.variable()).collect()
+                    [left, right].iter().filter_map(|side| side.variable()).for_each(add)
                 }
-                _ => Vec::new(),
-            };
-            words.extend(locals.into_iter().map(|local| env.unwalked(&search.machine, local)));
+                _ => {}
+            }
         }
         words
     }

@@ -4,7 +4,9 @@
 //! `path(1, 3)`, its proof `path(1, 2); edge(2, 3)` becomes the lemma for that claim, and names the lemma for
 //! `path(1, 2)`. A lemma can only name earlier ones, so no derivation goes round in a circle.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+
+use rustc_hash::FxHashSet;
 
 use super::causes::tentatively;
 use super::goals::Activation;
@@ -19,8 +21,13 @@ pub(super) const MAX_GOALS: usize = 10_000;
 /// The most open claims that a call is compared with, if no claim is the call itself.
 const MAX_COMPARED: usize = 256;
 
-/// The address of a tabled relation's body, and the arguments of an answer.
-type Claim = (usize, Reified);
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Claim {
+    /// The address of a tabled relation's body.
+    relation: usize,
+    /// The tuple of arguments.
+    answer: Reified,
+}
 
 #[derive(Default)]
 pub(super) struct Lemmas {
@@ -41,19 +48,19 @@ impl Lemmas {
         call: Activation,
         derive: impl FnOnce(&Self, &mut Search) -> Derivation,
     ) {
-        let has_room: bool = self.bytes < search.machine.clock.limits.max_memory / 4;
-        let Some(claim) =
-            has_room.then(|| claim(search, call)).flatten().filter(|claim| !self.numbers.contains_key(claim))
-        else {
+        if self.bytes >= search.machine.clock.limits.max_memory / 4 {
             return;
-        };
+        }
+        let Some(claim) = claim(search, call).filter(|claim| !self.numbers.contains_key(claim)) else { return };
         let derivation: Derivation = derive(self, search);
-        let values = derivation.goals.iter().flat_map(|inference| &inference.goal.values).flat_map(parts);
-        self.bytes += claim.1.bytes + size_of_val(&derivation.goals[..]) + values.count() * 2 * size_of::<Term>();
+        self.bytes += claim.answer.bytes + size_of_val(&derivation.goals[..]);
+        for Inference { goal, .. } in &derivation.goals {
+            self.bytes += goal.values.iter().map(|value| parts(value).count()).sum::<usize>() * 2 * size_of::<Term>();
+        }
         if search.machine.has_conditions() {
             self.conditional.entry(claim).or_default().push((search.machine.literals(), self.derivations.len()));
         } else {
-            if !claim.1.term.is_ground() {
+            if !claim.answer.term.is_ground() {
                 self.open.push((claim.clone(), self.derivations.len()));
             }
             self.numbers.insert(claim, self.derivations.len());
@@ -69,14 +76,15 @@ impl Lemmas {
             candidates.iter().find(|(conditions, _)| program.holds(conditions)).map(|&(_, number)| number)
         };
         self.numbers.get(&claim).copied().or_else(decided).or_else(|| {
-            let mut open = self.open.iter().filter(|((relation, _), _)| *relation == claim.0).take(MAX_COMPARED);
-            open.find(|((_, general), _)| meet(general, &claim.1).as_ref() == Some(&claim.1)).map(|&(_, number)| number)
+            let mut open = self.open.iter().filter(|(other, _)| other.relation == claim.relation).take(MAX_COMPARED);
+            let subsumes = |general: &Claim| meet(&general.answer, &claim.answer).as_ref() == Some(&claim.answer);
+            open.find(|(general, _)| subsumes(general)).map(|&(_, number)| number)
         })
     }
 
     /// `derivation`, with each lemma under the first goal that names it.
     pub(super) fn expand(&self, Derivation { goals: mut pending, mut omitted }: Derivation) -> Derivation {
-        let (mut goals, mut seen) = (Vec::new(), HashSet::new());
+        let (mut goals, mut seen) = (Vec::new(), FxHashSet::default());
         pending.reverse();
         while let Some(mut inference) = pending.pop() {
             if let Some(lemma) =
@@ -103,7 +111,7 @@ fn claim(search: &mut Search, call: Activation) -> Option<Claim> {
     if answer.term.is_ground() {
         answer.constraints.clear();
     }
-    Some((relation, answer))
+    Some(Claim { relation, answer })
 }
 
 /// The most general answer that is a case of both, if there is one. It is `other` just when `one` subsumes that.

@@ -4,17 +4,13 @@ use super::context::{Context, Cover};
 use super::goals::{Activation, GoalRef, is_tabled, terms_among};
 use super::recorder::Recorder;
 use super::{blame, ports};
-use crate::explain::report::{Cause, Choice, Location};
+use crate::explain::report::{Choice, Location};
 use crate::interpret::{Env, Observer, holds, run_body, run_compiled};
 use crate::machine::{Field, Handle, Heap, Ref, Word};
 use crate::search::ir::{Form, GoalIr, Source, Task};
 use crate::search::{Body, Role, Search, Step};
 
 impl Observer for Context {
-    fn pack(self, search: &mut Search) -> Word {
-        search.machine.add(self).word()
-    }
-
     fn unpack(search: &mut Search, packed: Word) -> Self {
         let context: Self = search.machine.read(Ref::from_word(packed));
         context.start_timing(search);
@@ -32,7 +28,7 @@ impl Observer for Context {
     }
 
     fn choice(self, search: &mut Search, arms: &'static [GoalIr], env: Env) -> Option<Self> {
-        (!blame::is_blamed(search, self) || blame::choice(search, self, arms, env)).then_some(self)
+        (!blame::is_blamed(search, self) || blame::has_arm_or_report(search, self, arms, env)).then_some(self)
     }
 
     fn arm(self, search: &mut Search, arms: &'static [GoalIr], at: usize) {
@@ -53,9 +49,9 @@ impl Observer for Context {
             (GoalIr::Differ(..), _) | (GoalIr::Test(..), Some(Form::Other(_)))
         );
         if holds && is_constraint {
-            self.post(search, |heap| self.goal(heap, env), Some((node, env)));
+            self.note_constraint(search, |heap| self.goal(heap, env), Some((node, env)));
         } else if !holds && is_blamed && search.machine.retract(attempt) {
-            blame::check(search, self, node, env);
+            blame::report_check(search, self, node, env);
         }
         holds
     }
@@ -73,15 +69,18 @@ impl Observer for Context {
         );
         // A choice has only steps that commit it, and `rust!` gives a goal that answers for itself.
         let may_fail: bool = blame::is_blamed(search, self) && !matches!(form, Some(Form::Choice | Form::Rust));
-        let Some(goal) = (refutes || may_fail).then(|| self.goal(&mut search.machine, env)).flatten() else { return };
+        if !refutes && !may_fail {
+            return;
+        }
+        let Some(goal) = self.goal(&mut search.machine, env) else { return };
         if refutes {
-            return blame::plainly(search, self, goal, &Cause::Negation);
+            return blame::report_negation(search, self, goal);
         }
         if matches!(node, GoalIr::Native(.., None)) {
             ports::add(search, self, goal);
         }
         if matches!(form, Some(Form::Not(_) | Form::Other(_))) {
-            self.post(search, |_| Some(goal), None);
+            self.note_constraint(search, |_| Some(goal), None);
         }
     }
 
@@ -94,7 +93,7 @@ impl Observer for Context {
             && blame::is_blamed(search, self)
             && let Some(goal) = self.goal(&mut search.machine, env)
         {
-            blame::no_answer(search, self, goal);
+            blame::report_no_answer(search, self, goal);
         }
     }
 
@@ -132,7 +131,7 @@ impl Observer for Context {
         } else if library.is_some() {
             // What the library calls counts as the call that the user made.
             if body.role == Role::Constraint {
-                self.post(search, |_| None, None);
+                self.note_constraint(search, |_| None, None);
             }
             return run_body(search, Self { arguments: None, ..self }, body, args);
         }
@@ -165,7 +164,7 @@ impl Context {
             let site = recorder.call_site(name, source.map_or(around, Location::from), body, is_own);
             let call: Activation = Activation::new(&mut search.machine, site, args, self.call);
             let site = call.site(&search.machine);
-            recorder.tally.rows[site.relation].calls += 1;
+            recorder.tally.rows[site.row].calls += 1;
             if site.is_rule && source.is_none_or(|source| !source.takes_tokens) {
                 // Within a parse, progress is counted in tokens.
                 (self.input, self.stretch) = (Some(search.machine.field(args, args.arity() - 2)), 0);
@@ -181,7 +180,7 @@ impl Context {
             ports::add(search, outside, call.into());
         }
         if is_leaf && body.ir.is_none() && !body.is_fact_relation() {
-            self.post(search, |_| Some(call.into()), None);
+            self.note_constraint(search, |_| Some(call.into()), None);
         }
         if is_leaf {
             self.cover = if self.is_shown() { Cover::Library } else { Cover::Aside };
@@ -191,13 +190,13 @@ impl Context {
 
     /// Charges the steps from the current one on to the relation around the goal.
     fn start_timing(self, search: &mut Search) {
-        let relation: Option<usize> = self.call.map(|call| call.site(&search.machine).relation);
+        let relation: Option<usize> = self.call.map(|call| call.site(&search.machine).row);
         let clock: u64 = search.machine.clock.now().saturating_sub(1);
         Recorder::of(search).tally.switch_to(relation, clock);
     }
 
     /// Notes that `goal`, or the library's call around it, may leave a constraint.
-    fn post(
+    fn note_constraint(
         self,
         search: &mut Search,
         goal: impl FnOnce(&mut Heap) -> Option<GoalRef>,

@@ -6,7 +6,7 @@
 use super::blame;
 use super::context::Context;
 use super::goals::GoalRef;
-use super::recorder::{Ports, Recorder};
+use super::recorder::Recorder;
 use super::tally::LastCalls;
 use crate::machine::{Common, Ref, record};
 use crate::search::{Body, Join, Search, Step};
@@ -24,12 +24,12 @@ record! {
 /// Gives ports to `goal`, which is about to run.
 pub(super) fn add(search: &mut Search, context: Context, goal: GoalRef) {
     let &mut Recorder { ref listener, is_lookout, .. } = Recorder::of(search);
-    let only_counts: bool = listener.ports() == Ports::OfEveryCall && !listener.keeps_turns();
+    let only_counts: bool = !listener.blames() && !listener.keeps_turns();
     if let Some(call) = goal.as_call().filter(|_| only_counts && !context.in_table)
         && let Some(ByrdBox { last_calls, .. }) = search.sole_heir(exit, fail)
     {
-        let relation: usize = call.site(&search.machine).relation;
-        return last_calls.add(&mut search.machine, relation);
+        let row: usize = call.site(&search.machine).row;
+        return last_calls.add(&mut search.machine, row);
     }
     let heap = &mut search.machine;
     let ports = ByrdBox {
@@ -71,7 +71,7 @@ fn fail(search: &mut Search) -> Step {
         count(search, goal, false);
     }
     if blame::is_blamed(search, context) {
-        blame::no_answer(search, context, goal);
+        blame::report_no_answer(search, context, goal);
     }
     Recorder::pause_then(search, Step::Fail)
 }
@@ -80,7 +80,7 @@ fn fail(search: &mut Search) -> Step {
 fn count(search: &mut Search, goal: GoalRef, has_answer: bool) {
     let Some(call) = goal.as_call().filter(|_| !Recorder::blames(search)) else { return };
     Recorder::with(search, |recorder, search| {
-        let usage = &mut recorder.tally.rows[call.site(&search.machine).relation];
+        let usage = &mut recorder.tally.rows[call.site(&search.machine).row];
         *(if has_answer { &mut usage.answers } else { &mut usage.failures }) += 1;
         recorder.listener.exited(&search.machine, call, has_answer);
     });

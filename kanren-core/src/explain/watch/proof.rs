@@ -81,17 +81,18 @@ impl Proof {
         let entries = search.machine.follow(Some(self.0.get(&search.machine)), |entry| entry.earlier);
         let entries: Vec<ProofEntry> = entries.take_while(|entry| entry.number >= first).collect();
         let (mut viewer, mut omitted) = (Viewer::default(), entries.iter().map(|entry| entry.omitted).sum());
-        // For each entry from `first` on: its goal if that is in the tree, and the positions of its children.
         let root = Inference { goal: root, depth: 0, choices: Vec::new(), is_fact: false, fact: None, lemma: None };
-        let mut nodes: Vec<(Option<Inference>, Vec<usize>)> = vec![(Some(root), Vec::new())];
+        // For each entry from `first` on: its goal if that is in the tree, and the positions of its children.
+        let mut nodes: Vec<Option<Inference>> = vec![Some(root)];
+        let mut children: Vec<Vec<usize>> = vec![Vec::new()];
         for (at, entry) in entries.iter().rev().enumerate().skip(1) {
-            nodes.push((None, Vec::new()));
-            let Some((Some(parent), children)) = entry.parent.checked_sub(first).map(|at| &mut nodes[at]) else {
-                continue;
-            };
+            nodes.push(None);
+            children.push(Vec::new());
+            let Some(parent_at) = entry.parent.checked_sub(first) else { continue };
+            let Some(parent) = &mut nodes[parent_at] else { continue };
             parent.choices.extend(entry.choice.map(|choice| *choice.get(&search.machine)));
             let Some(goal) = entry.goal else { continue };
-            children.push(at);
+            children[parent_at].push(at);
             let callee: Option<&Body> = goal.callee(&search.machine);
             let tabled = goal.as_call().filter(|_| callee.is_some_and(is_tabled));
             let lemma: Option<usize> = tabled.and_then(|call| lemmas.find(search, call));
@@ -100,13 +101,13 @@ impl Proof {
             let db = search.machine.extensions.peek::<RunDb>();
             let fact = db.zip(facts).and_then(|(run, relation)| run.db.find(relation, &goal.values));
             let (depth, is_fact) = (parent.depth + 1, facts.is_some());
-            nodes[at].0 = Some(Inference { goal, depth, choices: Vec::new(), is_fact, fact, lemma });
+            nodes[at] = Some(Inference { goal, depth, choices: Vec::new(), is_fact, fact, lemma });
         }
         // A goal that had to wait was entered long after its parent, so the entries are not in preorder.
         let (mut goals, mut pending) = (Vec::new(), vec![0]);
         while let Some(at) = pending.pop() {
-            goals.extend(nodes[at].0.take());
-            pending.extend(nodes[at].1.iter().rev());
+            goals.extend(nodes[at].take());
+            pending.extend(children[at].iter().rev());
         }
         Derivation { goals, omitted }
     }

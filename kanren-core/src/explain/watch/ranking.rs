@@ -27,24 +27,24 @@ pub(crate) type FailedGoal = (Failure, Option<&'static Body>);
 
 /// The furthest failure of each goal of the source, so a long search takes no more room than a short one.
 #[derive(Default)]
-pub(super) struct Furthest {
+pub(super) struct FurthestFailures {
     failures: Vec<(BranchProgress, FailedGoal)>,
     positions: FxHashMap<GoalKey, usize>,
 }
 
-impl Furthest {
+impl FurthestFailures {
     /// Counts a failure, and describes it if it is the furthest at its goal.
     pub(super) fn add(&mut self, goal: GoalKey, progress: BranchProgress, describe: impl FnOnce() -> FailedGoal) {
         let at: usize = *self.positions.entry(goal).or_insert(self.failures.len());
-        let Some((known, failed)) = self.failures.get_mut(at) else {
+        let Some((known, (failure, callee))) = self.failures.get_mut(at) else {
             return self.failures.push((progress, describe()));
         };
-        let count: u64 = failed.0.count + 1;
+        let count: u64 = failure.count + 1;
         // In a deep recursion each level is a little further, and not each is worth describing.
         if progress > (BranchProgress { depth: known.depth + known.depth / 8, ..*known }) {
-            (*known, *failed) = (progress, describe());
+            (*known, (*failure, *callee)) = (progress, describe());
         }
-        failed.0.count = count;
+        failure.count = count;
     }
 
     /// The furthest first. Among equals, a call that found nothing says more than one of several tests that failed.
@@ -61,19 +61,21 @@ impl Furthest {
 /// The lengths of ground lists and of their tails, so that a parse pays once for each token. The words are valid only
 /// until the next collection.
 #[derive(Default)]
-pub(super) struct Lengths(pub(super) FxHashMap<Word, u64>);
+pub(super) struct Lengths {
+    pub(super) by_list: FxHashMap<Word, u64>,
+}
 
 impl Lengths {
     /// `None` unless `list` ends in `[]`.
     pub(super) fn of(&mut self, heap: &Heap, list: Word) -> Option<u64> {
         let (mut pairs, mut rest) = (Vec::new(), heap.walk(list));
-        while rest.is(Key::PAIR) && !self.0.contains_key(&rest) {
+        while rest.is(Key::PAIR) && !self.by_list.contains_key(&rest) {
             pairs.push(rest);
             rest = heap.walk(heap.field(rest, 1));
         }
-        let known: u64 = if rest == Word::NIL { 0 } else { *self.0.get(&rest)? };
+        let known: u64 = if rest == Word::NIL { 0 } else { *self.by_list.get(&rest)? };
         let length: u64 = known + pairs.len() as u64;
-        self.0.extend(pairs.into_iter().rev().zip(known + 1..).filter(|(pair, _)| pair.is_ground()));
+        self.by_list.extend(pairs.into_iter().rev().zip(known + 1..).filter(|(pair, _)| pair.is_ground()));
         Some(length)
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use rustc_hash::FxHashMap;
 
-use super::causes::Posted;
+use super::causes::Postings;
 use super::context::Context;
 use super::goals::{Activation, CallSite, GoalRef};
 use super::tally::Tally;
@@ -18,19 +18,12 @@ use crate::search::{Body, Search, Step};
 /// Works out a failed goal and the cause. That takes time, so a listener asks only for the failures that it keeps.
 pub(crate) type Describe<'a> = &'a dyn Fn(&mut Search, &mut Viewer) -> (Instance, Cause);
 
-/// Which goals get ports, to tell when they answer and when they end without an answer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ports {
-    /// The goals that are not looked into, so that every failure has a goal to blame.
-    ForBlame,
-    /// Every call. No failure is blamed.
-    OfEveryCall,
-}
-
 /// One purpose of watching a run. A listener may write to the heap, but must bind nothing.
 pub(crate) trait RunListener: Extension {
-    fn ports(&self) -> Ports {
-        Ports::ForBlame
+    /// Whether the listener hears of failures, through [`failed`](Self::failed). If so, only the goals that are not
+    /// looked into get ports, so that each failure has a goal to blame. If not, every call does.
+    fn blames(&self) -> bool {
+        true
     }
 
     /// Whether the listener must hear of calls in the order of the plain search, which costs O(depth) a call.
@@ -68,7 +61,7 @@ pub(crate) struct Recorder {
     pub(crate) listener: Box<dyn RunListener>,
     pub(crate) query: Location,
     pub(crate) tally: Tally,
-    pub(crate) posted: Posted,
+    pub(crate) posted: Postings,
     /// Whether the branch is only there to tell that a goal has ended.
     pub(crate) is_lookout: Slot<bool>,
     /// Whether the rest of the run goes unwatched, at the speed of compiled code.
@@ -93,7 +86,7 @@ impl Extension for Recorder {
 
 impl Recorder {
     pub(crate) fn new(machine: &mut Machine, listener: Box<dyn RunListener>, query: Location) -> Self {
-        let (tally, posted, is_lookout) = (Tally::default(), Posted::new(machine), machine.slot(false));
+        let (tally, posted, is_lookout) = (Tally::default(), Postings::new(machine), machine.slot(false));
         Self {
             listener,
             query,
@@ -130,7 +123,7 @@ impl Recorder {
     }
 
     pub(crate) fn blames(search: &mut Search) -> bool {
-        Self::of(search).listener.ports() == Ports::ForBlame
+        Self::of(search).listener.blames()
     }
 
     /// Whether the current step must wait for its turn before the listener may hear of it.
@@ -158,15 +151,11 @@ impl Recorder {
         body: &'static Body,
         is_own: bool,
     ) -> Object {
-        let key = [
-            name.as_ptr().addr(),
-            location.text.as_ptr().addr(),
-            std::ptr::from_ref(body).addr(),
-            location.line as usize,
-        ];
+        let address: usize = std::ptr::from_ref(body).addr();
+        let key = [name.as_ptr().addr(), location.text.as_ptr().addr(), address, location.line as usize];
         let make = || {
             let is_rule: bool = is_own && body.ir.is_some_and(|ir| takes_tokens(&ir.node));
-            Object::new(CallSite { name, location, body, relation: self.tally.row(name, body, is_own), is_rule })
+            Object::new(CallSite { name, location, body, row: self.tally.row(name, body, is_own), is_rule })
         };
         self.call_sites.entry(key).or_insert_with(make).clone()
     }

@@ -1,9 +1,9 @@
 //! Taking answers from a watched run.
 
 use super::context::Context;
-use super::recorder::{Ports, Recorder, RunListener};
+use super::recorder::{Recorder, RunListener};
 use super::trace::{Event, Tracer};
-use super::tree::{SearchTree, Sketch};
+use super::tree::{SearchTree, TreeBuilder};
 use crate::constraints::{PassedOver, Reified};
 use crate::explain::report::{Instance, Profile};
 use crate::interpret::install;
@@ -66,8 +66,8 @@ struct Profiler;
 impl Extension for Profiler {}
 
 impl RunListener for Profiler {
-    fn ports(&self) -> Ports {
-        Ports::OfEveryCall
+    fn blames(&self) -> bool {
+        false
     }
 }
 
@@ -79,9 +79,11 @@ pub(crate) fn profile(request: &Request) -> Profile {
 }
 
 pub(crate) fn search_tree(request: &Request, max_nodes: usize) -> SearchTree {
-    let mut run: Run = start(request, |search| Sketch::new(&mut search.machine, request.site, max_nodes));
+    let mut run: Run = start(request, |search| TreeBuilder::new(&mut search.machine, request.site, max_nodes));
     let ended = drain(&mut run, request, |search, answer| {
-        Recorder::with_listener(search, |sketch: &mut Sketch, search| sketch.add_answer(&mut search.machine, answer));
+        Recorder::with_listener(search, |builder: &mut TreeBuilder, search| {
+            builder.add_answer(&mut search.machine, answer)
+        });
     });
-    Sketch::finish(&mut run.search, ended.err())
+    TreeBuilder::finish(&mut run.search, ended.err())
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::context::Context;
 use super::goals::{Activation, GoalRef};
-use super::recorder::{Ports, RunListener};
+use super::recorder::RunListener;
 use super::view::Viewer;
 use crate::explain::report::Instance;
 use crate::machine::{Extension, Heap};
@@ -83,8 +83,8 @@ impl Extension for Tracer {
 }
 
 impl RunListener for Tracer {
-    fn ports(&self) -> Ports {
-        Ports::OfEveryCall
+    fn blames(&self) -> bool {
+        false
     }
 
     fn keeps_turns(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The search as a picture.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use super::context::{Context, Cover};
 use super::goals::{GoalRef, is_tabled};
@@ -92,7 +92,7 @@ impl fmt::Display for SearchTree {
         if !self.is_complete() {
             let shown = format!("\nThe first {}; dashed branches go on.", counted(self.nodes.len() as u64, "node"));
             let stopped = self.error.as_ref().map(|error| format!("\nStopped: {error}")).unwrap_or_default();
-            writeln!(f, r#"  graph [fontname="sans-serif", fontsize=11, label={}];"#, Quoted(&(shown + &stopped)))?;
+            writeln!(f, r#"  graph [fontname="sans-serif", fontsize=11, label={}];"#, quoted(&(shown + &stopped)))?;
         }
         for (at, (node, fate)) in self.nodes.iter().zip(self.fates()).enumerate() {
             let (class, color, fill, line) = match fate {
@@ -104,39 +104,25 @@ impl fmt::Display for SearchTree {
                 NodeKind::Goal => ("rounded,", "white"),
                 NodeKind::Failure | NodeKind::Answer => ("", fill),
             };
-            let (label, look) = (Quoted(&node.label), format!(r#"class="{class}", color="{color}""#));
+            let (label, look) = (quoted(&node.label), format!(r#"class="{class}", color="{color}""#));
             writeln!(f, r#"  n{at} [label={label}, {look}, style="{shape}filled,{line}", fillcolor="{fill}"];"#)?;
             if at > 0 {
                 let label = node.edge.map(|choice| format!(" {}", choice.name())).unwrap_or_default();
-                writeln!(f, r#"  n{} -> n{at} [label={}, {look}, style="{line}"];"#, node.parent, Quoted(&label))?;
+                writeln!(f, r#"  n{} -> n{at} [label={}, {look}, style="{line}"];"#, node.parent, quoted(&label))?;
             }
         }
-        f.write_char('}')
+        f.write_str("}")
     }
 }
 
-/// Prints as a DOT string that Graphviz shows as the text itself.
-struct Quoted<'a>(&'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for next in self.0.chars() {
-            match next {
-                '"' | '\\' => write!(f, "\\{next}")?,
-                // Graphviz reads entities in plain labels too.
-                '&' => f.write_str("&amp;")?,
-                '\n' => f.write_str("\\n")?,
-                _ if next.is_control() => f.write_char(char::REPLACEMENT_CHARACTER)?,
-                _ => f.write_char(next)?,
-            }
-        }
-        f.write_char('"')
-    }
+/// A DOT string that Graphviz shows as `text` itself. Graphviz reads entities, such as `&amp;`, in plain labels too.
+fn quoted(text: &str) -> String {
+    let escaped: String = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n");
+    format!("\"{}\"", escaped.replace(char::is_control, "\u{fffd}"))
 }
 
 /// The listener that draws a tree.
-pub(crate) struct Sketch {
+pub(crate) struct TreeBuilder {
     nodes: Vec<TreeNode>,
     max_nodes: usize,
     /// The nodes that had a child turned away.
@@ -147,7 +133,7 @@ pub(crate) struct Sketch {
     choice: Slot<Option<Handle<Choice>>>,
 }
 
-impl Sketch {
+impl TreeBuilder {
     pub(crate) fn new(machine: &mut Machine, query: &Site, max_nodes: usize) -> Self {
         let label: String = clip(format_args!("run!(|{}| ..)", query.variables.join(", ")), LABEL_WIDTH);
         let nodes = vec![TreeNode { parent: 0, edge: None, label, kind: NodeKind::Goal, is_open: false }];
@@ -175,32 +161,32 @@ impl Sketch {
     /// The tree so far. The search cannot go on afterwards.
     pub(crate) fn finish(search: &mut Search, error: Option<Error>) -> SearchTree {
         let is_lookout: Slot<bool> = Recorder::of(search).is_lookout;
-        Recorder::with_listener(search, |sketch: &mut Self, search| {
-            let mut nodes: Vec<TreeNode> = std::mem::take(&mut sketch.nodes);
-            let interrupted: Option<usize> = error.as_ref().map(|_| sketch.tip.get(&search.machine));
+        Recorder::with_listener(search, |builder: &mut Self, search| {
+            let mut nodes: Vec<TreeNode> = std::mem::take(&mut builder.nodes);
+            let interrupted: Option<usize> = error.as_ref().map(|_| builder.tip.get(&search.machine));
             let branches =
-                search.read_in_other_branches(sketch.tip).into_iter().zip(search.read_in_other_branches(is_lookout));
+                search.read_in_other_branches(builder.tip).into_iter().zip(search.read_in_other_branches(is_lookout));
             let waiting = branches.filter(|(_, is_lookout)| !is_lookout).map(|(tip, _)| tip);
-            for at in waiting.chain(interrupted).chain(sketch.cut.iter().copied()) {
+            for at in waiting.chain(interrupted).chain(builder.cut.iter().copied()) {
                 nodes[at].is_open = true;
             }
             if search.machine.extensions.hold_search() {
                 // A table was at work, with the query's own branches set aside. Any of them may be left.
                 nodes.iter_mut().for_each(|node| node.is_open = node.kind == NodeKind::Goal);
             }
-            SearchTree { nodes, error: error.filter(|_| sketch.cut.is_empty()) }
+            SearchTree { nodes, error: error.filter(|_| builder.cut.is_empty()) }
         })
     }
 }
 
-impl Extension for Sketch {
+impl Extension for TreeBuilder {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         Root::visit(&mut self.tip, visitor);
         Root::visit(&mut self.choice, visitor);
     }
 }
 
-impl RunListener for Sketch {
+impl RunListener for TreeBuilder {
     fn keeps_turns(&self) -> bool {
         true
     }

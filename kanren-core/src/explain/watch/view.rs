@@ -102,6 +102,7 @@ pub(crate) fn values_of(search: &mut Search, source: &'static Source, env: Env) 
 }
 
 fn variable(heap: &Heap, name: &'static str, value: Word) -> NamedVariable {
-    let ends = IntVar::find(heap, value).map(|integer| integer.bounds(heap)).map(|all| [all.low, all.high]);
-    NamedVariable { name, bounds: ends.map_or([None; 2], |ends| ends.map(|end| end.try_into().ok())) }
+    let range = IntVar::find(heap, value).map(|integer| integer.bounds(heap));
+    let bounds = range.map_or([None; 2], |range| [range.low.try_into().ok(), range.high.try_into().ok()]);
+    NamedVariable { name, bounds }
 }
