@@ -1,4 +1,8 @@
 //! Finishing an explanation: running its trials, hiding its data, and putting its suspects in order.
+//!
+//! `question` hands over what its first runs found. A *trial* is a run of the query with edits, a *survey* lists what
+//! may be edited, a *repair* is an edit that meets the user's [`Aim`], and a *stall* is a recursive call that does not
+//! shrink. *Data* is the facts that are not written as literals, which an explanation must not give away.
 
 use super::report::{
     Cause, Conflict, Explanation, Failure, GOAL_WIDTH, GoalPrinter, Instance, Outcome, Privacy, Suspect, clip,
@@ -9,7 +13,7 @@ use crate::term::{Error, Term};
 
 /// The most suspects of one explanation.
 const MAX_SUSPECTS: usize = 10;
-/// How many failures stand in for suspects.
+/// With no other suspects, this many of the furthest failures are listed as suspects.
 const FURTHEST: usize = 3;
 
 /// An explanation in the making.
@@ -32,6 +36,7 @@ impl Inquiry {
 
     pub(super) fn finish(self) -> Explanation {
         let Self { mut runner, mut explanation, aim, before, is_confirmed, later_error } = self;
+        // From here on, effectful code is only replayed.
         runner.journal.seal();
         let (wanted, is_empty) = (aim.wanted(), matches!(explanation.outcome, Outcome::Empty));
         let may_loop: bool = match (&explanation.outcome, &aim, &before.end) {
@@ -42,7 +47,7 @@ impl Inquiry {
         if matches!((&aim, &before.end, &stall), (Aim::End, Ending::TooLong, None))
             && runner.request.limits.max_steps > MAX_STEPS
         {
-            // A search that is only longer than was looked at needs no edit.
+            // No loop was found, and the query may take more steps than were tried, so it may well end.
             return explanation;
         }
         let mut survey: Survey = Survey::take(&mut runner, wanted, if is_empty { 2 * explanation.steps } else { 0 });
@@ -51,6 +56,7 @@ impl Inquiry {
         }
         survey.add_facts(&runner, &explanation);
         let repairs: Repairs<'_> = Repairs::find(&mut runner, &survey, &aim, &before);
+        // A failed call of facts mentions a swap of its arguments only if that swap is a repair.
         for failure in &mut explanation.failures {
             nearest::add_swap(&runner.request, failure, repairs.swaps(failure.goal.location));
         }
@@ -61,6 +67,7 @@ impl Inquiry {
 
         let mut privacy: Privacy = privacy(&runner, &survey, &explanation, is_confirmed);
         privacy.hide(&mut explanation);
+        // The answer may hold data that the query would not give, so only what was asked about is shown.
         if privacy.is_on()
             && !is_confirmed
             && let (Outcome::Answer(answer), Some(wanted)) = (&mut explanation.outcome, wanted)
@@ -73,6 +80,7 @@ impl Inquiry {
 
         let mut suspects: Vec<Suspect> = repairs.suspects(&mut privacy);
         if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
+            // The stall comes first, unless there is a convincing repair on another line.
             let is_second: bool = repairs.is_convincing() && suspects[0].line() != stall.line();
             suspects.retain(|other| (other.file(), other.line()) != (stall.file(), stall.line()));
             suspects.insert(usize::from(is_second), stall);
@@ -109,7 +117,8 @@ fn privacy(runner: &Runner, survey: &Survey, explanation: &Explanation, is_confi
     privacy
 }
 
-/// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures.
+/// The goal of an error, the goals of the conflict without which there is an answer, and the furthest failures: the
+/// first of them on each line.
 fn suspects_without_edits(Explanation { culprit, conflict, failures, .. }: &Explanation) -> Vec<Suspect> {
     let mut suspects: Vec<Suspect> = Vec::new();
     let mut add = |goal: &Instance, reason: String| {

@@ -5,6 +5,8 @@
 //! so other runs pay nothing for them.
 //! They obey the query's limits, use one thread, and work in release builds.
 
+// An explanation starts in `question`, which has `watch` observe one run. `inquiry` then has `trials` run the query
+// with edits. `report` has the results as owned data, and prints them.
 mod inquiry;
 mod question;
 mod report;
@@ -52,8 +54,8 @@ impl<T> Query<T> {
         question::about_one(&self.request, answer.to_term(), false)
     }
 
-    /// Gives the derivation of `answer`, with its tests and their values, and the small edits that would take it away and
-    /// leave other answers. If it is no answer, this is [`why_not`](Self::why_not).
+    /// Gives the derivation of `answer`, with its tests and their values, and the small edits that would take it away
+    /// and leave other answers. If it is no answer, this is [`why_not`](Self::why_not).
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -67,8 +69,8 @@ impl<T> Query<T> {
 
     /// Lets explanations show data: facts that are not written in literals in `db!` or `fact!`.
     ///
-    /// Without this, data is never a suspect or a nearest fact. Once a run has read any, an atom prints as `…` unless it
-    /// is in the program's text, in the query's own values, or in the derivation of an answer that the query has.
+    /// Without this, data is never a suspect or a nearest fact. Once a run has read any, an atom prints as `…` unless
+    /// it is in the program's text, in the query's own values, or in the derivation of an answer that the query has.
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -85,8 +87,8 @@ impl<T> Query<T> {
         self
     }
 
-    /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an answer,
-    /// or ends without any. What the library calls is left out.
+    /// Gives all the answers, as [`to_vec`](Self::to_vec) does, and calls `callback` as each call starts, gives an
+    /// answer, or ends without any. What the library calls is left out.
     ///
     /// ```
     /// use kanren_core::prelude::*;

@@ -1,6 +1,8 @@
-//! The first runs of an explanation: the query as it is written, and a watched run for the answer in question.
+//! The first runs of an explanation: the query as it is written, and a *watched* run, in the interpreter, which notes
+//! failures and derivations.
 //!
-//! Only the first run has effects. What these runs find gives the [`Aim`] of the trials in an [`Inquiry`].
+//! Only the first run has effects, which the [`Runner`]'s journal records. What these runs find gives the [`Aim`],
+//! which is what the user is taken to want. An [`Inquiry`] then tries edits of the program toward that aim.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -11,6 +13,7 @@ use super::watch::diagnose;
 use crate::query::{Request, Run, Wanted};
 use crate::term::{Error, ErrorKind, Term, View};
 
+/// [`Query::explain`](crate::Query::explain).
 pub(super) fn about_the_first(request: &Request) -> Explanation {
     let mut runner: Runner = Runner::new(request);
     let (explanation, mut run) = watch(&mut runner, None);
@@ -18,6 +21,7 @@ pub(super) fn about_the_first(request: &Request) -> Explanation {
     let (aim, answers, end) = match &explanation.outcome {
         Outcome::Empty => (Aim::Any, Vec::new(), Ending::Complete),
         Outcome::Stopped(error) => (Aim::End, Vec::new(), Ending::Stopped(error.clone())),
+        // `TooMany` says that there may be more answers, which `look_further` then takes.
         Outcome::Answer(first) if has_limit && request.at_most.is_none() => {
             (Aim::End, vec![first.0.clone()], Ending::TooMany)
         }
@@ -34,7 +38,7 @@ pub(super) fn about_the_first(request: &Request) -> Explanation {
     }
 }
 
-/// If the query has given an answer, sees whether it also ends.
+/// If the query has given an answer, goes on with `run` to see whether it also ends, and notes that in the inquiry.
 fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut Inquiry, run: &mut Run) {
     let steps: u64 = runner.request.limits.max_steps.min(MAX_STEPS.max(before.steps));
     run.search.machine.clock.limits.max_steps = steps;
@@ -55,7 +59,8 @@ fn look_further(Inquiry { runner, explanation, before, later_error, .. }: &mut I
     }
 }
 
-/// `is_doubted` says that the user may not want the answer.
+/// [`Query::why`](crate::Query::why) if the answer `is_doubted`, and otherwise
+/// [`Query::why_not`](crate::Query::why_not).
 pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, is_doubted: bool) -> Explanation {
     let term: Term = match answer.and_then(|term| of_right_shape(request, term)) {
         Ok(term) => term,
@@ -67,6 +72,7 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, is_doubt
     let (before, is_answer) = run_as_written(&mut runner, &term);
     let (explanation, wanted) = watch_for(&mut runner, term, is_answer);
     let term: Term = wanted.term.clone();
+    // Whether the user would have seen `term` among the first answers.
     let is_listed: bool = before.count(&term) > 0 || !term.is_ground() && before.fitting(&term).is_some();
     let (aim, is_confirmed) = match &explanation.outcome {
         Outcome::Answer(answer) => {
@@ -88,6 +94,7 @@ pub(super) fn about_one(request: &Request, answer: Result<Term, Error>, is_doubt
     inquiry.finish()
 }
 
+/// `answer`, unless it cannot stand for the query's variables.
 fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
     let names: &[&str] = request.site.variables;
     match answer.view() {
@@ -105,7 +112,8 @@ fn of_right_shape(request: &Request, answer: Term) -> Result<Term, Error> {
     }
 }
 
-/// The query's first answers, and whether `term` is an answer of its goal, if that came to light. This seals the journal.
+/// The query's first answers, and whether `term` is an answer of its goal, or `None` if the run stopped before that was
+/// known. Past those first answers, it takes one at a time and keeps none. This seals the journal.
 fn run_as_written(runner: &mut Runner, term: &Term) -> (Sample, Option<bool>) {
     let mut run: Run = runner.start(runner.focused(None), MAX_STEPS, |_| {});
     let before: Sample = runner.first_answers(&mut run, MAX_ANSWERS);
@@ -127,10 +135,11 @@ fn run_as_written(runner: &mut Runner, term: &Term) -> (Sample, Option<bool>) {
     (before, is_answer)
 }
 
-/// Watches the search for `term`, of which `is_answer` is what is known.
+/// Watches the search for `term`. `is_answer` is as [`run_as_written`] gave it.
 ///
-/// To give the variables their values first is quicker, and fails nearer the fault. But a goal may depend on what is
-/// known when, or have effects. So if that trial is wrong or undecided, each answer of the query is compared instead.
+/// To give the query's variables their values first is quicker, and fails nearer the fault. But a goal may depend on
+/// what is known when, or have effects. So if that run disagrees with `is_answer`, panics or is undecided, a second run
+/// compares each answer of the query with `term`.
 fn watch_for(runner: &mut Runner, term: Term, is_answer: Option<bool>) -> (Explanation, Wanted) {
     let mut wanted: Wanted = Wanted { term, is_given: true };
     let given: Option<Explanation> = catch_unwind(AssertUnwindSafe(|| watch(runner, Some(&wanted)).0)).ok();
@@ -142,6 +151,7 @@ fn watch_for(runner: &mut Runner, term: Term, is_answer: Option<bool>) -> (Expla
     let mut explanation: Explanation = given.filter(is_right).unwrap_or_else(|| {
         wanted.is_given = false;
         let mut compared: Explanation = watch(runner, Some(&wanted)).0;
+        // The branches that came to the end gave other answers, and labelling did not fail them.
         compared.failures.retain(|failure| !failure.is_of_labelling);
         if holds_if_given {
             let remark = "It holds if it is given from the start, so a committed choice or an optimum passes it over.";

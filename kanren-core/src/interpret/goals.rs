@@ -1,4 +1,7 @@
-//! What each kind of goal does. Conjunctions here run in the written order.
+//! What each kind of goal does. [`run`] takes a goal of the IR, with the variables of its call in an [`Env`], and
+//! binds, forks and pushes frames as the compiled steps would. Conjunctions here run in the written order.
+//!
+//! What is left of a goal goes into a frame by [`save`], and a later step takes it out by [`restore`].
 
 use super::selection::{isolate, run_under_soft_cut, start};
 use super::{Env, Interpretation, Observer, set_next_observer};
@@ -27,6 +30,7 @@ pub(super) fn save<O: Observer>(
     Resumption { node: Handle::of_static(&mut search.machine, node), at, env, observer: observer.pack(search) }
 }
 
+/// The observer, the goal, the position and the environment of the [`Resumption`] that the current step was given.
 pub(super) fn restore<O: Observer>(search: &mut Search) -> (O, &'static GoalIr, usize, Env) {
     let Resumption { node, at, env, observer } = search.state();
     (O::unpack(search, observer), node.as_static(&search.machine), at, env)
@@ -59,7 +63,7 @@ pub(super) fn run<O: Observer>(search: &mut Search, observer: O, node: &'static 
             let args: Vec<Word> = observer.arguments(search, node, args, env);
             call(search, observer, target, &args, env)
         }
-        // The goals that were woken before a step run first.
+        // Compiled code would start a new step here, and the delayed goals that have woken run before that.
         _ if node.flow() == Flow::Starts && !search.machine.ready().is_empty() => {
             let saved: Resumption = save(search, observer, node, 0, env);
             search.jump_with(start_saved::<O>, saved)
@@ -69,6 +73,7 @@ pub(super) fn run<O: Observer>(search: &mut Search, observer: O, node: &'static 
         }
         GoalIr::SoftCut(flag, [first, otherwise]) => {
             let (variable, flag) = (env.get(&search.machine, *flag), search.commit_flag());
+            // The step that commits the soft cut reads the flag from this variable.
             search.machine.bind(variable, flag);
             let saved: Resumption = save(search, observer, otherwise, 0, env);
             search.branch(Join::SoftCut, start_saved::<O>, saved);
@@ -85,6 +90,7 @@ pub(super) fn run<O: Observer>(search: &mut Search, observer: O, node: &'static 
     }
 }
 
+/// Runs the conjunction `whole` from its goal `from` on. Before a goal that may end the step, the rest becomes a frame.
 fn conjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static GoalIr, from: usize, env: Env) -> Step {
     let rest = |search: &mut Search| {
         let (observer, whole, at, env) = restore::<O>(search);
@@ -107,6 +113,7 @@ fn conjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Go
     Step::Succeed
 }
 
+/// Runs the arm `at` of the disjunction `whole`, and leaves the later arms to another branch.
 fn disjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static GoalIr, at: usize, env: Env) -> Step {
     let rest = |search: &mut Search| {
         let (observer, whole, at, env) = restore::<O>(search);
@@ -123,12 +130,12 @@ fn disjunction<O: Observer>(search: &mut Search, observer: O, whole: &'static Go
     run(search, observer, arm, env)
 }
 
-/// Runs a unification, a disequality or a test, for an observer.
+/// Runs a *check*, which is a unification, a disequality or a test, for an observer.
 pub(crate) fn holds(search: &mut Search, node: &GoalIr, env: Env) -> bool {
     check::<false>(search, node, env)
 }
 
-/// Runs a unification, a disequality or a test. `AS_WRITTEN` is as for [`Env::unify`].
+/// Runs a check. `AS_WRITTEN` is as for [`Env::unify`].
 #[inline(always)]
 pub(super) fn check<const AS_WRITTEN: bool>(search: &mut Search, node: &GoalIr, env: Env) -> bool {
     match node {
@@ -161,7 +168,8 @@ pub(super) fn is_passed(search: &Search, target: &Target, env: Env) -> bool {
     matches!(*target, Target::Captured(local) if env.get(&search.machine, local).tag() != tag::OBJECT)
 }
 
-/// The step of a [`GoalIr::Native`]. It may have to wait for its turn, and then runs again.
+/// The step of a [`GoalIr::Native`], which is Rust code or a step of the engine. If the code has to wait for its turn,
+/// this step runs again.
 fn native<O: Observer>(search: &mut Search) -> Step {
     let (observer, node, _, env) = restore::<O>(search);
     let GoalIr::Native(.., args, _) = node else { unreachable!("the step was made for a native goal") };
@@ -189,7 +197,8 @@ pub(super) fn run_native<O: Observer>(
     step
 }
 
-/// The closure of a [`GoalIr::Native`]: runs its deferred goal, in an environment of its own.
+/// The closure of a [`GoalIr::Native`]: runs its *deferred* goal, such as the body of a `project!` or of a table, in an
+/// environment of its own. A closure with a parameter is called with its argument as a fourth word.
 fn run_deferred<O: Observer>(search: &mut Search) -> Step {
     let [node, outer, observer] = search.args();
     let &GoalIr::Native(task, .., Some(deferred)) = search.machine.static_object(node) else {
@@ -204,7 +213,7 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
         env.initialize(&mut search.machine, local, value);
     }
     if O::IS_PRESENT && argument.is_none() {
-        // A woken goal may have come between a call and its callee.
+        // A woken goal may run between a call and its callee, so the callee's observer is put back afterwards.
         let put_back = |search: &mut Search| {
             let (slot, observer): (Slot<Word>, _) = search.state();
             search.machine.set(slot, observer);
@@ -215,6 +224,7 @@ fn run_deferred<O: Observer>(search: &mut Search) -> Step {
         search.push_with(put_back, (slot, slot.get(&search.machine)));
     }
     let observer: O = observer.deferred(search, env, argument);
+    // A table's body runs apart from its caller, so its goals must not join the caller's.
     if task == Task::Table {
         isolate(search);
     }

@@ -2,12 +2,15 @@
 //!
 //! | File | Job |
 //! |---|---|
+//! | `observer` | What the interpreter tells, and asks, of each goal. |
 //! | `terms` | Environments; building and matching patterns. |
 //! | `goals` | What each kind of goal does. |
 //! | `selection` | Leaving the order of a conjunction to a [`Selection`] rule. |
 //!
-//! Without a selection rule, the interpreter forks, suspends and lets woken goals run exactly where compiled code does, so
-//! it gives the same answers in the same order. This file has the ways into a body.
+//! Without a selection rule, the interpreter forks, suspends and lets woken goals run exactly where compiled code does,
+//! so it gives the same answers in the same order. This file has the ways into a body: after [`install`], the search
+//! calls [`enter`] in place of each body's compiled code. Some steps refund the clock, so that the interpreter's own
+//! work does not count toward the limit on steps.
 
 mod goals;
 mod observer;
@@ -27,7 +30,8 @@ use crate::search::{Body, Members, Role, Search, Step};
 struct Interpretation {
     evaluator: &'static dyn Evaluate,
     selection: Option<&'static Selection>,
-    /// The observer for the next body that the branch enters. Goals come back from Rust code, which cannot carry one.
+    /// The packed observer for the next body that the branch enters. It waits here since a call may go through a Rust
+    /// function, which cannot carry one.
     next_observer: Slot<Word>,
 }
 
@@ -57,7 +61,6 @@ pub(crate) fn install<O: Observer>(search: &mut Search, observer: O) {
     search.interpreter = Some(enter::<O>);
 }
 
-/// Leaves `observer` for the next body that the branch enters.
 fn set_next_observer<O: Observer>(search: &mut Search, observer: O) {
     if O::IS_PRESENT {
         let packed: Word = observer.pack(search);
@@ -87,7 +90,7 @@ fn observe_body<O: Observer>(search: &mut Search, body: &'static Body, args: Wor
     search.jump(start, [body.word(), args, observer])
 }
 
-/// Interprets `body`, if it has an IR.
+/// Interprets `body`, or runs its compiled steps if it has no IR.
 pub(crate) fn run_body<O: Observer>(search: &mut Search, observer: O, body: &'static Body, args: Word) -> Step {
     match (body.ir, Interpretation::of(search).selection) {
         (Some(ir), None) => {

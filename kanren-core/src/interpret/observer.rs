@@ -1,4 +1,5 @@
-//! What the interpreter tells whoever watches it.
+//! What the interpreter tells whoever watches it. The observers are in `explain`: one watches, and others measure the
+//! program or run it with edits.
 
 use super::goals::check;
 use super::{Env, holds, run_body};
@@ -6,9 +7,11 @@ use crate::machine::{Field, Record, Ref, Word};
 use crate::search::ir::{GoalIr, Local, Pattern, Source};
 use crate::search::{Body, Search, Step};
 
-/// What is known about a goal from the goals around it. Each method gives that for a part of the goal.
+/// What is known about a goal from the goals around it, such as the call that it is in. The interpreter calls a method
+/// as it goes into a part of the goal, and a method that returns `Self` gives the observer for that part. The defaults
+/// run the program as it is written.
 ///
-/// Branches take turns, so a value travels with its goal, packed into frames.
+/// Branches take turns, so an observer travels with its goal, *packed* into one word of a frame.
 pub(crate) trait Observer: Record + 'static {
     /// False only for [`Unobserved`].
     const IS_PRESENT: bool = true;
@@ -55,12 +58,13 @@ pub(crate) trait Observer: Record + 'static {
         env.build_all(search, patterns)
     }
 
-    /// A variable that a goal that is passed as a value shares with those around it, though it does not name it.
+    /// One more variable for a deferred goal to share with the goals around it, since an edit has brought it in.
     fn also_shared(self) -> Option<Local> {
         None
     }
 
-    /// The callee of a call by name, with these arguments. A relation that was passed as an argument has only its own name.
+    /// The callee of a call by name, with these arguments. This is not called for a relation that was passed as an
+    /// argument.
     fn call(self, _: &mut Search, _args: &[Word]) -> Self {
         self
     }
@@ -71,7 +75,7 @@ pub(crate) trait Observer: Record + 'static {
     /// A native step has failed at once.
     fn native_failed(self, _: &mut Search, _: &'static GoalIr, _: Env) {}
 
-    /// A goal that was passed as a value, and whose time has come.
+    /// A goal that was passed as a closure, such as the body of a `project!` or of a table, is about to run.
     fn deferred(self, _: &mut Search, _: Env, _argument: Option<Word>) -> Self {
         self
     }
@@ -79,7 +83,7 @@ pub(crate) trait Observer: Record + 'static {
     /// Runs a body on a tuple of arguments. This is the start of a step, so it may wait for its turn.
     ///
     /// Under a selection rule, the frames that this pushes run when the call is done, or when the search first turns to
-    /// another. A fork that it opens must come before those frames.
+    /// another call. The observer must make any fork before it pushes those frames.
     fn body(self, search: &mut Search, body: &'static Body, args: Word) -> Step {
         run_body(search, self, body, args)
     }

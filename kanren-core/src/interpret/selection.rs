@@ -1,8 +1,9 @@
 //! Interpreting under a *selection rule*, which decides in what order the goals of a conjunction run.
 //!
-//! To *expand* a conjunction is to run its unifications, disequalities and tests, and to hand its other goals to the rule.
-//! Expanding `l == [x, ..rest]; reversed(rest, r); appendo(r, [x], out)` binds `x` and `rest`, and hands over the two
-//! calls. The rule keeps such goals pending, and comes back through [`Evaluate`] with the one that it has chosen.
+//! To *expand* a conjunction is to run its unifications, disequalities and tests, and to hand its other goals to the
+//! rule. Expanding `l == [x, ..rest]; reversed(rest, r); appendo(r, [x], out)` binds `x` and `rest`, and hands over the
+//! two calls. The rule, which is `order`, keeps such goals pending, and comes back through [`Evaluate`] with the one
+//! that it has chosen. Expanding binds variables and posts disequalities in the current branch, and never forks.
 
 use std::marker::PhantomData;
 
@@ -42,8 +43,9 @@ pub(crate) enum Runnable {
     Function,
     /// A [`GoalIr::Any`], on its environment. The rule enters its arms.
     Disjunction(&'static GoalIr),
-    /// Any other goal, on a pair of its environment and its *input*. That is the list that an `everyg!` has yet to go
-    /// through, and otherwise a tuple of the terms that the goal waits for or binds. Only an `everyg!` reads it again.
+    /// Any other goal, on a pair of its environment and its *input*. For an `everyg!`, the input is the list that it
+    /// has yet to go through. For a goal that waits or an `each!`, it is a tuple of the terms that the goal waits for
+    /// or binds, which only the rule reads. Otherwise it is `[]`.
     Goal(&'static GoalIr),
 }
 
@@ -66,7 +68,8 @@ impl BodyGoal {
     }
 }
 
-/// What a selection rule asks of the interpreter. Observers are passed packed, so the rule is compiled once for them all.
+/// What a selection rule asks of the interpreter. Observers are passed packed, so the rule is compiled once for them
+/// all.
 pub(crate) trait Evaluate: Send + Sync {
     /// Whether an observer is there, which must see each call enter its body, and each arm that fails.
     fn is_observed(&self) -> bool;
@@ -163,7 +166,7 @@ impl<O: Observer> Evaluate for Evaluator<O> {
 }
 
 /// As [`Evaluate::expand_body`] with no observer, for a body that has just these `checks` beside one disjunction. Gives
-/// the environment of that.
+/// the disjunction's environment, unless a check fails.
 #[inline(always)]
 pub(crate) fn enter_unobserved(search: &mut Search, ir: &BodyIr, args: Word, checks: &[&GoalIr]) -> Option<Env> {
     let env: Env = Env::of_call(search, ir, args);
@@ -191,7 +194,8 @@ impl<'a> Expansion<'a> {
         self.add_from(search, observer, std::slice::from_ref(node), 0)
     }
 
-    /// Expands a conjunction from its goal `at` on. The macros limit how deep this recurses.
+    /// Expands the conjunction `goals` from the one at `at` on; `false` if it fails. `whole` is the observer of the
+    /// conjunction. The macros limit how deep this recurses.
     fn add_from<O: Observer>(
         &mut self,
         search: &mut Search,
@@ -221,6 +225,7 @@ impl<'a> Expansion<'a> {
                     continue;
                 }
             };
+            // A conjunction in last place is expanded by this loop, and any other by recursion.
             if at == goals.len() {
                 (whole, goals, at) = (observer, inner, 0);
             } else if !self.add_from(search, observer, inner, 0) {
@@ -230,6 +235,7 @@ impl<'a> Expansion<'a> {
         true
     }
 
+    /// Leaves `node` to the selection rule.
     #[inline(always)]
     fn postpone<O: Observer>(&mut self, search: &mut Search, mut observer: O, node: &'static GoalIr) {
         let (code, args): (Runnable, Word) = match *node {
@@ -255,6 +261,7 @@ impl<'a> Expansion<'a> {
         self.goals.push(BodyGoal { code, args, observer: observer.pack(search), is_recursive, source: self.source });
     }
 
+    /// The code and the arguments of a call.
     #[inline(always)]
     fn call(&mut self, search: &mut Search, target: &'static Target, args: Word) -> (Runnable, Word) {
         let body: Option<&Body> = match *target {
@@ -319,9 +326,9 @@ pub(super) fn run_under_soft_cut<O: Observer>(
     }
 }
 
-/// Runs a conjunction under a soft cut, from its goal `at` on. Up to its last barrier, each goal is a search of its
-/// own. In `conda!({ test; then }, ..)`, those are `test` and the commit, and `then` joins the goals around the
-/// `conda!`.
+/// Runs a conjunction under a soft cut, from its goal `at` on. A *barrier* is a step that no goal may be moved across,
+/// such as the commit. Up to the last barrier, each goal is a search of its own. In `conda!({ test; then }, ..)`, those
+/// are `test` and the commit, and `then` joins the goals around the `conda!`.
 fn run_in_sequence<O: Observer>(
     search: &mut Search,
     selection: &Selection,
@@ -352,7 +359,8 @@ fn run_in_sequence<O: Observer>(
 /// Runs a [`Runnable::Goal`].
 fn run_selected<O: Observer>(search: &mut Search, observer: O, node: &'static GoalIr, env: Env, input: Word) -> Step {
     match *node {
-        // With no written order to say what is known so far, the goal waits until all is.
+        // With no written order to say what is known so far, the goal waits until the variables that it reads are
+        // ground.
         GoalIr::Reads(site, locals, inner) => {
             let terms: Vec<Word> = locals.iter().map(|&local| env.get(&search.machine, local)).collect();
             let saved: Resumption = save(search, observer, inner, 0, env);
@@ -368,8 +376,8 @@ fn run_selected<O: Observer>(search: &mut Search, observer: O, node: &'static Go
     }
 }
 
-/// Runs an `everyg!` on the items that its list has so far, and leaves it pending on an open end. If the list is unbound,
-/// it is made empty in one branch, and one item long with an open end in another.
+/// Runs an `everyg!` on the items that its list has so far, and leaves it pending on an open end. If the list is
+/// unbound, it is made empty in one branch, and one item long with an open end in another.
 fn every<O: Observer>(search: &mut Search) -> Step {
     let lengthen = |search: &mut Search| {
         let (_, list): (Resumption, Word) = search.state();

@@ -1,16 +1,19 @@
-//! Environments: the variables of one call of a body. Patterns are built and matched in one.
+//! Environments: the variables of one call of a body, as a tuple in the heap with a field for each [`Local`].
+//!
+//! The interpreter *builds* a pattern of the IR, which makes its term in the heap, or *unifies* a term with it, which
+//! binds variables of the current branch. `[x, ..rest]` against `[1, 2]` binds `x` and `rest`, and makes no pair.
 
 use crate::machine::{Case, Heap, Key, MAX_ARITY, Word, record};
 use crate::search::Search;
 use crate::search::ir::{BodyIr, CaseOf, Local, Pattern, Position, constant};
 
-/// How many variables one tuple holds. A full tuple has the next as its last field.
+/// How many variables one tuple, or *chunk*, holds. A full chunk has the next chunk as its last field.
 const CHUNK: usize = MAX_ARITY - 1;
 /// Up to this many terms are built without allocating.
 const MAX_ON_STACK: usize = 4;
 
 record! {
-    /// A word for each variable of a body.
+    /// A word for each variable of a body. It points to the first chunk.
     pub(crate) struct Env(pub(crate) Word)
 }
 
@@ -50,6 +53,7 @@ impl Env {
         chunks.map(|chunk| chunk.arity().min(CHUNK)).sum()
     }
 
+    /// The chunk that holds a variable, and the field.
     #[inline(always)]
     fn locate(self, heap: &Heap, local: Local) -> (Word, usize) {
         let (mut chunk, mut at) = (self.0, local as usize);
@@ -155,6 +159,7 @@ impl Env {
         list
     }
 
+    /// A struct or a variant. The fields that the pattern leaves out are new variables, or else `wildcards`.
     #[inline(never)]
     fn build_data(self, search: &mut Search, case: &CaseOf, fields: &[(Position, Pattern)], wildcards: bool) -> Word {
         let case: Case = self.case(search, case);
@@ -167,6 +172,7 @@ impl Env {
         search.machine.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 
+    /// The constructor of a pattern, which the machine must admit before it is used.
     #[inline(always)]
     fn case(self, search: &mut Search, case: &CaseOf) -> Case {
         let case: Case = match *case {
@@ -179,8 +185,8 @@ impl Env {
 
     /// Unifies `word` with a pattern, of which only the parts that meet an unbound variable are built.
     ///
-    /// A [`Pattern::New`] is bound without the occurs check if the program runs `AS_WRITTEN`. An observer may have edited
-    /// an earlier goal to mention that variable.
+    /// A [`Pattern::New`] is bound without the occurs check if the program runs `AS_WRITTEN`. An observer may have
+    /// edited an earlier goal to mention that variable.
     #[inline(always)]
     pub(super) fn unify<const AS_WRITTEN: bool>(self, search: &mut Search, word: Word, pattern: &Pattern) -> bool {
         match *pattern {

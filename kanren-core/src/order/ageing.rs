@@ -1,9 +1,10 @@
-//! Ageing: when the oldest goal runs in place of the best, so that no goal is put off for ever.
+//! Ageing: when the oldest goal runs in place of the best, so that no goal is put off for ever. Each resolvent has an
+//! [`Ageing`], which counts its steps. A *step* here is one chosen goal.
 //!
-//! In `climb([]); membero(q, [])` with `climb(l) { climb([0, ..l]) }`, `climb` is always determinate, and would always be
-//! chosen. After a time slice the other goals are assessed, which here fails the branch. If they only fork, the oldest runs
-//! after 256 *risky* steps, then after 512, and so on. It runs that seldom since each of its branches repeats the rest of
-//! the work. A step is risky if an endless line of calls could have it.
+//! In `climb([]); membero(q, [])` with `climb(l) { climb([0, ..l]) }`, `climb` is always determinate, and would always
+//! be chosen. After a time slice the other goals are assessed, which here fails the branch. If they only fork, the
+//! oldest runs after 256 *risky* steps, then after 512, and so on. The oldest runs that seldom since each of its
+//! branches repeats the rest of the work. A step is risky if it could belong to an endless chain of calls.
 
 use super::assess::Assessment;
 use super::pending::PendingGoal;
@@ -14,12 +15,14 @@ use crate::machine::{Heap, Word, record};
 
 /// For how many steps a chain of determinate calls runs before the other goals get a look.
 const TIME_SLICE: u64 = 64;
+/// After how many risky steps the oldest goal first runs.
 const FIRST_AGEING: u64 = 256;
-/// The oldest goal also runs in place of one in this many blind guesses. More often would undo the ranking.
+/// The oldest goal also runs in place of one in this many *blind guesses*: calls that may fork without end, and have no
+/// term of known length to work on. More often would undo the ranking.
 const BLIND_GUESSES: u32 = 4;
 /// An endless branch has ever deeper goals, so shallower steps than this are not risky.
 const SHALLOW: u32 = 32;
-/// A recursion moves the mark from this depth on, which is while the calls that it makes are still shallow.
+/// A recursive call renews [`Ageing::mark`] from this depth on, so before the calls that it makes are risky.
 const SHALLOW_RECURSION: u32 = 8;
 
 record! {
@@ -27,7 +30,7 @@ record! {
         /// How many goals the branch has run, other than the immediate ones.
         pub(super) steps: u64,
         risky_steps: u64,
-        /// A variable that was made at the last deep step. The heap's order tells which terms were there before it.
+        /// A variable that was made at the last deep step. The terms that lie below it in the heap existed by then.
         mark: Word,
         blind_guesses: u32,
         pause: Pause,
@@ -65,7 +68,8 @@ impl Ageing {
         self.blind_guesses = 0;
     }
 
-    /// Counts the step that runs `pending`, and notes it in the lineage that the goal passes on.
+    /// Counts the step that runs `pending`, and notes it in the lineage that the goal passes on. A goal that `is_alone`
+    /// in the resolvent puts off no other, and so is never risky.
     #[inline(always)]
     pub(super) fn count(
         &mut self,

@@ -6,7 +6,9 @@
 //! | `(l, s, [1, 2])` | 2 | finite | It goes down a list of known length. |
 //! | `(l, s, [1, ..t])` | 2 | guess | No argument that shrinks has a known length. |
 //!
-//! Assessing changes nothing that another goal can see, except that an optimum steps aside.
+//! The resolvent assesses each new or woken goal. A clause is *viable* unless a probe rules it out. Assessing also
+//! lists in [`Probe::relevant`] the variables that the goal is to listen to. It changes nothing that another goal can
+//! see, except that `fd::minimize` and `fd::maximize` let the goals behind them in line go first.
 
 use super::clauses::{Clause, Clauses};
 use super::pending::PendingGoal;
@@ -21,9 +23,11 @@ use crate::machine::{Heap, Machine, Word, record, tag};
 use crate::search::ir::GoalIr;
 use crate::search::{Members, Search};
 
-/// A recursion that is not known to end takes this many steps ahead of the goals before it, which may be there to stop it.
+/// A recursion that is not known to end takes at most this many steps as a determinate goal while there are goals
+/// before it in line, which may be there to stop it.
 const MAX_LEAD: u32 = 64;
-/// The input of a subsearch that has met effectful code, and so may not overtake again.
+/// Put in place of the input of a subsearch whose speculation has met effectful code. The subsearch then waits until it
+/// is first in line.
 pub(super) const MAY_NOT_OVERTAKE: Word = Word::bool(false);
 
 record! {
@@ -37,7 +41,7 @@ record! {
 }
 
 impl Assessment {
-    /// That of a goal that cannot hold, and is run only to be seen to fail.
+    /// For a goal that cannot hold, and is run at once only so that its failure or its error is seen.
     pub(super) const DOOMED: Self = Self::of(Rank::of(Class::Immediate));
 
     const fn of(rank: Rank) -> Self {
@@ -47,7 +51,7 @@ impl Assessment {
 
 impl Probe {
     /// `None` if the goal has no answer. The variables whose binding could change the result are left in `relevant`. A
-    /// goal that `is_alone` runs whatever its rank, so that is not worked out.
+    /// goal that `is_alone` in the resolvent runs whatever its rank, so its rank is not worked out.
     #[inline(always)]
     pub(super) fn assess(
         &mut self,
@@ -93,7 +97,8 @@ impl Probe {
         Some(self.as_choice(&search.machine, pending, clauses, viable))
     }
 
-    /// Assesses a call with one viable clause, unless the clause could only build terms without end.
+    /// Assesses a call with one viable clause. `None` if the clause could only build terms without end, since it
+    /// shrinks no instantiated argument, and no argument is an integer or a compound of known length.
     #[inline(always)]
     fn as_determinate(
         &self,
@@ -142,7 +147,7 @@ impl Probe {
         clause.recursions.iter().all(|&smaller| positions(smaller).any(|at| test(self.args[at])))
     }
 
-    /// Ranks a goal that has no clauses.
+    /// Ranks a goal that has no clauses; `None` if it has no answer.
     #[inline(never)]
     fn rank_other(
         &mut self,
@@ -191,10 +196,11 @@ impl Probe {
 
     /// Whether a goal that has no clauses may not run yet.
     ///
-    /// A goal that waits for a variable keeps its place for as long as a goal before it could bind that. Once it is first
-    /// in line it runs, which hangs it on the variable as in any search.
+    /// A goal that waits for a variable keeps its place for as long as a goal before it could bind that. Once it is
+    /// first in line it runs, which hangs it on the variable as in any search.
     fn must_wait(&mut self, search: &mut Search, pending: &mut PendingGoal, procedure: &Procedure) -> bool {
         let (machine, args): (&mut Machine, Word) = (&mut search.machine, pending.goal.args);
+        // A strict goal also waits for the optimums that have stepped aside before it.
         let is_strict: bool = procedure.has_effects
             || matches!(procedure.kind, GoalKind::Subsearch(_)) && input(machine, args) == MAY_NOT_OVERTAKE;
         let blocker =
@@ -225,7 +231,7 @@ impl Probe {
         must_wait && self.listen_for(Some(blocker))
     }
 
-    /// Whether there is such a variable, which is then relevant.
+    /// Notes `variable` as relevant, so that its binding wakes the goal; `false` if there is none.
     #[inline]
     fn listen_for(&mut self, variable: Option<Word>) -> bool {
         self.relevant.extend(variable);
@@ -238,7 +244,7 @@ fn input(heap: &Heap, args: Word) -> Word {
     heap.walk(heap.field(args, 1))
 }
 
-/// Whether a viable clause may carry on a recursion through other relations, of which no measure is known.
+/// Whether a viable clause may carry on a recursion through other relations, which is never known to end.
 #[inline(always)]
 fn is_mutual(heap: &Heap, pending: &PendingGoal, clauses: &Clauses, viable: Mask) -> bool {
     clauses.calling_others & viable != 0 && pending.is_reentry(heap)

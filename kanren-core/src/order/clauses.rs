@@ -1,8 +1,11 @@
 //! A body or a disjunction, seen as clauses: what each demands of the arguments, and how each recurses.
 //!
 //! A body whose only goal, beside unifications, disequalities and tests, is a disjunction has a clause for each arm. So
-//! `l == [x, ..rest]; conde!(x == y, membero(y, rest))` has two clauses, which both demand that `l` is a pair. Any other
-//! body has one.
+//! `l == [x, ..rest]; conde!(x == y, membero(y, rest))` has two clauses, which both demand that `l` is a pair. Any
+//! other body has one.
+//!
+//! The analysis is made once for each body, and never changes. `probe` and `assess` read it. A *primitive* goal is a
+//! unification, a disequality or a test, and a [`Mask`] is a set of clauses or of arguments, with a bit for each.
 
 use super::recursion::{Depths, MASK_BITS, Mask, Occurrence, conjuncts, each_variable, equations};
 use crate::machine::{Key, Word};
@@ -14,7 +17,7 @@ use crate::term::sorting;
 pub(super) const MAX_ARMS: usize = MASK_BITS - 2;
 
 pub(super) struct Clauses {
-    /// The variables that hold the arguments. For a disjunction, those that its clauses look at and may share with others.
+    /// The variables that hold the arguments. For a disjunction, those in its primitive goals that are not new there.
     pub(super) parameters: Box<[Local]>,
     pub(super) clauses: Box<[Clause]>,
     /// The disjunction whose arms the clauses stand for, unless the body is one clause.
@@ -32,10 +35,11 @@ pub(super) struct Clauses {
 
 #[derive(Default)]
 pub(super) struct Clause {
+    /// Its unifications of a variable with a pattern.
     pub(super) equations: Box<[(Local, &'static Pattern)]>,
     /// Its disequalities and tests.
     pub(super) checks: Box<[&'static GoalIr]>,
-    /// The variables of all those, other than the parameters.
+    /// The variables of its primitive goals, other than the parameters, lowest first.
     pub(super) variables: Box<[Local]>,
     /// For each call of its own relation, the arguments that are smaller than its own.
     pub(super) recursions: Box<[Mask]>,
@@ -45,6 +49,7 @@ pub(super) struct Clause {
 struct ArgumentIndex {
     argument: usize,
     cases: Box<[(Word, Mask)]>,
+    /// The clauses that any other functor allows.
     otherwise: Mask,
 }
 
@@ -144,6 +149,7 @@ impl ArgumentIndex {
             patterns.find_map(|(_, pattern)| demanded_functor(search, pattern))
         };
         let demands: Vec<Option<Word>> = clauses.iter().map(demand).collect();
+        // A bit for each clause that demands this functor, or demands none.
         let allowed =
             |case| demands.iter().rev().fold(0, |mask, &own| mask << 1 | Mask::from(own.is_none() || own == case));
         let mut cases: Vec<(Word, Mask)> = Vec::new();

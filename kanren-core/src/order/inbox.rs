@@ -35,6 +35,7 @@ impl InboxSlot {
         machine.set(self.0, Some(inbox));
     }
 
+    /// The goal that the inbox was made for.
     pub(super) fn running(self, heap: &Heap) -> PendingGoal {
         heap.read(heap.read(self.0.get(heap).expect("a goal is running")).running)
     }
@@ -54,7 +55,8 @@ impl InboxSlot {
         true
     }
 
-    /// Takes the inbox away until the goal that is about to run holds.
+    /// Takes the inbox away until the goal that is about to run holds, so that the goals inside that one make a
+    /// resolvent of their own.
     pub(super) fn hide(self, search: &mut Search) {
         let restore = |search: &mut Search| {
             let (Self(slot), inbox): (Self, Option<Ref<Inbox>>) = search.state();

@@ -1,8 +1,8 @@
 //! The written order of the pending goals, kept by the *short circuit* of concurrent logic programming.
 //!
 //! Neighbours share a variable, the line starts with `[]`, and a goal that has run unifies its two ends. With `a; b; c`
-//! pending, the segments are `[]-X`, `X-Y` and `Y-Z`. When `b` has run, `Y` is `X`. When `a` has too, `c` starts with `[]`
-//! and so is first in line. Until then it can listen to one variable, however many goals are before it.
+//! pending, the segments are `[]-X`, `X-Y` and `Y-Z`. When `b` has run, `Y` is `X`. When `a` has too, `c` starts with
+//! `[]` and so is first in line. Until then it can listen to one variable, however many goals are before it.
 
 use crate::machine::{Heap, Machine, Word, record};
 
@@ -34,14 +34,17 @@ impl Segment {
         Some(left).filter(|left| left.is_var())
     }
 
-    /// Lets the next goal be first in line, though this one, which is first, has not run.
+    /// Lets the next goal be first in line, though this one, which is first, has not run. `fd::minimize` does so, since
+    /// it runs last. The next goal's left end becomes `(done,)`, where `done` is this goal's new right end. That is no
+    /// variable, so only [`strict_blocker`](Self::strict_blocker), which looks inside, still waits.
     pub(super) fn step_aside(&mut self, machine: &mut Machine) {
         let done: Word = machine.var();
         let mark: Word = machine.tuple([done]);
         machine.unify(std::mem::replace(&mut self.right, done), mark);
     }
 
-    /// Gives away the right end of the segment, or all that is left of it if that is for the `first` of its body goals.
+    /// The segment for one body goal. They are served last first: each takes the right end, and the `first` takes all
+    /// that is left.
     #[inline]
     pub(super) fn split_off(&mut self, heap: &mut Heap, first: bool) -> Self {
         let left: Word = if first { self.left } else { heap.var() };

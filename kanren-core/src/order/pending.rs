@@ -1,4 +1,5 @@
-//! Pending goals.
+//! The records for a goal of a resolvent: its code and arguments, its place in the written order, and what `assess` and
+//! `ageing` need to know of the goals that led to it. `solve` makes one for each goal that the interpreter leaves.
 
 use super::line::Segment;
 use super::procedure::{ProcedureId, Procedures};
@@ -18,6 +19,7 @@ record! {
     pub(super) struct Invocation {
         pub(super) procedure: ProcedureId,
         pub(super) args: Word,
+        /// The interpreter's observer, packed.
         pub(super) observer: Word,
         /// Whether it is a relation's call of itself.
         pub(super) is_recursive: bool,
@@ -25,11 +27,12 @@ record! {
 
     /// What a goal inherits from its ancestors, the goals that led to it.
     pub(super) struct Lineage {
-        /// The step of the branch that made the goal.
+        /// How many steps the resolvent had taken when the goal was made.
         pub(super) birth: u64,
         /// How many ancestors were steps of a recursion that was not known to end.
         pub(super) unbounded_steps: u32,
-        /// How many ancestors ran beside other goals, and were no step down a term that was there already.
+        /// How many ancestors ran while other goals were pending. A recursive call down a term that already existed
+        /// does not count.
         pub(super) depth: u32,
         /// A list of the procedures among the ancestors that called other relations.
         pub(super) callers: Word,
@@ -50,13 +53,13 @@ impl Lineage {
 }
 
 impl PendingGoal {
-    /// Whether its relation has led to it through another, by mutual recursion.
+    /// Whether the goal is a call of a relation from inside itself by way of another, as in mutual recursion.
     #[inline]
     pub(super) fn is_reentry(&self, heap: &Heap) -> bool {
         heap.items(self.lineage.callers).any(|caller| caller == self.goal.procedure.word())
     }
 
-    /// The `callers` of a goal in its body that is no call of its own relation.
+    /// The [`Lineage::callers`] for a goal of this one's body that is no direct recursion.
     #[inline]
     pub(super) fn callers_with_itself(&self, heap: &mut Heap) -> Word {
         if self.is_reentry(heap) {

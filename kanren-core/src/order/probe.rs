@@ -1,8 +1,9 @@
 //! Probing: finding the clauses that a call may still use, without binding anything.
 //!
-//! For `membero(1, [2, ..t])`, the clause `(_, [x, ..])` is ruled out, since 1 is not 2. For `membero(y, [2, ..t])` both
-//! clauses are *viable*, and `y` is *relevant*: binding it could rule one out. A probe may keep a clause that would fail,
-//! and never drops one that would hold.
+//! For `membero(1, [2, ..t])`, the clause `(_, [x, ..])` is ruled out, since 1 is not 2. For `membero(y, [2, ..t])`
+//! both clauses are *viable*, and `y` is *relevant*: binding it could rule one out. A probe may keep a clause that
+//! would fail, and never drops one that would hold. `assess` probes each call that it ranks. The values of a clause's
+//! variables are kept in the [`Probe`], and any error that a test or a constant raises is taken back.
 
 use super::clauses::{Clause, Clauses};
 use super::recursion::{Mask, positions};
@@ -22,7 +23,7 @@ pub(super) struct Probe {
     pub(super) args: Vec<Word>,
     /// The unbound variables whose binding could change what has been found of the goal in hand.
     pub(super) relevant: Vec<Word>,
-    /// By the number of each variable of the clause in hand.
+    /// The value of each variable of the clause in hand, by number, or [`UNKNOWN`].
     values: Vec<Word>,
     operands: Vec<Word>,
 }
@@ -62,7 +63,8 @@ impl Probe {
         clause.checks.iter().all(|check| self.may_pass(search, check))
     }
 
-    /// Decides a disequality or a test, if that takes no more than comparing atoms, or arithmetic on known integers.
+    /// False only if a disequality or a test would fail. It is decided if that takes no more than comparing atoms, or
+    /// arithmetic on known integers.
     fn may_pass(&mut self, search: &mut Search, check: &GoalIr) -> bool {
         match check {
             GoalIr::Differ(left, right) => {
@@ -155,7 +157,7 @@ impl Probe {
         }
     }
 
-    /// Whether the walked `word` is an unbound variable, which is then relevant.
+    /// Whether the walked `word` is an unbound variable. If so, it is noted as relevant.
     #[inline(always)]
     fn listen_if_unbound(&mut self, word: Word) -> bool {
         if word.is_var() {
@@ -164,8 +166,9 @@ impl Probe {
         word.is_var()
     }
 
-    /// As [`may_unify`](Self::may_unify), for two walked words. It takes no short cut by the mark on ground terms, since
-    /// when the collector sets that must not show in the order of answers.
+    /// As [`may_unify`](Self::may_unify), for two walked words. It enters at most `budget` compounds. It does not ask
+    /// whether they are marked as ground, since the time at which the collector marks them must not show in the order
+    /// of answers.
     #[inline(always)]
     fn may_equal(&mut self, heap: &Heap, left: Word, right: Word, budget: &mut u32) -> bool {
         if self.listen_if_unbound(left) || self.listen_if_unbound(right) {

@@ -1,7 +1,7 @@
 //! Procedures: the code of a pending goal, with what the selection rule needs to know of it.
 //!
-//! A run numbers the procedures that it meets, since the heap can hold a number. The analysis of a body's clauses is made
-//! once for the process, and kept in its IR.
+//! A run numbers the procedures that it meets, since the heap can hold a number. The analysis of a body's clauses is
+//! made once for the process, and kept in its IR.
 
 use std::any::Any;
 
@@ -86,6 +86,7 @@ struct Analysis {
 }
 
 impl Default for Procedures {
+    /// With room for a small query, so that neither grows.
     fn default() -> Self {
         Self { list: Vec::with_capacity(7), ids: FxHashMap::with_capacity_and_hasher(7, FxBuildHasher) }
     }
@@ -103,6 +104,7 @@ impl Procedures {
         self.ids.get(&address(goal.code)).copied().or_else(|| self.meet(search, goal))
     }
 
+    /// Numbers a procedure that is new to the run; `None` after raising an error.
     #[cold]
     fn meet(&mut self, search: &mut Search, goal: &BodyGoal) -> Option<ProcedureId> {
         let (kind, has_effects): (GoalKind, bool) = match goal.code {
@@ -162,6 +164,7 @@ impl Analysis {
     }
 }
 
+/// The key of a procedure. All calls of Rust functions share one, which no body or goal can have.
 #[inline]
 fn address(code: Runnable) -> usize {
     match code {
@@ -183,6 +186,7 @@ fn kind_of_goal(node: &'static GoalIr) -> GoalKind {
         }
         GoalIr::SoftCut(_, [first, _]) => {
             let goals: &[GoalIr] = first.parts();
+            // The test is the goals up to the last step that commits or cuts.
             let test: &[GoalIr] = &goals[..goals.iter().rposition(GoalIr::is_barrier).map_or(0, |last| last + 1)];
             match test.last() {
                 _ if !test.iter().any(|goal| goal.contains(&is_open_ended)) => GoalKind::Step,
@@ -205,7 +209,7 @@ fn is_body_of(body: &Body, relation: &dyn Any) -> bool {
     body.function.is_some_and(|function| function() == relation.type_id())
 }
 
-/// A body with the same answers as `body`, for those of the library that ask what is known so far.
+/// `body`, or for `lengtho` and `permuteo`, which ask what is known so far, a body with the same answers that does not.
 fn pure_form(body: &'static Body) -> &'static Body {
     let pure: fn(Term, Term) -> Goal = match () {
         () if is_body_of(body, &lengtho) => pure_lengtho,

@@ -17,7 +17,8 @@ record! {
     /// A pending goal that has been assessed and not chosen.
     pub(super) struct SuspendedGoal {
         pub(super) pending: Ref<PendingGoal>,
-        /// The best that it has had, or `None` once it has been taken.
+        /// The best rank that the goal has had, or `None` once it has been taken out. Its entries in the queue are then
+        /// stale, and the resolvent skips them.
         pub(super) rank: Slot<Option<Rank>>,
         /// Whether it is to hear of the next binding of a variable that it listens to.
         pub(super) is_listening: Slot<bool>,
@@ -33,7 +34,7 @@ record! {
 }
 
 impl QueueEntry {
-    /// The collector keeps the heap's order, so that breaks ties alike on every run.
+    /// The better rank first, and then the goal that was suspended first: the collector keeps the order of the heap.
     #[inline]
     fn precedes(self, other: Self) -> bool {
         (self.assessment.rank, self.goal.word().index()) < (other.assessment.rank, other.goal.word().index())

@@ -1,4 +1,7 @@
-//! How good a choice a goal is, as one number. The least runs first.
+//! How good a choice a pending goal is, as one number. `assess` works it out, and the goal with the least runs first.
+//!
+//! For example, a call with two viable clauses on a list of three items is [`Class::Finite`], so it runs before every
+//! guess, and its *order* within that class packs `(0, 2, 3)`: see [`Rank::finite`].
 
 use crate::machine::record;
 
@@ -35,6 +38,7 @@ impl Rank {
     const ORDER_BITS: u32 = 35;
     /// The lowest bits of the order hold a size.
     const SIZE_BITS: u32 = 5;
+    /// In [`Class::Finite`], the bits above the size hold the number of alternatives.
     const WIDTH_BITS: u32 = 20;
 
     #[inline]
@@ -47,7 +51,8 @@ impl Rank {
         Self(((class as u64) << Self::ORDER_BITS | order) << Self::AGE_BITS)
     }
 
-    /// The fewest unbounded steps among the ancestors first, then the fewest alternatives, then the smallest.
+    /// The fewest `unbounded_steps` first, which counts the goal's ancestors in a recursion that was not known to end.
+    /// Then the fewest clauses or facts, and then the smallest `size`, the greatest known length of an argument.
     #[inline]
     pub(super) fn finite(unbounded_steps: u32, alternatives: usize, size: u64) -> Self {
         let steps: u64 = ones(Self::ORDER_BITS - Self::WIDTH_BITS - Self::SIZE_BITS).min(unbounded_steps.into());
@@ -55,7 +60,7 @@ impl Rank {
         Self::new(Class::Finite, (steps << Self::WIDTH_BITS | width) << Self::SIZE_BITS | size)
     }
 
-    /// The fewest unbound arguments first, and then the largest.
+    /// The fewest unbound arguments first, and then the largest `size`.
     #[inline]
     pub(super) fn guess(unbound: usize, size: u64) -> Self {
         Self::new(Class::Guess, (unbound as u64) << Self::SIZE_BITS | (MAX_SIZE - size))
@@ -87,6 +92,7 @@ impl Rank {
     }
 }
 
+/// A mask of the lowest `bits`.
 const fn ones(bits: u32) -> u64 {
     (1 << bits) - 1
 }

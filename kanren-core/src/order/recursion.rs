@@ -1,5 +1,5 @@
-//! Which arguments a relation's calls of itself make smaller: size-change analysis (Lee, Jones and Ben-Amram), for direct
-//! recursion only.
+//! Which arguments a relation's calls of itself make smaller: size-change analysis (Lee, Jones and Ben-Amram), for
+//! direct recursion only.
 //!
 //! In `appendo([x, ..rest], s, [x, ..out]) => appendo(rest, s, out)`, `rest` lies one deep in the first argument and is
 //! passed at depth zero, so the first argument shrinks. So does the third. A call on a list of known length in either
@@ -12,7 +12,7 @@ use crate::search::ir::{GoalIr, Local, Pattern, Target, Task};
 /// A set of arguments or of clauses, by position. It fits in a record.
 pub(super) type Mask = u64;
 
-/// How many members a [`Mask`] may have.
+/// How many members a [`Mask`] may have. A number in a record has 60 bits, of which one is the sign.
 pub(super) const MASK_BITS: usize = 59;
 
 /// The positions in `mask`, lowest first.
@@ -49,6 +49,7 @@ pub(super) struct Occurrence {
     pub(super) local: Local,
     /// How many compounds lie around it.
     depth: usize,
+    /// Whether no goal can have reached the variable before.
     pub(super) is_new: bool,
 }
 
@@ -69,7 +70,7 @@ pub(super) fn each_variable(pattern: &Pattern, depth: usize, visit: &mut dyn FnM
     }
 }
 
-/// How deep variables lie in a relation's arguments, by the variable and the position of the argument.
+/// How deep variables lie in a relation's arguments. The key is a variable and the position of an argument.
 #[derive(Clone)]
 pub(super) struct Depths(FxHashMap<(Local, usize), usize>);
 
@@ -98,7 +99,8 @@ impl Depths {
         calls
     }
 
-    /// The `args` that have variables, each less deep than it lay in the caller's argument at that position.
+    /// The `args` of a recursive call that are smaller than the caller's: those that have variables, each of which lies
+    /// less deep than it lay in the caller's argument at that position.
     fn smaller(&self, args: &[Pattern]) -> Mask {
         let mut smaller: Mask = 0;
         for (at, arg) in args.iter().enumerate().take(MASK_BITS) {

@@ -1,11 +1,12 @@
 //! The resolvent: the pending goals of a branch, and which of them runs next.
 //!
 //! A new goal is assessed when it comes to the top of a stack, and runs at once if it is determinate. Otherwise it is
-//! *suspended*: it goes into a queue by its rank, and listens to the variables that could change that. Only when no goal is
-//! left to assess does the best in the queue run. So the work of choosing follows what has changed, not how much is pending.
+//! *suspended*: it goes into a queue by its rank, and listens to the variables that could change that. Only when no
+//! goal is left to assess does the best in the queue run. So the work of choosing follows what has changed, not how
+//! much is pending.
 //!
-//! In `appendo(a, b, c); appendo([1], [], a)`, the first call is a guess, and is suspended on `a` and `c`. The second is
-//! determinate and runs. That binds `a` and wakes the first, which is assessed again, and is now determinate too.
+//! In `appendo(a, b, c); appendo([1], [], a)`, the first call is a guess, and is suspended on `a` and `c`. The second
+//! is determinate and runs. That binds `a` and wakes the first, which is assessed again, and is now determinate too.
 
 use super::ageing::Ageing;
 use super::assess::Assessment;
@@ -21,11 +22,12 @@ use crate::machine::{Field, Key, Machine, Ref, Slot, Word, record};
 use crate::search::Search;
 
 record! {
-    /// It is passed from step to step, so each branch has its own.
+    /// The pending goals. A resolvent is passed by value from step to step, so each branch has its own.
     pub(super) struct Resolvent {
-        /// The goals that have not been assessed.
+        /// The stack of new goals.
         unassessed: Option<Ref<Unassessed>>,
-        /// It may still have entries for goals that have run, and several for one.
+        /// The suspended goals that may run. There may be stale entries for goals that have run, and several for one
+        /// goal.
         queue: Queue,
         suspended_count: usize,
         lists: Ref<Lists>,
@@ -40,19 +42,21 @@ record! {
         next: Option<Ref<Unassessed>>,
     }
 
-    /// Lists of suspended goals that are changed in place.
+    /// Lists of suspended goals that are kept in slots, so that a listener or a later step can change them for its
+    /// branch.
     struct Lists {
         /// Those that have heard of a binding, and are not yet among the woken.
         heard: Slot<Word>,
         /// All that may run, oldest first, with an open end. Some may have run already.
         oldest: Slot<Word>,
+        /// The variable at the open end of `oldest`.
         end: Slot<Word>,
     }
 }
 
 /// What a branch is to do.
 pub(super) enum Selected {
-    /// With its viable clauses.
+    /// A goal, with its viable clauses.
     Run(PendingGoal, Mask),
     Succeed,
     Fail,
@@ -135,7 +139,8 @@ impl Resolvent {
         }
     }
 
-    /// Each goal that runs suspends the branch once, as a call does in the default search, unless it is immediate.
+    /// Counts the step that runs `pending`. Each goal that runs is one suspension of the branch, as a call is in the
+    /// default search, unless it is immediate.
     #[inline(always)]
     fn take_step(
         &mut self,
@@ -153,7 +158,8 @@ impl Resolvent {
         Selected::Run(pending, assessment.viable)
     }
 
-    /// A goal that has heard of a binding. One that was blocked is no longer suspended, and starts afresh.
+    /// A goal that has heard of a binding, with its record if it is still suspended. A goal that was blocked is taken
+    /// out, and starts afresh.
     fn next_woken(&mut self, machine: &mut Machine) -> Option<(PendingGoal, Option<Ref<SuspendedGoal>>)> {
         let heard: Slot<Word> = machine.read(self.lists).heard;
         if heard.get(machine) != Word::NIL {
@@ -192,6 +198,7 @@ impl Resolvent {
             && self.best(machine).is_none_or(|best| rank < best.assessment.rank)
     }
 
+    /// The first entry of the queue, once the stale ones before it are dropped.
     fn best(&mut self, machine: &mut Machine) -> Option<QueueEntry> {
         loop {
             let best: QueueEntry = self.queue.first(machine)?;
@@ -202,6 +209,7 @@ impl Resolvent {
         }
     }
 
+    /// Takes the oldest goal that is still suspended off the list of the oldest.
     fn oldest(&self, machine: &mut Machine) -> Option<Ref<SuspendedGoal>> {
         let oldest: Slot<Word> = machine.read(self.lists).oldest;
         loop {
@@ -213,6 +221,7 @@ impl Resolvent {
         }
     }
 
+    /// Takes out the best suspended goal or, when ageing says so, the oldest.
     #[inline(never)]
     fn choose_suspended(&mut self, search: &mut Search, assessor: &mut Assessor) -> Selected {
         let machine: &mut Machine = &mut search.machine;
@@ -230,7 +239,8 @@ impl Resolvent {
         choice
     }
 
-    /// Suspends a goal, which may be `known` to be so already, until it is chosen or a `relevant` variable is bound.
+    /// Suspends a goal until it is chosen or a `relevant` variable is bound. `known` is its record if it is suspended
+    /// already.
     #[inline(never)]
     fn suspend(
         &mut self,
@@ -263,6 +273,7 @@ impl Resolvent {
             is_listening: machine.slot(false),
         };
         let (goal, lists) = (machine.add(goal), machine.read(self.lists));
+        // With no goal suspended, all that the list of the oldest and the queue still hold is stale.
         if self.suspended_count == 0 {
             let end: Word = machine.var();
             machine.set(lists.oldest, end);
@@ -279,6 +290,7 @@ impl Resolvent {
         goal
     }
 
+    /// Marks a goal as no longer suspended.
     fn remove(&mut self, machine: &mut Machine, goal: Ref<SuspendedGoal>) {
         let SuspendedGoal { rank, is_listening, .. } = machine.read(goal);
         machine.set(rank, None);

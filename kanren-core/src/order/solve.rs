@@ -1,9 +1,13 @@
 //! The loop that chooses one goal after another, and has the interpreter run it.
 //!
-//! A call or a disjunction is *unfolded* inside the loop: the interpreter expands a viable clause, whose body goals take the
-//! call's place, and the other clauses are left to a new branch. Any other goal is a step of the search proper, after which
-//! the loop goes on from the [inbox](super::inbox). With an observer or without, the same goals are chosen, and the same
-//! forks made, apart from those for clauses that fail at once.
+//! A call or a disjunction is *unfolded* inside the loop: the interpreter expands a viable clause, whose body goals
+//! take the call's place, and the other clauses are left to a new branch. Any other goal is a step of the search
+//! proper, after which the loop goes on from the [inbox](super::inbox). With an observer or without, the same goals are
+//! chosen, and the same forks made, apart from those for clauses that fail at once.
+//!
+//! `any_order` starts a run with [`install`], and the interpreter then calls [`add`] with the query's goal. The
+//! resolvent and the inbox belong to a branch, and [`RunState`] to the run. A step that only passes goals along refunds
+//! the clock, so that it does not count toward the limit on steps.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -56,6 +60,7 @@ pub(super) fn install(search: &mut Search) {
     let evaluator: &dyn Evaluate = select(search, &SELECTION);
     let mut assessor: Assessor = Assessor::default();
     assessor.is_observed = evaluator.is_observed();
+    // Tabling reads this marker.
     search.machine.extensions.put(Box::new(Reordered));
     let (inbox, speculation) = (InboxSlot::new(&mut search.machine), SpeculationSlot::new(&mut search.machine));
     search.machine.extensions.put(Box::new(RunState {
@@ -71,7 +76,8 @@ fn hide_inbox(search: &mut Search) {
     RunState::of(search).inbox.hide(search);
 }
 
-/// A branch, for the length of one step of the search, which may run many goals.
+/// A branch, for the length of one step of the search, which may run many goals. It has the [`RunState`] on loan from
+/// the machine.
 struct Resolver<'a> {
     search: &'a mut Search,
     run: Box<RunState>,
@@ -97,7 +103,7 @@ record! {
 }
 
 impl<'a> Resolver<'a> {
-    /// A step that does `first`, and then runs goals until one needs a step of its own or the search must look up.
+    /// A step that does `begin`, and then runs goals until one needs a step of its own or the clock's alarm is due.
     #[inline(always)]
     fn step(search: &'a mut Search, resolvent: Resolvent, begin: impl FnOnce(&mut Self) -> Loop) -> Step {
         let run: Box<RunState> = search.machine.extensions.take().expect("the search is in any order");
@@ -109,7 +115,7 @@ impl<'a> Resolver<'a> {
 
     #[inline(never)]
     fn solve(&mut self) -> Step {
-        // An error comes before the next choice.
+        // An error sets off the alarm, and the search must see it before the next choice.
         let mut may_go_on: bool = !self.search.machine.clock.is_ringing();
         while may_go_on {
             let flow: Loop = match self.resolvent.choose(self.search, &mut self.run.assessor, self.first.take()) {
@@ -159,7 +165,8 @@ impl<'a> Resolver<'a> {
         Some(clauses)
     }
 
-    /// Unfolds a call or a disjunction, with its `viable` clauses.
+    /// Unfolds a call or a disjunction, with its `viable` clauses. A call first runs the checks of its body. If only a
+    /// disjunction is left, the call goes straight on as that disjunction.
     #[inline(always)]
     fn unfold(&mut self, mut pending: PendingGoal, viable: Mask) -> Loop {
         let clauses: &Clauses = self.clauses(&pending).expect("the goal has clauses");
@@ -167,6 +174,7 @@ impl<'a> Resolver<'a> {
         if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(ir, _), .. } = *self.procedure(&pending) {
             self.search.note_call(body);
             self.run.body_goals.clear();
+            // The environment and the observer of the disjunction, if the call goes straight on to it.
             let mut at_disjunction: Option<(Word, Word)> = None;
             if let (Some(disjunction), false) = (clauses.disjunction, self.run.assessor.is_observed) {
                 let Some(env) = enter_unobserved(self.search, ir, args, &clauses.common) else { return FAIL };
@@ -247,7 +255,7 @@ impl<'a> Resolver<'a> {
         Continue(())
     }
 
-    /// Makes `goal` pending, at the end of what is left of `segment`.
+    /// Makes `goal` pending, at the end of what is left of `segment`. Goals are added last first.
     #[inline(always)]
     fn add(&mut self, goal: Invocation, segment: &mut Segment, lineage: Lineage, is_first: bool) {
         let pending = PendingGoal { goal, segment: segment.split_off(&mut self.search.machine, is_first), lineage };
@@ -295,14 +303,14 @@ fn start(search: &mut Search) -> Step {
         GoalKind::Subsearch(_) if segment.strict_blocker(&search.machine).is_some() => {
             speculation.begin(search, inbox, goal)
         }
-        // Each labelling that an optimum tries must pass the goals that it wakes.
+        // Each labelling that `fd::minimize` tries must pass the goals that it wakes, so those cannot be left pending.
         GoalKind::Optimum => inbox.hide(search),
         _ => {}
     }
     evaluator.run(search, code, goal.args, goal.observer)
 }
 
-/// The first of `count` arms, from the one at `from` on, that is `viable`.
+/// The first of `count` arms, from the one at `from` on, that is `viable`. Arms from [`MAX_ARMS`] on always are.
 #[inline(always)]
 fn next_arm(viable: Mask, from: usize, count: usize) -> Option<usize> {
     let at: usize = if from < MAX_ARMS { from + (viable >> from).trailing_zeros() as usize } else { from };
@@ -322,8 +330,8 @@ fn other_arms(search: &mut Search) -> Step {
     })
 }
 
-/// As [`Selection::unfold`]. Every clause is tried, for the observer to see it fail. The frame that would have emptied the
-/// inbox stays on the continuation, and finds none.
+/// As [`Selection::unfold`]. Every clause is tried, for the observer to see it fail. The frame that would have emptied
+/// the inbox stays on the continuation, and finds none.
 fn unfold_observed(search: &mut Search, observer: Word) -> Step {
     let inbox: Inbox = RunState::of(search).inbox.take(&mut search.machine).expect("the call was chosen");
     let (mut resolvent, mut call) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));

@@ -1,8 +1,12 @@
 //! Letting a subsearch overtake the goals before it, without letting an effect do so.
 //!
-//! In `path(x); not!(forbidden(k))`, the `not!` may be what ends the query, so it runs as soon as `k` is ground. But what
-//! `forbidden` leads to is known only as it runs. So the `not!` runs under one more soft cut. If it comes to effectful code,
-//! or to a table, which may hold some, all that it has done is dropped. It then becomes pending again, to wait its turn.
+//! In `path(x); not!(forbidden(k))`, the `not!` may be what ends the query, so it runs as soon as `k` is ground. But
+//! what `forbidden` leads to is known only as it runs. So the `not!` runs under one more soft cut. If it comes to
+//! effectful code, or to a table, which may hold some, all that it has done is dropped. It then becomes pending again,
+//! to wait its turn.
+//!
+//! A *subsearch* is a `not!`, a `findall!` or a committed choice whose test is a search. `solve` begins a speculation
+//! when it runs one that is not first in line, and abandons it on coming to an effect.
 
 use super::assess::MAY_NOT_OVERTAKE;
 use super::inbox::{InboxSlot, cons};
@@ -15,8 +19,9 @@ record! {
     pub(super) struct SpeculationSlot(Slot<Option<Ref<Speculation>>>)
 
     struct Speculation {
-        /// The other side of its soft cut.
+        /// The second goal of its soft cut, which is [`retry`].
         retry: Frame,
+        /// Shared by all branches, since the branch that retries starts from the state before the speculation.
         is_abandoned: Common<bool>,
     }
 }
@@ -32,6 +37,7 @@ impl SpeculationSlot {
 
     /// Makes `goal`, a subsearch that is about to run, a speculation.
     pub(super) fn begin(self, search: &mut Search, inbox: InboxSlot, goal: Invocation) {
+        // The subsearch has an answer, so the soft cut is committed and nothing will be retried.
         let end = |search: &mut Search| {
             let (Self(slot), (outer, flag)): (Self, (Option<Ref<Speculation>>, Word)) = search.state();
             search.machine.set(slot, outer);
@@ -58,7 +64,8 @@ impl SpeculationSlot {
     }
 }
 
-/// Runs when a speculation has ended without an answer.
+/// Runs when a speculation has ended without an answer. If it was abandoned, its goal goes back into the inbox, marked
+/// to wait until it is first in line.
 fn retry(search: &mut Search) -> Step {
     let (inbox, (is_abandoned, goal)): (InboxSlot, (Common<bool>, Invocation)) = search.state();
     if !is_abandoned.get(&search.machine) {

@@ -1,4 +1,5 @@
-//! A set of goals that cannot all hold, and its paragraph of text.
+//! A set of goals that cannot all hold, and its paragraph of text. `trials::conflict` finds the set, and `screen`
+//! prints it.
 
 use super::instance::{Instance, Notation};
 use super::layout::{GOAL_WIDTH, best, clip, table};
@@ -31,7 +32,7 @@ pub struct Clue {
     pub(crate) goal: Instance,
     pub(crate) is_needed: bool,
     pub(crate) is_suspect: bool,
-    /// Whether Rust code made it, so that its text may not tell it from others.
+    /// Whether Rust code made the goal, so that its source text may not tell it from others.
     pub(crate) is_generated: bool,
     pub(crate) is_alternative: bool,
 }
@@ -77,7 +78,7 @@ impl Clue {
     }
 }
 
-// `is_about_one` says that the question is about one given answer.
+// `is_about_one` says that the question is `why_not` or `why`. The "it" of the text is then the answer asked about.
 impl Conflict {
     pub(crate) fn heading(&self, is_about_one: bool) -> String {
         let (these, this) = if is_about_one { ("For it, these", "For it, this") } else { ("These", "This") };
@@ -107,6 +108,7 @@ impl Conflict {
         Some([lines, notes].concat())
     }
 
+    /// An empty line and the sentences that go under the goals, or nothing.
     fn notes(&self, is_about_one: bool) -> Vec<String> {
         let (clues, mut notes) = (&self.clues, vec![String::new()]);
         let suspects: usize = clues.iter().filter(|clue| clue.is_suspect).count();

@@ -1,4 +1,5 @@
-//! Proof trees, and their rows of text.
+//! Derivations, or proof trees, and their rows of text. `watch::proof` makes them, and `screen` and `wording` print
+//! them.
 
 use super::instance::{Instance, Location, NamedVariable, Notation};
 use super::layout::{ELLIPSIS, GOAL_WIDTH, best, clip, length, table};
@@ -21,13 +22,14 @@ pub struct Inference {
     pub(crate) choices: Vec<Choice>,
     pub(crate) is_fact: bool,
     pub(crate) fact: Option<Fact>,
-    /// For a call of a tabled relation, the number of the lemma that proves it.
+    /// For a call of a tabled relation, the number of its *lemma*: the derivation of that answer, which `watch::lemmas`
+    /// keeps.
     pub(crate) lemma: Option<usize>,
 }
 
 impl Inference {
-    /// The goal: a call, a `not!` or a `findall!`. In a question about one answer and under a failed `not!`, it may also
-    /// be `==`, `!=`, `fd!` or `pred!`.
+    /// The goal: a call, a `not!` or a `findall!`. In a question about one answer and under a failed `not!`, it may
+    /// also be `==`, `!=`, `fd!` or `pred!`.
     pub fn goal(&self) -> &Instance {
         &self.goal
     }
@@ -85,7 +87,8 @@ impl Choice {
 }
 
 impl Derivation {
-    /// At most `room` rows, and how many goals they leave out. The deepest goals go first, and tests before calls.
+    /// At most `room` rows, and how many goals they leave out. The deepest goals are left out first, and tests before
+    /// calls.
     pub(crate) fn rows(&self, room: usize) -> (Vec<String>, u64) {
         // The root says nothing new, unless it took a choice.
         let goals: Vec<&Inference> = self.goals.iter().filter(|it| it.depth > 0 || !it.choices.is_empty()).collect();
@@ -100,7 +103,8 @@ impl Derivation {
     }
 }
 
-/// The goal with its values. Where those would be cut, a source text with constants says more.
+/// The goal with its values. If those would be cut short, and the source text is whole and has constants, the source
+/// text.
 fn goal_text(printer: &mut GoalPrinter, goal: &Instance, width: usize) -> String {
     let starts_constant = |next: char| next.is_uppercase() || next.is_ascii_digit() || matches!(next, ':' | '"');
     let has_constants: bool = goal.source().contains(starts_constant);
@@ -118,7 +122,7 @@ fn goal_text(printer: &mut GoalPrinter, goal: &Instance, width: usize) -> String
     if values.contains(ELLIPSIS) && !text.contains(ELLIPSIS) && has_constants { text } else { values }
 }
 
-/// The text of the goal, with the value of each variable in place of its name.
+/// The text of the goal, with the value of each bound variable in place of its name: `fd!(x >= 2)` as `fd!(3 >= 2)`.
 fn filled_in(printer: &mut GoalPrinter, goal: &Instance, variables: &[NamedVariable]) -> String {
     let values: Vec<String> = printer.each_within(&goal.values, GOAL_WIDTH / 2);
     let is_word = |next: char| next.is_alphanumeric() || next == '_';

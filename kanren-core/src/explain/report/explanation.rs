@@ -39,11 +39,13 @@ pub struct Explanation {
     pub(crate) conflict: Option<Conflict>,
     pub(crate) derivation: Derivation,
     pub(crate) relations: Vec<Usage>,
+    /// The steps of the watched run.
     pub(crate) steps: u64,
     /// A chain of calls that is at least half as long as the longest.
     pub(crate) deepest: CallChain,
     /// The goal that raised an error, and the calls that led to it.
     pub(crate) culprit: Option<(Instance, CallChain)>,
+    /// Whether any data was hidden, which the text then says.
     pub(crate) hides_data: bool,
 }
 
@@ -67,14 +69,14 @@ impl Explanation {
 
     /// The places that are most likely to be wrong, the likeliest first and one for each line.
     ///
-    /// A suspect is a recursive call that does not shrink, or a place where one small edit was seen to give what is asked
-    /// for. If there are none such and no answer, the suspects come from the conflict and the furthest failures.
+    /// A suspect is a recursive call that does not shrink, or a place where one small edit was seen to give what is
+    /// asked for. If there are none such and no answer, the suspects come from the conflict and the furthest failures.
     pub fn suspects(&self) -> &[Suspect] {
         &self.suspects
     }
 
-    /// If no answer was found, the goals where branches failed. The first is the one that was furthest through the query,
-    /// or in a parse the one with the fewest tokens left.
+    /// If no answer was found, the goals where branches failed. The first is the one that was furthest through the
+    /// query, or in a parse the one with the fewest tokens left.
     ///
     /// It leaves out what is no mistake: failures under `not!` and `findall!`, those inside a relation of the library,
     /// and clauses that are plainly for another kind of term.

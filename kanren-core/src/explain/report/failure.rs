@@ -1,4 +1,5 @@
-//! The goals where branches failed, and the causes.
+//! The goals where branches failed, and the causes, as an explanation gives them to the user. `watch` makes them, and
+//! `wording` prints them.
 
 use super::derivation::{Derivation, Inference};
 use super::instance::Instance;
@@ -45,8 +46,8 @@ impl Failure {
         self.count
     }
 
-    /// If the goal is a `not!`, that and then the goals behind the answer of the negated goal, each before those that it
-    /// used.
+    /// If the goal is a `not!`, that and then the goals behind the answer of the negated goal, each before those that
+    /// it used.
     pub fn derivation(&self) -> &[Inference] {
         &self.derivation.goals
     }
@@ -132,7 +133,8 @@ pub enum Cause {
         /// The goals that had put constraints on its variables.
         constraints: Vec<Instance>,
     },
-    /// A variable of a finite type has no value left that meets the goal; or if every goal held, none that meets them all.
+    /// A variable of a finite type has no value left that meets the goal; or if every goal held, none that meets them
+    /// all.
     #[non_exhaustive]
     Exhausted {
         /// The types that have run out of values.

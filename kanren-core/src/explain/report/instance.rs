@@ -7,8 +7,8 @@ use crate::term::{Site, Term};
 
 /// A goal as it was written, with the values that it saw.
 ///
-/// It prints with the values in place, as in `lefto(:third, _)`. A variable that stands only once prints as `_`. A part of a
-/// grammar's rule prints with the tokens that were left, as in `digit(_) on ['x']`.
+/// It prints with the values in place, as in `lefto(:third, _)`. A variable that stands only once prints as `_`. A part
+/// of a grammar's rule prints with the tokens that were left, as in `digit(_) on ['x']`.
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub(crate) location: Location,
@@ -22,7 +22,7 @@ pub(crate) struct Location {
     pub(crate) text: &'static str,
     pub(crate) file: &'static str,
     pub(crate) line: u32,
-    /// As [`Source::takes_tokens`].
+    /// Whether the goal takes tokens in a rule of a grammar: see [`Source::takes_tokens`].
     pub(crate) takes_tokens: bool,
 }
 
@@ -77,11 +77,12 @@ impl Instance {
         &self.values
     }
 
-    /// For a part of a rule that takes tokens: the arguments that are written, and the tokens that were left.
+    /// For a goal that takes tokens in a rule of a grammar: the arguments that are written, and the tokens that were
+    /// left. The last value, which is the tokens that the goal leaves, is dropped.
     pub(crate) fn in_rule(&self) -> Option<(&[Term], &Term)> {
         match (&self.notation, &self.values[..]) {
             _ if !self.location.takes_tokens => None,
-            // A call that a table has kept stands in the place of the table's.
+            // A call with no source of its own has the location of its caller, and may take no tokens.
             (Notation::Call(name), [written @ .., tokens, _]) if self.location.text.contains(name) => {
                 Some((written, tokens))
             }

@@ -15,7 +15,8 @@ impl fmt::Display for Instance {
     }
 }
 
-/// A printer numbers variables alike on all its lines. It recurses, so its terms must be bounded copies.
+/// A printer numbers variables alike on all its lines. It recurses, so its terms must be of bounded depth, as the
+/// copies that `watch::Viewer` makes are.
 #[derive(Default)]
 pub(crate) struct GoalPrinter {
     namer: Namer,
@@ -68,7 +69,7 @@ impl GoalPrinter {
         variables.iter().zip(self.terms(values, width)).map(describe).collect::<Vec<_>>().join(", ")
     }
 
-    /// The terms, in about `width` characters together. The longest are cut.
+    /// The terms, in about `width` characters together, with room for a `, ` after each. The longest are cut.
     pub(crate) fn terms(&mut self, terms: &[Term], width: usize) -> Vec<String> {
         let lengths: Vec<usize> = Self::default().each_within(terms, width).iter().map(|text| length(text)).collect();
         let fits = |most: usize| lengths.iter().map(|&length| length.min(most) + 2).sum::<usize>() <= width;
@@ -97,6 +98,7 @@ impl GoalPrinter {
             return self.relation(text, held, width);
         }
         let plain = |term| (String::new(), Some(term));
+        // A compound is an opening, its parts and a closing. Each part has a prefix, such as `name: ` or `..`.
         let (open, parts, close): (String, Vec<(String, Option<&Term>)>, _) = match term.view() {
             _ if self.is_blank(term) => return "_".to_owned(),
             View::Var(var) if self.names.contains_key(var) => return self.names[var].to_owned(),
@@ -127,7 +129,8 @@ impl GoalPrinter {
         format!("{open}{}{close}", parts.join(", "))
     }
 
-    /// Such as `succo`, or `(|x| x != n with n = 1)`. Constants are left out, and so is a variable with no value or other place.
+    /// A relation that was passed as an argument, such as `succo`, or `(|x| x != n with n = 1)`. Of the terms that it
+    /// has captured, constants are left out, and so is an unbound variable that stands nowhere else.
     fn relation<'t>(
         &mut self,
         text: &str,

@@ -1,4 +1,5 @@
-//! Hiding data from an explanation.
+//! Hiding *data*, the facts that are not written as literals, from an explanation. `inquiry` does so in place, once the
+//! trials have run.
 //!
 //! Nothing tracks where a value came from. Once a run has read data, an atom shows only if it is known to be *public*:
 //! in the program's text, in the query's own values, or in the derivation of an answer that the query has.
@@ -20,6 +21,7 @@ const MAX_PUBLIC_PARTS: usize = 1 << 20;
 pub(crate) struct Privacy {
     /// `None` if all atoms are public.
     public: Option<HashSet<Term>>,
+    /// Whether anything has been hidden so far. The explanation then says so.
     pub(crate) has_hidden: bool,
 }
 
@@ -37,6 +39,7 @@ impl Privacy {
         self.public.is_some()
     }
 
+    /// Whether `atom` must be hidden, which is then noted.
     fn hides(&mut self, atom: &Term) -> bool {
         let hides: bool = is_atom(atom) && self.public.as_ref().is_some_and(|public| !public.contains(atom));
         self.has_hidden |= hides;
@@ -48,7 +51,7 @@ impl Privacy {
         parts(term).any(|part| self.hides(part))
     }
 
-    /// A bounded copy, with `…` for its hidden atoms.
+    /// `term`, with `…` for its hidden atoms. It recurses, so `term` must be of bounded depth.
     pub(crate) fn term(&mut self, term: &Term) -> Term {
         if !fields(term).is_empty() {
             return rebuilt(term, |fields| fields.iter_mut().for_each(|field| self.hide_term(field)));
@@ -76,6 +79,7 @@ impl Privacy {
     fn hide_derivation(&mut self, derivation: &mut Derivation) {
         for inference in &mut derivation.goals {
             self.hide_goal(&mut inference.goal);
+            // A fact that no longer equals the goal's values has hidden data.
             inference.fact.take_if(|fact| fact.terms() != inference.goal.values);
         }
     }
@@ -130,7 +134,9 @@ impl Privacy {
         }
     }
 
-    /// `error` without its source and the values in its message. The engine quotes terms between backticks, as it does names.
+    /// `error` without its source and the values in its message. The engine quotes both terms and names between
+    /// backticks, so of the quoted pieces only names, public atoms and what follows "expected " stay. Of the text
+    /// around them, numbers go.
     pub(crate) fn error(&mut self, error: &Error) -> Error {
         let Some(public) = self.public.as_ref().filter(|_| !error.is_limit() || error.best_cost().is_some()) else {
             return error.clone();

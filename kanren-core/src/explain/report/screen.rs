@@ -1,4 +1,5 @@
-//! An explanation on one screen: paragraphs are added in order of importance, for as long as they fit.
+//! How an [`Explanation`] prints, on one screen. After the outcome come the suspects, and then the conflict and the
+//! failures, or the derivation, or where the steps went. Each paragraph takes what room is left.
 
 use std::fmt;
 
@@ -48,7 +49,7 @@ struct Screen {
 }
 
 impl Screen {
-    /// How many lines the next paragraph may have under its heading.
+    /// How many lines the next paragraph may have under its heading, not counting the empty lines around that heading.
     fn room(&self) -> usize {
         self.height.saturating_sub(self.lines.len() + 2 + usize::from(self.lines.len() > 1))
     }
@@ -99,7 +100,8 @@ impl Explanation {
         matches!(self.outcome, Outcome::Empty).then(|| format!("{}.", run_out(types)))
     }
 
-    /// The lines that are kept for the first failure, if it is a `not!`. The goals behind a denial are what is asked for.
+    /// If the first failure is a `not!`, the lines that earlier paragraphs leave free for it, with its heading and a
+    /// last line. The goals behind the negated answer are what the user is after.
     fn negation_lines(&self) -> usize {
         self.failures.first().filter(|first| first.derivation().len() > 1).map_or(0, |first| first.lines().len() + 5)
     }
@@ -135,6 +137,7 @@ impl Explanation {
         }
     }
 
+    /// Whether the conflict says more than the failures and the suspects do.
     fn is_worth_showing(&self, Conflict { clues }: &Conflict) -> bool {
         match (&clues[..], self.failures.first()) {
             ([only], Some(failure)) => {

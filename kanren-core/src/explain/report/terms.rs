@@ -34,8 +34,10 @@ pub(crate) fn is_atom(term: &Term) -> bool {
         && as_relation(term).is_none()
 }
 
-/// If `term` is a relation that was passed as an argument: its name or its text, and the terms that it holds, with their names.
+/// If `term` is a relation that was passed as an argument: its name or its text, and the terms that it holds, with
+/// their names.
 pub(crate) fn as_relation(term: &Term) -> Option<(&str, impl Iterator<Item = (&'static str, &Term)>)> {
+    // Such a relation is a constructor for its code, or a tuple of that and the terms that it holds.
     let (code, held): (&Term, &[Term]) = match term.view() {
         View::Tuple([code, held @ ..]) => (code, held),
         _ => (term, &[]),

@@ -1,4 +1,5 @@
-//! One failure in words.
+//! How a [`Failure`] prints: its goal, the values that the goal saw, the reason, the evidence, and the calls that led
+//! there. `screen`, the suspects and the search tree use the same words.
 
 use std::fmt;
 
@@ -39,7 +40,8 @@ impl fmt::Display for Failure {
     }
 }
 
-/// An error and its source, on one line. Where suspects follow, it leaves out its own place, which is seldom the fault.
+/// An error and its source, on one line. Where suspects follow, the error's own place is left out, since it is seldom
+/// the fault.
 pub(crate) fn error_text(error: &Error, has_suspects: bool) -> String {
     let message: String = if has_suspects { error.message().to_owned() } else { error.to_string() };
     let source: String = std::error::Error::source(error).map(|source| format!(": {source}")).unwrap_or_default();

@@ -1,4 +1,8 @@
 //! What the user wants of the query, and how well the answers after an edit meet that.
+//!
+//! `question` chooses the [`Aim`]. For each edit that it tries, `repairs` has a [`Judge`] compare the query's first
+//! answers, a [`Sample`], with those before the edit. Scores are in bits, as in `prior`, and the weights are heuristic.
+//! An *open* answer is one with a variable.
 
 use std::collections::HashSet;
 
@@ -45,7 +49,9 @@ impl Judge<'_> {
         !self.is_yes_or_no && sample.answers.iter().any(|answer| !answer.term.is_ground())
     }
 
-    /// Whether the query for the wanted answer must have one after an edit, or must have none. That is quick to see.
+    /// What an edit must do to the query when that is narrowed to the wanted answer, which is quick to see:
+    /// `Some(true)` if the query must then have an answer, `Some(false)` if it must have none, and `None` if only all
+    /// its answers tell.
     pub(super) fn demand(&self) -> Option<bool> {
         match self.aim {
             Aim::Any | Aim::Gain(_) | Aim::Show(_) => Some(true),
@@ -69,6 +75,7 @@ impl Judge<'_> {
             + unless(!matches!(after.end, Ending::Stopped(_)), 3.0)
             + unless(distinct.len() == count, 2.0)
             + unless(!self.has_open_answer(after), 3.0);
+        // Answers that are new, or lost, beside the one asked about count against the edit.
         let cost: f32 = match self.aim {
             Aim::End if !ends || count == 0 => return None,
             Aim::Any | Aim::End => bits(distinct.len()),
@@ -92,7 +99,8 @@ impl Judge<'_> {
         Some(-ANSWER_WEIGHT * (cost + flaws))
     }
 
-    /// What an edit that helps was seen to do.
+    /// What an edit that helps was seen to do, in words that follow "then". Their "it" is the query, or the answer
+    /// asked about.
     pub(super) fn effect(&self, after: &Sample, privacy: &mut Privacy) -> String {
         let (answers, ends) = (counted(after.answers.len() as u64, "answer"), after.is_complete());
         let mut is_brief = |answer: &Reified| {

@@ -7,7 +7,8 @@
 //! ```
 //!
 //! `small(x)` and the `conde!` are divided, which leaves four clues: `membero(..)`, `x != 1`, `x == 3` and `x == 4`.
-//! A relation that is called from two places is not divided, since it is a word in which clues are written.
+//! A relation that is called from two places is not divided: like a relation of the library, it is taken to be sound,
+//! and each call of it is one clue. `survey` builds the tree, and `conflict` omits its clues.
 
 use rustc_hash::FxHashMap;
 
@@ -53,7 +54,8 @@ impl ClueTree {
         Self { nodes: vec![root], ids: FxHashMap::default(), callers: FxHashMap::default() }
     }
 
-    /// Adds a child to `parent`, if there is room.
+    /// Adds a child to `parent`. If there is no room, `parent` becomes one clue and this gives `None`. `in_arm` says
+    /// that the child is in one of several arms.
     pub(super) fn add(
         &mut self,
         parent: ClueId,
@@ -76,7 +78,8 @@ impl ClueTree {
         Some(id)
     }
 
-    /// Notes that the node `id` calls `relation`, and says whether it is the first that does.
+    /// Notes that the node `id` calls `relation`, and says whether it is the first that does. A call from a second
+    /// place makes the first one clue.
     pub(super) fn add_call(&mut self, id: ClueId, relation: &Body) -> bool {
         let first: ClueId = *self.callers.entry(std::ptr::from_ref(relation).addr()).or_insert(id);
         // A relation's calls of itself do not count as a second place.

@@ -1,8 +1,9 @@
 //! Finding a minimal set of goals that cannot all hold.
 //!
-//! This is Zeller's delta debugging, over sets of the edit "omit". A clue stays omitted if the query still has no answer
-//! without it. For `{ x == 1; y == 2; x != 1 }`, omitting `x != 1` gives an answer, so that clue is needed; omitting
-//! `y == 2` gives none, so that clue goes; and `x == 1` is needed too.
+//! This is Zeller's delta debugging, over sets of the edit "omit". A clue stays omitted if the query still has no
+//! answer without it. For `{ x == 1; y == 2; x != 1 }`, omitting `x != 1` gives an answer, so that clue is needed;
+//! omitting `y == 2` gives none, so that clue goes; and `x == 1` is needed too. A *clue* is a goal that may be omitted
+//! (see `clues`), and each run without some is a *trial*.
 
 use std::sync::Arc;
 
@@ -24,6 +25,7 @@ const MAX_SINGLY: usize = 24;
 /// As many clues as are easy to read.
 const READABLE: usize = 8;
 
+/// What a trial without some clues has found.
 #[derive(PartialEq, Eq)]
 enum Finding {
     StillEmpty,
@@ -39,12 +41,14 @@ struct Shrinker<'a> {
     wanted: Option<&'a Wanted>,
     /// The steps of the query itself.
     steps: u64,
+    /// Trials stop when the runner has spent this much.
     budget: u64,
     /// The clues without which a trial has been undecided. They are likely to be what keeps the search finite.
     bounding: Vec<ClueId>,
 }
 
-/// A conflict in a query that has no `wanted` answer and takes `steps` to show that, unless it has only one clue.
+/// A conflict in a query that has no `wanted` answer and takes `steps` to show that. `None` if the query has only one
+/// clue, or no trial bears the conflict out.
 pub(crate) fn find(runner: &mut Runner, survey: &Survey, wanted: Option<&Wanted>, steps: u64) -> Option<Conflict> {
     let (tree, all, steps) = (&survey.clues, survey.clues.clues(0), steps.max(MIN_STEPS));
     let budget: u64 = runner.spent.saturating_add(steps.saturating_mul(BUDGET_FACTOR));
@@ -70,8 +74,8 @@ pub(crate) fn find(runner: &mut Runner, survey: &Survey, wanted: Option<&Wanted>
     (!clues.is_empty()).then_some(Conflict { clues })
 }
 
-/// The `kept` clues under `id`, in order. A call stands for its clues if they are all kept, and are not the only ones. So
-/// does a goal with alternatives, but only among many clues.
+/// The `kept` clues under `id`, in order. A call stands for its clues if they are all kept, and are not the only ones
+/// kept. So does a goal with several arms, but only if more than [`READABLE`] clues are kept.
 fn summarise(tree: &ClueTree, id: ClueId, kept: &[ClueId]) -> Vec<ClueId> {
     let (node, clues) = (&tree.nodes[id], tree.clues(id));
     let has_alternatives: bool = clues.iter().any(|&clue| tree.nodes[clue].clue.is_alternative);
@@ -114,7 +118,8 @@ impl Shrinker<'_> {
         outcome
     }
 
-    /// Looks for one answer without the `listed` clues, or with only those. `latest` are the ones just omitted.
+    /// Looks for one answer without the `listed` clues or, if `is_complement`, with only those. `latest` are the clues
+    /// that this trial is about.
     fn run(&mut self, listed: &[ClueId], is_complement: bool, latest: &[ClueId]) -> Finding {
         if self.runner.is_spent(self.budget) {
             return Finding::Undecided;

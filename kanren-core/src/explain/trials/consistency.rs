@@ -1,13 +1,14 @@
 //! How much more regular an edit makes the program.
 //!
-//! The *sorts* of a program are inferred much as Mycroft and O'Keefe's types are: two places have one sort if a variable
-//! or a constant stands in both. A slip tends to join sorts that should be apart. In
+//! The *sorts* of a program are inferred much as Mycroft and O'Keefe's types are: two places have one sort if a
+//! variable or a constant stands in both. A slip tends to join sorts that should be apart. In
 //!
 //! ```text
 //! grant(:staff, :read), grant(:write, :staff)
 //! ```
 //!
-//! `:staff` joins both columns into one sort. Swapping the arguments of the second fact makes two, which speaks for it.
+//! `:staff` joins both columns into one sort. Swapping the arguments of the second fact makes two, which speaks for
+//! the swap. `repairs` adds this score, in bits, to those of its best edits.
 
 use std::collections::{HashMap, HashSet};
 
@@ -26,7 +27,7 @@ const KEY_BITS: f32 = 1.5;
 
 /// What `edit` adds to its score, in a program of these `sites`.
 pub(super) fn score(sites: &[&MutationSite], edit: &Edit) -> f32 {
-    // To take a term away, or to put it in brackets, parts sorts whether it was wrong or not.
+    // To put `_` for a term, or to put it in brackets, splits sorts whether the term was wrong or not.
     let is_exchange: bool =
         matches!(&edit.change, Change::Replace(new) if fields(new).is_empty() && !edit.is_blanking());
     if !is_exchange && !matches!(edit.change, Change::Swap(..)) {
@@ -51,6 +52,7 @@ fn count_keys(program: &[(&MutationSite, &Term)], site: &MutationSite) -> usize 
     (0..fact.terms().len()).filter(is_key).count()
 }
 
+/// How many sorts the variables, parameters and constants of `program` have. Each site comes with its terms.
 fn count_sorts(program: &[(&MutationSite, &Term)]) -> usize {
     let mut sorts: Sorts = Sorts::default();
     for &(site, terms) in program {
@@ -91,7 +93,8 @@ fn parameter(relation: &Body, at: usize) -> Name {
     Name::Variable(address(relation), input.copied().unwrap_or(at as Local))
 }
 
-/// A constructor's id or zero, its arity, and the position of a field. The items of a list are all zeros.
+/// A constructor's id, or zero for a tuple; the arity; and the position of a field. All items of a list have `(0, 0,
+/// 0)`.
 type FieldKey = (u32, usize, usize);
 
 /// A union-find forest of sorts, in which each root has the sorts of its fields.

@@ -1,4 +1,8 @@
 //! One small change to one mutation site, and the advice to make it.
+//!
+//! A *mutation site* is a goal, the patterns of a clause or a fact, with its terms as a tuple. To make `edge(a, [b])`
+//! into `edge(a, [c])`, the path is `[1, 0]` and the change is `Replace(c)`. `prior` lists edits, and `mutant` runs
+//! them.
 
 use std::sync::Arc;
 
@@ -16,7 +20,7 @@ pub(super) struct Edit {
     /// The fields that lead from the site's terms to the part that changes.
     pub(super) path: Vec<usize>,
     pub(super) change: Change,
-    /// How likely the edit is to undo a slip, in bits, before it has been tried.
+    /// How likely the edit is to undo a mistake, as a logarithm in bits, before it has been tried.
     pub(super) score: f32,
     /// What speaks for the edit in the text of the program.
     pub(super) evidence: Option<Evidence>,
@@ -46,6 +50,7 @@ pub(super) enum Evidence {
 }
 
 impl Edit {
+    /// The term at the end of the path.
     pub(super) fn part(&self) -> &Term {
         self.path.iter().fold(&self.site.terms, |term, &at| &fields(term)[at])
     }
@@ -75,6 +80,7 @@ impl Edit {
         let (site, part, new) = (&self.site, &privacy.term(self.part()), &privacy.term(&self.new_part()));
         let quote =
             |term: &Term| format!("`{}`", site.printer().each_within(std::slice::from_ref(term), SHORT_GOAL).concat());
+        // A variable with no name holds the value of a Rust expression.
         let is_computed = |term: &Term| site.goal.as_ref().and_then(|goal| goal.variables.name(term)) == Some("");
         let whole: Option<String> =
             site.text_with(&privacy.term(&self.terms())).filter(|text| length(text) <= SHORT_GOAL);

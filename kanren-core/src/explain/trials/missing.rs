@@ -1,7 +1,8 @@
 //! Finding a constant that the query asks for and that no rule or fact gives.
 //!
 //! `coloro(house, Green)` fails where `Green` meets `Red`, which a rule gives. If no goal that the query could run has
-//! `Green` in a place from which a variable could get it, then nothing gives `Green`.
+//! `Green` in a place from which a variable could get it, then nothing gives `Green`, and `inquiry` says so in a
+//! remark. The [`Survey`] has the goals, as *sites*. Nothing is run or changed here.
 
 use super::site::{MutationSite, SiteKind};
 use super::survey::Survey;
@@ -10,7 +11,8 @@ use crate::query::Request;
 use crate::search::ir::{Form, GoalIr, Pattern};
 use crate::term::{Term, View};
 
-/// The first such constant on which one of the `failures` hangs. It is `None` unless the survey proves it.
+/// The first such constant that one of the `failures` asked for. It is `None` unless the survey proves that nothing
+/// gives it.
 pub(crate) fn constant<'a>(request: &Request, survey: &Survey, failures: &'a [Failure]) -> Option<&'a Term> {
     let (db, relations) = (request.db.as_deref(), &survey.fact_relations);
     // To say what hidden data lacks would tell of it.
@@ -19,6 +21,7 @@ pub(crate) fn constant<'a>(request: &Request, survey: &Survey, failures: &'a [Fa
     if hides_data || !survey.is_whole || survey.sites.iter().any(|site| may_give_anything(site)) {
         return None;
     }
+    // The answer that is asked about comes last, and gives nothing.
     let captured: &[Term] = &survey.given[..survey.given.len() - usize::from(request.wanted.is_some())];
     let is_given = |constant: &Term| {
         let has_constant = |term: &Term| parts(term).any(|part| part == constant);
@@ -61,6 +64,7 @@ fn may_give_anything(site: &MutationSite) -> bool {
     }) || matches!(site.kind, SiteKind::Opaque)
 }
 
+/// Whether the site may make an integer that is written nowhere.
 fn computes(site: &MutationSite) -> bool {
     site.goal.as_ref().is_some_and(|goal| {
         let is_library: bool = goal.callee.is_some_and(|callee| callee.is_opaque() && !callee.is_fact_relation());

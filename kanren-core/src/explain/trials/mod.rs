@@ -1,8 +1,8 @@
 //! Running a query again with changes, to learn what is wrong with it.
 //!
 //! Every such *trial* goes through one [`Runner`], which bounds it and keeps it from running effectful code. A `survey`
-//! lists the *mutation sites* and the clues of the program. A `mutant` is the program with some edits. The `repairs` are
-//! the single edits that give what the user wants, and a `conflict` is what is left after omitting all that can be.
+//! lists the *mutation sites* and the clues of the program. A `mutant` is the program with some edits. The `repairs`
+//! are the single edits that give what the user wants, and a `conflict` is what is left after omitting all that can be.
 
 mod aim;
 mod clues;

@@ -2,6 +2,9 @@
 //!
 //! The source does not change. An observer skips the goals that are omitted and puts the edited terms in place of a
 //! goal's own, and bodies that cannot lead to such a goal run compiled. A fact is edited in a copy of the database.
+//!
+//! `repairs` runs a [`Mutant`] with one or two edits. `conflict` runs one that omits a set of *clues*, the leaves of a
+//! tree of the query's goals (see `clues`). A *source* is a goal as the user wrote it, with its IR.
 
 use std::sync::Arc;
 
@@ -27,7 +30,7 @@ const GOAL_COST: u64 = 10;
 
 /// A program with changes.
 pub(super) struct Mutant {
-    /// Each at another source.
+    /// No two are of the same source.
     pub(super) edits: Vec<Edit>,
     pub(super) omitted: Option<Omissions>,
 }
@@ -44,7 +47,7 @@ pub(super) struct Omissions {
 struct RunningMutant {
     edits: Vec<GoalEdit>,
     omitted: Option<Omissions>,
-    /// By the addresses of bodies, whether they may lead to an edit.
+    /// By the address of each body that has been entered, whether it may lead to an edit.
     leads: FxHashMap<usize, bool>,
     /// How many goals have been interpreted.
     goals: u64,
@@ -95,10 +98,11 @@ impl Mutant {
 }
 
 record! {
+    /// The observer, which knows what applies to the goal at hand.
     struct Mutator {
-        /// The divided node that the goal is directly in, if clues are omitted.
+        /// If clues are omitted, the inner node of the clue tree that the goal is directly in.
         clue: Option<ClueId>,
-        /// The position of the edit of the innermost source.
+        /// The position in [`RunningMutant::edits`] of the edit of the innermost source.
         edit: Option<usize>,
         /// Whether the innermost source is a clause whose patterns are omitted.
         skips_head: bool,
@@ -112,7 +116,7 @@ record! {
 impl Mutator {
     const OUTSIDE: Self = Self { clue: None, edit: None, skips_head: false, newcomer: None, sees_newcomer: false };
 
-    /// Goes into the node at `key`, unless that is omitted.
+    /// Goes into the child at `key` in the clue tree; `None` if that is an omitted clue.
     fn descend(self, mutant: &RunningMutant, key: ClueKey) -> Option<Self> {
         let Some((parent, omitted)) = self.clue.zip(mutant.omitted.as_ref()) else { return Some(self) };
         let id: Option<ClueId> = omitted.tree.ids.get(&(parent, key)).copied();
@@ -129,7 +133,8 @@ impl Mutator {
     }
 }
 
-/// The words for the edited `terms` in `env`. `has_wildcards` says what `_` means there.
+/// The words for the edited `terms` in `env`. `has_wildcards` says that a `_` is every term, as in `!=`, and not a new
+/// variable.
 fn build(machine: &mut Machine, edit: &Edit, terms: &Term, env: Env, has_wildcards: bool) -> Vec<Word> {
     let mut fill = |machine: &mut Machine, hole: Hole<'_>| {
         let local: Option<Local> = match hole {
@@ -175,6 +180,7 @@ impl Observer for Mutator {
         self.skips_head = false;
         let is_omitted: bool = self.edit.is_some_and(|at| matches!(mutant.edits[at].edit.change, Change::Omit));
         let inner = self.descend(mutant, ClueKey::Written(std::ptr::from_ref(source).addr())).filter(|_| !is_omitted);
+        // To omit a clause is to skip its patterns, and its goals still run.
         if let Form::Clause(..) = source.form { Some(Self { skips_head: inner.is_none(), ..self }) } else { inner }
     }
 

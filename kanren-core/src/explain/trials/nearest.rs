@@ -1,4 +1,5 @@
-//! The facts that are most like a call that none matches.
+//! Finding the facts that are most like a call that none matches, for the [`Cause`] of its failure. For `parent(:bob,
+//! _)`, the fact `parent(:bbo, :cal)` is near: its first argument is one swap of letters away, and its second matches.
 
 use std::cmp::Reverse;
 
@@ -15,7 +16,8 @@ const MATCH: u32 = 100;
 /// Only this many characters of a text are compared.
 const MAX_COMPARED: usize = 64;
 
-/// Gives a failed call of the fact relation `relation` its cause, unless a fact may match and only constraints rule it out.
+/// Makes the cause of a failed call of `relation` [`Cause::NoFact`], unless a fact may match and only constraints rule
+/// it out.
 pub(crate) fn explain(request: &Request, relation: &'static Body, failure: &mut Failure) {
     let (Some(db), Cause::NoAnswer { constraints }) = (&request.db, &failure.cause) else { return };
     let (nearest, matches) = find(request, relation, &failure.goal.values);
@@ -55,7 +57,8 @@ fn find(request: &Request, relation: &'static Body, args: &[Term]) -> (Vec<Fact>
     (best.iter().filter_map(|&(_, row)| db.find(relation, row)).collect(), matches)
 }
 
-/// From zero to [`MATCH`]. It recurses only as deep as `arg`, which is a bounded copy.
+/// From zero to [`MATCH`]. Texts that differ get up to four fifths of that, and integers up to a third. It recurses
+/// only as deep as `arg`, which is a copy of bounded depth.
 fn likeness(arg: &Term, term: &Term) -> u32 {
     if let Some((edits, length)) = distance(arg, term).filter(|_| arg != term) {
         return (MATCH * 4 / 5) * (length - edits) as u32 / length.max(1) as u32;
@@ -77,6 +80,7 @@ fn likeness(arg: &Term, term: &Term) -> u32 {
     }
 }
 
+/// The mean likeness of the fields, with the shape as one more field.
 fn average<'a>(pairs: impl Iterator<Item = (&'a Term, &'a Term)>, same_shape: bool) -> u32 {
     let start = (if same_shape { MATCH } else { 0 }, 1);
     let (sum, count) = pairs.fold(start, |(sum, count), (arg, term)| (sum + likeness(arg, term), count + 1));

@@ -1,10 +1,12 @@
 //! The edits that are worth trying, and their scores before they are tried.
 //!
-//! A score is the logarithm of a likelihood, in bits. The kinds of slip are taken to be about as common as one another,
-//! so an edit is the less likely, the more edits of its kind the program has. The rest is evidence from the text.
+//! `repairs` asks for the edits of each *site* of the survey: a goal, the patterns of a clause, or a fact. A score is
+//! the logarithm of a likelihood, in bits. The kinds of *slip*, or mistake, are taken to be about as common as one
+//! another, so an edit is the less likely, the more edits of its kind the program has. The rest is evidence from the
+//! text, with heuristic weights.
 //!
-//! Take `([h, ..t], [h, ..r]) => copy(t, t)`, in a program with 28 edits of variables. Each starts at -log2(28 + 4), or -5.
-//! `copy(t, r)` gains 3 since the call repeats `t`, and 4 since nothing uses `r`, which makes it 2.
+//! Take `([h, ..t], [h, ..r]) => copy(t, t)`, in a program with 28 edits of variables. Each starts at -log2(28 + 4), or
+//! -5. `copy(t, r)` gains 3 since the call repeats `t`, and 4 since nothing uses `r`, which makes it 2.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -98,6 +100,7 @@ impl Vocabulary {
     }
 }
 
+/// Lists the edits of one site. `path` leads to the part at hand.
 struct Editor<'a> {
     vocabulary: &'a Vocabulary,
     site: &'a Arc<MutationSite>,
@@ -115,7 +118,7 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
     for site in survey.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| survey.has_reached(goal.source)))
     {
         let mut editor: Editor<'_> = Editor { vocabulary: &vocabulary, site, path: Vec::new(), edits: &mut edits };
-        // One source may have several sites.
+        // One goal of the source may have several sites, and is omitted only once.
         let source = site.goal.as_ref().map(|goal| std::ptr::from_ref(goal.source));
         if !site.location.takes_tokens && (source.is_none() || std::mem::replace(&mut omitted, source) != source) {
             editor.add(Slip::Excess, Change::Omit, 0.0);
@@ -127,6 +130,7 @@ pub(super) fn ranked_edits(survey: &Survey) -> Vec<Edit> {
         }
         let first: usize = editor.edits.len();
         editor.part(&site.terms, None);
+        // One of two arms that are alike is probably a copy that was never changed.
         if is_repeated_arm(survey, site) {
             edits[first..].iter_mut().for_each(|(_, edit)| edit.score += 5.0);
         }
@@ -216,6 +220,7 @@ impl Editor<'_> {
             && self.site.goal.as_ref().is_some_and(is_nameless)
     }
 
+    /// The edits of a list's `..` and of its length.
     fn list(&mut self, list: &Term, items: &[Term], tail: &Term) {
         let Some(goal) = self.site.goal.as_ref().filter(|_| !self.is_implicit(tail)) else { return };
         let (front, last) = (&items[..items.len() - 1], &items[items.len() - 1]);
@@ -239,6 +244,8 @@ impl Editor<'_> {
         }
     }
 
+    /// The edits of a variable or a `_`. A replacement's score has a part for the variable that leaves and one for the
+    /// variable that comes. To be used only once is suspicious, so it is good to end that, and bad to cause it.
     fn variable(&mut self, part: &Term, goal: &SiteGoal) {
         let own: Option<Local> = goal.variables.local(part);
         if let (Some(own), SiteKind::Operands) = (own, &self.site.kind) {
@@ -285,6 +292,7 @@ impl Editor<'_> {
         }
     }
 
+    /// The edits of an atom: a neighbouring integer, another constant of the program, a made-up one, or `_`.
     fn constant(&mut self, part: &Term) {
         let count: u32 = self.vocabulary.position(part).map_or(0, |at| self.vocabulary.constants[at].count);
         match part.view() {
@@ -332,8 +340,8 @@ fn is_repeated_arm(survey: &Survey, site: &MutationSite) -> bool {
     survey.sites.iter().any(|other| is_twin(other) && is_alone(other.arms())) && is_alone(site.arms())
 }
 
-/// For a call with these arguments, one for each variable that has the name of its parameter, less one for each that has
-/// the name of another.
+/// How well a call's `arguments` agree with the callee's parameters: 1 for each variable that has the name of its own
+/// parameter, and -1 for each that has the name of another.
 fn agreement(site: &MutationSite, arguments: &Term) -> f32 {
     let Some((goal, callee)) = site.goal.as_ref().and_then(|goal| Some((goal, goal.callee?))) else { return 0.0 };
     let parameters: Vec<&str> = match callee.ir {
@@ -349,7 +357,8 @@ fn agreement(site: &MutationSite, arguments: &Term) -> f32 {
     fields(arguments).iter().zip(&parameters).map(weigh).sum()
 }
 
-/// Whether two parts are written alike. Terms themselves are equal whatever their variables are called.
+/// Whether two parts are written alike. Terms are equal up to the names of their variables, so `x` equals `y`, but `(x,
+/// y)` does not equal `(x, x)`.
 fn is_same(one: &Term, other: &Term) -> bool {
     Term::tuple([one.clone(), other.clone()]) == Term::tuple([one.clone(), one.clone()])
 }

@@ -1,7 +1,9 @@
 //! Finding the recursive call that does not shrink.
 //!
-//! Each call is compared with the calls of its relation that it is inside. `ancestor(_, :cal)` inside `ancestor(_, :cal)`
-//! *repeats*. `nat([_])` inside `nat([])` has no smaller argument, and so adds one to a *streak*.
+//! Each call is compared with the calls of its relation that it is inside. `ancestor(_, :cal)` inside `ancestor(_,
+//! :cal)` *repeats*. `nat([_])` inside `nat([])` has no smaller argument, and so adds one to a *streak*. When a query
+//! may not end, `inquiry` has it run once more under the observer [`CallMeasurer`], which collects [`Stall`]s in the
+//! machine.
 
 use std::hash::BuildHasher;
 
@@ -38,6 +40,7 @@ record! {
         outer: Option<Ref<MeasuredCall>>,
     }
 
+    /// The observer. `call` is the innermost call around the goal at hand.
     struct CallMeasurer {
         /// The innermost call that the user wrote.
         source: Option<Handle<Source>>,
@@ -46,7 +49,7 @@ record! {
     }
 }
 
-/// A goal whose calls did not shrink.
+/// A goal whose calls did not shrink, with how many of them were repeats, and their longest streak.
 pub(crate) struct Stall {
     goal: Instance,
     body: &'static Body,
@@ -92,7 +95,8 @@ impl Stall {
     }
 }
 
-/// The magnitude of an integer, or else how many parts are no variables. It is negative if the copy is not whole.
+/// The magnitude of an integer, capped to fit in a word, or else how many parts are no variables. It is -1, for
+/// unknown, if the copy has been cut short.
 fn size(term: &Term) -> i64 {
     let weight = |part: &Term| match &part.repr {
         Repr::Var(_) => 0,
@@ -107,6 +111,7 @@ fn size(term: &Term) -> i64 {
 }
 
 impl CallMeasurer {
+    /// Measures a call of `body`, compares it with those around it, and notes a stall if it does not shrink.
     fn enter(self, search: &mut Search, body: &'static Body, args: Word) -> Ref<MeasuredCall> {
         let (heap, mut viewer): (&Heap, _) = (&search.machine, Viewer::default());
         let values: Vec<Term> = terms_among(heap, args).into_iter().map(|arg| viewer.view(heap, arg)).collect();
@@ -114,6 +119,7 @@ impl CallMeasurer {
         // The constraints of a variable may be what shrinks.
         let is_plain: bool =
             sizes.iter().all(|&size| size >= 0) && viewer.variables.keys().all(|&var| heap.chain_of(var).is_empty());
+        // A number in a record must fit in 60 bits.
         let hash: Option<u64> = is_plain.then(|| FxBuildHasher.hash_one(Term::tuple(values.clone())) >> 8);
 
         let around = heap.follow(self.call, |call| call.outer).take(MAX_ANCESTORS);
@@ -122,6 +128,7 @@ impl CallMeasurer {
         let streak: u64 = own.first().map_or(0, |parent| {
             let before = heap.all_fields(parent.sizes).iter().map(|size| size.as_small());
             let shrinks: bool = sizes.iter().zip(before.clone()).any(|(now, before)| (0..before).contains(now));
+            // Under a call with an argument of unknown size, the streak neither ends nor grows.
             if shrinks { 0 } else { parent.streak + u64::from(before.min().is_none_or(|least| least >= 0)) }
         });
         if let Some(source) = self.source.filter(|_| repeats || streak > 0).map(|source| source.as_static(heap)) {

@@ -56,6 +56,7 @@ struct EditTrial {
     edit: Edit,
     /// The steps of its next run.
     steps: u64,
+    /// Whether the edit has passed the quick test of [`Judge::demand`], or need not.
     meets_demand: bool,
     /// The repair, if the edit helped in its latest trial.
     repair: Option<Repair>,
@@ -95,6 +96,8 @@ impl<'a> Repairs<'a> {
         sorting::sort_by(&mut self.found, |one, other| other.score.total_cmp(&one.score));
     }
 
+    /// Tries the `edits`, in the order in which their runs fall due, and keeps the repairs. A run is *due* at its cost
+    /// divided by its edit's likelihood. Each repair sets a deadline for the others.
     fn try_all(&mut self, runner: &mut Runner, edits: Vec<Edit>) {
         let usual: u64 = if self.judge.before.is_complete() { 2 * self.judge.before.steps } else { 0 };
         let (steps, meets_demand) = (usual.clamp(MIN_FIRST_STEPS, MAX_FIRST_STEPS), self.judge.demand().is_none());
@@ -135,6 +138,7 @@ impl<'a> Repairs<'a> {
                 return matches!(sample.end, Ending::TooLong);
             }
         }
+        // A few more answers than before are enough to show that an edit lets too much through.
         let count: usize = MAX_ANSWERS.min(32 + self.judge.before.answers.len());
         let after: Sample = mutant().run(runner, None, *steps, count);
         // Without the call or the clause that does the work, anything at all is an answer.
@@ -146,7 +150,8 @@ impl<'a> Repairs<'a> {
         needs_more
     }
 
-    /// Lowers the scores of edits of one site that leave the same answers, since those only break the site.
+    /// Lowers the scores of edits of one site that leave the same answers. If many edits do alike, they only break the
+    /// site.
     fn discount_breakage(&mut self) {
         for at in 0..self.found.len() {
             let Repair { edit, after, .. } = &self.found[at];
@@ -156,8 +161,9 @@ impl<'a> Repairs<'a> {
         }
     }
 
-    /// An edit that lets anything through is poor evidence. If `coloro(_, Green)` fails and `coloro(_, _)` holds, then
-    /// `Green` is the obstacle. An edit that also lets a made-up value pass in its place has nothing to do with `Green`.
+    /// Lowers the scores of edits that let anything through. If `coloro(_, Green)` fails and `coloro(_, _)` holds, then
+    /// `Green` is the obstacle. An edit that also lets a made-up value pass in its place has nothing to do with
+    /// `Green`.
     fn discount_laxity(&mut self, runner: &mut Runner) {
         let is_obstacle = |edit: &&Edit| {
             let is_in_query =
@@ -188,6 +194,7 @@ impl<'a> Repairs<'a> {
         let line = |repair: &Repair| (repair.edit.site.location.file, repair.edit.site.location.line);
         for repair in &self.found {
             match lines.iter_mut().find(|(best, _)| line(best) == line(repair)) {
+                // The logarithm of the sum of the two likelihoods.
                 Some((_, score)) => *score += (1.0 + (repair.score - *score).exp2()).log2(),
                 None => lines.push((repair, repair.score)),
             }
@@ -209,8 +216,8 @@ impl<'a> Repairs<'a> {
         shown.into_iter().map(suspect).collect()
     }
 
-    /// The best repair of a line and, if that respells a fact, those that respell other facts on the line and do about as
-    /// well. With `edge(:start, :middle), edge(:midlle, :end)`, nothing tells which spelling is right.
+    /// The best repair of a line and, if that respells a fact, those that respell other facts on the line and do about
+    /// as well. With `edge(:start, :middle), edge(:midlle, :end)`, nothing tells which spelling is right.
     fn with_rivals<'r>(&'r self, best: &'r Repair) -> Vec<&'r Repair> {
         let fact_line = |Repair { edit, .. }: &Repair| {
             let respells: bool =

@@ -25,7 +25,7 @@ pub(crate) struct Runner {
     /// The query, with its timeout started.
     pub(crate) request: Request,
     pub(crate) journal: Journal,
-    /// Whether a run has called a relation that has facts which are not program text.
+    /// Whether a run has called a relation with *data*: facts that are not written as literals.
     pub(crate) has_read_data: bool,
     /// The cost of the runs so far, in compiled steps.
     pub(super) spent: u64,
@@ -43,6 +43,7 @@ pub(crate) struct Sample {
 pub(crate) enum Ending {
     /// The query has no more, or asks for no more.
     Complete,
+    /// As many answers as were asked for have been taken, and there may be more.
     TooMany,
     /// The run has used up its steps.
     TooLong,
@@ -63,9 +64,11 @@ impl Runner {
         Request { wanted: wanted.cloned(), ..self.request.clone() }
     }
 
-    /// Ties a new search to the explanation. Follow the run with [`note_reads`](Self::note_reads).
+    /// Gives a new search the journal, and has it note which fact relations it calls. Follow the run with
+    /// [`note_reads`](Self::note_reads).
     pub(crate) fn attach(&self, search: &mut Search) {
         search.use_journal(&self.journal);
+        // The machine notes these only once it has been asked for them.
         search.machine.take_facts_read(|_| {});
     }
 
@@ -79,12 +82,13 @@ impl Runner {
         (request.limits.max_steps, request.tuning) = (steps.min(request.limits.max_steps), Tuning::default());
         Run::start_with(&request, false, |search| {
             self.attach(search);
+            // A bottom-up model would pass by the interpreter, which edits goals or has to see them.
             stay_top_down(search);
             prepare(search);
         })
     }
 
-    /// The next answers of `run`, up to `count`.
+    /// The next answers of `run`, up to `count`. This charges the run's steps to `spent`.
     pub(crate) fn sample(&mut self, run: &mut Run, count: usize) -> Sample {
         let mut answers: Vec<Reified> = Vec::new();
         let end: Ending = loop {

@@ -1,7 +1,8 @@
 //! Mutation sites: the goals, heads of clauses and facts that can be edited.
 //!
 //! Patterns are read into terms, so that goals and facts are edited alike. The site of `edge(x, :b)` has the terms
-//! `(_0, :b)`, and a table that says that `_0` is the body's variable `x`.
+//! `(_0, :b)`, and a table that says that `_0` is the body's variable `x`. `survey` reads the sites of each body with
+//! [`sites_of`], which builds the patterns in the heap and binds nothing, and `prior` lists their edits.
 
 use std::sync::Arc;
 
@@ -53,8 +54,10 @@ pub(super) struct SiteGoal {
     pub(super) variables: Arc<BodyVariables>,
     /// The relation that the goal calls, if that is known.
     pub(super) callee: Option<&'static Body>,
+    /// The arms that the goal is in, outermost first.
     pub(super) arms: Vec<Arm>,
-    /// How often each variable stands in the goals that may run together with this one. A parameter has one more.
+    /// By number, how often each variable stands in the goals that may run together with this one. A parameter counts
+    /// once more.
     pub(super) uses: Vec<u32>,
 }
 
@@ -167,6 +170,7 @@ pub(super) fn sites_of(search: &mut Search, body: &'static Body, ir: &'static Bo
     reader.sites
 }
 
+/// Fills in [`SiteGoal::uses`].
 fn count_uses(sites: &mut [MutationSite], ir: &BodyIr) {
     let mut occurrences: Vec<(Local, Vec<Arm>)> = Vec::new();
     for MutationSite { kind, terms, goal, .. } in &*sites {
@@ -211,7 +215,7 @@ fn editable(node: &'static GoalIr, source: &'static Source) -> Option<(SiteKind,
 }
 
 impl SiteReader<'_> {
-    /// The macros limit how deep this recurses.
+    /// Adds the sites in `node`, which is a part of `source`. The macros limit how deep this recurses.
     fn node(&mut self, node: &'static GoalIr, source: Option<&'static Source>) {
         match node {
             _ if self.sites.len() >= MAX_SITES => {}

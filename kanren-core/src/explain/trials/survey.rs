@@ -51,7 +51,8 @@ pub(crate) struct Survey {
 impl Extension for Survey {}
 
 impl Survey {
-    /// Runs the query for the `wanted` answer. Clues are looked for in all of its `steps`.
+    /// Runs the query for the `wanted` answer. Sites are read for the first [`SITE_STEPS`], and clues for all `steps`
+    /// if those are more.
     pub(crate) fn take(runner: &mut Runner, wanted: Option<&Wanted>, steps: u64) -> Self {
         let mut given: Vec<Term> = Vec::new();
         for capture in runner.request.goal.captures() {
@@ -113,7 +114,8 @@ impl Survey {
         self.reached.contains(&std::ptr::from_ref(place).addr())
     }
 
-    /// The sites of the facts, and of the bodies that ran. Which others are known depends on earlier queries.
+    /// The sites of the facts, and of the bodies that ran. The other bodies are left out, since which are known depends
+    /// on the calls that earlier queries have linked.
     pub(super) fn sites_of_run(&self) -> impl Iterator<Item = &Arc<MutationSite>> {
         self.sites.iter().filter(|site| site.goal.as_ref().is_none_or(|goal| self.has_reached(goal.body)))
     }
@@ -156,6 +158,7 @@ impl Survey {
 }
 
 record! {
+    /// The observer, which knows where in the clue tree the goal at hand is. The [`Survey`] is in the machine.
     struct Surveyor {
         /// The node of the clue tree that the goal is directly in, if that node is divided into smaller clues.
         clue: Option<ClueId>,
@@ -213,6 +216,7 @@ impl Observer for Surveyor {
         let is_plain_choice: bool = matches!(source.form, Form::Choice) && !commits(&source.node);
         let may_divide: bool = is_plain_choice || matches!(source.form, Form::Call(_) | Form::Rust);
         let describe = |search: &mut Search, _: &Instance| (Viewer::default().goal(search, source, env), may_divide);
+        // A clause whose patterns match anything has nothing to omit.
         if let Form::Clause(0, _) = source.form {
             return Some(self);
         }
@@ -241,6 +245,7 @@ impl Observer for Surveyor {
                 self.clue = None;
             }
         });
+        // A `Goal::any` is one clue.
         if body.role == Role::Any {
             self.clue = None;
         }

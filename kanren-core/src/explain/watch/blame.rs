@@ -1,4 +1,8 @@
-//! Describing a goal that has failed, for the listener.
+//! Describing a goal that has failed. `observer` and `ports` call these, and each tells the run's listener of one
+//! failure, with a closure that works out the [`Cause`]. Any unification that this takes is undone.
+//!
+//! An *opaque* goal is one that is not looked into: a relation of the library, a test in Rust, or a constraint.
+//! [`Postings`] are the goals that have left constraints in the branch.
 
 use super::causes::{Postings, tentatively};
 use super::context::Context;
@@ -17,7 +21,8 @@ pub(super) fn is_blamed(search: &mut Search, context: Context) -> bool {
     context.is_shown() && Recorder::blames(search)
 }
 
-/// Whether some arm is worth trying. If no clause matches, that is reported as one failure, and not one for each clause.
+/// Whether some arm is worth trying. If no clause matches, that is reported as one failure, and not one for each
+/// clause.
 pub(super) fn has_arm_or_report(search: &mut Search, context: Context, arms: &'static [GoalIr], env: Env) -> bool {
     let mut matches = |head: &[GoalIr]| tentatively(search, |search| head.iter().all(|node| holds(search, node, env)));
     if arms.iter().any(|arm| clause(arm).is_none_or(|(_, head)| matches(head))) {
@@ -44,7 +49,8 @@ pub(super) fn has_arm_or_report(search: &mut Search, context: Context, arms: &'s
 pub(super) fn report_check(search: &mut Search, context: Context, node: &'static GoalIr, env: Env) {
     let Some(goal) = context.goal(&mut search.machine, env) else { return };
     match (node, context.source(&search.machine)) {
-        // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does match.
+        // A clause for another kind of term, as `[]` is for a list with items, is no mistake. Another clause does
+        // match.
         (GoalIr::Unify(subject, pattern), Some(Source { form: Form::Clause(..), .. }))
             if pattern.variable().is_none() && !env.build(search, subject).may_meet(env.build(search, pattern)) => {}
         (GoalIr::Unify(..), Some(source)) => {
@@ -60,7 +66,7 @@ pub(super) fn report_check(search: &mut Search, context: Context, node: &'static
     }
 }
 
-/// Reports a goal that is not looked into.
+/// Reports an opaque goal that has ended without an answer.
 pub(super) fn report_no_answer(search: &mut Search, context: Context, goal: GoalRef) {
     let narrows =
         |body: &Body| body.is_opaque() && ["distincto", "distinct", "element", "count"].contains(&body.site.relation);
@@ -68,6 +74,7 @@ pub(super) fn report_no_answer(search: &mut Search, context: Context, goal: Goal
     report_opaque(search, context, goal, is_constraint);
 }
 
+/// If the goal `is_constraint`, the cause may be that it took the last value from a variable of a finite type.
 fn report_opaque(search: &mut Search, context: Context, goal: GoalRef, is_constraint: bool) {
     report(search, context, goal, &|search, viewer, posted| {
         let (instance, words) = (goal.instance(search, viewer), goal.words_and_variables(search));
@@ -118,6 +125,7 @@ fn mismatch(
     let notation = if matches!(source.form, Form::Clause(..)) { Notation::Clause } else { Notation::Comparison("==") };
     let instance: Instance = viewer.instance(&search.machine, source.into(), notation, &[left, right]);
     let cause: Cause = posted.clash(search, viewer, left, right);
+    // Two atoms may clash since a variable was bound to the last value that its type had left.
     let is_value = |side: Word| !search.machine.walk(side).has_subterms();
     let may_be_last: bool = matches!(cause, Cause::Clash { .. }) && is_value(left) && is_value(right);
     if may_be_last && let Some(exhausted) = exhaustion::in_goal(search, viewer, posted, &variables, false) {

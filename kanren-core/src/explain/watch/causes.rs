@@ -1,4 +1,8 @@
 //! Finding out why two terms do not unify, and which constraints are to blame.
+//!
+//! A watcher does not know the goal that made it. So `observer` notes each goal that may leave a constraint as a
+//! *posting*, in a list that belongs to the branch. After `x != 1`, `x == 1` fails though nothing clashes. Each posting
+//! on `x` is then tried again with `x` bound to 1, and those that fail are blamed. All of that is undone afterwards.
 
 use std::any::Any;
 
@@ -19,13 +23,13 @@ const REMEMBERED: usize = 256;
 const MAX_BLAMED: usize = 8;
 
 record! {
-    /// The latest of the constraints that the branch has posted.
+    /// The list of the branch's postings, latest first.
     pub(crate) struct Postings(Slot<Option<Ref<Posting>>>)
 
     struct Posting {
         /// The user's goal that posted the constraint.
         goal: GoalRef,
-        /// The check that the goal came down to, and its variables.
+        /// The disequality or the test that the goal came down to, if any, and its environment.
         check: Option<Handle<GoalIr>>,
         env: Option<Env>,
         /// How many postings come before this one.
@@ -135,7 +139,8 @@ impl Postings {
 }
 
 impl Posting {
-    /// Posts the constraint again, if that can be done within a step.
+    /// Posts the constraint again, and says whether it holds. One that cannot be posted within a step counts as
+    /// holding.
     fn holds_again(self, search: &mut Search) -> bool {
         if let Some((check, env)) = self.check.zip(self.env) {
             return holds(search, check.as_static(&search.machine), env);
@@ -163,6 +168,7 @@ impl Posting {
 
 /// Runs `work`, and takes back what it did to the branch.
 pub(crate) fn tentatively<T>(search: &mut Search, work: impl FnOnce(&mut Search) -> T) -> T {
+    // To retract clears the list of woken goals, so those that woke before are set aside.
     let (woken, attempt) = (std::mem::take(search.machine.ready()), search.machine.attempt(true));
     let result: T = work(search);
     search.machine.retract(attempt);
@@ -189,6 +195,7 @@ fn unify_up_to_clash(machine: &mut Machine, sides: [Word; 2]) -> [Word; 2] {
     clash
 }
 
+/// The goals of the first `entries`, as they stand now. A run of postings by one goal counts once.
 fn instances(search: &mut Search, viewer: &mut Viewer, mut entries: Vec<Posting>) -> Vec<Instance> {
     entries.dedup_by_key(|entry| entry.goal.location(&search.machine));
     entries.iter().take(MAX_BLAMED).map(|entry| entry.goal.instance(search, viewer)).collect()

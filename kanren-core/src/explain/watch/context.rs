@@ -1,4 +1,6 @@
-//! What is known of a goal from the goals around it.
+//! What a watched run knows of a goal from the goals around it: the calls that it is in, how far through the query it
+//! is, and whether its failure is worth reporting. A [`Context`] is the interpreter's observer, so each goal has its
+//! own copy. `observer` works it out, and the listeners read it.
 
 use super::goals::{Activation, GoalRef};
 use crate::interpret::Env;
@@ -12,17 +14,20 @@ record! {
     pub(crate) struct Context {
         /// The innermost goal that the user wrote around this one, within the body.
         pub(crate) source: Option<Handle<Source>>,
+        /// The innermost call.
         pub(crate) call: Option<Activation>,
         /// The tuple of arguments, on the way from a call to its callee.
         pub(crate) arguments: Option<Word>,
-        /// Where the goal's stretch of the way from zero to [`FINISHED`] starts. The goals of a conjunction divide their
-        /// stretch evenly. In `{ a(x); b(x) }`, all the recursion of `a` is in the first half, so `b` is further on.
+        /// Where the goal's stretch of the way from zero to [`FINISHED`] starts. The goals of a conjunction divide
+        /// their stretch evenly. In `{ a(x); b(x) }`, all the recursion of `a` is in the first half, so `b` is further
+        /// on.
         pub(crate) progress: u64,
         pub(crate) stretch: u64,
         /// In a parse, the whole list of tokens.
         pub(crate) input: Option<Word>,
         pub(crate) cover: Cover,
-        /// The number of the goal that this one is under in the branch's proof, unless that was left out.
+        /// The number, in the branch's proof, of the goal that this one is under, unless the proof had no room for that
+        /// goal.
         pub(crate) parent: Option<usize>,
         /// Whether the goal is in the body of a tabled relation, where a call may end and yet have answers later.
         pub(crate) in_table: bool,
@@ -56,6 +61,7 @@ impl Context {
         in_table: false,
     };
 
+    /// Whether the goal has no cover, so that its failure is reported.
     pub(crate) fn is_shown(self) -> bool {
         self.cover == Cover::Nothing
     }

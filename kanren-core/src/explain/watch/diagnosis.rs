@@ -1,4 +1,8 @@
-//! The listener of an explanation. It keeps the furthest failures, and the proof of each branch.
+//! The watched run of an explanation. `question` calls [`diagnose`], whose listener, [`Diagnosis`], keeps the furthest
+//! failure of each goal, and the proof of each branch.
+//!
+//! The proof and the tokens of a parse are in slots, and so belong to the branch. All else is shared by the branches.
+//! The steps that are added here refund the clock, so that they do not count toward the query's limit.
 
 use std::cmp::Reverse;
 
@@ -27,18 +31,23 @@ struct Diagnosis {
     /// Whether derivations have `==`, `!=` and the like.
     keeps_tests: bool,
     proof: Proof,
+    /// The proofs of the answers in tables.
     lemmas: Lemmas,
     failures: FurthestFailures,
     /// The tokens that were left when the branch last started on a rule or a part of one.
     tokens: Slot<Word>,
     lengths: Lengths,
+    /// A chain of calls that is at least half as long as the longest so far. To copy it at each new depth would be
+    /// slow.
     deepest: CallChain,
+    /// The first goal whose Rust code raised an error, and the calls that led to it.
     culprit: Option<(Instance, CallChain)>,
 }
 
 /// Watches `request` up to its first answer. `prepare` gets the search before it starts.
 ///
-/// This gives the explanation so far, the body that each of its failures called, and the run, which can go on unwatched.
+/// This gives the explanation so far, the body that each of its failures called, and the run, which can go on
+/// unwatched.
 pub(crate) fn diagnose(
     request: &Request,
     prepare: impl FnOnce(&mut Search),
@@ -72,6 +81,7 @@ pub(crate) fn diagnose(
 }
 
 impl Diagnosis {
+    /// Moves what was kept into `explanation`, and gives the body that each of its failures called.
     fn fill_in(
         &mut self,
         search: &mut Search,
@@ -103,7 +113,7 @@ impl Extension for Diagnosis {
     fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         Root::visit(&mut self.proof, visitor);
         Root::visit(&mut self.tokens, visitor);
-        // The collector is about to move the words that are its keys.
+        // The keys are words, which the collector may move.
         self.lengths.by_list.clear();
     }
 }
@@ -131,6 +141,7 @@ impl RunListener for Diagnosis {
         if context.is_in_proof() {
             context.parent = self.proof.add_goal(machine, context.parent, goal, depth);
         }
+        // A rule of a grammar has its tokens as its last argument but one.
         if let Some(args) = goal.as_call().filter(|call| call.site(machine).is_rule).map(|call| call.args(machine)) {
             machine.set(self.tokens, machine.field(args, args.arity() - 2));
         }
@@ -140,6 +151,7 @@ impl RunListener for Diagnosis {
     }
 
     fn entered_table(&mut self, search: &mut Search, context: &mut Context) {
+        // The body runs in a strand of its own, and starts a proof of its own, which becomes a lemma.
         self.proof.clear(&mut search.machine);
         search.push_with(keep_lemma, context.call);
         context.parent = Some(0);
@@ -159,6 +171,7 @@ impl RunListener for Diagnosis {
         let (location, callee) = (goal.location(heap), goal.callee(heap));
         let key =
             (location.text.as_ptr().addr(), location.line, callee.map_or(0, |body| std::ptr::from_ref(body).addr()));
+        // In a parse, how many tokens the input has, and how many are left.
         let lengths = context.input.and_then(|input| self.lengths.of(heap, input).zip(self.lengths.of(heap, tokens)));
         // A call that fails is not among the calls that led to it.
         let depth: u64 = context.depth(heap) - u64::from(callee.is_some());
@@ -214,7 +227,8 @@ fn keep_lemma(search: &mut Search) -> Step {
     Step::Succeed
 }
 
-/// The step after the last goal of the query. If no answer comes of the branch, then labelling has failed.
+/// The step after the last goal of the query. It notes a failure of labelling in advance, which is shown only if no
+/// answer comes of any branch.
 fn reached_the_end(search: &mut Search) -> Step {
     search.machine.clock.refund();
     let &mut Recorder { query, posted, .. } = Recorder::of(search);

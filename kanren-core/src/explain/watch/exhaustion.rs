@@ -1,4 +1,8 @@
 //! Telling when a failure comes of a `bool` or an enum that has no value left, and which goals took the values away.
+//!
+//! For `a`, `b` and `c` of type `bool`, `a != b; b != c; a != c` has no answer since `bool` has run out of values.
+//! `blame` asks after a goal fails, and `diagnosis` at the end of a branch. An *enumeration* is `bool` or an enum
+//! without fields. The branch is left as it was.
 
 use rustc_hash::FxHashSet;
 
@@ -15,8 +19,9 @@ use crate::term::sorting;
 /// The most parts of a goal's terms that are looked through.
 const MAX_PARTS: usize = 4096;
 
-/// The cause, if a goal that has failed on `words` has no unbound variables but those of enumerations. If `may_narrow`, the
-/// goal takes values from those. Otherwise only a variable that was left with its last value counts.
+/// [`Cause::Exhausted`], if a goal that has failed on `words` has no unbound variables but those of enumerations. If
+/// `may_narrow`, the goal is a constraint that takes values from those. Otherwise only a variable that was bound to its
+/// last value counts.
 pub(super) fn in_goal(
     search: &mut Search,
     viewer: &mut Viewer,
@@ -40,13 +45,15 @@ pub(super) fn in_goal(
     cause(search, viewer, posted, &concerned)
 }
 
-/// The cause, if a branch has no labelling and all that it has to label is of enumerations.
+/// [`Cause::Exhausted`], if all that the branch has to label is of finite types. The caller shows it only if labelling
+/// fails.
 pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Postings) -> Option<Cause> {
     tentatively(search, |search| {
         let machine = &mut search.machine;
         // A type that reaches its variable only now may be left without values at once.
         machine.without_waking(impose_types);
         let integers = Variables::of_branch(machine).integers;
+        // An integer that stands only for itself, and is no selector of a typed variable, may be the cause instead.
         if integers.iter().any(|integer| integer.hosts(machine).count() == 1) {
             return None;
         }
@@ -60,6 +67,7 @@ pub(super) fn at_the_end(search: &mut Search, viewer: &mut Viewer, posted: Posti
     })
 }
 
+/// Names the types of the `concerned` variables, if there are any, and the goals that put constraints on them.
 fn cause(search: &mut Search, viewer: &mut Viewer, posted: Postings, concerned: &[TypedVar]) -> Option<Cause> {
     let heap: &Heap = &search.machine;
     let mut types: Vec<String> = concerned.iter().map(|typed| typed.schema(heap).name()).collect();

@@ -37,6 +37,7 @@ record! {
     }
 }
 
+/// The label on a pointer to a [`Written`].
 const WRITTEN: u32 = 1;
 
 /// What stays the same between the calls that one goal makes of one relation.
@@ -44,13 +45,15 @@ pub(crate) struct CallSite {
     pub(crate) name: &'static str,
     pub(crate) location: Location,
     pub(crate) body: &'static Body,
-    /// The relation's row in the profile.
+    /// The relation's row in the run's tally.
     pub(crate) row: usize,
     /// Whether the relation is a rule of a grammar, whose last two arguments are its tokens and what it leaves of them.
     pub(crate) is_rule: bool,
 }
 
 impl Activation {
+    /// A call on the tuple `args`. `site` holds a [`CallSite`]. Every [`KEPT`] levels the middle of the stack is
+    /// dropped, so that a deep recursion does not keep all its arguments alive.
     pub(crate) fn new(heap: &mut Heap, site: Object, args: Word, caller: Option<Self>) -> Self {
         let depth = caller.map_or(1, |caller| caller.depth(heap) + 1);
         let outer = caller.map(|caller| if depth.is_multiple_of(KEPT) { caller.shortened(heap) } else { caller });

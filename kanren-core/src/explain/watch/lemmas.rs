@@ -2,7 +2,8 @@
 //!
 //! A lemma's *claim* is the whole tuple of arguments, with its constraints. When the body of `path(1, _)` ends with
 //! `path(1, 3)`, its proof `path(1, 2); edge(2, 3)` becomes the lemma for that claim, and names the lemma for
-//! `path(1, 2)`. A lemma can only name earlier ones, so no derivation goes round in a circle.
+//! `path(1, 2)`. A lemma can only name earlier ones, so no derivation goes round in a circle. `diagnosis` adds
+//! the lemmas, which all branches share, and `proof` looks them up.
 
 use std::collections::HashMap;
 
@@ -31,12 +32,15 @@ struct Claim {
 
 #[derive(Default)]
 pub(super) struct Lemmas {
+    /// By the lemma's number.
     derivations: Vec<Derivation>,
     numbers: HashMap<Claim, usize>,
     /// The claims that have variables, which a caller may bind later.
     open: Vec<(Claim, usize)>,
-    /// The derivations that rest on negation through a cycle. Each is a lemma only once its conditions are known to hold.
+    /// The derivations that rest on a `not!` that tabling has delayed, each with its conditions. Each is a lemma only
+    /// once its conditions are known to hold.
     conditional: HashMap<Claim, Vec<(Vec<Literal>, usize)>>,
+    /// About how much memory the lemmas take. They may have a quarter of the limit.
     bytes: usize,
 }
 
@@ -105,6 +109,7 @@ impl Lemmas {
     }
 }
 
+/// The claim of `call` as it stands now; `None` if its arguments cannot be copied out.
 fn claim(search: &mut Search, call: Activation) -> Option<Claim> {
     let (relation, args) = (std::ptr::from_ref(call.site(&search.machine).body).addr(), call.args(&search.machine));
     let mut answer: Reified = tentatively(search, |search| Reified::take_part(&mut search.machine, args))?;

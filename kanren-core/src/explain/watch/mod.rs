@@ -1,8 +1,8 @@
 //! Watching one run in the interpreter.
 //!
-//! One observer (`observer`) keeps each goal's [`Context`](context::Context) and notices calls, choices and failures. It
-//! tells a [`RunListener`](recorder::RunListener), of which there is one for each purpose: `diagnosis`, `trace` and `tree`, and
-//! a profile needs only the `tally`. Nothing here may change the answers of the run or their order.
+//! One observer (`observer`) keeps each goal's [`Context`](context::Context) and notices calls, choices and failures.
+//! It tells a [`RunListener`](recorder::RunListener), of which there is one for each purpose: `diagnosis`, `trace` and
+//! `tree`, and a profile needs only the `tally`. Nothing here may change the answers of the run or their order.
 
 mod blame;
 mod causes;

@@ -1,4 +1,9 @@
-//! The observer of a watched run. It carries the [`Context`] from goal to goal, and tells the listener what happens.
+//! The observer of a watched run. The interpreter calls these methods, which carry the [`Context`] from goal to goal,
+//! and tell the listener in the run's [`Recorder`] what happens.
+//!
+//! They also count calls and steps in the recorder's tally, note the goals that leave constraints (see `causes`), and
+//! give *ports* to some goals, to hear when those answer or end (see `ports`). A goal is *blamed* if its failure is to
+//! be reported, which a [`Cover`] prevents.
 
 use super::context::{Context, Cover};
 use super::goals::{Activation, GoalRef, is_tabled, terms_among};
@@ -41,6 +46,7 @@ impl Observer for Context {
 
     fn check(self, search: &mut Search, node: &'static GoalIr, env: Env) -> bool {
         let is_blamed: bool = blame::is_blamed(search, self);
+        // A check that fails is undone, so that it is described with the values that it started from.
         let attempt = search.machine.attempt(is_blamed);
         let holds: bool = holds(search, node, env);
         // A test that stands for no goal of the user's only checks an argument, or declares a type.
@@ -119,11 +125,12 @@ impl Observer for Context {
         if Recorder::of(search).is_muted {
             return run_compiled(search, self, body, args);
         }
+        // The innermost call, if it is of a relation that the user did not write.
         let library: Option<&Body> = self.call.map(|call| call.site(&search.machine).body).filter(|it| it.is_opaque());
         let is_users: bool = !body.is_opaque() || body.is_fact_relation();
         if let Some(library) = library.filter(|_| self.cover == Cover::Library && is_users) {
-            // The user's code answers for itself. A relation that `mapo` was given stands under that call. The goals of a
-            // closure, and a call that `copy_termo` copies, belong to the caller.
+            // The user's code answers for itself. A relation that `mapo` was given stands under that call. The goals of
+            // a closure, and a call that `copy_termo` copies, belong to the caller.
             (self.cover, self.source) = (Cover::Nothing, None);
             if !body.is_relation() || library.ir.is_none() {
                 self.call = self.calls(&search.machine).nth(1);
@@ -139,6 +146,8 @@ impl Observer for Context {
             search.machine.clock.refund();
             return Step::AwaitTurn;
         }
+        // A call of a plain function is entered under the function's name, and then under that of any relation that it
+        // gave.
         let mut is_own: bool = false;
         if let (Some(given), Some(&Form::Call(name))) = (self.arguments.take(), self.form(&search.machine)) {
             is_own = body.is_relation() && body.site.relation.rsplit("::").next() == Some(name);
@@ -156,7 +165,8 @@ impl Observer for Context {
 }
 
 impl Context {
-    /// Enters a call of `name`. `is_own` says that `body` is the relation's own, and not what a plain function gave.
+    /// Enters a call of `name`, and gives the context inside it. `is_own` says that `name` is the relation whose body
+    /// is `body`, and not a plain function that gave that body.
     fn enter(mut self, search: &mut Search, name: &'static str, args: Word, body: &'static Body, is_own: bool) -> Self {
         let (call, outside) = Recorder::with(search, |recorder, search| {
             let (heap, source) = (&search.machine, self.source(&search.machine));
@@ -175,6 +185,7 @@ impl Context {
             (call, outside)
         });
         self.start_timing(search);
+        // A leaf is a relation of the library or of facts, which is not looked into.
         let (is_leaf, is_table) = (is_own && body.is_opaque(), is_own && is_tabled(body));
         if !Recorder::blames(search) || outside.is_shown() && (is_leaf || is_table && !self.in_table) {
             ports::add(search, outside, call.into());
@@ -195,7 +206,8 @@ impl Context {
         Recorder::of(search).tally.switch_to(relation, clock);
     }
 
-    /// Notes that `goal`, or the library's call around it, may leave a constraint.
+    /// Notes in the branch's postings that `goal`, or the library's call around it, may leave a constraint, by way of
+    /// `check`.
     fn note_constraint(
         self,
         search: &mut Search,

@@ -1,7 +1,10 @@
 //! The exit and fail ports of a goal, as in Byrd's box model of Prolog.
 //!
-//! The exit port is a step after the goal. The fail port is a *lookout*: a branch that comes after all the goal's own and
-//! starts from the state before it. A lookout fails without suspending, so it changes no order.
+//! The exit port is a step after the goal. The fail port is a *lookout*: a branch that comes after all the goal's own
+//! and starts from the state before it. A lookout fails without suspending, so it changes no order.
+//!
+//! `observer` adds the ports. They count answers and failures in the run's tally, and tell the listener. Their steps
+//! refund the clock, so that they do not count toward the query's limit.
 
 use super::blame;
 use super::context::Context;
@@ -14,6 +17,7 @@ use crate::search::{Body, Join, Search, Step};
 record! {
     /// The arguments of both ports.
     struct ByrdBox {
+        /// Shared by all branches, so that the lookout sees it.
         has_answered: Common<bool>,
         last_calls: LastCalls,
         goal: GoalRef,
@@ -25,6 +29,7 @@ record! {
 pub(super) fn add(search: &mut Search, context: Context, goal: GoalRef) {
     let &mut Recorder { ref listener, is_lookout, .. } = Recorder::of(search);
     let only_counts: bool = !listener.blames() && !listener.keeps_turns();
+    // In a profile, a last call with no alternative left shares the ports of its caller.
     if let Some(call) = goal.as_call().filter(|_| only_counts && !context.in_table)
         && let Some(ByrdBox { last_calls, .. }) = search.sole_heir(exit, fail)
     {
@@ -38,6 +43,7 @@ pub(super) fn add(search: &mut Search, context: Context, goal: GoalRef) {
         goal,
         context: heap.add(context),
     };
+    // Only the new branch sees `true`. A search tree must not take a lookout for work that is left.
     search.machine.set(is_lookout, true);
     search.branch(Join::Sequence, fail, ports);
     search.machine.set(is_lookout, false);

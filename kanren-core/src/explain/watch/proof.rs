@@ -1,4 +1,7 @@
 //! The proof that each branch builds as it goes: a list of entries in the heap, each of which names its parent.
+//!
+//! `diagnosis` adds an entry for each goal and each choice of a clause or an arm. The head of the list is in a slot, so
+//! branches share what came before their fork. For an answer, the list is read into a [`Derivation`].
 
 use super::goals::{GoalRef, is_tabled};
 use super::lemmas::{Lemmas, MAX_GOALS};
@@ -19,7 +22,7 @@ record! {
         parent: usize,
         goal: Option<GoalRef>,
         choice: Option<Handle<Choice>>,
-        /// How many goals there was no room for, up to the next entry.
+        /// How many goals there was no room for, from this entry up to the next.
         omitted: u64,
         earlier: Option<Ref<ProofEntry>>,
     }
@@ -52,8 +55,8 @@ impl Proof {
         number
     }
 
-    /// Adds a goal under `parent` and gives its number, if the parent was kept and there is room. The second half of the
-    /// room is for the outermost goals.
+    /// Adds a goal under `parent` and gives its number, if the parent was kept and there is room. The second half of
+    /// the room is for the outermost goals.
     pub(super) fn add_goal(
         self,
         machine: &mut Machine,
@@ -76,7 +79,8 @@ impl Proof {
         }
     }
 
-    /// The tree under the entry `first`, which is the goal `root`. Calls of tables are leaves that name their lemmas.
+    /// The tree under the entry with the number `first`, which is the goal `root`. A call of a table is a leaf that
+    /// names its *lemma*, the proof of that answer.
     pub(super) fn derivation(self, search: &mut Search, lemmas: &Lemmas, first: usize, root: Instance) -> Derivation {
         let entries = search.machine.follow(Some(self.0.get(&search.machine)), |entry| entry.earlier);
         let entries: Vec<ProofEntry> = entries.take_while(|entry| entry.number >= first).collect();

@@ -1,4 +1,5 @@
-//! Which failures were furthest through the query.
+//! Which failures were furthest through the query. `diagnosis` counts each failure here, and an explanation lists them
+//! in this order. In `{ a(x); b(x) }`, a failure in `b` is further than any in `a`.
 
 use std::cmp::Reverse;
 
@@ -13,13 +14,15 @@ use crate::term::sorting;
 /// How far a branch had got. The fields count in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct BranchProgress {
-    /// As [`Context::progress`](super::context::Context::progress).
+    /// How far through the query's conjunctions: see [`Context::progress`](super::context::Context::progress).
     pub(super) goals: u64,
     pub(super) tokens_left: Option<Reverse<u64>>,
+    /// How many calls led to the goal.
     pub(super) depth: u64,
 }
 
-/// A goal of the source, by the address of its text, its line, and the address of what it called.
+/// A goal of the source, by the address of its text, its line, and the address of what it called, or zero. The end of
+/// the query is all zeros.
 pub(super) type GoalKey = (usize, u32, usize);
 
 /// A failure, with the body that its goal called if it is a call.

@@ -1,4 +1,7 @@
-//! The state of a watched run, and what its listener may hear.
+//! The state of a watched run, which is an extension of its machine, and what its *listener* may hear.
+//!
+//! `observer` and `ports` tell the listener what happens. A goal's *ports* are steps that run when it answers and when
+//! it ends without an answer. A *cover*, such as a `not!` around a goal, keeps the goal's failures from being reported.
 
 use std::any::Any;
 
@@ -61,8 +64,9 @@ pub(crate) struct Recorder {
     pub(crate) listener: Box<dyn RunListener>,
     pub(crate) query: Location,
     pub(crate) tally: Tally,
+    /// The goals that have left constraints in the branch.
     pub(crate) posted: Postings,
-    /// Whether the branch is only there to tell that a goal has ended.
+    /// Whether the branch is a *lookout*, which is only there to tell that a goal has ended.
     pub(crate) is_lookout: Slot<bool>,
     /// Whether the rest of the run goes unwatched, at the speed of compiled code.
     pub(crate) is_muted: bool,
@@ -131,7 +135,8 @@ impl Recorder {
         Self::of(search).listener.keeps_turns() && search.turn().is_none()
     }
 
-    /// Ends a step with `step`, after a pause if the listener has news. A table's work cannot pause.
+    /// Ends a step with `step`. If the listener has news, the search first returns to its caller, which goes on from
+    /// [`resume`](Self::resume). A table's work cannot pause.
     pub(crate) fn pause_then(search: &mut Search, step: Step) -> Step {
         if search.machine.has_fault()
             || !Self::of(search).listener.has_news()
@@ -143,7 +148,8 @@ impl Recorder {
         Step::Report
     }
 
-    /// The [`CallSite`] at `location`. `is_own` says that `body` is that of the relation `name`.
+    /// The [`CallSite`] at `location`. `is_own` says that `name` is the relation of `body`, and not a function that
+    /// gave it.
     pub(crate) fn call_site(
         &mut self,
         name: &'static str,
@@ -161,7 +167,8 @@ impl Recorder {
     }
 }
 
-/// The macros limit how deep this recurses.
+/// Whether a goal in `node` takes tokens, which makes its relation a rule of a grammar. The macros limit how deep this
+/// recurses.
 fn takes_tokens(node: &GoalIr) -> bool {
     matches!(node, GoalIr::Written(source) if source.takes_tokens) || node.parts().iter().any(takes_tokens)
 }

@@ -1,4 +1,5 @@
-//! Taking answers from a watched run.
+//! Starting a watched run, and driving it for [`Query::trace`](crate::Query::trace), `profile` and `search_tree`. Each
+//! has its own listener, which hears what the run does.
 
 use super::context::Context;
 use super::recorder::{Recorder, RunListener};
@@ -28,12 +29,14 @@ fn drain(run: &mut Run, request: &Request, mut consume: impl FnMut(&mut Search, 
     for _ in 0..request.at_most.unwrap_or(usize::MAX) {
         let Some(answer) = run.next()? else { break };
         consume(&mut run.search, answer);
+        // A search tree that is full raises an error to stop the run.
         run.search.machine.take_fault()?;
     }
     Ok(())
 }
 
-/// The answers of the query. Events go to `callback` on the way.
+/// The answers of the query. Events go to `callback` on the way: the search pauses when the listener has some, so this
+/// drives the search itself, in place of [`Run::next`].
 pub(crate) fn trace(
     request: &Request,
     mut callback: impl FnMut(&Event),
@@ -47,7 +50,9 @@ pub(crate) fn trace(
         let events: Vec<Event> =
             Recorder::with_listener(search, |tracer: &mut Tracer, _| std::mem::take(&mut tracer.events));
         events.iter().for_each(&mut callback);
+        // The search has ended.
         let Some(answer) = reported? else { return PassedOver::end(search.machine.extensions.peek()) };
+        // The search has only paused, and has no answer.
         if let Some(resume) = Recorder::of(search).resume.take() {
             run.next_step = tabling::resume(search, resume);
             continue;

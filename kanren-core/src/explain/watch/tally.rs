@@ -1,4 +1,5 @@
-//! Counting the calls, answers, failures and steps of each relation.
+//! Counting the calls, answers, failures and steps of each relation, for a profile or an explanation. `observer` and
+//! `ports` count, in a [`Tally`] that all branches share.
 
 use std::cmp::Reverse;
 
@@ -15,13 +16,14 @@ pub(crate) struct Tally {
     pub(crate) rows: Vec<Usage>,
     /// By name and the address of the body. A plain function may give any body, so it goes by its name alone.
     positions: FxHashMap<(&'static str, usize), usize>,
-    /// The relation whose goal is running, and since when.
+    /// The row of the relation whose goal is running, and the clock's step count when it began.
     running: Option<usize>,
     since: u64,
 }
 
 impl Tally {
-    /// The row for the relation or function `name`, which gave `body`.
+    /// The position of the row for `name`, which is added if it is new. `is_own` says that `name` is the relation of
+    /// `body`, and not a plain function that gave it.
     pub(crate) fn row(&mut self, name: &'static str, body: &'static Body, is_own: bool) -> usize {
         let address = if is_own { std::ptr::from_ref(body).addr() } else { 0 };
         *self.positions.entry((name, address)).or_insert_with(|| {
@@ -50,8 +52,9 @@ impl Tally {
 }
 
 record! {
-    /// Last calls that share the ports of their caller. A last call that leaves its caller no alternative answers and ends
-    /// whenever the caller does. With ports of its own, each answer of a recursion would pass through every level.
+    /// Last calls that share the *ports* of their caller, the steps that count its answers and its end. A last call
+    /// that leaves its caller no alternative answers and ends whenever the caller does. With ports of its own, each
+    /// answer of a recursion would pass through every level. All branches share the list, and change it in place.
     pub(crate) struct LastCalls(Common<Option<Ref<Group>>>)
 
     /// The last calls of one relation.

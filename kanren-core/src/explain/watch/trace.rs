@@ -1,4 +1,5 @@
-//! Events, as a query runs.
+//! The events of [`Query::trace`](crate::Query::trace), and the listener that collects them until `run` hands them to
+//! the callback.
 
 use std::fmt;
 

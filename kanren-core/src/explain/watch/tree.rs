@@ -1,4 +1,6 @@
-//! The search as a picture.
+//! The search as a picture, for [`Query::search_tree`](crate::Query::search_tree). A [`TreeBuilder`] listens to a
+//! watched run, and adds a node for each call, failure and answer. All branches share the nodes, and each has its
+//! latest node in a slot.
 
 use std::fmt;
 
@@ -125,7 +127,7 @@ fn quoted(text: &str) -> String {
 pub(crate) struct TreeBuilder {
     nodes: Vec<TreeNode>,
     max_nodes: usize,
-    /// The nodes that had a child turned away.
+    /// The nodes that would have had another child if there had been room.
     cut: Vec<usize>,
     /// The latest node of the branch.
     tip: Slot<usize>,
@@ -164,6 +166,8 @@ impl TreeBuilder {
         Recorder::with_listener(search, |builder: &mut Self, search| {
             let mut nodes: Vec<TreeNode> = std::mem::take(&mut builder.nodes);
             let interrupted: Option<usize> = error.as_ref().map(|_| builder.tip.get(&search.machine));
+            // Each branch that is yet to run leaves its node open, unless it only waits to report that a goal has
+            // ended.
             let branches =
                 search.read_in_other_branches(builder.tip).into_iter().zip(search.read_in_other_branches(is_lookout));
             let waiting = branches.filter(|(_, is_lookout)| !is_lookout).map(|(tip, _)| tip);

@@ -18,6 +18,7 @@ const MAX_DEPTH: usize = 24;
 /// Copies terms out of the heap. All that one viewer copies agree on their variables.
 #[derive(Default)]
 pub(crate) struct Viewer {
+    /// What stands in the copies for each unbound variable. The keys are valid only until the next collection.
     pub(crate) variables: FxHashMap<Word, Var>,
 }
 
