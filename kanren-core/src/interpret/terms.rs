@@ -172,7 +172,7 @@ impl Env {
         search.machine.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 
-    /// The constructor of a pattern, which the machine must admit before it is used.
+    /// The constructor of a pattern. This raises an error if its type may not be used.
     #[inline(always)]
     fn case(self, search: &mut Search, case: &CaseOf) -> Case {
         let case: Case = match *case {

@@ -151,12 +151,8 @@ fn evidence(printer: &mut GoalPrinter, goal: &Instance, cause: &Cause) -> Vec<St
             _ => Vec::new(),
         },
         Cause::Constraint { goals, .. } | Cause::Exhausted { goals, .. } | Cause::NoAnswer { constraints: goals } => {
-            table(
-                goals
-                    .iter()
-                    .map(|goal| vec![clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.location)])
-                    .collect(),
-            )
+            let row = |goal: &Instance| vec![clip(goal.source(), GOAL_WIDTH), format!("at {}", goal.location)];
+            table(goals.iter().map(row).collect())
         }
         Cause::NoClause { clauses } => {
             let row = |(clause, cause): &(Instance, Cause)| {
