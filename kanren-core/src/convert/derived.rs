@@ -5,12 +5,11 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::sync::atomic::AtomicU32;
 
 use super::kind::parts::Ask;
 use super::kind::{Of, never, of};
-use super::{Logic, ToTerm, mismatch};
+use super::{Logic, ToTerm, falls_back, mismatch};
 use crate::term::{Any, Constructor, Error, Term, View};
 
 /// FNV-1a, which stands in for a name where a constant must be a number. The macros compute the same.
@@ -135,23 +134,8 @@ impl<T> Foreign<T> {
     }
 }
 
-impl<T> Deref for Open<T> {
-    type Target = Given<T>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Given<T> {
-        &self.0
-    }
-}
-
-impl<T> Deref for Given<T> {
-    type Target = Foreign<T>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Foreign<T> {
-        &self.0
-    }
-}
+falls_back!([T] Open<T> => Given<T>);
+falls_back!([T] Given<T> => Foreign<T>);
 
 /// The function that a tuple struct or variant of `T` with these `Fields` is.
 pub trait Constructs<Fields, T> {}

@@ -189,3 +189,19 @@ macro_rules! through_nesting {
     };
 }
 use through_nesting;
+
+/// Has method lookup go on from a wrapper to its field. This lets generated code, which sees no types, choose by type:
+/// a call finds the method of the first type in the chain whose `impl` has its bounds met.
+macro_rules! falls_back {
+    ([$($generics:tt)*] $wrapper:ty => $field:ty) => {
+        impl<$($generics)*> std::ops::Deref for $wrapper {
+            type Target = $field;
+
+            #[inline(always)]
+            fn deref(&self) -> &$field {
+                &self.0
+            }
+        }
+    };
+}
+pub(crate) use falls_back;

@@ -1,8 +1,8 @@
 //! What `?` in users' Rust code turns their errors into.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 
+use super::falls_back;
 use crate::term::Error;
 
 type Boxed = Box<dyn std::error::Error + Send + Sync>;
@@ -76,14 +76,7 @@ impl<E> Fallback<E, Wrap> {
     pub fn settle(&self) {}
 }
 
-impl<E, Way> Deref for Conversion<E, Way> {
-    type Target = Fallback<E, Way>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+falls_back!([E, Way] Conversion<E, Way> => Fallback<E, Way>);
 
 /// What a `?` may follow.
 #[diagnostic::on_unimplemented(

@@ -1,13 +1,12 @@
 //! Capturing a Rust path that may name a term or a relation. Method lookup tells which, by trying each type here in turn.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::{callee, capture, function_type};
-use crate::convert::ToTerm;
 use crate::convert::kind::calls::{IsTerm, Relation};
 use crate::convert::kind::{Of, never, of};
+use crate::convert::{ToTerm, falls_back};
 use crate::search::{Arguments, Capture, Captured, Goal};
 use crate::term::{Any, Constructor, Error, ErrorKind, Repr, Term};
 
@@ -26,22 +25,8 @@ pub fn value<T: ?Sized, Parameters>(value: &T) -> Value<'_, T, Parameters> {
     Value(Function(Neither(value, PhantomData)))
 }
 
-impl<'a, T: ?Sized, Parameters> Deref for Value<'a, T, Parameters> {
-    type Target = Function<'a, T, Parameters>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl<'a, T: ?Sized, Parameters> Deref for Function<'a, T, Parameters> {
-    type Target = Neither<'a, T, Parameters>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+falls_back!(['a, T: ?Sized, Parameters] Value<'a, T, Parameters> => Function<'a, T, Parameters>);
+falls_back!(['a, T: ?Sized, Parameters] Function<'a, T, Parameters> => Neither<'a, T, Parameters>);
 
 impl<T: ToTerm + ?Sized> Value<'_, T, ()> {
     /// The term, and its kind.
@@ -104,8 +89,9 @@ pub trait Callable<Parameters> {
     fn call_on(&self, args: &mut Arguments<'_>) -> Goal;
 }
 
+/// Implements [`Callable`] for the parameters in brackets, and again with each further one added.
 macro_rules! callables {
-    ($([$($ty:ident $at:literal)*])+) => {$(
+    ([$($ty:ident $at:literal)*]) => {
         impl<F: Fn($(Term<$ty>),*) -> Goal, $($ty),*> Callable<($($ty,)*)> for F {
             const ARITY: usize = <[usize]>::len(&[$($at),*]);
 
@@ -113,18 +99,13 @@ macro_rules! callables {
                 self($(_args.term($at, of::<$ty>())),*)
             }
         }
-    )+};
-}
-
-/// Gives [`callables!`] each start of a list.
-macro_rules! each_arity {
-    ($done:tt) => { callables!($done); };
+    };
     ([$($done:tt)*] $ty:ident $at:literal $($later:tt)*) => {
         callables!([$($done)*]);
-        each_arity!([$($done)* $ty $at] $($later)*);
+        callables!([$($done)* $ty $at] $($later)*);
     };
 }
-each_arity!([] A 0 B 1 C 2 D 3 E 4 G 5 H 6 I 7 J 8 K 9 L 10 M 11);
+callables!([] A 0 B 1 C 2 D 3 E 4 G 5 H 6 I 7 J 8 K 9 L 10 M 11);
 
 /// An argument that is the same for the whole process, and so is captured only once.
 pub struct Fixed {

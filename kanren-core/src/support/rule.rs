@@ -4,8 +4,8 @@
 //! method `checked` only if its function takes the terms `Args`, and otherwise lookup goes on to [`NoRule`].
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 
+use crate::convert::falls_back;
 use crate::search::Goal;
 use crate::term::Term;
 
@@ -37,13 +37,7 @@ impl<F, Args> Candidate<F, Args> {
     }
 }
 
-impl<F, Args> Deref for Candidate<F, Args> {
-    type Target = NoRule<F>;
-
-    fn deref(&self) -> &NoRule<F> {
-        &self.0
-    }
-}
+falls_back!([F, Args] Candidate<F, Args> => NoRule<F>);
 
 impl<F> NoRule<F> {
     /// Is a compile error. Lookup would see the bound if the return type named it, and give a message of its own.

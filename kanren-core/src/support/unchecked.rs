@@ -1,5 +1,6 @@
 //! Catches a `Result` that users' code gives where a `?` is missing. Method lookup tells it from other values.
 
+use crate::convert::falls_back;
 use crate::search::Output;
 use crate::term::{Error, Term};
 
@@ -33,13 +34,7 @@ impl Tested<bool> {
     }
 }
 
-impl<T> std::ops::Deref for Tested<T> {
-    type Target = Given<T>;
-
-    fn deref(&self) -> &Given<T> {
-        &self.0
-    }
-}
+falls_back!([T] Tested<T> => Given<T>);
 
 impl<T> Given<T> {
     /// Where method lookup lands for any other type.

@@ -1,11 +1,10 @@
 //! The static types of parameters that are relations, and of relations that have type parameters.
 
 use std::marker::PhantomData;
-use std::ops::Deref;
 
 use super::parts::{Ask, Wrapper};
 use super::{Of, never, of};
-use crate::convert::ToTerm;
+use crate::convert::{ToTerm, falls_back};
 use crate::term::{Any, Error, Term};
 
 /// The type of a parameter that is a relation on the tuple `Arguments`. It has no size, which is how the traits below tell it
@@ -180,10 +179,4 @@ impl<Erased> Plain<Erased> {
     }
 }
 
-impl<First: ?Sized, Erased, Found> Deref for Instance<First, Erased, Found> {
-    type Target = Plain<Erased>;
-
-    fn deref(&self) -> &Plain<Erased> {
-        &self.0
-    }
-}
+falls_back!([First: ?Sized, Erased, Found] Instance<First, Erased, Found> => Plain<Erased>);

@@ -7,7 +7,7 @@ pub mod parts;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::ToTerm;
+use super::{ToTerm, falls_back};
 use crate::term::{Any, Symbol, Term};
 
 /// The one Rust type that stands for all those that convert to the same terms.
@@ -136,6 +136,9 @@ pub struct KnownClash<Expected, Found>(Clash<Expected, Found>);
 /// Where it lands otherwise.
 pub struct Clash<Expected, Found>(PhantomData<fn(Expected, Found)>);
 
+falls_back!([Expected, Found] Meeting<Expected, Found> => KnownClash<Expected, Found>);
+falls_back!([Expected, Found] KnownClash<Expected, Found> => Clash<Expected, Found>);
+
 /// Brings two kinds together.
 pub const fn meet<Expected, Found>(_: Of<Expected>, _: Of<Found>) -> Meeting<Expected, Found> {
     Meeting(KnownClash(Clash(PhantomData)))
@@ -145,14 +148,6 @@ impl<Expected: Meets<Found>, Found> Meeting<Expected, Found> {
     /// Two values of one type, and what is known of a term that has both kinds.
     pub const fn sides(&self) -> ((), (), Of<Expected::Both>) {
         ((), (), of())
-    }
-}
-
-impl<Expected, Found> Deref for Meeting<Expected, Found> {
-    type Target = KnownClash<Expected, Found>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
     }
 }
 
@@ -171,14 +166,6 @@ impl<Item> KnownClash<Vec<Item>, String> {
         String: IsList<Item>,
     {
         never()
-    }
-}
-
-impl<Expected, Found> Deref for KnownClash<Expected, Found> {
-    type Target = Clash<Expected, Found>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
     }
 }
 
