@@ -101,7 +101,7 @@ impl Simplifier {
         sorting::sort_by(&mut entries, |a, b| (a.rank, &a.mentions).cmp(&(b.rank, &b.mentions)));
         for alike in entries.chunk_by_mut(|a, b| a.rank == b.rank && a.mentions == b.mentions) {
             // Constraints that print alike may still differ, in the types of their constructors.
-            alike.sort_by_cached_key(|Entry { constraint, .. }| {
+            sorting::sort_by_cached_key(alike, |Entry { constraint, .. }| {
                 let mut text = String::new();
                 constraint.write(&mut text, &mut self.namer).expect("a string takes any text");
                 (text, constraint.terms(), constraint.origin())

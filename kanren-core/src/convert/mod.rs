@@ -163,7 +163,12 @@ impl<T> Term<T> {
 /// The error for finding `term` where a `T` was wanted.
 #[cold]
 pub fn mismatch<T>(term: &Term) -> Error {
-    let wanted = without_modules(std::any::type_name::<T>());
+    mismatch_with(std::any::type_name::<T>(), term)
+}
+
+/// Not being generic, this is compiled once and not for each type.
+fn mismatch_with(type_name: &str, term: &Term) -> Error {
+    let wanted: String = without_modules(type_name);
     match term.view() {
         View::Var(_) => Error::new(ErrorKind::Unbound, format!("expected `{wanted}`, found an unbound variable")),
         _ => Error::new(ErrorKind::Conversion, format!("expected `{wanted}`, found `{}`", term.abridged())),

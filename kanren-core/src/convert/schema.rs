@@ -2,10 +2,9 @@
 
 use std::any::{TypeId, type_name};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::kind::{Of, Typed};
 use super::{Logic, without_modules};
@@ -49,12 +48,8 @@ impl Layout {
 
     /// That of a struct or an enum.
     pub fn data(variants: &[Variant<'_>]) -> Self {
-        Self::Data(
-            variants
-                .iter()
-                .map(|&(constructor, fields)| (constructor, fields.iter().map(|part| part()).collect()))
-                .collect(),
-        )
+        let parts = |fields: &[fn() -> Part]| fields.iter().map(|part| part()).collect();
+        Self::Data(variants.iter().map(|&(constructor, fields)| (constructor, parts(fields))).collect())
     }
 }
 
@@ -79,7 +74,7 @@ impl Schema {
 
     /// Goals are built on many threads at once, so each thread asks its own table first.
     fn find(id: TypeId, name: &'static str, layout: fn() -> Layout) -> &'static Self {
-        static ALL: Mutex<BTreeMap<TypeId, &'static Schema>> = Mutex::new(BTreeMap::new());
+        static ALL: Mutex<FxHashMap<TypeId, &'static Schema>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
         thread_local!(static MET: RefCell<FxHashMap<TypeId, &'static Schema>> = RefCell::default());
         if let Ok(Some(schema)) = MET.try_with(|met| met.borrow().get(&id).copied()) {
             return schema;
@@ -106,33 +101,28 @@ impl Schema {
     }
 
     fn classify(&'static self) -> Finiteness {
-        let mut is_finite: FxHashMap<*const Self, bool> = FxHashMap::default();
-        if self.visit(&mut is_finite) {
-            return Finiteness::Whole;
+        let mut has_parts: bool = false;
+        match self.is_finite(&mut FxHashMap::default(), &mut has_parts) {
+            true => Finiteness::Whole,
+            false if has_parts => Finiteness::Parts,
+            false => Finiteness::None,
         }
-        let has_parts: bool = is_finite.values().any(|&is_finite| is_finite) || self.holds_array(&mut Vec::new());
-        if has_parts { Finiteness::Parts } else { Finiteness::None }
     }
 
-    /// Notes for this type, and each inside it, whether it is finite. One that is met inside itself is recursive, and still
-    /// has its first note, `false`. This recurses only as deep as the program's types nest.
-    fn visit(&'static self, is_finite: &mut FxHashMap<*const Self, bool>) -> bool {
-        if let Some(&known) = is_finite.get(&std::ptr::from_ref(self)) {
-            return known;
+    /// Visits this type and each inside it, and sets `has_parts` if any is finite or an array. A type that is met inside
+    /// itself is recursive, and is still `known` as `false`. This recurses only as deep as the program's types nest.
+    fn is_finite(&'static self, known: &mut FxHashMap<*const Self, bool>, has_parts: &mut bool) -> bool {
+        if let Some(&is_finite) = known.get(&std::ptr::from_ref(self)) {
+            return is_finite;
         }
-        is_finite.insert(self, false);
-        let infinite_parts: usize = self.parts().into_iter().filter(|part| !part.visit(is_finite)).count();
-        let verdict: bool = infinite_parts == 0 && !matches!(self.layout, Layout::Opaque | Layout::List(_));
-        is_finite.insert(self, verdict);
-        verdict
-    }
-
-    fn holds_array(&'static self, seen: &mut Vec<*const Self>) -> bool {
-        if seen.contains(&std::ptr::from_ref(self)) {
-            return false;
+        known.insert(self, false);
+        let mut is_finite: bool = !matches!(self.layout, Layout::Opaque | Layout::List(_));
+        for part in self.parts() {
+            is_finite &= part.is_finite(known, has_parts);
         }
-        seen.push(self);
-        matches!(self.layout, Layout::Array(..)) || self.parts().into_iter().any(|part| part.holds_array(seen))
+        known.insert(self, is_finite);
+        *has_parts |= is_finite || matches!(self.layout, Layout::Array(..));
+        is_finite
     }
 
     fn parts(&self) -> Vec<&'static Self> {

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use super::{BigInt, Constructor, Declaration, Namer, Repr, Term, View};
+use super::{BigInt, Constructor, Declaration, Namer, Repr, Term, Type, View};
 
-/// One node of a term, in prefix order. But for what [`Known::order`] says, the order of the variants is that of terms.
+/// One node of a term, in prefix order. But for what [`KnownTypes::order`] says, the order of the variants is that of terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Token<'a> {
     Wildcard,
@@ -28,14 +28,20 @@ pub(super) enum Token<'a> {
 /// The types whose declarations a comparison goes by: those that were registered first, up to this many. So a type that
 /// another thread registers does not change the order in the middle of a sort.
 #[derive(Clone, Copy)]
-pub(super) struct Known(pub(super) usize);
+pub(super) struct KnownTypes {
+    count: usize,
+}
 
-impl Known {
+impl KnownTypes {
     /// For `Term`'s own order, which must not change while the process runs.
-    const NONE: Self = Self(0);
+    const NONE: Self = Self { count: 0 };
+
+    pub(super) fn now() -> Self {
+        Self { count: Type::count() }
+    }
 
     pub(super) fn declaration(self, constructor: &Constructor) -> Option<&Declaration> {
-        constructor.declaration().filter(|declaration| declaration.ty.number < self.0)
+        constructor.declaration().filter(|declaration| declaration.ty.number < self.count)
     }
 
     pub(super) fn first_difference<'a, T>(self, ours: &'a Term<T>, theirs: &'a Term<T>) -> Option<[Token<'a>; 2]> {
@@ -60,13 +66,8 @@ impl Known {
             [Token::BigInt(ours), Token::Float(theirs)] => {
                 against_float(ours.rounded(), ours.rounding(), f64::from_bits(theirs))
             }
-            [Token::BigInt(ours), Token::Int(_)] => {
-                if ours.is_positive() {
-                    Ordering::Greater
-                } else {
-                    Ordering::Less
-                }
-            }
+            [Token::BigInt(ours), Token::Int(_)] if ours.is_positive() => Ordering::Greater,
+            [Token::BigInt(_), Token::Int(_)] => Ordering::Less,
             [ours @ Token::Float(_), theirs @ (Token::Int(_) | Token::BigInt(_))]
             | [ours @ Token::Int(_), theirs @ Token::BigInt(_)] => self.order([theirs, ours]).reverse(),
             [ours, theirs] => ours.cmp(&theirs),
@@ -87,11 +88,11 @@ struct Tokens<'a> {
     next: Option<View<'a>>,
     later: Vec<View<'a>>,
     namer: Namer,
-    known: Known,
+    known: KnownTypes,
 }
 
 impl<'a> Tokens<'a> {
-    fn of<T>(term: &'a Term<T>, known: Known) -> Self {
+    fn of<T>(term: &'a Term<T>, known: KnownTypes) -> Self {
         Self { next: Some(term.view()), later: Vec::new(), namer: Namer::default(), known }
     }
 
@@ -137,7 +138,7 @@ impl<'a> Iterator for Tokens<'a> {
 
 impl<T> PartialEq for Term<T> {
     fn eq(&self, other: &Self) -> bool {
-        Tokens::of(self, Known::NONE).eq(Tokens::of(other, Known::NONE))
+        Tokens::of(self, KnownTypes::NONE).eq(Tokens::of(other, KnownTypes::NONE))
     }
 }
 
@@ -146,7 +147,9 @@ impl<T> Eq for Term<T> {}
 impl<T> Ord for Term<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.integer_order(other).unwrap_or_else(|| {
-            Known::NONE.first_difference(self, other).map_or(Ordering::Equal, |tokens| Known::NONE.order(tokens))
+            KnownTypes::NONE
+                .first_difference(self, other)
+                .map_or(Ordering::Equal, |tokens| KnownTypes::NONE.order(tokens))
         })
     }
 }
@@ -167,6 +170,6 @@ impl<T> PartialOrd for Term<T> {
 
 impl<T> Hash for Term<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        Tokens::of(self, Known::NONE).for_each(|token| token.hash(state));
+        Tokens::of(self, KnownTypes::NONE).for_each(|token| token.hash(state));
     }
 }

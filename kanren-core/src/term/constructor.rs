@@ -5,18 +5,17 @@
 //! type that declares another order gets a second `Constructor` with the same id, whose `places` lead to the layout.
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::panic::RefUnwindSafe;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
-use super::{Declaration, Term, lock, sorting};
+use super::{Declaration, SeededMap, Term, lock, sorting};
 
 const PAGE: usize = 1 << 10;
 
 type Page = Box<[OnceLock<&'static Constructor>]>;
 static BY_ID: [OnceLock<Page>; PAGE] = [const { OnceLock::new() }; PAGE];
 /// The keys have their field names sorted.
-static BY_NAME: Mutex<BTreeMap<Identity, &'static Constructor>> = Mutex::new(BTreeMap::new());
+static BY_NAME: LazyLock<Mutex<SeededMap<Identity, &'static Constructor>>> = LazyLock::new(Mutex::default);
 
 /// A struct, or one variant of an enum. All instances of a generic type share their constructors.
 pub struct Constructor {

@@ -1,13 +1,14 @@
 //! Rust types as `#[derive(Logic)]` describes them. The first use of a type registers all its constructors together.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Constructor, Error, ErrorKind, Identity, lock, sorting};
 
 /// The paths and names that types have taken. The lock is held throughout a registration.
-static PATHS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+static PATHS: Mutex<FxHashSet<String>> = Mutex::new(FxHashSet::with_hasher(FxBuildHasher));
 static REGISTERED: AtomicUsize = AtomicUsize::new(0);
 
 /// A type with `N` constructors, as `#[derive(Logic)]` writes it into a `static`.

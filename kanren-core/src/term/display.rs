@@ -134,17 +134,27 @@ impl<T> Term<T> {
 }
 
 /// What `value` prints. The error is the start of that, if the `size`s of its characters use up `room` before the end.
-pub(crate) fn start_of(value: impl fmt::Display, mut room: usize, size: fn(char) -> usize) -> Result<String, String> {
-    struct EachChar<F>(F);
-    impl<F: FnMut(char) -> fmt::Result> Write for EachChar<F> {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            text.chars().try_for_each(&mut self.0)
+pub(crate) fn start_of(value: impl fmt::Display, room: usize, size: fn(char) -> usize) -> Result<String, String> {
+    let mut out = Limited { text: String::new(), room, size };
+    if write!(out, "{value}").is_ok() { Ok(out.text) } else { Err(out.text) }
+}
+
+/// Output that fails once its room is used up, so that a huge term is not printed to its end.
+struct Limited {
+    text: String,
+    room: usize,
+    size: fn(char) -> usize,
+}
+
+impl Write for Limited {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for next in text.chars() {
+            if self.room == 0 {
+                return Err(fmt::Error);
+            }
+            self.room = self.room.saturating_sub((self.size)(next));
+            self.text.push(next);
         }
+        Ok(())
     }
-    let mut text = String::new();
-    let mut out = EachChar(|next| {
-        room = (room > 0).then(|| room.saturating_sub(size(next))).ok_or(fmt::Error)?;
-        text.write_char(next)
-    });
-    if write!(out, "{value}").is_ok() { Ok(text) } else { Err(text) }
 }

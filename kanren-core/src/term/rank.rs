@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
-use super::compare::{Known, Token};
-use super::{Constructor, Error, ErrorKind, Repr, Term, Type};
+use super::compare::{KnownTypes, Token};
+use super::{Constructor, Error, ErrorKind, Repr, Term};
 
 /// This many items are sorted in one go.
 const SHORT: usize = 256;
 
 /// Compares terms for one sort, and remembers whether two of them had no order.
 pub(crate) struct Ranking {
-    known: Known,
+    known: KnownTypes,
     error: Option<Error>,
 }
 
@@ -18,30 +18,37 @@ impl Ranking {
     /// Sorts `items` by what `compare` gets from the ranking.
     #[inline]
     pub(crate) fn sort<T>(items: &mut [T], compare: impl Fn(&mut Self, &T, &T) -> Ordering) -> Result<(), Error> {
-        let mut ranking = Self { known: Known(Type::count()), error: None };
-        items.sort_unstable_by(|one, other| compare(&mut ranking, one, other));
+        let mut ranking = Self { known: KnownTypes::now(), error: None };
+        ranking.sort_at_once(items, &compare);
         ranking.error.map_or(Ok(()), Err)
     }
 
-    /// As [`sort`](Self::sort), but slower, and it stops if `check` says so. That is asked after each pass over the items.
+    /// As [`sort`](Self::sort), but slower, and an error from `check` stops it. It is a quicksort that splits at the
+    /// median, and calls `check` before each pass over a part.
     pub(crate) fn sort_in_passes<T>(
         items: &mut [T],
         compare: impl Fn(&mut Self, &T, &T) -> Ordering,
         mut check: impl FnMut() -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut ranking = Self { known: Known(Type::count()), error: None };
-        let mut compare = |one: &T, other: &T| compare(&mut ranking, one, other);
+        let mut ranking = Self { known: KnownTypes::now(), error: None };
         let mut parts: Vec<&mut [T]> = vec![items];
         while let Some(part) = parts.pop() {
             check()?;
             if part.len() <= SHORT {
-                part.sort_unstable_by(&mut compare);
-            } else if !part.is_sorted_by(|one, other| compare(one, other).is_le()) {
-                let (lesser, _, greater) = part.select_nth_unstable_by(part.len() / 2, &mut compare);
+                ranking.sort_at_once(part, &compare);
+            } else if !part.is_sorted_by(|one, other| compare(&mut ranking, one, other).is_le()) {
+                let (lesser, _, greater) =
+                    part.select_nth_unstable_by(part.len() / 2, |one, other| compare(&mut ranking, one, other));
                 parts.extend([greater, lesser]);
             }
         }
         ranking.error.map_or(Ok(()), Err)
+    }
+
+    /// Both sorts come here, so that they share one compiled copy of std's.
+    #[inline]
+    fn sort_at_once<T>(&mut self, items: &mut [T], compare: &impl Fn(&mut Self, &T, &T) -> Ordering) {
+        items.sort_unstable_by(|one, other| compare(self, one, other));
     }
 
     #[inline]
@@ -59,11 +66,12 @@ impl Ranking {
 }
 
 /// Refuses two variants of one type, unless both have a rank.
-fn check_ranks(known: Known, difference: [Token<'_>; 2]) -> Result<(), Error> {
+fn check_ranks(known: KnownTypes, difference: [Token<'_>; 2]) -> Result<(), Error> {
     let [Token::Data(ours), Token::Data(theirs)] = difference else { return Ok(()) };
-    let both: [&Constructor; 2] = [ours, theirs].map(Constructor::by_id);
-    let [ours, theirs] = both.map(|constructor| &constructor.identity);
-    if ours.type_path != theirs.type_path || both.iter().all(|&variant| known.declaration(variant).is_some()) {
+    let (ours, theirs): (&Constructor, &Constructor) = (Constructor::by_id(ours), Constructor::by_id(theirs));
+    let are_declared: bool = known.declaration(ours).is_some() && known.declaration(theirs).is_some();
+    let (ours, theirs) = (&ours.identity, &theirs.identity);
+    if ours.type_path != theirs.type_path || are_declared {
         return Ok(());
     }
     let message: String = format!(
@@ -82,15 +90,14 @@ impl Term {
     }
 
     fn rank_by_tokens(&self, other: &Self) -> Result<Ordering, Error> {
-        let known = Known(Type::count());
+        let known = KnownTypes::now();
         let Some(difference) = known.first_difference(self, other) else { return Ok(Ordering::Equal) };
         check_ranks(known, difference)?;
         if difference.iter().any(|token| matches!(*token, Token::Float(bits) if f64::from_bits(bits).is_nan())) {
             return Err(Error::nan_has_no_rank());
         }
-        let [ours, theirs] =
-            difference.map(|token| matches!(token, Token::Int(_) | Token::BigInt(_) | Token::Float(_)));
-        if ours != theirs {
+        let is_number = |token: Token<'_>| matches!(token, Token::Int(_) | Token::BigInt(_) | Token::Float(_));
+        if is_number(difference[0]) != is_number(difference[1]) {
             let (ours, theirs) = (self.abridged(), other.abridged());
             let message: String = format!(
                 "`min` or `max` meets a number and what is none, in `{ours}` and `{theirs}`; \

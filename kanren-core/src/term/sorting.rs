@@ -6,14 +6,26 @@ use std::cmp::Ordering;
 pub(crate) fn sort_by<T>(items: &mut [T], mut compare: impl FnMut(&T, &T) -> Ordering) {
     if items.len() > 1 {
         let swaps: Vec<usize> = swaps(items.len(), &mut |one, other| compare(&items[one], &items[other]));
-        for (at, &other) in swaps.iter().enumerate() {
-            items.swap(at, other);
-        }
+        apply(&swaps, items);
     }
 }
 
 pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], mut key: impl FnMut(&T) -> K) {
     sort_by(items, |one, other| key(one).cmp(&key(other)));
+}
+
+/// As [`sort_by_key`], with one call of `key` for each item.
+pub(crate) fn sort_by_cached_key<T, K: Ord>(items: &mut [T], key: impl FnMut(&T) -> K) {
+    if items.len() > 1 {
+        let keys: Vec<K> = items.iter().map(key).collect();
+        apply(&swaps(keys.len(), &mut |one, other| keys[one].cmp(&keys[other])), items);
+    }
+}
+
+fn apply<T>(swaps: &[usize], items: &mut [T]) {
+    for (at, &other) in swaps.iter().enumerate() {
+        items.swap(at, other);
+    }
 }
 
 /// For each position in turn, the one to swap it with so that the items end up sorted.
