@@ -73,12 +73,12 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
     if is_once && (has_types || !integers.is_empty()) {
         kept = outputs(machine, &[touched, made].concat(), &inputs, &words[1..])?;
     }
-    let is_doubtful = |&var: &Word| TypedVar::find(machine, var).is_some() && is_constrained(machine, var);
+    let may_lack_value = |&var: &Word| TypedVar::find(machine, var).is_some() && is_constrained(machine, var);
     if kept.is_empty()
-        && !variables.iter().any(is_doubtful)
+        && !variables.iter().any(may_lack_value)
         && integers.iter().all(|&integer| is_alone(machine, integer))
     {
-        return check_nothing_waits(machine, flag).then(|| search.commit(flag, is_once));
+        return if check_nothing_waits(machine, flag) { Some(search.commit(flag, is_once)) } else { None };
     }
     if !catch_up(machine) {
         return None;
@@ -149,13 +149,23 @@ fn waiting_since(machine: &Machine, mark: Word) -> Vec<Chain> {
 
 /// The variables that have got a domain or a type since the cell `mark` was made, and the terms of the goals that began to wait.
 fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
-    let variable = |link: Chain| match link.kind() {
-        IntVar::KIND => Some(link.first::<IntVar>(machine)).map(|own| (own.word(), own.variable(machine))),
-        TypedVar::KIND => Some(link.first::<TypedVar>(machine)).map(|own| (own.word(), own.variable(machine))),
-        _ => None,
-    };
-    let made = machine.links_since(mark).filter_map(variable).filter(|(record, _)| record.index() > mark.index());
-    let mut terms: Vec<Word> = made.map(|(_, variable)| variable).collect();
+    let mut terms: Vec<Word> = Vec::new();
+    for link in machine.links_since(mark) {
+        let (record, variable): (Word, Word) = match link.kind() {
+            IntVar::KIND => {
+                let integer: IntVar = link.first(machine);
+                (integer.word(), integer.variable(machine))
+            }
+            TypedVar::KIND => {
+                let typed: TypedVar = link.first(machine);
+                (typed.word(), typed.variable(machine))
+            }
+            _ => continue,
+        };
+        if record.index() > mark.index() {
+            terms.push(variable);
+        }
+    }
     terms.reverse();
     for link in waiting_since(machine, mark) {
         terms.extend((methods(link.kind()).terms)(link, machine, &mut FxHashSet::default()));
@@ -187,7 +197,10 @@ fn label(search: &mut Search) -> Step {
         let made: Vec<Word> = terms_since(machine, flag);
         component(machine, &[&[variables], &made[..]].concat())
     };
-    let Some(variables) = select(machine, connected).then(|| connected(machine)).flatten() else { return Step::Fail };
+    if !select(machine, connected) {
+        return Step::Fail;
+    }
+    let Some(variables) = connected(machine) else { return Step::Fail };
     if !machine.ready().is_empty() {
         return search.jump_with(label, trial);
     }
@@ -204,11 +217,8 @@ fn label(search: &mut Search) -> Step {
     if !holds {
         return Step::when(machine.blame(site.as_static(machine)));
     }
-    let Some(values) =
-        values.and_then(|(values, _)| machine.import_with(&values, &mut |machine, _| Some(machine.var())))
-    else {
-        return Step::Fail;
-    };
+    let Some((values, _)) = values else { return Step::Fail };
+    let Some(values) = machine.import_with(&values, &mut |machine, _| Some(machine.var())) else { return Step::Fail };
     solution.set(machine, Some(values));
     search.push_with(|_| Step::Fail, []);
     search.cut([])

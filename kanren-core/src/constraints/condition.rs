@@ -106,7 +106,7 @@ pub(crate) fn delay_negation(search: &mut Search, site: &'static Site) {
 }
 
 /// The step that ends the goal under `not!` or `findall!`, for an answer with conditions.
-pub(super) fn end_test(search: &mut Search) -> Step {
+pub(super) fn end_subgoal(search: &mut Search) -> Step {
     if search.turn().is_none() {
         return Step::AwaitTurn;
     }

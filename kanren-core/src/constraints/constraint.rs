@@ -112,7 +112,7 @@ impl Constraint {
             Self::Feature(..) => has_features(machine, terms[0], terms[1]),
             Self::Waiting(call) => {
                 // Calling the relation anew gives it a closure that suits the search at hand.
-                machine.call_next(call.body().expect(NOT_STORED), terms);
+                machine.call_next(call.body.expect(NOT_STORED), terms);
                 true
             }
         }
@@ -146,7 +146,7 @@ impl Constraint {
     pub(super) fn origin(&self) -> Option<usize> {
         match self {
             Self::Typed(_, ty) => ty.schema.map(|schema| std::ptr::from_ref(schema).addr()),
-            Self::Waiting(call) => call.body().map(|body| std::ptr::from_ref(body).addr()),
+            Self::Waiting(call) => call.body.map(|body| std::ptr::from_ref(body).addr()),
             _ => None,
         }
     }

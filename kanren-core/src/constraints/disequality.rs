@@ -40,7 +40,7 @@ fn may_differ([left, right]: [Word; 2]) -> bool {
     left != right && left != Word::WILDCARD && right != Word::WILDCARD
 }
 
-fn are_alike([left, right]: [Word; 2]) -> bool {
+fn have_same_constructor([left, right]: [Word; 2]) -> bool {
     left.is_compound() && left.is(right.key())
 }
 
@@ -52,7 +52,7 @@ fn compare(
     mut see: impl FnMut(&mut Machine, &mut Walk<2>, [Word; 2]) -> bool,
 ) -> bool {
     machine.traverse(sides, |machine, walk, parts| {
-        if may_differ(parts) && are_alike(parts) {
+        if may_differ(parts) && have_same_constructor(parts) {
             walk.enter(machine, parts, |_, fields| may_differ(fields));
         } else if may_differ(parts) && !see(machine, walk, parts) {
             return false;
@@ -69,7 +69,11 @@ fn compare(
 #[inline]
 fn post(machine: &mut Machine, sides: [Word; 2], rest: Rest) -> bool {
     let sides = sides.map(|side| machine.walk(side));
-    if may_differ(sides) && !are_alike(sides) { hang(machine, sides, rest) } else { post_inside(machine, sides, rest) }
+    if may_differ(sides) && !have_same_constructor(sides) {
+        hang(machine, sides, rest)
+    } else {
+        post_inside(machine, sides, rest)
+    }
 }
 
 #[inline(never)]
@@ -117,7 +121,9 @@ impl Watcher for Disequality {
         if !self.is_open(machine) {
             return true;
         }
-        self.is_taken.inspect(|&is_taken| machine.set(is_taken, true));
+        if let Some(is_taken) = self.is_taken {
+            machine.set(is_taken, true);
+        }
         post(machine, [value, self.other], self.rest)
     }
 
@@ -142,15 +148,19 @@ impl Kind for Disequality {
                 (left.is_var() || right.is_var()) && may_be(left, right) && may_be(right, left)
             });
         if !may_break {
-            return (!machine.has_fault()).then_some(());
+            return if machine.has_fault() { None } else { Some(()) };
         }
-        let list = |side: usize| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest));
-        let sides = if let [only] = places[..] { only } else { [0, 1].map(list) };
+        let mut list = |side: usize| places.iter().rev().fold(Word::NIL, |rest, at| machine.pair(at[side], rest));
+        let sides = if let [only] = places[..] { only } else { [list(0), list(1)] };
         projection.keep_unless_avoidable(machine, sides, Constraint::Differ)
     }
 
     fn terms(self, machine: &mut Machine, _: &mut FxHashSet<Word>) -> Vec<Word> {
-        let rest = machine.follow(self.rest, |pair| pair.next).flat_map(|pair| [pair.left, pair.right]);
-        rest.chain([self.other]).collect()
+        let mut terms: Vec<Word> = Vec::new();
+        for Uncompared { left, right, .. } in machine.follow(self.rest, |pair| pair.next) {
+            terms.extend([left, right]);
+        }
+        terms.push(self.other);
+        terms
     }
 }

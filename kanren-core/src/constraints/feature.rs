@@ -52,7 +52,7 @@ enum First {
     /// Its key is ground.
     Pair { key: Word, value: Word, rest: Word },
     /// The variable that it depends on, and what follows that in the key.
-    OpenKey(Word, Word),
+    OpenKey { var: Word, unseen: Word },
     /// The list is empty, or no list of pairs. Or a limit has been raised.
     None,
 }
@@ -81,7 +81,7 @@ impl Lookups<'_> {
     fn look_up(&mut self, mut map: Word, entry: Word, visited: &mut usize) -> bool {
         let (key, value): (Word, Word) = match self.first(entry) {
             First::Pair { key, value, .. } => (key, value),
-            First::OpenKey(var, unseen) => return self.wait(var, [map, entry], Obstacle::OpenKey, unseen),
+            First::OpenKey { var, unseen } => return self.wait(var, [map, entry], Obstacle::OpenKey, unseen),
             First::None => return false,
         };
         while self.machine.tally(visited) {
@@ -94,7 +94,7 @@ impl Lookups<'_> {
                     return self.machine.unify(own, value);
                 }
                 First::Pair { rest, .. } => map = rest,
-                First::OpenKey(var, unseen) => return self.wait(var, [map, entry], Obstacle::OpenKey, unseen),
+                First::OpenKey { var, unseen } => return self.wait(var, [map, entry], Obstacle::OpenKey, unseen),
                 First::None => return false,
             }
         }
@@ -111,16 +111,17 @@ impl Lookups<'_> {
         let [pair, rest] = self.machine.fields(list);
         let pair: Word = self.machine.walk(pair);
         if pair.is_var() {
-            return First::OpenKey(pair, Word::NIL);
+            return First::OpenKey { var: pair, unseen: Word::NIL };
         }
         if !pair.is(Key::tuple(2)) {
             return First::None;
         }
-        let [key, value] = self.machine.fields(pair).map(|field| self.machine.walk(field));
+        let [key, value] = self.machine.fields(pair);
+        let (key, value): (Word, Word) = (self.machine.walk(key), self.machine.walk(value));
         if !key.is_ground() {
             let parts: Word = self.machine.pair(key, Word::NIL);
             if let Some((var, unseen)) = first_unbound(self.machine, parts) {
-                return First::OpenKey(var, unseen);
+                return First::OpenKey { var, unseen };
             }
         }
         if self.machine.has_fault() { First::None } else { First::Pair { key, value, rest } }
@@ -210,7 +211,8 @@ impl Kind for Feature {
     /// All that is asked of one open end shows as one constraint.
     fn show(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let lookup: Lookup = self.lookup(machine).expect("the lookup still waits");
-        let [map, mut entries] = machine.fields(lookup.terms).map(|term| machine.walk(term));
+        let [map, entries] = machine.fields(lookup.terms);
+        let (map, mut entries): (Word, Word) = (machine.walk(map), machine.walk(entries));
         if lookup.obstacle == Obstacle::EndOfMap {
             if !projection.seen.insert(self.lookup.word()) {
                 return Some(());

@@ -37,7 +37,7 @@ impl Kind for IntVar {
 
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let variable = self.variable(machine);
-        if projection.is_open() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {
+        if projection.shows_any() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {
             projection.note_finite(variable);
         }
         Some(())

@@ -33,8 +33,9 @@ pub(super) fn index_goals(machine: &mut Machine) -> Option<Vec<Chain>> {
         }
         links.push(link);
     }
-    let earlier = last.iter().flat_map(|last| machine.items(last.constraints)).map(Chain::from_word);
-    links.extend(earlier.filter(|&link| machine.is_open(link)));
+    if let Some(last) = last {
+        links.extend(machine.items(last.constraints).map(Chain::from_word).filter(|&link| machine.is_open(link)));
+    }
     let (goals, constraints): (Vec<Chain>, Vec<Chain>) =
         links.into_iter().partition(|&link| (methods(link.kind()).birth)(link, machine).is_some());
     if goals.is_empty() {
@@ -72,7 +73,7 @@ impl Watcher for Mention {
 
 impl Kind for Mention {
     fn residuals(self, machine: &mut Machine, _: Word, projection: &mut Projection) -> Option<()> {
-        let is_wanted: bool = projection.purpose == Purpose::Copy && projection.is_asking_shown();
+        let is_wanted: bool = projection.purpose == Purpose::Copy && !projection.is_host_hidden;
         if is_wanted && machine.is_open(self.goal) && projection.seen.insert(self.goal.word()) {
             (methods(self.goal.kind()).show)(self.goal, machine, projection)?;
         }

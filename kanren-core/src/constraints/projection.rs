@@ -21,19 +21,19 @@ pub(super) struct Projection {
     pub(super) exporter: Exporter,
     pub(super) kept: Vec<Constraint>,
     /// The variables of the term itself, if any variable may have a type.
-    own: FxHashSet<Word>,
+    pub(super) in_term: FxHashSet<Word>,
     /// For a kind to note the records that it has reported, when they hang on several variables.
     pub(super) seen: FxHashSet<Word>,
     finite: FxHashSet<Word>,
     /// The same, in the order found.
     finite_in_order: Vec<Word>,
     /// Whether the watchers that are being asked hang on a hidden variable.
-    is_hidden: bool,
-    doubtful: Vec<Doubtful>,
+    pub(super) is_host_hidden: bool,
+    put_off: Vec<Avoidable>,
 }
 
 /// A constraint that is kept only if enough of its variables come to be shown.
-struct Doubtful {
+struct Avoidable {
     terms: [Word; 2],
     variables: Vec<Word>,
     make: fn(Term, Term) -> Constraint,
@@ -56,29 +56,25 @@ impl Projection {
         Self { purpose, ..Self::default() }
     }
 
-    /// Whether the watchers that are being asked hang on a variable that is shown.
-    pub(super) fn is_asking_shown(&self) -> bool {
-        !self.is_hidden
-    }
-
     /// Copies a term out, and shows its variables. `None`, here and below, after raising an error.
     #[inline]
     pub(super) fn show(&mut self, machine: &mut Machine, term: Word) -> Option<Term> {
         self.exporter.export(machine, term)
     }
 
+    fn show_all(&mut self, machine: &mut Machine, terms: &[Word]) -> Option<Vec<Term>> {
+        terms.iter().map(|&term| self.show(machine, term)).collect()
+    }
+
     /// Whether any variable is shown.
-    pub(super) fn is_open(&self) -> bool {
+    pub(super) fn shows_any(&self) -> bool {
         !self.exporter.variables.is_empty()
     }
 
-    /// Whether a variable with a type is in the term itself.
-    pub(super) fn is_in_term(&self, variable: Word) -> bool {
-        self.own.contains(&variable)
-    }
-
     pub(super) fn note_finite(&mut self, variable: Word) {
-        self.finite_in_order.extend(self.finite.insert(variable).then_some(variable));
+        if self.finite.insert(variable) {
+            self.finite_in_order.push(variable);
+        }
     }
 
     /// Keeps the constraint that `make` gives for `terms`. It must hang on each of their variables.
@@ -88,8 +84,8 @@ impl Projection {
         terms: &[Word],
         make: impl FnOnce(Vec<Term>) -> Constraint,
     ) -> Option<()> {
-        if !self.is_hidden {
-            let terms = terms.iter().map(|&term| self.show(machine, term)).collect::<Option<_>>()?;
+        if !self.is_host_hidden {
+            let terms: Vec<Term> = self.show_all(machine, terms)?;
             self.kept.push(make(terms));
         }
         Some(())
@@ -103,20 +99,21 @@ impl Projection {
         make: fn(Term, Term) -> Constraint,
     ) -> Option<()> {
         let variables = machine.variables(&terms)?;
-        self.settle(machine, Doubtful { terms, variables, make })
+        self.keep_or_put_off(machine, Avoidable { terms, variables, make })
     }
 
-    fn settle(&mut self, machine: &mut Machine, constraint: Doubtful) -> Option<()> {
+    fn keep_or_put_off(&mut self, machine: &mut Machine, constraint: Avoidable) -> Option<()> {
         let (variables, is_shown) = (&constraint.variables, |&var: &Word| self.exporter.has_met(var));
         // Each may be too small to be charged for, and there can be millions.
         if !machine.charge(16 + variables.len()) {
             return None;
         }
         if variables.iter().any(is_shown) && variables.iter().all(|var| is_shown(var) || self.finite.contains(var)) {
-            let [first, second] = constraint.terms.map(|term| self.show(machine, term));
+            let [first, second] = constraint.terms;
+            let (first, second) = (self.show(machine, first), self.show(machine, second));
             self.kept.push((constraint.make)(first?, second?));
         } else {
-            self.doubtful.push(constraint);
+            self.put_off.push(constraint);
         }
         Some(())
     }
@@ -124,7 +121,7 @@ impl Projection {
     /// Finds the constraints on what is shown, which may show more.
     pub(super) fn complete(&mut self, machine: &mut Machine) -> Option<()> {
         if machine.may_have_types() {
-            self.own.extend(self.exporter.variables.iter().map(|&(variable, _)| variable));
+            self.in_term.extend(self.exporter.variables.iter().map(|&(variable, _)| variable));
         }
         let stored: Vec<Chain> = if self.purpose == Purpose::Copy {
             index_goals(machine)?
@@ -143,16 +140,18 @@ impl Projection {
         let mut asked = self.ask_shown(machine, 0)?;
         // A constraint may hang on none but a hidden one of its variables.
         let (seen, finite) = (std::mem::take(&mut self.seen), std::mem::take(&mut self.finite_in_order));
-        self.is_hidden = true;
+        self.is_host_hidden = true;
         for var in finite.into_iter().rev() {
             if !self.exporter.has_met(var) && machine.chain_of(var).links(machine).nth(1).is_some() {
                 self.ask(machine, var)?;
             }
         }
-        (self.is_hidden, self.seen) = (false, seen);
+        (self.is_host_hidden, self.seen) = (false, seen);
         loop {
             asked = self.ask_shown(machine, asked)?;
-            std::mem::take(&mut self.doubtful).into_iter().try_for_each(|doubtful| self.settle(machine, doubtful))?;
+            std::mem::take(&mut self.put_off)
+                .into_iter()
+                .try_for_each(|avoidable| self.keep_or_put_off(machine, avoidable))?;
             if asked == self.exporter.variables.len() {
                 return Some(());
             }

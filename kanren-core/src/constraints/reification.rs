@@ -28,47 +28,47 @@ use crate::term::{Error, Seed, lock, sorting};
 /// Ends the goal under `not!` or `findall!`, whose answer is the given term.
 #[inline]
 pub fn reify(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, purpose: Purpose::Test, seen: None })
+    start(search, answer, Recipient::Subgoal)
 }
 
 /// Ends a branch of the query itself, whose answer can show constraints that are undecided.
 #[inline]
 pub(crate) fn reify_for_query(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, purpose: Purpose::Query, seen: None })
+    start(search, answer, Recipient::Query)
 }
 
 /// Ends a branch of a query whose answers have no room for doubt: they are Rust values, or only say that it holds.
 #[inline]
 pub(crate) fn reify_proof(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, purpose: Purpose::Proof, seen: None })
+    start(search, answer, Recipient::Proof)
 }
 
 /// Ends a branch of a table's body, whose answer keeps its residual goals.
 #[inline]
 pub(crate) fn reify_for_table(search: &mut Search, [answer]: [Word; 1]) -> Step {
-    start(search, Ending { answer, purpose: Purpose::Table, seen: None })
+    start(search, answer, Recipient::Table)
 }
 
 #[inline]
-fn start(search: &mut Search, ending: Ending) -> Step {
+fn start(search: &mut Search, answer: Word, recipient: Recipient) -> Step {
     let has_types: bool = search.machine.may_have_types() && search.machine.has_loose_ends();
     if !has_types && !leftovers::any_left(&search.machine) {
         if !check_finished(&mut search.machine) {
             return Step::Fail;
         }
-        return end_on_residual_goals(search, ending.purpose).unwrap_or(Step::Succeed);
+        return end_on_residual_goals(search, recipient).unwrap_or(Step::Succeed);
     }
     if !catch_up(&mut search.machine) {
         return Step::Fail;
     }
-    let ending = search.machine.add(ending).word();
-    search.jump(after_labelling, [ending])
+    let ending: Word = search.machine.add(Ending { answer, recipient, seen: None }).word();
+    search.jump(resume_ending, [ending])
 }
 
 record! {
     struct Ending {
         answer: Word,
-        purpose: Purpose,
+        recipient: Recipient,
         /// If hidden variables are being enumerated.
         seen: Option<Handle<Mutex<Seen>>>,
     }
@@ -80,12 +80,12 @@ record! {
     }
 
     #[derive(PartialEq)]
-    enum Purpose {
+    enum Recipient {
         Query,
         Proof,
         Table,
         /// It is under `not!` or `findall!`.
-        Test,
+        Subgoal,
     }
 
     enum Outcome {
@@ -94,7 +94,14 @@ record! {
         /// The constraints on unbounded integers may or may not hold.
         Undecided,
         /// The labelling woke goals that left a residual goal, which undoing it would lose.
-        Provisional,
+        LeftResidualGoal,
+    }
+}
+
+impl Recipient {
+    /// Whether the answer may have unbound variables under constraints.
+    fn takes_constraints(self) -> bool {
+        matches!(self, Self::Query | Self::Table)
     }
 }
 
@@ -126,19 +133,22 @@ fn check_finished(machine: &mut Machine) -> bool {
 
 /// How the step ends if a residual goal is an error here, or the answer has conditions.
 #[inline]
-fn end_on_residual_goals(search: &mut Search, purpose: Purpose) -> Option<Step> {
-    let objection = |(_, residual_goal): (Chain, ResidualGoal)| match purpose {
-        Purpose::Query | Purpose::Proof => residual_goal.unmet_need(),
-        Purpose::Test if !residual_goal.is_undefined => Some(residual_goal.would_decide("a `not!` or `findall!`")),
-        Purpose::Test | Purpose::Table => None,
+fn end_on_residual_goals(search: &mut Search, recipient: Recipient) -> Option<Step> {
+    let objection = |(_, residual_goal): (Chain, ResidualGoal)| match recipient {
+        Recipient::Query | Recipient::Proof => residual_goal.unmet_need(),
+        Recipient::Subgoal if !residual_goal.is_undefined => Some(residual_goal.would_decide("a `not!` or `findall!`")),
+        Recipient::Subgoal | Recipient::Table => None,
     };
     if let Some(error) = search.machine.residual_goals().into_iter().find_map(objection) {
         return Some(Step::when(search.machine.raise(error)));
     }
-    search.machine.has_conditions().then(|| match purpose {
-        Purpose::Query | Purpose::Proof => search.jump(condition::end_query, []),
-        Purpose::Test => search.jump(condition::end_test, []),
-        Purpose::Table => Step::Succeed,
+    if !search.machine.has_conditions() {
+        return None;
+    }
+    Some(match recipient {
+        Recipient::Query | Recipient::Proof => search.jump(condition::end_query, []),
+        Recipient::Subgoal => search.jump(condition::end_subgoal, []),
+        Recipient::Table => Step::Succeed,
     })
 }
 
@@ -152,22 +162,22 @@ impl Labeller for ForAnswer {
         if ending.with_seen(&search.machine, |seen| seen.is_covered) == Some(true) {
             return Step::Fail;
         }
-        labelling.go_on::<Self>(search).unwrap_or_else(|| see_to_ending(search, labelling.context))
+        labelling.go_on::<Self>(search).unwrap_or_else(|| go_on_ending(search, labelling.context))
     }
 }
 
-fn after_labelling(search: &mut Search) -> Step {
-    see_to_ending(search, search.state())
+fn resume_ending(search: &mut Search) -> Step {
+    go_on_ending(search, search.state())
 }
 
-fn see_to_ending(search: &mut Search, word: Word) -> Step {
+fn go_on_ending(search: &mut Search, word: Word) -> Step {
     let ending: Ending = search.machine.read(Ref::from_word(word));
     if search.machine.may_have_types() {
         if !select_wanted(&mut search.machine, ending) {
             return Step::Fail;
         }
         if !search.machine.ready().is_empty() {
-            return search.jump(after_labelling, [word]);
+            return search.jump(resume_ending, [word]);
         }
     }
     if search.machine.open_links().next().is_none() {
@@ -184,12 +194,12 @@ fn see_to_ending(search: &mut Search, word: Word) -> Step {
     let terms: Vec<Word> =
         search.machine.residual_goals().iter().map(|(_, residual_goal)| residual_goal.terms).collect();
     let terms: Word = search.machine.list(&terms, Word::NIL);
-    let Some(provisional) = Variables::of(&mut search.machine, terms) else { return Step::Fail };
-    if provisional.any_bounded(&search.machine) {
-        let Some(word) = remembering(search, ending) else { return Step::Fail };
-        return provisional.label_for::<ForAnswer>(search, word);
+    let Some(in_goals) = Variables::of(&mut search.machine, terms) else { return Step::Fail };
+    if in_goals.any_bounded(&search.machine) {
+        let Some(word) = with_seen_answers(search, ending) else { return Step::Fail };
+        return in_goals.label_for::<ForAnswer>(search, word);
     }
-    if !(shown.is_empty() && provisional.is_empty())
+    if !(shown.is_empty() && in_goals.is_empty())
         && first_unfinished(&mut search.machine).is_some()
         && let Some(step) = enumerate_hidden(search, ending)
     {
@@ -204,8 +214,8 @@ fn see_to_ending(search: &mut Search, word: Word) -> Step {
 
 /// Gives selectors to the variables of a finite type that must have a value. A `Query` or a table leaves open those that
 /// nothing else constrains.
-fn select_wanted(machine: &mut Machine, Ending { answer, purpose, .. }: Ending) -> bool {
-    let may_stay_open: bool = matches!(purpose, Purpose::Query | Purpose::Table);
+fn select_wanted(machine: &mut Machine, Ending { answer, recipient, .. }: Ending) -> bool {
+    let may_stay_open: bool = recipient.takes_constraints();
     let wanted: Word = leftovers::to_be_labelled(machine, if may_stay_open { Word::NIL } else { answer });
     select_all(machine, wanted)
         && if may_stay_open { select_mentioned(machine, answer) } else { select_constrained(machine) }
@@ -222,18 +232,20 @@ fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     if chosen.is_empty() {
         chosen.push(bounded.next()?);
     }
-    let Some(word) = remembering(search, ending) else { return Some(Step::Fail) };
+    let Some(word) = with_seen_answers(search, ending) else { return Some(Step::Fail) };
     Some(Variables::from(chosen).label_for::<ForAnswer>(search, word))
 }
 
 /// The same ending, with a record of the answers seen.
-fn remembering(search: &mut Search, mut ending: Ending) -> Option<Word> {
+fn with_seen_answers(search: &mut Search, mut ending: Ending) -> Option<Word> {
     if ending.seen.is_none() {
         let can_be_copied = !leftovers::any_waiting(&mut search.machine);
         let mut general = if can_be_copied { Some(Reified::take(&mut search.machine, ending.answer)?) } else { None };
         // Nothing adds to a ground answer that has come out without residual goals.
-        if search.machine.is_ground_now(ending.answer) {
-            general.iter_mut().for_each(|general| general.constraints.clear());
+        if search.machine.is_ground_now(ending.answer)
+            && let Some(general) = &mut general
+        {
+            general.constraints.clear();
         }
         let seen = Seen { general, answers: HashSet::default(), is_covered: false };
         ending.seen = Some(Handle::new(&mut search.machine, Mutex::new(seen)));
@@ -259,20 +271,18 @@ fn label_hidden(search: &mut Search) -> Step {
 
 fn end_trial(search: &mut Search) -> Step {
     let Trial { ending, outcome } = search.state();
-    let Ending { answer, purpose, .. } = search.machine.read(ending);
-    let can_show: bool = matches!(purpose, Purpose::Query | Purpose::Table);
-    let Some(shown) = Variables::of(&mut search.machine, if can_show { answer } else { Word::NIL }) else {
-        return Step::Fail;
-    };
+    let Ending { answer, recipient, .. } = search.machine.read(ending);
+    let shown: Word = if recipient.takes_constraints() { answer } else { Word::NIL };
+    let Some(shown) = Variables::of(&mut search.machine, shown) else { return Step::Fail };
     // A table's answer may get its bounds from the caller.
-    if purpose != Purpose::Table && !NeedsBounds::check_all(&mut search.machine) {
+    if recipient != Recipient::Table && !NeedsBounds::check_all(&mut search.machine) {
         return Step::Fail;
     }
     let integers: Vec<IntVar> = Variables::of_branch(&search.machine).integers;
     let can_hold = leftovers::unbounded_can_hold(&mut search.machine, integers, &shown.integers, &mut |_| {});
     if can_hold != Some(false) && !search.machine.has_fault() {
         let found: Outcome = match search.machine.residual_goal_since(outcome.word()) {
-            Some(_) => Outcome::Provisional,
+            Some(_) => Outcome::LeftResidualGoal,
             None => can_hold.map_or(Outcome::Undecided, |_| Outcome::Consistent),
         };
         outcome.set(&mut search.machine, found);
@@ -286,10 +296,10 @@ fn after_trial(search: &mut Search) -> Step {
     match outcome.get(&search.machine) {
         Outcome::NoLabelling => return Step::Fail,
         Outcome::Consistent => {}
-        Outcome::Provisional => {
+        Outcome::LeftResidualGoal => {
             return enumerate_hidden(search, search.machine.read(ending)).expect("only labelling wakes goals");
         }
-        Outcome::Undecided if search.machine.read(ending).purpose == Purpose::Query => {
+        Outcome::Undecided if search.machine.read(ending).recipient == Recipient::Query => {
             search.machine.add_to_store(Undecided {})
         }
         Outcome::Undecided => {
@@ -303,7 +313,7 @@ fn after_trial(search: &mut Search) -> Step {
 /// Succeeds, unless the answer is a repeat.
 fn deliver(search: &mut Search) -> Step {
     let ending: Ending = search.machine.read(search.state());
-    if let Some(step) = end_on_residual_goals(search, ending.purpose) {
+    if let Some(step) = end_on_residual_goals(search, ending.recipient) {
         return step;
     }
     if ending.seen.is_none() {

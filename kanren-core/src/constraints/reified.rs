@@ -33,13 +33,13 @@ impl Reified {
 
     /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other residual goals.
     pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
-        impose_types(machine).then(|| Self::project(machine, word, Purpose::Copy))?
+        if impose_types(machine) { Self::project(machine, word, Purpose::Copy) } else { None }
     }
 
     fn project(machine: &mut Machine, word: Word, purpose: Purpose) -> Option<Self> {
         let mut projection = Projection::new(purpose);
         let term = projection.show(machine, word)?;
-        if projection.is_open() || machine.has_loose_ends() {
+        if projection.shows_any() || machine.has_loose_ends() {
             projection.complete(machine)?;
         }
         let Projection { exporter, kept, .. } = projection;
@@ -76,14 +76,20 @@ impl Reified {
 
     /// Whether some constraint is on a variable of `part`.
     pub(crate) fn constrains(&self, part: &Term) -> bool {
-        let (own, constrained) =
-            (part.variables(), Term::list(self.constraints.iter().flat_map(Constraint::terms)).variables());
-        !own.is_disjoint(&constrained)
+        !part.variables().is_disjoint(&Term::list(self.constrained_terms()).variables())
+    }
+
+    fn constrained_terms(&self) -> Vec<Term> {
+        let mut terms: Vec<Term> = Vec::new();
+        for constraint in &self.constraints {
+            terms.append(&mut constraint.terms());
+        }
+        terms
     }
 
     /// All its terms as one. Terms compare up to renaming one by one, so it takes this to tie their variables together.
     fn joined(&self) -> Term {
-        Term::list_with_tail(self.constraints.iter().flat_map(Constraint::terms), self.term.clone())
+        Term::list_with_tail(self.constrained_terms(), self.term.clone())
     }
 
     /// Equality as users see it, where a relation is known by its name.

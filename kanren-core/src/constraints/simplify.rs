@@ -71,7 +71,7 @@ impl Simplifier {
         var.index() - self.variables[0].index()
     }
 
-    fn sort(&mut self, variable: &Term) -> &mut Option<Sort> {
+    fn sort_of(&mut self, variable: &Term) -> &mut Option<Sort> {
         let View::Var(var) = variable.view() else { unreachable!("the constraint is on a variable") };
         &mut self.sorts[self.namer.number(var)]
     }
@@ -79,7 +79,7 @@ impl Simplifier {
     fn simplify(&mut self, constraints: Vec<Constraint>) -> Option<Vec<Constraint>> {
         for constraint in &constraints {
             if let Some(sort) = constraint.sort() {
-                *self.sort(&constraint.terms()[0]) = Some(sort);
+                *self.sort_of(&constraint.terms()[0]) = Some(sort);
             } else if let Constraint::Integer(residual) = constraint
                 && residual.operands.iter().all(|operand| matches!(operand.view(), View::Var(_) | View::Int(_)))
             {
@@ -91,7 +91,7 @@ impl Simplifier {
             let solved = match constraint {
                 Constraint::Differ(left, right) => self.solve(left, right)?,
                 // An atom has no parts.
-                Constraint::Absent(needle, atom) if self.sort(&atom).is_some() => self.solve(atom, needle)?,
+                Constraint::Absent(needle, atom) if self.sort_of(&atom).is_some() => self.solve(atom, needle)?,
                 other => Some((other, false)),
             };
             if let Some((constraint, is_simple)) = solved {
@@ -131,7 +131,10 @@ impl Simplifier {
         }
         let mentions = self.machine.variables(&terms)?.into_iter().map(|var| self.number(var)).collect();
         let rank: u8 = constraint.rank();
-        self.machine.charge(64).then_some(Entry { constraint, terms, mentions, rank, is_simple, is_kept: true })
+        if !self.machine.charge(64) {
+            return None;
+        }
+        Some(Entry { constraint, terms, mentions, rank, is_simple, is_kept: true })
     }
 
     /// Unifies two sides on trial, and gives the numbers of the variables that this binds, if it succeeds.
@@ -150,11 +153,11 @@ impl Simplifier {
     /// The solved form of a disequality, and whether it is simple, unless it says nothing.
     fn solve(&mut self, left: Term, right: Term) -> Option<Option<(Constraint, bool)>> {
         let (attempt, bound) = self.assume_equal(&left, &right)?;
-        let solved = bound.map(|bound| self.read_off(&bound, left, right));
-        self.machine.retract(attempt).then(|| solved.flatten())
+        let solved = bound.map(|bound| self.solved_form(&bound, left, right));
+        if self.machine.retract(attempt) { Some(solved.flatten()) } else { None }
     }
 
-    fn read_off(&mut self, bound: &[usize], left: Term, right: Term) -> Option<(Constraint, bool)> {
+    fn solved_form(&mut self, bound: &[usize], left: Term, right: Term) -> Option<(Constraint, bool)> {
         let values: Vec<Word> = bound.iter().map(|&number| self.machine.walk(self.variables[number])).collect();
         let mut wildcards = self.machine.variables(&values)?;
         wildcards.retain(|&var| self.number(var) >= self.variables.len());
@@ -169,8 +172,9 @@ impl Simplifier {
             let copy = self.exporter.export(&mut self.machine, value)?;
             pairs.push(if value.is_var() { (self.number(value), copy, variable) } else { (number, variable, copy) });
         }
-        sorting::sort_by_key(&mut pairs, |pair| pair.0);
-        let (mut lefts, mut rights): (Vec<Term>, Vec<Term>) = pairs.into_iter().map(|pair| (pair.1, pair.2)).unzip();
+        sorting::sort_by_key(&mut pairs, |&(number, ..)| number);
+        let (mut lefts, mut rights): (Vec<Term>, Vec<Term>) =
+            pairs.into_iter().map(|(_, left, right)| (left, right)).unzip();
         Some(match lefts.len() {
             1 => (Constraint::Differ(lefts.remove(0), rights.remove(0)), wildcards.is_empty()),
             ..=MAX_ARITY => (Constraint::Differ(Term::tuple(lefts), Term::tuple(rights)), false),
@@ -179,25 +183,24 @@ impl Simplifier {
     }
 
     fn drop_implied(&mut self, entries: &mut [Entry]) -> Option<()> {
-        let mut own: Vec<Vec<Leaf>> = Vec::with_capacity(entries.len());
+        let mut leaves_of: Vec<Vec<Leaf>> = Vec::with_capacity(entries.len());
         for Entry { constraint, terms, .. } in &*entries {
             let takes_part: bool = matches!(constraint, Constraint::Differ(..) | Constraint::Absent(..));
-            own.push(if takes_part { leaves(&mut self.machine, terms)? } else { Vec::new() });
+            leaves_of.push(if takes_part { leaves(&mut self.machine, terms)? } else { Vec::new() });
         }
-        let candidates: [SubsumptionIndex; 2] = [true, false].map(|is_simple| {
-            SubsumptionIndex::new(
-                own.iter().map(Vec::as_slice).enumerate().filter(|&(at, _)| entries[at].is_simple == is_simple),
-            )
-        });
+        let index = |is_simple: bool| {
+            let numbered = leaves_of.iter().map(Vec::as_slice).enumerate();
+            SubsumptionIndex::new(numbered.filter(|&(at, _)| entries[at].is_simple == is_simple))
+        };
+        let (simple, general): (SubsumptionIndex, SubsumptionIndex) = (index(true), index(false));
         for at in 0..entries.len() {
             let (entry, others) = (&entries[at], |&other: &usize| other != at && entries[other].is_kept);
             let is_implied = match (&entry.constraint, &entry.terms[..], &entry.mentions[..]) {
                 (Constraint::Differ(left, right), ..) => {
                     let (attempt, bound) = self.assume_equal(left, right)?;
                     let bound = bound.unwrap_or_default();
-                    let candidates = candidates[usize::from(entry.is_simple)..]
-                        .iter()
-                        .flat_map(|candidates| candidates.of(&own[at]));
+                    let candidates =
+                        simple.of(if entry.is_simple { &[] } else { &leaves_of[at] }).chain(general.of(&leaves_of[at]));
                     let is_implied = self.breaks_a_sort(&bound)
                         || candidates.filter(others).any(|other| self.is_broken(&entries[other]));
                     self.machine.retract(attempt);
@@ -213,7 +216,7 @@ impl Simplifier {
                         !self.machine.charge(8) || terms[0] == variable && self.holds_part(needle, terms[1])
                     };
                     inside.contains(number)
-                        || needle.has_subterms() && candidates[1].of(&own[at]).filter(others).any(forbids_a_part)
+                        || needle.has_subterms() && general.of(&leaves_of[at]).filter(others).any(forbids_a_part)
                 }
                 _ => false,
             };

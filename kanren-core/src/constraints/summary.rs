@@ -29,7 +29,10 @@ enum Fold {
     Count(i64),
     Sum(Sum),
     /// How a better item compares with a worse, and the best with its memory.
-    Best(Ordering, Option<(Term, usize)>),
+    Best {
+        better: Ordering,
+        best: Option<(Term, usize)>,
+    },
     Set(BTreeSet<Term>),
 }
 
@@ -44,17 +47,22 @@ struct Sum {
 /// What the first node of a `BTreeSet<Term>` takes, with what the allocator adds.
 const SET_BYTES: usize = 11 * size_of::<Term>() + 32;
 
-/// All the groups of one `findall!`, each with its key. One without `by` has the key `[]`.
+struct Group {
+    key: Term,
+    fold: Fold,
+}
+
+/// All the groups of one `findall!`. Without `by` there is one, whose key is `[]`.
 #[derive(Default)]
 struct Groups {
-    list: Vec<(Term, Fold)>,
+    list: Vec<Group>,
     /// Places in the list. A key that fits in a word is found without being copied.
     by_word: SeededMap<Word, usize>,
     by_term: SeededMap<Term, usize>,
 }
 
 /// What a group takes in the list and in a map, which both grow by doubling.
-const GROUP_BYTES: usize = 2 * (size_of::<(Term, Fold)>() + size_of::<(Term, usize)>());
+const GROUP_BYTES: usize = 2 * (size_of::<Group>() + size_of::<(Term, usize)>());
 
 /// The commit flag of the soft cut around the goal. It is `[]` until there is an answer.
 type Bag = Common<Word>;
@@ -66,8 +74,8 @@ impl Fold {
             Summary::Count => Self::Count(0),
             Summary::Sum => Self::Sum(Sum::default()),
             Summary::FloatSum => Self::Sum(Sum { floats: Some(0.0), ..Sum::default() }),
-            Summary::Min => Self::Best(Ordering::Less, None),
-            Summary::Max => Self::Best(Ordering::Greater, None),
+            Summary::Min => Self::Best { better: Ordering::Less, best: None },
+            Summary::Max => Self::Best { better: Ordering::Greater, best: None },
             Summary::Set => Self::Set(BTreeSet::new()),
         }
     }
@@ -80,18 +88,18 @@ impl Fold {
                 let (item, before) = (Reified::take(machine, item)?, items.capacity());
                 let bytes: usize = item.bytes;
                 items.push(item);
-                weigh(machine, owner, bytes + size_of::<Reified>() * (items.capacity() - before))?;
+                count_memory(machine, owner, bytes + size_of::<Reified>() * (items.capacity() - before))?;
             }
             Self::Count(count) => {
                 check_countable(machine, item)?;
                 *count += 1;
             }
             Self::Sum(sum) => {
-                let (item, _) = ground(machine, item, "an item")?;
+                let (item, _) = copy_ground(machine, item, "an item")?;
                 machine.or_raise(sum.add(&item))?;
             }
-            Self::Best(better, best) => {
-                let (item, bytes) = ground(machine, item, "an item")?;
+            Self::Best { better, best } => {
+                let (item, bytes) = copy_ground(machine, item, "an item")?;
                 let order: Result<Ordering, Error> = match best {
                     Some((best, _)) => item.rank_against(best),
                     None => Ok(*better),
@@ -101,15 +109,15 @@ impl Fold {
                     let beaten: usize = best.replace((item, bytes)).map_or(0, |(_, bytes)| bytes);
                     if bytes != beaten {
                         machine.remove_weight(owner, beaten);
-                        weigh(machine, owner, bytes)?;
+                        count_memory(machine, owner, bytes)?;
                     }
                 }
             }
             Self::Set(items) => {
-                let (item, bytes) = ground(machine, item, "an item")?;
+                let (item, bytes) = copy_ground(machine, item, "an item")?;
                 let place: usize = if items.is_empty() { SET_BYTES } else { 2 * size_of::<Term>() };
                 if items.insert(item) {
-                    weigh(machine, owner, place + bytes)?;
+                    count_memory(machine, owner, place + bytes)?;
                 }
             }
         }
@@ -121,7 +129,7 @@ impl Fold {
         let items: Vec<Word> = match self {
             &Self::Count(count) => return Some(machine.int(count)),
             Self::Sum(sum) => return sum.value(machine),
-            Self::Best(_, best) => return machine.import(&best.as_ref()?.0),
+            Self::Best { best, .. } => return best.as_ref().and_then(|(term, _)| machine.import(term)),
             Self::List(items) => items.iter().map(|item| item.restore(machine)).collect::<Option<_>>()?,
             Self::Set(items) => {
                 let mut items: Vec<&Term> = items.iter().collect();
@@ -129,7 +137,7 @@ impl Fold {
                 items.into_iter().map(|item| machine.import(item)).collect::<Option<_>>()?
             }
         };
-        machine.charge(items.len()).then(|| machine.list(&items, Word::NIL))
+        if machine.charge(items.len()) { Some(machine.list(&items, Word::NIL)) } else { None }
     }
 }
 
@@ -158,7 +166,7 @@ fn sort<T>(limits: &Limits, items: &mut [T], key: impl Fn(&T) -> &Term) -> Resul
 
 /// Counts `bytes` more for `owner`. `None` after raising a limit.
 #[inline]
-fn weigh(machine: &mut Machine, owner: Word, bytes: usize) -> Option<()> {
+fn count_memory(machine: &mut Machine, owner: Word, bytes: usize) -> Option<()> {
     machine.add_weight(owner, bytes);
     // Smaller items cannot get far past the limit before the search next looks at it.
     if bytes < 1024 { Some(()) } else { machine.or_raise(machine.check_room(0)) }
@@ -171,10 +179,8 @@ impl Sum {
             Repr::Int(value) => self.integers += i128::from(value),
             Repr::Float(value) => *self.floats.get_or_insert(0.0) += value,
             Repr::BigInt(ref value) => {
-                return Err(Error::new(
-                    ErrorKind::Overflow,
-                    format!("`sum` meets {value}, which does not fit in `i64`"),
-                ));
+                let message: String = format!("`sum` meets {value}, which does not fit in `i64`");
+                return Err(Error::new(ErrorKind::Overflow, message));
             }
             _ => {
                 let message: String = format!(
@@ -200,20 +206,18 @@ impl Sum {
 
 /// A copy of `word`, and its memory. `None` after raising an error.
 #[inline(always)]
-fn ground(machine: &mut Machine, word: Word, what: &str) -> Option<(Term, usize)> {
+fn copy_ground(machine: &mut Machine, word: Word, what: &str) -> Option<(Term, usize)> {
     let (term, bytes) = Exporter::copy(machine, word)?;
     if term.is_ground() {
         return Some((term, bytes));
     }
-    machine.or_raise(Err(open_term(&term, what)))
+    machine.or_raise(Err(not_ground(&term, what)))
 }
 
 #[cold]
-fn open_term(term: &Term, what: &str) -> Error {
-    Error::new(
-        ErrorKind::Unbound,
-        format!("`findall!` needs {what} to be ground, and an answer has `{}`", term.abridged()),
-    )
+fn not_ground(term: &Term, what: &str) -> Error {
+    let message: String = format!("`findall!` needs {what} to be ground, and an answer has `{}`", term.abridged());
+    Error::new(ErrorKind::Unbound, message)
 }
 
 impl Groups {
@@ -224,15 +228,15 @@ impl Groups {
         let (at, copy) = if key.extent() == 0 {
             (*self.by_word.entry(key).or_insert(next), None)
         } else {
-            let (term, bytes) = ground(machine, key, "its key")?;
+            let (term, bytes) = copy_ground(machine, key, "its key")?;
             (*self.by_term.entry(term.clone()).or_insert(next), Some((term, bytes)))
         };
         if at == next {
             let (term, bytes) = copy.unwrap_or_else(|| (key.export_small(), 0));
-            self.list.push((term, Fold::new(summary)));
-            weigh(machine, owner, GROUP_BYTES + bytes)?;
+            self.list.push(Group { key: term, fold: Fold::new(summary) });
+            count_memory(machine, owner, GROUP_BYTES + bytes)?;
         }
-        self.list[at].1.add(machine, owner, item)
+        self.list[at].fold.add(machine, owner, item)
     }
 }
 
@@ -264,7 +268,7 @@ pub fn summarized(search: &mut Search, site: &'static Site, summary: Summary, [b
     let machine: &mut Machine = &mut search.machine;
     let value: Option<Word> = match Bag::from_word(bag).get(machine) {
         Word::NIL => Fold::new(summary).value(machine),
-        groups => lock(&machine.shared_object::<Mutex<Groups>>(groups)).list[0].1.value(machine),
+        groups => lock(&machine.shared_object::<Mutex<Groups>>(groups)).list[0].fold.value(machine),
     };
     Step::when(value.is_some_and(|value| machine.unify(result, value)) || machine.blame(site))
 }
@@ -288,7 +292,7 @@ pub fn grouped(search: &mut Search, site: &'static Site, [bag, key, result]: [Wo
         groups => Handle::from_word(groups),
     };
     let sorted: Result<(), Error> =
-        sort(&search.machine.clock.limits, &mut lock(groups.get(&search.machine)).list, |(key, _)| key);
+        sort(&search.machine.clock.limits, &mut lock(groups.get(&search.machine)).list, |group| &group.key);
     if search.machine.or_raise(sorted).is_none() {
         return Step::when(search.machine.blame(site));
     }
@@ -299,11 +303,11 @@ pub fn grouped(search: &mut Search, site: &'static Site, [bag, key, result]: [Wo
 fn next_group(search: &mut Search) -> Step {
     let cursor @ Cursor { site, key, result, at, .. } = search.state();
     let groups = search.machine.shared_object::<Mutex<Groups>>(cursor.groups.word());
-    let list: &[(Term, Fold)] = &lock(&groups).list;
+    let list: &[Group] = &lock(&groups).list;
     if at + 1 < list.len() {
         search.or_else(next_group, Cursor { at: at + 1, ..cursor });
     }
-    let (machine, (own_key, fold)) = (&mut search.machine, &list[at]);
+    let (machine, Group { key: own_key, fold }) = (&mut search.machine, &list[at]);
     let holds: bool = machine.import(own_key).is_some_and(|own_key| machine.unify(key, own_key))
         && fold.value(machine).is_some_and(|value| machine.unify(result, value));
     Step::when(holds || machine.blame(site.as_static(machine)))

@@ -68,7 +68,7 @@ impl Kind for TypedVar {
     /// The selector of an enumeration shows as the index of the variable among the type's values.
     fn residuals(self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         let (schema, indexed) = (self.schema(machine), self.selector(machine).zip(self.values(machine)));
-        let goes_unsaid: bool = indexed.is_some() || projection.is_in_term(host) || !self.is_finite(machine);
+        let goes_unsaid: bool = indexed.is_some() || projection.in_term.contains(&host) || !self.is_finite(machine);
         if projection.purpose != Purpose::Answer || !goes_unsaid {
             let ty: DeclaredType = DeclaredType { name: schema.name().into(), schema: Some(schema) };
             projection.keep(machine, &[host], |mut terms| Constraint::Typed(terms.swap_remove(0), ty))?;
@@ -79,7 +79,7 @@ impl Kind for TypedVar {
     }
 
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
-        if projection.is_open() && self.is_finite(machine) {
+        if projection.shows_any() && self.is_finite(machine) {
             projection.note_finite(self.variable(machine));
         }
         Some(())
@@ -102,7 +102,7 @@ impl Watcher for Selector {
 
 impl Kind for Selector {
     fn residuals(self, machine: &mut Machine, _: Word, projection: &mut Projection) -> Option<()> {
-        if projection.is_asking_shown() {
+        if !projection.is_host_hidden {
             projection.show(machine, self.0.variable(machine))?;
         }
         Some(())

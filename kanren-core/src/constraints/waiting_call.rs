@@ -10,48 +10,30 @@ use crate::term::{Namer, Term};
 /// A call of a `#[waits]` relation that is left in an answer. Calls compare by their names and arguments.
 #[derive(Clone)]
 pub struct WaitingCall {
-    relation: Relation,
+    relation: Arc<str>,
+    /// A stored answer has only the name, which this program need not know.
+    pub(super) body: Option<&'static Body>,
     args: Arc<[Term]>,
 }
 
-#[derive(Clone)]
-enum Relation {
-    Compiled(&'static Body),
-    /// A name from a stored answer, which this program need not know.
-    #[cfg(feature = "serde")]
-    Stored(Arc<str>),
-}
-
 impl WaitingCall {
-    pub(super) fn new(relation: &'static Body, args: Vec<Term>) -> Self {
-        Self { relation: Relation::Compiled(relation), args: args.into() }
+    pub(super) fn new(body: &'static Body, args: Vec<Term>) -> Self {
+        Self { relation: body.site.relation.into(), body: Some(body), args: args.into() }
     }
 
     #[cfg(feature = "serde")]
     pub(crate) fn stored(name: &str, args: Vec<Term>) -> Self {
-        Self { relation: Relation::Stored(name.into()), args: args.into() }
+        Self { relation: name.into(), body: None, args: args.into() }
     }
 
     /// The name of the relation.
     pub fn relation(&self) -> &str {
-        match &self.relation {
-            Relation::Compiled(body) => body.site.relation,
-            #[cfg(feature = "serde")]
-            Relation::Stored(name) => name,
-        }
+        &self.relation
     }
 
     /// Its arguments.
     pub fn arguments(&self) -> &[Term] {
         &self.args
-    }
-
-    pub(super) fn body(&self) -> Option<&'static Body> {
-        match self.relation {
-            Relation::Compiled(body) => Some(body),
-            #[cfg(feature = "serde")]
-            Relation::Stored(_) => None,
-        }
     }
 }
 

@@ -131,8 +131,13 @@ struct Node {
     truth: Truth,
     /// How many of its rules have no false literal.
     live_rules: usize,
-    /// The rules that have it in their bodies, each with whether the literal is positive.
-    uses: Vec<(usize, bool)>,
+    uses: Vec<Use>,
+}
+
+/// A literal of a node's atom, in the body of `rule`.
+struct Use {
+    rule: usize,
+    is_positive: bool,
 }
 
 struct Rule {
@@ -149,7 +154,7 @@ impl Model {
             for body in &program.atoms[atom.0].bodies {
                 for literal in body {
                     let place: usize = model.place(program, literal.atom);
-                    model.nodes[place].uses.push((model.rules.len(), literal.is_positive));
+                    model.nodes[place].uses.push(Use { rule: model.rules.len(), is_positive: literal.is_positive });
                 }
                 model.rules.push(Rule { head, missing: Some(body.len()) });
             }
@@ -178,7 +183,7 @@ impl Model {
 
     fn propagate(&mut self) {
         while let Some(node) = self.decided.pop() {
-            for (rule, is_positive) in std::mem::take(&mut self.nodes[node].uses) {
+            for Use { rule, is_positive } in std::mem::take(&mut self.nodes[node].uses) {
                 let Rule { head, missing: Some(missing) } = self.rules[rule] else { continue };
                 let holds: bool = is_positive == (self.nodes[node].truth == Truth::True);
                 self.rules[rule].missing = holds.then_some(missing - 1);
@@ -195,7 +200,7 @@ impl Model {
     /// `false` if no open atom is unfounded.
     fn falsify_unfounded(&mut self) -> bool {
         let mut premises: Vec<usize> = vec![0; self.rules.len()];
-        let positive_uses = |node: usize| self.nodes[node].uses.iter().filter(|it| it.1).map(|it| it.0);
+        let positive_uses = |node: usize| self.nodes[node].uses.iter().filter(|it| it.is_positive).map(|it| it.rule);
         let mut is_unfounded: Vec<bool> = self.nodes.iter().map(|node| node.truth == Truth::Open).collect();
         let open: Vec<usize> = (0..self.nodes.len()).filter(|&node| is_unfounded[node]).collect();
         open.iter().flat_map(|&node| positive_uses(node)).for_each(|rule| premises[rule] += 1);
