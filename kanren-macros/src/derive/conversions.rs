@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::Member;
 use syn::spanned::Spanned;
 
-use super::fields::{Field, Form};
+use super::fields::{Direction, Field, Form};
 use super::input::{Case, Input};
 use super::substitution::Substitution;
 use crate::syntax::ast::spelling;
@@ -80,11 +80,7 @@ fn name_check(input: &Input) -> Option<TokenStream> {
 fn variant(input: &Input, at: usize, case: &Case) -> TokenStream {
     let header = input.header_for(case, |name| code!(__k::Variant<#name>));
     let hashes = case.field_names().map(|name| name.map_or(0, name_hash));
-    let pinned = input.stored_name.is_some().then(|| {
-        code!(
-            const IS_PINNED: ::core::primitive::bool = true;
-        )
-    });
+    let pinned = input.stored_name.is_some().then(|| code! { const IS_PINNED: ::core::primitive::bool = true; });
     let type_name =
         input.stored_name.as_ref().map_or_else(|| code!(::core::any::type_name::<Self>()), |name| code!(#name));
     code! {
@@ -131,7 +127,7 @@ fn to_term(input: &Input) -> TokenStream {
     if check.is_some() {
         unit = code!(::core::option::Option::filter(#unit, |__unit| __k::Constructor::check_name(__unit).is_ok()));
     }
-    let header = input.header(&code!(__k::ToTerm), Some(code!(__k::ToTerm)), None);
+    let header = input.converting_header(&code!(__k::ToTerm), Direction::ToTerm);
     code! {
         #header {
             type Kind = Self;
@@ -174,7 +170,7 @@ fn logic(input: &Input) -> TokenStream {
             }
         }
     });
-    let (header, check) = (input.header(&code!(__k::Logic), Some(code!(__k::Logic)), None), name_check(input));
+    let (header, check) = (input.converting_header(&code!(__k::Logic), Direction::Both), name_check(input));
     let layout: TokenStream = layout(input);
     code! {
         #header {

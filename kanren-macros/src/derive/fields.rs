@@ -25,6 +25,14 @@ pub enum Form {
     Skipped,
 }
 
+/// Which conversions a type needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    /// Only into terms.
+    ToTerm,
+    Both,
+}
+
 impl Field {
     pub fn new(member: Member, field: &syn::Field, diagnostics: &mut Diagnostics) -> Self {
         let mut form: Form = Form::Own;
@@ -49,14 +57,14 @@ impl Field {
         if self.form == Form::Text { code!(::std::string::String) } else { self.ty.to_token_stream() }
     }
 
-    /// What its option asks of its type, for a value that goes into a term or `comes_back`.
-    pub fn requirement(&self, comes_back: bool) -> Option<WherePredicate> {
+    /// The bound that the field's option puts on its type.
+    pub fn requirement(&self, direction: Direction) -> Option<WherePredicate> {
         let (ty, span): (&Type, Span) = (&self.ty, self.ty.span());
-        let bound: TokenStream = match (self.form, comes_back) {
-            (Form::Own, _) | (Form::Skipped, false) => return None,
-            (Form::Skipped, true) => code!(@span=> ::core::default::Default),
-            (Form::Text, false) => code!(@span=> ::core::fmt::Display),
-            (Form::Text, true) => code!(@span=> ::core::fmt::Display + ::core::str::FromStr),
+        let bound: TokenStream = match (self.form, direction) {
+            (Form::Own, _) | (Form::Skipped, Direction::ToTerm) => return None,
+            (Form::Skipped, Direction::Both) => code!(@span=> ::core::default::Default),
+            (Form::Text, Direction::ToTerm) => code!(@span=> ::core::fmt::Display),
+            (Form::Text, Direction::Both) => code!(@span=> ::core::fmt::Display + ::core::str::FromStr),
         };
         syn::parse2(code!(#ty: #bound)).ok()
     }
@@ -64,12 +72,13 @@ impl Field {
 
 /// For a type with options on its fields, the impls that give patterns the static type of each.
 pub fn static_types(input: &Input) -> Option<TokenStream> {
-    let fields = input.cases.iter().flat_map(|case| case.fields.iter().chain(&case.skipped));
-    fields.into_iter().any(|field| field.form != Form::Own).then(|| {
-        let header: TokenStream = input.header(&code!(__k::parts::fields::HasOptions), None, None);
-        let cases = input.cases.iter().map(|case| static_types_of(input, case));
-        code!(#header {} #(#cases)*)
-    })
+    let has_option = |case: &Case| !case.skipped.is_empty() || case.fields.iter().any(|field| field.form != Form::Own);
+    if !input.cases.iter().any(has_option) {
+        return None;
+    }
+    let header: TokenStream = input.header(&code!(__k::parts::fields::HasOptions));
+    let cases = input.cases.iter().map(|case| static_types_of(input, case));
+    Some(code!(#header {} #(#cases)*))
 }
 
 fn static_types_of(input: &Input, case: &Case) -> TokenStream {

@@ -6,7 +6,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, GenericParam, Generics, LitStr, Member, Path, Token, Type, WherePredicate};
 
-use super::fields::{Field, Form};
+use super::fields::{Direction, Field, Form};
 use crate::diagnostic::{Diagnostics, Mistake, mistake};
 use crate::syntax::{is_unfinished, opaque};
 use crate::tokens::{code, grouped, name_hash};
@@ -87,30 +87,33 @@ impl Input {
         declared.filter_map(|predicate| syn::parse2(predicate).ok()).chain(listed).collect()
     }
 
-    /// `impl<..> implemented for Type<..> where ..`, with `bound` on each type parameter and `extra` as one more
-    /// parameter.
-    pub fn header(
-        &self,
-        implemented: &TokenStream,
-        bound: Option<TokenStream>,
-        extra: Option<GenericParam>,
-    ) -> TokenStream {
-        let mut generics = self.generics.clone();
-        generics.params.extend(extra);
-        if let Some(bound) = bound {
-            let parameters = self.generics.type_params().map(|parameter| parameter.ident.to_token_stream());
-            let fields = self.cases.iter().flat_map(|case| &case.fields);
-            let associated = fields.flat_map(|field| self.associated_types(field.static_type()));
-            let predicates =
-                parameters.chain(associated).filter_map(|ty| syn::parse2::<WherePredicate>(code!(#ty: #bound)).ok());
-            generics.make_where_clause().predicates.extend(predicates);
-            // Without parameters, a requirement that is not met is reported once, where the field is converted.
-            let fields = self.cases.iter().flat_map(|case| case.fields.iter().chain(&case.skipped));
-            let comes_back: bool = bound.to_string().ends_with("Logic");
-            let required =
-                fields.filter(|_| !self.generics.params.is_empty()).filter_map(|it| it.requirement(comes_back));
-            generics.make_where_clause().predicates.extend(required);
+    /// `impl<..> implemented for Type<..> where ..`, with the type's own bounds.
+    pub fn header(&self, implemented: &TokenStream) -> TokenStream {
+        self.header_with(&self.generics, implemented)
+    }
+
+    /// As [`header`](Self::header), with the bounds that let each field convert in `direction`.
+    pub fn converting_header(&self, implemented: &TokenStream, direction: Direction) -> TokenStream {
+        let bound: TokenStream = if direction == Direction::Both { code!(__k::Logic) } else { code!(__k::ToTerm) };
+        let mut types: Vec<TokenStream> = self.generics.type_params().map(|it| it.ident.to_token_stream()).collect();
+        let mut required: Vec<WherePredicate> = Vec::new();
+        for case in &self.cases {
+            for field in &case.fields {
+                types.append(&mut self.associated_types(field.static_type()));
+            }
+            required.extend(case.fields.iter().chain(&case.skipped).filter_map(|field| field.requirement(direction)));
         }
+        let mut generics: Generics = self.generics.clone();
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates.extend(types.iter().filter_map(|ty| syn::parse2::<WherePredicate>(code!(#ty: #bound)).ok()));
+        // Without parameters, a requirement that is not met is reported once, where the field is converted.
+        if !self.generics.params.is_empty() {
+            predicates.extend(required);
+        }
+        self.header_with(&generics, implemented)
+    }
+
+    fn header_with(&self, generics: &Generics, implemented: &TokenStream) -> TokenStream {
         let ((parameters, _, bounds), (_, arguments, _)) = (generics.split_for_impl(), self.generics.split_for_impl());
         let name = &self.name;
         code!(#[automatically_derived] impl #parameters #implemented for #name #arguments #bounds)
@@ -119,16 +122,20 @@ impl Input {
     /// The header for a trait that takes the hash of the name of `case`. A struct answers to every name.
     pub fn header_for(&self, case: &Case, implemented: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
         if self.is_enum {
-            return self.header(&implemented(name_hash(&case.name).into_token_stream()), None, None);
+            return self.header(&implemented(name_hash(&case.name).into_token_stream()));
         }
-        self.header(&implemented(code!(__NAME)), None, Some(syn::parse_quote!(const __NAME: ::core::primitive::u64)))
+        let mut generics: Generics = self.generics.clone();
+        generics.params.push(syn::parse_quote!(const __NAME: ::core::primitive::u64));
+        self.header_with(&generics, &implemented(code!(__NAME)))
     }
 
     /// Whether a field's type plainly holds this type behind a pointer, as in `Box<Self>`.
     pub fn is_behind_pointer(&self, ty: &TokenStream) -> bool {
         let words: Vec<String> = ty.clone().into_iter().map(|token| token.to_string()).collect();
         words.windows(4).any(|four| {
-            ["Box", "Rc", "Arc"].contains(&&*four[0]) && (four[2] == "Self" || self.name == four[2]) && four[3] != ":"
+            let [pointer, _, target, after] = four else { return false };
+            let is_own: bool = (target == "Self" || self.name == target) && after != ":";
+            is_own && ["Box", "Rc", "Arc"].contains(&pointer.as_str())
         })
     }
 

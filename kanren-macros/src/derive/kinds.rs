@@ -8,22 +8,21 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident};
 use syn::{ConstParam, GenericParam, TraitBound, TypeParamBound, WherePredicate};
 
+use super::fields::Direction;
 use super::input::Input;
 use super::substitution::Substitution;
 use crate::tokens::code;
 
 pub fn expand(input: &Input) -> TokenStream {
-    let kind = input.header(&code!(__k::Kind), Some(code!(__k::ToTerm)), None);
-    let meets_any = input.header(&code!(__k::Meets<__k::Any>), None, None);
+    let kind = input.converting_header(&code!(__k::Kind), Direction::ToTerm);
+    let meets_any = input.header(&code!(__k::Meets<__k::Any>));
     let (meets_its_like, canonical) = (meets_its_like(input), canonical(input));
-    let concrete: Option<TokenStream> = input.generics.params.is_empty().then(|| {
-        let header = input.header(&code!(__k::parts::Concrete), None, None);
+    let marker = |implemented: TokenStream| {
+        let header: TokenStream = input.header(&implemented);
         code!(#header {})
-    });
-    let ordinal: Option<TokenStream> = input.cases.iter().all(|case| case.fields.is_empty()).then(|| {
-        let header = input.header(&code!(__k::fd::Ordinal), None, None);
-        code!(#header {})
-    });
+    };
+    let concrete = input.generics.params.is_empty().then(|| marker(code!(__k::parts::Concrete)));
+    let ordinal = input.cases.iter().all(|case| case.fields.is_empty()).then(|| marker(code!(__k::fd::Ordinal)));
     code! {
         #concrete
         #ordinal

@@ -52,7 +52,7 @@ impl Substitution {
     }
 
     fn replacement(&self, name: &Ident, is_lifetime: bool) -> TokenStream {
-        match self.parameters.iter().find(|it| it.0 == *name && it.1 == is_lifetime) {
+        match self.parameters.iter().find(|(own, own_is_lifetime, _)| own == name && *own_is_lifetime == is_lifetime) {
             Some((.., replacement)) => replacement.clone(),
             None if name == "Self" && !is_lifetime => self.this.clone(),
             None => name.to_token_stream(),

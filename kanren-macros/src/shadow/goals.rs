@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 
-use super::scope::{Declaration, between_bars};
+use super::scope::{Declaration, at_bars, between_bars};
 use super::terms::Place;
 use super::{Shadow, relocated};
 use crate::syntax::ast::Path;
@@ -61,7 +61,7 @@ impl Shadow<'_> {
 
     /// A term or a closure.
     fn argument(&mut self, input: &mut Cursor) -> TokenStream {
-        if !input.at("|") && !input.at_word("move") {
+        if !at_bars(input) {
             return self.term(input, None);
         }
         // A closure is no part of a rule that it stands in.
@@ -119,7 +119,7 @@ impl Shadow<'_> {
     fn binder(&mut self, input: &mut Cursor) -> TokenStream {
         let mut terms = TokenStream::new();
         input.open_invisible();
-        while !(input.is_empty() || input.at("|") || input.at_word("move")) {
+        while !input.is_empty() && !at_bars(input) {
             let is_keyword: bool = input.position > 0 && input.eat_word("by");
             if !is_keyword {
                 terms.extend(self.term_operand(input, None));
@@ -140,7 +140,6 @@ impl Shadow<'_> {
     /// The statements for the arguments of `run!`, and the type of the query.
     pub(super) fn query(&mut self, input: &mut Cursor) -> (TokenStream, TokenStream) {
         input.open_invisible();
-        let at_bars = |input: &Cursor| input.at("|") || input.at_word("move");
         let mut count = TokenStream::new();
         while !(input.is_empty() || input.position == 0 && at_bars(input)) {
             let before: TokenStream = input.since(0);
@@ -166,14 +165,13 @@ impl Shadow<'_> {
         let (mut statements, mut places) = (TokenStream::new(), Vec::new());
         input.open_invisible();
         if let Some(subjects) = input.group(Delimiter::Parenthesis) {
-            let mut subjects = Cursor::inside(&subjects);
-            while !subjects.is_empty() {
-                let start: usize = subjects.position;
-                statements.extend(self.term(&mut subjects, None));
-                let variable = syn::parse2(subjects.since(start)).ok().and_then(|name: Ident| self.find(&name));
-                places.push(variable.map_or_else(|| Place::Typed(self.value()), |local| local.place.clone()));
-                subjects.eat(",");
-            }
+            statements = self.between_commas(&subjects, &mut |this, input, _| {
+                let start: usize = input.position;
+                let subject: TokenStream = this.term(input, None);
+                let variable = syn::parse2(input.since(start)).ok().and_then(|name: Ident| this.find(&name));
+                places.push(variable.map_or_else(|| Place::Typed(this.value()), |local| local.place.clone()));
+                subject
+            });
         }
         input.open_invisible();
         statements.extend(input.group(Delimiter::Brace).map(|clauses| self.clauses(&clauses, &places)));
@@ -183,12 +181,7 @@ impl Shadow<'_> {
 
     /// Clauses whose patterns stand in these `places`.
     pub(super) fn clauses(&mut self, clauses: &Group, places: &[Place]) -> TokenStream {
-        let (mut input, mut statements) = (Cursor::inside(clauses), TokenStream::new());
-        while !input.is_empty() {
-            statements.extend(self.scoped(|this| this.clause(&mut input, places)));
-            input.eat(",");
-        }
-        statements
+        self.between_commas(clauses, &mut |this, input, _| this.scoped(|this| this.clause(input, places)))
     }
 
     /// Scans up to what ends a clause.
@@ -196,9 +189,10 @@ impl Shadow<'_> {
         let mut statements = TokenStream::new();
         input.open_invisible();
         if let Some(head) = input.group(Delimiter::Parenthesis) {
-            let place =
-                |this: &Self, at: usize| Some(places.get(at).cloned().unwrap_or_else(|| Place::Typed(this.value())));
-            statements.extend(self.parts(&head, place));
+            statements = self.between_commas(&head, &mut |this, input, at| {
+                let place: Place = places.get(at).cloned().unwrap_or_else(|| Place::Typed(this.value()));
+                this.term(input, Some(&place))
+            });
         }
         input.eat_word("if");
         statements.extend(self.goal(input));

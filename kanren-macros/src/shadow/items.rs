@@ -76,14 +76,11 @@ impl Shadow<'_> {
 
     /// Names the parameters and functions in the arguments of an attribute.
     fn options(&mut self, options: &Group) -> TokenStream {
-        let (mut input, mut statements) = (Cursor::inside(options), TokenStream::new());
-        while !input.is_empty() {
+        self.between_commas(options, &mut |this, input, _| {
             if input.at_ident() && input.at_ahead(1, "=") {
                 input.advance();
             }
-            statements.extend(self.term(&mut input, None));
-            input.eat(",");
-        }
-        statements
+            this.term(input, None)
+        })
     }
 }

@@ -69,6 +69,11 @@ impl Declaration {
     }
 }
 
+/// Whether `|..|` or `move |..|` comes next.
+pub fn at_bars(input: &Cursor) -> bool {
+    input.at("|") || input.at_word("move")
+}
+
 /// The declarations between the bars that come next.
 pub fn between_bars(input: &mut Cursor) -> Vec<Declaration> {
     input.open_invisible();
@@ -80,10 +85,20 @@ impl Shadow<'_> {
     /// A block for what `scan` gives, where the variables that it declares end.
     pub(super) fn scoped(&mut self, scan: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
         let depth: usize = self.locals.len();
-        let block: TokenStream = block(&scan(self));
-        let uses: Vec<Ident> = self.locals.drain(depth..).filter_map(|local| local.uses).flatten().collect();
-        let uses = uses.iter().map(|name| self.variable(name));
-        code!(#block #(let _ = #uses;)*)
+        let statements: TokenStream = scan(self);
+        self.end_scope(depth, &statements)
+    }
+
+    /// Ends the locals from `depth` on, and names the uses of their views again after the block.
+    fn end_scope(&mut self, depth: usize, statements: &TokenStream) -> TokenStream {
+        let mut output: TokenStream = block(statements);
+        for local in self.locals.split_off(depth) {
+            for name in local.uses.unwrap_or_default() {
+                let variable: TokenStream = self.variable(&name);
+                output.extend(code!(let _ = #variable;));
+            }
+        }
+        output
     }
 
     pub(super) fn find(&self, name: &Ident) -> Option<&Local> {

@@ -96,34 +96,32 @@ impl Shadow<'_> {
     }
 
     fn group(&mut self, group: &Group, place: Option<&Place>) -> TokenStream {
-        let (krate, input) = (self.krate, &mut Cursor::inside(group));
+        let krate: &TokenStream = self.krate;
         match (group.delimiter(), place) {
             (Delimiter::Brace, _) => self.rust(&group.stream()),
-            (Delimiter::Bracket, Some(Place::Typed(list))) => {
-                let mut statements = TokenStream::new();
-                while !input.is_empty() {
-                    let part: TokenStream = if input.at("..") { code!(tail) } else { code!(item) };
-                    let place = Place::Typed(code!(#krate::__private::editor::#part(#list)));
-                    statements.extend(self.term(input, Some(&place)));
-                    input.eat(",");
-                }
-                statements
-            }
+            (Delimiter::Bracket, Some(Place::Typed(list))) => self.between_commas(group, &mut |this, input, _| {
+                let part: TokenStream = if input.at("..") { code!(tail) } else { code!(item) };
+                this.term(input, Some(&Place::Typed(code!(#krate::__private::editor::#part(#list)))))
+            }),
             (Delimiter::Parenthesis, Some(Place::Typed(_))) => self.compound(None, group, place),
-            (_, Some(_)) => self.parts(group, |_, _| place.cloned()),
-            (_, None) => self.terms(input),
+            (_, Some(_)) => self.between_commas(group, &mut |this, input, _| this.term(input, place)),
+            (_, None) => self.terms(&mut Cursor::inside(group)),
         }
     }
 
-    /// The terms in `group`. `place` takes the position of each.
-    pub(super) fn parts(&mut self, group: &Group, place: impl Fn(&Self, usize) -> Option<Place>) -> TokenStream {
-        let (mut input, mut statements) = (Cursor::inside(group), Vec::new());
+    /// What `scan` gives for each part of `group`, whose position it is told.
+    pub(super) fn between_commas(
+        &mut self,
+        group: &Group,
+        scan: &mut dyn FnMut(&mut Self, &mut Cursor, usize) -> TokenStream,
+    ) -> TokenStream {
+        let (mut input, mut statements, mut at) = (Cursor::inside(group), TokenStream::new(), 0);
         while !input.is_empty() {
-            let place: Option<Place> = place(self, statements.len());
-            statements.push(self.term(&mut input, place.as_ref()));
+            statements.extend(scan(self, &mut input, at));
             input.eat(",");
+            at += 1;
         }
-        code!(#(#statements)*)
+        statements
     }
 
     /// A tuple, or a constructor and its fields. Even in a term that is written as a Rust pattern, which allows `..`.
