@@ -1,14 +1,18 @@
-//! Goals over whole lists: `findall!` and `everyg!`.
+//! Goals over whole lists, as steps that generated code calls: `everyg!`, and `findall!` without a summary or groups.
+//!
+//! `findall!` runs its goal under a soft cut that never commits. Each answer goes into the *bag* and fails, and when
+//! none is left the soft cut's second goal reads the bag. The bag is the soft cut's commit flag: a cell that all
+//! branches share, which here holds a list, latest answer first.
 
 use super::Reified;
 use crate::machine::{Common, Field, Key, Object, Sort, Word, tag};
 use crate::search::{Frame, Search, Step};
 use crate::term::Site;
 
-/// Adds an answer to the bag in a soft cut's commit flag, and ends the branch.
+/// Adds an answer to the bag, and ends the branch.
 pub fn gather(search: &mut Search, [bag, answer]: [Word; 2]) -> Step {
     let mut item = search.machine.walk(answer);
-    // Only a word marked ground means the same in the branch that will read the bag.
+    // Only a word marked ground means the same in the branch that will read the bag. Any other is copied out.
     if !item.is_ground() {
         let Some(reified @ Reified { bytes, .. }) = Reified::take(&mut search.machine, item) else {
             return Step::Fail;
@@ -64,6 +68,7 @@ fn every_remaining(search: &mut Search) -> Step {
     each_item(search, goal, list)
 }
 
+/// The other side of the fork in [`each_item`]: gives the unbound list one more item.
 fn lengthen(search: &mut Search) -> Step {
     let [_, list] = search.args();
     let (item, rest) = (search.machine.var(), search.machine.var());

@@ -1,11 +1,14 @@
 //! Deciding whether an answer of the test of `conda!`, `condu!` or `onceo!` may commit.
 //!
 //! Propagation can leave constraints that have no solution, and to commit on those would lose the later arms. So the
-//! variables that the test has constrained, and all that are connected to them, are labelled on trial. The trial is then
-//! undone. After `fd!(x in 1..=3)`, the test `fd!(x > 1)` commits with `x` still 2 or 3.
+//! variables that the test has constrained, and all that are connected to them, are labelled on trial. The trial is
+//! then undone. After `fd!(x in 1..=3)`, the test `fd!(x > 1)` commits with `x` still 2 or 3.
 //!
-//! `condu!` and `onceo!` give one answer, so they keep the trial's values, except for the variables that had bounds or a
-//! finite type before the test: those are its input.
+//! `condu!` and `onceo!` give one answer, so they keep the trial's values, except for the variables that had bounds or
+//! a finite type before the test: those are its input.
+//!
+//! The test runs under a soft cut, whose *commit flag* is a cell made just before it. The heap keeps its cells in order
+//! of age, so what has a higher index than the flag was made by the test.
 
 use rustc_hash::FxHashSet;
 
@@ -21,14 +24,14 @@ use crate::term::{Error, ErrorKind, Site, Term};
 record! {
     struct Trial {
         site: Handle<Site>,
-        /// The soft cut's commit flag. What is younger was made by the test.
         flag: Word,
+        /// Whether the choice is a `condu!` or `onceo!`.
         is_once: bool,
         /// A list of the variables to label.
         variables: Word,
         /// A list of the variables that are to keep their values.
         kept: Word,
-        /// A list of those values, once there is a solution.
+        /// A list of those values, once there is a solution. All branches share the cell, so it outlasts the trial.
         solution: Common<Option<Word>>,
     }
 }
@@ -43,7 +46,8 @@ pub fn commit(search: &mut Search, site: &'static Site, is_once: bool, words: &[
     search.commit(words[0], is_once)
 }
 
-/// `None` if the test has no solution, or after raising an error.
+/// Commits at once if the constraints plainly have a solution, and otherwise starts the trial. `None` if the test has
+/// none, or after raising an error.
 #[inline(never)]
 fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]) -> Option<Step> {
     let (flag, before) = (words[0], search.soft_cut_version());
@@ -54,6 +58,8 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
     if !impose_types(machine) {
         return None;
     }
+    // As the branch was before the test: the constrained variables that the test has since changed, all that were
+    // connected to those, and the inputs among them.
     let (touched, affected, mut inputs) = machine.look_back(before, |machine, touched| {
         let affected: Vec<Word> = component(machine, &touched)?;
         let has_bound = |var: Word| IntVar::find(machine, var).is_some_and(|integer| integer.has_bound(machine));
@@ -91,6 +97,7 @@ fn prove(search: &mut Search, site: &'static Site, is_once: bool, words: &[Word]
         kept: machine.list(&kept, Word::NIL),
         solution: Common::new(machine, None),
     };
+    // The first solution cuts the inner soft cut and fails. The outer then runs `after_trial`, with the trial undone.
     search.branch(Join::SoftCut, after_trial, trial);
     search.soft_cut(|_| Step::Fail, []);
     Some(search.jump_with(label, trial))
@@ -106,8 +113,8 @@ fn finite_types(heap: &Heap, var: Word) -> impl Iterator<Item = TypedVar> {
     TypedVar::all_on(heap, var).filter(|typed| typed.is_finite(heap))
 }
 
-/// The integers and finite variables in `constrained` that are no `inputs`. Beside inputs, only those in `shared` count: to
-/// fix the test's own `half` in `fd!(input == 2 * half)` would fix the input too.
+/// The integers and finite variables in `constrained` that are no `inputs`. Beside inputs, only those in `shared`
+/// count: to fix the test's own `half` in `fd!(input == 2 * half)` would fix the input too.
 fn outputs(machine: &mut Machine, constrained: &[Word], inputs: &[Word], shared: &[Word]) -> Option<Vec<Word>> {
     let inputs: FxHashSet<Word> = FxHashSet::from_iter(machine.variables(inputs)?);
     let mut outputs: Vec<Word> = machine.variables(constrained)?;
@@ -147,7 +154,8 @@ fn waiting_since(machine: &Machine, mark: Word) -> Vec<Chain> {
     machine.links_since(mark).filter(|&link| birth(link).is_some_and(|birth| birth.index() > mark.index())).collect()
 }
 
-/// The variables that have got a domain or a type since the cell `mark` was made, and the terms of the goals that began to wait.
+/// The variables that have got a domain or a type since the cell `mark` was made, and the terms of the goals that began
+/// to wait.
 fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
     let mut terms: Vec<Word> = Vec::new();
     for link in machine.links_since(mark) {
@@ -173,7 +181,7 @@ fn terms_since(machine: &mut Machine, mark: Word) -> Vec<Word> {
     terms
 }
 
-/// Raises an error if a goal that the test began still waits.
+/// Raises an error, and gives `false`, if a goal that the test began still waits.
 fn check_nothing_waits(machine: &mut Machine, flag: Word) -> bool {
     waiting_since(machine, flag).into_iter().all(|link| {
         let error: Error = match machine.residual_goal(link) {
@@ -181,15 +189,16 @@ fn check_nothing_waits(machine: &mut Machine, flag: Word) -> bool {
             None if (methods(link.kind()).unfinished)(link, machine).is_none() => return true,
             None => Error::new(
                 ErrorKind::Unbound,
-                "a goal in the test of a `conda!`, `condu!` or `onceo!` still waits, so the test cannot decide; bind its \
-                 variables first, or put the choice under `when!`",
+                "a goal in the test of a `conda!`, `condu!` or `onceo!` still waits, so the test cannot decide; bind \
+                 its variables first, or put the choice under `when!`",
             ),
         };
         machine.raise(error)
     })
 }
 
-/// Labelling wakes goals, which may bring more integers, so this step runs until no bounded one is left.
+/// The trial, which notes its first solution in `Trial::solution`. Labelling wakes goals, which may bring more
+/// integers, so this step runs until no bounded one is left.
 fn label(search: &mut Search) -> Step {
     let trial @ Trial { site, flag, variables, kept, solution, .. } = search.state();
     let machine: &mut Machine = &mut search.machine;
@@ -201,6 +210,7 @@ fn label(search: &mut Search) -> Step {
         return Step::Fail;
     }
     let Some(variables) = connected(machine) else { return Step::Fail };
+    // Goals that selecting has woken run first.
     if !machine.ready().is_empty() {
         return search.jump_with(label, trial);
     }
@@ -224,6 +234,7 @@ fn label(search: &mut Search) -> Step {
     search.cut([])
 }
 
+/// Commits, with the values that are kept, if the trial found a solution.
 fn after_trial(search: &mut Search) -> Step {
     let Trial { flag, is_once, kept, solution, .. } = search.state();
     let Some(values) = solution.get(&search.machine) else { return Step::Fail };

@@ -10,6 +10,9 @@
 //! | The query | It is passed over, and the run ends with an error. |
 //! | The test of `condu!` or `onceo!` | It is passed over, and is an error if no other comes. |
 //! | Anything else | An error. |
+//!
+//! The program is the run's ground program, which tabling solves later, and an [`Atom`] is one of its statements. An
+//! answer that is *passed over* fails, and leaves an error behind for later.
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,11 +23,13 @@ use crate::search::{Search, Step};
 use crate::term::{Error, Site};
 
 record! {
+    /// In the store of a branch that makes this `claim` about the `atom`.
     pub(super) struct Condition {
         atom: Atom,
         claim: Claim,
         /// The tabled relation on the cycle.
         site: Handle<Site>,
+        /// A cell made when the condition was posted, whose index tells its age.
         birth: Word,
     }
 
@@ -56,6 +61,7 @@ impl Condition {
         (self.claim != Claim::Proves).then_some(Literal { atom: self.atom, is_positive: self.claim == Claim::True })
     }
 
+    /// The error for when the outcome of `goals` would depend on this condition.
     fn would_decide(self, heap: &Heap, goals: &str) -> Error {
         self.residual_goal(heap).expect("a condition never closes").would_decide(goals)
     }
@@ -98,7 +104,8 @@ fn qualify_negation(search: &mut Search, atom: Atom, site: Handle<Site>) {
     search.before_otherwise(assume_false, (atom, site));
 }
 
-/// Lets the innermost `not!` go on without the current branch, which is about to park in a table of the relation at `site`.
+/// Lets the innermost `not!` go on without the current branch, which is about to park in a table of the relation at
+/// `site`.
 pub(crate) fn delay_negation(search: &mut Search, site: &'static Site) {
     let (atom, site) = (Program::of(&mut search.machine).add_atom(), Handle::of_static(&mut search.machine, site));
     qualify_negation(search, atom, site);
@@ -115,6 +122,7 @@ pub(super) fn end_subgoal(search: &mut Search) -> Step {
     if let Some(detached) = conditions.iter().find(|condition| condition.claim == Claim::Proves) {
         Program::of(&mut search.machine).add_rule(detached.atom, body);
     } else if search.soft_cuts().next() != Some(true) {
+        // The innermost soft cut is no `not!`.
         search.machine.raise(conditions[0].would_decide(&search.machine, "a `findall!`"));
     } else if body.iter().all(|literal| literal.atom == Atom::UNDEFINED) {
         // So the query's own branches, which may move to another thread, never name an atom of this run.
@@ -128,7 +136,8 @@ pub(super) fn end_subgoal(search: &mut Search) -> Step {
     Step::Fail
 }
 
-/// Whether the current answer of the test of `condu!` or `onceo!`, whose commit flag is `flag`, is passed over.
+/// Whether the current answer of the test of `condu!` or `onceo!`, is passed over, since it has a condition that is
+/// younger than the test's commit `flag`. If so, the later arms are made to start with an error.
 pub(super) fn is_passed_over(search: &mut Search, flag: Word) -> bool {
     let Some(latest) = search.machine.conditions().next().filter(|latest| latest.birth.index() > flag.index()) else {
         return false;
@@ -153,13 +162,14 @@ impl Extension for PassedOver {
 }
 
 impl PassedOver {
+    /// The one of this run, which is made at the first call.
     pub(crate) fn of(machine: &mut Machine) -> Self {
         let passed: Box<Self> = machine.extensions.take().unwrap_or_default();
         machine.extensions.put(passed.clone());
         *passed
     }
 
-    /// How a run ends that has no more answers.
+    /// How a run ends that has no more answers: with the error, if an answer was passed over.
     pub(crate) fn end<T>(passed: Option<&Self>) -> Result<Option<T>, Error> {
         passed.and_then(|passed| passed.0.get()).map_or(Ok(None), |error| Err(error.clone()))
     }

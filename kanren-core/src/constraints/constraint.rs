@@ -48,7 +48,7 @@ impl Constraint {
         }
     }
 
-    /// The sort that it confines its variable to, if that is what it does.
+    /// The sort that the constraint confines its variable to, if it is `symbolo` or the like.
     pub(super) fn sort(&self) -> Option<Sort> {
         match self {
             Self::Symbol(_) => Some(Sort::SYMBOL),
@@ -99,7 +99,7 @@ impl Constraint {
         }
     }
 
-    /// Posts it on these words for its [terms](Self::terms).
+    /// Posts the constraint, with these words for its [terms](Self::terms). `false` if it cannot hold.
     pub(super) fn post(&self, machine: &mut Machine, terms: &[Word]) -> bool {
         match self {
             Self::Differ(..) => differ(machine, [terms[0], terms[1]]),
@@ -142,7 +142,7 @@ impl Constraint {
         namer.write_call(out, relation, &self.terms())
     }
 
-    /// The address of the relation or type that it names, which tells apart two that have one name.
+    /// The address of the relation or type that the constraint names, which tells apart two that have one name.
     pub(super) fn origin(&self) -> Option<usize> {
         match self {
             Self::Typed(_, ty) => ty.schema.map(|schema| std::ptr::from_ref(schema).addr()),
@@ -166,6 +166,7 @@ impl Constraint {
     }
 }
 
+/// An answer that `serde` has read knows types and relations only by name.
 const NOT_STORED: &str = "a stored answer is never posted";
 
 /// It prints with its own variables numbered from `_0`.

@@ -1,8 +1,11 @@
 //! Delayed goals, as with Prolog's `when/2`.
 //!
-//! `when!`, `pred!`, `not!` and `findall!` wait until their terms are ground. Such a goal watches one variable at a time, so
-//! a term that is bound piece by piece is looked through once. A call of a `#[waits]` relation has a condition of its own, and
-//! watches each argument that the condition names. Only such a call can be left in an answer.
+//! `when!`, `pred!`, `not!` and `findall!` wait until their terms are ground. Such a goal watches one variable at a
+//! time, so a term that is bound piece by piece is looked through once. A call of a `#[waits]` relation has a condition
+//! of its own, and watches each argument that the condition names. Only such a call can be left in an answer.
+//!
+//! Either goal is also put in the store, so that a branch cannot end without noticing it. When its time comes, its
+//! closure is handed to the search, which runs it before the next step.
 
 use rustc_hash::FxHashSet;
 
@@ -13,8 +16,9 @@ use crate::search::{Frame, Passed, Search, Step};
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
+    /// The watcher. Its copies, in the store and on each variable, share one slot.
     pub(super) struct DelayedGoal {
-        /// `None` once it has been woken, so that the store keeps nothing of it alive.
+        /// `None` once the goal has been woken, so that the store keeps nothing of it alive.
         goal: Slot<Option<Ref<Goal>>>,
         /// Of a goal that waits for ground terms, a list of the parts that have not been looked at.
         unseen: Word,
@@ -22,10 +26,11 @@ record! {
 
     struct Goal {
         closure: Frame,
-        /// A tuple.
+        /// A tuple of the terms that must become ground, or of the arguments of the call.
         terms: Word,
-        /// Without a condition, it has the names of the terms.
+        /// Without a condition, the site has the names of the terms.
         site: Handle<Site>,
+        /// `None` for a goal that waits for ground terms.
         condition: Option<Handle<Condition>>,
     }
 }
@@ -69,7 +74,7 @@ pub(crate) fn first_unbound(machine: &mut Machine, term: Word) -> Option<(Word, 
     let mut found = None;
     machine.traverse([term], |machine, walk, [part]| {
         if part.is_var() {
-            // What comes last is the rest of the list that this began with, which need not be wrapped again.
+            // The walk lists its last part first. That is the rest of the list `term`, so it serves as the tail.
             let mut pending = walk.pending().iter();
             let last = pending.next().map_or(Word::NIL, |&[last]| last);
             found = Some((part, pending.fold(last, |rest, &[part]| machine.pair(part, rest))));
@@ -104,6 +109,7 @@ impl DelayedGoal {
 impl Watcher for DelayedGoal {
     fn wake(self, machine: &mut Machine, value: Word) -> bool {
         let Some(Goal { closure, terms, condition, .. }) = self.goal(machine) else { return true };
+        // The variable to watch next, and what is unseen after it. `None` if the goal can run.
         let next: Option<(Word, Word)> = match condition {
             None => {
                 let parts: Word = machine.pair(value, self.unseen);
@@ -150,8 +156,8 @@ impl Kind for DelayedGoal {
     fn show(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let Goal { terms, site, condition, .. } = self.goal(machine).expect("the goal still waits");
         let Some(&Condition { relation, .. }) = condition.map(|condition| condition.as_static(machine)) else {
-            let message: &str = "`copy_termo` cannot copy a goal that waits for a variable of its term; bind the variable \
-                                 first, or make the goal a `#[waits]` relation";
+            let message: &str = "`copy_termo` cannot copy a goal that waits for a variable of its term; bind the \
+                                 variable first, or make the goal a `#[waits]` relation";
             return machine.or_raise(Err(Error::new(ErrorKind::Unbound, message).at(site.as_static(machine))));
         };
         let args: Vec<Word> = machine.all_fields(terms).to_vec();

@@ -1,4 +1,7 @@
 //! `!=`. A disequality watches only the first place where its sides may differ, and goes on from there when woken.
+//!
+//! `(x, y) != (1, 2)` hangs on `x`, with `1` as the other side and the pair `y`, `2` as the rest. Binding `x` to 3
+//! satisfies it, and binding `x` to 1 moves it to `y`.
 
 use rustc_hash::FxHashSet;
 
@@ -11,7 +14,8 @@ record! {
     pub(super) struct Disequality {
         other: Word,
         rest: Rest,
-        /// If `other` is a variable, it has a twin of this watcher. The first to wake takes the constraint over.
+        /// If `other` is a variable, a twin of this watcher hangs there. The first to wake sets this slot, which closes
+        /// both, and posts the constraint again.
         is_taken: Option<Slot<bool>>,
     }
 
@@ -25,7 +29,7 @@ record! {
 
 type Rest = Option<Ref<Uncompared>>;
 
-/// Makes two terms differ for good.
+/// Makes two terms differ for good. `false` if they are the same.
 #[inline(never)]
 pub fn differ(machine: &mut Machine, [left, right]: [Word; 2]) -> bool {
     post(machine, [left, right], None)
@@ -44,7 +48,8 @@ fn have_same_constructor([left, right]: [Word; 2]) -> bool {
     left.is_compound() && left.is(right.key())
 }
 
-/// Compares two terms and then the `rest`, showing `see` each place where they part for as long as it says to go on.
+/// Compares two terms and then the `rest`, which it uses up, and shows `see` each place where they part. `false` as
+/// soon as `see` gives that, or after raising a limit.
 fn compare(
     machine: &mut Machine,
     sides: [Word; 2],
@@ -76,6 +81,7 @@ fn post(machine: &mut Machine, sides: [Word; 2], rest: Rest) -> bool {
     }
 }
 
+/// Finds the first place where the sides part, and hangs the constraint there with all that follows as its rest.
 #[inline(never)]
 fn post_inside(machine: &mut Machine, sides: [Word; 2], mut rest: Rest) -> bool {
     let mut first = None;
@@ -97,6 +103,7 @@ fn hang(machine: &mut Machine, [left, right]: [Word; 2], rest: Rest) -> bool {
     if !var.is_var() {
         return true;
     }
+    // The domain of an integer or of a finite type may be able to say it all.
     if other.tag() == tag::INT
         && rest.is_none()
         && let Some(holds) = fd::exclude(machine, var, other)
@@ -140,6 +147,7 @@ impl Kind for Disequality {
     /// The sides are lists of the places where they part, since what they share may be vast.
     fn residuals(mut self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         let mut places = Vec::new();
+        // Twins report only once, and a place whose parts can never be equal satisfies the constraint.
         let may_break = self.is_open(machine)
             && self.is_taken.is_none_or(|twins| projection.seen.insert(twins.word()))
             && compare(machine, [host, self.other], &mut self.rest, |machine, _, [left, right]| {

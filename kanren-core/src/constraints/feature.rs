@@ -1,4 +1,9 @@
-//! `featureo`. Each entry is looked up by itself, and goes on from where it stopped.
+//! `featureo(map, entries)`, where both are lists of `(key, value)` that may be partly unbound.
+//!
+//! Each entry is looked up by itself. A lookup that meets a variable waits on it as a residual goal, and goes on from
+//! there. So `featureo([(:a, 1), ..rest], [(:a, x), (:b, y)])` binds `x`, and leaves `(:b, y)` waiting on `rest`.
+//!
+//! A `bool` result is `false` if the call fails or has raised an error.
 
 use super::delay::first_unbound;
 use super::disequality::are_same;
@@ -9,16 +14,16 @@ use crate::term::Site;
 static SITE: Site = Site::builtin("featureo");
 
 record! {
-    /// What is left of a call, or of one of its entries. It is in the store, and hangs on one variable.
+    /// What is left of a call, or of one of its entries. The watcher is in the store, and hangs on one variable.
     pub(super) struct Feature {
-        /// `None` once it has gone on, as another if it must wait again.
+        /// `None` once woken. A lookup that must wait again gets a new watcher.
         lookup: Slot<Option<Ref<Lookup>>>,
     }
 
     struct Lookup {
         /// A cell as old as the call.
         birth: Word,
-        /// The tuple of the pairs that have not been passed, and the entries.
+        /// The tuple `(map, entries)`, less the pairs of the map that have been passed.
         terms: Word,
         obstacle: Obstacle,
         /// The parts of an open key that have not been looked at.
@@ -29,6 +34,7 @@ record! {
     enum Obstacle {
         /// The map has an open end. There is one entry, and its key is ground.
         EndOfMap,
+        /// The list of entries has an open end.
         EndOfEntries,
         /// The next pair of the map or of the entries, or a part of its key, is unbound.
         OpenKey,
@@ -51,7 +57,7 @@ struct Lookups<'a> {
 enum First {
     /// Its key is ground.
     Pair { key: Word, value: Word, rest: Word },
-    /// The variable that it depends on, and what follows that in the key.
+    /// The pair or its key has the unbound `var`. `unseen` is a list of what follows that in the key.
     OpenKey { var: Word, unseen: Word },
     /// The list is empty, or no list of pairs. Or a limit has been raised.
     None,
@@ -77,7 +83,7 @@ impl Lookups<'_> {
         }
     }
 
-    /// `entry` is a list of one.
+    /// `entry` is a list of one. `visited` counts the pairs that are passed, for the limits.
     fn look_up(&mut self, mut map: Word, entry: Word, visited: &mut usize) -> bool {
         let (key, value): (Word, Word) = match self.first(entry) {
             First::Pair { key, value, .. } => (key, value),
@@ -127,7 +133,8 @@ impl Lookups<'_> {
         if self.machine.has_fault() { First::None } else { First::Pair { key, value, rest } }
     }
 
-    /// Of two that ask one end for one key, the older waits for both.
+    /// Two lookups that ask one open end for one key become one: their values are unified, and the lookup that waits
+    /// already takes the earlier birth.
     fn wait_at_end(&mut self, end: Word, entry: Word, visited: &mut usize) -> bool {
         let [key, value] = pair_of(self.machine, entry);
         let others: Vec<(Feature, Lookup)> = at_end(self.machine, end).collect();
@@ -168,7 +175,7 @@ fn at_end(heap: &Heap, end: Word) -> impl Iterator<Item = (Feature, Lookup)> {
 }
 
 impl Lookup {
-    /// The key and value of one that is at the end of its map.
+    /// The key and value of a lookup that is at the end of its map.
     fn pair(self, heap: &Heap) -> [Word; 2] {
         pair_of(heap, heap.field(self.terms, 1))
     }

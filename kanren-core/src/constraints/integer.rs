@@ -1,4 +1,9 @@
-//! Integer variables, as constraints. The solver is in [`fd`](mod@crate::fd).
+//! Integer variables, as constraints. The solver is in [`fd`](mod@crate::fd), and this file tells the store and answers
+//! how to treat its records:
+//!
+//! - an [`IntVar`] holds the domain of a variable;
+//! - a [`Pending`] is a constraint or a labelling that waits for its list or its range;
+//! - a [`NeedsBounds`] marks a constraint that was posted on unbounded variables.
 
 use rustc_hash::FxHashSet;
 
@@ -28,6 +33,7 @@ impl Kind for IntVar {
         for (rule, operands) in self.rules(machine, &mut projection.seen) {
             projection.keep(machine, &operands, |operands| Constraint::Integer(Residual { rule, operands }))?;
         }
+        // The rough cost of the work, for the limits.
         machine.charge(64).then_some(())
     }
 
@@ -35,6 +41,7 @@ impl Kind for IntVar {
         self.neighbours(machine, seen)
     }
 
+    /// A hidden integer that may run out of values cannot be counted on to satisfy a `!=`.
     fn announce(self, machine: &mut Machine, projection: &mut Projection) -> Option<()> {
         let variable = self.variable(machine);
         if projection.shows_any() && IntVar::find(machine, variable).is_some_and(|x| !x.has_endless_values(machine)) {

@@ -1,4 +1,8 @@
 //! What a kind of constraint must say about itself. [`Watcher`] has the part that the machine needs.
+//!
+//! The methods serve the making of answers, and committed choice. A [`Projection`] collects the constraints that one
+//! answer shows, and a method that writes to it gives `None` after raising an error. Callers hold only a *link*, a
+//! [`Chain`] whose first watcher may be of any kind, so they go through the table that [`methods`] gives.
 
 use rustc_hash::FxHashSet;
 
@@ -8,33 +12,33 @@ use crate::term::Error;
 
 /// A record that hangs on variables or stands in the store.
 pub(super) trait Kind: Watcher {
-    /// Tells `projection` what it still says of `host`, the unbound variable that it hangs on. `None` after raising an
-    /// error.
+    /// Tells `projection` what the watcher still says of `host`, the unbound variable that it hangs on.
     fn residuals(self, _: &mut Machine, _host: Word, _: &mut Projection) -> Option<()> {
         Some(())
     }
 
-    /// For one that is open in the store: tells `projection` what no variable of the answer would lead it to.
+    /// For an open watcher in the store: tells `projection` what it could not find from the variables of the answer.
     fn announce(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
         Some(())
     }
 
-    /// The terms that it is about, less those that it has reported through a record that is `seen`.
+    /// The terms that the watcher constrains. A record that several watchers share is added to `seen`, and its terms
+    /// are given only the first time.
     fn terms(self, machine: &mut Machine, _seen: &mut FxHashSet<Word>) -> Vec<Word> {
         self.residual_goal(machine).map(|residual_goal| residual_goal.terms).into_iter().collect()
     }
 
-    /// For a goal that waits: a cell that was made when it began to.
+    /// For a goal that waits: a cell that was made when it began to wait, whose index tells its age.
     fn birth(self, heap: &Heap) -> Option<Word> {
         self.residual_goal(heap).map(|residual_goal| residual_goal.birth)
     }
 
-    /// For a goal that waits: tells `projection` all of it.
+    /// For a goal that waits: adds the whole goal to `projection`.
     fn show(self, _: &mut Machine, _: &mut Projection) -> Option<()> {
         Some(())
     }
 
-    /// For one that is open in the store: the error, if its branch may not end like that.
+    /// For an open watcher in the store: the error, if a branch may not end while it is open.
     fn unfinished(self, _: &mut Machine) -> Option<Error> {
         None
     }
@@ -76,8 +80,9 @@ macro_rules! kinds {
             const KIND: u32 = Number::$kind as u32;
         })+
 
-        /// What a machine is made with.
-        pub(crate) static WATCHERS: &[crate::machine::Behaviour] = &[$(crate::machine::Behaviour::of::<$module::$kind>()),+];
+        /// The table of the kinds' `Watcher` methods, for `Machine::new`.
+        pub(crate) static WATCHERS: &[crate::machine::Behaviour] =
+            &[$(crate::machine::Behaviour::of::<$module::$kind>()),+];
         static KINDS: &[kind::Methods] = &[$(kind::Methods::of::<$module::$kind>()),+];
     };
 }

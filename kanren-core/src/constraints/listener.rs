@@ -40,6 +40,7 @@ impl Watcher for Listener {
         true
     }
 
+    /// A listener constrains nothing, so answers and labelling must pass it by.
     fn is_open(self, _: &Heap) -> bool {
         false
     }

@@ -1,8 +1,10 @@
 //! An index from variables to the waiting goals that mention them, for `copy_termo`.
 //!
 //! A goal that waits hangs only on the variable that it needs next. A copy must find it from any of its variables, and
-//! without going through all the goals that wait. So each copy first indexes the goals that have begun to wait since the
-//! last one, and a program without copies pays nothing.
+//! without going through all the goals that wait. So each copy first indexes the goals that have begun to wait since
+//! the last one, and a program without copies pays nothing.
+//!
+//! The index is made of watchers, so each branch has its own. A *link* is a [`Chain`], taken for its first watcher.
 
 use super::kind::methods;
 use super::projection::Purpose;
@@ -15,10 +17,11 @@ record! {
         goal: Chain,
     }
 
-    /// Stands in the store. Every goal behind it has been indexed.
+    /// A mark in the store. Every older goal there has been indexed.
     pub(super) struct Indexed {
+        /// Cleared by the next mark, so that the store can drop this one.
         is_latest: Slot<bool>,
-        /// A list of the links behind it that are no goals.
+        /// A list of the older links that are no goals.
         constraints: Word,
     }
 }
@@ -36,6 +39,7 @@ pub(super) fn index_goals(machine: &mut Machine) -> Option<Vec<Chain>> {
     if let Some(last) = last {
         links.extend(machine.items(last.constraints).map(Chain::from_word).filter(|&link| machine.is_open(link)));
     }
+    // Only a goal that waits has a birth.
     let (goals, constraints): (Vec<Chain>, Vec<Chain>) =
         links.into_iter().partition(|&link| (methods(link.kind()).birth)(link, machine).is_some());
     if goals.is_empty() {
@@ -72,6 +76,7 @@ impl Watcher for Mention {
 }
 
 impl Kind for Mention {
+    /// Adds the goal to a copy that has one of its variables, once.
     fn residuals(self, machine: &mut Machine, _: Word, projection: &mut Projection) -> Option<()> {
         let is_wanted: bool = projection.purpose == Purpose::Copy && !projection.is_host_hidden;
         if is_wanted && machine.is_open(self.goal) && projection.seen.insert(self.goal.word()) {

@@ -5,6 +5,10 @@
 //! that has no other way out ties it to a variable that is shown.
 //!
 //! No choice of values is known to satisfy a residual goal, so one is never dropped.
+//!
+//! The projection *asks* a variable by calling [`Kind::residuals`](super::Kind::residuals) of each of its watchers,
+//! which answer through `keep` and the like. With the answer `x`, `x != y` is dropped; after `fd!(y in 1..=2)` it is
+//! kept, and `y` is then shown and asked in turn.
 
 use rustc_hash::FxHashSet;
 
@@ -14,16 +18,19 @@ use super::mention::index_goals;
 use crate::machine::{Chain, Exporter, Machine, Values, Word};
 use crate::term::{Term, sorting};
 
+/// The state of copying out one answer.
 #[derive(Default)]
 pub(super) struct Projection {
     pub(super) purpose: Purpose,
-    /// It has the variables that are shown so far.
+    /// Copies terms out. The variables that it has met are those that are shown so far.
     pub(super) exporter: Exporter,
+    /// The constraints that the answer will show.
     pub(super) kept: Vec<Constraint>,
     /// The variables of the term itself, if any variable may have a type.
     pub(super) in_term: FxHashSet<Word>,
     /// For a kind to note the records that it has reported, when they hang on several variables.
     pub(super) seen: FxHashSet<Word>,
+    /// The variables of the branch that may have only finitely many values.
     finite: FxHashSet<Word>,
     /// The same, in the order found.
     finite_in_order: Vec<Word>,
@@ -42,12 +49,12 @@ struct Avoidable {
 /// What a term is copied out for.
 #[derive(Clone, Copy, PartialEq, Default)]
 pub(super) enum Purpose {
-    /// It is an answer of the query, and is never posted again.
+    /// An answer of the query, which is never posted again.
     Answer,
-    /// It is an answer of a table or under `findall!`.
+    /// An answer of a table or under `findall!`.
     #[default]
     Subgoal,
-    /// Its branch goes on, and so still answers for the goals that wait on other variables.
+    /// A copy from a branch that goes on, as for `copy_termo`. Goals that wait only on other variables are left out.
     Copy,
 }
 
@@ -77,7 +84,8 @@ impl Projection {
         }
     }
 
-    /// Keeps the constraint that `make` gives for `terms`. It must hang on each of their variables.
+    /// Keeps the constraint that `make` gives for `terms`. The constraint must hang on each of their variables, since
+    /// nothing is kept while a hidden one is being asked.
     pub(super) fn keep(
         &mut self,
         machine: &mut Machine,
@@ -91,7 +99,8 @@ impl Projection {
         Some(())
     }
 
-    /// As [`keep`](Self::keep), for one that any of its variables could satisfy by having a value that nothing else has.
+    /// As [`keep`](Self::keep), for a constraint that any of its variables could satisfy by having a value that nothing
+    /// else has.
     pub(super) fn keep_unless_avoidable(
         &mut self,
         machine: &mut Machine,
@@ -102,9 +111,10 @@ impl Projection {
         self.keep_or_put_off(machine, Avoidable { terms, variables, make })
     }
 
+    /// Keeps the constraint if some variable of it is shown and all the others are shown or finite.
     fn keep_or_put_off(&mut self, machine: &mut Machine, constraint: Avoidable) -> Option<()> {
         let (variables, is_shown) = (&constraint.variables, |&var: &Word| self.exporter.has_met(var));
-        // Each may be too small to be charged for, and there can be millions.
+        // There can be millions of constraints, each too small for its walk to count toward the limits.
         if !machine.charge(16 + variables.len()) {
             return None;
         }
@@ -138,7 +148,8 @@ impl Projection {
             (methods(link.kind()).announce)(link, machine, self)?;
         }
         let mut asked = self.ask_shown(machine, 0)?;
-        // A constraint may hang on none but a hidden one of its variables.
+        // A constraint may hang only on a hidden variable, so the finite ones that have a watcher besides their domain
+        // are asked too. They get a `seen` of their own, since they are asked again if they come to be shown.
         let (seen, finite) = (std::mem::take(&mut self.seen), std::mem::take(&mut self.finite_in_order));
         self.is_host_hidden = true;
         for var in finite.into_iter().rev() {
@@ -149,9 +160,9 @@ impl Projection {
         (self.is_host_hidden, self.seen) = (false, seen);
         loop {
             asked = self.ask_shown(machine, asked)?;
-            std::mem::take(&mut self.put_off)
-                .into_iter()
-                .try_for_each(|avoidable| self.keep_or_put_off(machine, avoidable))?;
+            for avoidable in std::mem::take(&mut self.put_off) {
+                self.keep_or_put_off(machine, avoidable)?;
+            }
             if asked == self.exporter.variables.len() {
                 return Some(());
             }

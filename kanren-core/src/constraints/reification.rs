@@ -9,6 +9,9 @@
 //! A variable of a finite type is labelled through an integer, its selector.
 //!
 //! A residual goal is part of the answer, so its bounded variables take each of their values too.
+//!
+//! A branch with no integers or types is done in [`start`]. Any other comes back to [`go_on_ending`] after each
+//! labelling, until it reaches [`deliver`]. A function that checks gives `false` or `None` if the branch fails.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -66,25 +69,29 @@ fn start(search: &mut Search, answer: Word, recipient: Recipient) -> Step {
 }
 
 record! {
+    /// The state that the steps of one reification share. They pass it as the word of its record.
     struct Ending {
         answer: Word,
         recipient: Recipient,
-        /// If hidden variables are being enumerated.
+        /// The answers so far, once hidden variables are being enumerated. All those branches share them.
         seen: Option<Handle<Mutex<Seen>>>,
     }
 
     /// A search for a labelling of the hidden variables.
     struct Trial {
         ending: Ref<Ending>,
+        /// All branches share the cell, so it outlasts the trial.
         outcome: Common<Outcome>,
     }
 
+    /// Who gets the answer.
     #[derive(PartialEq)]
     enum Recipient {
         Query,
+        /// A query whose answers cannot show constraints.
         Proof,
         Table,
-        /// It is under `not!` or `findall!`.
+        /// A `not!` or `findall!`.
         Subgoal,
     }
 
@@ -115,10 +122,11 @@ struct Seen {
     /// The answer before any hidden variable was labelled. If it comes out unchanged, it covers all that could follow.
     general: Option<Reified>,
     answers: HashSet<Reified, Seed>,
+    /// Whether `general` has come out, so that no more labellings are tried.
     is_covered: bool,
 }
 
-/// The error for the oldest constraint that keeps the branch from ending.
+/// The error for a constraint that keeps the branch from ending: the oldest, of the kind that is listed first.
 fn first_unfinished(machine: &mut Machine) -> Option<Error> {
     let mut links: Vec<Chain> = machine.open_links().collect();
     links.reverse();
@@ -170,12 +178,15 @@ fn resume_ending(search: &mut Search) -> Step {
     go_on_ending(search, search.state())
 }
 
+/// Starts the next labelling that the ending in `word` needs: of the answer, of the residual goals, and last of the
+/// hidden variables.
 fn go_on_ending(search: &mut Search, word: Word) -> Step {
     let ending: Ending = search.machine.read(Ref::from_word(word));
     if search.machine.may_have_types() {
         if !select_wanted(&mut search.machine, ending) {
             return Step::Fail;
         }
+        // Goals that selecting has woken run first.
         if !search.machine.ready().is_empty() {
             return search.jump(resume_ending, [word]);
         }
@@ -199,6 +210,7 @@ fn go_on_ending(search: &mut Search, word: Word) -> Step {
         let Some(word) = with_seen_answers(search, ending) else { return Step::Fail };
         return in_goals.label_for::<ForAnswer>(search, word);
     }
+    // A goal that still waits may yet bind the open variables of the answer, and a trial would undo that.
     if !(shown.is_empty() && in_goals.is_empty())
         && first_unfinished(&mut search.machine).is_some()
         && let Some(step) = enumerate_hidden(search, ending)
@@ -206,14 +218,15 @@ fn go_on_ending(search: &mut Search, word: Word) -> Step {
         return step;
     }
     let trial = Trial { ending: Ref::from_word(word), outcome: Common::new(&mut search.machine, Outcome::NoLabelling) };
+    // The first labelling cuts the inner soft cut and fails. The outer then runs `after_trial`, with the trial undone.
     search.branch(Join::SoftCut, after_trial, trial);
     search.soft_cut(|_| Step::Fail, []);
     search.push_with(end_trial, trial);
     search.jump(label_hidden, [])
 }
 
-/// Gives selectors to the variables of a finite type that must have a value. A `Query` or a table leaves open those that
-/// nothing else constrains.
+/// Gives selectors to the variables of a finite type that must have a value. A `Query` or a table leaves open those
+/// that nothing else constrains.
 fn select_wanted(machine: &mut Machine, Ending { answer, recipient, .. }: Ending) -> bool {
     let may_stay_open: bool = recipient.takes_constraints();
     let wanted: Word = leftovers::to_be_labelled(machine, if may_stay_open { Word::NIL } else { answer });
@@ -236,7 +249,7 @@ fn enumerate_hidden(search: &mut Search, ending: Ending) -> Option<Step> {
     Some(Variables::from(chosen).label_for::<ForAnswer>(search, word))
 }
 
-/// The same ending, with a record of the answers seen.
+/// The word for the same ending, with a record of the answers seen. `None` after raising an error.
 fn with_seen_answers(search: &mut Search, mut ending: Ending) -> Option<Word> {
     if ending.seen.is_none() {
         let can_be_copied = !leftovers::any_waiting(&mut search.machine);
@@ -253,7 +266,7 @@ fn with_seen_answers(search: &mut Search, mut ending: Ending) -> Option<Word> {
     Some(search.machine.add(ending).word())
 }
 
-/// Labelling wakes goals, which may bring more integers.
+/// Labels until no bounded integer is left, since labelling wakes goals, which may bring more.
 fn label_hidden(search: &mut Search) -> Step {
     if !select_constrained(&mut search.machine) {
         return Step::Fail;
@@ -269,6 +282,8 @@ fn label_hidden(search: &mut Search) -> Step {
     hidden.label(search)
 }
 
+/// Notes the trial's outcome and stops it, unless the unbounded integers rule this labelling out. Either way the branch
+/// fails.
 fn end_trial(search: &mut Search) -> Step {
     let Trial { ending, outcome } = search.state();
     let Ending { answer, recipient, .. } = search.machine.read(ending);

@@ -1,4 +1,7 @@
-//! A term with the constraints on it, copied out of a branch.
+//! A term with the constraints on it, copied out of a branch: the form of every answer, and of what `copy_termo`
+//! copies.
+//!
+//! [`Projection`] finds the constraints, and [`simplify`] puts them in canonical form.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -31,7 +34,7 @@ impl Reified {
         Self::project(machine, word, Purpose::Answer)
     }
 
-    /// As [`take`](Self::take), for a branch that goes on, and so still answers for its other residual goals.
+    /// As [`take`](Self::take), for a branch that goes on. Residual goals on other variables are left out.
     pub(crate) fn take_part(machine: &mut Machine, word: Word) -> Option<Self> {
         if impose_types(machine) { Self::project(machine, word, Purpose::Copy) } else { None }
     }
@@ -68,7 +71,7 @@ impl Reified {
         import(machine, &self.term)
     }
 
-    /// Whether it depends on a call that still waits.
+    /// Whether the answer depends on a call that still waits.
     #[inline]
     pub(crate) fn is_provisional(&self) -> bool {
         self.constraints.iter().any(|constraint| constraint.waiting_relation().is_some())
@@ -87,7 +90,8 @@ impl Reified {
         terms
     }
 
-    /// All its terms as one. Terms compare up to renaming one by one, so it takes this to tie their variables together.
+    /// The term and those of the constraints as one. Each term compares up to its own renaming of variables, so only
+    /// the joined term shows which variables they share.
     fn joined(&self) -> Term {
         Term::list_with_tail(self.constrained_terms(), self.term.clone())
     }

@@ -3,6 +3,11 @@
 //! The work is done in a machine of its own, where the variables have no watchers. There a disequality can be broken on
 //! trial, by unifying its sides: the bindings that this makes are its solved form, and if they break some other
 //! constraint too, that one implies it. Kinds that take no part in this are only normalised and sorted.
+//!
+//! So `[x, y] != [1, 2]` becomes `(x, y) != (1, 2)`, and is dropped beside `x != 1` or `symbolo(x)`.
+//!
+//! Of the run's machine, only the clock and the error change. `charge` counts a rough cost toward the limits, and
+//! `None` means that a limit has been raised.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +17,7 @@ use super::subsumption::{Leaf, SubsumptionIndex, leaves};
 use crate::machine::{Attempt, Exporter, Hole, MAX_ARITY, Machine, Sort, Word};
 use crate::term::{Namer, Term, Var, View, sorting};
 
-/// `variables` are those of the constraints, in the order that numbers them. `None` after raising a limit.
+/// `variables` are those of the constraints, in the order that numbers them.
 pub(super) fn canonical(
     machine: &mut Machine,
     constraints: Vec<Constraint>,
@@ -30,7 +35,7 @@ struct Entry {
     /// For an absence, the variable comes first.
     terms: Vec<Word>,
     mentions: Vec<usize>,
-    /// What it sorts by before its mentions.
+    /// [`Constraint::rank`]. Entries sort by this, and then by their mentions.
     rank: u8,
     /// A disequality with one pair and no wildcard. Two different ones never imply each other.
     is_simple: bool,
@@ -39,6 +44,7 @@ struct Entry {
 
 struct Simplifier {
     machine: Machine,
+    /// For each variable, by its number, what `symbolo` or the like says of it.
     sorts: Vec<Option<Sort>>,
     words: FxHashMap<Var, Word>,
     /// The variables' cells follow one another from that of the first.
@@ -54,7 +60,8 @@ impl Simplifier {
         let (mut words, mut namer, mut exporter) = (FxHashMap::default(), Namer::default(), Exporter::default());
         words.reserve(variables.len());
         let add = |(_, var): (Word, Var)| {
-            // Unification binds the younger of two variables, so each class ends up led by its lowest number.
+            // Unification binds the younger of two variables, so variables that are made equal all lead to the one with
+            // the lowest number.
             machine.renew_stamp();
             let word = machine.var();
             namer.number(&var);
@@ -90,7 +97,7 @@ impl Simplifier {
         for constraint in constraints {
             let solved = match constraint {
                 Constraint::Differ(left, right) => self.solve(left, right)?,
-                // An atom has no parts.
+                // A variable with a sort is an atom, and has no parts, so this only says that the two differ.
                 Constraint::Absent(needle, atom) if self.sort_of(&atom).is_some() => self.solve(atom, needle)?,
                 other => Some((other, false)),
             };
@@ -137,7 +144,8 @@ impl Simplifier {
         Some(Entry { constraint, terms, mentions, rank, is_simple, is_kept: true })
     }
 
-    /// Unifies two sides on trial, and gives the numbers of the variables that this binds, if it succeeds.
+    /// Unifies two sides on trial, with a new variable for each wildcard. Gives the attempt to retract and, if the
+    /// sides unify, the numbers of the variables that are bound.
     fn assume_equal(&mut self, left: &Term, right: &Term) -> Option<(Attempt, Option<Vec<usize>>)> {
         let attempt = self.machine.attempt(true);
         let (left, right) = (self.import(left, |heap| heap.var())?, self.import(right, |heap| heap.var())?);
@@ -150,13 +158,15 @@ impl Simplifier {
         Some((attempt, bound))
     }
 
-    /// The solved form of a disequality, and whether it is simple, unless it says nothing.
+    /// The solved form of a disequality, and whether it is simple. `Some(None)` if its sides can never be equal.
     fn solve(&mut self, left: Term, right: Term) -> Option<Option<(Constraint, bool)>> {
         let (attempt, bound) = self.assume_equal(&left, &right)?;
         let solved = bound.map(|bound| self.solved_form(&bound, left, right));
         if self.machine.retract(attempt) { Some(solved.flatten()) } else { None }
     }
 
+    /// While the sides are unified: the disequality between the `bound` variables and their values, and whether it is
+    /// simple.
     fn solved_form(&mut self, bound: &[usize], left: Term, right: Term) -> Option<(Constraint, bool)> {
         let values: Vec<Word> = bound.iter().map(|&number| self.machine.walk(self.variables[number])).collect();
         let mut wildcards = self.machine.variables(&values)?;
@@ -182,6 +192,7 @@ impl Simplifier {
         })
     }
 
+    /// Clears `is_kept` of each disequality or absence that a sort or another kept entry implies.
     fn drop_implied(&mut self, entries: &mut [Entry]) -> Option<()> {
         let mut leaves_of: Vec<Vec<Leaf>> = Vec::with_capacity(entries.len());
         for Entry { constraint, terms, .. } in &*entries {
@@ -207,7 +218,8 @@ impl Simplifier {
                     is_implied
                 }
                 (Constraint::Absent(needle, _), &[variable, _], [number, inside @ ..]) => {
-                    // As a variable, a wildcard of this needle is matched only by one of the other's.
+                    // The absence says nothing if the needle holds the variable, or if a part of the needle is absent
+                    // already. Its wildcards become variables, which only a wildcard of the other needle matches.
                     let needle: Word = self.import(needle, |heap| heap.var())?;
                     let forbids_a_part = |other: usize| {
                         let Entry { constraint: Constraint::Absent(..), terms, .. } = &entries[other] else {
@@ -228,6 +240,7 @@ impl Simplifier {
         Some(())
     }
 
+    /// Whether a `bound` variable now has a value outside its sort, or is equal to a variable of a clashing sort.
     fn breaks_a_sort(&self, bound: &[usize]) -> bool {
         let mut of_leader: FxHashMap<Word, Sort> = FxHashMap::default();
         bound.iter().any(|&number| {
@@ -245,7 +258,7 @@ impl Simplifier {
         })
     }
 
-    /// Also true after raising a limit.
+    /// Whether the present bindings violate a disequality or an absence. Also true after raising a limit.
     fn is_broken(&mut self, Entry { constraint, terms, .. }: &Entry) -> bool {
         !self.machine.charge(8)
             || match constraint {
@@ -254,7 +267,7 @@ impl Simplifier {
             }
     }
 
-    /// Also true after raising a limit.
+    /// Whether `needle` is `whole` or a part of it. Also true after raising a limit.
     fn holds_part(&mut self, whole: Word, needle: Word) -> bool {
         !self.machine.all_parts(
             whole,

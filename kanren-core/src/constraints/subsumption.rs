@@ -1,7 +1,9 @@
 //! Finding the constraints of an answer that may imply another, without trying every pair.
 //!
-//! The *leaves* of a constraint are its variables and atoms. To break one binds only its own variables, to terms made of
-//! its own leaves. So that can break another only if it has all the other's leaves, the rarest among them.
+//! `simplify` tests whether A implies B by making the sides of B equal, and seeing whether that violates A. The
+//! *leaves* of a constraint are its variables and atoms. The test binds only variables of B, to terms made of leaves of
+//! B, so it can violate A only if B has every leaf of A. It is enough to list A under its rarest leaf, and to look
+//! under each leaf of B. Thus `x != 1` is found for `(x, y) != (1, 2)`, and `z != 3` is not.
 
 use std::hash::BuildHasher;
 
@@ -10,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use crate::machine::{Machine, Word};
 use crate::term::SeededMap;
 
-/// Equal leaves have equal numbers.
+/// The bits of a word, or the hash of an atom that is too large for one. A collision only costs a needless test.
 pub(super) type Leaf = u64;
 
 /// The leaves of `terms`, each once. `None` after raising a limit.
@@ -49,7 +51,7 @@ impl SubsumptionIndex {
         Self(by_leaf)
     }
 
-    /// Those that may imply a constraint with these leaves.
+    /// The numbers of the constraints that may imply a constraint with these leaves.
     pub(super) fn of(&self, leaves: &[Leaf]) -> impl Iterator<Item = usize> {
         leaves.iter().filter_map(|leaf| self.0.get(leaf)).flatten().copied()
     }

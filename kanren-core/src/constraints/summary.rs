@@ -1,4 +1,9 @@
-//! `findall!` with a summary, or in groups.
+//! `findall!` with a summary such as `count`, or in groups, as steps that generated code calls.
+//!
+//! The goal runs under a soft cut that never commits. Each answer is folded into its group by [`summarize`] and fails,
+//! and then the soft cut's second goal, [`summarized`] or [`grouped`], gives the results. The groups are one Rust
+//! object that all the branches share, through the [`Bag`]. It lies outside the heap, so its growth is counted by hand
+//! toward the memory limit.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -16,7 +21,7 @@ pub enum Summary {
     List,
     Count,
     Sum,
-    /// Of what is declared as a float, so that it is one even if there is nothing to add.
+    /// A sum of what is declared as a float, which is a float even if there is nothing to add.
     FloatSum,
     Min,
     Max,
@@ -28,7 +33,7 @@ enum Fold {
     List(Vec<Reified>),
     Count(i64),
     Sum(Sum),
-    /// How a better item compares with a worse, and the best with its memory.
+    /// `better` is how a better item compares with a worse. `best` has the bytes that the item takes.
     Best {
         better: Ordering,
         best: Option<(Term, usize)>,
@@ -64,7 +69,8 @@ struct Groups {
 /// What a group takes in the list and in a map, which both grow by doubling.
 const GROUP_BYTES: usize = 2 * (size_of::<Group>() + size_of::<(Term, usize)>());
 
-/// The commit flag of the soft cut around the goal. It is `[]` until there is an answer.
+/// The soft cut's commit flag, a cell that all branches share. It is `[]` until there is an answer, and then the handle
+/// of the [`Groups`].
 type Bag = Common<Word>;
 
 impl Fold {
@@ -80,7 +86,8 @@ impl Fold {
         }
     }
 
-    /// Puts the change in its memory on the weight of `owner`. `None` after raising an error.
+    /// Folds `item` in, and counts the change in memory for `owner`, the handle of the groups. `None` after raising an
+    /// error.
     #[inline]
     fn add(&mut self, machine: &mut Machine, owner: Word, item: Word) -> Option<()> {
         match self {
@@ -124,7 +131,7 @@ impl Fold {
         Some(())
     }
 
-    /// `None` if there is none, or after raising an error.
+    /// The summary as a term. `None` for the `min` or `max` of nothing, or after raising an error.
     fn value(&self, machine: &mut Machine) -> Option<Word> {
         let items: Vec<Word> = match self {
             &Self::Count(count) => return Some(machine.int(count)),
@@ -141,7 +148,8 @@ impl Fold {
     }
 }
 
-/// An item with an integer that labelling has left open stands for endless others. `None` after raising an error.
+/// Refuses an item with an integer that labelling has left open, since it stands for endless others. `None` after
+/// raising an error.
 #[inline(always)]
 fn check_countable(machine: &mut Machine, item: Word) -> Option<()> {
     let is_integer = |machine: &Machine, var: Word| {
@@ -164,7 +172,7 @@ fn sort<T>(limits: &Limits, items: &mut [T], key: impl Fn(&T) -> &Term) -> Resul
     }
 }
 
-/// Counts `bytes` more for `owner`. `None` after raising a limit.
+/// Counts `bytes` more for the object `owner`. `None` after raising a limit.
 #[inline]
 fn count_memory(machine: &mut Machine, owner: Word, bytes: usize) -> Option<()> {
     machine.add_weight(owner, bytes);
@@ -204,7 +212,7 @@ impl Sum {
     }
 }
 
-/// A copy of `word`, and its memory. `None` after raising an error.
+/// A copy of `word`, and its bytes. `None` after raising an error, which calls the term `what` if it is not ground.
 #[inline(always)]
 fn copy_ground(machine: &mut Machine, word: Word, what: &str) -> Option<(Term, usize)> {
     let (term, bytes) = Exporter::copy(machine, word)?;
@@ -221,7 +229,8 @@ fn not_ground(term: &Term, what: &str) -> Error {
 }
 
 impl Groups {
-    /// `owner` is the object that they are. `None` after raising an error.
+    /// Folds `item` into the group of `key`, which may be new. `owner` is the handle of these groups. `None` after
+    /// raising an error.
     #[inline]
     fn add(&mut self, machine: &mut Machine, owner: Word, summary: Summary, key: Word, item: Word) -> Option<()> {
         let (key, next) = (machine.walk(key), self.list.len());
@@ -249,7 +258,7 @@ pub fn detach(search: &mut Search, [term, copy]: [Word; 2]) -> Step {
     Step::when(detached.is_some_and(|detached| machine.unify(copy, detached)))
 }
 
-/// Adds an answer to its group in a soft cut's commit flag, and ends the branch.
+/// Adds an answer to its group in the bag, and ends the branch.
 pub fn summarize(search: &mut Search, site: &'static Site, summary: Summary, [bag, key, item]: [Word; 3]) -> Step {
     let (machine, bag) = (&mut search.machine, Bag::from_word(bag));
     if bag.get(machine) == Word::NIL {
@@ -280,7 +289,7 @@ record! {
         groups: Handle<Mutex<Groups>>,
         key: Word,
         result: Word,
-        /// How many it has given.
+        /// How many groups have been given.
         at: usize,
     }
 }

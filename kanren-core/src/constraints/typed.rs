@@ -1,4 +1,6 @@
-//! Declared types, as constraints. What they do to variables is in [`fd`](mod@crate::fd).
+//! Declared types, as constraints. What they do to variables is in [`fd`](mod@crate::fd), and this file tells the store
+//! and answers how to treat two records. A [`TypedVar`] hangs on a variable that has a type. A [`Selector`] hangs on
+//! the hidden integer that says which constructor that variable has, and leads back to its `TypedVar`.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -14,7 +16,8 @@ use crate::fd::finite::{select, typed_variables};
 use crate::fd::{IntVar, Residual, Rule, Selector, TypedVar};
 use crate::machine::{Chain, Heap, Machine, Numbered, Watcher, Word};
 
-/// The finite type of a variable that an [`Answer`](crate::Answer) has only in its constraints, as [`Constraint::Typed`].
+/// The finite type of a variable that an [`Answer`](crate::Answer) has only in its constraints, as
+/// [`Constraint::Typed`].
 #[derive(Clone)]
 pub struct DeclaredType {
     name: Arc<str>,
@@ -65,7 +68,9 @@ impl Watcher for TypedVar {
 }
 
 impl Kind for TypedVar {
-    /// The selector of an enumeration shows as the index of the variable among the type's values.
+    /// If the type's values are all atoms, the selector shows as the index of the variable among them. An answer of the
+    /// query leaves the type out if that index says it, if the variable is in the term itself, or if the type is not
+    /// finite.
     fn residuals(self, machine: &mut Machine, host: Word, projection: &mut Projection) -> Option<()> {
         let (schema, indexed) = (self.schema(machine), self.selector(machine).zip(self.values(machine)));
         let goes_unsaid: bool = indexed.is_some() || projection.in_term.contains(&host) || !self.is_finite(machine);
@@ -101,6 +106,7 @@ impl Watcher for Selector {
 }
 
 impl Kind for Selector {
+    /// An answer that shows a selector shows its variable too.
     fn residuals(self, machine: &mut Machine, _: Word, projection: &mut Projection) -> Option<()> {
         if !projection.is_host_hidden {
             projection.show(machine, self.0.variable(machine))?;
@@ -113,8 +119,9 @@ impl Kind for Selector {
     }
 }
 
-/// [`select`]s the variables that have a constraint besides their type. One such as `(x, y) != (Red, Red)` hangs only on its
-/// first variable, which may be one of `answer` that has no type.
+/// Gives selectors to the variables that a constraint mentions besides their type, so that they are labelled. `false`
+/// if the branch fails. A constraint such as `(x, y) != (Red, Red)` hangs only on its first variable, which may be one
+/// of `answer` that has no type.
 pub(super) fn select_mentioned(machine: &mut Machine, answer: Word) -> bool {
     select(machine, |machine| {
         let mut hosts: Vec<Word> = typed_variables(machine);

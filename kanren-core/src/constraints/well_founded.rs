@@ -1,12 +1,13 @@
 //! A ground program, and its well-founded model (Van Gelder, Ross and Schlipf).
 //!
-//! Tables write the program while they evaluate negation on a cycle. Two steps alternate until neither finds anything:
+//! Tables write the program while they evaluate negation on a cycle, and it is kept with the machine for all branches.
+//! An *open* atom is one that is not decided yet. To solve it, two steps alternate until neither finds anything:
 //!
 //! 1. An atom is true if one of its rules has only true literals, and false if each of its rules has a false one.
 //! 2. The *unfounded* atoms are false: those that cannot be derived even if every open negation holds.
 //!
-//! What is left is undefined. In `a ← ¬b`, `b ← ¬a, c` and `c ← c`, the second step finds `c` and `b` unfounded, and the
-//! first then makes `a` true.
+//! What is left is undefined. In `a ← ¬b`, `b ← ¬a, c` and `c ← c`, the second step finds `c` and `b` unfounded, and
+//! the first then makes `a` true.
 
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,9 @@ pub(crate) enum Truth {
 
 /// What Chen and Warren call the residual program. A run has one at most.
 pub(crate) struct Program {
+    /// Indexed by [`Atom`]. The first is [`Atom::UNDEFINED`].
     atoms: Vec<Definition>,
+    /// The memory of all the bodies, for the limit.
     rule_bytes: usize,
 }
 
@@ -61,6 +64,7 @@ fn body_bytes(body: &[Literal]) -> usize {
 }
 
 impl Program {
+    /// The run's program, which is made at the first call.
     pub(crate) fn of(machine: &mut Machine) -> &mut Self {
         if machine.extensions.peek::<Self>().is_none() {
             let atoms: Vec<Definition> = vec![Definition { truth: Truth::Undefined, bodies: Vec::new() }];
@@ -98,7 +102,8 @@ impl Program {
         self.rule_bytes -= old.bodies.iter().map(|body| body_bytes(body)).sum::<usize>();
     }
 
-    /// Decides `goals` and the atoms that they depend on, none of which may get more rules. `None` after raising a limit.
+    /// Decides `goals` and the atoms that they depend on, none of which may get more rules. `None` after raising a
+    /// limit.
     pub(crate) fn solve(machine: &mut Machine, goals: Vec<Atom>) -> Option<()> {
         let mut model: Model = Model::new(Self::of(machine), goals);
         model.propagate();
@@ -120,9 +125,10 @@ impl Program {
 #[derive(Default)]
 struct Model {
     nodes: Vec<Node>,
+    /// The index of each atom in `nodes`.
     places: FxHashMap<Atom, usize>,
     rules: Vec<Rule>,
-    /// The nodes that are true or false, and whose uses have not heard of that.
+    /// The nodes that are true or false, and have not been propagated to their rules yet.
     decided: Vec<usize>,
 }
 
@@ -163,6 +169,7 @@ impl Model {
         model
     }
 
+    /// The index of the node for `atom`, which is added if it is new.
     fn place(&mut self, program: &Program, atom: Atom) -> usize {
         *self.places.entry(atom).or_insert_with(|| {
             let Definition { truth, ref bodies } = program.atoms[atom.0];
@@ -181,6 +188,7 @@ impl Model {
         }
     }
 
+    /// The first step.
     fn propagate(&mut self) {
         while let Some(node) = self.decided.pop() {
             for Use { rule, is_positive } in std::mem::take(&mut self.nodes[node].uses) {
@@ -197,8 +205,10 @@ impl Model {
         }
     }
 
-    /// `false` if no open atom is unfounded.
+    /// The second step. `false` if no open atom is unfounded.
     fn falsify_unfounded(&mut self) -> bool {
+        // Each open atom is unfounded until a rule derives it. `premises` counts, for each rule, the positive literals
+        // of open atoms that have not been derived.
         let mut premises: Vec<usize> = vec![0; self.rules.len()];
         let positive_uses = |node: usize| self.nodes[node].uses.iter().filter(|it| it.is_positive).map(|it| it.rule);
         let mut is_unfounded: Vec<bool> = self.nodes.iter().map(|node| node.truth == Truth::Open).collect();

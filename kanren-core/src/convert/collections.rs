@@ -1,6 +1,8 @@
 //! Everything that converts to a list.
 //!
 //! Sets and maps are lists in the order of terms, whatever order the collection has.
+//!
+//! `__encode` and `__decode` are the conversions proper; their [`Nesting`] keeps a deep value off the stack.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
@@ -33,6 +35,7 @@ fn sort_entries(entries: &mut [Term]) -> Result<(), Error> {
     })
 }
 
+/// Each row is `[generics] type as kind of item: how to encode an item, how to order the items, form as a record`.
 macro_rules! encode_as_list {
     ($([$($generics:tt)*] $rust:ty as $item:ty: $encode:expr, $arrange:expr, $form:expr;)+) => {$(
         impl<$($generics)*> ToTerm for $rust {
@@ -102,6 +105,7 @@ macro_rules! decode_from_list {
             through_nesting!(from_term);
 
             fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
+                // A set or map may write its items back in another order.
                 nesting.may_differ = true;
                 let items = Vec::<$item>::__decode(term, nesting)?;
                 let (count, collected) = (items.len(), Self::from_iter(items));

@@ -2,6 +2,9 @@
 //!
 //! A macro sees only the spelling of `Tree::Node(..)`. It writes that as a Rust pattern, so the compiler finds the type
 //! through any `use` or alias, and hands the type to [`probe`]. The last segment then picks the variant.
+//!
+//! `Tree::Leaf` has no type arguments, and Rust needs some. So generated code calls `settle` on what `probe` gives,
+//! which fills in those that inference has left open with *stand-ins*: [`Any`], or [`Unknown`] where there are bounds.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -38,7 +41,7 @@ pub trait Variant<const NAME: u64> {
     /// The constructor of its terms.
     fn constructor() -> &'static Constructor;
 
-    /// Where the constructor's key is kept, so that a step gets it with one load.
+    /// Where the constructor's key in the heap is cached, so that a step gets it with one load. Zero until first used.
     fn key() -> &'static AtomicU32;
 }
 
@@ -46,7 +49,8 @@ pub trait Variant<const NAME: u64> {
 /// `Tree::Leaf`.
 pub trait Canonical {}
 
-/// Stands in for an argument that has bounds. It goes with every type as [`Any`] does, and has more of the usual traits.
+/// Stands in for an argument that has bounds. It goes with every type as [`Any`] does, and has more of the usual
+/// traits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Unknown;
 
@@ -90,7 +94,7 @@ pub struct Open<T>(Given<T>);
 /// A type whose arguments the user gave.
 pub struct Given<T>(Foreign<T>);
 
-/// A type that has no `Logic`. That is reported elsewhere, so what is done with it draws no errors.
+/// A type that has no `Logic`. Another check reports that, so the methods here draw no more errors.
 pub struct Foreign<T>(PhantomData<fn(T)>);
 
 impl<T: Canonical> Open<T> {
@@ -110,7 +114,7 @@ impl<T: ToTerm> Given<T> {
 }
 
 impl<T> Open<T> {
-    /// The type whose fields to check, when this one has met another.
+    /// The type whose fields to check, when a term of this type is unified with another: the type of `both`.
     pub fn narrowed<Both>(&self, both: Of<Both>) -> Of<Both> {
         both
     }
@@ -128,7 +132,7 @@ impl<T> Foreign<T> {
         of()
     }
 
-    /// The type whose fields to check: this one, whatever it has met.
+    /// The type whose fields to check: this one, whatever the other term is.
     pub fn narrowed<Both>(&self, _: Of<Both>) -> Of<T> {
         of()
     }
@@ -153,7 +157,7 @@ constructs!(A B C D E F G H I J K L);
 type Construction<Function, T, Fields> = (Of<(Of<Function>, Of<T>)>, Of<Fields>);
 
 impl<Function: Constructs<Fields, T>, T, Fields> Ask<0, Construction<Function, T, Fields>> {
-    /// The path under which the constructor is declared.
+    /// The path under which the constructor is declared, which shows a variant that `use … as` has renamed.
     #[inline(always)]
     pub fn declared_path(&self) -> &'static str {
         std::any::type_name::<Function>()

@@ -1,4 +1,7 @@
 //! Fields with `#[logic(text)]` or `#[logic(skip)]`, whose terms are not those of their Rust types.
+//!
+//! The derive calls the conversions. The rest is for the macros' type checks, which never run: they call `field` on an
+//! [`Ask`], and method lookup takes level 0 if its bounds are met, or else level 1.
 
 use std::fmt::{self, Display, Write};
 use std::str::FromStr;
@@ -31,7 +34,7 @@ pub fn decode_text<T: FromStr>(term: &Term, nesting: &mut Nesting<'_>) -> Outcom
     Ok(from_text(term)?)
 }
 
-/// It stands in for a type argument, which a text field may need to print.
+/// `Any` stands in for a type argument, which a text field may need to print.
 impl Display for Any {
     fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {}
@@ -41,7 +44,8 @@ impl Display for Any {
 /// A derived type with an option on some field. It has [`Field`] for each field of its terms.
 pub trait HasOptions {}
 
-/// The field with this `KEY`, of the variant whose name has the hash `NAME`.
+/// The field with this `KEY`, of the variant whose name has the hash `NAME`. The key is the hash of the field's name,
+/// or its position, or the complement of its position from the end.
 #[diagnostic::on_unimplemented(
     message = "terms of `{Self}` have no such field, since `#[logic(skip)]` leaves one out",
     label = "this is skipped, or counted past a field that is",

@@ -1,4 +1,7 @@
 //! Rust values to terms and back, and the static types that the macros check.
+//!
+//! The hidden items of [`ToTerm`] and [`Logic`] have defaults that suit a hand-written impl. The library's impls and
+//! the derive override them.
 
 mod collections;
 pub(crate) mod derived;
@@ -39,6 +42,8 @@ pub trait ToTerm {
     fn to_term(&self) -> Result<Term, Error>;
 
     // The hidden methods are in scope wherever these traits are, so their names must be no other trait's.
+
+    /// `to_term` as a part of a larger conversion, whose depth `Nesting` bounds.
     #[doc(hidden)]
     fn __encode<'a>(&'a self, _: &mut Nesting<'a>) -> Outcome<Term> {
         Ok(self.to_term()?)
@@ -51,11 +56,13 @@ pub trait ToTerm {
         None
     }
 
+    /// How `Db` is to read the value as a record of facts.
     #[doc(hidden)]
     fn __form(&self) -> Form {
         Form::Open
     }
 
+    /// The same for a list of such values.
     #[doc(hidden)]
     fn __form_of_list() -> Form
     where
@@ -68,11 +75,11 @@ pub trait ToTerm {
 /// What the Rust type of a record says of how to load it, where its term, a list, does not tell.
 #[derive(Clone, Copy)]
 pub enum Form {
-    /// Nothing.
+    /// The type says nothing.
     Open,
-    /// It has an item for each column.
+    /// The list has an item for each column.
     Row,
-    /// It has a key for each column.
+    /// The list is a map, with a key for each column.
     Map,
 }
 
@@ -111,27 +118,31 @@ pub trait Logic: ToTerm + Sized + 'static {
     /// [`Conversion`](ErrorKind::Conversion) if the term is of another type.
     fn from_term(term: &Term) -> Result<Self, Error>;
 
+    /// `from_term` as a part of a larger conversion, whose depth `Nesting` bounds.
     #[doc(hidden)]
     fn __decode<'a>(term: &'a Term, nesting: &mut Nesting<'a>) -> Outcome<Self> {
         nesting.may_differ = true;
         Ok(Self::from_term(term)?)
     }
 
+    /// The outermost layer of the type's terms, from which the engine tells whether it is finite.
     #[doc(hidden)]
     fn __layout() -> Layout {
         Layout::Opaque
     }
 
+    /// The schema of the type, as a field or an item of another.
     #[doc(hidden)]
     fn __part() -> Part {
         Part::new(Schema::of::<Self>)
     }
 
-    /// Lets the check of a parameter compile to nothing. It cannot look through pointers, behind which a type may recur.
+    /// `false` if the type surely does not count as finite, so that the check of a parameter compiles to nothing. A
+    /// pointer says `true`, since a constant cannot follow a type that recurs.
     #[doc(hidden)]
     const __MAY_BE_FINITE: bool = false;
 
-    /// The same, through one pointer.
+    /// The same, but a pointer answers for its target.
     #[doc(hidden)]
     const __TARGET_MAY_BE_FINITE: bool = Self::__MAY_BE_FINITE;
 
@@ -139,7 +150,8 @@ pub trait Logic: ToTerm + Sized + 'static {
     #[doc(hidden)]
     const __UNSIGNED_DEPTH: Option<u32> = None;
 
-    /// Makes `term` what this type writes for the value that it stands for.
+    /// Checks that `term` is of this type, and makes it the term that the value converts back to: for an `f64`, `1`
+    /// becomes `1.0`.
     #[doc(hidden)]
     #[inline]
     fn __rewrite(term: &mut Term) -> Result<(), Error> {
@@ -175,6 +187,7 @@ fn mismatch_with(type_name: &str, term: &Term) -> Error {
     }
 }
 
+/// `Vec<String>` for `alloc::vec::Vec<alloc::string::String>`.
 fn without_modules(type_name: &str) -> String {
     let in_path = |next: char| next.is_alphanumeric() || "_:{}".contains(next);
     type_name.split_inclusive(|next| !in_path(next)).filter_map(|path| path.rsplit("::").next()).collect()

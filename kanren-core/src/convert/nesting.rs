@@ -3,6 +3,9 @@
 //! Conversions recurse as usual down to a fixed depth. What lies deeper is put off: the attempt is abandoned, the parts
 //! put off are converted first, and a second attempt picks them up in the same order. A conversion must therefore visit
 //! all its parts before it passes on [`Halt::Deferred`]. No part is visited more than twice.
+//!
+//! So with 50 levels, the first attempt puts off level 21, whose own attempt puts off level 42. Level 42 converts, then
+//! level 21, and then the whole.
 
 use std::any::Any;
 
@@ -41,6 +44,7 @@ impl From<Error> for Halt {
 /// The result of one attempt at a conversion.
 pub type Outcome<T> = Result<T, Halt>;
 
+/// The conversion of a part that has been put off.
 type Job<'a> = Box<dyn Fn(&mut Nesting<'a>) -> Outcome<Box<dyn Any>> + 'a>;
 
 /// The state of one attempt.
@@ -122,6 +126,7 @@ impl<'a> Nesting<'a> {
     /// Does `jobs`, and all that they put off, and gives the state for the second attempt.
     fn catch_up(jobs: Vec<Job<'a>>) -> Result<Self, Error> {
         // Jobs run last first, which leaves their results in the order that `level` pops them.
+        // Beside each job is how many of the latest results are its parts: none for a first attempt.
         let mut agenda: Vec<(Job<'a>, usize)> = jobs.into_iter().map(|job| (job, 0)).collect();
         let mut results = Vec::new();
         while let Some((job, parts)) = agenda.pop() {
@@ -135,6 +140,7 @@ impl<'a> Nesting<'a> {
                 }
             }
         }
+        // What the jobs found of `may_differ` is lost, so it is assumed.
         Ok(Self { ready: results, may_differ: true, ..Self::default() })
     }
 }

@@ -1,4 +1,7 @@
-//! Numbers, text and terms themselves.
+//! The conversions of numbers, text and terms themselves.
+//!
+//! A value may convert back to another term than it was read from, as an `f64` read from `1` does. `__decode` notes
+//! that in its [`Nesting`], and `__rewrite` replaces the term.
 
 use std::any::TypeId;
 use std::io::{Cursor, Write};
@@ -10,6 +13,7 @@ use super::schema::Layout;
 use super::{Form, Logic, ToTerm, mismatch};
 use crate::term::{Any, Error, Repr, Symbol, Term, TextKind, View};
 
+/// Each row is `types as kind: |value| its term, pattern of a term => its value`.
 macro_rules! scalars {
     ($($($rust:ty),+ as $kind:ty: |$this:ident| $encode:expr, $repr:pat => $decode:expr;)+) => {$($(
         impl ToTerm for $rust {
@@ -49,8 +53,10 @@ macro_rules! scalars {
                 if Self::__MAY_BE_FINITE { Layout::Bool } else { Layout::Opaque }
             }
 
+            // The type's spelling tells: only `bool` counts as finite, and only the unsigned integers start with `u`.
             const __MAY_BE_FINITE: bool = matches!(stringify!($rust).as_bytes(), b"bool");
-            const __UNSIGNED_DEPTH: Option<u32> = if let [b'u', ..] = stringify!($rust).as_bytes() { Some(0) } else { None };
+            const __UNSIGNED_DEPTH: Option<u32> =
+                if let [b'u', ..] = stringify!($rust).as_bytes() { Some(0) } else { None };
         }
     )+)+};
 }
@@ -62,7 +68,8 @@ scalars! {
     f32 as f64: |this| Ok(Repr::Float(widen(*this)).term()), number => single(number);
     bool as bool: |this| Ok(Repr::Bool(*this).term()), &Repr::Bool(value) => Some(value);
     char as char: |this| Ok(Repr::Char(*this).term()), &Repr::Char(value) => Some(value);
-    Symbol as Symbol: |this| Ok(this.0.clone()), text => matches!(text.as_text(), Some((TextKind::Symbol, _))).then(|| Symbol(text.clone().term()));
+    Symbol as Symbol: |this| Ok(this.0.clone()),
+        text => matches!(text.as_text(), Some((TextKind::Symbol, _))).then(|| Symbol(text.clone().term()));
 }
 
 macro_rules! non_zero {
@@ -100,7 +107,7 @@ fn narrow<T: TryFrom<i64> + TryFrom<i128> + TryFrom<u128>>(number: &Repr) -> Opt
     }
 }
 
-/// Whether the scalar `T`, having read `term`, may write another.
+/// Whether the `T` that is read from `term` may convert back to another term.
 #[inline(always)]
 fn may_differ<T: 'static>(term: &Term) -> bool {
     let ty = TypeId::of::<T>();

@@ -1,4 +1,8 @@
-//! What a Rust type says of its terms at run time: which values a finite type has, and where other types hold such parts.
+//! What a Rust type says of its terms at run time: which values a finite type has, and where other types hold such
+//! parts.
+//!
+//! Generated code asks for the schema of each declared type, and the integer solver holds variables to it. Schemas are
+//! made at first use, and kept in a table for the whole process.
 
 use std::any::{TypeId, type_name};
 use std::cell::RefCell;
@@ -10,7 +14,7 @@ use super::kind::{Of, Typed};
 use super::{Logic, without_modules};
 use crate::term::{Constructor, Type, lock};
 
-/// One type, with its type arguments. Each has one for the life of the process.
+/// The description of one type, with its type arguments. A type has only one, so addresses tell types apart.
 pub struct Schema {
     name: &'static str,
     pub(crate) layout: Layout,
@@ -23,7 +27,8 @@ pub struct Schema {
 pub enum Layout {
     /// Nothing is known.
     Opaque,
-    /// A pointer, whose terms are those of its target. No schema has this: it is the target's that is found.
+    /// A pointer, whose terms are those of its target. No schema has this layout: a pointer gets the schema of its
+    /// target.
     Pointer(Part),
     /// `bool`.
     Bool,
@@ -46,7 +51,7 @@ impl Layout {
         Some(variants.first()?.0.declaration()?.ty)
     }
 
-    /// That of a struct or an enum.
+    /// The layout of a struct or an enum.
     pub fn data(variants: &[Variant<'_>]) -> Self {
         let parts = |fields: &[fn() -> Part]| fields.iter().map(|part| part()).collect();
         Self::Data(variants.iter().map(|&(constructor, fields)| (constructor, parts(fields))).collect())
@@ -56,7 +61,7 @@ impl Layout {
 /// The schema of a field or an item. It is looked up late, since a type may hold itself.
 pub type Part = LazyLock<&'static Schema>;
 
-/// How much of a type a variable is held to.
+/// How much of a type is finite, and so constrains a variable that is declared with it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Finiteness {
     /// The type constrains nothing.
@@ -109,8 +114,9 @@ impl Schema {
         }
     }
 
-    /// Visits this type and each inside it, and sets `has_parts` if any is finite or an array. A type that is met inside
-    /// itself is recursive, and is still `known` as `false`. This recurses only as deep as the program's types nest.
+    /// Visits this type and each inside it, and sets `has_parts` if any is finite or an array. A type that is met
+    /// inside itself is recursive, and is still `known` as `false`. This recurses only as deep as the program's types
+    /// nest.
     fn is_finite(&'static self, known: &mut FxHashMap<*const Self, bool>, has_parts: &mut bool) -> bool {
         if let Some(&is_finite) = known.get(&std::ptr::from_ref(self)) {
             return is_finite;

@@ -1,4 +1,11 @@
-//! What `?` in users' Rust code turns their errors into.
+//! What `?` in users' Rust code turns their errors into. Only generated code calls this. For `f()?` it writes:
+//!
+//! ```text
+//! attempt(|| { let c = Conversion::UNSETTLED; let value = f().__or_stop(&c)?; c.settle(); Ok(value) })
+//! ```
+//!
+//! `settle` does nothing at run time. It comes last, when the type of the error is known, so that method lookup can
+//! choose how the error converts.
 
 use std::marker::PhantomData;
 
@@ -13,6 +20,7 @@ pub struct Stop(pub(crate) Error);
 impl<E: Into<Boxed>> From<E> for Stop {
     #[cold]
     fn from(error: E) -> Self {
+        // An `Error` of ours passes as it is, and any other becomes the source of one.
         Self(error.into().downcast().map_or_else(Error::of_user, |ours| *ours))
     }
 }

@@ -1,4 +1,6 @@
-//! Times, which are integers, and paths and addresses, which are strings.
+//! The conversions of std's times, which are integers, and of its paths and addresses, which are strings.
+//!
+//! [`Concrete`] tells the macros' type checks that a type has no arguments for them to guess.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::path::{Path, PathBuf};
@@ -29,6 +31,7 @@ impl Logic for Duration {
         u128::from_term(term).ok().and_then(duration).ok_or_else(|| mismatch::<Self>(term))
     }
 
+    /// A duration counts as an unsigned integer.
     const __UNSIGNED_DEPTH: Option<u32> = Some(0);
 }
 

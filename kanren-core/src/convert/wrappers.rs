@@ -1,4 +1,7 @@
-//! Pointers, which are transparent, and tuples, `Option` and `Result`.
+//! The conversions of pointers, which have the terms of their targets, and of tuples, `Option` and `Result`.
+//!
+//! `__encode` and `__decode` are the conversions proper; their [`Nesting`] keeps a deep value off the stack. For
+//! `Option` and `Result`, this file writes by hand what `#[derive(Logic)]` writes for an enum.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -55,6 +58,7 @@ macro_rules! owning {
                 Layout::Pointer(<$owned>::__part())
             }
 
+            // A type may recur behind a pointer, and so its own constant must not depend on that of the target.
             const __MAY_BE_FINITE: bool = true;
             const __TARGET_MAY_BE_FINITE: bool = <$owned>::__MAY_BE_FINITE;
         }
@@ -92,7 +96,8 @@ impl<T: ?Sized + 'static> Logic for PhantomData<T> {
     const __MAY_BE_FINITE: bool = true;
 }
 
-/// Implements everything for the tuple of the given types and for each shorter one.
+/// Implements everything for the tuple of the given types and for each shorter one. A field has three names: its type,
+/// its type in the tuple that this one is unified with, and its value.
 macro_rules! tuples {
     () => { tuples!(@one); };
     ($first:ident $first_other:ident $first_value:ident $(, $own:ident $other:ident $value:ident)*) => {
@@ -108,6 +113,7 @@ macro_rules! tuples {
 
             fn __encode<'a>(&'a self, _nesting: &mut Nesting<'a>) -> Outcome<Term> {
                 let ($($value,)*) = self;
+                // `Nesting` needs every field to be visited before any `?`.
                 $(let $value = $value.__encode(_nesting);)*
                 Ok(Term::tuple([$($value?),*]))
             }
@@ -137,9 +143,11 @@ const fn variant(name: &'static str, arity: u8) -> DeclaredVariant {
     DeclaredVariant { name, fields: Fields::Positional(arity), discriminant: None }
 }
 
+// Their names are pinned, so that stored data does not depend on the paths inside std.
 static OPTION: Declared<2> = Declared::new([variant("None", 0), variant("Some", 1)], true);
 static RESULT: Declared<2> = Declared::new([variant("Ok", 1), variant("Err", 1)], true);
 
+/// Each row is `function that gives the constructor: variant/arity = its place in the declaration, name of the type`.
 macro_rules! variants {
     ($($function:ident: $enum:ident<$($parameter:ident),+>::$name:ident/$arity:literal = $declared:ident[$at:literal], $type_name:literal;)+) => {$(
         #[inline]

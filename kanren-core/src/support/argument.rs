@@ -1,4 +1,8 @@
-//! Capturing a Rust path that may name a term or a relation. Method lookup tells which, by trying each type here in turn.
+//! Capturing a Rust path that may name a term or a relation. A macro cannot tell which, so it writes
+//! `value(&path).argument("path")`, or `.term()` where only a term may stand. Method lookup then tries [`Value`],
+//! [`Function`] and [`Neither`] in turn.
+//!
+//! Each method gives the [`Capture`] that the goal keeps, and a static type for the macro's checks.
 
 use std::marker::PhantomData;
 use std::sync::OnceLock;
@@ -107,7 +111,8 @@ macro_rules! callables {
 }
 callables!([] A 0 B 1 C 2 D 3 E 4 G 5 H 6 I 7 J 8 K 9 L 10 M 11);
 
-/// An argument that is the same for the whole process, and so is captured only once.
+/// An argument that is the same for the whole process. Generated code keeps it in a `static`, and captures it at first
+/// use.
 pub struct Fixed {
     capture: fn() -> Capture,
     term: OnceLock<Result<Term, Error>>,

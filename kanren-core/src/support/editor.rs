@@ -1,4 +1,5 @@
-//! The types of a pattern's variables in an editor. Only rust-analyzer sees calls of these, and nothing runs them.
+//! The types of a pattern's variables in an editor. Only rust-analyzer sees calls of these, and nothing runs them: they
+//! are for the *shadow*, which the macros expand to there.
 
 use super::{Of, never};
 
@@ -22,5 +23,6 @@ pub trait Same<T> {}
 
 impl<T> Same<T> for T {}
 
-/// Gives `pattern` the type of `subject`, if it can have that. As a bound, a failure is no mismatch for the editor to show.
+/// Gives `pattern` the type of `subject`, if it can have that. As a bound, a failure is no mismatch for the editor to
+/// show.
 pub fn infer<Subject: Same<Pattern>, Pattern>(_subject: Subject, _pattern: &Pattern) {}

@@ -1,7 +1,8 @@
 //! Telling at compile time whether a function that a grammar calls can be a rule.
 //!
-//! The compiler would speak of arguments that the user never wrote. So method lookup chooses: a [`Candidate`] has the
-//! method `checked` only if its function takes the terms `Args`, and otherwise lookup goes on to [`NoRule`].
+//! A rule is a relation with two more parameters than are written, so a plain type error would speak of arguments that
+//! the user never wrote. So method lookup chooses: a [`Candidate`] has the method `checked` only if its function takes
+//! the terms `Args`, and otherwise lookup goes on to [`NoRule`].
 
 use std::marker::PhantomData;
 
@@ -22,7 +23,7 @@ pub struct NoRule<F>(F);
     note = "a rule has two more parameters than are written: the tokens, and those left over"
 )]
 pub trait Rule {
-    /// Being unknown, it draws no other error.
+    /// The result of the failed `checked`. With no impl it stays unknown, and so draws no second error.
     type Function;
 
     /// Is never called.

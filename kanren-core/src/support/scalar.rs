@@ -2,6 +2,8 @@
 //!
 //! Each function gives `None` for anything unusual, and the expression then runs as any other Rust code does. That
 //! includes a name such as `i64` that the user has given to some other type.
+//!
+//! Generated code calls these inside a step. They only read the heap, except that `word` may add a number to it.
 
 use std::any::{Any, TypeId};
 
@@ -19,6 +21,7 @@ pub trait Scalar: ToTerm + Copy + 'static {
     fn word(self, heap: &mut Heap) -> Option<Word>;
 }
 
+/// Each row is some types, then the bodies of `of` and of `word`.
 macro_rules! scalars {
     (|$this:ident, $heap:ident, $word:ident| $($($ty:ty),+: $of:expr, $to:expr;)+) => {$($(
         #[allow(unused_variables, reason = "some need no heap")]
@@ -50,13 +53,13 @@ fn fitted<T: TryInto<U>, U>(value: T) -> Option<U> {
     value.try_into().ok()
 }
 
-/// `value`, if the type that the user has written is `T`.
+/// `value`, if the type that the user has `Written` is `T`, the primitive that the macro took its name for.
 #[inline(always)]
 pub fn alias<Written: 'static, T: Scalar>(value: T) -> Option<T> {
     (TypeId::of::<Written>() == TypeId::of::<T>()).then_some(value)
 }
 
-/// The value of a projected variable.
+/// The value of a variable between the bars of `project!` or the like.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read<Written: 'static, T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
     alias::<Written, T>(if word.tag() == tag::INT { T::of(heap, word) } else { read_indirect(heap, word) }?)
@@ -67,13 +70,14 @@ fn read_indirect<T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
     T::of(heap, heap.walk(word))
 }
 
-/// The value of a constant.
+/// The value of a constant, if it is a `T`.
 #[inline(always)]
 pub fn exactly<T: Scalar>(value: &dyn Any) -> Option<T> {
     value.downcast_ref().copied()
 }
 
-/// A value from around a goal macro, as a term that [`read`] takes back only if the value is a `T`.
+/// A value from around a goal macro, as a term that [`read`] takes back only if the value is a `T`. Any other becomes
+/// `[]`, which is no scalar.
 pub fn capture<T: Scalar>(value: &dyn Any) -> Capture {
     let term = exactly::<T>(value).and_then(|value| value.to_term().ok());
     // The heap would drop the sign, which Rust code must see.

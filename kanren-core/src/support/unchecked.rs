@@ -1,4 +1,6 @@
-//! Catches a `Result` that users' code gives where a `?` is missing. Method lookup tells it from other values.
+//! Catches a `Result` that users' code gives where a `?` is missing. The macros write `Tested::by(|| test).verdict()`
+//! for a `pred!`, and `Given(items).__iterated()` for an `each!`. For a wrong type, method lookup finds a method whose
+//! bound fails with a message.
 
 use crate::convert::falls_back;
 use crate::search::Output;
@@ -27,7 +29,8 @@ impl<T> Tested<T> {
 }
 
 impl Tested<bool> {
-    /// Being found first, this also settles a type that is left to inference.
+    /// Whether the test holds, as the search takes it. Being found first, this also makes `bool` of a type that is left
+    /// to inference.
     #[inline]
     pub fn verdict(self) -> Result<Output, Error> {
         Output::verdict(|| self.0.0)

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use super::Repr;
 
-/// An integer that some Rust integer type has, and `i64` does not. [`Term::get`](super::Term::get) gives it as that type.
+/// An integer that some Rust integer type has, and `i64` does not. [`Term::get`](super::Term::get) gives it as that
+/// type.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BigInt {
+    /// This comes first, so that the derived order is that of the values.
     is_positive: bool,
-    /// Those of a `u128` if it is positive, and of an `i128` if not.
+    /// The bits of a `u128` if it is positive, and of an `i128` if not.
     bits: u128,
 }
 
@@ -21,6 +23,7 @@ impl Repr {
         if let Ok(value) = value.try_into() {
             return Self::Int(value);
         }
+        // What is no `u128` is negative, and so an `i128`.
         Self::BigInt(Arc::new(match (value.try_into(), value.try_into()) {
             (Ok(bits), _) => BigInt { is_positive: true, bits },
             (_, signed) => BigInt { is_positive: false, bits: signed.map_or(0, i128::cast_unsigned) },
@@ -35,7 +38,7 @@ impl Repr {
 }
 
 impl BigInt {
-    /// The memory that one takes in a term.
+    /// The memory that one takes in a term, with the counts of its `Arc` and what the allocator adds.
     pub(crate) const BYTES: usize = size_of::<Self>() + 32;
 
     pub(crate) fn narrow<T: TryFrom<i128> + TryFrom<u128>>(self) -> Option<T> {
@@ -51,7 +54,7 @@ impl BigInt {
         if self.is_positive { self.bits as f64 } else { self.bits.cast_signed() as f64 }
     }
 
-    /// How it compares with what it rounds to.
+    /// How the integer compares with its nearest float.
     pub(crate) fn rounding(self) -> Ordering {
         match self.rounded() {
             // A cast would saturate.
@@ -61,7 +64,8 @@ impl BigInt {
         }
     }
 
-    /// Three numbers of at most 48 bits, for the heap's words.
+    /// Three numbers of at most 48 bits, for the heap's words, highest bits first. The first has 32 bits, and
+    /// `is_positive` above them.
     pub(crate) fn pieces(self) -> [i64; 3] {
         let piece = |shift: u32| (self.bits >> shift) as i64 & 0xffff_ffff_ffff;
         [i64::from(self.is_positive) << 32 | piece(96), piece(48), piece(0)]

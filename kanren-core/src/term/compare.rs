@@ -1,11 +1,15 @@
 //! Equality, order and hashing, all read off one flat sequence of tokens so that they agree and do not recurse.
+//!
+//! `[x, (1, x)]` is `Pair, Var(0), Pair, Tuple(2), Int(1), Var(0), Nil`. Variables are numbered as they appear, so
+//! terms compare up to renaming. Two terms are ordered by the first tokens that differ.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use super::{BigInt, Constructor, Declaration, Namer, Repr, Term, Type, View};
 
-/// One node of a term, in prefix order. But for what [`KnownTypes::order`] says, the order of the variants is that of terms.
+/// One node of a term, in prefix order. But for what [`KnownTypes::order`] says, the order of the variants is that of
+/// terms.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Token<'a> {
     Wildcard,
@@ -49,6 +53,8 @@ impl KnownTypes {
         Tokens::of(ours, self).zip(Tokens::of(theirs, self)).find(|(ours, theirs)| ours != theirs).map(Into::into)
     }
 
+    /// The order of two terms whose tokens first differ in these. Numbers go by value. Variants go by their type, then
+    /// by their rank if the type is known, and then by name.
     pub(super) fn order(self, difference: [Token<'_>; 2]) -> Ordering {
         // Ids depend on the process, so they take no part.
         let place = |id| {
@@ -75,8 +81,8 @@ impl KnownTypes {
     }
 }
 
-/// The order of an integer and a float: by exact value, and the integer first if that is the same. A NaN is at the end that
-/// its sign says. `rounding` is how the integer compares with its `rounded` value.
+/// The order of an integer and a float: by exact value, and the integer first if that is the same. A NaN is at the end
+/// that its sign says. `rounding` is how the integer compares with its `rounded` value.
 fn against_float(rounded: f64, rounding: Ordering, float: f64) -> Ordering {
     match rounded.partial_cmp(&float) {
         Some(order) => order.then(rounding).then(Ordering::Less),
@@ -85,6 +91,7 @@ fn against_float(rounded: f64, rounding: Ordering, float: f64) -> Ordering {
 }
 
 struct Tokens<'a> {
+    /// The next node. It is kept out of `later`, so that an atom allocates nothing.
     next: Option<View<'a>>,
     later: Vec<View<'a>>,
     namer: Namer,
@@ -127,6 +134,8 @@ impl<'a> Iterator for Tokens<'a> {
                 Token::Tuple(fields.len())
             }
             View::Data(data) => {
+                // Fields come in declared order if the type is known, and otherwise in the order that the heap has
+                // them.
                 let declared: Option<&Declaration> = self.known.declaration(data.constructor);
                 let place = |at| declared.map_or(at, |declaration| declaration.constructor.place(at));
                 self.descend((0..data.fields().len()).map(|at| data.field_in_layout(place(at))));

@@ -1,8 +1,8 @@
 //! The structs and enum variants that terms are made of, numbered once for the whole process.
 //!
 //! Named fields match by name, but a run's heap holds fields by position, and stored data may arrive before its type is
-//! first used. So the order that the process meets first is the *layout*, which the heap, hashing and equality follow. A
-//! type that declares another order gets a second `Constructor` with the same id, whose `places` lead to the layout.
+//! first used. So the order that the process meets first is the *layout*, which the heap, hashing and equality follow.
+//! A type that declares another order gets a second `Constructor` with the same id, whose `places` lead to the layout.
 
 use std::any::Any;
 use std::panic::RefUnwindSafe;
@@ -13,6 +13,7 @@ use super::{Declaration, SeededMap, Term, lock, sorting};
 const PAGE: usize = 1 << 10;
 
 type Page = Box<[OnceLock<&'static Constructor>]>;
+/// Pages are made as they are needed, and reading takes no lock.
 static BY_ID: [OnceLock<Page>; PAGE] = [const { OnceLock::new() }; PAGE];
 /// The keys have their field names sorted.
 static BY_NAME: LazyLock<Mutex<SeededMap<Identity, &'static Constructor>>> = LazyLock::new(Mutex::default);
@@ -28,7 +29,7 @@ pub struct Constructor {
     pub(crate) relation: OnceLock<&'static dyn Attachment>,
 }
 
-/// What a later layer keeps with a constructor.
+/// A relation's code, whose type belongs to the search and cannot be named in this layer.
 pub(crate) trait Attachment: Any + Send + Sync + RefUnwindSafe {}
 
 /// Constructors are told apart by name, so that a stored term finds its constructor again.
@@ -53,7 +54,8 @@ impl Constructor {
     /// Constructors are numbered from here; lower numbers are the machine's own.
     pub(crate) const FIRST_ID: u32 = 3 << 14;
 
-    /// The constructor with this identity, with its fields in the order of the layout. `None` once about a million exist.
+    /// The constructor with this identity, with its fields in the order of the layout. `None` once about a million
+    /// exist.
     pub(crate) fn intern(identity: Identity) -> Option<&'static Self> {
         let (key, mut by_name) = (identity.sorted(), lock(&BY_NAME));
         if let Some(known) = by_name.get(&key) {
@@ -66,6 +68,7 @@ impl Constructor {
         Some(new)
     }
 
+    /// A constructor that lasts for the process, and is in neither table.
     pub(super) fn leak(id: u32, identity: Identity, places: Option<Box<[u8]>>) -> &'static Self {
         Box::leak(Box::new(Self { id, identity, places, declaration: OnceLock::new(), relation: OnceLock::new() }))
     }

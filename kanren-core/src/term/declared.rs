@@ -1,4 +1,6 @@
-//! Rust types as `#[derive(Logic)]` describes them. The first use of a type registers all its constructors together.
+//! Rust types as `#[derive(Logic)]` describes them. The first use of a type registers all its constructors together,
+//! for the whole process: it interns them, and gives each its [`Declaration`]. A type *pins* its name with
+//! `#[logic(name)]`.
 
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
@@ -9,6 +11,7 @@ use super::{Constructor, Error, ErrorKind, Identity, lock, sorting};
 
 /// The paths and names that types have taken. The lock is held throughout a registration.
 static PATHS: Mutex<FxHashSet<String>> = Mutex::new(FxHashSet::with_hasher(FxBuildHasher));
+/// See [`Type::count`].
 static REGISTERED: AtomicUsize = AtomicUsize::new(0);
 
 /// A type with `N` constructors, as `#[derive(Logic)]` writes it into a `static`.
@@ -119,7 +122,8 @@ impl Type {
             (true, false) => Naming::Pinned,
             (true, true) => Naming::Taken,
         };
-        // Types in two blocks of one function, or in two versions of one crate, have one path and must stay apart.
+        // Types in two blocks of one function, or in two versions of one crate, have one path. Each later one gets a
+        // `'` more.
         while !paths.insert(path.clone()) {
             path.push('\'');
         }
@@ -135,6 +139,7 @@ impl Type {
         for (position, (&constructor, discriminant)) in ty.variants.iter().zip(discriminants).enumerate() {
             let rank: usize = sorted.partition_point(|&other| other < discriminant);
             let declaration = Declaration { ty, position, rank, discriminant: discriminant as i64, constructor };
+            // If the fields were first met in another order, the interned constructor is a second one with this id.
             for same in [constructor, Constructor::by_id(constructor.id)] {
                 same.declaration.get_or_init(|| declaration);
             }
@@ -185,6 +190,7 @@ fn without_arguments(type_name: &str) -> &str {
     let mut depth = 0;
     for (at, character) in type_name.char_indices().rev() {
         match character {
+            // The `>` of `->` closes nothing.
             '>' if !type_name[..at].ends_with('-') => depth += 1,
             '<' if depth == 1 => return &type_name[..at],
             '<' => depth -= 1,

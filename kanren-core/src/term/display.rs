@@ -1,4 +1,4 @@
-//! Printing terms in the syntax of the macros.
+//! Printing terms in the syntax of the macros. What is left to print is kept on a stack, so a term may be of any depth.
 
 use std::fmt::{self, Write};
 
@@ -14,6 +14,7 @@ pub(crate) struct Namer(FxHashMap<Var, usize>);
 enum Piece<'a> {
     Term(View<'a>),
     Text(&'a str),
+    /// What follows an item of a list: more items, or a tail.
     AfterItem(View<'a>),
 }
 
@@ -24,7 +25,7 @@ impl Namer {
     }
 
     pub(crate) fn write<T>(&mut self, out: &mut dyn Write, term: &Term<T>) -> fmt::Result {
-        // Printing a function's argument to see what it is must not stop the query.
+        // Viewing a variable that is a handle to a value stops the query. Printing one, to see what it is, must not.
         Var::unnoticed(|| self.write_pieces(out, term))
     }
 

@@ -8,8 +8,8 @@ use super::Term;
 
 /// Why a query stopped, or why a value did not convert.
 ///
-/// The message names the variable, relation and source line concerned, where there is one. It leaves out the error of your
-/// own code, which is the [`source`](std::error::Error::source); `{:?}` prints both.
+/// The message names the variable, relation and source line concerned, where there is one. It leaves out the error of
+/// your own code, which is the [`source`](std::error::Error::source); `{:?}` prints both.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
@@ -81,8 +81,8 @@ impl Error {
         self.0.kind
     }
 
-    /// Whether a [limit](crate::Query::timeout) on time, steps or memory stopped the query, or its token did. Such a query
-    /// may succeed with more room, where any other error would come again.
+    /// Whether a [limit](crate::Query::timeout) on time, steps or memory stopped the query, or its token did. Such a
+    /// query may succeed with more room, where any other error would come again.
     pub fn is_limit(&self) -> bool {
         use ErrorKind::{Cancelled, MemoryLimit, StepLimit, Timeout};
         matches!(self.kind(), Timeout | StepLimit | MemoryLimit | Cancelled)
@@ -100,8 +100,8 @@ impl Error {
         self.0.site.filter(|site| !site.file.is_empty()).map(|site| (site.file, site.line))
     }
 
-    /// The error with which Rust code stopped the query, if it is an `E`. [`source`](std::error::Error::source) gives it
-    /// whatever its type.
+    /// The error with which Rust code stopped the query, if it is an `E`. [`source`](std::error::Error::source) gives
+    /// it whatever its type.
     ///
     /// ```
     /// use kanren_core::prelude::*;

@@ -1,4 +1,5 @@
-//! Changing the floats inside a term.
+//! Finding and changing the floats inside a term. The heap makes `0.0` of `-0.0`, so facts and captured scalars look
+//! out for that.
 
 use super::{Node, Repr, Term};
 
@@ -6,6 +7,7 @@ impl Node {
     #[inline(never)]
     fn may_hold_negative_zero(&self) -> bool {
         for field in &self.fields {
+            // `is_low` says that the node is shallow enough to recurse through.
             if !self.is_low() || field.may_hold_negative_zero() {
                 return true;
             }

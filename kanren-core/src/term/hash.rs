@@ -32,7 +32,7 @@ impl BuildHasher for Seed {
 pub(crate) struct SeededHasher(u64);
 
 impl Hasher for SeededHasher {
-    /// A folded multiplication, as in wyhash.
+    /// A folded multiplication, as in wyhash. The factor is 2^64 over the golden ratio.
     #[inline(always)]
     fn write_u64(&mut self, word: u64) {
         let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;

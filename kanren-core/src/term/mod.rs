@@ -44,10 +44,10 @@ pub enum Any {}
 /// Build one with [`term!`](crate::term) and take one apart with [`view`](Term::view). A clone is O(1). `T` is a
 /// static type that the macros check; it costs nothing at run time.
 ///
-/// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity. They sort by
-/// kind: variables, booleans, numbers by value, characters, strings, symbols, lists, tuples, and then structs and variants.
-/// `Ord` sorts variants by name, so that it is the same before and after a stored term's type is first used. Queries, sets and
-/// maps sort them as declared.
+/// Terms compare and hash as they print, that is, up to a renaming of their variables. [`Var`] has identity. They sort
+/// by kind: variables, booleans, numbers by value, characters, strings, symbols, lists, tuples, and then structs and
+/// variants. `Ord` sorts variants by name, so that it is the same before and after a stored term's type is first used.
+/// Queries, sets and maps sort them as declared.
 ///
 /// ```
 /// use kanren_core::prelude::*;

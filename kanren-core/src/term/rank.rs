@@ -1,4 +1,6 @@
-//! The order of summaries, groups, best tables, sets and maps. It is `Term`'s own, except that variants go as declared.
+//! The order of summaries, groups, best tables, sets and maps. It is `Term`'s own, except that variants go as declared:
+//! by their *rank* in their enum. A variant from stored data has no rank until its type is used, and to order it
+//! against another of that type is an error.
 
 use std::cmp::Ordering;
 
@@ -10,6 +12,7 @@ const SHORT: usize = 256;
 
 /// Compares terms for one sort, and remembers whether two of them had no order.
 pub(crate) struct Ranking {
+    /// The types that were registered when the sort began.
     known: KnownTypes,
     error: Option<Error>,
 }
@@ -75,15 +78,16 @@ fn check_ranks(known: KnownTypes, difference: [Token<'_>; 2]) -> Result<(), Erro
         return Ok(());
     }
     let message: String = format!(
-        "the stored variants `{}` and `{}` have no order, since no type \"{}\" that this process has used declares both; \
-         convert them to their type first, with `get` or by loading them into a typed column",
+        "the stored variants `{}` and `{}` have no order, since no type \"{}\" that this process has used declares \
+         both; convert them to their type first, with `get` or by loading them into a typed column",
         ours.name, theirs.name, ours.type_path
     );
     Err(Error::new(ErrorKind::Conversion, message))
 }
 
 impl Term {
-    /// The order for choosing a least or a greatest. A NaN has none, and nor has a number beside what is no number.
+    /// The order for choosing a least or a greatest. It is an error if the terms first differ in a NaN, or in a number
+    /// and what is no number.
     #[inline]
     pub(crate) fn rank_against(&self, other: &Self) -> Result<Ordering, Error> {
         self.integer_order(other).map_or_else(|| self.rank_by_tokens(other), Ok)

@@ -1,5 +1,5 @@
-//! A stable sort that is compiled once. Each call of one of std's compiles a whole copy, which adds a fifth of a second to
-//! every release build, so those are kept for where speed matters.
+//! A stable sort that is compiled once. Each call of one of std's compiles a whole copy, which adds a fifth of a second
+//! to every release build, so those are kept for where speed matters.
 
 use std::cmp::Ordering;
 

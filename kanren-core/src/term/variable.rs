@@ -1,4 +1,11 @@
 //! Variables that Rust code holds.
+//!
+//! A *free* variable belongs to no run. Any other stands for a word in the heap of one run, whose `machine/external.rs`
+//! makes it, keeps it up to date and releases it.
+//!
+//! A *handle* is a variable that stands for an argument of Rust code, and so perhaps for a whole value. Code that views
+//! a handle takes it for an unbound variable, which may be wrong. Viewing cannot fail, so the thread notes each viewed
+//! handle, and the run checks them when the code returns.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -16,6 +23,7 @@ pub struct Var(Arc<Cell>);
 
 // Only the owning run writes, and only it uses `word`, so no ordering is needed.
 struct Cell {
+    /// The number of the run, or `FREE` or `ENDED`.
     run: AtomicU64,
     word: AtomicU64,
     birth: Birth,
@@ -23,7 +31,8 @@ struct Cell {
     is_handle: bool,
 }
 
-/// When Rust code got or made a variable. The default is before any query began.
+/// When Rust code got or made a variable. A scope such as `not!` tells by this whether the variable comes from outside
+/// it. The default is before any query began.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Birth {
     /// Stands for a run and all its copies on other threads.
@@ -33,8 +42,9 @@ pub(crate) struct Birth {
 }
 
 thread_local! {
+    /// The birth of the free variables that this thread makes.
     static NOW: std::cell::Cell<Birth> = const { std::cell::Cell::new(Birth { family: 0, time: 0 }) };
-    /// The handles that have been viewed, compared or hashed. Those cannot fail, so the run looks here afterwards.
+    /// The handles that have been viewed, compared or hashed, and not checked yet.
     static VIEWED: RefCell<Vec<Var>> = const { RefCell::new(Vec::new()) };
     /// Whether `VIEWED` may have any. Having no destructor, this is quicker to read.
     static ANY_VIEWED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
@@ -104,16 +114,17 @@ impl Var {
         self.0.birth
     }
 
+    /// Notes where the collector has moved the word.
     pub(crate) fn relocate(&self, word: u64) {
         self.0.word.store(word, Relaxed);
     }
 
-    /// Detaches the variable from its run, which is over.
+    /// Detaches the variable from its run, which is over. One that was unbound becomes free.
     pub(crate) fn release(&self, had_value: bool) {
         self.0.run.store(if had_value { ENDED } else { FREE }, Relaxed);
     }
 
-    /// Whether a handle other than this one exists.
+    /// Whether a clone of this `Var` exists.
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }

@@ -93,6 +93,7 @@ impl<'a> List<'a> {
         self.pieces().last()?.fields.last()
     }
 
+    /// This list and each that is the tail of the one before, since `[1, ..[2]]` is not flattened when it is built.
     fn pieces(self) -> impl Iterator<Item = Self> + Clone {
         std::iter::successors(Some(self), |piece| match piece.fields.last()?.view() {
             View::List(next) => Some(next),
@@ -136,7 +137,8 @@ impl<'a> Data<'a> {
         self.fields
     }
 
-    /// The field at `place` in the constructor's layout.
+    /// The field at `place` in the constructor's layout: the order that the heap has, which may not be the declared
+    /// one.
     #[inline(always)]
     pub(crate) fn field_in_layout(self, place: usize) -> &'a Term {
         &self.fields[self.constructor.field_at(place)]

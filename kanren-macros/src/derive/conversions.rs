@@ -1,4 +1,8 @@
-//! The constructors of a derived type, and its conversions.
+//! What `#[derive(Logic)]` writes for run time: a `static` that describes the type, a `Variant` impl for each *case*
+//! (the struct, or one variant), `ToTerm`, and `Logic` unless the type borrows.
+//!
+//! `__k` is the engine's support module. Its `Nesting` keeps deep values off the stack, and needs every field to be
+//! visited before any `?`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
@@ -55,6 +59,7 @@ fn field_label(case: &Case, member: &Member) -> String {
 /// The `static` that describes the type.
 fn declared(input: &Input) -> TokenStream {
     let (repr, name) = (&input.repr, &input.name);
+    // A discriminant may name `Self`, which a `static` cannot.
     let mut outside_the_type = Substitution::new(input, |parameter, _| parameter.to_token_stream());
     outside_the_type.this = code!(#name);
     let variants = input.cases.iter().map(|case| {
@@ -71,7 +76,7 @@ fn declared(input: &Input) -> TokenStream {
     code!(static __DECLARED: __k::Declared<#count> = __k::Declared::new([#(#variants),*], #is_pinned);)
 }
 
-/// For a type that pins its name, a statement that leaves with an error if another type has that name.
+/// For a type with `#[logic(name)]`, a statement that leaves with an error if another type has that name.
 fn name_check(input: &Input) -> Option<TokenStream> {
     let constructor = constructor(input.cases.first()?);
     input.stored_name.is_some().then(|| code!(#constructor.check_name()?;))
@@ -119,7 +124,8 @@ fn to_term(input: &Input) -> TokenStream {
         }
         (path, _) => code!(#path { .. } => ::core::option::Option::None,),
     });
-    // A field without `Logic` is then reported in the same words as when decoding, and so only once.
+    // Naming each field's `__decode` has a field without `Logic` reported in the same words as when decoding, and so
+    // only once.
     let fields = input.cases.iter().flat_map(|case| &case.fields).filter(|_| input.generics.params.is_empty());
     let readable = fields.map(Field::static_type).map(|ty| code!(@ty.span()=> let _ = <#ty as __k::Logic>::__decode;));
     let check = name_check(input);
@@ -200,6 +206,7 @@ fn layout(input: &Input) -> TokenStream {
         code!((#constructor, &[#(#parts),*]))
     });
     let fields = input.cases.iter().flat_map(|case| &case.fields).map(Field::static_type).map(|ty| {
+        // A type that holds itself has endless values.
         match input.is_behind_pointer(&ty) {
             true => code!(false),
             false => code!(@ty.span()=> <#ty as __k::Logic>::__MAY_BE_FINITE),

@@ -19,9 +19,11 @@ pub struct Field {
 /// What a field is in a term.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// What its type makes of it.
+    /// The term that the field's type gives.
     Own,
+    /// The string that it prints as.
     Text,
+    /// Nothing. It comes back as its default.
     Skipped,
 }
 
@@ -52,7 +54,7 @@ impl Field {
         Self { member, ty: field.ty.clone(), form }
     }
 
-    /// The type whose terms it has.
+    /// The type that the field counts as in terms.
     pub fn static_type(&self) -> TokenStream {
         if self.form == Form::Text { code!(::std::string::String) } else { self.ty.to_token_stream() }
     }

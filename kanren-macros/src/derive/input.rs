@@ -1,4 +1,4 @@
-//! What the derive needs to know of a type.
+//! Parses the type under `#[derive(Logic)]`, and writes the headers of its impls.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -19,6 +19,7 @@ pub struct Input {
     pub generics: Generics,
     pub cases: Vec<Case>,
     pub is_enum: bool,
+    /// The path of `kanren_core`.
     pub krate: TokenStream,
     /// The name that `#[logic(name = "..")]` gives the type in place of its path.
     pub stored_name: Option<LitStr>,
@@ -31,7 +32,7 @@ pub struct Case {
     pub name: Ident,
     /// The path that constructs it, inside an `impl`.
     pub path: TokenStream,
-    /// Those that its terms have.
+    /// The fields that its terms have: all but the `skipped`.
     pub fields: Vec<Field>,
     pub skipped: Vec<Field>,
     /// The expression after a variant's `=`.
@@ -119,7 +120,8 @@ impl Input {
         code!(#[automatically_derived] impl #parameters #implemented for #name #arguments #bounds)
     }
 
-    /// The header for a trait that takes the hash of the name of `case`. A struct answers to every name.
+    /// The header for a trait that takes the hash of the name of `case`. A struct has the trait for every hash, since
+    /// an alias may give it any name.
     pub fn header_for(&self, case: &Case, implemented: impl Fn(TokenStream) -> TokenStream) -> TokenStream {
         if self.is_enum {
             return self.header(&implemented(name_hash(&case.name).into_token_stream()));
@@ -188,7 +190,8 @@ fn repr(attributes: &[syn::Attribute]) -> Ident {
 /// For each variant, the expression after its `=`.
 type Discriminants = Vec<Option<TokenStream>>;
 
-/// Parses a type's definition, whatever expressions it has.
+/// Parses a type's definition. Without its feature `full`, `syn` parses few expressions, so the discriminants are taken
+/// out first, and `opaque` hides the others.
 fn parse(tokens: TokenStream) -> syn::Result<(DeriveInput, Discriminants)> {
     let (mut tokens, mut discriminants) = (Vec::from_iter(tokens), Vec::new());
     let is_enum = tokens.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "enum"));
@@ -200,7 +203,7 @@ fn parse(tokens: TokenStream) -> syn::Result<(DeriveInput, Discriminants)> {
     Ok((syn::parse2(opaque(tokens.into_iter().collect()))?, discriminants))
 }
 
-/// The variants without their discriminants, and those.
+/// The variants without their discriminants, and the discriminants.
 fn split_discriminants(variants: ParseStream) -> syn::Result<(TokenStream, Discriminants)> {
     let (mut kept, mut discriminants) = (TokenStream::new(), Vec::new());
     while !variants.is_empty() {

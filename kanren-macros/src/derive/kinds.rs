@@ -21,6 +21,7 @@ pub fn expand(input: &Input) -> TokenStream {
         let header: TokenStream = input.header(&implemented);
         code!(#header {})
     };
+    // `Concrete` marks a type without arguments, and `Ordinal` one whose values `fd!` can take as integers.
     let concrete = input.generics.params.is_empty().then(|| marker(code!(__k::parts::Concrete)));
     let ordinal = input.cases.iter().all(|case| case.fields.is_empty()).then(|| marker(code!(__k::fd::Ordinal)));
     code! {

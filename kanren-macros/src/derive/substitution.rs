@@ -1,4 +1,5 @@
-//! Putting other tokens in place of a type's parameters.
+//! Putting other tokens in place of a type's parameters, so that the derive can write its bounds for another instance
+//! of it.
 
 use proc_macro2::{Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -27,7 +28,9 @@ impl Substitution {
         Self { parameters: input.generics.params.iter().enumerate().map(entry).collect(), this: code!(Self) }
     }
 
+    /// A name is left alone if it is *foreign*: after `::` or `.`, or an associated type as in `<Item = T>`.
     pub fn apply(&self, tokens: TokenStream) -> TokenStream {
+        // `before` has a character for each earlier token: punctuation as it is, and a space for any other.
         let (tokens, mut before, mut open_angles) = (Vec::from_iter(tokens), String::new(), 0_usize);
         let replace = |(at, token): (usize, &TokenTree)| {
             let is_lifetime = before.ends_with('\'');

@@ -1,4 +1,8 @@
-//! The shadows of goals and clauses.
+//! The shadows of goals and clauses: the plain Rust that rust-analyzer sees in their place, which never runs.
+//!
+//! Each method reads tokens that may be half typed, passes over what it does not know, and gives statements that
+//! mention the user's names. Variables are pushed on `locals` as they are declared, and `scoped` ends them.
+//! `self.value()` is an expression of any type.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream};
 
@@ -24,6 +28,7 @@ impl Shadow<'_> {
 
     /// Scans up to what ends a goal.
     pub(super) fn goal(&mut self, input: &mut Cursor) -> TokenStream {
+        // A group before `==` or `!=` is a term, and must not be opened as a goal or taken for a block of goals.
         let compares = |input: &Cursor| input.at_ahead(1, "==") || input.at_ahead(1, "!=");
         if !compares(input) {
             input.open_invisible();
@@ -44,6 +49,7 @@ impl Shadow<'_> {
         statements
     }
 
+    /// A real call of `callee`, whose arguments are blocks that fit any type. A grammar's rule gets two more.
     pub(super) fn call(&mut self, callee: &Path, arguments: &Group) -> TokenStream {
         let (mut input, mut args, value) = (Cursor::inside(arguments), Vec::new(), self.value());
         while !input.is_empty() {
@@ -79,7 +85,7 @@ impl Shadow<'_> {
         block
     }
 
-    /// A macro inside another, unless it is the user's own.
+    /// A macro inside another. `None` if it is the user's own.
     pub(super) fn nested_macro(&mut self, path: &Path, arguments: &Group) -> Option<TokenStream> {
         let (krate, name, input) = (self.krate, &path.last, &mut Cursor::inside(arguments));
         if name == "goal" && self.in_rule {
@@ -141,6 +147,7 @@ impl Shadow<'_> {
     pub(super) fn query(&mut self, input: &mut Cursor) -> (TokenStream, TokenStream) {
         input.open_invisible();
         let mut count = TokenStream::new();
+        // If the bars do not come first, the count of answers is all that comes before the comma in front of them.
         while !(input.is_empty() || input.position == 0 && at_bars(input)) {
             let before: TokenStream = input.since(0);
             if input.eat(",") {
@@ -179,7 +186,7 @@ impl Shadow<'_> {
         statements
     }
 
-    /// Clauses whose patterns stand in these `places`.
+    /// Clauses. `places` has the type of each subject, for the variables of the pattern that is matched with it.
     pub(super) fn clauses(&mut self, clauses: &Group, places: &[Place]) -> TokenStream {
         self.between_commas(clauses, &mut |this, input, _| this.scoped(|this| this.clause(input, places)))
     }

@@ -1,4 +1,5 @@
-//! The shadows of relations: functions with the real signatures.
+//! The shadows of relations: what rust-analyzer sees in their place. Each is a function with the real signature, and a
+//! body that never runs but mentions the user's names in their scopes.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
@@ -14,12 +15,13 @@ use crate::tokens::code;
 const OWN_ATTRIBUTES: [&str; 4] = ["tabled", "waits", "pure", "__checked"];
 
 impl Shadow<'_> {
-    /// The arguments of the macro `definer`.
+    /// The functions for the input of `definer`, which is `defrel`, `defne` or the like.
     pub(super) fn relations(&mut self, input: &mut Cursor, definer: &str) -> TokenStream {
         let mut functions = TokenStream::new();
         while !input.is_empty() {
             let start: usize = input.position;
             functions.extend(self.relation(input, definer));
+            // A token that starts no relation is passed over.
             input.position = input.position.max(start + 1);
         }
         functions
@@ -74,7 +76,7 @@ impl Shadow<'_> {
         code!(#(#parameters),*)
     }
 
-    /// Names the parameters and functions in the arguments of an attribute.
+    /// Mentions the parameters and functions in the arguments of an attribute, but not a key before `=`.
     fn options(&mut self, options: &Group) -> TokenStream {
         self.between_commas(options, &mut |this, input, _| {
             if input.at_ident() && input.at_ahead(1, "=") {

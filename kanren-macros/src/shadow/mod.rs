@@ -1,7 +1,7 @@
 //! The *shadow*: what a macro expands to for rust-analyzer, which never runs it.
 //!
-//! In compiled steps an editor finds a name many times or not at all. The shadow is plain Rust with the same names, scopes
-//! and types as the source. For `fresh!(|x: u8| edge(x, _))` it is, in outline:
+//! In compiled steps an editor finds a name many times or not at all. The shadow is plain Rust with the same names,
+//! scopes and types as the source. For `fresh!(|x: u8| edge(x, _))` it is, in outline:
 //!
 //! ```text
 //! { let x: u8 = conjure(); let _ = edge({ let _ = x; conjure() }, { conjure() }); }
@@ -10,8 +10,8 @@
 //! To complete a word, rust-analyzer expands the macro again with a marker at the cursor. It finds the marker in that
 //! expansion, and takes the scope from the same *offset* in the real one. Three rules follow:
 //!
-//! - What comes before a token's shadow does not depend on whether the rest parses. So this is a scan from left to right
-//!   that passes over what it does not know, and not a pass over the syntax tree.
+//! - What comes before a token's shadow does not depend on whether the rest parses. So this is a scan from left to
+//!   right that passes over what it does not know, and not a pass over the syntax tree.
 //! - Only the user's own tokens have the user's spans. A copy of one is [`relocated`].
 //! - No generated name is in scope at the user's tokens, since completion ignores hygiene.
 
@@ -35,11 +35,13 @@ pub fn is_wanted() -> bool {
     std::env::current_exe().is_ok_and(|program| program.file_name().is_some_and(is_server))
 }
 
+/// The state of the scan.
 struct Shadow<'a> {
+    /// The path of `kanren_core`.
     krate: &'a TokenStream,
-    /// Innermost last.
+    /// The variables in scope, innermost last.
     locals: Vec<Local>,
-    /// Whether a call is of a rule, and so has two arguments that are not written.
+    /// Whether a call is of a grammar's rule, and so has two arguments that are not written.
     in_rule: bool,
     /// Whether Rust code runs during the search, where it has a `?` and a `return` of its own.
     is_deferred: bool,
@@ -51,6 +53,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         return crate::expand::expand(input);
     };
     let mut diagnostics = Diagnostics::default();
+    // The real passes run only for their errors.
     if !has_fragment(&input) {
         invocation.compile(&mut diagnostics);
     }
@@ -73,8 +76,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
     code!({ #block #errors #value })
 }
 
-/// Whether rust-analyzer has put an `expr` of a `macro_rules!` in parentheses, which the parser would take for a tuple. Both
-/// of those have one span.
+/// Whether rust-analyzer has put an `expr` of a `macro_rules!` in parentheses, which the parser would take for a tuple.
+/// Such parentheses open and close at one span.
 fn has_fragment(arguments: &TokenStream) -> bool {
     all_tokens(arguments).any(|token| match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
@@ -107,8 +110,8 @@ impl Shadow<'_> {
     }
 }
 
-/// A block of `statements`. Where nothing is typed yet, the marker's offset lies a little past the last of them, so padding
-/// keeps it inside the block.
+/// A block of `statements`. Where nothing is typed yet, the marker's offset lies a little past the last of them, so
+/// padding keeps it inside the block.
 fn block(statements: &TokenStream) -> TokenStream {
     code!({ #statements (); (); (); (); (); (); (); (); })
 }

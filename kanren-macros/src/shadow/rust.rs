@@ -1,4 +1,7 @@
-//! The user's Rust code, which goes into the shadow much as it is.
+//! The user's Rust code, which goes into the shadow, the expansion for rust-analyzer, much as it is.
+//!
+//! Code is *deferred* if it runs during the search. Its shadow is a closure, so that `?` and `return` stay inside it. A
+//! *view* is a second `let` of a logic variable, with the type that the code sees; `scope.rs` keeps those.
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -14,8 +17,8 @@ impl Shadow<'_> {
         self.rust_using(code, &Usage::of(code, Vec::new()).free)
     }
 
-    /// A statement for the code of `rust!` or `each!`, which sees all the logic variables. In a macro of the user's, any word
-    /// may be one.
+    /// A statement for the code of `rust!` or `each!`, which sees all the logic variables. In a macro of the user's,
+    /// any word may be one.
     pub(super) fn rust_over_terms(&mut self, code: &TokenStream, is_macro: bool) -> TokenStream {
         let words: Vec<Ident> = mentions(code);
         let uses: Vec<Ident> = if is_macro { words.clone() } else { Usage::of(code, Vec::new()).free };
@@ -39,7 +42,7 @@ impl Shadow<'_> {
         code!(let _ = #bars { #code };)
     }
 
-    /// `code`, with its `uses` of variables and its calls written as the scope wants them.
+    /// `code`, with the tokens in `uses` noted as uses of their variables, and with calls that no logic variable hides.
     fn resolved(&mut self, code: &TokenStream, uses: &[String]) -> TokenStream {
         let tokens: Vec<TokenTree> = Vec::from_iter(code.clone());
         let resolve = |(at, token): (usize, &TokenTree)| match (token, tokens.get(at + 1)) {

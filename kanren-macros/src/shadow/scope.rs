@@ -1,8 +1,9 @@
-//! A `let` for each variable.
+//! The variables of the shadow, which is what rust-analyzer sees of a macro: a `let` for each, and a stack of them in
+//! `Shadow::locals`.
 //!
 //! A logic variable has the Rust type that it is declared with, or `Term`. Where Rust code sees it as another type, a
-//! second `let` makes a *view* of it. A view has the span of the first declaration, and its uses are named again after it
-//! has ended. So the editor takes the two for one variable.
+//! second `let` makes a *view* of it. A view has the span of the first declaration, and its uses are named again after
+//! it has ended. So the editor takes the two for one variable.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::ToTokens;
@@ -16,6 +17,7 @@ use crate::tokens::{code, hidden};
 pub struct Local {
     /// The token that declares it.
     pub name: Ident,
+    /// Its type, for a pattern that is matched with it.
     pub place: Place,
     pub role: Role,
     /// For a view, the tokens that refer to it.
@@ -33,10 +35,11 @@ pub enum Role {
     Callable,
 }
 
-/// A declaration, as far as it is typed.
+/// A declaration such as `x: u8`, as far as the user has written it.
 pub struct Declaration {
     pub name: Ident,
     pub ty: Option<TokenStream>,
+    /// Whether an attribute such as `#[context]` comes before it.
     is_context: bool,
 }
 
@@ -105,7 +108,7 @@ impl Shadow<'_> {
         self.locals.iter().rfind(|local| is_same_name(&local.name, name))
     }
 
-    /// What to write for a use of the variable `name`.
+    /// What to write for a use of the variable `name`. The use of a view is noted, to be named again after the view.
     pub(super) fn variable(&mut self, name: &Ident) -> TokenStream {
         let Some(Local { uses: Some(uses), role, .. }) =
             self.locals.iter_mut().rfind(|it| is_same_name(&it.name, name))
@@ -113,7 +116,8 @@ impl Shadow<'_> {
             return name.to_token_stream();
         };
         uses.push(name.clone());
-        // The macro does not have the span of a Rust variable's declaration, so only the second mention counts.
+        // The macro does not have the span of a Rust variable's declaration, so the editor must see only the mention
+        // after the view.
         if *role == Role::Captured { relocated(&name.to_token_stream()) } else { name.to_token_stream() }
     }
 
@@ -158,8 +162,8 @@ impl Shadow<'_> {
         code!(let _ = #mention; #view)
     }
 
-    /// Views of the logic variables that are not projected, as the `Term`s that `rust!` sees. Each has one whether it is among
-    /// `used` or not, so that the text does not depend on the code.
+    /// Views of the logic variables that are not projected, as the `Term`s that `rust!` sees. Each has one whether it
+    /// is among `used` or not, so that the text does not depend on the code.
     pub(super) fn view_as_terms(&mut self, used: &[Ident]) -> TokenStream {
         let is_visible = |local: &&Local| self.find(&local.name).is_some_and(|found| std::ptr::eq(found, *local));
         let variables = self.locals.iter().filter(|local| local.role == Role::Logic).filter(is_visible);
@@ -185,7 +189,7 @@ impl Shadow<'_> {
     }
 }
 
-/// `name`, relocated.
+/// `name`, with a span that the editor does not take for the user's, as [`relocated`] gives.
 fn elsewhere(name: &Ident) -> Ident {
     let mut name: Ident = name.clone();
     name.set_span(Span::call_site().resolved_at(name.span()));

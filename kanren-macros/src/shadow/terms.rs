@@ -1,4 +1,8 @@
 //! The shadows of terms and patterns: a statement for each name, constructor and piece of Rust code in them.
+//!
+//! The shadow is what rust-analyzer sees, and never runs. The input may be half typed, so the scan passes over what it
+//! does not know. In a pattern, a new name is declared in the current scope, with the type of its [`Place`].
+//! `self.value()` is an expression of any type.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -22,10 +26,11 @@ pub enum Place {
 
 /// A field of a constructor or a tuple.
 struct Field {
-    /// As a Rust pattern that ignores it has it.
+    /// The field in a Rust pattern that ignores it: `_`, `name: _`, `name` or `..`.
     blank: TokenStream,
     /// Its name and a colon, between braces.
     label: Option<TokenStream>,
+    /// Its name, or its position from the start or the end.
     key: ast::Field,
     term: Group,
     comma: Option<TokenStream>,
@@ -124,10 +129,12 @@ impl Shadow<'_> {
         statements
     }
 
-    /// A tuple, or a constructor and its fields. Even in a term that is written as a Rust pattern, which allows `..`.
+    /// A tuple, or a constructor and its fields. The shadow of a constructor is always a Rust pattern, since a Rust
+    /// expression would not allow `..`.
     fn compound(&mut self, constructor: Option<&Path>, group: &Group, place: Option<&Place>) -> TokenStream {
         let (fields, value): (Vec<Field>, TokenStream) = (fields(group), self.value());
         let path: Option<&TokenStream> = constructor.map(|path| &path.tokens);
+        // The Rust pattern that binds the `chosen` field to `__part`, and ignores the others.
         let pattern = |chosen: Option<usize>| {
             let field = |(at, Field { blank, label, comma, .. }): (usize, &Field)| {
                 if chosen == Some(at) { code!(#label __part #comma) } else { code!(#blank #comma) }
@@ -151,7 +158,8 @@ impl Shadow<'_> {
         statements
     }
 
-    /// The place of the `__part` of `pattern`, which is matched with `subject`. It is the field `key` of any `constructor`.
+    /// The place of `__part` when `pattern` is matched with `subject`. If the pattern has a `constructor`, the part is
+    /// its field `key`.
     fn part_of(
         &self,
         subject: &TokenStream,
@@ -176,7 +184,8 @@ impl Shadow<'_> {
     }
 }
 
-/// The path that comes next. One that ends in `::` gets a last segment, as it does from the marker.
+/// The path that comes next. One that ends in `::` gets a last segment, as it does when the editor adds its marker to
+/// complete the word.
 fn half_typed_path(input: &mut Cursor) -> Option<Path> {
     let path: Path = path(input)?;
     if !input.eat("::") {

@@ -1,4 +1,9 @@
 //! The static types of parameters that are relations, and of relations that have type parameters.
+//!
+//! All of this is for the macros' checks of a call, which are compiled and never run. A *kind* is the one Rust type
+//! that stands for all that convert to the same terms. For an argument that may be a relation, the macros call `passed`
+//! on an [`Ask`]. Method lookup takes the lowest level whose `impl` fits, and levels 2 and 3 have bounds that fail with
+//! a message.
 
 use std::marker::PhantomData;
 
@@ -7,8 +12,8 @@ use super::{Of, never, of};
 use crate::convert::{ToTerm, falls_back};
 use crate::term::{Any, Error, Term};
 
-/// The type of a parameter that is a relation on the tuple `Arguments`. It has no size, which is how the traits below tell it
-/// from every type of term.
+/// The type of a parameter that is a relation on the tuple `Arguments`. It has no size, which is how the traits below
+/// tell it from every type of term.
 pub struct Relation<Arguments>(
     PhantomData<fn(Arguments)>,
     #[allow(dead_code, reason = "it only takes the size away")] [()],
@@ -51,7 +56,8 @@ impl<T> TakesTerm for T {}
 /// A number of parameters.
 pub struct Arity<const N: usize>;
 
-/// The type of a relation. The message is for a number whose type is inferred only after it has been taken for a relation.
+/// The type of a relation. The message shows when a number is passed for one, since the type of a number is inferred
+/// only after method lookup.
 #[diagnostic::on_unimplemented(
     message = "expected a relation, but this is a term",
     label = "a term cannot be called",
@@ -147,8 +153,8 @@ where
     }
 }
 
-/// What the macros implement for a relation with type parameters. `Erased` has the kinds of its parameters, with `Any` for
-/// each type parameter, and `Found` has those that the arguments of one call show.
+/// What the macros implement for a relation with type parameters. `Erased` has the kinds of its parameters, with `Any`
+/// for each type parameter, and `Found` has those that the arguments of one call show.
 pub trait Signature<Erased, Found> {
     /// The kinds that the arguments must meet. A type parameter is the first kind that is found in its place.
     type Kinds;
@@ -157,7 +163,8 @@ pub trait Signature<Erased, Found> {
 /// One call of a function whose first parameter has the type `First`.
 pub struct Instance<First: ?Sized, Erased, Found>(Plain<Erased>, PhantomData<fn(&First, Found)>);
 
-/// Where method lookup lands if the function has no type parameters, or if an argument does not even meet its erased kind.
+/// Where method lookup lands if the function has no type parameters, or if an argument does not even meet its erased
+/// kind.
 pub struct Plain<Erased>(PhantomData<fn(Erased)>);
 
 /// The call with these kinds of parameters and of arguments.

@@ -1,4 +1,9 @@
-//! Refuses an integer literal outside the type that it faces, and a `Result` from Rust code that faces none.
+//! Two compile-time checks of a term against the one that it *faces*: its counterpart in a unification, or its
+//! parameter. `fit` refuses an integer literal outside the declared type, as in `x == 300` for `x: u8`. `vet` refuses a
+//! `Result` from Rust code unless the other side is one too.
+//!
+//! The macros call these methods on an [`Ask`], in code that never runs. Method lookup takes the lowest level whose
+//! `impl` fits, and a method that refuses has a bound that fails with a message.
 
 use super::parts::{Ask, Concrete};
 use super::{Of, of};
@@ -21,7 +26,8 @@ impl<T: ?Sized> Ask<1, T> {
 /// A primitive integer type.
 pub trait Integer {}
 
-/// An integer type that has the values of `BITS` bits: the negative ones if `BITS` is negative.
+/// An integer type that has the values of `BITS` bits, the negative ones if `BITS` is negative: `Holds<8>` has 255, and
+/// `Holds<-7>` has -128. The macros round a literal up to a width in the table below, and do not check 0 to 127.
 pub trait Holds<const BITS: i16> {}
 
 /// Nothing has this: it only words the message for a literal that is out of range.
@@ -71,11 +77,11 @@ impl<T: Integer, L> Ask<1, (Of<T>, Of<L>)> {
 }
 
 impl<T: ?Sized, L> Ask<2, (Of<T>, Of<L>)> {
-    /// Any other type is for the check of kinds to judge.
+    /// Any other type is left to the check that the two sides can unify.
     pub const fn fit(&self) {}
 }
 
-/// Holds of a kind that is no `Result`, and of a `Result` where one is `Expected`.
+/// Holds of a [`Concrete`] type, which is no `Result`, and of a `Result` where one is `Expected`.
 pub trait Faces<Expected> {}
 
 /// Nothing has this: it only words the message for a `Result` that nothing asks for.
@@ -106,6 +112,6 @@ impl<Expected, A, B> Ask<1, (Of<Expected>, Of<Result<A, B>>)> {
 }
 
 impl<Expected, Found> Ask<2, (Of<Expected>, Of<Found>)> {
-    /// Any other kind is for the check of kinds to judge.
+    /// Any other kind is left to the check that the two sides can unify.
     pub const fn vet(&self) {}
 }

@@ -1,4 +1,15 @@
-//! Static types. The macros describe each meeting of two terms with these functions, in code that never runs.
+//! Static types. The macros describe each unification with these functions, in code that is compiled and never runs.
+//!
+//! A *kind* is the one Rust type that stands for all that convert to the same terms, as `i64` does for every integer.
+//! Two kinds *meet* if their terms may unify. For `x == y` the macros write, in outline:
+//!
+//! ```text
+//! let (expected, found, both) = meet(kind_of_x, kind_of_y).sides();
+//! let _ = [expected, found];
+//! ```
+//!
+//! If the kinds meet, both items are `()`. If not, method lookup falls back to [`Clash`], and the array is a type
+//! error.
 
 pub mod calls;
 mod facing;
@@ -17,7 +28,7 @@ use crate::term::{Any, Symbol, Term};
     note = "use the `Kind` of what the value converts as, such as `i64` or `String`, or `kanren_core::Any`"
 )]
 pub trait Kind: ToTerm<Kind = Self> + Meets<Self, Both = Self> + Meets<Any, Both = Self> + Sized {
-    /// This kind, unless it is [`Any`].
+    /// This kind, or `Other` if this is [`Any`].
     type Or<Other: Kind>: Kind;
 }
 
@@ -41,7 +52,7 @@ impl<Other> Meets<Other> for Any {
     type Both = Other;
 }
 
-/// Makes a type a kind, which meets its like when their arguments meet.
+/// Makes `$this` a kind. It meets `$that`, the same type with other arguments, when the arguments meet.
 macro_rules! generic_kind {
     ($($own:ident $other:ident),* => $this:ty, $that:ty, $both:ty) => {
         impl<$($own: Kind),*> Kind for $this {
@@ -133,7 +144,7 @@ pub struct Meeting<Expected, Found>(KnownClash<Expected, Found>);
 /// Where method lookup goes when they never do, in case there is a remedy to name.
 pub struct KnownClash<Expected, Found>(Clash<Expected, Found>);
 
-/// Where it lands otherwise.
+/// Where method lookup lands for any other two kinds that never unify.
 pub struct Clash<Expected, Found>(PhantomData<fn(Expected, Found)>);
 
 falls_back!([Expected, Found] Meeting<Expected, Found> => KnownClash<Expected, Found>);

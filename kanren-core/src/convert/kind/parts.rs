@@ -3,6 +3,12 @@
 //! A macro sees no types, so it writes an expression of type [`Of<T>`] and leaves `T` to the compiler. None of these
 //! expressions does anything when it runs. Each question about a type is a method of [`Ask`], where method lookup tries
 //! one level after another.
+//!
+//! For `x` in the pattern `[x, ..]`, matched with a *subject* of type `Box<[u8]>`: `content` twice gives `Vec<u8>`,
+//! `owner` finds that the pattern takes that type apart, `part` picks `u8`, and `declared` gives it to `x`.
+//!
+//! Where nothing says what a type's arguments are, they are *stand-ins*, such as `Any`, or only *kinds*, such as `i64`
+//! for any integer. A part of such a type is not exact, and is [`Loose`] unless it is [`Concrete`].
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
@@ -59,7 +65,7 @@ impl<T: ?Sized> Ask<0, T> {
     }
 }
 
-/// A type without arguments that were filled in for want of the real ones.
+/// A type that surely holds no stand-in.
 pub trait Concrete {}
 
 macro_rules! concrete {
@@ -71,7 +77,8 @@ impl<T: Concrete> Concrete for Vec<T> {}
 impl<T: Concrete> Concrete for Option<T> {}
 impl<T: Concrete> Concrete for Box<T> {}
 
-/// Stands for a type of which only the kind is known. Between bars it is a [`Term`].
+/// Stands for a type of which only the kind is known. Between the bars of `project!` or the like, its variable is a
+/// [`Term`].
 pub struct Loose<T: ?Sized>(PhantomData<fn(&T)>);
 
 impl<T: ToTerm + ?Sized> ToTerm for Loose<T> {
