@@ -40,7 +40,11 @@ impl Residual {
     }
 
     pub(crate) fn write(&self, out: &mut dyn fmt::Write, namer: &mut Namer) -> fmt::Result {
-        print::rule(out, &self.rule, self.operands.len(), &mut |out, at| namer.write(out, &self.operands[at]))
+        out.write_str(&print::rule(&self.rule, self.operands.len(), &mut |at| {
+            let mut text: String = String::new();
+            namer.write(&mut text, &self.operands[at]).expect("a string takes any text");
+            text
+        }))
     }
 
     /// Posts the constraint on these words for its operands.
