@@ -5,7 +5,7 @@
 //! for all. It cuts short only those that move one end of the domains. Along a chain, the other end is enough to tell
 //! a failure or a fixed variable.
 
-use super::propagator::{Kind, event};
+use super::propagator::event;
 use super::variable::Subscriber;
 use crate::machine::{Field, Machine, Ref, Word, record};
 
@@ -63,7 +63,7 @@ pub(super) fn set_log(machine: &mut Machine, log: Option<Word>) {
 /// Whether to tell `subscribers` of `events` only later, when a wave has grown long.
 #[cold]
 pub(super) fn put_off(machine: &mut Machine, wave: &mut Wave, subscribers: Ref<Subscriber>, events: i64) -> bool {
-    let is_link = |Subscriber { propagator, .. }| propagator.kind() <= Kind::Offset || !propagator.is_alive(machine);
+    let is_link = |Subscriber { propagator, .. }| propagator.kind().is_pair() || !propagator.is_alive(machine);
     if *wave == Wave::CatchingUp || !machine.follow(Some(subscribers), |link| link.next).all(is_link) {
         return false;
     }

@@ -65,8 +65,10 @@ impl Order {
 /// The contentions among the `labelled` variables. A fork on any other would give one labelling on both its sides.
 pub(super) fn contentions(machine: &mut Machine, list: Word, labelled: &FxHashSet<IntVar>) -> Option<Ref<Contention>> {
     let (mut seen, mut first): (FxHashSet<Word>, Option<Ref<Contention>>) = (FxHashSet::default(), None);
-    let all = IntVar::listed(machine, list).flat_map(|integer| integer.propagators(machine));
-    let found: Vec<Propagator> = all.filter(|own| own.kind() >= Kind::Formula && seen.insert(own.word())).collect();
+    let mut found: Vec<Propagator> = Vec::new();
+    for integer in IntVar::listed(machine, list) {
+        found.extend(integer.propagators(machine).filter(|own| !own.kind().is_cheap() && seen.insert(own.word())));
+    }
     for propagator in found.into_iter().rev() {
         let is_ours = |x: IntVar| x.value(machine).is_some() || x.is_bounded(machine) && labelled.contains(&x);
         let arms: Option<Ref<(Pair, Pair)>> = match propagator.kind() {
@@ -76,7 +78,7 @@ pub(super) fn contentions(machine: &mut Machine, list: Word, labelled: &FxHashSe
                 None
             }
             Kind::Formula => match nonlinear::opposite_precedences(machine, propagator) {
-                Some(arms) if is_ours(arms.0.x) && is_ours(arms.0.y) => Some(machine.add(arms)),
+                Some(arms @ (Pair { x, y, .. }, _)) if is_ours(x) && is_ours(y) => Some(machine.add(arms)),
                 _ => continue,
             },
             _ => continue,
@@ -100,12 +102,8 @@ pub(super) fn choose(
             _ if !propagator.is_alive(machine) => {}
             None => choice.consider_resource(propagator.body(machine)),
             Some((first, second)) => {
-                let arms = [(0, first), (1, second)];
-                choice.consider_pair(arms.map(|(arm, precedence)| Order {
-                    precedence,
-                    formula: Some(propagator),
-                    arm,
-                }));
+                let order = |arm: usize, precedence: Pair| Order { precedence, formula: Some(propagator), arm };
+                choice.consider_pair([order(0, first), order(1, second)]);
             }
         }
     }
@@ -133,9 +131,8 @@ impl Choice<'_> {
             let mut has_pair: bool = false;
             for other in running.iter().filter(|other| other.need + window.need > capacity) {
                 has_pair = true;
-                self.consider_pair(
-                    [(other, &window), (&window, other)].map(|(x, y)| Order::of(x.start, x.length, y.start)),
-                );
+                let before = |x: &Window, y: &Window| Order::of(x.start, x.length, y.start);
+                self.consider_pair([before(other, &window), before(&window, other)]);
             }
             running.push(window);
             if !has_pair && running.iter().map(|own| own.need).sum::<i128>() > capacity {
@@ -156,11 +153,11 @@ impl Choice<'_> {
         if x == y {
             return self.offer(0.0, Conflict::Hopeless);
         }
-        let room: [f64; 2] = orders.map(|order| self.room(order.precedence));
+        let room: [f64; 2] = [self.room(orders[0].precedence), self.room(orders[1].precedence)];
         let score: f64 = (room[0] + room[1]) / (self.weights.of(self.heap, x) + self.weights.of(self.heap, y));
         if score < self.least {
-            let [first, second] = [0, 1].map(|at| (self.held_in_best(orders[at].precedence), room[at]));
-            if second > first {
+            let merit = |at: usize| (self.held_in_best(orders[at].precedence), room[at]);
+            if merit(1) > merit(0) {
                 orders.reverse();
             }
             self.offer(score, Conflict::Between(orders));
@@ -174,8 +171,9 @@ impl Choice<'_> {
         for (x, y) in set.iter().flat_map(|x| set.iter().map(move |y| (x, y))).filter(|(x, y)| x.start != y.start) {
             let precedence: Pair = Order::of(x.start, x.length, y.start).precedence;
             if x.earliest_end() <= y.latest && !pairs::is_denied(self.heap, precedence) {
-                let merit: (bool, f64) = (self.held_in_best(precedence), self.room(precedence));
-                total += merit.1;
+                let room: f64 = self.room(precedence);
+                let merit: (bool, f64) = (self.held_in_best(precedence), room);
+                total += room;
                 if best.is_none_or(|(other, _)| merit > other) {
                     best = Some((merit, precedence));
                 }

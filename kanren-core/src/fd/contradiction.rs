@@ -22,8 +22,8 @@ pub(super) fn may_hold_near(machine: &mut Machine, integers: &[IntVar]) -> bool 
         let is_new = |found: &Propagator| found.kind() <= Kind::Formula && !seen.contains(&found.word());
         let found: Vec<Propagator> = integer.propagators(machine).filter(is_new).take(NEAREST - seen.len()).collect();
         seen.extend(found.iter().map(|found| found.word()));
-        let mut rules: Vec<(Rule, Vec<Word>)> =
-            found.iter().flat_map(|&found| dispatch::describe(machine, found)).collect();
+        let mut rules: Vec<(Rule, Vec<Word>)> = Vec::new();
+        found.into_iter().for_each(|found| rules.extend(dispatch::describe(machine, found)));
         for (other, offset) in gaps::of(machine, integer).into_iter().take(NEAREST) {
             // Each is on both its variables.
             let operands: Vec<Word> = vec![variables[at], other.term(machine)];
@@ -46,7 +46,9 @@ fn cases_of(machine: &Machine, variables: &mut Vec<Word>, rule: &Rule, operands:
             return Some(Row::constant(value.into()));
         }
         let at: usize = variables.iter().position(|&var| var == operand).unwrap_or(variables.len());
-        variables.extend((at == variables.len()).then_some(operand));
+        if at == variables.len() {
+            variables.push(operand);
+        }
         (at < MAX_VARIABLES).then(|| Row::variable(at))
     };
     let Some(operands) = operands.iter().map(&mut row).collect::<Option<Vec<Row>>>() else {

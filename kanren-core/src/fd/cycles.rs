@@ -15,6 +15,8 @@ use crate::machine::{Heap, Machine, Word};
 
 /// How often, on average, each edge may be looked at before the search gives up.
 const VISITS_PER_EDGE: usize = 64;
+/// A longer linear constraint gives no edges.
+const MAX_TERMS: usize = 8;
 
 /// `false` if constraints of the form `x + c <= y`, followed from `integers`, ask a variable to exceed itself.
 pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool {
@@ -42,14 +44,18 @@ pub(super) fn may_hold(machine: &mut Machine, mut integers: Vec<IntVar>) -> bool
 fn successors(machine: &mut Machine, x: IntVar) -> Vec<(IntVar, i128)> {
     let mut found = Vec::new();
     for propagator in x.propagators(machine).collect::<Vec<_>>() {
-        if matches!(propagator.kind(), Kind::Precedence | Kind::Offset) {
+        if propagator.kind().is_pair() {
             let Pair { x: first, y: second, offset } = propagator.body(machine);
-            found.extend((first == x).then_some((second, offset.into())));
-            found.extend((second == x && propagator.kind() == Kind::Offset).then_some((first, (-offset).into())));
+            if first == x {
+                found.push((second, offset.into()));
+            }
+            if second == x && propagator.kind() == Kind::Offset {
+                found.push((first, (-offset).into()));
+            }
         } else if propagator.kind() == Kind::Linear
             && let Some((Rule::Linear { relation, coefficients, constant }, operands)) =
                 dispatch::describe(machine, propagator).pop()
-            && operands.len() <= 8
+            && operands.len() <= MAX_TERMS
         {
             let signs: &[i64] = match relation {
                 Relation::Equals => &[1, -1],
@@ -73,29 +79,29 @@ fn implied(heap: &Heap, x: IntVar, terms: &[(i128, Word)], constant: i128) -> Ve
         return Vec::new();
     };
     let bounds = |word| IntVar::bounds_of(heap, word);
-    let edge = |to: usize| {
+    let edge = |(to, &(_, y)): (usize, &(i128, Word))| {
         let others = terms.iter().enumerate().filter(|&(at, _)| at != own && at != to);
-        let rest =
-            others.fold(Interval::point(constant), |sum, (_, term)| sum + Interval::point(term.0) * bounds(term.1));
-        Some((integer(terms[to].1)?, i64::try_from(rest.low).ok()?.into()))
+        let rest = others.fold(Interval::point(constant), |sum, (_, &(by, z))| sum + Interval::point(by) * bounds(z));
+        Some((integer(y)?, i64::try_from(rest.low).ok()?.into()))
     };
-    (0..terms.len()).filter(|&to| terms[to].0 == -1).filter_map(edge).collect()
+    terms.iter().enumerate().filter(|(_, (by, _))| *by == -1).filter_map(edge).collect()
 }
 
 /// Bellman and Ford's longest paths: one with as many edges as there are nodes has gone round a cycle that rises.
 fn has_rising_cycle(edges: &[Vec<(usize, i128)>], mut budget: usize) -> bool {
-    let mut paths = vec![(0_i128, 0_usize); edges.len()];
+    // Of the longest path to each node so far: its length, and how many edges it has.
+    let (mut lengths, mut hops) = (vec![0_i128; edges.len()], vec![0_usize; edges.len()]);
     let (mut queue, mut is_queued) = (VecDeque::from_iter(0..edges.len()), vec![true; edges.len()]);
     while let Some(from) = queue.pop_front().filter(|_| budget > 0) {
         is_queued[from] = false;
         budget = budget.saturating_sub(1 + edges[from].len());
         for &(to, distance) in &edges[from] {
-            let (length, steps) = (paths[from].0 + distance, paths[from].1 + 1);
-            if length > paths[to].0 {
+            let (length, steps) = (lengths[from] + distance, hops[from] + 1);
+            if length > lengths[to] {
                 if steps >= edges.len() {
                     return true;
                 }
-                paths[to] = (length, steps);
+                (lengths[to], hops[to]) = (length, steps);
                 if !std::mem::replace(&mut is_queued[to], true) {
                     queue.push_back(to);
                 }

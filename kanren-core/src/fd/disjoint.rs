@@ -6,7 +6,7 @@
 use super::interval::INFINITY;
 use super::propagator::{Kind, Propagator};
 use super::solver::Solver;
-use super::tasks::{self, Resource, ThetaTree, Window, confine, is_overloaded, sorted_by};
+use super::tasks::{self, Resource, ThetaTree, Window, confine, is_overloaded, sort_by_earliest, sorted_by};
 use super::variable::IntVar;
 use crate::machine::{Heap, Word};
 
@@ -32,7 +32,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     for window in &mut windows {
         (window.earliest, window.latest) = (-window.latest_end(), -window.earliest_end());
     }
-    windows.sort_by_key(|window| window.earliest);
+    sort_by_earliest(&mut windows);
     delay(&windows, |window, low| confine(solver, window.start, -INFINITY, -low - window.length))
 }
 

@@ -10,13 +10,16 @@ use crate::machine::{Field, Heap, Word};
 const MAX_OPERANDS: usize = 8;
 
 /// The ends of each operand's domain. They have 29 bits, so sums of their small multiples cannot overflow.
-pub(super) struct ShortBounds([(i64, i64); MAX_OPERANDS]);
+pub(super) struct ShortBounds {
+    ends: [(i64, i64); MAX_OPERANDS],
+}
 
 impl ShortBounds {
     /// Whether the formula is one that [`verdict`](Self::verdict) can take.
     pub(super) fn suit(formula: &Formula) -> bool {
-        let is_plain =
-            |term: &(i64, Factor)| matches!(term.1, Factor::Operand(..MAX_OPERANDS)) && i16::try_from(term.0).is_ok();
+        let is_plain = |(by, factor): &(i64, Factor)| {
+            matches!(factor, Factor::Operand(..MAX_OPERANDS)) && i16::try_from(*by).is_ok()
+        };
         match formula {
             Formula::Compare(_, Sum(terms, constant)) => terms.iter().all(is_plain) && i32::try_from(*constant).is_ok(),
             Formula::And(parts) | Formula::Or(parts) => parts.iter().all(Self::suit),
@@ -29,12 +32,12 @@ impl ShortBounds {
         for (bounds, &integer) in bounds.iter_mut().zip(heap.all_fields(operands)) {
             *bounds = IntVar::from_word(integer).domain(heap).short_bounds()?;
         }
-        Some(Self(bounds))
+        Some(Self { ends: bounds })
     }
 
     /// How many operands are not fixed.
     pub(super) fn open_count(&self) -> usize {
-        self.0.iter().filter(|(low, high)| low != high).count()
+        self.ends.iter().filter(|(low, high)| low != high).count()
     }
 
     /// As [`Formula::verdict`].
@@ -43,7 +46,7 @@ impl ShortBounds {
         formula.combine(&|relation, Sum(terms, constant)| {
             let (mut low, mut high) = (*constant as i64, *constant as i64);
             for (coefficient, at) in plain(terms) {
-                let (least, most) = self.0[at % MAX_OPERANDS];
+                let (least, most) = self.ends[at % MAX_OPERANDS];
                 let (least, most) = if coefficient > 0 { (least, most) } else { (most, least) };
                 (low, high) = (low + coefficient * least, high + coefficient * most);
             }
@@ -59,8 +62,9 @@ fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
 /// Posts a comparison that [suits](ShortBounds::suit), if it comes to at most `x - y + c`.
 #[inline(always)]
 pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
-    let (mut added, mut taken, mut constant) = (None, None, sum.1);
-    for (coefficient, at) in plain(sum.0) {
+    let &Sum(terms, mut constant) = sum;
+    let (mut added, mut taken) = (None, None);
+    for (coefficient, at) in plain(terms) {
         let integer = IntVar::from_word(solver.field(operands, at));
         match (integer.value(solver), coefficient) {
             (Some(value), _) => constant += i128::from(coefficient) * i128::from(value),

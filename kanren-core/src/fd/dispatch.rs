@@ -2,7 +2,7 @@
 
 use super::bounded::NeedsBounds;
 use super::linear::Linear;
-use super::ordinal::post_on_values;
+use super::ordinal::to_integers;
 use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
 use super::solver::Solver;
@@ -87,7 +87,11 @@ impl Rule {
             }
             Self::Formula(formula) => nonlinear::post(solver, formula, operands),
             Self::Distinct => distinct::post(solver, operands).is_some(),
-            Self::Element => post_on_values(solver, operands.to_vec(), element::post),
+            Self::Element => {
+                // The value and the items may be of an enumeration.
+                let mut operands: Vec<Word> = operands.to_vec();
+                to_integers(solver, &mut operands[1..]) && element::post(solver, &operands)
+            }
         }
     }
 }

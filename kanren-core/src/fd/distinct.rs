@@ -9,7 +9,7 @@ use super::domain::{BITS, Domain, bit_range, is_narrow};
 use super::interval::Interval;
 use super::matching::keep_matchable;
 use super::propagator::{Kind, Propagator, event};
-use super::ranges::{Ranges, each_run, ones};
+use super::ranges::{Ranges, each_run, ones, sort_by_low};
 use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::{Field, Heap, Key, Word};
@@ -99,14 +99,14 @@ fn run_on_bits(
 /// For values that are far apart.
 fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     let (mut open, mut taken) = (Vec::new(), Vec::new());
-    // What follows the last fixed variable can stay as it is.
-    let (mut list, mut unchanged): (Word, (usize, Word)) =
-        (propagator.state(solver).unwrap_or(Word::NIL), (0, Word::NIL));
+    let mut list: Word = propagator.state(solver).unwrap_or(Word::NIL);
+    // The new list shares what follows the last fixed variable, so only the open ones before that are copied.
+    let (mut copied, mut shared): (usize, Word) = (0, Word::NIL);
     while list.is(Key::PAIR) {
         let [integer, rest] = solver.fields(list);
         if let Some(value) = IntVar::from_word(integer).value(solver) {
             taken.push(value);
-            unchanged = (open.len(), rest);
+            (copied, shared) = (open.len(), rest);
         } else {
             open.push(integer);
         }
@@ -122,7 +122,7 @@ fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     if taken.windows(2).any(|pair| pair[0] == pair[1]) {
         return false;
     }
-    let list = solver.list(&open[..unchanged.0], unchanged.1);
+    let list = solver.list(&open[..copied], shared);
     propagator.set_state(solver, Some(list));
     if open.len() < 2 {
         propagator.finish(solver);
@@ -182,7 +182,7 @@ fn union(heap: &Heap, domains: &[Domain]) -> Ranges {
         }),
         None => domains.iter().for_each(|domain| domain.each_part(heap, |part| parts.push(part))),
     }
-    parts.into_iter().collect()
+    Ranges::union_of(parts)
 }
 
 /// The least and the greatest value of some domains, if those are modest and `are_close`.
@@ -199,7 +199,8 @@ fn hull(
 
 /// Whether each interval can have a value of its own: each value in turn goes to the interval that ends first.
 fn fit_their_bounds(mut intervals: Vec<Interval>) -> bool {
-    intervals.sort_unstable_by_key(|interval| Reverse(interval.low));
+    sort_by_low(&mut intervals);
+    intervals.reverse();
     let (mut ends, mut value) = (BinaryHeap::new(), i128::MIN);
     loop {
         if let (true, Some(next)) = (ends.is_empty(), intervals.last()) {

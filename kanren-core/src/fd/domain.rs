@@ -20,8 +20,12 @@ const END_BITS: u32 = 29;
 /// A bit set with every value.
 const FULL: u64 = (1 << BITS) - 1;
 const MAX_CHUNKS: usize = 64;
-/// How many fields of a long bit set come before its chunks.
-const HEAD: usize = 3;
+/// The fields of a chunked domain: the interval from its least value to its greatest, as an inline domain; its size;
+/// the value at which its first chunk starts; and then the chunks.
+const HULL: usize = 0;
+const SIZE: usize = 1;
+const ORIGIN: usize = 2;
+const FIRST_CHUNK: usize = 3;
 /// The finite end of an interval that lies wholly outside `i64`.
 const BEYOND: Word = Word::bool(true);
 /// The size of a domain with an infinite end.
@@ -115,8 +119,8 @@ impl Domain {
         chunk: impl Fn(&Heap, i64) -> u64,
     ) -> Option<Self> {
         match high - low < BITS {
-            true => Self::of_chunks_in(heap, &mut [Word(0); HEAD + 1], (low, high), chunk),
-            false => Self::of_chunks_in(heap, &mut [Word(0); HEAD + MAX_CHUNKS], (low, high), chunk),
+            true => Self::of_chunks_in(heap, &mut [Word(0); FIRST_CHUNK + 1], (low, high), chunk),
+            false => Self::of_chunks_in(heap, &mut [Word(0); FIRST_CHUNK + MAX_CHUNKS], (low, high), chunk),
         }
     }
 
@@ -127,7 +131,7 @@ impl Domain {
         (low, high): (i64, i64),
         chunk: impl Fn(&Heap, i64) -> u64,
     ) -> Option<Self> {
-        let mut length: usize = HEAD;
+        let mut length: usize = FIRST_CHUNK;
         let (mut least, mut most, mut size, mut from) = (None, low, 0, low);
         while from <= high {
             let bits: u64 = chunk(heap, from);
@@ -142,9 +146,9 @@ impl Domain {
             return Some(hull);
         }
         if hull.bits().is_some() {
-            return Some(Self::of_bits(bits_at(&fields[HEAD..length], -low)));
+            return Some(Self::of_bits(bits_at(&fields[FIRST_CHUNK..length], -low)));
         }
-        fields[..HEAD].copy_from_slice(&[hull.0, size.word(), low.word()]);
+        fields[..FIRST_CHUNK].copy_from_slice(&[hull.word(), size.word(), low.word()]);
         Some(Self(heap.tuple_of(&fields[..length])))
     }
 
@@ -154,7 +158,8 @@ impl Domain {
             return Self::of_short(low as i64, high as i64);
         }
         let outside = |end: i128| if end.abs() == INFINITY { Word::NIL } else { BEYOND };
-        let ends = [low, high].map(|end| i64::try_from(end).map_or_else(|_| outside(end), |end| heap.int(end)));
+        let mut word = |end: i128| i64::try_from(end).map_or_else(|_| outside(end), |end| heap.int(end));
+        let ends: [Word; 2] = [word(low), word(high)];
         Self(heap.tuple(ends))
     }
 
@@ -176,8 +181,8 @@ impl Domain {
     }
 
     pub(super) fn bits(self) -> Option<u64> {
-        let payload = self.0.as_small();
-        (self.0.tag() == tag::INT && payload & 1 == 0).then_some(payload.cast_unsigned() >> 1)
+        let payload = self.word().as_small();
+        (self.word().tag() == tag::INT && payload & 1 == 0).then_some(payload.cast_unsigned() >> 1)
     }
 
     /// The ends, if the domain is held in the word itself.
@@ -186,20 +191,20 @@ impl Domain {
         if let Some(bits) = self.bits() {
             return Some((bits.trailing_zeros().into(), (bits | 1).ilog2().into()));
         }
-        let ends = self.0.as_small() >> 1;
-        (self.0.tag() == tag::INT).then_some((ends << (64 - END_BITS) >> (64 - END_BITS), ends >> END_BITS))
+        let ends = self.word().as_small() >> 1;
+        (self.word().tag() == tag::INT).then_some((ends << (64 - END_BITS) >> (64 - END_BITS), ends >> END_BITS))
     }
 
     #[inline(always)]
     pub(super) fn is_long_bits(self) -> bool {
-        self.0.is_compound() && self.0.arity() > HEAD
+        self.word().is_compound() && self.word().arity() > FIRST_CHUNK
     }
 
     /// The ends, if they have 29 bits and the domain is no object.
     #[inline(always)]
     pub(super) fn modest_ends(self, heap: &Heap) -> Option<(i64, i64)> {
         self.short_bounds()
-            .or_else(|| if self.is_long_bits() { Self(heap.field(self.0, 0)).short_bounds() } else { None })
+            .or_else(|| if self.is_long_bits() { Self(heap.field(self.word(), HULL)).short_bounds() } else { None })
     }
 
     /// The ends, if the domain is *narrow*: each of its subsets can be a bit set, short or long.
@@ -212,8 +217,8 @@ impl Domain {
     #[inline(always)]
     pub(super) fn chunk(self, heap: &Heap, from: i64) -> u64 {
         if self.is_long_bits() {
-            let fields: &[Word] = heap.all_fields(self.0);
-            return bits_at(&fields[HEAD..], from - i64::from_word(fields[2]));
+            let fields: &[Word] = heap.all_fields(self.word());
+            return bits_at(&fields[FIRST_CHUNK..], from - i64::from_word(fields[ORIGIN]));
         }
         match (self.bits(), from) {
             (Some(bits), 0..64) => bits >> from,
@@ -240,19 +245,19 @@ impl Domain {
             None if word == BEYOND => beyond,
             None => infinite,
         };
-        let [low, high] = heap.fields(self.0);
+        let [low, high] = heap.fields(self.word());
         Interval { low: end(low, -INFINITY, Interval::I64.high + 1), high: end(high, INFINITY, Interval::I64.low - 1) }
     }
 
     fn scattered(self, heap: &Heap) -> Option<&Scattered> {
-        (self.0.tag() == tag::OBJECT).then(|| heap.object(self.0).as_any().downcast_ref())?
+        if self.word().tag() == tag::OBJECT { heap.object(self.word()).as_any().downcast_ref() } else { None }
     }
 
     /// Whether every value between the ends is a member.
     pub(super) fn is_interval(self) -> bool {
         match self.bits() {
             Some(bits) => (bits + (bits & bits.wrapping_neg())) & bits == 0,
-            None => self.0.tag() != tag::OBJECT && !self.is_long_bits(),
+            None => self.word().tag() != tag::OBJECT && !self.is_long_bits(),
         }
     }
 
@@ -290,7 +295,7 @@ impl Domain {
 
     fn long_size(self, heap: &Heap) -> u64 {
         if self.is_long_bits() {
-            return u64::from_word(heap.field(self.0, 1));
+            return u64::from_word(heap.field(self.word(), SIZE));
         }
         let bounds = self.long_bounds(heap);
         self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
@@ -315,16 +320,12 @@ impl Domain {
 
     /// The members that are also in the sorted intervals of `other`.
     pub(super) fn meet(self, heap: &Heap, other: &[Interval]) -> Ranges {
-        match (self.bits(), self.scattered(heap)) {
-            (Some(bits), _) => Ranges::from_bits(bits).meet(other),
-            (_, Some(scattered)) => scattered.ranges.meet(other),
-            _ if self.is_long_bits() => {
-                let mut parts: Vec<Interval> = Vec::new();
-                self.each_part(heap, |part| parts.push(part));
-                Ranges::from_iter(parts).meet(other)
-            }
-            _ => Ranges::from(self.bounds(heap)).meet(other),
+        if let Some(scattered) = self.scattered(heap) {
+            return scattered.ranges.meet(other);
         }
+        let mut parts: Vec<Interval> = Vec::new();
+        self.each_part(heap, |part| parts.push(part));
+        Ranges::union_of(parts).meet(other)
     }
 
     /// Visits intervals that make up the domain, in order. Two of them may touch.
@@ -335,9 +336,9 @@ impl Domain {
         } else if let Some(scattered) = self.scattered(heap) {
             scattered.ranges.parts().iter().copied().for_each(visit);
         } else if self.is_long_bits() {
-            let fields: &[Word] = heap.all_fields(self.0);
-            for (at, &chunk) in (0..).zip(&fields[HEAD..]) {
-                each_run(u64::from_word(chunk), i64::from_word(fields[2]) + at * BITS, &mut visit);
+            let fields: &[Word] = heap.all_fields(self.word());
+            for (at, &chunk) in (0..).zip(&fields[FIRST_CHUNK..]) {
+                each_run(u64::from_word(chunk), i64::from_word(fields[ORIGIN]) + at * BITS, &mut visit);
             }
         } else {
             visit(self.bounds(heap));

@@ -20,8 +20,13 @@ pub(super) struct Row {
 
 /// All the rows of some case hold.
 pub(super) type Cases = Vec<Vec<Row>>;
-/// The values of an expression, each with the rows under which it has it.
-type Pieces = Vec<(Row, Vec<Row>)>;
+
+/// The value of an expression where all the `conditions` hold. `abs(x)` has two: `x` and `-x`.
+#[derive(Clone)]
+struct Piece {
+    value: Row,
+    conditions: Vec<Row>,
+}
 
 impl Row {
     pub(super) fn constant(constant: i128) -> Self {
@@ -74,55 +79,69 @@ impl Row {
 }
 
 /// `join` of each of `left` with each of `right`, unless there are too many.
-fn product<T, U>(left: &[T], right: &[T], join: impl Fn(&T, &T) -> Option<U>) -> Option<Vec<U>> {
-    let pairs = left.iter().flat_map(|left| right.iter().map(move |right| (left, right)));
-    (left.len() * right.len() <= MAX_CASES).then(|| pairs.map(|(left, right)| join(left, right)).collect())?
+fn product<T>(left: &[T], right: &[T], join: &dyn Fn(&T, &T) -> Option<T>) -> Option<Vec<T>> {
+    if left.len() * right.len() > MAX_CASES {
+        return None;
+    }
+    let mut joined: Vec<T> = Vec::with_capacity(left.len() * right.len());
+    for left in left {
+        for right in right {
+            joined.push(join(left, right)?);
+        }
+    }
+    Some(joined)
 }
 
-fn combined(left: &Pieces, right: &Pieces, join: impl Fn(Row, Row) -> Option<Row>) -> Option<Pieces> {
-    product(left, right, |left, right| Some((join(left.0, right.0)?, [&left.1[..], &right.1].concat())))
+/// The pieces of the expression that `join` makes of two others.
+fn combined(left: &[Piece], right: &[Piece], join: &dyn Fn(Row, Row) -> Option<Row>) -> Option<Vec<Piece>> {
+    product(left, right, &|left, right| {
+        let conditions: Vec<Row> = [&left.conditions[..], &right.conditions].concat();
+        Some(Piece { value: join(left.value, right.value)?, conditions })
+    })
 }
 
 /// The lesser of two expressions, or for a `sign` of -1 the greater.
-fn extreme(sign: i64, left: &Pieces, right: &Pieces) -> Option<Pieces> {
-    let wins = |own: &(Row, Vec<Row>), other: &(Row, Vec<Row>)| {
-        Some((own.0, [&own.1[..], &other.1, &[own.0.plus(-1, other.0)?.times(sign)?]].concat()))
+fn extreme(sign: i64, left: &[Piece], right: &[Piece]) -> Option<Vec<Piece>> {
+    let wins = |own: &Piece, other: &Piece| {
+        let is_beyond: Row = own.value.plus(-1, other.value)?.times(sign)?;
+        Some(Piece { value: own.value, conditions: [&own.conditions[..], &other.conditions, &[is_beyond]].concat() })
     };
-    Some([product(left, right, wins)?, product(right, left, wins)?].concat())
+    Some([product(left, right, &wins)?, product(right, left, &wins)?].concat())
 }
 
-fn pieces(sum: &Sum, operands: &[Row]) -> Option<Pieces> {
-    let plain = |row: Row| -> Pieces { vec![(row, Vec::new())] };
-    sum.0.iter().try_fold(plain(Row::constant(sum.1)), |before, (coefficient, factor)| {
-        let factor: Pieces = match factor {
+fn pieces(&Sum(terms, constant): &Sum, operands: &[Row]) -> Option<Vec<Piece>> {
+    let plain = |value: Row| vec![Piece { value, conditions: Vec::new() }];
+    terms.iter().try_fold(plain(Row::constant(constant)), |before, (coefficient, factor)| {
+        let factor: Vec<Piece> = match factor {
             Factor::Operand(at) => plain(operands[*at]),
             Factor::Abs(inner) => {
-                let inner: Pieces = pieces(inner, operands)?;
-                extreme(-1, &inner, &combined(&plain(Row::default()), &inner, |zero, row| zero.plus(-1, row))?)?
+                let inner: Vec<Piece> = pieces(inner, operands)?;
+                extreme(-1, &inner, &combined(&plain(Row::default()), &inner, &|zero, row| zero.plus(-1, row))?)?
             }
             Factor::Apply(operator, left, right) => {
-                let (left, right): (Pieces, Pieces) = (pieces(left, operands)?, pieces(right, operands)?);
+                let (left, right): (Vec<Piece>, Vec<Piece>) = (pieces(left, operands)?, pieces(right, operands)?);
                 let scaled = |row: Row, by: Row| row.times(by.as_constant()?);
                 match operator {
                     Operator::Min => extreme(1, &left, &right)?,
                     Operator::Max => extreme(-1, &left, &right)?,
-                    Operator::Multiply => combined(&left, &right, |a, b| scaled(a, b).or_else(|| scaled(b, a)))?,
+                    Operator::Multiply => combined(&left, &right, &|a, b| scaled(a, b).or_else(|| scaled(b, a)))?,
                     Operator::Divide | Operator::Remainder | Operator::Power => return None,
                 }
             }
             Factor::Square(_) => return None,
         };
-        combined(&before, &factor, |before, factor| before.plus(*coefficient, factor))
+        combined(&before, &factor, &|before, factor| before.plus(*coefficient, factor))
     })
 }
 
 /// Cases that cover all the ways for `formula` to hold.
 pub(super) fn cases(formula: &Formula, operands: &[Row]) -> Option<Cases> {
-    let both = |left: &Cases, right: &Cases| product(left, right, |left, right| Some([&left[..], right].concat()));
+    let both = |left: &Cases, right: &Cases| product(left, right, &|left, right| Some([&left[..], right].concat()));
     let alternatives: Option<Vec<Cases>> = match formula {
-        Formula::Compare(relation, sum) => {
-            pieces(sum, operands)?.into_iter().map(|(row, when)| both(&row.compared(*relation)?, &vec![when])).collect()
-        }
+        Formula::Compare(relation, sum) => pieces(sum, operands)?
+            .into_iter()
+            .map(|piece| both(&piece.value.compared(*relation)?, &vec![piece.conditions]))
+            .collect(),
         Formula::Or(parts) => parts.iter().map(|part| cases(part, operands)).collect(),
         Formula::And(parts) => {
             let mut known = parts.iter().filter_map(|part| cases(part, operands));
@@ -160,7 +179,8 @@ impl Refutation<'_> {
                 self.rows_seen += 1;
                 match row.verdict(self.bounds) {
                     Some(false) => return true,
-                    verdict => open.extend(verdict.is_none().then_some(row)),
+                    Some(true) => {}
+                    None => open.push(row),
                 }
             }
             let count = |at: usize, sign: i64| open.iter().filter(|row| row.coefficients[at].signum() == sign).count();
@@ -181,7 +201,10 @@ impl Refutation<'_> {
         let cancel = |upper: &Row, lower: &Row| {
             upper.times(lower.coefficients[at].checked_neg()?)?.plus(upper.coefficients[at], *lower)
         };
-        let sums = with(1).flat_map(|upper| with(-1).filter_map(move |lower| cancel(upper, lower)));
-        with(0).copied().chain(sums).collect()
+        let mut consequences: Vec<Row> = with(0).copied().collect();
+        for upper in with(1) {
+            consequences.extend(with(-1).filter_map(|lower| cancel(upper, lower)));
+        }
+        consequences
     }
 }

@@ -44,7 +44,8 @@ impl Machine {
     fn post_distinct(&mut self, mut list: Word) -> bool {
         let (mut items, mut known): (Vec<Word>, Option<Enumeration>) = (Vec::new(), None);
         while self.walk(list).is(Key::PAIR) {
-            let [item, rest] = self.fields(self.walk(list)).map(|field| self.walk(field));
+            let [item, rest] = self.fields(self.walk(list));
+            let item: Word = self.walk(item);
             if enumeration_of(self, item).is_none_or(|own| *known.get_or_insert(own) != own) {
                 return true;
             }
@@ -60,20 +61,27 @@ impl Machine {
 /// only constructor at once, and its fields are then there to be found. So this may bind variables, and wake goals.
 #[inline]
 pub(crate) fn select(machine: &mut Machine, find: impl Fn(&mut Machine) -> Option<Vec<Word>>) -> bool {
-    while machine.may_have_types() {
-        let Some(variables) = impose_types(machine).then(|| find(machine)).flatten() else { return false };
-        let typed = variables.into_iter().flat_map(|var| TypedVar::all_on(machine, var));
-        let found: Vec<TypedVar> = typed.filter(|typed| typed.can_be_selected(machine)).collect();
+    !machine.may_have_types() || select_until_done(machine, &find)
+}
+
+fn select_until_done(machine: &mut Machine, find: &dyn Fn(&mut Machine) -> Option<Vec<Word>>) -> bool {
+    while impose_types(machine)
+        && let Some(variables) = find(machine)
+    {
+        let mut found: Vec<TypedVar> = Vec::new();
+        for var in variables {
+            found.extend(TypedVar::all_on(machine, var).filter(|typed| typed.can_be_selected(machine)));
+        }
         if found.is_empty() {
-            break;
+            return true;
         }
         let select =
             |solver: &mut Solver, typed: TypedVar| !typed.variable(solver).is_var() || typed.select(solver).is_some();
         if !found.into_iter().all(|typed| solve(machine, |solver| select(solver, typed))) {
-            return false;
+            break;
         }
     }
-    true
+    false
 }
 
 /// [`select`]s the variables of `term`.

@@ -9,6 +9,7 @@ use super::domain::{BITS, Domain, UNBOUNDED};
 use super::guide::{Choice, Guide, WHOLE};
 use super::interval::Interval;
 use super::propagate::solve;
+use super::ranges::Ranges;
 use super::solver::{Agenda, Solver};
 use super::variable::IntVar;
 use super::weights::WINDOW;
@@ -51,19 +52,20 @@ record! {
     }
 
     /// The second side of a fork on a variable.
-    struct Side {
+    struct SecondSide {
         integer: IntVar,
         values: Domain,
         labelling: Labelling,
     }
 }
 
-impl Labelling {
-    /// One without a guide, which takes the smallest domain and its lowest value.
-    pub(super) fn plain(open: Word, context: Word) -> Self {
-        Self { open, share: None, context }
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    First,
+    Second,
+}
 
+impl Labelling {
     /// Starts a run under a soft cut. When it has ended or been abandoned, `afterward` gets the guide and the context.
     pub(super) fn start_run<L: Labeller>(
         search: &mut Search,
@@ -116,7 +118,9 @@ impl Labelling {
                 let [left, right] = self.halves(&mut search.machine, 2);
                 search.suspend();
                 search.branch(Join::Sequence, resume_order::<L>, (second, right));
-                left.take::<L>(search, &[first.precedence.x, first.precedence.y], true, |solver| first.post(solver))
+                left.take::<L>(search, &[first.precedence.x, first.precedence.y], Side::First, |solver| {
+                    first.post(solver)
+                })
             }
         })
     }
@@ -130,7 +134,7 @@ impl Labelling {
         let lowest: u64 = bits & bits.wrapping_neg();
         let left: Self =
             self.leave_side::<L>(search, integer, Domain::of_bits(bits ^ lowest), || bits.count_ones().into());
-        left.take::<L>(search, &[integer], true, |solver| integer.replace_bits(solver, bits, lowest))
+        left.take::<L>(search, &[integer], Side::First, |solver| integer.replace_bits(solver, bits, lowest))
     }
 
     /// Tries one end before the halves of a large range, so that a schedule takes as many forks in any unit of time.
@@ -142,11 +146,13 @@ impl Labelling {
         if middle == low || !bounds.is_bounded() {
             return self.fork_at::<L>(search, integer, end);
         }
-        let left: Self = [(middle + 1, high), (low + 1, middle)].into_iter().fold(self, |node, (low, high)| {
+        // The side that is left last is taken first.
+        let mut left: Self = self;
+        for (low, high) in [(middle + 1, high), (low + 1, middle)] {
             let values: Domain = Domain::of_interval(&mut search.machine, mirrored(Interval { low, high }));
-            node.leave_side::<L>(search, integer, values, || 2)
-        });
-        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, end))
+            left = left.leave_side::<L>(search, integer, values, || 2);
+        }
+        left.take::<L>(search, &[integer], Side::First, |solver| integer.restrict(solver, end))
     }
 
     /// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
@@ -177,14 +183,15 @@ impl Labelling {
     fn fork_at<L: Labeller>(self, search: &mut Search, integer: IntVar, first: Interval) -> Step {
         let machine: &mut Machine = &mut search.machine;
         let (domain, Interval { low, high }) = (integer.domain(machine), integer.bounds(machine));
-        let sides = [Interval { low, high: first.low - 1 }, Interval { low: first.high + 1, high }];
-        let others: Domain = match sides.map(Interval::is_empty) {
-            [false, false] => Domain::of_ranges(machine, sides.into_iter().collect()),
-            [is_first_lowest, _] => Domain::of_interval(machine, sides[usize::from(is_first_lowest)]),
+        let (below, above) = (Interval { low, high: first.low - 1 }, Interval { low: first.high + 1, high });
+        let others: Domain = if below.is_empty() || above.is_empty() {
+            Domain::of_interval(machine, if below.is_empty() { above } else { below })
+        } else {
+            Domain::of_ranges(machine, Ranges::union_of(vec![below, above]))
         };
         let ways: u64 = if first.is_point() { domain.size(machine) } else { 2 };
         let left: Self = self.leave_side::<L>(search, integer, others, || ways);
-        left.take::<L>(search, &[integer], true, |solver| integer.restrict(solver, first))
+        left.take::<L>(search, &[integer], Side::First, |solver| integer.restrict(solver, first))
     }
 
     /// Leaves `values` to a second side, and gives the first, which is one of so many `ways` to go on.
@@ -198,15 +205,15 @@ impl Labelling {
     ) -> Self {
         let [left, labelling] = if self.share.is_some() { self.halves(&mut search.machine, ways()) } else { [self; 2] };
         search.suspend();
-        search.branch(Join::Sequence, resume::<L>, Side { integer, values, labelling });
+        search.branch(Join::Sequence, resume::<L>, SecondSide { integer, values, labelling });
         left
     }
 
     fn halves(self, heap: &mut Heap, ways: u64) -> [Self; 2] {
         let Some(Share { guide, from, to, depth }) = self.share.map(|share| heap.read(share)) else { return [self; 2] };
         let middle: u64 = from + (to - from) / heap.read(guide).ways(ways);
-        [(from, middle), (middle, to)]
-            .map(|(from, to)| Self { share: Some(heap.add(Share { guide, from, to, depth: depth + 1 })), ..self })
+        let mut node = |from, to| Self { share: Some(heap.add(Share { guide, from, to, depth: depth + 1 })), ..self };
+        [node(from, middle), node(middle, to)]
     }
 
     /// Ends the step by taking one side of a fork on `integers`.
@@ -215,24 +222,24 @@ impl Labelling {
         self,
         search: &mut Search,
         integers: &[IntVar],
-        is_first_side: bool,
+        side: Side,
         narrow: impl FnOnce(&mut Solver) -> bool,
     ) -> Step {
         let holds: bool = solve(&mut search.machine, |solver| {
             solver.agenda.failure = None;
-            (is_first_side || L::before_second_side(solver, self.context)) && narrow(solver)
+            (side == Side::First || L::before_second_side(solver, self.context)) && narrow(solver)
         });
         if self.share.is_some() && (!holds || !search.machine.ready().is_empty()) {
-            self.tell_guide(search, holds, integers, is_first_side);
+            self.tell_guide(search, holds, integers, side);
         }
         if holds { search.jump_with(L::step, self) } else { Step::Fail }
     }
 
     #[inline(never)]
-    fn tell_guide(self, search: &mut Search, holds: bool, integers: &[IntVar], is_first_side: bool) {
+    fn tell_guide(self, search: &mut Search, holds: bool, integers: &[IntVar], side: Side) {
         match self.guide(&search.machine) {
             Some(guide) if holds => guide.note_woken(search),
-            Some(guide) => guide.note_failure(&mut search.machine, integers, is_first_side),
+            Some(guide) => guide.note_failure(&mut search.machine, integers, side == Side::First),
             None => {}
         }
     }
@@ -290,7 +297,7 @@ fn smallest(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
 
 /// Takes the second side of a fork on a variable.
 fn resume<L: Labeller>(search: &mut Search) -> Step {
-    let Side { integer, values, mut labelling } = search.state();
+    let SecondSide { integer, values, mut labelling } = search.state();
     if let Some(share) = labelling.share {
         match labelling.backtrack(search, share) {
             Ok(resumed) => labelling = resumed,
@@ -298,15 +305,15 @@ fn resume<L: Labeller>(search: &mut Search) -> Step {
         }
     }
     if let Some(new) = integer.domain(&search.machine).bits().and(values.bits()) {
-        return labelling.take::<L>(search, &[integer], false, |solver| integer.retain(solver, |_, _| new));
+        return labelling.take::<L>(search, &[integer], Side::Second, |solver| integer.retain(solver, |_, _| new));
     }
-    resume_range::<L>(search, Side { integer, values, labelling })
+    resume_range::<L>(search, SecondSide { integer, values, labelling })
 }
 
 #[inline(never)]
-fn resume_range<L: Labeller>(search: &mut Search, Side { integer, values, labelling }: Side) -> Step {
+fn resume_range<L: Labeller>(search: &mut Search, SecondSide { integer, values, labelling }: SecondSide) -> Step {
     let bounds: Interval = values.bounds(&search.machine);
-    let step: Step = labelling.take::<L>(search, &[integer], false, |solver| match values.is_interval() {
+    let step: Step = labelling.take::<L>(search, &[integer], Side::Second, |solver| match values.is_interval() {
         true => integer.restrict(solver, bounds),
         false => integer.intersect(solver, values.ranges(solver).parts()),
     });
@@ -322,9 +329,8 @@ fn resume_range<L: Labeller>(search: &mut Search, Side { integer, values, labell
 fn resume_order<L: Labeller>(search: &mut Search) -> Step {
     let (order, labelling): (Order, Labelling) = search.state();
     match labelling.backtrack(search, labelling.share.expect("only a guide orders tasks")) {
-        Ok(resumed) => {
-            resumed.take::<L>(search, &[order.precedence.x, order.precedence.y], false, |solver| order.post(solver))
-        }
+        Ok(resumed) => resumed
+            .take::<L>(search, &[order.precedence.x, order.precedence.y], Side::Second, |solver| order.post(solver)),
         Err(step) => step,
     }
 }

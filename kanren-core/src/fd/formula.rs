@@ -145,11 +145,11 @@ impl Formula {
     /// Visits each mention of an operand.
     pub(super) fn each_operand(&self, visit: &mut impl FnMut(usize)) {
         self.each_sum(&mut |Sum(terms, _)| {
-            terms.iter().for_each(|(_, factor)| {
+            for (_, factor) in *terms {
                 if let Factor::Operand(at) = factor {
-                    visit(*at)
+                    visit(*at);
                 }
-            });
+            }
         });
     }
 
@@ -185,7 +185,8 @@ impl Formula {
 
 impl Sum {
     pub(super) fn value(&self, operand: &impl Fn(usize) -> Option<i64>) -> Result<i128, NoValue> {
-        self.0.iter().try_fold(self.1, |sum, (coefficient, factor)| {
+        let &Self(terms, constant) = self;
+        terms.iter().try_fold(constant, |sum, (coefficient, factor)| {
             let term = factor.value(operand)?.checked_mul((*coefficient).into());
             term.and_then(|term| sum.checked_add(term)).ok_or(NoValue::Undecided)
         })
@@ -194,7 +195,8 @@ impl Sum {
     /// `None` if it must be undefined. Clears `is_total` if it may be.
     #[inline]
     pub(super) fn bounds(&self, operand: &impl Fn(usize) -> Interval, is_total: &mut bool) -> Option<Interval> {
-        self.0.iter().try_fold(Interval::point(self.1), |sum, (coefficient, factor)| {
+        let &Self(terms, constant) = self;
+        terms.iter().try_fold(Interval::point(constant), |sum, (coefficient, factor)| {
             let factor =
                 if let Factor::Operand(at) = factor { operand(*at) } else { factor.bounds(operand, is_total)? };
             Some(match coefficient {
@@ -207,7 +209,8 @@ impl Sum {
 
     fn each_sum(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
-        for (_, factor) in self.0 {
+        let &Self(terms, _) = self;
+        for (_, factor) in terms {
             match factor {
                 Factor::Operand(_) => {}
                 Factor::Abs(sum) | Factor::Square(sum) => sum.each_sum(visit),

@@ -72,7 +72,11 @@ fn remove_each(mut solver: Solver, integer: IntVar, base: i128, offsets: u64) ->
 
 /// Each `(y, c)` for which `y != x + c` is kept on `x`.
 pub(super) fn of(heap: &Heap, x: IntVar) -> Vec<(IntVar, i64)> {
-    let entries = heap.follow(x.knowledge(heap).gaps.get(heap), |gap| gap.next);
-    let spread = |gap: Gap| ones(gap.offsets).map(move |offset| (gap.other, gap.base + i64::from(offset)));
-    entries.filter(|gap| !gap.other.is_retired(heap)).flat_map(spread).collect()
+    let mut found: Vec<(IntVar, i64)> = Vec::new();
+    for Gap { other, base, offsets, .. } in heap.follow(x.knowledge(heap).gaps.get(heap), |entry| entry.next) {
+        if !other.is_retired(heap) {
+            found.extend(ones(offsets).map(|offset| (other, base + i64::from(offset))));
+        }
+    }
+    found
 }

@@ -124,10 +124,9 @@ impl Counts {
 }
 
 impl Guide {
-    /// The first run. An optimisation has an `objective`: its cost, and whether that is maximised.
-    pub(super) fn first(machine: &mut Machine, variables: Word, objective: Option<(IntVar, bool)>) -> Self {
+    /// The first run. Only an optimisation has a `cost`.
+    pub(super) fn first(machine: &mut Machine, variables: Word, cost: Option<IntVar>, is_maximised: bool) -> Self {
         let counts: Ref<Counts> = machine.add(Counts::default().restarted());
-        let (cost, is_maximised) = (objective.map(|own| own.0), objective.is_some_and(|own| own.1));
         let culprit: Common<Option<IntVar>> = Common::new(machine, None);
         Self {
             style: Style::Plain,
@@ -143,7 +142,7 @@ impl Guide {
     }
 
     /// The run after this one, in the state where this one began. `others` are the variables that may be labelled later.
-    pub(super) fn next(mut self, machine: &mut Machine, others: impl FnOnce(&Machine) -> Vec<IntVar>) -> Self {
+    pub(super) fn next(mut self, machine: &mut Machine, others: fn(&Machine) -> Vec<IntVar>) -> Self {
         let mut counts: Counts = machine.read(self.counts);
         if counts.is_abandoned {
             let integers: Vec<IntVar> = IntVar::listed(machine, self.variables).collect();
@@ -165,10 +164,10 @@ impl Guide {
 
     fn start_learning(&mut self, machine: &mut Machine, integers: &[IntVar], others: Vec<IntVar>) {
         integers.iter().chain(&others).for_each(|&integer| self.weights().start(machine, integer));
-        let labelled: FxHashSet<IntVar> = integers.iter().copied().collect();
+        let mut labelled: FxHashSet<IntVar> = integers.iter().copied().collect();
         let sign: i64 = if self.is_maximised { -1 } else { 1 };
         self.addends = self.cost.and_then(|cost| objective::addends(machine, cost, sign, &labelled));
-        let labelled: FxHashSet<IntVar> = labelled.into_iter().chain(others).collect();
+        labelled.extend(others);
         self.contentions = conflicts::contentions(machine, self.variables, &labelled);
     }
 
@@ -185,7 +184,7 @@ impl Guide {
     }
 
     fn weights(self) -> Weights {
-        Weights(self.counts.word())
+        Weights { owner: self.counts.word() }
     }
 
     fn count<T>(self, heap: &mut Heap, change: impl FnOnce(&mut Counts) -> T) -> T {

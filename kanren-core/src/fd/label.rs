@@ -78,9 +78,9 @@ impl Variables {
             || sizes.try_fold(1, |product, size| size.checked_mul(product).filter(|&all| all <= EASY)).is_some();
         let list: Word = self.to_list(machine);
         if is_easy {
-            return search.jump_with(L::step, Labelling::plain(list, context));
+            return search.jump_with(L::step, Labelling { open: list, share: None, context });
         }
-        let guide: Guide = Guide::first(machine, list, None);
+        let guide: Guide = Guide::first(machine, list, None, false);
         Labelling::start_run::<L>(search, guide, context, end_run::<L>)
     }
 }

@@ -13,6 +13,8 @@ use crate::machine::{Field, Heap, Ref, Word, record};
 const HUGE: i128 = 1 << 96;
 /// A sum with more slack than this is worth a test of divisibility, which bounds would take long to stand in for.
 const WIDE: i128 = 1 << 10;
+/// So many terms are quick to go through: they need no hash map, and a run over them is not put on the clock.
+const FEW_TERMS: usize = 16;
 
 record! {
     /// The body of a propagator.
@@ -109,47 +111,44 @@ impl Linear {
     }
 
     fn combine_repeats(&mut self) {
-        let absorbs = |kept: &mut (i64, Word), repeat: (i64, Word)| {
-            let sum = kept.0.checked_add(repeat.0).filter(|_| kept.1 == repeat.1);
-            sum.map(|sum| kept.0 = sum).is_some()
-        };
         // The order of terms decides how far one run gets, so it must not depend on where records lie in the heap.
         let mut first_places = rustc_hash::FxHashMap::default();
         for at in 0..self.terms.len() {
-            let term = self.terms[at];
-            let first = if self.terms.len() <= 16 {
-                self.terms.iter().position(|other| other.1 == term.1).unwrap_or(at)
+            let (coefficient, integer) = self.terms[at];
+            let first = if self.terms.len() <= FEW_TERMS {
+                self.terms.iter().position(|&(_, other)| other == integer).unwrap_or(at)
             } else {
-                *first_places.entry(term.1).or_insert(at)
+                *first_places.entry(integer).or_insert(at)
             };
-            if first != at && absorbs(&mut self.terms[first], term) {
-                self.terms[at].0 = 0;
+            let (so_far, _) = self.terms[first];
+            if first != at
+                && let Some(sum) = so_far.checked_add(coefficient)
+            {
+                (self.terms[first], self.terms[at]) = ((sum, integer), (0, integer));
             }
         }
-        self.terms.retain(|term| term.0 != 0);
+        self.terms.retain(|&(by, _)| by != 0);
     }
 
     /// Divides by the coefficients' common divisor, and gives the verdict if that settles it.
     fn reduce(&mut self, relation: Relation) -> Option<bool> {
-        let divisor = i128::from(self.terms.iter().fold(0, |divisor, term| gcd(divisor, term.0.unsigned_abs())));
+        let divisor = i128::from(self.terms.iter().fold(0, |divisor, (by, _)| gcd(divisor, by.unsigned_abs())));
         if divisor <= 1 {
             return (divisor == 0).then(|| relation.holds(self.constant));
         }
         if relation != Relation::AtMost && self.constant % divisor != 0 {
             return Some(relation == Relation::Differs);
         }
-        self.terms.iter_mut().for_each(|term| term.0 = (i128::from(term.0) / divisor) as i64);
+        self.terms.iter_mut().for_each(|(by, _)| *by = (i128::from(*by) / divisor) as i64);
         self.constant = -(-self.constant).div_euclid(divisor);
         None
     }
 
     /// It may turn an equation round, to give it the order that its shape needs.
     fn shape(&mut self, heap: &Heap, relation: Relation) -> Shape {
-        let size = self
-            .terms
-            .iter()
-            .fold(self.constant.unsigned_abs() >> 28, |sum, term| sum + u128::from(term.0.unsigned_abs()));
-        if size >= 1 << 32 {
+        let coefficients: u128 = self.terms.iter().map(|(by, _)| u128::from(by.unsigned_abs())).sum();
+        // A value of 29 bits is at most `1 << 28` in size, so the whole sum stays below `1 << 60`.
+        if coefficients + (self.constant.unsigned_abs() >> 28) >= 1 << 32 {
             return Shape::Any;
         }
         let &[(a @ (1 | -1), x), (b @ (1 | -1), y), (c @ (1 | -1), z)] = &self.terms[..] else { return Shape::Modest };
@@ -158,8 +157,14 @@ impl Linear {
         {
             return Shape::Modest;
         }
-        self.terms.iter_mut().for_each(|term| term.0 *= sign);
-        self.terms.sort_by_key(|term| -term.0);
+        let (x, y, z) = if a != sign {
+            (y, z, x)
+        } else if b != sign {
+            (x, z, y)
+        } else {
+            (x, y, z)
+        };
+        self.terms.copy_from_slice(&[(1, x), (1, y), (-1, z)]);
         self.constant *= i128::from(sign);
         Shape::Triple
     }
@@ -170,8 +175,8 @@ impl Linear {
             let coefficient = solver.int(coefficient);
             Some(solver.add(Addend { coefficient, integer: IntVar::from_word(integer), next }))
         });
-        let [high, low] = [self.constant >> 56, self.constant].map(|part| (part & ((1 << 56) - 1)) as i64);
-        let top = (self.constant >> 112) as i64;
+        let piece = |shift: u32| (self.constant >> shift & ((1 << 56) - 1)) as i64;
+        let (top, high, low) = ((self.constant >> 112) as i64, piece(56), piece(0));
         let propagator = solver.start(Kind::Linear, Word::NIL, Comparison { relation, addends, shape, top, high, low });
         for (coefficient, integer) in self.terms {
             let events = match relation {
@@ -255,14 +260,18 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     let Comparison { relation, addends, shape, high, low, .. } = propagator.body(solver);
     // For these shapes the constant has at most 61 bits.
     let constant: i64 = high << 56 | low;
-    let verdict: Option<bool> = match shape {
-        Shape::Triple => run_triple(solver, propagator, addends, constant),
-        _ => None,
-    };
-    let is_modest: bool = shape != Shape::Any && relation != Relation::Differs;
-    verdict
-        .or_else(|| if is_modest { run_modest(solver, propagator, relation, addends, constant) } else { None })
-        .unwrap_or_else(|| run_exactly(solver, propagator))
+    if shape == Shape::Triple
+        && let Some(holds) = run_triple(solver, propagator, addends, constant)
+    {
+        return holds;
+    }
+    if shape != Shape::Any
+        && relation != Relation::Differs
+        && let Some(holds) = run_modest(solver, propagator, relation, addends, constant)
+    {
+        return holds;
+    }
+    run_exactly(solver, propagator)
 }
 
 fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, constant: i64) -> Option<bool> {
@@ -291,7 +300,7 @@ fn run_modest(
         (count, open) = (count + 1, open + usize::from(low != high));
     }
     let is_equation: bool = relation == Relation::Equals;
-    if count > 16 && !solver.charge(count) || least > 0 || is_equation && most < 0 {
+    if count > FEW_TERMS && !solver.charge(count) || least > 0 || is_equation && most < 0 {
         return Some(false);
     }
     if most <= 0 && (!is_equation || open == 0) {
@@ -323,7 +332,8 @@ fn run_modest(
 fn run_exactly(solver: &mut Solver, propagator: Propagator) -> bool {
     let (relation, mut chain, constant) = parts(solver, propagator);
     // The least values of the sum and of its negation.
-    let [mut least, mut negated] = [constant, -constant].map(|finite| End { finite, infinite_terms: 0 });
+    let mut least: End = End { finite: constant, infinite_terms: 0 };
+    let mut negated: End = End { finite: -constant, infinite_terms: 0 };
     let (mut count, mut open, mut widest) = (0, 0, 0);
     for (coefficient, integer) in terms(solver, chain) {
         let bounds = term_bounds(solver, coefficient, integer);
@@ -332,7 +342,7 @@ fn run_exactly(solver: &mut Solver, propagator: Propagator) -> bool {
         widest = widest.max(bounds.high - bounds.low);
         (count, open) = (count + 1, open + usize::from(!bounds.is_point()));
     }
-    if count > 16 && !solver.charge(count) {
+    if count > FEW_TERMS && !solver.charge(count) {
         return false;
     }
     let (is_positive, is_negative) = (least.is_at_least(1), negated.is_at_least(1));
@@ -407,7 +417,7 @@ fn settle(solver: &mut Solver, propagator: Propagator) -> bool {
 fn is_divisible(heap: &Heap, chain: Addends, constant: i128) -> bool {
     let terms = || terms(heap, chain);
     let mut open = terms().filter(|(_, integer)| integer.value(heap).is_none());
-    let above_one = |divisor: u64, term: (i64, IntVar)| Some(gcd(divisor, term.0.unsigned_abs())).filter(|&n| n > 1);
+    let above_one = |divisor: u64, (by, _): (i64, IntVar)| Some(gcd(divisor, by.unsigned_abs())).filter(|&n| n > 1);
     let divisor = i128::from(open.try_fold(0, above_one).unwrap_or(1));
     let known = terms().filter_map(|(coefficient, x)| Some(i128::from(coefficient) * i128::from(x.value(heap)?)));
     divisor <= 1 || known.fold(constant % divisor, |sum, term| (sum + term) % divisor) == 0

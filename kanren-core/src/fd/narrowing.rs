@@ -23,10 +23,13 @@ pub(super) fn project(formula: &Formula, at: usize, operands: &[Interval]) -> Ra
         }
         Formula::And(parts) => (parts.iter())
             .fold(operands[at].into(), |common: Ranges, part| common.meet(project(part, at, operands).parts())),
-        Formula::Or(parts) => (parts.iter())
-            .filter(|part| part.verdict(&|at| operands[at]) != Some(false))
-            .flat_map(|part| project(part, at, operands).parts().to_vec())
-            .collect(),
+        Formula::Or(parts) => {
+            let mut values: Vec<Interval> = Vec::new();
+            for part in parts.iter().filter(|part| part.verdict(&|at| operands[at]) != Some(false)) {
+                values.extend_from_slice(project(part, at, operands).parts());
+            }
+            Ranges::union_of(values)
+        }
     }
 }
 
@@ -34,13 +37,13 @@ fn bounds(sum: &Sum, operands: &[Interval]) -> Option<Interval> {
     sum.bounds(&|at| operands[at], &mut true)
 }
 
-fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<()> {
+fn narrow_sum(&Sum(addends, constant): &Sum, target: Interval, operands: &mut [Interval]) -> Option<()> {
     if target.is_empty() {
         return None;
     }
     // Each factor's bounds, and those of the sum of all that comes before it.
-    let (mut terms, mut before) = (Vec::with_capacity(sum.0.len()), Interval::point(sum.1));
-    for (coefficient, factor) in sum.0 {
+    let (mut terms, mut before) = (Vec::with_capacity(addends.len()), Interval::point(constant));
+    for (coefficient, factor) in addends {
         let own = factor.bounds(&|at| operands[at], &mut true)?;
         terms.push((own, before));
         before = before + own * Interval::point((*coefficient).into());
@@ -49,7 +52,7 @@ fn narrow_sum(sum: &Sum, target: Interval, operands: &mut [Interval]) -> Option<
         return None;
     }
     let mut rest = target;
-    for ((coefficient, factor), (own, before)) in sum.0.iter().zip(terms).rev() {
+    for ((coefficient, factor), (own, before)) in addends.iter().zip(terms).rev() {
         let coefficient = Interval::point((*coefficient).into());
         narrow_factor(factor, own.factors(rest - before, coefficient), operands)?;
         rest = rest - own * coefficient;
@@ -64,7 +67,7 @@ fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -
     match factor {
         Factor::Operand(at) => {
             operands[*at] = operands[*at].meet(target);
-            (!operands[*at].is_empty()).then_some(())
+            if operands[*at].is_empty() { None } else { Some(()) }
         }
         Factor::Abs(sum) => narrow_sum(sum, bounds(sum, operands)?.with_magnitude(target), operands),
         Factor::Square(sum) => narrow_sum(sum, bounds(sum, operands)?.with_magnitude(target.roots()), operands),

@@ -96,7 +96,7 @@ fn linearise(heap: &Heap, sum: &Sum, operands: &[Word]) -> Result<Linear, NoValu
 
 fn add_scaled(
     linear: &mut Linear,
-    sum: &Sum,
+    &Sum(terms, constant): &Sum,
     scale: i64,
     operand: &impl Fn(usize) -> Word,
     heap: &Heap,
@@ -107,8 +107,8 @@ fn add_scaled(
     let add = |linear: &mut Linear, value: i128| {
         linear.constant.checked_add(value).map(|sum| linear.constant = sum).ok_or(NoValue::Undecided)
     };
-    add(linear, times(scale, sum.1)?)?;
-    for (coefficient, factor) in sum.0 {
+    add(linear, times(scale, constant)?)?;
+    for (coefficient, factor) in terms {
         let scale = small(times(scale, (*coefficient).into())?)?;
         match (factor.value(&known), factor) {
             (Ok(value), _) => add(linear, times(scale, value)?)?,
@@ -164,12 +164,16 @@ fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Op
     if !(may_apply && solver.all_fields(tree.operands).iter().all(is_small)) {
         return None;
     }
-    filter(solver, propagator, tree).or_else(|| {
-        (tree.awaits_pair && number_variables(solver, solver.all_fields(tree.operands)).1 == 2).then(|| {
-            let (formula, operands) = (tree.formula.as_static(solver), terms(solver, tree.operands));
-            propagator.finish(solver) && post(solver, formula, &operands)
-        })
-    })
+    if let Some(holds) = filter(solver, propagator, tree) {
+        return Some(holds);
+    }
+    if tree.awaits_pair
+        && let (_, 2) = number_variables(solver, solver.all_fields(tree.operands))
+    {
+        let (formula, operands) = (tree.formula.as_static(solver), terms(solver, tree.operands));
+        return Some(propagator.finish(solver) && post(solver, formula, &operands));
+    }
+    None
 }
 
 #[inline(never)]
@@ -289,11 +293,16 @@ impl Undecided {
 
     fn solutions(&self, heap: &Heap, last: IntVar) -> Option<Ranges> {
         let domain = last.domain(heap);
-        let verdict = |value| {
-            let holds = self.holds(heap, last, value as i64)?;
-            Some(if holds { Interval::point(value) } else { Interval::EMPTY })
-        };
-        (domain.size(heap) <= TRIED_ONE_BY_ONE).then(|| domain.ranges(heap).values().map(verdict).collect())?
+        if domain.size(heap) > TRIED_ONE_BY_ONE {
+            return None;
+        }
+        let mut solutions: Vec<Interval> = Vec::new();
+        for value in domain.ranges(heap).values() {
+            if self.holds(heap, last, value as i64)? {
+                solutions.push(Interval::point(value));
+            }
+        }
+        Some(Ranges::union_of(solutions))
     }
 
     fn narrow_bounds(&self, solver: &mut Solver) -> bool {

@@ -39,11 +39,37 @@ struct Progress {
     stride: Option<i128>,
 }
 
+impl Progress {
+    /// Sets the limit for the next round, after one that has ended. `false` if the search is over.
+    fn plan_round(&mut self, was_abandoned: bool) -> bool {
+        let was_creeping: bool = self.improvements >= IMPROVEMENTS_PER_ROUND;
+        if was_abandoned && !was_creeping {
+            self.limit = self.best.as_ref().map_or(INFINITY, |(best, _)| best - 1);
+        } else {
+            let Some((best, _)) = self.best else { return false };
+            if !was_creeping {
+                // The round has ruled out every score up to its limit.
+                self.floor = self.limit + 1;
+            }
+            let Self { floor, stride, .. } = *self;
+            if floor >= best {
+                return false;
+            }
+            self.limit = stride.map_or(floor, |stride| (floor + best - 1).div_euclid(2).max(best - stride));
+            self.stride = Some(stride.map_or(IMPROVEMENTS_PER_ROUND.into(), |stride| (2 * stride).min(1 << 64)));
+        }
+        self.improvements = 0;
+        true
+    }
+}
+
 type Shared = Mutex<Progress>;
 
 /// The optimisations of a run that have not ended, oldest first. Clones share them.
 #[derive(Clone, Default)]
-pub(crate) struct Unfinished(Arc<Mutex<Vec<Arc<Shared>>>>);
+pub(crate) struct Unfinished {
+    optimisations: Arc<Mutex<Vec<Arc<Shared>>>>,
+}
 
 impl Extension for Unfinished {
     #[cfg(feature = "parallel")]
@@ -62,7 +88,7 @@ impl Unfinished {
     /// Adds to a limit the best labelling of the optimisation that it stopped, if any.
     #[cold]
     pub(crate) fn add_best(&self, error: Error) -> Error {
-        let best = lock(&self.0).iter().rev().filter(|_| error.is_limit()).find_map(|shared| {
+        let best = lock(&self.optimisations).iter().rev().filter(|_| error.is_limit()).find_map(|shared| {
             let progress = lock(shared);
             progress.best.clone().map(|(score, labelling)| ((score * progress.sign) as i64, labelling))
         });
@@ -108,52 +134,32 @@ pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128)
         return Step::Fail;
     }
     let Some(cost) = IntVar::of(&mut search.machine, cost) else { return Step::Fail };
-    let floor = signed(cost.bounds(&search.machine), sign).low.max(-(1 << 63));
-    let stride: Option<i128> = (floor == -(1 << 63)).then_some(IMPROVEMENTS_PER_ROUND.into());
+    let floor = signed(cost.bounds(&search.machine), sign).low.max(Interval::I64.low);
+    let stride: Option<i128> = (floor == Interval::I64.low).then_some(IMPROVEMENTS_PER_ROUND.into());
     let shared = Arc::new(Mutex::new(Progress { sign, best: None, floor, limit: INFINITY, improvements: 0, stride }));
     let unfinished = Unfinished::of(&mut search.machine);
     // Those that no branch holds any more have been cut off.
-    lock(&unfinished.0).retain(|other| Arc::strong_count(other) > 1);
-    lock(&unfinished.0).push(Arc::clone(&shared));
+    lock(&unfinished.optimisations).retain(|other| Arc::strong_count(other) > 1);
+    lock(&unfinished.optimisations).push(Arc::clone(&shared));
     let progress = Handle::from_word(search.machine.keep(Object::Shared(shared)));
     let state: Word = search.machine.add(State { progress, cost, term }).word();
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
     let variables: Word = variables.to_list(&mut search.machine);
-    let guide: Guide = Guide::first(&mut search.machine, variables, Some((cost, sign < 0)));
-    Labelling::start_run::<Optimum>(search, guide, state, end_round)
-}
-
-fn next_round(search: &mut Search, guide: Guide, state: Word) -> Step {
-    let guide: Guide = guide.next(&mut search.machine, |machine| Variables::of_branch(machine).integers);
+    let guide: Guide = Guide::first(&mut search.machine, variables, Some(cost), sign < 0);
     Labelling::start_run::<Optimum>(search, guide, state, end_round)
 }
 
 fn end_round(search: &mut Search) -> Step {
     let (guide, word): (Guide, Word) = search.state();
     let state = State::load(&mut search.machine, word);
-    let mut progress = state.progress(&search.machine);
-    if guide.is_abandoned(&search.machine) && progress.improvements < IMPROVEMENTS_PER_ROUND {
-        progress.limit = progress.best.as_ref().map_or(INFINITY, |(best, _)| best - 1);
-        progress.improvements = 0;
-        drop(progress);
-        return next_round(search, guide, word);
+    if state.progress(&search.machine).plan_round(guide.is_abandoned(&search.machine)) {
+        let guide: Guide = guide.next(&mut search.machine, |machine| Variables::of_branch(machine).integers);
+        return Labelling::start_run::<Optimum>(search, guide, word, end_round);
     }
-    let Some((best, labelling)) = progress.best.clone() else { return Step::Fail };
-    if progress.improvements < IMPROVEMENTS_PER_ROUND {
-        progress.floor = progress.limit + 1;
-    }
-    if progress.floor < best {
-        let Progress { floor, stride, .. } = *progress;
-        progress.limit = stride.map_or(floor, |stride| (floor + best - 1).div_euclid(2).max(best - stride));
-        progress.stride = Some(stride.map_or(IMPROVEMENTS_PER_ROUND.into(), |stride| (2 * stride).min(1 << 64)));
-        progress.improvements = 0;
-        drop(progress);
-        return next_round(search, guide, word);
-    }
-    let cost = signed(Interval::point(best), progress.sign);
-    drop(progress);
+    let Some((best, labelling)) = state.progress(&search.machine).best.clone() else { return Step::Fail };
+    let cost = signed(Interval::point(best), state.progress(&search.machine).sign);
     let ended = search.machine.shared_object::<Shared>(state.progress.word());
-    lock(&Unfinished::of(&mut search.machine).0).retain(|other| !Arc::ptr_eq(other, &ended));
+    lock(&Unfinished::of(&mut search.machine).optimisations).retain(|other| !Arc::ptr_eq(other, &ended));
     let Some(labelling) = search.machine.import(&labelling) else { return Step::Fail };
     Step::when(solve(&mut search.machine, |solver| {
         state.cost.restrict(solver, cost) && solver.unify(state.term, labelling)

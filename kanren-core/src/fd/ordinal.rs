@@ -7,15 +7,6 @@ use super::typed::{TypedVar, describe, enumeration_of};
 use super::variable::IntVar;
 use crate::machine::Word;
 
-/// `fd::element` or `fd::count`, which `post` posts, on operands of which all but the first may be of an enumeration.
-pub(super) fn post_on_values(
-    solver: &mut Solver,
-    mut operands: Vec<Word>,
-    post: fn(&mut Solver, &[Word]) -> bool,
-) -> bool {
-    to_integers(solver, &mut operands[1..]) && post(solver, &operands)
-}
-
 /// Puts their discriminants in place of `operands` that are of an enumeration. They must all be of one type, and an unbound
 /// variable without a type is an integer. `false` after raising an error.
 #[inline]
@@ -34,7 +25,11 @@ fn to_discriminants(solver: &mut Solver, operands: &mut [Word], first: Word, enu
         let found: String = describe(solver, other);
         return solver.clash(&wanted, &found, remedy);
     }
-    operands.iter_mut().all(|operand| discriminant(solver, *operand, enumeration).map(|own| *operand = own).is_some())
+    for operand in operands {
+        let Some(integer) = discriminant(solver, *operand, enumeration) else { return false };
+        *operand = integer;
+    }
+    true
 }
 
 /// The integer that `as i64` makes of a walked term of this type.

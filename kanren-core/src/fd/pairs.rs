@@ -18,15 +18,15 @@ record! {
 
 /// Posts `x + offset` in `relation` to `y`. The offset must fit in a word.
 pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar, offset: i64) -> bool {
-    let (kind, events) = match relation {
+    let (kind, x_events, y_events) = match relation {
         Relation::Differs => return super::gaps::post(solver, x, y, offset),
         Relation::Equals if offset == 0 => return solver.machine.unify(x.variable(solver), y.variable(solver)),
-        Relation::Equals => (Kind::Offset, [event::ANY; 2]),
-        Relation::AtMost => (Kind::Precedence, [event::LOW, event::HIGH]),
+        Relation::Equals => (Kind::Offset, event::ANY, event::ANY),
+        Relation::AtMost => (Kind::Precedence, event::LOW, event::HIGH),
     };
     let propagator = solver.start(kind, Word::NIL, Pair { x, y, offset });
-    x.subscribe(solver, propagator, events[0]);
-    y.subscribe(solver, propagator, events[1]);
+    x.subscribe(solver, propagator, x_events);
+    y.subscribe(solver, propagator, y_events);
     true
 }
 
@@ -36,12 +36,13 @@ pub(super) fn run_precedence(solver: &mut Solver, propagator: Propagator) -> boo
     let (Some(before), Some(after)) = (x.domain(solver).short_bounds(), y.domain(solver).short_bounds()) else {
         return run_long_precedence(solver, propagator);
     };
-    if before.1 + offset <= after.0 || before.0 == before.1 || after.0 == after.1 {
+    let ((x_low, x_high), (y_low, y_high)) = (before, after);
+    if x_high + offset <= y_low || x_low == x_high || y_low == y_high {
         propagator.finish(solver);
     }
-    before.0 + offset <= after.1
-        && x.shrink(solver, before, (before.0, before.1.min(after.1 - offset)))
-        && y.shrink(solver, after, (after.0.max(before.0 + offset), after.1))
+    x_low + offset <= y_high
+        && x.shrink(solver, before, (x_low, x_high.min(y_high - offset)))
+        && y.shrink(solver, after, (y_low.max(x_low + offset), y_high))
 }
 
 fn run_long_precedence(solver: &mut Solver, propagator: Propagator) -> bool {

@@ -5,7 +5,7 @@ use super::declare::impose_types;
 use super::formula::Relation;
 use super::interval::Interval;
 use super::linear::Linear;
-use super::ordinal::{post_on_values, to_integers};
+use super::ordinal::to_integers;
 use super::propagate::solve;
 use super::propagator::Propagator;
 use super::ranges::Ranges;
@@ -13,7 +13,7 @@ use super::rule::Rule;
 use super::solver::Solver;
 use super::typed::TypedVar;
 use super::variable::{IntVar, integer};
-use super::{distinct, dot, element};
+use super::{distinct, dot};
 use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Word, record};
 use crate::term::{Error, ErrorKind, Site};
 
@@ -105,15 +105,19 @@ impl Request {
                 if a != Word::NIL {
                     Propagator::from_word(a).finish(solver);
                 }
-                let posted = to_integers(solver, &mut items).then(|| distinct::post(solver, &items));
-                let Some(propagator) = posted.flatten() else { return false };
+                if !to_integers(solver, &mut items) {
+                    return false;
+                }
+                let Some(propagator) = distinct::post(solver, &items) else { return false };
                 end == Word::NIL || Self { a: propagator.word(), ..self }.wait(solver, end)
             }
             _ if end.is_var() => self.wait(solver, end),
             Sum => dot::post(solver, items.into_iter().map(|item| (1, item)).collect(), a),
-            Element => post_on_values(solver, [&[a, b], &items[..]].concat(), element::post),
+            Element => Rule::Element.post(solver, &[&[a, b], &items[..]].concat()),
             Count => {
-                post_on_values(solver, [&[a, b], &items[..]].concat(), |solver, all| Rule::Count.post(solver, all))
+                // The value and the items may be of an enumeration.
+                let mut operands: Vec<Word> = [&[a, b], &items[..]].concat();
+                to_integers(solver, &mut operands[1..]) && Rule::Count.post(solver, &operands)
             }
             Circuit => Rule::Circuit.post(solver, &items),
             Dot | Disjoint | Cumulative => self.post_in_columns(solver, items),
@@ -286,6 +290,6 @@ impl Pending {
             Dot => Error::new(kind, format!("`fd::dot` waits for its weights and the ends of its lists, {why}")),
             demand => Error::new(kind, format!("`{}` waits for the end of its list, {why}", demand.name())),
         };
-        self.site.into_iter().fold(error, |error, site| error.at(site.as_static(heap)))
+        if let Some(site) = self.site { error.at(site.as_static(heap)) } else { error }
     }
 }

@@ -80,7 +80,8 @@ fn reconsider(machine: &mut Machine, agenda: &mut Agenda, propagator: Propagator
         return true;
     }
     agenda.turn_round();
-    let open = dispatch::parts(machine, propagator).1.into_iter().filter(|operand| operand.value(machine).is_none());
+    let (_, operands) = dispatch::parts(machine, propagator);
+    let open = operands.into_iter().filter(|operand| operand.value(machine).is_none());
     let integers: Vec<IntVar> = open.filter_map(|operand| IntVar::find(machine, operand.variable(machine))).collect();
     contradiction::may_hold_near(machine, &integers)
         && (agenda.idle_runs != VERY_SUSPICIOUS || cycles::may_hold(machine, integers))

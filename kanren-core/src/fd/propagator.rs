@@ -34,6 +34,19 @@ record! {
     }
 }
 
+impl Kind {
+    /// Whether it is `x + c <= y` or `x + c == y`.
+    pub(super) fn is_pair(self) -> bool {
+        self <= Self::Offset
+    }
+
+    /// Whether it is linear. The others are costly, and run only when no cheap one is due.
+    #[inline(always)]
+    pub(super) fn is_cheap(self) -> bool {
+        self <= Self::Linear
+    }
+}
+
 impl Propagator {
     pub(super) fn new(heap: &mut Heap, kind: Kind, state: Word, body: impl Record) -> Self {
         let state = heap.slot(Some(state));
@@ -45,7 +58,8 @@ impl Propagator {
     }
 
     pub(super) fn body<B: Record>(self, heap: &Heap) -> B {
-        heap.read::<(Header, B)>(self.0.cast()).1
+        let (_, body): (Header, B) = heap.read(self.0.cast());
+        body
     }
 
     pub(super) fn state(self, heap: &Heap) -> Option<Word> {

@@ -4,13 +4,15 @@ use super::interval::{INFINITY, Interval};
 
 /// The intervals are not empty, and have gaps between them.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
-pub(crate) struct Ranges(Vec<Interval>);
+pub(crate) struct Ranges {
+    parts: Vec<Interval>,
+}
 
 impl Ranges {
-    /// Not generic, so that the sort is compiled once.
-    fn union_of(mut parts: Vec<Interval>) -> Self {
+    /// The union of any intervals.
+    pub(super) fn union_of(mut parts: Vec<Interval>) -> Self {
         parts.retain(|part| !part.is_empty());
-        parts.sort_unstable_by_key(|part| part.low);
+        sort_by_low(&mut parts);
         parts.dedup_by(|next, kept| {
             let touches = next.low <= kept.high + 1;
             if touches {
@@ -18,28 +20,27 @@ impl Ranges {
             }
             touches
         });
-        Self(parts)
+        Self { parts }
     }
 
     pub(crate) fn parts(&self) -> &[Interval] {
-        &self.0
+        &self.parts
     }
 
     /// Every integer but these.
     pub(crate) fn without_all(mut values: Vec<i64>) -> Self {
         values.sort_unstable();
-        let lows = [-INFINITY].into_iter().chain(values.iter().map(|&value| i128::from(value) + 1));
-        let highs = values.iter().map(|&value| i128::from(value) - 1).chain([INFINITY]);
-        lows.zip(highs).map(|(low, high)| Interval { low, high }).collect()
-    }
-
-    /// The positions of the ones in `bits`.
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        ones(bits).map(|value| Interval::point(value.into())).collect()
+        let (mut parts, mut low) = (Vec::with_capacity(values.len() + 1), -INFINITY);
+        for value in values.into_iter().map(i128::from) {
+            parts.push(Interval { low, high: value - 1 });
+            low = value + 1;
+        }
+        parts.push(Interval { low, high: INFINITY });
+        Self::union_of(parts)
     }
 
     pub(crate) fn bounds(&self) -> Interval {
-        match (self.0.first(), self.0.last()) {
+        match (self.parts.first(), self.parts.last()) {
             (Some(first), Some(last)) => Interval { low: first.low, high: last.high },
             _ => Interval::EMPTY,
         }
@@ -47,41 +48,41 @@ impl Ranges {
 
     /// How many members a bounded set has.
     pub(crate) fn size(&self) -> i128 {
-        self.0.iter().map(|part| part.high - part.low + 1).sum()
+        self.parts.iter().map(|part| part.high - part.low + 1).sum()
     }
 
     pub(crate) fn contains(&self, value: i128) -> bool {
-        self.0.get(self.0.partition_point(|part| part.high < value)).is_some_and(|part| part.low <= value)
+        self.parts.get(self.parts.partition_point(|part| part.high < value)).is_some_and(|part| part.low <= value)
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = i128> {
-        self.0.iter().flat_map(|part| part.low..=part.high)
+        self.parts.iter().flat_map(|part| part.low..=part.high)
     }
 
     pub(crate) fn shifted(&self, offset: i128) -> Self {
-        Self(self.0.iter().map(|&part| part + Interval::point(offset)).collect())
+        Self { parts: self.parts.iter().map(|&part| part + Interval::point(offset)).collect() }
     }
 
     /// The members that are also in the sorted intervals of `other`.
     pub(crate) fn meet(&self, other: &[Interval]) -> Self {
-        let (mut common, mut left, mut right) = (Vec::with_capacity(self.0.len() + 1), self.parts(), other);
+        let (mut common, mut left, mut right) = (Vec::with_capacity(self.parts.len() + 1), self.parts(), other);
         while let ([first, after_first @ ..], [second, after_second @ ..]) = (left, right) {
             common.extend(Some(first.meet(*second)).filter(|part| !part.is_empty()));
             if first.high < second.high { left = after_first } else { right = after_second }
         }
-        Self(common)
+        Self { parts: common }
     }
 
     /// As [`Interval::widened`].
     pub(crate) fn widened(self) -> Self {
         let fits = self.bounds().meet(Interval::I64) == self.bounds();
-        if fits { self } else { self.0.into_iter().map(Interval::widened).collect() }
+        if fits { self } else { self.parts.into_iter().map(Interval::widened).collect() }
     }
 }
 
 impl From<Interval> for Ranges {
     fn from(interval: Interval) -> Self {
-        Self(if interval.is_empty() { Vec::new() } else { vec![interval] })
+        Self { parts: if interval.is_empty() { Vec::new() } else { vec![interval] } }
     }
 }
 
@@ -90,6 +91,11 @@ impl FromIterator<Interval> for Ranges {
     fn from_iter<I: IntoIterator<Item = Interval>>(intervals: I) -> Self {
         Self::union_of(Vec::from_iter(intervals))
     }
+}
+
+/// A function of its own, so that the sort is compiled once.
+pub(super) fn sort_by_low(intervals: &mut [Interval]) {
+    intervals.sort_unstable_by_key(|interval| interval.low);
 }
 
 /// Visits each run of ones in at most 63 `bits`, of which the lowest stands for `origin`.

@@ -64,10 +64,10 @@ impl Residual {
             });
             sorting::sort_by_key(&mut terms, |(_, operand)| number(operand));
             if *relation != Relation::AtMost
-                && terms.first().is_some_and(|first| first.0 < 0)
-                && terms.iter().all(|term| term.0 != i64::MIN)
+                && terms.first().is_some_and(|&(by, _)| by < 0)
+                && terms.iter().all(|&(by, _)| by != i64::MIN)
             {
-                terms.iter_mut().for_each(|term| term.0 = -term.0);
+                terms.iter_mut().for_each(|(by, _)| *by = -*by);
                 *constant = constant.saturating_neg();
             }
             (*coefficients, self.operands) = terms.into_iter().unzip();
@@ -99,7 +99,10 @@ impl IntVar {
     /// Whether it is sure to have endless values, whatever those of the other variables are.
     pub(crate) fn has_endless_values(self, machine: &mut Machine) -> bool {
         let (bounds, variable) = (self.bounds(machine), self.variable(machine));
-        let rules = if bounds.is_bounded() { return false } else { rules_on(machine, self, &mut FxHashSet::default()) };
+        if bounds.is_bounded() {
+            return false;
+        }
+        let rules = rules_on(machine, self, &mut FxHashSet::default());
         let allows = |sign: i64, (rule, operands): &(Rule, Vec<Word>)| match rule {
             Rule::Linear { relation: Relation::AtMost, coefficients, .. } => {
                 coefficients.iter().zip(operands).all(|(by, &operand)| operand != variable || by.signum() != sign)
@@ -115,11 +118,13 @@ impl IntVar {
 fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
     let propagators: Vec<Propagator> =
         integer.propagators(machine).filter(|&found| seen.insert(found.word())).collect();
-    let mut rules: Vec<_> =
-        propagators.into_iter().flat_map(|propagator| dispatch::describe(machine, propagator)).collect();
-    rules.extend(open_gaps(machine, integer).map(|(other, offset)| {
-        (Rule::pair(Relation::Differs, offset), vec![integer.variable(machine), other.variable(machine)])
-    }));
+    let mut rules: Vec<(Rule, Vec<Word>)> = Vec::new();
+    for propagator in propagators {
+        rules.extend(dispatch::describe(machine, propagator));
+    }
+    for (other, offset) in open_gaps(machine, integer) {
+        rules.push((Rule::pair(Relation::Differs, offset), vec![integer.variable(machine), other.variable(machine)]));
+    }
     rules.retain(|(rule, operands)| !follows_from_bounds(machine, rule, operands));
     rules.reverse();
     rules

@@ -89,8 +89,8 @@ impl Solver<'_> {
     #[inline(always)]
     pub(super) fn schedule(&mut self, propagator: Propagator) {
         propagator.set_scheduled(self, true);
-        if propagator.kind() < Kind::Formula { &mut self.agenda.cheap } else { &mut self.agenda.costly }
-            .push_back(propagator);
+        let queue = if propagator.kind().is_cheap() { &mut self.agenda.cheap } else { &mut self.agenda.costly };
+        queue.push_back(propagator);
     }
 
     #[inline(always)]
@@ -141,11 +141,11 @@ impl IntVar {
     }
 
     #[inline]
-    fn move_ends(self, solver: &mut Solver, old: (i64, i64), (low, high): (i64, i64)) -> bool {
+    fn move_ends(self, solver: &mut Solver, (old_low, old_high): (i64, i64), (low, high): (i64, i64)) -> bool {
         if let Some(bits) = self.domain(solver).bits() {
             return self.replace_bits(solver, bits, bits & bit_range(low, high));
         }
-        let events = event::of_change(low != old.0, high != old.1, low == high);
+        let events = event::of_change(low != old_low, high != old_high, low == high);
         solver.agenda.range_changes += 1;
         self.replace(solver, Domain::of_short(low, high), events)
     }
@@ -180,7 +180,7 @@ impl IntVar {
             let chunks: Chunks = Chunks::of(allowed, ends);
             return solver.charge(allowed.len()) && self.retain(solver, |_, from| chunks.at(from));
         }
-        let ranges = domain.meet(solver, Ranges::from_iter(allowed.iter().copied()).parts());
+        let ranges = domain.meet(solver, Ranges::union_of(allowed.to_vec()).parts());
         let (old, new) = (domain.bounds(solver), ranges.bounds());
         if new.is_empty() || !solver.charge(ranges.parts().len()) {
             return false;
@@ -211,10 +211,10 @@ impl IntVar {
         new.is_some_and(|new| new.size(solver) == old.size(solver) || self.replace_narrow(solver, new, ends))
     }
 
-    fn replace_narrow(self, solver: &mut Solver, domain: Domain, old: (i64, i64)) -> bool {
+    fn replace_narrow(self, solver: &mut Solver, domain: Domain, (old_low, old_high): (i64, i64)) -> bool {
         let (low, high) = domain.modest_ends(solver).expect("the domain is narrow");
         solver.agenda.range_changes += 1;
-        self.replace(solver, domain, event::of_change(low != old.0, high != old.1, low == high))
+        self.replace(solver, domain, event::of_change(low != old_low, high != old_high, low == high))
     }
 
     pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
@@ -230,13 +230,13 @@ impl IntVar {
     }
 
     fn remove_member(self, solver: &mut Solver, value: i128) -> bool {
-        let (bounds, sides) = (self.bounds(solver), [Interval::at_most(value - 1), Interval::at_least(value + 1)]);
+        let (bounds, below, above) = (self.bounds(solver), Interval::at_most(value - 1), Interval::at_least(value + 1));
         if value == bounds.low || value == bounds.high {
-            self.restrict(solver, sides[usize::from(value == bounds.low)])
+            self.restrict(solver, if value == bounds.low { above } else { below })
         } else if self.domain(solver).narrow_ends(solver).is_some() {
             self.retain(solver, |_, from| !chunk_of_range(value as i64, value as i64, from))
         } else {
-            self.intersect(solver, &sides)
+            self.intersect(solver, &[below, above])
         }
     }
 
@@ -247,7 +247,8 @@ impl IntVar {
             return new != 0;
         }
         let gone = old ^ new;
-        let events = event::of_change(gone & old & old.wrapping_neg() != 0, gone > new, new & (new - 1) == 0);
+        let (has_lost_lowest, has_lost_highest) = (gone & old & old.wrapping_neg() != 0, gone > new);
+        let events = event::of_change(has_lost_lowest, has_lost_highest, new & (new - 1) == 0);
         self.replace(solver, Domain::of_bits(new), events)
     }
 

@@ -12,6 +12,10 @@ use super::ranges::ones;
 const ZERO: i64 = BITS - 1;
 /// The domain of a variable that is missing.
 const MISSING: u64 = 1;
+/// The *roles* that a variable may have, which index the arrays here.
+const X: usize = 0;
+const Y: usize = 1;
+const Z: usize = 2;
 
 pub(super) struct Supports {
     /// For each operand that was open when the formula was posted, whether it is `x`, `y` or `z`.
@@ -28,16 +32,16 @@ impl Supports {
     /// Unless a table `is_wanted`, the formula gets one only if one row will do.
     pub(super) fn new(formula: &Formula, variables: &[Option<usize>], count: usize, is_wanted: bool) -> Option<Self> {
         let orders: &[[usize; 3]] = match count {
-            2 if !is_wanted => &[[0, 1, 2]],
-            2 => &[[0, 1, 2], [2, 1, 0]],
-            3 if is_wanted => &[[0, 1, 2], [0, 2, 1], [2, 0, 1]],
+            2 if !is_wanted => &[[X, Y, Z]],
+            2 => &[[X, Y, Z], [Z, Y, X]],
+            3 if is_wanted => &[[X, Y, Z], [X, Z, Y], [Z, X, Y]],
             _ => return None,
         };
         // An order gives each variable its role.
         orders.iter().find_map(|order| {
             let roles: Vec<Option<usize>> = variables.iter().map(|variable| Some(order[(*variable)?])).collect();
-            let fits: bool = !roles.contains(&Some(0)) || is_about_difference(formula, &roles);
-            let operands: [Option<usize>; 3] = [0, 1, 2].map(|role| roles.iter().position(|&own| own == Some(role)));
+            let fits: bool = !roles.contains(&Some(X)) || is_about_difference(formula, &roles);
+            let operands: [Option<usize>; 3] = [X, Y, Z].map(|role| roles.iter().position(|&own| own == Some(role)));
             fits.then(|| Self { roles, operands, covered: [0; 3], rows: Vec::new() })
         })
     }
@@ -50,7 +54,7 @@ impl Supports {
         domains: [Option<u64>; 3],
         constant: impl Fn(usize) -> Option<i64>,
     ) -> Option<usize> {
-        let wanted: [u64; 3] = [0, 1, 2].map(|role| self.covered[role] | domains[role].unwrap_or(MISSING));
+        let wanted: [u64; 3] = [X, Y, Z].map(|role| self.covered[role] | domains[role].unwrap_or(MISSING));
         if wanted == self.covered {
             return Some(0);
         }
@@ -78,19 +82,19 @@ impl Supports {
             for x in ones(xs) {
                 let partners: u64 = (row >> (ZERO - i64::from(x))) as u64 & ys;
                 if partners != 0 {
-                    kept = [kept[0] | 1 << x, kept[1] | partners, kept[2] | 1 << z];
+                    kept = [kept[X] | 1 << x, kept[Y] | partners, kept[Z] | 1 << z];
                     (everywhere, pairs) = (everywhere & partners, pairs + 1);
                 }
             }
         }
-        (kept, everywhere == kept[1] && pairs == kept[0].count_ones() * kept[2].count_ones())
+        (kept, everywhere == kept[Y] && pairs == kept[X].count_ones() * kept[Z].count_ones())
     }
 }
 
 /// Whether adding one number to both `x` and `y` changes nothing.
 fn is_about_difference(formula: &Formula, roles: &[Option<usize>]) -> bool {
     let weight = |(coefficient, factor): &(i64, Factor)| match factor {
-        Factor::Operand(at) if matches!(roles[*at], Some(0 | 1)) => i128::from(*coefficient),
+        Factor::Operand(at) if matches!(roles[*at], Some(X | Y)) => i128::from(*coefficient),
         _ => 0,
     };
     let mut holds: bool = true;

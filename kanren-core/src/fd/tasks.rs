@@ -76,9 +76,11 @@ impl Resource {
 
     /// The starts, then the lengths, the needs and the capacity.
     pub(super) fn operands(self, heap: &Heap) -> Vec<IntVar> {
-        let column = |pick: fn(Task) -> IntVar| self.tasks(heap).map(pick);
-        let columns = column(|task| task.start).chain(column(|task| task.length)).chain(column(|task| task.need));
-        columns.chain([self.capacity]).collect()
+        let mut operands: Vec<IntVar> = self.tasks(heap).map(|task| task.start).collect();
+        operands.extend(self.tasks(heap).map(|task| task.length));
+        operands.extend(self.tasks(heap).map(|task| task.need));
+        operands.push(self.capacity);
+        operands
     }
 
     pub(super) fn is_fixed(self, heap: &Heap) -> bool {
@@ -96,9 +98,14 @@ impl Resource {
                 windows.push(Window { start, earliest, latest, length, need });
             }
         }
-        windows.sort_by_key(|window| window.earliest);
+        sort_by_earliest(&mut windows);
         windows
     }
+}
+
+/// A function of its own, so that the sort is compiled once.
+pub(super) fn sort_by_earliest(windows: &mut [Window]) {
+    windows.sort_by_key(|window| window.earliest);
 }
 
 /// The positions of `windows`, in the order of `key`.
@@ -125,7 +132,10 @@ pub(super) fn is_overloaded(windows: &[Window], capacity: i128) -> bool {
 }
 
 /// A set of tasks, each in the leaf for its place among the earliest starts.
-pub(super) struct ThetaTree(Vec<Subtree>);
+pub(super) struct ThetaTree {
+    /// The root is at 1, the children of `n` are at `2 * n` and `2 * n + 1`, and the leaves are the second half.
+    nodes: Vec<Subtree>,
+}
 
 #[derive(Clone, Copy)]
 struct Subtree {
@@ -144,28 +154,28 @@ impl Subtree {
 
 impl ThetaTree {
     pub(super) fn new(leaves: usize) -> Self {
-        Self(vec![Subtree::EMPTY; 2 * leaves.next_power_of_two()])
+        Self { nodes: vec![Subtree::EMPTY; 2 * leaves.next_power_of_two()] }
     }
 
     pub(super) fn insert(&mut self, leaf: usize, start: i128, work: i128) {
-        let mut node: usize = self.0.len() / 2 + leaf;
-        self.0[node] = Subtree { work, end: start + work };
+        let mut node: usize = self.nodes.len() / 2 + leaf;
+        self.nodes[node] = Subtree { work, end: start + work };
         while node > 1 {
             node /= 2;
-            self.0[node] = self.0[2 * node].then(self.0[2 * node + 1]);
+            self.nodes[node] = self.nodes[2 * node].then(self.nodes[2 * node + 1]);
         }
     }
 
     /// When all the tasks can be done at the earliest.
     pub(super) fn end(&self) -> i128 {
-        self.0[1].end
+        self.nodes[1].end
     }
 
     /// As [`end`](Self::end), if `leaf` were empty.
     pub(super) fn end_without(&self, leaf: usize) -> i128 {
-        let (mut node, mut rest) = (self.0.len() / 2 + leaf, Subtree::EMPTY);
+        let (mut node, mut rest) = (self.nodes.len() / 2 + leaf, Subtree::EMPTY);
         while node > 1 {
-            rest = if node % 2 == 0 { rest.then(self.0[node + 1]) } else { self.0[node - 1].then(rest) };
+            rest = if node % 2 == 0 { rest.then(self.nodes[node + 1]) } else { self.nodes[node - 1].then(rest) };
             node /= 2;
         }
         rest.end

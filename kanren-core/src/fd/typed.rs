@@ -139,7 +139,10 @@ impl TypedVar {
     pub(super) fn instance(self, machine: &mut Machine, position: usize) -> Word {
         let (key, arity): (Key, usize) = match &self.schema(machine).layout {
             Layout::Tuple(fields) => (Key::tuple(fields.len()), fields.len()),
-            Layout::Data(variants) => (Key::of(variants[position].0), variants[position].1.len()),
+            Layout::Data(variants) => {
+                let (constructor, fields) = &variants[position];
+                (Key::of(constructor), fields.len())
+            }
             _ => return Enumeration::Bool.value(position),
         };
         machine.partial(key, arity, &[], false)
@@ -164,7 +167,7 @@ impl TypedVar {
         self.set_selector(solver, selector);
         solver.watch(selector, Selector(self));
         if count == 1 {
-            return solver.unify(selector, Word::small(0)).then(|| IntVar::of(solver, selector))?;
+            return if solver.unify(selector, Word::small(0)) { IntVar::of(solver, selector) } else { None };
         }
         let domain: Domain = Domain::of_interval(solver, Interval::between(0, count as i64 - 1));
         IntVar::with_domain(solver, selector, domain)
@@ -187,7 +190,7 @@ pub(super) fn enumeration_of(machine: &Machine, term: Word) -> Option<Enumeratio
     if term.is_var() {
         TypedVar::find(machine, term)?.enumeration(machine)
     } else {
-        Some(Enumeration::of_value(term)?.0)
+        Enumeration::of_value(term).map(|(enumeration, _)| enumeration)
     }
 }
 
@@ -220,7 +223,7 @@ impl Declaration {
 impl Selector {
     /// Reacts to the binding of the selector. A value that is no position is for its integer domain to refuse.
     pub(crate) fn bound_to(self, machine: &mut Machine, value: Word) -> bool {
-        let (typed, value): (TypedVar, Word) = (self.0, machine.walk(value));
+        let (Self(typed), value): (Self, Word) = (self, machine.walk(value));
         if value.is_var() {
             machine.watch(value, self);
             return true;

@@ -17,13 +17,15 @@ const FAILURE: i64 = 1 << 10;
 /// The weights of one labelling, which is known by a record of its own. Others may be labelling the same variables in their
 /// own branches, at a pace that must not show.
 #[derive(Clone, Copy)]
-pub(super) struct Weights(pub(super) Word);
+pub(super) struct Weights {
+    pub(super) owner: Word,
+}
 
 impl Weights {
     pub(super) fn start(self, machine: &mut Machine, integer: IntVar) {
         if let Some(slot) = integer.history(machine) {
             let base: i64 = FAILURE * (1 + integer.propagators(machine).count() as i64);
-            let history: Ref<History> = machine.add(History { owner: self.0, base, weight: base, best: None });
+            let history: Ref<History> = machine.add(History { owner: self.owner, base, weight: base, best: None });
             machine.set(slot, Some(history));
         }
     }
@@ -31,7 +33,7 @@ impl Weights {
     #[inline]
     fn history(self, heap: &Heap, integer: IntVar) -> Option<(Ref<History>, History)> {
         let place: Ref<History> = integer.history(heap)?.get(heap)?;
-        Some((place, heap.read(place))).filter(|(_, history)| history.owner == self.0)
+        Some((place, heap.read(place))).filter(|(_, history)| history.owner == self.owner)
     }
 
     fn update(self, heap: &mut Heap, integer: IntVar, change: impl FnOnce(&mut History)) {
@@ -48,7 +50,7 @@ impl Weights {
 
     /// The value that a variable had when [`note_best`](Self::note_best) was last called.
     pub(super) fn best(self, heap: &Heap, integer: IntVar) -> Option<i64> {
-        self.history(heap, integer)?.1.best
+        self.history(heap, integer).and_then(|(_, history)| history.best)
     }
 
     pub(super) fn note_best(self, heap: &mut Heap, integer: IntVar) {
