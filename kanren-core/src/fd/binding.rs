@@ -6,7 +6,7 @@ use super::propagate::solve;
 use super::rule::Rule;
 use super::solver::Solver;
 use super::variable::IntVar;
-use super::{dispatch, gaps};
+use super::{disequalities, dispatch};
 use crate::machine::{Machine, Values, Word};
 
 impl IntVar {
@@ -15,13 +15,13 @@ impl IntVar {
         // An earlier watcher of the same variable may have led to a binding.
         let value = machine.walk(value);
         if !value.is_var() {
-            let Some(value) = machine.as_int(value) else { return self.refuse(machine, value) };
+            let Some(value) = machine.as_int(value) else { return self.raise_not_an_integer(machine, value) };
             return self.value(machine) == Some(value)
                 || solve(machine, |solver| self.restrict(solver, Interval::between(value, value)));
         }
         let Some(heir) = Self::find(machine, value) else {
             if machine.chain_of(value).has_domain(Values::Typed) {
-                return self.refuse(machine, value);
+                return self.raise_not_an_integer(machine, value);
             }
             return machine.watch_domain(value, Values::Integers, self);
         };
@@ -34,7 +34,7 @@ fn merge(solver: &mut Solver, old: IntVar, heir: IntVar) -> bool {
     let domain = old.domain(solver).ranges(solver);
     let variable = old.variable(solver);
     let mut rules = Vec::new();
-    for (other, offset) in gaps::of(solver, old) {
+    for (other, offset) in disequalities::of(solver, old) {
         rules.push((Rule::pair(Relation::Differs, offset), vec![variable, other.term(solver)]));
     }
     for propagator in old.propagators(solver).collect::<Vec<_>>() {
@@ -49,7 +49,7 @@ fn merge(solver: &mut Solver, old: IntVar, heir: IntVar) -> bool {
         && rules.iter().rev().all(|(rule, operands)| rule.post(solver, operands))
 }
 
-/// Takes `term` out of the domain of `var`. `None` if that does not settle `var != term`.
+/// Takes `term` out of the domain of `var`. `None` if that does not solve_for_last `var != term`.
 pub(crate) fn exclude(machine: &mut Machine, var: Word, term: Word) -> Option<bool> {
     let (value, integer) = (machine.as_int(term)?, IntVar::find(machine, var)?);
     machine.touch(var);

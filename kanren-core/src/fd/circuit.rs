@@ -4,7 +4,7 @@
 //! Small TSPs with Constraints*, 1997.
 
 use super::distinct;
-use super::domain::{BITS, Domain, is_narrow};
+use super::domain::{BITS, Domain, is_chunkable};
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
 use super::ranges::ones;
@@ -46,7 +46,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     }
     // After a change, the next run will know more.
     solver.charge(next.len() * next.len().div_ceil(BITS as usize))
-        && (propagator.is_scheduled(solver) || !is_narrow(0, next.len() as i64) || is_connected(solver, &next))
+        && (propagator.is_scheduled(solver) || !is_chunkable(0, next.len() as i64) || is_connected(solver, &next))
 }
 
 /// Whether place 0 leads to all the others, and all lead back to it.
@@ -54,7 +54,7 @@ fn is_connected(heap: &Heap, next: &[IntVar]) -> bool {
     let width: usize = BITS as usize;
     let roads = |place: usize| {
         let domain: Domain = next[place].domain(heap);
-        let (low, high) = domain.modest_ends(heap).expect("the domain is narrow");
+        let (low, high) = domain.i29_ends(heap).expect("the domain is narrow");
         (low / BITS..high / BITS + 1).map(move |at| (at as usize, domain.chunk(heap, at * BITS)))
     };
     let (mut marked, mut order): (Vec<u64>, Vec<usize>) =

@@ -6,7 +6,7 @@ use super::interval::Interval;
 use super::propagator::{Kind, Propagator};
 use super::rule::Rule;
 use super::variable::IntVar;
-use super::{dispatch, gaps};
+use super::{disequalities, dispatch};
 use crate::machine::{Field, Machine, Word};
 
 /// How many propagators are taken, and how many gaps of each variable.
@@ -24,7 +24,7 @@ pub(super) fn may_hold_near(machine: &mut Machine, integers: &[IntVar]) -> bool 
         seen.extend(found.iter().map(|found| found.word()));
         let mut rules: Vec<(Rule, Vec<Word>)> = Vec::new();
         found.into_iter().for_each(|found| rules.extend(dispatch::describe(machine, found)));
-        for (other, offset) in gaps::of(machine, integer).into_iter().take(NEAREST) {
+        for (other, offset) in disequalities::of(machine, integer).into_iter().take(NEAREST) {
             // Each is on both its variables.
             let operands: Vec<Word> = vec![variables[at], other.term(machine)];
             if !variables[..at].contains(&operands[1]) {

@@ -74,7 +74,7 @@ pub(crate) fn declare_finite(
     match (Enumeration::of_schema(schema), &schema.layout) {
         (_, Layout::Array(..)) => impose(machine, term, declaration, &mut Imposed::default()),
         _ if term.is_var() => attach(machine, term, declaration),
-        (Some(_), _) => declaration.refuse(machine, term),
+        (Some(_), _) => declaration.raise_wrong_type(machine, term),
         (None, _) => log(machine, term, declaration),
     }
 }
@@ -106,7 +106,7 @@ impl TypedVar {
         let (declaration, position) = (self.declaration(machine), self.position(machine, value));
         let is_selected: bool = match (self.selector(machine), position) {
             (None, _) if self.enumeration(machine).is_none() => true,
-            (_, None) => return declaration.refuse(machine, value),
+            (_, None) => return declaration.raise_wrong_type(machine, value),
             (selector, Some(position)) => {
                 selector.is_none_or(|own| machine.unify_atom(own, Word::small(position as i64)))
             }
@@ -136,7 +136,7 @@ impl TypedVar {
         let other: Option<Self> = Self::find(machine, var);
         let clashes: bool = other.is_some_and(|other| enumeration.or(other.enumeration(machine)).is_some());
         if clashes || machine.chain_of(var).has_domain(Values::Integers) {
-            return self.declaration(machine).refuse(machine, var);
+            return self.declaration(machine).raise_wrong_type(machine, var);
         }
         let excluded: Vec<usize> = machine.excluded_from(var).filter_map(|term| enumeration?.position(term)).collect();
         machine.watch_domain(var, Values::Typed, self) && (excluded.is_empty() || self.exclude(machine, &excluded))

@@ -10,18 +10,20 @@ use crate::machine::{Field, Heap, Word};
 const MAX_OPERANDS: usize = 8;
 
 /// The ends of each operand's domain. They have 29 bits, so sums of their small multiples cannot overflow.
-pub(super) struct ShortBounds {
+pub(super) struct InlineEnds {
     ends: [(i64, i64); MAX_OPERANDS],
 }
 
-impl ShortBounds {
-    /// Whether the formula is one that [`verdict`](Self::verdict) can take.
+impl InlineEnds {
+    /// Whether the formula is one that [`decide`](Self::decide) can take.
     pub(super) fn suit(formula: &Formula) -> bool {
-        let is_plain = |(by, factor): &(i64, Factor)| {
+        let is_simple = |(by, factor): &(i64, Factor)| {
             matches!(factor, Factor::Operand(..MAX_OPERANDS)) && i16::try_from(*by).is_ok()
         };
         match formula {
-            Formula::Compare(_, Sum(terms, constant)) => terms.iter().all(is_plain) && i32::try_from(*constant).is_ok(),
+            Formula::Compare(_, Sum(terms, constant)) => {
+                terms.iter().all(is_simple) && i32::try_from(*constant).is_ok()
+            }
             Formula::And(parts) | Formula::Or(parts) => parts.iter().all(Self::suit),
         }
     }
@@ -30,7 +32,7 @@ impl ShortBounds {
     pub(super) fn of(heap: &Heap, operands: Word) -> Option<Self> {
         let mut bounds = [(0, 0); MAX_OPERANDS];
         for (bounds, &integer) in bounds.iter_mut().zip(heap.all_fields(operands)) {
-            *bounds = IntVar::from_word(integer).domain(heap).short_bounds()?;
+            *bounds = IntVar::from_word(integer).domain(heap).inline_ends()?;
         }
         Some(Self { ends: bounds })
     }
@@ -40,9 +42,9 @@ impl ShortBounds {
         self.ends.iter().filter(|(low, high)| low != high).count()
     }
 
-    /// As [`Formula::verdict`].
+    /// As [`Formula::decide`].
     #[inline(always)]
-    pub(super) fn verdict(&self, formula: &Formula) -> Option<bool> {
+    pub(super) fn decide(&self, formula: &Formula) -> Option<bool> {
         formula.combine(&|relation, Sum(terms, constant)| {
             let (mut low, mut high) = (*constant as i64, *constant as i64);
             for (coefficient, at) in plain(terms) {
@@ -50,7 +52,7 @@ impl ShortBounds {
                 let (least, most) = if coefficient > 0 { (least, most) } else { (most, least) };
                 (low, high) = (low + coefficient * least, high + coefficient * most);
             }
-            relation.verdict(Interval::between(low, high))
+            relation.decide(Interval::between(low, high))
         })
     }
 }
@@ -59,7 +61,7 @@ fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
     terms.iter().filter_map(|(by, factor)| if let Factor::Operand(at) = factor { Some((*by, *at)) } else { None })
 }
 
-/// Posts a comparison that [suits](ShortBounds::suit), if it comes to at most `x - y + c`.
+/// Posts a comparison that [suits](InlineEnds::suit), if it comes to at most `x - y + c`.
 #[inline(always)]
 pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
     let &Sum(terms, mut constant) = sum;

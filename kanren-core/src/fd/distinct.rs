@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::domain::{BITS, Domain, bit_range, is_narrow};
+use super::domain::{BITS, Domain, bit_range, is_chunkable};
 use super::interval::Interval;
 use super::matching::keep_matchable;
 use super::propagator::{Kind, Propagator, event};
@@ -42,13 +42,13 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
 #[inline(never)]
 fn run_shifted(solver: &mut Solver, propagator: Propagator) -> bool {
     let domains = operands(solver, propagator).map(|integer| integer.domain(solver));
-    let verdict: Option<bool> = hull(solver, domains, |low, high| high - low < BITS).and_then(|(origin, _)| {
+    let outcome: Option<bool> = hull(solver, domains, |low, high| high - low < BITS).and_then(|(origin, _)| {
         let narrow = |solver: &mut Solver, integer: IntVar, _, new: u64| {
             integer.retain(solver, |heap, from| Domain::of_bits(new).chunk(heap, from - origin))
         };
         run_on_bits(solver, propagator, |heap, domain| Some(domain.chunk(heap, origin)), narrow)
     });
-    verdict.unwrap_or_else(|| run_wide(solver, propagator))
+    outcome.unwrap_or_else(|| run_wide(solver, propagator))
 }
 
 /// Removes every impossible value, if `bits_of` makes a bit set of each domain. `narrow` gets the old set and the new.
@@ -175,7 +175,7 @@ fn fit_their_values(solver: &mut Solver, open: &[Word]) -> bool {
 
 fn union(heap: &Heap, domains: &[Domain]) -> Ranges {
     let mut parts: Vec<Interval> = Vec::new();
-    match hull(heap, domains.iter().copied(), is_narrow) {
+    match hull(heap, domains.iter().copied(), is_chunkable) {
         Some((low, high)) => (low..=high).step_by(BITS as usize).for_each(|from| {
             let bits: u64 = domains.iter().fold(0, |all, domain| all | domain.chunk(heap, from));
             each_run(bits, from, &mut |part| parts.push(part));
@@ -192,7 +192,7 @@ fn hull(
     are_close: impl Fn(i64, i64) -> bool,
 ) -> Option<(i64, i64)> {
     domains.try_fold((i64::MAX, i64::MIN), |(least, most), domain| {
-        let (low, high) = domain.modest_ends(heap)?;
+        let (low, high) = domain.i29_ends(heap)?;
         Some((least.min(low), most.max(high))).filter(|&(least, most)| are_close(least, most))
     })
 }

@@ -8,7 +8,7 @@
 //! | Up to 3,712 apart, with holes and 29-bit ends | A *long bit set*: a tuple of the interval, the size, an origin, and chunks of 58 bits from there on. |
 //! | Anything else | An object: the [`Ranges`], and their size. |
 //!
-//! A set has only the first form that fits, and is never empty. Its ends are [`widened`](Interval::widened).
+//! A set has only the first form that fits, and is never empty. Its ends are [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
 
 use super::interval::{INFINITY, Interval};
 use super::ranges::{Ranges, each_run};
@@ -89,11 +89,11 @@ fn bits_at(chunks: &[Word], offset: i64) -> u64 {
     (chunk(at) >> shift | chunk(at + 1) << (BITS - shift)) & FULL
 }
 
-fn is_short(Interval { low, high }: Interval) -> bool {
+fn fits_i29(Interval { low, high }: Interval) -> bool {
     low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1)
 }
 
-pub(super) fn is_narrow(low: i64, high: i64) -> bool {
+pub(super) fn is_chunkable(low: i64, high: i64) -> bool {
     high - low < MAX_CHUNKS as i64 * BITS
 }
 
@@ -103,7 +103,7 @@ impl Domain {
     }
 
     /// An interval whose ends fit in [`END_BITS`].
-    pub(super) fn of_short(low: i64, high: i64) -> Self {
+    pub(super) fn of_i29_interval(low: i64, high: i64) -> Self {
         if low >= 0 && high < BITS {
             return Self::of_bits(bit_range(low, high));
         }
@@ -111,7 +111,7 @@ impl Domain {
     }
 
     /// The values from `low` to `high` that `chunk` gives, for each 58 from some value on. `None` if there are none. The ends
-    /// must be those of a [narrow](Self::narrow_ends) domain.
+    /// must be those of a [narrow](Self::chunkable_ends) domain.
     #[inline]
     pub(super) fn of_chunks(
         heap: &mut Heap,
@@ -141,7 +141,7 @@ impl Domain {
             }
             (fields[length], length, from) = (bits.word(), length + 1, from + BITS);
         }
-        let hull: Self = Self::of_short(least?, most);
+        let hull: Self = Self::of_i29_interval(least?, most);
         if size == most - least? + 1 {
             return Some(hull);
         }
@@ -152,10 +152,10 @@ impl Domain {
         Some(Self(heap.tuple_of(&fields[..length])))
     }
 
-    /// An interval whose ends have been [`widened`](Interval::widened).
+    /// An interval whose ends have been [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
     pub(super) fn of_interval(heap: &mut Heap, Interval { low, high }: Interval) -> Self {
-        if is_short(Interval { low, high }) {
-            return Self::of_short(low as i64, high as i64);
+        if fits_i29(Interval { low, high }) {
+            return Self::of_i29_interval(low as i64, high as i64);
         }
         let outside = |end: i128| if end.abs() == INFINITY { Word::NIL } else { BEYOND };
         let mut word = |end: i128| i64::try_from(end).map_or_else(|_| outside(end), |end| heap.int(end));
@@ -163,14 +163,14 @@ impl Domain {
         Self(heap.tuple(ends))
     }
 
-    /// A set whose ends have been [`widened`](Interval::widened).
+    /// A set whose ends have been [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
     pub(super) fn of_ranges(heap: &mut Heap, ranges: Ranges) -> Self {
         let bounds = ranges.bounds();
         if ranges.parts().len() == 1 {
             Self::of_interval(heap, bounds)
         } else if bounds.low >= 0 && bounds.high < BITS.into() {
             Self::of_bits(ranges.parts().iter().map(|part| bit_range(part.low as i64, part.high as i64)).sum())
-        } else if is_short(bounds) && is_narrow(bounds.low as i64, bounds.high as i64) {
+        } else if fits_i29(bounds) && is_chunkable(bounds.low as i64, bounds.high as i64) {
             let ends: (i64, i64) = (bounds.low as i64, bounds.high as i64);
             let chunks: Chunks = Chunks::of(ranges.parts(), ends);
             Self::of_chunks(heap, ends, |_, from| chunks.at(from)).expect("the set is not empty")
@@ -187,7 +187,7 @@ impl Domain {
 
     /// The ends, if the domain is held in the word itself.
     #[inline(always)]
-    pub(super) fn short_bounds(self) -> Option<(i64, i64)> {
+    pub(super) fn inline_ends(self) -> Option<(i64, i64)> {
         if let Some(bits) = self.bits() {
             return Some((bits.trailing_zeros().into(), (bits | 1).ilog2().into()));
         }
@@ -196,27 +196,27 @@ impl Domain {
     }
 
     #[inline(always)]
-    pub(super) fn is_long_bits(self) -> bool {
+    pub(super) fn is_chunked(self) -> bool {
         self.word().is_compound() && self.word().arity() > FIRST_CHUNK
     }
 
     /// The ends, if they have 29 bits and the domain is no object.
     #[inline(always)]
-    pub(super) fn modest_ends(self, heap: &Heap) -> Option<(i64, i64)> {
-        self.short_bounds()
-            .or_else(|| if self.is_long_bits() { Self(heap.field(self.word(), HULL)).short_bounds() } else { None })
+    pub(super) fn i29_ends(self, heap: &Heap) -> Option<(i64, i64)> {
+        self.inline_ends()
+            .or_else(|| if self.is_chunked() { Self(heap.field(self.word(), HULL)).inline_ends() } else { None })
     }
 
     /// The ends, if the domain is *narrow*: each of its subsets can be a bit set, short or long.
     #[inline]
-    pub(super) fn narrow_ends(self, heap: &Heap) -> Option<(i64, i64)> {
-        self.modest_ends(heap).filter(|&(low, high)| is_narrow(low, high))
+    pub(super) fn chunkable_ends(self, heap: &Heap) -> Option<(i64, i64)> {
+        self.i29_ends(heap).filter(|&(low, high)| is_chunkable(low, high))
     }
 
-    /// The members among the 58 values from `from` on, as bits. The domain must have [modest ends](Self::modest_ends).
+    /// The members among the 58 values from `from` on, as bits. The domain must have [modest ends](Self::i29_ends).
     #[inline(always)]
     pub(super) fn chunk(self, heap: &Heap, from: i64) -> u64 {
-        if self.is_long_bits() {
+        if self.is_chunked() {
             let fields: &[Word] = heap.all_fields(self.word());
             return bits_at(&fields[FIRST_CHUNK..], from - i64::from_word(fields[ORIGIN]));
         }
@@ -224,17 +224,17 @@ impl Domain {
             (Some(bits), 0..64) => bits >> from,
             (Some(bits), -63..0) => bits << -from & FULL,
             (Some(_), _) => 0,
-            (None, _) => self.short_bounds().map_or(0, |(low, high)| chunk_of_range(low, high, from)),
+            (None, _) => self.inline_ends().map_or(0, |(low, high)| chunk_of_range(low, high, from)),
         }
     }
 
     #[inline(always)]
     pub(super) fn bounds(self, heap: &Heap) -> Interval {
-        self.short_bounds().map_or_else(|| self.long_bounds(heap), |(low, high)| Interval::between(low, high))
+        self.inline_ends().map_or_else(|| self.bounds_in_heap(heap), |(low, high)| Interval::between(low, high))
     }
 
-    fn long_bounds(self, heap: &Heap) -> Interval {
-        if let Some((low, high)) = self.modest_ends(heap) {
+    fn bounds_in_heap(self, heap: &Heap) -> Interval {
+        if let Some((low, high)) = self.i29_ends(heap) {
             return Interval::between(low, high);
         }
         if let Some(scattered) = self.scattered(heap) {
@@ -257,7 +257,7 @@ impl Domain {
     pub(super) fn is_interval(self) -> bool {
         match self.bits() {
             Some(bits) => (bits + (bits & bits.wrapping_neg())) & bits == 0,
-            None => self.word().tag() != tag::OBJECT && !self.is_long_bits(),
+            None => self.word().tag() != tag::OBJECT && !self.is_chunked(),
         }
     }
 
@@ -266,17 +266,19 @@ impl Domain {
     pub(super) fn value(self, heap: &Heap) -> Option<i64> {
         match self.bits() {
             Some(bits) => (bits & (bits - 1) == 0).then(|| bits.trailing_zeros().into()),
-            None => match self.short_bounds() {
+            None => match self.inline_ends() {
                 Some((low, high)) => (low == high).then_some(low),
-                None if self.is_long_bits() => None,
-                None => Some(self.long_bounds(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64),
+                None if self.is_chunked() => None,
+                None => {
+                    Some(self.bounds_in_heap(heap)).filter(|bounds| bounds.is_point()).map(|bounds| bounds.low as i64)
+                }
             },
         }
     }
 
     #[inline(always)]
     pub(super) fn size(self, heap: &Heap) -> u64 {
-        self.bits().map_or_else(|| self.size_of_others(heap), |bits| bits.count_ones().into())
+        self.bits().map_or_else(|| self.size_unless_bits(heap), |bits| bits.count_ones().into())
     }
 
     /// The size, unless it is one.
@@ -284,20 +286,20 @@ impl Domain {
     pub(super) fn size_if_open(self, heap: &Heap) -> Option<u64> {
         match self.bits() {
             Some(bits) => (bits & (bits - 1) != 0).then(|| bits.count_ones().into()),
-            None => Some(self.size_of_others(heap)).filter(|&size| size > 1),
+            None => Some(self.size_unless_bits(heap)).filter(|&size| size > 1),
         }
     }
 
     #[inline(always)]
-    fn size_of_others(self, heap: &Heap) -> u64 {
-        self.short_bounds().map_or_else(|| self.long_size(heap), |(low, high)| (high - low + 1).cast_unsigned())
+    fn size_unless_bits(self, heap: &Heap) -> u64 {
+        self.inline_ends().map_or_else(|| self.size_in_heap(heap), |(low, high)| (high - low + 1).cast_unsigned())
     }
 
-    fn long_size(self, heap: &Heap) -> u64 {
-        if self.is_long_bits() {
+    fn size_in_heap(self, heap: &Heap) -> u64 {
+        if self.is_chunked() {
             return u64::from_word(heap.field(self.word(), SIZE));
         }
-        let bounds = self.long_bounds(heap);
+        let bounds = self.bounds_in_heap(heap);
         self.scattered(heap).map_or_else(|| size_within(bounds, || bounds.high - bounds.low + 1), |set| set.size)
     }
 
@@ -305,7 +307,7 @@ impl Domain {
     pub(super) fn contains(self, heap: &Heap, value: i128) -> bool {
         match self.bits() {
             Some(bits) => (0..BITS.into()).contains(&value) && bits >> value & 1 != 0,
-            None if self.is_long_bits() => {
+            None if self.is_chunked() => {
                 i32::try_from(value).is_ok_and(|value| self.chunk(heap, value.into()) & 1 != 0)
             }
             None => {
@@ -335,7 +337,7 @@ impl Domain {
             each_run(bits, 0, &mut visit);
         } else if let Some(scattered) = self.scattered(heap) {
             scattered.ranges.parts().iter().copied().for_each(visit);
-        } else if self.is_long_bits() {
+        } else if self.is_chunked() {
             let fields: &[Word] = heap.all_fields(self.word());
             for (at, &chunk) in (0..).zip(&fields[FIRST_CHUNK..]) {
                 each_run(u64::from_word(chunk), i64::from_word(fields[ORIGIN]) + at * BITS, &mut visit);

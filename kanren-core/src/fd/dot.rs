@@ -20,11 +20,11 @@ pub(super) fn post(solver: &mut Solver, mut terms: Vec<(i64, Word)>, total: Word
     let post = |solver: &mut Solver, terms: &[(i64, Word)], total: Word| {
         Linear::post_terms(solver, Relation::Equals, terms.iter().copied().chain([(-1, total)]), 0)
     };
-    let is_modest = |&(weight, item): &(i64, Word)| {
+    let fits_i32 = |&(weight, item): &(i64, Word)| {
         let item: Interval = IntVar::bounds_of(solver, item);
         item.is_bounded() && (item * Interval::between(weight, weight)).abs().high <= i32::MAX.into()
     };
-    if terms.len() > LONG && terms.iter().all(is_modest) {
+    if terms.len() > LONG && terms.iter().all(fits_i32) {
         while terms.len() > BLOCK {
             let sums: Vec<(i64, Word)> = terms.chunks(BLOCK).map(|_| (1, solver.var())).collect();
             if !terms.chunks(BLOCK).zip(&sums).all(|(block, &(_, sum))| post(solver, block, sum)) {

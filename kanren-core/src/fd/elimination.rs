@@ -71,10 +71,10 @@ impl Row {
         Self { coefficients: self.coefficients.map(|by| by / divisor), constant: whole + i128::from(rest > 0) }
     }
 
-    fn verdict(&self, bounds: &[Interval]) -> Option<bool> {
+    fn decide(&self, bounds: &[Interval]) -> Option<bool> {
         let terms = self.coefficients.iter().zip(bounds).filter(|(by, _)| **by != 0);
         let add = |sum: Interval, (&by, &values): (&i64, &Interval)| sum + Interval::between(by, by) * values;
-        Relation::AtMost.verdict(terms.fold(Interval::point(self.constant), add))
+        Relation::AtMost.decide(terms.fold(Interval::point(self.constant), add))
     }
 }
 
@@ -177,7 +177,7 @@ impl Refutation<'_> {
             let mut open: Vec<Row> = Vec::with_capacity(rows.len());
             for row in rows.into_iter().map(Row::reduced) {
                 self.rows_seen += 1;
-                match row.verdict(self.bounds) {
+                match row.decide(self.bounds) {
                     Some(false) => return true,
                     Some(true) => {}
                     None => open.push(row),

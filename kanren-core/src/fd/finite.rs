@@ -7,7 +7,7 @@ use super::propagate::solve;
 use super::solver::Solver;
 use super::typed::{Selector, TypedVar, enumeration_of};
 use super::variable::IntVar;
-use super::{distinct, gaps};
+use super::{disequalities, distinct};
 use crate::machine::{Heap, Key, Machine, Numbered, Values, Word};
 use crate::term::Site;
 
@@ -27,7 +27,7 @@ fn differ_typed(machine: &mut Machine, var: Word, other: Word) -> Option<bool> {
     let other: TypedVar =
         TypedVar::find(machine, other).filter(|other| other.enumeration(machine) == Some(enumeration))?;
     Some(solve(machine, |solver| match typed.select(solver).zip(other.select(solver)) {
-        Some((x, y)) => x != y && gaps::post(solver, x, y, 0),
+        Some((x, y)) => x != y && disequalities::post(solver, x, y, 0),
         None => false,
     }))
 }

@@ -86,7 +86,7 @@ impl Relation {
 
     /// Whether it holds for all the values of `sum` or for none.
     #[inline(always)]
-    pub(super) fn verdict(self, sum: Interval) -> Option<bool> {
+    pub(super) fn decide(self, sum: Interval) -> Option<bool> {
         match self {
             Self::AtMost => (sum.high <= 0 || sum.low > 0).then_some(sum.high <= 0),
             _ => (sum.is_point() || !sum.contains(0)).then_some(sum.contains(0) == (self == Self::Equals)),
@@ -105,11 +105,11 @@ impl Formula {
 
     /// Whether it holds for all values within these bounds or for none, if intervals can tell.
     #[inline]
-    pub(super) fn verdict(&self, operand: &impl Fn(usize) -> Interval) -> Option<bool> {
+    pub(super) fn decide(&self, operand: &impl Fn(usize) -> Interval) -> Option<bool> {
         self.combine(&|relation, sum| {
             let mut is_total = true;
             let Some(sum) = sum.bounds(operand, &mut is_total) else { return Some(false) };
-            relation.verdict(sum).filter(|&holds| is_total || !holds)
+            relation.decide(sum).filter(|&holds| is_total || !holds)
         })
     }
 
@@ -124,15 +124,15 @@ impl Formula {
     }
 
     fn combine_all(parts: &[Self], decisive: bool, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
-        let mut verdict = Some(!decisive);
+        let mut outcome = Some(!decisive);
         for part in parts {
             match part.combine(compare) {
                 Some(holds) if holds == decisive => return Some(decisive),
                 Some(_) => {}
-                None => verdict = None,
+                None => outcome = None,
             }
         }
-        verdict
+        outcome
     }
 
     /// How many mentions of operands it has.

@@ -64,7 +64,7 @@ impl Interval {
     }
 
     /// Takes in all the integers past an end of `i64` if it has any of them.
-    pub(crate) fn widened(self) -> Self {
+    pub(crate) fn rounded_beyond_i64(self) -> Self {
         let Self { low: min, high: max } = Self::I64;
         Self {
             low: if self.low < min { -INFINITY } else { self.low.min(max + 1) },

@@ -32,7 +32,7 @@ record! {
     enum Shape {
         Any,
         /// The coefficients and the constant are so small that sums over modest domains fit in `i64`.
-        Modest,
+        FitsI64,
         /// It is also `x + y + c == z`, in that order, and suits [`triples`].
         Triple,
     }
@@ -151,11 +151,11 @@ impl Linear {
         if coefficients + (self.constant.unsigned_abs() >> 28) >= 1 << 32 {
             return Shape::Any;
         }
-        let &[(a @ (1 | -1), x), (b @ (1 | -1), y), (c @ (1 | -1), z)] = &self.terms[..] else { return Shape::Modest };
+        let &[(a @ (1 | -1), x), (b @ (1 | -1), y), (c @ (1 | -1), z)] = &self.terms[..] else { return Shape::FitsI64 };
         let sign: i64 = a + b + c;
         if relation != Relation::Equals || sign.abs() != 1 || !triples::may_suit(heap, [x, y, z].map(IntVar::from_word))
         {
-            return Shape::Modest;
+            return Shape::FitsI64;
         }
         let (x, y, z) = if a != sign {
             (y, z, x)
@@ -267,11 +267,11 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     }
     if shape != Shape::Any
         && relation != Relation::Differs
-        && let Some(holds) = run_modest(solver, propagator, relation, addends, constant)
+        && let Some(holds) = run_in_i64(solver, propagator, relation, addends, constant)
     {
         return holds;
     }
-    run_exactly(solver, propagator)
+    run_in_i128(solver, propagator)
 }
 
 fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, constant: i64) -> Option<bool> {
@@ -283,9 +283,9 @@ fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, c
     holds
 }
 
-/// The commonest cases of [`run_exactly`], in `i64`. `None` for any other.
+/// The commonest cases of [`run_in_i128`], in `i64`. `None` for any other.
 #[inline(always)]
-fn run_modest(
+fn run_in_i64(
     solver: &mut Solver,
     propagator: Propagator,
     relation: Relation,
@@ -294,7 +294,7 @@ fn run_modest(
 ) -> Option<bool> {
     let (mut least, mut most, mut widest, mut count, mut open) = (constant, constant, 0, 0, 0);
     for Addend { coefficient, integer, .. } in solver.follow(first, |addend| addend.next) {
-        let (low, high) = integer.domain(solver).modest_ends(solver)?;
+        let (low, high) = integer.domain(solver).i29_ends(solver)?;
         let (low, high) = (coefficient.as_small() * low, coefficient.as_small() * high);
         (least, most, widest) = (least + low.min(high), most + low.max(high), widest.max((high - low).abs()));
         (count, open) = (count + 1, open + usize::from(low != high));
@@ -315,7 +315,7 @@ fn run_modest(
     let (rise, fall) = (-least, if is_equation { most } else { i64::MAX });
     let mut chain: Addends = first.filter(|_| widest > rise.min(fall));
     while let Some(Addend { coefficient, integer, next }) = chain.map(|addend| solver.read(addend)) {
-        let ((low, high), size) = (integer.domain(solver).modest_ends(solver)?, coefficient.as_small().abs());
+        let ((low, high), size) = (integer.domain(solver).i29_ends(solver)?, coefficient.as_small().abs());
         if (high - low) * size > rise.min(fall) {
             let (up, down) = if coefficient.as_small() > 0 { (rise, fall) } else { (fall, rise) };
             let [up, down] = [up, down].map(|slack| (if size == 1 { slack } else { slack / size }).min(high - low));
@@ -329,7 +329,7 @@ fn run_modest(
 }
 
 #[inline(never)]
-fn run_exactly(solver: &mut Solver, propagator: Propagator) -> bool {
+fn run_in_i128(solver: &mut Solver, propagator: Propagator) -> bool {
     let (relation, mut chain, constant) = parts(solver, propagator);
     // The least values of the sum and of its negation.
     let mut least: End = End { finite: constant, infinite_terms: 0 };
@@ -351,7 +351,9 @@ fn run_exactly(solver: &mut Solver, propagator: Propagator) -> bool {
         Relation::AtMost if negated.is_at_least(0) => return propagator.finish(solver),
         Relation::Equals if is_negative => return false,
         _ if is_positive => return false,
-        _ if open <= 1 || widest >= HUGE && is_nearly_known(solver, chain) => return settle(solver, propagator),
+        _ if open <= 1 || widest >= HUGE && has_at_most_one_open(solver, chain) => {
+            return solve_for_last(solver, propagator);
+        }
         Relation::Differs => return true,
         Relation::Equals if widest > WIDE && !is_divisible(solver, chain, constant) => return false,
         _ => {}
@@ -387,12 +389,12 @@ fn divide(low: i128, high: i128, coefficient: i64) -> Interval {
 }
 
 /// Whether at most one variable is not fixed, which rounded bounds do not tell.
-fn is_nearly_known(heap: &Heap, chain: Addends) -> bool {
+fn has_at_most_one_open(heap: &Heap, chain: Addends) -> bool {
     terms(heap, chain).filter(|(_, integer)| integer.value(heap).is_none()).nth(1).is_none()
 }
 
 /// Replaces a propagator that has at most one open variable by a change to its domain.
-fn settle(solver: &mut Solver, propagator: Propagator) -> bool {
+fn solve_for_last(solver: &mut Solver, propagator: Propagator) -> bool {
     let (relation, mut chain, mut constant) = parts(solver, propagator);
     let mut last = None;
     while let Some((coefficient, integer)) = next_term(solver, &mut chain) {

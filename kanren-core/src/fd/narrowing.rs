@@ -25,7 +25,7 @@ pub(super) fn project(formula: &Formula, at: usize, operands: &[Interval]) -> Ra
             .fold(operands[at].into(), |common: Ranges, part| common.meet(project(part, at, operands).parts())),
         Formula::Or(parts) => {
             let mut values: Vec<Interval> = Vec::new();
-            for part in parts.iter().filter(|part| part.verdict(&|at| operands[at]) != Some(false)) {
+            for part in parts.iter().filter(|part| part.decide(&|at| operands[at]) != Some(false)) {
                 values.extend_from_slice(project(part, at, operands).parts());
             }
             Ranges::union_of(values)

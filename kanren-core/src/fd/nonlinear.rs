@@ -3,7 +3,7 @@
 
 use std::sync::Mutex;
 
-use super::disjunction::{ShortBounds, post_simple};
+use super::disjunction::{InlineEnds, post_simple};
 use super::formula::{Factor, Formula, NoValue, Operator, Relation, Sum};
 use super::interval::Interval;
 use super::linear::Linear;
@@ -29,8 +29,8 @@ record! {
         formula: Handle<Formula>,
         /// A tuple of integer variables.
         operands: Word,
-        /// Whether the formula suits [`ShortBounds`].
-        is_plain: bool,
+        /// Whether the formula suits [`InlineEnds`].
+        is_simple: bool,
         supports: Option<Handle<Mutex<Supports>>>,
         /// Whether it would have supports if it were posted with only two variables left.
         awaits_pair: bool,
@@ -63,7 +63,7 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
     let tree: Tree = Tree {
         formula: Handle::of_static(solver, formula),
         operands: solver.tuple_of(&mentioned),
-        is_plain: ShortBounds::suit(formula),
+        is_simple: InlineEnds::suit(formula),
         supports: supports.map(|supports| Handle::new(solver, Mutex::new(supports))),
         awaits_pair: wants_table && count > 2,
     };
@@ -127,17 +127,17 @@ fn add_scaled(
 }
 
 pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
-    let tree @ Tree { formula, operands, is_plain, .. } = propagator.body(solver);
+    let tree @ Tree { formula, operands, is_simple, .. } = propagator.body(solver);
     let formula = formula.as_static(solver);
-    let short = if is_plain { ShortBounds::of(solver, operands) } else { None };
+    let inline = if is_simple { InlineEnds::of(solver, operands) } else { None };
     let parts = if let Formula::Or(parts) = formula { parts } else { std::slice::from_ref(formula) };
     let (mut possible, mut count) = (formula, 0);
     for part in parts {
-        let verdict = match &short {
-            Some(short) => short.verdict(part),
-            None => part.verdict(&|at| operand(solver, operands, at).bounds(solver)),
+        let outcome = match &inline {
+            Some(inline) => inline.decide(part),
+            None => part.decide(&|at| operand(solver, operands, at).bounds(solver)),
         };
-        match verdict {
+        match outcome {
             Some(true) => return propagator.finish(solver),
             Some(false) => {}
             None => (possible, count) = (part, count + 1),
@@ -145,9 +145,9 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     }
     match (formula, count) {
         (_, 0) => false,
-        (Formula::Or(_), 1) => propagator.finish(solver) && commit(solver, possible, operands, is_plain),
+        (Formula::Or(_), 1) => propagator.finish(solver) && commit(solver, possible, operands, is_simple),
         _ => keep_supported(solver, propagator, tree).unwrap_or_else(|| {
-            matches!(formula, Formula::Or(_)) && short.is_some_and(|short| short.open_count() > 1)
+            matches!(formula, Formula::Or(_)) && inline.is_some_and(|inline| inline.open_count() > 1)
                 || Undecided { propagator, formula, operands }.narrow(solver)
         }),
     }
@@ -196,10 +196,10 @@ fn filter(solver: &mut Solver, propagator: Propagator, Tree { formula, operands,
 }
 
 /// Posts the one alternative that is left.
-fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_plain: bool) -> bool {
+fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_simple: bool) -> bool {
     let simple = match formula {
-        Formula::And(parts) => Some(parts.iter().all(|part| commit(solver, part, operands, is_plain))),
-        Formula::Compare(relation, sum) if is_plain => post_simple(solver, *relation, sum, operands),
+        Formula::And(parts) => Some(parts.iter().all(|part| commit(solver, part, operands, is_simple))),
+        Formula::Compare(relation, sum) if is_simple => post_simple(solver, *relation, sum, operands),
         _ => None,
     };
     simple.unwrap_or_else(|| {
@@ -232,9 +232,9 @@ fn precedence(heap: &Heap, formula: &Formula, operands: Word) -> Option<Pair> {
 
 /// Replaces an `||` by one of its arms.
 pub(super) fn commit_to_arm(solver: &mut Solver, propagator: Propagator, arm: usize) -> bool {
-    let Tree { formula, operands, is_plain, .. } = propagator.body(solver);
+    let Tree { formula, operands, is_simple, .. } = propagator.body(solver);
     let Formula::Or(arms) = formula.as_static(solver) else { unreachable!("only an `||` has arms") };
-    propagator.finish(solver) && commit(solver, &arms[arm], operands, is_plain)
+    propagator.finish(solver) && commit(solver, &arms[arm], operands, is_simple)
 }
 
 /// A propagator whose formula may yet go either way.
@@ -322,7 +322,7 @@ impl Undecided {
                 integer if integer == last => part,
                 integer => integer.bounds(machine),
             };
-            self.formula.verdict(&bounds) == Some(true)
+            self.formula.decide(&bounds) == Some(true)
         };
         !last.domain(machine).ranges(machine).parts().iter().all(holds_throughout) || self.propagator.finish(machine)
     }

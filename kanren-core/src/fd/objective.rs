@@ -72,7 +72,7 @@ pub(super) fn choose(machine: &mut Machine, addends: Option<Ref<Addend>>) -> Opt
         own.integer.value(machine).is_none() && own.integer.is_bounded(machine) && !own.integer.is_retired(machine)
     };
     for Addend { integer, slope, .. } in machine.follow(addends, |own| own.next).filter(is_open).take(WINDOW) {
-        let regret: i128 = i128::from(slope.abs()) * first_gap(machine, integer, slope < 0);
+        let regret: i128 = i128::from(slope.abs()) * first_step(machine, integer, slope < 0);
         if regret > greatest {
             (best, greatest) = (Some((integer, slope < 0)), regret);
         }
@@ -82,17 +82,17 @@ pub(super) fn choose(machine: &mut Machine, addends: Option<Ref<Addend>>) -> Opt
 }
 
 /// How far apart the two lowest values of an open variable are, or the two highest.
-fn first_gap(heap: &Heap, integer: IntVar, is_highest: bool) -> i128 {
+fn first_step(heap: &Heap, integer: IntVar, is_highest: bool) -> i128 {
     if integer.domain(heap).is_interval() {
         return 1;
     }
-    let (Interval { low, high }, mut gap) = (integer.bounds(heap), i128::MAX);
+    let (Interval { low, high }, mut step) = (integer.bounds(heap), i128::MAX);
     integer.domain(heap).each_part(heap, |part| {
         let (near, far) =
             if is_highest { (high - part.high, high - part.low) } else { (part.low - low, part.high - low) };
         if far > 0 {
-            gap = gap.min(near.max(1));
+            step = step.min(near.max(1));
         }
     });
-    gap
+    step
 }

@@ -19,7 +19,7 @@ record! {
 /// Posts `x + offset` in `relation` to `y`. The offset must fit in a word.
 pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar, offset: i64) -> bool {
     let (kind, x_events, y_events) = match relation {
-        Relation::Differs => return super::gaps::post(solver, x, y, offset),
+        Relation::Differs => return super::disequalities::post(solver, x, y, offset),
         Relation::Equals if offset == 0 => return solver.machine.unify(x.variable(solver), y.variable(solver)),
         Relation::Equals => (Kind::Offset, event::ANY, event::ANY),
         Relation::AtMost => (Kind::Precedence, event::LOW, event::HIGH),
@@ -33,8 +33,8 @@ pub(super) fn post(solver: &mut Solver, relation: Relation, x: IntVar, y: IntVar
 #[inline]
 pub(super) fn run_precedence(solver: &mut Solver, propagator: Propagator) -> bool {
     let Pair { x, y, offset } = propagator.body(solver);
-    let (Some(before), Some(after)) = (x.domain(solver).short_bounds(), y.domain(solver).short_bounds()) else {
-        return run_long_precedence(solver, propagator);
+    let (Some(before), Some(after)) = (x.domain(solver).inline_ends(), y.domain(solver).inline_ends()) else {
+        return run_general_precedence(solver, propagator);
     };
     let ((x_low, x_high), (y_low, y_high)) = (before, after);
     if x_high + offset <= y_low || x_low == x_high || y_low == y_high {
@@ -45,7 +45,7 @@ pub(super) fn run_precedence(solver: &mut Solver, propagator: Propagator) -> boo
         && y.shrink(solver, after, (y_low.max(x_low + offset), y_high))
 }
 
-fn run_long_precedence(solver: &mut Solver, propagator: Propagator) -> bool {
+fn run_general_precedence(solver: &mut Solver, propagator: Propagator) -> bool {
     let Pair { x, y, offset } = propagator.body(solver);
     let offset = Interval::point(offset.into());
     if (x.bounds(solver) + offset).high <= y.bounds(solver).low {
@@ -62,22 +62,22 @@ pub(super) fn run_offset(solver: &mut Solver, propagator: Propagator) -> bool {
         propagator.finish(solver);
     }
     if x.domain(solver).bits().is_none() || y.domain(solver).bits().is_none() {
-        return run_long_offset(solver, propagator);
+        return run_general_offset(solver, propagator);
     }
     follow(solver, y, x, offset) && follow(solver, x, y, -offset)
 }
 
 #[inline(never)]
-fn run_long_offset(solver: &mut Solver, propagator: Propagator) -> bool {
+fn run_general_offset(solver: &mut Solver, propagator: Propagator) -> bool {
     let Pair { x, y, offset } = propagator.body(solver);
     let size = |heap: &Heap, integer: IntVar| integer.domain(heap).size(heap);
     let (smaller, larger, offset) = if size(solver, x) <= size(solver, y) { (x, y, offset) } else { (y, x, -offset) };
     // A second run would find nothing new, unless an end lies outside `i64`.
-    let is_modest: bool = smaller.domain(solver).modest_ends(solver).is_some();
-    propagator.set_scheduled(solver, is_modest);
+    let is_final: bool = smaller.domain(solver).i29_ends(solver).is_some();
+    propagator.set_scheduled(solver, is_final);
     let holds: bool = follow(solver, larger, smaller, offset)
-        && (is_modest && size(solver, x) == size(solver, y) || follow(solver, smaller, larger, -offset));
-    if is_modest {
+        && (is_final && size(solver, x) == size(solver, y) || follow(solver, smaller, larger, -offset));
+    if is_final {
         propagator.set_scheduled(solver, false);
     }
     holds
@@ -90,7 +90,7 @@ fn follow(solver: &mut Solver, follower: IntVar, leader: IntVar, offset: i64) ->
         (Some(own), Some(bits), 0..64) => follower.replace_bits(solver, own, own & bits << offset),
         (Some(own), Some(bits), -63..0) => follower.replace_bits(solver, own, own & bits >> -offset),
         _ if domain.is_interval() => follower.restrict(solver, domain.bounds(solver) + Interval::point(offset.into())),
-        _ if domain.modest_ends(solver).and(follower.domain(solver).narrow_ends(solver)).is_some() => {
+        _ if domain.i29_ends(solver).and(follower.domain(solver).chunkable_ends(solver)).is_some() => {
             follower.retain(solver, |heap, from| domain.chunk(heap, from - offset))
         }
         _ => follower.intersect(solver, domain.ranges(solver).shifted(offset.into()).parts()),

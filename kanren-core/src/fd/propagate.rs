@@ -4,7 +4,7 @@ use super::backlog::{self, Wave};
 use super::propagator::Propagator;
 use super::solver::{Agenda, Failure, Solver};
 use super::variable::IntVar;
-use super::{contradiction, cycles, dispatch, gaps};
+use super::{contradiction, cycles, disequalities, dispatch};
 use crate::machine::Machine;
 
 /// After this many runs without progress, bounds may be chasing one another round a cycle.
@@ -58,7 +58,7 @@ fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
     loop {
         let holds = if let Some(&fixed) = agenda.fixed.get(announced) {
             announced += 1;
-            gaps::enforce(&mut Solver { machine, agenda }, fixed)
+            disequalities::enforce(&mut Solver { machine, agenda }, fixed)
         } else if let Some(propagator) = (Solver { machine, agenda }).take_next() {
             agenda.idle_runs += 1;
             (!agenda.idle_runs.is_multiple_of(SUSPICIOUS) || reconsider(machine, agenda, propagator))

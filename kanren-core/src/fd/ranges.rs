@@ -73,10 +73,10 @@ impl Ranges {
         Self { parts: common }
     }
 
-    /// As [`Interval::widened`].
-    pub(crate) fn widened(self) -> Self {
+    /// As [`Interval::rounded_beyond_i64`].
+    pub(crate) fn rounded_beyond_i64(self) -> Self {
         let fits = self.bounds().meet(Interval::I64) == self.bounds();
-        if fits { self } else { self.parts.into_iter().map(Interval::widened).collect() }
+        if fits { self } else { self.parts.into_iter().map(Interval::rounded_beyond_i64).collect() }
     }
 }
 

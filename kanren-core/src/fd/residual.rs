@@ -10,7 +10,7 @@ use super::propagate::solve;
 use super::propagator::Propagator;
 use super::rule::Rule;
 use super::variable::IntVar;
-use super::{dispatch, gaps, print};
+use super::{disequalities, dispatch, print};
 use crate::machine::{Field, Heap, Machine, Word};
 use crate::term::{Namer, Term, Var, View, sorting};
 
@@ -76,15 +76,16 @@ impl Residual {
     }
 }
 
-fn open_gaps(heap: &Heap, integer: IntVar) -> impl Iterator<Item = (IntVar, i64)> {
-    gaps::of(heap, integer).into_iter().filter(|(other, _)| other.value(heap).is_none())
+fn open_disequalities(heap: &Heap, integer: IntVar) -> impl Iterator<Item = (IntVar, i64)> {
+    disequalities::of(heap, integer).into_iter().filter(|(other, _)| other.value(heap).is_none())
 }
 
 impl IntVar {
     /// All that is known of the variable, less the propagators that have been `seen`.
     pub(crate) fn rules(self, machine: &mut Machine, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
         let (domain, mut rules) = (self.domain(machine).ranges(machine), rules_on(machine, self, seen));
-        let is_constrained = self.propagators(machine).next().is_some() || open_gaps(machine, self).next().is_some();
+        let is_constrained =
+            self.propagators(machine).next().is_some() || open_disequalities(machine, self).next().is_some();
         if domain.parts() != [Interval::ALL] || !is_constrained {
             rules.push((Rule::In(domain), vec![self.variable(machine)]));
         }
@@ -122,7 +123,7 @@ fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) 
     for propagator in propagators {
         rules.extend(dispatch::describe(machine, propagator));
     }
-    for (other, offset) in open_gaps(machine, integer) {
+    for (other, offset) in open_disequalities(machine, integer) {
         rules.push((Rule::pair(Relation::Differs, offset), vec![integer.variable(machine), other.variable(machine)]));
     }
     rules.retain(|(rule, operands)| !follows_from_bounds(machine, rule, operands));
@@ -135,7 +136,7 @@ fn follows_from_bounds(heap: &Heap, rule: &Rule, operands: &[Word]) -> bool {
     let Rule::Linear { relation, coefficients, constant } = rule else { return false };
     let term = |(&by, &operand)| Interval::between(by, by) * IntVar::bounds_of(heap, operand);
     let sum = coefficients.iter().zip(operands).map(term).fold(Interval::point(*constant), |sum, term| sum + term);
-    relation.verdict(sum) == Some(true)
+    relation.decide(sum) == Some(true)
 }
 
 impl fmt::Display for Residual {

@@ -38,7 +38,7 @@ pub(super) struct Agenda {
 pub(super) enum Failure {
     Propagator(Propagator),
     /// A `!=` between these.
-    Gap([IntVar; 2]),
+    Disequality([IntVar; 2]),
 }
 
 impl Agenda {
@@ -129,12 +129,12 @@ impl IntVar {
     #[inline]
     pub(super) fn restrict(self, solver: &mut Solver, limits: Interval) -> bool {
         let domain = self.domain(solver);
-        let Some((low, high)) = domain.short_bounds() else { return self.restrict_long(solver, limits) };
+        let Some((low, high)) = domain.inline_ends() else { return self.restrict_in_heap(solver, limits) };
         let new = limits.meet(Interval::between(low, high));
         !new.is_empty() && self.shrink(solver, (low, high), (new.low as i64, new.high as i64))
     }
 
-    /// Moves the ends of a domain with [`short_bounds`](Domain::short_bounds) from `old` in to `new`.
+    /// Moves the ends of a domain with [`inline_ends`](Domain::inline_ends) from `old` in to `new`.
     #[inline(always)]
     pub(super) fn shrink(self, solver: &mut Solver, old: (i64, i64), new: (i64, i64)) -> bool {
         old == new || self.move_ends(solver, old, new)
@@ -147,25 +147,25 @@ impl IntVar {
         }
         let events = event::of_change(low != old_low, high != old_high, low == high);
         solver.agenda.range_changes += 1;
-        self.replace(solver, Domain::of_short(low, high), events)
+        self.replace(solver, Domain::of_i29_interval(low, high), events)
     }
 
-    fn restrict_long(self, solver: &mut Solver, limits: Interval) -> bool {
+    fn restrict_in_heap(self, solver: &mut Solver, limits: Interval) -> bool {
         let domain = self.domain(solver);
         let old = domain.bounds(solver);
         let new = old.meet(limits);
         if new == old || new.is_empty() {
             return new == old;
         }
-        if domain.is_long_bits() {
+        if domain.is_chunked() {
             return self.retain(solver, |_, from| chunk_of_range(new.low as i64, new.high as i64, from));
         }
         if !domain.is_interval() || !new.fits() {
             return self.intersect(solver, &[limits]);
         }
-        let new = new.widened();
+        let new = new.rounded_beyond_i64();
         let domain = Domain::of_interval(solver, new);
-        new == old || self.replace_long(solver, domain, old, new)
+        new == old || self.replace_any(solver, domain, old, new)
     }
 
     /// Keeps the values in any of the intervals of `allowed`.
@@ -176,7 +176,7 @@ impl IntVar {
             let masks = inside.filter(|part| !part.is_empty()).map(|part| bit_range(part.low as i64, part.high as i64));
             return self.replace_bits(solver, bits, bits & masks.fold(0, |all, mask| all | mask));
         }
-        if let Some(ends) = domain.narrow_ends(solver) {
+        if let Some(ends) = domain.chunkable_ends(solver) {
             let chunks: Chunks = Chunks::of(allowed, ends);
             return solver.charge(allowed.len()) && self.retain(solver, |_, from| chunks.at(from));
         }
@@ -189,37 +189,37 @@ impl IntVar {
         if new.is_point() && !new.fits() {
             return solver.raise(overflow());
         }
-        let ranges = ranges.widened();
+        let ranges = ranges.rounded_beyond_i64();
         let new = ranges.bounds();
         if new == old && ranges == domain.ranges(solver) {
             return true;
         }
         let domain = Domain::of_ranges(solver, ranges);
-        self.replace_long(solver, domain, old, new)
+        self.replace_any(solver, domain, old, new)
     }
 
-    /// Keeps the values of a [narrow](Domain::narrow_ends) domain that `allowed` gives, for each 58 from some value on.
+    /// Keeps the values of a [narrow](Domain::chunkable_ends) domain that `allowed` gives, for each 58 from some value on.
     #[inline]
     pub(super) fn retain(self, solver: &mut Solver, allowed: impl Fn(&Heap, i64) -> u64) -> bool {
         let old: Domain = self.domain(solver);
         if let Some(bits) = old.bits() {
             return self.replace_bits(solver, bits, bits & allowed(solver, 0));
         }
-        let ends: (i64, i64) = old.narrow_ends(solver).expect("the domain is narrow");
+        let ends: (i64, i64) = old.chunkable_ends(solver).expect("the domain is narrow");
         let new: Option<Domain> =
             Domain::of_chunks(solver, ends, |heap, from| old.chunk(heap, from) & allowed(heap, from));
-        new.is_some_and(|new| new.size(solver) == old.size(solver) || self.replace_narrow(solver, new, ends))
+        new.is_some_and(|new| new.size(solver) == old.size(solver) || self.replace_chunkable(solver, new, ends))
     }
 
-    fn replace_narrow(self, solver: &mut Solver, domain: Domain, (old_low, old_high): (i64, i64)) -> bool {
-        let (low, high) = domain.modest_ends(solver).expect("the domain is narrow");
+    fn replace_chunkable(self, solver: &mut Solver, domain: Domain, (old_low, old_high): (i64, i64)) -> bool {
+        let (low, high) = domain.i29_ends(solver).expect("the domain is narrow");
         solver.agenda.range_changes += 1;
         self.replace(solver, domain, event::of_change(low != old_low, high != old_high, low == high))
     }
 
     pub(super) fn remove(self, solver: &mut Solver, value: i128) -> bool {
         let domain = self.domain(solver);
-        match (domain.bits(), domain.short_bounds()) {
+        match (domain.bits(), domain.inline_ends()) {
             (None, Some(old @ (low, high))) if value == low.into() => {
                 low < high && self.shrink(solver, old, (low + 1, high))
             }
@@ -233,7 +233,7 @@ impl IntVar {
         let (bounds, below, above) = (self.bounds(solver), Interval::at_most(value - 1), Interval::at_least(value + 1));
         if value == bounds.low || value == bounds.high {
             self.restrict(solver, if value == bounds.low { above } else { below })
-        } else if self.domain(solver).narrow_ends(solver).is_some() {
+        } else if self.domain(solver).chunkable_ends(solver).is_some() {
             self.retain(solver, |_, from| !chunk_of_range(value as i64, value as i64, from))
         } else {
             self.intersect(solver, &[below, above])
@@ -252,7 +252,7 @@ impl IntVar {
         self.replace(solver, Domain::of_bits(new), events)
     }
 
-    fn replace_long(self, solver: &mut Solver, domain: Domain, old: Interval, new: Interval) -> bool {
+    fn replace_any(self, solver: &mut Solver, domain: Domain, old: Interval, new: Interval) -> bool {
         let mut events = event::of_change(new.low != old.low, new.high != old.high, new.is_point());
         if events & event::LOW != 0 && old.low == -INFINITY || events & event::HIGH != 0 && old.high == INFINITY {
             events |= event::PROGRESS;

@@ -20,7 +20,7 @@ impl Set {
     #[inline(always)]
     fn of(heap: &Heap, integer: IntVar) -> Option<Self> {
         let domain = integer.domain(heap);
-        let (low, high) = domain.modest_ends(heap).filter(|(low, high)| high - low < 2 * BITS)?;
+        let (low, high) = domain.i29_ends(heap).filter(|(low, high)| high - low < 2 * BITS)?;
         let upper: u64 = if high - low < BITS { 0 } else { domain.chunk(heap, low + BITS) };
         Some(Self { integer, low, bits: u128::from(upper) << BITS | u128::from(domain.chunk(heap, low)) })
     }

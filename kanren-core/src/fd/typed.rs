@@ -211,7 +211,7 @@ impl Declaration {
 
     /// Raises the error for `found`, which is not of the type. Gives `false`.
     #[cold]
-    pub(super) fn refuse(self, machine: &mut Machine, found: Word) -> bool {
+    pub(super) fn raise_wrong_type(self, machine: &mut Machine, found: Word) -> bool {
         let wanted: String = format!("`{}`", self.schema.as_static(machine).name());
         let site: Option<&Site> = self.site.map(|site| site.as_static(machine));
         let found: String = describe(machine, found);

@@ -19,7 +19,7 @@ record! {
     pub(super) struct Knowledge {
         pub(super) domain: Slot<Domain>,
         variable: Word,
-        pub(super) gaps: Slot<Option<Ref<Gap>>>,
+        pub(super) disequalities: Slot<Option<Ref<Disequality>>>,
         /// [`RETIRED`] once the variable has been unified with another, whose record has taken over.
         pub(super) subscribers: Slot<Option<Ref<Subscriber>>>,
     }
@@ -44,11 +44,11 @@ record! {
     }
 
     /// On `x`: `other` is not `x + base + i` for any bit `i` of `offsets`.
-    pub(super) struct Gap {
+    pub(super) struct Disequality {
         pub(super) other: IntVar,
         pub(super) base: i64,
         pub(super) offsets: u64,
-        pub(super) next: Option<Ref<Gap>>,
+        pub(super) next: Option<Ref<Disequality>>,
     }
 
     pub(super) struct Subscriber {
@@ -89,8 +89,13 @@ impl IntVar {
         }
         let value = Interval::point(integer(machine, variable)?.into());
         let domain = Domain::of_interval(machine, value);
-        let (domain, gaps) = (machine.slot(domain), machine.slot(None));
-        Some(Self(machine.add(Knowledge { domain, variable, gaps, subscribers: Slot::from_word(gaps.word()) })))
+        let (domain, disequalities) = (machine.slot(domain), machine.slot(None));
+        Some(Self(machine.add(Knowledge {
+            domain,
+            variable,
+            disequalities,
+            subscribers: Slot::from_word(disequalities.word()),
+        })))
     }
 
     /// The words of the integer variables for all of `terms`.
@@ -120,8 +125,8 @@ impl IntVar {
     /// Makes an unbound variable an integer with more than one value. `None` if its sort rules that out.
     #[inline]
     pub(super) fn with_domain(machine: &mut Machine, variable: Word, domain: Domain) -> Option<Self> {
-        let (domain, gaps, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
-        let (knowledge, site) = (Knowledge { domain, variable, gaps, subscribers }, machine.keep_site());
+        let (domain, disequalities, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
+        let (knowledge, site) = (Knowledge { domain, variable, disequalities, subscribers }, machine.keep_site());
         let history = machine.slot(None);
         let integer = Self(machine.add(Sourced { knowledge, site, history }).cast());
         machine.add_to_store(integer);
@@ -130,7 +135,7 @@ impl IntVar {
 
     /// Raises the error for the binding of its variable to `value`, which is no integer. Gives `false`.
     #[cold]
-    pub(super) fn refuse(self, machine: &mut Machine, value: Word) -> bool {
+    pub(super) fn raise_not_an_integer(self, machine: &mut Machine, value: Word) -> bool {
         machine.posting(self.site(machine), |machine| not_an_integer(machine, value))
     }
 

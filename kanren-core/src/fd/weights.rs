@@ -67,7 +67,7 @@ impl Weights {
     pub(super) fn blame(self, heap: &mut Heap, choice: &[IntVar], failure: Option<Failure>) {
         let mut involved: Vec<IntVar> = match failure {
             Some(Failure::Propagator(propagator)) => dispatch::parts(heap, propagator).1,
-            Some(Failure::Gap(pair)) => pair.into(),
+            Some(Failure::Disequality(pair)) => pair.into(),
             None => choice.into(),
         };
         if involved.len() > 2 && involved.iter().any(|integer| integer.value(heap).is_none()) {
