@@ -1,4 +1,4 @@
-//! Addition and subtraction, by a ripple-carry adder.
+//! Addition and subtraction, by a ripple-carry adder. A number is a list of bits, lowest first, with no final zero.
 
 use crate::{defne, defrel};
 

@@ -1,4 +1,4 @@
-//! The order of numbers.
+//! The order of numbers. A number is a list of bits, lowest first, with no zero at the end. Its *width* is its length.
 
 use super::add::pluso;
 use super::width::{as_wide, narrower};

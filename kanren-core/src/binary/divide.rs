@@ -1,4 +1,4 @@
-//! Long division.
+//! Long division. A number is a list of bits, lowest first, with no zero at the end. Its *width* is its length.
 
 use super::add::{minuso, pluso};
 use super::compare::lto;
@@ -35,7 +35,8 @@ defne! {
 }
 
 defrel! {
-    /// As `divo`, where `n` is wider than `m`. Settles the low bits of the quotient, then divides what is left.
+    /// As `divo`, where `n` is wider than `m`. Cuts `n` and the quotient one bit past the width of the remainder,
+    /// solves for the low parts, and then divides the high part of `n`.
     fn divide_wide(n, m, quotient, remainder) {
         fresh!(|n_low, n_high, quotient_low, quotient_high, product| {
             split(n, remainder, n_low, n_high);

@@ -21,7 +21,8 @@
 //!
 //! The algorithms are those of Kiselyov, Byrd, Friedman and Shan, *Pure, Declarative, and Constructive Arithmetic
 //! Relations*, with the clauses and goals in the order of *The Reasoned Schemer*, 2nd edition. Its tests for a positive
-//! number and for one above 1 are written out, as `[_, ..]` and `[_, _, ..]`, so that they take part in choosing clauses.
+//! number and for one above 1 are written out, as `[_, ..]` and `[_, _, ..]`, so that they take part in choosing
+//! clauses.
 
 mod add;
 mod compare;

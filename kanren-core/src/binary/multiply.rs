@@ -1,4 +1,4 @@
-//! Multiplication, by shifting and adding.
+//! Multiplication, by shifting and adding. A number is a list of bits, lowest first, with no zero at the end.
 
 use super::add::pluso;
 use crate::{defne, defrel};
@@ -42,7 +42,7 @@ defne! {
         }),
     }
 
-    /// `partial` is narrower than `product`, and no wider than `n` and `m` together.
+    /// `partial` is narrower than `product`, and no wider than `n` and `m` together. That bound makes the search end.
     fn bounded(partial, product, n, m) {
         ([], [_, ..], _, _),
         ([_, ..partial_rest], [_, ..product_rest], _, _) => matche!((n, m) {

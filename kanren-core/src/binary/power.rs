@@ -1,4 +1,4 @@
-//! Logarithms and powers.
+//! Logarithms and powers. A number is a list of bits, lowest first, with no zero at the end. Its *width* is its length.
 
 use super::add::pluso;
 use super::compare::{leo, lto};
@@ -40,7 +40,8 @@ defne! {
         (_, _, _, _) => { leo([1, 1], base); narrower(base, n); log_above_two(n, base, exponent, remainder) },
     }
 
-    /// `exponent` is the logarithm of `n`, rounded down, to the base `2.pow(ones.len() + 1)`.
+    /// `exponent` is the logarithm of `n`, rounded down, to the base `2.pow(ones.len() + 1)`. Each call finds the
+    /// lowest bit of the exponent, and squares the base.
     fn log_two(n, ones, exponent) {
         ([1], _, []),
         (_, _, _) => { n == [_, _, ..]; exponent == [1]; split(n, ones, _, [1]) },

@@ -1,4 +1,5 @@
-//! How many bits numbers have. Bounding widths before values is what makes the arithmetic end.
+//! How many bits numbers have. Bounding widths before values is what makes the arithmetic end. A number is a list of
+//! bits, lowest first, with no zero at the end.
 
 use crate::{defne, defrel};
 

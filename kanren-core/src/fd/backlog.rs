@@ -1,15 +1,17 @@
 //! Changes of bounds whose propagation has been put off.
 //!
-//! A chain such as `x < y && y < z && ...` is often posted link by link, and each link sends a *wave* down all the others.
-//! So a branch that has had many long waves cuts them short, and catches up ever more rarely: the latest wave then does
-//! for all. It cuts short only those that move one end of the domains. Along a chain, the other end is enough to tell
-//! a failure or a fixed variable.
+//! A chain such as `x < y && y < z && ...` is often posted link by link, and each link sends a *wave* of new bounds
+//! down all the others, which is quadratic. So a branch that has had many long waves cuts them short, and catches up
+//! ever more rarely: the latest wave then does for all. It puts off changes to lower bounds or to upper bounds, never
+//! both. Along a chain, the other end is enough to tell a failure or a fixed variable.
+//!
+//! The machine keeps one such record for each branch, so `declare.rs` keeps the work that it puts off here too.
 
 use super::propagator::event;
 use super::variable::Subscriber;
 use crate::machine::{Field, Machine, Ref, Word, record};
 
-/// A wave is long after this many runs without progress.
+/// A wave is long after this many runs of propagators without [`event::PROGRESS`].
 pub(super) const LONG: u32 = 32;
 /// A branch runs this many long waves in full.
 const IN_FULL: u64 = 64;
@@ -17,10 +19,12 @@ const IN_FULL: u64 = 64;
 /// What is to become of the current propagation.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Wave {
+    /// It runs in full.
     #[default]
     Full,
     /// It is that of a new constraint, and has not been long so far.
     Short,
+    /// It has grown long, and the rest of it is put off where it can be.
     CutShort,
     /// It runs in full, and then the backlog does.
     CatchingUp,
@@ -30,10 +34,10 @@ record! {
     #[derive(Default)]
     struct Backlog {
         long_waves: u64,
-        /// The events that have not been told.
+        /// The events that have been put off, and the subscribers who have yet to be told of them.
         events: i64,
         untold: Option<Ref<Untold>>,
-        /// The latest term whose type has yet to be imposed on its parts.
+        /// The latest entry in the log of `declare.rs`: the terms whose parts have yet to be given their types.
         log: Option<Word>,
     }
 
@@ -60,7 +64,8 @@ pub(super) fn set_log(machine: &mut Machine, log: Option<Word>) {
     save(machine, Backlog { log, ..load(machine) });
 }
 
-/// Whether to tell `subscribers` of `events` only later, when a wave has grown long.
+/// For a wave that has grown long: decides what becomes of the `wave`, and puts `subscribers` on the backlog if they
+/// can wait to be told of `events`. `false` if they must be told now.
 #[cold]
 pub(super) fn put_off(machine: &mut Machine, wave: &mut Wave, subscribers: Ref<Subscriber>, events: i64) -> bool {
     let is_link = |Subscriber { propagator, .. }| propagator.kind().is_pair() || !propagator.is_alive(machine);

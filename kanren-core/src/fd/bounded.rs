@@ -1,4 +1,5 @@
-//! The constraints that an answer may not leave on an unbounded variable.
+//! The constraints that an answer may not leave on an unbounded variable: `fd::count`, `dot`, `disjoint` and
+//! `cumulative`. A later goal may still give the bounds, so posting one only leaves a note for the end of the branch.
 
 use super::variable::IntVar;
 use crate::machine::{Handle, Heap, Machine, Word, record};
@@ -30,7 +31,7 @@ impl NeedsBounds {
         heap.items(self.variables).any(|variable| !IntVar::bounds_of(heap, variable).is_bounded())
     }
 
-    /// Raises an error if a constraint of this branch is still on an unbounded variable.
+    /// `false` after raising an error, for the oldest constraint of this branch that still has an unbounded variable.
     pub(crate) fn check_all(machine: &mut Machine) -> bool {
         let unmet: Option<Self> = machine.stored().only(machine).filter(|own: &Self| own.is_unmet(machine)).last();
         unmet.is_none_or(|Self { name, site, .. }| {

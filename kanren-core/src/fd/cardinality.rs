@@ -1,8 +1,10 @@
-//! Several `fd::count`s of known values over one list, as one propagator.
+//! Several `fd::count`s of known values over one list, as one propagator, which `count.rs` starts. An item is *open*
+//! while it has more than one value. A `bool` result is `false` if the counts cannot hold.
 //!
-//! Each total is bounded as it would be alone, and also by what the others leave. Then two matchings tell whether the totals
-//! can be met together: one gives each item a value that has room, and one gives each value the items that it lacks. See
-//! Quimper, López-Ortiz, van Beek and Golynski, *Improved Algorithms for the Global Cardinality Constraint*, 2004.
+//! Each total is bounded as it would be alone, and also by what the others leave. Then two matchings tell whether the
+//! totals can be met together: one gives each item a value that has room, and one gives each value the items that it
+//! lacks. See Quimper, López-Ortiz, van Beek and Golynski, *Improved Algorithms for the Global Cardinality Constraint*,
+//! 2004.
 
 use std::ops::Range;
 
@@ -40,11 +42,12 @@ struct Candidate {
     is_covered: bool,
 }
 
+/// The state of the items at the start of a run.
 struct Survey {
-    /// By value.
+    /// Sorted by value.
     tallies: Vec<Tally>,
     candidates: Vec<Candidate>,
-    /// The positions in `tallies` of the values of each candidate.
+    /// The counted values of each candidate in turn, as ranges of positions in `tallies`.
     spans: Vec<Range<usize>>,
 }
 
@@ -58,7 +61,7 @@ pub(super) fn start(solver: &mut Solver, items: Word, value: IntVar, total: IntV
     propagator
 }
 
-/// Adds the count of a known value.
+/// Adds the count of a known value. If that is counted already, the two totals are unified.
 pub(super) fn add(solver: &mut Solver, propagator: Propagator, value: IntVar, total: IntVar) -> bool {
     let same = counts(solver, propagator).find(|counted| counted.value.value(solver) == value.value(solver));
     if let Some(counted) = same {
@@ -137,6 +140,7 @@ impl Survey {
         self.tallies.iter().map(demand).collect()
     }
 
+    /// A total gets at least the covered candidates that the others cannot take, and at most those that they can spare.
     fn bound_totals(&self, solver: &mut Solver) -> bool {
         let demands: Vec<Interval> = self.demands(solver);
         let (least, most) = demands.iter().fold((0, 0), |(least, most), own| (least + own.low, most + own.high));
@@ -169,6 +173,7 @@ impl Survey {
         }
     }
 
+    /// The two matchings.
     fn can_be_met(&self, heap: &Heap) -> bool {
         let demands: Vec<Interval> = self.demands(heap);
         let covered: Vec<&Candidate> = self.candidates.iter().filter(|candidate| candidate.is_covered).collect();
@@ -178,6 +183,9 @@ impl Survey {
     }
 
     /// Whether `wanted` of the `candidates` can get values, if each value has this much `room`.
+    ///
+    /// Each candidate in turn looks for an augmenting path: it takes a value with room, or else a full one whose holder
+    /// can move on in the same way.
     fn can_match(&self, mut wanted: i128, candidates: &[&Candidate], mut room: Vec<i128>) -> bool {
         let values = |at: usize| self.spans[candidates[at].spans.clone()].iter().cloned().flatten();
         let mut given: Vec<Option<usize>> = vec![None; candidates.len()];
@@ -192,6 +200,7 @@ impl Survey {
                 if let Some(mut value) = values(at).find(|&value| room[value] > 0) {
                     (room[value], wanted) = (room[value] - 1, wanted - 1);
                     if at != first {
+                        // Back along the path, each candidate takes the value that the one after it has left.
                         while let Some(left) = given[at].replace(value) {
                             (at, value) = (taker[left].expect("the search came through that value"), left);
                         }

@@ -1,7 +1,8 @@
-//! `fd::circuit`: the successors differ, no path closes early, and every place can reach every other.
+//! The propagator of `fd::circuit`: the successors differ, no path closes early, and every place can reach every other.
+//! `next[place]` is the successor of a place. A `bool` result is `false` if there can be no circuit.
 //!
-//! If 0 leads to 3 and 3 to 1, then 1 may not lead to 0 unless those are all the places. See Caseau and Laburthe, *Solving
-//! Small TSPs with Constraints*, 1997.
+//! If 0 leads to 3 and 3 to 1, then 1 may not lead to 0 unless those are all the places. See Caseau and Laburthe,
+//! *Solving Small TSPs with Constraints*, 1997.
 
 use super::distinct;
 use super::domain::{BITS, Domain, is_chunkable};
@@ -44,7 +45,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
             return false;
         }
     }
-    // After a change, the next run will know more.
+    // After a change, the next run will know more. The test of connection needs domains that fit in chunks of bits.
     solver.charge(next.len() * next.len().div_ceil(BITS as usize))
         && (propagator.is_scheduled(solver) || !is_chunkable(0, next.len() as i64) || is_connected(solver, &next))
 }
@@ -52,13 +53,15 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
 /// Whether place 0 leads to all the others, and all lead back to it.
 fn is_connected(heap: &Heap, next: &[IntVar]) -> bool {
     let width: usize = BITS as usize;
+    // The possible successors of a place, in chunks of 58 bits, each with its index. `marked` has the same form.
     let roads = |place: usize| {
         let domain: Domain = next[place].domain(heap);
-        let (low, high) = domain.i29_ends(heap).expect("the domain is narrow");
+        let (low, high) = domain.i29_ends(heap).expect("the domain is chunkable");
         (low / BITS..high / BITS + 1).map(move |at| (at as usize, domain.chunk(heap, at * BITS)))
     };
     let (mut marked, mut order): (Vec<u64>, Vec<usize>) =
         (vec![0; next.len().div_ceil(width)], Vec::with_capacity(next.len()));
+    // Breadth first from place 0.
     marked[0] = 1;
     order.push(0);
     for done in 0..next.len() {
@@ -70,7 +73,8 @@ fn is_connected(heap: &Heap, next: &[IntVar]) -> bool {
     }
     marked.fill(0);
     marked[0] = 1;
-    // The places that were reached last tend to be the nearest to the way back.
+    // Now a mark means that a place leads back to 0, and `order` keeps the others. Those that were reached last tend to
+    // be the nearest to the way back.
     order.reverse();
     order.pop();
     while !order.is_empty() {

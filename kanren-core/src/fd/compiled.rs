@@ -1,4 +1,9 @@
-//! What `fd!` expands to.
+//! What `fd!` expands to. A function that takes the `Machine` posts a constraint, and gives `false` if that cannot hold
+//! or after raising an error. One that takes only the `Heap` is a shortcut for known operands, and gives `None` for
+//! others.
+//!
+//! A *kind* is the Rust type that stands for a term's type in the checks that the macros write, such as `i64` for any
+//! integer. An integer is *small* if it fits in a word.
 
 use super::declare::impose_types;
 use super::enumeration::Enumeration;
@@ -80,6 +85,7 @@ pub fn linear<const N: usize>(
     are_compared: bool,
 ) -> bool {
     'known: {
+        // `open` is the one operand that is not a small integer, with its coefficient.
         let (Ok(mut sum), mut open) = (i64::try_from(constant), None) else { break 'known };
         for at in 0..N {
             let operand = machine.walk(operands[at]);
@@ -128,8 +134,8 @@ fn post(machine: &mut Machine, site: &'static Site, constraint: impl FnOnce(&mut
     impose_types(machine) && machine.posting(Some(site), |machine| solve_lazily(machine, constraint))
 }
 
-/// Runs `goal` with integers in place of the `operands` that are values of an enumeration. Each of `classes` has the positions
-/// of operands that the goal only compares with one another.
+/// Runs `goal` with integers in place of the `operands` that are values of an enumeration. Each of `classes` has the
+/// positions of operands that the goal only compares with one another.
 #[inline(never)]
 pub fn on_integers<const N: usize>(
     search: &mut Search,
@@ -226,7 +232,7 @@ pub fn within(machine: &mut Machine, site: &'static Site, words: [Word; 3], is_i
     is_within(machine, words, is_inclusive).unwrap_or_else(|| post(machine, site, |solver| request.post(solver)))
 }
 
-/// The verdict of [`within`], if its terms are known and small.
+/// Whether [`within`] holds, if its terms are known and small.
 #[inline]
 pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: bool) -> Option<bool> {
     let end = |end: Word, none: i64| if end == Word::WILDCARD { Some(none) } else { known(heap, end) };
@@ -234,14 +240,14 @@ pub fn is_within(heap: &Heap, [subject, low, high]: [Word; 3], is_inclusive: boo
     Some(low <= subject && subject - i64::from(is_inclusive) < high)
 }
 
-/// `subject in 0..`, if it is declared as unsigned, under so many levels of lists.
+/// `subject in 0..`, for unsigned integers under `depth` levels of lists. With no `depth`, the type is not unsigned.
 #[inline(always)]
 pub fn not_negative(depth: &Option<u32>, machine: &mut Machine, site: &'static Site, subject: Word) -> bool {
     let Some(depth) = depth else { return true };
     within(machine, site, [subject, Word::small(0), Word::WILDCARD], false, depth)
 }
 
-/// The verdict of [`not_negative`].
+/// Whether [`not_negative`] holds, if that is plain already.
 #[inline(always)]
 pub fn is_not_negative(depth: &Option<u32>, heap: &Heap, subject: Word) -> Option<bool> {
     if depth.is_some() { Some(known(heap, subject)? >= 0) } else { Some(true) }

@@ -1,9 +1,11 @@
-//! Choosing which of two tasks goes first. Unlike a start, that has two sides whatever the unit of time is.
+//! Choosing which of two tasks goes first, for a labelling's guide to fork on. Unlike a fork on the value of a start,
+//! that has two sides whatever the unit of time is. An order is a *precedence*, `x + offset <= y`, on two starts.
 //!
-//! With every task at its earliest start, some may need more of a resource than it has. One of those must end before another
-//! starts, since intervals that overlap in pairs share a moment. The *conflict* with the least slack for its weight is resolved
-//! first. See Laborie, *Complete MCS-Based Search*, 2005, and Grimes and Hebrard, *Solving Variants of the Job Shop Scheduling
-//! Problem through Conflict-Directed Search*, 2015.
+//! With every task at its earliest start, some may need more of a resource than it has. One of those must end before
+//! another starts, since intervals that overlap in pairs share a moment. The *conflict* with the least slack for its
+//! weight is resolved first, where a variable's *weight* grows with the failures that it takes part in. See Laborie,
+//! *Complete MCS-Based Search*, 2005, and Grimes and Hebrard, *Solving Variants of the Job Shop Scheduling Problem
+//! through Conflict-Directed Search*, 2015.
 
 use std::cmp::Reverse;
 
@@ -24,7 +26,7 @@ use crate::term::sorting;
 const MAX_LENGTH: i128 = 1 << 58;
 
 record! {
-    /// A propagator that keeps tasks apart: a resource, or an `||`.
+    /// A propagator that keeps tasks apart: a *resource* (`fd::disjoint` or `fd::cumulative`), or an `||`.
     pub(super) struct Contention {
         propagator: Propagator,
         /// For an `||`, the precedence in each of its two arms.
@@ -62,7 +64,8 @@ impl Order {
     }
 }
 
-/// The contentions among the `labelled` variables. A fork on any other would give one labelling on both its sides.
+/// The contentions on the variables of `list` whose tasks are all `labelled` or fixed. A fork on the order of any other
+/// task would give the same answer on both its sides.
 pub(super) fn contentions(machine: &mut Machine, list: Word, labelled: &FxHashSet<IntVar>) -> Option<Ref<Contention>> {
     let (mut seen, mut first): (FxHashSet<Word>, Option<Ref<Contention>>) = (FxHashSet::default(), None);
     let mut found: Vec<Propagator> = Vec::new();
@@ -108,10 +111,12 @@ pub(super) fn choose(
         }
     }
     let Choice { best, visited: tasks, .. } = choice;
+    // Eight visits count as one step.
     machine.clock.advance((visited + tasks) / 8);
     best
 }
 
+/// The search for the most urgent conflict.
 struct Choice<'a> {
     heap: &'a Heap,
     weights: Weights,
@@ -122,6 +127,8 @@ struct Choice<'a> {
 }
 
 impl Choice<'_> {
+    /// Sweeps the tasks by earliest start. Where those that run are too many, it considers each pair that is too much
+    /// by itself, or else the fewest tasks that are.
     fn consider_resource(&mut self, resource: Resource) {
         let capacity: i128 = resource.capacity.bounds(self.heap).high;
         let mut running: Vec<Window> = Vec::with_capacity(8);
@@ -147,7 +154,7 @@ impl Choice<'_> {
         }
     }
 
-    /// Two tasks that cannot run together.
+    /// Two tasks that cannot run together. The order that held in the best labelling goes first, or else the roomier.
     fn consider_pair(&mut self, mut orders: [Order; 2]) {
         let Pair { x, y, .. } = orders[0].precedence;
         if x == y {
@@ -199,6 +206,7 @@ impl Choice<'_> {
         room.clamp(0, i64::MAX.into()) as i64 as f64
     }
 
+    /// Whether the precedence holds of the values that the guide has noted as the best so far.
     fn held_in_best(&self, Pair { x, y, offset }: Pair) -> bool {
         self.weights.best(self.heap, x).zip(self.weights.best(self.heap, y)).is_some_and(|(x, y)| x + offset <= y)
     }

@@ -1,4 +1,7 @@
 //! Looking for a contradiction among the constraints nearest to a variable, when to walk its range would take long.
+//!
+//! Propagation calls this when bounds creep, and labelling before it goes on into a wide range. It gathers constraints
+//! breadth first, and hands them to `elimination.rs`. It changes no domain, and only puts its work on the clock.
 
 use super::elimination::{Cases, MAX_VARIABLES, Row, cases, refute};
 use super::formula::Relation;
@@ -9,7 +12,7 @@ use super::variable::IntVar;
 use super::{disequalities, dispatch};
 use crate::machine::{Field, Machine, Word};
 
-/// How many propagators are taken, and how many gaps of each variable.
+/// How many propagators are taken, and how many disequalities of each variable.
 const NEAREST: usize = 16;
 
 /// `false` if the constraints around `integers` cannot hold.
@@ -25,7 +28,7 @@ pub(super) fn may_hold_near(machine: &mut Machine, integers: &[IntVar]) -> bool 
         let mut rules: Vec<(Rule, Vec<Word>)> = Vec::new();
         found.into_iter().for_each(|found| rules.extend(dispatch::describe(machine, found)));
         for (other, offset) in disequalities::of(machine, integer).into_iter().take(NEAREST) {
-            // Each is on both its variables.
+            // Each is on both its variables, so one with an earlier variable has been taken already.
             let operands: Vec<Word> = vec![variables[at], other.term(machine)];
             if !variables[..at].contains(&operands[1]) {
                 rules.push((Rule::pair(Relation::Differs, offset), operands));
@@ -38,7 +41,8 @@ pub(super) fn may_hold_near(machine: &mut Machine, integers: &[IntVar]) -> bool 
     machine.charge(rows) && !is_refuted
 }
 
-/// Adds the variables of a rule to `variables`, if there is room.
+/// The rule as linear rows, in which a variable goes by its position in `variables`. New ones are added there. `None`
+/// if there is no room for them, or the rule has no such form.
 fn cases_of(machine: &Machine, variables: &mut Vec<Word>, rule: &Rule, operands: &[Word]) -> Option<Cases> {
     let known: usize = variables.len();
     let mut row = |&operand: &Word| {

@@ -1,5 +1,5 @@
-//! `fd::count`: the total lies between the number of items that are the value and the number that still may be. This is the
-//! cardinality operator of Van Hentenryck and Deville (1991). Counts of known values over one list become one
+//! `fd::count`: the total lies between the number of items that are the value and the number that still may be. This is
+//! the cardinality operator of Van Hentenryck and Deville (1991). Counts of known values over one list become one
 //! [`cardinality`] propagator.
 
 use super::cardinality;
@@ -13,6 +13,7 @@ use crate::machine::{Field, Heap, Word, record};
 const MAX_CANDIDATES: u64 = 64;
 
 record! {
+    /// The body of the propagator.
     struct Count {
         value: IntVar,
         total: IntVar,
@@ -40,6 +41,7 @@ pub(super) fn post(solver: &mut Solver, operands: &[Word]) -> bool {
 /// The propagator that counts known values among the same `items`, if there is one.
 fn count_over(heap: &Heap, items: &[Word]) -> Option<Propagator> {
     let items = || items.iter().map(|&item| IntVar::from_word(item));
+    // Each mention of a constant has a record of its own, so fixed items are compared by value.
     let key = |item: IntVar| item.value(heap).ok_or(item);
     items().find(|item| item.value(heap).is_none())?.propagators(heap).find(|other| {
         let list: Word = match other.kind() {
@@ -51,6 +53,7 @@ fn count_over(heap: &Heap, items: &[Word]) -> Option<Propagator> {
     })
 }
 
+/// Adds this count to `other`, which first becomes a [`cardinality`] propagator if it is a single count.
 fn join(solver: &mut Solver, mut other: Propagator, value: IntVar, total: IntVar) -> bool {
     if other.kind() == Kind::Count {
         let first: Count = other.body(solver);
@@ -60,7 +63,7 @@ fn join(solver: &mut Solver, mut other: Propagator, value: IntVar, total: IntVar
     cardinality::add(solver, other, value, total)
 }
 
-/// How many of `items` must be `value`, and how many may.
+/// The interval from how many of `items` must be `value` to how many may.
 fn occurrences(heap: &Heap, items: Word, value: i128) -> Interval {
     let mut count: Interval = Interval::point(0);
     for item in IntVar::listed(heap, items).filter(|item| item.domain(heap).contains(heap, value)) {
@@ -84,8 +87,8 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     if wanted.high > possible.low && wanted.low < possible.high {
         return total.restrict(solver, wanted);
     }
-    // Either no more items may have the value, or all that can must. The total may be one of them, so it is narrowed after
-    // they are listed.
+    // Either no more items may have the value, or all that can must. The total may be one of them, so it is narrowed
+    // after they are listed.
     let is_candidate = |item: &IntVar| item.value(solver).is_none() && item.domain(solver).contains(solver, value);
     let candidates: Vec<IntVar> = IntVar::listed(solver, items).filter(is_candidate).collect();
     propagator.finish(solver);

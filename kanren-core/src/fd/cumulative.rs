@@ -1,9 +1,10 @@
-//! `fd::cumulative`: time-tabling, and a check for overload.
+//! The propagator of `fd::cumulative`: time-tabling, and a check for overload. It narrows the starts and the capacity.
+//! A [`Window`] is one task's bounds, and a `bool` result is `false` if the tasks cannot fit.
 //!
-//! A task of length 5 that starts from 2 to 4 surely runs from 4 to 7. These *compulsory parts* add up to a profile, and each
-//! task keeps off the steps of the profile that leave it no room. See Beldiceanu and Carlsson, *A New Multi-resource
-//! cumulatives Constraint with Negative Heights*, 2002, and for overload Wolf and Schrader, *O(n log n) Overload Checking for
-//! the Cumulative Constraint and Its Application*, 2005.
+//! A task of length 5 that starts from 2 to 4 surely runs from 4 to 7. These *compulsory parts* add up to a profile,
+//! and each task keeps off the steps of the profile that leave it no room. See Beldiceanu and Carlsson, *A New
+//! Multi-resource cumulatives Constraint with Negative Heights*, 2002, and for overload Wolf and Schrader, *O(n log n)
+//! Overload Checking for the Cumulative Constraint and Its Application*, 2005.
 
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator};
@@ -38,6 +39,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
         return false;
     }
     let capacity: i128 = resource.capacity.bounds(solver).high;
+    // The charge is a rough count of the work, for the clock.
     solver.charge(windows.len() * (4 + levels.len() / 8))
         && (windows.iter().filter(|window| window.earliest < window.latest && peak + window.need > capacity))
             .all(|window| keep_off(solver, window, &levels, capacity))
@@ -65,6 +67,7 @@ fn profile(windows: &[Window]) -> Vec<Level> {
 /// Moves both bounds of a start past the levels that have no room for the task.
 fn keep_off(solver: &mut Solver, window: &Window, levels: &[Level], capacity: i128) -> bool {
     let is_full = |level: &&Level| {
+        // A level within the task's compulsory part has its need in the load already.
         let is_counted: bool = window.latest <= level.from && level.to <= window.earliest_end();
         !is_counted && level.load + window.need > capacity
     };

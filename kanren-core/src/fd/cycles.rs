@@ -1,4 +1,7 @@
 //! Cycles such as `x < y && y < x`, which bounds alone refute one value at a time, or never.
+//!
+//! Each `x + c <= y` is an edge of length `c` from `x` to `y`, and a cycle of positive length cannot hold. Propagation
+//! that drags on calls this, and so does the end of a branch with unbounded variables. It changes no domain.
 
 use std::collections::VecDeque;
 
@@ -87,7 +90,8 @@ fn implied(heap: &Heap, x: IntVar, terms: &[(i128, Word)], constant: i128) -> Ve
     terms.iter().enumerate().filter(|(_, (by, _))| *by == -1).filter_map(edge).collect()
 }
 
-/// Bellman and Ford's longest paths: one with as many edges as there are nodes has gone round a cycle that rises.
+/// Bellman and Ford's longest paths: one with as many edges as there are nodes has gone round a cycle that rises. Gives
+/// `false` too once `budget` nodes and edges have been looked at.
 fn has_rising_cycle(edges: &[Vec<(usize, i128)>], mut budget: usize) -> bool {
     // Of the longest path to each node so far: its length, and how many edges it has.
     let (mut lengths, mut hops) = (vec![0_i128; edges.len()], vec![0_usize; edges.len()]);

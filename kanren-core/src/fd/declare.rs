@@ -1,8 +1,10 @@
-//! Giving a term a type.
+//! Giving a term a type, as `|c: Color|` does: each of its unbound variables gets a watcher, a [`TypedVar`].
 //!
 //! A `bool` or a fieldless enum constrains its variable at once. The parts of any other type are *imposed* only when
-//! something needs them: an integer constraint, a copy, or labelling. Until then a term that has been bound stands in the
-//! branch's log, so `street: Vec<House>` costs a puzzle nothing while it searches.
+//! something needs them: an integer constraint, a copy, or labelling. Until then a term that has been bound stands in
+//! the branch's log, so `street: Vec<House>` costs a puzzle nothing while it searches.
+//!
+//! A `bool` result is `false` if a variable has no value left, or after raising an error.
 
 use rustc_hash::FxHashSet;
 
@@ -16,8 +18,8 @@ use crate::term::Site;
 
 /// The log is imposed when it is this long, so that it keeps few terms alive.
 const MAX_LOG: usize = 1024;
-/// A term needs no walk if it lies this close to the top of one of this many earlier ones. So a recursion that declares each
-/// tail of a list is linear.
+/// A term is not due if it is within this many tails of one of this many latest entries, which covers it. So a
+/// recursion that declares each tail of a list is linear.
 const NEAR: usize = 8;
 
 record! {
@@ -25,6 +27,7 @@ record! {
     struct Entry {
         term: Word,
         declaration: Declaration,
+        /// Whether its type has yet to be imposed. Other entries are kept to cover their tails.
         is_due: bool,
         /// How many entries there are from this one back, and how many of those are due.
         length: usize,
@@ -69,6 +72,7 @@ pub(crate) fn declare_finite(
     let declaration: Declaration = Declaration {
         schema: Handle::of_static(machine, schema),
         site: site.map(|site| Handle::of_static(machine, site)),
+        // A new cell, whose place in the heap marks this moment.
         birth: machine.var(),
     };
     match (Enumeration::of_schema(schema), &schema.layout) {
@@ -96,7 +100,8 @@ fn attach(machine: &mut Machine, var: Word, declaration: Declaration) -> bool {
 }
 
 impl TypedVar {
-    /// Reacts to the binding of its variable to `value`.
+    /// Wakes when its variable is bound to `value`: checks the constructor, binds the selector (the hidden integer for
+    /// that constructor's position) if there is one, and logs the value for the sake of its fields.
     pub(crate) fn bound_to(self, machine: &mut Machine, value: Word) -> bool {
         // An earlier watcher of the same variable may have led to a binding.
         let value: Word = machine.walk(value);
@@ -114,7 +119,7 @@ impl TypedVar {
         is_selected && (value.is_ground() || log(machine, value, declaration))
     }
 
-    /// Hangs it on the unbound `var`, or has the same type there take its place.
+    /// Hangs this watcher on the unbound `var`. If one there has the same type, that `heir` serves for both.
     fn move_to(self, machine: &mut Machine, var: Word) -> bool {
         let (schema, enumeration) = (self.schema(machine), self.enumeration(machine));
         let is_same = |other: &Self| match enumeration {
@@ -142,7 +147,7 @@ impl TypedVar {
         machine.watch_domain(var, Values::Typed, self) && (excluded.is_empty() || self.exclude(machine, &excluded))
     }
 
-    /// Takes away the values at these positions.
+    /// Rules out the constructors at these positions in the type.
     pub(super) fn exclude(self, machine: &mut Machine, positions: &[usize]) -> bool {
         solve(machine, |solver| {
             self.select(solver).is_some_and(|selector| positions.iter().all(|&at| selector.remove(solver, at as i128)))
@@ -164,7 +169,7 @@ fn log(machine: &mut Machine, term: Word, declaration: Declaration) -> bool {
     push(machine, term, declaration, !is_covered) < MAX_LOG || impose_types(machine)
 }
 
-/// Gives the length of the log.
+/// Adds an entry to the log, and gives the log's length.
 fn push(machine: &mut Machine, term: Word, declaration: Declaration, is_due: bool) -> usize {
     let earlier: Option<Ref<Entry>> = backlog::log(machine);
     let (length, due) = earlier.map(|entry| machine.read(entry)).map_or((0, 0), |entry| (entry.length, entry.due));
@@ -207,7 +212,8 @@ fn typed_fields(heap: &Heap, term: Word, schema: &'static Schema) -> Vec<(Word, 
 /// The compounds that have been gone through, each with its type.
 type Imposed = FxHashSet<(Word, *const Schema)>;
 
-/// Gives their types to the variables of the terms in the log. `false` if one has no value left, or after raising an error.
+/// Gives their types to the variables of the terms in the log. `false` if one has no value left, or after raising an
+/// error.
 #[inline(always)]
 pub(crate) fn impose_types(machine: &mut Machine) -> bool {
     !machine.may_have_types() || impose_log(machine)
@@ -222,6 +228,7 @@ fn impose_log(machine: &mut Machine) -> bool {
     {
         let log: Vec<Entry> = entries(machine, Some(latest)).collect();
         backlog::set_log(machine, None);
+        // The latest entries stay, no longer due, to cover their tails.
         log.iter().take(NEAR).rev().for_each(|entry| _ = push(machine, entry.term, entry.declaration, false));
         // What was there before the first entry that is due has been imposed already.
         let (recent, older) = log.split_at(log.iter().rposition(|entry| entry.is_due).map_or(0, |oldest| oldest + 1));
@@ -235,6 +242,7 @@ fn impose_log(machine: &mut Machine) -> bool {
     true
 }
 
+/// Walks `term` beside its type, and gives each unbound variable the type of its place.
 fn impose(machine: &mut Machine, term: Word, declaration: Declaration, imposed: &mut Imposed) -> bool {
     let mut pending: Vec<(Word, &'static Schema)> = vec![(term, declaration.schema.as_static(machine))];
     while let Some((part, schema)) = pending.pop() {
@@ -256,6 +264,7 @@ fn impose(machine: &mut Machine, term: Word, declaration: Declaration, imposed: 
         } else if imposed.insert((part, schema)) {
             pending.extend(typed_fields(machine, part, schema).into_iter().rev());
         }
+        // Each part counts as one step, or 8 nodes, on the clock.
         if !machine.charge(8) {
             return false;
         }
@@ -263,6 +272,7 @@ fn impose(machine: &mut Machine, term: Word, declaration: Declaration, imposed: 
     true
 }
 
+/// Unifies `list` with a list of `length` new variables, if the memory limit has room for about four words each.
 fn fix_length(machine: &mut Machine, list: Word, length: usize) -> bool {
     let room = machine.check_room(length.saturating_mul(4 * size_of::<Word>()));
     if machine.or_raise(room).is_none() {

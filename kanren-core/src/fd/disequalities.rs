@@ -1,6 +1,7 @@
-//! `y != x + c`. It has nothing to say until a side is fixed, so it is no propagator but an entry on both variables.
+//! `y != x + c`. It can remove nothing until one side is *fixed*, with one value left. So it is no propagator but an
+//! entry in a list on each of its variables, which the propagation loop has [`enforce`] go through when that is fixed.
 //!
-//! Constraints posted in a row on one pair, like the three between two queens, share a [`Disequality`] and cost one step.
+//! Constraints posted in a row on one pair, like the three between two queens, share one [`Disequality`] entry.
 
 use super::domain::BITS;
 use super::ranges::ones;
@@ -8,6 +9,7 @@ use super::solver::{Failure, Solver};
 use super::variable::{Disequality, IntVar};
 use crate::machine::{Heap, Machine};
 
+/// Posts `y != x + offset`. `false` if that leaves a variable no value.
 pub(super) fn post(solver: &mut Solver, x: IntVar, y: IntVar, offset: i64) -> bool {
     match (x.value(solver), y.value(solver)) {
         (Some(x), _) => y.remove(solver, i128::from(x) + i128::from(offset)),
@@ -20,6 +22,7 @@ pub(super) fn post(solver: &mut Solver, x: IntVar, y: IntVar, offset: i64) -> bo
     }
 }
 
+/// Notes `other != owner + offset` on `owner`: in a copy of its latest entry, if the offsets fit in one set of bits.
 fn add(machine: &mut Machine, owner: IntVar, other: IntVar, offset: i64) {
     let slot = owner.knowledge(machine).disequalities;
     let mut entry = Disequality { other, base: offset, offsets: 1, next: slot.get(machine) };
@@ -34,7 +37,8 @@ fn add(machine: &mut Machine, owner: IntVar, other: IntVar, offset: i64) {
     machine.set(slot, Some(link));
 }
 
-/// Removes from other domains what the value of `fixed` rules out.
+/// Removes from other domains what the value of `fixed` rules out. If one is left empty, notes the pair for labelling
+/// to learn from, and gives `false`.
 #[inline(always)]
 pub(super) fn enforce(solver: &mut Solver, fixed: IntVar) -> bool {
     let mut entries = fixed.knowledge(solver).disequalities.get(solver);
@@ -71,7 +75,8 @@ fn remove_each(mut solver: Solver, integer: IntVar, base: i128, offsets: u64) ->
     ones(offsets).all(|offset| integer.remove(&mut solver, base + i128::from(offset)))
 }
 
-/// Each `(y, c)` for which `y != x + c` is kept on `x`.
+/// Each `(y, c)` for which `y != x + c` is kept on `x`, latest entry first. Those on a retired `y`, which has been
+/// unified with another variable, are left out: they were posted again on that one.
 pub(super) fn of(heap: &Heap, x: IntVar) -> Vec<(IntVar, i64)> {
     let mut found: Vec<(IntVar, i64)> = Vec::new();
     for Disequality { other, base, offsets, .. } in

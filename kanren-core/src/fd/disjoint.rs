@@ -1,7 +1,8 @@
-//! `fd::disjoint`: overload checking and detectable precedences, each in O(n log n).
+//! The propagator of `fd::disjoint`: overload checking and detectable precedences, each in O(n log n). It narrows the
+//! starts. A [`Window`] is one task's bounds, and a `bool` result is `false` if the tasks cannot fit.
 //!
-//! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. If a task cannot end before 9, it follows
-//! all that must start by 8, and so starts no sooner than those can all be done.
+//! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. If a task cannot end before 9, it
+//! follows all that must start by 8, and so starts no sooner than those can all be done.
 
 use super::interval::INFINITY;
 use super::propagator::{Kind, Propagator};
@@ -38,6 +39,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
 
 /// Has `narrow` raise each earliest start to the end of the tasks that must come before it.
 fn delay(windows: &[Window], mut narrow: impl FnMut(&Window, i128) -> bool) -> bool {
+    // The tasks that must start before this one can end. That may take in the task itself, which does not count.
     let mut before: ThetaTree = ThetaTree::new(windows.len());
     let mut others = sorted_by(windows, |window| window.latest).into_iter().peekable();
     sorted_by(windows, Window::earliest_end).into_iter().all(|at| {
@@ -52,6 +54,7 @@ fn delay(windows: &[Window], mut narrow: impl FnMut(&Window, i128) -> bool) -> b
 
 pub(super) fn operands(heap: &Heap, propagator: Propagator) -> Vec<IntVar> {
     let mut operands: Vec<IntVar> = propagator.body::<Resource>(heap).operands(heap);
+    // The needs and the capacity are all 1, and no operands of `fd::disjoint`.
     operands.truncate(operands.len() / 3 * 2);
     operands
 }

@@ -1,4 +1,5 @@
-//! A fast path for the commonest `||`: linear comparisons of a few variables with modest domains, as in a schedule.
+//! A fast path for the commonest `||`: linear comparisons of a few variables, as in a schedule. `nonlinear.rs`
+//! uses it while each domain is *inline*: held in one word, with 29-bit ends.
 
 use super::formula::{Factor, Formula, Relation, Sum};
 use super::interval::Interval;
@@ -9,7 +10,7 @@ use crate::machine::{Field, Heap, Word};
 
 const MAX_OPERANDS: usize = 8;
 
-/// The ends of each operand's domain. They have 29 bits, so sums of their small multiples cannot overflow.
+/// The ends of each operand's domain. Sums of their 16-bit multiples cannot overflow.
 pub(super) struct InlineEnds {
     ends: [(i64, i64); MAX_OPERANDS],
 }
@@ -28,6 +29,7 @@ impl InlineEnds {
         }
     }
 
+    /// `operands` is a tuple of integer variables. `None` unless their domains are inline.
     #[inline(always)]
     pub(super) fn of(heap: &Heap, operands: Word) -> Option<Self> {
         let mut bounds = [(0, 0); MAX_OPERANDS];
@@ -48,6 +50,7 @@ impl InlineEnds {
         formula.combine(&|relation, Sum(terms, constant)| {
             let (mut low, mut high) = (*constant as i64, *constant as i64);
             for (coefficient, at) in plain(terms) {
+                // The remainder changes nothing, and saves a check of the index.
                 let (least, most) = self.ends[at % MAX_OPERANDS];
                 let (least, most) = if coefficient > 0 { (least, most) } else { (most, least) };
                 (low, high) = (low + coefficient * least, high + coefficient * most);
@@ -57,11 +60,13 @@ impl InlineEnds {
     }
 }
 
+/// Each coefficient, with the position of its operand.
 fn plain(terms: &[(i64, Factor)]) -> impl Iterator<Item = (i64, usize)> {
     terms.iter().filter_map(|(by, factor)| if let Factor::Operand(at) = factor { Some((*by, *at)) } else { None })
 }
 
-/// Posts a comparison that [suits](InlineEnds::suit), if it comes to at most `x - y + c`.
+/// Posts a comparison that [suits](InlineEnds::suit), and gives whether it can hold. `None`, with nothing done, unless
+/// it comes to `x - y + c` or less.
 #[inline(always)]
 pub(super) fn post_simple(solver: &mut Solver, relation: Relation, sum: &Sum, operands: Word) -> Option<bool> {
     let &Sum(terms, mut constant) = sum;

@@ -1,4 +1,4 @@
-//! Which file does the work of each kind of propagator.
+//! Which file runs and describes each kind of propagator, and which posts each [`Rule`].
 
 use super::bounded::NeedsBounds;
 use super::linear::Linear;
@@ -37,7 +37,8 @@ fn run_rarer(solver: &mut Solver, propagator: Propagator) -> bool {
     }
 }
 
-/// The rule of a propagator and its operands. For several counts, those are the items and then the totals.
+/// The rule of a propagator and its operands. A `Cardinality` is several `fd::count`s in one, and gives their items and
+/// then their totals, which cannot be posted: [`describe`] takes it apart.
 pub(super) fn parts(heap: &Heap, propagator: Propagator) -> (Rule, Vec<IntVar>) {
     match propagator.kind() {
         Kind::Precedence | Kind::Offset => pairs::describe(heap, propagator),
@@ -69,7 +70,9 @@ pub(super) fn describe(machine: &mut Machine, propagator: Propagator) -> Vec<(Ru
 }
 
 impl Rule {
+    /// `false` if the constraint cannot hold, or after raising an error.
     pub(super) fn post(&self, solver: &mut Solver, operands: &[Word]) -> bool {
+        // For the constraints that an answer may not leave on an unbounded variable.
         let mut bounded = |name: &'static str, post: fn(&mut Solver, &[Word]) -> bool| {
             let holds: bool = post(solver, operands);
             NeedsBounds::note(solver, name, operands);

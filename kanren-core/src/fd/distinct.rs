@@ -1,4 +1,8 @@
-//! `fd::distinct`. Its state is the list of the variables whose values have not been taken from the others.
+//! The propagator of `fd::distinct`. Its state lists the variables whose values have not been taken from the others.
+//!
+//! Where all the values lie within 58 of each other, each domain is a set of bits and `matching.rs` removes every
+//! impossible value. Otherwise it removes the values of *fixed* variables, which have one left, from the *open* ones,
+//! and looks for pigeonholes: more variables than they have values. A `bool` result is `false` on failure.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -19,6 +23,7 @@ const LONG: usize = 256;
 /// Among bit sets, this many variables whose values have been taken may stay in the list.
 const MAX_STALE: u32 = 3;
 
+/// `None` if a variable is there twice or can be no integer, or after raising an error.
 pub(super) fn post(solver: &mut Solver, items: &[Word]) -> Option<Propagator> {
     let integers = IntVar::of_each(solver, items)?;
     let mut seen = FxHashSet::with_capacity_and_hasher(integers.len(), Default::default());
@@ -52,6 +57,7 @@ fn run_shifted(solver: &mut Solver, propagator: Propagator) -> bool {
 }
 
 /// Removes every impossible value, if `bits_of` makes a bit set of each domain. `narrow` gets the old set and the new.
+/// `None`, with nothing done, if some domain has no such set.
 #[inline(always)]
 fn run_on_bits(
     solver: &mut Solver,
@@ -64,6 +70,7 @@ fn run_on_bits(
     while list.is(Key::PAIR) {
         let [integer, rest] = solver.fields(list);
         let bits: u64 = bits_of(solver, IntVar::from_word(integer).domain(solver))?;
+        // Fails if there are more open variables than values, or two are fixed to one value.
         if bits & (bits - 1) != 0 && count < open.len() {
             (open[count], sets[count], count) = (integer, bits, count + 1);
         } else if bits & (bits - 1) != 0 || taken & bits != 0 {
@@ -127,6 +134,7 @@ fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
     if open.len() < 2 {
         propagator.finish(solver);
     } else if !propagator.is_scheduled(solver) {
+        // The next run, with no value left to take, looks for pigeonholes.
         solver.schedule(propagator);
     }
     if let [value] = taken[..] {
@@ -138,6 +146,7 @@ fn run_wide(solver: &mut Solver, propagator: Propagator) -> bool {
 
 /// Looks for pigeonholes. A variable with more values than there are variables is never in one.
 fn fit_their_values(solver: &mut Solver, open: &[Word]) -> bool {
+    // The least size of a domain, and how many have fewer values than there are variables, or just as many.
     let (count, mut least, mut fewer, mut as_many): (u64, u64, u64, u64) = (open.len() as u64, u64::MAX, 0, 0);
     for size in open.iter().map(|&integer| IntVar::from_word(integer).domain(solver).size(solver)) {
         (least, fewer, as_many) =
@@ -185,7 +194,7 @@ fn union(heap: &Heap, domains: &[Domain]) -> Ranges {
     Ranges::union_of(parts)
 }
 
-/// The least and the greatest value of some domains, if those are modest and `are_close`.
+/// The least and the greatest value of some domains, if those have 29 bits and `are_close`.
 fn hull(
     heap: &Heap,
     mut domains: impl Iterator<Item = Domain>,

@@ -1,20 +1,24 @@
-//! The values that an integer variable may still take, in one word.
+//! The values that an integer variable may still take, in one word. A domain never changes: `solver.rs` puts a smaller
+//! one in its place. Those that are not *inline*, in the word itself, are allocated in the heap.
 //!
 //! | Values | Word |
 //! |---|---|
-//! | All in `0..58` | An even integer: a bit set. |
-//! | An interval with 29-bit ends | An odd integer that holds both. |
+//! | All in `0..58` | Inline, as an even integer: a *bit set*, shifted by one. |
+//! | An interval with 29-bit ends | Inline, as an odd integer: the high end, the low end, and a one. |
 //! | Any other interval | The tuple of its ends, with `[]` for an infinite one. |
-//! | Up to 3,712 apart, with holes and 29-bit ends | A *long bit set*: a tuple of the interval, the size, an origin, and chunks of 58 bits from there on. |
-//! | Anything else | An object: the [`Ranges`], and their size. |
+//! | With holes, and 29-bit ends under 3,712 apart | *Chunked*: a tuple of up to 64 chunks, after three other fields. |
+//! | Anything else | A Rust object, [`Scattered`]. |
 //!
-//! A set has only the first form that fits, and is never empty. Its ends are [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
+//! A *chunk* has a bit for each of 58 consecutive values, as many as a bit set: from 100 on, `{100, 102}` is `0b101`.
+//!
+//! A set has only the first form that fits, and is never empty. Of the integers past an end of `i64` it has all or
+//! none (see [`Interval::rounded_beyond_i64`]).
 
 use super::interval::{INFINITY, Interval};
 use super::ranges::{Ranges, each_run};
 use crate::machine::{Field, Heap, Object, Word, record, tag};
 
-/// A bit set has the values below this.
+/// How many values a bit set or a chunk has room for. A word holds 60 bits, less the sign and the mark of the form.
 pub(super) const BITS: i64 = 58;
 const END_BITS: u32 = 29;
 /// A bit set with every value.
@@ -26,7 +30,8 @@ const HULL: usize = 0;
 const SIZE: usize = 1;
 const ORIGIN: usize = 2;
 const FIRST_CHUNK: usize = 3;
-/// The finite end of an interval that lies wholly outside `i64`.
+/// Stands for the low end of `i64::MAX + 1..`, or the high end of `..=i64::MIN - 1`. No other finite end can be outside
+/// `i64`, and any word that is neither an integer nor `[]` would do.
 const BEYOND: Word = Word::bool(true);
 /// The size of a domain with an infinite end.
 pub(super) const UNBOUNDED: u64 = u64::MAX;
@@ -35,6 +40,7 @@ record! {
     pub(super) struct Domain(Word)
 }
 
+/// The size is kept, since labelling often asks for it.
 struct Scattered {
     ranges: Ranges,
     size: u64,
@@ -45,14 +51,14 @@ pub(super) fn bit_range(low: i64, high: i64) -> u64 {
     (2 << high) - (1 << low)
 }
 
-/// The members of `low..=high` among the 58 values from `from` on.
+/// The chunk of `low..=high` that starts at the value `from`.
 #[inline]
 pub(super) fn chunk_of_range(low: i64, high: i64, from: i64) -> u64 {
     let (low, high) = ((low - from).max(0), (high - from).min(BITS - 1));
     if low <= high { bit_range(low, high) } else { 0 }
 }
 
-/// A set within the ends of a narrow domain.
+/// A set as chunks outside the heap. The first starts at the value `origin`.
 pub(super) struct Chunks {
     origin: i64,
     chunks: [u64; MAX_CHUNKS],
@@ -71,7 +77,7 @@ impl Chunks {
         Self { origin, chunks }
     }
 
-    /// The chunk that starts at `from`.
+    /// The chunk that starts at the value `from`, which is a multiple of 58 past the origin.
     #[inline]
     pub(super) fn at(&self, from: i64) -> u64 {
         self.chunks[((from - self.origin) / BITS) as usize]
@@ -93,6 +99,7 @@ fn fits_i29(Interval { low, high }: Interval) -> bool {
     low >= -(1 << (END_BITS - 1)) && high < 1 << (END_BITS - 1)
 }
 
+/// Whether [`MAX_CHUNKS`] chunks are enough for the values from `low` to `high`.
 pub(super) fn is_chunkable(low: i64, high: i64) -> bool {
     high - low < MAX_CHUNKS as i64 * BITS
 }
@@ -110,14 +117,15 @@ impl Domain {
         Self(Word::small((high << END_BITS | low & ((1 << END_BITS) - 1)) << 1 | 1))
     }
 
-    /// The values from `low` to `high` that `chunk` gives, for each 58 from some value on. `None` if there are none. The ends
-    /// must be those of a [narrow](Self::chunkable_ends) domain.
+    /// The set whose chunk from the value `from` on is `chunk(heap, from)`. `None` if it is empty. It lies within `low`
+    /// and `high`, which are the [`chunkable_ends`](Self::chunkable_ends) of some domain.
     #[inline]
     pub(super) fn of_chunks(
         heap: &mut Heap,
         (low, high): (i64, i64),
         chunk: impl Fn(&Heap, i64) -> u64,
     ) -> Option<Self> {
+        // One chunk is the commonest case, and saves clearing the large buffer.
         match high - low < BITS {
             true => Self::of_chunks_in(heap, &mut [Word(0); FIRST_CHUNK + 1], (low, high), chunk),
             false => Self::of_chunks_in(heap, &mut [Word(0); FIRST_CHUNK + MAX_CHUNKS], (low, high), chunk),
@@ -152,7 +160,7 @@ impl Domain {
         Some(Self(heap.tuple_of(&fields[..length])))
     }
 
-    /// An interval whose ends have been [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
+    /// The interval must have been [rounded](Interval::rounded_beyond_i64).
     pub(super) fn of_interval(heap: &mut Heap, Interval { low, high }: Interval) -> Self {
         if fits_i29(Interval { low, high }) {
             return Self::of_i29_interval(low as i64, high as i64);
@@ -163,7 +171,7 @@ impl Domain {
         Self(heap.tuple(ends))
     }
 
-    /// A set whose ends have been [`rounded_beyond_i64`](Interval::rounded_beyond_i64).
+    /// The set must have been [rounded](Ranges::rounded_beyond_i64).
     pub(super) fn of_ranges(heap: &mut Heap, ranges: Ranges) -> Self {
         let bounds = ranges.bounds();
         if ranges.parts().len() == 1 {
@@ -176,10 +184,12 @@ impl Domain {
             Self::of_chunks(heap, ends, |_, from| chunks.at(from)).expect("the set is not empty")
         } else {
             let (size, bytes) = (size_within(bounds, || ranges.size()), size_of_val(ranges.parts()));
+            // The heap owns the object, and counts its bytes toward the memory in use.
             Self(heap.keep_heavy(Object::new(Scattered { ranges, size }), bytes))
         }
     }
 
+    /// The members, if the domain is a bit set.
     pub(super) fn bits(self) -> Option<u64> {
         let payload = self.word().as_small();
         (self.word().tag() == tag::INT && payload & 1 == 0).then_some(payload.cast_unsigned() >> 1)
@@ -200,20 +210,20 @@ impl Domain {
         self.word().is_compound() && self.word().arity() > FIRST_CHUNK
     }
 
-    /// The ends, if they have 29 bits and the domain is no object.
+    /// The ends, if the domain is inline or chunked. They then have 29 bits, which leaves room to compute in `i64`.
     #[inline(always)]
     pub(super) fn i29_ends(self, heap: &Heap) -> Option<(i64, i64)> {
         self.inline_ends()
             .or_else(|| if self.is_chunked() { Self(heap.field(self.word(), HULL)).inline_ends() } else { None })
     }
 
-    /// The ends, if the domain is *narrow*: each of its subsets can be a bit set, short or long.
+    /// The ends, if they are so close that each subset of the domain is inline or chunked.
     #[inline]
     pub(super) fn chunkable_ends(self, heap: &Heap) -> Option<(i64, i64)> {
         self.i29_ends(heap).filter(|&(low, high)| is_chunkable(low, high))
     }
 
-    /// The members among the 58 values from `from` on, as bits. The domain must have [modest ends](Self::i29_ends).
+    /// The members among the 58 values from `from` on, as bits. The domain must be inline or chunked.
     #[inline(always)]
     pub(super) fn chunk(self, heap: &Heap, from: i64) -> u64 {
         if self.is_chunked() {
@@ -256,6 +266,7 @@ impl Domain {
     /// Whether every value between the ends is a member.
     pub(super) fn is_interval(self) -> bool {
         match self.bits() {
+            // Adding the lowest bit carries through the first run of ones, and leaves any other run.
             Some(bits) => (bits + (bits & bits.wrapping_neg())) & bits == 0,
             None => self.word().tag() != tag::OBJECT && !self.is_chunked(),
         }
@@ -348,6 +359,7 @@ impl Domain {
     }
 }
 
+/// The size of a set with these bounds. A finite `count` is capped below [`UNBOUNDED`].
 fn size_within(bounds: Interval, count: impl FnOnce() -> i128) -> u64 {
     if bounds.is_bounded() { count().min((UNBOUNDED - 1).into()) as u64 } else { UNBOUNDED }
 }

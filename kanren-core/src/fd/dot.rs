@@ -14,8 +14,8 @@ use crate::machine::Word;
 const LONG: usize = 64;
 const BLOCK: usize = 12;
 
-/// Posts that `terms`, each a weight and an item, add up to `total`. Partial sums of modest terms cannot overflow, and are
-/// fixed once the items are, so they never show.
+/// Posts that `terms`, each a weight and an item, add up to `total`. Partial sums are made only of terms that
+/// fit in `i32`, so they cannot overflow. They are fixed once the items are, so no answer shows them.
 pub(super) fn post(solver: &mut Solver, mut terms: Vec<(i64, Word)>, total: Word) -> bool {
     let post = |solver: &mut Solver, terms: &[(i64, Word)], total: Word| {
         Linear::post_terms(solver, Relation::Equals, terms.iter().copied().chain([(-1, total)]), 0)

@@ -1,4 +1,7 @@
-//! `fd::element`.
+//! The propagator of `fd::element`: `items[index] == value`.
+//!
+//! It keeps the indexes whose item can be the value, and the values that such an item can have. Once the index is
+//! known, it unifies that item with the value. A `bool` result is `false` if the constraint cannot hold.
 
 use super::interval::Interval;
 use super::propagator::{Kind, Propagator, event};
@@ -34,11 +37,13 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     }
     let (indexes, wanted) = (index.domain(solver), value.domain(solver));
     let size: usize = indexes.size(solver) as usize;
-    let (mut places, mut values, mut count) = (Vec::with_capacity(size), Vec::with_capacity(size), 0);
+    // The indexes and the values to keep, and the position of the list `rest` in `items`.
+    let (mut places, mut values, mut position) = (Vec::with_capacity(size), Vec::with_capacity(size), 0);
+    // `ranges` is `wanted` as intervals, made only if some item is not known.
     let (mut rest, mut ranges) = (items, None);
     indexes.each_part(solver, |part| {
         for at in part.low as usize..part.high as usize + 1 {
-            (count..at).for_each(|_| rest = solver.field(rest, 1));
+            (position..at).for_each(|_| rest = solver.field(rest, 1));
             let (item, before) = (IntVar::from_word(solver.field(rest, 0)).domain(solver), values.len());
             match item.value(solver) {
                 Some(item) if wanted.contains(solver, item.into()) => values.push(Interval::between(item, item)),
@@ -49,7 +54,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
             if values.len() > before {
                 places.push(Interval::between(at as i64, at as i64));
             }
-            count = at;
+            position = at;
         }
     });
     // Among known items a second run would find nothing new, so these changes need not wake this propagator.
@@ -59,7 +64,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     if is_final {
         propagator.set_scheduled(solver, false);
     }
-    holds && solver.charge(count)
+    holds && solver.charge(position)
 }
 
 pub(super) fn operands(heap: &Heap, propagator: Propagator) -> Vec<IntVar> {

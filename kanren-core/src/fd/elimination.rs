@@ -1,6 +1,11 @@
 //! Fourier and Motzkin's elimination, with cases: it refutes a few linear constraints, however wide their ranges are.
 //!
-//! Whatever is not linear in pieces, or overflows, is left out. So a refutation is always right, but may be missed.
+//! Each constraint is a *row*, a sum that is at most zero. Adding rows cancels one variable after another: `x - y + 1`
+//! and `y - x + 1` add up to 2, which is not at most zero. `!=`, `||`, `abs`, `min` and `max` split into *cases*, each
+//! of which must be refuted.
+//!
+//! What is not linear in pieces, or overflows, gives `None` and is left out. So a refutation may be missed, but is
+//! always right.
 
 use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::interval::{Interval, gcd};
@@ -18,7 +23,7 @@ pub(super) struct Row {
     constant: i128,
 }
 
-/// All the rows of some case hold.
+/// A constraint as alternatives: all the rows of some case hold.
 pub(super) type Cases = Vec<Vec<Row>>;
 
 /// The value of an expression where all the `conditions` hold. `abs(x)` has two: `x` and `-x`.
@@ -109,6 +114,7 @@ fn extreme(sign: i64, left: &[Piece], right: &[Piece]) -> Option<Vec<Piece>> {
     Some([product(left, right, &wins)?, product(right, left, &wins)?].concat())
 }
 
+/// The sum as linear pieces. `operands` has a variable or a constant for each position.
 fn pieces(&Sum(terms, constant): &Sum, operands: &[Row]) -> Option<Vec<Piece>> {
     let plain = |value: Row| vec![Piece { value, conditions: Vec::new() }];
     terms.iter().try_fold(plain(Row::constant(constant)), |before, (coefficient, factor)| {
@@ -164,6 +170,7 @@ struct Refutation<'a> {
 }
 
 impl Refutation<'_> {
+    /// Whether `rows` are refuted alone, or else with each way of taking one case from each of `choices`.
     fn by_cases(&mut self, rows: Vec<Row>, choices: &[Cases]) -> bool {
         self.by_elimination(rows.clone())
             || self.rows_seen < MAX_ROWS_SEEN
@@ -172,6 +179,7 @@ impl Refutation<'_> {
                 })
     }
 
+    /// Whether `rows` are refuted. The variable whose elimination makes the fewest rows goes first.
     fn by_elimination(&mut self, mut rows: Vec<Row>) -> bool {
         loop {
             let mut open: Vec<Row> = Vec::with_capacity(rows.len());

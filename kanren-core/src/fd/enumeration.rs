@@ -1,4 +1,5 @@
-//! The types whose values are all atoms: `bool` and fieldless enums. The solver knows such a value by its *position*.
+//! The types whose values are all atoms: `bool` and fieldless enums. The solver knows such a value by its *position*
+//! among the variants, from 0, with `false` before `true`.
 
 use crate::convert::schema::{Layout, Schema};
 use crate::machine::{Key, Word};
@@ -22,6 +23,7 @@ impl Enumeration {
         if !value.is_compound() {
             return Some((Self::Bool, [false, true].into_iter().position(|own| value == Word::bool(own))?));
         }
+        // Lower ids are those of built-in compounds, such as lists.
         let id: u32 = Some(value.id()).filter(|&id| id >= Constructor::FIRST_ID)?;
         let declaration = Constructor::by_id(id).declaration().filter(|declaration| declaration.ty.is_fieldless)?;
         Some((Self::Enum(declaration.ty), declaration.position))

@@ -1,4 +1,8 @@
-//! What `!=`, `distincto` and labelling do to variables of finite types.
+//! What `!=`, `distincto` and labelling do to variables of finite types. Each gives them *selectors*, hidden integers
+//! for the positions of their constructors, and leaves the rest to the solver. An *enumeration* is `bool` or a
+//! fieldless enum.
+//!
+//! A function that changes the machine gives `false` if the constraints cannot hold, or after raising an error.
 
 use super::declare::impose_types;
 use super::enumeration::Enumeration;
@@ -11,7 +15,8 @@ use super::{disequalities, distinct};
 use crate::machine::{Heap, Key, Machine, Numbered, Values, Word};
 use crate::term::Site;
 
-/// Settles `var != other` through selectors, if the unbound `var` is of an enumeration and `other` is too.
+/// Posts `var != other` on selectors. `None`, with nothing done, unless the unbound `var` is of an enumeration, and
+/// `other` is bound or of the same one.
 #[inline(always)]
 pub(crate) fn differ(machine: &mut Machine, var: Word, other: Word) -> Option<bool> {
     if machine.chain_of(var).has_domain(Values::Typed) { differ_typed(machine, var, other) } else { None }
@@ -33,8 +38,8 @@ fn differ_typed(machine: &mut Machine, var: Word, other: Word) -> Option<bool> {
 }
 
 impl Machine {
-    /// Has `fd::distinct` hold of a list that `distincto` goes through, if it has an end and its items are all of one
-    /// enumeration. That changes no answer, and takes more values away than `!=` between each two does.
+    /// `distincto` calls this first. If `list` has a known end and its items are all of one enumeration, it posts
+    /// `fd::distinct` on them too. That changes no answer, and takes more values away than `!=` between each two does.
     #[inline(always)]
     pub fn check_distinct(&mut self, list: Word, _: &'static Site) -> bool {
         !self.may_have_types() || impose_types(self) && self.post_distinct(list)
@@ -57,8 +62,9 @@ impl Machine {
     }
 }
 
-/// Gives a selector to each variable that `find` gives and that can have one, so that labelling takes it in. A struct gets its
-/// only constructor at once, and its fields are then there to be found. So this may bind variables, and wake goals.
+/// Gives a selector to each variable that `find` gives and that can have one, so that labelling takes it in. A struct
+/// gets its only constructor at once, and its fields are then there to be found. So this may bind variables, and wake
+/// goals.
 #[inline]
 pub(crate) fn select(machine: &mut Machine, find: impl Fn(&mut Machine) -> Option<Vec<Word>>) -> bool {
     !machine.may_have_types() || select_until_done(machine, &find)
@@ -111,7 +117,7 @@ pub(crate) fn is_constrained(machine: &Machine, var: Word) -> bool {
 }
 
 impl IntVar {
-    /// Its variable, and the unbound ones whose selector it is.
+    /// The logic variables that this integer stands for: the unbound ones whose selector it is, and then its own.
     pub(crate) fn hosts(self, heap: &Heap) -> impl Iterator<Item = Word> {
         let own: Word = self.variable(heap);
         let selected = heap.chain_of(own).only(heap).map(|Selector(typed)| typed.variable(heap));

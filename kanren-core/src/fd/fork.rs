@@ -1,7 +1,10 @@
-//! The forks of a labelling.
+//! The forks of a labelling. Each has two sides, such as `x == 1` and then the other values of `x`. The step that forks
+//! leaves the second side to the search as a branch, and itself narrows and propagates for the first.
 //!
-//! They are sequences, so the search is depth-first whatever the query's is. Each suspends once, which gives the branches
-//! outside their turns.
+//! The forks are sequences, so the search is depth-first whatever the query's is. Each suspends once, which gives the
+//! branches outside their turns. A variable is *open* while it has more than one value.
+//!
+//! A labelling that may be hard has a [`Guide`], which chooses the forks, is told of failures, and may abandon the run.
 
 use super::conflicts::{Conflict, Order};
 use super::contradiction::may_hold_near;
@@ -21,7 +24,7 @@ const TRIED_IN_TURN: i128 = 256;
 /// Before it goes on into this many values, after a first side that has ended, labelling looks for a contradiction.
 const WORTH_REFUTING: i128 = 1 << 10;
 
-/// A use of labelling.
+/// What a labelling is for: `fd::label`, an answer, or an optimisation.
 pub(crate) trait Labeller {
     /// The step after each choice. Its state is a [`Labelling`], which it [goes on](Labelling::go_on) with.
     fn step(search: &mut Search) -> Step;
@@ -35,14 +38,17 @@ pub(crate) trait Labeller {
 record! {
     /// A node of the tree of choices.
     pub(crate) struct Labelling {
-        /// The variables that may still be open. The list may come in a tuple, after a size that no domain is below.
+        /// A list of the variables that may still be open. Or else a tuple `(size, list)`, where no open domain is
+        /// smaller than `size`, so that the search for the smallest can stop early.
         pub(super) open: Word,
+        /// `None` if there is no guide.
         pub(super) share: Option<Ref<Share>>,
         /// Whatever the [`Labeller`] needs.
         pub(crate) context: Word,
     }
 
-    /// The part of a run's tree that lies under a node.
+    /// The part of a run's tree that is guessed to lie under a node, within `0..WHOLE`. So `from` tells the guide how
+    /// far the run has come.
     pub(super) struct Share {
         guide: Ref<Guide>,
         from: u64,
@@ -125,7 +131,7 @@ impl Labelling {
         })
     }
 
-    /// Forks on a bounded variable, lower values first.
+    /// Forks on a bounded variable, lower values first. `is_smallest` says that no open domain is smaller.
     #[inline(always)]
     fn fork_low<L: Labeller>(self, search: &mut Search, integer: IntVar, is_smallest: bool) -> Step {
         let Some(bits) = integer.domain(&search.machine).bits() else {
@@ -155,7 +161,9 @@ impl Labelling {
         left.take::<L>(search, &[integer], Side::First, |solver| integer.restrict(solver, end))
     }
 
-    /// It saves looking for the smallest domain again, for as long as no other changes. They are all too large for bit sets.
+    /// [`fork_low`](Self::fork_low) for a domain that is no bit set. If it is the smallest, and too large for a bit
+    /// set, so are all the others, and the agenda counts each change to one. While this variable's is the only change,
+    /// it is still the smallest, so the loop forks on it again without looking.
     #[inline(never)]
     fn fork_range<L: Labeller>(mut self, search: &mut Search, integer: IntVar, is_smallest: bool) -> Step {
         let size: u64 = integer.domain(&search.machine).size(&search.machine);
@@ -167,8 +175,10 @@ impl Labelling {
             if matches!(step, Step::Fail) || !(is_smallest && size > BITS as u64 && is_only_change) {
                 return step;
             }
+            // `fork_at` has left the next node as the state of the next step.
             self = search.state();
             if integer.value(&search.machine).is_some() {
+                // The size is capped to fit in a cell.
                 let open: Word = search.machine.tuple([size.min(1 << 58).word(), self.open]);
                 return search.jump_with(L::step, Self { open, ..self });
             }
@@ -194,7 +204,7 @@ impl Labelling {
         left.take::<L>(search, &[integer], Side::First, |solver| integer.restrict(solver, first))
     }
 
-    /// Leaves `values` to a second side, and gives the first, which is one of so many `ways` to go on.
+    /// Leaves `values` to a second side, and gives the node for the first, which is one of `ways` like choices.
     #[inline(always)]
     fn leave_side<L: Labeller>(
         self,
@@ -209,6 +219,7 @@ impl Labelling {
         left
     }
 
+    /// The nodes for the two sides of a fork. The first gets one part in `ways` of the share.
     fn halves(self, heap: &mut Heap, ways: u64) -> [Self; 2] {
         let Some(Share { guide, from, to, depth }) = self.share.map(|share| heap.read(share)) else { return [self; 2] };
         let middle: u64 = from + (to - from) / heap.read(guide).ways(ways);
@@ -235,6 +246,7 @@ impl Labelling {
         if holds { search.jump_with(L::step, self) } else { Step::Fail }
     }
 
+    /// Reports that a side has failed, or else that it has woken a goal.
     #[inline(never)]
     fn tell_guide(self, search: &mut Search, holds: bool, integers: &[IntVar], side: Side) {
         match self.guide(&search.machine) {
@@ -244,7 +256,8 @@ impl Labelling {
         }
     }
 
-    /// Comes before the second side of a guided fork. The error is the step that ends this one instead.
+    /// Asks the guide before the second side of a fork, and gives the node to go on with. The error is how the step
+    /// ends instead: it waits for its turn, or it drops the rest of an abandoned run.
     #[inline(never)]
     fn backtrack(self, search: &mut Search, share: Ref<Share>) -> Result<Self, Step> {
         let Share { guide, from, depth, .. } = search.machine.read(share);
@@ -270,10 +283,12 @@ fn first_part(Interval { low, high }: Interval) -> Interval {
     Interval { low, high: if high - low < TRIED_IN_TURN { low } else { low + (high - low) / 2 } }
 }
 
-/// The open variable of a [list](Labelling::open) with the smallest finite domain, and the list from its first open variable on.
+/// The open variable of a [list](Labelling::open) with the smallest finite domain, and the list from its first open
+/// variable on.
 #[inline]
 fn smallest(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
     let (mut best, mut least, mut from, mut open, mut visited) = (None, UNBOUNDED, None, 0, 0);
+    // No open domain is smaller than this.
     let mut floor: u64 = 2;
     if list.is(Key::tuple(2)) {
         (floor, list) = (u64::from_word(machine.field(list, 0)), machine.field(list, 1));
@@ -291,6 +306,7 @@ fn smallest(machine: &mut Machine, mut list: Word) -> Option<(IntVar, Word)> {
         }
         (list, visited) = (rest, visited + 1);
     }
+    // Looking at 16 variables counts as one step.
     machine.clock.advance(visited / 16);
     best.zip(from)
 }

@@ -1,7 +1,10 @@
-//! The constant trees that `fd!` compiles to, and their values. Operands go by their positions.
+//! The constant trees that `fd!` compiles to, and their values. Nothing here knows of a run.
 //!
-//! Negations have been pushed down into the comparisons. One that divides by zero, or has a negative exponent, is false,
-//! and so is its opposite.
+//! `2 * abs(x) <= y` is a [`Formula`] that compares the [`Sum`] `2 * abs(x) - y` with zero. What a coefficient
+//! multiplies is a [`Factor`]: here `abs(x)` and `y`. The *operands* `x` and `y` go by their positions, 0 and 1.
+//!
+//! Negations have been pushed down into the comparisons. One that divides by zero, or has a negative exponent, is
+//! false, and so is its opposite.
 
 use super::interval::{Interval, power};
 use crate::machine::record;
@@ -84,7 +87,7 @@ impl Relation {
         }
     }
 
-    /// Whether it holds for all the values of `sum` or for none.
+    /// `Some(true)` if it holds for all the values of `sum`, and `Some(false)` if for none.
     #[inline(always)]
     pub(super) fn decide(self, sum: Interval) -> Option<bool> {
         match self {
@@ -95,7 +98,7 @@ impl Relation {
 }
 
 impl Formula {
-    /// Whether it holds for these values, unless that is [`NoValue::Undecided`].
+    /// Whether it holds for these values. `None` if that depends on an unknown operand, or a result overflows.
     pub(super) fn holds(&self, operand: &impl Fn(usize) -> Option<i64>) -> Option<bool> {
         self.combine(&|relation, sum| match sum.value(operand) {
             Ok(sum) => Some(relation.holds(sum)),
@@ -103,7 +106,7 @@ impl Formula {
         })
     }
 
-    /// Whether it holds for all values within these bounds or for none, if intervals can tell.
+    /// `Some(true)` if it holds for all values within these bounds, and `Some(false)` if for none.
     #[inline]
     pub(super) fn decide(&self, operand: &impl Fn(usize) -> Interval) -> Option<bool> {
         self.combine(&|relation, sum| {
@@ -113,7 +116,7 @@ impl Formula {
         })
     }
 
-    /// Three-valued logic over the verdicts on the comparisons.
+    /// Three-valued logic, where `None` is unknown, over what `compare` makes of each comparison.
     #[inline(always)]
     pub(super) fn combine(&self, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
         match self {
@@ -123,6 +126,7 @@ impl Formula {
         }
     }
 
+    /// One part that comes to `decisive` decides the whole: `false` for `&&`, and `true` for `||`.
     fn combine_all(parts: &[Self], decisive: bool, compare: &impl Fn(Relation, &Sum) -> Option<bool>) -> Option<bool> {
         let mut outcome = Some(!decisive);
         for part in parts {
@@ -164,7 +168,8 @@ impl Formula {
         found
     }
 
-    /// Whether it has an `==` or a `!=` on more than one operand, which may rule out values between those that it allows.
+    /// Whether it has an `==` or a `!=` on more than one operand, which may rule out values between those that it
+    /// allows.
     pub(super) fn has_equation(&self) -> bool {
         match self {
             Self::Compare(relation, Sum(terms, _)) => {
@@ -192,7 +197,8 @@ impl Sum {
         })
     }
 
-    /// `None` if it must be undefined. Clears `is_total` if it may be.
+    /// The values that the sum may have. `None` if it is undefined for all values of the operands, as after a division
+    /// by zero. Clears `is_total` if it may be undefined for some.
     #[inline]
     pub(super) fn bounds(&self, operand: &impl Fn(usize) -> Interval, is_total: &mut bool) -> Option<Interval> {
         let &Self(terms, constant) = self;

@@ -1,12 +1,16 @@
 //! What steers a labelling that may be hard: when to start again, and how each *run* chooses.
 //!
-//! The first run takes the smallest domain and its lowest value. After a number of failures, a run estimates the size of its
-//! tree from the share that it has covered (Kilby, Slaney, Thiébaux and Walsh, *Estimating Search Tree Size*, 2006). If the end
-//! is not in sight, it is abandoned for one with another [`Style`], other ties and more failures to spend (Gomes, Selman and
-//! Kautz, *Boosting Combinatorial Search through Randomization*, 1998). That number grows without bound, so some run ends.
+//! The first run takes the smallest domain and its lowest value. After a number of failures, a run estimates the size
+//! of its tree from the share that it has covered (Kilby, Slaney, Thiébaux and Walsh, *Estimating Search Tree Size*,
+//! 2006). If the end is not in sight, it is abandoned for one with another [`Style`], other ties and more failures to
+//! spend (Gomes, Selman and Kautz, *Boosting Combinatorial Search through Randomization*, 1998). That number grows
+//! without bound, so some run ends.
 //!
-//! No run is abandoned once it has given an answer, so none is lost or repeated. The order of answers depends only on the
-//! counts kept here, and never on the clock or on other branches.
+//! No run is abandoned once it has given an answer, so none is lost or repeated. The order of answers depends only on
+//! the counts kept here, and never on the clock or on other branches.
+//!
+//! `fork.rs` asks the guide at each fork and failure. The counts, the culprit and the variables' [`Weights`] are
+//! changed in place and not on the trail, so that they outlive backtracking.
 
 use rustc_hash::FxHashSet;
 
@@ -43,6 +47,7 @@ record! {
         /// When optimising, the cost, and whether it is maximised.
         cost: Option<IntVar>,
         is_maximised: bool,
+        /// The terms of the cost, and the propagators that keep tasks apart. Both are found at the first restart.
         addends: Option<Ref<Addend>>,
         contentions: Option<Ref<Contention>>,
         /// The variable of the last choice that failed at once.
@@ -58,10 +63,10 @@ record! {
         Plain,
         /// The order of tasks first. Then by weight, with the best labelling's value or else the lowest.
         Weighted,
-        /// As `Weighted`, but with random ties, and a [promising](promise) value in place of the lowest. When not optimising,
-        /// it tries first the values that the last such run had when it stopped.
+        /// As `Weighted`, but with random ties, and a [promising](promise) value in place of the lowest. When not
+        /// optimising, it tries first the values that the last such run had when it stopped.
         Random,
-        /// The terms of the cost first, by regret.
+        /// The terms of the cost first, by *regret*: what it would cost to miss a term's best value.
         Regret,
     }
 
@@ -141,7 +146,7 @@ impl Guide {
         }
     }
 
-    /// The run after this one, in the state where this one began. `others` are the variables that may be labelled later.
+    /// The run after this one, in the state where this one began. `others` gives what may be labelled later.
     pub(super) fn next(mut self, machine: &mut Machine, others: fn(&Machine) -> Vec<IntVar>) -> Self {
         let mut counts: Counts = machine.read(self.counts);
         if counts.is_abandoned {
@@ -162,6 +167,7 @@ impl Guide {
         self
     }
 
+    /// Gives the variables their first weights, and finds the terms of the cost and the tasks.
     fn start_learning(&mut self, machine: &mut Machine, integers: &[IntVar], others: Vec<IntVar>) {
         integers.iter().chain(&others).for_each(|&integer| self.weights().start(machine, integer));
         let mut labelled: FxHashSet<IntVar> = integers.iter().copied().collect();
@@ -177,7 +183,7 @@ impl Guide {
             return self.variables;
         }
         let mut integers: Vec<Word> = machine.items(self.variables).collect();
-        self.count(machine, |counts| {
+        self.update_counts(machine, |counts| {
             (1..integers.len()).for_each(|at| integers.swap(at, counts.draw(at as u64 + 1) as usize))
         });
         machine.list(&integers, Word::NIL)
@@ -187,7 +193,8 @@ impl Guide {
         Weights { owner: self.counts.word() }
     }
 
-    fn count<T>(self, heap: &mut Heap, change: impl FnOnce(&mut Counts) -> T) -> T {
+    /// Changes the counts, for all branches.
+    fn update_counts<T>(self, heap: &mut Heap, change: impl FnOnce(&mut Counts) -> T) -> T {
         let mut counts: Counts = heap.read(self.counts);
         let result: T = change(&mut counts);
         heap.overwrite(self.counts, counts);
@@ -219,7 +226,7 @@ impl Guide {
 
     /// Makes this run the last, and commits its soft cut.
     pub(super) fn end_restarts(self, search: &mut Search) {
-        if self.count(&mut search.machine, |counts| !std::mem::replace(&mut counts.is_final, true)) {
+        if self.update_counts(&mut search.machine, |counts| !std::mem::replace(&mut counts.is_final, true)) {
             let flag: Word = search.commit_flag();
             let _ = search.commit(flag, false);
         }
@@ -233,20 +240,23 @@ impl Guide {
         }
     }
 
+    /// Keeps the values at which a random run stopped, for the next such run to try first.
     pub(super) fn note_abandoned(self, heap: &mut Heap) {
         if self.cost.is_none() && self.is_random() {
             self.note_best(heap);
         }
     }
 
-    /// In a table's body, the goal may be a recursive call, which cannot wait for answers under a soft cut.
+    /// Notes that a choice has woken a goal. In a table's body, that may be a recursive call, which cannot wait for
+    /// answers under a soft cut, so in any scope the restarts end.
     pub(super) fn note_woken(self, search: &mut Search) {
-        self.count(&mut search.machine, |counts| counts.has_woken = true);
+        self.update_counts(&mut search.machine, |counts| counts.has_woken = true);
         if self.cost.is_none() && search.machine.is_in_scope() {
             self.end_restarts(search);
         }
     }
 
+    /// Whether the step must wait for its turn before it reads or changes the counts.
     pub(super) fn must_wait(self, search: &mut Search) -> bool {
         search.machine.read(self.counts).has_woken && search.turn().is_none()
     }
@@ -265,7 +275,7 @@ impl Guide {
 
     /// Counts a failure at this `depth`, after which the run has `covered` this much. `false` if it is to be abandoned.
     pub(super) fn may_backtrack(self, heap: &mut Heap, covered: u64, depth: u64) -> bool {
-        self.count(heap, |counts| {
+        self.update_counts(heap, |counts| {
             if counts.is_abandoned {
                 return false;
             }
@@ -277,7 +287,7 @@ impl Guide {
             // Only the latest stretch counts, since a run may cover much at first and then be stuck.
             let rate: f64 = covered.saturating_sub(counts.covered) as f64 / counts.stretch as f64;
             let left: f64 = (WHOLE - covered) as f64 / rate;
-            // Where regret applies, its runs tend to be far the smallest.
+            // Where regret applies, its runs tend to be far the smallest, so the others are given up sooner.
             let patience: f64 =
                 if self.addends.is_some() && self.style != Style::Regret { PATIENCE / 10.0 } else { PATIENCE };
             counts.is_abandoned =
@@ -288,8 +298,9 @@ impl Guide {
         })
     }
 
-    /// The culprit, if it is still to be labelled. To try it first finds the earlier choice at fault, without going through
-    /// those in between. See Lecoutre, Saïs, Tabary and Vidal, *Reasoning from Last Conflict(s) in Constraint Programming*, 2009.
+    /// The culprit, if it is still to be labelled. To try it first finds the earlier choice at fault, without going
+    /// through those in between. See Lecoutre, Saïs, Tabary and Vidal, *Reasoning from Last Conflict(s) in Constraint
+    /// Programming*, 2009.
     pub(super) fn culprit_among(self, heap: &Heap, open: Word) -> Option<IntVar> {
         let culprit: IntVar = self.culprit.get(heap)?;
         let is_open: bool = culprit.value(heap).is_none() && culprit.is_bounded(heap) && !culprit.is_retired(heap);
@@ -329,7 +340,7 @@ impl Guide {
         if !self.is_random() {
             return None;
         }
-        let draw = |heap: &mut Heap, bound: u64| self.count(heap, |counts| counts.draw(bound)) as usize;
+        let draw = |heap: &mut Heap, bound: u64| self.update_counts(heap, |counts| counts.draw(bound)) as usize;
         match domain.bits().map(|bits| promise::best_values(heap, integer, bits)) {
             Some(bits) => ones(bits).nth(draw(heap, bits.count_ones().into())).map(i128::from),
             None => domain.ranges(heap).values().nth(draw(heap, size)),

@@ -54,6 +54,7 @@ impl Interval {
         self.low <= value && value <= self.high
     }
 
+    /// The intersection.
     pub(crate) fn meet(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }
@@ -63,7 +64,8 @@ impl Interval {
         !self.meet(Self::I64).is_empty()
     }
 
-    /// Takes in all the integers past an end of `i64` if it has any of them.
+    /// Takes in all the integers past an end of `i64` if it has any of them: `0..=2^70` becomes `0..`, and
+    /// `2^70..=2^71` becomes `2^63..`. No variable can have such a value, so domains do not tell them apart.
     pub(crate) fn rounded_beyond_i64(self) -> Self {
         let Self { low: min, high: max } = Self::I64;
         Self {
@@ -81,6 +83,7 @@ impl Interval {
         }
     }
 
+    /// The values that the lesser of a member of each can have.
     pub(crate) fn min(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.min(other.high) }
     }
@@ -111,7 +114,8 @@ impl Interval {
     /// `self.pow(exponent)`. Empty if the exponent can only be negative.
     pub(crate) fn power(self, exponent: Self) -> Self {
         let exponent: Self = exponent.meet(Self::at_least(0));
-        // A result is at its extremes at an end of the bases or near 0, and at the least or greatest exponent of a parity.
+        // A result is at its extremes at an end of the bases or near 0, and at the least or greatest exponent of a
+        // parity.
         let bases = [self.low, -1, 0, 1, self.high].into_iter().filter(|&base| self.contains(base));
         let exponents = [exponent.low, exponent.low + 1, exponent.high - 1, exponent.high];
         let results = bases.flat_map(|base| {
@@ -141,7 +145,8 @@ impl Interval {
         self.meet(sign).with_magnitude(Self::new(least, most))
     }
 
-    /// Joins what `part` gives for the positive members and, mirrored, for the negative ones.
+    /// The hull of `part(positive members)` and `-part(-negative members)`, each cut down to `within`. So `part` need
+    /// only deal with positive divisors.
     fn by_sign(self, within: Self, part: impl Fn(Self) -> Self) -> Self {
         let positive = |side: Self| Some(side.meet(Self::at_least(1))).filter(|side| !side.is_empty());
         let [right, left] = [self, -self].map(|side| positive(side).map_or(Self::EMPTY, &part));
@@ -176,7 +181,7 @@ impl Interval {
         (self.abs() - Self::point(1)).high.max(0)
     }
 
-    /// The members that give one of `product` when multiplied by one of `other`.
+    /// The members that give one of `product` when multiplied by one of `other`: multiplication undone.
     pub(crate) fn factors(self, product: Self, other: Self) -> Self {
         if product.contains(0) && other.contains(0) {
             return self;

@@ -1,6 +1,7 @@
 //! Labelling: giving each bounded variable each of its values.
 //!
-//! One that may be hard runs under a soft cut until its first answer, so that its [`Guide`] can have it start again.
+//! This file finds the variables and starts the labelling; `fork.rs` makes its choices. One that may be hard runs under
+//! a soft cut until its first answer, so that its [`Guide`] can have it start again.
 
 use super::finite::select_all;
 use super::fork::{Labeller, Labelling};
@@ -15,9 +16,10 @@ use crate::search::{Search, Step};
 /// With at most this many combinations of values, a bad choice costs too little for a guide to pay.
 const EASY: u64 = 1 << 16;
 
-/// The variables of a term.
+/// The unbound variables of a term, as labelling sees them.
 pub(crate) struct Variables {
     pub(crate) integers: Vec<IntVar>,
+    /// Whether some variable would be left, or would bring new ones, once the integers have values.
     has_others: bool,
 }
 
@@ -61,6 +63,7 @@ impl Variables {
         integers.into()
     }
 
+    /// A list of the integers in the heap.
     pub(super) fn to_list(&self, machine: &mut Machine) -> Word {
         self.integers.iter().rev().fold(Word::NIL, |rest, integer| machine.pair(integer.word(), rest))
     }
@@ -91,7 +94,7 @@ impl From<Vec<IntVar>> for Variables {
     }
 }
 
-/// Comes after a run without an answer.
+/// Comes after a run without an answer, and starts another if the guide abandoned that one.
 fn end_run<L: Labeller>(search: &mut Search) -> Step {
     let (guide, context): (Guide, Word) = search.state();
     if !guide.is_abandoned(&search.machine) {
@@ -122,13 +125,14 @@ impl Labeller for Alone {
     }
 }
 
-/// `fd::label`.
+/// The step of `fd::label`. If no variable can be labelled yet, it leaves a note for the end of the branch.
 pub(super) fn label(search: &mut Search) -> Step {
     let [term] = search.args();
     if !catch_up(&mut search.machine) || !select_all(&mut search.machine, term) {
         return Step::Fail;
     }
     if !search.machine.ready().is_empty() {
+        // The goals that have woken go first.
         return Step::Jump(label);
     }
     let Some(variables) = Variables::of(&mut search.machine, term) else { return Step::Fail };
@@ -137,6 +141,7 @@ pub(super) fn label(search: &mut Search) -> Step {
             Request::new(Demand::Label, [term, Word::NIL, Word::NIL]).add_to_store(&mut search.machine);
             return Step::Succeed;
         }
+        // Values for the bounded variables may give the others bounds, so this runs again afterwards.
         search.push(label, [term]);
     }
     variables.label(search)

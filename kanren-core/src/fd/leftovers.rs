@@ -1,4 +1,5 @@
-//! What a branch must still account for at its end, besides labelling.
+//! What a branch must still account for at its end, besides labelling: constraints that wait for a list, and those on
+//! unbounded integers, which cannot be labelled. Reification and committed choice call this.
 
 use rustc_hash::FxHashSet;
 
@@ -11,7 +12,7 @@ use super::variable::{IntVar, overflow};
 use crate::machine::{Machine, Numbered, Word};
 use crate::term::{Error, ErrorKind};
 
-/// How many values the search for a witness may try, besides two for each variable.
+/// How many values the search for a *witness*, one solution of the constraints, may try, besides two for each variable.
 const TRIES: usize = 512;
 /// How far from its first guess it goes for one variable.
 const REACH: i128 = 8;
@@ -43,8 +44,9 @@ pub(crate) fn any_waiting(machine: &mut Machine) -> bool {
     Pending::all(machine).collect::<Vec<_>>().into_iter().any(|pending| pending.complaint(machine).is_some())
 }
 
-/// Whether the constraints on some unbounded variables can hold, if that can be told. Those that are connected to `shown`
-/// will be part of the answer, so they get the benefit of the doubt. `see` is called while the others have a solution.
+/// Whether the constraints on some unbounded variables can hold. `None` if neither a contradiction nor a witness is
+/// found. Variables that are connected to `shown` will be part of the answer with their constraints, so they need no
+/// witness. `see` is called while the others are bound to theirs.
 pub(crate) fn unbounded_can_hold(
     machine: &mut Machine,
     mut integers: Vec<IntVar>,
@@ -89,6 +91,7 @@ fn has_witness(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&
     [integers, &backward].into_iter().any(|order| !machine.has_fault() && guess_in_order(machine, order, see))
 }
 
+/// Backtracks over a few values of each variable: the nearest to 0 within its bounds, then one more, one less, etc.
 fn guess_in_order(machine: &mut Machine, integers: &[IntVar], see: &mut dyn FnMut(&mut Machine)) -> bool {
     let start = machine.attempt(true);
     // For each variable with a value: its position, how many guesses it has had, and the state before the last.

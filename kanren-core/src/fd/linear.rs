@@ -1,4 +1,7 @@
 //! `a * x + b * y + ... + c` compared with zero: one propagator for any number of terms.
+//!
+//! It bounds each term by what the others leave: in `x + y <= 10` with `y` at least 3, `x` is at most 7. A variable is
+//! *open* while it has more than one value. A `bool` result is `false` on failure or after an error.
 
 use super::formula::Relation;
 use super::interval::{INFINITY, Interval, gcd};
@@ -11,7 +14,8 @@ use crate::machine::{Field, Heap, Ref, Word, record};
 
 /// A term's bound beyond this is rounded outward, so that sums of bounds cannot overflow.
 const HUGE: i128 = 1 << 96;
-/// A sum with more slack than this is worth a test of divisibility, which bounds would take long to stand in for.
+/// An equation with a term whose range is wider than this is tested for divisibility. Bounds alone would refute
+/// `2 * x == 2 * y + 1` one value at a time.
 const WIDE: i128 = 1 << 10;
 /// So many terms are quick to go through: they need no hash map, and a run over them is not put on the clock.
 const FEW_TERMS: usize = 16;
@@ -22,16 +26,17 @@ record! {
         relation: Relation,
         addends: Addends,
         shape: Shape,
-        /// The constant, in pieces of 56 bits.
+        /// The constant, in pieces of 56 bits, since a cell holds no `i128`.
         top: i64,
         high: i64,
         low: i64,
     }
 
+    /// Which faster ways of running a comparison may apply.
     #[derive(PartialEq)]
     enum Shape {
         Any,
-        /// The coefficients and the constant are so small that sums over modest domains fit in `i64`.
+        /// The coefficients and the constant are so small that sums of 29-bit values fit in `i64`.
         FitsI64,
         /// It is also `x + y + c == z`, in that order, and suits [`triples`].
         Triple,
@@ -50,7 +55,7 @@ type Addends = Option<Ref<Addend>>;
 /// A linear expression being put together.
 #[derive(Default)]
 pub(super) struct Linear {
-    /// Unbound variables with their coefficients.
+    /// Coefficients, each with an unbound variable. [`post`](Self::post) puts the word of its [`IntVar`] in its place.
     pub(super) terms: Vec<(i64, Word)>,
     pub(super) constant: i128,
 }
@@ -110,6 +115,7 @@ impl Linear {
         }
     }
 
+    /// Makes `x + y + x` into `2 * x + y`, unless a coefficient would overflow, and drops the terms that come to zero.
     fn combine_repeats(&mut self) {
         // The order of terms decides how far one run gets, so it must not depend on where records lie in the heap.
         let mut first_places = rustc_hash::FxHashMap::default();
@@ -130,7 +136,7 @@ impl Linear {
         self.terms.retain(|&(by, _)| by != 0);
     }
 
-    /// Divides by the coefficients' common divisor, and gives the verdict if that settles it.
+    /// Divides by the coefficients' common divisor. Gives whether the comparison holds, if no value can change that.
     fn reduce(&mut self, relation: Relation) -> Option<bool> {
         let divisor = i128::from(self.terms.iter().fold(0, |divisor, (by, _)| gcd(divisor, by.unsigned_abs())));
         if divisor <= 1 {
@@ -144,7 +150,7 @@ impl Linear {
         None
     }
 
-    /// It may turn an equation round, to give it the order that its shape needs.
+    /// For [`Shape::Triple`], this also rewrites the equation as `x + y - z + c == 0`.
     fn shape(&mut self, heap: &Heap, relation: Relation) -> Shape {
         let coefficients: u128 = self.terms.iter().map(|(by, _)| u128::from(by.unsigned_abs())).sum();
         // A value of 29 bits is at most `1 << 28` in size, so the whole sum stays below `1 << 60`.
@@ -169,6 +175,7 @@ impl Linear {
         Shape::Triple
     }
 
+    /// Makes the propagator, and subscribes it to the changes that could let it narrow more.
     fn install(mut self, solver: &mut Solver, relation: Relation) -> bool {
         let shape: Shape = self.shape(solver, relation);
         let addends = self.terms.iter().rev().fold(None, |next, &(coefficient, integer)| {
@@ -219,14 +226,14 @@ fn terms(heap: &Heap, mut chain: Addends) -> impl Iterator<Item = (i64, IntVar)>
     std::iter::from_fn(move || next_term(heap, &mut chain))
 }
 
-/// One end of a sum, from which a term can be taken out again.
+/// The least value of a sum, from which a term can be taken out again.
 #[derive(Clone, Copy)]
-struct End {
+struct LowerBound {
     finite: i128,
     infinite_terms: usize,
 }
 
-impl End {
+impl LowerBound {
     /// Takes in the least value of a term.
     fn add(&mut self, least: i128) {
         if least < -HUGE { self.infinite_terms += 1 } else { self.finite += least.min(HUGE) }
@@ -274,6 +281,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     run_in_i128(solver, propagator)
 }
 
+/// `None`, with nothing done, if the domains are too large.
 fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, constant: i64) -> Option<bool> {
     let integers: [IntVar; 3] = [(); 3].map(|()| next_term(solver, &mut chain).expect("there are three terms").1);
     // A second run would find nothing new, so these changes need not wake this propagator.
@@ -283,7 +291,7 @@ fn run_triple(solver: &mut Solver, propagator: Propagator, mut chain: Addends, c
     holds
 }
 
-/// The commonest cases of [`run_in_i128`], in `i64`. `None` for any other.
+/// The commonest case of [`run_in_i128`], where all the domains have 29-bit ends. `None` for any other.
 #[inline(always)]
 fn run_in_i64(
     solver: &mut Solver,
@@ -307,12 +315,14 @@ fn run_in_i64(
         return Some(propagator.finish(solver));
     }
     if open == 1 {
+        // The narrowing below leaves the last open variable only values that hold.
         propagator.finish(solver);
     } else if is_equation && i128::from(widest) > WIDE && !is_divisible(solver, first, constant.into()) {
         return Some(false);
     }
     // How far a term may rise from its least value, and fall from its greatest.
     let (rise, fall) = (-least, if is_equation { most } else { i64::MAX });
+    // If even the widest term has that much room, there is nothing to narrow.
     let mut chain: Addends = first.filter(|_| widest > rise.min(fall));
     while let Some(Addend { coefficient, integer, next }) = chain.map(|addend| solver.read(addend)) {
         let ((low, high), size) = (integer.domain(solver).i29_ends(solver)?, coefficient.as_small().abs());
@@ -332,8 +342,8 @@ fn run_in_i64(
 fn run_in_i128(solver: &mut Solver, propagator: Propagator) -> bool {
     let (relation, mut chain, constant) = parts(solver, propagator);
     // The least values of the sum and of its negation.
-    let mut least: End = End { finite: constant, infinite_terms: 0 };
-    let mut negated: End = End { finite: -constant, infinite_terms: 0 };
+    let mut least: LowerBound = LowerBound { finite: constant, infinite_terms: 0 };
+    let mut negated: LowerBound = LowerBound { finite: -constant, infinite_terms: 0 };
     let (mut count, mut open, mut widest) = (0, 0, 0);
     for (coefficient, integer) in terms(solver, chain) {
         let bounds = term_bounds(solver, coefficient, integer);

@@ -1,4 +1,8 @@
-//! Régin's filtering for "all different", on bit sets.
+//! Régin's filtering for "all different", on bit sets: each `u64` has a bit for each value that a variable may take.
+//!
+//! It finds one *matching*, in which each set *owns* a different value. Another value stays in a set only if the owners
+//! can shift to make room. Of `{1, 2}`, `{1, 2}` and `{1, 2, 3}`, the first two can swap, but neither can move to 3, so
+//! the third loses 1 and 2.
 
 use super::ranges::ones;
 
@@ -16,6 +20,8 @@ pub(super) fn keep_matchable(sets: &mut [u64]) -> bool {
         }
     }
     // A set can take another's value if the other can move on, and so on, to a free value or back to the first's.
+    // So the values fall into components: those that lead to a free value, and then each strongly connected one. An
+    // owner keeps only the values of its own component.
     let mut left: u64 = matching.used;
     let mut component: u64 = matching.leading_to(sets, !left, left);
     loop {

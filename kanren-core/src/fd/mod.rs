@@ -1,4 +1,5 @@
-//! Constraints on integers, and on the values of `bool` and of fieldless enums. [`fd!`](crate::fd!) posts domains and arithmetic; the relations here work on lists.
+//! Constraints on integers, and on the values of `bool` and of fieldless enums. [`fd!`](crate::fd!) posts domains and
+//! arithmetic; the relations here work on lists.
 //!
 //! ```
 //! use kanren_core::prelude::*;

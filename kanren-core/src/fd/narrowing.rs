@@ -1,4 +1,7 @@
 //! From what a formula must come to, back down to what its operands can be (the HC4 algorithm of Benhamou et al.).
+//!
+//! For `x * y - 6 == 0` with both in `2..=9`, the sum must be 0. So its one *factor*, `x * y`, must be 6, and so each
+//! side is at most 3. This works on a slice of the operands' bounds alone; `nonlinear.rs` narrows the domains to match.
 
 use super::formula::{Factor, Formula, Operator, Relation, Sum};
 use super::interval::{INFINITY, Interval};
@@ -37,6 +40,7 @@ fn bounds(sum: &Sum, operands: &[Interval]) -> Option<Interval> {
     sum.bounds(&|at| operands[at], &mut true)
 }
 
+/// Narrows `operands` so that the sum can be in `target`. `None` if it cannot.
 fn narrow_sum(&Sum(addends, constant): &Sum, target: Interval, operands: &mut [Interval]) -> Option<()> {
     if target.is_empty() {
         return None;
@@ -87,6 +91,7 @@ fn narrow_factor(factor: &Factor, target: Interval, operands: &mut [Interval]) -
     }
 }
 
+/// Bounds on the two arguments of an operation, from its result. So are the three functions below.
 fn of_minimum(x: Interval, y: Interval, minimum: Interval) -> [Interval; 2] {
     [y, x].map(|other| if other.low > minimum.high { minimum } else { Interval::at_least(minimum.low) })
 }
@@ -113,6 +118,7 @@ fn of_quotient(dividend: Interval, divisor: Interval, quotient: Interval) -> [In
 
 fn of_remainder(dividend: Interval, divisor: Interval, remainder: Interval) -> [Interval; 2] {
     let size = divisor.abs();
+    // The least dividend from `low` on that may leave such a remainder. Mirrored, it gives the greatest.
     let raised = |low: i128, remainder: Interval| {
         let low = if remainder.low > 0 { low.max(remainder.low) } else { low };
         if !size.is_point() || size.low == 0 || low == -INFINITY {

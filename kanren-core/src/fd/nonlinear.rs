@@ -1,5 +1,9 @@
-//! Formulas that are not one linear comparison. One propagator works on the whole tree, with no variables for its parts,
-//! and gives way to simpler ones as operands become known.
+//! Formulas that are not one linear comparison. One propagator works on the whole tree, with no variables for its
+//! parts, and gives way to simpler ones as operands become known.
+//!
+//! A run first sees whether the bounds decide the formula, or leave an `||` one arm. If not, it narrows by a table of
+//! [`Supports`] if the domains are small, value by value if one variable is left, and otherwise by intervals. A
+//! variable is *open* while it has more than one value. A `bool` result is `false` on failure or after an error.
 
 use std::sync::Mutex;
 
@@ -29,8 +33,9 @@ record! {
         formula: Handle<Formula>,
         /// A tuple of integer variables.
         operands: Word,
-        /// Whether the formula suits [`InlineEnds`].
+        /// Whether the formula is linear and small enough for the fast path, [`InlineEnds`].
         is_simple: bool,
+        /// The table of its solutions, which all branches share and fill in as they need it.
         supports: Option<Handle<Mutex<Supports>>>,
         /// Whether it would have supports if it were posted with only two variables left.
         awaits_pair: bool,
@@ -52,6 +57,7 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
             Err(NoValue::Undecided) => {}
         },
     }
+    // This may be part of a larger formula. The operands of the other parts become 0, so as not to wake it.
     let mut mentioned = vec![Word::small(0); operands.len()];
     formula.each_operand(&mut |at| mentioned[at] = operands[at]);
     let Some(mentioned) = IntVar::of_each(solver, &mentioned) else { return false };
@@ -72,7 +78,8 @@ pub(super) fn post(solver: &mut Solver, formula: &'static Formula, operands: &[W
     true
 }
 
-/// For each of `integers` that is open, the number of its variable; and how many variables there are. It stops after four.
+/// For each of `integers` that is open, the number of its variable; and how many variables there are. It stops at the
+/// fourth, which is too many for a table.
 fn number_variables(heap: &Heap, integers: &[Word]) -> (Vec<Option<usize>>, usize) {
     let (mut numbers, mut met): (Vec<Option<usize>>, Vec<Word>) = (Vec::new(), Vec::new());
     for &integer in integers {
@@ -94,6 +101,7 @@ fn linearise(heap: &Heap, sum: &Sum, operands: &[Word]) -> Result<Linear, NoValu
     add_scaled(&mut linear, sum, 1, &|at| heap.walk(operands[at]), heap).map(|()| linear)
 }
 
+/// Adds `scale` times the sum to `linear`. A product is linear if one side is known.
 fn add_scaled(
     linear: &mut Linear,
     &Sum(terms, constant): &Sum,
@@ -131,6 +139,7 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
     let formula = formula.as_static(solver);
     let inline = if is_simple { InlineEnds::of(solver, operands) } else { None };
     let parts = if let Formula::Or(parts) = formula { parts } else { std::slice::from_ref(formula) };
+    // How many arms may still hold, and the last of them.
     let (mut possible, mut count) = (formula, 0);
     for part in parts {
         let outcome = match &inline {
@@ -147,13 +156,15 @@ pub(super) fn run(solver: &mut Solver, propagator: Propagator) -> bool {
         (_, 0) => false,
         (Formula::Or(_), 1) => propagator.finish(solver) && commit(solver, possible, operands, is_simple),
         _ => keep_supported(solver, propagator, tree).unwrap_or_else(|| {
+            // An `||` on several bounded variables is left as it is until it has one arm or one variable.
             matches!(formula, Formula::Or(_)) && inline.is_some_and(|inline| inline.open_count() > 1)
                 || Undecided { propagator, formula, operands }.narrow(solver)
         }),
     }
 }
 
-/// Removes every impossible value, if the formula has supports and two or three bit sets are all that is open. Otherwise `None`.
+/// Removes every impossible value, if the formula has supports and two or three bit sets are all that is open.
+/// Otherwise `None`.
 #[inline]
 fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Option<bool> {
     let is_small = |&integer: &Word| {
@@ -176,6 +187,7 @@ fn keep_supported(solver: &mut Solver, propagator: Propagator, tree: Tree) -> Op
     None
 }
 
+/// Narrows by the table. `None` if there is none, or it cannot cover these domains.
 #[inline(never)]
 fn filter(solver: &mut Solver, propagator: Propagator, Tree { formula, operands, supports, .. }: Tree) -> Option<bool> {
     let (formula, mut supports) = (formula.as_static(solver), lock(supports?.get(solver)));
@@ -195,7 +207,7 @@ fn filter(solver: &mut Solver, propagator: Propagator, Tree { formula, operands,
     Some(holds && (!is_entailed || propagator.finish(solver)))
 }
 
-/// Posts the one alternative that is left.
+/// Posts one arm of an `||`, on the tuple of its `operands`.
 fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_simple: bool) -> bool {
     let simple = match formula {
         Formula::And(parts) => Some(parts.iter().all(|part| commit(solver, part, operands, is_simple))),
@@ -208,7 +220,8 @@ fn commit(solver: &mut Solver, formula: &'static Formula, operands: Word, is_sim
     })
 }
 
-/// For an `||` of two arms that put two variables in opposite orders, and so exclude each other: the precedence in each.
+/// For an `||` of two arms that put two variables in opposite orders, and so exclude each other: the precedence in
+/// each.
 pub(super) fn opposite_precedences(heap: &Heap, propagator: Propagator) -> Option<(Pair, Pair)> {
     let Tree { formula, operands, .. } = propagator.body(heap);
     let Formula::Or([first, second]) = formula.as_static(heap) else { return None };
@@ -226,6 +239,7 @@ fn precedence(heap: &Heap, formula: &Formula, operands: Word) -> Option<Pair> {
     let variables: Vec<Word> = (0..operands.arity()).map(|at| operand(heap, operands, at).variable(heap)).collect();
     let Linear { terms, constant } = linearise(heap, sum, &variables).ok()?;
     let ([(1, x), (-1, y)] | [(-1, y), (1, x)]) = terms[..] else { return None };
+    // The offset must fit in a cell.
     let offset: i64 = i64::try_from(constant).ok().filter(|offset| x != y && offset.unsigned_abs() < 1 << 58)?;
     Some(Pair { x: IntVar::find(heap, x)?, y: IntVar::find(heap, y)?, offset })
 }
@@ -291,6 +305,7 @@ impl Undecided {
         })
     }
 
+    /// The values of `last` for which the formula holds. `None` if there are too many to try, or one overflows.
     fn solutions(&self, heap: &Heap, last: IntVar) -> Option<Ranges> {
         let domain = last.domain(heap);
         if domain.size(heap) > TRIED_ONE_BY_ONE {
@@ -316,6 +331,7 @@ impl Undecided {
             .all(|at| operand(solver, self.operands, at).intersect(solver, project(self.formula, at, &bounds).parts()))
     }
 
+    /// Ends the propagator if the formula holds for every value of `last`. Gives `true`.
     fn finish_if_entailed(&self, machine: &mut Machine, last: IntVar) -> bool {
         let holds_throughout = |&part: &Interval| {
             let bounds = |at| match operand(machine, self.operands, at) {

@@ -1,7 +1,9 @@
-//! Choosing among the terms of a cost that is a sum.
+//! Choosing which term of a cost to fork on, where the cost is a sum. An optimisation's guide calls this. A variable is
+//! *open* while it has more than one value.
 //!
-//! The *regret* of a term is what it would cost to miss its best value: in a knapsack the worth of an item, and in a tour the
-//! detour to the second nearest town. The term with the greatest regret goes first, so that the second side is refuted soonest.
+//! The *regret* of a term is what it would cost to miss its best value: in a knapsack the worth of an item, and in a
+//! tour the detour to the second nearest town. The term with the greatest regret goes first, so that the second side is
+//! refuted soonest.
 
 use rustc_hash::FxHashSet;
 
@@ -15,6 +17,7 @@ use super::weights::WINDOW;
 use crate::machine::{Field, Heap, Machine, Ref, Word, record};
 
 record! {
+    /// A link in the list of the terms of a cost.
     pub(super) struct Addend {
         integer: IntVar,
         /// How much worse the cost gets when the variable grows by one.
@@ -37,6 +40,7 @@ pub(super) fn addends(
         match definition(machine, integer, &seen).filter(|_| may_expand) {
             Some((equation, terms)) => {
                 seen.insert(equation.word());
+                // A slope must fit in a cell.
                 later.extend(
                     terms.into_iter().map(|(term, by)| (term, by.saturating_mul(slope).clamp(-1 << 58, 1 << 58))),
                 );
@@ -48,7 +52,8 @@ pub(super) fn addends(
     first
 }
 
-/// The longest equation on `integer` that has not been `seen`, and the open terms of the sum that it makes of `integer`.
+/// The longest equation on `integer` that has not been `seen`, and its other open variables with their coefficients
+/// when it is solved for `integer`. For `cost - 3 * x - y == 0` those are `(x, 3)` and `(y, 1)`.
 fn definition(heap: &Heap, integer: IntVar, seen: &FxHashSet<Word>) -> Option<(Propagator, Vec<(IntVar, i64)>)> {
     let linear = integer.propagators(heap).filter(|own| own.kind() == Kind::Linear && !seen.contains(&own.word()));
     let equations = linear.filter_map(|own| match linear::describe(heap, own) {
@@ -77,6 +82,7 @@ pub(super) fn choose(machine: &mut Machine, addends: Option<Ref<Addend>>) -> Opt
             (best, greatest) = (Some((integer, slope < 0)), regret);
         }
     }
+    // Looking at 16 variables counts as one step.
     machine.clock.advance(visited / 16);
     best
 }

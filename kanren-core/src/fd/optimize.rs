@@ -1,9 +1,10 @@
 //! `fd::minimize` and `fd::maximize`: branch and bound, in rounds under a soft cut.
 //!
-//! Each labelling found lowers a limit that the rest of the round must keep to. A round that only creeps downward is
-//! given up. The next asks for the bound that propagation gave, which is often met and is the easiest to refute. Later
-//! ones ask for ever larger gains, but never for more than half of what is not ruled out. To maximise is to minimise the
-//! negated cost, the *score*.
+//! Each labelling found lowers a limit that the rest of the round must keep to, and then fails. A round that only
+//! *creeps* downward, with 16 improvements, is given up. The next asks for the *floor*, the bound that propagation
+//! gave, which is often met and is the easiest to refute. Later ones ask for ever larger gains, but never for more than
+//! half of what is not ruled out. When the floor reaches the best, that labelling is the one answer. To maximise is to
+//! minimise the negated cost, the *score*.
 //!
 //! Each round is a run of a [`Guide`]. After one that the guide abandons, the next asks for any gain.
 
@@ -24,7 +25,7 @@ use crate::term::{Error, ErrorKind, Term, lock};
 
 const IMPROVEMENTS_PER_ROUND: u32 = 16;
 
-/// What all the branches of one optimisation share.
+/// What all the branches of one optimisation share. It is outside the heap, so it outlives backtracking.
 struct Progress {
     /// 1 to minimise, -1 to maximise.
     sign: i128,
@@ -34,6 +35,7 @@ struct Progress {
     floor: i128,
     /// The highest score that this round still looks for.
     limit: i128,
+    /// How many labellings this round has found.
     improvements: u32,
     /// The gain that the next round asks for, unless it asks for the floor.
     stride: Option<i128>,
@@ -65,7 +67,7 @@ impl Progress {
 
 type Shared = Mutex<Progress>;
 
-/// The optimisations of a run that have not ended, oldest first. Clones share them.
+/// The optimisations that have not ended, oldest first, so that a limit can report their best. Clones share them.
 #[derive(Clone, Default)]
 pub(crate) struct Unfinished {
     optimisations: Arc<Mutex<Vec<Arc<Shared>>>>,
@@ -85,7 +87,7 @@ impl Unfinished {
         *unfinished
     }
 
-    /// Adds to a limit the best labelling of the optimisation that it stopped, if any.
+    /// If `error` is a limit, adds to it the best labelling of the optimisation that it stopped, if any.
     #[cold]
     pub(crate) fn add_best(&self, error: Error) -> Error {
         let best = lock(&self.optimisations).iter().rev().filter(|_| error.is_limit()).find_map(|shared| {
@@ -129,6 +131,7 @@ fn signed(values: Interval, sign: i128) -> Interval {
     if sign > 0 { values } else { -values }
 }
 
+/// The step of `fd::minimize`, for a `sign` of 1, and of `fd::maximize`, for -1.
 pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128) -> Step {
     if !catch_up(&mut search.machine) || !impose_types(&mut search.machine) {
         return Step::Fail;
@@ -149,6 +152,7 @@ pub(super) fn optimize(search: &mut Search, [cost, term]: [Word; 2], sign: i128)
     Labelling::start_run::<Optimum>(search, guide, state, end_round)
 }
 
+/// Comes after each round: starts the next, or gives the best labelling as the answer.
 fn end_round(search: &mut Search) -> Step {
     let (guide, word): (Guide, Word) = search.state();
     let state = State::load(&mut search.machine, word);
@@ -225,6 +229,8 @@ impl Labeller for Optimum {
     }
 }
 
+/// Keeps this labelling as the best, and fails so that the search goes on. It waits for its turn, since other branches
+/// see the new limit.
 fn record(search: &mut Search, state: State, guide: Guide, score: i128) -> Step {
     if search.turn().is_none() {
         return Step::AwaitTurn;

@@ -1,4 +1,7 @@
 //! Values of `bool` and of fieldless enums as operands of integer constraints, where each stands for its discriminant.
+//!
+//! Such a type is an *enumeration*. An unbound variable of one is given a *selector*, a hidden integer for the position
+//! of its value in the type. Where discriminants are not positions, an `fd::element` links the two.
 
 use super::element;
 use super::enumeration::Enumeration;
@@ -7,8 +10,8 @@ use super::typed::{TypedVar, describe, enumeration_of};
 use super::variable::IntVar;
 use crate::machine::Word;
 
-/// Puts their discriminants in place of `operands` that are of an enumeration. They must all be of one type, and an unbound
-/// variable without a type is an integer. `false` after raising an error.
+/// Puts their discriminants in place of `operands` that are of an enumeration. They must all be of one type, and an
+/// unbound variable without a type is an integer. `false` after raising an error.
 #[inline]
 pub(super) fn to_integers(solver: &mut Solver, operands: &mut [Word]) -> bool {
     operands.iter_mut().for_each(|operand| *operand = solver.walk(*operand));
@@ -32,7 +35,7 @@ fn to_discriminants(solver: &mut Solver, operands: &mut [Word], first: Word, enu
     true
 }
 
-/// The integer that `as i64` makes of a walked term of this type.
+/// The integer, or integer variable, that `as i64` makes of a walked term of this type. `None` if the branch fails.
 fn discriminant(solver: &mut Solver, term: Word, enumeration: Enumeration) -> Option<Word> {
     let Some(typed) = TypedVar::find(solver, term) else {
         return Some(solver.int(enumeration.discriminant(enumeration.position(term)?)));

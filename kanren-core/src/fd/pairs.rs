@@ -1,4 +1,6 @@
-//! `x + c <= y` and `x + c == y`, the commonest linear constraints.
+//! The propagators for the commonest linear constraints: a *precedence*, `x + c <= y`, and an *offset*, `x + c == y`.
+//!
+//! Each has a fast path for domains that are held in one word. A `false` result means that it cannot hold.
 
 use super::formula::Relation;
 use super::interval::Interval;
@@ -37,6 +39,7 @@ pub(super) fn run_precedence(solver: &mut Solver, propagator: Propagator) -> boo
         return run_general_precedence(solver, propagator);
     };
     let ((x_low, x_high), (y_low, y_high)) = (before, after);
+    // It holds for all values, or will once the other side has been narrowed to suit a fixed one.
     if x_high + offset <= y_low || x_low == x_high || y_low == y_high {
         propagator.finish(solver);
     }
@@ -72,7 +75,7 @@ fn run_general_offset(solver: &mut Solver, propagator: Propagator) -> bool {
     let Pair { x, y, offset } = propagator.body(solver);
     let size = |heap: &Heap, integer: IntVar| integer.domain(heap).size(heap);
     let (smaller, larger, offset) = if size(solver, x) <= size(solver, y) { (x, y, offset) } else { (y, x, -offset) };
-    // A second run would find nothing new, unless an end lies outside `i64`.
+    // Unless an end lies outside `i64`, a second run would find nothing new, so these changes need not wake it.
     let is_final: bool = smaller.domain(solver).i29_ends(solver).is_some();
     propagator.set_scheduled(solver, is_final);
     let holds: bool = follow(solver, larger, smaller, offset)
@@ -97,7 +100,7 @@ fn follow(solver: &mut Solver, follower: IntVar, leader: IntVar, offset: i64) ->
     }
 }
 
-/// Whether a precedence that has been posted rules this one out.
+/// Whether a precedence that has been posted rules out `x + offset <= y`.
 pub(super) fn is_denied(heap: &Heap, Pair { x, y, offset }: Pair) -> bool {
     let mut posted = x.propagators(heap).filter(|own| own.kind() == Kind::Precedence).map(|own| own.body::<Pair>(heap));
     posted.any(|other| other.x == y && other.y == x && other.offset + offset > 0)

@@ -1,4 +1,6 @@
-//! Constraints on lists. One whose list has an unknown end waits for it.
+//! Constraints on lists: `fd!(.. in ..)` and the relations of `fd`. Each is a [`Request`], which reads its lists and
+//! posts propagators. If a list has an unknown end, the request waits there as a [`Pending`], and is posted again when
+//! that is bound. A `bool` result is `false` if the constraint cannot hold, or after an error.
 
 use super::bounded::NeedsBounds;
 use super::declare::impose_types;
@@ -18,7 +20,7 @@ use crate::machine::{Field, Handle, Heap, Key, Machine, Ref, Slot, Word, record}
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
-    /// What is asked of a list, which comes with two more terms.
+    /// Which constraint a [`Request`] is, and what its terms `a` and `b` mean.
     #[derive(PartialEq, Eq)]
     pub(super) enum Demand {
         /// `list in a..b`, where a wildcard is no end.
@@ -56,7 +58,8 @@ record! {
         pub(super) b: Word,
         /// For `in`, how many levels of lists are declared around the integers.
         pub(super) depth: u32,
-        /// Once it has waited, a cell as old as its first wait.
+        /// Once it has waited, a cell that was made at its first wait. Cells lie in the order of their making, so this
+        /// tells its age.
         pub(super) birth: Option<Word>,
     }
 
@@ -102,6 +105,7 @@ impl Request {
         let Some((mut items, end)) = self.items_of(solver, list) else { return false };
         match demand {
             Distinct => {
+                // The items known so far differ at once. When more are known, a new propagator replaces that one.
                 if a != Word::NIL {
                     Propagator::from_word(a).finish(solver);
                 }
@@ -121,6 +125,7 @@ impl Request {
             }
             Circuit => Rule::Circuit.post(solver, &items),
             Dot | Disjoint | Cumulative => self.post_in_columns(solver, items),
+            // `Choices`, whose list is now known.
             _ => Self { demand: Among, list: a, a: list, ..self }.confine(solver),
         }
     }
@@ -221,6 +226,7 @@ impl Request {
         Some(Interval::at_least(low).meet(Interval::at_most(high) - step).into())
     }
 
+    /// Applies `in` to one term, where [`known_values`](Self::known_values) has no set for it.
     fn confine_by_variables(self, solver: &mut Solver, x: Word) -> bool {
         let Self { demand, a, b, .. } = self;
         if demand == Among {
@@ -233,10 +239,12 @@ impl Request {
         })
     }
 
+    /// Waits for the variable `end`. `false` if that can be no list, as after `symbolo`.
     fn wait(self, machine: &mut Machine, end: Word) -> bool {
         let pending = self.add_to_store(machine);
         machine.watch(end, pending);
-        // The latest watcher wakes first, and the items must have their type before they are taken for integers.
+        // The items must have their type before they are taken for integers. The latest watcher wakes first, so the
+        // types hang on `end` once more.
         TypedVar::all_on(machine, end).collect::<Vec<_>>().into_iter().for_each(|typed| machine.watch(end, typed));
         machine.chain_of(end).sort().is_none()
     }
@@ -277,13 +285,14 @@ impl Pending {
         }
     }
 
+    /// Posts the request again, once what it waited for is bound.
     pub(crate) fn resume(self, machine: &mut Machine) -> bool {
         machine.set(self.is_open, false);
         let (request, site) = (machine.read(self.request), self.site.map(|site| site.as_static(machine)));
         impose_types(machine) && machine.posting(site, |machine| solve(machine, |solver| request.post(solver)))
     }
 
-    /// The error for one that cannot go on waiting, and says why.
+    /// The error for a request that cannot go on waiting. `why` ends the message.
     pub(crate) fn stuck(self, heap: &Heap, kind: ErrorKind, why: &str) -> Error {
         let error: Error = match heap.read(self.request).demand {
             Label => Error::new(kind, "`fd::label` needs a range for each variable, as in `fd!(x in 0..=9)`"),

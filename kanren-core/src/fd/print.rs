@@ -1,4 +1,5 @@
-//! Writing a constraint as the goal that would post it.
+//! Writing a constraint as the goal that would post it, for an answer to show. A [`Factor`] is what a coefficient
+//! multiplies in a sum: an operand, or an operation that is not linear.
 
 use std::ops::Range;
 

@@ -1,7 +1,8 @@
 //! Choosing the value that leaves the other variables the most room.
 //!
-//! The *promise* of a value is the chance that no variable which must differ from this one would take it, if each took one of
-//! its values at random. See Geelen, *Dual Viewpoint Heuristics for Binary Constraint Satisfaction Problems*, 1992.
+//! The *promise* of a value is the chance that no variable which must differ from this one would take it, if each took
+//! one of its values at random. See Geelen, *Dual Viewpoint Heuristics for Binary Constraint Satisfaction Problems*,
+//! 1992.
 
 use super::distinct;
 use super::domain::BITS;
@@ -10,7 +11,8 @@ use super::ranges::ones;
 use super::variable::IntVar;
 use crate::machine::Heap;
 
-/// The values with the greatest promise, among the `bits` of `integer`.
+/// The values with the greatest promise, among those of `integer`. Both are sets with a bit for each value. Only
+/// `fd::distinct` counts as making variables differ.
 pub(super) fn best_values(heap: &Heap, integer: IntVar, bits: u64) -> u64 {
     let mut promise: [f64; BITS as usize] = [1.0; BITS as usize];
     let groups = integer.propagators(heap).filter(|own| own.kind() == Kind::Distinct);

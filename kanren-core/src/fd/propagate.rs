@@ -1,4 +1,7 @@
-//! Running propagators until none has more to say.
+//! Running propagators to a fixed point. Every change to a domain starts in [`solve`].
+//!
+//! A run makes *progress* if it fixes a variable, leaving it one value, or gives it a bound where it had none. Other
+//! runs are *idle*, and after many of those the loop looks for a contradiction by other means.
 
 use super::backlog::{self, Wave};
 use super::propagator::Propagator;
@@ -12,7 +15,8 @@ const SUSPICIOUS: u32 = 1 << 8;
 /// After this many, it is worth following that cycle however far it goes.
 const VERY_SUSPICIOUS: u32 = 1 << 11;
 
-/// Runs `narrow` and then propagates. `false` if the constraints cannot hold.
+/// Runs `narrow`, propagates, binds the variables that are fixed, and only then wakes their other watchers. `false` if
+/// the constraints cannot hold, or after raising an error.
 #[inline]
 pub(super) fn solve(machine: &mut Machine, narrow: impl FnOnce(&mut Solver) -> bool) -> bool {
     machine.holding_watchers(|machine| {
@@ -42,8 +46,10 @@ pub(crate) fn catch_up(machine: &mut Machine) -> bool {
     })
 }
 
+/// Propagates if all is `consistent` so far, and gives the agenda back to the machine, empty.
 fn finish(machine: &mut Machine, mut agenda: Box<Agenda>, consistent: bool) -> bool {
     let consistent = consistent && propagate(machine, &mut agenda);
+    // Taking a propagator clears its mark of being scheduled, which all branches share.
     while !consistent && (Solver { machine, agenda: &mut agenda }).take_next().is_some() {}
     agenda.fixed.clear();
     agenda.idle_runs = 0;
@@ -52,8 +58,10 @@ fn finish(machine: &mut Machine, mut agenda: Box<Agenda>, consistent: bool) -> b
     consistent && (wave != Wave::CatchingUp || catch_up(machine))
 }
 
-/// It takes the solver apart, since the compiler then knows that no cell overlaps either part, and reloads less.
+/// The loop. It takes the two parts of a `Solver` and not the whole, since the compiler then knows that no cell of the
+/// heap overlaps either, and reloads less.
 fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
+    // The disequalities of the first `announced` fixed variables have been enforced.
     let (mut announced, mut work) = (0, 0);
     loop {
         let holds = if let Some(&fixed) = agenda.fixed.get(announced) {
@@ -73,7 +81,8 @@ fn propagate(machine: &mut Machine, agenda: &mut Agenda) -> bool {
     }
 }
 
-/// Tries other ways each time that the runs without progress have doubled. `false` if the constraints cannot hold.
+/// Each time that the idle runs have doubled, reverses the agenda and looks for a contradiction around `propagator`.
+/// `false` if there is one.
 #[cold]
 fn reconsider(machine: &mut Machine, agenda: &mut Agenda, propagator: Propagator) -> bool {
     if !agenda.idle_runs.is_power_of_two() {
@@ -92,11 +101,13 @@ fn bind_fixed(machine: &mut Machine, fixed: &[IntVar]) -> bool {
     let holds: bool = fixed.iter().all(|&integer| {
         let (variable, value) = (integer.variable(machine), integer.term(machine));
         let is_ours_alone = variable.is_var() && machine.chain_of(variable).is_only(machine, integer);
+        // With no other watcher to wake, a plain write does what unification would.
         if is_ours_alone {
             machine.write(variable, value);
         }
         is_ours_alone || machine.unify(variable, value)
     });
+    // Their watchers have closed, so the store may be due for pruning.
     machine.note_churn(fixed.len());
     holds
 }

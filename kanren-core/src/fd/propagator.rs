@@ -1,13 +1,17 @@
-//! A constraint in the heap, which narrows its variables' domains whenever they change.
+//! A constraint in the heap, which narrows its variables' domains whenever they change. This is the header that all
+//! have; `dispatch.rs` says which file has the rest of each.
 
 use crate::machine::{Field, Heap, Machine, Record, Ref, Slot, Word, record};
 
 /// The kinds of change to a domain, as bits.
 pub(super) mod event {
+    /// The lower bound rose.
     pub const LOW: i64 = 1;
     pub const HIGH: i64 = 2;
     pub const BOUNDS: i64 = LOW | HIGH;
+    /// Some value went.
     pub const ANY: i64 = 4;
+    /// One value is left.
     pub const FIXED: i64 = 8;
     /// A change that a variable can go through only a few times: it became fixed, or lost an infinite end.
     pub const PROGRESS: i64 = 16;
@@ -19,9 +23,11 @@ pub(super) mod event {
 }
 
 record! {
-    /// From `Formula` on they are costly, and run only when no cheap one is due.
+    /// What a propagator enforces, simplest first. `Precedence` is `x + c <= y`, and `Offset` is `x + c == y`.
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
-    pub(super) enum Kind { Precedence, Offset, Linear, Formula, Distinct, Element, Count, Cardinality, Circuit, Disjoint, Cumulative }
+    pub(super) enum Kind {
+        Precedence, Offset, Linear, Formula, Distinct, Element, Count, Cardinality, Circuit, Disjoint, Cumulative,
+    }
 
     /// Its label is its [`Kind`], whose file declares the record that follows the header.
     pub(super) struct Propagator(Ref<Header>)
@@ -84,7 +90,9 @@ impl Propagator {
         heap.read(self.0).is_scheduled
     }
 
+    /// A running propagator may also set this for a while, so that its own changes do not wake it.
     pub(super) fn set_scheduled(self, heap: &mut Heap, is_scheduled: bool) {
+        // The flag is the header's first cell.
         heap.overwrite(self.0.cast(), is_scheduled);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::interval::{INFINITY, Interval};
 
-/// The intervals are not empty, and have gaps between them.
+/// The intervals are not empty, and no two of them touch.
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub(crate) struct Ranges {
     parts: Vec<Interval>,
@@ -73,7 +73,7 @@ impl Ranges {
         Self { parts: common }
     }
 
-    /// As [`Interval::rounded_beyond_i64`].
+    /// Takes in all the integers past an end of `i64` if it has any of them, as [`Interval::rounded_beyond_i64`] does.
     pub(crate) fn rounded_beyond_i64(self) -> Self {
         let fits = self.bounds().meet(Interval::I64) == self.bounds();
         if fits { self } else { self.parts.into_iter().map(Interval::rounded_beyond_i64).collect() }
@@ -102,6 +102,7 @@ pub(super) fn sort_by_low(intervals: &mut [Interval]) {
 #[inline]
 pub(crate) fn each_run(mut bits: u64, origin: i64, visit: &mut impl FnMut(Interval)) {
     while bits != 0 {
+        // Adding the lowest bit clears the first run, and sets the bit after it.
         let carried: u64 = bits + (bits & bits.wrapping_neg());
         let (first, after) = (i64::from(bits.trailing_zeros()), i64::from(carried.trailing_zeros()));
         visit(Interval::between(origin + first, origin + after - 1));

@@ -1,4 +1,4 @@
-//! The public relations.
+//! The public relations. Those on lists are each a [`Request`], whose [`Demand`] says what its three terms mean.
 
 use std::any::Any;
 
@@ -16,8 +16,8 @@ fn post(search: &mut Search, demand: Demand, terms: [Word; 3]) -> Step {
 }
 
 relations! {
-    /// The items of the list `xs` all differ. Here and in [`element`] and [`count`], they are integers, or else all `bool`s or
-    /// all values of one fieldless enum.
+    /// The items of the list `xs` all differ. Here and in [`element`] and [`count`], they are integers, or else all
+    /// `bool`s or all values of one fieldless enum.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -62,8 +62,8 @@ relations! {
     /// ```
     pub fn dot(weights, xs, total) |search| post(search, Demand::Dot, [xs, weights, total]);
 
-    /// No two of the tasks with these `starts` and `lengths` overlap. No length is negative, and a task of length 0 overlaps
-    /// nothing.
+    /// No two of the tasks with these `starts` and `lengths` overlap. No length is negative, and a task of length 0
+    /// overlaps nothing.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -84,7 +84,8 @@ relations! {
         post(search, Demand::Cumulative, [starts, lengths, rest])
     };
 
-    /// Following `next`, whose indexes count from 0, visits every place once and comes back. It gives the items their range.
+    /// Following `next`, whose indexes count from 0, visits every place once and comes back. It gives the items their
+    /// range.
     ///
     /// ```
     /// # use kanren_core::prelude::*;

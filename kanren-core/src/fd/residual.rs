@@ -1,4 +1,5 @@
-//! The integer constraints that are left on a variable, and their form in an answer.
+//! The integer constraints that are left on a variable, and their form in an answer. Each is a [`Rule`] and its
+//! operands. Listing them changes no domain, and takes the machine only to make terms of large integers.
 
 use std::fmt;
 
@@ -14,7 +15,8 @@ use super::{disequalities, dispatch, print};
 use crate::machine::{Field, Heap, Machine, Word};
 use crate::term::{Namer, Term, Var, View, sorting};
 
-/// A constraint on integers that is left in an [`Answer`](crate::Answer), as [`Constraint::Integer`](crate::Constraint).
+/// A constraint on integers that is left in an [`Answer`](crate::Answer), as
+/// [`Constraint::Integer`](crate::Constraint).
 ///
 /// It prints as the goal that would post it, with its variables numbered from `_0`.
 ///
@@ -52,7 +54,8 @@ impl Residual {
         solve(machine, |solver| self.rule.post(solver, operands))
     }
 
-    /// The constraint in a form that does not depend on how it was posted.
+    /// The constraint in a form that does not depend on how it was posted. A linear one has its known terms in the
+    /// constant, its variables in the order of their names, and for `==` and `!=` a positive first coefficient.
     pub(crate) fn normalised(mut self, namer: &mut Namer) -> Self {
         let mut number = |term: &Term| if let View::Var(var) = term.view() { Some(namer.number(var)) } else { None };
         if let Rule::Linear { relation, coefficients, constant } = &mut self.rule {
@@ -81,7 +84,7 @@ fn open_disequalities(heap: &Heap, integer: IntVar) -> impl Iterator<Item = (Int
 }
 
 impl IntVar {
-    /// All that is known of the variable, less the propagators that have been `seen`.
+    /// All that is known of the variable, less the propagators that have been `seen`. The others are added to `seen`.
     pub(crate) fn rules(self, machine: &mut Machine, seen: &mut FxHashSet<Word>) -> Vec<(Rule, Vec<Word>)> {
         let (domain, mut rules) = (self.domain(machine).ranges(machine), rules_on(machine, self, seen));
         let is_constrained =
@@ -104,6 +107,7 @@ impl IntVar {
             return false;
         }
         let rules = rules_on(machine, self, &mut FxHashSet::default());
+        // Whether a rule lets the variable go on for ever upward, for a `sign` of 1, or else downward.
         let allows = |sign: i64, (rule, operands): &(Rule, Vec<Word>)| match rule {
             Rule::Linear { relation: Relation::AtMost, coefficients, .. } => {
                 coefficients.iter().zip(operands).all(|(by, &operand)| operand != variable || by.signum() != sign)
@@ -131,7 +135,7 @@ fn rules_on(machine: &mut Machine, integer: IntVar, seen: &mut FxHashSet<Word>) 
     rules
 }
 
-/// A propagator is not woken by every change that leaves it nothing to say.
+/// Whether a linear rule holds for all values within the bounds. Its propagator may not have been woken to see that.
 fn follows_from_bounds(heap: &Heap, rule: &Rule, operands: &[Word]) -> bool {
     let Rule::Linear { relation, coefficients, constant } = rule else { return false };
     let term = |(&by, &operand)| Interval::between(by, by) * IntVar::bounds_of(heap, operand);

@@ -5,7 +5,9 @@ use super::ranges::Ranges;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Rule {
+    /// The one operand is in this set.
     In(Ranges),
+    /// The sum of the constant and of each operand times its coefficient is in `relation` to zero.
     Linear {
         relation: Relation,
         coefficients: Vec<i64>,

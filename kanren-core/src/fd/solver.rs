@@ -1,6 +1,8 @@
-//! Narrowing domains, and the agenda of what each change leaves to do.
+//! Narrowing domains, and the agenda of what each change leaves to do. `propagate.rs` works the agenda off.
 //!
-//! A method that narrows a domain gives `false` if nothing is left.
+//! A method that narrows a variable puts a new [`Domain`] in its slot, and schedules the propagators that subscribe to
+//! that change. It gives `false` if no value is left, or after raising an error. Each has a case for each form of
+//! domain (bit set, inline interval, chunked, or other), which `domain.rs` describes.
 
 use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
@@ -18,19 +20,20 @@ use crate::machine::{Extension, Field, Heap, Machine, Record, Ref, Word};
 /// their turn.
 const STALLED: u32 = 1 << 16;
 
-/// It is empty between steps, so the collector need not see it.
+/// What is left to do in a propagation. It is empty between steps, so the collector need not see it.
 #[derive(Default)]
 pub(super) struct Agenda {
     /// The variables that have one value left.
     pub(super) fixed: Vec<IntVar>,
     cheap: VecDeque<Propagator>,
     costly: VecDeque<Propagator>,
-    /// How many propagators have run since one last made real progress.
+    /// How many propagators have run since the last [`event::PROGRESS`].
     pub(super) idle_runs: u32,
+    /// Whether part of this propagation may be put off.
     pub(super) wave: Wave,
     /// How often a domain that is not a bit set has changed.
     pub(super) range_changes: u64,
-    /// What failed last. Its words are valid only in the step that noted it.
+    /// What failed last, for labelling to learn from. Its words are valid only in the step that noted it.
     pub(super) failure: Option<Failure>,
 }
 
@@ -49,7 +52,8 @@ impl Agenda {
         false
     }
 
-    /// Along a chain, bounds go any way in one sweep with its direction, and by one link in a sweep against it.
+    /// Reverses the cheap propagators. In `a < b < c < ..`, one sweep from the left carries a lower bound to the end,
+    /// and one from the right carries it a single link, so a slow propagation may do better the other way round.
     pub(super) fn turn_round(&mut self) {
         self.cheap.make_contiguous().reverse();
     }
@@ -102,7 +106,7 @@ impl Solver<'_> {
 
     /// Schedules those of a chain of subscribers that asked for one of `events`.
     pub(super) fn notify(machine: &mut Machine, agenda: &mut Agenda, first: Ref<Subscriber>, events: i64) {
-        // The gaps of other variables still narrow a retired one.
+        // A variable that has been unified with another has no subscribers, but disequalities may still narrow it.
         if first.word() == RETIRED {
             return;
         }
@@ -185,7 +189,7 @@ impl IntVar {
         if new.is_empty() || !solver.charge(ranges.parts().len()) {
             return false;
         }
-        // A mere bound outside `i64` may come of constraints that cannot hold, so that error waits for the branch's end.
+        // A bound outside `i64` may come of constraints that cannot hold, so its error waits for the branch's end.
         if new.is_point() && !new.fits() {
             return solver.raise(overflow());
         }
@@ -198,21 +202,22 @@ impl IntVar {
         self.replace_any(solver, domain, old, new)
     }
 
-    /// Keeps the values of a [narrow](Domain::chunkable_ends) domain that `allowed` gives, for each 58 from some value on.
+    /// Keeps the values that are allowed. `allowed(heap, from)` has a bit for each of the 58 values from `from` on. The
+    /// domain must have [`chunkable_ends`](Domain::chunkable_ends).
     #[inline]
     pub(super) fn retain(self, solver: &mut Solver, allowed: impl Fn(&Heap, i64) -> u64) -> bool {
         let old: Domain = self.domain(solver);
         if let Some(bits) = old.bits() {
             return self.replace_bits(solver, bits, bits & allowed(solver, 0));
         }
-        let ends: (i64, i64) = old.chunkable_ends(solver).expect("the domain is narrow");
+        let ends: (i64, i64) = old.chunkable_ends(solver).expect("the domain is chunkable");
         let new: Option<Domain> =
             Domain::of_chunks(solver, ends, |heap, from| old.chunk(heap, from) & allowed(heap, from));
         new.is_some_and(|new| new.size(solver) == old.size(solver) || self.replace_chunkable(solver, new, ends))
     }
 
     fn replace_chunkable(self, solver: &mut Solver, domain: Domain, (old_low, old_high): (i64, i64)) -> bool {
-        let (low, high) = domain.i29_ends(solver).expect("the domain is narrow");
+        let (low, high) = domain.i29_ends(solver).expect("the domain is chunkable");
         solver.agenda.range_changes += 1;
         self.replace(solver, domain, event::of_change(low != old_low, high != old_high, low == high))
     }
@@ -261,6 +266,7 @@ impl IntVar {
         self.replace(solver, domain, events)
     }
 
+    /// Every change to a domain ends here. Gives `true`.
     #[inline(always)]
     fn replace(self, solver: &mut Solver, domain: Domain, events: i64) -> bool {
         let knowledge = self.knowledge(solver);

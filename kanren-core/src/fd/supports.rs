@@ -1,8 +1,9 @@
-//! Domain consistency for a formula of two or three variables whose domains are bit sets, from a table of its solutions.
+//! Domain consistency for a formula of two or three variables with values in `0..58`, from a table of its solutions. A
+//! domain is a `u64` with a bit for each value. `nonlinear.rs` keeps the table, and narrows the variables.
 //!
-//! The table has a row for each value of `z`, and in it a bit for each value of `y - x`. For `abs(a - b) == 1` there is no
-//! `z`, and the one row has the bits -1 and 1. For `a + b == 9 || a == 2 * b`, which is not about a difference, there is no
-//! `x`: `z` is `a`, and row 4 has the bits 5 and 2. A missing variable counts as 0.
+//! The table has a row for each value of `z`, and in it a bit for each value of `y - x`. For `abs(a - b) == 1` there is
+//! no `z`, and the one row has the bits -1 and 1. For `a + b == 9 || a == 2 * b`, which is not about a difference,
+//! there is no `x`: `z` is `a`, and row 4 has the bits 5 and 2. A missing variable counts as 0.
 
 use super::domain::BITS;
 use super::formula::{Factor, Formula, Sum};
@@ -28,8 +29,8 @@ pub(super) struct Supports {
 }
 
 impl Supports {
-    /// `variables` has for each operand the number of its variable, unless it is a constant. There are `count` of those.
-    /// Unless a table `is_wanted`, the formula gets one only if one row will do.
+    /// `variables` has for each operand the number of its variable, unless it is a constant. There are `count` of
+    /// those. Unless a table `is_wanted`, the formula gets one only if one row will do.
     pub(super) fn new(formula: &Formula, variables: &[Option<usize>], count: usize, is_wanted: bool) -> Option<Self> {
         let orders: &[[usize; 3]] = match count {
             2 if !is_wanted => &[[X, Y, Z]],
@@ -77,6 +78,7 @@ impl Supports {
     pub(super) fn filter(&self, domains: [Option<u64>; 3]) -> ([u64; 3], bool) {
         let [xs, ys, zs] = domains.map(|domain| domain.unwrap_or(MISSING));
         let (mut kept, mut everywhere, mut pairs): ([u64; 3], u64, u32) = ([0; 3], ys, 0);
+        // `pairs` counts the `(x, z)` that have some `y`, and `everywhere` has each `y` that suits them all.
         for z in ones(zs) {
             let row: u128 = self.rows[z as usize];
             for x in ones(xs) {

@@ -1,7 +1,8 @@
-//! What `fd::disjoint` and `fd::cumulative` share: tasks on a resource, and the Θ-tree that tells when a set of them can end.
+//! What `fd::disjoint` and `fd::cumulative` share: tasks on a resource, and the Θ-tree that tells when a set of them
+//! can end.
 //!
-//! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. Nothing here visits single moments,
-//! so the unit of time does not matter.
+//! See Vilím, *O(n log n) Filtering Algorithms for Unary Resource Constraint*, 2004. Nothing here visits single
+//! moments, so the unit of time does not matter.
 
 use super::backlog::LONG;
 use super::interval::{INFINITY, Interval};
@@ -20,6 +21,7 @@ record! {
         first: Option<Ref<Task>>,
     }
 
+    /// While it runs, a task takes its `need` out of the capacity.
     pub(super) struct Task {
         pub(super) start: IntVar,
         pub(super) length: IntVar,
@@ -49,7 +51,8 @@ impl Window {
     }
 }
 
-/// Posts a propagator of this `kind`. `columns` are the starts, the lengths and the needs.
+/// Posts a propagator of this `kind`. `columns` are the starts, the lengths and the needs. `None` if one of
+/// those, or the capacity, can have no fitting value, or after raising an error.
 pub(super) fn post(solver: &mut Solver, kind: Kind, columns: [&[Word]; 3], capacity: Word) -> Option<()> {
     let [starts, lengths, needs] = columns.map(|column| IntVar::of_each(solver, column));
     let (starts, lengths, needs, capacity) = (starts?, lengths?, needs?, IntVar::of(solver, capacity)?);
@@ -115,7 +118,8 @@ pub(super) fn sorted_by(windows: &[Window], key: impl Fn(&Window) -> i128) -> Ve
     order
 }
 
-/// Whether some tasks have more work than fits between their earliest start and their latest end. No need exceeds `capacity`.
+/// Whether some tasks have more work than fits between their earliest start and their latest end. No need exceeds
+/// `capacity`.
 pub(super) fn is_overloaded(windows: &[Window], capacity: i128) -> bool {
     // Beyond this, the work could overflow.
     if capacity >= 1 << 60 {
@@ -131,7 +135,8 @@ pub(super) fn is_overloaded(windows: &[Window], capacity: i128) -> bool {
     })
 }
 
-/// A set of tasks, each in the leaf for its place among the earliest starts.
+/// A set of tasks, each in the leaf for its place among the earliest starts. Each node sums up its two halves, so the
+/// root tells how soon all can end: tasks of length 3 and 2 that may start at 0 and 1 end at `max(1 + 2, 0 + 3 + 2)`.
 pub(super) struct ThetaTree {
     /// The root is at 1, the children of `n` are at `2 * n` and `2 * n + 1`, and the leaves are the second half.
     nodes: Vec<Subtree>,
@@ -139,6 +144,7 @@ pub(super) struct ThetaTree {
 
 #[derive(Clone, Copy)]
 struct Subtree {
+    /// The sum of the tasks' lengths, each times its need.
     work: i128,
     /// When that work can be done at the earliest.
     end: i128,
@@ -182,10 +188,10 @@ impl ThetaTree {
     }
 }
 
-/// Keeps a start within bounds that were worked out from others, which may be infinite.
+/// Keeps a start within bounds that were worked out from others. One that is near infinity came from an infinite one.
 ///
-/// Two tasks can push each other on by one unit a run, as when one must start before the other ends. So once propagation drags
-/// on, a gain that is small for the range is left to labelling.
+/// Two tasks can push each other on by one unit a run, as when one must start before the other ends. So once
+/// propagation drags on, a gain that is small for the range is left to labelling. `false` if no value is left.
 pub(super) fn confine(solver: &mut Solver, start: IntVar, low: i128, high: i128) -> bool {
     let (low, high) =
         (if low < -INFINITY / 2 { -INFINITY } else { low }, if high > INFINITY / 2 { INFINITY } else { high });

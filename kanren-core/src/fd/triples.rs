@@ -1,4 +1,7 @@
 //! `x + y + c == z` on small domains, where it removes every impossible value: each value of `y` shifts the set of `x`.
+//!
+//! For `x` in `{0, 4}`, `y` in `{1, 2}`, `z` in `{2, 3, 5}` and no `c`: `y = 1` gives `{1, 5}` and so supports `x = 4`
+//! and `z = 5`, and `y = 2` supports `x = 0` and `z = 2`. Nothing supports `z = 3`. `linear.rs` calls this.
 
 use super::domain::BITS;
 use super::interval::Interval;
@@ -7,7 +10,7 @@ use super::solver::Solver;
 use super::variable::IntVar;
 use crate::machine::Heap;
 
-/// The members of a domain whose ends are less than 116 apart.
+/// The members of a domain that fits in two chunks, of 58 values each.
 #[derive(Clone, Copy)]
 struct Set {
     integer: IntVar,
@@ -40,13 +43,14 @@ fn shifted(bits: u128, by: i64) -> u128 {
     }
 }
 
-/// Whether an equation on these variables is worth waking for each lost value: none is known to be large, or two are small.
+/// Whether an equation on these variables is worth waking for each lost value: none is known to be large, or two are
+/// small.
 pub(super) fn may_suit(heap: &Heap, integers: [IntVar; 3]) -> bool {
     let is_large = |bounds: &Interval| bounds.is_bounded() && bounds.high - bounds.low >= BITS.into();
     integers.map(|integer| integer.bounds(heap)).into_iter().filter(is_large).count() < 2
 }
 
-/// Narrows to a fixed point. `None` if the domains are too large.
+/// Narrows to a fixed point, and gives whether any solution is left. `None` if the domains are too large.
 pub(super) fn narrow(solver: &mut Solver, [x, y, z]: [IntVar; 3], constant: i64) -> Option<bool> {
     let (x, y, z) = (Set::of(solver, x)?, Set::of(solver, y)?, Set::of(solver, z)?);
     let (x, y) = if y.bits <= x.bits { (x, y) } else { (y, x) };

@@ -1,9 +1,12 @@
 //! An unbound variable that has a type with finite parts.
 //!
-//! The integer solver does the reasoning. Once something constrains the variable, it gets a *selector*: a hidden integer
-//! whose value is the position of the variable's constructor in its type. Binding either binds the other. For
+//! The integer solver does the reasoning. Once something constrains the variable, it gets a *selector*: a hidden
+//! integer whose value is the position of the variable's constructor in its type. Binding either binds the other. For
 //! `c: Color`, `c != Red` takes 0 from the domain of the selector, and labelling the selector labels `c`. For
 //! `Option<Color>`, the selector's value 1 binds the variable to `Some(_)`, whose field is then declared in its turn.
+//!
+//! A committed choice asks whether a variable had its type before the test began. Cells lie in the heap in the order of
+//! their making, so a cell serves as the time at which it was made.
 
 use super::domain::Domain;
 use super::enumeration::Enumeration;
@@ -19,7 +22,7 @@ record! {
     #[derive(PartialEq)]
     pub(crate) struct TypedVar(Ref<Typing>)
 
-    /// Hangs on the selector of the variable.
+    /// The watcher on a selector, which binds the typed variable.
     pub(crate) struct Selector(pub(crate) TypedVar)
 
     pub(super) struct Typing {
@@ -28,15 +31,15 @@ record! {
         selector: Slot<Option<Word>>,
         /// Whether it was the selector that bound the variable.
         is_selected: Slot<bool>,
-        /// A cell as old as the variable or its first declaration, whichever came later.
+        /// The time from which the variable has had the type, as a cell.
         since: Slot<Word>,
     }
 
-    /// That some term is of a type.
+    /// A statement that some term is of a type.
     pub(super) struct Declaration {
         pub(super) schema: Handle<Schema>,
         pub(super) site: Option<Handle<Site>>,
-        /// A cell as old as the declaration of the outermost term.
+        /// The time of the declaration, as a cell. The parts of a term have that of the whole.
         pub(super) birth: Word,
     }
 }
@@ -107,7 +110,7 @@ impl TypedVar {
         heap.read(self.0).since.get(heap)
     }
 
-    /// Notes that the variable has had its type since that cell was made, too.
+    /// Moves the time from which the variable has had its type back to `since`, if that is earlier.
     pub(super) fn backdate(self, machine: &mut Machine, since: Word) {
         if !self.is_older_than(machine, since) {
             machine.set(machine.read(self.0).since, since);
@@ -158,7 +161,8 @@ impl TypedVar {
         }
     }
 
-    /// The selector, which is made now if there is none. The variable must have [`choices`](Self::choices).
+    /// The selector, which is made now if there is none. The variable must have [`choices`](Self::choices). `None` if
+    /// the branch fails.
     pub(super) fn select(self, solver: &mut Solver) -> Option<IntVar> {
         if let Some(selector) = self.selector(solver) {
             return IntVar::of(solver, selector);
@@ -221,7 +225,8 @@ impl Declaration {
 }
 
 impl Selector {
-    /// Reacts to the binding of the selector. A value that is no position is for its integer domain to refuse.
+    /// Wakes when the selector is bound, and gives the variable that constructor. A value that is no position is left
+    /// to the selector's integer domain, which fails.
     pub(crate) fn bound_to(self, machine: &mut Machine, value: Word) -> bool {
         let (Self(typed), value): (Self, Word) = (self, machine.walk(value));
         if value.is_var() {

@@ -1,4 +1,7 @@
-//! What is known of one integer variable.
+//! An integer variable in the heap: its domain, and the constraints on it. `solver.rs` has the methods that narrow it.
+//!
+//! It is *fixed* once it has one value left, and *open* until then. When two are unified, one is *retired*, and its
+//! constraints are posted again on the other.
 
 use std::hash::{Hash, Hasher};
 
@@ -11,13 +14,15 @@ use crate::machine::{Field, Handle, Heap, Key, Machine, Record, Ref, Slot, Sort,
 use crate::term::{Error, ErrorKind, Site};
 
 record! {
-    /// An integer variable. It hangs on the logic variable as a watcher, and propagators point straight at it. A constant
-    /// has one too where that saves a case.
+    /// An integer variable. It hangs on the logic variable as a watcher, and propagators point straight at it. A
+    /// constant has one too where that saves a case.
     #[derive(PartialEq)]
     pub(crate) struct IntVar(Ref<Knowledge>)
 
+    /// The cells that variables and constants both have.
     pub(super) struct Knowledge {
         pub(super) domain: Slot<Domain>,
+        /// The logic variable, or the constant.
         variable: Word,
         pub(super) disequalities: Slot<Option<Ref<Disequality>>>,
         /// [`RETIRED`] once the variable has been unified with another, whose record has taken over.
@@ -25,14 +30,14 @@ record! {
     }
 
     /// The cells of a variable that is no constant.
-    struct Sourced {
+    struct VariableCells {
         knowledge: Knowledge,
         /// The constraint that made it an integer.
         site: Option<Handle<Site>>,
         history: Slot<Option<Ref<History>>>,
     }
 
-    /// What a labelling has learnt of a variable. All its branches share the record.
+    /// What a labelling has learnt of a variable, for `weights.rs`. All the labelling's branches share the record.
     pub(super) struct History {
         /// A record that stands for the labelling.
         pub(super) owner: Word,
@@ -51,6 +56,7 @@ record! {
         pub(super) next: Option<Ref<Disequality>>,
     }
 
+    /// A link in the list of the propagators on a variable.
     pub(super) struct Subscriber {
         pub(super) propagator: Propagator,
         /// The [`event`]s that wake it.
@@ -59,7 +65,7 @@ record! {
     }
 }
 
-/// A record without cells.
+/// A marker in place of a list of subscribers. It points to a record without cells, so the collector follows nothing.
 pub(super) const RETIRED: Word = Word::record(0, 0, 0);
 
 impl Eq for IntVar {}
@@ -84,11 +90,13 @@ impl IntVar {
         let variable = machine.walk(word);
         if variable.is_var() {
             let Some(known) = Self::find(machine, variable) else { return Self::create(machine, variable) };
+            // A committed choice looks on the trail for the variables that its test has constrained.
             machine.touch(variable);
             return Some(known);
         }
         let value = Interval::point(integer(machine, variable)?.into());
         let domain = Domain::of_interval(machine, value);
+        // Both lists of a constant stay empty, so they share a slot.
         let (domain, disequalities) = (machine.slot(domain), machine.slot(None));
         Some(Self(machine.add(Knowledge {
             domain,
@@ -103,11 +111,12 @@ impl IntVar {
         terms.iter().map(|&term| Self::of(machine, term).map(Field::word)).collect()
     }
 
-    /// Those of a list.
+    /// The integer variables in a list of their words.
     pub(super) fn listed(heap: &Heap, list: Word) -> impl Iterator<Item = Self> {
         heap.items(list).map(Self::from_word)
     }
 
+    /// Makes an unbound variable an integer, with every value but those that `!=` has ruled out already.
     fn create(machine: &mut Machine, variable: Word) -> Option<Self> {
         if machine.chain_of(variable).has_domain(Values::Typed) {
             not_an_integer(machine, variable);
@@ -128,7 +137,7 @@ impl IntVar {
         let (domain, disequalities, subscribers) = (machine.slot(domain), machine.slot(None), machine.slot(None));
         let (knowledge, site) = (Knowledge { domain, variable, disequalities, subscribers }, machine.keep_site());
         let history = machine.slot(None);
-        let integer = Self(machine.add(Sourced { knowledge, site, history }).cast());
+        let integer = Self(machine.add(VariableCells { knowledge, site, history }).cast());
         machine.add_to_store(integer);
         machine.watch_domain(variable, Values::Integers, integer).then_some(integer)
     }
@@ -141,13 +150,13 @@ impl IntVar {
 
     /// Where the constraint that made its variable an integer was written.
     pub(super) fn site(self, heap: &Heap) -> Option<&'static Site> {
-        heap.read::<Sourced>(self.0.cast()).site.map(|site| site.as_static(heap))
+        heap.read::<VariableCells>(self.0.cast()).site.map(|site| site.as_static(heap))
     }
 
-    /// `None` for a constant.
+    /// `None` for a constant, whose record is shorter.
     #[inline]
     pub(super) fn history(self, heap: &Heap) -> Option<Slot<Option<Ref<History>>>> {
-        (self.word().arity() == Sourced::LEN).then(|| heap.read::<Sourced>(self.0.cast()).history)
+        (self.word().arity() == VariableCells::LEN).then(|| heap.read::<VariableCells>(self.0.cast()).history)
     }
 
     pub(super) fn knowledge(self, heap: &Heap) -> Knowledge {
@@ -181,7 +190,7 @@ impl IntVar {
         self.domain(heap).value(heap)
     }
 
-    /// The bounds of a walked term.
+    /// The bounds of a walked term, which are infinite unless it is an integer or has a domain.
     pub(super) fn bounds_of(heap: &Heap, term: Word) -> Interval {
         let known = match heap.as_int(term) {
             None => Self::find(heap, term).map(|integer| integer.bounds(heap)),

@@ -1,7 +1,11 @@
 //! Choosing the variable with the fewest values for its *weight*, which grows with each failure that it takes part in.
 //!
-//! See Boussemart, Hemery, Lecoutre and Saïs, *Boosting Systematic Search by Weighting Constraints*, 2004. As in Wattez,
-//! Lecoutre, Paparrizou and Tabary, *Refining Constraint Weighting*, 2019, the open variables of a constraint share its blame.
+//! A labelling's guide calls this. The weights are in each variable's [`History`], which is changed in place so that it
+//! outlives backtracking. A variable is *open* while it has more than one value.
+//!
+//! See Boussemart, Hemery, Lecoutre and Saïs, *Boosting Systematic Search by Weighting Constraints*, 2004. As in
+//! Wattez, Lecoutre, Paparrizou and Tabary, *Refining Constraint Weighting*, 2019, the open variables of a constraint
+//! share its blame.
 
 use super::dispatch;
 use super::domain::UNBOUNDED;
@@ -14,14 +18,15 @@ pub(super) const WINDOW: usize = 1024;
 /// What one failure adds to the weights in all.
 const FAILURE: i64 = 1 << 10;
 
-/// The weights of one labelling, which is known by a record of its own. Others may be labelling the same variables in their
-/// own branches, at a pace that must not show.
+/// The weights of one labelling. It ignores a history with another `owner`: other labellings may have the same
+/// variables, in branches whose pace must not show in the order of answers.
 #[derive(Clone, Copy)]
 pub(super) struct Weights {
     pub(super) owner: Word,
 }
 
 impl Weights {
+    /// Gives a variable its first weight, from the number of its propagators.
     pub(super) fn start(self, machine: &mut Machine, integer: IntVar) {
         if let Some(slot) = integer.history(machine) {
             let base: i64 = FAILURE * (1 + integer.propagators(machine).count() as i64);
@@ -54,6 +59,7 @@ impl Weights {
     }
 
     pub(super) fn note_best(self, heap: &mut Heap, integer: IntVar) {
+        // Only a value that fits in a cell is kept.
         let value: Option<i64> = integer.value(heap).filter(|&value| Word::small(value).as_small() == value);
         self.update(heap, integer, |history| history.best = value);
     }
@@ -97,8 +103,9 @@ impl Weights {
             }
             (rest, visited) = (after, visited + 1);
         }
+        // Looking at 16 variables counts as one step.
         machine.clock.advance(visited as u64 / 16);
-        // Most choices are made far down the tree, where few are open.
+        // Most choices are made far down the tree, where few are open, so a list of mostly fixed ones is made again.
         Some((best?, if 2 * open.len() < visited { machine.list(&open, rest) } else { list }))
     }
 }

@@ -1,10 +1,10 @@
-//! Relations on lists that take a relation.
+//! Relations on lists that take a relation. `#[__checked]` makes a string in place of a list an error.
 
 use crate::defne;
 
 defne! {
-    /// `mapo<A, B>(f: fn(A, B), xs: Vec<A>, ys: Vec<B>)`: `f` holds of each pair of items. Ends if `f` does and the length
-    /// of either list is known.
+    /// `mapo<A, B>(f: fn(A, B), xs: Vec<A>, ys: Vec<B>)`: `f` holds of each pair of items. Ends if `f` does and the
+    /// length of either list is known.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -18,8 +18,8 @@ defne! {
         (_, [x, ..more_xs], [y, ..more_ys]) => { f(x, y); mapo(f, more_xs, more_ys) },
     }
 
-    /// `foldo<T, S>(f: fn(T, S, S), xs: Vec<T>, first: S, last: S)`: `f(item, before, after)` leads from `first` to `last`,
-    /// through the items from left to right.
+    /// `foldo<T, S>(f: fn(T, S, S), xs: Vec<T>, first: S, last: S)`: `f(item, before, after)` leads from `first` to
+    /// `last`, through the items from left to right.
     ///
     /// ```
     /// # use kanren_core::prelude::*;

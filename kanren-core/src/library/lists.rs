@@ -250,7 +250,7 @@ defne! {
         ([_, ..rest], _, _) => fresh!(|next| { fd!(next == counted + 1 && next <= n); count_within(rest, next, n) }),
     }
 
-    /// As `count_within`, but that the count is full shows before anything is bound.
+    /// As `count_within`, but tests `counted < n` first, so a full count fails before `next` is bound.
     #[__checked(list(l))]
     fn count_towards(l, counted, n) {
         ([], _, counted),

@@ -8,7 +8,8 @@ use crate::machine::{Key, Machine, Sort, Word};
 use crate::search::{Body, Capture, Goal, Role, Step, relations};
 use crate::term::{Error, ErrorKind, Site, Term};
 
-/// Defines relations that do not suspend, and `never_suspending`, which finds them by their Rust functions.
+/// Defines relations that do not suspend: `fn name(parameters) as STATIC |search| whether it holds;`. Also defines
+/// `never_suspending`, with which a call site finds the body of one from the type of its Rust function.
 macro_rules! constraints {
     ($($(#[$doc:meta])* fn $name:ident($($parameter:ident),*) as $body:ident |$search:pat_param| $holds:expr;)+) => {
         $(
@@ -69,8 +70,8 @@ constraints! {
     /// ```
     fn numbero(x) as NUMBERO |search| search.machine.confine(x, Sort::NUMBER);
 
-    /// `x` is an integer, now or whenever it is bound. Before an integer constraint, it makes any other value fail, where
-    /// the constraint alone would give an error.
+    /// `x` is an integer, now or whenever it is bound. Before an integer constraint, it makes any other value fail,
+    /// where the constraint alone would give an error.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -87,8 +88,8 @@ constraints! {
     /// ```
     fn stringo(x) as STRINGO |search| search.machine.confine(x, Sort::STRING);
 
-    /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails. As in `!=`, a
-    /// `_` in `x` stands for every term.
+    /// `x` is not `term`, nor any part of it, now or later. The parts of a list are its items and its tails. As in
+    /// `!=`, a `_` in `x` stands for every term.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -134,7 +135,8 @@ relations! {
     pub fn nonlvaro(x) |search| Step::when(!search.machine.walk(x).is_var());
 
     /// `copy` is `x` as it is at this moment, with new variables under the same constraints. Those include the
-    /// calls of `#[waits]` relations. Any other goal that waits for one of its variables cannot be copied, and is an error.
+    /// calls of `#[waits]` relations. Any other goal that waits for one of its variables cannot be copied, and is an
+    /// error.
     ///
     /// ```
     /// # use kanren_core::prelude::*;
@@ -158,6 +160,7 @@ relations! {
     pub(crate) fn successoro(n, m) |search| successor(&mut search.machine, [n, m]);
 }
 
+/// Binds whichever of the two is unknown, or checks them if both are known. Going past `i64` is an error.
 fn successor(machine: &mut Machine, [n, m]: [Word; 2]) -> Step {
     let (n, m) = (machine.walk(n), machine.walk(m));
     let (unknown, value) = match (machine.as_int(n), machine.as_int(m)) {

@@ -9,6 +9,7 @@ use crate::search::{Body, Capture, Goal, Step, relations};
 use crate::term::View::Str;
 use crate::term::{Site, Term};
 
+// `#[__checked]` raises an error for a `string(..)` that is bound to no string, and a `list(..)` that is a string.
 defrel! {
     /// `chars` is the list of the characters of `string`. It waits for the string, or for the whole list.
     ///
