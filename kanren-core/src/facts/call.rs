@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::index::Index;
 use super::key::{Columns, may_match, small_word};
 use super::rows::Rows;
+use super::table::Table;
 use super::version::Calls;
 use super::{Db, Row};
 use crate::machine::{Extension, Heap, Machine, Word, record};
@@ -32,7 +33,7 @@ impl RunDb {
 
 impl Extension for RunDb {
     fn bytes(&self) -> usize {
-        self.calls.as_ref().map_or(0, Calls::bytes)
+        self.calls.as_ref().map_or(0, |calls| calls.log.bytes())
     }
 
     #[cfg(feature = "parallel")]
@@ -79,7 +80,7 @@ impl<'a> Source<'a> {
     fn open(search: &mut Search, db: &'a Db, position: usize, columns: Columns) -> Option<Self> {
         let table = db.table(position);
         let index = table.index(columns, &search.machine.clock.limits);
-        Some(Self { rows: table.rows(), index: search.machine.or_raise(index)?, position, columns })
+        Some(Self { rows: &table.rows, index: search.machine.or_raise(index)?, position, columns })
     }
 
     /// The first row from `row` on that may match `args`, or else the one where looking ahead gave up.
@@ -137,7 +138,7 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
 /// Whether the first row that may match does; `None` if there is none.
 #[inline(always)]
 fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option<bool> {
-    let (table, rows) = (db.table(position), db.table(position).rows());
+    let table @ Table { rows, .. } = db.table(position);
     let columns = if rows.len() > SMALL_TABLE { table.columns_for(&mut search.machine, args) } else { Columns::NONE };
     let source = Source::open(search, db, position, columns)?;
     let row = if columns == Columns::NONE {

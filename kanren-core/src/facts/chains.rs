@@ -117,13 +117,13 @@ impl Chains {
 
     #[cold]
     fn grown(slots: &[Chain], depth: u32) -> Self {
-        let mut chains: Vec<Chain> = slots.iter().copied().filter(|slot| !slot.is_vacant()).collect();
+        let chains: Vec<Chain> = slots.iter().copied().filter(|slot| !slot.is_vacant()).collect();
         if slots.len() < MAX_SLOTS {
             return Self::leaf(&chains);
         }
-        chains.sort_unstable_by_key(|chain| chain.hash);
-        let start = |at| chains.partition_point(|chain| child(chain.hash, depth) < at);
-        Self::Branch(Arc::new(std::array::from_fn(|at| Self::leaf(&chains[start(at)..start(at + 1)]))))
+        let mut children: [Vec<Chain>; FANOUT] = [const { Vec::new() }; FANOUT];
+        chains.iter().for_each(|chain| children[child(chain.hash, depth)].push(*chain));
+        Self::Branch(Arc::new(std::array::from_fn(|at| Self::leaf(&children[at]))))
     }
 }
 

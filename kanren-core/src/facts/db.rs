@@ -50,7 +50,7 @@ impl Db {
 
     /// How many facts there are, of all relations.
     pub fn len(&self) -> usize {
-        self.contents.tables.iter().map(|(_, table)| table.rows().len()).sum()
+        self.contents.tables.iter().map(|(_, table)| table.rows.len()).sum()
     }
 
     /// Whether there are no facts.
@@ -60,7 +60,7 @@ impl Db {
 
     /// Whether `fact` is there.
     pub fn contains(&self, fact: &Fact) -> bool {
-        self.position(fact.relation).is_some_and(|at| self.table(at).find(&fact.terms).row.is_some())
+        self.table_of(fact.relation).is_some_and(|table| table.find(&fact.terms).row.is_some())
     }
 
     /// Adds `fact` after the others; `true` if it is new. One that is there already keeps its place.
@@ -81,7 +81,7 @@ impl Db {
         let place = self.table(at).find(&fact.terms);
         match place.row {
             None => return false,
-            Some(_) if self.table(at).rows().len() == 1 => drop(self.tables_mut().remove(at)),
+            Some(_) if self.table(at).rows.len() == 1 => drop(self.tables_mut().remove(at)),
             Some(_) => self.table_mut(at).remove(&place),
         }
         true
@@ -97,10 +97,12 @@ impl Db {
         for (relation, table) in other.contents.tables.iter() {
             match self.position(relation) {
                 None => _ = union.add_table(relation, Arc::clone(table)),
-                Some(at) if Arc::ptr_eq(&self.contents.tables[at].1, table) => {}
-                Some(at) => table.rows().numbers().for_each(|row| {
-                    union.insert_row(at, table.rows().get(row), table.rows().site(row));
-                }),
+                Some(at) if std::ptr::eq(self.table(at), &**table) => {}
+                Some(at) => {
+                    for row in table.rows.numbers() {
+                        union.insert_row(at, table.rows.get(row), table.rows.site(row));
+                    }
+                }
             }
         }
         union
@@ -133,12 +135,12 @@ impl Db {
     }
 
     /// The rows of a fact relation, in the order of insertion.
-    pub(crate) fn rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + Clone + use<'_> {
-        self.position(relation).into_iter().flat_map(|at| self.table(at).rows().iter())
+    pub(crate) fn rows(&self, relation: &Body) -> impl Iterator<Item = &[Term]> + use<'_> {
+        self.rows_with(relation, true)
     }
 
     pub(crate) fn count(&self, relation: &Body) -> usize {
-        self.position(relation).map_or(0, |at| self.table(at).rows().len())
+        self.table_of(relation).map_or(0, |table| table.rows.len())
     }
 
     /// The relations that have facts.
@@ -149,21 +151,20 @@ impl Db {
     /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data, and are
     /// there too if `data` says so.
     pub(crate) fn rows_with(&self, relation: &Body, data: bool) -> impl Iterator<Item = &[Term]> + use<'_> {
-        let rows = self.position(relation).map(|at| self.table(at).rows());
-        rows.into_iter().flat_map(move |rows| {
+        self.table_of(relation).into_iter().flat_map(move |Table { rows, .. }| {
             let numbers = rows.numbers().filter(move |&row| data || is_literal(rows.site(row)));
-            numbers.take(if data { rows.len() } else { rows.literals() }).map(|row| rows.get(row))
+            numbers.take(if data { rows.len() } else { rows.literals as usize }).map(|row| rows.get(row))
         })
     }
 
     pub(crate) fn has_data(&self, relation: &Body) -> bool {
-        self.position(relation).map(|at| self.table(at).rows()).is_some_and(|rows| rows.literals() < rows.len())
+        self.table_of(relation).is_some_and(|Table { rows, .. }| rows.len() > rows.literals as usize)
     }
 
     /// The fact of `relation` with these terms, if it is there.
     pub(crate) fn find(&self, relation: &'static Body, terms: &[Term]) -> Option<Fact> {
-        let table: &Table = self.table(self.position(relation).filter(|_| terms.iter().all(Term::is_ground))?);
-        Some(Fact { relation, terms: terms.into(), site: table.rows().site(table.find(terms).row?) })
+        let table: &Table = self.table_of(relation).filter(|_| terms.iter().all(Term::is_ground))?;
+        Some(Fact { relation, terms: terms.into(), site: table.rows.site(table.find(terms).row?) })
     }
 
     fn add_table(&mut self, relation: &'static Body, table: Arc<Table>) -> usize {
@@ -189,8 +190,9 @@ impl Db {
         &self.contents.tables[at].1
     }
 
-    pub(super) fn relation(&self, at: usize) -> &'static Body {
-        self.contents.tables[at].0
+    #[inline]
+    pub(super) fn table_of(&self, relation: &Body) -> Option<&Table> {
+        self.position(relation).map(|at| self.table(at))
     }
 
     fn table_mut(&mut self, at: usize) -> &mut Table {
@@ -226,8 +228,8 @@ impl FromIterator<Fact> for Db {
 impl PartialEq for Db {
     fn eq(&self, other: &Self) -> bool {
         let within_other = |(relation, table): &(&Body, Arc<Table>)| {
-            other.position(relation).map(|at| other.table(at)).is_some_and(|theirs| {
-                std::ptr::eq(theirs, &**table) || self.rows(relation).all(|terms| theirs.find(terms).row.is_some())
+            other.table_of(relation).is_some_and(|theirs| {
+                std::ptr::eq(theirs, &**table) || table.rows.iter().all(|terms| theirs.find(terms).row.is_some())
             })
         };
         self.len() == other.len() && self.contents.tables.iter().all(within_other)

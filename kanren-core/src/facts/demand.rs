@@ -12,7 +12,7 @@ use super::key::Columns;
 use super::pages::Pages;
 use super::rows::{Rows, VACANT};
 use crate::machine::Limits;
-use crate::term::{Error, lock};
+use crate::term::{Error, lock, sorting};
 
 /// How many rows go into a new index between two looks at the time.
 const BATCH: usize = 2048;
@@ -87,8 +87,8 @@ impl Demanded {
             } else {
                 unfinished.get_or_insert_with(|| Progress::new(rows)).add_batch(rows, entry.columns);
                 let Some(Progress { index, hashes, .. }) = unfinished.take_if(|it| it.next.is_none()) else { continue };
-                let (stamps, hashes) = (rows.stamps().clone(), Pages::from_items(0, &hashes));
-                Draft { columns: entry.columns, index: index.finish(rows.removed()), stamps, hashes }
+                let (stamps, hashes) = (rows.stamps.clone(), Pages::from_items(0, &hashes));
+                Draft { columns: entry.columns, index: index.finish(rows.removed), stamps, hashes }
             };
             entry.index.get_or_init(|| draft.index.clone());
             let mut drafts = lock(&self.drafts);
@@ -140,7 +140,7 @@ impl Progress {
             let Some(row) = self.next else { return };
             let hash: u32 = columns.hash_row(rows.get(row));
             self.index.add(hash, row);
-            (self.hashes[row as usize], self.next) = (hash, rows.order().next(row));
+            (self.hashes[row as usize], self.next) = (hash, rows.order.next(row));
         }
     }
 }
@@ -155,31 +155,23 @@ struct Draft {
 }
 
 impl Draft {
-    fn note_hash(&mut self, rows: &Rows, row: Row) -> u32 {
-        let hash = self.columns.hash_row(rows.get(row));
-        *self.hashes.item_mut(row) = hash;
-        hash
-    }
-
     /// The draft for `rows`, unless they are too far from its own.
     fn adapted_to(mut self, rows: &Rows) -> Option<Self> {
-        let stamps = rows.stamps();
-        let mut changed = Vec::from_iter(self.stamps.differences(stamps).take(MAX_ADAPTED_ROWS + 1));
-        if changed.len() > MAX_ADAPTED_ROWS {
-            return None;
-        }
+        let stamps = &rows.stamps;
+        let mut changed: Vec<Row> = self.stamps.differences(stamps, MAX_ADAPTED_ROWS)?;
         let mut edited: Vec<u32> = Vec::new();
         for &row in changed.iter().filter(|&&row| self.stamps.item(row) != VACANT) {
             self.index.remove(self.hashes.item(row), row);
             edited.push(self.hashes.item(row));
         }
         changed.retain(|&row| stamps.item(row) != VACANT);
-        changed.sort_by_cached_key(|&row| stamps.item(row));
-        let mut patience = MAX_ADAPTED_ROWS;
+        sorting::sort_by_key(&mut changed, |&row| stamps.item(row));
+        let mut rows_left = MAX_ADAPTED_ROWS;
         for row in changed {
-            let (hash, mut successor) = (self.note_hash(rows, row), None);
+            let (hash, mut successor) = (self.columns.hash_row(rows.get(row)), None);
+            *self.hashes.item_mut(row) = hash;
             for later in self.index.backwards(hash).take_while(|&other| stamps.item(other) > stamps.item(row)) {
-                (successor, patience) = (Some(later), patience.checked_sub(1)?);
+                (successor, rows_left) = (Some(later), rows_left.checked_sub(1)?);
             }
             match successor {
                 Some(successor) => self.index.add_before(successor, hash, row),

@@ -18,14 +18,14 @@ pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[W
     if let Some(calls) = &mut facts.calls {
         calls.note(machine, &facts.db, relation, args);
     }
-    let count = facts.db.position(relation).map_or(Some(0), |position| count(machine, facts.db.table(position), args));
+    let count = facts.db.table_of(relation).map_or(Some(0), |table| count(machine, table, args));
     machine.extensions.put(facts);
     count.unwrap_or(1)
 }
 
 /// `None` after raising a limit.
 fn count(machine: &mut Machine, table: &Table, args: &[Word]) -> Option<usize> {
-    let rows = table.rows();
+    let rows = &table.rows;
     if rows.len() <= SMALL_TABLE {
         return Some(rows.iter().filter(|row| may_match(machine, args, row)).count());
     }
@@ -38,14 +38,17 @@ fn count(machine: &mut Machine, table: &Table, args: &[Word]) -> Option<usize> {
     let index = machine.or_raise(index)?;
     // Which rows collide, and which indexes there is room for, must not show in the order of answers.
     let has_key = |&row: &_| may_match(machine, args, rows.get(row));
-    let (mut matching, mut count) = (index.chain(hash).filter(has_key), 0);
+    let mut matching = index.chain(hash).filter(has_key);
     let Some(first) = matching.next() else { return Some(0) };
-    let sampled = matching.take(SAMPLE).inspect(|_| count += 1).last().unwrap_or(first);
+    let (mut sampled, mut count) = (first, 0);
+    for row in matching.take(SAMPLE) {
+        (sampled, count) = (row, count + 1);
+    }
     if count < SAMPLE {
         return Some(count + 1);
     }
     // Rows are mostly numbered in order, and the rest are taken to lie as close together as the first few.
     let last = index.backwards(hash).find(has_key).unwrap_or(sampled);
-    let spans = [last, sampled].map(|row| row.abs_diff(first) as usize);
-    Some((SAMPLE * spans[0] / spans[1]).clamp(SAMPLE, rows.len()) + 1)
+    let (whole_span, sampled_span) = (last.abs_diff(first) as usize, sampled.abs_diff(first) as usize);
+    Some((SAMPLE * whole_span / sampled_span).clamp(SAMPLE, rows.len()) + 1)
 }

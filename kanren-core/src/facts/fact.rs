@@ -71,24 +71,19 @@ impl Fact {
     }
 }
 
-/// The fact relation that `goal` calls.
-fn relation_of(goal: &Goal) -> Result<&'static Body, Error> {
-    if goal.body.is_fact_relation() {
-        return Ok(goal.body);
-    }
-    let name = goal.body.site.relation;
-    let subject = if name.is_empty() { "this function".to_owned() } else { format!("`{name}`") };
-    Err(Error::new(ErrorKind::Unsupported, format!("{subject} has no facts; `db_rel!` declares a relation that does")))
-}
-
 /// The fact that makes `goal` hold, not yet fitted to its columns.
 pub(super) fn fact(goal: Goal) -> Result<Fact, Error> {
-    let relation = relation_of(&goal)?;
+    if !goal.body.is_fact_relation() {
+        let name = goal.body.site.relation;
+        let subject = if name.is_empty() { "this function".to_owned() } else { format!("`{name}`") };
+        let message = format!("{subject} has no facts; `db_rel!` declares a relation that does");
+        return Err(Error::new(ErrorKind::Unsupported, message));
+    }
     let terms = goal.captures().iter().map(|capture| match &capture.0 {
         Captured::Term(term) => term.clone(),
         _ => unreachable!("a relation captures only its arguments"),
     });
-    Fact::new(relation, terms.collect())
+    Fact::new(goal.body, terms.collect())
 }
 
 /// The fact that is written at `site`.

@@ -20,7 +20,7 @@ pub struct Facts {
 
 impl Facts {
     pub(super) fn new(db: Db, tables: Range<usize>) -> Self {
-        let left = tables.clone().map(|at| db.table(at).rows().len()).sum();
+        let left = tables.clone().map(|at| db.table(at).rows.len()).sum();
         Self { db, tables, row: None, left }
     }
 }
@@ -29,11 +29,11 @@ impl Iterator for Facts {
     type Item = Fact;
 
     fn next(&mut self) -> Option<Fact> {
-        let row = self.row.or_else(|| self.db.table(self.tables.next()?).rows().first())?;
-        let at = self.tables.start - 1;
-        let rows = self.db.table(at).rows();
-        (self.row, self.left) = (rows.order().next(row), self.left - 1);
-        Some(Fact { relation: self.db.relation(at), terms: rows.get(row).into(), site: rows.site(row) })
+        let row = self.row.or_else(|| self.db.table(self.tables.next()?).rows.first())?;
+        let (relation, table) = &self.db.contents.tables[self.tables.start - 1];
+        let rows = &table.rows;
+        (self.row, self.left) = (rows.order.next(row), self.left - 1);
+        Some(Fact { relation, terms: rows.get(row).into(), site: rows.site(row) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

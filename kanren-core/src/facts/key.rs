@@ -90,8 +90,8 @@ impl Columns {
             _ => ENTER,
         };
         (self.parts, *bits) = (self.parts | part << *bits, *bits + 2);
-        for at in 0..if part == ENTER { word.arity() } else { 0 } {
-            self.add_part(machine, machine.walk(machine.field(word, at)), bits);
+        if part == ENTER {
+            (0..word.arity()).for_each(|at| self.add_part(machine, machine.walk(machine.field(word, at)), bits));
         }
     }
 
@@ -116,10 +116,13 @@ impl Columns {
     pub(super) fn hash_args(self, machine: &mut Machine, args: &[Word]) -> Option<u32> {
         let (mut hasher, mut parts) = (Hasher::new(), self.parts);
         for (at, &arg) in args.iter().enumerate() {
-            if self.has(at) {
-                hasher.add_ground(machine, arg).then_some(())?;
-            } else if parts != 0 {
-                hasher.add_parts(machine, arg, &mut parts).then_some(())?;
+            let is_within_limits: bool = if self.has(at) {
+                hasher.add_ground(machine, arg)
+            } else {
+                parts == 0 || hasher.add_parts(machine, arg, &mut parts)
+            };
+            if !is_within_limits {
+                return None;
             }
         }
         Some(hasher.finish())
@@ -301,9 +304,12 @@ pub(super) fn small_word(term: &Term) -> Option<Word> {
     }
 }
 
+/// The bytes of text in one word.
 const TEXT_PIECE: usize = 7;
+/// How many nodes of a term, and how many pieces of a big atom, [`may_match`] compares.
+const MAX_COMPARED: usize = 32;
 
-/// Visits the first 32 pieces that the heap holds a big atom in.
+/// Visits the first [`MAX_COMPARED`] pieces that the heap holds a big atom in.
 #[inline(always)]
 fn each_piece(atom: &Repr, mut visit: impl FnMut(Word)) {
     let bits: i64 = match *atom {
@@ -312,7 +318,7 @@ fn each_piece(atom: &Repr, mut visit: impl FnMut(Word)) {
         Repr::BigInt(ref value) => return value.pieces().map(Word::small).into_iter().for_each(visit),
         _ => {
             let (kind, text) = atom.as_text().expect("a fact's other atoms are small");
-            return each_text_piece(kind, &text[..text.len().min(32 * TEXT_PIECE)], visit);
+            return each_text_piece(kind, &text[..text.len().min(MAX_COMPARED * TEXT_PIECE)], visit);
         }
     };
     [bits >> 32, bits & 0xffff_ffff].into_iter().for_each(|half| visit(Word::small(half)));
@@ -337,7 +343,7 @@ pub(super) fn may_match(heap: &Heap, args: &[Word], row: &[Term]) -> bool {
         let may = arg.is_var()
             || match small_word(term) {
                 Some(word) => word == arg,
-                None => may_unify(heap, arg, Part::Term(term), &mut 32),
+                None => may_unify(heap, arg, Part::Term(term), &mut { MAX_COMPARED }),
             };
         if !may {
             return false;
@@ -346,12 +352,12 @@ pub(super) fn may_match(heap: &Heap, args: &[Word], row: &[Term]) -> bool {
     true
 }
 
-fn may_unify(heap: &Heap, word: Word, part: Part<'_>, patience: &mut u32) -> bool {
-    if word.is_var() || *patience == 0 {
+fn may_unify(heap: &Heap, word: Word, part: Part<'_>, nodes_left: &mut usize) -> bool {
+    if word.is_var() || *nodes_left == 0 {
         return true;
     }
-    *patience -= 1;
-    let mut field = |at, part| may_unify(heap, heap.walk(heap.field(word, at)), part, patience);
+    *nodes_left -= 1;
+    let mut field = |at, part| may_unify(heap, heap.walk(heap.field(word, at)), part, nodes_left);
     match part.layer() {
         Layer::Small(small) => word == small,
         Layer::Big(atom) => {

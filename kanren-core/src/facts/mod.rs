@@ -34,7 +34,7 @@ pub use iter::Facts;
 pub use load::LoadError;
 pub(crate) use log::{Entry, Log};
 pub use relation::FactRelation;
-pub(crate) use version::{DbState, FactCall, bit_of};
+pub(crate) use version::{DbState, FactCall, Place, bit_of};
 
 /// The number of a row in its table. The numbers of removed rows are used again.
 type Row = u32;

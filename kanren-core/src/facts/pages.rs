@@ -22,11 +22,11 @@ pub(super) struct Pages<T> {
     blank: T,
 }
 
-/// The volume, chapter, page and line of a row.
+/// The volume of a row, its chapter there, and its page in that chapter.
 #[inline(always)]
-fn address(row: Row) -> [usize; 4] {
+fn address(row: Row) -> (usize, usize, usize) {
     let row = row as usize;
-    [row / FANOUT.pow(3), row / FANOUT.pow(2) % FANOUT, row / FANOUT % FANOUT, row % FANOUT]
+    (row / FANOUT.pow(3), row / FANOUT.pow(2) % FANOUT, row / FANOUT % FANOUT)
 }
 
 impl<T: Clone> Pages<T> {
@@ -36,24 +36,24 @@ impl<T: Clone> Pages<T> {
 
     #[inline(always)]
     fn page(&self, row: Row) -> Option<&[T]> {
-        let [volume, chapter, page, _] = address(row);
+        let (volume, chapter, page) = address(row);
         self.volumes.get(volume)?.as_ref()?[chapter].as_ref()?[page].as_deref()
     }
 
     /// The items of a row, unless its whole page is blank.
     #[inline(always)]
     pub(super) fn get(&self, row: Row) -> Option<&[T]> {
-        Some(&self.page(row)?[address(row)[3] * self.width..][..self.width])
+        Some(&self.page(row)?[row as usize % FANOUT * self.width..][..self.width])
     }
 
     pub(super) fn get_mut(&mut self, row: Row) -> &mut [T] {
         let width: usize = self.width;
-        &mut self.page_mut(row)[address(row)[3] * width..][..width]
+        &mut self.page_mut(row)[row as usize % FANOUT * width..][..width]
     }
 
     #[inline(always)]
     fn page_mut(&mut self, row: Row) -> &mut [T] {
-        let [volume, chapter, page, _] = address(row);
+        let (volume, chapter, page) = address(row);
         if volume >= self.volumes.len() {
             self.volumes.resize(volume + 1, None);
         }
@@ -86,40 +86,50 @@ impl<T: Copy + PartialEq> Pages<T> {
 
     #[inline(always)]
     pub(super) fn item(&self, row: Row) -> T {
-        self.page(row).map_or(self.blank, |page| page[address(row)[3]])
+        self.page(row).map_or(self.blank, |page| page[row as usize % FANOUT])
     }
 
     pub(super) fn item_mut(&mut self, row: Row) -> &mut T {
-        &mut self.page_mut(row)[address(row)[3]]
+        &mut self.page_mut(row)[row as usize % FANOUT]
     }
 
     /// Changes the items of two rows, and finds their page only once if they share it.
     #[inline]
-    pub(super) fn change_both(&mut self, rows: [Row; 2], first: impl FnOnce(&mut T), second: impl FnOnce(&mut T)) {
-        let page: &mut [T] = self.page_mut(rows[0]);
-        first(&mut page[address(rows[0])[3]]);
-        if rows[0] as usize / FANOUT == rows[1] as usize / FANOUT {
-            second(&mut page[address(rows[1])[3]]);
-        } else {
-            second(self.item_mut(rows[1]));
-        }
+    pub(super) fn change_both(&mut self, [a, b]: [Row; 2], on_a: impl FnOnce(&mut T), on_b: impl FnOnce(&mut T)) {
+        let page: &mut [T] = self.page_mut(a);
+        on_a(&mut page[a as usize % FANOUT]);
+        let is_same_page: bool = a as usize / FANOUT == b as usize / FANOUT;
+        on_b(if is_same_page { &mut page[b as usize % FANOUT] } else { self.item_mut(b) });
     }
 
-    /// The rows where two arrays differ. What they share is passed over whole.
-    pub(super) fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Row> {
-        unlike(0, [&self.volumes, &other.volumes])
-            .flat_map(|(volume, chapters)| unlike(volume, chapters.map(children)))
-            .flat_map(|(chapter, pages)| unlike(chapter, pages.map(children)))
-            .flat_map(|(page, _)| (0..FANOUT).map(move |line| (page * FANOUT + line) as Row))
-            .filter(|&row| self.item(row) != other.item(row))
+    /// The rows where two arrays differ, unless there are more than `most`. What the arrays share is passed over whole.
+    pub(super) fn differences(&self, other: &Self, most: usize) -> Option<Vec<Row>> {
+        let mut rows: Vec<Row> = Vec::new();
+        for (volume, ours, theirs) in unlike(0, &self.volumes, &other.volumes) {
+            for (chapter, ours, theirs) in unlike(volume, children(ours), children(theirs)) {
+                for (page, ..) in unlike(chapter, children(ours), children(theirs)) {
+                    let lines = (0..FANOUT).map(|line| (page * FANOUT + line) as Row);
+                    rows.extend(lines.filter(|&row| self.item(row) != other.item(row)));
+                    if rows.len() > most {
+                        return None;
+                    }
+                }
+            }
+        }
+        Some(rows)
     }
 }
 
-/// The children that two nodes numbered `parent` do not share, each pair with its number.
-fn unlike<T: ?Sized>(parent: usize, nodes: [&[Shared<T>]; 2]) -> impl Iterator<Item = (usize, [Option<&T>; 2])> {
-    (0..nodes[0].len().max(nodes[1].len()))
-        .map(move |at| (parent * FANOUT + at, nodes.map(|node| node.get(at).and_then(Option::as_deref))))
-        .filter(|(_, [left, right])| left.map(std::ptr::from_ref) != right.map(std::ptr::from_ref))
+/// The children that two nodes numbered `parent` do not share, each pair after its number.
+fn unlike<'a, T: ?Sized>(
+    parent: usize,
+    ours: &'a [Shared<T>],
+    theirs: &'a [Shared<T>],
+) -> impl Iterator<Item = (usize, Option<&'a T>, Option<&'a T>)> {
+    let child = |node: &'a [Shared<T>], at: usize| node.get(at).and_then(Option::as_deref);
+    (0..ours.len().max(theirs.len()))
+        .map(move |at| (parent * FANOUT + at, child(ours, at), child(theirs, at)))
+        .filter(|(_, ours, theirs)| ours.map(std::ptr::from_ref) != theirs.map(std::ptr::from_ref))
 }
 
 fn children<T>(node: Option<&[T; FANOUT]>) -> &[T] {

@@ -26,7 +26,7 @@ impl Record<'_> {
             (View::List(list), _) if list.tail().is_none() => self.list(list),
             (View::Data(data), _) if data.field_names().len() > 0 => {
                 let by_field: Reading = ("by its fields", self.by_name("field", |name| data.field(name)));
-                self.only(by_field, [self.as_one_value(false)])
+                self.only(by_field, [self.as_one_value(false), None])
             }
             _ => self.row(Box::new([self.term.clone()])),
         }
@@ -57,7 +57,7 @@ impl Record<'_> {
 
     /// The one reading that fits. If none does, the error is that of the `usual` one.
     #[inline]
-    fn only<const N: usize>(&self, usual: Reading, others: [Option<Reading>; N]) -> Result<Fact, Error> {
+    fn only(&self, usual: Reading, others: [Option<Reading>; 2]) -> Result<Fact, Error> {
         let (mut way, mut read) = usual;
         for other in others {
             let Some((other_way, Ok(fact))) = other else { continue };

@@ -26,15 +26,16 @@ pub(super) struct Rows {
     sites: Pages<Option<&'static Site>>,
     len: Row,
     /// How many rows are program text.
-    literals: Row,
-    order: Index,
+    pub(super) literals: Row,
+    /// The index on no columns, which has every row in one chain.
+    pub(super) order: Index,
     /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
-    stamps: Pages<u64>,
+    pub(super) stamps: Pages<u64>,
     /// It starts at a random time, so that no time of one relation is that of another which was built apart.
     clock: Arc<AtomicU64>,
     /// The times of the latest change, and of the latest removal.
-    changed: u64,
-    removed: u64,
+    pub(super) changed: u64,
+    pub(super) removed: u64,
     /// A stack of the rows that have been removed.
     vacant: Pages<Row>,
     vacancies: Row,
@@ -62,10 +63,6 @@ impl Rows {
         self.len as usize
     }
 
-    pub(super) fn literals(&self) -> usize {
-        self.literals as usize
-    }
-
     /// Every row is below this.
     pub(super) fn end(&self) -> usize {
         self.len() + self.vacancies as usize
@@ -83,25 +80,6 @@ impl Rows {
     #[inline]
     pub(super) fn first(&self) -> Option<Row> {
         self.order.first(EVERY_ROW)
-    }
-
-    /// The index on no columns, which has every row in one chain.
-    #[inline]
-    pub(super) fn order(&self) -> &Index {
-        &self.order
-    }
-
-    pub(super) fn stamps(&self) -> &Pages<u64> {
-        &self.stamps
-    }
-
-    #[inline]
-    pub(super) fn changed(&self) -> u64 {
-        self.changed
-    }
-
-    pub(super) fn removed(&self) -> u64 {
-        self.removed
     }
 
     /// A time that is later than all so far.

@@ -10,7 +10,7 @@ use crate::term::{Error, Site, Term};
 
 #[derive(Clone)]
 pub(super) struct Table {
-    rows: Rows,
+    pub(super) rows: Rows,
     all_columns: Columns,
     /// The index on all columns.
     members: Index,
@@ -27,11 +27,6 @@ impl Table {
     pub(super) fn new(arity: usize) -> Self {
         let (rows, all_columns) = (Rows::new(arity), Columns::all(arity));
         Self { rows, all_columns, members: Index::new(), demanded: Demanded::default() }
-    }
-
-    #[inline]
-    pub(super) fn rows(&self) -> &Rows {
-        &self.rows
     }
 
     pub(super) fn find(&self, terms: &[Term]) -> RowPosition {
@@ -71,7 +66,7 @@ impl Table {
     #[inline(always)]
     pub(super) fn index(&self, columns: Columns, limits: &Limits) -> Result<&Index, Error> {
         match columns {
-            Columns::NONE => Ok(self.rows.order()),
+            Columns::NONE => Ok(&self.rows.order),
             _ if columns == self.all_columns => Ok(&self.members),
             _ => self.demanded.index(&self.rows, columns, limits),
         }

@@ -47,14 +47,14 @@ impl FactCall {
     /// The error is a limit on time that passed while an index was being made.
     #[inline]
     pub(crate) fn version(self, db: &Db, limits: &Limits) -> Result<u64, Error> {
-        let Some(table) = db.position(self.relation).map(|at| db.table(at)) else { return Ok(0) };
+        let Some(table) = db.table_of(self.relation) else { return Ok(0) };
         let index = match self.columns {
-            Columns::NONE => return Ok(table.rows().changed()),
+            Columns::NONE => return Ok(table.rows.changed),
             // The call itself needed no index, and this one must not fail for lack of time.
-            columns if table.rows().len() <= SMALL_TABLE => table.index(columns, &Limits::default())?,
+            columns if table.rows.len() <= SMALL_TABLE => table.index(columns, &Limits::default())?,
             columns => table.index(columns, limits)?,
         };
-        Ok(index.version(self.hash, table.rows().stamps()))
+        Ok(index.version(self.hash, &table.rows.stamps))
     }
 }
 
@@ -70,7 +70,7 @@ impl Entry for FactCall {
 
 /// The calls that a run has made lately.
 pub(super) struct Calls {
-    log: Log<FactCall>,
+    pub(super) log: Log<FactCall>,
     detail: Detail,
 }
 
@@ -88,8 +88,8 @@ impl Calls {
         let columns: Columns = match self.detail {
             Detail::Nothing => return,
             Detail::Relations => Columns::NONE,
-            Detail::Keys => match db.position(relation) {
-                Some(at) => db.table(at).columns_for(machine, args),
+            Detail::Keys => match db.table_of(relation) {
+                Some(table) => table.columns_for(machine, args),
                 None => Columns::ground_in(machine, args).without_parts(),
             },
         };
@@ -97,10 +97,6 @@ impl Calls {
         if let Some(hash) = columns.hash_args(machine, args) {
             self.log.push(FactCall { relation, columns, hash });
         }
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.log.bytes()
     }
 }
 
@@ -157,12 +153,19 @@ impl Lineage {
     }
 }
 
+/// One state of a database: the address of its line of updates, and its number on that line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) line: u64,
+    pub(crate) update: u64,
+}
+
 /// A database as it once was. It keeps no fact alive.
 #[derive(Default)]
 pub(crate) struct DbState {
     contents: Weak<Contents>,
     line: Weak<AtomicU64>,
-    place: [u64; 2],
+    pub(crate) place: Place,
 }
 
 impl Db {
@@ -171,27 +174,21 @@ impl Db {
         DbState { contents: Arc::downgrade(&self.contents), line, place: self.place() }
     }
 
-    /// The address of its line, and its number there.
     #[inline]
-    pub(crate) fn place(&self) -> [u64; 2] {
+    pub(crate) fn place(&self) -> Place {
         let Lineage { line, update } = &self.contents.lineage;
-        [Arc::as_ptr(line).addr() as u64, *update]
+        Place { line: Arc::as_ptr(line).addr() as u64, update: *update }
     }
 
     /// A hash of the versions of a set of `relations`.
     #[inline]
     pub(crate) fn version(&self, relations: u64) -> u64 {
         let tables = self.contents.tables.iter().filter(|(relation, _)| bit_of(relation) & relations != 0);
-        tables.fold(0, |sum, (_, table)| sum.wrapping_add(mix(table.rows().changed())))
+        tables.fold(0, |sum, (_, table)| sum.wrapping_add(mix(table.rows.changed)))
     }
 }
 
 impl DbState {
-    /// As [`Db::place`].
-    pub(crate) fn place(&self) -> [u64; 2] {
-        self.place
-    }
-
     /// Whether some database is still in this state.
     pub(crate) fn is_in_use(&self) -> bool {
         self.contents.strong_count() > 0
@@ -199,8 +196,8 @@ impl DbState {
 
     /// Whether `db` is later on its line.
     pub(crate) fn is_before(&self, db: &Db) -> bool {
-        let [line, update] = db.place();
-        self.place[0] == line && self.place[1] < update
+        let Place { line, update } = db.place();
+        self.place.line == line && self.place.update < update
     }
 
     /// Whether no database is in this state, and none but `db` can have come of it.

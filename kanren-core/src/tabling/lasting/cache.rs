@@ -19,7 +19,7 @@ use super::general::Shape;
 use super::kept::Kept;
 use super::key::hash_key;
 use super::trace::{Facts, Trace};
-use crate::facts::Db;
+use crate::facts::{Db, Place};
 use crate::machine::Word;
 use crate::search::Body;
 use crate::term::lock;
@@ -67,7 +67,7 @@ struct Sweep {
     /// Where in `by_use` it goes on.
     next: (u64, usize),
     /// The [place](Db::place) of the last database, and how many tables that has yet to be held against.
-    db: [u64; 2],
+    db: Place,
     left: usize,
     /// How many tables, reads and callees it may look at. A long trace leaves a debt.
     credit: isize,
@@ -79,13 +79,13 @@ impl Default for LruIndex {
     }
 }
 
-/// The slots of a call with this `hash`, for the database at a [place](Db::place).
-fn slots(hash: u64, [line, update]: [u64; 2]) -> [u64; 3] {
-    [hash, hash_key(&[hash, line].map(Word)), hash_key(&[hash, line, update].map(Word))]
+/// The slots of a call with this `hash` for one database: the shared one, that of its line, and that of its very state.
+fn slots(hash: u64, Place { line, update }: Place) -> [u64; 3] {
+    [hash, hash_key(&[Word(hash), Word(line)]), hash_key(&[Word(hash), Word(line), Word(update)])]
 }
 
-fn place_of(facts: &Facts) -> [u64; 2] {
-    facts.db.as_deref().map_or([0; 2], Db::place)
+fn place_of(facts: &Facts) -> Place {
+    facts.db.as_deref().map(Db::place).unwrap_or_default()
 }
 
 impl Cache {
@@ -127,7 +127,7 @@ impl Cache {
     /// The shapes that general tables of `relation` have had.
     pub(super) fn shapes(&self, relation: &Body) -> Vec<Shape> {
         let shapes = self.shapes.read().unwrap_or_else(PoisonError::into_inner);
-        shapes.iter().filter(|known| std::ptr::eq(known.0, relation)).map(|known| known.1).collect()
+        shapes.iter().filter(|&&(owner, _)| std::ptr::eq(owner, relation)).map(|&(_, shape)| shape).collect()
     }
 
     /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started. The
@@ -321,7 +321,8 @@ impl Drop for Change<'_> {
 
 /// The slot that only the origin of `kept` looks at.
 fn own_slot(kept: &Kept) -> u64 {
-    slots(hash_key(&kept.key), kept.origin().place())[2]
+    let [.., own] = slots(hash_key(&kept.key), kept.origin().place);
+    own
 }
 
 fn filing(kept: &Arc<Kept>) -> (u64, usize) {
