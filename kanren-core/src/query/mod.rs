@@ -55,7 +55,7 @@ pub fn query<T>(
     needs_proof: bool,
     read: Reader<T>,
 ) -> Query<T> {
-    Query { request: Request { needs_proof, ..Request::new(site, at_most, goal) }, read }
+    Query { request: Request::new(site, at_most, goal, needs_proof), read }
 }
 
 impl<T> Query<T> {

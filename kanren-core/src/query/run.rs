@@ -78,7 +78,7 @@ impl Wanted {
 }
 
 impl Request {
-    pub(crate) fn new(site: &'static Site, at_most: Option<usize>, goal: Goal) -> Self {
+    pub(super) fn new(site: &'static Site, at_most: Option<usize>, goal: Goal, needs_proof: bool) -> Self {
         Self {
             site,
             goal,
@@ -92,7 +92,7 @@ impl Request {
             parallel: false,
             limits: Limits::default(),
             tuning: Tuning::default(),
-            needs_proof: false,
+            needs_proof,
             wanted: None,
             shows_data: false,
         }
@@ -122,6 +122,17 @@ impl Run {
 
     /// As [`start`](Self::start). `prepare` gets the search just before it enters the goal.
     pub(crate) fn start_with(request: &Request, exhaustive: bool, prepare: impl FnOnce(&mut Search)) -> Self {
+        let (mut search, variables) = Self::set_up(request, exhaustive);
+        prepare(&mut search);
+        if let Strategy::AnyOrder(install) = request.strategy {
+            install(&mut search);
+        }
+        let next_step = search.enter_with(&request.goal, &variables);
+        Self { search, next_step, seen: Seen::of(request) }
+    }
+
+    /// A search whose last frame reports an answer, and the query's variables. Not generic, so it is compiled once.
+    fn set_up(request: &Request, exhaustive: bool) -> (Box<Search>, Vec<Word>) {
         let pace = match (request.strategy, request.tuning.run_ahead) {
             (Strategy::DepthFirst, _) => Pace::DEPTH_FIRST,
             (_, Some(allowance)) => Pace::fixed(allowance),
@@ -137,13 +148,10 @@ impl Run {
         let variables: Vec<Word> = request.site.variables.iter().map(|_| search.machine.var()).collect();
         let answer = if let [only] = variables[..] { only } else { search.machine.tuple_of(&variables) };
         search.push(if request.needs_proof { finish::<true> } else { finish::<false> }, [answer]);
-        request.wanted.iter().for_each(|wanted| wanted.impose(&mut search, answer));
-        prepare(&mut search);
-        if let Strategy::AnyOrder(install) = request.strategy {
-            install(&mut search);
+        if let Some(wanted) = &request.wanted {
+            wanted.impose(&mut search, answer);
         }
-        let next_step = search.enter_with(&request.goal, &variables);
-        Self { search, next_step, seen: Seen::of(request) }
+        (search, variables)
     }
 
     pub(crate) fn next(&mut self) -> Result<Option<Reified>, Error> {
@@ -166,12 +174,12 @@ impl Run {
         let Some(answer) = self.next_word()? else { return Ok(None) };
         let machine = &self.search.machine;
         // What is left open may show even in an answer without variables.
-        match Values::flat(machine, answer, count)
-            .filter(|_| !machine.has_loose_ends() || machine.open_links().next().is_none())
+        if let Some(values) = Values::flat(machine, answer, count)
+            && (!machine.has_loose_ends() || machine.open_links().next().is_none())
         {
-            None => Ok(Some(Values::Whole(self.reified(answer)?))),
-            flat => Ok(flat),
+            return Ok(Some(values));
         }
+        Ok(Some(Values::Whole(self.reified(answer)?)))
     }
 
     fn next_word(&mut self) -> Result<Option<Word>, Error> {

@@ -69,7 +69,7 @@ fn write_sum(Sum(terms, constant): &Sum, nodes: &mut Vec<FormulaNode>) {
         sums.iter().for_each(|sum| write_sum(sum, nodes));
         nodes.push(node);
     }
-    nodes.push(FormulaNode::Sum(StoredSum::new(terms.iter().map(|term| term.0), *constant)));
+    nodes.push(FormulaNode::Sum(StoredSum::new(terms.iter().map(|&(coefficient, _)| coefficient), *constant)));
 }
 
 /// The rule, which is to have this many operands.
@@ -128,6 +128,7 @@ enum Kind {
 /// Comes before building, so that bad input leaves nothing behind.
 fn check_formula(nodes: &[FormulaNode]) -> Checked<()> {
     use FormulaNode as N;
+    // The kind and the depth of each part that no node has taken yet.
     let mut stack: Vec<(Kind, usize)> = Vec::new();
     for (at, node) in nodes.iter().enumerate() {
         let (count, takes, makes) = match node {
@@ -138,9 +139,10 @@ fn check_formula(nodes: &[FormulaNode]) -> Checked<()> {
             N::Compare(_) => (1, Kind::Sum, Kind::Condition),
             N::And(count) | N::Or(count) => (*count, Kind::Condition, Kind::Condition),
         };
-        let start = stack.len().checked_sub(count).filter(|&start| stack[start..].iter().all(|part| part.0 == takes));
+        let fits = |&start: &usize| stack[start..].iter().all(|&(kind, _)| kind == takes);
+        let start = stack.len().checked_sub(count).filter(fits);
         let start = start.ok_or_else(|| format!("node {at} of the formula does not have its parts before it"))?;
-        let depth = 1 + stack.drain(start..).map(|part| part.1).max().unwrap_or(0);
+        let depth = 1 + stack.drain(start..).map(|(_, depth)| depth).max().unwrap_or(0);
         if depth > MAX_DEPTH {
             return Err(format!("the formula is more than {MAX_DEPTH} nodes deep"));
         }

@@ -16,7 +16,7 @@ const SPLIT_PAYBACK: u32 = 20;
 const BYTES_PER_NANOSECOND: usize = 4;
 
 pub(super) struct Job {
-    search: Box<Search>,
+    pub(super) search: Box<Search>,
     next_step: Step,
     /// The steps between two looks at the time. It adapts, since users' code can make a step take any time.
     stride: u64,
@@ -53,10 +53,6 @@ impl Job {
         self.search.bytes()
     }
 
-    pub(super) fn locate(&self, error: Error) -> Error {
-        self.search.locate(error)
-    }
-
     pub(super) fn run(mut self, allowance: &Allowance) -> Progress {
         let (mut progress, clock) = (Progress::default(), self.search.machine.clock.now());
         self.search.machine.share_memory(allowance.bytes_elsewhere);
@@ -66,11 +62,13 @@ impl Job {
             Ok(true) => {
                 let has_room =
                     allowance.bytes_elsewhere + 2 * self.bytes() < self.search.machine.clock.limits.max_memory / 4;
-                progress.jobs.extend((allowance.may_split && has_room).then(|| self.split()).flatten());
+                if allowance.may_split && has_room {
+                    progress.jobs.extend(self.split());
+                }
                 progress.jobs.push(self);
             }
             Ok(false) => {}
-            Err(error) => progress.error = Some(self.locate(error)),
+            Err(error) => progress.error = Some(self.search.locate(error)),
         }
         progress
     }

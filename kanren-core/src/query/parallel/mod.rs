@@ -21,7 +21,7 @@ use super::run::{Request, Run};
 use crate::constraints::{PassedOver, Reified};
 use crate::fd::Unfinished;
 use crate::machine::{CancelToken, Limits};
-use crate::term::Error;
+use crate::term::{Error, lock};
 use job::{Allowance, Job};
 
 /// Helpers stop when this many answers wait for a reader that wants them all.
@@ -104,7 +104,7 @@ impl ParallelRun {
 
     /// Takes at least one answer, unless there are no more.
     fn take_answers(&mut self) -> Result<(), Error> {
-        let mut state = self.shared.lock();
+        let mut state = lock(&self.shared.state);
         state.wanted = if self.exhaustive { BUFFER } else { 1 };
         while state.answers.is_empty() {
             self.shared.call_helpers(&mut state, 1);
@@ -132,22 +132,22 @@ impl ParallelRun {
 impl Drop for ParallelRun {
     fn drop(&mut self) {
         self.shared.stop.cancel();
-        let _ = self.shared.pause(self.shared.lock()).map(|mut state| state.jobs.clear());
+        if let Ok(mut state) = self.shared.pause(lock(&self.shared.state)) {
+            state.jobs.clear();
+        }
     }
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Waits for a slice to end. One that is held up cannot see the limits, and may need this thread to run a task.
     fn wait<'a>(&'a self, state: MutexGuard<'a, State>) -> Result<MutexGuard<'a, State>, Error> {
-        if self.slice_ended.wait_timeout(state, STALL).unwrap_or_else(PoisonError::into_inner).1.timed_out() {
+        let (state, waited) = self.slice_ended.wait_timeout(state, STALL).unwrap_or_else(PoisonError::into_inner);
+        drop(state);
+        if waited.timed_out() {
             self.limits.check_time()?;
             rayon_core::yield_now();
         }
-        Ok(self.lock())
+        Ok(lock(&self.state))
     }
 
     /// Sends the helpers away, and waits for their slices to end.
@@ -175,7 +175,7 @@ impl Shared {
 
     fn queue_helper(self: Arc<Self>) {
         rayon_core::spawn_fifo(move || {
-            let mut state = self.lock();
+            let mut state = lock(&self.state);
             if state.jobs.is_empty() || !self.wants_help(&state) {
                 state.helpers -= 1;
                 return;
@@ -195,7 +195,7 @@ impl Shared {
         drop(state);
         let outcome = catch_unwind(AssertUnwindSafe(|| job.run(&allowance)));
 
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         state.running -= 1;
         state.bytes -= bytes;
         let failure = match outcome {
@@ -206,7 +206,7 @@ impl Shared {
                 state.answers.extend(progress.answers);
                 state.jobs.extend(progress.jobs);
                 let passed: Option<Error> = self.limits.check_steps(state.steps).err();
-                let locate = |error: Error| state.jobs.iter().rev().fold(error, |error, job| job.locate(error));
+                let locate = |error: Error| state.jobs.iter().rev().fold(error, |error, job| job.search.locate(error));
                 progress.error.or(passed.map(locate)).map(Failure::Error)
             }
         };
