@@ -20,6 +20,7 @@ use crate::term::{Error, ErrorKind};
 const MEMBER_BYTES: usize = 48;
 const FIRST_REVIEW: u64 = 256;
 
+#[derive(Default)]
 pub(super) struct Agenda {
     /// A table stays at the front for the length of its time slice.
     queue: VecDeque<Member>,
@@ -60,15 +61,9 @@ pub(super) enum Obstacle {
 
 impl Agenda {
     fn new(root: TableId, cut_short: u64) -> Self {
-        Self {
-            queue: VecDeque::from([Member { table: root, adopted: 0 }]),
-            members: FxHashMap::from_iter([(root, root)]),
-            generation: 0,
-            visits: 0,
-            next_review: FIRST_REVIEW,
-            cut_short,
-            components: None,
-        }
+        let queue = VecDeque::from([Member { table: root, adopted: 0 }]);
+        let members = FxHashMap::from_iter([(root, root)]);
+        Self { queue, members, next_review: FIRST_REVIEW, cut_short, ..Self::default() }
     }
 }
 
@@ -83,7 +78,7 @@ impl RunTables {
 
     /// Whether `root` is unfinished, and nothing that it depends on has work.
     pub(super) fn is_idle(&mut self, root: TableId) -> bool {
-        self.tables[root].open.is_some() && self.agenda(root).queue.is_empty()
+        !self.tables[root].is_complete() && self.agenda(root).queue.is_empty()
     }
 
     /// The table that brought `member` into the agenda of `root`, unless that is the root itself.
@@ -99,7 +94,7 @@ impl RunTables {
 
     /// Makes the agenda of `root` complete tables one component at a time, as provisional tables need.
     pub(super) fn start_settling(&mut self, root: TableId) {
-        if self.tables[root].open.is_some() {
+        if !self.tables[root].is_complete() {
             self.agenda(root).components.get_or_insert_default();
         }
     }
@@ -115,7 +110,7 @@ impl RunTables {
         let Some(&Member { table, .. }) = self.agenda(root).queue.front() else {
             if let Some(mut components) = self.agenda(root).components.take() {
                 self.complete_component(machine, root, &mut components).ok_or(Obstacle::Limit)?;
-                if self.tables[root].open.is_some() {
+                if !self.tables[root].is_complete() {
                     self.agenda(root).components = Some(components);
                 }
             } else {

@@ -125,7 +125,7 @@ impl Best {
         variables: Word,
         row: &mut Vec<Word>,
     ) -> Option<usize> {
-        store.read_values(machine, self.key_variables, row)?;
+        store.fill_row(machine, self.key_variables, row, Store::encode)?;
         let mut cost: Word = machine.walk(machine.field(self.arguments, self.criterion.cost));
         if !(cost.is_ground() || machine.is_ground_now(cost)) || !store.variables.is_empty() {
             let error: Error = self.open_answer(machine);
@@ -162,7 +162,7 @@ impl Best {
             self.cells.extend_from_slice(row);
             self.cells.resize((at + 1) * self.stride, Word::NIL);
         }
-        store.resolve_values(machine, variables, row)?;
+        store.fill_row(machine, variables, row, Store::resolve)?;
         row[self.cost_column] = cost;
         let is_in_heap: bool = if row.iter().all(|value| value.is_ground()) {
             !row.iter().all(|&value| is_atom(value))

@@ -4,14 +4,11 @@ use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
 use super::{RunTables, solve, with_tables};
 use crate::constraints::delay_negation;
-use crate::machine::{Key, Object, Pinned, Version, Word, record};
+use crate::machine::{Key, Object, Pinned, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
 /// What a parked consumer is taken to weigh, in a list that has room to grow.
 const CONSUMER_BYTES: usize = 2 * size_of::<Work>();
-
-/// The most changes to undo to start a new table's producer.
-const NEAR: usize = 64;
 
 record! {
     /// The arguments of the step that reads a table.
@@ -47,8 +44,12 @@ pub fn call_tabled(
             None => {
                 let Some(turn) = search.turn() else { return Step::AwaitTurn };
                 let table = tables.start_table(turn, search, relation, body, call);
-                criterion.inspect(|criterion| tables.keep_best(table, criterion));
-                tables.session.iter_mut().for_each(|session| session.note_table());
+                if let Some(criterion) = criterion {
+                    tables.keep_best(table, criterion);
+                }
+                if let Some(session) = &mut tables.session {
+                    session.note_table();
+                }
                 tables.calls.insert(key, table);
                 tables.fill_from_model(search, table);
                 table
@@ -93,7 +94,7 @@ fn unify(search: &mut Search) -> Step {
 pub(super) fn read(search: &mut Search) -> Step {
     let reader @ Reader { table: id, variables, cursor, .. } = search.state();
     let step = with_tables(search, |tables, search| {
-        let (is_complete, count) = (tables.tables[id].open.is_none(), tables.tables[id].sure());
+        let (is_complete, count) = (tables.tables[id].is_complete(), tables.tables[id].sure());
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
         if !is_complete && (tables.slice.is_some() || cursor == count) {
             let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
@@ -109,29 +110,13 @@ pub(super) fn read(search: &mut Search) -> Step {
             search.or_else(read, Reader { cursor: cursor + 1, ..reader });
         }
         tables.tables[id].assume_answer(&mut search.machine, cursor);
-        Some(Step::when(tables.store.give_answer(
-            &mut search.machine,
-            variables,
-            tables.tables[id].answers.get(cursor),
-        )))
+        let answer: &[Word] = tables.tables[id].answers.get(cursor);
+        Some(Step::when(tables.store.give_answer(&mut search.machine, variables, answer)))
     });
     step.unwrap_or_else(|| solve::run(search))
 }
 
 impl RunTables {
-    /// A new table for `call`, which the store has just encoded.
-    pub(super) fn start_table(
-        &mut self,
-        turn: Turn,
-        search: &Search,
-        relation: &'static Body,
-        body: Frame,
-        call: Word,
-    ) -> TableId {
-        let (width, base) = (self.store.variables.len(), self.base_for_callee(search));
-        self.add_table(turn, relation, width, base, body, call)
-    }
-
     fn keep_best(&mut self, table: TableId, criterion: &'static Criterion) {
         let best: Best = Best::new(criterion, self.tables[table].answers.width());
         self.weigh(table, best.bytes());
@@ -171,13 +156,6 @@ impl RunTables {
         }
         let pin = *self.pin.get_or_insert_with(|| search.machine.keep(Object::Static(&Pinned)));
         search.jump_with(read, Reader { pin, table, variables, cursor })
-    }
-
-    /// Switching between two producers costs the changes between them. So tables share a base, unless the caller has
-    /// come so far from its own that going back and forth for each call would be quadratic.
-    fn base_for_callee(&mut self, search: &Search) -> Version {
-        let shared = self.slice.map(|slice| self.open(slice.table).base);
-        shared.filter(|&base| search.machine.is_within(NEAR, base)).unwrap_or(search.machine.version())
     }
 
     /// Leaves the rest of the current branch to run on each answer of `callee` from `cursor` on.

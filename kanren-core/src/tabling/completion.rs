@@ -119,14 +119,14 @@ impl RunTables {
         let table: TableId = node.table;
         if let Some(&callee) = self.tables[table].open.as_ref().and_then(|open| open.callees.get(node.followed)) {
             node.followed += 1;
-            if self.tables[callee].open.is_some() && components.follow(callee) {
+            if !self.tables[callee].is_complete() && components.follow(callee) {
                 self.weigh(root, NODE_BYTES);
             }
             return;
         }
         node.is_changed = false;
         components.changed.pop();
-        if self.tables[table].open.is_none() {
+        if self.tables[table].is_complete() {
             return;
         }
         self.release_conditional(machine, table);
@@ -166,7 +166,7 @@ impl RunTables {
         let (start, mut is_over) = (components.latest().start, true);
         let is_member = |table: &TableId| components.places.get(table).is_some_and(|&place| place >= start);
         let members = components.nodes[start..].iter().map(|node| node.table);
-        let members: Vec<TableId> = members.filter(|&table| self.tables[table].open.is_some()).collect();
+        let members: Vec<TableId> = members.filter(|&table| !self.tables[table].is_complete()).collect();
         let has_conditions: bool = members.iter().any(|&table| self.tables[table].has_conditions());
         if has_conditions && let Some(&table) = members.iter().find(|&&table| self.open(table).best.is_some()) {
             self.refuse_negation(table);
@@ -181,7 +181,7 @@ impl RunTables {
         if has_conditions {
             self.decide_conditional(machine, &members)?;
         }
-        if is_over && self.tables[root].open.is_some() {
+        if is_over && !self.tables[root].is_complete() {
             components.path.pop();
             components.nodes.drain(start..).for_each(|node| _ = components.places.remove(&node.table));
         }

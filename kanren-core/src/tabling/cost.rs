@@ -14,16 +14,18 @@ pub(super) fn compare(machine: &mut Machine, ours: Word, theirs: Word) -> Option
         return Some(ours.as_small().cmp(&theirs.as_small()));
     }
     let mut order: Result<Ordering, Error> = Ok(Ordering::Equal);
-    machine.traverse([ours, theirs], |machine, walk, both @ [ours, theirs]| {
+    machine.traverse([ours, theirs], |machine, walk, [ours, theirs]| {
         if ours == theirs {
             return true;
         }
         if !(ours.has_subterms() && theirs.is(ours.key())) {
             order = outermost(machine, ours).rank_against(&outermost(machine, theirs));
         } else if let Some(Constructor { places: Some(places), .. }) = constructor(ours) {
-            places.iter().rev().for_each(|&at| walk.push(both.map(|word| machine.field(word, at.into()))));
+            for &at in places.iter().rev() {
+                walk.push([machine.field(ours, at.into()), machine.field(theirs, at.into())]);
+            }
         } else {
-            walk.enter(machine, both, |_, [ours, theirs]| ours != theirs);
+            walk.enter(machine, [ours, theirs], |_, [ours, theirs]| ours != theirs);
         }
         matches!(order, Ok(Ordering::Equal))
     });

@@ -53,7 +53,10 @@ impl Cycles {
     /// Merges the set of `table` into that of `leader`; `false` if they are one already.
     fn join(&mut self, table: TableId, leader: TableId) -> bool {
         let own: TableId = self.leader(table);
-        own != leader && self.parents.insert(own, leader).is_none()
+        if own != leader {
+            self.parents.insert(own, leader);
+        }
+        own != leader
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -176,8 +179,11 @@ impl RunTables {
     /// Completes the unfinished tables of a component that has no work left. Each keeps its true answers, and after
     /// them the undefined ones. `None` after raising a limit.
     pub(super) fn decide_conditional(&mut self, machine: &mut Machine, members: &[TableId]) -> Option<()> {
-        let conditionals = members.iter().filter_map(|&id| self.tables[id].open.as_ref()?.conditional.as_ref());
-        Program::solve(machine, conditionals.flat_map(|it| it.released.values().copied()).collect())?;
+        let mut atoms: Vec<Atom> = Vec::new();
+        for conditional in members.iter().filter_map(|&id| self.tables[id].open.as_ref()?.conditional.as_ref()) {
+            atoms.extend(conditional.released.values());
+        }
+        Program::solve(machine, atoms)?;
         let program: &Program = Program::of(machine);
         for &id in members {
             let Table { answers, open, undefined, .. } = &mut self.tables[id];

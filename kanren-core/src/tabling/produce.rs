@@ -61,7 +61,9 @@ impl RunTables {
         let variables = search.machine.list(&self.store.variables, Word::NIL);
         search.push(finish, [variables]);
         let open = self.tables[table].open.as_mut().expect("the table is unfinished");
-        open.best.iter_mut().for_each(|best| best.start(&mut search.machine, arguments, &self.store.variables));
+        if let Some(best) = &mut open.best {
+            best.start(&mut search.machine, arguments, &self.store.variables);
+        }
         (open.finish, open.variables) = (search.continuation(), variables);
         search.enter_closure(body, Some(arguments))
     }
@@ -165,7 +167,7 @@ fn record(search: &mut Search) -> Step {
         }
         tables.time += 1;
         let table = &tables.tables[slice.table];
-        if table.open.is_none() {
+        if table.is_complete() {
             search.abandon();
             return Step::Fail;
         }

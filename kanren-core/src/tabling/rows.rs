@@ -43,6 +43,7 @@ fn shift(last: Word) -> usize {
     }
 }
 
+/// A row without its last cell, and that cell.
 #[inline(always)]
 fn split(row: &[Word]) -> (&[Word], Word) {
     (&row[..row.len() - 1], row[row.len() - 1])
@@ -105,12 +106,12 @@ impl Rows {
     /// Enters `row` in the index as number `at`; `false` if it was there already.
     #[inline(always)]
     fn enter(&mut self, row: &(impl AsRef<[Word]> + ?Sized), at: u32, bytes: &mut usize) -> bool {
-        let (last, code) = (split(row.as_ref()).1, hash_block(self.seed, row.as_ref()));
+        let ((_, last), code) = (split(row.as_ref()), hash_block(self.seed, row.as_ref()));
         let (bit, common) = (1 << (last.0 >> shift(last) & 31), !(31 << shift(last)));
         let is_its_block = |block: &Block| {
             let row = row.as_ref();
-            let first = split(&self.cells[block.first_row as usize * row.len()..][..row.len()]);
-            (first.1.0 ^ last.0) & common == 0 && first.0 == split(row).0
+            let (its_others, its_last) = split(&self.cells[block.first_row as usize * row.len()..][..row.len()]);
+            (its_last.0 ^ last.0) & common == 0 && its_others == &row[..row.len() - 1]
         };
         if let Some(block) = self.index.find_mut(code, is_its_block) {
             let known = block.members;

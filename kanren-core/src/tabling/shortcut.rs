@@ -22,6 +22,7 @@ const MAX_WORDS: usize = 256;
 /// How many words all shortcuts may remember before any has paid.
 pub(super) const FIRST_CREDIT: usize = 1 << 16;
 
+#[derive(Default)]
 pub(super) struct Shortcut {
     /// The callee's columns that the consumer looks at.
     key: Vec<usize>,
@@ -69,27 +70,19 @@ impl Shortcut {
     /// The shortcut for `consumer`, whose version is current, if it ignores a column. `outputs` is the list that the
     /// frame `finish` records.
     pub(super) fn find(machine: &Machine, consumer: &Consumer, finish: Frame, outputs: Word) -> Option<Box<Self>> {
-        let [inputs, outputs] = [consumer.variables, outputs].map(|list| Vec::from_iter(machine.items(list)));
+        let (inputs, outputs) =
+            (Vec::from_iter(machine.items(consumer.variables)), Vec::from_iter(machine.items(outputs)));
         let is_plain = |&input: &Word| input.is_var() && machine.chain_of(input).is_empty();
         if machine.has_loose_ends() || inputs.len() > MAX_WORDS || !inputs.iter().all(is_plain) {
             return None;
         }
-        let computed = outputs.iter().copied().filter(|output| !inputs.contains(output));
-        let used = reached(machine, computed.chain([consumer.cont.word()]).collect(), finish)?;
+        let mut roots: Vec<Word> = outputs.iter().copied().filter(|output| !inputs.contains(output)).collect();
+        roots.push(consumer.cont.word());
+        let used = reached(machine, roots, finish)?;
         let key: Vec<usize> = (0..inputs.len()).filter(|&at| used.contains(&inputs[at])).collect();
         let source = |output: &Word| inputs.iter().position(|input| input == output && !used.contains(input));
         let passed = outputs.iter().map(source).collect();
-        (key.len() < inputs.len()).then(|| {
-            Box::new(Self {
-                key,
-                passed,
-                cells: Vec::new(),
-                outcomes: HashTable::new(),
-                seed: Seed::default(),
-                latest: None,
-                pending: None,
-            })
-        })
+        (key.len() < inputs.len()).then(|| Box::new(Self { key, passed, ..Self::default() }))
     }
 
     #[inline(always)]

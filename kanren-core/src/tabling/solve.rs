@@ -196,7 +196,7 @@ impl RunTables {
             self.spend_credit(search);
             self.fill_from_model(search, root);
             let table = &self.tables[root];
-            if table.open.is_none() || table.sure() >= enough(had) || self.time >= deadline {
+            if table.is_complete() || table.sure() >= enough(had) || self.time >= deadline {
                 return self.end_solving(search, None);
             }
             search.machine.clock.advance(1);
@@ -258,7 +258,7 @@ impl RunTables {
         if let Some(open) = &mut self.tables[table].open {
             open.is_running = false;
         }
-        if self.tables[root].open.is_some() {
+        if !self.tables[root].is_complete() {
             self.rotate(root);
         }
     }
@@ -271,7 +271,7 @@ impl RunTables {
         self.bytes -= waiter.bytes() + size_of::<Solving>();
         self.slice = interrupted;
         let mut step = search.resume(waiter);
-        let has_news = self.tables[root].sure() > had || self.tables[root].open.is_none();
+        let has_news = self.tables[root].sure() > had || self.tables[root].is_complete();
         // The answers found before an error come first, and the next round meets the error again.
         if let Some(error) = error.filter(|_| !has_news) {
             step = Step::when(search.machine.raise(error));

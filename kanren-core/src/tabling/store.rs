@@ -83,10 +83,10 @@ impl Store {
 
     /// The cell for `word`, if that is a flat compound.
     fn intern_flat(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
-        let fields: &[Word] = word.is_ground().then(|| machine.all_fields(word))?;
-        if !is_flat(fields) {
+        if !word.is_ground() || !is_flat(machine.all_fields(word)) {
             return None;
         }
+        let fields: &[Word] = machine.all_fields(word);
         let (key, code) = (word.key(), hash_compound(self.seed, word.key(), fields));
         Some(self.find(key, code, fields).unwrap_or_else(|| self.add(key, code, fields, word)))
     }
@@ -103,18 +103,6 @@ impl Store {
         self.decode(machine, call)
     }
 
-    /// Fills `row` with the values of the list `variables`, without their constraints. `None` after raising a limit.
-    #[inline(always)]
-    pub(super) fn read_values(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
-        self.fill_row(machine, variables, row, Self::encode)
-    }
-
-    /// As [`read_values`](Self::read_values), but each is [resolved](Self::resolve) and not stored.
-    #[inline(always)]
-    pub(super) fn resolve_values(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
-        self.fill_row(machine, variables, row, Self::resolve)
-    }
-
     /// `word` with the values of its bound variables in their place, in the heap. If no variable is left, that is marked
     /// ground, and means the same in every branch. `None` after raising a limit.
     #[inline]
@@ -127,8 +115,9 @@ impl Store {
         self.copy::<InPlace>(machine, word)
     }
 
+    /// Fills `row` with what `read` makes of each value in the list `variables`. `None` after raising a limit.
     #[inline(always)]
-    fn fill_row(
+    pub(super) fn fill_row(
         &mut self,
         machine: &mut Machine,
         variables: Word,
@@ -149,7 +138,7 @@ impl Store {
     /// Fills `row` with the answer that the list `variables` now stands for. `None` after raising an error.
     #[inline]
     pub(super) fn read_answer(&mut self, machine: &mut Machine, variables: Word, row: &mut Vec<Word>) -> Option<()> {
-        self.read_values(machine, variables, row)?;
+        self.fill_row(machine, variables, row, Self::encode)?;
         // A constraint on a variable may hang on a hidden integer.
         if self.variables.iter().any(|&var| machine.has_loose_ends() || !machine.chain_of(var).is_empty())
             || !machine.residual_goals().is_empty()
@@ -230,7 +219,9 @@ impl Store {
             let serves = word.is_ground() && machine.all_fields(word) == fields;
             let twin = if serves { word } else { machine.compound_of(key, fields) };
             self.cells[cell.index() - 1] = twin;
-            self.by_address.extend((!is_flat(fields)).then_some((twin, cell)));
+            if !is_flat(fields) {
+                self.by_address.insert(twin, cell);
+            }
         }
         cell
     }
@@ -315,10 +306,15 @@ trait Direction {
     /// The copy, unless `word` is a compound that has to be entered.
     fn known(store: &mut Store, machine: &mut Machine, word: Word) -> Option<Word>;
 
-    fn field(store: &Store, heap: &Heap, compound: Word, at: usize) -> Word;
+    /// A field of `compound`. By default the compound is in the heap.
+    fn field(_: &Store, heap: &Heap, compound: Word, at: usize) -> Word {
+        heap.walk(heap.field(compound, at))
+    }
 
-    /// The copy of `compound`, from the copies of its fields.
-    fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word;
+    /// The copy of `compound`, from the copies of its fields. By default the copy is in the heap.
+    fn join(_: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
+        machine.compound_of(compound.key(), fields)
+    }
 }
 
 /// From the heap to the store.
@@ -347,10 +343,6 @@ impl Direction for Inward {
         }
     }
 
-    fn field(_: &Store, heap: &Heap, compound: Word, at: usize) -> Word {
-        heap.walk(heap.field(compound, at))
-    }
-
     fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
         store.intern(machine, compound, fields)
     }
@@ -362,14 +354,6 @@ struct InPlace;
 impl Direction for InPlace {
     fn known(store: &mut Store, _: &mut Machine, word: Word) -> Option<Word> {
         if word.is_ground() || word.is_var() { Some(word) } else { store.seen.get(&word).copied() }
-    }
-
-    fn field(store: &Store, heap: &Heap, compound: Word, at: usize) -> Word {
-        Inward::field(store, heap, compound, at)
-    }
-
-    fn join(store: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
-        Outward::join(store, machine, compound, fields)
     }
 }
 
@@ -393,9 +377,5 @@ impl Direction for Outward {
 
     fn field(store: &Store, _: &Heap, compound: Word, at: usize) -> Word {
         store.cells[compound.index() + at]
-    }
-
-    fn join(_: &mut Store, machine: &mut Machine, compound: Word, fields: &mut [Word]) -> Word {
-        machine.compound_of(compound.key(), fields)
     }
 }

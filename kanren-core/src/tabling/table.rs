@@ -10,11 +10,13 @@ use super::negation::Conditional;
 use super::rows::Rows;
 use super::shortcut::Shortcut;
 use crate::machine::{Root, Version, Word, record};
-use crate::search::{Body, Frame, Strand, Turn};
+use crate::search::{Body, Frame, Search, Strand, Turn};
 use crate::term::Error;
 
 /// What an unfinished table is taken to weigh, with the first allocation of each of its lists.
 const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
+/// The most changes to undo to start a new table's producer.
+const NEAR: usize = 64;
 
 record! {
     #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -119,6 +121,11 @@ impl Consumer {
 }
 
 impl Table {
+    #[inline]
+    pub(super) fn is_complete(&self) -> bool {
+        self.open.is_none()
+    }
+
     /// Whether it may have answers that turn out not to hold.
     #[inline]
     pub(super) fn is_provisional(&self) -> bool {
@@ -174,15 +181,19 @@ pub(super) fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
 }
 
 impl RunTables {
-    pub(super) fn add_table(
+    /// A new table for `call`, which the store has just encoded.
+    pub(super) fn start_table(
         &mut self,
         _: Turn,
+        search: &Search,
         relation: &'static Body,
-        width: usize,
-        base: Version,
         body: Frame,
         call: Word,
     ) -> TableId {
+        // Switching between two producers costs the changes between them. So tables share a base, unless the caller has
+        // come so far from its own that going back and forth for each call would be quadratic.
+        let shared: Option<Version> = self.slice.map(|slice| self.open(slice.table).base);
+        let base = shared.filter(|&base| search.machine.is_within(NEAR, base)).unwrap_or(search.machine.version());
         let open = Open {
             work: VecDeque::from([Work::Start]),
             hungry: Vec::new(),
@@ -205,7 +216,8 @@ impl RunTables {
         };
         self.bytes += open.bytes;
         self.time += 1;
-        self.tables.push(Table { relation, answers: Rows::new(width), undefined: 0, open: Some(Box::new(open)) });
+        let answers: Rows = Rows::new(self.store.variables.len());
+        self.tables.push(Table { relation, answers, undefined: 0, open: Some(Box::new(open)) });
         TableId(self.tables.len() as u32 - 1)
     }
 
@@ -234,8 +246,7 @@ impl RunTables {
         }
         // A call without variables has no other answer to wait for.
         if answer.is_empty() && !self.tables[id].is_provisional() {
-            self.cut_short += u64::from(!self.open(id).callees.is_empty());
-            self.complete(id);
+            self.complete_early(id);
         }
     }
 
@@ -285,6 +296,12 @@ impl RunTables {
         if !open.sleepers.is_empty() {
             self.wake_agendas(id);
         }
+    }
+
+    /// Completes a table that has all its answers, though it or its callees may still have work.
+    pub(super) fn complete_early(&mut self, id: TableId) {
+        self.cut_short += u64::from(!self.open(id).callees.is_empty());
+        self.complete(id);
     }
 
     pub(super) fn complete(&mut self, id: TableId) {

@@ -131,9 +131,13 @@ impl RunTables {
             true => Need::Much,
             false => Need::Little,
         };
-        let is_sound: bool = model.advance(search, &mut self.store, &db, credit(effort, need, is_reordered));
+        let may_go_on: bool = model.advance(search, &mut self.store, &db, credit(effort, need, is_reordered));
         // An error here may be one that the query would never meet. If not, its tables meet it too.
-        (search.machine.take_fault().is_ok() && is_sound).then(|| self.bottom_up.model = Some(model))
+        if search.machine.take_fault().is_err() || !may_go_on {
+            return None;
+        }
+        self.bottom_up.model = Some(model);
+        Some(())
     }
 
     /// Completes an unfinished table from the model, if that has its relation; `true` if it has.
@@ -145,8 +149,7 @@ impl RunTables {
         let Some(count) = count else { return false };
         search.machine.clock.advance(count as u64);
         self.wake_consumers(id);
-        self.cut_short += u64::from(!self.open(id).callees.is_empty());
-        self.complete(id);
+        self.complete_early(id);
         true
     }
 
@@ -167,7 +170,9 @@ impl RunTables {
             // Variables are numbered in order of appearance.
             let is_instance: bool =
                 args.iter().zip(relation.rows.get(at)).filter(|(arg, _)| arg.is_var()).all(|(var, &value)| {
-                    answer.extend((var.index() == answer.len()).then_some(value));
+                    if var.index() == answer.len() {
+                        answer.push(value);
+                    }
                     answer[var.index()] == value
                 });
             if is_instance {

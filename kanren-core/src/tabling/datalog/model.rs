@@ -53,8 +53,12 @@ struct Task {
     plan: Plan,
 }
 
-fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
-    (0..MAX_RELATIONS).filter(move |&at| set >> at & 1 == 1)
+fn contains(set: Set, relation: usize) -> bool {
+    set >> relation & 1 == 1
+}
+
+fn members(set: Set) -> impl Iterator<Item = usize> {
+    (0..MAX_RELATIONS).filter(move |&at| contains(set, at))
 }
 
 /// The relations that `literals` call, under a negation or, unless `only_negated`, not.
@@ -87,7 +91,7 @@ impl Model {
         reader.relations = std::mem::take(&mut self.relations);
         let has_rules: bool = reader.meet(body).and_then(|()| self.read_rules(reader)).is_some();
         self.relations = std::mem::take(&mut reader.relations);
-        if let Some(strata) = has_rules.then(|| self.stratify(known)).flatten() {
+        if has_rules && let Some(strata) = self.stratify(known) {
             self.strata.extend(strata);
         } else {
             self.relations.truncate(known);
@@ -114,7 +118,7 @@ impl Model {
         let mut reach: Vec<Set> = (0..self.rules.len()).map(|at| 1 << at | calls(at, false)).collect();
         for through in 0..reach.len() {
             let further: Set = reach[through];
-            reach.iter_mut().filter(|set| **set >> through & 1 == 1).for_each(|set| *set |= further);
+            reach.iter_mut().filter(|set| contains(**set, through)).for_each(|set| *set |= further);
         }
         let mut strata: Vec<(u32, Set)> = Vec::new();
         for at in first..reach.len() {
@@ -174,7 +178,8 @@ impl Model {
             self.begin(stratum);
         }
         let (heads, mut is_over): (Vec<usize>, bool) = (members(stratum).collect(), false);
-        while !std::mem::replace(&mut is_over, true) {
+        while !is_over {
+            is_over = true;
             for rule in 0..self.begun.len() {
                 for task in 0..self.begun[rule].tasks.len() {
                     self.meter.work += 1;
@@ -199,9 +204,9 @@ impl Model {
                     Literal::Atom(relation, _) => Some((at, relation)),
                     _ => None,
                 });
-                let mut drivers: Vec<_> = atoms.clone().filter(|atom| stratum >> atom.1 & 1 == 1).map(Some).collect();
+                let mut drivers: Vec<_> = atoms.clone().filter(|&(_, of)| contains(stratum, of)).map(Some).collect();
                 if drivers.is_empty() {
-                    drivers.push(atoms.min_by_key(|atom| self.relations[atom.1].rows.len()));
+                    drivers.push(atoms.min_by_key(|&(_, of)| self.relations[of].rows.len()));
                 }
                 let mut visible: Vec<usize> = vec![usize::MAX; literals.len()];
                 drivers.iter().flatten().for_each(|&(place, _)| visible[place] = 0);
@@ -249,7 +254,9 @@ impl Model {
                 meter.work += 1 + WORK_PER_ROW * u64::from(is_new);
             }
             *cursor += 1;
-            driver.inspect(|&(place, _)| visible[place] = *cursor);
+            if let Some((place, _)) = *driver {
+                visible[place] = *cursor;
+            }
         }
         Ok(())
     }

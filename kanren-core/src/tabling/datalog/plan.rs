@@ -77,7 +77,7 @@ impl Planner<'_> {
     fn order(&mut self, mut literals: Vec<(Option<usize>, &Literal)>) -> Option<Vec<Operation>> {
         let mut operations: Vec<Operation> = Vec::new();
         while !literals.is_empty() {
-            let ready = (0..literals.len()).filter_map(|at| Some((self.filter_cost(literals[at].1)?, at))).min();
+            let ready = literals.iter().zip(0..).filter_map(|((_, it), at)| Some((self.filter_cost(it)?, at))).min();
             let at: usize = if let Some((_, at)) = ready { at } else { self.narrowest(&literals)? };
             let (place, literal) = literals.remove(at);
             operations.push(self.operation(place, literal)?);
@@ -98,7 +98,7 @@ impl Planner<'_> {
 
     /// The place of the atom that forks least.
     fn narrowest(&mut self, literals: &[(Option<usize>, &Literal)]) -> Option<usize> {
-        let atoms = literals.iter().enumerate().filter_map(|(at, literal)| match literal.1 {
+        let atoms = literals.iter().enumerate().filter_map(|(at, (_, literal))| match literal {
             Literal::Atom(relation, args) => Some((at, *relation, self.known_columns(args))),
             _ => None,
         });
@@ -107,7 +107,7 @@ impl Planner<'_> {
             return Some(only);
         }
         let fan_outs = atoms.iter().map(|(at, relation, columns)| (self.relations[*relation].fan_out(columns), *at));
-        fan_outs.min_by(|left, right| left.0.total_cmp(&right.0)).map(|(_, at)| at)
+        fan_outs.min_by(|(left, _), (right, _)| left.total_cmp(right)).map(|(_, at)| at)
     }
 
     fn known_columns(&self, args: &[Register]) -> Vec<usize> {

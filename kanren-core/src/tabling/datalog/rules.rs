@@ -137,7 +137,9 @@ impl<'a> Reader<'a> {
             if bodies.len() * endings.len() > MAX_LITERALS {
                 return None;
             }
-            bodies = bodies.iter().flat_map(|body| endings.iter().map(move |end| [&body[..], end].concat())).collect();
+            for body in std::mem::take(&mut bodies) {
+                bodies.extend(endings.iter().map(|end| [&body[..], end].concat()));
+            }
             let lengths = bodies.iter().map(|body| length(body));
             if lengths.clone().sum::<usize>() > MAX_LITERALS || lengths.max() > Some(MAX_LENGTH) {
                 return None;
@@ -173,7 +175,9 @@ impl<'a> Reader<'a> {
     fn atom(&mut self, body: &'static Body, args: &[Pattern], within: Instance) -> Option<Literal> {
         let known: Option<usize> = self.relations.iter().position(|relation| std::ptr::eq(relation.body, body));
         let place: usize = known.unwrap_or(self.relations.len());
-        self.relations.extend(known.is_none().then(|| Relation::new(body, args.len())));
+        if known.is_none() {
+            self.relations.push(Relation::new(body, args.len()));
+        }
         (place < MAX_RELATIONS).then_some(Literal::Atom(place, self.terms(args, within)?))
     }
 

@@ -17,7 +17,8 @@ const AFTER_CANCELLING: Duration = Duration::from_millis(5);
 /// a growing vector may double, and an eighth of its timeout.
 pub(super) struct Budget<'a> {
     limits: &'a Limits,
-    bytes: usize,
+    /// How many bytes are left. Zero once time is up.
+    pub(super) bytes: usize,
     since_poll: usize,
     /// When it first saw that the run's time was up.
     overdue_since: Option<Instant>,
@@ -27,10 +28,6 @@ impl<'a> Budget<'a> {
     pub(super) fn new(limits: &'a Limits, work: usize) -> Self {
         let credit: usize = work.saturating_mul(CREDIT_PER_WORK).saturating_add(FIRST_CREDIT);
         Self { limits, bytes: credit.min(limits.max_memory / 4), since_poll: 0, overdue_since: None }
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
     }
 
     /// Takes off `bytes`; `false` if there are not that many, or if time is up.

@@ -93,7 +93,7 @@ fn is_relational(relation: &'static Body) -> bool {
 impl Session {
     /// A general table for the call that was last looked up, and its index on the columns that this call gives.
     fn find_general(&mut self, search: &Search, relation: &Body) -> Option<(Arc<Kept>, Arc<Index>)> {
-        let (cache, call): (_, &[Word]) = (&self.tables.0, &self.key.words);
+        let (cache, call): (_, &[Word]) = (&self.tables.cache, &self.key.words);
         // A range holds of a list of integers, but only if the list is there first.
         if call.iter().any(|&word| word.is(Key::PAIR) || word == Word::NIL) {
             return None;
@@ -126,18 +126,22 @@ impl RunTables {
     pub(super) fn call_general(&mut self, search: &mut Search, relation: &Body, arguments: Word) -> Option<Step> {
         let session: &mut Session = self.session.as_deref_mut()?;
         let (kept, index) = session.find_general(search, relation)?;
-        let is_open = |&(at, _): &(usize, _)| kept.shape.is_some_and(|shape| has(shape, at));
-        let (words, values): (Vec<&[Word]>, Vec<Word>) = columns(&session.key.words)
-            .zip(search.machine.all_fields(arguments))
-            .enumerate()
-            .filter(is_open)
-            .map(|(_, column)| column)
-            .unzip();
+        let shape: Shape = kept.shape?;
+        // The arguments in the columns of the shape, as they are in the key and in the heap.
+        let (mut words, mut values): (Vec<&[Word]>, Vec<Word>) = (Vec::new(), Vec::new());
+        for (at, column) in columns(&session.key.words).enumerate().filter(|&(at, _)| has(shape, at)) {
+            words.push(column);
+            values.push(search.machine.field(arguments, at));
+        }
         let (values, mut next): (Word, Option<usize>) = (search.machine.list(&values, Word::NIL), index.first(&words));
         let step: Step = if session.key.variables.is_empty() {
             // An unfinished table can only say yes.
             loop {
-                let Some(entry) = next else { break kept.unfinished.is_none().then_some(Step::Fail)? };
+                let entry: usize = match next {
+                    Some(entry) => entry,
+                    None if kept.unfinished.is_some() => return None,
+                    None => break Step::Fail,
+                };
                 let mut cursor: usize;
                 (cursor, next) = index.entry(entry);
                 let answer = session.unpacker.take(&kept.answers, &mut cursor);

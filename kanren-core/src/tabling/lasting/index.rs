@@ -54,7 +54,10 @@ impl Index {
         let mut index = Self { columns, chains: vec![END; count], entries: Vec::with_capacity(count), _weight };
         let (mut unpacker, mut cursor, mut digests) = (Unpacker::default(), 0, Vec::new());
         for entry in 0..count {
-            let start: u32 = u32::try_from(cursor).ok().filter(|_| entry % POLL < POLL - 1 || has_time())?;
+            let start: u32 = u32::try_from(cursor).ok()?;
+            if (entry + 1).is_multiple_of(POLL) && !has_time() {
+                return None;
+            }
             unpacker.take(answers, &mut cursor);
             digests.clear();
             digests.extend(index.chosen(unpacker.evaluate(digest)));

@@ -65,14 +65,14 @@ impl Kept {
         has_time: impl Fn() -> bool,
     ) -> Option<Arc<Index>> {
         let mut indexes = lock(&self.indexes);
-        if let Some((_, index)) = indexes.iter().find(|index| index.0 == columns) {
+        if let Some((_, index)) = indexes.iter().find(|&&(known, _)| known == columns) {
             return index.clone();
         }
         let place: usize = indexes.len();
         indexes.push((columns, None));
         drop(indexes);
         let index: Option<Arc<Index>> = Index::new(&self.answers, columns, total, has_time).map(Arc::new);
-        lock(&self.indexes)[place].1.clone_from(&index);
+        lock(&self.indexes)[place] = (columns, index.clone());
         index
     }
 

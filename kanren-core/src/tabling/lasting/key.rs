@@ -16,7 +16,9 @@ pub(super) const HEADER: usize = 2;
 
 /// The latest call.
 pub(super) struct Key {
-    /// The search and the relation, and then each node of the arguments before its fields.
+    /// The number of the run's search strategy, since a table serves only under the same one.
+    pub(super) strategy: u8,
+    /// The strategy and the relation, and then the arguments in prefix order. Empty if the call was too large.
     pub(super) words: Vec<Word>,
     /// Its variables, in order of appearance.
     pub(super) variables: Vec<Word>,
@@ -25,28 +27,22 @@ pub(super) struct Key {
 }
 
 impl Key {
-    pub(super) fn new(search: u8) -> Self {
-        let mut words = Vec::with_capacity(16);
-        words.extend([Word::small(search.into()), Word::NIL]);
-        Self { words, variables: Vec::new(), pending: Vec::new(), credit: FIRST_CREDIT }
-    }
-
-    #[cfg(feature = "parallel")]
-    pub(super) fn search(&self) -> u8 {
-        self.words[0].as_small() as u8
+    pub(super) fn new(strategy: u8) -> Self {
+        let words: Vec<Word> = Vec::with_capacity(16);
+        Self { strategy, words, variables: Vec::new(), pending: Vec::new(), credit: FIRST_CREDIT }
     }
 
     /// Writes the call of `relation` on the tuple `arguments`; `false`, and no words, if it is too large.
     #[inline]
     pub(super) fn write(&mut self, heap: &Heap, relation: &'static Body, arguments: Word) -> bool {
-        self.words.truncate(1);
-        self.words.push(Word(std::ptr::from_ref(relation).addr() as u64));
+        self.words.clear();
+        self.words.extend([Word::small(self.strategy.into()), Word(std::ptr::from_ref(relation).addr() as u64)]);
         self.variables.clear();
         self.credit += CREDIT_PER_CALL;
         let is_whole = heap.all_fields(arguments).iter().all(|&argument| self.write_term(heap, argument).is_some());
         if !is_whole {
             self.pending.clear();
-            self.words.truncate(1);
+            self.words.clear();
         }
         is_whole
     }
@@ -75,11 +71,6 @@ impl Key {
             let Some(next) = self.pending.pop() else { return Some(()) };
             word = next;
         }
-    }
-
-    /// The words, unless the call was too large.
-    pub(super) fn whole(&self) -> Option<&[Word]> {
-        (self.words.len() > 1).then_some(&self.words)
     }
 }
 

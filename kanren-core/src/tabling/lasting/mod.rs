@@ -52,7 +52,9 @@ pub(super) use session::Session;
 /// # Ok::<(), kanren_core::Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct Tables(Arc<Cache>);
+pub struct Tables {
+    cache: Arc<Cache>,
+}
 
 impl Tables {
     /// An empty store that may take 256 MiB.
@@ -63,13 +65,13 @@ impl Tables {
     /// Drops the tables that were used least lately whenever all take more than about this much. It holds for every clone.
     #[must_use = "this gives the store back"]
     pub fn max_memory(self, bytes: usize) -> Self {
-        self.0.set_capacity(bytes);
+        self.cache.set_capacity(bytes);
         self
     }
 
     /// Drops every table. Runs that have started go on with those that they are reading, and add none.
     pub fn clear(&self) {
-        self.0.clear();
+        self.cache.clear();
     }
 }
 
@@ -79,7 +81,7 @@ impl RefUnwindSafe for Tables {}
 
 impl fmt::Debug for Tables {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tables, bytes) = self.0.size();
+        let (tables, bytes) = self.cache.size();
         f.debug_struct("Tables").field("tables", &tables).field("bytes", &bytes).finish()
     }
 }

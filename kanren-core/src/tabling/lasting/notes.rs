@@ -26,15 +26,16 @@ pub(super) enum Use {
 
 impl Entry for (TableId, Use) {
     fn key(&self) -> impl Hash + Eq + use<> {
-        match &self.1 {
-            Use::Facts(call) => (self.0, Ok(call.key())),
-            Use::Table(callee) => (self.0, Err((callee.index(), false))),
-            Use::Kept(trace) => (self.0, Err((Arc::as_ptr(trace).addr(), true))),
+        // `Ok` and `Err`, and the flag, only keep the keys of the three kinds apart.
+        match *self {
+            (caller, Use::Facts(call)) => (caller, Ok(call.key())),
+            (caller, Use::Table(callee)) => (caller, Err((callee.index(), false))),
+            (caller, Use::Kept(ref trace)) => (caller, Err((Arc::as_ptr(trace).addr(), true))),
         }
     }
 
     fn widen(&mut self) {
-        if let Use::Facts(call) = &mut self.1 {
+        if let (_, Use::Facts(call)) = self {
             call.widen();
         }
     }
@@ -109,7 +110,9 @@ impl Notes {
         let (mut stack, mut starts, mut path): (Vec<usize>, Vec<usize>, Vec<usize>) = <_>::default();
         let (mut calls, mut callees): (Vec<FactCall>, Vec<Arc<Trace>>) = <_>::default();
         for root in 0..tables.len() {
-            path.extend((visits[root].place == UNSEEN).then_some(root));
+            if visits[root].place == UNSEEN {
+                path.push(root);
+            }
             while let Some(&table) = path.last() {
                 let visit: &mut Visit = &mut visits[table];
                 if visit.place == UNSEEN {

@@ -43,7 +43,7 @@ impl Packed {
     ) -> Option<Self> {
         let (mut packed, mut remembered, mut open) = (Self::default(), FxHashMap::default(), Vec::new());
         let row_bytes: usize = size_of::<Word>() * (1 + rows.width());
-        let most: usize = rows.len().min(budget.bytes() / row_bytes);
+        let most: usize = rows.len().min(budget.bytes / row_bytes);
         if most < least || most * row_bytes > room {
             return None;
         }
@@ -175,7 +175,9 @@ impl Unpacker {
                 let is_remembered = word.index() == 1;
                 top -= word.arity();
                 word = make(word, &self.words[top..][..word.arity()]);
-                self.remembered.extend(is_remembered.then_some(word));
+                if is_remembered {
+                    self.remembered.push(word);
+                }
             }
             self.words[top] = word;
             top += 1;

@@ -36,11 +36,11 @@ impl RunTables {
     ) -> Option<Step> {
         let session = self.session.as_deref_mut()?;
         let is_skipped: bool =
-            session.is_frugal && self.slice.is_some() && !session.tables.0.admission.is_dear(relation);
+            session.is_frugal && self.slice.is_some() && !session.tables.cache.admission.is_dear(relation);
         if is_skipped || !session.key.write(&search.machine, relation, arguments) {
             return None;
         }
-        let Some(kept) = session.tables.0.find(&session.key.words, &mut session.facts, Trace::holds) else {
+        let Some(kept) = session.tables.cache.find(&session.key.words, &mut session.facts, Trace::holds) else {
             return self.call_general(search, relation, arguments);
         };
         session.note_kept(self.slice, &kept);

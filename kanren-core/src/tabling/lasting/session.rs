@@ -46,22 +46,22 @@ pub(in crate::tabling) struct Session {
 }
 
 impl Tables {
-    /// Has a run that is about to start use these tables. `search` numbers its kind of search.
-    pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, search: u8) {
+    /// Has a run that is about to start use these tables. `strategy` numbers its kind of search.
+    pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, strategy: u8) {
         let facts: Facts = Facts::new(db.cloned(), machine.clock.limits.clone());
-        let session: Session = Session::new(Arc::clone(self), self.0.clearings.load(Relaxed), facts, search);
+        let session: Session = Session::new(Arc::clone(self), self.cache.clearings.load(Relaxed), facts, strategy);
         machine.extensions.put(RunTables::in_session(session));
     }
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, clearings: u64, facts: Facts, search: u8) -> Self {
+    fn new(tables: Arc<Tables>, clearings: u64, facts: Facts, strategy: u8) -> Self {
         Self {
-            timestamp: tables.0.timestamp(),
-            is_frugal: tables.0.admission.is_in_debt(),
+            timestamp: tables.cache.timestamp(),
+            is_frugal: tables.cache.admission.is_in_debt(),
             tables,
             clearings,
-            key: Key::new(search),
+            key: Key::new(strategy),
             unpacker: Unpacker::default(),
             notes: Notes::new(facts.limits.max_memory),
             facts,
@@ -74,12 +74,12 @@ impl Session {
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
         let facts: Facts = Facts::new(self.facts.db.clone(), self.facts.limits.clone());
-        Self::new(Arc::clone(&self.tables), self.clearings, facts, self.key.search())
+        Self::new(Arc::clone(&self.tables), self.clearings, facts, self.key.strategy)
     }
 
     /// The run has a new table, for the call that was last looked up.
     pub(in crate::tabling) fn note_table(&mut self) {
-        self.notes.add_table(self.key.whole().unwrap_or_default());
+        self.notes.add_table(&self.key.words);
     }
 
     /// The run has a new table, which goes on from `kept`.
@@ -129,7 +129,11 @@ impl RunTables {
         let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return };
         let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
         let (running, ran_impure_code) = (self.slice.map(|slice| slice.table), contexts.take_ran_impure_code());
-        machine.take_fact_calls(|call| running.into_iter().for_each(|it| session.notes.add_use(it, Use::Facts(call))));
+        machine.take_fact_calls(|call| {
+            if let Some(table) = running {
+                session.notes.add_use(table, Use::Facts(call));
+            }
+        });
         if let Some(note) = running.map(|table| session.notes.of(table)) {
             note.effort += effort;
             note.is_impure |= ran_impure_code;
@@ -146,12 +150,14 @@ impl RunTables {
 
     /// The tables that are worth keeping, outermost first.
     fn worth_keeping(&self, Session { tables, facts, notes, .. }: &mut Session) -> Vec<Kept> {
-        let (limits, mut room): (Limits, usize) = (facts.limits.clone(), tables.0.capacity());
+        let (limits, mut room): (Limits, usize) = (facts.limits.clone(), tables.cache.capacity());
         let work = (self.time as usize).saturating_add(self.store.bytes() / 8);
         let mut budget: Budget<'_> = Budget::new(&limits, work);
         notes.trace_all(&self.tables, |calls, callees| {
-            let has_time: bool = budget.has_time_for(size_of::<Trace>() + size_of_val(calls));
-            let trace: Arc<Trace> = if has_time { Trace::new(facts, calls, callees, &tables.0.weight) } else { None }?;
+            if !budget.has_time_for(size_of::<Trace>() + size_of_val(calls)) {
+                return None;
+            }
+            let trace: Arc<Trace> = Trace::new(facts, calls, callees, &tables.cache.weight)?;
             room = room.checked_sub(trace.bytes())?;
             Some(trace)
         });
@@ -212,16 +218,16 @@ impl Drop for RunTables {
         let Some(mut session) = self.session.take_if(|_| self.slice.is_none()) else { return };
         let mut kept: Vec<Kept> = Vec::new();
         if !self.tables.is_empty() {
-            session.tables.0.admission.note_run(&self.tables, self.time, session.is_frugal);
+            session.tables.cache.admission.note_run(&self.tables, self.time, session.is_frugal);
             if !session.is_frugal {
                 kept = self.worth_keeping(&mut session);
             }
         }
         let Session { tables, clearings, facts, .. } = &mut *session;
         if kept.is_empty() {
-            tables.0.pass(facts);
+            tables.cache.pass(facts);
         } else {
-            tables.0.add(*clearings, facts, kept.into_iter().rev());
+            tables.cache.add(*clearings, facts, kept.into_iter().rev());
         }
     }
 }

@@ -51,23 +51,25 @@ pub(super) struct Facts {
     pub(super) db: Option<Arc<Db>>,
     pub(super) limits: Limits,
     /// The last set of relations that was asked about, and its version.
-    latest: (u64, u64),
+    last_set: u64,
+    last_version: u64,
     /// How many reads and callees have been looked at.
     pub(super) work: usize,
 }
 
 impl Facts {
     pub(super) fn new(db: Option<Arc<Db>>, limits: Limits) -> Self {
-        Self { db, limits, latest: (0, 0), work: 0 }
+        Self { db, limits, last_set: 0, last_version: 0, work: 0 }
     }
 
     /// `None` if there are `relations` and no database.
     #[inline]
     fn version(&mut self, relations: u64) -> Option<u64> {
-        if relations != self.latest.0 {
-            self.latest = (relations, if relations == 0 { 0 } else { self.db.as_ref()?.version(relations) });
+        if relations != self.last_set {
+            self.last_version = if relations == 0 { 0 } else { self.db.as_ref()?.version(relations) };
+            self.last_set = relations;
         }
-        Some(self.latest.1)
+        Some(self.last_version)
     }
 }
 
@@ -97,7 +99,7 @@ impl Trace {
     ) -> Arc<Self> {
         let bytes: usize = OVERHEAD_BYTES + size_of::<Self>() + size_of_val(&reads[..]) + size_of_val(callees);
         Arc::new(Self {
-            held: [version; 2].map(AtomicU64::new),
+            held: [AtomicU64::new(version), AtomicU64::new(version)],
             failed: AtomicU64::new(!version),
             relations,
             reads: reads.into(),
@@ -109,7 +111,9 @@ impl Trace {
     /// A new trace with the reads of all its callees in their place, which is quicker to go through. `None` if it has no
     /// callees, or those and the reads are more than `most`.
     pub(super) fn flattened(&self, mut most: usize) -> Option<Arc<Self>> {
-        self.callees.first()?;
+        if self.callees.is_empty() {
+            return None;
+        }
         let (mut pending, mut reads): (Vec<&Self>, Vec<(FactCall, u64)>) = (vec![self], Vec::new());
         while let Some(trace) = pending.pop() {
             most = most.checked_sub(trace.reads.len() + trace.callees.len())?;
