@@ -5,16 +5,16 @@ use std::iter::FusedIterator;
 
 use super::columns::Values;
 use super::run::{Request, Run};
-use super::{Columns, Reader};
+use super::{Columns, Conversion};
 use crate::term::Error;
 
 /// The answers of one run of a [`Query`](crate::Query), found as they are asked for.
 #[must_use = "iterators are lazy"]
 pub struct Answers<T> {
     request: Request,
-    read: Reader<T>,
+    conversion: Conversion<T>,
     /// Whether the reader wants every answer and keeps them all.
-    collecting: bool,
+    is_collecting: bool,
     collected_bytes: usize,
     state: State,
 }
@@ -28,28 +28,28 @@ enum State {
 }
 
 impl State {
-    fn start(request: &Request, exhaustive: bool) -> Self {
+    fn start(request: &Request, wants_all: bool) -> Self {
         #[cfg(feature = "parallel")]
         if request.parallel {
-            return Self::Parallel(super::parallel::ParallelRun::start(request, exhaustive));
+            return Self::Parallel(super::parallel::ParallelRun::start(request, wants_all));
         }
-        Self::Sequential(Run::start(request, exhaustive))
+        Self::Sequential(Run::start(request, wants_all))
     }
 
     fn next(&mut self, request: &Request) -> Result<Option<Values>, Error> {
         match self {
-            Self::Sequential(run) if request.is_distinct => Ok(run.next()?.map(Values::Whole)),
+            Self::Sequential(run) if request.is_distinct => Ok(run.next()?.map(Values::Reified)),
             Self::Sequential(run) => run.next_values(request.site.variables.len()),
             #[cfg(feature = "parallel")]
-            Self::Parallel(run) => Ok(run.next()?.map(Values::Whole)),
+            Self::Parallel(run) => Ok(run.next()?.map(Values::Reified)),
             Self::Unstarted | Self::Ended => Ok(None),
         }
     }
 }
 
 impl<T> Answers<T> {
-    pub(super) fn new(request: Request, read: Reader<T>, collecting: bool) -> Self {
-        Self { request, read, collecting, collected_bytes: 0, state: State::Unstarted }
+    pub(super) fn new(request: Request, conversion: Conversion<T>, is_collecting: bool) -> Self {
+        Self { request, conversion, is_collecting, collected_bytes: 0, state: State::Unstarted }
     }
 }
 
@@ -60,14 +60,14 @@ impl<T> Iterator for Answers<T> {
         // The run is put back only after an answer, so an error or a panic in users' code ends it.
         let mut run = match std::mem::replace(&mut self.state, State::Ended) {
             _ if self.request.at_most == Some(0) => return None,
-            State::Unstarted => State::start(&self.request, self.collecting && self.request.at_most.is_none()),
+            State::Unstarted => State::start(&self.request, self.is_collecting && self.request.at_most.is_none()),
             started => started,
         };
         let values = match run.next(&self.request).transpose()? {
             Ok(values) => values,
             Err(error) => return Some(Err(error)),
         };
-        if self.collecting {
+        if self.is_collecting {
             self.collected_bytes += size_of::<T>() + values.bytes(self.request.site.variables.len());
             if self.collected_bytes > self.request.limits.max_memory {
                 return Some(Err(self.request.limits.out_of_memory()));
@@ -77,7 +77,7 @@ impl<T> Iterator for Answers<T> {
         if self.request.at_most != Some(0) {
             self.state = run;
         }
-        Some((self.read)(Columns { values, site: self.request.site }))
+        Some((self.conversion)(Columns { values, site: self.request.site }))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::machine::{Heap, Word};
 use crate::term::{Error, ErrorKind, Site, Term, View};
 
 /// The most columns of an answer that is read without allocating.
-const FLAT: usize = 4;
+const MAX_ATOMS: usize = 4;
 
 /// The values of a query's variables.
 pub struct Columns {
@@ -15,29 +15,29 @@ pub struct Columns {
 }
 
 pub(super) enum Values {
-    Whole(Reified),
+    Reified(Reified),
     /// One small atom for each variable. Queries over data give such answers by the million.
-    Flat([Word; FLAT]),
+    Atoms([Word; MAX_ATOMS]),
 }
 
 impl Values {
     /// The `answer` of a query with `count` variables, if it is flat.
     #[inline]
-    pub(super) fn flat(heap: &Heap, answer: Word, count: usize) -> Option<Self> {
+    pub(super) fn atoms(heap: &Heap, answer: Word, count: usize) -> Option<Self> {
         let words = if count == 1 { std::slice::from_ref(&answer) } else { heap.all_fields(answer) };
-        let mut atoms = [Word::NIL; FLAT];
+        let mut atoms = [Word::NIL; MAX_ATOMS];
         for (atom, &word) in atoms.get_mut(..count)?.iter_mut().zip(words) {
             *atom = Some(heap.walk(word)).filter(|word| word.extent() == 0)?;
         }
-        Some(Self::Flat(atoms))
+        Some(Self::Atoms(atoms))
     }
 
     /// About how much memory the values of `count` variables take once they are read.
     pub(super) fn bytes(&self, count: usize) -> usize {
         match self {
-            Self::Whole(reified) => reified.bytes,
-            Self::Flat(_) if count == 1 => 0,
-            Self::Flat(_) => Term::node_bytes(count),
+            Self::Reified(reified) => reified.bytes,
+            Self::Atoms(_) if count == 1 => 0,
+            Self::Atoms(_) => Term::node_bytes(count),
         }
     }
 }
@@ -46,9 +46,9 @@ impl Columns {
     /// The answer as it is.
     pub fn answer(self) -> Result<Answer, Error> {
         let term = match (self.values, self.site.variables.len()) {
-            (Values::Whole(reified), _) => return Ok(Answer(reified)),
-            (Values::Flat([only, ..]), 1) => only.export_small(),
-            (Values::Flat(atoms), count) => Term::tuple(atoms[..count].iter().map(|atom| atom.export_small())),
+            (Values::Reified(reified), _) => return Ok(Answer(reified)),
+            (Values::Atoms([only, ..]), 1) => only.export_small(),
+            (Values::Atoms(atoms), count) => Term::tuple(atoms[..count].iter().map(|atom| atom.export_small())),
         };
         Ok(Answer(Reified { term, constraints: Vec::new(), bytes: 0 }))
     }
@@ -62,7 +62,7 @@ impl Columns {
     #[inline(always)]
     pub(super) fn check_proved(&self) -> Result<(), Error> {
         match &self.values {
-            Values::Whole(reified) if reified.is_provisional() => Err(still_waiting(reified).at(self.site)),
+            Values::Reified(reified) if reified.is_provisional() => Err(still_waiting(reified).at(self.site)),
             _ => Ok(()),
         }
     }
@@ -70,7 +70,7 @@ impl Columns {
     /// The term of a variable without a type, in an answer that has no room for its constraints.
     pub fn untyped(&self, at: usize) -> Result<Term, Error> {
         let term: Term = self.get(at, |term| Ok(term.clone()))?;
-        if !term.is_ground() && matches!(&self.values, Values::Whole(reified) if reified.constrains(&term)) {
+        if !term.is_ground() && matches!(&self.values, Values::Reified(reified) if reified.constrains(&term)) {
             let name: &str = self.site.variables[at];
             let message: String = format!(
                 "`{name}` has constraints, which only an `Answer` can show; leave all types off the query's variables to \
@@ -89,8 +89,8 @@ impl Columns {
         }
         let names = self.site.variables;
         let term = match &self.values {
-            Values::Flat(atoms) => &atoms[at].export_small(),
-            Values::Whole(Reified { term, .. }) => match term.view() {
+            Values::Atoms(atoms) => &atoms[at].export_small(),
+            Values::Reified(Reified { term, .. }) => match term.view() {
                 View::Tuple(columns) if names.len() > 1 => &columns[at],
                 _ => term,
             },

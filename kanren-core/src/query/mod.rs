@@ -41,11 +41,11 @@ use crate::term::{Error, Site};
 #[must_use = "a query does nothing until it is read"]
 pub struct Query<T = Answer> {
     pub(crate) request: Request,
-    read: Reader<T>,
+    conversion: Conversion<T>,
 }
 
 /// Turns an answer into what the query asks for.
-type Reader<T> = fn(Columns) -> Result<T, Error>;
+type Conversion<T> = fn(Columns) -> Result<T, Error>;
 
 /// The query that `run!` stands for. The goal's first arguments are the variables that `site` names.
 pub fn query<T>(
@@ -53,15 +53,15 @@ pub fn query<T>(
     at_most: Option<usize>,
     goal: Goal,
     needs_proof: bool,
-    read: Reader<T>,
+    conversion: Conversion<T>,
 ) -> Query<T> {
-    Query { request: Request::new(site, at_most, goal, needs_proof), read }
+    Query { request: Request::new(site, at_most, goal, needs_proof), conversion }
 }
 
 impl<T> Query<T> {
     /// The answers, found lazily. After an error there are no more, unless it was only about converting one answer.
     pub fn iter(&self) -> Answers<T> {
-        Answers::new(self.request.clone(), self.read, false)
+        Answers::new(self.request.clone(), self.conversion, false)
     }
 
     /// All the answers.
@@ -69,7 +69,7 @@ impl<T> Query<T> {
     /// # Errors
     /// The first error, such as a limit. Use [`iter`](Self::iter) to keep the answers that came before it.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
-        Answers::new(self.request.clone(), self.read, true).collect()
+        Answers::new(self.request.clone(), self.conversion, true).collect()
     }
 
     /// The first answer, if there is one.
@@ -204,13 +204,13 @@ impl<T> Query<T> {
 
     /// An answer as the type that the query asks for.
     pub(crate) fn convert(&self, reified: Reified) -> Result<T, Error> {
-        (self.read)(Columns { values: Values::Whole(reified), site: self.request.site })
+        (self.conversion)(Columns { values: Values::Reified(reified), site: self.request.site })
     }
 }
 
 impl<T> Clone for Query<T> {
     fn clone(&self) -> Self {
-        Self { request: self.request.clone(), read: self.read }
+        Self { request: self.request.clone(), conversion: self.conversion }
     }
 }
 
@@ -225,7 +225,7 @@ impl<T> IntoIterator for Query<T> {
     type IntoIter = Answers<T>;
 
     fn into_iter(self) -> Answers<T> {
-        Answers::new(self.request, self.read, false)
+        Answers::new(self.request, self.conversion, false)
     }
 }
 

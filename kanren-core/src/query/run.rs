@@ -107,9 +107,9 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// `exhaustive` says that every answer will be asked for.
-    pub(crate) fn start(request: &Request, exhaustive: bool) -> Self {
-        Self::start_with(request, exhaustive, |search| {
+    /// `wants_all` says that every answer will be asked for.
+    pub(crate) fn start(request: &Request, wants_all: bool) -> Self {
+        Self::start_with(request, wants_all, |search| {
             // Not for explanations, which have to see tables being filled, and may leave goals out of them.
             if let Some(tables) = &request.tables {
                 tables.install(&mut search.machine, request.db.as_ref(), request.strategy.number());
@@ -121,8 +121,8 @@ impl Run {
     }
 
     /// As [`start`](Self::start). `prepare` gets the search just before it enters the goal.
-    pub(crate) fn start_with(request: &Request, exhaustive: bool, prepare: impl FnOnce(&mut Search)) -> Self {
-        let (mut search, variables) = Self::set_up(request, exhaustive);
+    pub(crate) fn start_with(request: &Request, wants_all: bool, prepare: impl FnOnce(&mut Search)) -> Self {
+        let (mut search, variables) = Self::set_up(request, wants_all);
         prepare(&mut search);
         if let Strategy::AnyOrder(install) = request.strategy {
             install(&mut search);
@@ -132,11 +132,11 @@ impl Run {
     }
 
     /// A search whose last frame reports an answer, and the query's variables. Not generic, so it is compiled once.
-    fn set_up(request: &Request, exhaustive: bool) -> (Box<Search>, Vec<Word>) {
+    fn set_up(request: &Request, wants_all: bool) -> (Box<Search>, Vec<Word>) {
         let pace = match (request.strategy, request.tuning.run_ahead) {
             (Strategy::DepthFirst, _) => Pace::DEPTH_FIRST,
-            (_, Some(allowance)) => Pace::fixed(allowance),
-            (_, None) => Pace::interleaved(exhaustive, &request.limits),
+            (_, Some(steps)) => Pace::fixed(steps),
+            (_, None) => Pace::interleaved(wants_all, &request.limits),
         };
         let machine = Machine::new(request.limits.started(), constraints::WATCHERS);
         let mut search = Box::new(Search::new(machine, pace, request.tuning.collect_every_step));
@@ -174,12 +174,12 @@ impl Run {
         let Some(answer) = self.next_word()? else { return Ok(None) };
         let machine = &self.search.machine;
         // What is left open may show even in an answer without variables.
-        if let Some(values) = Values::flat(machine, answer, count)
+        if let Some(values) = Values::atoms(machine, answer, count)
             && (!machine.has_loose_ends() || machine.open_links().next().is_none())
         {
             return Ok(Some(values));
         }
-        Ok(Some(Values::Whole(self.reified(answer)?)))
+        Ok(Some(Values::Reified(self.reified(answer)?)))
     }
 
     fn next_word(&mut self) -> Result<Option<Word>, Error> {

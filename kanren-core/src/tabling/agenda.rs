@@ -30,8 +30,8 @@ pub(super) struct Agenda {
     generation: u32,
     visits: u64,
     next_review: u64,
-    /// [`RunTables::cut_short`] when this generation started.
-    cut_short: u64,
+    /// [`RunTables::completed_early`] when this generation started.
+    completed_early: u64,
     /// The search for components, once the agenda has met a provisional table (see `completion`).
     components: Option<Box<Components>>,
 }
@@ -56,24 +56,24 @@ pub(super) enum Obstacle {
     Limit,
     Failure(Error),
     /// This member's producer, or one that it depends on, is itself waiting for this round of solving to end.
-    Circle(TableId),
+    Cycle(TableId),
 }
 
 impl Agenda {
-    fn new(root: TableId, cut_short: u64) -> Self {
+    fn new(root: TableId, completed_early: u64) -> Self {
         let queue = VecDeque::from([Member { table: root, adopted: 0 }]);
         let members = FxHashMap::from_iter([(root, root)]);
-        Self { queue, members, next_review: FIRST_REVIEW, cut_short, ..Self::default() }
+        Self { queue, members, next_review: FIRST_REVIEW, completed_early, ..Self::default() }
     }
 }
 
 impl RunTables {
     fn agenda(&mut self, root: TableId) -> &mut Agenda {
-        let cut_short = self.cut_short;
+        let completed_early = self.completed_early;
         if self.open(root).agenda.is_none() {
-            self.weigh(root, size_of::<Agenda>() + 2 * MEMBER_BYTES);
+            self.add_bytes(root, size_of::<Agenda>() + 2 * MEMBER_BYTES);
         }
-        self.open(root).agenda.get_or_insert_with(|| Box::new(Agenda::new(root, cut_short)))
+        self.open(root).agenda.get_or_insert_with(|| Box::new(Agenda::new(root, completed_early)))
     }
 
     /// Whether `root` is unfinished, and nothing that it depends on has work.
@@ -87,13 +87,13 @@ impl RunTables {
     }
 
     /// Whether the agenda that is running has met a provisional table, or is over.
-    pub(super) fn is_settling(&self) -> bool {
+    pub(super) fn tracks_components(&self) -> bool {
         let root: Option<&Open> = self.solvings.last().and_then(|solving| self.tables[solving.root].open.as_deref());
         root.is_none_or(|open| open.agenda.as_ref().is_some_and(|agenda| agenda.components.is_some()))
     }
 
     /// Makes the agenda of `root` complete tables one component at a time, as provisional tables need.
-    pub(super) fn start_settling(&mut self, root: TableId) {
+    pub(super) fn track_components(&mut self, root: TableId) {
         if !self.tables[root].is_complete() {
             self.agenda(root).components.get_or_insert_default();
         }
@@ -124,8 +124,8 @@ impl RunTables {
             }
             let has_work: bool = !open.work.is_empty();
             // Whatever runs now does so on behalf of every table that is running.
-            if open.is_running || may_delay && self.runner(table).is_some() {
-                return Err(Obstacle::Circle(table));
+            if open.is_running || may_delay && self.running_dependency(table).is_some() {
+                return Err(Obstacle::Cycle(table));
             }
             if has_work {
                 return Ok(Some(table));
@@ -148,7 +148,7 @@ impl RunTables {
                 }
             }
             let adopted = open.callees.len() as u32;
-            if open.needs_settling() || agenda.components.is_some() {
+            if open.needs_components() || agenda.components.is_some() {
                 agenda.components.get_or_insert_default().note_work(table);
             }
             if open.work.is_empty() && open.failure.is_none() {
@@ -158,7 +158,7 @@ impl RunTables {
             }
         }
         self.time += (agenda.members.len() - before) as u64;
-        self.weigh(root, MEMBER_BYTES * (agenda.members.len() - before));
+        self.add_bytes(root, MEMBER_BYTES * (agenda.members.len() - before));
         self.review(root, &mut agenda);
         self.open(root).agenda = Some(agenda);
     }
@@ -169,11 +169,15 @@ impl RunTables {
         agenda.visits += 1;
         if agenda.visits == agenda.next_review {
             agenda.next_review *= 4;
-            if agenda.cut_short != self.cut_short {
-                self.unweigh(root, MEMBER_BYTES * (agenda.members.len() - 1));
+            if agenda.completed_early != self.completed_early {
+                self.remove_bytes(root, MEMBER_BYTES * (agenda.members.len() - 1));
                 let Agenda { generation, visits, next_review, .. } = *agenda;
-                *agenda =
-                    Agenda { generation: generation + 1, visits, next_review, ..Agenda::new(root, self.cut_short) };
+                *agenda = Agenda {
+                    generation: generation + 1,
+                    visits,
+                    next_review,
+                    ..Agenda::new(root, self.completed_early)
+                };
             }
         }
     }
@@ -189,7 +193,7 @@ impl RunTables {
     }
 
     #[cold]
-    pub(super) fn circular(&self, root: TableId) -> Error {
+    pub(super) fn cycle_error(&self, root: TableId) -> Error {
         let site = &self.tables[root].relation.site;
         let message = format!(
             "the table of `{}` is unfinished, and depends on the `findall!`, `conda!`, `condu!` or `onceo!` that \

@@ -128,7 +128,7 @@ impl Best {
         store.fill_row(machine, self.key_variables, row, Store::encode)?;
         let mut cost: Word = machine.walk(machine.field(self.arguments, self.criterion.cost));
         if !(cost.is_ground() || machine.is_ground_now(cost)) || !store.variables.is_empty() {
-            let error: Error = self.open_answer(machine);
+            let error: Error = self.unbound_error(machine);
             return machine.or_raise(Err(error));
         }
         if let Some(&(_, residual_goal)) = machine.residual_goals().first() {
@@ -206,7 +206,7 @@ impl Best {
     }
 
     #[cold]
-    fn open_answer(&self, machine: &mut Machine) -> Error {
+    fn unbound_error(&self, machine: &mut Machine) -> Error {
         let Criterion { keep, names, .. } = self.criterion;
         let is_open = |at: &usize| !keep.contains(at) && !machine.is_ground_now(machine.field(self.arguments, *at));
         let name: &str = (0..names.len()).find(is_open).map_or("a parameter", |at| names[at]);

@@ -94,7 +94,7 @@ fn unify(search: &mut Search) -> Step {
 pub(super) fn read(search: &mut Search) -> Step {
     let reader @ Reader { table: id, variables, cursor, .. } = search.state();
     let step = with_tables(search, |tables, search| {
-        let (is_complete, count) = (tables.tables[id].is_complete(), tables.tables[id].sure());
+        let (is_complete, count) = (tables.tables[id].is_complete(), tables.tables[id].sure_count());
         // The query may read ahead of its turn, since the answers that are there now will still be there then.
         if !is_complete && (tables.slice.is_some() || cursor == count) {
             let Some(turn) = search.turn() else { return Some(Step::AwaitTurn) };
@@ -119,7 +119,7 @@ pub(super) fn read(search: &mut Search) -> Step {
 impl RunTables {
     fn keep_best(&mut self, table: TableId, criterion: &'static Criterion) {
         let best: Best = Best::new(criterion, self.tables[table].answers.width());
-        self.weigh(table, best.bytes());
+        self.add_bytes(table, best.bytes());
         let open = self.open(table);
         (open.sure, open.best) = (Some(0), Some(Box::new(best)));
     }
@@ -131,10 +131,11 @@ impl RunTables {
             // have endless work of its own.
             return !self.tables[callee].is_provisional()
                 || self.tables[self.running()].is_provisional()
-                || self.is_settling();
+                || self.tracks_components();
         }
-        let is_delayed: bool =
-            has_read_all && self.runner(callee).is_some() && search.soft_cuts().all(|is_negation| is_negation);
+        let is_delayed: bool = has_read_all
+            && self.running_dependency(callee).is_some()
+            && search.soft_cuts().all(|is_negation| is_negation);
         if is_delayed {
             self.close_cycle(callee);
             delay_negation(search, &self.tables[callee].relation.site);
@@ -161,7 +162,7 @@ impl RunTables {
     /// Leaves the rest of the current branch to run on each answer of `callee` from `cursor` on.
     fn park(&mut self, _: Turn, search: &Search, callee: TableId, variables: Word, cursor: usize) {
         let owner = self.running();
-        self.weigh(owner, CONSUMER_BYTES);
+        self.add_bytes(owner, CONSUMER_BYTES);
         self.bottom_up.parked += 1;
         if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
             shortcut.forget();
@@ -176,6 +177,6 @@ impl RunTables {
         }
         let (version, cont) = (search.machine.version(), search.continuation());
         let cursor: u32 = cursor as u32;
-        self.lodge(Consumer { owner, callee, cursor, is_inside, version, cont, variables, shortcut: None });
+        self.place_consumer(Consumer { owner, callee, cursor, is_inside, version, cont, variables, shortcut: None });
     }
 }

@@ -120,7 +120,7 @@ impl RunTables {
         if let Some(&callee) = self.tables[table].open.as_ref().and_then(|open| open.callees.get(node.followed)) {
             node.followed += 1;
             if !self.tables[callee].is_complete() && components.follow(callee) {
-                self.weigh(root, NODE_BYTES);
+                self.add_bytes(root, NODE_BYTES);
             }
             return;
         }
@@ -136,10 +136,10 @@ impl RunTables {
         for mut consumer in std::mem::take(&mut open.held) {
             consumer.is_inside = self.tables[consumer.callee].is_provisional();
             if consumer.is_inside {
-                let sure: u32 = self.tables[table].sure() as u32;
+                let sure: u32 = self.tables[table].sure_count() as u32;
                 self.open(table).sure = Some(sure);
             }
-            self.lodge(consumer);
+            self.place_consumer(consumer);
         }
     }
 
@@ -173,9 +173,9 @@ impl RunTables {
             return Some(());
         }
         for &table in &members {
-            let mut hungry: Vec<Consumer> = std::mem::take(&mut self.open(table).hungry);
-            hungry.retain(|consumer| !is_member(&consumer.owner));
-            hungry.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
+            let mut caught_up: Vec<Consumer> = std::mem::take(&mut self.open(table).caught_up);
+            caught_up.retain(|consumer| !is_member(&consumer.owner));
+            caught_up.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
             is_over &= has_conditions || self.make_final(machine, table)?;
         }
         if has_conditions {

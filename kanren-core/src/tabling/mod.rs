@@ -74,7 +74,7 @@ struct RunTables {
     /// round.
     depth: u32,
     /// How many tables were completed by an answer, before their work had run out.
-    cut_short: u64,
+    completed_early: u64,
     cycles: Cycles,
     bottom_up: BottomUp,
     /// How many words shortcuts have remembered, and how many answers they have saved running for.

@@ -36,12 +36,12 @@ pub(super) struct Conditional {
 #[derive(Default)]
 pub(super) struct Cycles {
     parents: FxHashMap<TableId, TableId>,
-    /// For the leader of a set, the member that was the last to start running while no other was.
+    /// By set, the member that was the last to start running while no other was.
     runners: FxHashMap<TableId, TableId>,
 }
 
 impl Cycles {
-    fn leader(&mut self, mut table: TableId) -> TableId {
+    fn set_of(&mut self, mut table: TableId) -> TableId {
         while let Some(&parent) = self.parents.get(&table) {
             let grandparent: TableId = self.parents.get(&parent).copied().unwrap_or(parent);
             self.parents.insert(table, grandparent);
@@ -50,13 +50,13 @@ impl Cycles {
         table
     }
 
-    /// Merges the set of `table` into that of `leader`; `false` if they are one already.
-    fn join(&mut self, table: TableId, leader: TableId) -> bool {
-        let own: TableId = self.leader(table);
-        if own != leader {
-            self.parents.insert(own, leader);
+    /// Merges the set of `table` into `set`; `false` if they are one already.
+    fn join(&mut self, table: TableId, set: TableId) -> bool {
+        let own: TableId = self.set_of(table);
+        if own != set {
+            self.parents.insert(own, set);
         }
-        own != leader
+        own != set
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -91,31 +91,31 @@ impl RunTables {
 
     /// A running table that `table` is known to depend on, or to be.
     #[inline]
-    pub(super) fn runner(&mut self, table: TableId) -> Option<TableId> {
+    pub(super) fn running_dependency(&mut self, table: TableId) -> Option<TableId> {
         if self.cycles.runners.is_empty() {
             return self.is_running(table).then_some(table);
         }
-        let leader: TableId = self.cycles.leader(table);
-        self.cycles.runners.get(&leader).copied().into_iter().chain([table]).find(|&runner| self.is_running(runner))
+        let set: TableId = self.cycles.set_of(table);
+        self.cycles.runners.get(&set).copied().into_iter().chain([table]).find(|&runner| self.is_running(runner))
     }
 
     /// To be called when `table` has started running.
     #[inline]
     pub(super) fn note_running(&mut self, table: TableId) {
         if !self.cycles.runners.is_empty() {
-            let leader: TableId = self.cycles.leader(table);
-            if self.cycles.runners.get(&leader).is_some_and(|&runner| !self.is_running(runner)) {
-                self.cycles.runners.insert(leader, table);
+            let set: TableId = self.cycles.set_of(table);
+            if self.cycles.runners.get(&set).is_some_and(|&runner| !self.is_running(runner)) {
+                self.cycles.runners.insert(set, table);
             }
         }
     }
 
     /// The agenda of `root` has come to `member`, which depends on a running table. So the way there is on a cycle.
     pub(super) fn note_cycle(&mut self, root: TableId, member: TableId) {
-        let leader: TableId = self.lead_cycle(member);
+        let set: TableId = self.note_runner(member);
         let mut next: Option<TableId> = self.adopter(root, member);
         while let Some(table) = next {
-            self.cycles.join(table, leader);
+            self.cycles.join(table, set);
             next = self.adopter(root, table);
         }
     }
@@ -123,9 +123,9 @@ impl RunTables {
     /// The running table calls `callee`, which depends on a running table. So the rounds of solving in between are on
     /// a cycle.
     pub(super) fn close_cycle(&mut self, callee: TableId) {
-        let (leader, mut round) = (self.lead_cycle(callee), self.solvings.len() - 1);
+        let (set, mut round) = (self.note_runner(callee), self.solvings.len() - 1);
         let mut table: TableId = self.running();
-        while self.cycles.join(table, leader) {
+        while self.cycles.join(table, set) {
             if let Some(adopter) = self.adopter(self.solvings[round].root, table) {
                 table = adopter;
             } else if let Some(caller) = self.solvings[round].caller() {
@@ -134,10 +134,11 @@ impl RunTables {
         }
     }
 
-    fn lead_cycle(&mut self, table: TableId) -> TableId {
-        let (leader, runner) = (self.cycles.leader(table), self.runner(table).expect("the table is on a cycle"));
-        self.cycles.runners.insert(leader, runner);
-        leader
+    fn note_runner(&mut self, table: TableId) -> TableId {
+        let (set, runner) =
+            (self.cycles.set_of(table), self.running_dependency(table).expect("the table is on a cycle"));
+        self.cycles.runners.insert(set, runner);
+        set
     }
 
     /// Records `row`, the answer that the current branch has found for `table`, if it has conditions; `false` if it has
@@ -153,7 +154,7 @@ impl RunTables {
             program.add_rule(atom, body);
             conditional.atoms.insert(row.into(), atom);
             conditional.unreleased.push((row.into(), atom));
-            self.weigh(table, ANSWER_BYTES + 2 * size_of_val(row));
+            self.add_bytes(table, ANSWER_BYTES + 2 * size_of_val(row));
         }
         has_conditions
     }
@@ -161,7 +162,7 @@ impl RunTables {
     /// Adds the conditional answers of `table` to the others, which makes it provisional.
     pub(super) fn release_conditional(&mut self, machine: &mut Machine, table: TableId) {
         let Some(mut conditional) = self.open(table).conditional.take() else { return };
-        let (had, sure) = (self.tables[table].answers.len(), self.tables[table].sure() as u32);
+        let (had, sure) = (self.tables[table].answers.len(), self.tables[table].sure_count() as u32);
         for (row, atom) in conditional.unreleased.drain(..) {
             if self.insert_answer(table, &row) {
                 conditional.released.insert(self.tables[table].answers.len() - 1, atom);

@@ -34,7 +34,7 @@ impl RunTables {
                     Work::Feed(consumer) => self.feeding = self.admit(consumer),
                     Work::Resume(None) => continue,
                     Work::Resume(Some(strand)) => {
-                        self.unweigh(table, strand.bytes());
+                        self.remove_bytes(table, strand.bytes());
                         return Some(search.resume(*strand));
                     }
                 }
@@ -110,7 +110,7 @@ impl RunTables {
     fn take_answer(&mut self, turn: Turn, machine: &mut Machine, table: TableId, variables: Word) -> Option<()> {
         if let Some(best) = self.tables[table].open.as_mut().and_then(|open| open.best.as_mut()) {
             let grown: usize = best.offer(&mut self.store, machine, variables, &mut self.row)?;
-            self.weigh(table, grown);
+            self.add_bytes(table, grown);
             return Some(());
         }
         let mut row = std::mem::take(&mut self.row);
@@ -128,7 +128,7 @@ impl RunTables {
 }
 
 fn end_slice(search: &mut Search) -> Step {
-    with_tables(search, |tables, _| tables.put_off(None))
+    with_tables(search, |tables, _| tables.postpone(None))
 }
 
 /// The step of the timer branch. The timer has no siblings once the task has ended.
@@ -177,7 +177,7 @@ fn record(search: &mut Search) -> Step {
             (true, false) => tables.give_way(search, |_| Step::Fail),
             (true, true) => {
                 tables.remember_outcome();
-                tables.put_off(None)
+                tables.postpone(None)
             }
         }
     })

@@ -156,7 +156,7 @@ impl RunTables {
         {
             let (words, owner) = (shortcut.remember(outcome), self.running());
             self.remembered += words;
-            self.weigh(owner, 2 * words * size_of::<Word>());
+            self.add_bytes(owner, 2 * words * size_of::<Word>());
         }
     }
 

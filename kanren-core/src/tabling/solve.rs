@@ -143,13 +143,13 @@ impl RunTables {
         };
         self.depth = self.depth.max(self.solvings.len() as u32);
         self.stop_feeding();
-        self.account(search);
+        self.note_reads(search);
         let guard: Guard = if self.slice.is_none() || search.soft_cuts().any(|is_negation| !is_negation) {
             Guard::Other
         } else {
             search.soft_cuts().next().map_or(Guard::None, |_| Guard::Negation)
         };
-        let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure());
+        let (waiter, had) = (search.set_aside(call::read), self.tables[root].sure_count());
         self.bytes += waiter.bytes() + size_of::<Solving>();
         let interrupted = self.slice.take();
         self.solvings.push(Solving { waiter, root, guard, had, started: self.time, deadline, interrupted });
@@ -159,12 +159,12 @@ impl RunTables {
     /// Ends the time slice. The current branch goes on with `code` in a later one.
     pub(super) fn give_way(&mut self, search: &mut Search, code: Code) -> Step {
         let strand = search.set_aside(code);
-        self.weigh(self.running(), strand.bytes());
-        self.put_off(Some(Box::new(strand)))
+        self.add_bytes(self.running(), strand.bytes());
+        self.postpone(Some(Box::new(strand)))
     }
 
     /// Ends the time slice, and leaves what remains of its task for a later one.
-    pub(super) fn put_off(&mut self, rest: Option<Box<Strand>>) -> Step {
+    pub(super) fn postpone(&mut self, rest: Option<Box<Strand>>) -> Step {
         self.stop_feeding();
         self.add_work(self.running(), Work::Resume(rest));
         self.end_slice_soon();
@@ -178,7 +178,7 @@ impl RunTables {
     pub(super) fn stop_feeding(&mut self) {
         if let Some(mut consumer) = self.feeding.take() {
             consumer.shortcut.iter_mut().for_each(|shortcut| shortcut.forget());
-            self.lodge(consumer);
+            self.place_consumer(consumer);
         }
     }
 
@@ -187,16 +187,16 @@ impl RunTables {
             if let Some(step) = self.next_task(search) {
                 return Next::Work(step);
             }
-            self.account(search);
+            self.note_reads(search);
             if self.prolong_slice(search) {
                 continue;
             }
             let &Solving { root, guard, had, deadline, .. } = self.solvings.last().expect("a caller waits");
             self.end_slice(root);
-            self.spend_credit(search);
+            self.work_on_model(search);
             self.fill_from_model(search, root);
             let table = &self.tables[root];
-            if table.is_complete() || table.sure() >= enough(had) || self.time >= deadline {
+            if table.is_complete() || table.sure_count() >= enough(had) || self.time >= deadline {
                 return self.end_solving(search, None);
             }
             search.machine.clock.advance(1);
@@ -213,12 +213,12 @@ impl RunTables {
                 // The search sees the limit as soon as it runs.
                 Err(Obstacle::Limit) => return Next::Work(Step::Fail),
                 Err(Obstacle::Failure(error)) => return self.end_solving(search, Some(error)),
-                Err(Obstacle::Circle(member)) => {
+                Err(Obstacle::Cycle(member)) => {
                     // The caller is in the recursion, so it parks after all if it may.
                     match guard {
-                        Guard::None => self.start_settling(self.solvings[self.solvings.len() - 2].root),
+                        Guard::None => self.track_components(self.solvings[self.solvings.len() - 2].root),
                         Guard::Negation => self.note_cycle(root, member),
-                        Guard::Other => return self.end_solving(search, Some(self.circular(root))),
+                        Guard::Other => return self.end_solving(search, Some(self.cycle_error(root))),
                     }
                     return self.end_solving(search, None);
                 }
@@ -248,7 +248,7 @@ impl RunTables {
     /// lost.
     #[cold]
     fn break_off(&mut self, search: &mut Search) {
-        self.account(search);
+        self.note_reads(search);
         self.slice = None;
     }
 
@@ -271,7 +271,7 @@ impl RunTables {
         self.bytes -= waiter.bytes() + size_of::<Solving>();
         self.slice = interrupted;
         let mut step = search.resume(waiter);
-        let has_news = self.tables[root].sure() > had || self.tables[root].is_complete();
+        let has_news = self.tables[root].sure_count() > had || self.tables[root].is_complete();
         // The answers found before an error come first, and the next round meets the error again.
         if let Some(error) = error.filter(|_| !has_news) {
             step = Step::when(search.machine.raise(error));

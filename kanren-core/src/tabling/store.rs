@@ -244,20 +244,20 @@ impl Store {
     #[inline(never)]
     fn copy<D: Direction>(&mut self, machine: &mut Machine, mut next: Word) -> Option<Word> {
         D::prepare(self);
-        let Stack { mut open, mut done } = std::mem::take(&mut self.stack);
+        let Stack { mut entered, mut done } = std::mem::take(&mut self.stack);
         let mut visited = 0;
         loop {
             let Some(mut copied) = D::known(self, machine, next) else {
                 if !machine.tally(&mut visited) {
                     return None;
                 }
-                open.push((next, done.len()));
+                entered.push((next, done.len()));
                 next = D::field(self, machine, next, 0);
                 continue;
             };
             loop {
-                let Some(&(compound, start)) = open.last() else {
-                    self.stack = Stack { open, done };
+                let Some(&(compound, start)) = entered.last() else {
+                    self.stack = Stack { entered, done };
                     return machine.charge(visited).then_some(copied);
                 };
                 done.push(copied);
@@ -265,12 +265,12 @@ impl Store {
                     next = D::field(self, machine, compound, done.len() - start);
                     break;
                 }
-                open.pop();
+                entered.pop();
                 copied = D::join(self, machine, compound, &mut done[start..]);
                 machine.note_visits(if copied.is_ground() && !compound.is_ground() { VISITS_PER_COPY } else { 0 });
                 done.truncate(start);
                 // The outermost word is seldom met again, and then costs only a look at its fields.
-                if !open.is_empty() {
+                if !entered.is_empty() {
                     if compound.is_ground() { &mut self.by_address } else { &mut self.seen }.insert(compound, copied);
                 }
             }
@@ -295,7 +295,7 @@ impl Store {
 #[derive(Default)]
 struct Stack {
     /// The compounds that have been entered, each with the place of its first field in `done`.
-    open: Vec<(Word, usize)>,
+    entered: Vec<(Word, usize)>,
     done: Vec<Word>,
 }
 

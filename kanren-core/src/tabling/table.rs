@@ -44,7 +44,7 @@ pub(super) struct Table {
 pub(super) struct Open {
     pub(super) work: VecDeque<Work>,
     /// The consumers of this table that have had all its answers.
-    pub(super) hungry: Vec<Consumer>,
+    pub(super) caught_up: Vec<Consumer>,
     /// Its own consumers that wait to learn whether they may read a provisional table.
     pub(super) held: Vec<Consumer>,
     /// The tables that this one's consumers are parked in.
@@ -79,10 +79,10 @@ pub(super) struct Open {
 impl Open {
     /// Whether only an answer of another table could give it more.
     pub(super) fn is_idle(&self) -> bool {
-        self.work.is_empty() && !self.is_running && self.failure.is_none() && !self.needs_settling()
+        self.work.is_empty() && !self.is_running && self.failure.is_none() && !self.needs_components()
     }
 
-    pub(super) fn needs_settling(&self) -> bool {
+    pub(super) fn needs_components(&self) -> bool {
         self.sure.is_some() || !self.held.is_empty() || self.conditional.is_some()
     }
 }
@@ -134,7 +134,7 @@ impl Table {
 
     /// How many of its answers any caller may read.
     #[inline]
-    pub(super) fn sure(&self) -> usize {
+    pub(super) fn sure_count(&self) -> usize {
         self.open.as_ref().and_then(|open| open.sure).map_or(self.answers.len(), |sure| sure as usize)
     }
 
@@ -145,7 +145,7 @@ impl Table {
         visitor(Root::Word(&mut open.variables));
         Root::visit(&mut open.body, visitor);
         open.best.iter_mut().for_each(|best| best.visit(visitor));
-        open.hungry.iter_mut().chain(&mut open.held).for_each(|consumer| consumer.visit(visitor));
+        open.caught_up.iter_mut().chain(&mut open.held).for_each(|consumer| consumer.visit(visitor));
         for work in &mut open.work {
             match work {
                 Work::Start => {}
@@ -196,7 +196,7 @@ impl RunTables {
         let base = shared.filter(|&base| search.machine.is_within(NEAR, base)).unwrap_or(search.machine.version());
         let open = Open {
             work: VecDeque::from([Work::Start]),
-            hungry: Vec::new(),
+            caught_up: Vec::new(),
             held: Vec::new(),
             callees: Vec::new(),
             sleepers: Vec::new(),
@@ -228,12 +228,12 @@ impl RunTables {
     }
 
     /// Counts `bytes` more for as long as the table is unfinished.
-    pub(super) fn weigh(&mut self, id: TableId, bytes: usize) {
+    pub(super) fn add_bytes(&mut self, id: TableId, bytes: usize) {
         self.open(id).bytes += bytes;
         self.bytes += bytes;
     }
 
-    pub(super) fn unweigh(&mut self, id: TableId, bytes: usize) {
+    pub(super) fn remove_bytes(&mut self, id: TableId, bytes: usize) {
         self.open(id).bytes -= bytes;
         self.bytes -= bytes;
     }
@@ -272,21 +272,21 @@ impl RunTables {
     /// To be called when an unfinished table has got answers.
     #[inline]
     pub(super) fn wake_consumers(&mut self, id: TableId) {
-        if self.open(id).hungry.is_empty() {
+        if self.open(id).caught_up.is_empty() {
             return;
         }
-        let mut hungry = std::mem::take(&mut self.open(id).hungry);
-        hungry.drain(..).for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
-        self.open(id).hungry = hungry;
+        let mut caught_up = std::mem::take(&mut self.open(id).caught_up);
+        caught_up.drain(..).for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
+        self.open(id).caught_up = caught_up;
     }
 
     /// Puts a consumer where it is next needed, if it still is.
-    pub(super) fn lodge(&mut self, consumer: Consumer) {
+    pub(super) fn place_consumer(&mut self, consumer: Consumer) {
         let callee = &mut self.tables[consumer.callee];
         if (consumer.cursor as usize) < callee.answers.len() {
             self.add_work(consumer.owner, Work::Feed(consumer));
         } else if let Some(open) = &mut callee.open {
-            push_sparingly(&mut open.hungry, consumer);
+            push_sparingly(&mut open.caught_up, consumer);
         }
     }
 
@@ -300,7 +300,7 @@ impl RunTables {
 
     /// Completes a table that has all its answers, though it or its callees may still have work.
     pub(super) fn complete_early(&mut self, id: TableId) {
-        self.cut_short += u64::from(!self.open(id).callees.is_empty());
+        self.completed_early += u64::from(!self.open(id).callees.is_empty());
         self.complete(id);
     }
 

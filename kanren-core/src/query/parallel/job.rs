@@ -27,7 +27,7 @@ pub(super) struct Job {
 }
 
 /// What a job may do in one slice.
-pub(super) struct Allowance {
+pub(super) struct SliceLimits {
     pub(super) steps: u64,
     pub(super) answers: usize,
     pub(super) bytes_elsewhere: usize,
@@ -53,16 +53,16 @@ impl Job {
         self.search.bytes()
     }
 
-    pub(super) fn run(mut self, allowance: &Allowance) -> Progress {
+    pub(super) fn run(mut self, allowed: &SliceLimits) -> Progress {
         let (mut progress, clock) = (Progress::default(), self.search.machine.clock.now());
-        self.search.machine.share_memory(allowance.bytes_elsewhere);
-        let goes_on = self.run_slice(allowance, &mut progress.answers);
+        self.search.machine.share_memory(allowed.bytes_elsewhere);
+        let goes_on = self.run_slice(allowed, &mut progress.answers);
         progress.steps = self.search.machine.clock.now() - clock;
         match goes_on {
             Ok(true) => {
                 let has_room =
-                    allowance.bytes_elsewhere + 2 * self.bytes() < self.search.machine.clock.limits.max_memory / 4;
-                if allowance.may_split && has_room {
+                    allowed.bytes_elsewhere + 2 * self.bytes() < self.search.machine.clock.limits.max_memory / 4;
+                if allowed.may_split && has_room {
                     progress.jobs.extend(self.split());
                 }
                 progress.jobs.push(self);
@@ -74,10 +74,10 @@ impl Job {
     }
 
     /// `false` if the search has ended.
-    fn run_slice(&mut self, allowance: &Allowance, answers: &mut Vec<Reified>) -> Result<bool, Error> {
-        let (start, last_step) = (Instant::now(), self.search.machine.clock.now().saturating_add(allowance.steps));
+    fn run_slice(&mut self, allowed: &SliceLimits, answers: &mut Vec<Reified>) -> Result<bool, Error> {
+        let (start, last_step) = (Instant::now(), self.search.machine.clock.now().saturating_add(allowed.steps));
         let (mut elapsed, mut end) = (Duration::ZERO, last_step.min(self.search.machine.clock.now() + self.stride));
-        while elapsed < SLICE && answers.len() < allowance.answers && self.search.machine.clock.now() < last_step {
+        while elapsed < SLICE && answers.len() < allowed.answers && self.search.machine.clock.now() < last_step {
             match self.search.run_until(std::mem::replace(&mut self.next_step, Step::Fail), end)? {
                 Slice::Ended => return Ok(false),
                 Slice::Answer(answer) => {

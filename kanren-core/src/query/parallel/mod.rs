@@ -22,7 +22,7 @@ use crate::constraints::{PassedOver, Reified};
 use crate::fd::Unfinished;
 use crate::machine::{CancelToken, Limits};
 use crate::term::{Error, lock};
-use job::{Allowance, Job};
+use job::{Job, SliceLimits};
 
 /// Helpers stop when this many answers wait for a reader that wants them all.
 const BUFFER: usize = 1024;
@@ -38,7 +38,7 @@ pub(super) struct ParallelRun {
     optimisations: Unfinished,
     passed_over: PassedOver,
     seen: Option<Box<Seen>>,
-    exhaustive: bool,
+    wants_all: bool,
 }
 
 struct Shared {
@@ -71,8 +71,8 @@ enum Failure {
 }
 
 impl ParallelRun {
-    pub(super) fn start(request: &Request, exhaustive: bool) -> Self {
-        let (mut run, stop) = (Run::start(request, exhaustive), CancelToken::new());
+    pub(super) fn start(request: &Request, wants_all: bool) -> Self {
+        let (mut run, stop) = (Run::start(request, wants_all), CancelToken::new());
         let limits = run.search.machine.clock.limits.clone();
         run.search.machine.add_token(stop.clone());
         let optimisations = Unfinished::of(&mut run.search.machine);
@@ -82,7 +82,7 @@ impl ParallelRun {
         let shared =
             Shared { state, slice_ended: Condvar::new(), threads: rayon_core::current_num_threads(), limits, stop };
         let seen: Option<Box<Seen>> = Seen::of(request);
-        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, passed_over, seen, exhaustive }
+        Self { shared: Arc::new(shared), taken: VecDeque::new(), optimisations, passed_over, seen, wants_all }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Reified>, Error> {
@@ -105,7 +105,7 @@ impl ParallelRun {
     /// Takes at least one answer, unless there are no more.
     fn take_answers(&mut self) -> Result<(), Error> {
         let mut state = lock(&self.shared.state);
-        state.wanted = if self.exhaustive { BUFFER } else { 1 };
+        state.wanted = if self.wants_all { BUFFER } else { 1 };
         while state.answers.is_empty() {
             self.shared.call_helpers(&mut state, 1);
             match state.failure.take() {
@@ -119,7 +119,7 @@ impl ParallelRun {
                 None => return Ok(()),
             }
         }
-        if !self.exhaustive {
+        if !self.wants_all {
             state = self.shared.pause(state)?;
         }
         std::mem::swap(&mut self.taken, &mut state.answers);
@@ -190,10 +190,10 @@ impl Shared {
         let may_split = self.threads > 1 && state.jobs.len() + state.running < JOBS_PER_THREAD * self.threads;
         let Some(job) = state.jobs.pop_front() else { return state };
         let (bytes, steps) = (job.bytes(), self.limits.max_steps.saturating_sub(state.steps).saturating_add(1));
-        let allowance = Allowance { steps, answers: BUFFER / 2, bytes_elsewhere: state.bytes - bytes, may_split };
+        let allowed = SliceLimits { steps, answers: BUFFER / 2, bytes_elsewhere: state.bytes - bytes, may_split };
         state.running += 1;
         drop(state);
-        let outcome = catch_unwind(AssertUnwindSafe(|| job.run(&allowance)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| job.run(&allowed)));
 
         let mut state = lock(&self.state);
         state.running -= 1;

@@ -96,7 +96,7 @@ pub(crate) fn stay_top_down(search: &mut Search) {
 impl RunTables {
     /// Works on the model if enough has been earned. To be called between time slices.
     #[inline]
-    pub(super) fn spend_credit(&mut self, search: &mut Search) {
+    pub(super) fn work_on_model(&mut self, search: &mut Search) {
         // Steps would tell more, but they differ under an interpreter, which must not change the order of answers.
         let BottomUp { parked, credited, is_given_up, .. } = self.bottom_up;
         let effort: u64 = self.time + PARKING * parked;
@@ -155,7 +155,7 @@ impl RunTables {
 
     /// Gives a table the rows that match its call, and tells how many were looked at.
     fn copy_answers(&mut self, model: &mut Model, id: TableId) -> Option<usize> {
-        let is_free = |open: &&Open| !open.is_running && open.failure.is_none() && !open.needs_settling();
+        let is_free = |open: &&Open| !open.is_running && open.failure.is_none() && !open.needs_components();
         let call: Word = self.tables[id].open.as_deref().filter(is_free)?.call;
         let relation = model.solved(self.tables[id].relation)?;
         let args: Vec<Word> = self.store.fields(call).to_vec();

@@ -29,7 +29,7 @@ const MAX_DEBT: usize = TOLERATED + 256 * UNREAD;
 pub(super) struct Admission {
     debt: AtomicUsize,
     /// The set of the relations that long runs have had tables of.
-    dear: AtomicU64,
+    costly: AtomicU64,
 }
 
 /// Whether the `tables` that a run has filled in this much `time` cost more to keep than that.
@@ -44,8 +44,8 @@ impl Admission {
     }
 
     #[inline]
-    pub(super) fn is_dear(&self, relation: &Body) -> bool {
-        self.dear.load(Relaxed) & bit_of(relation) != 0
+    pub(super) fn is_costly(&self, relation: &Body) -> bool {
+        self.costly.load(Relaxed) & bit_of(relation) != 0
     }
 
     pub(super) fn note_dropped(&self, kept: &Kept) {
@@ -60,7 +60,7 @@ impl Admission {
     /// A run has ended with these `tables`, which took this much `time`.
     pub(super) fn note_run(&self, tables: &[Table], time: u64, was_frugal: bool) {
         if time > LONG {
-            self.dear.fetch_or(tables.iter().fold(0, |set, table| set | bit_of(table.relation)), Relaxed);
+            self.costly.fetch_or(tables.iter().fold(0, |set, table| set | bit_of(table.relation)), Relaxed);
             self.forgive();
         } else if was_frugal {
             self.debt.store(self.debt.load(Relaxed).saturating_sub(tables.len()), Relaxed);

@@ -18,7 +18,7 @@ use super::admission::Admission;
 use super::general::Shape;
 use super::kept::Kept;
 use super::key::hash_key;
-use super::trace::{Facts, Trace};
+use super::trace::{RunFacts, Trace};
 use crate::facts::{Db, Place};
 use crate::machine::Word;
 use crate::search::Body;
@@ -84,7 +84,7 @@ fn slots(hash: u64, Place { line, update }: Place) -> [u64; 3] {
     [hash, hash_key(&[Word(hash), Word(line)]), hash_key(&[Word(hash), Word(line), Word(update)])]
 }
 
-fn place_of(facts: &Facts) -> Place {
+fn place_of(facts: &RunFacts) -> Place {
     facts.db.as_deref().map(Db::place).unwrap_or_default()
 }
 
@@ -111,8 +111,8 @@ impl Cache {
     pub(super) fn find(
         &self,
         key: &[Word],
-        facts: &mut Facts,
-        holds: impl Fn(&Trace, &mut Facts) -> Option<bool>,
+        facts: &mut RunFacts,
+        holds: impl Fn(&Trace, &mut RunFacts) -> Option<bool>,
     ) -> Option<Arc<Kept>> {
         let (hash, place) = (hash_key(key), place_of(facts));
         let mut serving =
@@ -132,7 +132,7 @@ impl Cache {
 
     /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started. The
     /// last is the last to go.
-    pub(super) fn add(&self, clearings: u64, facts: &mut Facts, tables: impl Iterator<Item = Kept>) {
+    pub(super) fn add(&self, clearings: u64, facts: &mut RunFacts, tables: impl Iterator<Item = Kept>) {
         let mut change: Change<'_> = Change::new(self, lock(&self.lru));
         if self.clearings.load(Relaxed) == clearings {
             let mut credit: usize = 0;
@@ -146,7 +146,7 @@ impl Cache {
 
     /// To be called at the end of a run that has no tables to add.
     #[inline]
-    pub(super) fn pass(&self, facts: &mut Facts) {
+    pub(super) fn pass(&self, facts: &mut RunFacts) {
         thread_local!(static RUNS: Cell<u64> = const { Cell::new(0) });
         if RUNS.replace(RUNS.get() + 1).is_multiple_of(SWEEP_INTERVAL)
             && let Ok(lru) = self.lru.try_lock()
@@ -189,7 +189,7 @@ impl<'a> Change<'a> {
         Self { cache, lru, clock: cache.timestamp() }
     }
 
-    fn add(&mut self, kept: Kept, facts: &mut Facts) {
+    fn add(&mut self, kept: Kept, facts: &mut RunFacts) {
         let hash: u64 = hash_key(&kept.key);
         let mut chosen: Option<u64> = None;
         for slot in slots(hash, place_of(facts)) {
@@ -222,7 +222,7 @@ impl<'a> Change<'a> {
 
     /// Moves the table of an old snapshot to the slot for that, since the latest state of a line must be in a slot that the
     /// next will look at. `false` if `kept` is of no earlier state than `facts`.
-    fn set_aside(&mut self, kept: &Arc<Kept>, facts: &Facts) -> bool {
+    fn set_aside(&mut self, kept: &Arc<Kept>, facts: &RunFacts) -> bool {
         let is_earlier: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_before(db));
         if is_earlier {
             self.vacate(kept);
@@ -259,7 +259,7 @@ impl<'a> Change<'a> {
         self.lru.by_use.insert(filing(&kept), kept);
     }
 
-    fn sweep(&mut self, facts: &mut Facts, credit: isize) {
+    fn sweep(&mut self, facts: &mut RunFacts, credit: isize) {
         let LruIndex { by_use, sweep, .. } = &mut *self.lru;
         if std::mem::replace(&mut sweep.db, place_of(facts)) != sweep.db {
             sweep.left = by_use.len();
@@ -282,7 +282,7 @@ impl<'a> Change<'a> {
         }
     }
 
-    fn drop_if_stale(&mut self, kept: &Arc<Kept>, facts: &mut Facts) -> bool {
+    fn drop_if_stale(&mut self, kept: &Arc<Kept>, facts: &mut RunFacts) -> bool {
         let is_lost: bool = self.cache.has_private_slots.load(Relaxed) && kept.slot.load(Relaxed) == own_slot(kept);
         let is_outlived: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_outlived_by(db));
         let is_stale: bool =

@@ -41,7 +41,7 @@ impl Packed {
         budget: &mut Budget<'_>,
         mut room: usize,
     ) -> Option<Self> {
-        let (mut packed, mut remembered, mut open) = (Self::default(), FxHashMap::default(), Vec::new());
+        let (mut packed, mut remembered, mut entered) = (Self::default(), FxHashMap::default(), Vec::new());
         let row_bytes: usize = size_of::<Word>() * (1 + rows.width());
         let most: usize = rows.len().min(budget.bytes / row_bytes);
         if most < least || most * row_bytes > room {
@@ -56,7 +56,7 @@ impl Packed {
                 packed.words.push(Word::pointer(tag::SLOT, packed.constrained.len()));
                 packed.constrained.push(reified.clone());
             } else {
-                row.iter().for_each(|&cell| packed.pack(store, cell, &mut remembered, &mut open));
+                row.iter().for_each(|&cell| packed.pack(store, cell, &mut remembered, &mut entered));
             }
             if !remembered.is_empty() {
                 remembered = FxHashMap::default();
@@ -74,13 +74,13 @@ impl Packed {
         (packed.count >= least).then_some(packed)
     }
 
-    /// `open` is room for the compounds that have been entered, each with the number of its next field.
+    /// `entered` is room for the compounds that have been entered, each with the number of its next field.
     fn pack(
         &mut self,
         store: &Store,
         mut cell: Word,
         remembered: &mut FxHashMap<Word, usize>,
-        open: &mut Vec<(Word, usize)>,
+        entered: &mut Vec<(Word, usize)>,
     ) {
         loop {
             if is_atom(cell) || cell.is_var() {
@@ -91,13 +91,13 @@ impl Packed {
             } else if let Some(&number) = remembered.get(&cell) {
                 self.words.push(Word::pointer(tag::RECORD, number));
             } else {
-                open.push((cell, 0));
+                entered.push((cell, 0));
             }
-            while let Some((compound, _)) = open.pop_if(|(compound, at)| *at == compound.arity()) {
+            while let Some((compound, _)) = entered.pop_if(|(compound, at)| *at == compound.arity()) {
                 self.words.push(compound.with_index(1));
                 remembered.insert(compound, remembered.len());
             }
-            let Some((compound, at)) = open.last_mut() else { return };
+            let Some((compound, at)) = entered.last_mut() else { return };
             cell = store.fields(*compound)[*at];
             *at += 1;
         }

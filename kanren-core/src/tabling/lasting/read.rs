@@ -36,7 +36,7 @@ impl RunTables {
     ) -> Option<Step> {
         let session = self.session.as_deref_mut()?;
         let is_skipped: bool =
-            session.is_frugal && self.slice.is_some() && !session.tables.cache.admission.is_dear(relation);
+            session.is_frugal && self.slice.is_some() && !session.tables.cache.admission.is_costly(relation);
         if is_skipped || !session.key.write(&search.machine, relation, arguments) {
             return None;
         }

@@ -14,7 +14,7 @@ use super::kept::Kept;
 use super::key::Key;
 use super::notes::{Notes, Use};
 use super::packed::{Packed, Unpacker};
-use super::trace::{Facts, Trace};
+use super::trace::{RunFacts, Trace};
 use crate::facts::Db;
 use crate::machine::{Limits, Machine};
 use crate::search::Search;
@@ -35,27 +35,27 @@ pub(in crate::tabling) struct Session {
     clearings: u64,
     /// See `admission`.
     pub(super) is_frugal: bool,
-    pub(super) facts: Facts,
+    pub(super) facts: RunFacts,
     pub(super) key: Key,
     pub(super) unpacker: Unpacker,
     pub(super) notes: Notes,
     /// By the address of an unfinished kept table, that table and the run's own that goes on from it.
     pub(super) resumed: FxHashMap<usize, (Arc<Kept>, TableId)>,
     /// The time up to which work has been put down to its table.
-    accounted: u64,
+    noted_until: u64,
 }
 
 impl Tables {
     /// Has a run that is about to start use these tables. `strategy` numbers its kind of search.
     pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, strategy: u8) {
-        let facts: Facts = Facts::new(db.cloned(), machine.clock.limits.clone());
+        let facts: RunFacts = RunFacts::new(db.cloned(), machine.clock.limits.clone());
         let session: Session = Session::new(Arc::clone(self), self.cache.clearings.load(Relaxed), facts, strategy);
         machine.extensions.put(RunTables::in_session(session));
     }
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, clearings: u64, facts: Facts, strategy: u8) -> Self {
+    fn new(tables: Arc<Tables>, clearings: u64, facts: RunFacts, strategy: u8) -> Self {
         Self {
             timestamp: tables.cache.timestamp(),
             is_frugal: tables.cache.admission.is_in_debt(),
@@ -66,14 +66,14 @@ impl Session {
             notes: Notes::new(facts.limits.max_memory),
             facts,
             resumed: FxHashMap::default(),
-            accounted: 0,
+            noted_until: 0,
         }
     }
 
     /// One for another thread of the same run.
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
-        let facts: Facts = Facts::new(self.facts.db.clone(), self.facts.limits.clone());
+        let facts: RunFacts = RunFacts::new(self.facts.db.clone(), self.facts.limits.clone());
         Self::new(Arc::clone(&self.tables), self.clearings, facts, self.key.strategy)
     }
 
@@ -125,9 +125,9 @@ impl RunTables {
 
     /// Puts what has been read since the last time down to the table that is running. Call it before that changes.
     #[inline]
-    pub(in crate::tabling) fn account(&mut self, Search { machine, contexts, .. }: &mut Search) {
+    pub(in crate::tabling) fn note_reads(&mut self, Search { machine, contexts, .. }: &mut Search) {
         let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return };
-        let effort = self.time - std::mem::replace(&mut session.accounted, self.time);
+        let effort = self.time - std::mem::replace(&mut session.noted_until, self.time);
         let (running, ran_impure_code) = (self.slice.map(|slice| slice.table), contexts.take_ran_impure_code());
         machine.take_fact_calls(|call| {
             if let Some(table) = running {

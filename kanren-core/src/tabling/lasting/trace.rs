@@ -47,7 +47,7 @@ pub(super) struct Trace {
 }
 
 /// A run's database, which traces are held against.
-pub(super) struct Facts {
+pub(super) struct RunFacts {
     pub(super) db: Option<Arc<Db>>,
     pub(super) limits: Limits,
     /// The last set of relations that was asked about, and its version.
@@ -57,7 +57,7 @@ pub(super) struct Facts {
     pub(super) work: usize,
 }
 
-impl Facts {
+impl RunFacts {
     pub(super) fn new(db: Option<Arc<Db>>, limits: Limits) -> Self {
         Self { db, limits, last_set: 0, last_version: 0, work: 0 }
     }
@@ -76,7 +76,7 @@ impl Facts {
 impl Trace {
     /// The trace of work that has just been done on `facts`. `None` if that has no version, or there is no time to tell.
     pub(super) fn new(
-        facts: &mut Facts,
+        facts: &mut RunFacts,
         calls: &[FactCall],
         callees: &[Arc<Self>],
         total: &Arc<AtomicUsize>,
@@ -129,12 +129,12 @@ impl Trace {
 
     /// Whether each call would match the same facts. `None` if there is no database or no time to tell.
     #[inline]
-    pub(super) fn holds(&self, facts: &mut Facts) -> Option<bool> {
+    pub(super) fn holds(&self, facts: &mut RunFacts) -> Option<bool> {
         self.recall(facts.version(self.relations)?).or_else(|| self.verify(facts))
     }
 
     /// As [`holds`](Self::holds), if that takes no work to tell.
-    pub(super) fn has_held(&self, facts: &mut Facts) -> Option<bool> {
+    pub(super) fn has_held(&self, facts: &mut RunFacts) -> Option<bool> {
         self.recall(facts.version(self.relations)?)
     }
 
@@ -145,7 +145,7 @@ impl Trace {
     }
 
     #[inline(never)]
-    fn verify(&self, facts: &mut Facts) -> Option<bool> {
+    fn verify(&self, facts: &mut RunFacts) -> Option<bool> {
         // Each trace that has been entered, with its version and the number of its next callee.
         let mut path: Vec<(&Self, u64, usize)> = Vec::with_capacity(8);
         let (mut next, mut entered): (&Self, usize) = (self, 0);
@@ -180,7 +180,7 @@ impl Trace {
         Some(false)
     }
 
-    fn has_same_reads(&self, facts: &mut Facts) -> Option<bool> {
+    fn has_same_reads(&self, facts: &mut RunFacts) -> Option<bool> {
         facts.work += self.reads.len() + self.callees.len();
         let db: &Db = facts.db.as_ref()?;
         for &(call, version) in &self.reads {
