@@ -1,4 +1,7 @@
-//! Answering a call from the database.
+//! Answering a call of a fact relation from the run's database.
+//!
+//! The ground arguments choose an index, and a chain of rows in it. A step unifies the arguments with one row, and
+//! forks for the rest of the chain. A call may build an index (see `demand`) and be logged (see `version`).
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -21,7 +24,7 @@ const LOOKAHEAD: usize = 32;
 /// The database of a run.
 pub(crate) struct RunDb {
     pub(crate) db: Arc<Db>,
-    /// The calls that have been made lately, if anyone asks.
+    /// The log of calls, once kept tables or an explanation have asked for one.
     pub(super) calls: Option<Calls>,
 }
 
@@ -55,12 +58,13 @@ impl Body {
 record! {
     /// The arguments of the step that goes on with a call. They mean the same in every run on one database.
     struct Cursor {
-        /// A tuple.
+        /// The tuple of the call's arguments.
         args: Word,
         /// Where the table stands in the database.
         position: usize,
-        /// Those of the index.
+        /// What the index goes by.
         columns: Columns,
+        /// The next row to try.
         row: Row,
     }
 }
@@ -135,7 +139,7 @@ fn no_database(search: &mut Search, relation: &'static Body) -> Step {
     Step::when(search.machine.raise(Error::new(ErrorKind::NoDatabase, message).at(&relation.site)))
 }
 
-/// Whether the first row that may match does; `None` if there is none.
+/// Unifies `args` with the first row that may match, as `answer` does. `None` if there is none, or at a limit.
 #[inline(always)]
 fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option<bool> {
     let table @ Table { rows, .. } = db.table(position);
@@ -154,6 +158,7 @@ fn start(search: &mut Search, db: &Db, position: usize, args: &[Word]) -> Option
     Some(source.answer(search, args, None, row))
 }
 
+/// The step that tries the row of a [`Cursor`].
 fn resume(search: &mut Search) -> Step {
     let Cursor { args: kept, position, columns, row } = search.state();
     let facts = search.machine.extensions.take::<RunDb>().expect("the call began with a database");

@@ -9,7 +9,7 @@ use super::Row;
 
 const BITS: u32 = 4;
 const FANOUT: usize = 1 << BITS;
-/// A leaf that would need more slots splits. One that is six levels down has only 256 hashes to hold, so it never does.
+/// A leaf that would need more slots splits. A leaf six levels down has only 256 hashes to hold, so it never does.
 const MAX_SLOTS: usize = 512;
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl Chains {
         }
     }
 
-    /// Makes `row` the last of its chain, and gives the one that was.
+    /// Makes `row` the last of its chain, and gives the row that was last. `None` if the chain is new.
     pub(super) fn append(&mut self, hash: u32, row: Row) -> Option<Row> {
         let (len, slots) = self.leaf_with_room(hash);
         let slot = &mut slots[probe(slots, hash)];
@@ -88,7 +88,7 @@ impl Chains {
         let mut at = probe(slots, hash);
         slots[at] = VACANT;
         *len -= 1;
-        // Those that follow may have been pushed past the gap.
+        // Probing stops at a vacant slot, so the chains that follow are entered again.
         loop {
             at = (at + 1) % slots.len();
             let chain = std::mem::replace(&mut slots[at], VACANT);
@@ -115,6 +115,7 @@ impl Chains {
         }
     }
 
+    /// A larger leaf with the same chains, or past [`MAX_SLOTS`], a branch.
     #[cold]
     fn grown(slots: &[Chain], depth: u32) -> Self {
         let chains: Vec<Chain> = slots.iter().copied().filter(|slot| !slot.is_vacant()).collect();
@@ -127,6 +128,7 @@ impl Chains {
     }
 }
 
+/// Which child of a branch at `depth` has `hash`: the next [`BITS`] bits from the top.
 #[inline]
 fn child(hash: u32, depth: u32) -> usize {
     (hash << (BITS * depth) >> (u32::BITS - BITS)) as usize

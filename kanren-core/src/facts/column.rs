@@ -1,4 +1,6 @@
 //! The type of a column, which decides what a fact may hold there and how it is written.
+//!
+//! `db_rel!` writes `column::<T>().fit(term)` for any `T`. `Deref` lets the compiler choose the method.
 
 use std::any::type_name;
 use std::marker::PhantomData;

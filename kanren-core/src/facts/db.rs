@@ -14,8 +14,8 @@ use crate::term::{Site, Term};
 /// A set of ground facts, which fact relations answer from in the order of insertion.
 ///
 /// A clone is an O(1) snapshot. It shares its facts and indexes with the original, and a later update to either copies
-/// only the few kilobytes that it touches. An index is built when a call first has those columns, or parts of them, ground, and
-/// updates keep it up to date from then on.
+/// only the few kilobytes that it touches. An index is built when a call first has those columns, or parts of them,
+/// ground, and updates keep it up to date from then on.
 ///
 /// ```
 /// use kanren_core::prelude::*;
@@ -37,8 +37,9 @@ pub struct Db {
 
 #[derive(Clone, Default)]
 pub(super) struct Contents {
-    /// No table is empty.
+    /// Each relation that has facts, with its table. A *position* is an index into this list.
     pub(super) tables: Vec<(&'static Body, Arc<Table>)>,
+    /// Tells kept tables which updates led to this state.
     pub(super) lineage: Lineage,
 }
 
@@ -68,6 +69,7 @@ impl Db {
         self.add(&fact)
     }
 
+    /// As [`insert`](Self::insert), for a caller that still needs the fact.
     #[inline]
     pub(super) fn add(&mut self, fact: &Fact) -> bool {
         let at = self.position(fact.relation);
@@ -148,8 +150,8 @@ impl Db {
         self.contents.tables.iter().map(|&(relation, _)| relation)
     }
 
-    /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data, and are
-    /// there too if `data` says so.
+    /// The rows of `relation` that are program text: facts of literals from `db!` or `fact!`. The others are data, and
+    /// are there too if `data` says so.
     pub(crate) fn rows_with(&self, relation: &Body, data: bool) -> impl Iterator<Item = &[Term]> + use<'_> {
         self.table_of(relation).into_iter().flat_map(move |Table { rows, .. }| {
             let numbers = rows.numbers().filter(move |&row| data || is_literal(rows.site(row)));
@@ -157,6 +159,7 @@ impl Db {
         })
     }
 
+    /// Whether some row of `relation` is not program text.
     pub(crate) fn has_data(&self, relation: &Body) -> bool {
         self.table_of(relation).is_some_and(|Table { rows, .. }| rows.len() > rows.literals as usize)
     }
@@ -167,11 +170,13 @@ impl Db {
         Some(Fact { relation, terms: terms.into(), site: table.rows.site(table.find(terms).row?) })
     }
 
+    /// Gives the new table's position.
     fn add_table(&mut self, relation: &'static Body, table: Arc<Table>) -> usize {
         self.tables_mut().push((relation, table));
         self.contents.tables.len() - 1
     }
 
+    /// Adds a row to the table at position `at`; `false`, and nothing is copied, if the row is there.
     fn insert_row(&mut self, at: usize, terms: &[Term], site: Option<&'static Site>) -> bool {
         let place = self.table(at).find(terms);
         if place.row.is_none() {
@@ -199,7 +204,7 @@ impl Db {
         Arc::make_mut(&mut self.tables_mut()[at].1)
     }
 
-    /// The tables, for a change.
+    /// The tables, for a change: no longer shared with any snapshot, and counted as a new state.
     #[inline]
     fn tables_mut(&mut self) -> &mut Vec<(&'static Body, Arc<Table>)> {
         let contents: &mut Contents = Arc::make_mut(&mut self.contents);

@@ -2,7 +2,8 @@
 //!
 //! A table keeps its own indexes up to date and hands them on to its clones. That leaves out a clone that was made and
 //! changed before anyone asked for the index, as when one thread keeps publishing snapshots for others to query. So all
-//! the tables of one descent also share the latest [`Draft`] of each index, which is cheap to adapt to any near them.
+//! a table and all its clones also share the latest [`Draft`] of each index, which is cheap to adapt to a table with
+//! nearly the same rows.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -16,7 +17,7 @@ use crate::term::{Error, lock, sorting};
 
 /// How many rows go into a new index between two looks at the time.
 const BATCH: usize = 2048;
-/// The most rows that adapting a draft may change or pass over. It does not look at the time.
+/// The most rows that adapting a draft may change or pass over. Adapting does not look at the time.
 const MAX_ADAPTED_ROWS: usize = 1 << 14;
 /// A table with this many indexes gets no more on parts of columns, since data can give calls any number of shapes.
 const MAX_INDEXES: usize = 32;
@@ -27,7 +28,7 @@ pub(super) struct Demanded {
     drafts: Arc<Mutex<Vec<Draft>>>,
 }
 
-/// Readers follow it without a lock.
+/// A linked list that only grows, so queries follow it without a lock.
 type List = OnceLock<Box<Entry>>;
 
 struct Entry {
@@ -68,6 +69,7 @@ impl Demanded {
         }
     }
 
+    /// Fills in the index of `entry`, from a draft or else batch by batch, and leaves the newest draft for the clones.
     #[cold]
     fn make<'a>(&self, entry: &'a Entry, rows: &Rows, limits: &Limits) -> Result<&'a Index, Error> {
         loop {
@@ -125,8 +127,9 @@ impl Clone for Demanded {
 /// An index that is being made from nothing.
 struct Progress {
     index: NewIndex,
+    /// The hash of each row so far, for the draft.
     hashes: Vec<u32>,
-    /// The first row that it does not have.
+    /// The first row that the index does not have yet.
     next: Option<Row>,
 }
 
@@ -150,12 +153,14 @@ impl Progress {
 struct Draft {
     columns: Columns,
     index: Index,
+    /// For each row, when it was added, and its hash. Rows with equal stamps hold the same fact.
     stamps: Pages<u64>,
     hashes: Pages<u32>,
 }
 
 impl Draft {
-    /// The draft for `rows`, unless they are too far from its own.
+    /// The draft for `rows`, unless too many differ. Each row whose stamp differs is taken out of its old chain, and
+    /// put into its new one in the order of stamps, which is that of insertion.
     fn adapted_to(mut self, rows: &Rows) -> Option<Self> {
         let stamps = &rows.stamps;
         let mut changed: Vec<Row> = self.stamps.differences(stamps, MAX_ADAPTED_ROWS)?;
@@ -179,6 +184,7 @@ impl Draft {
             }
             edited.push(hash);
         }
+        // The chains that changed need new versions (see `version`).
         let now: u64 = rows.tick();
         edited.into_iter().for_each(|hash| self.index.note_edit(hash, now));
         Some(Self { stamps: stamps.clone(), ..self })

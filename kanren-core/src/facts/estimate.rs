@@ -1,4 +1,6 @@
-//! How many answers a call has, without giving them.
+//! How many answers a call has, without giving them. `.any_order()` ranks calls by this.
+//!
+//! As a call does, an estimate may build an index and be logged. It binds nothing.
 
 use super::call::{RunDb, SMALL_TABLE};
 use super::key::{Columns, may_match};
@@ -14,7 +16,7 @@ const SAMPLE: usize = 8;
 /// end in an error.
 pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[Word]) -> usize {
     let Some(mut facts) = machine.extensions.take::<RunDb>() else { return 1 };
-    // A zero fails the branch, with no call.
+    // A zero fails the branch with no call, so the estimate itself counts as a read.
     if let Some(calls) = &mut facts.calls {
         calls.note(machine, &facts.db, relation, args);
     }
@@ -23,7 +25,7 @@ pub(crate) fn estimate(machine: &mut Machine, relation: &'static Body, args: &[W
     count.unwrap_or(1)
 }
 
-/// `None` after raising a limit.
+/// Counts a few matching rows, and extrapolates. `None` after raising a limit.
 fn count(machine: &mut Machine, table: &Table, args: &[Word]) -> Option<usize> {
     let rows = &table.rows;
     if rows.len() <= SMALL_TABLE {

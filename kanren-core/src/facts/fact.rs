@@ -23,7 +23,7 @@ use crate::term::{Error, ErrorKind, Repr, Site, Term};
 pub struct Fact {
     pub(crate) relation: &'static Body,
     pub(super) terms: Box<[Term]>,
-    /// Where it was written.
+    /// The `db!` or `fact!` that the fact was written in.
     pub(crate) site: Option<&'static Site>,
 }
 
@@ -38,7 +38,7 @@ impl Fact {
     }
 
     /// The fact with each term as its column's type would write it, and with `0.0` for `-0.0`, as in a run. A term that
-    /// its column refuses goes to `refused`.
+    /// its column refuses goes to `refused`, which may mend the term or give the error.
     #[inline(always)]
     pub(super) fn fitted(mut self, refused: fn(Fit, &mut Term, Error) -> Result<(), Error>) -> Result<Self, Error> {
         for (at, (term, &column)) in self.terms.iter_mut().zip(self.relation.columns).enumerate() {
@@ -64,8 +64,8 @@ impl Fact {
         &self.terms
     }
 
-    /// The file and line of the `db!` or `fact!` that it was written in. A loaded fact has none. Facts are equal wherever
-    /// they were written.
+    /// The file and line of the `db!` or `fact!` that it was written in. A loaded fact has none. Facts are equal
+    /// wherever they were written.
     pub fn location(&self) -> Option<(&'static str, u32)> {
         self.site.map(|site| (site.file, site.line))
     }
@@ -93,7 +93,7 @@ pub fn fact_at(site: &'static Site, goal: Goal) -> Result<Fact, Error> {
     written.fitted(|_, _, error| Err(error)).map_err(|error| error.advising(advice).at(site))
 }
 
-/// A term for a column of this type.
+/// Casts `term` to the static type of its column, which the second argument names.
 #[inline(always)]
 pub fn typed<T>(term: Term, _: Of<T>) -> Term<T> {
     term.cast()

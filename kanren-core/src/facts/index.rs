@@ -1,6 +1,9 @@
 //! Rows grouped by their hash on some columns.
 //!
 //! An index never compares terms. Rows whose hashes collide share a chain, and whoever walks it tells them apart.
+//!
+//! A *chain* is a doubly linked list of rows, in the order of insertion. Its version (see `version`) is the later of
+//! two times: the *stamp* of its last row, when that was added, and its latest *edit*, which is any other change.
 
 use super::Row;
 use super::chains::Chains;
@@ -11,9 +14,9 @@ pub(super) struct Index {
     chains: Chains,
     /// Blank for a row that is alone in its chain, so an index on a unique key has no pages here.
     links: Pages<Link>,
-    /// For the last row of a chain, the time of the latest change to the chain that was not the adding of that row.
+    /// For the last row of a chain, the time of the chain's latest edit.
     edits: Pages<u64>,
-    /// No such change from before the index was made is later than this.
+    /// Stands for the edits from before the index was made: none of those is later than this time.
     made: u64,
 }
 
@@ -45,7 +48,7 @@ impl NewIndex {
         }
     }
 
-    /// `removed` is the time of the latest removal from its rows.
+    /// `removed` is the time of the latest removal from the table.
     pub(super) fn finish(self, removed: u64) -> Index {
         Index {
             chains: self.chains,
@@ -105,7 +108,7 @@ impl Index {
         self.links.clear(row);
     }
 
-    /// Notes that the chain with this hash, if any is left, has been changed at `time` other than at its end.
+    /// Notes that the chain with this hash, if any is left, has been edited at `time`.
     pub(super) fn note_edit(&mut self, hash: u32, time: u64) {
         if let Some(chain) = self.chains.get(hash) {
             *self.edits.item_mut(chain.last) = time;
@@ -118,11 +121,12 @@ impl Index {
         self.chains.get(hash).map_or(0, |chain| stamps.item(chain.last).max(self.edits.item(chain.last)).max(self.made))
     }
 
-    /// What says which row follows `row`, or with `END`, which is first.
+    /// The link to the row after `row`. For `END`, the link to the chain's first row.
     fn after(&mut self, row: Row, hash: u32) -> &mut Row {
         if row == END { &mut self.chains.get_mut(hash).first } else { &mut self.links.item_mut(row).next }
     }
 
+    /// The link to the row before `row`. For `END`, the link to the chain's last row.
     fn before(&mut self, row: Row, hash: u32) -> &mut Row {
         if row == END { &mut self.chains.get_mut(hash).last } else { &mut self.links.item_mut(row).previous }
     }

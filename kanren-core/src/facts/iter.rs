@@ -13,7 +13,7 @@ pub struct Facts {
     db: Db,
     /// The positions of the tables that have not been started on.
     tables: Range<usize>,
-    /// The next row of the table before those.
+    /// The next row of the current table, which is the one just before `tables`.
     row: Option<Row>,
     left: usize,
 }

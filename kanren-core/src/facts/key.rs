@@ -2,6 +2,7 @@
 //!
 //! Both are read as the words that the heap would hold: in prefix order, the key of each compound, each small atom, and
 //! the key and the pieces of each big one. A key has the number of its parts, so no two rows read alike.
+//! A *key* is a compound's constructor and arity. A *big* atom, such as long text, takes several words, its *pieces*.
 
 use std::hash::{BuildHasher, Hasher as _};
 
@@ -9,23 +10,25 @@ use crate::machine::{Heap, Key, MAX_ARITY, Machine, Word, record};
 use crate::term::{Node, Repr, Seed, SeededHasher, Shape, Term, TextKind};
 
 record! {
-    /// What an index goes by: some columns, and some parts of the others.
+    /// What an index goes by: some columns, and some parts of the others. For the call `r(1, (x, 2))`, `whole` has the
+    /// first column, and `parts` is `ENTER` for the tuple, `SKIP` for `x` and `TAKE` for the 2.
     #[derive(PartialEq, Eq, Hash)]
     pub(super) struct Columns {
-        /// The last bit stands for its own column and all later ones together.
+        /// A bit for each column that is hashed whole. The last stands for its own column and all later ones together.
         whole: u32,
-        /// Two bits for each other column, and in prefix order for each field of a compound that is entered, lowest first.
+        /// Two bits for each other column, and in prefix order for each field of an entered compound, lowest first.
         parts: u64,
     }
 }
 
-/// What an index does with a part of a row. One that it enters counts with its constructor.
+/// What an index does with a part of a row. To enter a compound is to hash its key and go on to its fields.
 const SKIP: u64 = 0;
 const TAKE: u64 = 1;
 const ENTER: u64 = 2;
 /// How many bits of [`Columns::parts`] a record can hold.
 const PART_BITS: u32 = 58;
 
+/// Takes the lowest two bits off `parts`.
 fn next_part(parts: &mut u64) -> u64 {
     std::mem::replace(parts, *parts >> 2) & 3
 }
@@ -53,7 +56,7 @@ impl Columns {
         Self { parts: 0, ..self }
     }
 
-    /// All of the walked `args` that holds no variable, outside lists.
+    /// The columns and parts of the walked `args` that hold no variable. A list with a variable is left out whole.
     #[inline(always)]
     pub(super) fn ground_in(machine: &mut Machine, args: &[Word]) -> Self {
         let (mut ground, mut has_parts) = (Self::all(args.len()), false);
@@ -77,7 +80,7 @@ impl Columns {
         self
     }
 
-    /// Each call uses up some `bits`, which bounds the recursion.
+    /// Appends what to do with `word`. `bits` counts the bits of `parts` in use, which bounds the recursion.
     fn add_part(&mut self, machine: &mut Machine, word: Word, bits: &mut u32) {
         if *bits == PART_BITS {
             return;
@@ -95,7 +98,7 @@ impl Columns {
         }
     }
 
-    /// The hash of this much of a stored row.
+    /// The hash of these columns and parts of a stored row.
     pub(super) fn hash_row(self, row: &[Term]) -> u32 {
         let (mut hasher, mut parts) = (Hasher::new(), self.parts);
         for (at, term) in row.iter().enumerate() {
@@ -111,7 +114,7 @@ impl Columns {
         hasher.finish()
     }
 
-    /// The hash of this much of the walked `args`, where they are ground. `None` after raising a limit.
+    /// The hash of these columns and parts of the walked `args`. `None` after raising a limit.
     #[inline(always)]
     pub(super) fn hash_args(self, machine: &mut Machine, args: &[Word]) -> Option<u32> {
         let (mut hasher, mut parts) = (Hasher::new(), self.parts);
@@ -134,6 +137,7 @@ fn has_fields(word: Word) -> bool {
     word.is_compound() && word.arity() > 0
 }
 
+/// Hashes words. The methods that read the heap give `false` after raising a limit.
 struct Hasher(SeededHasher);
 
 impl Hasher {
@@ -187,7 +191,7 @@ impl Hasher {
 
     #[inline(never)]
     fn add_compound(&mut self, machine: &mut Machine, word: Word) -> bool {
-        // A part counts each time that it is there, so this pushes fields where other walks enter compounds.
+        // Entering a compound would visit a shared part once. A stored row repeats the part, so fields are pushed.
         machine.traverse([word], |machine, walk, [word]| {
             if word.has_subterms() {
                 self.add(word.key().unit());

@@ -20,9 +20,9 @@ impl Db {
     /// `#[derive(Logic)]` that has a key or a field of each column's name. Any other value is a record of one column.
     ///
     /// # Errors
-    /// The first record that the reader fails on, that does not fit the columns and their types, or that can be read in two
-    /// ways. Also one that gives the same fact as an earlier record of this call: a database is a set, so a sum would count
-    /// the two as one. The database is then as it was before the call.
+    /// The first record that the reader fails on, that does not fit the columns and their types, or that can be read in
+    /// two ways. Also one that gives the same fact as an earlier record of this call: a database is a set, so a sum
+    /// would count the two as one. The database is then as it was before the call.
     ///
     /// # Panics
     /// If `relation` is some other function than one from [`db_rel!`](crate::db_rel).
@@ -79,7 +79,7 @@ impl Db {
         self.load_with(body_of(&relation), records, |_| Ok(()))
     }
 
-    /// `on_known` is given each fact that is there already, and may refuse it.
+    /// Loads into a clone, so that an error changes nothing. `on_known` may refuse a fact that is there already.
     fn load_with<R: ToTerm, E: Into<Cause>>(
         &mut self,
         relation: &'static Body,

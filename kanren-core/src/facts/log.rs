@@ -1,4 +1,6 @@
 //! A list of what a run has read, which must not grow with how often it reads the same.
+//!
+//! Kept tables use it to note what they depend on. Noting too much is safe: a table is then only dropped sooner.
 
 use std::hash::Hash;
 
@@ -11,20 +13,21 @@ pub(crate) trait Entry {
     /// What is equal for repeats.
     fn key(&self) -> impl Hash + Eq + use<Self>;
 
-    /// Makes the entry cover more, so that fewer are needed.
+    /// Makes the entry cover more, such as a whole relation for one of its keys, so that more entries are repeats.
     fn widen(&mut self);
 }
 
 /// Adding an entry is a push. Repeats are dropped whenever the log has grown fourfold.
 pub(crate) struct Log<T> {
     pub(crate) entries: Vec<T>,
+    /// The length at which repeats are next dropped.
     room: usize,
     /// Past this many distinct entries, all are widened.
     most: usize,
 }
 
 impl<T: Entry> Log<T> {
-    /// One that takes a small part of `max_memory`.
+    /// A log that takes a small part of `max_memory`.
     pub(crate) fn new(max_memory: usize) -> Self {
         Self { entries: Vec::new(), room: FIRST_ROOM, most: FIRST_ROOM.max(max_memory / 32 / size_of::<T>()) }
     }

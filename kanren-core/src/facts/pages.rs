@@ -1,6 +1,7 @@
 //! A sparse array whose clones share all that neither has changed.
 //!
-//! It is a tree of fixed height: volumes of chapters of pages of rows. A million rows make four volumes.
+//! It is a tree of fixed height: volumes of chapters of pages of rows. Each holds 64 of the next. A write copies only
+//! the shared nodes on its way down.
 
 use std::sync::Arc;
 
@@ -69,6 +70,7 @@ impl<T: Clone> Pages<T> {
     }
 }
 
+/// The children of `node`, for writing. The node is made if it is blank, and copied if it is shared.
 fn unshared<T: ?Sized>(node: &mut Shared<[Shared<T>; FANOUT]>) -> &mut [Shared<T>; FANOUT] {
     Arc::make_mut(node.get_or_insert_with(|| Arc::new([const { None }; FANOUT])))
 }

@@ -1,4 +1,7 @@
-//! Reading a loaded record as a fact.
+//! Reading a loaded record as a fact, for `Db::load`.
+//!
+//! A term may have several *readings*: `[1]` is a row with one value, or the value of a column of lists. Exactly one
+//! reading must fit the relation's columns.
 
 use super::Fact;
 use super::column::refit;
@@ -32,6 +35,7 @@ impl Record<'_> {
         }
     }
 
+    /// Reads a list whose Rust type does not say what it is: a row, a map, or one value.
     fn list(&self, list: List<'_>) -> Result<Fact, Error> {
         let (items, columns) = (self.items(list), self.relation.site.variables);
         let is_map: bool = items.first().is_some_and(|first| matches!(first.view(), View::Tuple(_)))
@@ -48,8 +52,8 @@ impl Record<'_> {
         items.into()
     }
 
-    /// A column without a type would take every record that has the wrong fields or length, so there this reading counts
-    /// only if it `is_likely`.
+    /// The whole record as the value of a relation's only column. A column without a type would take every malformed
+    /// record that way, so there the reading counts only if it `is_likely`.
     fn as_one_value(&self, is_likely: bool) -> Option<Reading> {
         let counts: bool = matches!(self.relation.columns, [column] if column.is_some() || is_likely);
         counts.then(|| ("as the value of the one column", self.row(Box::new([self.term.clone()]))))
@@ -71,6 +75,7 @@ impl Record<'_> {
         read
     }
 
+    /// Reads each column by its name. `what` is "key" or "field", for the message.
     fn by_name<'t>(&self, what: &str, find: impl Fn(&str) -> Option<&'t Term>) -> Result<Fact, Error> {
         let value = |name: &&str| find(name).cloned().ok_or_else(|| self.unfit(&format!("has no {what} `{name}`")));
         self.row(self.relation.site.variables.iter().map(value).collect::<Result<_, _>>()?)

@@ -1,4 +1,6 @@
 //! A fact relation as a value that Rust code passes to a database.
+//!
+//! The value is a plain function. To learn which relation it is, `body_of` calls it and looks at the goal.
 
 use super::fact::fact;
 use crate::convert::Logic;
@@ -27,6 +29,7 @@ fn number(value: usize) -> Term {
     Repr::Int(value as i64).term()
 }
 
+/// Implements both traits for functions of the columns before the `;`, and then again with each further column.
 macro_rules! functions {
     ($($column:ident $at:literal),*; $($next:ident $next_at:literal $($later:tt)*)?) => {
         #[diagnostic::do_not_recommend]

@@ -1,4 +1,6 @@
 //! The rows of a table, and the order that they came in.
+//!
+//! Each change draws a *time* from a counter, for `version` and `demand`. A row's *stamp* is when it was added.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use crate::term::{Site, Term};
 
 /// The stamp of a row that holds no fact.
 pub(super) const VACANT: u64 = 0;
-/// The one chain of the index on no columns.
+/// The hash of the one chain of the index on no columns.
 pub(super) const EVERY_ROW: u32 = 0;
 
 /// Whether the fact from `site` is written in literals. The site of any other lists its Rust values as variables.
@@ -25,18 +27,18 @@ pub(super) struct Rows {
     /// Where each row was written. Loaded facts leave it blank, which takes no room.
     sites: Pages<Option<&'static Site>>,
     len: Row,
-    /// How many rows are program text.
+    /// How many rows are [written in literals](is_literal), which explanations may show.
     pub(super) literals: Row,
     /// The index on no columns, which has every row in one chain.
     pub(super) order: Index,
     /// When each row was added. All clones draw on one clock, so rows with the same stamp hold the same fact.
     pub(super) stamps: Pages<u64>,
-    /// It starts at a random time, so that no time of one relation is that of another which was built apart.
+    /// The counter starts at a random time, so that no time of one relation is that of another which was built apart.
     clock: Arc<AtomicU64>,
     /// The times of the latest change, and of the latest removal.
     pub(super) changed: u64,
     pub(super) removed: u64,
-    /// A stack of the rows that have been removed.
+    /// A stack of the numbers of removed rows, to be used again, and its height.
     vacant: Pages<Row>,
     vacancies: Row,
 }
@@ -107,6 +109,7 @@ impl Rows {
         self.len += 1;
         self.literals += Row::from(is_literal(site));
         self.terms.get_mut(row).clone_from_slice(terms);
+        // A write would make a page, so a blank is written only over the site of a removed row.
         if site.or(self.site(row)).is_some() {
             self.sites.get_mut(row)[0] = site;
         }

@@ -12,8 +12,9 @@ use crate::term::{Error, Site, Term};
 pub(super) struct Table {
     pub(super) rows: Rows,
     all_columns: Columns,
-    /// The index on all columns.
+    /// The index on all columns, which tells whether a fact is there.
     members: Index,
+    /// The other indexes, each made when a call first needs it.
     demanded: Demanded,
 }
 
@@ -44,6 +45,7 @@ impl Table {
     /// Removes what was found at `place`, if anything.
     pub(super) fn remove(&mut self, place: &RowPosition) {
         let Some(row) = place.row else { return };
+        // The time of the edit gives each chain a new version (see `version`).
         let now: u64 = self.rows.tick();
         let remove = |index: &mut Index, hash: u32| {
             index.remove(hash, row);
@@ -54,7 +56,7 @@ impl Table {
         self.rows.remove(row);
     }
 
-    /// What to look the walked `args` up by.
+    /// What to look the walked `args` up by: their ground columns, and ground parts if there is room for an index.
     #[inline(always)]
     pub(super) fn columns_for(&self, machine: &mut Machine, args: &[Word]) -> Columns {
         let columns: Columns = Columns::ground_in(machine, args);

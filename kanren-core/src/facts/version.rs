@@ -1,8 +1,10 @@
 //! Which facts a run's calls could match, and whether those are the same in another database.
 //!
-//! Each change to a relation draws a time from a clock that all its clones share. The *version* of some rows is a time at
-//! which they were just as they are now. So two databases that give the same version have the same rows, whatever their
-//! histories.
+//! Each change to a relation draws a time from a clock that all its clones share. The *version* of some rows is a time
+//! at which they were just as they are now. So two databases that give the same version have the same rows, whatever
+//! their histories.
+//!
+//! A run logs its calls in its `RunDb` once `tabling::lasting` or an explanation has asked for that.
 
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -32,7 +34,7 @@ fn mix(mut bits: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-/// A set of relations has a bit for each, which several may share.
+/// The bit of `relation` in a *set of relations*. It is a hash of the address, so several relations may share one.
 #[inline]
 pub(crate) fn bit_of(relation: &Body) -> u64 {
     1 << ((std::ptr::from_ref(relation).addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
@@ -44,7 +46,8 @@ impl FactCall {
         bit_of(self.relation)
     }
 
-    /// The error is a limit on time that passed while an index was being made.
+    /// The version of these rows in `db`, or zero if there are none. The error is a limit on time that passed while an
+    /// index was being made.
     #[inline]
     pub(crate) fn version(self, db: &Db, limits: &Limits) -> Result<u64, Error> {
         let Some(table) = db.table_of(self.relation) else { return Ok(0) };
@@ -68,12 +71,13 @@ impl Entry for FactCall {
     }
 }
 
-/// The calls that a run has made lately.
+/// The calls that a run has made since they were last taken.
 pub(super) struct Calls {
     pub(super) log: Log<FactCall>,
     detail: Detail,
 }
 
+/// How much of a call is logged: nothing, its relation, or also the hash of its ground arguments.
 #[derive(Clone, Copy, PartialEq)]
 enum Detail {
     Nothing,
@@ -101,7 +105,7 @@ impl Calls {
 }
 
 impl Machine {
-    /// Gives `take` each fact relation that has been called since the last time. Before the first, none is noted.
+    /// Gives `take` each fact relation that has been called since calls were last taken. The first use starts the log.
     pub(crate) fn take_facts_read(&mut self, mut take: impl FnMut(&'static Body)) {
         self.take_calls(Detail::Relations, |call| take(call.relation));
     }
@@ -111,7 +115,7 @@ impl Machine {
         self.take_calls(Detail::Keys, take);
     }
 
-    /// Notes that all of `relation` has been read, if anyone asks.
+    /// Notes that all of `relation` has been read, if the log has been started.
     pub(crate) fn note_facts_read(&mut self, relation: &'static Body) {
         if let Some(RunDb { calls: Some(calls), .. }) = self.extensions.get() {
             calls.log.push(FactCall { relation, columns: Columns::NONE, hash: 0 });
@@ -123,6 +127,7 @@ impl Machine {
         self.take_calls(Detail::Nothing, drop);
     }
 
+    /// Empties the log into `take`, and has later calls logged in this `detail`.
     #[inline]
     fn take_calls(&mut self, detail: Detail, take: impl FnMut(FactCall)) {
         let max_memory: usize = self.clock.limits.max_memory;
@@ -134,8 +139,8 @@ impl Machine {
     }
 }
 
-/// A database's place in a *line* of updates. Of the clones of one database, the first to change goes on with its line, and
-/// each other starts a new one. Lines tell a database that has moved on from another that is in use beside it.
+/// A database's place in a *line* of updates. Of the clones of one database, the first to change goes on with its line,
+/// and each other starts a new one. Lines tell a database that has moved on from another that is in use beside it.
 #[derive(Clone, Default)]
 pub(super) struct Lineage {
     /// The number of the line's latest update.
@@ -144,6 +149,7 @@ pub(super) struct Lineage {
 }
 
 impl Lineage {
+    /// Counts an update. If a clone has made that update of the line already, this database starts a new line.
     #[inline]
     pub(super) fn advance(&mut self) {
         self.update += 1;
@@ -194,7 +200,7 @@ impl DbState {
         self.contents.strong_count() > 0
     }
 
-    /// Whether `db` is later on its line.
+    /// Whether `db` is a later state on the same line.
     pub(crate) fn is_before(&self, db: &Db) -> bool {
         let Place { line, update } = db.place();
         self.place.line == line && self.place.update < update

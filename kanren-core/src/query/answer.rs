@@ -52,8 +52,8 @@ impl Hash for Answer {
     }
 }
 
-/// The term of an answer without constraints. Any other is the error [`Unbound`](ErrorKind::Unbound), since the term alone
-/// would say more than was proved; [`into_term`](Answer::into_term) asks for that.
+/// The term of an answer without constraints. Any other is the error [`Unbound`](ErrorKind::Unbound), since the term
+/// alone would say more than was proved; [`into_term`](Answer::into_term) asks for that.
 impl ToTerm for Answer {
     type Kind = Any;
 

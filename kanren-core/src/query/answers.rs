@@ -1,4 +1,6 @@
-//! The iterator over a query's answers.
+//! The iterator over a query's answers. It starts a run at the first `next`, and converts each answer to `T`.
+//!
+//! An error of the search ends the run. An error in converting one answer does not: the next answer can still be had.
 
 use std::fmt;
 use std::iter::FusedIterator;
@@ -11,9 +13,10 @@ use crate::term::Error;
 /// The answers of one run of a [`Query`](crate::Query), found as they are asked for.
 #[must_use = "iterators are lazy"]
 pub struct Answers<T> {
+    /// A copy of the query's, whose `at_most` counts down.
     request: Request,
     conversion: Conversion<T>,
-    /// Whether the reader wants every answer and keeps them all.
+    /// Whether the caller is `to_vec`, which keeps every answer. The answers then count toward the memory limit.
     is_collecting: bool,
     collected_bytes: usize,
     state: State,
@@ -28,6 +31,7 @@ enum State {
 }
 
 impl State {
+    /// `wants_all` says that every answer will be asked for, so the search may run far ahead.
     fn start(request: &Request, wants_all: bool) -> Self {
         #[cfg(feature = "parallel")]
         if request.parallel {
@@ -38,6 +42,7 @@ impl State {
 
     fn next(&mut self, request: &Request) -> Result<Option<Values>, Error> {
         match self {
+            // Repeats are found by comparing reified answers, so a distinct query cannot use `Values::Atoms`.
             Self::Sequential(run) if request.is_distinct => Ok(run.next()?.map(Values::Reified)),
             Self::Sequential(run) => run.next_values(request.site.variables.len()),
             #[cfg(feature = "parallel")]
@@ -57,7 +62,7 @@ impl<T> Iterator for Answers<T> {
     type Item = Result<T, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // The run is put back only after an answer, so an error or a panic in users' code ends it.
+        // The run is put back only after an answer, so an error or a panic in the search ends it.
         let mut run = match std::mem::replace(&mut self.state, State::Ended) {
             _ if self.request.at_most == Some(0) => return None,
             State::Unstarted => State::start(&self.request, self.is_collecting && self.request.at_most.is_none()),

@@ -1,4 +1,6 @@
 //! An answer on its way from the heap to the type that the query asks for.
+//!
+//! `run!` writes the conversion: `answer` or `proof` without types, and else `get` or `untyped` for each variable.
 
 use super::Answer;
 use crate::constraints::{Constraint, Reified};
@@ -15,13 +17,14 @@ pub struct Columns {
 }
 
 pub(super) enum Values {
+    /// Any answer: the term, a tuple if there are several variables, with its constraints.
     Reified(Reified),
     /// One small atom for each variable. Queries over data give such answers by the million.
     Atoms([Word; MAX_ATOMS]),
 }
 
 impl Values {
-    /// The `answer` of a query with `count` variables, if it is flat.
+    /// The `answer` of a query with `count` variables, if each value is an atom that fits in a word.
     #[inline]
     pub(super) fn atoms(heap: &Heap, answer: Word, count: usize) -> Option<Self> {
         let words = if count == 1 { std::slice::from_ref(&answer) } else { heap.all_fields(answer) };
@@ -59,6 +62,7 @@ impl Columns {
         self.answer()
     }
 
+    /// Fails if the answer rests on a call that still waits.
     #[inline(always)]
     pub(super) fn check_proved(&self) -> Result<(), Error> {
         match &self.values {
@@ -84,6 +88,7 @@ impl Columns {
     /// The value of one of the query's variables.
     #[inline(always)]
     pub fn get<T>(&self, at: usize, from_term: impl FnOnce(&Term) -> Result<T, Error>) -> Result<T, Error> {
+        // Once for each answer is enough.
         if at == 0 {
             self.check_proved()?;
         }
@@ -98,6 +103,7 @@ impl Columns {
         from_term(term).map_err(|error| self.blame(at, error))
     }
 
+    /// Adds to a conversion's `error` the variable that it is about.
     #[cold]
     fn blame(&self, at: usize, mut error: Error) -> Error {
         let name: &str = self.site.variables[at];

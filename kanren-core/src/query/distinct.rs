@@ -7,7 +7,7 @@ use crate::term::{Error, SeededMap};
 
 pub(super) struct Seen {
     answers: SeededMap<Answer, ()>,
-    /// Whether the reader gets only the terms, so that constraints do not tell answers apart.
+    /// Whether the caller gets only the terms, so that constraints do not tell answers apart.
     is_typed: bool,
     bytes: usize,
 }
@@ -23,7 +23,7 @@ impl Seen {
     /// Adds `answer`, and says whether it is new. The set may take as much memory as the run.
     pub(super) fn insert(&mut self, answer: &Reified, limits: &Limits) -> Result<bool, Error> {
         let mut key: Reified = answer.clone();
-        // One that rests on a waiting call is an error, and must not stand for the same term with a proof.
+        // An answer that rests on a waiting call is an error, and must not stand for the same term with a proof.
         if self.is_typed && !key.is_provisional() {
             key.constraints = Vec::new();
         }

@@ -1,4 +1,6 @@
 //! Queries: a goal, the options to run it with, and its answers.
+//!
+//! The methods here only fill in a `Request`. `Answers` starts a `Run` of that, and converts what the run finds.
 
 mod answer;
 mod answers;
@@ -48,6 +50,7 @@ pub struct Query<T = Answer> {
 type Conversion<T> = fn(Columns) -> Result<T, Error>;
 
 /// The query that `run!` stands for. The goal's first arguments are the variables that `site` names.
+/// `needs_proof` says that the answers cannot show constraints: the query has types, or no variables.
 pub fn query<T>(
     site: &'static Site,
     at_most: Option<usize>,
@@ -91,8 +94,8 @@ impl<T> Query<T> {
     /// ```
     ///
     /// # Errors
-    /// Any error that comes before the first answer, and [`Unbound`](crate::ErrorKind::Unbound) if that answer rests on a
-    /// call that still waits or on integer constraints that are not known to have a solution.
+    /// Any error that comes before the first answer, and [`Unbound`](crate::ErrorKind::Unbound) if that answer rests on
+    /// a call that still waits or on integer constraints that are not known to have a solution.
     pub fn exists(&self) -> Result<bool, Error> {
         let request: Request = Request { needs_proof: true, ..self.request.clone() };
         Ok(Answers::new(request, |columns| columns.check_proved(), false).next().transpose()?.is_some())
@@ -100,8 +103,8 @@ impl<T> Query<T> {
 
     /// Leaves out each answer that the run has given before. The `n` of `run!(n, ..)` counts those that are left.
     ///
-    /// Answers are compared as [`Answer`]s are, and typed ones by their terms. The run keeps them all, which counts toward
-    /// [`max_memory`](Self::max_memory).
+    /// Answers are compared as [`Answer`]s are, and typed ones by their terms. The run keeps them all, which counts
+    /// toward [`max_memory`](Self::max_memory).
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -120,8 +123,8 @@ impl<T> Query<T> {
         self
     }
 
-    /// Gives `value` to each `#[context]` binding of type `&C`, in every relation that the query reaches. A query holds one
-    /// context for each type, so this replaces an earlier one.
+    /// Gives `value` to each `#[context]` binding of type `&C`, in every relation that the query reaches. A query holds
+    /// one context for each type, so this replaces an earlier one.
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -154,8 +157,8 @@ impl<T> Query<T> {
     /// order, and the search is complete unless it is also [`depth_first`](Self::depth_first).
     ///
     /// The other threads run a bounded way ahead of the reader, and stop when the iterator is dropped. The limits hold
-    /// for all of them together. Each has its own copy of the live terms and its own tables. What is under one `conda!`,
-    /// `condu!`, `onceo!`, `not!`, `findall!` or optimisation stays on one thread.
+    /// for all of them together. Each has its own copy of the live terms and its own tables. What is under one
+    /// `conda!`, `condu!`, `onceo!`, `not!`, `findall!` or optimisation stays on one thread.
     ///
     /// ```
     /// use kanren_core::prelude::*;
@@ -179,8 +182,8 @@ impl<T> Query<T> {
 
     /// Stops each run with [`StepLimit`](crate::ErrorKind::StepLimit) after this many steps.
     ///
-    /// A step is about one call, one return or one alternative; work on large terms counts too. The count does not depend
-    /// on the machine, but may change in a release.
+    /// A step is about one call, one return or one alternative; work on large terms counts too. The count does not
+    /// depend on the machine, but may change in a release.
     pub fn max_steps(mut self, steps: u64) -> Self {
         self.request.limits.max_steps = steps;
         self
@@ -189,8 +192,8 @@ impl<T> Query<T> {
     /// Stops each run with [`MemoryLimit`](crate::ErrorKind::MemoryLimit) when it needs more than about this much. The
     /// default is 1 GiB, and more than 24 GiB counts as that.
     ///
-    /// Live data may take seven eighths of it. Past half, more and more time goes to collecting garbage. The answers that
-    /// [`to_vec`](Self::to_vec) holds count too, on their own.
+    /// Live data may take seven eighths of it. Past half, more and more time goes to collecting garbage. The answers
+    /// that [`to_vec`](Self::to_vec) holds count too, on their own.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.request.limits.max_memory = bytes;
         self

@@ -22,6 +22,7 @@ pub(crate) enum Strategy {
 }
 
 impl Strategy {
+    /// What kept tables know the strategy by.
     fn number(self) -> u8 {
         match self {
             Self::Interleaved => 0,
@@ -39,7 +40,7 @@ pub(crate) struct Request {
     pub(crate) goal: Goal,
     pub(crate) at_most: Option<usize>,
     pub(crate) is_distinct: bool,
-    /// This and the tables have a count of their own, so that a run leaves alone the one that all threads share.
+    /// `Db` and `Tables` are `Arc`s inside. The second `Arc` spares each run a write to a count that all threads share.
     pub(crate) db: Option<Arc<Db>>,
     pub(crate) tables: Option<Arc<Tables>>,
     pub(crate) contexts: Contexts,
@@ -50,7 +51,7 @@ pub(crate) struct Request {
     pub(crate) tuning: Tuning,
     /// Whether an answer must hold for sure, since it cannot show what it rests on.
     pub(crate) needs_proof: bool,
-    /// The only answer that counts, in a question about one.
+    /// Set by explanations that ask about one answer. The run then gives no other.
     pub(crate) wanted: Option<Wanted>,
     /// Whether an explanation may show facts that are not program text.
     pub(crate) shows_data: bool,
@@ -64,6 +65,7 @@ pub(crate) struct Wanted {
 }
 
 impl Wanted {
+    /// Makes the query's `answer` unify with the term: now, or else in a frame that runs after the goal.
     #[cold]
     fn impose(&self, search: &mut Search, answer: Word) {
         let Some(term) = search.machine.import(&self.term) else { return };
@@ -99,10 +101,12 @@ impl Request {
     }
 }
 
+/// A search that has been started, on one thread.
 pub(crate) struct Run {
     pub(crate) search: Box<Search>,
+    /// Where the search goes on: the goal at first, and after an answer, `Step::Fail`.
     pub(crate) next_step: Step,
-    /// For [`is_new`](Self::is_new).
+    /// The answers so far, if the query is distinct.
     seen: Option<Box<Seen>>,
 }
 
@@ -110,7 +114,7 @@ impl Run {
     /// `wants_all` says that every answer will be asked for.
     pub(crate) fn start(request: &Request, wants_all: bool) -> Self {
         Self::start_with(request, wants_all, |search| {
-            // Not for explanations, which have to see tables being filled, and may leave goals out of them.
+            // Explanations, by `start_with`, get no kept tables: they must see tables filled, and may omit goals.
             if let Some(tables) = &request.tables {
                 tables.install(&mut search.machine, request.db.as_ref(), request.strategy.number());
             }
@@ -164,7 +168,7 @@ impl Run {
         Ok(None)
     }
 
-    /// Whether `answer` is to be given, which a repeat is not if the query is distinct.
+    /// `false` if the query is distinct and has given `answer` before. A distinct query remembers the answer.
     pub(crate) fn is_new(&mut self, answer: &Reified) -> Result<bool, Error> {
         self.seen.as_mut().map_or(Ok(true), |seen| seen.insert(answer, &self.search.machine.clock.limits))
     }
@@ -173,7 +177,7 @@ impl Run {
     pub(super) fn next_values(&mut self, count: usize) -> Result<Option<Values>, Error> {
         let Some(answer) = self.next_word()? else { return Ok(None) };
         let machine = &self.search.machine;
-        // What is left open may show even in an answer without variables.
+        // An open constraint in the store, such as a waiting call, may show even in a ground answer.
         if let Some(values) = Values::atoms(machine, answer, count)
             && (!machine.has_loose_ends() || machine.open_links().next().is_none())
         {
@@ -182,6 +186,7 @@ impl Run {
         Ok(Some(Values::Reified(self.reified(answer)?)))
     }
 
+    /// Runs on to the next answer, which is still in the heap. The end is an error if an undefined answer was left out.
     fn next_word(&mut self) -> Result<Option<Word>, Error> {
         self.search.machine.clock.limits.check_time().map_err(|error| self.search.locate(error))?;
         match self.search.run(std::mem::replace(&mut self.next_step, Step::Fail)) {
@@ -191,6 +196,7 @@ impl Run {
         }
     }
 
+    /// Copies the current branch's `answer` out of the heap, with its constraints.
     pub(crate) fn reified(&mut self, answer: Word) -> Result<Reified, Error> {
         let machine = &mut self.search.machine;
         let copied = Reified::take_answer(machine, answer)
@@ -199,7 +205,7 @@ impl Run {
     }
 }
 
-/// The last frame of a query.
+/// The last frame of a query: reifies the answer if the branch has used its constraint store, and reports it.
 fn finish<const NEEDS_PROOF: bool>(search: &mut Search) -> Step {
     if !search.machine.has_loose_ends() {
         return report(search);

@@ -1,15 +1,16 @@
-//! A bound on the memory that stored data can make the process keep for good.
+//! The *allowance*: a bound on the memory that stored data can make the process keep for good.
 //!
 //! Constructors and the formulas of integer constraints are constants of the program, and are never freed. Those that
 //! are read from stored data have to be kept likewise, once each.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+/// The bytes of the allowance that are left.
 static LEFT: AtomicUsize = AtomicUsize::new(32 << 20);
 
-/// Whether a reading of one input may keep what is new in it.
+/// Whether a reading of one input may keep the input's new constructors and formulas. `read` reads such input twice.
 pub(super) enum Budget {
-    /// Not yet. What it has met so far would take this many bytes.
+    /// Not yet. The new ones so far would take this many bytes.
     Counting(usize),
     /// Yes: the input is valid, and has had its share of the allowance.
     Paid,

@@ -1,7 +1,9 @@
 //! Version 1 of the stored form.
 //!
-//! Binary formats know fields and variants by their position, so nothing here may be reordered or renamed. A new variant
-//! goes at the end of its enum.
+//! Binary formats know fields and variants by their position, so nothing here may be reordered or renamed. A new
+//! variant goes at the end of its enum.
+//!
+//! These types only mirror terms and constraints for `serde`. The module `read` checks that stored values make sense.
 
 use std::borrow::Cow;
 
@@ -10,6 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::fd::parts::Relation;
 
+/// Is written as [`VERSION`], and refuses to be read from any other number.
 pub(super) struct Version;
 
 const VERSION: u32 = 1;
@@ -67,6 +70,7 @@ pub(super) type Nodes<'a> = Vec<Node<'a>>;
 pub(super) enum Node<'a> {
     /// Numbered in order of appearance.
     Var(usize),
+    /// The `_` of a `!=` constraint.
     Wildcard,
     Int(i64),
     /// In decimal: an integer that a reader of JSON might round.
@@ -77,12 +81,12 @@ pub(super) enum Node<'a> {
     Char(char),
     String(Cow<'a, str>),
     Symbol(Cow<'a, str>),
-    /// Of this many items.
+    /// A list of the terms before this node, this many.
     List(usize),
-    /// Of this many items, and then a tail.
+    /// A list of this many items, and then one more term for its tail.
     ListWithTail(usize),
     Tuple(usize),
-    /// Of the constructor at this position.
+    /// A struct or variant, whose constructor has this position in `constructors`.
     Data(usize),
 }
 
@@ -94,22 +98,24 @@ pub(super) enum StoredConstraint<'a> {
     Number(Nodes<'a>),
     String(Nodes<'a>),
     Absent(Nodes<'a>, Nodes<'a>),
-    /// With its operands.
+    /// A rule and its *operands*: the variables and integers that it constrains.
     Integer(StoredRule, Vec<Nodes<'a>>),
-    /// A map and its entries.
+    /// `featureo`: a map, and entries that it must have.
     Feature(Nodes<'a>, Nodes<'a>),
-    /// The name of a relation, and the arguments.
+    /// A call that still waits: the name of the relation, and the arguments.
     Waiting(Cow<'a, str>, Vec<Nodes<'a>>),
     IsInteger(Nodes<'a>),
+    /// A variable, and the name of its finite type as Rust writes it, without module paths.
     Typed(Nodes<'a>, Cow<'a, str>),
 }
 
-/// An integer constraint, whose operands go by their positions.
+/// An integer constraint without its operands. An operand's position in its list gives its role, as in `fd::Rule`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Rule", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum StoredRule {
-    /// The first and last value of each range, where it has one.
+    /// The one operand is in one of these inclusive ranges. `None` is an open end.
     In(Vec<(Option<Wide>, Option<Wide>)>),
+    /// The sum has a coefficient for each operand.
     Linear(#[serde(with = "StoredRelation")] Relation, StoredSum),
     Formula(Vec<FormulaNode>),
     Distinct,
@@ -136,10 +142,17 @@ pub(super) struct StoredSum {
     pub(super) constant: Wide,
 }
 
-/// A formula is in postfix order too. `Compare`, `And` and `Or` make a condition, and the other operations a factor.
+/// A formula is in postfix order too. Each node takes its parts from those before it, and makes one of these:
+///
+/// - a *factor*: an operand, or an operation such as `Abs` or `Multiply` on one or two sums;
+/// - a *sum*: factors times coefficients, plus a constant;
+/// - a *condition*, which is true or false. The whole formula is one.
+///
+/// So `abs(x) - 3 <= 0` is `Operand(0), Sum([1], 0), Abs, Sum([1], -3), Compare(AtMost)`.
 #[derive(Clone, Serialize, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum FormulaNode {
+    /// The operand at this position in the constraint's list.
     Operand(usize),
     Abs,
     Square,
@@ -148,15 +161,17 @@ pub(super) enum FormulaNode {
     Remainder,
     Min,
     Max,
-    /// Of a factor for each coefficient.
+    /// Takes a factor for each coefficient.
     Sum(StoredSum),
+    /// Takes a sum, and compares it with zero.
     Compare(#[serde(with = "StoredRelation")] Relation),
+    /// Takes this many conditions, as does `Or`.
     And(usize),
     Or(usize),
     Power,
 }
 
-/// An integer in decimal, since not every format has 128 bits.
+/// An integer in decimal, since not every format has 128 bits. `i128::MIN` is refused, since negating it overflows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Wide(pub(super) i128);
 

@@ -1,4 +1,4 @@
-//! Integer constraints, to the stored form and back.
+//! Integer constraints, to the stored form and back. `format::FormulaNode` explains factors, sums and conditions.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex};
@@ -15,9 +15,10 @@ const MAX_DEPTH: usize = 256;
 /// What a node or a coefficient takes, in the formula and in the table of known ones.
 const NODE_BYTES: usize = 192;
 
+/// The formulas that have been read. A rule holds its formula for `'static`, so each is leaked, but only once.
 static KNOWN: LazyLock<Mutex<HashMap<Vec<FormulaNode>, &'static Formula>>> = LazyLock::new(Mutex::default);
 
-/// The error is a formula that could not be read again.
+/// Fails for a formula that is too deep to be read again.
 pub(super) fn write(rule: &Rule) -> Checked<StoredRule> {
     let end = |value: i128| (value.abs() != INFINITY).then_some(Wide(value));
     Ok(match rule {
@@ -104,7 +105,7 @@ fn read_ranges(stored: &[(Option<Wide>, Option<Wide>)]) -> Checked<Ranges> {
     Ok(parts.into_iter().collect())
 }
 
-/// For a new formula that may not be kept yet, this gives a stand-in.
+/// The formula that `nodes` make, which is kept in [`KNOWN`]. If `budget` forbids that yet, gives an empty stand-in.
 fn known_formula(nodes: &[FormulaNode], budget: &mut Budget) -> Checked<&'static Formula> {
     let mut known = lock(&KNOWN);
     if let Some(formula) = known.get(nodes) {
@@ -125,7 +126,7 @@ enum Kind {
     Condition,
 }
 
-/// Comes before building, so that bad input leaves nothing behind.
+/// Checks that `nodes` make one condition. Building leaks memory, so bad input must be refused before that.
 fn check_formula(nodes: &[FormulaNode]) -> Checked<()> {
     use FormulaNode as N;
     // The kind and the depth of each part that no node has taken yet.
@@ -194,6 +195,7 @@ impl StoredSum {
         Self { coefficients: coefficients.map(|value| Wide(value.into())).collect(), constant: Wide(constant) }
     }
 
+    /// The coefficients as the solver holds them.
     fn narrowed(&self) -> Checked<Vec<i64>> {
         let narrow =
             |&Wide(value)| i64::try_from(value).map_err(|_| format!("the coefficient {value} is not an `i64`"));

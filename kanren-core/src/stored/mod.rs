@@ -1,4 +1,8 @@
 //! Terms and answers through `serde`, in the format that `docs/stored-terms.md` describes.
+//!
+//! `format` has the types that `serde` sees. `write` makes them and `read` checks them, both through `integers`.
+//! Writing changes no state. Reading may add to the process's tables of constructors and formulas, which are never
+//! freed, so `allowance` limits the memory that all readings together may add.
 
 mod allowance;
 mod format;
@@ -23,7 +27,7 @@ impl<T> Serialize for Term<T> {
     }
 }
 
-/// The static type is not checked, as it is not by [`Term::cast`].
+/// The static type is not checked, just as [`Term::cast`] does not check it.
 impl<'de, T> Deserialize<'de> for Term<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let term = read::term(&Deserialize::deserialize(deserializer)?);

@@ -1,7 +1,7 @@
 //! From the stored form, which may have come from anywhere, to terms and answers.
 //!
-//! New constructors and formulas are kept for good, so input that has any is read twice. The first reading keeps nothing: it
-//! checks the input, and adds up what the second will keep.
+//! New constructors and formulas are kept for good, so input that has any is read twice. The first reading keeps
+//! nothing: it checks the input, and adds up what the second will keep.
 
 use super::allowance::Budget;
 use super::format::{Node, StoredAnswer, StoredConstraint, StoredConstructor, StoredRule, StoredTerm};
@@ -11,7 +11,7 @@ use crate::fd::Residual;
 use crate::query::Answer;
 use crate::term::{Constructor, Identity, Repr, Term, View};
 
-/// What a constructor takes beside its names. With the allowance, it leaves most ids to the program's own types.
+/// What a constructor takes beside its names. At this price the allowance runs out long before constructor ids do.
 const CONSTRUCTOR_BYTES: usize = 320;
 
 pub(super) fn term(stored: &StoredTerm<'_>) -> Checked<Term> {
@@ -34,19 +34,21 @@ fn read_each<S, T>(what: &str, items: &[S], mut read: impl FnMut(&S) -> Checked<
 
 struct Reader {
     constructors: Vec<Listed>,
+    /// By their stored numbers.
     variables: Vec<Term>,
     budget: Budget,
 }
 
 /// An entry of the input's list of constructors.
 enum Listed {
-    /// With the position in its layout of each stored field, if the order differs.
+    /// One that the process has, and where its terms hold each stored field. `None` if that is the stored order.
     Kept(&'static Constructor, Option<Box<[u8]>>),
     /// One that is new, in the first reading. A tuple of this arity stands in for its terms.
     New(usize),
 }
 
 impl Reader {
+    /// Runs `read`, and again if the first reading met anything new and the allowance covers that.
     fn read<T>(constructors: &[StoredConstructor<'_>], read: impl Fn(&mut Self) -> Checked<T>) -> Checked<T> {
         let mut first = Self::new(constructors, Budget::Counting(0))?;
         let value: T = read(&mut first)?;
@@ -87,7 +89,7 @@ impl Reader {
             StoredConstraint::Typed(variable, name) => {
                 Constraint::Typed(self.variable(variable)?, DeclaredType::stored(name))
             }
-            // It is printed as it is, like a constructor's name.
+            // The name is printed as it is, like a constructor's name.
             StoredConstraint::Waiting(name, _) if !is_name(name) => return Err(is_not(name, "a Rust name")),
             StoredConstraint::Waiting(name, args) => {
                 Constraint::Waiting(WaitingCall::stored(name, read_each("argument", args, |arg| self.term(arg))?))
@@ -152,6 +154,7 @@ impl Reader {
         })
     }
 
+    /// The variable with this stored `number`, which is made when it first appears.
     fn numbered(&mut self, number: usize) -> Checked<Term> {
         let next = self.variables.len();
         if number == next {
@@ -161,6 +164,7 @@ impl Reader {
     }
 }
 
+/// Pops the last `count` terms, and gives them in order.
 fn take(stack: &mut Vec<Term>, count: usize) -> Checked<impl Iterator<Item = Term>> {
     let len = stack.len();
     let start =

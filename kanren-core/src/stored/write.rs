@@ -26,14 +26,16 @@ pub(super) fn answer(answer: &Answer) -> Checked<StoredAnswer<'_>> {
     Ok(StoredAnswer { version: Version, constructors: writer.constructors()?, term, constraints })
 }
 
-/// All that one writer writes agree on their variables and constructors.
+/// Numbers the variables and the constructors across all the terms of one stored value.
 #[derive(Default)]
 struct Writer {
     namer: Namer,
     constructors: Vec<&'static Constructor>,
+    /// By a constructor's id, its position in `constructors`.
     positions: FxHashMap<u32, usize>,
 }
 
+/// What is still to be written: a whole term, or the node that follows a term's parts.
 enum Owed<'a> {
     Term(&'a Term),
     Node(Node<'a>),
@@ -107,7 +109,7 @@ impl Writer {
         }
     }
 
-    /// The position of `constructor` in the list, and the entry there, whose order of fields all its terms are written in.
+    /// The position of `constructor` in the list, and the entry there. The entry gives the order of stored fields.
     fn enter(&mut self, constructor: &'static Constructor) -> (usize, &'static Constructor) {
         let position: usize = *self.positions.entry(constructor.id).or_insert_with(|| {
             self.constructors.push(constructor.as_declared());

@@ -16,30 +16,32 @@ use super::table::{Open, TableId, push_sparingly};
 use crate::machine::Machine;
 use crate::term::{Error, ErrorKind};
 
-/// What a table's place in an agenda is taken to weigh.
+/// The memory that is counted for each member.
 const MEMBER_BYTES: usize = 48;
+/// How many visits come before the first [review](RunTables::review).
 const FIRST_REVIEW: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Agenda {
     /// A table stays at the front for the length of its time slice.
     queue: VecDeque<Member>,
-    /// Each with the member whose callee it was found to be. The root has itself.
+    /// Each member with its *adopter*: the member whose call brought it in. The root is its own.
     members: FxHashMap<TableId, TableId>,
-    /// How often the agenda has been started again.
+    /// How often a review has started the agenda again. A [`Sleeper`] of an earlier generation is ignored.
     generation: u32,
+    /// How many members have been visited, and the count at which the next review is due.
     visits: u64,
     next_review: u64,
     /// [`RunTables::completed_early`] when this generation started.
     completed_early: u64,
-    /// The search for components, once the agenda has met a provisional table (see `completion`).
+    /// The search for components, once a member has answers that may not hold (see `completion`).
     components: Option<Box<Components>>,
 }
 
 #[derive(Clone, Copy)]
 struct Member {
     table: TableId,
-    /// How many of its callees have been made members.
+    /// How many of the table's callees have been made members.
     adopted: u32,
 }
 
@@ -54,6 +56,7 @@ pub(super) struct Sleeper {
 pub(super) enum Obstacle {
     /// A limit has been raised.
     Limit,
+    /// A member's producer has met this error.
     Failure(Error),
     /// This member's producer, or one that it depends on, is itself waiting for this round of solving to end.
     Cycle(TableId),
@@ -68,6 +71,7 @@ impl Agenda {
 }
 
 impl RunTables {
+    /// The agenda of the unfinished `root`, which is made on first use.
     fn agenda(&mut self, root: TableId) -> &mut Agenda {
         let completed_early = self.completed_early;
         if self.open(root).agenda.is_none() {
@@ -86,7 +90,7 @@ impl RunTables {
         self.tables[root].open.as_ref()?.agenda.as_ref()?.members.get(&member).copied().filter(|_| member != root)
     }
 
-    /// Whether the agenda that is running has met a provisional table, or is over.
+    /// Whether the innermost round's agenda completes tables one component at a time, or has finished.
     pub(super) fn tracks_components(&self) -> bool {
         let root: Option<&Open> = self.solvings.last().and_then(|solving| self.tables[solving.root].open.as_deref());
         root.is_none_or(|open| open.agenda.as_ref().is_some_and(|agenda| agenda.components.is_some()))
@@ -100,7 +104,7 @@ impl RunTables {
     }
 
     /// Looks at the next member of the unfinished `root`'s agenda, and gives that table if it has work. With the queue
-    /// empty, goes on to completion. A caller that `may_delay` hears of a cycle as soon as one is known.
+    /// empty, goes on to completion. A caller that `may_delay`, being under `not!`, hears of any known cycle.
     pub(super) fn visit_next(
         &mut self,
         machine: &mut Machine,
@@ -192,6 +196,7 @@ impl RunTables {
         }
     }
 
+    /// The error for a cycle through a soft cut that cannot be delayed.
     #[cold]
     pub(super) fn cycle_error(&self, root: TableId) -> Error {
         let site = &self.tables[root].relation.site;

@@ -1,10 +1,10 @@
-//! A table that keeps one answer for each *key*: the values of the parameters that are neither its cost nor kept.
-//! A table that joins is the same, but a new value beats the old one by changing their join, which then takes its place.
+//! A table that keeps one answer for each *key*: the values of the parameters that are neither its cost nor in `keep`.
+//! Under `join = …` there is no better cost. A new value wins if it changes the join, and the join becomes the cost.
 //!
-//! The answer that leads for a key may still be beaten, so it is not among the table's answers at once. It is *released*
-//! to the recursion when nothing else is left to do (see `completion`), and in the end the leaders replace all that
-//! were. The store frees nothing, so until then a leader stays in the heap, where the collector frees it if it is
-//! beaten.
+//! The *leader* of a key, its best answer so far, may still be beaten, so it is not among the table's answers at once.
+//! It is *released* to the recursion when nothing else is left to do (see `completion`). In the end the final leaders
+//! replace all the released answers. The `Store` frees nothing, so until its release a leader stays in the heap, where
+//! the collector frees it if it is beaten.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
@@ -22,7 +22,7 @@ use crate::term::{Error, ErrorKind, Seed, Term};
 pub struct Criterion {
     /// How a better cost compares with a worse.
     pub better: Ordering,
-    /// If costs are joined, and not compared.
+    /// The function of `with = …`, if costs are joined and not compared.
     pub join: Option<Join>,
     /// The position of the cost among the parameters.
     pub cost: usize,
@@ -49,17 +49,19 @@ impl Criterion {
 
 /// Which leader is released first: the least.
 ///
-/// By cost alone this would be Dijkstra's algorithm, which takes exponential time once a longer way can be better. So no
-/// key has a further release while one with fewer waits. Each round is then at least a pass of Bellman and Ford's.
+/// By cost alone this would be Dijkstra's algorithm, which takes exponential time once a longer way can be better. So
+/// no key has a further release while one with fewer waits. Each round is then at least a pass of Bellman and Ford's.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Priority {
+    /// How often the key has been released.
     releases: u32,
+    /// Less for a better cost.
     rank: i64,
 }
 
 pub(super) struct Best {
     criterion: &'static Criterion,
-    /// Whether its own producer has called it.
+    /// Whether the table's own producer has called the table.
     pub(super) calls_itself: bool,
     /// The producer's tuple of arguments, and the list of the variables that make the key.
     arguments: Word,
@@ -69,8 +71,10 @@ pub(super) struct Best {
     /// How many cells a key takes, and how many with its answer after it.
     key_width: usize,
     stride: usize,
+    /// For each leader, `stride` cells: its key and then its answer.
     cells: Vec<Word>,
     leaders: Vec<Leader>,
+    /// The numbers of the leaders, by the hash of their keys.
     index: HashTable<u32>,
     seed: Seed,
     /// The leaders that have not been released. An entry is out of date if its leader has had a release since.
@@ -81,6 +85,7 @@ struct Leader {
     /// A word of the heap that is marked ground.
     cost: Word,
     priority: Priority,
+    /// Whether the leader has yet to be released.
     is_waiting: bool,
     /// Whether its answer is still ground words of the heap, and not cells of the store.
     is_in_heap: bool,
@@ -115,8 +120,8 @@ impl Best {
         (self.arguments, self.key_variables) = (arguments, machine.list(&key, Word::NIL));
     }
 
-    /// Takes the answer that the list `variables` now stands for, if it is the best for its key. `row` is room to work in.
-    /// Gives how much more memory it takes, or `None` after raising an error.
+    /// Takes the answer that the list `variables` now stands for, if it is the best for its key. `row` is room to work
+    /// in. Gives how many bytes the table has grown by, or `None` after raising an error.
     #[inline(never)]
     pub(super) fn offer(
         &mut self,
@@ -154,6 +159,7 @@ impl Best {
         let cost: Word = store.resolve(machine, cost)?;
         let before: usize = self.bytes();
         let at: usize = found.map_or(self.leaders.len(), |at| at as usize);
+        // `!rank` reverses the order, and cannot overflow.
         let mut priority =
             Priority { releases: 0, rank: if self.criterion.better == Ordering::Less { rank } else { !rank } };
         if found.is_none() {
@@ -205,6 +211,7 @@ impl Best {
         self.waiting.extend(waiting.map(|(leader, at)| Reverse((leader.priority, at))));
     }
 
+    /// The error for an answer with a variable in its key or its cost.
     #[cold]
     fn unbound_error(&self, machine: &mut Machine) -> Error {
         let Criterion { keep, names, .. } = self.criterion;
@@ -226,8 +233,8 @@ impl Best {
         }
     }
 
-    /// Adds the leaders that have this `priority`, if they are next, to `answers`; `false` if they are not. `None` after
-    /// raising a limit.
+    /// Adds the leaders that have this `priority`, if they are next, to `answers`; `false` if they are not. `None`
+    /// after raising a limit.
     pub(super) fn release(
         &mut self,
         store: &mut Store,

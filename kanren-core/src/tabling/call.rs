@@ -1,4 +1,7 @@
 //! The caller's side: finding a call's table, and reading it.
+//!
+//! A caller reads the answers that are there. If the table is unfinished, the caller then *parks*, leaving its branch
+//! in the table as a consumer, or *solves* the table and reads on (see `solve`). Generated code calls this file.
 
 use super::best::{Best, Criterion};
 use super::table::{Consumer, TableId, Work};
@@ -7,18 +10,18 @@ use crate::constraints::delay_negation;
 use crate::machine::{Key, Object, Pinned, Word, record};
 use crate::search::{Body, Frame, Search, Step, Turn};
 
-/// What a parked consumer is taken to weigh, in a list that has room to grow.
+/// The memory that is counted for a parked consumer, in a list that has room to grow.
 const CONSUMER_BYTES: usize = 2 * size_of::<Work>();
 
 record! {
     /// The arguments of the step that reads a table.
     struct Reader {
-        /// A [`Pinned`] object.
+        /// A [`Pinned`] object, which keeps the branch on the machine that has the table.
         pin: Word,
         table: TableId,
         /// The list of the call's variables.
         variables: Word,
-        /// How many answers it has had.
+        /// How many answers the call has had.
         cursor: usize,
     }
 }
@@ -33,6 +36,7 @@ pub fn call_tabled(
     [arguments]: [Word; 1],
 ) -> Step {
     with_tables(search, |tables, search| {
+        // An earlier run may have left a table for this call (see `lasting`).
         if let Some(step) = tables.call_kept(search, relation, body, arguments) {
             return step;
         }
@@ -51,6 +55,7 @@ pub fn call_tabled(
                     session.note_table();
                 }
                 tables.calls.insert(key, table);
+                // If the relation has been solved bottom-up, the table is complete at once (see `datalog`).
                 tables.fill_from_model(search, table);
                 table
             }
@@ -60,8 +65,8 @@ pub fn call_tabled(
     })
 }
 
-/// As [`call_tabled`], for a rule of a grammar. Tokens that must be left over are unified afterwards: if they were part of
-/// the call, a left-recursive rule whose later goals had run first would make ever more tables.
+/// As [`call_tabled`], for a rule of a grammar. Tokens that must be left over are unified afterwards: if they were part
+/// of the call, a left-recursive rule whose later goals had run first would make ever more tables.
 pub fn call_tabled_rule(
     search: &mut Search,
     rule: &'static Body,
@@ -90,7 +95,7 @@ fn unify(search: &mut Search) -> Step {
     Step::when(search.machine.unify(given, found))
 }
 
-/// Gives a table's answers from a cursor on.
+/// The step that gives a table's answer at the cursor, and forks for the next. With none there, it parks or solves.
 pub(super) fn read(search: &mut Search) -> Step {
     let reader @ Reader { table: id, variables, cursor, .. } = search.state();
     let step = with_tables(search, |tables, search| {
@@ -113,10 +118,12 @@ pub(super) fn read(search: &mut Search) -> Step {
         let answer: &[Word] = tables.tables[id].answers.get(cursor);
         Some(Step::when(tables.store.give_answer(&mut search.machine, variables, answer)))
     });
+    // `None` means that the query itself has begun to wait, so the loop that solves tables is not running yet.
     step.unwrap_or_else(|| solve::run(search))
 }
 
 impl RunTables {
+    /// Makes a new table keep only the best answers, of which none is sure until the table is complete.
     fn keep_best(&mut self, table: TableId, criterion: &'static Criterion) {
         let best: Best = Best::new(criterion, self.tables[table].answers.width());
         self.add_bytes(table, best.bytes());
@@ -124,7 +131,8 @@ impl RunTables {
         (open.sure, open.best) = (Some(0), Some(Box::new(best)));
     }
 
-    /// Whether a producer's branch parks in the unfinished `callee`. If not, it solves the callee once it `has_read_all`.
+    /// Whether a producer's branch parks in the unfinished `callee`. If not, it solves that once it `has_read_all`.
+    /// Under `not!`, a branch parks only on a cycle, and the `not!` is then delayed here (see `negation`).
     fn decides_to_park(&mut self, search: &mut Search, callee: TableId, has_read_all: bool) -> bool {
         if search.soft_cuts().next().is_none() {
             // A provisional table is completed only once an agenda has no work, and the agenda that is running may
@@ -164,6 +172,7 @@ impl RunTables {
         let owner = self.running();
         self.add_bytes(owner, CONSUMER_BYTES);
         self.bottom_up.parked += 1;
+        // The parked branch may answer later, so a shortcut must not remember this task as finished.
         if let Some(shortcut) = Self::shortcut(&mut self.feeding) {
             shortcut.forget();
         }

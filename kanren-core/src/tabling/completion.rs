@@ -6,7 +6,8 @@
 //!
 //! 1. The search for components goes on, as in Gabow's "Path-based depth-first search for strong and biconnected
 //!    components", until the latest component calls no unfinished table but its own members.
-//! 2. That component's conditional answers are released, and its held consumers go on. A plain table that thus reads a provisional one becomes provisional too.
+//! 2. That component's conditional answers are released, and its held consumers go on. A plain table that thus reads a
+//!    provisional one becomes provisional too.
 //! 3. If none was held, the component *releases* its most promising answers to its consumers.
 //! 4. If it has none to release, the component is complete. But a provisional plain table may have answers that rest on
 //!    beaten ones, so that table is filled again from the final ones. Conditional answers are decided (see `negation`).
@@ -31,7 +32,7 @@ use super::table::{Consumer, Open, Table, TableId, Work, push_sparingly};
 use crate::machine::Machine;
 use crate::term::{Error, ErrorKind};
 
-/// What a table's place in the search is taken to weigh.
+/// The memory that is counted for each table in the search.
 const NODE_BYTES: usize = 96;
 
 /// One agenda's search for components.
@@ -39,7 +40,9 @@ const NODE_BYTES: usize = 96;
 pub(super) struct Components {
     /// The tables that have been reached and not left, each component after the one that calls it.
     nodes: Vec<Node>,
+    /// The *place* of each table: its index in `nodes`.
     places: FxHashMap<TableId, usize>,
+    /// The components that are not complete, outermost first. The last is the *latest*.
     path: Vec<Component>,
     /// The places of the nodes that have had work since they were last looked at.
     changed: BinaryHeap<usize>,
@@ -49,6 +52,7 @@ struct Node {
     table: TableId,
     /// How many of its callees have been followed.
     followed: usize,
+    /// Whether the node is in `changed`.
     is_changed: bool,
 }
 
@@ -60,6 +64,7 @@ struct Component {
 }
 
 impl Components {
+    /// Has the search look at `table` again, if it has reached that table.
     pub(super) fn note_work(&mut self, table: TableId) {
         if let Some(&place) = self.places.get(&table)
             && !std::mem::replace(&mut self.nodes[place].is_changed, true)
@@ -144,7 +149,7 @@ impl RunTables {
     }
 
     /// Releases the most promising answers of the latest component; `false` if it has none, or nobody to release them
-    /// to.
+    /// to. `None` after raising a limit.
     fn release_next(&mut self, machine: &mut Machine, components: &mut Components) -> Option<bool> {
         let is_alone: bool = components.latest().start + 1 == components.nodes.len();
         while let Some(Reverse((priority, id))) = components.latest().releases.pop() {
@@ -162,6 +167,7 @@ impl RunTables {
         Some(false)
     }
 
+    /// Step 4, for the latest component. `None` after raising a limit.
     fn finish_latest(&mut self, machine: &mut Machine, root: TableId, components: &mut Components) -> Option<()> {
         let (start, mut is_over) = (components.latest().start, true);
         let is_member = |table: &TableId| components.places.get(table).is_some_and(|&place| place >= start);
@@ -173,6 +179,7 @@ impl RunTables {
             return Some(());
         }
         for &table in &members {
+            // The members' consumers are done with. Those from outside have yet to read the final answers.
             let mut caught_up: Vec<Consumer> = std::mem::take(&mut self.open(table).caught_up);
             caught_up.retain(|consumer| !is_member(&consumer.owner));
             caught_up.into_iter().for_each(|consumer| self.add_work(consumer.owner, Work::Feed(consumer)));
@@ -201,7 +208,7 @@ impl RunTables {
         self.wake_agendas(table);
     }
 
-    /// Leaves a table only the answers that hold; `false` if it must be filled again for the others.
+    /// Leaves a table only the answers that hold; `false` if it must be filled again. `None` after raising a limit.
     fn make_final(&mut self, machine: &mut Machine, id: TableId) -> Option<bool> {
         let Table { answers, open, .. } = &mut self.tables[id];
         let Open { sure, best, .. } = &mut **open.as_mut().expect("the table is unfinished");

@@ -13,6 +13,7 @@ pub(super) fn compare(machine: &mut Machine, ours: Word, theirs: Word) -> Option
     if ours.tag() == tag::INT && theirs.tag() == tag::INT {
         return Some(ours.as_small().cmp(&theirs.as_small()));
     }
+    // Both terms are walked from the left, with fields in declared order, until they differ.
     let mut order: Result<Ordering, Error> = Ok(Ordering::Equal);
     machine.traverse([ours, theirs], |machine, walk, [ours, theirs]| {
         if ours == theirs {

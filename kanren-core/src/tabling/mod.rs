@@ -9,6 +9,8 @@
 //!   stays where it is and *solves* the table: in rounds of bounded time, it runs the work of that table and of those
 //!   that the table depends on. When none of them has work left, they are complete.
 //!
+//! A table is *open*, or unfinished, until it is complete. The files here all work on the machine's [`RunTables`].
+//!
 //! Let `path(x, y)` be `edge(x, y)` or `path(x, z); edge(z, y)`, with edges from 1 to 2 and back. In the producer of
 //! `path(1, y)`, the first clause answers 2, and the second parks in the same table. Resumed with 2, that consumer
 //! answers 1. Resumed with 1, it finds 2 again, which adds no work, so the table is complete.
@@ -73,9 +75,11 @@ struct RunTables {
     /// The deepest that rounds of solving have nested since a producer last started one directly inside the query's
     /// round.
     depth: u32,
-    /// How many tables were completed by an answer, before their work had run out.
+    /// How many tables with callees were completed before their work had run out. Agendas watch this count.
     completed_early: u64,
+    /// Which tables are known to be on a cycle through `not!`.
     cycles: Cycles,
+    /// The Datalog model (see `datalog`).
     bottom_up: BottomUp,
     /// How many words shortcuts have remembered, and how many answers they have saved running for.
     remembered: usize,
@@ -85,7 +89,7 @@ struct RunTables {
     pin: Option<Word>,
     /// The memory of the tables, apart from the store.
     bytes: usize,
-    /// If the query has [`Tables`].
+    /// What the run notes for later runs, if the query has [`Tables`].
     session: Option<Box<Session>>,
 }
 

@@ -2,13 +2,13 @@
 //!
 //! A branch under `not!` solves the table that it reads. If that table depends on one that is running, neither can end
 //! first. The branch then leaves its soft cut and parks like any consumer, and the `not!` holds on the *condition* that
-//! the branch never gets to its end. An answer with conditions is an atom of the run's [`Program`], with a rule for each
-//! way that it was found. It is released only to its own component (see `completion`), and when that has no work left,
-//! the program's well-founded model tells which answers stay.
+//! the branch never gets to its end. An answer with conditions is an atom of the run's [`Program`], with a rule for
+//! each way that it was found. It is released only to its own component (see `completion`), and when that has no work
+//! left, the program's well-founded model tells which answers stay.
 //!
 //! With moves from 1 to 2 and from 2 to 1 and 3, `wins(1)` solves `wins(2)`, which meets `wins(1)` running and gets its
-//! answer on the condition that `wins(1)` has none. But 3 has no move, so the answer also comes without a condition, and
-//! `wins(1)` fails. Without the move to 3, each answer rests on the other's absence, and both are undefined.
+//! answer on the condition that `wins(1)` has none. But 3 has no move, so the answer also comes without a condition,
+//! and `wins(1)` fails. Without the move to 3, each answer rests on the other's absence, and both are undefined.
 
 use rustc_hash::FxHashMap;
 
@@ -19,15 +19,17 @@ use crate::constraints::{Atom, Program, Truth};
 use crate::machine::{Machine, Word};
 use crate::term::SeededMap;
 
-/// What a conditional answer is taken to weigh, apart from its cells.
+/// The memory that is counted for a conditional answer, apart from its cells.
 const ANSWER_BYTES: usize = 128;
 
 /// The answers of an unfinished table that were found with conditions.
 #[derive(Default)]
 pub(super) struct Conditional {
+    /// The atom of each such answer.
     atoms: SeededMap<Box<[Word]>, Atom>,
+    /// Those that are not yet among the table's answers.
     unreleased: Vec<(Box<[Word]>, Atom)>,
-    /// By their places among the table's answers.
+    /// The atoms of the others, by their places among the table's answers.
     released: FxHashMap<usize, Atom>,
 }
 
@@ -36,11 +38,12 @@ pub(super) struct Conditional {
 #[derive(Default)]
 pub(super) struct Cycles {
     parents: FxHashMap<TableId, TableId>,
-    /// By set, the member that was the last to start running while no other was.
+    /// By set, its *runner*: the member that was the last to start running while no other was.
     runners: FxHashMap<TableId, TableId>,
 }
 
 impl Cycles {
+    /// The table that stands for the set of `table`. Halves the path on the way.
     fn set_of(&mut self, mut table: TableId) -> TableId {
         while let Some(&parent) = self.parents.get(&table) {
             let grandparent: TableId = self.parents.get(&parent).copied().unwrap_or(parent);
@@ -134,6 +137,7 @@ impl RunTables {
         }
     }
 
+    /// Makes the running table that `table` depends on the runner of its set, and gives the set.
     fn note_runner(&mut self, table: TableId) -> TableId {
         let (set, runner) =
             (self.cycles.set_of(table), self.running_dependency(table).expect("the table is on a cycle"));
@@ -141,8 +145,8 @@ impl RunTables {
         set
     }
 
-    /// Records `row`, the answer that the current branch has found for `table`, if it has conditions; `false` if it has
-    /// none.
+    /// Adds a rule for `row`, the answer that the current branch has found for `table`, if that answer has or has had
+    /// conditions. `false` if it has none now, so the caller must add it as a plain answer.
     #[cold]
     pub(super) fn take_conditional(&mut self, machine: &mut Machine, table: TableId, row: &[Word]) -> bool {
         let (body, conditional) = (machine.literals(), self.open(table).conditional.get_or_insert_default());
@@ -167,6 +171,7 @@ impl RunTables {
             if self.insert_answer(table, &row) {
                 conditional.released.insert(self.tables[table].answers.len() - 1, atom);
             } else {
+                // The answer has also come without conditions, so its atom is a fact.
                 Program::of(machine).add_rule(atom, Vec::new());
             }
         }

@@ -25,6 +25,7 @@ impl RunTables {
     #[inline]
     pub(super) fn next_task(&mut self, search: &mut Search) -> Option<Step> {
         let slice @ TimeSlice { table, until, .. } = self.slice?;
+        // The last task has ended, so its consumer's shortcut may keep what the task gave.
         self.remember_outcome();
         while self.time < until {
             let open = self.tables[table].open.as_mut()?;
@@ -51,6 +52,7 @@ impl RunTables {
     fn start(&mut self, search: &mut Search, table: TableId) -> Step {
         let &mut Open { base, body, call, .. } = self.open(table);
         search.begin(base, Frame::NONE, timer, SLICE);
+        // The base is some caller's state, whose constraints and Rust values must not reach the table.
         if search.machine.has_loose_ends() {
             search.machine.open_scope();
         }
@@ -127,6 +129,7 @@ impl RunTables {
     }
 }
 
+/// The step that ends the time slice after a shortcut has used it up.
 fn end_slice(search: &mut Search) -> Step {
     with_tables(search, |tables, _| tables.postpone(None))
 }
@@ -171,6 +174,7 @@ fn record(search: &mut Search) -> Step {
             search.abandon();
             return Step::Fail;
         }
+        // Whether the time slice is over, and whether this branch was the task's last.
         match (slice.is_over(table.answers.len(), tables.time), search.end_if_last(turn)) {
             (false, false) => Step::Fail,
             (false, true) => tables.next_task(search).unwrap_or(Step::Fail),

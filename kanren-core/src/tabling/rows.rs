@@ -18,11 +18,12 @@ pub(super) struct Rows {
     seed: Seed,
 }
 
-/// The rows that differ only in five bits of their last cell. Values tend to come in runs, and then one entry stands for
-/// many rows and the index fits in the cache.
+/// The rows that differ only in five bits of their last cell, such as `(a, 0)` to `(a, 31)`. Values tend to come in
+/// runs, and then one entry stands for many rows and the index fits in the cache.
 struct Block {
+    /// The number of one such row, to compare others with.
     first_row: u32,
-    /// A bit for each value of those five.
+    /// For each of the 32 values of those five bits, whether that row is there.
     members: u32,
 }
 
@@ -33,12 +34,16 @@ pub(super) fn hash(seed: Seed, words: impl IntoIterator<Item = Word>) -> u64 {
     hasher.finish()
 }
 
-/// Where the five bits are that change fastest: in a number, in a text's last byte, or in a place in the store.
+/// Where in a word the five bits start that change fastest: an integer's lowest, above the tag; those of a text's last
+/// byte; or the lowest of an index into the store, which is the upper half of the word.
 #[inline(always)]
 fn shift(last: Word) -> usize {
     match last.tag() {
         tag::INT => 4,
-        tag::TEXT => 8 * last.as_text().1.max(1),
+        tag::TEXT => {
+            let (_, length, _) = last.as_text();
+            8 * length.max(1)
+        }
         _ => 32,
     }
 }
@@ -74,8 +79,8 @@ impl Rows {
         &self.cells[at * self.width as usize..][..self.width as usize]
     }
 
-    /// Adds `row`, and to `bytes` the memory that this takes; `false` if it was there already. An array gets code without
-    /// loops.
+    /// Adds `row`, and to `bytes` the memory that this takes; `false` if it was there already. Given an array, this
+    /// compiles to code without loops.
     #[inline(always)]
     pub(super) fn insert(&mut self, row: &(impl AsRef<[Word]> + ?Sized), bytes: &mut usize) -> bool {
         if self.count < UNINDEXED {
@@ -130,7 +135,7 @@ impl Rows {
         *bytes += self.bytes() - before;
     }
 
-    /// Adds `row` without looking for it. Rows that get this get no [`insert`](Self::insert).
+    /// Adds `row` without looking for it. This skips the index, so other modules must not mix it with `insert`.
     #[inline(always)]
     pub(super) fn push(&mut self, row: &[Word], bytes: &mut usize) {
         let before = self.cells.capacity();

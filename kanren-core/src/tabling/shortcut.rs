@@ -1,8 +1,11 @@
 //! Feeding a consumer without running it.
 //!
-//! In `path(x, z); edge(z, y)` the rest of the rule never looks at `x`, which only passes through to the answer. So what
-//! the rest gave for one `z` holds for every `x`, and can be copied from table to table. For a call at the end of a rule
-//! every column passes through.
+//! In `path(x, z); edge(z, y)` the rest of the rule never looks at `x`, which only passes through to the answer. So
+//! what the rest gave for one `z` holds for every `x`, and can be copied from table to table. For a call at the end of
+//! a rule every column passes through.
+//!
+//! The columns that the rest does look at are the *key*, and the answers of one task are the *outcome* for its key. The
+//! task is *watched* as it runs, and later rows with that key *replay* its outcome into the consumer's table.
 //!
 //! A shortcut takes the same time and ends the same time slices as the tasks that it stands for, so it never shows in
 //! the order.
@@ -26,20 +29,21 @@ pub(super) const FIRST_CREDIT: usize = 1 << 16;
 pub(super) struct Shortcut {
     /// The callee's columns that the consumer looks at.
     key: Vec<usize>,
-    /// For each of the owner's columns, the callee's that passes through to it, if one does.
+    /// For each of the owner's columns, the callee's column that passes through to it, if one does.
     passed: Vec<Option<usize>>,
     /// For each outcome, the values of the key and then the owner's answers.
     cells: Vec<Word>,
     outcomes: HashTable<Outcome>,
     seed: Seed,
-    /// Without a key, this is the only one.
+    /// The outcome that was remembered last. Without a key, it is the only one.
     latest: Option<Outcome>,
-    /// That of the task which is running, for as long as it is sure to give all its answers before it ends.
+    /// The outcome of the running task, for as long as the task is sure to give all its answers before it ends.
     pending: Option<Outcome>,
 }
 
 #[derive(Clone, Copy)]
 struct Outcome {
+    /// Where the outcome starts in `cells`, and how many answers follow its key.
     start: u32,
     answers: u32,
 }
@@ -49,7 +53,8 @@ fn is_ground(row: &[Word]) -> bool {
     row.iter().all(|cell| cell.is_ground())
 }
 
-/// The unbound variables that `pending` reach short of the frame `finish`, if it is certain that no others matter.
+/// The unbound variables that the words `pending` reach, short of the frame `finish`. `None` if others may matter too:
+/// the walk met a constraint, a slot or a Rust value, or gave up.
 fn reached(machine: &Machine, mut pending: Vec<Word>, finish: Frame) -> Option<Vec<Word>> {
     let mut found = Vec::new();
     for _ in 0..MAX_WORDS {
@@ -85,6 +90,7 @@ impl Shortcut {
         (key.len() < inputs.len()).then(|| Box::new(Self { key, passed, ..Self::default() }))
     }
 
+    /// The remembered outcome for the key of the callee's answer `row`.
     #[inline(always)]
     fn recall(&self, row: &[Word]) -> Option<Outcome> {
         let stored = |outcome: &Outcome| &self.cells[outcome.start as usize..];
@@ -110,6 +116,7 @@ impl Shortcut {
         }
     }
 
+    /// Adds an answer to the outcome of the task that is being watched, if one is.
     #[inline]
     pub(super) fn note(&mut self, answer: &[Word]) {
         let Some(outcome) = &mut self.pending else { return };
@@ -121,7 +128,7 @@ impl Shortcut {
         self.cells.extend_from_slice(answer);
     }
 
-    /// The task may give answers later that will not be noted.
+    /// Stops watching the running task, since it may give answers that will not be noted.
     #[inline]
     pub(super) fn forget(&mut self) {
         if let Some(outcome) = self.pending.take() {
@@ -148,7 +155,7 @@ impl RunTables {
         feeding.as_mut()?.shortcut.as_deref_mut()
     }
 
-    /// To be called when a task has ended.
+    /// Keeps the outcome of the task that has just ended, if that was watched to its end.
     #[inline]
     pub(super) fn remember_outcome(&mut self) {
         if let Some(shortcut) = Self::shortcut(&mut self.feeding)
@@ -161,7 +168,7 @@ impl RunTables {
     }
 
     /// Feeds `consumer` for as long as the outcomes are known and the time slice lasts; `true` if the last answer ends
-    /// that.
+    /// the slice.
     pub(super) fn replay(&mut self, consumer: &mut Consumer, slice: TimeSlice) -> bool {
         match self.tables[consumer.owner].answers.width() {
             1 => self.replay_into(consumer, slice, [Word::NIL; 1]),
@@ -170,7 +177,7 @@ impl RunTables {
         }
     }
 
-    /// `answer` is room for one of the owner's.
+    /// `answer` is room for one answer of the consumer's table.
     #[inline(never)]
     fn replay_into(
         &mut self,
@@ -181,6 +188,7 @@ impl RunTables {
         let Some(shortcut) = consumer.shortcut.as_deref() else { return false };
         let width = answer.as_ref().len();
         let mut own = std::mem::replace(&mut self.tables[consumer.owner].answers, Rows::new(width));
+        // The table may be its own callee, and then it is read as it grows.
         let other = (consumer.callee != consumer.owner).then(|| &self.tables[consumer.callee].answers);
         let (had, passed) = (own.len(), &shortcut.passed[..width]);
         let (mut cursor, mut time, mut is_over) = (consumer.cursor as usize, self.time, false);

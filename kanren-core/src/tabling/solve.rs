@@ -39,9 +39,11 @@ pub(super) struct Solving {
 /// What keeps a caller from parking.
 #[derive(Clone, Copy, PartialEq)]
 enum Guard {
+    /// No soft cut: the caller is a producer that found its callee provisional (see `completion`).
     None,
-    /// It is under `not!` and no other soft cut, and so may park on a cycle.
+    /// The caller is under `not!` and no other soft cut, and so may park on a cycle.
     Negation,
+    /// The caller is the query, or is under another soft cut, and can never park.
     Other,
 }
 
@@ -78,7 +80,9 @@ fn enough(count: usize) -> usize {
 
 /// What the loop in [`run`] does next.
 enum Next {
+    /// Runs this step of a producer.
     Work(Step),
+    /// Ends, and the query goes on with this step.
     Return(Step),
 }
 
@@ -175,6 +179,7 @@ impl RunTables {
         self.slice = self.slice.map(|slice| TimeSlice { until: 0, ..slice });
     }
 
+    /// Puts the consumer that is being fed back among the tables' work.
     pub(super) fn stop_feeding(&mut self) {
         if let Some(mut consumer) = self.feeding.take() {
             consumer.shortcut.iter_mut().for_each(|shortcut| shortcut.forget());
@@ -182,6 +187,7 @@ impl RunTables {
         }
     }
 
+    /// Finds the next task of the innermost round, going from one time slice to the next, or else ends that round.
     fn next(&mut self, search: &mut Search) -> Next {
         loop {
             if let Some(step) = self.next_task(search) {
@@ -193,6 +199,7 @@ impl RunTables {
             }
             let &Solving { root, guard, had, deadline, .. } = self.solvings.last().expect("a caller waits");
             self.end_slice(root);
+            // Bottom-up evaluation gets its share of the time, and may complete tables (see `datalog`).
             self.work_on_model(search);
             self.fill_from_model(search, root);
             let table = &self.tables[root];
@@ -226,7 +233,8 @@ impl RunTables {
         }
     }
 
-    /// Gives an [eager](Self::is_eager) table another time slice at once, if it has work.
+    /// Gives a table that goes on from an earlier run another time slice at once, if it [is eager](Self::is_eager) and
+    /// has work; `true` if so.
     #[inline]
     fn prolong_slice(&mut self, search: &Search) -> bool {
         let Some(TimeSlice { table, .. }) = self.slice.filter(|slice| self.is_eager(&search.machine, slice.table))
@@ -263,6 +271,7 @@ impl RunTables {
         }
     }
 
+    /// Ends the innermost round, and resumes its caller. The caller gets `error` if the root has nothing new.
     fn end_solving(&mut self, search: &mut Search, error: Option<Error>) -> Next {
         let Solving { waiter, root, had, started, interrupted, .. } = self.solvings.pop().expect("a caller waits");
         if let Some(open) = &mut self.tables[root].open {
@@ -277,6 +286,7 @@ impl RunTables {
             step = Step::when(search.machine.raise(error));
         }
         if interrupted.is_none() {
+            // No kept table depends on the facts that the query itself reads.
             if self.session.is_some() {
                 search.machine.ignore_fact_calls();
             }

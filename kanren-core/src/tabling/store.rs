@@ -2,7 +2,10 @@
 //!
 //! A *cell* is a word that means the same in every branch and after every collection. An atom is itself, a variable is
 //! numbered in order of appearance, and a compound has its fields in the store and not in the heap. A ground compound
-//! also keeps a twin in the heap, so handing it to a branch, and taking it or any part of it back, copies nothing.
+//! also keeps a *twin*, an equal term in the heap, so handing it to a branch, or taking any part back, copies nothing.
+//!
+//! A *row* is the cells of one call or one answer, which share a numbering of variables. An answer with constraints is
+//! kept whole as a `Reified`, and each cell of its row is then a word tagged `SLOT` with that answer's number.
 
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
@@ -22,22 +25,25 @@ const FLAT_ARITY: usize = 8;
 pub(super) struct Store {
     /// For each compound, its twin and then its fields.
     cells: Vec<Word>,
+    /// The cell of each compound, by the hash of its key and fields.
     compounds: HashTable<Word>,
     seed: Seed,
-    /// The cells of ground words of the heap, except the flat.
+    /// The cells of ground compounds of the heap that have been stored, except the [flat](is_flat) ones.
     by_address: FxHashMap<Word, Word>,
-    /// Whether a collection has moved those words since.
+    /// Whether a collection has moved the heap, so that `by_address` must be built again.
     has_moved: bool,
-    /// What the variables and open compounds of the current row have become.
+    /// What the variables and non-ground compounds of the current row have been copied to.
     seen: FxHashMap<Word, Word>,
     /// The variables of the current row, in the heap.
     pub(super) variables: Vec<Word>,
     stack: Stack,
+    /// The answers with constraints, each once.
     constrained: Vec<Reified>,
     constrained_ids: SeededMap<Reified, usize>,
     constrained_bytes: usize,
 }
 
+/// Whether `word` is a whole term by itself. A big atom, such as long text, is a compound here.
 #[inline(always)]
 pub(super) fn is_atom(word: Word) -> bool {
     word.is_ground() && !(word.is_compound() && word.arity() > 0)
@@ -103,8 +109,8 @@ impl Store {
         self.decode(machine, call)
     }
 
-    /// `word` with the values of its bound variables in their place, in the heap. If no variable is left, that is marked
-    /// ground, and means the same in every branch. `None` after raising a limit.
+    /// `word` with the values of its bound variables in their place, in the heap. If no variable is left, that is
+    /// marked ground, and means the same in every branch. `None` after raising a limit.
     #[inline]
     pub(super) fn resolve(&mut self, machine: &mut Machine, word: Word) -> Option<Word> {
         let word = machine.walk(word);
@@ -207,7 +213,7 @@ impl Store {
         if is_atom(cell) { cell } else { self.cells[cell.index() - 1] }
     }
 
-    /// The cell for the compound `word`, given the cells of its fields, which this uses up.
+    /// The cell for the compound `word`, given the cells of its fields, which this overwrites.
     fn intern(&mut self, machine: &mut Machine, word: Word, fields: &mut [Word]) -> Word {
         let (key, code) = (word.key(), hash_compound(self.seed, word.key(), fields));
         if let Some(cell) = self.find(key, code, fields) {
@@ -216,8 +222,8 @@ impl Store {
         let cell: Word = self.add(key, code, fields, Word::NIL);
         if cell.is_ground() {
             fields.iter_mut().for_each(|field| *field = self.twin(*field));
-            let serves = word.is_ground() && machine.all_fields(word) == fields;
-            let twin = if serves { word } else { machine.compound_of(key, fields) };
+            let is_own_twin = word.is_ground() && machine.all_fields(word) == fields;
+            let twin = if is_own_twin { word } else { machine.compound_of(key, fields) };
             self.cells[cell.index() - 1] = twin;
             if !is_flat(fields) {
                 self.by_address.insert(twin, cell);
@@ -267,6 +273,7 @@ impl Store {
                 }
                 entered.pop();
                 copied = D::join(self, machine, compound, &mut done[start..]);
+                // Had the compound been marked ground, it might have needed no copy. The collector counts such work.
                 machine.note_visits(if copied.is_ground() && !compound.is_ground() { VISITS_PER_COPY } else { 0 });
                 done.truncate(start);
                 // The outermost word is seldom met again, and then costs only a look at its fields.
@@ -296,6 +303,7 @@ impl Store {
 struct Stack {
     /// The compounds that have been entered, each with the place of its first field in `done`.
     entered: Vec<(Word, usize)>,
+    /// The copies of their fields so far.
     done: Vec<Word>,
 }
 

@@ -13,7 +13,7 @@ use crate::machine::{Root, Version, Word, record};
 use crate::search::{Body, Frame, Search, Strand, Turn};
 use crate::term::Error;
 
-/// What an unfinished table is taken to weigh, with the first allocation of each of its lists.
+/// The memory that is counted for an unfinished table, with the first allocation of each of its lists.
 const OPEN_BYTES: usize = size_of::<Open>() + 4 * size_of::<Work>();
 /// The most changes to undo to start a new table's producer.
 const NEAR: usize = 64;
@@ -34,7 +34,7 @@ pub(super) struct Table {
     pub(super) relation: &'static Body,
     /// The values of the call's variables.
     pub(super) answers: Rows,
-    /// Once it is complete, how many of them, the last, are neither true nor false.
+    /// Once the table is complete, how many answers are neither true nor false (see `negation`). They come last.
     pub(super) undefined: u32,
     /// `None` once the table is complete.
     pub(super) open: Option<Box<Open>>,
@@ -45,7 +45,7 @@ pub(super) struct Open {
     pub(super) work: VecDeque<Work>,
     /// The consumers of this table that have had all its answers.
     pub(super) caught_up: Vec<Consumer>,
-    /// Its own consumers that wait to learn whether they may read a provisional table.
+    /// This table's own consumers that wait to learn whether they may read a provisional callee (see `completion`).
     pub(super) held: Vec<Consumer>,
     /// The tables that this one's consumers are parked in.
     pub(super) callees: Vec<TableId>,
@@ -58,30 +58,32 @@ pub(super) struct Open {
     /// The producer runs the closure `body` on a new instance of the stored `call`.
     pub(super) body: Frame,
     pub(super) call: Word,
-    /// If it is provisional, how many of its answers hold whatever comes.
+    /// If the table is provisional, how many of its first answers hold whatever comes.
     pub(super) sure: Option<u32>,
-    /// If it keeps only the best answers.
+    /// The leaders, if the table keeps only the best answers.
     pub(super) best: Option<Box<Best>>,
+    /// The answers that rest on a delayed `not!`, if any do.
     pub(super) conditional: Option<Box<Conditional>>,
-    /// The state that the producer starts from. It sees no variable that existed then, so any would do.
+    /// The state that the producer starts from. The producer sees no variable from before, so any state would do.
     pub(super) base: Version,
     /// The frame that ends the producer, and the list of the variables that it records.
     pub(super) finish: Frame,
     pub(super) variables: Word,
     /// Whether its work is running, or is waiting on a round of solving.
     pub(super) is_running: bool,
-    /// Why it can never be completed. Those who need more than the answers so far get this.
+    /// The error that keeps the table from ever being complete. A caller that needs more answers gets it.
     pub(super) failure: Option<Error>,
-    /// The memory that is freed with this.
+    /// The part of [`RunTables::bytes`] that is freed when the table is complete.
     bytes: usize,
 }
 
 impl Open {
-    /// Whether only an answer of another table could give it more.
+    /// Whether only an answer of another table could give this table more.
     pub(super) fn is_idle(&self) -> bool {
         self.work.is_empty() && !self.is_running && self.failure.is_none() && !self.needs_components()
     }
 
+    /// Whether the table can be completed only with its component, as `completion` does it.
     pub(super) fn needs_components(&self) -> bool {
         self.sure.is_some() || !self.held.is_empty() || self.conditional.is_some()
     }
@@ -92,8 +94,8 @@ pub(super) enum Work {
     Start,
     /// Give a consumer the answers that it has not had.
     Feed(Consumer),
-    /// Go on with a task that gave way. One that had nothing left keeps its place too, since whether a branch that fails
-    /// at once was ever forked must not show in the order.
+    /// Go on with a task that gave way. `None` is a task with no branch left. It still takes a place in the queue, so
+    /// that the order of answers does not show whether a branch that fails at once was ever forked.
     Resume(Option<Box<Strand>>),
 }
 
@@ -103,8 +105,9 @@ pub(super) struct Consumer {
     pub(super) callee: TableId,
     /// How many answers it has had.
     pub(super) cursor: u32,
-    /// Whether it is in the recursion of a provisional callee, and so may read all of that.
+    /// Whether it is in the recursion of a provisional callee, and so may read answers that are not sure.
     pub(super) is_inside: bool,
+    /// The branch's state, and what it has left to do.
     pub(super) version: Version,
     pub(super) cont: Frame,
     /// The list of the call's variables.
@@ -257,19 +260,21 @@ impl RunTables {
         match *answer {
             // A call without variables has a column only once an answer has come with residual goals, which need one.
             [] if answers.width() > 0 => answers.insert(&[self.store.empty_answer()], &mut self.bytes),
+            // The first such answer. A plain answer from before moves to the new column.
             [only] if answers.width() == 0 => {
                 if std::mem::replace(answers, Rows::new(1)).len() > 0 {
                     answers.insert(&[self.store.empty_answer()], &mut self.bytes);
                 }
                 answers.insert(&[only], &mut self.bytes)
             }
+            // Arrays get code without loops.
             [only] => answers.insert(&[only], &mut self.bytes),
             [first, second] => answers.insert(&[first, second], &mut self.bytes),
             _ => answers.insert(answer, &mut self.bytes),
         }
     }
 
-    /// To be called when an unfinished table has got answers.
+    /// Queues the caught-up consumers of an unfinished table that has got new answers.
     #[inline]
     pub(super) fn wake_consumers(&mut self, id: TableId) {
         if self.open(id).caught_up.is_empty() {
@@ -280,7 +285,7 @@ impl RunTables {
         self.open(id).caught_up = caught_up;
     }
 
-    /// Puts a consumer where it is next needed, if it still is.
+    /// Queues a consumer that has answers to read. Any other waits in its callee, or is dropped if that is complete.
     pub(super) fn place_consumer(&mut self, consumer: Consumer) {
         let callee = &mut self.tables[consumer.callee];
         if (consumer.cursor as usize) < callee.answers.len() {
@@ -290,6 +295,7 @@ impl RunTables {
         }
     }
 
+    /// Queues `work` for a table, unless the table is complete.
     pub(super) fn add_work(&mut self, id: TableId, work: Work) {
         let Some(open) = &mut self.tables[id].open else { return };
         open.work.push_back(work);

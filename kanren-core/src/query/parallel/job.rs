@@ -20,6 +20,7 @@ pub(super) struct Job {
     next_step: Step,
     /// The steps between two looks at the time. It adapts, since users' code can make a step take any time.
     stride: u64,
+    /// How long the job has run since its last split, and how long that split took.
     since_split: Duration,
     last_split: Duration,
     /// For tests: slices are a few steps long, and each ends in a split.
@@ -30,6 +31,7 @@ pub(super) struct Job {
 pub(super) struct SliceLimits {
     pub(super) steps: u64,
     pub(super) answers: usize,
+    /// The memory of the run's other jobs, which comes off this job's limit.
     pub(super) bytes_elsewhere: usize,
     pub(super) may_split: bool,
 }
@@ -53,6 +55,7 @@ impl Job {
         self.search.bytes()
     }
 
+    /// Runs one slice, and then splits if that is allowed and memory is plentiful.
     pub(super) fn run(mut self, allowed: &SliceLimits) -> Progress {
         let (mut progress, clock) = (Progress::default(), self.search.machine.clock.now());
         self.search.machine.share_memory(allowed.bytes_elsewhere);
@@ -99,6 +102,7 @@ impl Job {
         Ok(true)
     }
 
+    /// A new job with some of this one's branches. `None` if it is too soon, or the search cannot be split.
     fn split(&mut self) -> Option<Self> {
         let copying = Duration::from_nanos((self.bytes() / BYTES_PER_NANOSECOND) as u64);
         if self.since_split < SPLIT_PAYBACK * copying.max(self.last_split) && !self.restless {

@@ -1,12 +1,12 @@
 //! `.parallel()`: one run, split into jobs that threads take turns at.
 //!
-//! The thread that reads the answers does jobs itself, and tasks on rayon's pool help. A helper never blocks: it does
-//! one slice and queues itself again, or leaves.
+//! The *reader*, the thread that asks for answers, does jobs itself, and *helpers*, tasks on rayon's pool, do the
+//! others. A helper never blocks: it runs one job for a *slice* of time and queues itself again, or leaves.
 //!
-//! Users' code that waits in rayon runs other tasks on top of its slice, readers among them. No cycle of waits can form,
-//! because each is for something that began later: code waits for what it forked or what runs on top of it, and a reader
-//! for slices that began during its call. So no slice outlasts a call of `next`, after which the iterator may go to a
-//! younger task, unless one call reads the run to its end.
+//! Users' code that waits in rayon runs other tasks on top of its slice, readers among them. No cycle of waits can
+//! form, because each is for something that began later: code waits for what it forked or what runs on top of it, and a
+//! reader for slices that began during its call. So no slice outlasts a call of `next`, after which the iterator may go
+//! to a younger task, unless one call reads the run to its end.
 
 mod job;
 
@@ -35,9 +35,11 @@ pub(super) struct ParallelRun {
     shared: Arc<Shared>,
     /// Answers that the reader has taken out of the shared buffer.
     taken: VecDeque<Reified>,
+    /// Shared with the jobs: the best labellings so far, for the error of a limit, and the first undefined answer.
     optimisations: Unfinished,
     passed_over: PassedOver,
     seen: Option<Box<Seen>>,
+    /// Whether every answer will be asked for, so helpers may work on between calls of `next`.
     wants_all: bool,
 }
 
@@ -52,8 +54,9 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    /// In turn, which keeps the search complete.
+    /// The jobs that wait. They take turns, which keeps the search complete.
     jobs: VecDeque<Job>,
+    /// How many slices are under way, and how many helpers are queued or at work.
     running: usize,
     helpers: usize,
     answers: VecDeque<Reified>,
@@ -139,7 +142,7 @@ impl Drop for ParallelRun {
 }
 
 impl Shared {
-    /// Waits for a slice to end. One that is held up cannot see the limits, and may need this thread to run a task.
+    /// Waits for a slice to end. A slice that is held up cannot see the limits, and may need this thread to run a task.
     fn wait<'a>(&'a self, state: MutexGuard<'a, State>) -> Result<MutexGuard<'a, State>, Error> {
         let (state, waited) = self.slice_ended.wait_timeout(state, STALL).unwrap_or_else(PoisonError::into_inner);
         drop(state);
@@ -163,7 +166,7 @@ impl Shared {
         state.answers.len() < state.wanted && !self.stop.is_cancelled()
     }
 
-    /// Starts a helper for each job but the `reserved` ones, as far as there are threads.
+    /// Starts a helper for each job but `reserved` ones, which the reader will do, as far as there are threads.
     fn call_helpers(self: &Arc<Self>, state: &mut State, reserved: usize) {
         // A search that has not split stays on the reader's thread.
         let jobs = state.jobs.len() + state.running;

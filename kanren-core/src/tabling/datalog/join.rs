@@ -1,4 +1,7 @@
 //! Running a plan, as nested loops.
+//!
+//! `model` runs a rule on one row of its *driver*, one of its atoms. Each lookup loops over the matching rows of
+//! another atom, and *registers* hold the variables' values. New rows go to `derived`, and no relation changes.
 
 use super::plan::{Columns, Lookup, Operation, Plan};
 use super::relation::{Relation, unrolled};
@@ -11,19 +14,19 @@ use crate::tabling::store::Store;
 const POLL: u64 = 4096;
 /// The model may take the run's memory limit divided by this, and a list that grows may double that.
 const MEMORY_DIVISOR: usize = 4;
-/// The model may do this much work for each step that the run may take. It takes none of those, since it may be of no use.
+/// The model may do this much work for each step that the run may take. It uses no steps, since it may not help.
 const WORK_PER_STEP: u64 = 8;
 
 /// Why work on the model ends early.
 pub(super) enum Stop {
-    /// The goal under a negation holds.
+    /// The goal under a negation holds. Only [`Join::refutes`] sees this.
     Found,
     OutOfCredit,
     /// A limit or an error.
     GaveUp,
 }
 
-/// The work done on the model, against the credit for it.
+/// The work done on the model, against the credit for it. Both count rows.
 #[derive(Default)]
 pub(super) struct Meter {
     pub(super) work: u64,
@@ -86,6 +89,7 @@ impl Join<'_> {
         columns.compared.iter().all(|&(column, register)| self.registers[register] == row[column])
     }
 
+    /// Runs `operations` for every match. Only the goal of a negation can get to their end, since `Derive` backtracks.
     #[inline(always)]
     fn run(&mut self, mut operations: &[Operation]) -> Result<(), Stop> {
         loop {
@@ -114,6 +118,7 @@ impl Join<'_> {
         }
     }
 
+    /// Whether the negated `goal` has no match.
     #[inline(never)]
     fn refutes(&mut self, goal: &[Operation]) -> Result<bool, Stop> {
         match self.run(goal) {
@@ -136,7 +141,8 @@ impl Join<'_> {
         Ok(())
     }
 
-    /// A test on ground terms leaves no constraint behind.
+    /// Runs a compiled test on the heap's copies of ground terms, so it leaves no constraint behind. The end of
+    /// `derived` is room for the arguments.
     #[inline(never)]
     fn test(&mut self, test: Test, args: &[usize]) -> Result<bool, Stop> {
         let start: usize = self.derived.len();

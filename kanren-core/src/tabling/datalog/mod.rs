@@ -1,9 +1,9 @@
 //! Answering calls from the whole of a Datalog relation, which is worked out bottom-up.
 //!
-//! A table for each call costs far more for each answer than a join over arrays does, but it finds only what is asked for.
-//! Which is less work cannot be told beforehand. So a run that has made many tables does both: its tables' *effort* earns
-//! *credit*, and that pays for work on the *model* of their relations. Once a relation is solved there, each of its tables is
-//! filled from it and is complete. If the model is too large, all that is lost is the credit.
+//! A table for each call costs far more for each answer than a join over arrays does, but it finds only what is asked
+//! for. Which is less work cannot be told beforehand. So a run that has made many tables does both: its tables'
+//! *effort* earns *credit*, and that pays for work on the *model* of their relations. Once a relation is solved there,
+//! each of its tables is filled from it and is complete. If the model is too large, all that is lost is the credit.
 //!
 //! | File | Job |
 //! |---|---|
@@ -29,24 +29,25 @@ use crate::facts::RunDb;
 use crate::machine::{Extension, Word};
 use crate::search::Search;
 
-/// A run with less effort has nothing to gain. Nor have fewer tables, if their goals are in the user's order.
+/// A run with less effort has nothing to gain from a model.
 const FIRST_EFFORT: u64 = 1 << 14;
+/// Nor has a run with fewer tables, unless it is under `.any_order()`.
 const MANY_TABLES: usize = 64;
-/// The effort of parking a consumer, beside that of one unit of the tables' time.
+/// Effort is the tables' time, and this much more for each consumer that has parked.
 const PARKING: u64 = 2;
 
 /// How much of the model's next work the query is likely to need.
 enum Need {
-    /// Its call has a bound argument.
+    /// The query's call has a bound argument.
     Little,
-    /// It asks for a whole relation, which may call the others with bound arguments.
+    /// The query asks for a whole relation, which may call the others with bound arguments.
     Much,
-    /// The model is at that very relation, for which the run has made many tables. Only stopping early could waste the work.
+    /// The model is at that very relation, for which the run has made many tables. Only stopping early wastes the work.
     All,
 }
 
-/// The credit for some `effort`, in rows that a join visits. In any order the same effort takes longer, and is more likely to
-/// be wasted.
+/// The credit for some `effort`, in rows that a join visits. Under `.any_order()` the same effort takes longer, and is
+/// more likely to be wasted.
 fn credit(effort: u64, need: Need, is_reordered: bool) -> u64 {
     match (need, is_reordered) {
         (Need::Little, false) => effort / 2,
@@ -58,7 +59,7 @@ fn credit(effort: u64, need: Need, is_reordered: bool) -> u64 {
     }
 }
 
-/// Marks a run that chooses its goal order.
+/// Marks a run under `.any_order()`.
 pub(crate) struct Reordered;
 
 impl Extension for Reordered {
@@ -88,7 +89,7 @@ impl BottomUp {
     }
 }
 
-/// Has a run do without a model, as one must whose interpreter edits goals or has to see them all run.
+/// Makes a run do without a model. An explanation needs that if it edits goals, or has to see them all run.
 pub(crate) fn stay_top_down(search: &mut Search) {
     with_tables(search, |tables, _| tables.bottom_up.give_up());
 }
@@ -106,7 +107,7 @@ impl RunTables {
         }
     }
 
-    /// `None` if the run is to do without a model from now on.
+    /// Spends the credit for this much new `effort`. `None` if the run is to do without a model from now on.
     #[cold]
     fn advance_model(&mut self, search: &mut Search, effort: u64) -> Option<()> {
         let extensions = &search.machine.extensions;
@@ -132,7 +133,7 @@ impl RunTables {
             false => Need::Little,
         };
         let may_go_on: bool = model.advance(search, &mut self.store, &db, credit(effort, need, is_reordered));
-        // An error here may be one that the query would never meet. If not, its tables meet it too.
+        // An error here may be one that the query would never meet. Otherwise the query's tables will meet it too.
         if search.machine.take_fault().is_err() || !may_go_on {
             return None;
         }
@@ -140,7 +141,7 @@ impl RunTables {
         Some(())
     }
 
-    /// Completes an unfinished table from the model, if that has its relation; `true` if it has.
+    /// Completes an unfinished table from the model, if its relation is solved there; `true` if so.
     #[inline]
     pub(super) fn fill_from_model(&mut self, search: &mut Search, id: TableId) -> bool {
         let Some(mut model) = self.bottom_up.model.take() else { return false };
@@ -153,7 +154,8 @@ impl RunTables {
         true
     }
 
-    /// Gives a table the rows that match its call, and tells how many were looked at.
+    /// Gives a table the rows that match its call, and tells how many were looked at. `None` if the table is busy or
+    /// provisional, its relation is not solved, or an argument is only partly bound.
     fn copy_answers(&mut self, model: &mut Model, id: TableId) -> Option<usize> {
         let is_free = |open: &&Open| !open.is_running && open.failure.is_none() && !open.needs_components();
         let call: Word = self.tables[id].open.as_deref().filter(is_free)?.call;

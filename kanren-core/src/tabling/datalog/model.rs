@@ -1,8 +1,8 @@
 //! The least model of some Datalog relations, found one stratum after another by semi-naive evaluation.
 //!
-//! A rule has a *task* for each of its atoms that is of its own stratum. The task runs the rule once on each row of that
-//! atom, and reads of the other such atoms only the rows that their tasks have had. So rows are joined just once, when the
-//! last of them comes up, and the work can stop at any row and go on later.
+//! A rule has a *task* for each of its atoms that is of its own stratum. The task runs the rule once on each row of
+//! that atom, and reads of the other such atoms only the rows that their tasks have had. So rows are joined just once,
+//! when the last of them comes up, and the work can stop at any row and go on later.
 
 use std::collections::VecDeque;
 
@@ -16,39 +16,42 @@ use crate::search::{Body, Role, Search};
 use crate::tabling::store::Store;
 use crate::term::sorting;
 
-/// What it costs to keep a new row, with its places in indexes, beside visiting one.
+/// The work of keeping a new row, with its places in indexes. Visiting a row is one unit.
 const WORK_PER_ROW: u64 = 2;
 
-/// A set of relations, by their places.
+/// A set of relations: a bit for each place in [`Model::relations`].
 type Set = u128;
 const _: () = assert!(MAX_RELATIONS <= Set::BITS as usize);
 
 #[derive(Default)]
 pub(super) struct Model {
     relations: Vec<Relation>,
+    /// The rules of each relation.
     rules: Vec<Rules>,
     /// The sets of relations that call each other and are not solved, each after those that it calls.
     strata: VecDeque<Set>,
-    /// The rules of the first of those, once it has been begun.
+    /// The rules of the first stratum, once work on it has begun.
     begun: Vec<Rule>,
     /// When the stratum has this many rows, its rules are planned again.
     next_planning: usize,
     meter: Meter,
+    /// Room for new rows.
     derived: Vec<Word>,
 }
 
 struct Rule {
+    /// The relation that the rule adds to, and which of that relation's bodies the rule is.
     head: usize,
-    /// Which of that relation's bodies it is.
     body: usize,
     tasks: Vec<Task>,
-    /// For a literal with a task, how many rows that has had. Any other has no bound.
+    /// For a literal with a task, how many rows the task has had. For any other, `usize::MAX`.
     visible: Vec<usize>,
 }
 
 struct Task {
-    /// The place of the driver among the literals, and its relation. A rule without atoms is run once, on no row.
+    /// The task's atom: its place among the literals, and its relation. A rule without atoms is run once, on no row.
     driver: Option<(usize, usize)>,
+    /// How many rows of that relation the task has had.
     cursor: usize,
     plan: Plan,
 }
@@ -61,7 +64,7 @@ fn members(set: Set) -> impl Iterator<Item = usize> {
     (0..MAX_RELATIONS).filter(move |&at| contains(set, at))
 }
 
-/// The relations that `literals` call, under a negation or, unless `only_negated`, not.
+/// The relations that `literals` call. With `only_negated`, just those that are called under a negation.
 fn callees(literals: &[Literal], only_negated: bool) -> Set {
     let of = |literal: &Literal| match *literal {
         Literal::Atom(relation, _) if !only_negated => 1 << relation,
@@ -99,6 +102,7 @@ impl Model {
         }
     }
 
+    /// Reads the rules of each new relation, which may meet more. `None` unless all are Datalog and can be planned.
     fn read_rules(&mut self, reader: &mut Reader<'_>) -> Option<()> {
         while let Some(body) = reader.relations.get(self.rules.len()).map(|relation| relation.body) {
             let rules: Rules = reader.rules(body)?;
@@ -116,6 +120,7 @@ impl Model {
             self.rules[at].bodies.iter().fold(0, |set, body| set | callees(body, only_negated))
         };
         let mut reach: Vec<Set> = (0..self.rules.len()).map(|at| 1 << at | calls(at, false)).collect();
+        // Warshall's transitive closure. Relations that reach the same set are one stratum.
         for through in 0..reach.len() {
             let further: Set = reach[through];
             reach.iter_mut().filter(|set| contains(**set, through)).for_each(|set| *set |= further);
@@ -173,6 +178,7 @@ impl Model {
         Ok(())
     }
 
+    /// Runs the stratum's tasks until none has a row left.
     fn solve(&mut self, search: &mut Search, store: &Store, stratum: Set) -> Result<(), Stop> {
         if self.begun.is_empty() {
             self.begin(stratum);
@@ -196,6 +202,7 @@ impl Model {
         Ok(())
     }
 
+    /// Makes the tasks. A rule with no atom of its own stratum gets one task, on its smallest relation.
     fn begin(&mut self, stratum: Set) {
         self.next_planning = 0;
         for head in members(stratum) {

@@ -1,5 +1,6 @@
-//! Ordering the literals of a rule: whatever only filters or copies comes as soon as it can, and else the atom that has
-//! the fewest rows for each value of what is known.
+//! Ordering the literals of a rule, for `join`. A literal that only filters or copies comes as soon as it can.
+//! Otherwise the next is the atom with the fewest rows for each value of what is *known*: the registers that have
+//! values by then. Planning may add indexes to the relations.
 
 use super::relation::Relation;
 use super::rules::{Literal, Register, Rules};
@@ -11,7 +12,7 @@ use crate::search::ir::Test;
 pub(super) struct Plan {
     pub(super) driver: Columns,
     pub(super) operations: Vec<Operation>,
-    /// Each index that it reads, with its relation.
+    /// Each index that the plan reads: its relation, and its number there.
     pub(super) indexes: Vec<(usize, usize)>,
 }
 
@@ -24,8 +25,9 @@ pub(super) struct Columns {
 
 pub(super) enum Operation {
     Lookup(Lookup),
+    /// From the first register to the second.
     Copy(Register, Register),
-    /// With whether the two must be equal.
+    /// The flag is whether the two must be equal, or must differ.
     Compare(Register, Register, bool),
     Test(Test, Vec<Register>),
     Not(Vec<Operation>),
@@ -33,6 +35,7 @@ pub(super) enum Operation {
     Derive(Vec<Register>),
 }
 
+/// Loops over the rows of a relation whose indexed columns equal the registers `key`, and reads their `others`.
 pub(super) struct Lookup {
     pub(super) relation: usize,
     pub(super) index: usize,
@@ -49,7 +52,7 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    /// The plan for one `body` of `rules`, whose literal at `driver` is an atom. `None` if no atom gives some variable a value.
+    /// The plan for one `body` of `rules`, whose literal at `driver` is an atom. `None` if a variable gets no value.
     pub(super) fn new(
         relations: &mut [Relation],
         rules: &Rules,
@@ -74,6 +77,7 @@ impl Planner<'_> {
         registers.iter().all(|&register| self.is_known[register])
     }
 
+    /// Each literal comes with its [place](Lookup::place). `None` if one can never run.
     fn order(&mut self, mut literals: Vec<(Option<usize>, &Literal)>) -> Option<Vec<Operation>> {
         let mut operations: Vec<Operation> = Vec::new();
         while !literals.is_empty() {
@@ -85,7 +89,7 @@ impl Planner<'_> {
         Some(operations)
     }
 
-    /// How dear `literal` is beside others that do not fork; `None` if it would fork, or must wait.
+    /// The rank of `literal` among those that do not fork, cheapest first; `None` if it would fork, or must wait.
     fn filter_cost(&self, literal: &Literal) -> Option<u8> {
         match *literal {
             Literal::Equal(left, right) => (self.is_known[left] || self.is_known[right]).then_some(0),
@@ -96,7 +100,7 @@ impl Planner<'_> {
         }
     }
 
-    /// The place of the atom that forks least.
+    /// The index in `literals` of the atom that forks least.
     fn narrowest(&mut self, literals: &[(Option<usize>, &Literal)]) -> Option<usize> {
         let atoms = literals.iter().enumerate().filter_map(|(at, (_, literal))| match literal {
             Literal::Atom(relation, args) => Some((at, *relation, self.known_columns(args))),
@@ -141,6 +145,7 @@ impl Planner<'_> {
         })
     }
 
+    /// A column is compared with a register that is known. Otherwise it binds the register, which is then known.
     fn read(&mut self, columns: impl Iterator<Item = (usize, Register)>) -> Columns {
         let (compared, bound) =
             columns.partition(|&(_, register)| std::mem::replace(&mut self.is_known[register], true));

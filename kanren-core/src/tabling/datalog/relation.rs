@@ -7,6 +7,7 @@ use crate::search::Body;
 use crate::tabling::rows::{Rows, hash};
 use crate::term::Seed;
 
+/// Ends a chain. No row has this number.
 const END: u32 = u32::MAX;
 
 /// Runs `work` on a slice. The usual lengths each get a copy of it, with no loops.
@@ -37,6 +38,7 @@ pub(super) struct Relation {
 /// Chains the rows that are equal in some columns, newest first. It has the rows as of its last update.
 struct Index {
     columns: Vec<usize>,
+    /// The newest row of each chain, and for each row, the next on its chain.
     newest: HashTable<u32>,
     earlier: Vec<u32>,
 }
@@ -46,7 +48,7 @@ impl Relation {
         Self { body, rows: Rows::new(arity), is_solved: false, indexes: Vec::new(), seed: Seed::default() }
     }
 
-    /// The number of the index on `columns`.
+    /// The number of the index on `columns`. A new index is empty until it is updated.
     pub(super) fn index_on(&mut self, columns: &[usize]) -> usize {
         self.indexes.iter().position(|index| index.columns == columns).unwrap_or_else(|| {
             self.indexes.push(Index { columns: columns.to_vec(), newest: HashTable::new(), earlier: Vec::new() });
@@ -54,6 +56,7 @@ impl Relation {
         })
     }
 
+    /// Enters in an index the rows that it does not have yet.
     pub(super) fn update(&mut self, index: usize) {
         let (Index { columns, newest, earlier }, rows) = (&mut self.indexes[index], &self.rows);
         unrolled!(&columns[..], |columns| {
@@ -70,7 +73,7 @@ impl Relation {
         });
     }
 
-    /// How many rows there are for each value of `columns`, on average.
+    /// How many rows there are for each value of `columns`, on average. Makes or updates the index on them.
     pub(super) fn fan_out(&mut self, columns: &[usize]) -> f64 {
         if columns.is_empty() {
             return self.rows.len() as f64;
@@ -80,7 +83,7 @@ impl Relation {
         self.rows.len() as f64 / self.indexes[index].newest.len().max(1) as f64
     }
 
-    /// The numbers of the rows whose columns of `index` have the `values` at the places `key`.
+    /// The numbers of the rows whose indexed columns are `values[key[0]]`, `values[key[1]]` and so on.
     #[inline(always)]
     pub(super) fn matching<'a>(
         &'a self,

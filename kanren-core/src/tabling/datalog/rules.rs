@@ -1,7 +1,9 @@
 //! Reading the IR of a tabled relation as Datalog rules.
 //!
-//! A body qualifies if it has only calls, `==`, `!=`, tests and `not!`, on variables and constants. One that keeps the best
-//! reads its cost, and so does not. An untabled relation is put in the place of its call, and disjunctions are multiplied out.
+//! A body qualifies if it has only calls, `==`, `!=`, tests and `not!`, on variables and constants. A table that keeps
+//! the best does not. An untabled relation is put in the place of its call, and disjunctions are multiplied out.
+//!
+//! Throughout, `None` means that the program is not Datalog, or is too large. Constants are added to the tables' store.
 
 use super::Reordered;
 use super::relation::Relation;
@@ -30,7 +32,7 @@ pub(super) enum Literal {
     Equal(Register, Register),
     Differ(Register, Register),
     Test(Test, Vec<Register>),
-    /// The variables that it waits for, and a conjunction.
+    /// The variables that the negation waits for, and the conjunction that it negates.
     Not(Vec<Register>, Vec<Literal>),
 }
 
@@ -42,7 +44,7 @@ type Bodies = Vec<Vec<Literal>>;
 pub(super) struct Rules {
     pub(super) head: Vec<Register>,
     pub(super) bodies: Bodies,
-    /// The constants. That of a variable is [`Word::NONE`].
+    /// The first value of each register: a constant, or for a variable, [`Word::NONE`].
     pub(super) registers: Vec<Word>,
 }
 
@@ -51,9 +53,10 @@ pub(super) struct Reader<'a> {
     store: &'a mut Store,
     db: &'a Db,
     tables: &'a [Table],
-    /// Those of the model, and then the new ones that have been met.
+    /// The model's relations, and then the new ones that have been *met*: found in a call.
     pub(super) relations: Vec<Relation>,
     registers: Vec<Word>,
+    /// How many goals have been read.
     goals: usize,
 }
 
@@ -92,6 +95,7 @@ impl<'a> Reader<'a> {
         Some(Rules { head, bodies, registers: std::mem::take(&mut self.registers) })
     }
 
+    /// Gives the variables of `body` new registers.
     fn instance(&mut self, body: &'static Body, depth: usize) -> Option<Instance> {
         let base: Register = self.registers.len();
         self.registers.resize(base + body.ir?.locals as usize, Word::NONE);
@@ -163,8 +167,8 @@ impl<'a> Reader<'a> {
         Some(self.goal(&body.ir?.node, callee)?.into_iter().map(|body| [&passing[..], &body].concat()).collect())
     }
 
-    /// What `link` leads to. What earlier runs have taught it must not show in the order of answers. So the callee is one
-    /// that this run knows of, except in any order, where a function may be called before its arguments are bound.
+    /// The relation that the call site `link` leads to. What earlier runs taught the site must not show in the order of
+    /// answers, so the callee must have facts or a table in this run. Only `.any_order()` may call it to find out.
     fn callee(&mut self, link: &'static Link, arity: usize) -> Option<&'static Body> {
         if self.search.machine.extensions.peek::<Reordered>().is_some() {
             return self.search.discover(link, arity);
@@ -209,7 +213,7 @@ fn length(body: &[Literal]) -> usize {
     body.iter().map(|literal| if let Literal::Not(_, inner) = literal { 1 + length(inner) } else { 1 }).sum()
 }
 
-/// What the table that `goal` looks up runs.
+/// The producer of the table that `goal` looks up.
 fn producer(goal: &'static GoalIr) -> Option<&'static Deferred> {
     match *goal {
         GoalIr::Native(Task::Table, .., producer) => producer,

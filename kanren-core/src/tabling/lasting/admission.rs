@@ -1,9 +1,9 @@
 //! Whether a run's tables are worth keeping.
 //!
-//! Keeping a small table costs more than filling it. So where writes or eviction take most tables before anyone reads them, a
-//! `Tables` would be far slower than none. Each such table that goes unread adds to a *debt*, which runs pay off by being *frugal*:
-//! they keep nothing, and their producers look up only the relations that long runs have had tables of. The runs in between
-//! show when keeping pays again.
+//! Keeping a small table costs more than filling it. So where writes or eviction take most tables before anyone reads
+//! them, a `Tables` would be far slower than none. Each such table that goes unread adds to a *debt*, which runs pay
+//! off by being *frugal*: they keep nothing, and their producers look up only the relations that long runs have had
+//! tables of. The runs in between show when keeping pays again. Time here is `RunTables::time`.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -16,9 +16,9 @@ use crate::tabling::table::Table;
 const LONG: u64 = 1 << 12;
 /// The tables of a short run are small if they take less time than this, on average.
 const SMALL: u64 = 32;
-/// How many tables are not kept for each small one that went unread.
+/// The debt for a small table that is dropped unread. A frugal run pays off 1 for each of its tables.
 const UNREAD: usize = 32;
-/// What a table that was read takes off. It has spared its readers those that it called too.
+/// What comes off the debt when a table is dropped that was read. It also spared its readers the tables that it called.
 const READ: usize = 32 * UNREAD;
 /// A debt below this is not collected, so that an occasional write changes nothing.
 const TOLERATED: usize = 8192 * UNREAD;
@@ -28,11 +28,11 @@ const MAX_DEBT: usize = TOLERATED + 256 * UNREAD;
 #[derive(Default)]
 pub(super) struct Admission {
     debt: AtomicUsize,
-    /// The set of the relations that long runs have had tables of.
+    /// The set of the relations that long runs have had tables of. Even frugal runs look these up.
     costly: AtomicU64,
 }
 
-/// Whether the `tables` that a run has filled in this much `time` cost more to keep than that.
+/// Whether the `tables` that a run has filled in this much `time` cost more to keep than to fill.
 pub(super) fn are_small(tables: &[Table], time: u64) -> bool {
     time <= LONG.min(SMALL * tables.len() as u64)
 }
@@ -48,6 +48,7 @@ impl Admission {
         self.costly.load(Relaxed) & bit_of(relation) != 0
     }
 
+    /// Changes the debt for a table that leaves the cache.
     pub(super) fn note_dropped(&self, kept: &Kept) {
         let debt: usize = self.debt.load(Relaxed);
         if kept.used.load(Relaxed) > 0 {

@@ -1,11 +1,11 @@
-//! How much a run may hand over when it ends.
+//! How much a run may *hand over* when it ends: copy from its own tables to a `Tables`, for later runs.
 
 use std::time::{Duration, Instant};
 
 use crate::machine::{CancelToken, Limits};
 
-/// How many bytes a run may hand over, and how many more for each unit of its tables' time and each byte of their terms.
-/// Kept tables share no terms, so there could be far more to copy than the run has done.
+/// How many bytes a run may hand over, and how many more for each unit of its tables' time and each byte of their
+/// terms. Kept tables share no terms, so there could be far more to copy than the run has done.
 const FIRST_CREDIT: usize = 1 << 20;
 const CREDIT_PER_WORK: usize = 512;
 /// How many bytes are copied between two looks at the clock.
@@ -20,7 +20,7 @@ pub(super) struct Budget<'a> {
     /// How many bytes are left. Zero once time is up.
     pub(super) bytes: usize,
     since_poll: usize,
-    /// When it first saw that the run's time was up.
+    /// When the run was first seen to be out of time, or cancelled.
     overdue_since: Option<Instant>,
 }
 
@@ -49,6 +49,7 @@ impl<'a> Budget<'a> {
         self.bytes > 0
     }
 
+    /// Whether the run's time is up, and the grace after that too.
     fn is_late(&mut self) -> bool {
         let grace: Duration = match self.limits.timeout {
             _ if self.limits.check_time().is_ok() => return false,

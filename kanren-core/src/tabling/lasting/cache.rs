@@ -1,11 +1,13 @@
 //! What the clones of a `Tables` share: the kept tables, and the order in which they are to go.
 //!
-//! One call may have a table for each of many databases, and a look-up must not try them all. So a call has three *slots*
-//! for a database: one that it shares with all others, one for its line of updates, and one for its very state. A table goes
-//! in the first that is free. With one database and no old snapshots, that is always the shared one.
+//! One call may have a table for each of many databases, and a look-up must not try them all. So a call has three
+//! *slots* for a database: one that it shares with all others, one for its line of updates, and one for its very state.
+//! A table goes in the first that is free. With one database and no old snapshots, that is always the shared one.
 //!
-//! A table is *stale* once its trace fails, and the state that it was last filled or read for is gone. Writes tell the cache nothing, so
-//! runs *sweep* for stale tables, in proportion to their own work.
+//! A table is *stale* once its trace fails and its *origin*, the state of the database that it was filled or last read
+//! for, is gone. Writes tell the cache nothing, so runs *sweep* for stale tables, in proportion to their own work.
+//!
+//! A look-up locks one shard. Every change goes through a [`Change`], which holds the lock on the order of use.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -39,11 +41,12 @@ pub(super) struct Cache {
     has_private_slots: AtomicBool,
     /// The last *timestamp* that a change has drawn. Runs and tables draw them, to tell which came later.
     clock: AtomicU64,
-    /// How often it has been cleared.
+    /// How often the cache has been cleared.
     pub(super) clearings: AtomicU64,
-    /// The memory that tables share.
+    /// The memory of all traces and indexes, which may outlive their tables.
     pub(super) weight: Arc<AtomicUsize>,
     pub(super) admission: Admission,
+    /// For each relation, which columns its general tables have left open (see `general`).
     shapes: RwLock<Vec<(&'static Body, Shape)>>,
     lru: Mutex<LruIndex>,
 }
@@ -55,7 +58,7 @@ struct Shard(RwLock<FxHashMap<u64, Arc<Kept>>>);
 
 #[repr(align(128))]
 struct LruIndex {
-    /// By timestamp and address. Readers leave it alone, so a table is filed anew when its old timestamp comes up.
+    /// By timestamp and address. Readers only mark a table, so it is filed anew when its old timestamp comes up.
     by_use: BTreeMap<(u64, usize), Arc<Kept>>,
     bytes: usize,
     capacity: usize,
@@ -64,12 +67,12 @@ struct LruIndex {
 
 #[derive(Default)]
 struct Sweep {
-    /// Where in `by_use` it goes on.
+    /// Where in `by_use` the sweep goes on.
     next: (u64, usize),
-    /// The [place](Db::place) of the last database, and how many tables that has yet to be held against.
+    /// The [place](Db::place) of the last database, and how many tables are yet to be checked against it.
     db: Place,
     left: usize,
-    /// How many tables, reads and callees it may look at. A long trace leaves a debt.
+    /// How many tables, reads and callees the sweep may look at. A long trace leaves a debt.
     credit: isize,
 }
 
@@ -89,7 +92,7 @@ fn place_of(facts: &RunFacts) -> Place {
 }
 
 impl Cache {
-    /// A timestamp for a run. It writes nothing that threads share, so theirs may tie, which only blurs the order of dropping.
+    /// A timestamp for a run. Nothing shared is written, so threads may tie, which only blurs the order of dropping.
     pub(super) fn timestamp(&self) -> u64 {
         thread_local!(static LATEST: Cell<u64> = const { Cell::new(0) });
         let timestamp: u64 = LATEST.get().max(self.clock.load(Relaxed)) + 1;
@@ -130,8 +133,8 @@ impl Cache {
         shapes.iter().filter(|&&(owner, _)| std::ptr::eq(owner, relation)).map(|&(_, shape)| shape).collect()
     }
 
-    /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started. The
-    /// last is the last to go.
+    /// Keeps the `tables` that a run has filled from `facts`, unless there have been more `clearings` since it started.
+    /// The last of them counts as the most recently used.
     pub(super) fn add(&self, clearings: u64, facts: &mut RunFacts, tables: impl Iterator<Item = Kept>) {
         let mut change: Change<'_> = Change::new(self, lock(&self.lru));
         if self.clearings.load(Relaxed) == clearings {
@@ -144,7 +147,7 @@ impl Cache {
         }
     }
 
-    /// To be called at the end of a run that has no tables to add.
+    /// Ends a run that has no tables to add. Now and then such a run sweeps.
     #[inline]
     pub(super) fn pass(&self, facts: &mut RunFacts) {
         thread_local!(static RUNS: Cell<u64> = const { Cell::new(0) });
@@ -189,6 +192,7 @@ impl<'a> Change<'a> {
         Self { cache, lru, clock: cache.timestamp() }
     }
 
+    /// Puts `kept` in its first slot that is free or can be freed, unless an equal or fuller table serves already.
     fn add(&mut self, kept: Kept, facts: &mut RunFacts) {
         let hash: u64 = hash_key(&kept.key);
         let mut chosen: Option<u64> = None;
@@ -220,8 +224,8 @@ impl<'a> Change<'a> {
         self.file(kept, self.clock);
     }
 
-    /// Moves the table of an old snapshot to the slot for that, since the latest state of a line must be in a slot that the
-    /// next will look at. `false` if `kept` is of no earlier state than `facts`.
+    /// Moves the table of an old snapshot to the slot for that, since the latest state of a line must be in a slot that
+    /// the next will look at. `false` if `kept` is of no earlier state than `facts`.
     fn set_aside(&mut self, kept: &Arc<Kept>, facts: &RunFacts) -> bool {
         let is_earlier: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_before(db));
         if is_earlier {
@@ -231,6 +235,7 @@ impl<'a> Change<'a> {
         is_earlier
     }
 
+    /// Puts `kept` in `slot`, and drops the table that was there. A slot `is_private` unless it is the shared one.
     fn put(&mut self, kept: &Arc<Kept>, slot: u64, is_private: bool) {
         if is_private {
             self.cache.has_private_slots.store(true, Relaxed);
@@ -245,6 +250,7 @@ impl<'a> Change<'a> {
         }
     }
 
+    /// Empties the slot of `kept`.
     fn vacate(&mut self, kept: &Kept) {
         let slot: u64 = kept.slot.load(Relaxed);
         let mut shard = self.cache.shard(slot).write().unwrap_or_else(PoisonError::into_inner);
@@ -254,6 +260,7 @@ impl<'a> Change<'a> {
         }
     }
 
+    /// Enters `kept` in the order of use.
     fn file(&mut self, kept: Arc<Kept>, timestamp: u64) {
         kept.filed.store(timestamp, Relaxed);
         self.lru.by_use.insert(filing(&kept), kept);
@@ -282,11 +289,16 @@ impl<'a> Change<'a> {
         }
     }
 
+    /// `true` if `kept` was dropped. A table in its origin's own slot is stale as soon as the origin is gone.
     fn drop_if_stale(&mut self, kept: &Arc<Kept>, facts: &mut RunFacts) -> bool {
-        let is_lost: bool = self.cache.has_private_slots.load(Relaxed) && kept.slot.load(Relaxed) == own_slot(kept);
+        let is_in_own_slot: bool =
+            self.cache.has_private_slots.load(Relaxed) && kept.slot.load(Relaxed) == own_slot(kept);
         let is_outlived: bool = facts.db.as_deref().is_some_and(|db| kept.origin().is_outlived_by(db));
-        let is_stale: bool =
-            if is_lost { !kept.origin().is_in_use() } else { is_outlived && kept.trace.holds(facts) == Some(false) };
+        let is_stale: bool = if is_in_own_slot {
+            !kept.origin().is_in_use()
+        } else {
+            is_outlived && kept.trace.holds(facts) == Some(false)
+        };
         if is_stale {
             self.remove(kept);
         }
@@ -298,6 +310,7 @@ impl<'a> Change<'a> {
         self.forget(kept);
     }
 
+    /// Drops a table that is no longer in the order of use.
     fn forget(&mut self, kept: &Kept) {
         self.cache.admission.note_dropped(kept);
         self.lru.bytes -= kept.bytes();
@@ -325,6 +338,7 @@ fn own_slot(kept: &Kept) -> u64 {
     own
 }
 
+/// The key of `kept` in the order of use.
 fn filing(kept: &Arc<Kept>) -> (u64, usize) {
     (kept.filed.load(Relaxed), Arc::as_ptr(kept).addr())
 }

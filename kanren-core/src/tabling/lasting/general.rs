@@ -1,8 +1,8 @@
 //! Answering a call from the kept table of a more general one.
 //!
-//! The table of `path(1, y)` has the answer to `path(1, 7)`, unless binding `y` sooner could change what the body does. So a
-//! table is *general* if it is large, each argument of its call is ground or a variable of its own, its answers are ground,
-//! and its relation has no goal whose place matters. The columns of those variables are its *shape*.
+//! The table of `path(1, y)` has the answer to `path(1, 7)`, unless binding `y` sooner could change what the body does.
+//! So a table is *general* if it is large, each argument of its call is ground or a variable of its own, its answers
+//! are ground, and its relation has no goal whose place matters. The columns of those variables are its *shape*.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use crate::tabling::{RunTables, with_tables};
 /// With fewer answers, a table saves too little to be worth an index.
 const FEWEST_ANSWERS: usize = 64;
 
-/// A set of columns.
+/// A set of columns, with a bit for each.
 pub(super) type Shape = u64;
 
 record! {
@@ -32,6 +32,7 @@ record! {
         index: Handle<Index>,
         /// The list of the call's arguments in the columns of the shape.
         values: Word,
+        /// The next entry of the chain.
         entry: usize,
     }
 }
@@ -61,7 +62,7 @@ fn has(shape: Shape, column: usize) -> bool {
     column < Shape::BITS as usize && shape >> column & 1 == 1
 }
 
-/// Whether each goal that `relation` has run means the same wherever it stands.
+/// Whether each goal of `relation`, and of the callees that it has run, means the same wherever it stands.
 fn is_relational(relation: &'static Body) -> bool {
     let (mut bodies, mut goals): (Vec<&Body>, Vec<&GoalIr>) = (vec![relation], Vec::new());
     let mut seen: FxHashSet<*const Body> = FxHashSet::default();
@@ -94,11 +95,13 @@ impl Session {
     /// A general table for the call that was last looked up, and its index on the columns that this call gives.
     fn find_general(&mut self, search: &Search, relation: &Body) -> Option<(Arc<Kept>, Arc<Index>)> {
         let (cache, call): (_, &[Word]) = (&self.tables.cache, &self.key.words);
-        // A range holds of a list of integers, but only if the list is there first.
+        // A range test holds of a whole list of integers, but only if the list is bound first. The general table's
+        // variable was not, so that table may lack the answer.
         if call.iter().any(|&word| word.is(Key::PAIR) || word == Word::NIL) {
             return None;
         }
         cache.shapes(relation).into_iter().find_map(|shape| {
+            // The general call's key, and which of its variables this call gives a ground value.
             let (mut key, mut given): (Vec<Word>, Shape) = (call[..HEADER].to_vec(), 0);
             let mut count: u32 = 0;
             for (at, column) in columns(call).enumerate() {
@@ -161,6 +164,7 @@ impl RunTables {
     }
 }
 
+/// The step that unifies the call with one answer of the chain, and forks for the next.
 fn read(search: &mut Search) -> Step {
     let reader: Reader = search.state();
     let (mut cursor, next) = reader.index.get(&search.machine).entry(reader.entry);

@@ -1,6 +1,6 @@
-//! A hash index on some columns of a kept table's ground answers.
+//! A hash index on some columns of a kept table's ground answers, for `general`.
 //!
-//! Answers and calls write a term in different orders, so each is boiled down to a *digest*: an atom is its own, and that of a
+//! Answers are in postfix order and calls in prefix, so both are hashed by *digest*: an atom is its own, and that of a
 //! compound is a hash of its key and its fields' digests. Unification then sorts out the collisions.
 
 use std::sync::Arc;
@@ -18,11 +18,13 @@ const POLL: usize = 1024;
 const END: u32 = u32::MAX;
 
 pub(super) struct Index {
+    /// Which values of an answer are hashed.
     columns: Shape,
-    /// The latest entry of each chain.
+    /// The latest entry of each hash chain, or `END`.
     chains: Vec<u32>,
     /// For each answer, where it starts and the entry before it on its chain.
     entries: Vec<(u32, u32)>,
+    /// Counts the index toward the cache's memory while it lives.
     _weight: Weight,
 }
 
@@ -67,6 +69,7 @@ impl Index {
         Some(index)
     }
 
+    /// The items of `row` in the index's columns.
     fn chosen<'a, T: Copy>(&self, row: &'a [T]) -> impl Iterator<Item = T> + use<'a, T> {
         let columns: Shape = self.columns;
         row.iter().enumerate().filter(move |&(at, _)| columns >> at & 1 == 1).map(|(_, &value)| value)

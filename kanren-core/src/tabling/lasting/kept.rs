@@ -1,4 +1,4 @@
-//! One table that belongs to no run.
+//! One table that belongs to no run. Threads share it, and only its locks and atomics change.
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -12,27 +12,28 @@ use crate::machine::Word;
 use crate::search::Body;
 use crate::term::lock;
 
-/// What its places in the cache's lists, and the headers of its allocations, are taken to weigh.
+/// The memory that is counted for a table's places in the cache's lists, and the headers of its allocations.
 const OVERHEAD_BYTES: usize = 128;
 
 pub(super) struct Kept {
     pub(super) relation: &'static Body,
+    /// The call (see `key`), and the facts that the answers depend on.
     pub(super) key: Box<[Word]>,
     pub(super) trace: Arc<Trace>,
-    /// The database that it was filled from or, once that has gone, the next that has read it.
+    /// The database that the table was filled from or, once that has gone, the next that has read the table.
     pub(super) origin: Mutex<DbState>,
     pub(super) answers: Packed,
     /// If there may be more answers, the time that the producer took for these.
     pub(super) unfinished: Option<u64>,
-    /// See `admission`.
+    /// Whether the table cost more to keep than to fill (see `admission`).
     pub(super) is_small: bool,
-    /// If it is general.
+    /// The columns that the call left open, if the table can answer calls that bind them (see `general`).
     pub(super) shape: Option<Shape>,
-    /// By their columns. One that is being made, or that there was no time for, is `None`.
+    /// Indexes of the answers, by their columns. One that is being made, or that there was no time for, is `None`.
     pub(super) indexes: Mutex<Vec<(Shape, Option<Arc<Index>>)>>,
-    /// The timestamp of the latest run to read it.
+    /// The timestamp of the latest run to read the table. Zero if none has.
     pub(super) used: AtomicU64,
-    /// The timestamp that the cache has filed it under, and its slot there.
+    /// The timestamp that the cache has filed the table under, and its slot there.
     pub(super) filed: AtomicU64,
     pub(super) slot: AtomicU64,
 }
@@ -44,7 +45,7 @@ impl Kept {
         lock(&self.origin)
     }
 
-    /// Notes that the run with this `timestamp` reads it for `db`.
+    /// Notes that the run with this `timestamp` reads the table for `db`, so that the cache keeps it longer.
     #[inline]
     pub(super) fn note_use(&self, timestamp: u64, db: Option<&Db>) {
         if self.used.load(Relaxed) < timestamp {
@@ -81,7 +82,7 @@ impl Kept {
         (self.unfinished.is_none(), self.answers.len())
     }
 
-    /// Its trace and its indexes are weighed apart.
+    /// Without the trace and the indexes, which count themselves.
     pub(super) fn bytes(&self) -> usize {
         Self::EMPTY_BYTES + size_of_val(&*self.key) + self.answers.bytes()
     }

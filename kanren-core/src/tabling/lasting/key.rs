@@ -1,4 +1,4 @@
-//! A call written out in words that mean the same in every run.
+//! A call written out in words that mean the same in every run: the *key* that a kept table is found by.
 
 use crate::machine::{Heap, Word, tag};
 use crate::search::Body;
@@ -6,22 +6,23 @@ use crate::tabling::rows::hash;
 use crate::tabling::store::is_atom;
 use crate::term::Seed;
 
-/// How many words the keys of a run may take, and how many more for each call. A run's own tables share the parts of their
-/// arguments and keys cannot, so without a bound a recursion down a long list would be quadratic.
+/// How many words the keys of a run may take, and how many more for each call. A run's own tables share the parts of
+/// their arguments and keys cannot, so without a bound a recursion down a long list would be quadratic.
 const FIRST_CREDIT: usize = 1 << 16;
 const CREDIT_PER_CALL: usize = 64;
 
 /// How many words of a key come before the arguments.
 pub(super) const HEADER: usize = 2;
 
-/// The latest call.
+/// The key of a run's latest tabled call. Each call overwrites it.
 pub(super) struct Key {
     /// The number of the run's search strategy, since a table serves only under the same one.
     pub(super) strategy: u8,
     /// The strategy and the relation, and then the arguments in prefix order. Empty if the call was too large.
     pub(super) words: Vec<Word>,
-    /// Its variables, in order of appearance.
+    /// The call's variables, in order of appearance.
     pub(super) variables: Vec<Word>,
+    /// The fields that are yet to be written, and how much more the run may spend on keys.
     pending: Vec<Word>,
     credit: usize,
 }
@@ -47,6 +48,7 @@ impl Key {
         is_whole
     }
 
+    /// `None` if the credit runs out.
     #[inline(always)]
     fn write_term(&mut self, heap: &Heap, mut word: Word) -> Option<()> {
         loop {
@@ -54,6 +56,7 @@ impl Key {
             if is_atom(word) {
                 self.words.push(word);
             } else if word.is_var() {
+                // The search among the variables costs too.
                 self.credit = self.credit.checked_sub(self.variables.len() / 8)?;
                 let number = self.variables.iter().position(|&known| known == word).unwrap_or_else(|| {
                     self.variables.push(word);
@@ -78,6 +81,7 @@ impl Key {
 pub(super) fn columns(key: &[Word]) -> impl Iterator<Item = &[Word]> {
     let mut rest: &[Word] = &key[HEADER..];
     std::iter::from_fn(move || {
+        // How many terms must still be read to end the argument.
         let mut missing: usize = 1;
         let last: usize = rest.iter().position(|word| {
             missing = missing - 1 + if word.is_compound() { word.arity() } else { 0 };

@@ -1,7 +1,7 @@
 //! Tables that outlive their run.
 //!
-//! A run notes what each of its own tables reads, and when it ends it hands over those that are worth keeping, each with
-//! that *trace*. A later run uses a kept table if the trace holds for its database.
+//! A run notes what each of its own tables reads, and when it ends it hands over those that are worth keeping, each
+//! with that *trace*. A later run uses a kept table if the trace holds for its database.
 //!
 //! An unfinished table is kept too, as the answers that it had: they are true whatever else there may be. Only a caller
 //! that has read them all starts the producer again.
@@ -29,9 +29,10 @@ pub(super) use session::Session;
 /// Keeps the tables of `#[tabled]` relations from one run to the next. Clones share them, across threads too.
 ///
 /// It changes speed and the order of answers, and not which answers there are, as long as plain functions and `#[pure]`
-/// code depend only on their arguments and nothing depends on that order. Any number of databases may be used with it: a
-/// table serves only under the same search, and until a fact changes that one of its calls could have matched. A table is not
-/// kept if it read a context, or ran other Rust code than arithmetic, ranges, `#[pure]` code and plain functions.
+/// code depend only on their arguments and nothing depends on that order. Any number of databases may be used with it:
+/// a table serves only under the same search, and until a fact changes that one of its calls could have matched. A
+/// table is not kept if it read a context, or ran other Rust code than arithmetic, ranges, `#[pure]` code and plain
+/// functions.
 ///
 /// ```
 /// use kanren_core::{Tables, prelude::*};
@@ -62,7 +63,8 @@ impl Tables {
         Self::default()
     }
 
-    /// Drops the tables that were used least lately whenever all take more than about this much. It holds for every clone.
+    /// Drops the tables that were used least lately whenever all take more than about this much. It holds for every
+    /// clone.
     #[must_use = "this gives the store back"]
     pub fn max_memory(self, bytes: usize) -> Self {
         self.cache.set_capacity(bytes);

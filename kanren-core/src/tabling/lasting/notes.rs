@@ -1,4 +1,6 @@
 //! What each table of a run depends on, and the traces that come of it.
+//!
+//! The run's `Session` adds a note for each table and a *use* for each call. At the end, `trace_all` makes the traces.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -13,6 +15,7 @@ use crate::term::sorting;
 pub(super) struct Notes {
     /// One for each table.
     pub(super) tables: Vec<Note>,
+    /// The words of all the tables' keys.
     pub(super) keys: Vec<Word>,
     uses: Log<(TableId, Use)>,
 }
@@ -43,15 +46,15 @@ impl Entry for (TableId, Use) {
 
 #[derive(Default)]
 pub(super) struct Note {
-    /// Empty if the call is too large to keep.
+    /// Where the table's key is in [`Notes::keys`]. Empty if the call is too large to keep.
     pub(super) key: Range<usize>,
-    /// Whether it has read a context, or run Rust code that may give something else next time.
+    /// Whether the producer has read a context, or run Rust code that may give something else next time.
     pub(super) is_impure: bool,
-    /// The time of its own time slices.
+    /// The time of the table's own time slices.
     pub(super) effort: u64,
-    /// The effort up to which it works on, whether or not its answers are wanted.
+    /// The effort up to which the table works on, whether or not its answers are wanted.
     pub(super) eager_until: u64,
-    /// How many answers it started with.
+    /// How many answers the table started with, from an unfinished kept one.
     pub(super) seeded: usize,
     /// What [`Notes::trace_all`] finds. A table has no trace if it, or one that it depends on, is impure.
     pub(super) trace: Option<Arc<Trace>>,
@@ -61,10 +64,10 @@ pub(super) struct Note {
 /// A table's place in the search for components.
 #[derive(Clone)]
 struct Visit {
-    /// Its uses, and the next to follow.
+    /// Where the table's uses are in the sorted list, and the next to follow.
     uses: Range<usize>,
     next: usize,
-    /// Its place on the stack, or else one of these two.
+    /// The table's place on the stack, or else [`UNSEEN`] or [`DONE`].
     place: usize,
 }
 
@@ -92,8 +95,8 @@ impl Notes {
         self.uses.push((caller, callee));
     }
 
-    /// Gives each strongly connected component of tables the trace that `make` gives for its fact calls and its callees,
-    /// innermost first. The search is path-based, as in `completion`.
+    /// Gives each strongly connected component of tables the trace that `make` gives for its fact calls and its
+    /// callees, innermost first. The search is path-based, as in `completion`.
     pub(super) fn trace_all(
         &mut self,
         tables: &[Table],
@@ -125,12 +128,14 @@ impl Notes {
                     let Use::Table(callee) = uses[visit.next - 1].1 else { continue };
                     match visits[callee.index()].place {
                         UNSEEN => path.push(callee.index()),
+                        // A call back into the stack merges the components on that cycle. `DONE` is above every start.
                         place => while starts.pop_if(|start| *start > place).is_some() {},
                     }
                     continue;
                 }
                 path.pop();
                 let Some(start) = starts.pop_if(|start| *start == visit.place) else { continue };
+                // The table is the first of its component, which is all of the stack from there on.
                 let (mut is_pure, mut has_work): (bool, bool) = (true, false);
                 for &member in &stack[start..] {
                     let open = tables[member].open.as_ref();

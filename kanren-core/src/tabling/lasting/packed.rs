@@ -6,9 +6,11 @@
 //! |---|---|
 //! | An atom | Itself. |
 //! | A variable | The answer's variable of that number. |
-//! | A compound | One made of the fields on top of the stack. If its index is 1, that is also remembered. |
+//! | A compound | One made of the fields on top of the stack. If the word's index is 1, it is also remembered. |
 //! | A record | The remembered compound of that number, so that a shared part is there once. |
 //! | A slot | Nothing: it is the whole answer, and numbers one with constraints. |
+//!
+//! "Record" and "slot" are only tags that no term uses. The answer `x = (1, _0)` is `3, 1, variable 0, tuple of 2`.
 
 use rustc_hash::FxHashMap;
 
@@ -27,7 +29,7 @@ pub(super) struct Packed {
 
 /// One answer that has been taken out.
 pub(super) enum Unpacked {
-    /// The [`Unpacker`] has its words.
+    /// An answer without constraints, whose words are now in the [`Unpacker`].
     Plain,
     Constrained(Reified),
 }
@@ -74,6 +76,7 @@ impl Packed {
         (packed.count >= least).then_some(packed)
     }
 
+    /// Appends the words of the store's `cell`. `remembered` numbers the compounds that this answer has had.
     /// `entered` is room for the compounds that have been entered, each with the number of its next field.
     fn pack(
         &mut self,
@@ -129,7 +132,7 @@ pub(super) struct Unpacker {
 }
 
 impl Unpacker {
-    /// Takes out the answer that starts at `cursor`, and moves that on to the next.
+    /// Takes out the answer that starts at `cursor`, and moves the cursor on to the next.
     #[inline(always)]
     pub(super) fn take(&mut self, packed: &Packed, cursor: &mut usize) -> Unpacked {
         let words = &packed.words[*cursor + 1..][..packed.words[*cursor].as_small() as usize];

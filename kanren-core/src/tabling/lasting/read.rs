@@ -1,4 +1,7 @@
 //! Answering a call from a kept table, and going on from one that is unfinished.
+//!
+//! A kept table's answers never change. A reader that needs more than an unfinished one has *resumes* it: the run gets
+//! a table of its own that starts with those answers, and the producer runs again.
 
 use std::sync::Arc;
 
@@ -19,13 +22,14 @@ record! {
         variables: Word,
         /// Where the next answer starts.
         cursor: usize,
+        /// The producer and the call's tuple, in case the table has to be resumed.
         body: Frame,
         arguments: Word,
     }
 }
 
 impl RunTables {
-    /// Starts on the answers of a call from a kept table, if there is one.
+    /// Starts on the answers of a call from a kept table, if there is one. Leaves the call's key in the session.
     #[inline]
     pub(in crate::tabling) fn call_kept(
         &mut self,
@@ -35,6 +39,7 @@ impl RunTables {
         arguments: Word,
     ) -> Option<Step> {
         let session = self.session.as_deref_mut()?;
+        // Where keeping tables does not pay, producers do not even look (see `admission`).
         let is_skipped: bool =
             session.is_frugal && self.slice.is_some() && !session.tables.cache.admission.is_costly(relation);
         if is_skipped || !session.key.write(&search.machine, relation, arguments) {
@@ -62,7 +67,7 @@ impl RunTables {
         Some(Step::when(unpacker.give(&mut search.machine, answer, variables)))
     }
 
-    /// Has a reader that has had all of an unfinished table go on with a table of the run that starts with those answers.
+    /// Moves a reader that has had all of an unfinished kept table on to the run's own. `None` after raising a limit.
     fn resume_kept(&mut self, turn: Turn, search: &mut Search, reader: Reader) -> Option<Step> {
         let kept = search.machine.shared_object::<Kept>(reader.kept.word());
         let table = match self.session().resumed.get(&Arc::as_ptr(&kept).addr()) {
@@ -105,6 +110,7 @@ impl RunTables {
     }
 }
 
+/// The step that gives the kept answer at the cursor, and forks for the next.
 fn read(search: &mut Search) -> Step {
     let mut reader: Reader = search.state();
     with_tables(search, |tables, search| {

@@ -1,4 +1,7 @@
 //! One run's dealings with a `Tables`, from its start to what it hands over.
+//!
+//! While the run goes on, its session notes what each table reads (see `notes`). When the run's tables are dropped,
+//! those that are worth keeping go to the shared cache.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -22,18 +25,19 @@ use crate::tabling::RunTables;
 use crate::tabling::solve::{FEW_ANSWERS, TimeSlice};
 use crate::tabling::table::TableId;
 
-/// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take it a
-/// little further each cost no more together than a few that fill it.
+/// A resumed table has to do its old work again. So it goes on to this many times as much, and all the runs that take
+/// it a little further each cost no more together than a few that fill it.
 const GROWTH: u64 = 16;
 /// The most reads that a trace copies from its callees.
 const MAX_FLAT: usize = 512;
 
 pub(in crate::tabling) struct Session {
     pub(super) tables: Arc<Tables>,
+    /// Marks the kept tables that this run reads as recently used.
     timestamp: u64,
     /// How often the tables had been cleared when the run started.
     clearings: u64,
-    /// See `admission`.
+    /// Whether this run keeps no tables, since keeping has not paid lately (see `admission`).
     pub(super) is_frugal: bool,
     pub(super) facts: RunFacts,
     pub(super) key: Key,
@@ -41,7 +45,7 @@ pub(in crate::tabling) struct Session {
     pub(super) notes: Notes,
     /// By the address of an unfinished kept table, that table and the run's own that goes on from it.
     pub(super) resumed: FxHashMap<usize, (Arc<Kept>, TableId)>,
-    /// The time up to which work has been put down to its table.
+    /// The time up to which work has been noted as some table's effort.
     noted_until: u64,
 }
 
@@ -70,7 +74,7 @@ impl Session {
         }
     }
 
-    /// One for another thread of the same run.
+    /// A session for another thread of the same run.
     #[cfg(feature = "parallel")]
     pub(in crate::tabling) fn share(&self) -> Self {
         let facts: RunFacts = RunFacts::new(self.facts.db.clone(), self.facts.limits.clone());
@@ -123,7 +127,8 @@ impl RunTables {
         self.session.as_mut().expect("the run has read a kept table")
     }
 
-    /// Puts what has been read since the last time down to the table that is running. Call it before that changes.
+    /// Notes the fact calls, impure code and time since the last such note as those of the running table. Call it
+    /// before another table runs.
     #[inline]
     pub(in crate::tabling) fn note_reads(&mut self, Search { machine, contexts, .. }: &mut Search) {
         let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return };
@@ -140,7 +145,7 @@ impl RunTables {
         }
     }
 
-    /// Whether `table` is to work on though its time slice is over.
+    /// Whether `table` is to work on though its time slice is over, as a resumed table does (see [`GROWTH`]).
     #[inline]
     pub(in crate::tabling) fn is_eager(&mut self, machine: &Machine, table: TableId) -> bool {
         let Some(session) = self.session.as_mut().filter(|session| !session.is_frugal) else { return false };
@@ -203,7 +208,7 @@ impl RunTables {
     }
 }
 
-/// Work that nobody has asked for leaves the rest to that which is asked for.
+/// Whether the run has half of its steps and time left, and most of its memory. Work that nobody asked for stops there.
 pub(super) fn has_half_its_limits(machine: &Machine) -> bool {
     let limits = &machine.clock.limits;
     let has_time = |(deadline, timeout): (Instant, _)| deadline.saturating_duration_since(Instant::now()) * 2 > timeout;

@@ -1,8 +1,9 @@
-//! What a kept table depends on, and whether that has changed. Mokhov, Mitchell and Peyton Jones call it a verifying trace.
+//! What a kept table depends on, and whether that has changed: Mokhov, Mitchell and Peyton Jones's verifying trace.
 //!
 //! A trace has the version of the rows that each fact call could match, and the traces of the tables that were called.
-//! Tables that call each other share one, so traces form no cycle. Each remembers for which versions of its relations it
-//! has held, so after a write it is gone through once, and otherwise not at all.
+//! Tables that call each other share one, so traces form no cycle. A trace *holds* for a database that gives the same
+//! versions (see `facts::version`). It remembers the result by a hash of its relations' versions, so after a write it
+//! is gone through once, and otherwise not at all.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -10,12 +11,12 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use crate::facts::{Db, FactCall};
 use crate::machine::Limits;
 
-/// What the headers of a trace's allocations are taken to weigh.
+/// The memory that is counted for the headers of a trace's allocations.
 const OVERHEAD_BYTES: usize = 64;
 /// How many traces are entered between two looks at the time.
 const POLL: usize = 1024;
 
-/// Memory that counts toward a `Tables` until this is dropped. A trace outlives its table if others have called that.
+/// Memory that counts toward a `Tables` until this is dropped. A caller's trace keeps its callees' alive.
 pub(super) struct Weight {
     total: Arc<AtomicUsize>,
     bytes: usize,
@@ -35,18 +36,19 @@ impl Drop for Weight {
 }
 
 pub(super) struct Trace {
-    /// The last two versions of its relations that it has held for, since snapshots from before a write are often in use.
+    /// The last two versions of its relations that it has held for, since older snapshots are often in use.
     held: [AtomicU64; 2],
     /// The last version that it has failed for.
     failed: AtomicU64,
     /// The set of the fact relations that it reads, itself or through its callees.
     pub(super) relations: u64,
+    /// Each fact call, with the version that its rows had.
     reads: Box<[(FactCall, u64)]>,
     callees: Vec<Arc<Trace>>,
     weight: Weight,
 }
 
-/// A run's database, which traces are held against.
+/// A run's database, which traces are checked against.
 pub(super) struct RunFacts {
     pub(super) db: Option<Arc<Db>>,
     pub(super) limits: Limits,
@@ -62,7 +64,7 @@ impl RunFacts {
         Self { db, limits, last_set: 0, last_version: 0, work: 0 }
     }
 
-    /// `None` if there are `relations` and no database.
+    /// The hash of the versions of a set of `relations`. `None` if the set is not empty and there is no database.
     #[inline]
     fn version(&mut self, relations: u64) -> Option<u64> {
         if relations != self.last_set {
@@ -74,7 +76,7 @@ impl RunFacts {
 }
 
 impl Trace {
-    /// The trace of work that has just been done on `facts`. `None` if that has no version, or there is no time to tell.
+    /// The trace of work that has just been done on `facts`. `None` if a database is missing, or time ran out.
     pub(super) fn new(
         facts: &mut RunFacts,
         calls: &[FactCall],
@@ -90,6 +92,7 @@ impl Trace {
         Some(Self::holding(facts.version(relations)?, relations, reads, callees, total))
     }
 
+    /// A trace that is known to hold for `version`.
     fn holding(
         version: u64,
         relations: u64,
@@ -100,6 +103,7 @@ impl Trace {
         let bytes: usize = OVERHEAD_BYTES + size_of::<Self>() + size_of_val(&reads[..]) + size_of_val(callees);
         Arc::new(Self {
             held: [AtomicU64::new(version), AtomicU64::new(version)],
+            // Versions are hashes, so any other number stands for none.
             failed: AtomicU64::new(!version),
             relations,
             reads: reads.into(),
@@ -108,8 +112,8 @@ impl Trace {
         })
     }
 
-    /// A new trace with the reads of all its callees in their place, which is quicker to go through. `None` if it has no
-    /// callees, or those and the reads are more than `most`.
+    /// A new trace with the reads of all its callees in their place, which is quicker to go through. `None` if it has
+    /// no callees, or those and the reads are more than `most`.
     pub(super) fn flattened(&self, mut most: usize) -> Option<Arc<Self>> {
         if self.callees.is_empty() {
             return None;
@@ -138,12 +142,14 @@ impl Trace {
         self.recall(facts.version(self.relations)?)
     }
 
+    /// Whether the trace held for `version`, if that is remembered.
     #[inline]
     fn recall(&self, version: u64) -> Option<bool> {
         let has_held: bool = self.held.iter().any(|held| held.load(Relaxed) == version);
         (has_held || self.failed.load(Relaxed) == version).then_some(has_held)
     }
 
+    /// Checks the reads of this trace and of its callees, depth-first, and has each remember the result.
     #[inline(never)]
     fn verify(&self, facts: &mut RunFacts) -> Option<bool> {
         // Each trace that has been entered, with its version and the number of its next callee.
