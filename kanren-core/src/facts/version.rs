@@ -21,7 +21,7 @@ use crate::term::Error;
 /// The rows that a call could match: one chain of an index.
 #[derive(Clone, Copy)]
 pub(crate) struct FactCall {
-    relation: &'static Body,
+    pub(crate) relation: &'static Body,
     columns: Columns,
     hash: u32,
 }
@@ -41,11 +41,6 @@ pub(crate) fn bit_of(relation: &Body) -> u64 {
 }
 
 impl FactCall {
-    /// The set of its one relation.
-    pub(crate) fn relations(self) -> u64 {
-        bit_of(self.relation)
-    }
-
     /// The version of these rows in `db`, or zero if there are none. The error is a limit on time that passed while an
     /// index was being made.
     #[inline]

@@ -1,6 +1,6 @@
 //! Queries: a goal, the options to run it with, and its answers.
 //!
-//! The methods here only fill in a `Request`. `Answers` starts a `Run` of that, and converts what the run finds.
+//! The options here only fill in a `Request`. `Answers` starts a `Run` of that, and converts what the run finds.
 
 mod answer;
 mod answers;

@@ -133,7 +133,7 @@ impl Extension for RunTables {
 
     #[cfg(feature = "parallel")]
     fn share(&self) -> Option<Box<dyn Extension>> {
-        Some(Self::in_session(self.session.as_ref()?.share()))
+        Some(self.session.as_ref()?.share())
     }
 
     fn holds_search(&self) -> bool {

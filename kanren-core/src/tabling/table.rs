@@ -73,7 +73,7 @@ pub(super) struct Open {
     pub(super) is_running: bool,
     /// The error that keeps the table from ever being complete. A caller that needs more answers gets it.
     pub(super) failure: Option<Error>,
-    /// The part of [`RunTables::bytes`] that is freed when the table is complete.
+    /// The part of `RunTables::bytes` that is freed when the table is complete.
     bytes: usize,
 }
 

@@ -63,8 +63,7 @@ impl Tables {
         Self::default()
     }
 
-    /// Drops the tables that were used least lately whenever all take more than about this much. It holds for every
-    /// clone.
+    /// Drops the tables that were used least lately whenever all take more than about this much. Clones share it.
     #[must_use = "this gives the store back"]
     pub fn max_memory(self, bytes: usize) -> Self {
         self.cache.set_capacity(bytes);

@@ -53,14 +53,15 @@ impl Tables {
     /// Has a run that is about to start use these tables. `strategy` numbers its kind of search.
     pub(crate) fn install(self: &Arc<Self>, machine: &mut Machine, db: Option<&Arc<Db>>, strategy: u8) {
         let facts: RunFacts = RunFacts::new(db.cloned(), machine.clock.limits.clone());
-        let session: Session = Session::new(Arc::clone(self), self.cache.clearings.load(Relaxed), facts, strategy);
-        machine.extensions.put(RunTables::in_session(session));
+        machine.extensions.put(Session::start(Arc::clone(self), self.cache.clearings.load(Relaxed), facts, strategy));
     }
 }
 
 impl Session {
-    fn new(tables: Arc<Tables>, clearings: u64, facts: RunFacts, strategy: u8) -> Self {
-        Self {
+    /// A run's empty tables, with a new session.
+    fn start(tables: Arc<Tables>, clearings: u64, facts: RunFacts, strategy: u8) -> Box<RunTables> {
+        let mut run: Box<RunTables> = Box::default();
+        run.session = Some(Box::new(Self {
             timestamp: tables.cache.timestamp(),
             is_frugal: tables.cache.admission.is_in_debt(),
             tables,
@@ -71,14 +72,15 @@ impl Session {
             facts,
             resumed: FxHashMap::default(),
             noted_until: 0,
-        }
+        }));
+        run
     }
 
-    /// A session for another thread of the same run.
+    /// The tables for another thread of the same run.
     #[cfg(feature = "parallel")]
-    pub(in crate::tabling) fn share(&self) -> Self {
+    pub(in crate::tabling) fn share(&self) -> Box<RunTables> {
         let facts: RunFacts = RunFacts::new(self.facts.db.clone(), self.facts.limits.clone());
-        Self::new(Arc::clone(&self.tables), self.clearings, facts, self.key.strategy)
+        Self::start(Arc::clone(&self.tables), self.clearings, facts, self.key.strategy)
     }
 
     /// The run has a new table, for the call that was last looked up.
@@ -116,12 +118,6 @@ impl Session {
 }
 
 impl RunTables {
-    pub(in crate::tabling) fn in_session(session: Session) -> Box<Self> {
-        let mut tables = Box::<Self>::default();
-        tables.session = Some(Box::new(session));
-        tables
-    }
-
     #[inline]
     pub(super) fn session(&mut self) -> &mut Session {
         self.session.as_mut().expect("the run has read a kept table")

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::facts::{Db, FactCall};
+use crate::facts::{Db, FactCall, bit_of};
 use crate::machine::Limits;
 
 /// The memory that is counted for the headers of a trace's allocations.
@@ -87,7 +87,7 @@ impl Trace {
         for &call in calls {
             reads.push((call, call.version(facts.db.as_ref()?, &facts.limits).ok()?));
         }
-        let sets = calls.iter().map(|call| call.relations()).chain(callees.iter().map(|callee| callee.relations));
+        let sets = calls.iter().map(|call| bit_of(call.relation)).chain(callees.iter().map(|callee| callee.relations));
         let relations: u64 = sets.fold(0, |all, set| all | set);
         Some(Self::holding(facts.version(relations)?, relations, reads, callees, total))
     }
