@@ -83,11 +83,13 @@ impl Lowering<'_> {
     /// The tests for `subject in ..`, whose other terms are `ends`. `call` sees `__depth`: how many levels of lists the subject is
     /// declared with, which the engine waits for. Each part of a written list may have a depth of its own.
     fn each_subject(&mut self, subject: Term, ends: &[Term], verdict: Option<TokenStream>, call: &TokenStream) -> Goal {
-        let mut has_rows: bool = false;
-        subject.each_part(&mut |part| has_rows |= self.list_kind(part).is_some());
-        if let (true, Term::List(items, tail, span)) = (has_rows, &subject) {
-            let is_declared = |tail: &Term| self.list_kind(tail).is_some();
-            let rest = tail.as_deref().cloned().map(|tail| match is_declared(&tail) {
+        let has_rows = |term: &Term| {
+            let mut found: bool = false;
+            term.each_part(&mut |part| found |= self.list_kind(part).is_some());
+            found
+        };
+        if let (true, Term::List(items, tail, span)) = (has_rows(&subject), &subject) {
+            let rest = tail.as_deref().cloned().map(|tail| match has_rows(&tail) {
                 true => tail,
                 false => Term::List(Vec::new(), Some(tail.into()), *span),
             });
