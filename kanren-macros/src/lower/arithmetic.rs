@@ -193,19 +193,19 @@ impl Translator<'_, '_> {
                     .then_some(&path.tokens)
                     .map(|path| code!(__k::scalar::exactly::<#ty>(&#path)?))?,
             },
-            Expression::Unary('-', inner)
+            Expression::Unary("-", inner)
                 if matches!(**inner, Expression::Literal(..)) && (ty.is_signed() || ty.is_float()) =>
             {
                 let Expression::Literal(token, _) = &**inner else { return None };
                 self.translate(inner, ty).map(|_| code!(::core::convert::identity::<#ty>(-#token)))?
             }
-            Expression::Unary(operator, inner) => match (operator, self.translate(inner, ty)?) {
-                ('-', inner) if ty.is_signed() => {
+            Expression::Unary(operator, inner) => match (*operator, self.translate(inner, ty)?) {
+                ("-", inner) if ty.is_signed() => {
                     self.may_panic = true;
                     code!(#ty::checked_neg(#inner)?)
                 }
-                ('-', inner) if ty.is_float() => code!((-#inner)),
-                ('!', inner) if ty.is_integer() || ty == Scalar::BOOL => code!((!#inner)),
+                ("-", inner) if ty.is_float() => code!((-#inner)),
+                ("!", inner) if ty.is_integer() || ty == Scalar::BOOL => code!((!#inner)),
                 _ => return None,
             },
             Expression::Binary(operator, sides) => self.binary(operator, sides, ty)?,

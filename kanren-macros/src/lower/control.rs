@@ -43,18 +43,18 @@ impl Lowering<'_> {
     /// The choice between the arms that `lower` gives, each a test and then other goals.
     pub(super) fn committed_choice(
         &mut self,
-        commitment @ &Commitment { once, ref after_test }: &Commitment,
+        commitment @ &Commitment { once, ref tokens_after_test }: &Commitment,
         span: Span,
         lower: impl FnOnce(&mut Self) -> Vec<Vec<Goal>>,
     ) -> Goal {
         let first_inner = self.scope.next_var();
         let mut arms: Vec<Vec<Goal>> = self.scoped(|this| {
-            if let Some(tokens) = after_test {
+            if let Some(tokens) = tokens_after_test {
                 this.declare(tokens);
             }
             lower(this)
         });
-        let last: Goal = arms.split_off(commitment.tested(arms.len())).pop().map_or(Goal::FAIL, Goal::All);
+        let last: Goal = arms.split_off(commitment.arms_with_test(arms.len())).pop().map_or(Goal::FAIL, Goal::All);
         let read = self.outer(first_inner, arms.iter().filter_map(|arm| arm.first()).flat_map(reads).collect());
         let site: TokenStream = self.site(span, &[]);
         let choice = arms.into_iter().rev().fold(last, |otherwise, mut goals| {

@@ -59,7 +59,7 @@ impl Lowering<'_> {
             }
             GoalKind::Project { bindings, waits, body } => self.project(bindings, *waits, body, span),
             GoalKind::Integers(condition) => self.integer_goal(condition),
-            GoalKind::Verdict(test) => self.verdict(test, span),
+            GoalKind::Predicate(test) => self.verdict(test, span),
             GoalKind::Each { item, tries, iterator } => {
                 let item = self.term(item, Place::Argument);
                 self.after_evaluations(|this| this.each(item, *tries, iterator, span))

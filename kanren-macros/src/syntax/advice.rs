@@ -24,7 +24,7 @@ pub fn not_a_term(input: &Cursor) -> String {
         format!("a variable is written `{name}`, with no `?`; patterns and `fresh!` make new ones")
     } else if input.at("..") {
         "`..` stands only at the end of a list, or among a constructor's fields; for any one term write `_`".to_owned()
-    } else if input.at("&") || input.at("*") {
+    } else if input.at_any(&["&", "*"]) {
         "a Rust value is borrowed for you: write its name alone, or the whole expression in braces".to_owned()
     } else if input.at("|") {
         "a closure is a relation and no term; it can only be a whole argument, as in `mapo(|x, y| goal, xs, ys)`"
@@ -45,7 +45,7 @@ pub fn not_a_term(input: &Cursor) -> String {
 /// Why what comes next starts no goal, if that is plain from its first token.
 pub fn not_a_goal(input: &Cursor) -> Option<String> {
     let keywords = ["let", "if", "match", "for", "while", "loop", "return", "fn"];
-    Some(if input.is_empty() || [",", ";", "=="].iter().any(|token| input.at(token)) {
+    Some(if input.is_empty() || input.at_any(&[",", ";", "=="]) {
         "expected a goal, such as `x == 1` or `membero(x, l)`".to_owned()
     } else if input.at("!") {
         "negation is written `not!(goal)`, and \"never equal\" is `a != b`".to_owned()
@@ -67,8 +67,7 @@ pub fn not_a_goal(input: &Cursor) -> Option<String> {
 
 /// Explains an operator that follows a term.
 pub fn stray_operator(input: &Cursor) -> Option<&'static str> {
-    let at_any = |operators: &[&str]| operators.iter().any(|operator| input.at(operator));
-    Some(if input.at("||") || input.at("&&") {
+    Some(if input.at_any(&["||", "&&"]) {
         return None;
     } else if input.at("|") {
         "patterns and terms have no `|`; write one clause for each alternative, or in a goal `conde!(x == a, x == b)`"
@@ -78,9 +77,9 @@ pub fn stray_operator(input: &Cursor) -> Option<&'static str> {
         "a list's tail is written `[first, ..rest]`, with a `,` before the dots; a range is `fd!(x in 1..=9)`"
     } else if input.at(".") {
         METHOD
-    } else if at_any(&["<", ">"]) {
+    } else if input.at_any(&["<", ">"]) {
         "terms have no order: compare integers with `fd!(a < b)`, or Rust values with `pred!`"
-    } else if at_any(&["+", "-", "*", "/", "%"]) && !input.at("->") || input.at_word("is") {
+    } else if input.at_any(&["+", "-", "*", "/", "%"]) && !input.at("->") || input.at_word("is") {
         "terms have no arithmetic: use `fd!(..)` on logic variables, or a Rust expression in braces, as in `{ n + 1 }`"
     } else if input.at_word("in") {
         "for an item of a list write `membero(x, list)`, and for an integer in a range `fd!(x in 1..=9)`"
@@ -122,13 +121,15 @@ pub fn after_item(input: &Cursor) -> String {
 
 /// Explains a field after the variable `owner`, if one comes next.
 pub fn field_access(owner: &Path, input: &Cursor) -> Option<String> {
-    let (name, is_member) = (&owner.last, input.at(".") && !input.at_call(1));
-    let (field, pattern): (&TokenTree, String) =
-        match input.peek_at(1).filter(|_| is_member && owner.is_name && !owner.is_capitalised())? {
-            field @ TokenTree::Ident(word) if word != "pow" => (field, format!("Type {{ {field}: value, .. }}")),
-            field @ TokenTree::Literal(_) => (field, "(first, second)".to_owned()),
-            _ => return None,
-        };
+    if !input.at(".") || input.at_call(1) || !owner.is_lowercase_name() {
+        return None;
+    }
+    let (name, field) = (&owner.last, input.peek_at(1)?);
+    let pattern: String = match field {
+        TokenTree::Ident(word) if word != "pow" => format!("Type {{ {field}: value, .. }}"),
+        TokenTree::Literal(_) => "(first, second)".to_owned(),
+        _ => return None,
+    };
     Some(format!(
         "a logic variable has no fields: match it with a pattern, as in `{name} == {pattern}`; \
          if `{name}` is a Rust value, write `{{ {name}.{field} }}`"
@@ -151,7 +152,7 @@ pub fn after_goal<'a>(input: &Cursor, usual: &'a str) -> &'a str {
         "a goal compares two terms; for more, write one goal for each pair: `{ a == b; b == c }`"
     } else if input.at("=>") {
         "`=>` belongs in the clauses of `defne!` and `matche!`; a test and what follows it are written `{ test; goal }`"
-    } else if input.at(".") && !input.at("..") && !(input.at_call(1)) {
+    } else if input.at(".") && !input.at("..") && !input.at_call(1) {
         "goals are separated by `;` and clauses by `,`, and neither ends with `.`; a Rust field goes in braces"
     } else if input.at(".") && !input.at("..") {
         METHOD

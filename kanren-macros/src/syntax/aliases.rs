@@ -1,5 +1,8 @@
-//! The names that `use … as` gives. A variant with named fields is neither a type nor a value, so no Rust code can ask which
-//! variant a name stands for, and the source has to be read.
+//! Finds the names that `use … as` gives, by reading the source files of the user's crate.
+//!
+//! The engine knows a variant by its declared name, so after `use Shape::Circle as Round`, the term `Round { r }` has a
+//! name that the engine does not know. `tokens::case` asks [`may_be_alias`], and makes such a term a compile error. A
+//! variant with named fields is neither a type nor a value, so generated code cannot ask the compiler for its real name.
 
 use std::cell::RefCell;
 use std::fs;
@@ -11,28 +14,29 @@ use super::ast::spelling;
 
 struct Alias {
     name: String,
-    /// Its file, unless it is imported from a type. It is then a variant, which any other file may import in turn.
+    /// The only file where the name counts. `None` for an import from a type, as in `use Shape::Circle as Round`: that
+    /// is surely a variant, and any other file may import the new name in turn.
     only_in: Option<PathBuf>,
 }
 
 thread_local! {
-    /// The aliases under each path that has been read.
+    /// Each folder or lone file that has been read, with its aliases, so that no later macro reads it again.
     static KNOWN: RefCell<Vec<(PathBuf, Vec<Alias>)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Whether `name` may be a variant that its crate has renamed.
+/// Whether `name` may be a variant that its crate has renamed. It is `false` if the source is not to be found.
 pub fn may_be_alias(name: &Ident) -> bool {
     let file: Option<PathBuf> = proc_macro::is_available().then(|| name.span().unwrap().local_file()).flatten();
     let Some(file) = file.and_then(|file| file.canonicalize().ok()) else { return false };
-    // That is `src` or the like, and never the build folder of a generated file.
+    // The sources are in the folder beside `Cargo.toml`, such as `src`. A generated file, in the build folder, is read alone.
     let is_top = |folder: &&Path| folder.with_file_name("Cargo.toml").exists() && !folder.join("CACHEDIR.TAG").exists();
     let (sources, name): (&Path, String) = (file.ancestors().find(is_top).unwrap_or(&file), spelling(name));
     KNOWN.with_borrow_mut(|known| {
-        let at: usize = known.iter().position(|(path, _)| path == sources).unwrap_or_else(|| {
+        if known.iter().all(|(path, _)| path != sources) {
             known.push((sources.into(), aliases_under(sources)));
-            known.len() - 1
-        });
-        known[at].1.iter().any(|alias| alias.name == name && alias.only_in.as_ref().is_none_or(|own| *own == file))
+        }
+        let is_meant = |alias: &Alias| alias.name == name && alias.only_in.as_ref().is_none_or(|own| *own == file);
+        known.iter().any(|(path, aliases)| path == sources && aliases.iter().any(is_meant))
     })
 }
 
@@ -44,12 +48,13 @@ fn aliases_under(path: &Path) -> Vec<Alias> {
         } else if let Ok(entries) = fs::read_dir(&path)
             && !path.is_symlink()
         {
-            pending.extend(entries.flatten().map(|entry| entry.path()));
+            pending.extend(entries.filter_map(|entry| Some(entry.ok()?.path())));
         }
     }
     aliases
 }
 
+/// Searches the text of a file, and does not parse it: each `use` outside a line comment is read up to its `;`.
 fn aliases_in(source: &str, file: &Path) -> Vec<Alias> {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut aliases: Vec<Alias> = Vec::new();
@@ -70,10 +75,13 @@ fn aliases_in(source: &str, file: &Path) -> Vec<Alias> {
         }
         let import: String = import.replace("r#", "").replace("::", " :: ");
         let words: Vec<&str> = import.split([' ', '\t', ',', '{', '}']).filter(|word| !word.is_empty()).collect();
-        let is_from_type: bool = words.windows(2).any(|two| two[0].starts_with(char::is_uppercase) && two[1] == "::");
-        for three in words.windows(3) {
-            if three[1] == "as" && three[0] != three[2] {
-                aliases.push(Alias { name: three[2].into(), only_in: (!is_from_type).then(|| file.into()) });
+        let is_from_type: bool =
+            words.windows(2).any(|pair| matches!(pair, [owner, "::"] if owner.starts_with(char::is_uppercase)));
+        for window in words.windows(3) {
+            if let &[old, "as", new] = window
+                && old != new
+            {
+                aliases.push(Alias { name: new.into(), only_in: (!is_from_type).then(|| file.into()) });
             }
         }
     }

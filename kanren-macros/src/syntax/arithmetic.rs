@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 
-use super::ast::{Path, spelling};
+use super::ast::{Path, is_capitalised};
 use super::embedded::{all_tokens, path};
 use super::{Cursor, as_group};
 use crate::tokens::code;
@@ -24,6 +24,11 @@ const OPERATORS: [&[&str]; 9] = [
     &["*", "/", "%"],
 ];
 
+const SCALARS: [&str; 16] = [
+    "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64", "bool",
+    "char",
+];
+
 /// A primitive type of the standard library.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scalar(&'static str);
@@ -37,8 +42,12 @@ impl Scalar {
     pub const U32: Self = Self("u32");
 
     pub fn named(name: &str) -> Option<Self> {
-        let names = "i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64 bool char";
-        names.split(' ').find(|known| *known == name).map(Self)
+        SCALARS.iter().find(|known| **known == name).map(|known| Self(known))
+    }
+
+    /// The scalar that the type `ty` is spelt as.
+    pub fn written_as(ty: &TokenStream) -> Option<Self> {
+        Self::named(&ty.to_string())
     }
 
     pub fn name(self) -> &'static str {
@@ -70,7 +79,7 @@ pub enum Expression {
     /// With its type, unless it is a number without a suffix.
     Literal(TokenTree, Option<Scalar>),
     Path(Path),
-    Unary(char, Box<Expression>),
+    Unary(&'static str, Box<Expression>),
     Binary(&'static str, Box<[Expression; 2]>),
     /// With the type as it is written.
     Cast(Box<Expression>, Ident, Scalar),
@@ -117,13 +126,13 @@ fn cast(input: &mut Cursor) -> Option<Expression> {
 }
 
 fn unary(input: &mut Cursor) -> Option<Expression> {
-    if let Some(operator) = ['-', '!'].into_iter().find(|operator| input.eat(&operator.to_string())) {
+    if let Some(operator) = ["-", "!"].into_iter().find(|operator| input.eat(operator)) {
         return Some(Expression::Unary(operator, Box::new(unary(input)?)));
     }
     let mut value = operand(input)?;
     while input.eat(".") {
-        let (name, mut args, mut parts) =
-            (input.ident()?, Cursor::inside(&input.group(Delimiter::Parenthesis)?), vec![value]);
+        let (name, mut parts) = (input.ident()?, vec![value]);
+        let mut args: Cursor = Cursor::inside(&input.group(Delimiter::Parenthesis)?);
         while !args.is_empty() {
             parts.push(binary(&mut args, 0).filter(|_| args.is_empty() || args.eat(","))?);
         }
@@ -135,7 +144,7 @@ fn unary(input: &mut Cursor) -> Option<Expression> {
 fn operand(input: &mut Cursor) -> Option<Expression> {
     if input.eat_word("if") {
         let (condition, yes) = (binary(input, 0)?, whole(&input.group(Delimiter::Brace)?)?);
-        let no = input.eat_word("else").then(|| operand(input))??;
+        let no = if input.eat_word("else") { operand(input)? } else { return None };
         return Some(Expression::If(Box::new([condition, yes, no])));
     }
     let ty = match input.peek()? {
@@ -156,8 +165,7 @@ fn operand(input: &mut Cursor) -> Option<Expression> {
 
 /// Whether the path has a type without the help of the code around it, as a trait's constant does not.
 fn has_one_type(path: &Path) -> bool {
-    let is_module =
-        |token: TokenTree| !matches!(token, TokenTree::Ident(name) if spelling(&name).starts_with(char::is_uppercase));
+    let is_module = |token: TokenTree| !matches!(token, TokenTree::Ident(name) if is_capitalised(&name));
     let mut tokens = Vec::from_iter(path.tokens.clone());
     tokens.pop();
     !path.is_contextual && path.last != "self" && path.last != "None" && tokens.into_iter().all(is_module)

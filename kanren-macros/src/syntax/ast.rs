@@ -65,19 +65,27 @@ impl Path {
 
     /// Whether a type comes before the last segment, which `use … as` then cannot have renamed.
     pub fn names_its_type(&self) -> bool {
-        let is_type = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if spelling(name).starts_with(char::is_uppercase));
+        let is_type = |token: &TokenTree| matches!(token, TokenTree::Ident(name) if is_capitalised(name));
         self.is_contextual || self.tokens.clone().into_iter().filter(is_type).count() > 1
     }
 
     /// If it stands for an integer literal beyond `i64`: whether that is negative, and its size.
     pub fn large_integer(&self) -> Option<(bool, u128)> {
+        if self.is_name {
+            return None;
+        }
         let tokens: Vec<TokenTree> = Vec::from_iter(self.tokens.clone());
         let Some(TokenTree::Literal(size)) = tokens.last() else { return None };
         Some((tokens.len() > 1, size.to_string().split(['i', 'u']).next()?.parse().ok()?))
     }
 
     pub fn is_capitalised(&self) -> bool {
-        spelling(&self.last).starts_with(char::is_uppercase)
+        is_capitalised(&self.last)
+    }
+
+    /// Whether the path is spelt as a variable is: one identifier, without a capital.
+    pub fn is_lowercase_name(&self) -> bool {
+        self.is_name && !self.is_capitalised()
     }
 }
 
@@ -166,7 +174,7 @@ pub enum GoalKind {
         body: Box<Goal>,
     },
     /// The test of a `pred!`.
-    Verdict(TokenStream),
+    Predicate(TokenStream),
     /// With `try`, the items are `Result`s.
     Each {
         item: Term,
@@ -189,16 +197,16 @@ pub struct Commitment {
     /// Whether only the first answer of the test is kept.
     pub once: bool,
     /// In a rule, the variable for the tokens that the test leaves. No goal outside the choice sees it.
-    pub after_test: Option<Binding>,
+    pub tokens_after_test: Option<Binding>,
 }
 
 impl Commitment {
     pub const fn new(once: bool) -> Self {
-        Self { once, after_test: None }
+        Self { once, tokens_after_test: None }
     }
 
     /// How many of `arms` have a test. The last of a `conda!` rules nothing out, so its first goal is like any other.
-    pub const fn tested(&self, arms: usize) -> usize {
+    pub const fn arms_with_test(&self, arms: usize) -> usize {
         if self.once { arms } else { arms.saturating_sub(1) }
     }
 
@@ -256,13 +264,20 @@ pub struct Relation {
     pub is_pure: bool,
     pub is_rule: bool,
     pub waits: Option<Condition>,
-    /// From the library's `#[__checked(list(l))]`: each parameter that refuses some values, after what it must be.
-    pub checked: Vec<(Ident, Ident)>,
+    /// The checks of arguments that run before the body.
+    pub checked: Vec<ArgumentCheck>,
     pub visibility: TokenStream,
     pub name: Ident,
     pub type_parameters: Vec<Ident>,
     pub parameters: Vec<Binding>,
     pub body: Goal,
+}
+
+/// The `list(l)` of the library's `#[__checked(list(l))]`, which makes a string for `l` an error.
+pub struct ArgumentCheck {
+    /// What the argument must be, such as `list`.
+    pub expected: Ident,
+    pub parameter: Ident,
 }
 
 /// What `#[waits]` waits for.
@@ -281,7 +296,11 @@ pub struct Query {
 /// An identifier without its `r#`.
 pub fn spelling(ident: &Ident) -> String {
     let text = ident.to_string();
-    text.strip_prefix("r#").map_or_else(|| text.clone(), str::to_owned)
+    if let Some(bare) = text.strip_prefix("r#") { bare.to_owned() } else { text }
+}
+
+pub fn is_capitalised(ident: &Ident) -> bool {
+    spelling(ident).starts_with(char::is_uppercase)
 }
 
 /// Whether two identifiers would name the same local variable. Those that the macros make up have no hygiene.

@@ -1,7 +1,8 @@
 //! The attributes that are the macros' own, and must not reach the compiler.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::ast::ArgumentCheck;
 use super::{Cursor, Parser};
 
 impl Parser<'_> {
@@ -15,14 +16,16 @@ impl Parser<'_> {
     }
 }
 
-/// The other attributes, and the pairs of names in `#[__checked(kind(parameter), ..)]`.
-pub(super) fn split_off_checks(attributes: TokenStream) -> (TokenStream, Vec<(Ident, Ident)>) {
+/// The other attributes, and the checks in `#[__checked(list(l), ..)]`.
+pub(super) fn split_off_checks(attributes: TokenStream) -> (TokenStream, Vec<ArgumentCheck>) {
     let (others, found): (TokenStream, Vec<Cursor>) = split_off("__checked", attributes);
-    let mut checks: Vec<(Ident, Ident)> = Vec::new();
+    let mut checks: Vec<ArgumentCheck> = Vec::new();
     for list in found.into_iter().filter_map(|mut arguments| arguments.group(Delimiter::Parenthesis)) {
         for pair in Vec::from_iter(list.stream()).windows(2) {
-            if let [TokenTree::Ident(kind), TokenTree::Group(parameter)] = pair {
-                checks.extend(syn::parse2(parameter.stream()).ok().map(|name| (kind.clone(), name)));
+            if let [TokenTree::Ident(expected), TokenTree::Group(parentheses)] = pair
+                && let Ok(parameter) = syn::parse2(parentheses.stream())
+            {
+                checks.push(ArgumentCheck { expected: expected.clone(), parameter });
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Declarations of variables: `x, y: Type`.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream};
 
 use super::ast::{Binding, is_same_name, spelling};
 use super::context::{context_mark, referent};
@@ -32,12 +32,9 @@ impl Parser<'_> {
     pub fn parameters(&mut self, group: &Group) -> Option<Vec<Binding>> {
         let mut input = Cursor::inside(group);
         // Parameters also go by their spelling, in attributes and in the signature.
-        let parameters =
-            self.bindings(&mut input, |one, other| spelling(one) == spelling(other)).and_then(|parameters| {
-                input.finish("expected `,` between parameters")?;
-                Ok(parameters)
-            });
-        let mut parameters = self.diagnostics.recover(parameters)?;
+        let parsed = self.bindings(&mut input, |one, other| spelling(one) == spelling(other));
+        let mut parameters: Vec<Binding> = self.diagnostics.recover(parsed)?;
+        self.diagnostics.recover(input.finish("expected `,` between parameters"))?;
         for (at, parameter) in parameters.iter_mut().enumerate().filter(|(_, parameter)| parameter.name == "_") {
             parameter.name = quote::format_ident!("__{at}", span = parameter.name.span());
         }
@@ -59,10 +56,15 @@ impl Parser<'_> {
                 self.diagnostics.error(span, message);
                 name = Ident::new("_", span);
             }
-            let is_typed: bool = input.eat(":");
-            let is_relation: bool = is_typed && starts_with_fn(input);
-            let relation = is_relation.then(|| self.relation_type(input)).transpose()?;
-            let ty = if is_typed && !is_relation { self.diagnostics.recover(ty(input)) } else { None };
+            let (mut relation, mut ty) = (None, None);
+            if input.eat(":") {
+                input.open_invisible_if(|inside| inside.at_word("fn"));
+                if input.eat_word("fn") {
+                    relation = Some(self.relation_type(input)?);
+                } else {
+                    ty = self.diagnostics.recover(rust_type(input));
+                }
+            }
             let ty = if is_context { Some(referent(ty, span)?) } else { ty };
             bindings.push(Binding { name, ty, is_context, relation });
             if input.at_ident() && (input.peek_at(1).is_none() || [",", "|"].iter().any(|end| input.at_ahead(1, end))) {
@@ -102,18 +104,10 @@ pub fn placeholders(group: &Group) -> Vec<Binding> {
     parameters
 }
 
-/// Whether a `fn` type comes next. A `macro_rules!` fragment that holds one is opened.
-fn starts_with_fn(input: &mut Cursor) -> bool {
-    if matches!(input.peek(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::None && Cursor::inside(it).at_word("fn"))
-    {
-        input.open_invisible();
-    }
-    input.at_word("fn")
-}
-
-pub(super) fn ty(input: &mut Cursor) -> Parsed<TokenStream> {
+/// Reads a type, up to a `,` or a `|`.
+pub(super) fn rust_type(input: &mut Cursor) -> Parsed<TokenStream> {
     let (start, span) = (input.position, input.span());
-    input.skip_balanced(|input| input.at(",") || input.at("|"));
+    input.skip_balanced(|input| input.at_any(&[",", "|"]));
     let tokens = input.since(start);
     match rust_syntax(<syn::Type as syn::parse::Parse>::parse, &tokens) {
         Some(ty) if !matches!(ty, syn::Type::Infer(_)) && !is_unfinished(&tokens) => Ok(tokens),

@@ -1,4 +1,7 @@
-//! The arguments of `#[tabled(min = cost, keep = path)]` and `#[tabled(join = value, with = path)]`.
+//! Parses the options of `#[tabled(min = cost, keep = path)]` and `#[tabled(join = value, with = function)]`, which say
+//! what a table keeps of its answers. `join` names its parameter as `min` and `max` do, and all three call it the *cost*.
+//!
+//! Any part may come from a `macro_rules!` fragment, which `open_invisible` replaces by its tokens.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
@@ -8,16 +11,17 @@ use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
 const USAGE: &str = "`#[tabled(min = cost, keep = (plan, steps))]` or `#[tabled(join = value, with = function)]`";
-const WORDS: [&str; 5] = ["min", "max", "keep", "join", "with"];
+const OPTIONS: [&str; 5] = ["min", "max", "keep", "join", "with"];
 
 impl Parser<'_> {
-    /// Reads what follows the word in each `#[tabled]` of a relation.
-    pub fn criterion(&mut self, uses: Vec<Cursor>, parameters: &[Binding]) -> Option<Criterion> {
-        let mut uses = uses.into_iter().filter(|arguments| !arguments.is_empty());
-        let parsed: Parsed<Criterion> = criterion(&mut uses.next()?, parameters);
-        uses.for_each(|extra| {
-            self.diagnostics.error(extra.span(), "an earlier `#[tabled]` has arguments; put all in that one")
-        });
+    /// `attributes` has a cursor for each `#[tabled ..]` of a relation, just after the name `tabled`. Gives `None` if none
+    /// has options, or after a mistake.
+    pub fn criterion(&mut self, attributes: Vec<Cursor>, parameters: &[Binding]) -> Option<Criterion> {
+        let mut with_options = attributes.into_iter().filter(|options| !options.is_empty());
+        let parsed: Parsed<Criterion> = criterion(&mut with_options.next()?, parameters);
+        for extra in with_options {
+            self.diagnostics.error(extra.span(), "an earlier `#[tabled]` has arguments; put all in that one");
+        }
         self.diagnostics.recover(parsed)
     }
 }
@@ -29,49 +33,50 @@ fn criterion(input: &mut Cursor, parameters: &[Binding]) -> Parsed<Criterion> {
     input.finish("expected nothing after the parentheses")?;
     let mut input: Cursor = Cursor::inside(&arguments);
     let mut reader: Reader<'_> = Reader { parameters, named: Vec::new() };
+    // Each option is kept with its name or its span, for messages.
     let mut cost: Option<(Ident, usize)> = None;
     let mut keep: Option<(Span, Vec<usize>)> = None;
     let mut with: Option<(Span, TokenStream)> = None;
     while !input.is_empty() {
         input.open_invisible();
         let span: Span = input.span();
-        let Some(word) = input.ident().filter(|word| WORDS.iter().any(|known| word == known)) else {
+        let Some(option) = input.ident().filter(|option| OPTIONS.iter().any(|known| option == known)) else {
             return mistake(span, format!("expected `min`, `max`, `keep`, `join` or `with`, as in {USAGE}"));
         };
-        if word == "keep" && keep.is_some() {
+        if option == "keep" && keep.is_some() {
             return mistake(span, "there is a `keep` already; name several parameters as in `keep = (a, b)`");
         }
-        if word == "with" && with.is_some() {
+        if option == "with" && with.is_some() {
             return mistake(span, "there is a `with` already; a table joins with one function");
         }
-        if let Some((earlier, _)) = cost.as_ref().filter(|_| word != "keep" && word != "with") {
+        if let Some((earlier, _)) = cost.as_ref().filter(|_| option != "keep" && option != "with") {
             let remedy: &str = "to break ties, make the cost a tuple";
             return mistake(span, format!("a table has one cost, and this one has `{earlier}` already; {remedy}"));
         }
-        let wanted: &str = if word == "with" { "a function" } else { "a parameter" };
-        input.expect("=", &format!("expected `=` and {wanted}, as in `{word} = name`"))?;
-        if word == "keep" {
+        let wanted: &str = if option == "with" { "a function" } else { "a parameter" };
+        input.expect("=", &format!("expected `=` and {wanted}, as in `{option} = name`"))?;
+        if option == "keep" {
             keep = Some((span, reader.kept(&mut input)?));
-        } else if word == "with" {
+        } else if option == "with" {
             with = Some((span, function(&mut input)?));
         } else {
-            cost = Some((word, reader.parameter(&mut input)?));
+            cost = Some((option, reader.parameter(&mut input)?));
         }
         if !input.is_empty() {
             input.expect(",", "expected `,` between the arguments")?;
         }
     }
-    let Some((word, cost)) = cost else {
+    let Some((option, cost)) = cost else {
         let message: String = format!("expected `min`, `max` or `join` to say which answer is kept, as in {USAGE}");
         return mistake(arguments.span(), message);
     };
     let Binding { name, ty, .. } = &parameters[cost];
-    match (word == "join", &with, &keep) {
+    match (option == "join", &with, &keep) {
         (false, Some((span, _)), _) => {
-            mistake(*span, format!("`with` goes with `join`; `{word}` uses the order of terms"))
+            mistake(*span, format!("`with` goes with `join`; `{option}` uses the order of terms"))
         }
         (true, None, _) => {
-            mistake(word.span(), "`join` needs the function that joins two values; add `with = function`")
+            mistake(option.span(), "`join` needs the function that joins two values; add `with = function`")
         }
         (true, _, Some((span, _))) => {
             mistake(*span, "a join comes from no one answer, so it has no `keep`; make that part of the joined value")
@@ -80,8 +85,8 @@ fn criterion(input: &mut Cursor, parameters: &[Binding]) -> Parsed<Criterion> {
             mistake(name.span(), format!("`join` needs the type of `{name}`; declare it, as in `{name}: i64`"))
         }
         _ => {
-            let (join, keep) = (with.map(|with| with.1), keep.map_or(Vec::new(), |keep| keep.1));
-            Ok(Criterion { is_max: word == "max", join, cost, keep, arguments })
+            let (join, keep) = (with.map(|(_, path)| path), keep.map_or(Vec::new(), |(_, positions)| positions));
+            Ok(Criterion { is_max: option == "max", join, cost, keep, arguments })
         }
     }
 }
@@ -92,9 +97,10 @@ fn function(input: &mut Cursor) -> Parsed<TokenStream> {
     path(input).map_or_else(|| mistake(span, "expected the path of a function `fn(T, T) -> T`"), |path| Ok(path.tokens))
 }
 
+/// Reads the names of a relation's parameters, each of which may be given once.
 struct Reader<'a> {
     parameters: &'a [Binding],
-    /// The positions of those that have been named.
+    /// The positions of the parameters that have been read so far.
     named: Vec<usize>,
 }
 
@@ -117,6 +123,7 @@ impl Reader<'_> {
         Ok(at)
     }
 
+    /// The positions of the parameters after `keep =`: one name, or several in parentheses.
     fn kept(&mut self, input: &mut Cursor) -> Parsed<Vec<usize>> {
         input.open_invisible();
         let Some(group) = input.group(Delimiter::Parenthesis) else { return Ok(vec![self.parameter(input)?]) };

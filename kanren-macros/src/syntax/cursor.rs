@@ -50,6 +50,10 @@ impl Cursor {
         self.at_ahead(0, operator)
     }
 
+    pub fn at_any(&self, operators: &[&str]) -> bool {
+        operators.iter().any(|operator| self.at(operator))
+    }
+
     pub fn at_ahead(&self, ahead: usize, operator: &str) -> bool {
         operator.chars().enumerate().all(|(at, wanted)| {
             matches!(self.peek_at(ahead + at), Some(TokenTree::Punct(punct))
@@ -105,7 +109,7 @@ impl Cursor {
     }
 
     pub fn group(&mut self, delimiter: Delimiter) -> Option<Group> {
-        self.at_group(delimiter).then(|| self.any_group())?
+        if self.at_group(delimiter) { self.any_group() } else { None }
     }
 
     pub fn any_group(&mut self) -> Option<Group> {
@@ -119,6 +123,16 @@ impl Cursor {
         while let Some(group) = self.group(Delimiter::None) {
             self.position -= 1;
             self.tokens.splice(self.position..=self.position, group.stream());
+        }
+    }
+
+    /// As [`open_invisible`](Self::open_invisible), if the tokens inside the fragment pass `test`.
+    pub fn open_invisible_if(&mut self, test: fn(&Self) -> bool) {
+        if let Some(TokenTree::Group(group)) = self.peek()
+            && group.delimiter() == Delimiter::None
+            && test(&Self::inside(group))
+        {
+            self.open_invisible();
         }
     }
 
@@ -149,7 +163,11 @@ impl Cursor {
         let mut depth = 0_usize;
         while !self.is_empty() && (depth > 0 || !ends(self)) {
             if !self.eat("->") {
-                depth = if self.at("<") { depth + 1 } else { depth.saturating_sub(self.at(">").into()) };
+                if self.at("<") {
+                    depth += 1;
+                } else if self.at(">") {
+                    depth = depth.saturating_sub(1);
+                }
                 self.position += 1;
             }
         }

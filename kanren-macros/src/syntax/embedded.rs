@@ -1,5 +1,7 @@
 //! The pieces of Rust inside the language: names, paths, attributes and expressions.
 
+use std::sync::LazyLock;
+
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::Parse;
@@ -26,10 +28,12 @@ pub fn all_tokens(stream: &TokenStream) -> impl Iterator<Item = TokenTree> + use
 
 /// What `parser` makes of `tokens`, if they are valid Rust and not too many.
 pub fn rust_syntax<P: syn::parse::Parser>(parser: P, tokens: &TokenStream) -> Option<P::Output> {
-    // Another crate may have turned `full` on, and then `syn` can judge the expressions too.
-    let readable =
-        || if syn::parse_str::<syn::Expr>("loop {}").is_ok() { tokens.clone() } else { opaque(tokens.clone()) };
-    all_tokens(tokens).nth(MAX_TOKENS).is_none().then(|| parser.parse2(readable()).ok())?
+    // Another crate may have turned on `syn`'s feature `full`, and then `syn` can judge the expressions too.
+    static IS_FULL: LazyLock<bool> = LazyLock::new(|| syn::parse_str::<syn::Expr>("loop {}").is_ok());
+    if all_tokens(tokens).nth(MAX_TOKENS).is_some() {
+        return None;
+    }
+    parser.parse2(if *IS_FULL { tokens.clone() } else { opaque(tokens.clone()) }).ok()
 }
 
 /// `tokens`, with each array length and const argument that `syn` cannot parse put in a macro, where it does not look.
@@ -53,16 +57,20 @@ pub fn opaque(tokens: TokenStream) -> TokenStream {
     let end = (0..tokens.len()).find(|&at| is_at(at, ";")).map_or(tokens.len(), |semicolon| semicolon + 1);
     let length: TokenStream = tokens[end..].iter().cloned().collect();
     let is_read = length.is_empty() || syn::parse2::<syn::Expr>(length.clone()).is_ok();
-    (0..end).map(convert).chain([if is_read { length } else { hidden(length) }]).collect()
+    let (before, length) = ((0..end).map(convert), if is_read { length } else { hidden(length) });
+    code!(#(#before)* #length)
 }
 
 /// The block that `token` is, if it is a `macro_rules!` fragment of one.
 pub fn bare_block(token: TokenTree) -> TokenTree {
-    let TokenTree::Group(fragment) = &token else { return token };
-    match (fragment.delimiter(), &Vec::from_iter(fragment.stream())[..]) {
-        (Delimiter::None, [TokenTree::Group(block)]) if block.delimiter() == Delimiter::Brace => block.clone().into(),
-        _ => token,
+    if let TokenTree::Group(fragment) = &token
+        && fragment.delimiter() == Delimiter::None
+        && let [TokenTree::Group(block)] = &Vec::from_iter(fragment.stream())[..]
+        && block.delimiter() == Delimiter::Brace
+    {
+        return block.clone().into();
     }
+    token
 }
 
 /// Whether a type ends in `+`. Rust allows that, but not where generated code puts it: in `<Type as Trait>`.
@@ -91,20 +99,21 @@ pub fn path(input: &mut Cursor) -> Option<Path> {
 
 fn segments(input: &mut Cursor) -> Option<Path> {
     let (start, mut last) = (input.position, None);
-    let is_segment =
-        |name: &Ident| is_name(name) || ["self", "Self", "super", "crate", "$crate"].iter().any(|word| name == word);
+    let is_keyword = |name: &Ident| ["self", "Self", "super", "crate", "$crate"].contains(&&*name.to_string());
+    let is_segment = |name: &Ident| is_keyword(name) || is_name(name);
     let mut is_contextual = input.at_word("Self") || eat_angle_brackets(input);
     loop {
         let segment = input.position;
         let has_colons = input.eat("::");
         if has_colons && last.is_some() && eat_angle_brackets(input) {
             is_contextual = true;
-        } else if let Some(name) = (has_colons || segment == start).then(|| input.ident()).flatten().filter(is_segment)
+        } else if (has_colons || segment == start)
+            && let Some(name) = input.ident().filter(is_segment)
         {
             last = Some(name);
         } else {
             input.position = segment;
-            let is_name = segment == start + 1 && last.as_ref().is_some_and(is_name);
+            let is_name = segment == start + 1 && last.as_ref().is_some_and(|name| !is_keyword(name));
             return Some(Path { tokens: input.since(start), last: last?, is_name, is_contextual });
         }
     }
@@ -120,7 +129,7 @@ fn eat_angle_brackets(input: &mut Cursor) -> bool {
 /// The group of a macro call, when the `!` comes next.
 pub fn macro_arguments(input: &mut Cursor) -> Option<Group> {
     let is_call = matches!(input.peek_at(1), Some(TokenTree::Group(group)) if group.delimiter() != Delimiter::None);
-    (is_call && input.eat("!")).then(|| input.any_group())?
+    if is_call && input.eat("!") { input.any_group() } else { None }
 }
 
 /// Outer attributes and doc comments.

@@ -26,7 +26,7 @@ impl Parser<'_> {
         let mut relations = Vec::new();
         while !input.is_empty() {
             let relation = self.fact_relation(input);
-            if relation.is_ok() && !(input.is_empty() || input.at(",") || input.at(";")) {
+            if relation.is_ok() && !input.is_empty() && !input.at_any(&[",", ";"]) {
                 let message = match input.at_group(Delimiter::Brace) {
                     true => "a fact relation has no body; its facts go in a `Db`, and rules go in `defrel!`",
                     false => "expected `,` or `;` between relations",
@@ -41,8 +41,11 @@ impl Parser<'_> {
 
     /// Facts with commas between them.
     pub fn facts(&mut self, input: &mut Cursor) -> Vec<Fact> {
-        let facts = self.separated(input, ",", |_| "expected `,` between facts".to_owned(), Self::fact);
-        facts.into_iter().flatten().collect()
+        let mut facts: Vec<Fact> = Vec::new();
+        self.separated(input, ",", &|_| "expected `,` between facts".to_owned(), &mut |parser, input| {
+            parser.fact(input).map(|fact| facts.extend(fact))
+        });
+        facts
     }
 
     /// One fact, and nothing after it.
@@ -54,13 +57,12 @@ impl Parser<'_> {
 
     /// `None` after a mistake in its terms, which has been noted.
     fn fact(&mut self, input: &mut Cursor) -> Parsed<Option<Fact>> {
-        let span = input.span();
-        let (goal, clean) = self.cleanly(|parser| parser.goal(input));
-        match goal.map(|goal| goal.kind) {
+        let (span, before) = (input.span(), self.diagnostics.error_count());
+        match self.goal(input).map(|goal| goal.kind) {
             Ok(GoalKind::Call { callee, args, parentheses, .. }) => {
                 Ok(Some(Fact { relation: callee, terms: args, parentheses }))
             }
-            _ if !clean => Ok(None),
+            _ if self.diagnostics.error_count() > before => Ok(None),
             _ => mistake(span, "expected a fact: a relation from `db_rel!` and its terms, as in `edge(1, 2)`"),
         }
     }

@@ -92,7 +92,9 @@ impl Expression {
             Kind::Apply(Operator::Min | Operator::Max, sides) | Kind::Compare(_, sides) => most(&mut sides.iter()),
             Kind::Apply(_, sides) | Kind::Xor(sides) => 1 + most(&mut sides.iter()),
             Kind::Cast(inner) => 1 + inner.factors(),
-            Kind::InRange { subject, ends, .. } => most(&mut ends.iter().flatten().chain([&**subject])),
+            Kind::InRange { subject, ends, .. } => {
+                most(&mut ends.iter().filter_map(Option::as_ref)).max(subject.factors())
+            }
             Kind::And(parts) | Kind::Or(parts) => most(&mut parts.iter()),
         }
     }
@@ -132,7 +134,7 @@ impl Parser<'_> {
         if input.eat_word("in") {
             return Ok(Expression { kind: self.domain(Box::new(left), input)?, span });
         }
-        let is_shift = input.at("<<") || input.at(">>");
+        let is_shift = input.at_any(&["<<", ">>"]);
         let Some(&(_, comparison)) = COMPARISONS.iter().find(|(symbol, _)| !is_shift && input.eat(symbol)) else {
             return Ok(left);
         };
@@ -167,7 +169,7 @@ impl Parser<'_> {
         if input.is_empty() {
             return mistake(input.span(), usage);
         }
-        let low = (!input.at("..")).then(|| self.sum(input)).transpose()?;
+        let low = if input.at("..") { None } else { Some(self.sum(input)?) };
         if input.at("...") {
             return mistake(input.span(), "a range that includes its end is written `..=`");
         }
@@ -180,17 +182,21 @@ impl Parser<'_> {
                 low => mistake(low.map_or(input.span(), |low| low.span), usage),
             };
         }
-        let is_open = !is_inclusive && (input.is_empty() || ["&&", "||", ","].iter().any(|end| input.at(end)));
-        let high = (!is_open).then(|| self.sum(input)).transpose()?;
+        let is_open = !is_inclusive && (input.is_empty() || input.at_any(&["&&", "||", ","]));
+        let high = if is_open { None } else { Some(self.sum(input)?) };
         Ok(Kind::InRange { subject, ends: Box::new([low, high]), is_inclusive })
     }
 
     fn sum(&mut self, input: &mut Cursor) -> Parsed<Expression> {
-        let (span, mut terms) = (input.span(), vec![(1, self.product(input)?)]);
+        let (span, first) = (input.span(), self.product(input)?);
+        if !input.at_any(&["+", "-"]) {
+            return Ok(first);
+        }
+        let mut terms: Vec<(i64, Expression)> = vec![(1, first)];
         while let Some((_, sign)) = [("+", 1), ("-", -1)].into_iter().find(|(symbol, _)| input.eat(symbol)) {
             terms.push((sign, self.product(input)?));
         }
-        Ok(if terms.len() == 1 { terms.remove(0).1 } else { Expression { kind: Kind::Sum(terms), span } })
+        Ok(Expression { kind: Kind::Sum(terms), span })
     }
 
     fn product(&mut self, input: &mut Cursor) -> Parsed<Expression> {
@@ -244,7 +250,8 @@ impl Parser<'_> {
         if sign < 0 {
             expression = Expression { kind: Kind::Sum(vec![(sign, expression)]), span };
         }
-        for _ in 0..nots.min(2 - nots % 2) {
+        // However many `!`s there are, one or two do the same. Two still demand a condition.
+        for _ in 0..nots.min(if nots % 2 == 1 { 1 } else { 2 }) {
             expression = Expression { kind: Kind::Not(Box::new(expression)), span };
         }
         Ok(expression)
@@ -321,16 +328,15 @@ fn has_range(group: &Group) -> bool {
 
 /// Explains what stands after a whole expression.
 fn unexpected(input: &Cursor) -> &'static str {
-    let at_any = |symbols: &[&str]| symbols.iter().any(|symbol| input.at(symbol));
-    if at_any(&["^", "<<", ">>"]) {
+    if input.at_any(&["^", "<<", ">>"]) {
         NO_BITS
     } else if COMPARISONS.iter().any(|(symbol, _)| input.at(symbol)) {
         "comparisons cannot be chained; join them with `&&`, as in `a < b && b < c`"
     } else if input.at("=<") {
         "\"at most\" is written `<=`"
-    } else if at_any(&["=", "#"]) {
+    } else if input.at_any(&["=", "#"]) {
         "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
-    } else if at_any(&[",", ";", "&"]) {
+    } else if input.at_any(&[",", ";", "&"]) {
         "`fd!` takes one condition; join several with `&&`, and give variables one range as `[x, y] in 1..=9`"
     } else if input.at("|") {
         "\"or\" is written `||`"

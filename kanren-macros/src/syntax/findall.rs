@@ -1,6 +1,6 @@
 //! The arguments of `findall!`.
 
-use proc_macro2::{Delimiter, Ident, TokenTree};
+use proc_macro2::{Ident, TokenTree};
 
 use super::ast::{Findings, GoalKind, Summary, Term};
 use super::{Cursor, Parsed, Parser};
@@ -22,7 +22,7 @@ impl Parser<'_> {
             return mistake(input.span(), expected);
         }
         let (summary, result) = self.summary(input)?;
-        let key: Option<Term> = input.eat_word("by").then(|| self.term(input)).transpose()?;
+        let key: Option<Term> = if input.eat_word("by") { Some(self.term(input)?) } else { None };
         input.expect(",", &expected)?;
         if key.is_some() && input.at_ident() && input.at_ahead(1, ",") {
             return mistake(input.span(), "a key of several parts is a tuple, as in `by (shop, item)`");
@@ -33,12 +33,7 @@ impl Parser<'_> {
 
     fn summary(&mut self, input: &mut Cursor) -> Parsed<(Summary, Term)> {
         // A `macro_rules!` fragment may hold the whole summary, or its name.
-        if let Some(TokenTree::Group(fragment)) = input.peek().filter(|_| input.at_group(Delimiter::None)) {
-            let inside: Cursor = Cursor::inside(fragment);
-            if SUMMARIES.iter().any(|(name, _)| inside.at_word(name)) && inside.at_call(0) {
-                input.open_invisible();
-            }
-        }
+        input.open_invisible_if(|inside| inside.at_call(0) && SUMMARIES.iter().any(|(name, _)| inside.at_word(name)));
         let name: Ident = match input.peek() {
             Some(TokenTree::Ident(name)) if input.at_call(0) && name.to_string().starts_with(char::is_lowercase) => {
                 name.clone()
@@ -53,7 +48,7 @@ impl Parser<'_> {
         };
         input.advance();
         let arguments = input.any_group().expect("it is a call");
-        let (mut terms, is_clean) = self.terms(&arguments)?;
+        let (mut terms, is_clean) = self.terms(&arguments, Self::term)?;
         if is_clean && terms.len() != 1 {
             let message =
                 format!("`{name}` takes one term, for its result, as in `findall!({name}(result), |x| goal)`");

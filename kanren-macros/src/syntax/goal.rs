@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
-use super::advice::{BRACES, after_goal, after_term, not_a_goal, stray_operator};
+use super::advice::{BRACES, after_goal, not_a_goal, stray_operator};
 use super::ast::{Binding, Closure, Commitment, Goal, GoalKind, Literal, Path, Query, Term};
 use super::embedded::{expression, macro_arguments, path};
 use super::grammar::terminal;
@@ -23,10 +23,13 @@ pub fn is_goal_macro(name: &str) -> bool {
 impl Parser<'_> {
     pub fn goal(&mut self, input: &mut Cursor) -> Parsed<Goal> {
         let (start, span) = (input.position, input.span());
-        let kind = self.compound_goal(input).transpose().unwrap_or_else(|| {
-            input.position = start;
-            self.comparison(input)
-        })?;
+        let kind: GoalKind = match self.compound_goal(input)? {
+            Some(kind) => kind,
+            None => {
+                input.position = start;
+                self.comparison(input)?
+            }
+        };
         Ok(Goal { kind, span, tokens: input.since(start) })
     }
 
@@ -41,11 +44,11 @@ impl Parser<'_> {
         }
         let start = input.position;
         if let Some(block) = input.group(Delimiter::Brace) {
-            return (!compares(input, 0)).then(|| self.block(&block).map(GoalKind::All)).transpose();
+            return Ok(if compares(input, 0) { None } else { Some(GoalKind::All(self.block(&block)?)) });
         }
         if let Some(group) = input.any_group() {
             let is_term = compares(input, 0) || self.in_rule && group.delimiter() == Delimiter::Bracket;
-            return (!is_term).then(|| self.bracketed_goals(&group, input)).transpose();
+            return if is_term { Ok(None) } else { mistake(group.span(), misplaced_brackets(&group, input)) };
         }
         let Some(callee) = path(input) else { return Ok(None) };
         if let Some(arguments) = macro_arguments(input) {
@@ -71,9 +74,7 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: Path, arguments: &Group) -> Parsed<GoalKind> {
         let before = self.diagnostics.error_count();
-        let (mut args, clean) = self.inside(arguments, |parser, input| {
-            Ok(parser.cleanly(|parser| parser.separated(input, ",", after_term, Self::argument)))
-        })?;
+        let (mut args, clean) = self.terms(arguments, Self::argument)?;
         let looks_like_binder: bool =
             matches!(args.last(), Some(Term::Closure(_))) && BINDERS.iter().any(|name| callee.last == name);
         if clean && !(callee.is_name && looks_like_binder) {
@@ -91,10 +92,7 @@ impl Parser<'_> {
     /// A term or a closure.
     fn argument(&mut self, input: &mut Cursor) -> Parsed<Term> {
         let is_closure = |input: &Cursor| input.at("|") || input.at_word("move") && input.at_ahead(1, "|");
-        if matches!(input.peek(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::None && is_closure(&Cursor::inside(it)))
-        {
-            input.open_invisible();
-        }
+        input.open_invisible_if(is_closure);
         if !is_closure(input) {
             return self.term(input);
         }
@@ -105,22 +103,6 @@ impl Parser<'_> {
         let body: Parsed<Goal> = self.goal(input);
         self.in_rule = in_rule;
         Ok(Term::Closure(Box::new(Closure { parameters, body: body?, tokens: input.since(start), span })))
-    }
-
-    /// Explains brackets or parentheses that stand where a goal belongs.
-    fn bracketed_goals(&mut self, group: &Group, input: &mut Cursor) -> Parsed<GoalKind> {
-        let (span, first) = (group.span(), Cursor::inside(group));
-        if input.at("=>") {
-            input.rest();
-            return mistake(span, "expected a goal, but this is a clause; clauses belong in `defne!` or `matche!`");
-        }
-        if group.delimiter() == Delimiter::Bracket {
-            mistake(span, format!("expected a goal, but this is a list; {BRACES}"))
-        } else if first.at("==") || first.at_ident() && first.peek_at(1).is_some_and(is_word) {
-            mistake(span, "a goal is written `a == b` or `name(a, b)`, with no parentheses around it")
-        } else {
-            mistake(span, format!("expected a goal, but parentheses make a term; {BRACES}"))
-        }
     }
 
     fn comparison(&mut self, input: &mut Cursor) -> Parsed<GoalKind> {
@@ -158,13 +140,20 @@ impl Parser<'_> {
     }
 
     fn sequence(&mut self, input: &mut Cursor) -> Vec<Goal> {
-        let missing = |input: &Cursor| after_goal(input, "expected `;` between goals that hold together").to_owned();
-        self.separated(input, ";", missing, Self::goal)
+        self.goals(input, ";", "expected `;` between goals that hold together")
     }
 
     fn arms(&mut self, input: &mut Cursor) -> Vec<Goal> {
-        let usual = format!("expected `,` between alternatives; {BRACES}");
-        self.separated(input, ",", |input| after_goal(input, &usual).to_owned(), Self::goal)
+        self.goals(input, ",", &format!("expected `,` between alternatives; {BRACES}"))
+    }
+
+    /// `usual` is the message for a missing `separator`, unless there is better advice.
+    fn goals(&mut self, input: &mut Cursor, separator: &str, usual: &str) -> Vec<Goal> {
+        let mut goals: Vec<Goal> = Vec::new();
+        self.separated(input, separator, &|input| after_goal(input, usual).to_owned(), &mut |parser, input| {
+            parser.goal(input).map(|goal| goals.push(goal))
+        });
+        goals
     }
 
     /// The goal that ends a macro's arguments.
@@ -206,17 +195,19 @@ impl Parser<'_> {
             "pred" => {
                 let usage = "pred!(|x: i64| x > 3)";
                 let (bindings, span) = (self.between_bars(input, usage)?, input.span());
-                let body = Box::new(Goal::implied(GoalKind::Verdict(rust_code(input, usage)?), span));
+                let body =
+                    Box::new(Goal::implied(GoalKind::Predicate(expression(rust_code(input, usage)?, span)), span));
                 GoalKind::Project { bindings, waits: true, body }
             }
             "each" => {
                 let (item, tries) = (self.first_term(input, "each!(x, 0..10)")?, input.eat_word("try"));
-                GoalKind::Each { item, tries, iterator: rust_code(input, "each!(x, 0..10)")? }
+                let span = input.span();
+                GoalKind::Each { item, tries, iterator: expression(rust_code(input, "each!(x, 0..10)")?, span) }
             }
             "fd" => GoalKind::Integers(self.integer_expression(input)?),
             "rust" => {
                 let span = input.span();
-                GoalKind::Rust { code: bare_rust_code(input, "rust!(make_goal(x))")?, span }
+                GoalKind::Rust { code: rust_code(input, "rust!(make_goal(x))")?, span }
             }
             _ => return mistake(span, format!("`{name}!` is not a goal")),
         })
@@ -239,7 +230,7 @@ impl Parser<'_> {
         input.open_invisible();
         let Some(clauses) = input.group(Delimiter::Brace) else { return mistake(input.span(), usage) };
         input.finish("expected nothing after the clauses")?;
-        let (subjects, clean) = self.terms(&subjects)?;
+        let (subjects, clean) = self.terms(&subjects, Self::term)?;
         if !clean {
             return Ok(GoalKind::remains(subjects, clauses.span()));
         }
@@ -285,8 +276,20 @@ impl Parser<'_> {
     }
 }
 
-fn is_word(token: &TokenTree) -> bool {
-    matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_))
+/// Explains a `group` in brackets or parentheses that stands where a goal belongs. After a clause, skips all of `input`.
+fn misplaced_brackets(group: &Group, input: &mut Cursor) -> String {
+    let inside: Cursor = Cursor::inside(group);
+    let is_word = |token: &TokenTree| matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
+    if input.at("=>") {
+        input.rest();
+        "expected a goal, but this is a clause; clauses belong in `defne!` or `matche!`".to_owned()
+    } else if group.delimiter() == Delimiter::Bracket {
+        format!("expected a goal, but this is a list; {BRACES}")
+    } else if inside.at("==") || inside.at_ident() && inside.peek_at(1).is_some_and(is_word) {
+        "a goal is written `a == b` or `name(a, b)`, with no parentheses around it".to_owned()
+    } else {
+        format!("expected a goal, but parentheses make a term; {BRACES}")
+    }
 }
 
 fn is_a_term(what: &str) -> String {
@@ -312,12 +315,8 @@ fn lone_term(term: &Term) -> String {
     }
 }
 
+/// The rest of `input`, which must not be empty.
 fn rust_code(input: &mut Cursor, usage: &str) -> Parsed<TokenStream> {
-    let span = input.span();
-    bare_rust_code(input, usage).map(|code| expression(code, span))
-}
-
-fn bare_rust_code(input: &mut Cursor, usage: &str) -> Parsed<TokenStream> {
     let (span, code) = (input.span(), input.rest());
     if code.is_empty() {
         return mistake(span, format!("expected a Rust expression, as in `{usage}`"));

@@ -1,10 +1,16 @@
-//! `grammar!`. A rule is read as a relation of `defne!`, and then the tokens are threaded through its goals, as they
-//! would be by hand.
+//! `grammar!`. A rule is read as a relation of `defne!`, and then the tokens are threaded through its goals, as in a DCG:
+//!
+//! ```text
+//! fn pair(x) { (_) => { "("; item(x) } }
+//! fn pair(x, tokens, rest) { (_) => fresh!(|t| { tokens == ['(', ..t]; item(x, t, rest) }) }
+//! ```
+//!
+//! Here *tokens* are the items of the list that the grammar parses, and not Rust's.
 
 use proc_macro2::{Group, Ident, Span};
 use quote::format_ident;
 
-use super::ast::{Binding, Clause, Commitment, Goal, GoalKind, Literal, Relation, Term};
+use super::ast::{ArgumentCheck, Binding, Commitment, Goal, GoalKind, Literal, Relation, Term};
 use super::goal::is_goal_macro;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
@@ -60,10 +66,11 @@ pub(super) fn terminal(term: Term, span: Span) -> Parsed<GoalKind> {
 
 /// The rule as a relation with two more parameters.
 fn threaded(mut rule: Relation) -> Relation {
-    let [tokens, rest] = ["__tokens", "__rest"].map(|name| Ident::new(name, rule.name.span()));
+    let (tokens, rest) = (Ident::new("__tokens", rule.name.span()), Ident::new("__rest", rule.name.span()));
     Threader { count: 0 }.thread(&mut rule.body, &tokens, &rest);
-    rule.checked.push((format_ident!("list"), tokens.clone()));
-    rule.parameters.extend([tokens, rest].map(Binding::untyped));
+    // A string in place of the list of tokens is an error at run time, where it would only fail to match.
+    rule.checked.push(ArgumentCheck { expected: format_ident!("list"), parameter: tokens.clone() });
+    rule.parameters.extend([Binding::untyped(tokens), Binding::untyped(rest)]);
     Relation { is_rule: true, ..rule }
 }
 
@@ -73,18 +80,21 @@ fn reads_tokens(goal: &Goal) -> bool {
         GoalKind::Tokens(..) | GoalKind::Call { is_rule: true, .. } => true,
         GoalKind::All(goals) | GoalKind::Any(goals) => goals.iter().any(reads_tokens),
         GoalKind::Fresh(_, body) | GoalKind::Not(body) => reads_tokens(body),
-        GoalKind::Match(_, clauses, _) => clauses.iter().any(|it| it.guard.iter().chain(&it.body).any(reads_tokens)),
-        GoalKind::Commit(arms, _) => arms.iter().flatten().any(reads_tokens),
+        GoalKind::Match(_, clauses, _) => {
+            clauses.iter().any(|it| it.guard.iter().any(reads_tokens) || it.body.iter().any(reads_tokens))
+        }
+        GoalKind::Commit(arms, _) => arms.iter().any(|arm| arm.iter().any(reads_tokens)),
         _ => false,
     }
 }
 
-fn block(goals: impl IntoIterator<Item = Goal>, span: Span) -> Goal {
-    Goal::implied(GoalKind::All(goals.into_iter().collect()), span)
+fn block(goals: Vec<Goal>, span: Span) -> Goal {
+    Goal::implied(GoalKind::All(goals), span)
 }
 
+/// Rewrites the goals of one rule in place.
 struct Threader {
-    /// How many variables it has named.
+    /// How many variables for lists of tokens have been named.
     count: usize,
 }
 
@@ -97,26 +107,30 @@ impl Threader {
             GoalKind::Tokens(before, Term::List { tail, .. }) => (*before, *tail) = (name(from), Some(name(to).into())),
             GoalKind::Call { args, is_rule: true, .. } => args.extend([name(from), name(to)]),
             GoalKind::Match(_, clauses, commitment) if is_reader => {
-                let tested: usize = commitment.as_ref().map_or(0, |commitment| commitment.tested(clauses.len()));
-                for (at, Clause { guard, body, span, .. }) in clauses.iter_mut().enumerate() {
-                    let first: Option<Goal> = guard.take_if(|_| at >= tested);
-                    let start: Ident = match (guard, commitment.as_mut()) {
-                        (Some(test), Some(commitment)) => self.thread_test(test, commitment, from),
-                        _ => from.clone(),
-                    };
-                    let rest: Goal = block(first.into_iter().chain(body.take()), *span);
-                    self.thread(body.insert(rest), &start, to);
+                let tests: usize = commitment.as_ref().map_or(0, |commitment| commitment.arms_with_test(clauses.len()));
+                for (at, clause) in clauses.iter_mut().enumerate() {
+                    let (mut start, mut rest): (Ident, Vec<Goal>) = (from.clone(), Vec::new());
+                    match (&mut clause.guard, commitment.as_mut()) {
+                        (Some(test), Some(commitment)) if at < tests => {
+                            start = self.thread_test(test, commitment, from)
+                        }
+                        // A guard that commits to nothing is only the first goal of the body.
+                        (guard, _) => rest.extend(guard.take()),
+                    }
+                    rest.extend(clause.body.take());
+                    self.thread(clause.body.insert(block(rest, clause.span)), &start, to);
                 }
             }
             GoalKind::Commit(arms, commitment) if is_reader => {
-                let tested: usize = commitment.tested(arms.len());
+                let tests: usize = commitment.arms_with_test(arms.len());
                 for (at, arm) in arms.iter_mut().enumerate() {
-                    let mut rest: Goal = block(arm.drain(arm.len().min((at < tested).into())..), span);
-                    let start: Option<Ident> = arm.first_mut().map(|test| self.thread_test(test, commitment, from));
-                    self.thread(&mut rest, start.as_ref().unwrap_or(from), to);
                     // An arm without a test gets one that always holds.
-                    arm.resize_with(1, || block([], span));
-                    arm.push(rest);
+                    let mut test: Goal =
+                        if at < tests && !arm.is_empty() { arm.remove(0) } else { block(vec![], span) };
+                    let mut rest: Goal = block(std::mem::take(arm), span);
+                    let start: Ident = self.thread_test(&mut test, commitment, from);
+                    self.thread(&mut rest, &start, to);
+                    *arm = vec![test, rest];
                 }
             }
             GoalKind::Any(arms) if is_reader => arms.iter_mut().for_each(|arm| self.thread(arm, from, to)),
@@ -125,33 +139,40 @@ impl Threader {
                 let between: Vec<Binding> = self.thread_all(goals, from, to);
                 goal.kind = GoalKind::Fresh(between, Box::new(block(std::mem::take(goals), span)));
             }
+            // Any other goal takes no tokens, though `not!` may look at them.
             other => {
-                if let (GoalKind::Not(part), true) = (other, is_reader) {
+                if is_reader && let GoalKind::Not(part) = other {
                     self.look_ahead(part, from);
                 }
-                let nothing: Goal = Goal::implied(GoalKind::Unify(name(from), name(to)), span);
-                let plain: Goal = std::mem::replace(goal, block([], span));
-                goal.kind = GoalKind::All(vec![nothing, plain]);
+                let takes_nothing: Goal = Goal::implied(GoalKind::Unify(name(from), name(to)), span);
+                let plain: Goal = std::mem::replace(goal, block(vec![], span));
+                goal.kind = GoalKind::All(vec![takes_nothing, plain]);
             }
         }
     }
 
-    /// Gives the variables for what is left between one of `goals` and the next.
+    /// Threads the tokens through a conjunction. Gives the new variables for the lists between its goals.
     fn thread_all(&mut self, goals: &mut [Goal], from: &Ident, to: &Ident) -> Vec<Binding> {
-        let mut readers: Vec<&mut Goal> = goals.iter_mut().filter(|goal| reads_tokens(goal)).collect();
+        let readers: Vec<&mut Goal> = goals.iter_mut().filter(|goal| reads_tokens(goal)).collect();
         let between: Vec<Binding> = (1..readers.len()).map(|_| self.variable()).collect();
-        let places: Vec<&Ident> = [from].into_iter().chain(between.iter().map(|it| &it.name)).chain([to]).collect();
-        readers.iter_mut().zip(places.windows(2)).for_each(|(goal, ends)| self.thread(goal, ends[0], ends[1]));
+        let mut start: &Ident = from;
+        for (at, reader) in readers.into_iter().enumerate() {
+            let end: &Ident = between.get(at).map_or(to, |list| &list.name);
+            self.thread(reader, start, end);
+            start = end;
+        }
         between
     }
 
-    /// Starts the test of a committed choice at `from`, and gives what it leaves. That is never the rule's own rest: the
-    /// choice would then depend on what its caller wants left over.
+    /// Starts the test of a committed choice at `from`, and gives the name of the list that the test leaves.
+    ///
+    /// That list is a variable of the choice's own, which is noted in `commitment` for lowering to declare. Were it the
+    /// rule's `rest`, the choice would depend on what the caller wants left over.
     fn thread_test(&mut self, test: &mut Goal, commitment: &mut Commitment, from: &Ident) -> Ident {
         if !reads_tokens(test) {
             return from.clone();
         }
-        let left: Ident = commitment.after_test.get_or_insert_with(|| self.variable()).name.clone();
+        let left: Ident = commitment.tokens_after_test.get_or_insert_with(|| self.variable()).name.clone();
         self.thread(test, from, &left);
         left
     }
@@ -160,7 +181,7 @@ impl Threader {
     fn look_ahead(&mut self, part: &mut Goal, from: &Ident) {
         let (left, span): (Binding, Span) = (self.variable(), part.span);
         self.thread(part, from, &left.name);
-        let inner: Goal = std::mem::replace(part, block([], span));
+        let inner: Goal = std::mem::replace(part, block(vec![], span));
         part.kind = GoalKind::Fresh(vec![left], Box::new(inner));
     }
 

@@ -61,37 +61,37 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Parses items up to the end of `input`, leaving out those with a mistake. `missing` explains a token that stands
-    /// where a separator should.
-    pub fn separated<T>(
+    /// Runs `item` on each item up to the end of `input`, and skips to the next `separator` after a mistake. `missing`
+    /// explains a token that stands where a separator should.
+    fn separated(
         &mut self,
         input: &mut Cursor,
         separator: &str,
-        missing: impl Fn(&Cursor) -> String,
-        mut item: impl FnMut(&mut Self, &mut Cursor) -> Parsed<T>,
-    ) -> Vec<T> {
-        let (mut items, mut said) = (Vec::new(), None);
+        missing: &dyn Fn(&Cursor) -> String,
+        item: &mut dyn FnMut(&mut Self, &mut Cursor) -> Parsed<()>,
+    ) {
+        let mut last_message: String = String::new();
         while !input.is_empty() {
             let parsed = item(self, input);
-            let Some(parsed) = self.diagnostics.recover(parsed) else {
+            if self.diagnostics.recover(parsed).is_none() {
                 input.skip_past(separator);
                 continue;
-            };
-            items.push(parsed);
+            }
             if input.is_empty() || input.eat(separator) {
                 continue;
             }
-            // `[a b c]` is one habit, not two mistakes.
+            // A message that starts otherwise has found foreign syntax, which is no next item.
             let message = missing(input);
             let is_only_missing = message.starts_with("expected") && input.at_operand();
-            if said.replace(message.clone()).is_none_or(|said| said != message) {
-                self.diagnostics.error(input.span(), message);
+            // `[a b c]` is one habit, not two mistakes.
+            if message != last_message {
+                self.diagnostics.error(input.span(), &message);
+                last_message = message;
             }
             if !(input.eat(",") || input.eat(";") || is_only_missing) {
                 input.skip_past(separator);
             }
         }
-        items
     }
 
     /// Parses the inside of a group, if that goes without a mistake. None is noted.
@@ -100,13 +100,6 @@ impl<'a> Parser<'a> {
         let parsed = self.inside(group, parse).ok();
         let trial = std::mem::replace(self.diagnostics, noted);
         parsed.filter(|_| trial.error_count() == 0)
-    }
-
-    /// Runs `parse`, and says whether it went without a mistake.
-    fn cleanly<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> (T, bool) {
-        let before = self.diagnostics.error_count();
-        let parsed = parse(self);
-        (parsed, self.diagnostics.error_count() == before)
     }
 }
 

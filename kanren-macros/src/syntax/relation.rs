@@ -120,7 +120,7 @@ impl Parser<'_> {
                     skip_to_clause(input);
                     continue;
                 };
-                let (patterns, clean) = parser.terms(&head)?;
+                let (patterns, clean) = parser.terms(&head, Self::term)?;
                 let (span, fits) = (head.span(), patterns.len() == width);
                 if clean && !fits {
                     let (given, wanted) = (counted(patterns.len(), "pattern"), counted(width, column));
@@ -132,7 +132,7 @@ impl Parser<'_> {
                 clauses.push(if clean && fits {
                     Clause { head: quote::quote!(#head), patterns, guard, body, span }
                 } else {
-                    salvaged(&head, patterns, guard.into_iter().chain(body))
+                    salvaged(&head, patterns, guard, body)
                 });
             }
             Ok(clauses)
@@ -205,7 +205,7 @@ fn skip_to_clause(input: &mut Cursor) {
 }
 
 /// A clause whose patterns have a mistake. Any word in them may be a variable, so that its goal can still be checked.
-fn salvaged(head: &Group, patterns: Vec<Term>, body: impl Iterator<Item = Goal>) -> Clause {
+fn salvaged(head: &Group, patterns: Vec<Term>, guard: Option<Goal>, body: Option<Goal>) -> Clause {
     let variable = |token| match token {
         TokenTree::Ident(name) if is_name(&name) && !name.to_string().starts_with(char::is_uppercase) => {
             Some(Binding::untyped(name))
@@ -213,7 +213,9 @@ fn salvaged(head: &Group, patterns: Vec<Term>, body: impl Iterator<Item = Goal>)
         _ => None,
     };
     let span = head.span();
-    let goals = [Goal::implied(GoalKind::remains(patterns, span), span)].into_iter().chain(body).collect();
+    let mut goals: Vec<Goal> = vec![Goal::implied(GoalKind::remains(patterns, span), span)];
+    goals.extend(guard);
+    goals.extend(body);
     let variables = all_tokens(&head.stream()).filter_map(variable).collect();
     let kind = GoalKind::Fresh(variables, Box::new(Goal::implied(GoalKind::All(goals), span)));
     let body: Option<Goal> = Some(Goal::implied(kind, span));

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 
 use super::ast::{Binding, Relation, spelling};
-use super::binder::ty;
+use super::binder::rust_type;
 use super::embedded::is_name;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
@@ -29,14 +29,13 @@ impl Parser<'_> {
                 None => complaint = Some((span, "a relation has only type parameters, as in `fn name<A, B>(..)`")),
             }
             if !is_end(input) && !input.at(",") {
-                let usual: &str = match input.at(":") || input.at("=") {
-                    true => {
-                        "a type parameter stands for any term, so it has no bounds or default; write its name alone"
-                    }
-                    false => "expected `,` or `>` after a type parameter",
+                let usual: &str = if input.at_any(&[":", "="]) {
+                    "a type parameter stands for any term, so it has no bounds or default; write its name alone"
+                } else {
+                    "expected `,` or `>` after a type parameter"
                 };
                 complaint.get_or_insert((input.span(), usual));
-                input.skip_balanced(|input| input.at(",") || input.at(">"));
+                input.skip_balanced(|input| input.at_any(&[",", ">"]));
             }
             if let Some((span, message)) = complaint {
                 self.diagnostics.error(span, message);
@@ -47,9 +46,8 @@ impl Parser<'_> {
         names
     }
 
-    /// Reads a type that starts with `fn`, and gives the types of its parameters.
+    /// Reads what follows `fn` in a type, and gives the types of its parameters.
     pub(super) fn relation_type(&mut self, input: &mut Cursor) -> Parsed<Vec<Option<TokenStream>>> {
-        input.eat_word("fn");
         let Some(group) = input.group(Delimiter::Parenthesis) else {
             return mistake(input.span(), "expected the relation's parameters, as in `fn(A, B)` or `fn(_, _)`");
         };
@@ -72,7 +70,7 @@ impl Parser<'_> {
             } else if input.eat_word("_") {
                 types.push(None);
             } else {
-                types.push(self.diagnostics.recover(ty(&mut input)));
+                types.push(self.diagnostics.recover(rust_type(&mut input)));
             }
             input.skip_balanced(|input| input.at(","));
             input.eat(",");

@@ -42,10 +42,17 @@ impl Parser<'_> {
         }
     }
 
-    /// The terms in `group`, with commas between them, and whether they are without a mistake.
-    pub fn terms(&mut self, group: &Group) -> Parsed<(Vec<Term>, bool)> {
+    /// The terms in `group`, with commas between them, and whether they are without a mistake. `item` parses one.
+    pub fn terms(
+        &mut self,
+        group: &Group,
+        item: fn(&mut Self, &mut Cursor) -> Parsed<Term>,
+    ) -> Parsed<(Vec<Term>, bool)> {
+        let (mut terms, before) = (Vec::new(), self.diagnostics.error_count());
         self.inside(group, |parser, input| {
-            Ok(parser.cleanly(|parser| parser.separated(input, ",", after_term, Self::term)))
+            parser
+                .separated(input, ",", &after_term, &mut |parser, input| item(parser, input).map(|it| terms.push(it)));
+            Ok((terms, parser.diagnostics.error_count() == before))
         })
     }
 
@@ -71,8 +78,8 @@ impl Parser<'_> {
     }
 
     fn list(&mut self, input: &mut Cursor, span: Span) -> Term {
-        let mut tail = None;
-        let items = self.separated(input, ",", after_item, |parser, input| {
+        let (mut items, mut tail) = (Vec::new(), None);
+        self.separated(input, ",", &after_item, &mut |parser, input| {
             let dots = input.span();
             if input.at("...") {
                 return mistake(dots, "a list's tail is written with two dots, as in `[first, ..rest]`");
@@ -82,7 +89,7 @@ impl Parser<'_> {
                 return mistake(input.span(), after_item(input));
             }
             if !input.eat("..") {
-                return parser.term(input).map(Some);
+                return parser.term(input).map(|item| items.push(item));
             }
             let rest = if input.is_empty() || input.at(",") { parser.blank(dots) } else { parser.term(input)? };
             if input.at(",") && input.peek_at(1).is_some() {
@@ -90,23 +97,21 @@ impl Parser<'_> {
                 return mistake(dots, message);
             }
             tail = Some(Box::new(rest));
-            Ok(None)
+            Ok(())
         });
-        Term::List { items: items.into_iter().flatten().collect(), tail, span }
+        Term::List { items, tail, span }
     }
 
     fn tuple(&mut self, input: &mut Cursor, span: Span) -> Parsed<Term> {
-        let mut has_comma = false;
-        let (mut fields, clean) = self.cleanly(|parser| {
-            parser.separated(input, ",", after_term, |parser, input| {
-                let field = parser.term(input);
-                has_comma |= input.at(",");
-                field
-            })
+        let (mut fields, mut has_comma, before) = (Vec::new(), false, self.diagnostics.error_count());
+        self.separated(input, ",", &after_term, &mut |parser, input| {
+            fields.push(parser.term(input)?);
+            has_comma |= input.at(",");
+            Ok(())
         });
         match fields.len() {
             // A field may be lost, and a type check would say so again.
-            _ if !clean => Ok(Term::Blank),
+            _ if self.diagnostics.error_count() > before => Ok(Term::Blank),
             1 if !has_comma => Ok(fields.remove(0)),
             0..=MAX_FIELDS => Ok(Term::Tuple(fields, span)),
             _ => mistake(span, format!("a tuple has at most {MAX_FIELDS} fields; use a list")),
@@ -143,12 +148,12 @@ impl Parser<'_> {
             return mistake(path.span(), message);
         }
         let mut constructor = Constructor { path, braced, partial: false, span: group.span() };
-        let (fields, clean) =
-            self.inside(&group, |parser, input| Ok(parser.cleanly(|parser| parser.fields(input, &mut constructor))))?;
+        let before: usize = self.diagnostics.error_count();
+        let fields = self.inside(&group, |parser, input| Ok(parser.fields(input, &mut constructor)))?;
         if fields.len() > MAX_FIELDS {
             return mistake(constructor.path.span(), format!("a constructor has at most {MAX_FIELDS} fields"));
         }
-        Ok(if clean { Term::Data { constructor, fields } } else { Term::Blank })
+        Ok(if self.diagnostics.error_count() == before { Term::Data { constructor, fields } } else { Term::Blank })
     }
 
     pub fn whole_term(&mut self, input: &mut Cursor) -> Parsed<Term> {
@@ -157,33 +162,30 @@ impl Parser<'_> {
         Ok(term)
     }
 
+    /// The fields of `constructor`, which is marked as partial if `..` is among them.
     fn fields(&mut self, input: &mut Cursor, constructor: &mut Constructor) -> Vec<(Field, Term)> {
-        let (mut count, mut dots_at, mut named) = (0, None, BTreeSet::new());
-        let fields = self.separated(input, ",", after_term, |parser, input| {
+        let (mut fields, mut dots_at, mut named) = (Vec::new(), None, BTreeSet::new());
+        self.separated(input, ",", &after_term, &mut |parser, input| {
             let span = input.span();
             if input.eat("..") {
-                if dots_at.replace(count).is_some()
-                    || constructor.braced && !input.is_empty()
-                    || !(input.is_empty() || input.at(","))
-                {
+                let is_in_place: bool = input.is_empty() || !constructor.braced && input.at(",");
+                if dots_at.replace(fields.len()).is_some() || !is_in_place {
                     return mistake(span, "`..` stands alone for the other fields, once, and last between braces");
                 }
-                return Ok(None);
-            }
-            count += 1;
-            if constructor.braced {
-                parser.named_field(input, &mut named)
+            } else if constructor.braced {
+                fields.push(parser.named_field(input, &mut named)?);
             } else {
-                Ok((Field::Index(count - 1, span), parser.term(input)?))
+                fields.push((Field::Index(fields.len(), span), parser.term(input)?));
             }
-            .map(Some)
+            Ok(())
         });
-        constructor.partial = dots_at.is_some();
-        let place = |(at, (field, term))| match dots_at {
-            Some(dots_at) if at >= dots_at => (Field::FromEnd(count - at - 1), term),
-            _ => (field, term),
-        };
-        fields.into_iter().flatten().enumerate().map(place).collect()
+        if let Some(dots_at) = dots_at {
+            constructor.partial = true;
+            for (behind, (field, _)) in fields[dots_at..].iter_mut().rev().enumerate() {
+                *field = Field::FromEnd(behind);
+            }
+        }
+        fields
     }
 
     /// A field between braces. `named` holds those before it.

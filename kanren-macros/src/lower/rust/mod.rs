@@ -364,7 +364,7 @@ fn is_punct(token: &TokenTree, wanted: char) -> bool {
 /// The Rust code that runs first in `goal`, where that is plain to see.
 fn first_code(goal: &ast::Goal) -> TokenStream {
     match &goal.kind {
-        GoalKind::Verdict(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
+        GoalKind::Predicate(code) | GoalKind::Unify(ast::Term::Path(_), ast::Term::Rust(code, _)) => code.clone(),
         GoalKind::Call { args, .. } => {
             match args.iter().find(|arg| !matches!(arg, ast::Term::Path(_) | ast::Term::Literal(..))) {
                 Some(ast::Term::Rust(code, _)) => code.clone(),
