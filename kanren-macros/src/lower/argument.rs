@@ -19,18 +19,25 @@ pub(super) const USES_OF_A_RELATION: &str = "call it, or pass it whole to a para
 
 pub(super) struct Argument {
     pub(super) term: Term,
-    /// If it may be a relation: an expression for its `Relation` type, or else for its kind.
-    pub(super) passed: Option<TokenStream>,
-    pub(super) span: Option<Span>,
+    /// `None` if the argument is surely a term.
+    pub(super) passed: Option<Passed>,
+}
+
+/// An argument that may be a relation.
+pub(super) struct Passed {
+    /// An expression for its `Relation` type if it is one, or else for its kind.
+    pub(super) ty: TokenStream,
+    pub(super) span: Span,
 }
 
 impl Argument {
-    fn term(term: Term) -> Self {
-        Self { span: term.span(), term, passed: None }
+    pub(super) fn passed(term: Term, ty: TokenStream, span: Span) -> Self {
+        Self { term, passed: Some(Passed { ty, span }) }
     }
 
-    pub(super) fn passed(term: Term, ty: TokenStream, span: Span) -> Self {
-        Self { term, passed: Some(ty), span: Some(span) }
+    /// The place of the argument, or else that of the call's `parentheses`.
+    pub(super) fn span(&self, parentheses: Span) -> Span {
+        self.passed.as_ref().map(|passed| passed.span).or(self.term.span()).unwrap_or(parentheses)
     }
 }
 
@@ -57,21 +64,24 @@ impl Lowering<'_> {
         let path: &Path = match arg {
             ast::Term::Closure(closure) => return self.closure_argument(closure),
             ast::Term::Path(path) if !path.is_capitalised() && !wants_term => path,
-            _ => return Argument::term(self.term(arg, place)),
+            _ => return Argument { term: self.term(arg, place), passed: None },
         };
         let span: Span = path.span();
         if let Some(var) = self.scope.resolve_relation(path) {
-            let ty: TokenStream = relation_type(self.scope[var].relation.iter().flatten());
+            let ty: TokenStream = relation_type(self.scope[var].relation.as_deref().unwrap_or_default());
             return Argument::passed(Term::Var(var, span), ty, span);
         }
         if path.is_name && self.scope.find(&path.last).is_some() {
-            return Argument::term(self.term(arg, place));
+            return Argument { term: self.term(arg, place), passed: None };
         }
         if self.relation.is_some() {
-            return self.named_argument(path);
+            // A relation captures nothing, so `path` is an item or else a misspelt variable.
+            let capture_and_type: TokenStream = self.suggesting(path, argument_capture(path));
+            let term: Term = self.fixed_term(&code!(#capture_and_type.0), span);
+            return Argument::passed(term, code!(#capture_and_type.1), span);
         }
         let var: Var = self.scope.captured(path, Role::Value).unwrap_or_else(|| self.capture_argument(path));
-        Argument { term: Term::Var(var, span), passed: self.scope[var].passed.clone(), span: Some(span) }
+        Argument { term: Term::Var(var, span), passed: self.scope[var].passed.clone().map(|ty| Passed { ty, span }) }
     }
 
     /// Captures the Rust value or the relation at `path`.
@@ -81,13 +91,6 @@ impl Lowering<'_> {
         let passed: Option<TokenStream> = self.scope[var].kind.take();
         (self.scope[var].kind, self.scope[var].passed) = (Some(code!(__k::kind(#passed))), passed);
         var
-    }
-
-    /// In a relation, which captures nothing, `path` is an item or else a misspelt variable.
-    fn named_argument(&mut self, path: &Path) -> Argument {
-        let capture: TokenStream = self.suggesting(path, argument_capture(path));
-        let term: Term = self.fixed_term(&code!(#capture.0), path.span());
-        Argument::passed(term, code!(#capture.1), path.span())
     }
 
     /// `expression`, which names `path` and nothing else of the user's. If Rust knows no such name, its message suggests
@@ -106,10 +109,11 @@ impl Lowering<'_> {
     pub(super) fn fixed_term(&mut self, capture: &TokenStream, span: Span) -> Term {
         let mut name: Ident = self.local("FIXED");
         name.set_span(Span::mixed_site().located_at(span));
-        self.borrows.push(code!(static #name: __k::Fixed = __k::Fixed::new(|| #capture);));
+        self.setup.push(code!(static #name: __k::Fixed = __k::Fixed::new(|| #capture);));
         Term::Constant(Path::name(name))
     }
 
+    /// Reports each place where `Scope::resolve` has found a relation parameter.
     pub(super) fn refuse_relations_as_terms(&mut self) {
         for name in std::mem::take(&mut self.scope.relations_as_terms) {
             self.diagnostics.error(name.span(), format!("`{name}` is a relation and no term; {USES_OF_A_RELATION}"));
@@ -117,11 +121,13 @@ impl Lowering<'_> {
     }
 }
 
+/// An expression for a pair: the `Capture` of what `path` names, and its type as [`Passed`] has it.
 fn argument_capture(path: &Path) -> TokenStream {
     let (tokens, name): (&TokenStream, String) = (&path.tokens, spelling(&path.last));
     code!(@path.span()=> __k::value(&#tokens).argument(#name))
 }
 
+/// Whether a `_` or a constructor's `..` is anywhere in `term`.
 fn has_wildcard(term: &Term) -> bool {
     let mut found: bool = false;
     term.each_part(&mut |part| {

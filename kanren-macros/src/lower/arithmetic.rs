@@ -5,19 +5,21 @@
 //! mean something else, and the original then runs in its turn. So a wrong guess at a type costs only time.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 
 use super::Lowering;
 use super::scope::Name;
 use crate::ir::{Shortcut, Term, Var};
 use crate::syntax::arithmetic::{Expression, Scalar, parse};
-use crate::syntax::ast::is_same_name;
+use crate::syntax::ast::{Path, is_same_name};
 use crate::tokens::{code, inlined, local, number};
 
 /// Past this many captures a goal takes no more for the sake of speed, so that it still fits in a step.
 const MANY_CAPTURES: usize = 64;
 
-struct Translator<'l, 'a> {
-    lowering: &'l mut Lowering<'a>,
+/// Writes the checked copy of one expression. Its *operands* are `names` and then `captured`, each in a numbered local.
+struct Translator {
+    is_in_relation: bool,
     /// The names that the code sees, each with its type.
     names: Vec<(Ident, Scalar)>,
     /// The values that it takes from the Rust code around a goal macro.
@@ -35,7 +37,10 @@ pub(super) struct Arithmetic {
 }
 
 impl Lowering<'_> {
-    /// The arithmetic in a piece of `code` that sees `names` and has `count` arguments.
+    /// The arithmetic in a piece of `code`, or `None` if the code is anything else. Adds the checked copy to the setup.
+    ///
+    /// The piece has `count` arguments: its result, then the `names` that it sees, then any others. The scalars that the copy
+    /// captures come after those.
     pub(super) fn arithmetic(
         &mut self,
         code: &TokenStream,
@@ -43,29 +48,33 @@ impl Lowering<'_> {
         count: usize,
         is_test: bool,
     ) -> Option<Arithmetic> {
-        let scalar = |name: &Name| Scalar::named(&name.projected.as_ref()?.to_string());
-        let typed: Vec<_> =
-            names.iter().map(|name| Some((name.token.clone(), scalar(name)?))).collect::<Option<_>>()?;
-        let (expression, mut translator) =
-            (parse(code)?, Translator { lowering: self, names: typed, captured: Vec::new(), may_panic: false });
-        let ty = if is_test { Scalar::BOOL } else { translator.settled(&[&expression]) };
+        let mut translator: Translator = Translator {
+            is_in_relation: self.relation.is_some(),
+            names: Vec::new(),
+            captured: Vec::new(),
+            may_panic: false,
+        };
+        for name in names {
+            translator.names.push((name.token.clone(), Scalar::written_as(name.projected.as_ref()?)?));
+        }
+        let expression: Expression = parse(code)?;
+        let ty = if is_test { Scalar::BOOL } else { translator.common_type(&[&expression]) };
         let value = translator.translate(&expression, ty)?;
         let Translator { names: typed, captured, may_panic, .. } = translator;
-        if !(captured.is_empty() || self.captures.len() < MANY_CAPTURES) {
+        if !captured.is_empty() && self.captures.len() >= MANY_CAPTURES {
             return None;
         }
-        let written = names
-            .iter()
-            .map(|name| name.projected.clone())
-            .zip(typed)
-            .zip(1..)
-            .map(|((written, (_, ty)), at)| (written, ty, at));
-        let taken = captured.iter().zip(count..).map(|(&(_, ty), at)| (Some(code!(#ty)), ty, at));
-        let reads = written.chain(taken).enumerate().map(|(operand, (written, ty, at))| {
-            let (name, at) = (local("operand", operand), number(at));
-            code!(let #name = __k::scalar::read::<#written, #ty>(&__search.machine, __words[#at])?;)
-        });
-        let reads: TokenStream = reads.collect();
+        let mut reads: Vec<TokenStream> = Vec::new();
+        let mut read = |written: TokenStream, ty: Scalar, argument: usize| {
+            let (name, at) = (local("operand", reads.len()), number(argument));
+            reads.push(code!(let #name = __k::scalar::read::<#written, #ty>(&__search.machine, __words[#at])?;));
+        };
+        for (at, &(_, ty)) in typed.iter().enumerate() {
+            read(names[at].projected.clone()?, ty, 1 + at);
+        }
+        for (at, &(_, ty)) in captured.iter().enumerate() {
+            read(code!(#ty), ty, count + at);
+        }
         let scalars = captured.iter().map(|(path, ty)| Term::var(self.capture_scalar(path, *ty))).collect();
         let (name, inlined) = (self.local("arithmetic"), inlined());
         let (ty, result, shortcut) = if is_test {
@@ -75,16 +84,16 @@ impl Lowering<'_> {
             let word: TokenStream = code!(__k::scalar::Scalar::word(#value, &mut __search.machine));
             (code!(__k::Word), word, Shortcut::Value(code!(#name(__search, &__words))))
         };
-        self.borrows.push(code! {
+        self.setup.push(code! {
             #inlined
-            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::option::Option<#ty> { #reads #result }
+            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::option::Option<#ty> { #(#reads)* #result }
         });
         Some(Arithmetic { shortcut, scalars, may_panic: may_panic.then(|| code!(#name(__search, &__words).is_none())) })
     }
 
     fn capture_scalar(&mut self, path: &TokenStream, ty: Scalar) -> Var {
-        let (var, holder) = self.capture("_scalar");
-        self.borrows.push(code!(let #holder = __k::scalar::capture::<#ty>(&#path);));
+        let (var, holder) = self.capture_object("_scalar");
+        self.setup.push(code!(let #holder = __k::scalar::capture::<#ty>(&#path);));
         var
     }
 }
@@ -125,22 +134,26 @@ fn is_comparison(operator: &str) -> bool {
     ["==", "!=", "<", "<=", ">", ">="].contains(&operator)
 }
 
-/// What a literal or a constant is taken for where nothing else tells. Later ones win.
+/// What an expression shows of its type. Where two meet, the later variant wins, so `1 + x` has the type of `x`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Hint {
+    /// A number without a suffix, as is `Float`.
     Integer,
+    /// A Rust value, whose type the macros cannot see.
     Constant,
     Float,
     Known(Scalar),
 }
 
-impl Translator<'_, '_> {
-    fn operand(&self, name: &Ident) -> Option<(usize, Scalar)> {
-        self.names.iter().position(|(known, _)| is_same_name(known, name)).map(|at| (at, self.names[at].1))
+impl Translator {
+    /// The number and the type of the operand that `path` names, if that is among `names`.
+    fn operand(&self, path: &Path) -> Option<(usize, Scalar)> {
+        let at: usize = self.names.iter().position(|(known, _)| path.is_name && is_same_name(known, &path.last))?;
+        self.names.get(at).map(|&(_, ty)| (at, ty))
     }
 
     /// The one type that all of `expressions` have.
-    fn settled(&self, expressions: &[&Expression]) -> Scalar {
+    fn common_type(&self, expressions: &[&Expression]) -> Scalar {
         match expressions.iter().map(|expression| self.hint(expression)).max() {
             Some(Hint::Known(ty)) => ty,
             Some(Hint::Float) => Scalar::F64,
@@ -154,9 +167,7 @@ impl Translator<'_, '_> {
             Expression::Literal(_, Some(ty)) | Expression::Cast(_, _, ty) => Hint::Known(*ty),
             Expression::Literal(token, None) if is_float_literal(token) => Hint::Float,
             Expression::Literal(..) => Hint::Integer,
-            Expression::Path(path) => {
-                self.operand(&path.last).filter(|_| path.is_name).map_or(Hint::Constant, |(_, ty)| Hint::Known(ty))
-            }
+            Expression::Path(path) => self.operand(path).map_or(Hint::Constant, |(_, ty)| Hint::Known(ty)),
             Expression::Binary(operator, _) if is_comparison(operator) || ["&&", "||"].contains(operator) => {
                 Hint::Known(Scalar::BOOL)
             }
@@ -166,7 +177,7 @@ impl Translator<'_, '_> {
             Expression::If(parts) => self.hint(&parts[1]).max(self.hint(&parts[2])),
             Expression::Method(name, parts) => match self.hint(&parts[0]) {
                 Hint::Known(ty) => {
-                    Hint::Known(signature(ty, &name.to_string()).and_then(|found| found.1).unwrap_or(ty))
+                    Hint::Known(signature(ty, &name.to_string()).and_then(|(_, result, _)| result).unwrap_or(ty))
                 }
                 unknown => unknown,
             },
@@ -175,31 +186,18 @@ impl Translator<'_, '_> {
 
     /// `expression` as one of type `ty`, unless it cannot be that.
     fn translate(&mut self, expression: &Expression, ty: Scalar) -> Option<TokenStream> {
-        let is_number = ty.is_integer() || ty.is_float();
         Some(match expression {
-            Expression::Literal(token, own) => {
-                let fits = own.map_or(is_number && ty.is_float() == is_float_literal(token), |own| own == ty);
-                fits.then(|| code!(::core::convert::identity::<#ty>(#token)))?
+            Expression::Literal(token, own) if literal_fits(token, *own, ty) => {
+                code!(::core::convert::identity::<#ty>(#token))
             }
-            Expression::Path(path) => match self.operand(&path.last).filter(|_| path.is_name) {
-                Some((at, own)) => (own == ty).then(|| local("operand", at)).map(|name| code!(#name))?,
-                None if self.lowering.relation.is_none() => {
-                    let name = local("operand", self.names.len() + self.captured.len());
-                    self.captured.push((path.tokens.clone(), ty));
-                    code!(#name)
-                }
-                None => path
-                    .is_capitalised()
-                    .then_some(&path.tokens)
-                    .map(|path| code!(__k::scalar::exactly::<#ty>(&#path)?))?,
-            },
-            Expression::Unary("-", inner)
-                if matches!(**inner, Expression::Literal(..)) && (ty.is_signed() || ty.is_float()) =>
-            {
-                let Expression::Literal(token, _) = &**inner else { return None };
-                self.translate(inner, ty).map(|_| code!(::core::convert::identity::<#ty>(-#token)))?
-            }
+            Expression::Literal(..) => return None,
+            Expression::Path(path) => self.path(path, ty)?,
             Expression::Unary(operator, inner) => match (*operator, self.translate(inner, ty)?) {
+                // The sign is part of a literal, or `-128_i8` would overflow.
+                ("-", _) if matches!(**inner, Expression::Literal(..)) && (ty.is_signed() || ty.is_float()) => {
+                    let Expression::Literal(token, _) = &**inner else { return None };
+                    code!(::core::convert::identity::<#ty>(-#token))
+                }
                 ("-", inner) if ty.is_signed() => {
                     self.may_panic = true;
                     code!(#ty::checked_neg(#inner)?)
@@ -211,22 +209,22 @@ impl Translator<'_, '_> {
             Expression::Binary(operator, sides) => self.binary(operator, sides, ty)?,
             Expression::Cast(inner, written, target) => {
                 // A bare literal takes the type that it is cast to, and so has no type to cast from.
-                let from = Some(self.settled(&[inner]))
-                    .filter(|_| !matches!(self.hint(inner), Hint::Integer | Hint::Float))?;
+                if matches!(self.hint(inner), Hint::Integer | Hint::Float) {
+                    return None;
+                }
+                let from: Scalar = self.common_type(&[inner]);
                 let is_allowed = if *target == Scalar::CHAR {
                     from.name() == "u8"
                 } else {
-                    target.is_integer() || is_number && (from.is_integer() || from.is_float())
+                    target.is_integer() || ty.is_number() && from.is_number()
                 };
                 let inner = self.translate(inner, from).filter(|_| *target == ty && is_allowed)?;
                 code!(__k::scalar::alias::<#written, #ty>(#inner as #ty)?)
             }
             Expression::If(parts) => {
-                let (test, yes, no) = (
-                    self.translate(&parts[0], Scalar::BOOL)?,
-                    self.translate(&parts[1], ty)?,
-                    self.translate(&parts[2], ty)?,
-                );
+                let [test, yes, no] = &**parts;
+                let test: TokenStream = self.translate(test, Scalar::BOOL)?;
+                let (yes, no) = (self.translate(yes, ty)?, self.translate(no, ty)?);
                 code!((if #test { #yes } else { #no }))
             }
             Expression::Method(name, parts) => {
@@ -235,9 +233,10 @@ impl Translator<'_, '_> {
                 if !(parameters.len() + 1 == parts.len() && result.unwrap_or(receiver) == ty) {
                     return None;
                 }
-                let types = [None].iter().chain(parameters).map(|parameter| parameter.unwrap_or(receiver));
-                let args: Vec<_> =
-                    parts.iter().zip(types).map(|(part, ty)| self.translate(part, ty)).collect::<Option<_>>()?;
+                let mut args: Vec<TokenStream> = vec![self.translate(&parts[0], receiver)?];
+                for (part, parameter) in parts[1..].iter().zip(parameters) {
+                    args.push(self.translate(part, parameter.unwrap_or(receiver))?);
+                }
                 let method =
                     Ident::new(&format!("{}{name}", if may_panic { "checked_" } else { "" }), Span::mixed_site());
                 self.may_panic |= may_panic;
@@ -247,10 +246,27 @@ impl Translator<'_, '_> {
         })
     }
 
+    /// Any path but an operand's is a Rust value: a goal macro captures it, and a relation can name only a constant.
+    fn path(&mut self, path: &Path, ty: Scalar) -> Option<TokenStream> {
+        let tokens: &TokenStream = &path.tokens;
+        let at: usize = match self.operand(path) {
+            Some((at, own)) if own == ty => at,
+            Some(_) => return None,
+            None if self.is_in_relation => {
+                return path.is_capitalised().then(|| code!(__k::scalar::exactly::<#ty>(&#tokens)?));
+            }
+            None => {
+                self.captured.push((tokens.clone(), ty));
+                self.names.len() + self.captured.len() - 1
+            }
+        };
+        Some(local("operand", at).into_token_stream())
+    }
+
     fn binary(&mut self, operator: &str, [left, right]: &[Expression; 2], ty: Scalar) -> Option<TokenStream> {
         let [left_type, right_type] = match operator {
-            "<<" | ">>" => [ty, self.settled(&[right])],
-            _ if is_comparison(operator) => [self.settled(&[left, right]); 2],
+            "<<" | ">>" => [ty, self.common_type(&[right])],
+            _ if is_comparison(operator) => [self.common_type(&[left, right]); 2],
             _ => [ty; 2],
         };
         let (left, right) = (self.translate(left, left_type)?, self.translate(right, right_type)?);
@@ -273,6 +289,11 @@ impl Translator<'_, '_> {
         let operator: TokenStream = operator.parse().ok().filter(|_| is_total)?;
         Some(code!((#left #operator #right)))
     }
+}
+
+/// Whether a literal can be of type `ty`. `own` is the type that it has by itself, if any.
+fn literal_fits(token: &TokenTree, own: Option<Scalar>, ty: Scalar) -> bool {
+    own.map_or_else(|| ty.is_number() && ty.is_float() == is_float_literal(token), |own| own == ty)
 }
 
 fn is_float_literal(token: &TokenTree) -> bool {

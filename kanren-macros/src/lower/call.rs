@@ -1,6 +1,10 @@
 //! Lowering calls.
+//!
+//! A macro cannot see what a callee's name stands for, so the engine calls the Rust function through a *shim*: code that
+//! passes it the arguments, and from which the compiler infers the parameters' types. A *link* is the static for one call,
+//! which names its shim. A relation's call of itself, and a call of a parameter, need neither.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 
@@ -21,10 +25,11 @@ const MANY_CAPTURES: usize = 100;
 impl<'a> Lowering<'a> {
     /// The relation of the same macro that `callee` names.
     pub(super) fn known_relation(&self, callee: &Path) -> Option<&'a Relation> {
+        let name: String = spelling(&callee.last);
+        let is_called = |relation: &&Relation| callee.is_name && spelling(&relation.name) == name;
         // Under a `#[cfg]`, a sibling may give way to another function of its name.
-        let siblings = self.siblings.iter().filter(|sibling| !sibling.is_conditional());
-        let is_called = |relation: &&Relation| callee.is_name && spelling(&callee.last) == spelling(&relation.name);
-        self.relation.into_iter().chain(siblings).find(is_called)
+        let sibling = || self.siblings.iter().find(|sibling| is_called(sibling) && !sibling.is_conditional());
+        self.relation.filter(is_called).or_else(sibling)
     }
 
     pub(super) fn call(&mut self, callee: &Path, arguments: Vec<Argument>, parentheses: Span, is_rule: bool) -> Goal {
@@ -48,49 +53,53 @@ impl<'a> Lowering<'a> {
             self.diagnostics.error(span, wrong_count(known, args.len(), is_rule));
             return Goal::SUCCEED;
         }
-        let may_be_generic: bool = known.is_none_or(|known| !known.type_parameters.is_empty());
-        let checks_rule: bool = is_rule && known.is_none() && arguments.iter().all(|it| it.passed.is_none());
-        let rule: Option<TokenStream> = rule::as_rule(callee, args.len()).filter(|_| checks_rule);
+        if !self.is_in_closure && known.zip(self.relation).is_some_and(|(known, own)| std::ptr::eq(known, own)) {
+            for (at, argument) in arguments.iter().enumerate() {
+                self.check_against_parameter(self.parameters[at], argument, parentheses);
+            }
+            return Goal::Call(Call { target: Target::Itself(span), args });
+        }
+        // If the name is like that of a relation parameter, the compiler is to suggest that parameter.
         let meant = self.scope.similar(&name).and_then(|meant| self.scope.find(meant));
         let path: TokenStream = match meant.is_some_and(|meant| self.scope[meant.var].relation.is_some()) {
             true => self.suggesting(callee, callee.tokens.clone()),
             false => callee.tokens.clone(),
         };
-        let function: TokenStream = rule.unwrap_or_else(|| code!(@span=> __k::relation(&#path)));
-        let target = match self.relation {
-            Some(relation) if known.is_some_and(|known| std::ptr::eq(known, relation)) && !self.is_in_closure => {
-                for (parameter, argument) in self.parameters.clone().into_iter().zip(&arguments) {
-                    self.check_against_parameter(parameter, argument, parentheses);
-                }
-                Target::Itself(span)
-            }
-            Some(_) => {
-                let checks: Vec<TokenStream> = self.argument_checks(&arguments, may_be_generic);
-                let call: TokenStream = real_call(&arguments, span, parentheses);
-                let shim = Shim { function, call, arity: args.len(), checks, span };
-                Target::Link(self.links.add(&self.site(span, &[]), &path, shim))
-            }
-            None => {
-                let site = self.site(span, &[]);
-                let checks: Vec<TokenStream> = self.argument_checks(&arguments, may_be_generic);
-                let call: TokenStream = real_call(&arguments, span, parentheses);
-                let call = code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call));
-                let value: TokenStream = Shim { function, call, arity: args.len(), checks, span }.block();
-                let earlier = self.scope.captured(callee, Role::Callee).filter(|_| self.captures.len() > MANY_CAPTURES);
-                if let Some(var) = earlier {
-                    self.checks.push(code!(let _ = #value;));
-                    return Goal::Call(Call { target: Target::Captured(var), args });
-                }
-                let (link, (var, holder)) = (self.local("LINK"), self.capture(&name));
-                self.borrows.push(code! {
-                    static #link: __k::Link = __k::Link::open(#site);
-                    let #holder = #link.capture(#value);
-                });
-                self.scope.note_captured(callee, Role::Callee, var);
-                Target::Captured(var)
-            }
+        let checks_rule: bool = is_rule && known.is_none() && arguments.iter().all(|it| it.passed.is_none());
+        let rule: Option<TokenStream> = if checks_rule { rule::as_rule(callee, args.len()) } else { None };
+        let shim: Shim = Shim {
+            function: rule.unwrap_or_else(|| code!(@span=> __k::relation(&#path))),
+            call: real_call(&arguments, span, parentheses),
+            arity: args.len(),
+            checks: self.argument_checks(&arguments, known.is_none_or(|known| !known.type_parameters.is_empty())),
+            span,
+        };
+        let target: Target = match self.relation {
+            Some(_) => Target::Link(self.links.add(&self.site(span, &[]), &path, shim)),
+            None => Target::Captured(self.capture_callee(callee, shim)),
         };
         Goal::Call(Call { target, args })
+    }
+
+    /// Outside a relation the callee may be a local or generic, so its shim is a closure that the goal captures.
+    fn capture_callee(&mut self, callee: &Path, shim: Shim) -> Var {
+        let (span, call) = (shim.span, &shim.call);
+        let call = code!(@span=> __k::callee(__k::function_type(&__relation.0), move |__args| #call));
+        let value: TokenStream = Shim { call, ..shim }.block();
+        if self.captures.len() > MANY_CAPTURES
+            && let Some(earlier) = self.scope.captured(callee, Role::Callee)
+        {
+            self.checks.push(code!(let _ = #value;));
+            return earlier;
+        }
+        let (site, link) = (self.site(span, &[]), self.local("LINK"));
+        let (var, holder) = self.capture_object(&spelling(&callee.last));
+        self.setup.push(code! {
+            static #link: __k::Link = __k::Link::open(#site);
+            let #holder = #link.capture(#value);
+        });
+        self.scope.note_captured(callee, Role::Callee, var);
+        var
     }
 
     fn check_call_of_parameter(&mut self, parameter: Var, arguments: &[Argument], span: Span, is_rule: bool) {
@@ -125,7 +134,7 @@ fn parameter_types(arity: usize) -> Vec<Ident> {
 /// The call of the Rust function, which is what finds the parameters' types.
 fn real_call(arguments: &[Argument], span: Span, parentheses: Span) -> TokenStream {
     let terms = arguments.iter().enumerate().map(|(at, argument)| {
-        let (mut ty, at, span) = (local("type", at), number(at), argument.span.unwrap_or(parentheses));
+        let (mut ty, at, span) = (local("type", at), number(at), argument.span(parentheses));
         ty.set_span(ty.span().located_at(span));
         match argument.passed {
             Some(_) => code!(@span=> __args.argument(#at, #ty)),
@@ -133,7 +142,7 @@ fn real_call(arguments: &[Argument], span: Span, parentheses: Span) -> TokenStre
         }
     });
     let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
-    // If it is not a function, the compiler would show the name of a variable, but not of a field.
+    // The function is in a tuple: if it turns out to be no function, the compiler would show a variable's name, but no field's.
     code!(@span=> (__relation.0) #terms)
 }
 
@@ -165,26 +174,25 @@ impl Shim {
 #[derive(Default)]
 pub(super) struct Links {
     links: Vec<TokenStream>,
-    shims: Vec<Shim>,
-    /// The position of each shim, by its text.
-    known: BTreeMap<String, usize>,
-    /// The text of each call's checks, with the position of its shim.
-    checked: BTreeSet<(usize, String)>,
+    /// Each after the text of its function and its call, by which a later call finds it.
+    shims: Vec<(String, Shim)>,
+    /// For each set of checks that a shim has, the shim's position and the text of the checks.
+    checked: BTreeSet<String>,
 }
 
 impl Links {
     /// Adds the link of a call of `path`, and gives an expression that names it.
     fn add(&mut self, site: &TokenStream, path: &TokenStream, mut shim: Shim) -> TokenStream {
         let (span, text) = (shim.span, format!("{}{}", shim.function, shim.call));
-        let at: usize = *self.known.entry(text).or_insert(self.shims.len());
-        // Calls often have arguments of the same types.
-        let checks: &[TokenStream] = &shim.checks;
-        if !self.checked.insert((at, code!(#(#checks)*).to_string())) {
-            shim.checks.clear();
+        let checks: Vec<TokenStream> = std::mem::take(&mut shim.checks);
+        let at: usize = self.shims.iter().position(|(known, _)| *known == text).unwrap_or(self.shims.len());
+        if at == self.shims.len() {
+            self.shims.push((text, shim));
         }
-        match self.shims.get_mut(at) {
-            Some(known) => known.checks.append(&mut shim.checks),
-            None => self.shims.push(shim),
+        // Calls often have arguments of the same types.
+        if self.checked.insert(format!("{at} {}", code!(#(#checks)*))) {
+            let (_, shared) = &mut self.shims[at];
+            shared.checks.extend(checks);
         }
         let (name, position) = (local("call", at), number(self.links.len()));
         self.links.push(code!(@span=> __k::fixed_link(#site, __k::type_getter(&#path), #name)));
@@ -197,7 +205,7 @@ impl Links {
         }
         // Named functions, not closures: rustc counts its closure shims along a chain of calls, and would reach its recursion
         // limit on a long one.
-        let shims = self.shims.iter().enumerate().map(|(at, shim)| {
+        let shims = self.shims.iter().enumerate().map(|(at, (_, shim))| {
             let (name, block) = (local("call", at), shim.block());
             code!(@shim.span=> fn #name(__args: &mut __k::Arguments<'_>) -> __k::Goal #block)
         });

@@ -1,5 +1,7 @@
-//! Lowering `#[context]` bindings. Each is in scope as a variable that no term may use, so that names hide each other as
-//! they are written.
+//! Lowering `#[context]` bindings, by which Rust code borrows a value that the query was given.
+//!
+//! Each is in scope as a variable that no term may use, so that names hide each other as they are written. A *piece* is one
+//! stretch of Rust code under the binding: see `rust`.
 
 use proc_macro2::{TokenStream, TokenTree};
 
@@ -18,6 +20,7 @@ impl Lowering<'_> {
         Name { token: name.clone(), var, projected: Some(code!(&#ty)) }
     }
 
+    /// Reports a context where only logic variables are declared, and declares it as one.
     pub(super) fn misplaced_context(&mut self, Binding { name, .. }: &Binding) -> Var {
         let message =
             "`#[context]` belongs between the bars of `project!`, `when!` or `pred!`, where Rust code reads it";
@@ -27,15 +30,18 @@ impl Lowering<'_> {
         var
     }
 
-    /// The logic variables among the `names` that `goal` is under.
-    pub(super) fn without_contexts(&mut self, mut names: Vec<Name>, goal: &Goal) -> Vec<Name> {
-        for Name { token, var, .. } in names.extract_if(.., |name| self.scope[name.var].is_context) {
-            if goal.uses().contains(&var) {
+    /// The logic variables among the `names` that `goal` is under. Reports each context that `goal` uses as a term.
+    pub(super) fn without_contexts(&mut self, names: Vec<Name>, goal: &Goal) -> Vec<Var> {
+        let mut vars: Vec<Var> = Vec::new();
+        for Name { token, var, .. } in names {
+            if !self.scope[var].is_context {
+                vars.push(var);
+            } else if goal.uses().contains(&var) {
                 let message = format!("`{token}` is a context, which only Rust code can read; write `{{ {token} }}`");
                 self.diagnostics.error(token.span(), message);
             }
         }
-        names
+        vars
     }
 
     /// The contexts that `code` mentions. Unlike a logic variable, one may be called.
@@ -57,7 +63,7 @@ impl Lowering<'_> {
     }
 
     /// For code that outlives its piece: statements that take a share in the contexts among `names`, and statements that
-    /// bind them again from that.
+    /// bind the contexts again from those shares.
     pub(super) fn owned_contexts(&self, names: &[Name]) -> (TokenStream, TokenStream) {
         let own = |name: &Name| {
             let holder = local("context", name.var.0);
@@ -67,6 +73,7 @@ impl Lowering<'_> {
     }
 }
 
+/// Statements that bind the user's name for a context to a reference into its `Arc`.
 fn lend(Name { token, var, projected }: &Name) -> TokenStream {
     let holder = local("context", var.0);
     let read = (token != "_").then(|| code!(let _ = &#token;));

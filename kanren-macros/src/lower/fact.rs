@@ -12,7 +12,7 @@ impl Lowering<'_> {
     /// The terms of a fact, their captures, and the name of a closure that calls the relation on an array of the terms.
     /// Type inference gets the columns' types from that call.
     pub fn fact(mut self, fact: &Fact) -> (Vec<Term>, Unit, Ident) {
-        let terms = self.all(&fact.terms, Place::Argument);
+        let terms = self.each_term(&fact.terms, Place::Argument);
         let (mut names, mut types, mut args) = (Vec::new(), Vec::new(), Vec::new());
         for (at, term) in terms.iter().enumerate() {
             let (name, ty) = (local("term", at), local("type", at));
@@ -24,7 +24,7 @@ impl Lowering<'_> {
         let (call, count, path) = (self.local("call"), number(terms.len()), &fact.relation.tokens);
         let args = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(fact.parentheses), code!(#(#args),*));
         let site: TokenStream = self.site(fact.relation.span(), &self.rust_values());
-        self.borrows.push(code! {@fact.relation.span()=>
+        self.setup.push(code! {@fact.relation.span()=>
             #(let #types = __k::of();)*
             let #call = |[#(#names),*]: [__k::Term; #count]| __k::fact_at(&#site, #path #args);
         });

@@ -1,7 +1,5 @@
 //! Complaints about programs that compile and cannot do what was meant.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::Span;
 
 use super::Lowering;
@@ -11,8 +9,9 @@ use crate::ir::{Call, Goal, Native, Target, Task, Term, Var};
 const MAX_STEPS: usize = 2000;
 
 impl Lowering<'_> {
+    /// Warns of a clause such as `([x, ..], _)` in `fn f(x, y)`, whose patterns cannot unify with its subjects.
     pub(super) fn warn_if_unmatchable(&mut self, subjects: &[Term], patterns: &[Term], span: Span) {
-        let mut trial = Trial { bindings: BTreeMap::new(), steps_left: MAX_STEPS };
+        let mut trial = Trial { bindings: Vec::new(), steps_left: MAX_STEPS };
         let mut pairs = subjects.iter().zip(patterns);
         if !pairs.all(|(subject, pattern)| trial.may_unify(Part::of(subject), Part::of(pattern))) {
             let message = "this clause can never match: in a pattern, a parameter's name means that parameter; \
@@ -58,10 +57,9 @@ impl Lowering<'_> {
 fn reads(goal: &Goal, var: Var) -> bool {
     match goal {
         Goal::Call(Call { target: Target::Itself(_), args }) => {
-            // The parameters are the first variables.
-            args.iter()
-                .enumerate()
-                .any(|(at, arg)| arg.vars().contains(&var) && !(at == var.0 && arg.children().is_empty()))
+            // The parameters are the first variables, so a parameter's number is its position.
+            let is_passed_on = |at: usize, arg: &Term| Var(at) == var && matches!(arg, Term::Var(..));
+            args.iter().enumerate().any(|(at, arg)| arg.vars().contains(&var) && !is_passed_on(at, arg))
         }
         Goal::All(goals) | Goal::Any(goals) => goals.iter().any(|goal| reads(goal, var)),
         Goal::Written(_, goal) | Goal::Reads { goal, .. } => reads(goal, var),
@@ -92,10 +90,7 @@ fn first_call_repeating(goal: &Goal, parameters: &[Var]) -> Option<Span> {
 /// The goals of a conjunction, less those that always hold or only check an argument.
 fn effective(goal: &Goal) -> impl Iterator<Item = &Goal> {
     let goals = if let Goal::All(goals) = goal { goals.as_slice() } else { std::slice::from_ref(goal) };
-    goals.iter().filter(|goal| match goal {
-        Goal::Unify(Term::Var(left, _), Term::Var(right, _)) => left != right,
-        other => !matches!(other, Goal::Unify(_, Term::Blank) | Goal::Test { is_repeatable: true, .. }),
-    })
+    goals.iter().filter(|goal| !goal.always_holds() && !matches!(goal, Goal::Test { is_repeatable: true, .. }))
 }
 
 /// A term, or what is left of a list after `skipped` items.
@@ -107,12 +102,10 @@ struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn of(term: &'a Term) -> Self {
-        match term {
-            Term::List(items, Some(tail), _) if items.is_empty() => Self::of(tail),
-            _ => Self { term, skipped: 0 },
-        }
+        Self { term, skipped: 0 }
     }
 
+    /// The parts directly inside. A list has two, its first item and its rest, unless it is empty.
     fn fields(self) -> Vec<Self> {
         match self.term {
             Term::List(items, tail, _) => match (&items[self.skipped..], tail) {
@@ -127,14 +120,14 @@ impl<'a> Part<'a> {
 
 /// Unification at compile time. Where it cannot tell, it says that the terms may unify.
 struct Trial<'a> {
-    bindings: BTreeMap<Var, Part<'a>>,
+    bindings: Vec<(Var, Part<'a>)>,
     steps_left: usize,
 }
 
 impl<'a> Trial<'a> {
     fn walk(&self, mut part: Part<'a>) -> Part<'a> {
         while let Term::Var(var, _) = part.term
-            && let Some(&value) = self.bindings.get(var)
+            && let Some(&(_, value)) = self.bindings.iter().find(|(bound, _)| bound == var)
         {
             part = value;
         }
@@ -155,7 +148,7 @@ impl<'a> Trial<'a> {
                     if self.occurs(var, value) {
                         return false;
                     }
-                    self.bindings.insert(var, value);
+                    self.bindings.push((var, value));
                 }
                 (Term::Constant(_) | Term::Data(_), _) | (_, Term::Constant(_) | Term::Data(_)) => {}
                 (Term::Literal(one, _), Term::Literal(other, _)) if one == other => {}
@@ -184,6 +177,7 @@ impl<'a> Trial<'a> {
         false
     }
 
+    /// Counts a step. `false` once the steps have run out.
     fn spend(&mut self) -> bool {
         self.steps_left = self.steps_left.saturating_sub(1);
         self.steps_left > 0

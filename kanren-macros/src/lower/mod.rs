@@ -1,4 +1,12 @@
 //! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
+//!
+//! One [`Lowering`] makes one [`Unit`]: a relation, or an outermost goal macro. Each file here adds methods to it for one
+//! form. They give IR, and on the way add variables to its `scope` and Rust statements to its lists.
+//!
+//! - A *capture* is a value that a goal takes from the Rust code around its macro. Its *holder* is the local that has it.
+//! - A *kind* is what a Rust type counts as in the static checks, such as `i64` for every integer: see `types`.
+//! - A *piece* is a stretch of the user's Rust code that runs during the search: see `rust`.
+//! - In generated code, `__k` is the engine's support module. `emit` binds `__search`, and `__words` for a goal's `args`.
 
 mod argument;
 mod arithmetic;
@@ -8,13 +16,11 @@ mod context;
 mod control;
 mod declaration;
 mod entry;
-mod exits;
 mod fact;
 mod fd;
 mod findall;
 mod goal;
 mod lint;
-mod purity;
 mod rule;
 pub mod rust;
 mod scope;
@@ -24,8 +30,6 @@ mod term;
 mod types;
 mod waits;
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Ident, Span, TokenStream};
 
 use crate::constant_ir::constant_ir;
@@ -34,7 +38,7 @@ use crate::flatten::flatten;
 use crate::ir::{Goal, Lifted, Term, Unit, Var};
 use crate::syntax::ast::{self, Binding, spelling};
 use crate::tokens::{self, code, local, never_run};
-use declaration::{Least, Schema};
+use declaration::{Finiteness, Schema};
 use scope::Scope;
 use term::Place;
 pub use types::kind_of_type;
@@ -48,28 +52,30 @@ pub struct Lowering<'a> {
     siblings: &'a [ast::Relation],
     parameters: Vec<Var>,
     captures: Vec<(Var, Ident)>,
-    /// Statements that borrow from the Rust code around, in the order written.
-    borrows: Vec<TokenStream>,
+    /// Items, and statements that borrow from the Rust code around, in the order written.
+    setup: Vec<TokenStream>,
     /// Statements that are type-checked and never run.
     checks: Vec<TokenStream>,
     /// Statements that move from the Rust code around, and so come last.
     moves: Vec<rust::moves::Move>,
     /// Statements that make closures of the captures, and so follow even the moves.
-    closings: Vec<TokenStream>,
+    closures: Vec<TokenStream>,
+    /// The bodies of the closures that are passed as relations.
     lifted: Vec<Lifted>,
     links: call::Links,
     /// Whether the goal in hand is in a closure, and so in another body than the relation's own.
     is_in_closure: bool,
-    /// The parameters without a type that have the name of something that is called, each with such a call.
+    /// Each logic variable that has the name of a function that is called, with the place of the call.
     called_terms: Vec<(Var, Span)>,
     /// While under `project!` or the like, its pieces of Rust code.
     pieces: Option<rust::Pieces>,
     /// Goals that compute the `{ expression }`s of the terms just lowered.
     evaluations: Vec<Goal>,
-    /// In the innermost clause, the last name in the patterns that was in use already.
+    /// In the innermost clause, the last name in the patterns that was in use already. It serves only for advice.
     reused: Option<Ident>,
-    /// By the text of their types.
-    schemas: BTreeMap<(String, Least), Schema>,
+    /// The schemas that have been written, each after the text of its type and what was asked of that type.
+    schemas: Vec<(String, Finiteness, Schema)>,
+    /// The number of the last generated name.
     next_local: usize,
 }
 
@@ -82,10 +88,10 @@ impl<'a> Lowering<'a> {
             siblings: &[],
             parameters: Vec::new(),
             captures: Vec::new(),
-            borrows: Vec::new(),
+            setup: Vec::new(),
             checks: Vec::new(),
             moves: Vec::new(),
-            closings: Vec::new(),
+            closures: Vec::new(),
             lifted: Vec::new(),
             links: call::Links::default(),
             is_in_closure: false,
@@ -93,7 +99,7 @@ impl<'a> Lowering<'a> {
             pieces: None,
             evaluations: Vec::new(),
             reused: None,
-            schemas: BTreeMap::new(),
+            schemas: Vec::new(),
             next_local: 0,
         }
     }
@@ -102,7 +108,7 @@ impl<'a> Lowering<'a> {
         (self.relation, self.siblings) = (Some(relation), siblings);
         // Only calls tell types apart. Inside the relation, a type parameter goes with anything.
         let names: &[Ident] = &relation.type_parameters;
-        self.borrows.push(code!(#(#[allow(dead_code)] type #names = __k::Term;)*));
+        self.setup.push(code!(#(#[allow(dead_code)] type #names = __k::Term;)*));
         self.unit(&relation.parameters, &relation.body)
     }
 
@@ -110,8 +116,8 @@ impl<'a> Lowering<'a> {
     pub fn unit(mut self, parameters: &[Binding], goal: &ast::Goal) -> Unit {
         self.parameters = parameters.iter().map(|parameter| self.declare(parameter)).collect();
         let is_tabled = self.relation.is_some_and(|relation| relation.is_tabled);
-        let (vars, least) =
-            (self.parameters.clone(), if self.relation.is_some() { Least::Whole } else { Least::Parts });
+        let least: Finiteness = if self.relation.is_some() { Finiteness::Whole } else { Finiteness::Parts };
+        let vars: Vec<Var> = self.parameters.clone();
         let mut goal = self.goal(goal);
         self.refuse_calls_of_terms(&goal);
         // A table runs the body on variables of its own, and a call that waits must have its types meanwhile.
@@ -124,49 +130,66 @@ impl<'a> Lowering<'a> {
             goal = self.after_declarations(&vars, parameters, least, goal);
         }
         let mut goal = self.after_checks(goal);
-        let inputs = self.parameters.iter().copied().chain(self.captures.iter().map(|&(var, _)| var));
-        self.borrows.push(constant_ir(&mut goal, &self.scope.written_names(), inputs, is_tabled));
+        self.setup.push(self.constant_ir(&mut goal, &self.parameters, &self.captures, is_tabled));
         let goal = flatten(goal);
         self.warn_of_left_recursion(&goal);
         self.warn_of_unused_parameters();
         self.finish(goal)
     }
 
+    /// The items that hold `goal` for the interpreter.
+    fn constant_ir(
+        &self,
+        goal: &mut Goal,
+        parameters: &[Var],
+        captures: &[(Var, Ident)],
+        is_tabled: bool,
+    ) -> TokenStream {
+        let inputs = parameters.iter().copied().chain(captures.iter().map(|&(var, _)| var));
+        constant_ir(goal, &self.scope.written_names(), inputs, is_tabled)
+    }
+
     /// Terms outside any goal. The unit has only their captures.
     pub fn terms(mut self, terms: &[ast::Term]) -> (Vec<Term>, Unit) {
-        let terms = self.all(terms, Place::Argument);
+        let terms = self.each_term(terms, Place::Argument);
         terms.iter().for_each(|term| self.check(None, term));
         (terms, self.finish(Goal::SUCCEED))
     }
 
     fn finish(mut self, goal: Goal) -> Unit {
         self.refuse_relations_as_terms();
-        let Self { borrows, checks, moves, closings, parameters, captures, lifted, links, .. } = self;
+        let Self { setup, checks, moves, closures, parameters, captures, lifted, links, .. } = self;
         let links: TokenStream = links.into_items();
         let (checks, warnings) = (never_run(&checks), self.diagnostics.take_warnings());
         let moves: Vec<TokenStream> = rust::moves::statements(moves);
-        let setup = code!(#warnings #(#borrows)* #links #checks #(#moves)* #(#closings)*);
+        let setup = code!(#warnings #(#setup)* #links #checks #(#moves)* #(#closures)*);
         Unit { names: self.scope.names(), parameters, captures, setup, goal, lifted }
     }
 
+    /// Brings a new variable into scope, and has the compiler check that its types are those of terms.
     fn declare(&mut self, binding: &Binding) -> Var {
         if binding.is_context {
             return self.misplaced_context(binding);
         }
-        for ty in binding.ty.iter().chain(binding.relation.iter().flatten().flatten()) {
-            let kind = types::kind_of_type(ty);
-            self.checks.extend((!types::is_integer(ty)).then(|| code!(#kind;)));
+        for ty in binding.relation.as_deref().unwrap_or(std::slice::from_ref(&binding.ty)) {
+            if let Some(ty) = ty
+                && !types::is_integer(ty)
+            {
+                let kind: TokenStream = kind_of_type(ty);
+                self.checks.push(code!(#kind;));
+            }
         }
         self.scope.declare(binding)
     }
 
+    /// A generated name that no other call gives.
     fn local(&mut self, stem: &str) -> Ident {
         self.next_local += 1;
         local(stem, self.next_local)
     }
 
     /// As [`capture_term`](Self::capture_term), for anything that the program cannot use as a term.
-    fn capture(&mut self, name: &str) -> (Var, Ident) {
+    fn capture_object(&mut self, name: &str) -> (Var, Ident) {
         let (var, holder) = self.capture_term(name);
         self.scope[var].is_object = true;
         (var, holder)
@@ -184,11 +207,11 @@ impl<'a> Lowering<'a> {
     fn constant(&mut self, ty: &TokenStream, value: TokenStream, args: &mut Vec<Term>) -> TokenStream {
         if self.relation.is_some() {
             let (name, inlined) = (self.local("constant"), tokens::inlined());
-            self.borrows.push(code!(#inlined fn #name() -> &'static #ty { #value }));
+            self.setup.push(code!(#inlined fn #name() -> &'static #ty { #value }));
             return code!(#name());
         }
-        let ((var, holder), at) = (self.capture("constant"), args.len());
-        self.borrows.push(code!(let #holder = __k::Capture::constant(#value);));
+        let ((var, holder), at) = (self.capture_object("constant"), args.len());
+        self.setup.push(code!(let #holder = __k::Capture::constant(#value);));
         args.push(Term::var(var));
         code!(__search.machine.static_object(__words[#at]))
     }
@@ -197,8 +220,13 @@ impl<'a> Lowering<'a> {
         self.captures.iter().any(|&(capture, _)| capture == var)
     }
 
+    /// An expression for the engine's `Site`, by which an error at run time names this place and these `variables`.
     fn site(&self, span: Span, variables: &[Var]) -> TokenStream {
         let names: Vec<String> = variables.iter().map(|&var| self.scope[var].name.clone()).collect();
         tokens::site(&self.relation.map(|relation| spelling(&relation.name)).unwrap_or_default(), span, &names)
     }
+}
+
+fn as_terms(vars: &[Var]) -> Vec<Term> {
+    vars.iter().map(|&var| Term::var(var)).collect()
 }

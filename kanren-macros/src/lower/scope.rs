@@ -1,6 +1,7 @@
 //! Logic variables and the names that they go by.
+//!
+//! A unit's variables are numbered as they are made, and all stay to its end. Only names go out of scope.
 
-use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -16,17 +17,17 @@ const MAX_COMPARED: usize = 40;
 #[derive(Clone, Default)]
 pub struct Variable {
     pub name: String,
-    /// The type that the user gave it.
+    /// The type that the user gave the variable.
     pub ty: Option<TokenStream>,
-    /// For a variable of a pattern, an expression of type `Of<T>` for the type of its field or item.
+    /// For a variable of a pattern, an expression of type `Of<T>`, where `T` is the type of the field or item that it stands for.
     pub type_of_place: Option<TokenStream>,
-    /// That type itself, if it is a part of one that the user wrote.
+    /// That `T` itself, if the user wrote it as part of the subject's type.
     pub written_place: Option<TokenStream>,
-    /// The Rust variable that it captures.
+    /// For a capture of a Rust variable, that variable's name.
     pub path: Option<TokenStream>,
-    /// Where the Rust code is that gives its value, until that has been checked for a `Result`.
-    pub unvetted: Option<Span>,
-    /// An expression for its kind, if that is known.
+    /// The place of the Rust code that gives the value, while the check that it gives no stray `Result` is still to be written.
+    pub result_check: Option<Span>,
+    /// An expression for the kind that the static checks take the variable for, if that is known.
     pub kind: Option<TokenStream>,
     /// For a relation parameter, the types of that relation's own parameters.
     pub relation: Option<Vec<Option<TokenStream>>>,
@@ -54,19 +55,20 @@ impl Variable {
 pub struct Name {
     pub token: Ident,
     pub var: Var,
-    /// The type that Rust code sees it as, under `project!` or the like.
+    /// The type that Rust code sees the variable as, under `project!` or the like.
     pub projected: Option<TokenStream>,
 }
 
 impl Name {
-    /// Whether Rust code sees it as the type of its place in a pattern, which only the compiler knows.
+    /// Whether Rust code sees the variable as the type of its place in a pattern. Only the compiler knows that type, so
+    /// `projected` is `_`.
     pub fn has_type_of_place(&self) -> bool {
         self.projected.as_ref().is_some_and(|ty| ty.to_string() == "_")
     }
 }
 
 /// What a path is captured as.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Value,
     Callee,
@@ -77,9 +79,9 @@ pub struct Scope {
     variables: Vec<Variable>,
     /// Innermost last, each with its spelling.
     names: Vec<(String, Name)>,
-    /// The Rust paths that have been captured, by [`identity`].
-    captured: BTreeMap<(String, Role), Var>,
-    /// Where relation parameters stand in the place of terms.
+    /// The [`identity`] of each Rust path that has been captured, with the variable that holds the capture.
+    captured: Vec<(String, Role, Var)>,
+    /// Where relation parameters stand in the place of terms. These are reported when the unit is finished.
     pub relations_as_terms: Vec<Ident>,
 }
 
@@ -109,10 +111,14 @@ impl Scope {
         Var(self.variables.len() - 1)
     }
 
-    /// Has all that refers to `from` refer to `to`.
+    /// Makes each name and each captured path that refers to `from` refer to `to`.
     pub fn redirect(&mut self, from: Var, to: Var) {
         let named = self.names.iter_mut().map(|(_, name)| &mut name.var);
-        named.chain(self.captured.values_mut()).filter(|var| **var == from).for_each(|var| *var = to);
+        for var in named.chain(self.captured.iter_mut().map(|(.., var)| var)) {
+            if *var == from {
+                *var = to;
+            }
+        }
     }
 
     /// What `token` refers to as a term, which now counts as used.
@@ -127,8 +133,10 @@ impl Scope {
 
     /// The relation parameter that `path` names, which now counts as used.
     pub fn resolve_relation(&mut self, path: &Path) -> Option<Var> {
-        let var: Var = self.find(&path.last).map(|name| name.var).filter(|_| path.is_name)?;
-        self[var].relation.as_ref()?;
+        let var: Var = self.find(&path.last)?.var;
+        if !path.is_name || self[var].relation.is_none() {
+            return None;
+        }
         self[var].used = true;
         Some(var)
     }
@@ -143,22 +151,18 @@ impl Scope {
 
     /// The contexts whose names nothing hides.
     pub fn visible_contexts(&self) -> impl Iterator<Item = &Name> {
-        let is_hidden = |at: usize, token: &Ident| {
-            token == "_" || self.names[at + 1..].iter().any(|(_, later)| is_same_name(&later.token, token))
-        };
-        let names = self.names.iter().enumerate();
-        names
-            .filter(move |(at, (_, name))| self[name.var].is_context && !is_hidden(*at, &name.token))
-            .map(|(_, it)| &it.1)
+        let is_visible = |name: &Name| self.find(&name.token).is_some_and(|found| std::ptr::eq(found, name));
+        self.names.iter().map(|(_, name)| name).filter(move |name| self[name.var].is_context && is_visible(name))
     }
 
     /// The variable that holds what `path` names, if it has been captured already.
     pub fn captured(&self, path: &Path, role: Role) -> Option<Var> {
-        self.captured.get(&(identity(path)?, role)).copied()
+        let wanted: String = identity(path)?;
+        self.captured.iter().rfind(|(known, own, _)| *own == role && *known == wanted).map(|&(.., var)| var)
     }
 
     pub fn note_captured(&mut self, path: &Path, role: Role, var: Var) {
-        self.captured.extend(identity(path).map(|identity| ((identity, role), var)));
+        self.captured.extend(identity(path).map(|identity| (identity, role, var)));
     }
 
     /// Whether a name in scope has this spelling, whatever its hygiene.
@@ -183,6 +187,7 @@ impl Scope {
         Var(self.variables.len())
     }
 
+    /// How many names are in scope, for a later [`leave`](Self::leave).
     pub fn depth(&self) -> usize {
         self.names.len()
     }
@@ -224,7 +229,7 @@ impl IndexMut<Var> for Scope {
 }
 
 /// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling may
-/// differ in hygiene.
+/// differ in hygiene. `None` if spans do not show their hygiene, so that no two paths are known to be the same.
 fn identity(path: &Path) -> Option<String> {
     let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
     (hygiene(Span::call_site()) != hygiene(Span::mixed_site())).then(|| format!("{}{marks}", path.tokens))

@@ -48,8 +48,7 @@ impl Lowering<'_> {
 
     /// The variables from outside `goal` that its text names.
     fn named_in(&self, text: &str, first_inner: Var, goal: &Goal) -> Vec<(String, Var)> {
-        let outer: Vec<Var> =
-            goal.uses().into_iter().filter(|&var| var < first_inner || self.is_capture(var)).collect();
+        let outer: Vec<Var> = self.outer_vars(first_inner, goal.uses());
         let mut named: Vec<(String, Var)> = Vec::new();
         for word in text.split(|next: char| !next.is_alphanumeric() && next != '_') {
             if let Some(&var) = outer.iter().find(|&&var| self.scope[var].name == word)
@@ -79,6 +78,7 @@ struct Line {
     text: String,
     /// The line and column where the last token ended.
     end: Option<(usize, usize)>,
+    /// Whether the text has been cut off.
     is_full: bool,
 }
 
@@ -89,7 +89,7 @@ impl Line {
                 return;
             }
             let TokenTree::Group(group) = token else {
-                // The name of an outermost macro is not the user's token, so its place says nothing.
+                // The name of an outermost macro is not the user's token, so its place cannot show that the `!` touches it.
                 let is_bang = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '!' && punct.spacing() == Spacing::Alone);
                 if is_bang && self.text.chars().all(char::is_alphabetic) {
                     self.text.push('!');
@@ -113,6 +113,7 @@ impl Line {
         }
     }
 
+    /// Adds a token, after a space unless it touched the last one in the source. A trailing comma is dropped.
     fn push(&mut self, token: &str, span: Span) {
         if self.is_full {
             return;

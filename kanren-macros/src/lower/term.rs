@@ -32,14 +32,16 @@ impl Lowering<'_> {
             ast::Term::Closure(_) => unreachable!("only an argument is a closure"),
             ast::Term::Rust(code, span) => self.rust_value(code, *span),
             ast::Term::List { items, tail: Some(tail), .. } if items.is_empty() => self.term(tail, place),
-            ast::Term::List { items, tail, span } => {
-                Term::List(self.all(items, place), tail.as_ref().map(|tail| Box::new(self.term(tail, place))), *span)
-            }
-            ast::Term::Tuple(fields, span) => Term::Tuple(self.all(fields, place), *span),
+            ast::Term::List { items, tail, span } => Term::List(
+                self.each_term(items, place),
+                tail.as_ref().map(|tail| Box::new(self.term(tail, place))),
+                *span,
+            ),
+            ast::Term::Tuple(fields, span) => Term::Tuple(self.each_term(fields, place), *span),
             ast::Term::Data { constructor, fields } => Term::Data(Data {
                 captured: (constructor.path.is_contextual && self.relation.is_none()).then(|| {
-                    let ((var, holder), case) = (self.capture("Case"), case(constructor));
-                    self.borrows.push(code!(let #holder = __k::Capture::case(#case);));
+                    let ((var, holder), case) = (self.capture_object("Case"), case(constructor));
+                    self.setup.push(code!(let #holder = __k::Capture::case(#case);));
                     var
                 }),
                 constructor: constructor.clone(),
@@ -49,7 +51,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn all(&mut self, terms: &[ast::Term], place: Place) -> Vec<Term> {
+    pub(super) fn each_term(&mut self, terms: &[ast::Term], place: Place) -> Vec<Term> {
         terms.iter().map(|term| self.term(term, place)).collect()
     }
 
@@ -66,15 +68,15 @@ impl Lowering<'_> {
                 return Term::Var(self.scope.declare(&Binding::untyped(path.last.clone())), span);
             }
         }
-        let is_variable_like = path.is_name && !path.is_capitalised();
         if self.relation.is_none() && !(path.is_name && spelled == "None") {
             let known: Option<Var> = self.scope.captured(path, Role::Value);
+            // An argument may have been captured as a relation. Here the compiler must check that it is a term.
             if known.is_some_and(|var| self.scope[var].passed.is_some()) {
                 let capture: TokenStream = term_capture(path);
                 self.checks.push(code!(#capture;));
             }
             Term::Var(known.unwrap_or_else(|| self.capture_path(path)), span)
-        } else if is_variable_like && spelled.starts_with(|first: char| first.is_lowercase() || first == '_') {
+        } else if path.is_lowercase_name() && spelled.starts_with(|first: char| first.is_lowercase() || first == '_') {
             self.unknown_variable(&path.last)
         } else {
             Term::Constant(path.clone())
@@ -97,7 +99,7 @@ impl Lowering<'_> {
     pub(super) fn note_path(&mut self, path: &Path, var: Var) {
         self.scope.note_captured(path, Role::Value, var);
         self.scope[var].is_written = true;
-        self.scope[var].path = (path.is_name && !path.is_capitalised()).then(|| path.tokens.clone());
+        self.scope[var].path = (path.is_lowercase_name()).then(|| path.tokens.clone());
     }
 
     /// A relation captures nothing, and constants are capitalised, so `name` can only be a slip.
@@ -134,7 +136,7 @@ impl Lowering<'_> {
     /// for the static type checks.
     pub(super) fn bind_capture(&mut self, captured: &TokenStream, name: &str) -> Var {
         let ((var, holder), kind) = (self.capture_term(name), self.local("kind"));
-        self.borrows.push(code!(let (#holder, #kind) = #captured;));
+        self.setup.push(code!(let (#holder, #kind) = #captured;));
         self.scope[var].kind = Some(code!(#kind));
         var
     }

@@ -1,11 +1,10 @@
-//! Lowering `#[waits]`.
-
-use std::collections::BTreeSet;
+//! Lowering `#[waits]`: the condition becomes a Rust function, and the body a closure that runs once the condition holds.
 
 use proc_macro2::TokenStream;
 
-use super::Lowering;
-use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
+use super::control::running;
+use super::{Lowering, as_terms};
+use crate::ir::{Closure, Goal, Shortcut, Task, Var};
 use crate::syntax::ast::Condition;
 use crate::tokens::{code, number};
 
@@ -13,10 +12,10 @@ impl Lowering<'_> {
     /// The goal of a relation with this `body`, which becomes a closure if the relation waits.
     pub(super) fn after_waiting(&mut self, body: Goal) -> Goal {
         let Some(condition) = self.relation.and_then(|relation| relation.waits.as_ref()) else { return body };
-        let mut awaited: BTreeSet<usize> = BTreeSet::new();
+        let mut awaited: Vec<usize> = Vec::new();
         let test: TokenStream = self.test(condition, &mut awaited);
-        let awaited = awaited.into_iter().map(number);
-        self.borrows.push(code! {
+        let awaited = (0..self.parameters.len()).filter(|at| awaited.contains(at)).map(number);
+        self.setup.push(code! {
             #[inline]
             #[allow(unused_parens)]
             fn __is_due(__heap: &__k::Heap, __words: &[__k::Word]) -> ::core::primitive::bool {
@@ -28,18 +27,16 @@ impl Lowering<'_> {
                 holds: __is_due,
             };
         });
-        Goal::Native(Native {
-            step: code!(__k::call_when(__search, &__CONDITION, __goal, &__words)),
-            args: self.parameters.iter().copied().map(Term::var).collect(),
-            goal: Some(self.closure(Var(self.parameters.len()), None, body)),
-            task: Task::Until,
-            purity: Purity::Pure,
-            shortcut: Some(Shortcut::Due(code!(__is_due(&__search.machine, &__words)))),
-        })
+        // The parameters are the first variables.
+        let closure: Closure = self.closure(Var(self.parameters.len()), None, body);
+        let step: TokenStream = code!(__k::call_when(__search, &__CONDITION, __goal, &__words));
+        let shortcut: Shortcut = Shortcut::Due(code!(__is_due(&__search.machine, &__words)));
+        running(step, as_terms(&self.parameters), closure, Task::Until, Some(shortcut))
     }
 
-    /// A `bool` that says whether the arguments in `__words` meet `condition`.
-    fn test(&mut self, condition: &Condition, awaited: &mut BTreeSet<usize>) -> TokenStream {
+    /// A `bool` that says whether the arguments in `__words` meet `condition`. Adds the positions of the parameters that the
+    /// condition names to `awaited`.
+    fn test(&mut self, condition: &Condition, awaited: &mut Vec<usize>) -> TokenStream {
         match condition {
             Condition::Bound(name) => {
                 let var: Option<Var> = self.scope.resolve(name).map(|name| name.var);
@@ -47,7 +44,7 @@ impl Lowering<'_> {
                     self.diagnostics.error(name.span(), format!("`{name}` is not a parameter of this relation"));
                     return code!(true);
                 };
-                awaited.insert(at);
+                awaited.push(at);
                 let at = number(at);
                 code!(!__heap.walk(__words[#at]).is_var())
             }

@@ -65,6 +65,10 @@ impl Scalar {
     pub fn is_float(self) -> bool {
         self.0.starts_with('f')
     }
+
+    pub fn is_number(self) -> bool {
+        self.is_integer() || self.is_float()
+    }
 }
 
 /// By its full path, which the user cannot shadow.

@@ -2,12 +2,15 @@
 //!
 //! A finite value and a condition each stand for an integer in a hidden variable, so the engine's formulas need no case for
 //! them. For `(x < y) as i64`, that variable is the `t` of `t == 1 && x < y || t == 0 && x >= y`.
+//!
+//! A [`Formula`] names its terms by their positions among its [`Operands`]. The methods here add to those as they meet terms,
+//! add the definitions of hidden variables to the condition's [`Extras`], and add type checks to the [`Lowering`].
 
 use proc_macro2::{Span, TokenStream};
 
-use super::Auxiliaries;
 use super::formula::{Factor, Formula, Sum};
 use super::posting::posting;
+use super::{Cast, Extras};
 use crate::ir::{Goal, Literal, Term, Var};
 use crate::lower::Lowering;
 use crate::lower::term::Place;
@@ -19,15 +22,15 @@ use crate::tokens::code;
 /// The operands of one formula.
 pub(super) struct Operands<'a> {
     pub(super) terms: Vec<Term>,
-    /// For each, the first of the operands that it is compared with, directly or through others. `None` if one of those must
-    /// be an integer.
+    /// For each operand, its *class*: operands that are compared, directly or through others, may be values of one enumeration.
+    /// A class goes by the position of its first operand, and is `None` once any of them must be an integer.
     classes: Vec<Option<usize>>,
-    auxiliaries: &'a mut Auxiliaries,
+    extras: &'a mut Extras,
 }
 
 impl<'a> Operands<'a> {
-    pub(super) fn new(auxiliaries: &'a mut Auxiliaries) -> Self {
-        Self { terms: Vec::new(), classes: Vec::new(), auxiliaries }
+    pub(super) fn new(extras: &'a mut Extras) -> Self {
+        Self { terms: Vec::new(), classes: Vec::new(), extras }
     }
 
     /// The groups of operands that may be values of one enumeration.
@@ -36,8 +39,9 @@ impl<'a> Operands<'a> {
         (0..self.terms.len()).filter(|&at| self.classes[at] == Some(at)).map(members).collect()
     }
 
+    /// The position of `term`, which is added unless it is a variable that is there already.
     fn position(&mut self, term: Term) -> usize {
-        self.auxiliaries.note(&term);
+        self.extras.note_variable(&term);
         let is_same = |known: &Term| matches!((known, &term), (Term::Var(one, _), Term::Var(other, _)) if one == other);
         self.terms.iter().position(is_same).unwrap_or_else(|| {
             self.classes.push(Some(self.terms.len()));
@@ -50,6 +54,7 @@ impl<'a> Operands<'a> {
         self.classes.iter_mut().filter(|class| **class == old).for_each(|class| *class = new);
     }
 
+    /// `term` as a sum. It must be an integer, and so must all of its class.
     fn integer(&mut self, term: Term) -> Sum {
         if let Term::Literal(Literal::Int(value), _) = term {
             return Sum::constant(value);
@@ -59,28 +64,20 @@ impl<'a> Operands<'a> {
         Sum::of(Factor::Operand(at))
     }
 
-    fn compared(&mut self, sides: [Term; 2]) -> [Sum; 2] {
-        let positions: [usize; 2] = sides.map(|side| self.position(side));
-        let [left, right] = positions.map(|at| self.classes[at]);
-        self.relabel(left.max(right), left.min(right));
-        positions.map(|at| Sum::of(Factor::Operand(at)))
-    }
-}
-
-impl Auxiliaries {
-    pub(super) fn note(&mut self, term: &Term) {
-        if let &Term::Var(var, span) = term
-            && self.variables.iter().all(|&(known, _)| known != var)
-        {
-            self.variables.push((var, span));
-        }
+    /// Two terms that are compared, as sums. Their classes become one.
+    fn compared(&mut self, left: Term, right: Term) -> (Sum, Sum) {
+        let (left, right): (usize, usize) = (self.position(left), self.position(right));
+        // `None` is the least, so it spreads.
+        let (one, other) = (self.classes[left], self.classes[right]);
+        self.relabel(one.max(other), one.min(other));
+        (Sum::of(Factor::Operand(left)), Sum::of(Factor::Operand(right)))
     }
 }
 
 impl Lowering<'_> {
-    /// A term for the expression: itself, or a new variable that one more goal makes equal to it.
-    pub(super) fn named(&mut self, expression: &Expression, auxiliaries: &mut Auxiliaries) -> Term {
-        let (mut operands, span) = (Operands::new(auxiliaries), expression.span);
+    /// A term for an integer `expression`. Unless that is a constant or one operand, the term is a new hidden variable.
+    pub(super) fn term_for(&mut self, expression: &Expression, extras: &mut Extras) -> Term {
+        let (mut operands, span) = (Operands::new(extras), expression.span);
         let sum: Sum = self.sum(expression, &mut operands);
         match (&sum.terms[..], i64::try_from(sum.constant)) {
             ([], Ok(value)) => return Term::Literal(Literal::Int(value), span),
@@ -90,7 +87,7 @@ impl Lowering<'_> {
         let value: Term = Term::Var(self.scope.hidden("value"), span);
         let formula: Formula = Formula::compare(Comparison::Equal, operands.integer(value.clone()), sum);
         let test: Goal = self.post(&formula, &operands, span);
-        auxiliaries.goals.push(test);
+        extras.definitions.push(test);
         value
     }
 
@@ -105,12 +102,12 @@ impl Lowering<'_> {
                 self.compare_conditions(*comparison, sides, operands)
             }
             Kind::Compare(comparison, sides) => {
-                let [left, right]: [Sum; 2] = match &**sides {
+                let (left, right): (Sum, Sum) = match &**sides {
                     [Expression { kind: Kind::Term(left), span }, Expression { kind: Kind::Term(right), .. }] => {
-                        let sides: [Term; 2] = [left, right].map(|side| self.term(side, Place::Argument));
-                        self.compare_terms(sides, *span, operands)
+                        let (left, right) = (self.term(left, Place::Argument), self.term(right, Place::Argument));
+                        self.compare_terms(left, right, *span, operands)
                     }
-                    _ => sides.each_ref().map(|side| self.sum(side, operands)),
+                    [left, right] => (self.sum(left, operands), self.sum(right, operands)),
                 };
                 Formula::compare(*comparison, left, right)
             }
@@ -136,36 +133,38 @@ impl Lowering<'_> {
     fn compare_conditions(
         &mut self,
         comparison: Comparison,
-        sides: &[Expression; 2],
+        [left, right]: &[Expression; 2],
         operands: &mut Operands,
     ) -> Formula {
-        // As two cases it propagates better, but that doubles its size, so it is done only at the innermost level.
+        // `a == b` propagates better as `a && b || !a && !b`. That doubles the size, so it is only for the innermost level.
         if matches!(comparison, Comparison::Equal | Comparison::Unequal)
-            && !sides.iter().any(Expression::compares_conditions)
+            && !left.compares_conditions()
+            && !right.compares_conditions()
         {
-            let [left, right]: [Formula; 2] = sides.each_ref().map(|side| self.formula(side, operands));
+            let (left, right): (Formula, Formula) = (self.formula(left, operands), self.formula(right, operands));
             let right: Formula = if comparison == Comparison::Equal { right } else { right.negated() };
             let neither: Formula = Formula::And(vec![left.clone().negated(), right.clone().negated()]);
             return Formula::Or(vec![Formula::And(vec![left, right]), neither]);
         }
-        let [left, right]: [Sum; 2] = sides.each_ref().map(|side| self.truth(side, operands));
-        Formula::compare(comparison, left, right)
+        Formula::compare(comparison, self.truth(left, operands), self.truth(right, operands))
     }
 
     /// The two sides of a comparison of terms, which may be values of an enumeration unless one is plainly an integer.
-    fn compare_terms(&mut self, sides: [Term; 2], span: Span, operands: &mut Operands) -> [Sum; 2] {
+    fn compare_terms(&mut self, left: Term, right: Term, span: Span, operands: &mut Operands) -> (Sum, Sum) {
         let is_integer = |side: &Term| match *side {
-            Term::Var(var, _) => self.is_integer(var),
+            Term::Var(var, _) => self.integer_type(var).is_some(),
             _ => matches!(side, Term::Literal(Literal::Int(_), _)),
         };
-        if sides.iter().any(is_integer) {
-            return sides.map(|side| self.integer(side, span, operands));
+        if is_integer(&left) || is_integer(&right) {
+            return (self.integer(left, span, operands), self.integer(right, span, operands));
         }
-        sides.iter().for_each(|side| self.check_ordinal(side, span));
-        self.check_pair(&sides[0], &sides[1]);
-        operands.compared(sides)
+        self.check_integer_like(&left, span);
+        self.check_integer_like(&right, span);
+        self.check_pair(&left, &right);
+        operands.compared(left, right)
     }
 
+    /// `subject in low..high` inside another condition, as a comparison of each subject with each end.
     fn written_range(
         &mut self,
         subject: &Expression,
@@ -186,6 +185,7 @@ impl Lowering<'_> {
         Formula::And(parts)
     }
 
+    /// `subject in [a, b]` inside another condition, as `subject == a || subject == b`.
     fn written_list(
         &mut self,
         subject: &Expression,
@@ -194,18 +194,18 @@ impl Lowering<'_> {
         operands: &mut Operands,
     ) -> Formula {
         let (subjects, items): (Option<Vec<Term>>, Vec<Term>) =
-            (self.written_terms(subject), self.all(items, Place::Argument));
-        let equal = |[x, item]: [Sum; 2]| Formula::compare(Comparison::Equal, x, item);
+            (self.written_terms(subject), self.each_term(items, Place::Argument));
         let Some(subjects) = subjects else {
-            let x: Sum = self.sum(subject, operands);
-            return Formula::Or(
-                items.into_iter().map(|item| equal([x.clone(), self.integer(item, span, operands)])).collect(),
-            );
+            let sum: Sum = self.sum(subject, operands);
+            let equal = |item| Formula::compare(Comparison::Equal, sum.clone(), self.integer(item, span, operands));
+            return Formula::Or(items.into_iter().map(equal).collect());
         };
-        let is_among = |x: Term| {
-            Formula::Or(
-                items.iter().map(|item| equal(self.compare_terms([x.clone(), item.clone()], span, operands))).collect(),
-            )
+        let is_among = |subject: Term| {
+            let equal = |item: &Term| {
+                let (left, right) = self.compare_terms(subject.clone(), item.clone(), span, operands);
+                Formula::compare(Comparison::Equal, left, right)
+            };
+            Formula::Or(items.iter().map(equal).collect())
         };
         Formula::And(subjects.into_iter().map(is_among).collect())
     }
@@ -217,14 +217,12 @@ impl Lowering<'_> {
             Kind::Term(term) => std::slice::from_ref(term),
             _ => return None,
         };
+        let mut terms: Vec<Term> = self.each_term(terms, Place::Argument);
         // A `_` is used more than once, and must be one variable.
-        let terms: Vec<Term> = self.all(terms, Place::Argument);
-        Some(
-            terms
-                .into_iter()
-                .map(|term| if let Term::Blank = term { Term::var(self.scope.hidden("_")) } else { term })
-                .collect(),
-        )
+        for blank in terms.iter_mut().filter(|term| matches!(term, Term::Blank)) {
+            *blank = Term::var(self.scope.hidden("_"));
+        }
+        Some(terms)
     }
 
     fn sum(&mut self, expression: &Expression, operands: &mut Operands) -> Sum {
@@ -263,11 +261,11 @@ impl Lowering<'_> {
         operands.integer(term)
     }
 
-    /// Checks a term that is compared or cast.
-    pub(super) fn check_ordinal(&mut self, term: &Term, span: Span) {
+    /// Checks that a term which is compared or cast is an integer, a `bool` or a value of an enum without fields.
+    pub(super) fn check_integer_like(&mut self, term: &Term, span: Span) {
         let span: Span = term.span().unwrap_or(span);
         match term {
-            &Term::Var(var, _) if self.is_integer(var) => {}
+            &Term::Var(var, _) if self.integer_type(var).is_some() => {}
             Term::Var(..) | Term::Constant(_) => {
                 self.checks.extend(self.kind(term).map(|kind| code!(@span=> __k::fd::ordinal({ #kind });)));
             }
@@ -279,28 +277,20 @@ impl Lowering<'_> {
     /// `term as i64`. If it `is_condition`, it must be a `bool`.
     fn cast(&mut self, term: &ast::Term, is_condition: bool, span: Span, operands: &mut Operands) -> Sum {
         let term: Term = self.term(term, Place::Argument);
-        self.check_ordinal(&term, span);
+        self.check_integer_like(&term, span);
         self.check(is_condition.then(|| code!(__k::of::<::core::primitive::bool>())), &term);
-        let own: Option<Var> = if let Term::Var(var, _) = term { Some(var) } else { None };
-        let known = operands
-            .auxiliaries
-            .casts
-            .iter()
-            .find(|&&(var, as_condition, _)| (Some(var), as_condition) == (own, is_condition));
-        if let Some(&(.., result)) = known {
+        let operand: Option<Var> = if let Term::Var(var, _) = term { Some(var) } else { None };
+        let is_same = |cast: &&Cast| Some(cast.operand) == operand && cast.is_condition == is_condition;
+        if let Some(&Cast { result, .. }) = operands.extras.casts.iter().find(is_same) {
             return operands.integer(Term::Var(result, span));
         }
         let (result, site): (Var, TokenStream) = (self.scope.hidden("value"), self.site(span, &[]));
-        operands.auxiliaries.casts.extend(own.map(|own| (own, is_condition, result)));
-        operands.auxiliaries.note(&term);
+        operands.extras.casts.extend(operand.map(|operand| Cast { operand, is_condition, result }));
+        operands.extras.note_variable(&term);
         let call = code!(__k::fd::cast(&mut __search.machine, &#site, __k::words(__words), #is_condition));
         let solution = code!(__k::fd::known_cast(&__search.machine, __words[0], #is_condition));
-        operands.auxiliaries.goals.push(posting(
-            call,
-            vec![term, Term::Var(result, span)],
-            None,
-            vec![None, Some(solution)],
-        ));
+        let test: Goal = posting(call, vec![term, Term::Var(result, span)], None, vec![None, Some(solution)]);
+        operands.extras.definitions.push(test);
         operands.integer(Term::Var(result, span))
     }
 
@@ -314,18 +304,17 @@ impl Lowering<'_> {
             Kind::And(parts) if parts.is_empty() => Sum::constant(1),
             Kind::Or(parts) if parts.is_empty() => Sum::constant(0),
             _ => {
-                let mut own: Operands = Operands::new(operands.auxiliaries);
-                // The first operand is the result.
+                let mut own: Operands = Operands::new(operands.extras);
+                // This blank keeps the first place for the result, which `reify` puts there.
                 own.integer(Term::Blank);
                 let formula: Formula = self.formula(condition, &mut own);
                 let negation: Option<Formula> = (!formula.is_total()).then(|| formula.clone().negated());
                 let holds: Term = self.reify(formula, &mut own, condition.span);
                 let fails: Option<Term> = negation.map(|negation| self.reify(negation, &mut own, condition.span));
                 let holds: Sum = operands.integer(holds);
-                // Where the condition is undefined, it neither holds nor fails, and this divides by zero.
-                fails.map_or(holds.clone(), |fails| {
-                    holds.clone().apply(Operator::Divide, holds.plus(operands.integer(fails)))
-                })
+                let Some(fails) = fails else { return holds };
+                // `x / y > 0` neither holds nor fails for `y == 0`. Then `holds / (holds + fails)` is undefined too.
+                holds.clone().apply(Operator::Divide, holds.plus(operands.integer(fails)))
             }
         }
     }
@@ -337,17 +326,18 @@ impl Lowering<'_> {
             Formula::compare(comparison, Sum::of(Factor::Operand(0)), Sum::constant(value))
         };
         let (computed, others) = (formula.computed(), 1..operands.terms.len());
-        let cases = [(1, formula.clone()), (0, formula.complement())]
-            .map(|(value, case)| Formula::And(vec![is(Comparison::Equal, value), case]));
+        let holds: Formula = Formula::And(vec![is(Comparison::Equal, 1), formula.clone()]);
+        let fails: Formula = Formula::And(vec![is(Comparison::Equal, 0), formula.complement()]);
         let whole: Formula =
-            Formula::And(vec![is(Comparison::AtLeast, 0), is(Comparison::AtMost, 1), Formula::Or(cases.into())]);
+            Formula::And(vec![is(Comparison::AtLeast, 0), is(Comparison::AtMost, 1), Formula::Or(vec![holds, fails])]);
         let mut test: Goal = self.post(&whole, operands, span);
+        // Once the other operands are known, the result is computed and nothing is posted.
         if let Goal::Test { solutions, .. } = &mut test {
             let known = code!(#(__k::fd::known(&__search.machine, __words[#others])?;)*);
             *solutions =
                 vec![Some(code!(__k::computed(|| { #known __k::fd::small(#computed as ::core::primitive::i64) })))];
         }
-        operands.auxiliaries.goals.push(test);
+        operands.extras.definitions.push(test);
         operands.terms[0].clone()
     }
 }

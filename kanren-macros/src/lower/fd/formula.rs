@@ -1,4 +1,8 @@
 //! The normal form of `fd!`: linear parts are collected into sums, and every comparison is of a sum with zero.
+//!
+//! `2 * x < y * z` is `Compare(AtMost, 2·x - 1·(y * z) + 1)`. A formula is written out in two ways: as constant data for
+//! the engine to post, by `ToTokens`, and as Rust that computes it from known operands, by `computed`. In that code,
+//! `__words` holds the operands.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident};
@@ -6,6 +10,7 @@ use quote::{ToTokens, format_ident};
 use crate::syntax::fd::{Comparison, Operator};
 use crate::tokens::code;
 
+/// How a sum compares with zero.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Relation {
     Equals,
@@ -22,12 +27,15 @@ pub enum Formula {
 
 #[derive(Clone, PartialEq, Default)]
 pub struct Sum {
+    /// Each factor after its coefficient.
     pub terms: Vec<(i64, Factor)>,
     pub constant: i128,
 }
 
+/// What a coefficient multiplies in a sum.
 #[derive(Clone, PartialEq)]
 pub enum Factor {
+    /// The term at this position among the formula's operands.
     Operand(usize),
     Abs(Sum),
     Square(Sum),
@@ -39,7 +47,8 @@ const MAX_CONSTANT: u128 = 1 << 100;
 
 impl Formula {
     pub fn compare(comparison: Comparison, left: Sum, right: Sum) -> Self {
-        let (relation, less, more, gap) = match comparison {
+        // On integers, `a < b` is `a - b + 1 <= 0`.
+        let (relation, less, more, margin) = match comparison {
             Comparison::Equal => (Relation::Equals, left, right, 0),
             Comparison::Unequal => (Relation::Differs, left, right, 0),
             Comparison::AtMost => (Relation::AtMost, left, right, 0),
@@ -47,7 +56,7 @@ impl Formula {
             Comparison::AtLeast => (Relation::AtMost, right, left, 0),
             Comparison::Greater => (Relation::AtMost, right, left, 1),
         };
-        Self::Compare(relation, less.plus(more.times(-1)).plus(Sum::constant(gap)))
+        Self::Compare(relation, less.plus(more.times(-1)).plus(Sum::constant(margin)))
     }
 
     pub fn negated(self) -> Self {
@@ -60,20 +69,23 @@ impl Formula {
         }
     }
 
-    /// What holds just when this does not. Unlike its negation, that takes in where it is undefined.
+    /// The formula that holds just when this one does not. Unlike the negation, it also holds where this one is undefined.
     pub fn complement(self) -> Self {
         match self {
-            Self::Compare(_, ref sum) if sum.gaps().is_empty() => self.negated(),
-            Self::Compare(_, ref sum) => Self::Or([sum.gaps(), vec![self.negated()]].concat()),
+            Self::Compare(_, ref sum) => {
+                let mut cases: Vec<Self> = sum.undefined_cases();
+                cases.push(self.negated());
+                if cases.len() == 1 { cases.remove(0) } else { Self::Or(cases) }
+            }
             Self::And(parts) => Self::Or(parts.into_iter().map(Self::complement).collect()),
             Self::Or(parts) => Self::And(parts.into_iter().map(Self::complement).collect()),
         }
     }
 
-    /// Whether it or its negation holds for all values.
+    /// Whether the formula is defined for all values.
     pub fn is_total(&self) -> bool {
         match self {
-            Self::Compare(_, sum) => sum.gaps().is_empty(),
+            Self::Compare(_, sum) => sum.undefined_cases().is_empty(),
             Self::And(parts) | Self::Or(parts) => parts.iter().all(Self::is_total),
         }
     }
@@ -96,7 +108,7 @@ impl Sum {
     pub fn plus(mut self, other: Self) -> Self {
         self.constant += other.constant;
         for (coefficient, factor) in other.terms {
-            let like = self.terms.iter_mut().find(|term| term.1 == factor);
+            let like = self.terms.iter_mut().find(|(_, own)| *own == factor);
             match like.and_then(|(own, _)| Some((own.checked_add(coefficient)?, own))) {
                 Some((sum, own)) => *own = sum,
                 None => self.terms.push((coefficient, factor)),
@@ -105,6 +117,7 @@ impl Sum {
         self
     }
 
+    /// The sum times `by`. If a coefficient or the constant would grow too large, the product is left for run time.
     pub fn times(self, by: i64) -> Self {
         let terms = self.terms.iter().map(|(coefficient, factor)| Some((coefficient.checked_mul(by)?, factor.clone())));
         let constant = self.constant.checked_mul(by.into()).filter(|constant| constant.unsigned_abs() < MAX_CONSTANT);
@@ -124,34 +137,38 @@ impl Sum {
         }
     }
 
-    /// The conditions under which it is undefined: a divisor is zero, or an exponent is negative.
-    fn gaps(&self) -> Vec<Formula> {
-        let of_factor = |(_, factor): &(i64, Factor)| match factor {
-            Factor::Operand(_) => Vec::new(),
-            Factor::Abs(sum) | Factor::Square(sum) => sum.gaps(),
-            Factor::Apply(operator, left, right) => {
-                let comparison: Option<Comparison> = match (operator, right.as_constant()) {
-                    (Operator::Divide | Operator::Remainder, None | Some(0)) => Some(Comparison::Equal),
-                    (Operator::Power, None | Some(..0)) => Some(Comparison::Less),
-                    _ => None,
-                };
-                let own = comparison.map(|comparison| Formula::compare(comparison, right.clone(), Self::default()));
-                [left.gaps(), right.gaps(), Vec::from_iter(own)].concat()
+    /// The conditions under which the sum is undefined: a divisor is zero, or an exponent is negative.
+    fn undefined_cases(&self) -> Vec<Formula> {
+        let mut cases: Vec<Formula> = Vec::new();
+        for (_, factor) in &self.terms {
+            match factor {
+                Factor::Operand(_) => {}
+                Factor::Abs(sum) | Factor::Square(sum) => cases.append(&mut sum.undefined_cases()),
+                Factor::Apply(operator, left, right) => {
+                    cases.append(&mut left.undefined_cases());
+                    cases.append(&mut right.undefined_cases());
+                    let with_zero: Comparison = match (operator, right.as_constant()) {
+                        (Operator::Divide | Operator::Remainder, None | Some(0)) => Comparison::Equal,
+                        (Operator::Power, None | Some(..0)) => Comparison::Less,
+                        _ => continue,
+                    };
+                    cases.push(Formula::compare(with_zero, right.clone(), Self::default()));
+                }
             }
-        };
-        self.terms.iter().flat_map(of_factor).collect()
+        }
+        cases
     }
 
     pub fn is_linear(&self) -> bool {
-        self.terms.iter().all(|term| matches!(term.1, Factor::Operand(_)))
+        self.terms.iter().all(|(_, factor)| matches!(factor, Factor::Operand(_)))
     }
 
-    /// Whether the engine's `fd::holds` and `fd::solve` can compute it, which takes far less code.
+    /// Whether the engine's `fd::holds` and `fd::solve` can compute the sum, which takes far less code.
     pub fn is_plain(&self) -> bool {
         self.is_linear() && i64::try_from(self.constant).is_ok()
     }
 
-    /// A plain sum, as their last arguments.
+    /// A plain sum, as the last arguments of `fd::holds` and `fd::solve`.
     pub fn as_arguments(&self) -> TokenStream {
         let terms = self.terms.iter().filter_map(|(coefficient, factor)| match factor {
             Factor::Operand(at) => Some(code!((#coefficient, __words[#at]))),
@@ -177,13 +194,14 @@ impl Sum {
 }
 
 impl Formula {
-    /// An `Option<Word>` expression for the one value of the operand `at` that makes it hold, if that is plain to see.
+    /// An `Option<Word>` expression for the one value of the operand `at` that makes the formula hold, if that is plain to see.
     pub fn solved_for(&self, at: usize) -> Option<TokenStream> {
         let Self::Compare(Relation::Equals, sum) = self else { return None };
-        let mut rest: Sum = sum.clone();
         let unknown: usize =
             sum.terms.iter().position(|term| matches!(*term, (1 | -1, Factor::Operand(own)) if own == at))?;
-        let sign: i64 = -rest.terms.remove(unknown).0;
+        let mut rest: Sum = sum.clone();
+        let (coefficient, _) = rest.terms.remove(unknown);
+        let sign: i64 = -coefficient;
         if rest.is_plain() {
             let rest: TokenStream = rest.as_arguments();
             return Some(code!(__k::fd::solve(#sign, #rest)));
@@ -192,7 +210,7 @@ impl Formula {
         Some(code!(__k::computed(|| __k::fd::small(#rest.checked_mul(#sign)?))))
     }
 
-    /// A `bool` expression for whether it holds, which gives up as [`Sum::computed`] does.
+    /// A `bool` expression for whether the formula holds, which gives up as [`Sum::computed`] does.
     pub fn computed(&self) -> TokenStream {
         match self {
             Self::Compare(relation, sum) => {
@@ -208,27 +226,26 @@ impl Formula {
 impl Factor {
     /// As [`Sum::computed`].
     pub fn computed(&self) -> TokenStream {
-        let (subject, method) = match self {
-            Self::Operand(at) => return code!(__k::fd::known(&__search.machine, __words[#at])?),
-            Self::Abs(sum) => (sum, code!(checked_abs()?)),
-            Self::Square(sum) => (sum, code!(checked_pow(2)?)),
+        let method = |receiver: &Sum, call: TokenStream| {
+            let receiver: TokenStream = receiver.computed();
+            code!(#receiver.#call)
+        };
+        match self {
+            Self::Operand(at) => code!(__k::fd::known(&__search.machine, __words[#at])?),
+            Self::Abs(sum) => method(sum, code!(checked_abs()?)),
+            Self::Square(sum) => method(sum, code!(checked_pow(2)?)),
             Self::Apply(operator, left, right) => {
-                let right = right.computed();
+                let (left, right) = (left.computed(), right.computed());
                 match operator {
-                    Operator::Multiply => (left, code!(checked_mul(#right)?)),
-                    Operator::Divide => (left, code!(checked_div(#right)?)),
-                    Operator::Remainder => (left, code!(checked_rem(#right)?)),
-                    Operator::Power => {
-                        let left = left.computed();
-                        return code!(__k::fd::power(#left, #right)?);
-                    }
-                    Operator::Min => (left, code!(min(#right))),
-                    Operator::Max => (left, code!(max(#right))),
+                    Operator::Multiply => code!(#left.checked_mul(#right)?),
+                    Operator::Divide => code!(#left.checked_div(#right)?),
+                    Operator::Remainder => code!(#left.checked_rem(#right)?),
+                    Operator::Power => code!(__k::fd::power(#left, #right)?),
+                    Operator::Min => code!(#left.min(#right)),
+                    Operator::Max => code!(#left.max(#right)),
                 }
             }
-        };
-        let subject = subject.computed();
-        code!(#subject.#method)
+        }
     }
 }
 

@@ -1,150 +1,150 @@
-//! `in` as a goal of its own, where either side may be a list that is known only at run time.
+//! Lowering `subject in low..high` and `subject in list`, where that is a whole condition of `fd!`.
+//!
+//! The subject is one value or lists of values, and may be unbound until later. So the engine is told its *depth*: how many
+//! levels of lists its type has. With `rows: Vec<Vec<u8>>`, the subject of `rows in 1..=9` has depth 2, and the engine waits
+//! for those lists where it would take an unbound `rows` for an integer.
+//!
+//! The depth and the checks come from *kinds*, which are expressions for static types (see `types`). The methods here add
+//! such checks to the [`Lowering`], and hidden variables and the user's to the condition's [`Extras`].
 
 use proc_macro2::{Span, TokenStream};
 
-use super::Auxiliaries;
+use super::Extras;
 use super::posting::posting;
-use crate::ir::{Goal, Literal, Term, Var};
+use crate::ir::{Goal, Literal, Term};
 use crate::lower::Lowering;
 use crate::lower::term::Place;
-use crate::lower::types::kind_of_integers;
+use crate::lower::types::{common_kind, kind_of_integers};
 use crate::syntax::ast;
 use crate::syntax::fd::{Expression, Kind};
 use crate::tokens::code;
 
-const SIGNED: [&str; 6] = ["i8", "i16", "i32", "i64", "i128", "isize"];
-const UNSIGNED: [&str; 6] = ["u8", "u16", "u32", "u64", "u128", "usize"];
+/// What all the tests for one `in` share. In each test, `emit` binds `__words` to a subject and then `right_side`.
+struct Membership {
+    /// The two ends of the range, or the list.
+    right_side: Vec<Term>,
+    /// Code that posts the constraint. It sees `__words`, and the subject's `__depth`.
+    call: TokenStream,
+    /// Code for an `Option<bool>`: whether the constraint holds, if known integers tell that without posting it.
+    verdict: Option<TokenStream>,
+}
 
 impl Lowering<'_> {
+    /// `subject in low..high`, where either end may be left out.
     pub(super) fn in_range(
         &mut self,
         subject: &Expression,
-        ends: &[Option<Expression>; 2],
+        [low, high]: &[Option<Expression>; 2],
         is_inclusive: bool,
-        auxiliaries: &mut Auxiliaries,
+        extras: &mut Extras,
     ) -> Goal {
-        let (span, subject): (Span, Term) = (subject.span, self.subject(subject, auxiliaries));
+        let (span, subject): (Span, Term) = (subject.span, self.subject(subject, extras));
         self.check_items(&subject, Some(&kind_of_integers()), span);
-        let ends: [Term; 2] =
-            ends.each_ref().map(|end| end.as_ref().map_or(Term::Wildcard, |end| self.named(end, auxiliaries)));
-        if matches!(ends[0], Term::Literal(Literal::Int(0..), _)) {
-            auxiliaries.variables.retain(|(var, _)| !subject.vars().contains(var));
+        // The engine takes a wildcard for an end that is left out.
+        let mut end = |end: &Option<Expression>| end.as_ref().map_or(Term::Wildcard, |end| self.term_for(end, extras));
+        let (low, high): (Term, Term) = (end(low), end(high));
+        if matches!(low, Term::Literal(Literal::Int(0..), _)) {
+            // This range keeps the subject's variables from being negative, so they need no other test for that.
+            let bounded = subject.vars();
+            extras.may_be_unsigned.retain(|(var, _)| !bounded.contains(var));
         }
-        let (call, verdict) = self.within(is_inclusive, span);
-        self.each_subject(subject, &ends, Some(verdict), &call)
-    }
-
-    pub(super) fn in_list(&mut self, subject: &Expression, list: &ast::Term, auxiliaries: &mut Auxiliaries) -> Goal {
-        let (span, subject): (Span, Term) = (subject.span, self.subject(subject, auxiliaries));
-        let (mut first, list): (Option<TokenStream>, Term) = (None, self.term(list, Place::Argument));
-        subject.each_part(&mut |part| first = first.take().or_else(|| self.kind_of_items(part)));
-        self.check_items(&subject, first.as_ref(), span);
-        self.check_items(&list, None, span);
-        self.check(Some(first.map_or_else(|| code!(__k::ANY_LIST), |item| code!(__k::fd::list(#item)))), &list);
-        let site: TokenStream = self.site(span, &[]);
-        let call = code!(__k::fd::among(&mut __search.machine, &#site, __k::words(&__words), __depth));
-        self.each_subject(subject, &[list], None, &call)
-    }
-
-    /// The test that keeps a variable from being negative, if it may be declared as unsigned.
-    pub(super) fn not_negative(&mut self, var: Var, span: Span) -> Option<Goal> {
-        let ty: TokenStream = self.declared_type(var).filter(|_| !self.is_written_as(var, &SIGNED))?;
-        let mut args: Vec<Term> = vec![Term::Var(var, span)];
-        let depth: TokenStream = match self.is_written_as(var, &UNSIGNED) {
-            true => code!(&::core::option::Option::Some(0)),
-            false => self.constant(
-                &code!(::core::option::Option<::core::primitive::u32>),
-                code!(#ty.unsigned_depth()),
-                &mut args,
-            ),
-        };
-        let site: TokenStream = self.site(span, &[]);
-        let call = code!(__k::fd::not_negative(#depth, &mut __search.machine, &#site, __words[0]));
-        let verdict = code!(__k::fd::is_not_negative(#depth, &__search.machine, __words[0]));
-        Some(Goal::declaration(call, args, verdict))
-    }
-
-    /// Whether the type of `var` is written as one of Rust's integers.
-    pub(super) fn is_integer(&self, var: Var) -> bool {
-        self.is_written_as(var, &SIGNED) || self.is_written_as(var, &UNSIGNED)
-    }
-
-    fn is_written_as(&self, var: Var, types: &[&str]) -> bool {
-        self.scope[var].ty.as_ref().is_some_and(|ty| types.contains(&&*ty.to_string()))
-    }
-
-    /// The call that posts a range, which sees `__depth`, and its verdict.
-    fn within(&self, is_inclusive: bool, span: Span) -> (TokenStream, TokenStream) {
         let (site, words) = (self.site(span, &[]), code!(__k::words(&__words)));
         let call = code!(__k::fd::within(&mut __search.machine, &#site, #words, #is_inclusive, __depth));
-        (call, code!(__k::fd::is_within(&__search.machine, #words, #is_inclusive)))
+        let verdict = code!(__k::fd::is_within(&__search.machine, #words, #is_inclusive));
+        self.tests_by_depth(subject, &Membership { right_side: vec![low, high], call, verdict: Some(verdict) })
     }
 
-    /// The tests for `subject in ..`, whose other terms are `ends`. `call` sees `__depth`: how many levels of lists the subject is
-    /// declared with, which the engine waits for. Each part of a written list may have a depth of its own.
-    fn each_subject(&mut self, subject: Term, ends: &[Term], verdict: Option<TokenStream>, call: &TokenStream) -> Goal {
-        let has_rows = |term: &Term| {
-            let mut found: bool = false;
-            term.each_part(&mut |part| found |= self.list_kind(part).is_some());
-            found
-        };
-        if let (true, Term::List(items, tail, span)) = (has_rows(&subject), &subject) {
-            let rest = tail.as_deref().cloned().map(|tail| match has_rows(&tail) {
-                true => tail,
-                false => Term::List(Vec::new(), Some(tail.into()), *span),
-            });
-            let parts: Vec<Term> = items.iter().cloned().chain(rest).collect();
-            return Goal::All(
-                parts.into_iter().map(|part| self.each_subject(part, ends, verdict.clone(), call)).collect(),
-            );
-        }
-        let (subject, least): (Term, u32) = match subject {
-            Term::List(items, Some(tail), _) if items.is_empty() => (*tail, 1),
-            other => (other, 0),
-        };
-        let mut args: Vec<Term> = [std::slice::from_ref(&subject), ends].concat();
-        let declared = self
-            .list_kind(&subject)
-            .zip(subject.span())
-            .map(|(kind, span)| code!(@span=> __k::fd::subject({ #kind }).0));
-        let depth: TokenStream =
-            declared.map_or(code!(&#least), |depth| self.constant(&code!(::core::primitive::u32), depth, &mut args));
-        posting(code!({ let __depth = #depth; #call }), args, verdict, Vec::new())
+    /// `subject in list`.
+    pub(super) fn in_list(&mut self, subject: &Expression, list: &ast::Term, extras: &mut Extras) -> Goal {
+        let (span, subject): (Span, Term) = (subject.span, self.subject(subject, extras));
+        let list: Term = self.term(list, Place::Argument);
+        // The first part of the subject that has a kind sets the kind of all the values, on both sides.
+        let mut item_kind: Option<TokenStream> = None;
+        subject.each_part(&mut |part| item_kind = item_kind.take().or_else(|| self.kind_of_items(part)));
+        self.check_items(&subject, item_kind.as_ref(), span);
+        self.check_items(&list, None, span);
+        self.check(Some(item_kind.map_or_else(|| code!(__k::ANY_LIST), |item| code!(__k::fd::list(#item)))), &list);
+        let site: TokenStream = self.site(span, &[]);
+        let call = code!(__k::fd::among(&mut __search.machine, &#site, __k::words(&__words), __depth));
+        self.tests_by_depth(subject, &Membership { right_side: vec![list], call, verdict: None })
     }
 
-    /// The kind of a variable that may be declared as a list.
-    fn list_kind(&self, term: &Term) -> Option<TokenStream> {
-        let &Term::Var(var, _) = term else { return None };
-        self.scope[var].kind.clone().filter(|_| !self.is_integer(var))
-    }
-
-    /// The left side of `in`, which may be a list.
-    fn subject(&mut self, subject: &Expression, auxiliaries: &mut Auxiliaries) -> Term {
-        let Kind::Term(term) = &subject.kind else { return self.named(subject, auxiliaries) };
+    /// Lowers the left side of `in`. Arithmetic, as in `x + 1 in 0..9`, is put in a hidden variable.
+    fn subject(&mut self, subject: &Expression, extras: &mut Extras) -> Term {
+        let Kind::Term(term) = &subject.kind else { return self.term_for(subject, extras) };
         let term: Term = self.term(term, Place::Argument);
-        term.each_part(&mut |part| auxiliaries.note(part));
+        term.each_part(&mut |part| extras.note_variable(part));
         term
     }
 
-    /// The kind of what a variable or a constant holds under all its lists.
+    /// One test for `subject`. But the parts of a written list such as `[x, row]` may differ in depth, and then each has its own.
+    fn tests_by_depth(&mut self, subject: Term, membership: &Membership) -> Goal {
+        let may_differ: bool = self.may_have_list_variable(&subject);
+        match subject {
+            Term::List(items, tail, _) if may_differ => {
+                let mut tests: Vec<Goal> = items.into_iter().map(|it| self.tests_by_depth(it, membership)).collect();
+                match tail {
+                    Some(tail) if self.may_have_list_variable(&tail) => {
+                        tests.push(self.tests_by_depth(*tail, membership))
+                    }
+                    // A tail is a list, though no type says so.
+                    Some(tail) => tests.push(self.membership_test(*tail, 1, membership)),
+                    None => {}
+                }
+                Goal::All(tests)
+            }
+            _ => self.membership_test(subject, 0, membership),
+        }
+    }
+
+    /// The test that posts the constraint on `subject`. Its depth is `usual_depth`, unless its kind gives one.
+    fn membership_test(&mut self, subject: Term, usual_depth: u32, membership: &Membership) -> Goal {
+        let Membership { right_side, call, verdict } = membership;
+        let kind: Option<(TokenStream, Span)> = self.kind_if_may_be_list(&subject).zip(subject.span());
+        let mut args: Vec<Term> = vec![subject];
+        args.extend_from_slice(right_side);
+        let depth: TokenStream = match kind {
+            // The engine's `subject` gives a pair: the depth, and the kind of the items.
+            Some((kind, span)) => {
+                self.constant(&code!(::core::primitive::u32), code!(@span=> __k::fd::subject({ #kind }).0), &mut args)
+            }
+            None => code!(&#usual_depth),
+        };
+        posting(code!({ let __depth = #depth; #call }), args, verdict.clone(), Vec::new())
+    }
+
+    fn may_have_list_variable(&self, term: &Term) -> bool {
+        let mut found: bool = false;
+        term.each_part(&mut |part| found |= self.kind_if_may_be_list(part).is_some());
+        found
+    }
+
+    /// The kind of a variable that has one, unless its type is plainly an integer. Only the compiler can tell if it is a list.
+    fn kind_if_may_be_list(&self, term: &Term) -> Option<TokenStream> {
+        let &Term::Var(var, _) = term else { return None };
+        self.scope[var].kind.clone().filter(|_| self.integer_type(var).is_none())
+    }
+
+    /// The kind of the values that a variable or a constant holds under all its lists: the second of the pair from `subject`.
     fn kind_of_items(&self, term: &Term) -> Option<TokenStream> {
         let kind: TokenStream = self.kind(term).filter(|_| matches!(term, Term::Var(..) | Term::Constant(_)))?;
         Some(code!(@term.span()?=> __k::fd::subject({ #kind }).1))
     }
 
-    /// Checks what `term` holds under all its lists against the `expected` kind.
+    /// Has the compiler check that the values under all the lists of `term` are ones that `fd!` takes, of the `expected` kind.
     fn check_items(&mut self, term: &Term, expected: Option<&TokenStream>, span: Span) {
         match (term, self.kind_of_items(term)) {
             (Term::List(..), _) => term.children().into_iter().for_each(|part| self.check_items(part, expected, span)),
-            (&Term::Var(var, _), _) if self.is_integer(var) => self.check(expected.cloned(), term),
+            (&Term::Var(var, _), _) if self.integer_type(var).is_some() => self.check(expected.cloned(), term),
             (_, Some(items)) => {
-                let met = expected
-                    .map(|expected| crate::lower::types::meeting(expected, &items, term.span().unwrap_or(span)));
-                let check: TokenStream = met.unwrap_or(items);
+                let check: TokenStream = match expected {
+                    Some(expected) => common_kind(expected, &items, term.span().unwrap_or(span)),
+                    None => items,
+                };
                 self.checks.push(code!(#check;));
             }
             _ => {
-                self.check_ordinal(term, span);
+                self.check_integer_like(term, span);
                 self.check(expected.cloned(), term);
             }
         }

@@ -1,7 +1,8 @@
 //! The goals that post the formulas of `fd!`.
 //!
 //! Each is a `Goal::Test`, whose call posts the constraint. It also has two shortcuts for operands that are known: a *verdict*,
-//! which evaluates the formula, and *solutions*, which compute the one unknown of an equation such as `n == m + 1`.
+//! which evaluates the formula, and *solutions*, which compute the one unknown of an equation such as `n == m + 1`. In all three, `emit` binds
+//! `__words` to the operands.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -16,6 +17,7 @@ const MAX_OPERANDS: usize = 255;
 /// Each solution is as long as its equation, so only this many are worked out.
 const MAX_SOLVED: usize = 8;
 
+/// A test that posts a constraint.
 pub(super) fn posting(
     call: TokenStream,
     args: Vec<Term>,
@@ -32,27 +34,29 @@ impl Lowering<'_> {
         if let (Goal::Test { opposite, args, .. }, Formula::Compare(Relation::Equals | Relation::Differs, _)) =
             (&mut test, &formula)
         {
-            let (site, formula) = (self.site(span, &[]), formula.negated());
-            let call = code!(__k::fd::formula(&mut __search.machine, &#site, &__words[..], const { &#formula }));
+            let call: TokenStream = general_call(&self.site(span, &[]), &formula.negated());
             *opposite = (args.len() <= MAX_OPERANDS).then(|| self.on_integers(call, operands, span));
         }
         test
     }
 
+    /// The test that posts `formula`.
     pub(super) fn post(&mut self, formula: &Formula, operands: &Operands, span: Span) -> Goal {
         let (site, count): (TokenStream, usize) = (self.site(span, &[]), operands.terms.len());
-        let general = code!(__k::fd::formula(&mut __search.machine, &#site, &__words[..], const { &#formula }));
-        let (computed, all) = (formula.computed(), 0..count);
         let verdict: TokenStream = match formula {
             Formula::Compare(relation, sum) if sum.terms.len() == count && sum.is_plain() => {
                 let sum: TokenStream = sum.as_arguments();
                 code!(__k::fd::holds(#relation, #sum))
             }
-            _ => code!(__k::computed(|| {
-                #(__k::fd::known(&__search.machine, __words[#all])?;)*
-                ::core::option::Option::Some(#computed)
-            })),
+            _ => {
+                let (computed, all) = (formula.computed(), 0..count);
+                code!(__k::computed(|| {
+                    #(__k::fd::known(&__search.machine, __words[#all])?;)*
+                    ::core::option::Option::Some(#computed)
+                }))
+            }
         };
+        // Operands that are only compared with each other may be values of an enumeration.
         let is_compared: bool = !operands.classes().is_empty();
         let linear = |Sum { terms, constant }: &Sum, relation: &Relation, words: TokenStream| {
             let coefficients = terms.iter().map(|(coefficient, _)| coefficient);
@@ -64,16 +68,17 @@ impl Lowering<'_> {
         }
         let call: TokenStream = match formula {
             Formula::Compare(relation, sum) if sum.is_linear() => linear(sum, relation, factors(sum)),
-            // The parts that are not linear are often known, and then what is left is.
+            // The parts that are not linear are often known, and then what is left is linear.
             Formula::Compare(relation, sum) => {
-                let (words, linear) = (factors(sum), linear(sum, relation, code!(__known)));
+                let (words, linear, general) =
+                    (factors(sum), linear(sum, relation, code!(__known)), general_call(&site, formula));
                 code!((match __k::computed(|| ::core::option::Option::Some(#words)) {
                     ::core::option::Option::Some(__known) => #linear,
                     ::core::option::Option::None => #general,
                 }))
             }
             _ => {
-                let general: TokenStream = self.on_integers(general, operands, span);
+                let general: TokenStream = self.on_integers(general_call(&site, formula), operands, span);
                 code!(#verdict.unwrap_or_else(|| #general))
             }
         };
@@ -83,14 +88,20 @@ impl Lowering<'_> {
 
     /// `call`, after integers have been put in place of the finite values among `__words`.
     fn on_integers(&self, call: TokenStream, operands: &Operands, span: Span) -> TokenStream {
-        let (site, count, classes) = (self.site(span, &[]), operands.terms.len(), operands.classes());
+        let classes: Vec<Vec<usize>> = operands.classes();
         if classes.is_empty() {
             return call;
         }
+        let (site, count) = (self.site(span, &[]), operands.terms.len());
         let classes = classes.iter().map(|class| code!(&[#(#class),*]));
         let goal = code!(|__search: &mut __k::Search, __words: [__k::Word; #count]| #call);
         code!(__k::fd::on_integers(__search, &#site, __k::words(&__words[..]), &[#(#classes),*], #goal))
     }
+}
+
+/// The call that can post any formula.
+fn general_call(site: &TokenStream, formula: &Formula) -> TokenStream {
+    code!(__k::fd::formula(&mut __search.machine, &#site, &__words[..], const { &#formula }))
 }
 
 /// An array of the words for the factors of a sum, which gives up by `?` on one that is neither an operand nor known.

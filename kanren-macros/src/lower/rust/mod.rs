@@ -1,43 +1,49 @@
-//! Lowering the Rust code that runs during the search.
+//! Lowering the Rust code that runs during the search: `pred!`, `rust!`, `each!` and `{ expression }`.
+//!
+//! Each such stretch of code is a *piece*, and becomes one step. A logic variable between the bars of `project!`, `when!` or
+//! `pred!` is *projected*: the pieces inside see it as a Rust value. In a relation, a piece is written into its step.
+//! Elsewhere it may use the Rust variables around the macro, so it goes into a closure that the goal captures.
 
+mod exits;
 pub mod moves;
 mod names;
+mod purity;
+mod scan;
 pub mod usage;
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
-use super::Lowering;
 use super::arithmetic::Arithmetic;
-use super::exits::{attempted, fallible};
-use super::purity::{Shape, is_formula, shape};
 use super::scope::{Name, Role};
 use super::types::kind_of_type;
+use super::{Lowering, as_terms};
 use crate::ir::{Goal, Native, Purity, Shortcut, Task, Term, Var};
 use crate::syntax::ast::{self, Binding, GoalKind, is_same_name, spelling};
 use crate::syntax::{expression, referent_of, unwrapped};
 use crate::tokens::{code, grouped, local, never_run, number, with_value};
+use exits::{attempted, fallible};
 use moves::Move;
 pub use names::mentions;
+use purity::{Shape, is_formula, shape};
+use scan::is;
 
 /// The Rust code under one outermost `project!` or the like. Outside a relation it becomes one closure, so that its
 /// pieces can share what they capture.
+#[derive(Default)]
 pub struct Pieces {
+    /// The variable for the closure and its holder, once there is a piece.
     captured: Option<(Var, Ident)>,
     code: Vec<TokenStream>,
-}
-
-impl Term {
-    /// Stands where a piece gives no value. Unlike a blank, it costs nothing to build.
-    const NO_RESULT: Self = Self::Wildcard;
 }
 
 /// What a piece of Rust code gives, with the code as it was written if that may be plain arithmetic.
 enum Gives<'t> {
     /// Only that the projected variables convert.
     Nothing,
-    Verdict(&'t TokenStream),
+    /// The `bool` of a `pred!`.
+    Truth(&'t TokenStream),
     Value(Var, &'t TokenStream),
     Goal(Shape),
     Items(Term, Shape),
@@ -53,18 +59,23 @@ impl Lowering<'_> {
             // The variables must convert even if no code reads them.
             let read_at_once = mentions(&first_code(body));
             let unread = names.iter().any(|name| !read_at_once.iter().any(|word| is_same_name(word, &name.token)));
-            let check = unread.then(|| this.piece(&names, Gives::Nothing, &code!(__k::Output::verdict(|| true)), span));
-            let goals = check.into_iter().chain([this.goal(body)]).collect();
+            let mut goals: Vec<Goal> = Vec::new();
+            if unread {
+                goals.push(this.piece(&names, Gives::Nothing, &code!(__k::Output::verdict(|| true)), span));
+            }
+            goals.push(this.goal(body));
             this.scope.leave(depth);
             Goal::All(goals)
         });
-        let names = self.without_contexts(names, &goal);
-        if !waits {
-            return self.reading(names.iter().map(|name| name.var).collect(), goal, span);
+        let vars: Vec<Var> = self.without_contexts(names, &goal);
+        if waits {
+            self.when_ground(vars, self.closure(first_inner, None, goal), span)
+        } else {
+            self.reading(vars, goal, span)
         }
-        self.when_ground(names.iter().map(|name| name.var).collect(), self.closure(first_inner, None, goal), span)
     }
 
+    /// The name that one binding between the bars makes: of a variable in scope, or else of a captured Rust value.
     fn projection(&mut self, binding @ Binding { name: token, ty, .. }: &Binding) -> Name {
         if binding.is_context {
             return self.context(binding);
@@ -84,22 +95,24 @@ impl Lowering<'_> {
             }
         };
         if let (Some(ty), Some(declared)) = (ty, self.scope[var].kind.clone()) {
-            self.check_meeting(&declared, &kind_of_type(ty), span);
+            self.check_kinds(&declared, &kind_of_type(ty), span);
         }
         let unwritten = if self.scope[var].type_of_place.is_some() { code!(_) } else { code!(__k::Term) };
         let projected = ty.clone().or_else(|| self.scope[var].ty.clone()).unwrap_or(unwritten);
         Name { token: token.clone(), var, projected: Some(projected) }
     }
 
-    pub(super) fn verdict(&mut self, test: &TokenStream, span: Span) -> Goal {
+    /// The test of a `pred!`.
+    pub(super) fn predicate(&mut self, test: &TokenStream, span: Span) -> Goal {
         let Some((names, barred)) = self.projected_in(test) else { return Goal::SUCCEED };
         let output = self.without_changes(test, &names, |stand_ins, test| {
             let test: TokenStream = after(&code!(#barred #stand_ins), test);
             with_closure(&test, &code!(_), |test| code!(@span=> __k::Tested::by(#test).verdict()))
         });
-        self.piece(&names, Gives::Verdict(test), &output, span)
+        self.piece(&names, Gives::Truth(test), &output, span)
     }
 
+    /// `rust!(goal)`, whose code is at `start`.
     pub(super) fn rust_goal(&mut self, goal: &TokenStream, start: Span, span: Span) -> Goal {
         let names = self.names_in(goal);
         let output = self.without_changes(goal, &names, |stand_ins, goal| {
@@ -109,18 +122,20 @@ impl Lowering<'_> {
         Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Goal(shape(goal)), &output, span)])
     }
 
+    /// `each!(item, iterator)`. The loop is an `async` block that pauses after each item.
     pub(super) fn each(&mut self, item: Term, tries: bool, iterator: &TokenStream, span: Span) -> Goal {
         let names = self.names_in(iterator);
         let value = if tries { code!(@span=> __item?) } else { code!(@span=> __item) };
         let for_each = |iterator: &TokenStream, body: TokenStream| {
-            let vetted = code!(@iterator.span()=> __k::Given(#iterator).__iterated());
-            code!(@span=> { use __k::Iterated as _; #[allow(for_loops_over_fallibles)] for __item in #vetted { #body } })
+            let checked = code!(@iterator.span()=> __k::Given(#iterator).__iterated());
+            code!(@span=> { use __k::Iterated as _; #[allow(for_loops_over_fallibles)] for __item in #checked { #body } })
         };
         let of_item: TokenStream = with_value(&value, span, &code!(@span=> __k::kind_of));
         let of_items = for_each(iterator, code!(@span=> __k::same(__kind, #of_item)));
         let (kind, source) = (self.kind_when_reached(&names, &of_items, &code!(())), self.scope.hidden("item"));
         self.scope[source].kind = Some(kind);
-        self.scope[source].unvetted = (shape(&unwrapped(iterator)) != Shape::Range).then(|| iterator.span());
+        let shape: Shape = shape(&unwrapped(iterator));
+        self.scope[source].result_check = (shape != Shape::Range).then(|| iterator.span());
         self.check_facing(&item, &Term::Var(source, span), false);
         self.check_pair(&item, &Term::Var(source, span));
         let (owning, mut lending) = self.owned_contexts(&names);
@@ -134,8 +149,7 @@ impl Lowering<'_> {
             };
             code!(@span=> #owning __k::Output::#items(move |__yielder| async move { #lending #stand_ins #looping }))
         });
-        let gives = Gives::Items(item, shape(&unwrapped(iterator)));
-        Goal::All(vec![Goal::Suspend, self.piece(&names, gives, &output, span).doing(Task::Each)])
+        Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Items(item, shape), &output, span).doing(Task::Each)])
     }
 
     /// The term for `{ expression }`. In a relation and under `project!` or the like, it gets its value just before the goal
@@ -172,7 +186,7 @@ impl Lowering<'_> {
         code!({ let __kind = __k::of(); #inference __kind })
     }
 
-    /// Statements that bind `names` for Rust code. `value` takes each with its position.
+    /// Statements that bind `names` for Rust code. `value` gives the expression for a name at a position.
     fn bindings(&self, names: &[Name], value: impl Fn(usize, &Name) -> TokenStream) -> Vec<TokenStream> {
         let bind = |(at, name @ Name { token, projected, var }): (usize, &Name)| {
             let (ty, value) = (projected.clone().unwrap_or_else(|| code!(__k::Term)), value(at, name));
@@ -192,7 +206,10 @@ impl Lowering<'_> {
         names.iter().enumerate().map(bind).collect()
     }
 
-    /// A goal that runs `output`, an expression of type `Result<Output, Error>`.
+    /// A goal that runs `output`, an expression of type `Result<Output, Error>`, with `names` bound.
+    ///
+    /// The goal's arguments are its result, the logic variables among `names`, the closure of the pieces if it is outside a
+    /// relation, and the scalars that its arithmetic captures.
     fn piece(&mut self, names: &[Name], gives: Gives<'_>, output: &TokenStream, span: Span) -> Goal {
         let (contexts, names): (Vec<Name>, Vec<Name>) =
             names.iter().cloned().partition(|name| self.scope[name.var].is_context);
@@ -211,28 +228,31 @@ impl Lowering<'_> {
         let result = match &gives {
             Gives::Value(var, _) => Term::var(*var),
             Gives::Items(item, _) => item.clone(),
-            Gives::Nothing | Gives::Verdict(_) | Gives::Goal(_) => Term::NO_RESULT,
+            // There is no result. Unlike a blank, a wildcard costs nothing to build.
+            Gives::Nothing | Gives::Truth(_) | Gives::Goal(_) => Term::Wildcard,
         };
-        let mut args: Vec<Term> = [result].into_iter().chain(vars.into_iter().map(Term::var)).collect();
+        let mut args: Vec<Term> = as_terms(&vars);
+        args.insert(0, result);
         let (end, is_pure) = (args.len(), self.relation.is_some_and(|relation| relation.is_pure));
-        // Outside a relation, the closure of the pieces follows.
-        let (count, mut scalars) = (end + usize::from(self.relation.is_none()), Vec::new());
-        let (mut shortcut, mut may_panic) = (None, None);
         let written: Option<TokenStream> = match gives {
             Gives::Nothing => Some(code!((true))),
-            Gives::Verdict(written) | Gives::Value(_, written) => Some(written.clone()),
+            Gives::Truth(written) | Gives::Value(_, written) => Some(written.clone()),
             Gives::Goal(_) | Gives::Items(..) => None,
         };
-        if let Some(written) = &written {
-            let is_test = !matches!(gives, Gives::Value(..));
-            let arithmetic = (!reads_context).then(|| self.arithmetic(written, &names, count, is_test)).flatten();
-            let is_test = is_test && names.iter().all(|name| name.projected.is_some());
-            (shortcut, scalars, may_panic) = match arithmetic {
-                Some(Arithmetic { shortcut, scalars, may_panic }) => (Some(shortcut), scalars, may_panic),
-                None => (Some(Shortcut::Code { is_pure, is_test }), Vec::new(), None),
-            };
-        }
-        let is_inline: bool = matches!(shortcut, Some(Shortcut::Test(_) | Shortcut::Value(_)));
+        let gives_value: bool = matches!(gives, Gives::Value(..));
+        let count: usize = if self.relation.is_some() { end } else { end + 1 };
+        let arithmetic: Option<Arithmetic> = match &written {
+            Some(written) if !reads_context => self.arithmetic(written, &names, count, !gives_value),
+            _ => None,
+        };
+        let is_inline: bool = arithmetic.is_some();
+        let (shortcut, mut scalars, may_panic) = match arithmetic {
+            Some(Arithmetic { shortcut, scalars, may_panic }) => (Some(shortcut), scalars, may_panic),
+            None => {
+                let is_test: bool = !gives_value && names.iter().all(|name| name.projected.is_some());
+                (written.as_ref().map(|_| Shortcut::Code { is_pure, is_test }), Vec::new(), None)
+            }
+        };
         let is_arithmetic: bool = is_inline
             || !reads_context && names.iter().any(Name::has_type_of_place) && written.as_ref().is_some_and(is_formula);
         let reads_search: bool = reads_context || names.iter().any(|name| name.projected.is_some());
@@ -249,6 +269,7 @@ impl Lowering<'_> {
             Some(may_panic) => code!(__search.has_journal() && #may_panic),
             None => (purity == Purity::Effectful).into_token_stream(),
         };
+        // Any other code may give something else next time, so a table that has run it is not kept for later runs.
         let is_lasting: bool = purity == Purity::Pure || matches!(gives, Gives::Items(_, Shape::Range));
         let note: Option<TokenStream> = (!is_lasting).then(|| code!(__args.note_impure();));
         let code = code!({ #note #(#bindings)* #contexts #output });
@@ -264,20 +285,19 @@ impl Lowering<'_> {
             code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __is_effectful, __words[#end], #piece))
         };
         let step: TokenStream = code!({ let __is_effectful = #is_effectful; #step });
-        args.extend(scalars);
+        args.append(&mut scalars);
         Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }
 
-    /// Puts `code` in the closure for the pieces, and gives the variable that holds that and the piece's number.
+    /// Puts `code` in the closure for the pieces, and gives the variable for that closure and the piece's number.
     fn add_piece(&mut self, code: TokenStream, span: Span) -> (Var, usize) {
         self.with_pieces(span, |this| {
-            let captured =
-                this.pieces.as_ref().and_then(|pieces| pieces.captured.clone()).unwrap_or_else(|| this.capture("code"));
-            let pieces = this.pieces.get_or_insert(Pieces { captured: None, code: Vec::new() });
-            let place = (captured.0, pieces.code.len());
-            pieces.captured = Some(captured);
+            let mut pieces: Pieces = this.pieces.take().unwrap_or_default();
+            let &mut (var, _) = pieces.captured.get_or_insert_with(|| this.capture_object("code"));
+            let number: usize = pieces.code.len();
             pieces.code.push(code);
-            place
+            this.pieces = Some(pieces);
+            (var, number)
         })
     }
 
@@ -287,7 +307,7 @@ impl Lowering<'_> {
         if self.pieces.is_some() {
             return lower(self);
         }
-        self.pieces = Some(Pieces { captured: None, code: Vec::new() });
+        self.pieces = Some(Pieces::default());
         let goal = lower(self);
         if let Some(Pieces { captured: Some((_, holder)), mut code }) = self.pieces.take() {
             let (last, numbers) = (code.pop(), (0..code.len()).map(number));
@@ -328,11 +348,9 @@ fn with_arguments_cast(code: &TokenStream, span: Span, names: &[Name]) -> TokenS
     let is_term = |ident: &Ident| names.iter().any(|name| name.projected.is_none() && is_same_name(&name.token, ident));
     let (args, mut types) = (Vec::from_iter(call.stream()), Vec::new());
     // A comma between the bars of a closure separates no arguments.
-    let has_closure = args.iter().any(|token| is_punct(token, '|'));
-    let args = args.split_inclusive(|token| is_punct(token, ',')).map(|arg| match arg {
-        [TokenTree::Ident(name), comma @ ..]
-            if is_term(name) && !has_closure && comma.iter().all(|it| is_punct(it, ',')) =>
-        {
+    let has_closure = args.iter().any(|token| is(token, "|"));
+    let args = args.split_inclusive(|token| is(token, ",")).map(|arg| match arg {
+        [TokenTree::Ident(name), comma @ ..] if is_term(name) && !has_closure && comma.iter().all(|it| is(it, ",")) => {
             let ty = local("type", types.len());
             types.push(ty.clone());
             code!(@name.span()=> __k::typed(::core::clone::Clone::clone(&#name), #ty) #(#comma)*)
@@ -351,14 +369,10 @@ fn with_arguments_cast(code: &TokenStream, span: Span, names: &[Name]) -> TokenS
 /// The arguments of the call that `tokens` are, and all that comes before them.
 fn outermost_call(tokens: &[TokenTree]) -> Option<(&Group, &[TokenTree])> {
     let [callee @ .., TokenTree::Group(call)] = tokens else { return None };
-    let is_called = callee.last().is_some_and(|last| !matches!(last, TokenTree::Punct(_)) || is_punct(last, '>'));
+    let is_called = callee.last().is_some_and(|last| !matches!(last, TokenTree::Punct(_)) || is(last, ">"));
     // A statement before the call may give a variable's name to something else.
-    let is_alone = !callee.iter().any(|token| is_punct(token, ';'));
+    let is_alone = !callee.iter().any(|token| is(token, ";"));
     (call.delimiter() == Delimiter::Parenthesis && is_called && is_alone).then_some((call, callee))
-}
-
-fn is_punct(token: &TokenTree, wanted: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted)
 }
 
 /// The Rust code that runs first in `goal`, where that is plain to see.

@@ -19,12 +19,13 @@ pub struct Move {
     pub span: Span,
 }
 
-/// Statements that give each holder its closure.
+/// Statements that give each holder its closure. Closures that share a word, directly or through others, have one maker.
 pub fn statements(moves: Vec<Move>) -> Vec<TokenStream> {
     let mut groups: Vec<Vec<Move>> = Vec::new();
     for next in moves {
         let shares = |group: &mut Vec<Move>| group.iter().any(|member| !member.words.is_disjoint(&next.words));
-        let mut joined: Vec<Move> = groups.extract_if(.., shares).flatten().collect();
+        let mut joined: Vec<Move> = Vec::new();
+        groups.extract_if(.., shares).for_each(|mut group| joined.append(&mut group));
         joined.push(next);
         groups.push(joined);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 
-use super::is_punct;
+use super::scan::{is, is_group};
 use super::usage::{Usage, format_names};
 use crate::lower::Lowering;
 use crate::lower::scope::Name;
@@ -14,7 +14,7 @@ use crate::syntax::{all_tokens, is_name};
 use crate::tokens::code;
 
 impl Lowering<'_> {
-    /// The logic variables that `code` mentions, and then the contexts.
+    /// The logic variables that `code` mentions, which now count as used, and then the contexts.
     pub(super) fn names_in(&mut self, code: &TokenStream) -> Vec<Name> {
         let mut names: Vec<Name> = Vec::new();
         for token in mentions(code) {
@@ -29,9 +29,10 @@ impl Lowering<'_> {
         names
     }
 
-    /// For `code` outside `rust!` and `each!`, which may not use a logic variable that is not projected: the names that it
-    /// sees, or `None` after an error. Statements follow that bar the others, by declaring them with no value. The compiler
-    /// then finds the uses that [`Usage`] cannot, as in a macro of the user's.
+    /// For code outside `rust!` and `each!`, which may use only projected logic variables. Gives the names that `code` sees,
+    /// and statements that *bar* the other variables that it mentions. Gives `None` after reporting a use of one of those.
+    ///
+    /// A barred variable is declared with no value. So the compiler finds the uses that [`Usage`] cannot, as in a user's macro.
     pub(super) fn projected_in(&mut self, code: &TokenStream) -> Option<(Vec<Name>, TokenStream)> {
         let (names, others): (Vec<Name>, Vec<Name>) =
             self.names_in(code).into_iter().partition(|it| it.projected.is_some());
@@ -53,9 +54,11 @@ impl Lowering<'_> {
         (self.diagnostics.error_count() == errors).then_some((names, statements))
     }
 
-    /// The `output` for `code`, which sees `names`. It gets clones of what it captures, so a change to those would be lost. If
-    /// it may make one, a copy that never runs has immutable stand-ins for them, and the compiler refuses that.
-    /// `output` takes statements to put just before the code, and the code.
+    /// What `output` makes of `code`, with a check that the code changes no Rust variable that it captures.
+    ///
+    /// Each run gets clones of those variables, so a change would be lost. Where the code may make one, a copy of it that never
+    /// runs has immutable stand-ins for the variables, and the compiler refuses the change. `output` takes the statements that
+    /// declare the stand-ins, and the code.
     pub(super) fn without_changes(
         &self,
         code: &TokenStream,
@@ -90,25 +93,26 @@ pub(super) fn rust_variables(code: &TokenStream) -> BTreeSet<String> {
     words.map(|word| spelling(&word)).filter(|word| !is_no_variable(word)).collect()
 }
 
+/// The identifiers that are no field, method or part of a path, and the names in format strings.
 fn words(code: &TokenStream, with_callees: bool) -> Vec<Ident> {
     let (mut found, mut streams) = (Vec::new(), vec![code.clone()]);
     while let Some(stream) = streams.pop() {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
-        let is = |at: usize, wanted: char| tokens.get(at).is_some_and(|token| is_punct(token, wanted));
+        let is = |at: usize, text: &str| tokens.get(at).is_some_and(|token| is(token, text));
         let joins =
             |at: usize| matches!(tokens.get(at), Some(TokenTree::Punct(punct)) if punct.spacing() == Spacing::Joint);
         for (at, token) in tokens.iter().enumerate() {
             let (one_back, two_back) = (at.wrapping_sub(1), at.wrapping_sub(2));
-            let is_member = is(one_back, '.') && !is(two_back, '.');
-            let is_in_path = is(two_back, ':') && joins(two_back) && is(one_back, ':')
-                || is(at + 1, ':') && joins(at + 1) && is(at + 2, ':');
-            let is_called = matches!(tokens.get(at + 1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
+            let is_member = is(one_back, ".") && !is(two_back, ".");
+            let is_in_path = is(two_back, ":") && joins(two_back) && is(one_back, ":")
+                || is(at + 1, ":") && joins(at + 1) && is(at + 2, ":");
+            let is_called = is_group(tokens.get(at + 1), Delimiter::Parenthesis);
             match token {
                 TokenTree::Group(group) => streams.push(group.stream()),
                 TokenTree::Ident(name) if !(is_member || is_in_path || is_called && !with_callees) => {
                     found.push(name.clone())
                 }
-                TokenTree::Literal(_) => found.extend(format_names(token)),
+                TokenTree::Literal(literal) => found.extend(format_names(literal)),
                 _ => {}
             }
         }
@@ -118,14 +122,11 @@ fn words(code: &TokenStream, with_callees: bool) -> Vec<Ident> {
 
 /// Whether `code` calls a function of this `name`.
 fn is_called(name: &Ident, code: &TokenStream) -> bool {
-    let groups =
-        all_tokens(code).filter_map(|token| if let TokenTree::Group(it) = token { Some(it.stream()) } else { None });
-    groups.chain([code.clone()]).any(|stream| {
-        Vec::from_iter(stream).windows(2).any(|pair| match pair {
-            [TokenTree::Ident(word), TokenTree::Group(args)] => {
-                args.delimiter() == Delimiter::Parenthesis && word == name
-            }
-            _ => false,
+    let has_call = |stream: TokenStream| {
+        Vec::from_iter(stream).windows(2).any(|pair| {
+            is_group(pair.last(), Delimiter::Parenthesis) && matches!(pair, [TokenTree::Ident(word), _] if word == name)
         })
-    })
+    };
+    has_call(code.clone())
+        || all_tokens(code).any(|token| matches!(token, TokenTree::Group(it) if has_call(it.stream())))
 }

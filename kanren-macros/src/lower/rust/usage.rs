@@ -2,13 +2,16 @@
 //!
 //! This is a scan of the tokens; `syn` would need its feature `full`, which slows every user's build. Where the scan cannot
 //! tell, it takes a name for one that the code binds. So it may miss a use, but reports none that is not there.
+//!
+//! In `let y = x; log.push(y)`, the free variables are `x` and `log`, and `log` is a place that may change. `names` and the
+//! editor's shadow ask. Throughout, `before` is the tokens that the scan has passed in one group, and `rest` those from there on.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 
-use crate::lower::exits::{ends_operand, is, is_block, starts_generics, starts_with, through_block};
+use super::scan::{ends_operand, is, is_block, is_group, starts_generics, starts_with, through_block};
 use crate::syntax::arithmetic::Scalar;
-use crate::syntax::ast::{is_same_name, spelling};
+use crate::syntax::ast::{is_capitalised, is_same_name, spelling};
 use crate::syntax::{MAX_DEPTH, all_tokens, is_name};
 use crate::tokens::grouped;
 
@@ -20,6 +23,7 @@ const FORMATTING: [&str; 3] = [
 ];
 /// Macros whose arguments read as expressions, and have no format string.
 const PLAIN: &str = "dbg expression term try_term vec";
+/// The keywords that start an item.
 const ITEMS: &str = "const enum extern fn impl macro_rules mod static struct trait type use";
 
 #[derive(Default)]
@@ -31,6 +35,7 @@ pub struct Usage {
     pub places: Vec<(Ident, TokenStream)>,
     /// The code, with the stand-ins in those places.
     pub with_stand_ins: TokenStream,
+    /// The names that the code has bound, where the scan has got to.
     bound: Vec<Ident>,
     /// Whether the code has a `use` with a `*`, which may bring in any name.
     has_glob: bool,
@@ -57,7 +62,8 @@ impl Usage {
         usage
     }
 
-    /// Scans the inside of one pair of brackets. What it binds counts as bound up to its end.
+    /// Scans the inside of one pair of brackets, and gives those tokens with the stand-ins. A name that they bind counts as
+    /// bound up to their end.
     fn scan(&mut self, tokens: &[TokenTree], run: Run) -> TokenStream {
         // An item can be named before it is declared.
         for (before, rest) in (0..tokens.len()).map(|at| tokens.split_at(at)) {
@@ -100,9 +106,16 @@ impl Usage {
         output
     }
 
+    /// Takes every word in `tokens`, at any depth, for a name that the code binds.
     fn bind(&mut self, tokens: &[TokenTree]) {
-        let words = all_tokens(&tokens.iter().cloned().collect());
-        self.bound.extend(words.filter_map(|token| if let TokenTree::Ident(word) = token { Some(word) } else { None }));
+        let mut pending: Vec<TokenTree> = tokens.to_vec();
+        while let Some(token) = pending.pop() {
+            match token {
+                TokenTree::Ident(word) => self.bound.push(word),
+                TokenTree::Group(group) => pending.extend(group.stream()),
+                _ => {}
+            }
+        }
     }
 
     fn is_free(&self, name: &Ident) -> bool {
@@ -111,7 +124,8 @@ impl Usage {
 
     /// If `rest` starts with a group or a free variable: how many tokens that takes, and what to write for them.
     fn operand(&mut self, before: &[TokenTree], rest: &[TokenTree], is_receiver: bool) -> Option<(usize, TokenStream)> {
-        // A closure that counts is called so. With arguments, a mistake in any call would be reported twice.
+        // `next()` may call a closure that changes its state. A call with arguments is left out: the copy of the code would
+        // report any mistake in them a second time.
         let is_bare_call: bool = is_group(rest.get(1), Delimiter::Parenthesis)
             && matches!(&rest[1], TokenTree::Group(args) if args.stream().is_empty());
         let after: &[TokenTree] = if is_bare_call { &[] } else { &rest[1..] };
@@ -126,7 +140,7 @@ impl Usage {
         let (place, after) = rest.split_at(place_length(rest));
         let place: TokenStream = place.iter().cloned().collect();
         let is_borrowed: bool = matches!(before, [.., and, word] if is(and, "&") && is(word, "mut"));
-        let is_constant: bool = spelling(name).starts_with(char::is_uppercase);
+        let is_constant: bool = is_capitalised(name);
         if is_constant || !(is_receiver || is_bare_call || is_borrowed || may_change(after)) {
             return Some((rest.len() - after.len(), place));
         }
@@ -184,8 +198,8 @@ impl Usage {
             }
         }
         // A comma between bars or angle brackets separates no arguments.
-        let is_miscounted: bool = args.iter().take(position).copied().flatten().any(|it| is(it, "<") || is(it, "|"));
-        if let Some([text @ TokenTree::Literal(_)]) = args.get(position).filter(|_| !is_miscounted) {
+        let is_miscounted: bool = args.iter().take(position).any(|arg| arg.iter().any(|it| is(it, "<") || is(it, "|")));
+        if let Some([TokenTree::Literal(text)]) = args.get(position).filter(|_| !is_miscounted) {
             let used: Vec<Ident> = format_names(text).into_iter().filter(|name| self.is_free(name)).collect();
             self.free.extend(used);
         }
@@ -194,8 +208,9 @@ impl Usage {
 }
 
 /// The variables that `literal` names if it is a format string, with its hygiene.
-pub fn format_names(literal: &TokenTree) -> Vec<Ident> {
-    let text: String = syn::parse2(literal.to_token_stream()).as_ref().map(syn::LitStr::value).unwrap_or_default();
+pub fn format_names(literal: &Literal) -> Vec<Ident> {
+    let syn::Lit::Str(text) = syn::Lit::new(literal.clone()) else { return Vec::new() };
+    let text: String = text.value();
     let (mut rest, mut names): (&str, Vec<&str>) = (&text, Vec::new());
     while let Some((_, hole)) = rest.split_once('{') {
         if let Some(after) = hole.strip_prefix('{') {
@@ -209,7 +224,8 @@ pub fn format_names(literal: &TokenTree) -> Vec<Ident> {
         let ends_name = |next: char| next.is_whitespace() || next.is_ascii_punctuation() && next != '_';
         // A width or a precision comes before a `$`. A zero before a width is a flag.
         let counts = spec.rsplit('$').skip(1).filter_map(|before| before.rsplit(ends_name).next());
-        names.extend(counts.map(|name| name.trim_start_matches('0')).chain([value.trim()]));
+        names.extend(counts.map(|name| name.trim_start_matches('0')));
+        names.push(value.trim());
         rest = after;
     }
     // The compiler's lexer reports its own errors, so it gets only what is sure to be a word.
@@ -232,10 +248,6 @@ fn is_among(word: &str, words: &str) -> bool {
 
 fn is_word(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Ident(_))
-}
-
-fn is_group(token: Option<&TokenTree>, delimiter: Delimiter) -> bool {
-    matches!(token, Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
 }
 
 /// Whether what follows `before` may be a statement.

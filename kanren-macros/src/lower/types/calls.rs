@@ -8,31 +8,33 @@ use proc_macro2::{Ident, Span, TokenStream};
 use super::{MAX_TYPED_TUPLE, kind_of_literal, kind_of_type};
 use crate::ir::{Term, Var};
 use crate::lower::Lowering;
-use crate::lower::argument::Argument;
+use crate::lower::argument::{Argument, Passed};
 use crate::tokens::{code, local};
 
 /// An expression of type `Of<Relation<..>>`, for a relation whose parameters have these types.
-pub fn relation_type<'t>(types: impl Iterator<Item = &'t Option<TokenStream>>) -> TokenStream {
-    let types = types.map(|ty| ty.clone().unwrap_or_else(|| code!(__k::Any)));
+pub fn relation_type(types: &[Option<TokenStream>]) -> TokenStream {
+    let types = types.iter().map(|ty| ty.clone().unwrap_or_else(|| code!(__k::Any)));
     code!(__k::of::<__k::Relation<(#(#types,)*)>>())
 }
 
 impl Lowering<'_> {
     /// Checks `arguments` against the types that the locals `types` get from the callee.
     pub(in crate::lower) fn check_call(&mut self, types: &[Ident], arguments: &[Argument], may_be_generic: bool) {
+        // The kind that each argument shows by itself, if any.
         let mut shown: Vec<Option<TokenStream>> = Vec::new();
-        for (at, (ty, Argument { term, passed, span })) in types.iter().zip(arguments).enumerate() {
-            let (Some(passed), Some(span)) = (passed, *span) else {
+        for (at, (ty, Argument { term, passed })) in types.iter().zip(arguments).enumerate() {
+            let Some(passed) = passed else {
                 shown.push(self.shown_kind(term));
                 continue;
             };
             let found: Ident = local("found", at);
-            let kind: TokenStream = passed_kind(&code!(#ty), passed, span);
+            let kind: TokenStream = passed_kind(&code!(#ty), passed);
             self.checks.push(code!(let #found = #kind;));
             shown.push(Some(code!(#found)));
         }
         let mut expected: Vec<TokenStream> = types.iter().map(|ty| code!(#ty.kind())).collect();
-        // One variable or literal cannot clash with itself.
+        // Type parameters matter only if two kinds may clash. A variable, a literal or a constructor shows one kind, and a
+        // relation, a list or a tuple may show several.
         let weight = |(it, kind): (&Argument, &Option<TokenStream>)| match kind {
             Some(_) if it.passed.is_some() || !it.term.children().is_empty() && !matches!(it.term, Term::Data(_)) => 2,
             other => usize::from(other.is_some()),
@@ -45,8 +47,8 @@ impl Lowering<'_> {
             expected = names.iter().map(|name| code!(#name)).collect();
         }
         for (((ty, argument), expected), found) in types.iter().zip(arguments).zip(expected).zip(shown) {
-            if let (Some(_), Some(found), Some(span)) = (&argument.passed, found, argument.span) {
-                self.check_meeting(&expected, &found, span);
+            if let (Some(passed), Some(found)) = (&argument.passed, found) {
+                self.check_kinds(&expected, &found, passed.span);
             } else {
                 self.check(Some(expected), &argument.term);
                 self.check_range(&code!(#ty), &argument.term);
@@ -56,11 +58,11 @@ impl Lowering<'_> {
 
     /// Checks an argument of the relation's call of itself.
     pub(in crate::lower) fn check_against_parameter(&mut self, parameter: Var, argument: &Argument, call: Span) {
-        let span: Span = argument.span.unwrap_or(call);
+        let span: Span = argument.span(call);
         match (&self.scope[parameter].relation, &argument.passed) {
             (Some(types), Some(passed)) => {
-                let ty: TokenStream = relation_type(types.iter());
-                self.check_meeting(&code!(#ty.kind()), &passed_kind(&ty, passed, span), span);
+                let ty: TokenStream = relation_type(types);
+                self.check_kinds(&code!(#ty.kind()), &passed_kind(&ty, passed), span);
             }
             (Some(_), None) => {
                 let name: &str = &self.scope[parameter].name;
@@ -77,7 +79,7 @@ impl Lowering<'_> {
 
     /// Checks an argument whose parameter is known to be a term, of type `ty` if it has one.
     pub(in crate::lower) fn check_against_type(&mut self, ty: Option<&TokenStream>, argument: &Argument) {
-        if let (Some(_), Some(span)) = (&argument.passed, argument.span) {
+        if let Some(Passed { span, .. }) = argument.passed {
             let remedy: &str = "to take one, give the parameter a type such as `fn(_, _)`";
             return self.diagnostics.error(span, format!("expected a term, but a closure is a relation; {remedy}"));
         }
@@ -110,8 +112,8 @@ impl Lowering<'_> {
 }
 
 /// An expression for the kind of an argument that may be a relation, which is an error unless its `parameter` agrees.
-fn passed_kind(parameter: &TokenStream, passed: &TokenStream, span: Span) -> TokenStream {
-    code!(@span=> __k::parts::ask(#parameter).and(#passed).passed())
+fn passed_kind(parameter: &TokenStream, Passed { ty, span }: &Passed) -> TokenStream {
+    code!(@*span=> __k::parts::ask(#parameter).and(#ty).passed())
 }
 
 fn any() -> TokenStream {

@@ -6,7 +6,7 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 
-use super::is_same_field;
+use super::term_in_field;
 use crate::ir::{Literal, Term, Var};
 use crate::lower::Lowering;
 use crate::syntax::arithmetic::{Expression, parse};
@@ -17,13 +17,13 @@ impl Lowering<'_> {
     /// Notes that `var` holds the value of `code`, which must not be a `Result` unless one is asked for.
     pub(in crate::lower) fn expect_no_result(&mut self, var: Var, code: &TokenStream, span: Span) {
         let is_scalar: bool = matches!(parse(code), Some(Expression::Binary(..) | Expression::Literal(..)));
-        self.scope[var].unvetted = (!is_scalar).then_some(span);
+        self.scope[var].result_check = (!is_scalar).then_some(span);
     }
 
     /// If `term` comes from Rust code and has not been checked yet, checks that it is a `Result` only if `expected` is.
-    pub(in crate::lower) fn vet(&mut self, expected: Option<&TokenStream>, term: &Term) {
+    pub(in crate::lower) fn refuse_result(&mut self, expected: Option<&TokenStream>, term: &Term) {
         let &Term::Var(var, _) = term else { return };
-        let Some(span) = self.scope[var].unvetted.take() else { return };
+        let Some(span) = self.scope[var].result_check.take() else { return };
         let (expected, found) = (expected.cloned().unwrap_or_else(|| code!(__k::of::<__k::Any>())), self.kind(term));
         self.checks.push(code!(@span=> __k::parts::ask(#expected).and(#found).vet();));
     }
@@ -35,32 +35,34 @@ impl Lowering<'_> {
         mut patterns: impl Iterator<Item = &'p ast::Term>,
     ) {
         if patterns.any(has_result) {
-            subject.vars().into_iter().for_each(|var| self.scope[var].unvetted = None);
+            subject.vars().into_iter().for_each(|var| self.scope[var].result_check = None);
         }
     }
 
     /// Checks the corresponding parts of two terms. The range of an integer is checked only if the terms `must_unify`.
     pub(in crate::lower) fn check_facing(&mut self, left: &Term, right: &Term, must_unify: bool) {
-        let pairs: Vec<(&Term, &Term)> = match (left, right) {
+        match (left, right) {
             (Term::List(one, ..), Term::List(other, ..)) | (Term::Tuple(one, _), Term::Tuple(other, _)) => {
-                one.iter().zip(other).collect()
+                one.iter().zip(other).for_each(|(left, right)| self.check_facing(left, right, must_unify));
             }
             (Term::Data(one), Term::Data(other)) if one.constructor.path.last == other.constructor.path.last => {
-                let facing = |field| other.fields.iter().find(|(other, _)| is_same_field(field, other));
-                one.fields.iter().filter_map(|(field, term)| Some((term, &facing(field)?.1))).collect()
+                for (field, left) in &one.fields {
+                    if let Some(right) = term_in_field(other, field) {
+                        self.check_facing(left, right, must_unify);
+                    }
+                }
             }
             _ => {
-                return [(left, right), (right, left)]
-                    .into_iter()
-                    .for_each(|(it, other)| self.face(it, other, must_unify));
+                self.face(left, right, must_unify);
+                self.face(right, left, must_unify);
             }
-        };
-        pairs.into_iter().for_each(|(left, right)| self.check_facing(left, right, must_unify));
+        }
     }
 
+    /// Both checks of `term`, against what is known of `other`. Nothing is, if `other` too is the unchecked value of Rust code.
     fn face(&mut self, term: &Term, other: &Term, must_unify: bool) {
         if let &Term::Var(var, _) = other {
-            if self.scope[var].unvetted.is_some() {
+            if self.scope[var].result_check.is_some() {
                 return;
             }
             if must_unify && bits_needed(term).is_some() {
@@ -69,8 +71,10 @@ impl Lowering<'_> {
                 self.declared_type(var).or_else(parameter).iter().for_each(|ty| self.check_range(ty, term));
             }
         }
-        if let Some(kind) = self.kind(other) {
-            self.vet(Some(&kind), term);
+        if matches!(term, Term::Var(var, _) if self.scope[*var].result_check.is_some())
+            && let Some(kind) = self.kind(other)
+        {
+            self.refuse_result(Some(&kind), term);
         }
     }
 
@@ -80,6 +84,7 @@ impl Lowering<'_> {
         self.check_range(&code!(#ty), arg);
     }
 
+    /// If `term` is an integer literal, checks that it fits the type that the expression `ty` gives.
     pub(super) fn check_range(&mut self, ty: &TokenStream, term: &Term) {
         if let Some((bits, span)) = bits_needed(term).zip(term.span()) {
             self.checks.push(
@@ -89,7 +94,8 @@ impl Lowering<'_> {
     }
 }
 
-/// For an integer literal, the `BITS` of the engine's `Holds`, unless every integer type has it.
+/// For an integer literal, the `BITS` of the engine's `Holds`: the bits, beside a sign, of the narrowest type that has the
+/// integer, negated if the integer is negative. So 200 gives 8, and -200 gives -15. `None` for 0 to 127, which every type has.
 fn bits_needed(term: &Term) -> Option<i16> {
     let (is_negative, size): (bool, u128) = match term {
         Term::Literal(Literal::Int(value), _) => (*value < 0, value.unsigned_abs().into()),
@@ -104,6 +110,7 @@ fn bits_needed(term: &Term) -> Option<i16> {
     }
 }
 
+/// Whether `Ok` or `Err` is in `pattern`.
 fn has_result(pattern: &ast::Term) -> bool {
     match pattern {
         ast::Term::Data { constructor, fields } => {

@@ -1,4 +1,9 @@
-//! Static types: describes each meeting of two terms in Rust that is compiled and never run.
+//! Static types: for each two terms that must agree, adds to `checks` some Rust that is compiled and never run.
+//!
+//! A *kind* is what a Rust type counts as here: `i64` for every integer, `String` for text, `Vec<_>` for every list, and `Any`
+//! for a term without a type. A macro cannot see kinds, so it handles *expressions* of the engine's empty type `Of<Kind>`,
+//! and the compiler does the rest. For `x: u8`, the goal `x == "a"` asks for the [`common_kind`] of `of::<i64>()` and
+//! `kind_of("")`, which does not compile.
 //!
 //! Checking goes from a known kind down into a term. Where no kind is known, only constructors are checked.
 
@@ -24,7 +29,7 @@ pub fn kind_of_integers() -> TokenStream {
 }
 
 pub fn is_integer(ty: &TokenStream) -> bool {
-    Scalar::named(&ty.to_string()).is_some_and(Scalar::is_integer)
+    Scalar::written_as(ty).is_some_and(Scalar::is_integer)
 }
 
 pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
@@ -33,7 +38,7 @@ pub fn kind_of_type(ty: &TokenStream) -> TokenStream {
     }
     // Spanning just what the type does, an error here is one that the compiler knows from the type's other uses.
     let spans: Vec<Span> = ty.clone().into_iter().map(|token| token.span()).collect();
-    let [first, last] = [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site));
+    let (first, last) = (*spans.first().unwrap_or(&Span::call_site()), *spans.last().unwrap_or(&Span::call_site()));
     let (open, close) = (quote_spanned!(first=> <), quote_spanned!(last=> >::Kind));
     code!(@first=> __k::of::<#open #ty as __k::ToTerm #close>())
 }
@@ -51,7 +56,7 @@ fn kind_of_literal(literal: &Literal) -> TokenStream {
 
 /// An expression for what is known of a term that has both kinds. If they clash, the array is a mismatch at `span`,
 /// which the compiler words with the user's types alone.
-pub fn meeting(expected: &TokenStream, found: &TokenStream, span: Span) -> TokenStream {
+pub fn common_kind(expected: &TokenStream, found: &TokenStream, span: Span) -> TokenStream {
     code! {@span=> {
         let (__expected, __found, __both) = __k::meet({ #expected }, { #found }).sides();
         let _ = [__expected, __found];
@@ -97,10 +102,13 @@ impl Lowering<'_> {
                 one.iter().zip(other).for_each(|(left, right)| self.check_pair(left, right));
             }
             _ if is_untyped(left) || is_untyped(right) => {
-                [left, right].into_iter().for_each(|side| self.check(None, side))
+                self.check(None, left);
+                self.check(None, right);
             }
             _ => {
-                let right_leads = !is_typed_var(left) && (is_typed_var(right) || self.kind(left).is_none());
+                // One side is checked against the kind of the other: of a typed variable first, and else of a constructor.
+                let is_constructor: bool = matches!(left, Term::Constant(_) | Term::Data(_));
+                let right_leads = !is_typed_var(left) && (is_typed_var(right) || !is_constructor);
                 let (leader, follower) = if right_leads { (right, left) } else { (left, right) };
                 self.check(None, leader);
                 self.check_against(leader, follower);
@@ -111,7 +119,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks what is left of a list when the items of the one that it meets have run out and `facing` is left.
+    /// Checks the `items` and `tail` that one list has left over against `facing`, the tail of the other and shorter list.
     fn check_rest(&mut self, items: &[Term], tail: Option<&Term>, facing: Option<&Term>) {
         match (items.iter().find_map(Term::span), facing.and_then(|facing| self.kind(facing))) {
             (Some(span), Some(list)) => self.check_list(&list, items, tail, span),
@@ -125,7 +133,7 @@ impl Lowering<'_> {
             return;
         }
         for (field, left) in &one.fields {
-            match other.fields.iter().find(|(other, _)| is_same_field(field, other)).map(|(_, right)| (left, right)) {
+            match term_in_field(other, field).map(|right| (left, right)) {
                 Some((Term::Data(left), Term::Data(right))) => self.check_like_fields(left, right),
                 Some((left @ Term::Var(..), right) | (right, left @ Term::Var(..))) if self.kind(left).is_some() => {
                     self.check(self.kind(left), right);
@@ -138,13 +146,13 @@ impl Lowering<'_> {
     /// Checks `term` against the kind that `expected` gives.
     pub(super) fn check(&mut self, expected: Option<TokenStream>, term: &Term) {
         let Some(span) = term.span() else { return };
-        self.vet(expected.as_ref(), term);
+        self.refuse_result(expected.as_ref(), term);
         let found = match (term, &expected) {
             (Term::Data(data), _) => return self.check_data(expected, data),
             (Term::List(items, tail, _), Some(list)) => return self.check_list(list, items, tail.as_deref(), span),
             (Term::Tuple(fields, _), Some(tuple)) if fields.len() <= MAX_TYPED_TUPLE => {
                 let (names, any) = (self.field_names(fields.iter(), span), fields.iter().map(|_| code!(__k::Any)));
-                let both = meeting(tuple, &code!(__k::of::<(#(#any,)*)>()), span);
+                let both = common_kind(tuple, &code!(__k::of::<(#(#any,)*)>()), span);
                 self.checks.push(code!(@span=> let (#(#names,)*) = __k::sample(#both);));
                 return self.check_fields(&names, fields.iter());
             }
@@ -156,20 +164,20 @@ impl Lowering<'_> {
             _ => self.kind(term),
         };
         if let Some((expected, found)) = expected.zip(found) {
-            self.check_meeting(&expected, &found, span);
+            self.check_kinds(&expected, &found, span);
         }
     }
 
-    /// Checks that two kinds meet, unless they are written alike.
-    pub(super) fn check_meeting(&mut self, expected: &TokenStream, found: &TokenStream, span: Span) {
+    /// Checks that two kinds agree, unless they are written alike.
+    pub(super) fn check_kinds(&mut self, expected: &TokenStream, found: &TokenStream, span: Span) {
         if expected.to_string() != found.to_string() {
-            let both: TokenStream = meeting(expected, found, span);
+            let both: TokenStream = common_kind(expected, found, span);
             self.checks.push(code!(#both;));
         }
     }
 
     fn check_list(&mut self, expected: &TokenStream, items: &[Term], tail: Option<&Term>, span: Span) {
-        let (item, list) = (self.local("item"), meeting(expected, &code!(__k::ANY_LIST), span));
+        let (item, list) = (self.local("item"), common_kind(expected, &code!(__k::ANY_LIST), span));
         self.checks.push(code!(@span=> let #item = __k::item(#list);));
         let mut checked_literal = None;
         for term in items {
@@ -191,7 +199,7 @@ impl Lowering<'_> {
         let (span, settled) = (constructor.path.span(), settled_type(constructor));
         let ty = match expected {
             Some(expected) => {
-                let both = meeting(&expected, &code!(@span=> __k::kind(__settled.of())), span);
+                let both = common_kind(&expected, &code!(@span=> __k::kind(__settled.of())), span);
                 code!(@span=> { let __settled = #settled; __settled.narrowed(#both) })
             }
             None => code!(@span=> #settled.of()),
@@ -226,6 +234,7 @@ impl Lowering<'_> {
         terms.map(name).collect()
     }
 
+    /// Checks each of `terms` against the kind of the Rust value that its name is bound to.
     fn check_fields<'t>(&mut self, names: &[Ident], terms: impl Iterator<Item = &'t Term>) {
         for (name, term) in names.iter().zip(terms) {
             self.check(Some(code!(@name.span()=> __k::kind_of(#name))), term);
@@ -253,10 +262,12 @@ fn rust_pattern(Data { constructor, fields, .. }: &Data, names: impl Iterator<It
     code!(#path #patterns)
 }
 
-fn is_same_field(one: &Field, other: &Field) -> bool {
-    match (one, other) {
+/// The term that `data` has for `field`, if it names that field in the same way.
+fn term_in_field<'t>(data: &'t Data, field: &Field) -> Option<&'t Term> {
+    let is_same = |own: &Field| match (own, field) {
         (Field::Named(one), Field::Named(other)) => one == other,
         (Field::Index(one, _), Field::Index(other, _)) | (Field::FromEnd(one), Field::FromEnd(other)) => one == other,
         _ => false,
-    }
+    };
+    data.fields.iter().find(|(own, _)| is_same(own)).map(|(_, term)| term)
 }

@@ -1,4 +1,8 @@
-//! Gives the variables of a pattern the static types of their places.
+//! Gives the variables of a pattern the static types of their places, which it stores in the scope.
+//!
+//! Against `l: Vec<(u8, Op)>`, the pattern `[(n, op), ..]` makes `n` a `u8` and `op` an `Op`. Where the spelling of the type
+//! shows that, `written` reads it off. Otherwise a place's type is an expression that has the compiler infer it. Only the
+//! variables from `first_new` on are typed: the others were in scope before the clause.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -12,7 +16,7 @@ use crate::tokens::{code, inferred, number, probed_type, settled_type, type_of_f
 
 impl Lowering<'_> {
     /// An expression of type `Of<T>`, where `T` is the type that is declared for `var` or for its place in a pattern. Like
-    /// that for its kind, it may be evaluated.
+    /// the expression for a kind, it is safe to evaluate at run time.
     pub(in crate::lower) fn declared_type(&self, var: Var) -> Option<TokenStream> {
         let variable = &self.scope[var];
         variable.ty.as_ref().map(|ty| code!(__k::of::<#ty>())).or_else(|| variable.type_of_place.clone())
@@ -44,7 +48,7 @@ impl Lowering<'_> {
                 let variable: &mut Variable = &mut self.scope[var];
                 (variable.kind, variable.type_of_place) = (Some(kind_of_type(ty)), Some(code!(__k::of::<#ty>())));
                 variable.written_place = Some(ty.clone());
-                if Scalar::named(&ty.to_string()).is_some() {
+                if Scalar::written_as(ty).is_some() {
                     variable.ty = Some(ty.clone());
                 }
             }
@@ -63,17 +67,23 @@ impl Lowering<'_> {
         var >= first_new && self.scope[var].kind.is_none()
     }
 
+    fn has_untyped(&self, pattern: &Term, first_new: Var) -> bool {
+        pattern.vars().into_iter().any(|var| self.needs_type(var, first_new))
+    }
+
+    /// Types the variables of `pattern`, whose own type the expression `ty` gives, if that is known.
     fn type_parts(&mut self, pattern: &Term, ty: Option<TokenStream>, first_new: Var) {
-        if !pattern.vars().into_iter().any(|var| self.needs_type(var, first_new)) {
-            return;
-        }
-        if let &Term::Var(var, _) = pattern {
+        if let &Term::Var(var, _) = pattern
+            && self.needs_type(var, first_new)
+        {
             self.scope[var].kind = ty.as_ref().map(|ty| code!(__k::kind(#ty)));
             self.scope[var].type_of_place = ty;
             return;
         }
         for (at, part) in pattern.children().into_iter().enumerate() {
-            self.type_parts(part, type_of_part(pattern, at, ty.as_ref()), first_new);
+            if self.has_untyped(part, first_new) {
+                self.type_parts(part, type_of_part(pattern, at, ty.as_ref()), first_new);
+            }
         }
     }
 }
@@ -81,25 +91,27 @@ impl Lowering<'_> {
 /// An expression for the type of child `at` of `pattern`, whose own type `ty` gives.
 fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<TokenStream> {
     let content = |ty: &TokenStream| code!(__k::parts::ask(#ty).content().content());
+    // `open` is the pattern's shape with `_` for its parts, and `canonical` the same with `Any`. `part` picks the child's type
+    // from a `__value` of that shape.
     let (subject, open, canonical, part) = match pattern {
         Term::List(items, ..) if at == items.len() => return ty.map(content).map(|list| code!(#list.tail())),
         Term::List(..) => {
-            let [open, canonical] = [code!(_), code!(__k::Any)].map(|item| code!(__k::of::<::std::vec::Vec<#item>>()));
-            (content(ty?), open, canonical, code!(__k::parts::type_of(&__value[0])))
+            let list_of = |item: TokenStream| code!(__k::of::<::std::vec::Vec<#item>>());
+            (content(ty?), list_of(code!(_)), list_of(code!(__k::Any)), code!(__k::parts::type_of(&__value[0])))
         }
         Term::Tuple(fields, _) if fields.len() <= MAX_TYPED_TUPLE => {
-            let [open, canonical] = [code!(_), code!(__k::Any)].map(|field| {
+            let tuple_of = |field: TokenStream| {
                 let fields = fields.iter().map(|_| &field);
                 code!(__k::of::<(#(#fields,)*)>())
-            });
+            };
             let at = number(at);
-            (content(ty?), open, canonical, code!(__k::parts::type_of(&__value.#at)))
+            (content(ty?), tuple_of(code!(_)), tuple_of(code!(__k::Any)), code!(__k::parts::type_of(&__value.#at)))
         }
         Term::Data(data @ Data { constructor, .. }) if ty.is_some() || !constructor.is_of_prelude() => {
             let span: Span = constructor.path.span();
             let subject: TokenStream = content(ty.unwrap_or(&code!(__k::of::<__k::Any>())));
-            let [open, canonical] =
-                [probed_type(constructor), settled_type(constructor)].map(|it| code!(@span=> #it.of()));
+            let of = |probe: TokenStream| code!(@span=> #probe.of());
+            let (open, canonical) = (of(probed_type(constructor)), of(settled_type(constructor)));
             let (pattern, field) = field_at(data, at, &code!(__k::parts::type_of(__value)));
             (subject, open, canonical, code!(@span=> if let #pattern = __value { #field } else { __k::never() }))
         }
@@ -112,7 +124,8 @@ fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<T
     }))
 }
 
-/// A Rust pattern that picks field `at` of the constructor, and an expression for the type of that. `owner` gives its own type.
+/// A Rust pattern that picks field `at` of the constructor, and an expression for that field's type. `owner` is an
+/// expression for the type that the constructor makes.
 fn field_at(
     data @ Data { constructor, fields, .. }: &Data,
     at: usize,
@@ -121,6 +134,6 @@ fn field_at(
     let span: Span = constructor.path.span();
     let pattern =
         rust_pattern(data, (0..fields.len()).map(|other| if other == at { code!(__field) } else { code!(_) }));
-    let value: Ident = Ident::new("__field", Span::mixed_site().located_at(span));
-    (pattern, type_of_field(&code!(__k::parts::ask(#owner)), &constructor.path.last, &fields[at].0, &value))
+    let (value, (field, _)) = (Ident::new("__field", Span::mixed_site().located_at(span)), &fields[at]);
+    (pattern, type_of_field(&code!(__k::parts::ask(#owner)), &constructor.path.last, field, &value))
 }

@@ -2,11 +2,14 @@
 //!
 //! No one closure can serve both, so in code that has a `?` of its own each `return` becomes a `break`. Finding them takes
 //! only a scan of the tokens; `syn` would need its feature `full`, which slows every user's build.
+//!
+//! So `if x { return 1 } f()?` becomes `'__code: { if x { break '__code 1 } f().__or_stop(&__conversion_0)? }`.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 
-use crate::syntax::{MAX_DEPTH, bare_block, is_goal_macro, is_name};
+use super::scan::{ends_operand, is, is_block, starts_generics, starts_with, through_block};
+use crate::syntax::{MAX_DEPTH, is_goal_macro, is_name};
 use crate::tokens::{code, grouped, hidden};
 
 /// Macros that are known to evaluate their arguments in place. Any other may put them in a closure.
@@ -43,21 +46,23 @@ pub fn attempted(code: &TokenStream, ty: &TokenStream) -> Option<TokenStream> {
 struct Exits {
     /// A local for each `?` that has been rewritten.
     conversions: Vec<Ident>,
+    /// Whether a `?` has been seen, even one that was left as it is.
     is_fallible: bool,
     depth: usize,
 }
 
 impl Exits {
-    /// Unless `has_closures`, bars are not Rust's.
+    /// Rewrites each `return` and `?`, except in the closures and items inside `code`, which have exits of their own. Without
+    /// `has_closures`, bars declare logic variables and start no closure.
     fn rewrite(&mut self, code: TokenStream, has_closures: bool) -> TokenStream {
         let (tokens, mut output, mut at) = (Vec::from_iter(code), TokenStream::new(), 0);
         while let Some(token) = tokens.get(at) {
             let (before, rest) = tokens.split_at(at);
             let starts_closure = has_closures && is(token, "|") && !ends_operand(before) && !is_second_bar(before);
-            let foreign = if starts_closure { closure_length(rest) } else { item_length(rest) };
-            at += foreign.max(1);
+            let copied = if starts_closure { closure_length(rest) } else { item_length(rest) };
+            at += copied.max(1);
             match token {
-                _ if foreign > 0 => output.extend(rest[..foreign].iter().cloned()),
+                _ if copied > 0 => output.extend(rest[..copied].iter().cloned()),
                 TokenTree::Group(group) => output.extend(self.group(before, group).into_token_stream()),
                 _ if is(token, "return") => output.extend(code!(@token.span()=> break '__code)),
                 _ if is(token, "?") && ends_operand(before) => {
@@ -73,6 +78,7 @@ impl Exits {
         output
     }
 
+    /// Rewrites the inside of a group that follows `before`. One that is no macro's is treated as `expression!` is.
     fn group(&mut self, before: &[TokenTree], group: &Group) -> Group {
         let name = match before {
             [.., TokenTree::Ident(name), bang] if is(bang, "!") && is_name(name) => name.to_string(),
@@ -94,38 +100,6 @@ impl Exits {
     }
 }
 
-/// Whether `token` is this word or this one character.
-pub(super) fn is(token: &TokenTree, text: &str) -> bool {
-    match token {
-        TokenTree::Ident(word) => word == text,
-        TokenTree::Punct(punct) => text.chars().eq([punct.as_char()]),
-        _ => false,
-    }
-}
-
-/// Whether `tokens` start with the operator of these two characters.
-pub(super) fn starts_with(tokens: &[TokenTree], first: char, second: &str) -> bool {
-    matches!(tokens, [TokenTree::Punct(one), other, ..]
-        if one.as_char() == first && one.spacing() == Spacing::Joint && is(other, second))
-}
-
-pub(super) fn is_block(token: &TokenTree) -> bool {
-    matches!(bare_block(token.clone()), TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
-}
-
-/// Whether an operator after `tokens` has a left side.
-pub(super) fn ends_operand(tokens: &[TokenTree]) -> bool {
-    match tokens {
-        [.., tick, TokenTree::Ident(_)] if is(tick, "'") => false,
-        [.., TokenTree::Ident(word)] => {
-            is_name(word) || ["self", "Self", "await", "true", "false", "_"].iter().any(|operand| word == operand)
-        }
-        [.., last @ TokenTree::Punct(_)] => is(last, "?"),
-        [.., _] => true,
-        [] => false,
-    }
-}
-
 /// Whether a bar after `tokens` ends `||`.
 fn is_second_bar(tokens: &[TokenTree]) -> bool {
     matches!(tokens, [.., TokenTree::Punct(bar)] if bar.as_char() == '|' && bar.spacing() == Spacing::Joint)
@@ -142,21 +116,18 @@ fn item_length(tokens: &[TokenTree]) -> usize {
     }
 }
 
-pub(super) fn through_block(tokens: &[TokenTree]) -> usize {
-    tokens.iter().position(|token| is_block(token) || is(token, ";")).map_or(tokens.len(), |last| last + 1)
-}
-
 /// How many of `tokens`, which start with a bar, make a closure. It is zero if the bar leads a pattern.
 fn closure_length(tokens: &[TokenTree]) -> usize {
-    let (mut bars, mut angles) = (0, 0_usize);
+    let (mut is_between_bars, mut angles) = (false, 0_usize);
     for (at, token) in tokens.iter().enumerate() {
         let (before, rest) = tokens.split_at(at);
         let last = |text| before.last().is_some_and(|last| is(last, text));
         if starts_with(rest, '=', ">") {
             return 0;
-        } else if is(token, "|") && (bars == 1 || !ends_operand(before) && !is_second_bar(before)) {
-            bars = 1 - bars;
-        } else if bars == 1 {
+        } else if is(token, "|") && (is_between_bars || !ends_operand(before) && !is_second_bar(before)) {
+            is_between_bars = !is_between_bars;
+        } else if is_between_bars {
+            // A comma between parameters does not end the closure.
         } else if starts_with(rest, '-', ">") && last("|") {
             return at + through_block(rest);
         } else if is(token, "<") && !starts_with(rest, '<', "=") && (angles > 0 || starts_generics(before)) {
@@ -168,12 +139,4 @@ fn closure_length(tokens: &[TokenTree]) -> usize {
         }
     }
     tokens.len()
-}
-
-/// Whether a `<` after `tokens`, in an expression, is a bracket.
-pub(super) fn starts_generics(tokens: &[TokenTree]) -> bool {
-    let in_type = |token: &&TokenTree| !is(token, "as") && (matches!(token, TokenTree::Ident(_)) || is(token, ":"));
-    let is_cast = tokens.iter().rev().find(|token| !in_type(token)).is_some_and(|token| is(token, "as"));
-    let is_shift = matches!(tokens, [left @ .., last] if is(last, "<") && ends_operand(left));
-    is_cast || !ends_operand(tokens) && !is_shift
 }

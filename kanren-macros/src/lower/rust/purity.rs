@@ -1,8 +1,11 @@
 //! Tells from its tokens whether Rust code only names things that exist already.
+//!
+//! The [`Shape`] of the code in `rust!` or `each!` decides whether the engine must treat that code as effectful.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use crate::syntax::ast::spelling;
+use super::scan::is;
+use crate::syntax::ast::is_capitalised;
 use crate::syntax::{Cursor, arithmetic, as_group, path, unwrapped};
 
 /// Methods that only copy, convert or measure their receiver.
@@ -17,6 +20,7 @@ pub enum Shape {
     Range,
     /// An array of literals.
     Literals,
+    /// Anything else, which may have effects.
     Other,
 }
 
@@ -68,9 +72,7 @@ fn only_reads(group: &Group, is_constant: bool) -> bool {
                     pending.push(inner.clone());
                     !runs_code(&tokens[..at], inner.delimiter())
                 }
-                TokenTree::Ident(word) if is_constant => {
-                    word == "true" || word == "false" || spelling(word).starts_with(char::is_uppercase)
-                }
+                TokenTree::Ident(word) if is_constant => word == "true" || word == "false" || is_capitalised(word),
                 TokenTree::Punct(punct) => punct.as_char() != '?',
                 _ => true,
             };
@@ -85,16 +87,15 @@ fn only_reads(group: &Group, is_constant: bool) -> bool {
 /// Whether a group that follows `before` is the arguments of a function or a macro, or an index.
 fn runs_code(before: &[TokenTree], delimiter: Delimiter) -> bool {
     match (before, delimiter) {
-        ([.., TokenTree::Ident(name), TokenTree::Punct(bang)], _) if bang.as_char() == '!' => {
-            name != "term" && name != "vec"
-        }
+        ([.., TokenTree::Ident(name), bang], _) if is(bang, "!") => name != "term" && name != "vec",
         (_, Delimiter::Brace | Delimiter::None) => false,
-        ([.., TokenTree::Punct(dot), TokenTree::Ident(name)], Delimiter::Parenthesis) if dot.as_char() == '.' => {
+        ([.., dot, TokenTree::Ident(name)], Delimiter::Parenthesis) if is(dot, ".") => {
             // After `..`, the name is a function's.
-            let is_method: bool = !matches!(before, [.., TokenTree::Punct(it), _, _] if it.as_char() == '.');
+            let is_method: bool = !matches!(before, [.., dot, _, _] if is(dot, "."));
             !is_method || !READERS.iter().any(|reader| name == reader)
         }
-        ([.., TokenTree::Ident(name)], Delimiter::Parenthesis) => !spelling(name).starts_with(char::is_uppercase),
+        ([.., TokenTree::Ident(name)], Delimiter::Parenthesis) => !is_capitalised(name),
+        // The `>` may end generic arguments, as in `f::<u8>()`.
         ([.., TokenTree::Punct(punct)], _) => punct.as_char() == '>',
         _ => !before.is_empty(),
     }
