@@ -24,6 +24,7 @@ impl From<syn::Error> for Mistake {
 #[derive(Default)]
 pub struct Diagnostics {
     errors: Vec<Mistake>,
+    /// Statements that each raise one.
     warnings: Vec<TokenStream>,
 }
 
@@ -46,7 +47,8 @@ impl Diagnostics {
         self.errors.truncate(count);
     }
 
-    /// Warns in our own words. Stable Rust lets a macro do that only through the `deprecated` lint.
+    /// Warns in our own words. Stable Rust lets a macro do that only through the `deprecated` lint, so this declares
+    /// and uses a deprecated constant, called `name`.
     pub fn warn(&mut self, span: Span, name: &str, message: &str) {
         let (declared, used) = (Ident::new(name, Span::mixed_site()), Ident::new(name, span));
         let message =
@@ -58,7 +60,7 @@ impl Diagnostics {
         }});
     }
 
-    /// An error that may be only the echo of another, and so is left out as warnings are.
+    /// An error that may be only an *echo*, caused by another. Like a warning, it is left out if there is another.
     pub fn error_unless_echo(&mut self, span: Span, message: &str) {
         self.warnings.push(quote_spanned!(span=> ::core::compile_error! { #message }));
     }

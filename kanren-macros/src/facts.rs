@@ -16,10 +16,12 @@ pub fn relations(krate: &TokenStream, arguments: &Group, diagnostics: &mut Diagn
     diagnostics.recover(parsed).unwrap_or_default().iter().map(|declared| relation(krate, declared)).collect()
 }
 
+/// The function for one fact relation. Its goal looks the facts up, and its columns' types check those that are added.
 fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, columns }: &FactRelation) -> TokenStream {
     let names: Vec<_> = columns.iter().map(|column| &column.name).collect();
     let types: Vec<_> = columns.iter().map(|column| &column.ty).collect();
-    let kinds = types.iter().copied().flatten().map(kind_of_type);
+    // Asking for a type's kind has the compiler check that it is the type of a term.
+    let kinds = columns.iter().filter_map(|column| column.ty.as_ref().map(kind_of_type));
     let site = site(&spelling(name), name.span(), &names.iter().copied().map(spelling).collect::<Vec<_>>());
     let parameters: Vec<_> = names.iter().map(|&name| hidden(name)).collect();
     let fits = types.iter().map(|ty| match ty {
@@ -33,8 +35,9 @@ fn relation(krate: &TokenStream, FactRelation { attributes, visibility, name, co
         #attributes
         #visibility fn #name(#(#parameters: #krate::Term<#types>),*) -> #krate::Goal {
             use #krate::__private as __k;
-            static __BODY: __k::Body =
-                __k::Body::facts(#site, &[#(#fits),*], __k::type_getter(&#name), |__search| __k::call_facts(__search, &__BODY));
+            static __BODY: __k::Body = __k::Body::facts(
+                #site, &[#(#fits),*], __k::type_getter(&#name), |__search| __k::call_facts(__search, &__BODY)
+            );
             #(#kinds;)*
             __BODY.goal([#(__k::Capture::term(#parameters)),*])
         }
@@ -51,7 +54,7 @@ pub fn database(arguments: &Group, diagnostics: &mut Diagnostics) -> Option<Toke
     Some(code!(<__k::Db as ::core::iter::FromIterator<_>>::from_iter([#(__k::infallible(#facts)),*])))
 }
 
-/// An expression of type `Result<Fact, Error>`. `panics` says that its caller will on an error.
+/// An expression of type `Result<Fact, Error>`. `panics` says that the macro panics on an error, as `fact!` does.
 pub fn fact(arguments: &Group, panics: bool, diagnostics: &mut Diagnostics) -> Option<TokenStream> {
     let mut parser: Parser<'_> = Parser::new(diagnostics);
     parser.wants_ground = panics;
@@ -59,6 +62,7 @@ pub fn fact(arguments: &Group, panics: bool, diagnostics: &mut Diagnostics) -> O
     Some(built(&diagnostics.recover(parsed)??, diagnostics))
 }
 
+/// An expression of type `Result<Fact, Error>`.
 fn built(fact: &Fact, diagnostics: &mut Diagnostics) -> TokenStream {
     let (terms, unit, call) = Lowering::new(diagnostics).fact(fact);
     let (setup, terms) = (&unit.setup, owned_terms(&terms, &unit));

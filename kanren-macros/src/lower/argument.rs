@@ -1,7 +1,7 @@
 //! Lowering the arguments of a call, each a term or a relation.
 //!
-//! In `mapo(succo, xs, ys)` a macro cannot see that `mapo` takes a relation, or that `succo` is one. So a lower-case path
-//! that is no logic variable is left to the compiler: its type decides what it is captured as, and the type of the
+//! In `mapo(succo, xs, ys)` a macro cannot see that `mapo` takes a relation, or that `succo` is one. So a lower-case
+//! path that is no logic variable is left to the compiler: its type decides what it is captured as, and the type of the
 //! parameter must agree. At run time a relation is a term too, which the program can only call or pass on.
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -42,7 +42,7 @@ impl Argument {
 }
 
 impl Lowering<'_> {
-    /// The arguments of a call. In the first of `absento`, `_` stands for every term, which no other function could take.
+    /// The arguments of a call. In the first of `absento`, and of no other function, `_` stands for every term.
     pub(super) fn arguments(&mut self, callee: &Path, args: &[ast::Term]) -> Vec<Argument> {
         let is_parameter: bool = self.scope.resolve_relation(callee).is_some();
         let known: Option<&Relation> = self.known_relation(callee).filter(|it| it.parameters.len() == args.len());
@@ -93,8 +93,8 @@ impl Lowering<'_> {
         var
     }
 
-    /// `expression`, which names `path` and nothing else of the user's. If Rust knows no such name, its message suggests
-    /// the variable that was meant.
+    /// `expression`, which names `path` and nothing else of the user's. If Rust knows no such name, its message
+    /// suggests the variable that was meant.
     pub(super) fn suggesting(&self, path: &Path, expression: TokenStream) -> TokenStream {
         let spelled: String = spelling(&path.last);
         let meant = self.scope.similar(&spelled).filter(|meant| path.is_name && spelling(meant) != spelled);

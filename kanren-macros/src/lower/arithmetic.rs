@@ -1,15 +1,15 @@
 //! Rust expressions in which the macros can see that nothing has an effect: operators and a few inherent methods, on
 //! projected scalars, literals and constants.
 //!
-//! Each is written again with checked operations. That copy gives up, by `?`, wherever the original might panic, wrap or
-//! mean something else, and the original then runs in its turn. So a wrong guess at a type costs only time.
+//! Each is written again with checked operations. That copy gives up, by `?`, wherever the original might panic, wrap
+//! or mean something else, and the original then runs in its turn. So a wrong guess at a type costs only time.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 
 use super::Lowering;
 use super::scope::Name;
-use crate::ir::{Shortcut, Term, Var};
+use crate::ir::{Shortcut, Term};
 use crate::syntax::arithmetic::{Expression, Scalar, parse};
 use crate::syntax::ast::{Path, is_same_name};
 use crate::tokens::{code, inlined, local, number};
@@ -18,6 +18,7 @@ use crate::tokens::{code, inlined, local, number};
 const MANY_CAPTURES: usize = 64;
 
 /// Writes the checked copy of one expression. Its *operands* are `names` and then `captured`, each in a numbered local.
+#[derive(Default)]
 struct Translator {
     is_in_relation: bool,
     /// The names that the code sees, each with its type.
@@ -39,8 +40,8 @@ pub(super) struct Arithmetic {
 impl Lowering<'_> {
     /// The arithmetic in a piece of `code`, or `None` if the code is anything else. Adds the checked copy to the setup.
     ///
-    /// The piece has `count` arguments: its result, then the `names` that it sees, then any others. The scalars that the copy
-    /// captures come after those.
+    /// The piece has `count` arguments: its result, then the `names` that it sees, then any others. The scalars that
+    /// the copy captures come after those.
     pub(super) fn arithmetic(
         &mut self,
         code: &TokenStream,
@@ -48,12 +49,7 @@ impl Lowering<'_> {
         count: usize,
         is_test: bool,
     ) -> Option<Arithmetic> {
-        let mut translator: Translator = Translator {
-            is_in_relation: self.relation.is_some(),
-            names: Vec::new(),
-            captured: Vec::new(),
-            may_panic: false,
-        };
+        let mut translator = Translator { is_in_relation: self.relation.is_some(), ..Translator::default() };
         for name in names {
             translator.names.push((name.token.clone(), Scalar::written_as(name.projected.as_ref()?)?));
         }
@@ -75,7 +71,7 @@ impl Lowering<'_> {
         for (at, &(_, ty)) in captured.iter().enumerate() {
             read(code!(#ty), ty, count + at);
         }
-        let scalars = captured.iter().map(|(path, ty)| Term::var(self.capture_scalar(path, *ty))).collect();
+        let scalars = captured.iter().map(|(path, ty)| self.capture_scalar(path, *ty)).collect();
         let (name, inlined) = (self.local("arithmetic"), inlined());
         let (ty, result, shortcut) = if is_test {
             let test: Shortcut = Shortcut::Test(code!(#name(__search, &__words)));
@@ -86,15 +82,17 @@ impl Lowering<'_> {
         };
         self.setup.push(code! {
             #inlined
-            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::option::Option<#ty> { #(#reads)* #result }
+            fn #name(__search: &mut __k::Search, __words: &[__k::Word]) -> ::core::option::Option<#ty> {
+                #(#reads)* #result
+            }
         });
         Some(Arithmetic { shortcut, scalars, may_panic: may_panic.then(|| code!(#name(__search, &__words).is_none())) })
     }
 
-    fn capture_scalar(&mut self, path: &TokenStream, ty: Scalar) -> Var {
+    fn capture_scalar(&mut self, path: &TokenStream, ty: Scalar) -> Term {
         let (var, holder) = self.capture_object("_scalar");
         self.setup.push(code!(let #holder = __k::scalar::capture::<#ty>(&#path);));
-        var
+        Term::var(var)
     }
 }
 
@@ -187,23 +185,23 @@ impl Translator {
     /// `expression` as one of type `ty`, unless it cannot be that.
     fn translate(&mut self, expression: &Expression, ty: Scalar) -> Option<TokenStream> {
         Some(match expression {
-            Expression::Literal(token, own) if literal_fits(token, *own, ty) => {
-                code!(::core::convert::identity::<#ty>(#token))
+            Expression::Literal(token, own) => {
+                let fits: bool =
+                    own.map_or(ty.is_number() && ty.is_float() == is_float_literal(token), |own| own == ty);
+                return fits.then(|| code!(::core::convert::identity::<#ty>(#token)));
             }
-            Expression::Literal(..) => return None,
             Expression::Path(path) => self.path(path, ty)?,
-            Expression::Unary(operator, inner) => match (*operator, self.translate(inner, ty)?) {
+            Expression::Unary(operator, inner) => match (*operator, &**inner, self.translate(inner, ty)?) {
                 // The sign is part of a literal, or `-128_i8` would overflow.
-                ("-", _) if matches!(**inner, Expression::Literal(..)) && (ty.is_signed() || ty.is_float()) => {
-                    let Expression::Literal(token, _) = &**inner else { return None };
+                ("-", Expression::Literal(token, _), _) if ty.is_signed() || ty.is_float() => {
                     code!(::core::convert::identity::<#ty>(-#token))
                 }
-                ("-", inner) if ty.is_signed() => {
+                ("-", _, inner) if ty.is_signed() => {
                     self.may_panic = true;
                     code!(#ty::checked_neg(#inner)?)
                 }
-                ("-", inner) if ty.is_float() => code!((-#inner)),
-                ("!", inner) if ty.is_integer() || ty == Scalar::BOOL => code!((!#inner)),
+                ("-", _, inner) if ty.is_float() => code!((-#inner)),
+                ("!", _, inner) if ty.is_integer() || ty == Scalar::BOOL => code!((!#inner)),
                 _ => return None,
             },
             Expression::Binary(operator, sides) => self.binary(operator, sides, ty)?,
@@ -289,11 +287,6 @@ impl Translator {
         let operator: TokenStream = operator.parse().ok().filter(|_| is_total)?;
         Some(code!((#left #operator #right)))
     }
-}
-
-/// Whether a literal can be of type `ty`. `own` is the type that it has by itself, if any.
-fn literal_fits(token: &TokenTree, own: Option<Scalar>, ty: Scalar) -> bool {
-    own.map_or_else(|| ty.is_number() && ty.is_float() == is_float_literal(token), |own| own == ty)
 }
 
 fn is_float_literal(token: &TokenTree) -> bool {

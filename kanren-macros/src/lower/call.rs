@@ -1,8 +1,8 @@
 //! Lowering calls.
 //!
-//! A macro cannot see what a callee's name stands for, so the engine calls the Rust function through a *shim*: code that
-//! passes it the arguments, and from which the compiler infers the parameters' types. A *link* is the static for one call,
-//! which names its shim. A relation's call of itself, and a call of a parameter, need neither.
+//! A macro cannot see what a callee's name stands for, so the engine calls the Rust function through a *shim*: code
+//! that passes it the arguments, and from which the compiler infers the parameters' types. A *link* is the static for
+//! one call, which names its shim. A relation's call of itself, and a call of a parameter, need neither.
 
 use std::collections::BTreeSet;
 
@@ -142,7 +142,7 @@ fn real_call(arguments: &[Argument], span: Span, parentheses: Span) -> TokenStre
         }
     });
     let terms = grouped(Delimiter::Parenthesis, Span::mixed_site().located_at(parentheses), code!(#(#terms),*));
-    // The function is in a tuple: if it turns out to be no function, the compiler would show a variable's name, but no field's.
+    // The function is in a tuple: were it no function, the error would show a variable's name, but not a field's.
     code!(@span=> (__relation.0) #terms)
 }
 
@@ -203,8 +203,8 @@ impl Links {
         if self.links.is_empty() {
             return TokenStream::new();
         }
-        // Named functions, not closures: rustc counts its closure shims along a chain of calls, and would reach its recursion
-        // limit on a long one.
+        // Named functions, not closures: rustc counts its closure shims along a chain of calls, and would reach its
+        // recursion limit on a long one.
         let shims = self.shims.iter().enumerate().map(|(at, (_, shim))| {
             let (name, block) = (local("call", at), shim.block());
             code!(@shim.span=> fn #name(__args: &mut __k::Arguments<'_>) -> __k::Goal #block)

@@ -1,8 +1,8 @@
 //! Lowering `|x, y| goal` by lambda lifting.
 //!
-//! The goal becomes a body of its own, whose arguments are the closure's parameters, then the terms that it *holds*, and
-//! then the captures that are no terms. So `|x, y| fd!(y == x + n)` is a body with the parameters `x, y, n`, and the
-//! argument is the term `(code, n)`, where `code` stands for that body and those captures.
+//! The goal becomes a body of its own, whose arguments are the closure's parameters, then the terms that it *holds*,
+//! and then the captures that are no terms. So `|x, y| fd!(y == x + n)` is a body with the parameters `x, y, n`, and
+//! the argument is the term `(code, n)`, where `code` stands for that body and those captures.
 
 use proc_macro2::{Ident, TokenStream};
 
@@ -59,8 +59,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether the flattened `goal` can run inside its caller's step: it is arithmetic, and then checks that only hold or fail.
-/// The arithmetic may give up and be run again. Only the arithmetic may use the `captures`.
+/// Whether the flattened `goal` can run inside its caller's step: it is arithmetic, and then checks that only hold or
+/// fail. The arithmetic may give up and be run again. Only the arithmetic may use the `captures`.
 fn is_check(goal: &Goal, captures: &[(Var, Ident)]) -> bool {
     let goals: &[Goal] = if let Goal::All(goals) = goal { goals } else { std::slice::from_ref(goal) };
     let is_free = |check: &Goal| captures.iter().all(|(var, _)| !check.uses().contains(var));

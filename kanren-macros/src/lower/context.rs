@@ -1,7 +1,7 @@
 //! Lowering `#[context]` bindings, by which Rust code borrows a value that the query was given.
 //!
-//! Each is in scope as a variable that no term may use, so that names hide each other as they are written. A *piece* is one
-//! stretch of Rust code under the binding: see `rust`.
+//! Each is in scope as a variable that no term may use, so that names hide each other as they are written. A *piece* is
+//! one stretch of Rust code under the binding: see `rust`.
 
 use proc_macro2::{TokenStream, TokenTree};
 
@@ -62,8 +62,8 @@ impl Lowering<'_> {
         contexts.iter().map(borrow).collect()
     }
 
-    /// For code that outlives its piece: statements that take a share in the contexts among `names`, and statements that
-    /// bind the contexts again from those shares.
+    /// For code that outlives its piece: statements that take a share in the contexts among `names`, and statements
+    /// that bind the contexts again from those shares.
     pub(super) fn owned_contexts(&self, names: &[Name]) -> (TokenStream, TokenStream) {
         let own = |name: &Name| {
             let holder = local("context", name.var.0);

@@ -1,7 +1,7 @@
 //! Lowering committed choice, negation and `everyg!`, all to soft cuts and closures.
 //!
-//! `conda!({ a; b }, c)` becomes a soft cut whose first goal is `a; commit; b`, and otherwise `c`. `not!(g)` becomes one
-//! whose first goal is `g; cut; fail`, and otherwise success, in a closure that waits until its variables are ground.
+//! `conda!({ a; b }, c)` becomes a soft cut whose first goal is `a; commit; b`, and otherwise `c`. `not!(g)` becomes
+//! one whose first goal is `g; cut; fail`, and otherwise success, which waits until its variables are ground.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -36,7 +36,7 @@ pub(super) fn soft_cut(flag: Var, first: Vec<Goal>, otherwise: Goal) -> Goal {
     Goal::SoftCut { flag, first: Box::new(Goal::All(first)), otherwise: Box::new(otherwise) }
 }
 
-/// Adds the variables that the test of a committed choice looks at. A clause does not look at a term whose pattern is `_`.
+/// Adds the variables that a committed choice's test looks at. A clause does not look at a term whose pattern is `_`.
 fn add_reads(test: &Goal, reads: &mut Vars) {
     match test {
         Goal::Written(_, inner) => add_reads(inner, reads),

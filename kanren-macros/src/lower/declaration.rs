@@ -1,8 +1,8 @@
 //! Holding variables to their finite types at run time.
 //!
-//! For `fresh!(|c: Color| g)`, a *declaration* runs before `g`: a test that gives the engine `c` and the *schema* of `Color`,
-//! which lists its values. A macro sees only how a type is spelt, and not whether it is finite. So it writes a declaration for
-//! each type that might be, and for most of the others the schema is `None` at compile time.
+//! For `fresh!(|c: Color| g)`, a *declaration* runs before `g`: a test that gives the engine `c` and the *schema* of
+//! `Color`, which lists its values. A macro sees only how a type is spelt, and not whether it is finite. So it writes a
+//! declaration for each type that might be, and for most of the others the schema is `None` at compile time.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
@@ -132,16 +132,17 @@ fn is_plainly_less(ty: &TokenStream, least: Finiteness) -> bool {
     })
 }
 
-/// `goal`, with `test` before the first of its goals that uses `var`. If that is a unification, the test comes just after it,
-/// since that often finds the variable a value without making it.
+/// `goal`, with `test` before the first of its goals that uses `var`. If that is a unification, the test comes just
+/// after it, since that often finds the variable a value without making it.
 fn at_first_use(goal: Goal, var: Var, test: Goal) -> Goal {
+    let is_unification = |goal: &Goal| matches!(goal, Goal::All(goals) if matches!(goals[..], [Goal::Unify(..)]));
     match goal {
         Goal::All(mut goals) if !goals.is_empty() => {
             let at: usize = goals.iter().position(|goal| goal.uses().contains(&var)).unwrap_or(0);
             goals[at] = at_first_use(std::mem::replace(&mut goals[at], Goal::SUCCEED), var, test);
             Goal::All(goals)
         }
-        Goal::Written(Source { form: Form::Comparison, .. }, ref inner) if matches!(&**inner, Goal::All(goals) if matches!(goals[..], [Goal::Unify(..)])) => {
+        Goal::Written(Source { form: Form::Comparison, .. }, ref inner) if is_unification(inner) => {
             Goal::All(vec![goal, test])
         }
         _ => Goal::All(vec![test, goal]),

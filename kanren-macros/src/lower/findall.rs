@@ -1,7 +1,8 @@
 //! Lowering `findall!`, to a soft cut that is never committed.
 //!
-//! Its first goal is the user's, and then a step that adds the answer to what the soft cut's flag holds. Once the answers
-//! have run out, its other goal gives the result. All that is in a closure, which waits until its outer variables are ground.
+//! Its first goal is the user's, and then a step that adds the answer to what the soft cut's flag holds. Once the
+//! answers have run out, its other goal gives the result. All that is in a closure, which waits until its outer
+//! variables are ground.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -61,8 +62,8 @@ impl Lowering<'_> {
         self.waiting(vec![(output, findall.result)], first_inner, search, span)
     }
 
-    /// With `by key`, there is a result for each value of the key. The goal runs on a copy of the key, so that binding the
-    /// key's variables wakes nothing outside.
+    /// With `by key`, there is a result for each value of the key. The goal runs on a copy of the key, so that binding
+    /// the key's variables wakes nothing outside.
     fn groups(&mut self, findall @ FindAll { summary, span, .. }: FindAll, key: Term) -> Goal {
         self.check(None, &key);
         let (output, outer_key, outer_vars) =
@@ -91,7 +92,7 @@ impl Lowering<'_> {
         self.waiting(given, first_inner, search, span)
     }
 
-    /// The *item*, which is the variables between the bars as one term, and the goal. Checks the result against the item's type.
+    /// The *item*, which is the variables between the bars as one term, and the goal. Also checks the result's type.
     fn item_and_goal(&mut self, &FindAll { summary, ref result, bindings, body, span }: &FindAll) -> (Term, Goal) {
         let (vars, goal): (Vec<Var>, Goal) = self.fresh(bindings, body);
         let mut items: Vec<Term> =
@@ -112,8 +113,8 @@ impl Lowering<'_> {
         native(code!(__k::summarize(__search, &#site, #summary, __words)), args)
     }
 
-    /// Binds each hidden variable of `given` to its term, and then runs `search` once its other outer variables are ground.
-    /// So the result and the key need not be ground.
+    /// Binds each hidden variable of `given` to its term, and then runs `search` once its other outer variables are
+    /// ground. So the result and the key need not be ground.
     fn waiting(&self, given: Vec<(Var, Term)>, first_inner: Var, search: Goal, span: Span) -> Goal {
         let mut closure = self.closure(first_inner, None, search);
         let (mut awaited, mut named, mut goals) = (closure.outer.clone(), Vars::new(), Vec::new());

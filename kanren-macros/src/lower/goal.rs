@@ -1,7 +1,7 @@
 //! Lowering goals: the choice among the forms, and the clauses of `defne!` and `matche!`.
 //!
-//! Lowering a term may leave *evaluations* in the [`Lowering`]: goals that compute the term's `{ expression }`s. So each form
-//! that has terms lowers them first, and then wraps its own goal in `after_evaluations`.
+//! Lowering a term may leave *evaluations* in the [`Lowering`]: goals that compute the term's `{ expression }`s. So
+//! each form that has terms lowers them first, and then wraps its own goal in `after_evaluations`.
 
 use proc_macro2::{Ident, Span};
 
@@ -33,8 +33,8 @@ impl Lowering<'_> {
             GoalKind::Call { callee, args, parentheses, is_rule } => {
                 let args = self.arguments(callee, args);
                 self.after_evaluations(|this| match this.call(callee, args, *parentheses, *is_rule) {
-                    // A relation parameter may be a closure that can run inside the step, as a constraint does. But `emit`
-                    // assumes that a constraint without arguments binds nothing, and a closure may bind what it holds.
+                    // The parameter may be a closure that can run inside the step, as a constraint does. But `emit`
+                    // takes a constraint without arguments to bind nothing, and a closure may bind what it holds.
                     Goal::Call(call) if this.scope.resolve_relation(callee).is_some() && !call.args.is_empty() => {
                         Goal::Constraint(call)
                     }
@@ -183,8 +183,8 @@ impl Lowering<'_> {
         if let Some(body) = body { vec![written, body] } else { vec![written] }
     }
 
-    /// Complains of a pattern's new variable that nothing uses. Outside a relation that is an error: the user may well mean
-    /// a Rust variable of that name.
+    /// Complains of a pattern's new variable that nothing uses. Outside a relation that is an error: the user may well
+    /// mean a Rust variable of that name.
     fn used_once(&mut self, name: &Ident) {
         if self.relation.is_some() {
             return self.diagnostics.warn_unused(name);

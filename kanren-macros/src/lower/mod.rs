@@ -1,12 +1,12 @@
 //! From the syntax tree to the IR: resolves names, and writes the type checks and warnings.
 //!
-//! One [`Lowering`] makes one [`Unit`]: a relation, or an outermost goal macro. Each file here adds methods to it for one
-//! form. They give IR, and on the way add variables to its `scope` and Rust statements to its lists.
+//! One [`Lowering`] makes one [`Unit`]: a relation, or an outermost goal macro. Each file here adds methods to it for
+//! one form. They give IR, and on the way add variables to its `scope` and Rust statements to its lists.
 //!
-//! - A *capture* is a value that a goal takes from the Rust code around its macro. Its *holder* is the local that has it.
+//! - A *capture* is a value that a goal takes from the Rust code around its macro. Its *holder* is a Rust local.
 //! - A *kind* is what a Rust type counts as in the static checks, such as `i64` for every integer: see `types`.
 //! - A *piece* is a stretch of the user's Rust code that runs during the search: see `rust`.
-//! - In generated code, `__k` is the engine's support module. `emit` binds `__search`, and `__words` for a goal's `args`.
+//! - In generated code, `__k` is the engine's support module. `emit` binds `__search`, and `__words` to a goal's terms.
 
 mod argument;
 mod arithmetic;
@@ -202,8 +202,8 @@ impl<'a> Lowering<'a> {
         (var, holder)
     }
 
-    /// An expression for a `&'static` value of `ty` that only mentions types, in a test with these `args`. Outside a relation the
-    /// types may be generic, which a step cannot name, so there the value is captured.
+    /// An expression for a `&'static` value of `ty` that only mentions types, in a test with these `args`. Outside a
+    /// relation the types may be generic, which a step cannot name, so there the value is captured.
     fn constant(&mut self, ty: &TokenStream, value: TokenStream, args: &mut Vec<Term>) -> TokenStream {
         if self.relation.is_some() {
             let (name, inlined) = (self.local("constant"), tokens::inlined());

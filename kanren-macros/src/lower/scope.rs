@@ -19,13 +19,13 @@ pub struct Variable {
     pub name: String,
     /// The type that the user gave the variable.
     pub ty: Option<TokenStream>,
-    /// For a variable of a pattern, an expression of type `Of<T>`, where `T` is the type of the field or item that it stands for.
+    /// For a variable of a pattern, an `Of<T>` expression, where `T` is the type of the field or item in its place.
     pub type_of_place: Option<TokenStream>,
     /// That `T` itself, if the user wrote it as part of the subject's type.
     pub written_place: Option<TokenStream>,
     /// For a capture of a Rust variable, that variable's name.
     pub path: Option<TokenStream>,
-    /// The place of the Rust code that gives the value, while the check that it gives no stray `Result` is still to be written.
+    /// Where the Rust code is that gives the value, until the check that the value is no stray `Result` is written.
     pub result_check: Option<Span>,
     /// An expression for the kind that the static checks take the variable for, if that is known.
     pub kind: Option<TokenStream>,
@@ -228,8 +228,8 @@ impl IndexMut<Var> for Scope {
     }
 }
 
-/// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling may
-/// differ in hygiene. `None` if spans do not show their hygiene, so that no two paths are known to be the same.
+/// Text that is the same only for paths that name the same thing. Inside a `macro_rules!`, two names of one spelling
+/// may differ in hygiene. `None` if spans do not show their hygiene, so that no two paths are known to be the same.
 fn identity(path: &Path) -> Option<String> {
     let marks: String = all_tokens(&path.tokens).map(|token| hygiene(token.span())).collect();
     (hygiene(Span::call_site()) != hygiene(Span::mixed_site())).then(|| format!("{}{marks}", path.tokens))

@@ -89,8 +89,9 @@ impl Line {
                 return;
             }
             let TokenTree::Group(group) = token else {
-                // The name of an outermost macro is not the user's token, so its place cannot show that the `!` touches it.
-                let is_bang = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '!' && punct.spacing() == Spacing::Alone);
+                // An outermost macro's name is not the user's token, so its place cannot show that the `!` touches it.
+                let is_bang =
+                    matches!(&token, TokenTree::Punct(it) if it.as_char() == '!' && it.spacing() == Spacing::Alone);
                 if is_bang && self.text.chars().all(char::is_alphabetic) {
                     self.text.push('!');
                 } else {

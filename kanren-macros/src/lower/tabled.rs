@@ -9,8 +9,8 @@ use crate::syntax::ast::{Criterion, Relation, spelling};
 use crate::tokens::code;
 
 impl Lowering<'_> {
-    /// The goal of a tabled relation with this `body`. The goal only looks the call up, so the relation's calls of itself do
-    /// too. The body becomes a closure, which the table runs on a tuple of arguments of its own.
+    /// The goal of a tabled relation with this `body`. The goal only looks the call up, so the relation's calls of
+    /// itself do too. The body becomes a closure, which the table runs on a tuple of arguments of its own.
     pub(super) fn through_table(&mut self, body: Goal) -> Goal {
         let Some(relation) = self.relation else { return body };
         let Some(criterion @ Criterion { cost, keep, .. }) = &relation.criterion else {

@@ -1,4 +1,4 @@
-//! Lowering `#[waits]`: the condition becomes a Rust function, and the body a closure that runs once the condition holds.
+//! Lowering `#[waits]`: the condition becomes a Rust function, and the body a closure that runs once that is true.
 
 use proc_macro2::TokenStream;
 
@@ -34,8 +34,8 @@ impl Lowering<'_> {
         running(step, as_terms(&self.parameters), closure, Task::Until, Some(shortcut))
     }
 
-    /// A `bool` that says whether the arguments in `__words` meet `condition`. Adds the positions of the parameters that the
-    /// condition names to `awaited`.
+    /// A `bool` that says whether the arguments in `__words` meet `condition`. Adds the positions of the parameters
+    /// that the condition names to `awaited`.
     fn test(&mut self, condition: &Condition, awaited: &mut Vec<usize>) -> TokenStream {
         match condition {
             Condition::Bound(name) => {

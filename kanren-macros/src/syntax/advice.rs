@@ -1,4 +1,6 @@
 //! What to tell someone who wrote Rust, Prolog or Scheme where this language has a spelling of its own.
+//!
+//! The parser asks when it cannot go on. These functions only look at the tokens that come next.
 
 use proc_macro2::{Delimiter, TokenTree};
 
@@ -9,8 +11,8 @@ use super::ast::Path;
 pub const SEPARATE: &str = "make it a goal of its own and share a variable with it";
 /// How to put several goals where one belongs.
 pub const BRACES: &str = "goals that hold together go in braces: `{ g; g }`";
-const METHOD: &str = "a Rust field or method goes in braces, as in `{ a.len() }`, and under `when!(|a| ..)` if `a` is a logic \
-                      variable; a method that gives a goal goes in `rust!(..)`";
+const METHOD: &str = "a Rust field or method goes in braces, as in `{ a.len() }`, and under `when!(|a| ..)` if `a` \
+                      is a logic variable; a method that gives a goal goes in `rust!(..)`";
 
 /// Why what comes next starts no term.
 pub fn not_a_term(input: &Cursor) -> String {

@@ -2,7 +2,7 @@
 //!
 //! The engine knows a variant by its declared name, so after `use Shape::Circle as Round`, the term `Round { r }` has a
 //! name that the engine does not know. `tokens::case` asks [`may_be_alias`], and makes such a term a compile error. A
-//! variant with named fields is neither a type nor a value, so generated code cannot ask the compiler for its real name.
+//! variant with named fields is neither a type nor a value, so generated code cannot ask for its real name.
 
 use std::cell::RefCell;
 use std::fs;
@@ -28,7 +28,7 @@ thread_local! {
 pub fn may_be_alias(name: &Ident) -> bool {
     let file: Option<PathBuf> = proc_macro::is_available().then(|| name.span().unwrap().local_file()).flatten();
     let Some(file) = file.and_then(|file| file.canonicalize().ok()) else { return false };
-    // The sources are in the folder beside `Cargo.toml`, such as `src`. A generated file, in the build folder, is read alone.
+    // Read the folder beside `Cargo.toml`, such as `src`. A generated file, in the build folder, is read alone.
     let is_top = |folder: &&Path| folder.with_file_name("Cargo.toml").exists() && !folder.join("CACHEDIR.TAG").exists();
     let (sources, name): (&Path, String) = (file.ancestors().find(is_top).unwrap_or(&file), spelling(name));
     KNOWN.with_borrow_mut(|known| {

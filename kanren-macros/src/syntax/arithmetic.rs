@@ -1,4 +1,5 @@
-//! The part of Rust's expressions that may be plain arithmetic. Anything else is no mistake: it is just not parsed.
+//! Parses the part of Rust's expressions that may be plain arithmetic, for `lower/arithmetic.rs` to write again with
+//! checked operations. Anything else is no mistake: it gives `None`.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -8,10 +9,10 @@ use super::embedded::{all_tokens, path};
 use super::{Cursor, as_group};
 use crate::tokens::code;
 
-/// It bounds the recursion, here and in what reads the result.
+/// The most tokens of an expression. This bounds the recursion, here and in what reads the result.
 const MAX_TOKENS: usize = 200;
 
-/// From the loosest. An operator comes before any that it starts with.
+/// The binary operators by precedence, from the loosest. An operator comes before any that it starts with.
 const OPERATORS: [&[&str]; 9] = [
     &["||"],
     &["&&"],
@@ -93,12 +94,13 @@ pub enum Expression {
     If(Box<[Expression; 3]>),
 }
 
-/// What [`expression`](super::expression) has wrapped.
+/// Parses the code that [`expression`](super::expression) has wrapped.
 pub fn parse(wrapped: &TokenStream) -> Option<Expression> {
     let code = wrapped.clone().into_iter().last().filter(|_| all_tokens(wrapped).nth(MAX_TOKENS).is_none())?;
     whole(&as_group(code.into()))
 }
 
+/// All of `group`, as one expression.
 fn whole(group: &Group) -> Option<Expression> {
     let mut input = Cursor::inside(group);
     // At the start of a block, an `if` or another block is a statement, and what follows it a new expression.
@@ -106,6 +108,7 @@ fn whole(group: &Group) -> Option<Expression> {
     if is_statement { operand(&mut input) } else { binary(&mut input, 0) }.filter(|_| input.is_empty())
 }
 
+/// An expression whose operators are those from `level` on in [`OPERATORS`].
 fn binary(input: &mut Cursor, level: usize) -> Option<Expression> {
     let Some(operators) = OPERATORS.get(level) else { return cast(input) };
     let mut left = binary(input, level + 1)?;
@@ -167,7 +170,7 @@ fn operand(input: &mut Cursor) -> Option<Expression> {
     Some(Expression::Literal(input.advance()?, ty))
 }
 
-/// Whether the path has a type without the help of the code around it, as a trait's constant does not.
+/// Whether the path has a type without the help of the code around it. `None` and a trait's constant do not.
 fn has_one_type(path: &Path) -> bool {
     let is_module = |token: TokenTree| !matches!(token, TokenTree::Ident(name) if is_capitalised(&name));
     let mut tokens = Vec::from_iter(path.tokens.clone());

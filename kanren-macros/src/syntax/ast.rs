@@ -35,7 +35,7 @@ pub struct Closure {
 #[derive(Clone, PartialEq)]
 pub enum Literal {
     Int(i64),
-    /// The bits.
+    /// The bits of an `f64`.
     Float(u64),
     Bool(bool),
     Char(char),
@@ -69,7 +69,7 @@ impl Path {
         self.is_contextual || self.tokens.clone().into_iter().filter(is_type).count() > 1
     }
 
-    /// If it stands for an integer literal beyond `i64`: whether that is negative, and its size.
+    /// An integer literal beyond `i64` is kept as a path. For one of those: whether it is negative, and its magnitude.
     pub fn large_integer(&self) -> Option<(bool, u128)> {
         if self.is_name {
             return None;
@@ -196,7 +196,7 @@ pub enum GoalKind {
 pub struct Commitment {
     /// Whether only the first answer of the test is kept.
     pub once: bool,
-    /// In a rule, the variable for the tokens that the test leaves. No goal outside the choice sees it.
+    /// In a rule of a grammar, the variable for the tokens that a test leaves. No goal outside the choice sees it.
     pub tokens_after_test: Option<Binding>,
 }
 
@@ -210,7 +210,7 @@ impl Commitment {
         if self.once { arms } else { arms.saturating_sub(1) }
     }
 
-    /// That of a macro with clauses, whose last letter tells, as in `defne`, `defna` and `defnu`.
+    /// The commitment of a macro with clauses, by its last letter: `defne` has none, and `defnu` commits once.
     pub fn of_clauses(name: &str) -> Option<Self> {
         name.ends_with(['a', 'u']).then(|| Self::new(name.ends_with('u')))
     }
@@ -241,7 +241,9 @@ pub struct Criterion {
     pub is_max: bool,
     /// The function that joins two values of `cost`, if the table joins them and does not choose.
     pub join: Option<TokenStream>,
+    /// The parameter that is least, greatest or joined.
     pub cost: usize,
+    /// The parameters that are kept from the best answer, and so are no part of its key.
     pub keep: Vec<usize>,
     /// As they were written.
     pub arguments: Group,
@@ -262,6 +264,7 @@ pub struct Relation {
     pub is_tabled: bool,
     pub criterion: Option<Criterion>,
     pub is_pure: bool,
+    /// Whether it is a rule of `grammar!`, whose last two parameters are not written.
     pub is_rule: bool,
     pub waits: Option<Condition>,
     /// The checks of arguments that run before the body.
@@ -309,8 +312,8 @@ pub fn is_same_name(one: &Ident, other: &Ident) -> bool {
     spelled == spelling(other) && (spelled.starts_with("__") || hygiene(one.span()) == hygiene(other.span()))
 }
 
-/// Text that tells the tokens of one `macro_rules!` expansion from all others. Only a span's `Debug` shows that; if this
-/// changes, tests in `tests/compile/hygiene.rs` fail.
+/// Text that tells the tokens of one `macro_rules!` expansion from all others. Only a span's `Debug` shows that; if
+/// this changes, tests in `tests/compile/hygiene.rs` fail.
 pub fn hygiene(span: Span) -> String {
     format!("{:?}", Span::call_site().resolved_at(span))
 }
@@ -335,7 +338,7 @@ impl Relation {
 }
 
 impl GoalKind {
-    /// What is left of a goal with a mistake: terms that are still checked for mistakes of their own.
+    /// Stands in for a goal with a mistake, so that its `terms` are still checked for mistakes of their own.
     pub fn remains(terms: Vec<Term>, span: Span) -> Self {
         Self::Unify(Term::Tuple(terms, span), Term::Blank)
     }

@@ -1,20 +1,9 @@
-//! The attributes that are the macros' own, and must not reach the compiler.
+//! Takes the macros' own attributes, which must not reach the compiler, out of those of a relation.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
+use super::Cursor;
 use super::ast::ArgumentCheck;
-use super::{Cursor, Parser};
-
-impl Parser<'_> {
-    /// The other attributes, and whether `#[name]` was among them.
-    pub fn split_off_attribute(&mut self, name: &str, attributes: TokenStream) -> (TokenStream, bool) {
-        let (others, found): (TokenStream, Vec<Cursor>) = split_off(name, attributes);
-        for arguments in found.iter().filter(|arguments| !arguments.is_empty()) {
-            self.diagnostics.error(arguments.span(), format!("`#[{name}]` takes no arguments; remove them"));
-        }
-        (others, !found.is_empty())
-    }
-}
 
 /// The other attributes, and the checks in `#[__checked(list(l), ..)]`.
 pub(super) fn split_off_checks(attributes: TokenStream) -> (TokenStream, Vec<ArgumentCheck>) {
@@ -41,6 +30,7 @@ pub fn split_off(name: &str, attributes: TokenStream) -> (TokenStream, Vec<Curso
             inside.open_invisible();
             if inside.eat_word(name) && !inside.at("::") {
                 found.push(inside);
+                // Drops the `#`.
                 others.pop();
                 continue;
             }

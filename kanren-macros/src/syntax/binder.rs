@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident, TokenStream};
 
 use super::ast::{Binding, is_same_name, spelling};
-use super::context::{context_mark, referent};
+use super::context::{context_mark, referent_of};
 use super::embedded::{is_name, is_unfinished, rust_syntax};
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
@@ -21,7 +21,7 @@ impl Parser<'_> {
         let mut bindings = self.bindings(input, is_same_name)?;
         self.refuse_relations(&mut bindings);
         if !input.eat("|") {
-            // A type would have run on into the goal.
+            // Without the bar, a type has run on into the goal, and its error would mislead.
             self.diagnostics.forget_since(before);
             return mistake(input.span(), format!("expected `,` or the closing `|`, as in `{usage}`"));
         }
@@ -41,7 +41,7 @@ impl Parser<'_> {
         Some(parameters)
     }
 
-    /// Declarations up to a `|` or the end.
+    /// Declarations up to a `|` or the end. `clash` says whether two names count as the same.
     fn bindings(&mut self, input: &mut Cursor, clash: fn(&Ident, &Ident) -> bool) -> Parsed<Vec<Binding>> {
         let mut bindings: Vec<Binding> = Vec::new();
         while !input.is_empty() && !input.at("|") {
@@ -65,7 +65,11 @@ impl Parser<'_> {
                     ty = self.diagnostics.recover(rust_type(input));
                 }
             }
-            let ty = if is_context { Some(referent(ty, span)?) } else { ty };
+            if is_context {
+                let usage: &str = "a context is borrowed, so its type is `&T`, as in `#[context] store: &dyn Store`";
+                let Some(referent) = ty.as_ref().and_then(referent_of) else { return mistake(span, usage) };
+                ty = Some(referent);
+            }
             bindings.push(Binding { name, ty, is_context, relation });
             if input.at_ident() && (input.peek_at(1).is_none() || [",", "|"].iter().any(|end| input.at_ahead(1, end))) {
                 self.diagnostics.error(input.span(), "expected `,` between variables");

@@ -1,11 +1,11 @@
 //! Bindings of contexts: `#[context] store: &dyn Store`.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::{Cursor, Parsed};
 use crate::diagnostic::mistake;
 
-/// Whether `#[context]` came next.
+/// Reads `#[context]`, and says whether it was there.
 pub fn context_mark(input: &mut Cursor) -> Parsed<bool> {
     input.open_invisible();
     let span = input.span();
@@ -18,12 +18,6 @@ pub fn context_mark(input: &mut Cursor) -> Parsed<bool> {
         inside.eat_word("context") && inside.is_empty()
     });
     if is_context { Ok(true) } else { mistake(span, "the only attribute that a binding takes is `#[context]`") }
-}
-
-/// The `T` of a context's type, `&T`. `span` is that of its name.
-pub fn referent(ty: Option<TokenStream>, span: Span) -> Parsed<TokenStream> {
-    let usage: &str = "a context is borrowed, so its type is `&T`, as in `#[context] store: &dyn Store`";
-    ty.as_ref().and_then(referent_of).map_or_else(|| mistake(span, usage), Ok)
 }
 
 /// The `T` of a type that is written `&T`.

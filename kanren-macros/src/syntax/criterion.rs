@@ -1,5 +1,5 @@
 //! Parses the options of `#[tabled(min = cost, keep = path)]` and `#[tabled(join = value, with = function)]`, which say
-//! what a table keeps of its answers. `join` names its parameter as `min` and `max` do, and all three call it the *cost*.
+//! what a table keeps of its answers. The *cost* is the parameter that `min`, `max` or `join` names.
 //!
 //! Any part may come from a `macro_rules!` fragment, which `open_invisible` replaces by its tokens.
 
@@ -14,8 +14,8 @@ const USAGE: &str = "`#[tabled(min = cost, keep = (plan, steps))]` or `#[tabled(
 const OPTIONS: [&str; 5] = ["min", "max", "keep", "join", "with"];
 
 impl Parser<'_> {
-    /// `attributes` has a cursor for each `#[tabled ..]` of a relation, just after the name `tabled`. Gives `None` if none
-    /// has options, or after a mistake.
+    /// `attributes` has a cursor for each `#[tabled ..]` of a relation, just after the name `tabled`. Gives `None` if
+    /// none has options, or after a mistake.
     pub fn criterion(&mut self, attributes: Vec<Cursor>, parameters: &[Binding]) -> Option<Criterion> {
         let mut with_options = attributes.into_iter().filter(|options| !options.is_empty());
         let parsed: Parsed<Criterion> = criterion(&mut with_options.next()?, parameters);

@@ -1,4 +1,6 @@
-//! A position in a flat run of tokens.
+//! A position in the tokens of one group. `at…` methods look, and `eat…` methods also move past what they find.
+//!
+//! A `macro_rules!` fragment such as `$x:expr` arrives as one *invisible* group, with no brackets.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
@@ -158,7 +160,7 @@ impl Cursor {
         self.at(operator) && self.peek_at(operator.len()).is_none()
     }
 
-    /// Moves past a type or generic arguments: up to one of `ends` that is outside all `<...>`.
+    /// Moves past a type or generic arguments: up to the first place outside all `<...>` where `ends` holds.
     pub fn skip_balanced(&mut self, ends: impl Fn(&Self) -> bool) {
         let mut depth = 0_usize;
         while !self.is_empty() && (depth > 0 || !ends(self)) {

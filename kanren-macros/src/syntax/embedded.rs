@@ -36,13 +36,14 @@ pub fn rust_syntax<P: syn::parse::Parser>(parser: P, tokens: &TokenStream) -> Op
     parser.parse2(if *IS_FULL { tokens.clone() } else { opaque(tokens.clone()) }).ok()
 }
 
-/// `tokens`, with each array length and const argument that `syn` cannot parse put in a macro, where it does not look.
-/// To parse them all it needs its feature `full`, which slows every user's build.
+/// `tokens`, with each array length and const argument that `syn` cannot parse put in a macro, which it skips.
+/// To parse them all `syn` needs its feature `full`, which slows every user's build.
 pub fn opaque(tokens: TokenStream) -> TokenStream {
     let hidden = |expression: TokenStream| code!({ __k::expression!(#expression) });
     let tokens = Vec::from_iter(tokens.into_iter().map(bare_block));
     let is_at =
         |at: usize, any: &str| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if any.contains(it.as_char()));
+    // A const argument stands between the marks of a list of generic arguments.
     let is_argument = |at: usize| is_at(at.wrapping_sub(1), "<,=") && is_at(at + 1, ",>");
     let convert = |at: usize| match &tokens[at] {
         TokenTree::Group(group) if is_argument(at) && group.delimiter() == Delimiter::Brace => {
@@ -54,6 +55,7 @@ pub fn opaque(tokens: TokenStream) -> TokenStream {
         }
         other => other.to_token_stream(),
     };
+    // An array's length follows a `;`.
     let end = (0..tokens.len()).find(|&at| is_at(at, ";")).map_or(tokens.len(), |semicolon| semicolon + 1);
     let length: TokenStream = tokens[end..].iter().cloned().collect();
     let is_read = length.is_empty() || syn::parse2::<syn::Expr>(length.clone()).is_ok();
@@ -97,6 +99,7 @@ pub fn path(input: &mut Cursor) -> Option<Path> {
     path
 }
 
+/// Reads as much of a path as there is, without judging its generic arguments.
 fn segments(input: &mut Cursor) -> Option<Path> {
     let (start, mut last) = (input.position, None);
     let is_keyword = |name: &Ident| ["self", "Self", "super", "crate", "$crate"].contains(&&*name.to_string());
@@ -144,9 +147,8 @@ pub fn attributes(input: &mut Cursor) -> Parsed<TokenStream> {
             let mut inside = Cursor::inside(&group);
             inside.open_invisible();
             let is_named = path(&mut inside).is_some_and(|name| !name.is_contextual) || inside.eat_word("unsafe");
-            is_named
-                && inside.any_group().is_some_and(|group| group.delimiter() != Delimiter::None)
-                && inside.is_empty()
+            let has_arguments = is_named && inside.any_group().is_some_and(|it| it.delimiter() != Delimiter::None);
+            has_arguments && inside.is_empty()
                 || rust_syntax(syn::Attribute::parse_outer, &input.since(attribute)).is_some()
         });
         if !is_valid {

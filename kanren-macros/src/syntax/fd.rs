@@ -1,4 +1,6 @@
 //! The expressions of `fd!`, with Rust's precedence. `in` binds as a comparison does.
+//!
+//! The methods of the parser go from the loosest operators to the tightest, each calling the next.
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
@@ -17,7 +19,7 @@ pub struct Expression {
 
 pub enum Kind {
     Term(Term),
-    /// Each with its sign.
+    /// Each term after its sign, 1 or -1.
     Sum(Vec<(i64, Expression)>),
     Abs(Box<Expression>),
     /// `as i64`
@@ -32,6 +34,7 @@ pub enum Kind {
     InList(Box<Expression>, Term),
     Not(Box<Expression>),
     Xor(Box<[Expression; 2]>),
+    /// With no parts, `And` is `true` and `Or` is `false`.
     And(Vec<Expression>),
     Or(Vec<Expression>),
 }
@@ -99,7 +102,7 @@ impl Expression {
         }
     }
 
-    /// The operation that `kind` makes of it, unless that nests too deeply.
+    /// The operation that `kind` makes of this expression, unless that nests too deeply.
     fn extended(self, kind: impl FnOnce(Self) -> Kind) -> Parsed<Self> {
         let extended: Self = Self { span: self.span, kind: kind(self) };
         if extended.factors() > MAX_FACTORS {
@@ -119,16 +122,17 @@ impl Parser<'_> {
         input.finish(unexpected(input)).map(|()| expression)
     }
 
+    /// Parts with `operator` between them, which is `||` or `&&`.
     fn joined(&mut self, input: &mut Cursor, operator: &str) -> Parsed<Expression> {
         let (span, mut parts) = (input.span(), Vec::new());
         while parts.is_empty() || input.eat(operator) {
-            parts.push(if operator == "||" { self.joined(input, "&&") } else { self.relation_between(input) }?);
+            parts.push(if operator == "||" { self.joined(input, "&&") } else { self.comparison_or_in(input) }?);
         }
         let join = if operator == "||" { Kind::Or } else { Kind::And };
         Ok(if parts.len() == 1 { parts.remove(0) } else { Expression { kind: join(parts), span } })
     }
 
-    fn relation_between(&mut self, input: &mut Cursor) -> Parsed<Expression> {
+    fn comparison_or_in(&mut self, input: &mut Cursor) -> Parsed<Expression> {
         let left = self.exclusive(input)?;
         let span = left.span;
         if input.eat_word("in") {
@@ -153,6 +157,7 @@ impl Parser<'_> {
         Ok(left)
     }
 
+    /// What follows `subject in`: a range, perhaps in parentheses, or a list.
     fn domain(&mut self, subject: Box<Expression>, input: &mut Cursor) -> Parsed<Kind> {
         if let Some(TokenTree::Group(group)) = input.peek()
             && matches!(group.delimiter(), Delimiter::None | Delimiter::Parenthesis)
@@ -234,13 +239,14 @@ impl Parser<'_> {
         while input.eat("!") {
             nots += 1;
         }
-        // The sign of a literal is its own, or `i64::MIN` could not be written.
+        // A literal keeps its own sign, or `i64::MIN` could not be written. But `-2.pow(n)` negates the power.
         while (!matches!(input.peek_at(1), Some(TokenTree::Literal(_))) || at_power(input, 2)) && input.eat("-") {
             sign = -sign;
         }
         let mut expression = self.primary(input)?;
         while at_power(input, 0) {
-            input.position += 2;
+            input.eat(".");
+            input.eat_word("pow");
             let Some(argument) = input.group(Delimiter::Parenthesis) else {
                 return mistake(input.last_span(), "`pow` takes the exponent, as in `x.pow(2)`");
             };
@@ -316,6 +322,7 @@ impl Parser<'_> {
 
 const NO_BITS: &str = "`fd!` has no operations on bits, and `^` is only for conditions; a power is written `x.pow(n)`";
 
+/// Whether `.pow` comes after `ahead` tokens.
 fn at_power(input: &Cursor, ahead: usize) -> bool {
     input.at_ahead(ahead, ".") && matches!(input.peek_at(ahead + 1), Some(TokenTree::Ident(name)) if name == "pow")
 }

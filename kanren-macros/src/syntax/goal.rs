@@ -1,4 +1,4 @@
-//! Goals.
+//! Parses goals: blocks, calls, comparisons and the goal macros. Much of it tells what was meant by what is no goal.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
@@ -33,8 +33,9 @@ impl Parser<'_> {
         Ok(Goal { kind, span, tokens: input.since(start) })
     }
 
-    /// A block, a macro or a call, unless what looks like one is the left side of a comparison.
+    /// A block, a macro or a call. `None` for anything else, such as a look-alike on the left of `==`.
     fn compound_goal(&mut self, input: &mut Cursor) -> Parsed<Option<GoalKind>> {
+        // Whether a comparison's operator, even a misspelt one, comes after `ahead` tokens.
         let compares = |input: &Cursor, ahead| {
             ["==", "!=", "=/=", "="].iter().any(|&operator| input.at_ahead(ahead, operator))
                 && !input.at_ahead(ahead, "=>")
@@ -72,6 +73,7 @@ impl Parser<'_> {
         }
     }
 
+    /// A call, unless it turns out to be a goal macro without its `!`.
     fn call(&mut self, callee: Path, arguments: &Group) -> Parsed<GoalKind> {
         let before = self.diagnostics.error_count();
         let (mut args, clean) = self.terms(arguments, Self::argument)?;
@@ -105,6 +107,7 @@ impl Parser<'_> {
         Ok(Term::Closure(Box::new(Closure { parameters, body: body?, tokens: input.since(start), span })))
     }
 
+    /// `a == b` or `a != b`. In a rule, a term alone is a terminal.
     fn comparison(&mut self, input: &mut Cursor) -> Parsed<GoalKind> {
         let span = input.span();
         if let Some(message) = not_a_goal(input) {
@@ -213,6 +216,7 @@ impl Parser<'_> {
         })
     }
 
+    /// A macro's first argument, and the comma after it.
     fn first_term(&mut self, input: &mut Cursor, usage: &str) -> Parsed<Term> {
         let expected = format!("expected a term and then `,`, as in `{usage}`");
         if input.at("|") {
@@ -276,7 +280,7 @@ impl Parser<'_> {
     }
 }
 
-/// Explains a `group` in brackets or parentheses that stands where a goal belongs. After a clause, skips all of `input`.
+/// Explains brackets or parentheses that stand where a goal belongs. If they start a clause, skips all of `input`.
 fn misplaced_brackets(group: &Group, input: &mut Cursor) -> String {
     let inside: Cursor = Cursor::inside(group);
     let is_word = |token: &TokenTree| matches!(token, TokenTree::Ident(_) | TokenTree::Literal(_));
@@ -303,7 +307,8 @@ fn lone_term(term: &Term) -> String {
             format!("`{last}` is a relation, so call it: `{last}()`")
         }
         Term::Path(Path { last, is_name: true, .. }) if !last.to_string().starts_with(char::is_uppercase) => format!(
-            "expected a goal, but `{last}` is a term; compare it with `==`, or if it is a Rust `Goal`, write `rust!({last})`"
+            "expected a goal, but `{last}` is a term; compare it with `==`, \
+             or if it is a Rust `Goal`, write `rust!({last})`"
         ),
         Term::Literal(Literal::Bool(holds), _) => {
             format!("expected a goal, but `{holds}` is a term; write `{}()`", if *holds { "succeed" } else { "fail" })

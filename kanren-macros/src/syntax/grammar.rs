@@ -1,4 +1,4 @@
-//! `grammar!`. A rule is read as a relation of `defne!`, and then the tokens are threaded through its goals, as in a DCG:
+//! `grammar!`. A rule is read as a relation of `defne!`, and then tokens are threaded through its goals, as in a DCG:
 //!
 //! ```text
 //! fn pair(x) { (_) => { "("; item(x) } }

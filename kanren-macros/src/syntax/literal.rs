@@ -30,6 +30,7 @@ pub fn literal(input: &mut Cursor) -> Parsed<Option<Literal>> {
     };
     input.advance();
     let span = token.span();
+    // A literal from another macro may hold a sign of its own, which cancels this one.
     let float = |digits: &str, single: bool| {
         let text = format!("{sign}{digits}").replace("--", "");
         match if single { text.parse().map(widen) } else { text.parse() } {

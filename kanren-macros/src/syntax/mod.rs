@@ -1,4 +1,7 @@
 //! From tokens to a syntax tree. A mistake is noted and skipped, so parsing always gives a tree.
+//!
+//! Each file adds methods to [`Parser`], which move a [`Cursor`] past what they read. A method either notes a mistake
+//! in the parser's diagnostics and goes on, or gives it as an `Err` for a caller to `recover` from.
 
 mod advice;
 mod aliases;
@@ -37,6 +40,7 @@ pub type Parsed<T> = Result<T, Mistake>;
 
 pub struct Parser<'a> {
     pub diagnostics: &'a mut Diagnostics,
+    /// How many groups the parser is inside.
     depth: usize,
     /// Whether a goal is part of a rule of `grammar!`.
     in_rule: bool,
@@ -80,7 +84,7 @@ impl<'a> Parser<'a> {
             if input.is_empty() || input.eat(separator) {
                 continue;
             }
-            // A message that starts otherwise has found foreign syntax, which is no next item.
+            // Advice on foreign syntax starts with other words, and then what follows is no item.
             let message = missing(input);
             let is_only_missing = message.starts_with("expected") && input.at_operand();
             // `[a b c]` is one habit, not two mistakes.
@@ -94,7 +98,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Parses the inside of a group, if that goes without a mistake. None is noted.
+    /// Parses the inside of a group, or gives `None` on any mistake. Either way, the diagnostics stay as they were.
     fn on_trial<T>(&mut self, group: &Group, parse: impl FnOnce(&mut Self, &mut Cursor) -> Parsed<T>) -> Option<T> {
         let noted = std::mem::take(self.diagnostics);
         let parsed = self.inside(group, parse).ok();

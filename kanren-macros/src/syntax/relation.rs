@@ -11,7 +11,7 @@ use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::{counted, mistake};
 
 impl Parser<'_> {
-    /// The arguments of the macro `definer`.
+    /// The arguments of the macro named `definer`, such as `defrel`. After a mistake it goes on at the next relation.
     pub fn relations(&mut self, input: &mut Cursor, definer: &str) -> Vec<Relation> {
         let mut relations = Vec::new();
         while !input.is_empty() {
@@ -68,7 +68,10 @@ impl Parser<'_> {
         let parameters = parameters.unwrap_or_else(|| placeholders(&group));
         let (attributes, tabled) = split_off("tabled", attributes);
         let (is_tabled, criterion) = (!tabled.is_empty(), self.criterion(tabled, &parameters));
-        let (attributes, is_pure) = self.split_off_attribute("pure", attributes);
+        let (attributes, pure) = split_off("pure", attributes);
+        for arguments in pure.iter().filter(|arguments| !arguments.is_empty()) {
+            self.diagnostics.error(arguments.span(), "`#[pure]` takes no arguments; remove them");
+        }
         let (attributes, waits) = self.split_off_waits(attributes);
         let (attributes, checked) = split_off_checks(attributes);
         let body: Goal = Goal::implied(kind, span);
@@ -76,7 +79,7 @@ impl Parser<'_> {
             attributes,
             is_tabled,
             criterion,
-            is_pure,
+            is_pure: !pure.is_empty(),
             is_rule: false,
             waits,
             checked,
@@ -109,7 +112,7 @@ impl Parser<'_> {
         input.group(Delimiter::Brace)
     }
 
-    /// The clauses of `owner`, which has `width` of `column`.
+    /// Clauses of `width` patterns. The others are words for a message, such as "`f`" and "parameter".
     pub fn clauses(&mut self, block: &Group, owner: &str, column: &str, width: usize) -> Parsed<Vec<Clause>> {
         self.inside(block, |parser, input| {
             let mut clauses = Vec::new();
@@ -139,9 +142,9 @@ impl Parser<'_> {
         })
     }
 
-    /// Reads from a clause's patterns to the next clause.
+    /// Reads from a clause's patterns to the next clause. Gives the guard and the body.
     fn guard_and_body(&mut self, input: &mut Cursor) -> (Option<Goal>, Option<Goal>) {
-        let parsed: Parsed<Option<Goal>> = input.eat_word("if").then(|| self.goal(input)).transpose();
+        let parsed: Parsed<Option<Goal>> = if input.eat_word("if") { self.goal(input).map(Some) } else { Ok(None) };
         let Some(guard) = self.diagnostics.recover(parsed) else {
             skip_to_clause(input);
             return (None, None);
@@ -156,12 +159,12 @@ impl Parser<'_> {
         }
         let has_goal = ["=>", "->", ":-"].iter().any(|arrow| input.eat(arrow));
         let is_block = input.at_group(Delimiter::Brace);
-        let parsed = has_goal.then(|| self.goal(input)).transpose();
+        let parsed = if has_goal { self.goal(input).map(Some) } else { Ok(None) };
         let Some(body) = self.diagnostics.recover(parsed) else {
             skip_to_clause(input);
             return None;
         };
-        let at_clause = input.at_group(Delimiter::Parenthesis);
+        // As in Rust, a block needs no comma after it.
         if !(input.eat(",") || input.is_empty() || has_goal && is_block && !input.at(";")) {
             let message = match has_goal {
                 true if input.at(";") => {
@@ -174,7 +177,7 @@ impl Parser<'_> {
                 false => "expected `,` or `=> goal` after the patterns",
             };
             self.diagnostics.error(input.span(), message);
-            if !at_clause {
+            if !input.at_group(Delimiter::Parenthesis) {
                 skip_to_clause(input);
             }
         }

@@ -8,7 +8,7 @@ use super::embedded::is_name;
 use super::{Cursor, Parsed, Parser};
 use crate::diagnostic::mistake;
 
-/// Rust has no kinds for longer tuples.
+/// The types of a passed relation's parameters make a tuple, and the engine's traits go no further.
 const MAX_ARITY: usize = 12;
 
 impl Parser<'_> {

@@ -110,7 +110,7 @@ impl Parser<'_> {
             Ok(())
         });
         match fields.len() {
-            // A field may be lost, and a type check would say so again.
+            // After a mistake a field may be missing, which a type check would report again.
             _ if self.diagnostics.error_count() > before => Ok(Term::Blank),
             1 if !has_comma => Ok(fields.remove(0)),
             0..=MAX_FIELDS => Ok(Term::Tuple(fields, span)),

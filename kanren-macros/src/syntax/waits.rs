@@ -33,23 +33,20 @@ impl Parser<'_> {
 
     fn condition(&mut self, group: &Group) -> Parsed<Condition> {
         self.inside(group, |parser, input| {
-            let mut alternatives: Vec<Condition> = vec![parser.conjunction(input)?];
-            while input.eat("||") {
-                alternatives.push(parser.conjunction(input)?);
+            let mut alternatives: Vec<Condition> = Vec::new();
+            while alternatives.is_empty() || input.eat("||") {
+                let mut parts: Vec<Condition> = Vec::new();
+                while parts.is_empty() || input.eat("&&") {
+                    parts.push(parser.awaited(input)?);
+                }
+                alternatives.push(Condition::All(parts));
             }
             input.finish(&format!("expected `&&` or `||` between parameters, {USAGE}"))?;
             Ok(Condition::Any(alternatives))
         })
     }
 
-    fn conjunction(&mut self, input: &mut Cursor) -> Parsed<Condition> {
-        let mut parts: Vec<Condition> = vec![self.awaited(input)?];
-        while input.eat("&&") {
-            parts.push(self.awaited(input)?);
-        }
-        Ok(Condition::All(parts))
-    }
-
+    /// A parameter, or a condition in parentheses.
     fn awaited(&mut self, input: &mut Cursor) -> Parsed<Condition> {
         let span: Span = input.span();
         if let Some(group) = input.group(Delimiter::Parenthesis).or_else(|| input.group(Delimiter::None)) {

@@ -1,10 +1,10 @@
 //! From the expressions of `fd!` to formulas on integers.
 //!
-//! A finite value and a condition each stand for an integer in a hidden variable, so the engine's formulas need no case for
-//! them. For `(x < y) as i64`, that variable is the `t` of `t == 1 && x < y || t == 0 && x >= y`.
+//! A finite value and a condition each stand for an integer in a hidden variable, so the engine's formulas need no case
+//! for them. For `(x < y) as i64`, that variable is the `t` of `t == 1 && x < y || t == 0 && x >= y`.
 //!
-//! A [`Formula`] names its terms by their positions among its [`Operands`]. The methods here add to those as they meet terms,
-//! add the definitions of hidden variables to the condition's [`Extras`], and add type checks to the [`Lowering`].
+//! A [`Formula`] names its terms by their positions among its [`Operands`]. The methods here add to those as they meet
+//! terms, add the definitions of hidden variables to the condition's [`Extras`], and add type checks to `checks`.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -22,8 +22,8 @@ use crate::tokens::code;
 /// The operands of one formula.
 pub(super) struct Operands<'a> {
     pub(super) terms: Vec<Term>,
-    /// For each operand, its *class*: operands that are compared, directly or through others, may be values of one enumeration.
-    /// A class goes by the position of its first operand, and is `None` once any of them must be an integer.
+    /// For each operand, its *class*: operands that are compared, directly or through others, may be values of one
+    /// enumeration. A class goes by the position of its first operand, and is `None` once one must be an integer.
     classes: Vec<Option<usize>>,
     extras: &'a mut Extras,
 }
@@ -136,7 +136,7 @@ impl Lowering<'_> {
         [left, right]: &[Expression; 2],
         operands: &mut Operands,
     ) -> Formula {
-        // `a == b` propagates better as `a && b || !a && !b`. That doubles the size, so it is only for the innermost level.
+        // `a == b` propagates better as `a && b || !a && !b`. That doubles the size, so only the innermost gets it.
         if matches!(comparison, Comparison::Equal | Comparison::Unequal)
             && !left.compares_conditions()
             && !right.compares_conditions()

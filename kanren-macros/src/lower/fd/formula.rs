@@ -1,8 +1,8 @@
 //! The normal form of `fd!`: linear parts are collected into sums, and every comparison is of a sum with zero.
 //!
-//! `2 * x < y * z` is `Compare(AtMost, 2·x - 1·(y * z) + 1)`. A formula is written out in two ways: as constant data for
-//! the engine to post, by `ToTokens`, and as Rust that computes it from known operands, by `computed`. In that code,
-//! `__words` holds the operands.
+//! `2 * x < y * z` is `Compare(AtMost, 2·x - 1·(y * z) + 1)`. A formula is written out in two ways: as constant data
+//! for the engine to post, by `ToTokens`, and as Rust that computes it from known operands, by `computed`. In that
+//! code, `__words` holds the operands.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident};
@@ -69,7 +69,7 @@ impl Formula {
         }
     }
 
-    /// The formula that holds just when this one does not. Unlike the negation, it also holds where this one is undefined.
+    /// The formula that holds just when this one does not. Unlike the negation, it holds where this is undefined.
     pub fn complement(self) -> Self {
         match self {
             Self::Compare(_, ref sum) => {
@@ -194,7 +194,7 @@ impl Sum {
 }
 
 impl Formula {
-    /// An `Option<Word>` expression for the one value of the operand `at` that makes the formula hold, if that is plain to see.
+    /// An `Option<Word>` expression for the one value of operand `at` that solves the formula, if that is plain to see.
     pub fn solved_for(&self, at: usize) -> Option<TokenStream> {
         let Self::Compare(Relation::Equals, sum) = self else { return None };
         let unknown: usize =

@@ -1,11 +1,11 @@
 //! Lowering `subject in low..high` and `subject in list`, where that is a whole condition of `fd!`.
 //!
-//! The subject is one value or lists of values, and may be unbound until later. So the engine is told its *depth*: how many
-//! levels of lists its type has. With `rows: Vec<Vec<u8>>`, the subject of `rows in 1..=9` has depth 2, and the engine waits
-//! for those lists where it would take an unbound `rows` for an integer.
+//! The subject is one value or lists of values, and may be unbound until later. So the engine is told its *depth*: how
+//! many levels of lists its type has. With `rows: Vec<Vec<u8>>`, the subject of `rows in 1..=9` has depth 2, and the
+//! engine waits for those lists where it would take an unbound `rows` for an integer.
 //!
-//! The depth and the checks come from *kinds*, which are expressions for static types (see `types`). The methods here add
-//! such checks to the [`Lowering`], and hidden variables and the user's to the condition's [`Extras`].
+//! The depth and the checks come from *kinds*, which are expressions for static types (see `types`). The methods here
+//! add such checks to the [`Lowering`], and hidden variables and the user's to the condition's [`Extras`].
 
 use proc_macro2::{Span, TokenStream};
 
@@ -77,7 +77,7 @@ impl Lowering<'_> {
         term
     }
 
-    /// One test for `subject`. But the parts of a written list such as `[x, row]` may differ in depth, and then each has its own.
+    /// One test for `subject`, or one for each part of a written list such as `[x, row]`, whose depths may differ.
     fn tests_by_depth(&mut self, subject: Term, membership: &Membership) -> Goal {
         let may_differ: bool = self.may_have_list_variable(&subject);
         match subject {
@@ -119,19 +119,19 @@ impl Lowering<'_> {
         found
     }
 
-    /// The kind of a variable that has one, unless its type is plainly an integer. Only the compiler can tell if it is a list.
+    /// The kind of a variable, unless it has none or is plainly an integer. Only the compiler can tell a list.
     fn kind_if_may_be_list(&self, term: &Term) -> Option<TokenStream> {
         let &Term::Var(var, _) = term else { return None };
         self.scope[var].kind.clone().filter(|_| self.integer_type(var).is_none())
     }
 
-    /// The kind of the values that a variable or a constant holds under all its lists: the second of the pair from `subject`.
+    /// The kind of the values under all the lists of a variable or a constant: the second of the engine's pair.
     fn kind_of_items(&self, term: &Term) -> Option<TokenStream> {
         let kind: TokenStream = self.kind(term).filter(|_| matches!(term, Term::Var(..) | Term::Constant(_)))?;
         Some(code!(@term.span()?=> __k::fd::subject({ #kind }).1))
     }
 
-    /// Has the compiler check that the values under all the lists of `term` are ones that `fd!` takes, of the `expected` kind.
+    /// Has the compiler check that the values under all the lists of `term` suit `fd!`, and have the `expected` kind.
     fn check_items(&mut self, term: &Term, expected: Option<&TokenStream>, span: Span) {
         match (term, self.kind_of_items(term)) {
             (Term::List(..), _) => term.children().into_iter().for_each(|part| self.check_items(part, expected, span)),

@@ -1,6 +1,6 @@
 //! Lowering `fd!`. Each condition joined by `&&` becomes a `Goal::Test` of its own, which posts the constraint.
 //!
-//! `membership` lowers a whole condition that is an `in`. For any other, `expression` gives a `formula`, and `posting` the test.
+//! `membership` lowers a condition that is one `in`. For any other, `expression` gives a formula and `posting` a test.
 
 mod expression;
 mod formula;
@@ -74,7 +74,7 @@ impl Lowering<'_> {
             return None;
         }
         let (ty, mut args): (TokenStream, Vec<Term>) = (self.declared_type(var)?, vec![Term::Var(var, span)]);
-        // How many levels of lists lie around the unsigned integers. For any other type it is `None`, and the test holds.
+        // How many levels of lists lie around the unsigned integers. With `None`, for any other type, the test holds.
         let depth: TokenStream = if written.is_some() {
             code!(&::core::option::Option::Some(0))
         } else {
@@ -96,8 +96,8 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether `subject in list` is better taken for an `||`, as `a - b in [-1, 1]` is. A variable for `a - b` would pass on only
-/// its bounds.
+/// Whether `subject in list` is better taken for an `||`, as `a - b in [-1, 1]` is. A variable for `a - b` would pass
+/// on only its bounds.
 fn is_few_cases(subject: &Expression, list: &ast::Term) -> bool {
     matches!(subject.kind, Kind::Sum(_))
         && matches!(list, ast::Term::List { items, tail: None, .. } if items.len() <= 4)

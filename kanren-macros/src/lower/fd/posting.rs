@@ -1,8 +1,8 @@
 //! The goals that post the formulas of `fd!`.
 //!
-//! Each is a `Goal::Test`, whose call posts the constraint. It also has two shortcuts for operands that are known: a *verdict*,
-//! which evaluates the formula, and *solutions*, which compute the one unknown of an equation such as `n == m + 1`. In all three, `emit` binds
-//! `__words` to the operands.
+//! Each is a `Goal::Test`, whose call posts the constraint. It also has two shortcuts for operands that are known: a
+//! *verdict*, which evaluates the formula, and *solutions*, which compute the one unknown of an equation such as
+//! `n == m + 1`. In all three, `emit` binds `__words` to the operands.
 
 use proc_macro2::{Span, TokenStream};
 
@@ -60,7 +60,9 @@ impl Lowering<'_> {
         let is_compared: bool = !operands.classes().is_empty();
         let linear = |Sum { terms, constant }: &Sum, relation: &Relation, words: TokenStream| {
             let coefficients = terms.iter().map(|(coefficient, _)| coefficient);
-            code!(__k::fd::linear(&mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant, #is_compared))
+            code!(__k::fd::linear(
+                &mut __search.machine, &#site, #words, #relation, &[#(#coefficients),*], #constant, #is_compared
+            ))
         };
         if count > MAX_OPERANDS && !matches!(formula, Formula::Compare(_, sum) if sum.is_linear()) {
             let message = format!("this has more than {MAX_OPERANDS} operands; name a part of it with a variable");

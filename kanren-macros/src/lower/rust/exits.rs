@@ -1,7 +1,7 @@
 //! The ways out of a piece of Rust code: `?`, which stops the query, and `return`, which gives the code's value.
 //!
-//! No one closure can serve both, so in code that has a `?` of its own each `return` becomes a `break`. Finding them takes
-//! only a scan of the tokens; `syn` would need its feature `full`, which slows every user's build.
+//! No one closure can serve both, so in code that has a `?` of its own each `return` becomes a `break`. Finding them
+//! takes only a scan of the tokens; `syn` would need its feature `full`, which slows every user's build.
 //!
 //! So `if x { return 1 } f()?` becomes `'__code: { if x { break '__code 1 } f().__or_stop(&__conversion_0)? }`.
 
@@ -20,8 +20,8 @@ const DEFERRING: [&str; 5] = ["each", "pred", "project", "rust", "when"];
 /// Goal macros whose bars declare logic variables.
 const BINDING: [&str; 4] = ["everyg", "findall", "fresh", "run"];
 
-/// If `code`, of type `ty`, has a `?` of its own: a block that gives its value in `Ok`, as the body of a closure or future
-/// whose error is `Stop`.
+/// If `code`, of type `ty`, has a `?` of its own: a block that gives its value in `Ok`, as the body of a closure or
+/// future whose error is `Stop`.
 pub fn fallible(code: &TokenStream, ty: &TokenStream) -> Option<TokenStream> {
     let mut exits = Exits::default();
     let (code, Exits { conversions, is_fallible, .. }) = (exits.rewrite(code.clone(), true), exits);
@@ -52,8 +52,8 @@ struct Exits {
 }
 
 impl Exits {
-    /// Rewrites each `return` and `?`, except in the closures and items inside `code`, which have exits of their own. Without
-    /// `has_closures`, bars declare logic variables and start no closure.
+    /// Rewrites each `return` and `?`, except in the closures and items inside `code`, which have exits of their own.
+    /// Without `has_closures`, bars declare logic variables and start no closure.
     fn rewrite(&mut self, code: TokenStream, has_closures: bool) -> TokenStream {
         let (tokens, mut output, mut at) = (Vec::from_iter(code), TokenStream::new(), 0);
         while let Some(token) = tokens.get(at) {

@@ -1,8 +1,8 @@
 //! Lowering the Rust code that runs during the search: `pred!`, `rust!`, `each!` and `{ expression }`.
 //!
-//! Each such stretch of code is a *piece*, and becomes one step. A logic variable between the bars of `project!`, `when!` or
-//! `pred!` is *projected*: the pieces inside see it as a Rust value. In a relation, a piece is written into its step.
-//! Elsewhere it may use the Rust variables around the macro, so it goes into a closure that the goal captures.
+//! Each such stretch of code is a *piece*, and becomes one step. A logic variable between the bars of `project!`,
+//! `when!` or `pred!` is *projected*: the pieces inside see it as a Rust value. In a relation, a piece is written into
+//! its step. Elsewhere it may use the Rust variables around the macro, so it goes into a captured closure.
 
 mod exits;
 pub mod moves;
@@ -128,7 +128,10 @@ impl Lowering<'_> {
         let value = if tries { code!(@span=> __item?) } else { code!(@span=> __item) };
         let for_each = |iterator: &TokenStream, body: TokenStream| {
             let checked = code!(@iterator.span()=> __k::Given(#iterator).__iterated());
-            code!(@span=> { use __k::Iterated as _; #[allow(for_loops_over_fallibles)] for __item in #checked { #body } })
+            code!(@span=> {
+                use __k::Iterated as _;
+                #[allow(for_loops_over_fallibles)] for __item in #checked { #body }
+            })
         };
         let of_item: TokenStream = with_value(&value, span, &code!(@span=> __k::kind_of));
         let of_items = for_each(iterator, code!(@span=> __k::same(__kind, #of_item)));
@@ -152,8 +155,8 @@ impl Lowering<'_> {
         Goal::All(vec![Goal::Suspend, self.piece(&names, Gives::Items(item, shape), &output, span).doing(Task::Each)])
     }
 
-    /// The term for `{ expression }`. In a relation and under `project!` or the like, it gets its value just before the goal
-    /// that is being lowered; elsewhere, when the goal is built.
+    /// The term for `{ expression }`. In a relation and under `project!` or the like, it gets its value just before the
+    /// goal that is being lowered; elsewhere, when the goal is built.
     pub(super) fn rust_value(&mut self, expression: &TokenStream, span: Span) -> Term {
         let Some((names, barred)) = self.projected_in(expression) else { return Term::Blank };
         let given_to = |expression: &TokenStream, function: TokenStream| {
@@ -208,8 +211,8 @@ impl Lowering<'_> {
 
     /// A goal that runs `output`, an expression of type `Result<Output, Error>`, with `names` bound.
     ///
-    /// The goal's arguments are its result, the logic variables among `names`, the closure of the pieces if it is outside a
-    /// relation, and the scalars that its arithmetic captures.
+    /// The goal's arguments are its result, the logic variables among `names`, the closure of the pieces if it is
+    /// outside a relation, and the scalars that its arithmetic captures.
     fn piece(&mut self, names: &[Name], gives: Gives<'_>, output: &TokenStream, span: Span) -> Goal {
         let (contexts, names): (Vec<Name>, Vec<Name>) =
             names.iter().cloned().partition(|name| self.scope[name.var].is_context);
@@ -246,7 +249,7 @@ impl Lowering<'_> {
             _ => None,
         };
         let is_inline: bool = arithmetic.is_some();
-        let (shortcut, mut scalars, may_panic) = match arithmetic {
+        let (shortcut, scalars, may_panic) = match arithmetic {
             Some(Arithmetic { shortcut, scalars, may_panic }) => (Some(shortcut), scalars, may_panic),
             None => {
                 let is_test: bool = !gives_value && names.iter().all(|name| name.projected.is_some());
@@ -276,7 +279,10 @@ impl Lowering<'_> {
         let step = if self.relation.is_some() {
             // Arithmetic comes here only with an unusual value.
             let call: TokenStream = code! {
-                __k::RustCall { site: &#site, result: __words[0], args: &__words[1..], is_pure: #is_pure, is_effectful: __is_effectful }
+                __k::RustCall {
+                    site: &#site, result: __words[0], args: &__words[1..], is_pure: #is_pure,
+                    is_effectful: __is_effectful
+                }
             };
             code!(__search.run_rust::<#is_inline, _>(#call, |__args| #code))
         } else {
@@ -285,7 +291,7 @@ impl Lowering<'_> {
             code!(__search.run_captured(&#site, __words[0], &__words[1..#end], __is_effectful, __words[#end], #piece))
         };
         let step: TokenStream = code!({ let __is_effectful = #is_effectful; #step });
-        args.append(&mut scalars);
+        args.extend(scalars);
         Goal::Native(Native { step, args, goal: None, task: Task::Once, purity, shortcut })
     }
 

@@ -1,7 +1,7 @@
 //! The closures that take Rust values from the code around a goal macro.
 //!
-//! Each run of a piece of code clones its closure, so a closure holds only what its own pieces use. Where two may use one
-//! variable, a *maker* takes it: a closure that gives either of them, and is cloned once for each.
+//! Each run of a piece of code clones its closure, so a closure holds only what its own pieces use. Where two may use
+//! one variable, a *maker* takes it: a closure that gives either of them, and is cloned once for each.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ pub struct Move {
     pub span: Span,
 }
 
-/// Statements that give each holder its closure. Closures that share a word, directly or through others, have one maker.
+/// Statements that give each holder its closure. Closures that share a word, even through others, have one maker.
 pub fn statements(moves: Vec<Move>) -> Vec<TokenStream> {
     let mut groups: Vec<Vec<Move>> = Vec::new();
     for next in moves {

@@ -29,10 +29,10 @@ impl Lowering<'_> {
         names
     }
 
-    /// For code outside `rust!` and `each!`, which may use only projected logic variables. Gives the names that `code` sees,
-    /// and statements that *bar* the other variables that it mentions. Gives `None` after reporting a use of one of those.
+    /// For code outside `rust!` and `each!`, which may use only projected logic variables. Gives the names that `code`
+    /// sees, and statements that *bar* the other variables that it mentions. Gives `None` after reporting a use of one.
     ///
-    /// A barred variable is declared with no value. So the compiler finds the uses that [`Usage`] cannot, as in a user's macro.
+    /// A barred variable is declared with no value, so the compiler finds uses that [`Usage`] cannot, as in a macro.
     pub(super) fn projected_in(&mut self, code: &TokenStream) -> Option<(Vec<Name>, TokenStream)> {
         let (names, others): (Vec<Name>, Vec<Name>) =
             self.names_in(code).into_iter().partition(|it| it.projected.is_some());
@@ -56,9 +56,9 @@ impl Lowering<'_> {
 
     /// What `output` makes of `code`, with a check that the code changes no Rust variable that it captures.
     ///
-    /// Each run gets clones of those variables, so a change would be lost. Where the code may make one, a copy of it that never
-    /// runs has immutable stand-ins for the variables, and the compiler refuses the change. `output` takes the statements that
-    /// declare the stand-ins, and the code.
+    /// Each run gets clones of those variables, so a change would be lost. Where the code may make one, a copy of it
+    /// that never runs has immutable stand-ins for the variables, and the compiler refuses the change. `output` takes
+    /// the statements that declare the stand-ins, and the code.
     pub(super) fn without_changes(
         &self,
         code: &TokenStream,

@@ -61,7 +61,7 @@ fn without_brackets(mut group: Group) -> Group {
     }
 }
 
-/// Whether `group` has only literals, names, operators and constructors. `is_constant` rules out the names of variables.
+/// Whether `group` has only literals, names, operators and constructors. `is_constant` rules out variables.
 fn only_reads(group: &Group, is_constant: bool) -> bool {
     let mut pending: Vec<Group> = vec![group.clone()];
     while let Some(group) = pending.pop() {

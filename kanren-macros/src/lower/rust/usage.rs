@@ -1,10 +1,11 @@
 //! Which variables from outside a piece of Rust code uses, and which of them it may change.
 //!
-//! This is a scan of the tokens; `syn` would need its feature `full`, which slows every user's build. Where the scan cannot
-//! tell, it takes a name for one that the code binds. So it may miss a use, but reports none that is not there.
+//! This is a scan of the tokens; `syn` would need its feature `full`, which slows every user's build. Where the scan
+//! cannot tell, it takes a name for one that the code binds. So it may miss a use, but reports none that is not there.
 //!
-//! In `let y = x; log.push(y)`, the free variables are `x` and `log`, and `log` is a place that may change. `names` and the
-//! editor's shadow ask. Throughout, `before` is the tokens that the scan has passed in one group, and `rest` those from there on.
+//! In `let y = x; log.push(y)`, the free variables are `x` and `log`, and `log` is a place that may change. `names` and
+//! the editor's shadow ask. Throughout, `before` is the tokens that the scan has passed in one group, and `rest` those
+//! from there on.
 
 use proc_macro2::{Delimiter, Group, Ident, Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
@@ -62,8 +63,8 @@ impl Usage {
         usage
     }
 
-    /// Scans the inside of one pair of brackets, and gives those tokens with the stand-ins. A name that they bind counts as
-    /// bound up to their end.
+    /// Scans the inside of one pair of brackets, and gives those tokens with the stand-ins. A name that they bind
+    /// counts as bound up to their end.
     fn scan(&mut self, tokens: &[TokenTree], run: Run) -> TokenStream {
         // An item can be named before it is declared.
         for (before, rest) in (0..tokens.len()).map(|at| tokens.split_at(at)) {
@@ -124,8 +125,8 @@ impl Usage {
 
     /// If `rest` starts with a group or a free variable: how many tokens that takes, and what to write for them.
     fn operand(&mut self, before: &[TokenTree], rest: &[TokenTree], is_receiver: bool) -> Option<(usize, TokenStream)> {
-        // `next()` may call a closure that changes its state. A call with arguments is left out: the copy of the code would
-        // report any mistake in them a second time.
+        // `next()` may call a closure that changes its state. A call with arguments is left out: the copy of the code
+        // would report any mistake in them a second time.
         let is_bare_call: bool = is_group(rest.get(1), Delimiter::Parenthesis)
             && matches!(&rest[1], TokenTree::Group(args) if args.stream().is_empty());
         let after: &[TokenTree] = if is_bare_call { &[] } else { &rest[1..] };
@@ -261,7 +262,7 @@ fn may_end_arm(last: &TokenTree, after: &[TokenTree]) -> bool {
     (is_block(last) || is_group(Some(last), Delimiter::None)) && (!goes_on || starts_with(after, '.', "."))
 }
 
-/// Whether `name` stands for a variable here, and not for a field, a label, a type, a symbol or something that is called.
+/// Whether `name` stands for a variable here, and not for a field, a label, a type, a symbol or a callee.
 fn is_variable(before: &[TokenTree], name: &Ident, after: &[TokenTree]) -> bool {
     let is_something_else: bool = match before {
         [.., one, other] if is(other, ".") => !is(one, "."),
@@ -283,7 +284,8 @@ fn is_variable(before: &[TokenTree], name: &Ident, after: &[TokenTree]) -> bool 
 /// Whether braces hold the fields of a struct, and not a block.
 fn has_fields(braces: &Group) -> bool {
     let tokens: Vec<TokenTree> = braces.stream().into_iter().take(3).collect();
-    matches!(&tokens[..], [TokenTree::Ident(_), next, ..] if is(next, ",") || is(next, ":") && !starts_with(&tokens[1..], ':', ":"))
+    matches!(&tokens[..], [TokenTree::Ident(_), next, ..]
+        if is(next, ",") || is(next, ":") && !starts_with(&tokens[1..], ':', ":"))
 }
 
 /// How many of `tokens` are a variable and the fields of it that follow.

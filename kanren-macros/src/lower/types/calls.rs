@@ -33,8 +33,8 @@ impl Lowering<'_> {
             shown.push(Some(code!(#found)));
         }
         let mut expected: Vec<TokenStream> = types.iter().map(|ty| code!(#ty.kind())).collect();
-        // Type parameters matter only if two kinds may clash. A variable, a literal or a constructor shows one kind, and a
-        // relation, a list or a tuple may show several.
+        // Type parameters matter only if two kinds may clash. A variable, a literal or a constructor shows one kind,
+        // and a relation, a list or a tuple may show several.
         let weight = |(it, kind): (&Argument, &Option<TokenStream>)| match kind {
             Some(_) if it.passed.is_some() || !it.term.children().is_empty() && !matches!(it.term, Term::Data(_)) => 2,
             other => usize::from(other.is_some()),
@@ -89,7 +89,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// What `term` shows of its kind by itself. A list may mix literals of all kinds, and then shows nothing of its items.
+    /// What `term` shows of its kind by itself. A list that mixes kinds of literals shows nothing of its items.
     fn shown_kind(&self, term: &Term) -> Option<TokenStream> {
         match term {
             Term::Literal(literal, _) => Some(kind_of_literal(literal)),

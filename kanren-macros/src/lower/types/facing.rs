@@ -59,7 +59,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Both checks of `term`, against what is known of `other`. Nothing is, if `other` too is the unchecked value of Rust code.
+    /// Both checks of `term` against `other`, unless `other` is itself an unchecked value of Rust code.
     fn face(&mut self, term: &Term, other: &Term, must_unify: bool) {
         if let &Term::Var(var, _) = other {
             if self.scope[var].result_check.is_some() {
@@ -94,8 +94,9 @@ impl Lowering<'_> {
     }
 }
 
-/// For an integer literal, the `BITS` of the engine's `Holds`: the bits, beside a sign, of the narrowest type that has the
-/// integer, negated if the integer is negative. So 200 gives 8, and -200 gives -15. `None` for 0 to 127, which every type has.
+/// For an integer literal, the `BITS` of the engine's `Holds`: the bits, beside a sign, of the narrowest type that has
+/// the integer, negated if the integer is negative. So 200 gives 8, and -200 gives -15. `None` for 0 to 127, which
+/// every type has.
 fn bits_needed(term: &Term) -> Option<i16> {
     let (is_negative, size): (bool, u128) = match term {
         Term::Literal(Literal::Int(value), _) => (*value < 0, value.unsigned_abs().into()),

@@ -1,9 +1,9 @@
 //! Static types: for each two terms that must agree, adds to `checks` some Rust that is compiled and never run.
 //!
-//! A *kind* is what a Rust type counts as here: `i64` for every integer, `String` for text, `Vec<_>` for every list, and `Any`
-//! for a term without a type. A macro cannot see kinds, so it handles *expressions* of the engine's empty type `Of<Kind>`,
-//! and the compiler does the rest. For `x: u8`, the goal `x == "a"` asks for the [`common_kind`] of `of::<i64>()` and
-//! `kind_of("")`, which does not compile.
+//! A *kind* is what a Rust type counts as here: `i64` for every integer, `String` for text, `Vec<_>` for every list,
+//! and `Any` for a term without a type. A macro cannot see kinds, so it handles *expressions* of the engine's empty
+//! type `Of<Kind>`, and the compiler does the rest. For `x: u8`, the goal `x == "a"` asks for the [`common_kind`] of
+//! `of::<i64>()` and `kind_of("")`, which does not compile.
 //!
 //! Checking goes from a known kind down into a term. Where no kind is known, only constructors are checked.
 
@@ -21,7 +21,7 @@ use crate::syntax::arithmetic::Scalar;
 use crate::tokens::{code, grouped, settled_type, type_of_field};
 pub use calls::relation_type;
 
-/// Rust has no kinds for longer tuples.
+/// The engine has no kinds for longer tuples.
 const MAX_TYPED_TUPLE: usize = 12;
 
 pub fn kind_of_integers() -> TokenStream {
@@ -106,7 +106,7 @@ impl Lowering<'_> {
                 self.check(None, right);
             }
             _ => {
-                // One side is checked against the kind of the other: of a typed variable first, and else of a constructor.
+                // One side is checked against the kind of the other: a typed variable's, or else a constructor's.
                 let is_constructor: bool = matches!(left, Term::Constant(_) | Term::Data(_));
                 let right_leads = !is_typed_var(left) && (is_typed_var(right) || !is_constructor);
                 let (leader, follower) = if right_leads { (right, left) } else { (left, right) };
@@ -119,7 +119,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks the `items` and `tail` that one list has left over against `facing`, the tail of the other and shorter list.
+    /// Checks the `items` and `tail` that one list has left over against `facing`, the tail of the shorter list.
     fn check_rest(&mut self, items: &[Term], tail: Option<&Term>, facing: Option<&Term>) {
         match (items.iter().find_map(Term::span), facing.and_then(|facing| self.kind(facing))) {
             (Some(span), Some(list)) => self.check_list(&list, items, tail, span),
@@ -207,8 +207,8 @@ impl Lowering<'_> {
         self.check_fields_of(&ty, data);
     }
 
-    /// Matches the constructor as a Rust pattern against the type that `ty` gives, which has the compiler check its fields and
-    /// give their types.
+    /// Matches the constructor as a Rust pattern against the type that `ty` gives, which has the compiler check its
+    /// fields and give their types.
     fn check_fields_of(&mut self, ty: &TokenStream, data @ Data { constructor, fields, .. }: &Data) {
         let span: Span = constructor.path.span();
         let names = self.field_names(fields.iter().map(|(_, term)| term), span);

@@ -1,8 +1,8 @@
 //! Gives the variables of a pattern the static types of their places, which it stores in the scope.
 //!
-//! Against `l: Vec<(u8, Op)>`, the pattern `[(n, op), ..]` makes `n` a `u8` and `op` an `Op`. Where the spelling of the type
-//! shows that, `written` reads it off. Otherwise a place's type is an expression that has the compiler infer it. Only the
-//! variables from `first_new` on are typed: the others were in scope before the clause.
+//! Against `l: Vec<(u8, Op)>`, the pattern `[(n, op), ..]` makes `n` a `u8` and `op` an `Op`. Where the spelling of the
+//! type shows that, `written` reads it off. Otherwise a place's type is an expression that has the compiler infer it.
+//! Only the variables from `first_new` on are typed: the others were in scope before the clause.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -15,8 +15,8 @@ use crate::syntax::arithmetic::Scalar;
 use crate::tokens::{code, inferred, number, probed_type, settled_type, type_of_field};
 
 impl Lowering<'_> {
-    /// An expression of type `Of<T>`, where `T` is the type that is declared for `var` or for its place in a pattern. Like
-    /// the expression for a kind, it is safe to evaluate at run time.
+    /// An expression of type `Of<T>`, where `T` is the type that is declared for `var` or for its place in a pattern.
+    /// Like the expression for a kind, it is safe to evaluate at run time.
     pub(in crate::lower) fn declared_type(&self, var: Var) -> Option<TokenStream> {
         let variable = &self.scope[var];
         variable.ty.as_ref().map(|ty| code!(__k::of::<#ty>())).or_else(|| variable.type_of_place.clone())
@@ -38,7 +38,7 @@ impl Lowering<'_> {
         self.type_parts(pattern, self.declared_type(subject).or_else(by_kind), first_new);
     }
 
-    /// As [`type_parts`](Self::type_parts), for a type that is written out. What its spelling shows, the compiler need not infer.
+    /// As [`type_parts`](Self::type_parts), for a type that is written out, which saves the compiler some inference.
     fn type_written(&mut self, pattern: &Term, ty: &TokenStream, first_new: Var) {
         if let Some(parts) = written_parts(pattern, ty) {
             return parts.iter().for_each(|(part, ty)| self.type_written(part, ty, first_new));
@@ -91,8 +91,8 @@ impl Lowering<'_> {
 /// An expression for the type of child `at` of `pattern`, whose own type `ty` gives.
 fn type_of_part(pattern: &Term, at: usize, ty: Option<&TokenStream>) -> Option<TokenStream> {
     let content = |ty: &TokenStream| code!(__k::parts::ask(#ty).content().content());
-    // `open` is the pattern's shape with `_` for its parts, and `canonical` the same with `Any`. `part` picks the child's type
-    // from a `__value` of that shape.
+    // `open` is the pattern's type with its arguments left to inference, and `canonical` has them filled in. `part`
+    // picks the child's type from a `__value` of that shape.
     let (subject, open, canonical, part) = match pattern {
         Term::List(items, ..) if at == items.len() => return ty.map(content).map(|list| code!(#list.tail())),
         Term::List(..) => {

@@ -1,5 +1,5 @@
-//! What the spelling of a type shows: in `Vec<(u8, Op)>`, the items are pairs of a `u8` and an `Op`. Leaving that to the
-//! compiler gives the same types, but takes much of a typed relation's build time.
+//! What the spelling of a type shows: in `Vec<(u8, Op)>`, the items are pairs of a `u8` and an `Op`. Leaving that to
+//! the compiler gives the same types, but takes much of a typed relation's build time.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
