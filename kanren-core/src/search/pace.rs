@@ -58,7 +58,9 @@ impl Progress {
 
     /// The burst that `effort` earns. Where few branches stay parked, few bursts can be wasted, so they may be long.
     fn burst(self, effort: u64) -> u64 {
-        effort.min(self.clock + MOST_FOR_FAILURES) * 3 / 4 / (self.parked_forks as u64 + 16)
+        let parked: u64 = self.parked_forks as u64;
+        let most_for_failures: u64 = MOST_FOR_FAILURES * WIDE_SEARCH / (WIDE_SEARCH + parked);
+        effort.min(self.clock + most_for_failures) * 3 / 4 / (parked + 16)
     }
 }
 
@@ -114,6 +116,9 @@ const THRIFT: u64 = 4;
 const STEPS_PER_FAILURE: u64 = 128;
 /// All failures together add no more steps than this to the effort.
 const MOST_FOR_FAILURES: u64 = 1 << 16;
+/// With this many forks parked, failures add half as much. A search that stays so wide is likely infinite, as an interpreter
+/// that runs backwards is, and long bursts there are wasted.
+const WIDE_SEARCH: u64 = 1024;
 const SHORT_BURST: u64 = 4;
 const LONG_BURST: u64 = 1 << 14;
 
