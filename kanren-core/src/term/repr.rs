@@ -104,6 +104,12 @@ impl Node {
 impl Drop for Node {
     fn drop(&mut self) {
         if self.is_low() {
+            // Dropping a term is a call, which the many fields that own nothing can do without.
+            for field in self.fields.drain(..) {
+                if !matches!(field.repr, Repr::Var(_) | Repr::LongText(..) | Repr::Node(_) | Repr::BigInt(_)) {
+                    std::mem::forget(field);
+                }
+            }
             return;
         }
         let mut doomed = std::mem::take(&mut self.fields);
