@@ -57,8 +57,14 @@ impl Case {
     /// another variant its name. The optimiser knows both texts, so nothing is left of the test.
     #[inline(always)]
     pub fn or_renamed(self, path: &'static str, suffix: &'static str) -> Self {
-        let path: &str = path.strip_suffix("::{{constructor}}").unwrap_or(path);
-        if path.ends_with(suffix) || path.ends_with(">") { self } else { self.sibling(path) }
+        // Bytes and indexes, because `str::ends_with` would take a fifth of an unoptimised query.
+        let (bytes, suffix): (&[u8], &[u8]) = (path.as_bytes(), suffix.as_bytes());
+        let end: usize = bytes.len() - if bytes[bytes.len() - 1] == b'}' { "::{{constructor}}".len() } else { 0 };
+        let has_arguments: bool = bytes[end - 1] == b'>';
+        if has_arguments || end >= suffix.len() && bytes[end - suffix.len()..end] == *suffix {
+            return self;
+        }
+        self.sibling(&path[..end])
     }
 
     #[cold]
