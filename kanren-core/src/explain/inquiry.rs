@@ -81,8 +81,9 @@ impl Inquiry {
         let mut suspects: Vec<Suspect> = repairs.suspects(&mut privacy);
         if let Some(stall) = stall.map(|stall| stall.suspect(&runner.request, &mut privacy)) {
             // The stall comes first, unless there is a convincing repair on another line.
-            let is_second: bool = repairs.is_convincing() && suspects[0].line() != stall.line();
-            suspects.retain(|other| (other.file(), other.line()) != (stall.file(), stall.line()));
+            let is_elsewhere = |other: &Suspect| (other.file(), other.line()) != (stall.file(), stall.line());
+            let is_second: bool = repairs.is_convincing() && is_elsewhere(&suspects[0]);
+            suspects.retain(is_elsewhere);
             suspects.insert(usize::from(is_second), stall);
         }
         if let Some((lead, error)) = later_error {
