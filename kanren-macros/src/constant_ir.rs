@@ -2,7 +2,7 @@
 //! `search/encoded.rs` has the format.
 //!
 //! Rust code must be compiled only once, so each native step moves into a function that the description and the
-//! compiled step both call.
+//! compiled step both call. That is the one change made to the goal: its tests and native steps become calls of those functions.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -54,15 +54,18 @@ struct IrWriter {
     bytes: Vec<u8>,
     /// Variants of the engine's `Reference`.
     references: Vec<TokenStream>,
-    /// Those of the tests and the native steps.
+    /// The functions that the tests and the native steps have moved into.
     functions: Vec<TokenStream>,
+    /// The functions that evaluate constants and constructors.
     path_functions: TokenStream,
+    /// How many the body's terms have, as a measure of its size.
     compounds: usize,
-    /// The functions of the paths met so far.
+    /// The names in `path_functions`.
     paths: Vec<Ident>,
-    /// Those of the whole body.
+    /// The counts for the whole body.
     mentions: Mentions,
-    /// The variables that some goal may have reached before the one in hand, in whatever order goals run.
+    /// The variables that some goal may have reached before the one in hand, in whatever order goals run. The
+    /// interpreter may just assign to any other that a unification meets.
     reached: Vars,
     /// Whether the terms in hand are the sides of a unification.
     is_unifying: bool,
@@ -83,7 +86,7 @@ fn count_mentions(goal: &Goal, mentions: &mut Mentions) {
     parts.into_iter().for_each(|part| count_mentions(part, mentions));
 }
 
-/// The letter of the engine's `Flow`, for a conjunction or a disjunction.
+/// The letter of the engine's `Flow`, for a conjunction or a disjunction: it starts a step, runs inline, or ends the step.
 fn flow(goal: &Goal) -> u8 {
     match goal {
         Goal::Any(arms) if arms.len() > 1 => b's',

@@ -1,6 +1,7 @@
 //! The small language that all the macros lower to.
 //!
-//! Variables are numbered and have no declarations: the emitter makes each one where it is first needed.
+//! `lower` builds it, and `constant_ir`, `flatten` and `emit` read it in that order. Variables are numbered, and no goal
+//! introduces them: the emitter makes each one where it is first needed.
 
 use std::collections::BTreeSet;
 
@@ -42,15 +43,15 @@ pub struct Data {
 pub enum Goal {
     Unify(Term, Term),
     Differ(Term, Term),
-    /// A check that neither forks nor suspends.
+    /// A call of the engine that only holds or fails, and so runs inside a step. It may post a constraint, as `fd!` does.
     Test {
         /// A `bool` expression, which sees `__search` and the slice `__words` of `args`. Once the constant IR is written, it
         /// is the name of a function of those.
         call: TokenStream,
         args: Vec<Term>,
-        /// As [`Shortcut::Test`].
+        /// An `Option<bool>` expression that decides the test from known values, and posts nothing.
         verdict: Option<TokenStream>,
-        /// For each of the first arguments, as [`Shortcut::Value`] if the others can give it a value.
+        /// For each of the first arguments, an `Option<Word>` expression for its value, if the others can give it one.
         solutions: Vec<Option<TokenStream>>,
         /// For `==` or `!=` in `fd!`, a `bool` that posts the other one.
         opposite: Option<TokenStream>,
@@ -59,16 +60,18 @@ pub enum Goal {
     },
     /// Starts the goal under `not!` or `findall!`.
     OpenScope,
+    /// A place where the book's search changes branch.
     Suspend,
     Call(Call),
-    /// A call of what seems, by its name, to be a constraint of the library, which can run inside a step. Flattening finds
-    /// these. A wrong guess costs only time.
+    /// A call that the step first tries to run in place: of what seems, by its name, to be a constraint of the library, or
+    /// of a relation that is a parameter and may be a simple closure. A wrong guess costs only time.
     Constraint(Call),
     Native(Native),
     All(Vec<Goal>),
     Any(Vec<Goal>),
     /// The answers of `first` and then, unless `first` commits the soft cut, those of `otherwise`.
     SoftCut {
+        /// The variable for the commit flag, which tells the other branches of `first` that the commit has happened.
         flag: Var,
         first: Box<Goal>,
         otherwise: Box<Goal>,
@@ -84,9 +87,11 @@ pub enum Goal {
     },
 }
 
+/// Where a goal was written and how, for explanations.
 pub struct Source {
     pub form: Form,
     pub text: String,
+    /// Whether the goal is of a grammar, and so has two hidden arguments.
     pub takes_tokens: bool,
     pub file: String,
     pub line: usize,
@@ -94,7 +99,7 @@ pub struct Source {
     pub scope: Vec<Var>,
 }
 
-/// As the engine's `Form`.
+/// What a goal was written as. The pairs are the variables that its text names.
 pub enum Form {
     Comparison,
     Call(String),
@@ -132,7 +137,7 @@ pub struct Native {
     pub shortcut: Option<Shortcut>,
 }
 
-/// As the engine's `Task`.
+/// What a [`Native`] does. The variants are those of `Task` in the engine's `search/ir.rs`, which describes each.
 #[derive(Clone, Copy, Debug)]
 pub enum Task {
     Once,
@@ -147,7 +152,7 @@ pub enum Task {
     Settle,
 }
 
-/// As the engine's `Purity`.
+/// What a [`Native`] may do outside the search. The variants are those of `Purity` in the engine's `search/ir.rs`.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Purity {
     Pure,
@@ -174,6 +179,7 @@ pub enum Shortcut {
 
 /// A goal that is passed as a value.
 pub struct Closure {
+    /// The variables that it shares with the goals around it.
     pub outer: Vec<Var>,
     pub parameter: Option<Var>,
     pub body: Box<Goal>,
@@ -309,6 +315,7 @@ impl Goal {
         }
     }
 
+    /// Whether the goal can be tried inside a step, as part of the test of a soft cut.
     fn may_be_tested(&self) -> bool {
         match self {
             Self::All(goals) => goals.iter().all(Self::may_be_tested),
@@ -320,10 +327,10 @@ impl Goal {
         }
     }
 
-    /// Whether the goal does something with an answer under a soft cut, or is a conjunction that has such a goal.
-    pub fn settles(&self) -> bool {
+    /// Whether the goal commits a soft cut, or reifies or collects an answer under one, or is a conjunction with such a goal.
+    pub fn consumes_answer(&self) -> bool {
         match self {
-            Self::All(goals) => goals.iter().any(Self::settles),
+            Self::All(goals) => goals.iter().any(Self::consumes_answer),
             _ => matches!(self, Self::Native(Native { task: Task::Commit | Task::Settle, .. })),
         }
     }

@@ -1,4 +1,6 @@
-//! Building terms in the heap.
+//! Code that builds a term in the heap, for an argument or for a variable that a pattern meets unbound.
+//!
+//! A small step builds each compound in line. A large one, where `Emitter::outlined` is set, builds from a template.
 
 use proc_macro2::{Ident, TokenStream};
 
@@ -38,7 +40,7 @@ impl Emitter<'_> {
 
     /// An expression without effects for the term's word.
     pub(super) fn build(&mut self, term: &Term, block: &mut Block) -> TokenStream {
-        // These walk the fields themselves.
+        // Templates and outlined operations walk the fields themselves.
         let is_outlined: bool = self.outlined && template::fits(term);
         if term.children().is_empty() || is_outlined {
             term.vars().into_iter().for_each(|var| self.define(var, block));
@@ -70,7 +72,6 @@ impl Emitter<'_> {
         if let Some(atom) = atom(term) {
             return atom;
         }
-        let (new_var, pair) = (self.operation("var"), self.operation("pair"));
         let mut all =
             |terms: Vec<&Term>| terms.into_iter().map(|term| self.build_as_is(term, block)).collect::<Vec<_>>();
         let value = match term {
@@ -91,6 +92,7 @@ impl Emitter<'_> {
                 let mut words = all(term.children());
                 let tail = tail.as_ref().and_then(|_| words.pop()).unwrap_or_else(|| code!(__k::Word::NIL));
                 if items.len() <= MAX_UNROLLED_ITEMS {
+                    let pair: TokenStream = self.operation("pair");
                     return words.into_iter().rev().fold(tail, |rest, item| {
                         let word = self.temporary(block, &code!(#pair(#item, #rest)));
                         code!(#word)
@@ -111,13 +113,16 @@ impl Emitter<'_> {
                 let positions = data.fields.iter().map(|(field, _)| position(&case, field));
                 code!(__search.machine.data(#case, [#((#positions, #words)),*], #wildcards))
             }
-            Term::Blank | Term::Wildcard | Term::Literal(..) => code!(#new_var()),
+            Term::Blank | Term::Wildcard | Term::Literal(..) => {
+                let new_var: TokenStream = self.operation("var");
+                code!(#new_var())
+            }
         };
         let word = self.temporary(block, &value);
         code!(#word)
     }
 
-    /// The name of the constructor's `Case`.
+    /// The local for the constructor's `Case`, which has its key and its fields' places. The first use in `block` declares it.
     pub(super) fn case(&mut self, data: &Data, block: &mut Block) -> Ident {
         let function: Ident = path_function(&data.constructor.path, true);
         let case: Ident = Ident::new(&format!("{function}_case"), function.span());

@@ -1,4 +1,7 @@
-//! A disjunction with many arms, as a table for the engine's `search/clauses.rs`. An arm of literals needs no code.
+//! A disjunction with many arms, as a static array that the engine's `search/clauses.rs` indexes.
+//!
+//! Each arm has a `Head` for each parameter of the step, which says what the arm requires of it, and a step of its own. An arm
+//! that only unifies parameters with literals is a *row*: its heads say all, and it needs no code.
 
 use proc_macro2::TokenStream;
 
@@ -15,13 +18,13 @@ const MAX_ARMS: usize = 20;
 const MAX_ROWS: usize = 8;
 
 impl<'a> Emitter<'a> {
-    /// Whether a disjunction of `arms`, in a step with these `parameters`, is to be a table.
-    pub(super) fn is_table(&mut self, arms: &[Goal], parameters: &[Var]) -> bool {
+    /// Whether a disjunction of `arms`, in a step with these `parameters`, is to be indexed.
+    pub(super) fn is_indexed(&mut self, arms: &[Goal], parameters: &[Var]) -> bool {
         arms.len() > MAX_ARMS || arms.len() > MAX_ROWS && arms.iter().all(|arm| self.row(arm, parameters).is_some())
     }
 
-    /// Writes a whole step.
-    pub(super) fn table(&mut self, arms: &'a [Goal], parameters: &[Var], block: &mut Block) {
+    /// Writes a whole step, and queues one for each arm that is no row.
+    pub(super) fn indexed_disjunction(&mut self, arms: &'a [Goal], parameters: &[Var], block: &mut Block) {
         let clauses = arms.chunks(1).map(|arm| {
             if let Some(heads) = self.row(&arm[0], parameters) {
                 return code!(__k::Clause(&[#(#heads),*], ::core::option::Option::None));
@@ -34,9 +37,9 @@ impl<'a> Emitter<'a> {
             let step = self.schedule(parameters.to_vec(), arm, Mode::Quick);
             code!(__k::Clause(&[#(#heads),*], ::core::option::Option::Some(#step)))
         });
-        let table = code!(static __CLAUSES: __k::Clauses = __k::Clauses::new(&[#(#clauses),*]););
+        let array = code!(static __CLAUSES: __k::Clauses = __k::Clauses::new(&[#(#clauses),*]););
         let args = self.names(parameters);
-        block.push(code!(#table return __search.choose(&__CLAUSES, [#(#args),*]);));
+        block.push(code!(#array return __search.choose(&__CLAUSES, [#(#args),*]);));
     }
 
     /// The heads of an arm that only unifies some `parameters` with literals.

@@ -1,4 +1,5 @@
-//! What each macro expands to, around its steps.
+//! What each macro expands to, around its steps: the static `__BODY` that describes them to the engine, and the function or
+//! expression that makes a `Goal` of it.
 
 use proc_macro2::{Ident, Span, TokenStream};
 
@@ -30,6 +31,7 @@ pub fn relation_item(
     }
     let (types, beside) = signature(krate, relation);
     let site = site(&spelling(name), name.span(), &[]);
+    // An error in a checked argument is the caller's, and not the library's.
     let blaming: Option<TokenStream> =
         (!relation.checked.is_empty() && !relation.is_rule).then(|| code!(.blaming_caller()));
     // Where it could suggest a type parameter, the compiler would report a misspelt type a second time.
@@ -82,6 +84,7 @@ pub fn query_expression(query: &Query, unit: &Unit, diagnostics: &mut Diagnostic
         None => code!(::core::option::Option::None),
     };
     let is_typed: bool = query.variables.iter().any(|variable| variable.ty.is_some());
+    // Such a query shows no constraints in its answers, so they must be known to have a solution.
     let needs_proof: bool = is_typed || names.iter().all(|name| name == "_");
     let read = if !is_typed {
         if needs_proof { code!(__k::Columns::proof) } else { code!(__k::Columns::answer) }

@@ -50,6 +50,7 @@ impl<'t> Pattern<'t> {
     }
 }
 
+/// How many pairs, tuples and constructors the term has.
 pub(super) fn compounds(term: &Term) -> usize {
     let mut count = 0;
     term.each_part(&mut |part| match part {
@@ -61,6 +62,7 @@ pub(super) fn compounds(term: &Term) -> usize {
 }
 
 impl Emitter<'_> {
+    /// Writes `left == right`. One side, the subject, is a variable or is built, and the other is matched against it.
     pub(super) fn unify(&mut self, left: &Term, right: &Term, block: &mut Block) {
         let is_new = |term: &Term, other: &Term| matches!(term, Term::Var(var, _) if !block.defined.contains(var) && !other.vars().contains(var));
         let (subject, pattern) = match (left, right) {
@@ -71,6 +73,7 @@ impl Emitter<'_> {
             (Term::Var(..), _) => (left, right),
             _ => (right, left),
         };
+        // A pattern that is a new variable only names the subject, and binds nothing.
         let only_names: bool = is_new(pattern, subject);
         let is_walked: bool = matches!(subject, Term::Var(var, _) if block.walked == Some(*var));
         let word = match subject {
@@ -130,6 +133,7 @@ impl Emitter<'_> {
         }
     }
 
+    /// Writes both paths for the walked `word` and a compound `term`.
     fn match_compound(
         &mut self,
         word: &TokenStream,
@@ -158,7 +162,7 @@ impl Emitter<'_> {
 
     /// Binds the walked `word` to a new `term`, or fails if it is no variable.
     fn bind_to_instance(&mut self, word: &TokenStream, term: &Term, block: &mut Block) {
-        let [walk, new_var, bind] = ["walk", "var", "bind"].map(|name| self.operation(name));
+        let (walk, new_var, bind) = (self.operation("walk"), self.operation("var"), self.operation("bind"));
         block.fail_unless(&code!(#word.is_var()));
         for var in term.vars() {
             let name = self.name(var);

@@ -1,8 +1,13 @@
 //! From the IR to Rust: one small function for each step of a goal.
+//!
+//! An [`Emitter`] has the queue of steps that a unit still needs, and a [`Block`] has the code of the step in hand. The files
+//! here add statements to blocks and steps to the queue, and change nothing else. In the code that they write, `__search` is
+//! the engine's `Search`, and each logic variable is a local that holds a word.
 
 mod build;
 mod choice;
 mod clauses;
+mod conjunction;
 mod item;
 mod matching;
 mod owned;
@@ -26,7 +31,7 @@ pub use owned::{owned_terms, term_expression};
 /// The most words that one step hands to another.
 const MAX_LIVE: usize = 250;
 
-/// Whether a step takes shortcuts.
+/// Whether a step tries goals' shortcuts in line, or gives each such goal its own step. See `step.rs`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mode {
     Quick,
@@ -42,11 +47,13 @@ struct Pending<'a> {
     mode: Mode,
 }
 
+/// Writes the steps of one unit.
 struct Emitter<'a> {
     unit: &'a Unit,
     pending: Vec<Pending<'a>>,
     /// The name of each step, by where its goals start and end, its parameters and its mode.
     steps: BTreeMap<([*const Goal; 2], Vec<Var>, Mode), Ident>,
+    /// How many local names have been made up.
     temporaries: usize,
     too_many_live: bool,
     /// Whether the step being written is large enough to call the commonest operations and not inline them.
@@ -57,19 +64,21 @@ struct Emitter<'a> {
 #[derive(Clone)]
 struct Block {
     code: TokenStream,
-    /// The variables that have a word.
+    /// The logic variables that have a local by now.
     defined: Vars,
     /// The names of the constructors' `Case`s that are at hand.
     cases: Vec<Ident>,
-    /// A variable that has been walked since the last binding.
+    /// A variable whose local has been walked since the last binding, so that matching it needs no second walk.
     walked: Option<Var>,
-    /// The statement that gives up.
+    /// The statement that a failure runs: a return or, in the head of an arm, a jump to the next arm.
     fail: TokenStream,
+    /// Whether the code so far uses `fail`.
     may_fail: bool,
     /// Whether a binding may have woken goals, which must run before the next that starts a step.
     may_have_woken: bool,
-    /// In the head of an arm, the fork that is put off until the head has held.
+    /// The fork that is put off until an arm's *head* has held: its leading unifications and tests, which can be undone.
     fork: Option<TokenStream>,
+    /// Whether the head, which has ended, may fail.
     has_fallible_head: bool,
     /// After a refused arm of a committed choice, what [`Emitter::committed_selection`] has left for the next ones.
     may_match: Vec<Option<TokenStream>>,
@@ -92,7 +101,7 @@ impl Block {
         }
     }
 
-    /// Comes before anything that cannot be taken back.
+    /// Ends the head of an arm, if the block is in one, by writing its fork. This comes before any code that cannot be undone.
     fn end_head(&mut self) {
         if let Some(fork) = self.fork.take() {
             (self.fail, self.has_fallible_head) = (code!(return __k::Step::Fail), self.may_fail);
@@ -155,7 +164,7 @@ impl<'a> Emitter<'a> {
         known.clone()
     }
 
-    /// The engine's method for one of the commonest operations.
+    /// The engine's method for one of the commonest operations, in the form that suits the step's size.
     fn operation(&self, name: &str) -> TokenStream {
         let method = Ident::new(&format!("{name}{}", if self.outlined { "_outlined" } else { "" }), Span::mixed_site());
         code!(__search.machine.#method)

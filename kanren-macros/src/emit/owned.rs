@@ -1,4 +1,5 @@
-//! Building owned terms, outside any goal.
+//! Code that builds owned `Term`s outside any search, for `term!`, `fact!` and `db!`. It converts the Rust values that the
+//! unit's setup has captured.
 
 use proc_macro2::TokenStream;
 

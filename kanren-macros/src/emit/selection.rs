@@ -2,7 +2,10 @@
 //!
 //! `__arms` has a bit for each arm that may still match. The arms' patterns are merged into one tree, so that each part of an
 //! argument is read once, whichever arms ask about it. The outermost layer of the most telling argument comes first, and the
-//! tests stop as soon as one arm is left. Then the arms' leading tests, their *guards*, have their say.
+//! tests stop as soon as one arm is left. Then the arms' leading tests, their *guards*, rule out more. The code only reads.
+//!
+//! For the arms `[]`, `[0, ..]` and `[1, ..]`, `__arms` starts as `0b111`. A pair leaves `0b110`, and a 1 as its first item then
+//! leaves `0b100`. An unbound variable rules nothing out.
 
 use std::cmp::Reverse;
 
@@ -28,6 +31,8 @@ struct Demand<'t> {
 struct Group<'t> {
     /// Whether the part may have that layer.
     test: TokenStream,
+    /// The text of `test`, since tokens cannot be compared.
+    text: String,
     /// Whether the macros know the layer, so that no part passes the tests of two such groups.
     is_literal: bool,
     arms: u32,
@@ -53,6 +58,7 @@ pub(super) fn requirements<'t>(goals: &'t [Goal], block: &Block) -> Vec<(Var, &'
         .collect()
 }
 
+/// Whether the pattern can rule an arm out, which `_` and a new variable cannot.
 fn tells(term: &Term, block: &Block) -> bool {
     match term {
         Term::Var(var, _) => block.defined.contains(var),
@@ -140,6 +146,7 @@ impl Emitter<'_> {
     /// Statements that rule out the arms whose `demands` the walked `word` cannot meet.
     fn narrow(&mut self, word: &Ident, demands: &[Demand<'_>], depth: usize, block: &Block) -> TokenStream {
         let (walk, mut setup) = (self.operation("walk"), block.nested());
+        // `equals` has each existing variable that is a pattern here, with the arms that have it.
         let (mut groups, mut equals): (Vec<Group<'_>>, Vec<(Var, u32)>) = (Vec::new(), Vec::new());
         for &demand in demands {
             let &Term::Var(var, _) = demand.pattern.term else {
@@ -171,6 +178,7 @@ impl Emitter<'_> {
         code!(if !#word.is_var() { #tests })
     }
 
+    /// Adds `demand` to the group for its outermost layer. A constructor's test may need a statement in `setup`.
     fn add_to_group<'t>(&mut self, word: &Ident, demand: Demand<'t>, groups: &mut Vec<Group<'t>>, setup: &mut Block) {
         let (Demand { bit, pattern }, mut fields) = (demand, Vec::new());
         let test: TokenStream = if let Some(atom) = pattern.atom() {
@@ -187,12 +195,12 @@ impl Emitter<'_> {
         } else {
             return;
         };
-        let at: usize =
-            groups.iter().position(|group| group.test.to_string() == test.to_string()).unwrap_or_else(|| {
-                let is_literal: bool = !matches!(pattern.term, Term::Constant(_) | Term::Data(_));
-                groups.push(Group { test, is_literal, arms: 0, fields: Vec::new() });
-                groups.len() - 1
-            });
+        let text: String = test.to_string();
+        let at: usize = groups.iter().position(|group| group.text == text).unwrap_or_else(|| {
+            let is_literal: bool = !matches!(pattern.term, Term::Constant(_) | Term::Data(_));
+            groups.push(Group { test, text, is_literal, arms: 0, fields: Vec::new() });
+            groups.len() - 1
+        });
         let group: &mut Group<'t> = &mut groups[at];
         group.arms |= bit;
         for (position, pattern) in fields.into_iter().filter(|(_, field)| tells(field.term, setup)) {
@@ -215,7 +223,8 @@ impl Emitter<'_> {
         let leading = goals
             .iter()
             .take_while(|goal| goal.is_check() || self.verdict(std::slice::from_ref(goal), &goal.uses()).is_some());
-        let tested: Vars = leading.filter(is_test).flat_map(Goal::uses).collect();
+        let mut tested = Vars::new();
+        leading.filter(is_test).for_each(|goal| goal.add_uses(&mut tested));
         for goal in goals {
             let refuted = match (goal, self.verdict(std::slice::from_ref(goal), &known.defined)) {
                 (Goal::Unify(Term::Var(var, _), pattern) | Goal::Unify(pattern, Term::Var(var, _)), _)
@@ -265,7 +274,9 @@ impl Emitter<'_> {
 
     /// Gives those of the pattern's variables that are `wanted` the parts of `word` that they would match.
     fn read_pattern(&mut self, word: &TokenStream, pattern: Pattern<'_>, wanted: &Vars, block: &mut Block) {
-        if pattern.to_term().vars().iter().all(|var| !wanted.contains(var) || block.defined.contains(var)) {
+        if wanted.is_empty()
+            || pattern.to_term().vars().iter().all(|var| !wanted.contains(var) || block.defined.contains(var))
+        {
             return;
         }
         if let Term::Var(var, _) = *pattern.term {

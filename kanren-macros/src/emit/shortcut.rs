@@ -1,5 +1,9 @@
 //! Running inside a step what would otherwise be steps of its own: Rust code, goals that need not wait, and committed
 //! choices whose test cannot fork.
+//!
+//! Each shortcut is an `Option`. `None` means that it cannot decide, perhaps because a variable is unbound, and the code then
+//! takes an *exit* that the caller has written, which runs the goal in a step of its own. *Loose ends* are what a branch has yet
+//! to prove or run: constraints, and goals that wait or have been woken.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Lifetime;
@@ -46,8 +50,11 @@ pub(super) fn bind_words(array: &TokenStream, count: usize) -> TokenStream {
 struct Trial<'l> {
     /// The block to leave if the test needs steps after all.
     in_place: &'l Lifetime,
+    /// Whether code that leaves that block has been written.
     may_give_up: bool,
+    /// Whether code since the last check for loose ends may have made some.
     may_have_constrained: bool,
+    /// Whether code with effects has been written, after which the test may not give up.
     has_run_effects: bool,
 }
 
@@ -151,6 +158,7 @@ impl<'a> Emitter<'a> {
         let is_value = matches!(native.shortcut, Some(Shortcut::Value(_)));
         let mut words =
             self.build_all(if verdict.is_some() { &[] } else { &native.args[usize::from(is_value)..] }, block);
+        // The first word is the result, which a `Value` shortcut gives and does not read.
         words.splice(..0, is_value.then(|| code!(__k::Word::NIL)));
         let (count, mut exit) = (words.len(), block.nested());
         give_up(self, &mut exit);
@@ -172,7 +180,7 @@ impl<'a> Emitter<'a> {
                 (code!({ #words #step.verdict() }), &[])
             }
         };
-        let outcome: Ident = self.sure(&outcome, &exit, block);
+        let outcome: Ident = self.decided(&outcome, &exit, block);
         block.may_have_woken = may_wake;
         match native.args.first().filter(|_| is_value) {
             Some(&Term::Var(var, _)) if block.defined.insert(var) => {
@@ -207,13 +215,13 @@ impl<'a> Emitter<'a> {
             }
             _ => code!(::core::option::Option::None),
         };
-        let holds: Ident = self.sure(&outcome, &exit, block);
+        let holds: Ident = self.decided(&outcome, &exit, block);
         block.fail_unless(&code!(#holds));
         (block.may_have_woken, block.walked) = (!args.is_empty(), None);
     }
 
     /// The name of the value of `outcome`, an `Option`. If there is none, or goals have been woken, the step takes the `exit`.
-    fn sure(&mut self, outcome: &TokenStream, Block { code: exit, .. }: &Block, block: &mut Block) -> Ident {
+    fn decided(&mut self, outcome: &TokenStream, Block { code: exit, .. }: &Block, block: &mut Block) -> Ident {
         let mut outcome: TokenStream = outcome.clone();
         if std::mem::take(&mut block.may_have_woken) {
             outcome = code!(if __search.is_wanted() { ::core::option::Option::None } else { #outcome });
@@ -221,7 +229,15 @@ impl<'a> Emitter<'a> {
         self.temporary(block, &code!(match #outcome { ::core::option::Option::Some(__sure) => __sure, _ => { #exit } }))
     }
 
-    /// Writes a soft cut as `if` and `else`. Control comes out at the end only if its test cannot be settled in place.
+    /// Writes a soft cut as `if` and `else`. Control comes out at the end only if its test cannot be decided in place.
+    ///
+    /// ```text
+    /// 'in_place: {
+    ///     if goals have been woken { break 'in_place }
+    ///     if its patterns may match { 'testing: { the test, which may break either; what follows it } undo the test }
+    ///     otherwise
+    /// }
+    /// ```
     pub(super) fn branch_on_test(&mut self, soft_cut: &'a Goal, block: &mut Block, step: &mut Step) {
         let (Goal::SoftCut { otherwise, .. }, Some((test, then))) = (soft_cut, soft_cut.test_and_rest()) else {
             return;
@@ -235,8 +251,8 @@ impl<'a> Emitter<'a> {
         if matches!(&**otherwise, Goal::SoftCut { .. }) && otherwise.has_shortcut() {
             refused.may_match = may_match;
         }
-        let [in_place, testing]: [Lifetime; 2] =
-            [(); 2].map(|()| Lifetime { apostrophe: Span::mixed_site(), ident: self.unused_name() });
+        let mut label = || Lifetime { apostrophe: Span::mixed_site(), ident: self.unused_name() };
+        let (in_place, testing): (Lifetime, Lifetime) = (label(), label());
         let (mut wanted, mut start) = (block.may_have_woken.then(|| code!(|| __search.is_wanted())), None);
         (taken.fail, taken.may_have_woken, refused.may_have_woken) = (code!(break #testing), false, false);
         if let Some(verdict) = self.verdict(test, &block.defined) {

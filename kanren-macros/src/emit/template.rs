@@ -1,4 +1,6 @@
-//! Patterns as data, for the engine's `machine/template.rs` to match or build in one call.
+//! Patterns as data, for the engine's `machine/template.rs` to match or build in one call. That file has the format,
+//! with an example. In short, a template is a byte string with one 64-bit *part* for each cell of the term, and the generated
+//! code passes an array of *slots* for the variables and constructors in it.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 
@@ -8,7 +10,7 @@ use super::{Block, Emitter, words};
 use crate::ir::{Term, Var};
 use crate::tokens::{code, number};
 
-/// The tags of the parts that are no atoms.
+/// The tags of the parts that are no atoms, as the engine has them.
 const BLANK: u64 = 0x0;
 const OPEN: u64 = 0x2;
 const CELL: u64 = 0x4;
@@ -47,13 +49,16 @@ pub(super) fn fits(term: &Term) -> bool {
 }
 
 fn bytes(parts: &[u64]) -> Literal {
-    Literal::byte_string(&Vec::from_iter(parts.iter().flat_map(|part| part.to_le_bytes())))
+    let mut bytes: Vec<u8> = Vec::new();
+    parts.iter().for_each(|part| bytes.extend_from_slice(&part.to_le_bytes()));
+    Literal::byte_string(&bytes)
 }
 
 fn with_slot(tag: u64, slot: usize) -> u64 {
     (slot as u64) << 12 | tag
 }
 
+/// Whether the part is an atom, whose tags are odd, or a compound of literals.
 fn is_literal(part: u64) -> bool {
     part & 1 == 1 || part & TAG == GROUND
 }
