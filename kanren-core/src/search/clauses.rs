@@ -90,7 +90,8 @@ impl Clauses {
 impl Clause {
     /// The outermost layer that the arm requires of an argument.
     fn layer(&self, position: usize) -> Option<Word> {
-        match *self.0.get(position)? {
+        let Self(heads, _) = self;
+        match *heads.get(position)? {
             Head::Any => None,
             Head::Word(word) => Some(Word(word)),
             Head::Template(template) => Some(template::key(template).unit()),
@@ -112,7 +113,8 @@ impl Index {
                     all[at].signature.add(position, layer);
                     lists.entry(layer).or_insert_with(|| open.clone()).push(at);
                 } else {
-                    lists.values_mut().chain([&mut open]).for_each(|list| list.push(at));
+                    lists.values_mut().for_each(|list| list.push(at));
+                    open.push(at);
                 }
             }
             let total: usize = lists.values().map(Vec::len).sum();
@@ -122,10 +124,14 @@ impl Index {
         }
         sorting::sort_by_key(&mut lists_by_column, |&(mean_length, ..)| mean_length);
 
-        let mut candidates: Vec<Candidate> = [&all[..], &[Candidate::default()]].concat();
+        let mut candidates: Vec<Candidate> = all.clone();
+        candidates.push(Candidate::default());
         let mut add = |list: Vec<usize>| {
             let start: u32 = candidates.len() as u32;
-            candidates.extend(list.into_iter().map(|at| all[at]).chain([Candidate::default()]));
+            for at in list {
+                candidates.push(all[at]);
+            }
+            candidates.push(Candidate::default());
             start
         };
         let columns = lists_by_column.into_iter().map(|(_, position, lists, open)| {

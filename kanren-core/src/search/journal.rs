@@ -222,23 +222,34 @@ impl Search {
             return None;
         }
         words.extend(held.iter().map(|var| Word(var.word())));
-        let record: Option<Recording> =
+        let recording: Option<Recording> =
             lock(&journal.0).outputs.get(&key).and_then(|all| all.get(earlier).or(all.last()).cloned());
         let mut adopts = |(at, var): &(usize, Var)| words.get(*at).is_some_and(|&word| self.machine.adopt(var, word));
-        let record = record.filter(|record| record.external.iter().all(&mut adopts)).ok_or_else(|| journal.undecided());
-        Some(record.and_then(|record| record.output).map(|recorded| Output(journal.play(recorded))))
+        Some(match recording {
+            Some(Recording { output, external }) if external.iter().all(&mut adopts) => {
+                output.map(|recorded| Output(journal.play(recorded)))
+            }
+            _ => Err(journal.undecided()),
+        })
     }
 
     /// Notes that Rust code has returned. For effectful code, this gives its key and the variables that its output may hold.
     #[cold]
     pub(super) fn end_code(&mut self) -> Option<(CallKey, Vec<(usize, Var)>)> {
         let Running { afterwards, words, held, start } = self.journaling.as_mut()?.running.take()?;
-        let position = |var: &Var| Some((words.iter().position(|word| word.0 == var.word())?, var.clone()));
-        let external = self.machine.lent_since(start).filter_map(position).chain((words.len()..).zip(held));
+        let mut external: Vec<(usize, Var)> = Vec::new();
+        for var in self.machine.lent_since(start) {
+            if let Some(at) = words.iter().position(|word| word.0 == var.word()) {
+                external.push((at, var.clone()));
+            }
+        }
+        for (at, var) in held.into_iter().enumerate() {
+            external.push((words.len() + at, var));
+        }
         match afterwards {
-            Afterwards::Record(key) => Some((key, external.collect())),
+            Afterwards::Record(key) => Some((key, external)),
             Afterwards::TellClosures(makers_loans) => {
-                makers_loans.get_or_init(|| external.map(|(_, var)| var).collect());
+                makers_loans.get_or_init(|| external.into_iter().map(|(_, var)| var).collect());
                 Provenance::end();
                 None
             }

@@ -167,9 +167,10 @@ impl Passed {
 
     /// If `value` is a closure, the name of a term that it holds and that is not ground.
     pub(crate) fn open_term(machine: &mut Machine, value: Word) -> Option<&'static str> {
-        let value: Word = Some(machine.walk(value)).filter(|it| it.arity() > 1 && it.is(Key::tuple(it.arity())))?;
-        let names = (1..value.arity()).zip(Self::of_code(machine.walk(machine.field(value, 0)))?.held());
-        names.into_iter().find(|&(at, _)| !machine.is_ground_now(machine.field(value, at))).map(|(_, name)| *name)
+        let value: Word = machine.walk(value);
+        let (code, held) = Self::parts(machine, value);
+        let mut names = (1..1 + held).zip(Self::of_code(code)?.held());
+        names.find(|&(at, _)| !machine.is_ground_now(machine.field(value, at))).map(|(_, name)| *name)
     }
 
     /// The walked code of the walked argument `value`, and how many terms it holds.
