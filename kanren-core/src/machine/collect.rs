@@ -141,7 +141,7 @@ impl Machine {
         let mut current = self.trail.current;
         let before = self.bytes_in_use();
         let (mut notes, numbers) = self.drop_dead_entries(current, roots);
-        self.settle_or_chain(&mut notes);
+        self.make_permanent_or_chain(&mut notes);
         self.compact_heap(&mut notes, roots);
         if std::mem::take(&mut self.collector.visits) > self.heap.used().len() {
             mark_ground(&mut self.heap.cells[..self.heap.top as usize]);
@@ -229,7 +229,7 @@ impl Machine {
         (notes, numbers)
     }
 
-    fn settle_or_chain(&mut self, notes: &mut [Note]) {
+    fn make_permanent_or_chain(&mut self, notes: &mut [Note]) {
         for (at, (entry, note)) in self.trail.entries.iter().zip(&mut notes[1..]).enumerate() {
             let cell = &mut self.heap.cells[entry.cell as usize];
             // A variable made after the stretch began is seen only by branches that have the whole stretch.

@@ -19,7 +19,7 @@ pub(crate) struct Exporter {
 }
 
 /// A compound whose fields are being copied.
-struct Open {
+struct Unfinished {
     shape: Shape,
     /// Where its fields start on the stack of copies.
     start: usize,
@@ -74,25 +74,25 @@ impl Exporter {
     }
 
     fn export_compound(&mut self, machine: &mut Machine, word: Word) -> Option<Term> {
-        let (mut outer, mut open) = (Vec::new(), Open::new(word, 0));
+        let (mut outer, mut current) = (Vec::new(), Unfinished::new(word, 0));
         let (mut copies, mut visited) = (Vec::with_capacity(32), 0);
         loop {
-            if let (Shape::List, Some(rest)) = (open.shape, &mut open.rest) {
+            if let (Shape::List, Some(rest)) = (current.shape, &mut current.rest) {
                 visited += copy_small_integers(machine, rest, &mut copies);
             }
-            match open.next_field(machine, copies.len()) {
+            match current.next_field(machine, copies.len()) {
                 Some(field) if field.has_subterms() => {
-                    outer.push(std::mem::replace(&mut open, Open::new(field, copies.len())));
+                    outer.push(std::mem::replace(&mut current, Unfinished::new(field, copies.len())));
                 }
                 Some(field) => copies.push(self.leaf(machine, field)),
                 None => {
-                    self.bytes += Term::node_bytes(copies.len() - open.start);
-                    let term: Term = match (open.shape, copies.split_off(open.start)) {
+                    self.bytes += Term::node_bytes(copies.len() - current.start);
+                    let term: Term = match (current.shape, copies.split_off(current.start)) {
                         (Shape::Data(constructor), fields) => Term::from_layout(constructor, fields),
                         (shape, fields) => Term::node(shape, fields),
                     };
                     let Some(parent) = outer.pop() else { return machine.charge(visited).then_some(term) };
-                    open = parent;
+                    current = parent;
                     copies.push(term);
                 }
             }
@@ -143,7 +143,7 @@ fn copy_small_integers(machine: &Heap, list: &mut Word, copies: &mut Vec<Term>) 
     copies.len() - before
 }
 
-impl Open {
+impl Unfinished {
     fn new(compound: Word, start: usize) -> Self {
         let shape = match compound.id() {
             id::PAIR => Shape::List,

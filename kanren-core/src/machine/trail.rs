@@ -59,7 +59,7 @@ pub(super) struct Trail {
 #[derive(Clone, Copy)]
 pub struct Attempt {
     pub(crate) version: Version,
-    heap: u32,
+    heap_top: u32,
     fresh: Stamp,
 }
 
@@ -191,7 +191,7 @@ impl Machine {
     /// Marks a point to [`retract`](Self::retract) to or to fork from, if `needed`.
     #[inline]
     pub fn attempt(&mut self, needed: bool) -> Attempt {
-        let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap: self.top };
+        let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap_top: self.top };
         if needed {
             self.renew_stamp();
         }
@@ -207,7 +207,7 @@ impl Machine {
             self.heap.cells[entry.cell as usize] = entry.other;
             self.trail.current = entry.parent;
         }
-        self.heap.top = attempt.heap;
+        self.heap.top = attempt.heap_top;
         self.heap.fresh = attempt.fresh;
         self.ready().clear();
         if self.region.is_empty() { !self.has_fault() } else { self.retract_region(attempt) }

@@ -35,7 +35,7 @@ impl Machine {
 
     #[inline(never)]
     fn bind_unless_it_occurs(&mut self, var: Word, value: Word) -> bool {
-        !self.occurs_in_open(var, value) && self.bind(var, value)
+        !self.occurs_in_nonground(var, value) && self.bind(var, value)
     }
 
     #[inline(never)]
@@ -74,7 +74,7 @@ impl Machine {
     #[inline]
     pub fn bind(&mut self, var: Word, value: Word) -> bool {
         let old = std::mem::replace(&mut self.heap.cells[var.index()], value);
-        old == self.fresh.0 || self.bound_shared(var, old)
+        old == self.fresh.0 || self.trail_binding_outlined(var, old)
     }
 
     /// As [`bind`](Self::bind), with the usual entry on the trail made in line.
@@ -85,7 +85,7 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn bound_shared(&mut self, var: Word, old: Word) -> bool {
+    fn trail_binding_outlined(&mut self, var: Word, old: Word) -> bool {
         self.trail_binding(var, old)
     }
 
@@ -222,16 +222,16 @@ impl Machine {
     /// Whether the unbound `var` occurs in `word`. Also true once a limit is passed, so that the caller fails.
     #[inline]
     pub fn occurs(&mut self, var: Word, word: Word) -> bool {
-        !word.is_ground() && self.occurs_in_open(var, word)
+        !word.is_ground() && self.occurs_in_nonground(var, word)
     }
 
     /// Whether the unbound `var` is nowhere in the walked `word`.
     #[inline]
     pub fn is_free_of(&mut self, word: Word, var: Word) -> bool {
-        word.is_ground() || if word.is_var() { word != var } else { !self.occurs_in_open(var, word) }
+        word.is_ground() || if word.is_var() { word != var } else { !self.occurs_in_nonground(var, word) }
     }
 
-    fn occurs_in_open(&mut self, var: Word, word: Word) -> bool {
+    fn occurs_in_nonground(&mut self, var: Word, word: Word) -> bool {
         let allowed: u32 = if self.region.contains(word.index()) { INSIDE_REGION } else { BEFORE_REGION };
         match look_for(&self.heap.cells, var, word, allowed) {
             FOUND => true,

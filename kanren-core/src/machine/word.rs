@@ -111,8 +111,8 @@ impl Word {
     pub(crate) const NONE: Self = Self(0x1);
 
     #[inline(always)]
-    const fn constant(sort: u64, value: u32) -> Self {
-        Self((value as u64) << 32 | sort << 4 | tag::CONSTANT)
+    const fn constant(variant: u64, value: u32) -> Self {
+        Self((value as u64) << 32 | variant << 4 | tag::CONSTANT)
     }
 
     /// `true` or `false`.

@@ -47,7 +47,7 @@ impl Search {
     #[inline(never)]
     pub(super) fn unwind(&mut self, mut focus: Stream) -> Option<Code> {
         while let Some(&Level { join, barrier, right, budget, .. }) = self.tree.path.last()
-            && (focus.is_empty() || self.tree.is_spent(focus, barrier))
+            && (focus.is_empty() || self.tree.starts_with_failure(focus, barrier))
         {
             if join == Join::Ahead {
                 focus = self.tree.end_ahead(focus);
@@ -77,22 +77,22 @@ impl Tree {
 
     /// Whether `stream` starts with an answer at `barrier` that has run ahead and failed.
     #[inline(always)]
-    fn is_spent(&self, stream: Stream, barrier: Frame) -> bool {
-        stream.list().map(|first| &self.forks[first]).is_some_and(|first| first.is_spent && first.barrier == barrier)
+    fn starts_with_failure(&self, stream: Stream, barrier: Frame) -> bool {
+        stream.list().map(|first| &self.forks[first]).is_some_and(|first| first.has_failed && first.barrier == barrier)
     }
 
     /// Ends the innermost level, whose answer has run ahead as far as `outcome`.
     #[inline(always)]
     pub(super) fn end_ahead(&mut self, outcome: Stream) -> Stream {
         let Level { barrier, delay, .. } = self.path.pop().expect("an answer is ahead");
-        let is_spent: bool = outcome.is_empty() || self.is_spent(outcome, barrier);
-        Stream::of_list(self.add_answer(self.barrier(), outcome, is_spent)).after(delay)
+        let has_failed: bool = outcome.is_empty() || self.starts_with_failure(outcome, barrier);
+        Stream::of_list(self.add_answer(self.barrier(), outcome, has_failed)).after(delay)
     }
 
     /// A list of one.
     #[inline(always)]
-    fn add_answer(&mut self, barrier: Frame, outcome: Stream, is_spent: bool) -> usize {
-        self.add(Fork { is_spent, ..Fork::new(Join::Ahead, barrier, outcome, Stream::EMPTY) })
+    fn add_answer(&mut self, barrier: Frame, outcome: Stream, has_failed: bool) -> usize {
+        self.add(Fork { has_failed, ..Fork::new(Join::Ahead, barrier, outcome, Stream::EMPTY) })
     }
 
     /// Ends the innermost level. The answers that come before any other event of either side become one list.

@@ -179,7 +179,7 @@ impl Search {
         };
         self.delay += body.suspensions();
         let step: Step = self.enter_body(body);
-        self.blaming(link, body, step)
+        self.run_blaming_caller(link, body, step)
     }
 
     /// Runs a call inside the current step, if it is of a constraint such as `symbolo`, and tells whether that holds. It
@@ -219,7 +219,7 @@ impl Search {
 
     /// Takes the first `step` of a body that blames its caller now, while the call's line is known.
     #[inline(always)]
-    fn blaming(&mut self, link: &'static Link, body: &Body, step: Step) -> Step {
+    fn run_blaming_caller(&mut self, link: &'static Link, body: &Body, step: Step) -> Step {
         // Goals that have been woken come first, and steps inside steps must not nest without end.
         let is_free: bool = !self.is_wanted() && self.machine.site.is_none() && self.interpreter.is_none();
         if !(body.blames_caller && is_free && matches!(step, Step::Jump(_))) {
@@ -280,7 +280,7 @@ impl Search {
             Object::Static(_) => self.machine.static_object(callee),
             Object::Shared(_) => self.machine.shared_object::<Unlinked>(callee).link,
         };
-        self.blaming(link, body, step)
+        self.run_blaming_caller(link, body, step)
     }
 
     pub(crate) fn call_slice(&mut self, body: &'static Body, args: &[Word]) -> Step {
@@ -350,7 +350,7 @@ impl Search {
             }
             let step: Step = search.enter_with(&goal, &[]);
             search.machine.blame(&link.site);
-            search.blaming(link, goal.body, step)
+            search.run_blaming_caller(link, goal.body, step)
         })
     }
 }

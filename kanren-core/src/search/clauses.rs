@@ -45,7 +45,7 @@ struct Index {
     columns: Vec<Column>,
 }
 
-/// An arm, or the end of a list, which has none and meets every signature.
+/// An arm, or the end of a list, which has none and matches every signature.
 #[derive(Clone, Copy, Default)]
 struct Candidate {
     arm: Option<&'static Clause>,
@@ -57,7 +57,7 @@ struct Column {
     position: usize,
     by_value: FxHashMap<Word, u32>,
     /// For any other value.
-    open: u32,
+    unindexed: u32,
 }
 
 /// A byte for each column: a hash of its outermost layer, and a mask that is set if the layer is known.
@@ -75,7 +75,7 @@ impl Signature {
     }
 
     #[inline(always)]
-    fn meets(self, other: Self) -> bool {
+    fn may_match(self, other: Self) -> bool {
         (self.hashes ^ other.hashes) & self.known & other.known == 0
     }
 }
@@ -107,19 +107,19 @@ impl Index {
             arms.iter().map(|arm| Candidate { arm: Some(arm), ..Candidate::default() }).collect();
         let mut lists_by_column = Vec::new();
         for position in 0..MAX_COLUMNS {
-            let (mut lists, mut open): (FxHashMap<Word, Vec<usize>>, Vec<usize>) = Default::default();
+            let (mut lists, mut unindexed): (FxHashMap<Word, Vec<usize>>, Vec<usize>) = Default::default();
             for (at, arm) in arms.iter().enumerate() {
                 if let Some(layer) = arm.layer(position) {
                     all[at].signature.add(position, layer);
-                    lists.entry(layer).or_insert_with(|| open.clone()).push(at);
+                    lists.entry(layer).or_insert_with(|| unindexed.clone()).push(at);
                 } else {
                     lists.values_mut().for_each(|list| list.push(at));
-                    open.push(at);
+                    unindexed.push(at);
                 }
             }
             let total: usize = lists.values().map(Vec::len).sum();
             if !lists.is_empty() && total + 2 * arms.len() < MAX_CANDIDATES / (MAX_COLUMNS + 1) {
-                lists_by_column.push((16 * total / lists.len(), position, lists, open));
+                lists_by_column.push((16 * total / lists.len(), position, lists, unindexed));
             }
         }
         sorting::sort_by_key(&mut lists_by_column, |&(mean_length, ..)| mean_length);
@@ -134,9 +134,9 @@ impl Index {
             candidates.push(Candidate::default());
             start
         };
-        let columns = lists_by_column.into_iter().map(|(_, position, lists, open)| {
+        let columns = lists_by_column.into_iter().map(|(_, position, lists, unindexed)| {
             let by_value = lists.into_iter().map(|(layer, list)| (layer, add(list))).collect();
-            Column { position, by_value, open: add(open) }
+            Column { position, by_value, unindexed: add(unindexed) }
         });
         Self { columns: columns.collect(), candidates }
     }
@@ -144,9 +144,9 @@ impl Index {
     /// Where the candidates for these walked arguments start.
     #[inline(always)]
     fn look_up(&self, args: &[Word]) -> u32 {
-        for Column { position, by_value, open } in &self.columns {
+        for Column { position, by_value, unindexed } in &self.columns {
             if !args[*position].is_var() {
-                return *by_value.get(&args[*position].principal()).unwrap_or(open);
+                return *by_value.get(&args[*position].principal()).unwrap_or(unindexed);
             }
         }
         0
@@ -168,7 +168,7 @@ impl Index {
             position += 1;
         }
         let next_match = |mut at: usize| {
-            while !self.candidates[at].signature.meets(signature) {
+            while !self.candidates[at].signature.may_match(signature) {
                 at += 1;
             }
             Some((self.candidates[at].arm?, at))

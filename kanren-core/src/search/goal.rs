@@ -214,7 +214,7 @@ impl Search {
 
 thread_local! {
     /// While a goal is being dropped, the captures of the goals inside it.
-    static DOOMED: RefCell<Option<Vec<Arc<[Capture]>>>> = const { RefCell::new(None) };
+    static DROP_QUEUE: RefCell<Option<Vec<Arc<[Capture]>>>> = const { RefCell::new(None) };
 }
 
 // Goals nest through `Goal::all` and through users' closures, so the only way to drop them flat is to queue them.
@@ -224,16 +224,16 @@ impl Drop for Goal {
             |capture: &Capture| matches!(capture.0, Captured::Object(Object::Shared(_)) | Captured::Relation(_));
         let Some(captures) = self.captures.take_if(|captures| captures.iter().any(may_nest)) else { return };
         // If the thread is ending and the queue has gone, the captures are dropped the usual way.
-        let _ = DOOMED.try_with(|doomed| {
-            if let Some(queue) = &mut *doomed.borrow_mut() {
+        let _ = DROP_QUEUE.try_with(|shared| {
+            if let Some(queue) = &mut *shared.borrow_mut() {
                 return queue.push(captures);
             }
-            doomed.replace(Some(Vec::new()));
-            let _closing = CloseQueue(doomed);
+            shared.replace(Some(Vec::new()));
+            let _closing = CloseQueue(shared);
             let mut next = Some(captures);
             while let Some(captures) = next {
                 drop(captures);
-                next = doomed.borrow_mut().as_mut().and_then(Vec::pop);
+                next = shared.borrow_mut().as_mut().and_then(Vec::pop);
             }
         });
     }

@@ -96,7 +96,7 @@ pub struct Output(pub(super) Outcome);
 
 pub(super) enum Outcome {
     Value(Term),
-    Verdict(bool),
+    Holds(bool),
     Goal(Goal),
     Items(Items),
 }
@@ -112,7 +112,7 @@ impl Output {
     /// From `pred!`.
     #[inline]
     pub fn verdict(test: impl FnOnce() -> bool) -> Result<Self, Error> {
-        Ok(Self(Outcome::Verdict(test())))
+        Ok(Self(Outcome::Holds(test())))
     }
 
     /// From `rust!`.
@@ -210,7 +210,7 @@ impl Search {
         let output = ManuallyDrop::new(code(&mut Arguments::new(&mut self.machine, &self.contexts, args, site)));
         let is_plain: bool = !self.machine.checks_users_code;
         match *output {
-            Ok(Output(Outcome::Verdict(holds))) if is_plain => Step::when(holds),
+            Ok(Output(Outcome::Holds(holds))) if is_plain => Step::when(holds),
             Ok(Output(Outcome::Value(Term { repr: Repr::Int(value), .. }))) if is_plain => {
                 let value: Word = self.machine.int(value);
                 Step::when(self.machine.unify_result(result, value) || self.machine.blame(site))
@@ -264,7 +264,7 @@ impl Search {
         let output = if self.journaling.is_some() { self.record(output) } else { output };
         match self.machine.or_raise(output) {
             Some(Output(Outcome::Value(term))) => self.unify_with_term(site, result, &term),
-            Some(Output(Outcome::Verdict(holds))) => Step::when(holds),
+            Some(Output(Outcome::Holds(holds))) => Step::when(holds),
             Some(Output(Outcome::Goal(goal))) => self.enter_goal(&goal),
             Some(Output(Outcome::Items(items))) => self.start_items(site, result, items),
             None => Step::when(self.machine.blame(site)),

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex};
 
 use super::host::Outcome;
 use super::items::Items;
-use super::provenance::{MakersLoans, Provenance};
+use super::provenance::{LentToMaker, Provenance};
 use super::{Output, Search};
 use crate::machine::{Exporter, Word};
 use crate::term::{Error, ErrorKind, Seed, Term, Var, lock};
@@ -102,7 +102,7 @@ impl Journal {
     fn share(&self, output: Outcome) -> (Outcome, Recorded) {
         let copy: Arc<dyn Fn() -> Outcome + Send + Sync> = match output {
             Outcome::Value(term) => Arc::new(move || Outcome::Value(term.clone())),
-            Outcome::Verdict(holds) => Arc::new(move || Outcome::Verdict(holds)),
+            Outcome::Holds(holds) => Arc::new(move || Outcome::Holds(holds)),
             Outcome::Goal(goal) => Arc::new(move || Outcome::Goal(goal.clone())),
             Outcome::Items(items) => return self.share_items(items),
         };
@@ -159,7 +159,7 @@ enum Afterwards {
     Record(CallKey),
     /// The code has no effects, but may make effectful closures. Their `Provenance` gets the variables that the code
     /// was lent.
-    TellClosures(MakersLoans),
+    TellClosures(LentToMaker),
 }
 
 impl Drop for Journaling {
@@ -248,8 +248,8 @@ impl Search {
         }
         match afterwards {
             Afterwards::Record(key) => Some((key, external)),
-            Afterwards::TellClosures(makers_loans) => {
-                makers_loans.get_or_init(|| external.into_iter().map(|(_, var)| var).collect());
+            Afterwards::TellClosures(lent_to_maker) => {
+                lent_to_maker.get_or_init(|| external.into_iter().map(|(_, var)| var).collect());
                 Provenance::end();
                 None
             }
@@ -265,7 +265,7 @@ impl Search {
             return output;
         };
         match &output {
-            Ok(Output(Outcome::Verdict(_))) => external.clear(),
+            Ok(Output(Outcome::Holds(_))) => external.clear(),
             Ok(Output(Outcome::Value(term))) if term.is_ground() => external.clear(),
             _ => {}
         }

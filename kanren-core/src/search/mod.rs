@@ -182,7 +182,7 @@ impl Search {
     fn after_unusual(&mut self, step: Step) -> Result<Code, Error> {
         match step {
             Step::Succeed => Ok(self.then(succeed, [])),
-            Step::Fail => self.hold_fault(),
+            Step::Fail => self.defer_fault(),
             _ => Ok(self.pause(self.code, true)),
         }
     }
@@ -197,7 +197,7 @@ impl Search {
     #[inline(never)]
     fn interrupt(&mut self, mut code: Code) -> Result<Code, Error> {
         if self.machine.has_fault() {
-            code = self.hold_fault()?;
+            code = self.defer_fault()?;
         } else if !self.machine.ready().is_empty() {
             code = self.run_ready_first(code);
         }
@@ -226,7 +226,7 @@ impl Search {
 
     /// Turns the current branch into one that reports its error when its turn comes.
     #[cold]
-    fn hold_fault(&mut self) -> Result<Code, Error> {
+    fn defer_fault(&mut self) -> Result<Code, Error> {
         let error = self.machine.take_fault().expect_err("an error has been raised");
         if error.is_limit() {
             return Err(error);

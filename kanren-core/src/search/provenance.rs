@@ -12,12 +12,12 @@ use std::sync::{Arc, OnceLock};
 use crate::term::Var;
 
 /// The variables that the code which made a closure had from its run. They are known once that code has returned.
-pub(super) type MakersLoans = Arc<OnceLock<Vec<Var>>>;
+pub(super) type LentToMaker = Arc<OnceLock<Vec<Var>>>;
 
 #[derive(Clone)]
 pub(super) struct Provenance {
     pub(super) serial: u64,
-    external: Option<MakersLoans>,
+    external: Option<LentToMaker>,
 }
 
 thread_local! {
@@ -40,8 +40,8 @@ impl Provenance {
     }
 
     /// Numbers the closures that this thread makes from `serial` on.
-    pub(super) fn begin(serial: u64) -> MakersLoans {
-        let external: MakersLoans = MakersLoans::default();
+    pub(super) fn begin(serial: u64) -> LentToMaker {
+        let external: LentToMaker = LentToMaker::default();
         LATEST.set(Self { serial, external: Some(Arc::clone(&external)) });
         external
     }

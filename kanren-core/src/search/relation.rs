@@ -60,9 +60,9 @@ pub(crate) struct Stateful {
 
 /// Those that a run has met, by their serial numbers.
 #[derive(Clone, Default)]
-struct Met(FxHashMap<i64, Arc<Stateful>>);
+struct StatefulBySerial(FxHashMap<i64, Arc<Stateful>>);
 
-impl Extension for Met {
+impl Extension for StatefulBySerial {
     fn bytes(&self) -> usize {
         CAPTURES_BYTES * self.0.len()
     }
@@ -190,15 +190,15 @@ impl Passed {
 impl Search {
     /// The code of a relation that has captured Rust values, which the run keeps from now on.
     pub(super) fn import_relation(&mut self, stateful: &Arc<Stateful>) -> Word {
-        let mut met: Box<Met> = self.machine.extensions.take().unwrap_or_default();
-        met.0.entry(stateful.serial).or_insert_with(|| Arc::clone(stateful));
-        self.machine.extensions.put(met);
+        let mut known: Box<StatefulBySerial> = self.machine.extensions.take().unwrap_or_default();
+        known.0.entry(stateful.serial).or_insert_with(|| Arc::clone(stateful));
+        self.machine.extensions.put(known);
         self.machine.compound(Key::of(stateful.constructor), [Word::small(stateful.serial)])
     }
 
     /// Whether an argument may bring Rust values, and the logic variables in them, into a table.
     pub(crate) fn has_stateful_relations(&self) -> bool {
-        self.machine.extensions.peek::<Met>().is_some()
+        self.machine.extensions.peek::<StatefulBySerial>().is_some()
     }
 
     /// The compiled relation that the argument `value` is, if that is known.
@@ -304,7 +304,9 @@ impl Search {
     fn add_stateful(&mut self, code: Word, add: AddCaptures) -> bool {
         let serial: Option<i64> = self.machine.as_int(self.machine.walk(self.machine.field(code, 0)));
         let last: Option<Arc<Stateful>> = self.last_stateful.take().filter(|last| Some(last.serial) == serial);
-        let stateful = last.or_else(|| self.machine.extensions.peek().and_then(|Met(met)| met.get(&serial?).cloned()));
+        let stateful = last.or_else(|| {
+            self.machine.extensions.peek().and_then(|StatefulBySerial(known)| known.get(&serial?).cloned())
+        });
         // No other run could know the call, so a table that has made it is not worth keeping.
         self.contexts.note_impure();
         let Some(stateful) = stateful else { return self.not_a_relation(code) };

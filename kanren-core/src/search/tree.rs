@@ -27,7 +27,7 @@ pub(crate) enum Join {
 pub(super) struct Stream {
     pub(super) delay: u64,
     /// A branch's frame, the place in the slab of a fork or of a list of answers, or `[]` if there is nothing.
-    what: Word,
+    content: Word,
     version: Version,
 }
 
@@ -43,16 +43,16 @@ const FORK: u64 = tag::INT;
 const LIST: u64 = tag::CONSTANT;
 
 impl Stream {
-    pub(super) const EMPTY: Self = Self { delay: 0, what: Word::NIL, version: Version::ROOT };
+    pub(super) const EMPTY: Self = Self { delay: 0, content: Word::NIL, version: Version::ROOT };
     /// The right side of a level that is [ahead](Join::Ahead). It is not empty, so that the level outlasts a failure.
-    pub(super) const NEVER: Self = Self { what: Word::NONE, ..Self::EMPTY };
+    pub(super) const NEVER: Self = Self { content: Word::NONE, ..Self::EMPTY };
 
     pub(super) fn of(Branch { frame, version }: Branch) -> Self {
-        Self { delay: 0, what: frame.word(), version }
+        Self { delay: 0, content: frame.word(), version }
     }
 
     pub(super) fn of_list(first: usize) -> Self {
-        Self { what: Word::pointer(LIST, first), ..Self::EMPTY }
+        Self { content: Word::pointer(LIST, first), ..Self::EMPTY }
     }
 
     pub(super) fn after(self, delay: u64) -> Self {
@@ -60,37 +60,38 @@ impl Stream {
     }
 
     pub(super) fn is_empty(self) -> bool {
-        self.what == Word::NIL
+        self.content == Word::NIL
     }
 
     /// Whether the stream is a branch that stands at `barrier`.
     pub(super) fn is_at(self, barrier: Frame) -> bool {
-        self.what == barrier.word()
+        self.content == barrier.word()
     }
 
     pub(super) fn branch(self) -> Option<Branch> {
-        (self.what.tag() == tag::RECORD).then_some(Branch { frame: Frame::from_word(self.what), version: self.version })
+        (self.content.tag() == tag::RECORD)
+            .then_some(Branch { frame: Frame::from_word(self.content), version: self.version })
     }
 
     /// For a stream that is a branch.
     #[inline(always)]
     pub(super) fn change_frame(&mut self, change: impl FnOnce(Word) -> Word) {
-        self.what = change(self.what);
+        self.content = change(self.content);
     }
 
     pub(super) fn fork(self) -> Option<usize> {
-        (self.what.tag() == FORK).then_some(self.what.index())
+        (self.content.tag() == FORK).then_some(self.content.index())
     }
 
     pub(super) fn list(self) -> Option<usize> {
-        (self.what.tag() == LIST).then_some(self.what.index())
+        (self.content.tag() == LIST).then_some(self.content.index())
     }
 }
 
 /// Shows the collector a stream, if it is a branch.
-fn visit_stream(what: &mut Word, version: &mut Version, visitor: &mut dyn FnMut(Root<'_>)) {
-    if what.tag() == tag::RECORD {
-        visitor(Root::Word(what));
+fn visit_stream(content: &mut Word, version: &mut Version, visitor: &mut dyn FnMut(Root<'_>)) {
+    if content.tag() == tag::RECORD {
+        visitor(Root::Word(content));
         visitor(Root::Version(version));
     }
 }
@@ -160,12 +161,12 @@ pub(super) struct Fork {
     pub(super) join: Join,
     pub(super) age: u8,
     /// In a list, whether the answer has failed.
-    pub(super) is_spent: bool,
+    pub(super) has_failed: bool,
     pub(super) barrier: Frame,
     /// Only a list has one, so a soft cut keeps its birth here.
     pub(super) left_delay: u32,
     pub(super) right_delay: u64,
-    pub(super) whats: [Word; 2],
+    pub(super) contents: [Word; 2],
     pub(super) versions: [Version; 2],
 }
 
@@ -173,16 +174,16 @@ impl Fork {
     #[inline(always)]
     pub(super) fn new(join: Join, barrier: Frame, left: Stream, right: Stream) -> Self {
         let left_delay: u32 = left.delay.try_into().expect("an answer runs ahead for one burst");
-        let (whats, versions) = ([left.what, right.what], [left.version, right.version]);
-        Self { join, age: 0, is_spent: false, barrier, left_delay, right_delay: right.delay, whats, versions }
+        let (contents, versions) = ([left.content, right.content], [left.version, right.version]);
+        Self { join, age: 0, has_failed: false, barrier, left_delay, right_delay: right.delay, contents, versions }
     }
 
     pub(super) fn right(&self) -> Stream {
-        Stream { delay: self.right_delay, what: self.whats[1], version: self.versions[1] }
+        Stream { delay: self.right_delay, content: self.contents[1], version: self.versions[1] }
     }
 
     pub(super) fn set_right(&mut self, right: Stream) {
-        (self.right_delay, self.whats[1], self.versions[1]) = (right.delay, right.what, right.version);
+        (self.right_delay, self.contents[1], self.versions[1]) = (right.delay, right.content, right.version);
     }
 }
 
@@ -195,12 +196,12 @@ pub(super) struct Tree {
     pub(super) forks: Vec<Fork>,
     vacant: Vec<u32>,
     /// How many of the forks are answers that have failed.
-    spent: usize,
+    failed_answers: usize,
 }
 
 impl Tree {
     pub(super) fn new(budget: Budget) -> Self {
-        Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new(), spent: 0 }
+        Self { path: Vec::new(), budget, forks: Vec::new(), vacant: Vec::new(), failed_answers: 0 }
     }
 
     /// A tree with the buffers of the thread's last run.
@@ -231,7 +232,7 @@ impl Tree {
 
     /// How many of the forks in the slab still have work in them.
     pub(super) fn parked_forks(&self) -> usize {
-        self.forks.len() - self.vacant.len() - self.spent
+        self.forks.len() - self.vacant.len() - self.failed_answers
     }
 
     /// The stream that a level makes with its left side, when it has advanced and that has not ended.
@@ -240,12 +241,12 @@ impl Tree {
         debug_assert_eq!(left.delay, 0);
         let fork: Fork = Fork::new(level.join, level.barrier, Stream { delay: 0, ..left }, level.right);
         let index: usize = self.add(Fork { age: level.age, left_delay: level.birth, ..fork });
-        Stream { delay: level.delay, what: Word::pointer(FORK, index), ..Stream::EMPTY }
+        Stream { delay: level.delay, content: Word::pointer(FORK, index), ..Stream::EMPTY }
     }
 
     #[inline(always)]
     pub(super) fn add(&mut self, fork: Fork) -> usize {
-        self.spent += usize::from(fork.is_spent);
+        self.failed_answers += usize::from(fork.has_failed);
         let index: usize = self.vacant.pop().map_or(self.forks.len(), |index| index as usize);
         match self.forks.get_mut(index) {
             Some(place) => *place = fork,
@@ -258,12 +259,12 @@ impl Tree {
     #[inline(always)]
     pub(super) fn open(&mut self, index: usize, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index];
-        let (Fork { join, age, barrier, left_delay, whats, versions, .. }, right) = (*place, place.right());
-        self.spent -= usize::from(place.is_spent);
-        (place.barrier, place.whats) = (Frame::NO_BARRIER, [Word::NIL; 2]);
+        let (Fork { join, age, barrier, left_delay, contents, versions, .. }, right) = (*place, place.right());
+        self.failed_answers -= usize::from(place.has_failed);
+        (place.barrier, place.contents) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index as u32);
         let (left_delay, birth): (u32, u32) = if join == Join::SoftCut { (0, left_delay) } else { (left_delay, 0) };
-        let left = Stream { delay: left_delay.into(), what: whats[0], version: versions[0] };
+        let left = Stream { delay: left_delay.into(), content: contents[0], version: versions[0] };
         (Level { join, barrier, delay, right, budget: Budget::NONE, age, birth, fair_above: None }, left)
     }
 
@@ -288,7 +289,7 @@ impl Tree {
     pub(super) fn visit(&mut self, visitor: &mut dyn FnMut(Root<'_>)) {
         for level in &mut self.path {
             Root::visit(&mut level.barrier, visitor);
-            visit_stream(&mut level.right.what, &mut level.right.version, visitor);
+            visit_stream(&mut level.right.content, &mut level.right.version, visitor);
         }
         // Neighbours often have one barrier, as the items of a list do, and it need be shown only once.
         let (mut shown, mut moved): (Frame, Frame) = (Frame::NO_BARRIER, Frame::NO_BARRIER);
@@ -300,8 +301,8 @@ impl Tree {
                 }
                 fork.barrier = moved;
             }
-            for (what, version) in fork.whats.iter_mut().zip(&mut fork.versions) {
-                visit_stream(what, version, visitor);
+            for (content, version) in fork.contents.iter_mut().zip(&mut fork.versions) {
+                visit_stream(content, version, visitor);
             }
         }
     }
