@@ -1,5 +1,8 @@
 //! Numbers and text. What does not fit in a word becomes a ground compound of pieces that do, so unification and the
 //! collector need no special case, and nothing is interned.
+//!
+//! A float, or an `i64` beyond 60 bits, has its two halves as fields. Long text has pieces of seven bytes:
+//! `"hello, world"` is `"hello, "` and `"world"`. The pieces under one key are a *block*.
 
 use super::word::{MAX_ARITY, SHORT_TEXT, id};
 use super::{Heap, Key, Word, tag};
@@ -9,11 +12,12 @@ impl Key {
     /// The most bytes of text under one key. The last field is then the rest of the text.
     pub(crate) const TEXT_BLOCK: usize = SHORT_TEXT * (MAX_ARITY - 1);
     pub(crate) const FLOAT: Self = Self::new(id::FLOAT, 2);
+    /// An `i64` that does not fit in a word. A wider integer is `BEYOND_I64`.
     pub(crate) const BIG_INT: Self = Self::new(id::BIG_INT, 2);
     pub(crate) const BEYOND_I64: Self = Self::new(id::BIG_INT, 3);
 
-    /// The key of one `block` of text. Its id holds a hash, so that most texts differ by their keys alone. The macros compute
-    /// the same.
+    /// The key of one `block` of text. Its id holds a hash, so that most texts differ by their keys alone. The macros
+    /// compute the same.
     #[inline(always)]
     pub(crate) fn long_text(kind: TextKind, block: &[u8], has_rest: bool) -> Self {
         let ends = [block.first_chunk(), block.last_chunk()].map(|end| end.map_or(0, |&end| u64::from_le_bytes(end)));
@@ -60,7 +64,7 @@ impl Heap {
         self.compound(key, [Word::small(bits >> 32), Word::small(bits & 0xffff_ffff)])
     }
 
-    /// The bits of a float or a big integer.
+    /// The 64 bits of a [`Key::FLOAT`] or a [`Key::BIG_INT`].
     pub(super) fn joined(&self, halves: Word) -> i64 {
         let [high, low] = self.fields(halves);
         high.as_small() << 32 | low.as_small()
@@ -82,7 +86,7 @@ impl Heap {
         if bytes.len() <= SHORT_TEXT { Word::short_text(kind, bytes) } else { self.long_text(kind, bytes) }
     }
 
-    /// Short pieces, of which the last may be long text again.
+    /// A chain of blocks, built from the last.
     fn long_text(&mut self, kind: TextKind, bytes: &[u8]) -> Word {
         if bytes.len() <= Key::TEXT_BLOCK {
             return self.text_block(kind, bytes, None);
@@ -91,7 +95,7 @@ impl Heap {
         blocks.fold(None, |rest, block| Some(self.text_block(kind, block, rest))).expect("long text is not empty")
     }
 
-    /// A block that has a `rest` is full.
+    /// One block, whose last field is the `rest` of the text if there is any. Such a block is full.
     #[inline(always)]
     fn text_block(&mut self, kind: TextKind, mut block: &[u8], rest: Option<Word>) -> Word {
         let key: Key = Key::long_text(kind, block, rest.is_some());

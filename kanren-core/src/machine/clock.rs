@@ -1,4 +1,7 @@
-//! The count of work done, and the alarm that makes the search look up from it.
+//! The count of work done, in steps, and the alarm that interrupts the search.
+//!
+//! Between two steps the search makes one comparison, of the time with the alarm. Whatever needs attention at once,
+//! such as an error or a woken goal, *rings* the alarm. It also goes off for each *poll*, a check of the limits.
 
 use super::{Limits, Machine};
 use crate::term::Error;
@@ -11,7 +14,7 @@ const NODES_PER_STEP: usize = 8;
 pub(crate) struct Clock {
     /// Work done so far, in steps.
     now: u64,
-    /// When the search is to look up. Zero asks it to do so at once.
+    /// When the search is to be interrupted. Zero means that the alarm is ringing.
     alarm: u64,
     next_poll: u64,
     /// When a search that shares its threads with others must stop for a while.
@@ -41,12 +44,12 @@ impl Clock {
         self.now < self.alarm
     }
 
-    /// Takes the current step off the count.
+    /// Takes the current step off the count, for a step that the written program does not have.
     pub(crate) fn refund(&mut self) {
         self.now = self.now.saturating_sub(1);
     }
 
-    /// Asks the search to look up before its next step.
+    /// Interrupts the search before its next step.
     pub(super) fn ring(&mut self) {
         self.alarm = 0;
     }
@@ -81,7 +84,7 @@ impl Clock {
         self.now >= self.next_poll || self.is_ringing()
     }
 
-    /// Checks the limits on steps and time.
+    /// Checks the limits on steps and time, and sets the time of the next poll.
     pub(crate) fn poll(&mut self) -> Result<(), Error> {
         self.limits.check_steps(self.now)?;
         self.next_poll = (self.now + POLL_INTERVAL).min(self.limits.max_steps.saturating_add(1));
@@ -100,7 +103,7 @@ impl Machine {
         self.clock.now < self.clock.next_poll || self.poll_inside_step()
     }
 
-    /// Counts one node of a traversal in `visited`, and charges for them in batches.
+    /// Counts one node of a traversal in `visited`, and charges for them in batches; `false` after raising a limit.
     #[inline(always)]
     pub(crate) fn tally(&mut self, visited: &mut usize) -> bool {
         *visited += 1;

@@ -1,11 +1,18 @@
 //! The collector: it runs between steps, compacts the heap and prunes the trail.
 //!
-//! 1. Find the entries that lead to a live version from the *trunk*, the part of the trail that they all have. Undo them, so
-//!    that cells hold their values at the end of the trunk and entries their new ones. Drop the others.
+//! 1. Find the entries that lead to a live version from the *trunk*, the part of the trail that they all have. Undo
+//!    them, so that cells hold their values at the end of the trunk and entries their new ones. Drop the others.
 //! 2. Write for good those that every branch able to see the cell has.
 //! 3. Chain the others from their cells. An entry then survives, and keeps its value alive, only if its cell does.
 //! 4. Mark what the roots reach, skipping variables that are bound for good, and slide it down.
 //! 5. Close up the trail and redo it to the current version.
+//!
+//! Say that a branch binds `x` and forks three ways, each side binds `y`, and one side fails. The entry for `x` is the
+//! trunk, so that binding becomes permanent. The failed side's entry is dropped. The other two are chained from the
+//! cell of `y`, and survive if a root reaches `y`.
+//!
+//! A *stretch* is a run of entries along which no live branch parts from another. Every word and version may change in
+//! a collection, so whatever holds one outside the heap must show it as a [`Root`].
 
 use super::compact::{Marker, mark_ground, skip_bound};
 use super::region::Region;
@@ -58,7 +65,9 @@ pub(crate) trait Roots {
 }
 
 pub(super) struct Collector {
+    /// The bytes in use at which the next collection runs.
     threshold: usize,
+    /// The memory limit, in bytes.
     capacity: usize,
     /// What the last collection left.
     live: usize,
@@ -75,14 +84,15 @@ impl Collector {
         Self { threshold, capacity, live: 0, previous: (0, Stamp::ANCIENT), visits: 0 }
     }
 
-    /// What is above the threshold is room for one step, and what is between it and the live data spaces collections.
+    /// Caps `wanted` below the capacity, to leave room for one step. The cap is higher when much is live, so that
+    /// collections do not follow each other at once.
     fn set_threshold(&mut self, wanted: usize) {
         let Self { live, capacity, .. } = *self;
         self.threshold = wanted.min(if live <= capacity / 2 { capacity / 4 * 3 } else { capacity / 16 * 15 });
     }
 }
 
-/// What the collector knows of one entry of the trail.
+/// What the collector knows of one version. Note zero is for the root, and note `at + 1` for entry `at` of the trail.
 #[derive(Clone, Copy)]
 struct Note {
     survives: bool,
@@ -90,7 +100,7 @@ struct Note {
     renumbered: Version,
     /// Whether more than one live version or live child hangs on it.
     branches: bool,
-    /// First a stamp from after the start of its unbranched stretch; once it is chained, what its cell held before.
+    /// First a stamp from after the start of the entry's stretch. Once the entry is chained, what its cell held before.
     link: Word,
 }
 
@@ -186,13 +196,13 @@ impl Machine {
         self.extensions.iter_mut().for_each(|extension| extension.visit(&mut visitor));
     }
 
-    /// Makes the end of the trunk the root, and keeps only the entries that lead from there to a live version. Gives a note
-    /// for the root and for each of them, and the new number of each old version.
+    /// Makes the end of the trunk the root, and keeps only the entries that lead from there to a live version. Gives a
+    /// note for the root and for each of them, and the new number of each old version.
     fn drop_dead_entries(&mut self, current: Version, roots: &mut impl Roots) -> (Vec<Note>, Vec<Version>) {
         // A live version counts twice, since a stretch must end at it even if it has one child.
         let mut uses = vec![0_u8; self.trail.entries.len() + 1];
         uses[current.0 as usize] = 2;
-        // How many ways down from live versions have not yet met.
+        // How many ways from live versions toward the root have not yet met. The trunk ends where they all have.
         let mut ways: usize = 1;
         self.visit_roots(roots, &mut |root| {
             if let Root::Version(version) = root {
@@ -221,6 +231,8 @@ impl Machine {
         for (kept, at) in live.into_iter().rev().map(|at| at as usize).enumerate() {
             let parent = numbers[entries[at].parent.0 as usize];
             let above = notes[parent.0 as usize];
+            // Only for an entry from before the last collection is a later stamp known. No variable's stamp is above
+            // `MAX`.
             let stamp = if at < old_entries { old_stamp.0 } else { Word(u64::MAX) };
             notes.push(note(uses[at + 1], if above.branches { stamp } else { above.link }));
             (entries[kept], numbers[at + 1]) = (Entry { parent, ..entries[at] }, Version(kept as u32 + 1));
@@ -229,6 +241,7 @@ impl Machine {
         (notes, numbers)
     }
 
+    /// Steps 2 and 3.
     fn make_permanent_or_chain(&mut self, notes: &mut [Note]) {
         for (at, (entry, note)) in self.trail.entries.iter().zip(&mut notes[1..]).enumerate() {
             let cell = &mut self.heap.cells[entry.cell as usize];
@@ -241,6 +254,7 @@ impl Machine {
         }
     }
 
+    /// Step 4, which also finds the entries that survive.
     fn compact_heap(&mut self, notes: &mut [Note], roots: &mut impl Roots) {
         self.external.prune();
         let mut marker = Marker::new(self.heap.used().len());
@@ -259,6 +273,7 @@ impl Machine {
         self.heap.top = mover.slide(&mut self.heap.cells, &mut self.heap.objects);
     }
 
+    /// Drops the entries that have not survived, and notes the new number of each version.
     fn close_up_trail(&mut self, notes: &mut [Note]) {
         let (entries, mut kept) = (&mut self.trail.entries, 0);
         for at in 0..entries.len() {

@@ -2,6 +2,9 @@
 //!
 //! Sliding needs no second heap, and keeps cells in the order in which they were made, so each branch's data stays
 //! together. Most words point to older cells, so one sweep from the top marks nearly everything with no stack.
+//!
+//! The collector marks its roots with a [`Marker`], whose sweep gives a [`Mover`]. A cell's new index is the number of
+//! live cells before it: if only cells 0, 2 and 5 are live, 5 moves to 2.
 
 use super::objects::Objects;
 use super::{REGISTERS, Word, tag};
@@ -25,7 +28,7 @@ pub(super) struct Marker {
     live: Vec<u64>,
     /// The sweep has passed the cells from here up.
     swept: usize,
-    /// Cells that were marked behind the sweep.
+    /// Cells that were marked after the sweep had passed them, and whose words are yet to be followed.
     missed: Vec<usize>,
 }
 
@@ -56,8 +59,8 @@ impl Marker {
         (start..start + count).for_each(|cell| self.live[cell / BITS] |= 1 << (cell % BITS));
     }
 
-    /// Marks all that the marked cells reach. `revive` takes the number of a trail entry whose cell is live, and gives its
-    /// value and what the cell held before.
+    /// Marks all that the marked cells reach. `revive` takes the number of a trail entry whose cell is live, and gives
+    /// its value and what the cell held before.
     pub(super) fn sweep(mut self, heap: &mut [Word], mut revive: impl FnMut(usize) -> (Word, Word)) -> Mover {
         for block in (0..self.live.len()).rev() {
             let mut below = u64::MAX;
@@ -88,6 +91,7 @@ impl Marker {
     }
 }
 
+/// The marks of 64 cells.
 #[derive(Clone, Copy)]
 struct Block {
     live: u64,
@@ -134,7 +138,7 @@ impl Mover {
         })
     }
 
-    /// Gives the number of cells that are kept.
+    /// Moves the live cells down and updates their words. Gives the number of cells that are kept.
     pub(super) fn slide(mut self, heap: &mut [Word], objects: &mut Objects) -> u32 {
         let mut kept = REGISTERS;
         for block in REGISTERS / BITS..self.blocks.len() {

@@ -1,4 +1,7 @@
 //! Copying terms out of the heap. An owned term is a tree, so a shared part is copied each time, within the limits.
+//!
+//! An export binds nothing. It puts its work on the clock, and a lending one adds to the run's [external
+//! references](super::external).
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +12,8 @@ use crate::term::{BigInt, Constructor, Repr, Shape, Term, TextKind, Var};
 /// Copies terms out. All that one exporter copies agree on their variables.
 #[derive(Default)]
 pub(crate) struct Exporter {
-    /// Whether variables stay those of the run, or become free ones.
+    /// Whether the variables of a copy still stand for those of the run. If not, they are new ones that belong to no
+    /// run.
     lends: bool,
     known: FxHashMap<Word, Var>,
     /// The unbound variables met so far, in order of appearance.

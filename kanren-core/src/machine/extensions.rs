@@ -1,4 +1,5 @@
-//! State that the layers above the machine keep for the length of a run.
+//! State that the layers above the machine keep for the length of a run, such as its tables. All branches share it, and
+//! backtracking does not undo a change to it.
 
 use std::any::{Any, TypeId};
 

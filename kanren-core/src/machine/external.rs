@@ -4,6 +4,10 @@
 //! *handle*, which may stand for a whole compound, so passing a list to a plain function copies nothing. A `Var` that
 //! belongs to no run is *free*. The run *adopts* a free variable when it first meets it, by making a heap variable for
 //! it.
+//!
+//! A *fence* keeps a variable that Rust code has captured from entering a scope unnoticed. In `not!(rust!(goal))`, the
+//! `not!` cannot see a variable inside `goal`, and so cannot wait for it. Each variable has the time of its birth, and
+//! importing one from before the fence is an error unless it is ground.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +17,7 @@ use crate::term::{Birth, Error, ErrorKind, Origin, Repr, Term, Var};
 pub(super) struct ExternalRefs {
     /// The id of this run. Zero until one is needed.
     run: u64,
-    /// The `run` of the first machine that this one descends from.
+    /// The `run` of the first machine that this one descends from, as a parallel search copies machines.
     family: u64,
     /// Words that Rust code holds as variables.
     lent: Vec<Var>,
@@ -22,7 +26,8 @@ pub(super) struct ExternalRefs {
     /// The time when the innermost scope began, or zero. A variable that Rust code has held since before then may enter
     /// the scope only if it is ground.
     fence: Slot<u64>,
-    /// The same for a table's body, which such a variable may not enter at all: its value is no part of the table's call.
+    /// The same for a table's body, which such a variable may not enter at all: its value is no part of the table's
+    /// call.
     table_fence: Slot<u64>,
     /// Whether the run replays what Rust code gave in another, whose fences have checked that already.
     is_replay: bool,
@@ -42,7 +47,7 @@ impl ExternalRefs {
         }
     }
 
-    /// Goals in the heap may hold this run's variables, which a copy of it must know as its own.
+    /// For a copy of the machine. Goals in the heap may hold this run's variables, so the copy adopts them.
     #[cfg(feature = "parallel")]
     pub(super) fn duplicate(&self) -> Self {
         let mut adopted = self.adopted.clone();
@@ -71,6 +76,7 @@ impl ExternalRefs {
         Root::visit(&mut self.table_fence, visitor);
     }
 
+    /// The birth of a variable at `time`. The run gets its id here, if it has none.
     fn birth(&mut self, time: u64) -> Birth {
         if self.run == 0 {
             self.run = Var::new_run();
@@ -90,6 +96,7 @@ impl Machine {
     /// A term for Rust code to pass back into this run, in O(1): a small atom as it is, anything else as a variable.
     pub(crate) fn lend(&mut self, word: Word) -> Term {
         let word = self.walk(word);
+        // Text of several blocks would be dear to copy.
         let long_text = word.is_compound() && word.arity() == super::MAX_ARITY;
         if word.is_var() || word.has_subterms() || long_text {
             Repr::Var(self.lent_just_now(word).unwrap_or_else(|| self.external_ref(word, true))).term()
@@ -190,7 +197,8 @@ impl Machine {
         self.or_raise(Err(error))
     }
 
-    /// A variable of another machine is known only if this one is a copy of that.
+    /// The word for a variable of another run, which this one must have adopted, as a copy or a replay does. `None`
+    /// after raising an error.
     fn inherited(&mut self, var: &Var, origin: &Origin) -> Option<Word> {
         let word = self.external.adopted.get(var).copied().ok_or_else(|| {
             let complaint = match origin {
@@ -203,6 +211,7 @@ impl Machine {
         self.or_raise(word)
     }
 
+    /// Sets the fence, in this branch, for a scope that starts now.
     pub(super) fn fence_external_refs(&mut self) {
         self.prepares_users_code = true;
         self.set(self.external.fence, self.clock.now());

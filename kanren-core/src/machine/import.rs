@@ -3,7 +3,7 @@
 use super::{Key, MAX_ARITY, Machine, Word};
 use crate::term::{Constructor, Error, ErrorKind, Node, Repr, Shape, Term, Var};
 
-/// A place in a term that the importer must decide about.
+/// A part of a term whose word is up to the caller of [`Machine::import_with`].
 pub(crate) enum Hole<'a> {
     Var(&'a Var),
     Wildcard,
@@ -62,7 +62,7 @@ impl Machine {
         Some(word)
     }
 
-    /// Allocates one node and fills in its leaves.
+    /// Allocates one node and fills in its leaves. Its other fields are added to `pending`.
     fn lay_out<'a>(
         &mut self,
         node: &'a Node,
@@ -81,7 +81,8 @@ impl Machine {
                 return self.or_raise(Err(Error::new(ErrorKind::Conversion, message)));
             }
         };
-        // A list's items alternate with the links between them, and its tail takes the place of the last link.
+        // A list's items alternate with the links between them, and its tail takes the place of the last link. So
+        // `[a, b, ..t]` is the cells `a`, a pointer to the next cell, `b` and `t`.
         let last_cell = start + stride * count - (2 * stride - 1);
         if count > MAX_ARITY {
             let room = self.check_room(count.saturating_mul(8 * stride));
@@ -109,7 +110,8 @@ impl Machine {
         Some(key.at(start, ground))
     }
 
-    /// Moves the fields that were just put at `start`, and those that are `pending` for there, to their `places`.
+    /// Moves the fields that were just put at `start`, and those that are `pending` for there, to their `places`. This
+    /// is for a constructor whose fields lie in another order in the heap than in an owned term.
     #[cold]
     fn move_to_layout(&mut self, start: usize, places: &[u8], pending: &mut [(&Node, usize)]) {
         let fields: Vec<Word> = self.heap.cells[start..][..places.len()].to_vec();

@@ -1,4 +1,5 @@
-//! Errors for values of the wrong kind. To fail on one instead would make its negation hold.
+//! Errors for values of the wrong kind, such as a string where a list is needed. If such a goal simply failed, a `not!`
+//! around it would hold and hide the mistake.
 
 use super::{Exporter, Key, Machine, Sort, Word};
 use crate::term::{Error, ErrorKind, Site};
@@ -11,7 +12,7 @@ impl Machine {
         self.clash(wanted, &found, remedy)
     }
 
-    /// As [`mismatch`](Self::mismatch), for something that is described in words.
+    /// As [`mismatch`](Self::mismatch), where what was `found` is a description and not a term.
     #[cold]
     pub(crate) fn clash(&mut self, wanted: &str, found: &str, remedy: &str) -> bool {
         self.raise(Error::new(ErrorKind::Conversion, format!("expected {wanted}, found {found}; {remedy}")))
@@ -32,7 +33,7 @@ impl Machine {
         self.mismatch(&format!("a list in `{goal}`"), found, remedy)
     }
 
-    /// Holds unless `list`, which the relation at `site` goes through, is a string. That is an error.
+    /// Holds unless `list`, which the relation at `site` goes through, is a string. A string raises an error.
     #[inline(always)]
     pub fn check_list(&mut self, list: Word, site: &'static Site) -> bool {
         let list: Word = self.walk(list);

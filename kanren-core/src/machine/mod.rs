@@ -83,7 +83,7 @@ pub struct Machine {
     collector: collect::Collector,
     scratch: walk::Scratch,
     region: region::Region,
-    /// Why the current branch stopped, if not by plain failure.
+    /// The *fault*: the error that the current branch has raised, if it did not simply fail.
     fault: Option<Error>,
     /// Where the constraint that is being posted was written.
     pub(crate) site: Option<&'static Site>,
@@ -158,7 +158,8 @@ impl Machine {
         self.checks_users_code = true;
     }
 
-    /// Stops the current branch with `error`. Gives `false`, so that a check can end with it.
+    /// Stops the current branch with `error`. An earlier error stays, unless this is a limit. Gives `false`, so that a
+    /// check can end with it.
     #[cold]
     pub(crate) fn raise(&mut self, error: Error) -> bool {
         if self.fault.is_none() || error.is_limit() {
@@ -186,13 +187,14 @@ impl Machine {
         self.fault.take().map_or(Ok(()), Err)
     }
 
-    /// Whether a trial has raised an error. That is forgotten, unless it is a limit.
+    /// Whether an error has been raised, by a test that was only tried to rule a clause out. The error is forgotten,
+    /// unless it is a limit.
     #[inline]
     pub fn dismiss_fault(&mut self) -> bool {
         self.fault.take_if(|error| !error.is_limit()).is_some() || self.has_fault()
     }
 
-    /// Runs `post`, which posts the constraint written at `site`, and blames that for its error.
+    /// Runs `post`, which posts the constraint written at `site`. An error of `post` names that site.
     #[inline(always)]
     pub(crate) fn posting(&mut self, site: Option<&'static Site>, post: impl FnOnce(&mut Self) -> bool) -> bool {
         let outer: Option<&Site> = std::mem::replace(&mut self.site, site);
@@ -207,7 +209,7 @@ impl Machine {
         self.site.map(|site| Handle::of_static(&mut self.heap, site))
     }
 
-    /// Follows a failure: puts the place on the error, if there is one. Gives `false`.
+    /// For use after a failure: if an error has been raised, has it name `site`. Gives `false`.
     #[inline]
     pub fn blame(&mut self, site: &'static Site) -> bool {
         if self.has_fault() {

@@ -1,4 +1,7 @@
-//! Rust values that words of the heap refer to.
+//! *Objects*: Rust values that words of the heap refer to, such as closures and errors.
+//!
+//! The word holds an index into the heap's table of objects, and the collector drops those that no live word refers to.
+//! An object's *weight* is the bytes that it counts toward the memory limit.
 
 use std::any::Any;
 use std::sync::Arc;

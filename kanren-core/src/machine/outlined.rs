@@ -1,4 +1,5 @@
-//! The commonest operations as calls. Large steps use these: inlined, they would take most of a user's build time.
+//! The commonest operations as calls that are never inlined. The macros use these in large steps, where inlined copies
+//! would take most of a user's build time.
 
 use super::{Machine, Word};
 

@@ -1,8 +1,12 @@
 //! What the occurs check remembers of large terms, so that taking one apart piece by piece is not quadratic.
 //!
-//! A *region* is a set of compounds and variables that holds all that its members reach. So a variable outside it occurs
-//! in none of them. A binding of a member shows on the trail, and its value then joins. Nothing ever has to leave, since
-//! undoing a binding makes no term reach more.
+//! A *region* is a set of compounds and variables that holds all that its members reach. So a variable outside the
+//! region occurs in no member. When a member is bound, that shows on the trail, and its value joins at the next check.
+//! Nothing ever has to leave, since undoing a binding makes no term reach more.
+//!
+//! Say that a loop binds a new variable to each tail of a long list of variables. The first check takes the whole list
+//! into the region. Each later one finds that the tail is a member and the new variable is not, with no walk down the
+//! list. For a variable that is a member, the region tells nothing, and the caller must search.
 
 use super::{Attempt, Machine, Version, Word};
 
@@ -12,7 +16,7 @@ const BITS: usize = u64::BITS as usize;
 pub(super) struct Region {
     /// A bit for the first cell of each member.
     members: Vec<u64>,
-    /// The state in which they reach nothing else.
+    /// The version in which the members reach nothing else.
     version: Version,
     /// The terms that are yet to join, kept for its allocation.
     pending: Vec<Word>,
@@ -29,7 +33,7 @@ impl Region {
         self.members.get(cell / BITS).is_some_and(|bits| bits >> (cell % BITS) & 1 == 1)
     }
 
-    /// `false` if it was a member already.
+    /// `false` if `cell` was a member already.
     fn insert(&mut self, cell: usize) -> bool {
         if self.members.len() <= cell / BITS {
             self.members.resize(cell / BITS + 1, 0);
@@ -41,7 +45,7 @@ impl Region {
 }
 
 impl Machine {
-    /// Takes `term` into the region, and tells whether the unbound `var` is in that. Also true after raising a limit.
+    /// Takes `term` into the region, and tells whether the unbound `var` is a member. Also true after raising a limit.
     pub(super) fn shares_region(&mut self, var: Word, term: Word) -> bool {
         let mut pending: Vec<Word> = std::mem::take(&mut self.region.pending);
         pending.push(term);
@@ -50,7 +54,7 @@ impl Machine {
             pending.extend(changed.filter(|&cell| self.region.contains(cell)).map(|cell| self.heap.cells[cell]));
         }
         self.region.version = self.version();
-        // Only then is every binding of a member sure to be trailed.
+        // With a new stamp, every later binding of a member goes on the trail.
         self.renew_stamp();
         let mut visited: usize = 0;
         while let Some(word) = pending.pop() {

@@ -18,7 +18,7 @@ pub(crate) struct ResidualGoal {
     pub(crate) terms: Word,
     /// What the goal waits for, in words, if a query may not end while it waits.
     pub(crate) need: Option<&'static str>,
-    /// Whether it is no call that waits, but a tabled one that is neither true nor false.
+    /// Whether the goal is a tabled call that is neither true nor false, and not a call that waits.
     pub(crate) is_undefined: bool,
 }
 

@@ -14,6 +14,7 @@ impl Sort {
     pub(crate) const NUMBER: Self = Self(0b0100);
     pub(crate) const INTEGER: Self = Self(0b1100);
 
+    /// Whether every atom of `other` is of this sort, as every integer is a number.
     #[inline(always)]
     pub(crate) fn includes(self, other: Self) -> bool {
         self.0 & other.0 == self.0

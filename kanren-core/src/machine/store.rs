@@ -4,7 +4,12 @@
 //! for the watchers that the branch must account for at its end even if no variable of the answer leads to them. Only
 //! those are said to be *in the store*: a delayed goal is, and a `!=` only hangs on its variables.
 //!
-//! A watcher is *open* while it still constrains anything. Closed ones are pruned from the contents now and then.
+//! A watcher is *open* while it still constrains anything. Closed ones are pruned from the contents once there has been
+//! enough *churn*: wakings and additions, each of which may leave one closed. A branch has *loose ends* once anything
+//! has been in its store. A watcher's *kind* is the number of its type, and a *link* is a chain seen as its first
+//! watcher.
+//!
+//! Chains and contents are each branch's own, and change through the trail. The rest of [`Store`] is shared by the run.
 
 use super::{Attempt, Field, Heap, Machine, Record, Ref, ResidualGoal, Root, Slot, Sort, Word, record, tag};
 
@@ -14,12 +19,12 @@ const SLACK: usize = 64;
 const SORT_SHIFT: u32 = 8;
 const SORT_BITS: u32 = 0b1111;
 
-/// What the domain of a variable holds. Binding a variable to a value outside its sort fails, but binding one with a
-/// domain to a value of another kind than these is an error.
+/// What the domain of a variable holds, as a bit of its chain's label. Binding a variable to a value outside its sort
+/// fails, but binding one with a domain to anything but such values is an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Values {
     Integers = 1 << (SORT_SHIFT + 4),
-    /// Those of a declared type.
+    /// The values of a declared type.
     Typed = 1 << (SORT_SHIFT + 5),
 }
 
@@ -79,6 +84,7 @@ record! {
     struct Contents {
         chain: Chain,
         length: usize,
+        /// Propagation that the integer solver has put off.
         backlog: Option<Word>,
     }
 }
@@ -120,6 +126,7 @@ impl Chain {
         self.links(heap).filter(|link| link.kind() == W::KIND).map(|link| link.first(heap))
     }
 
+    /// Whether `watcher` is the one watcher of the chain.
     #[inline]
     pub(crate) fn is_only<W: Numbered + PartialEq>(mut self, heap: &Heap, watcher: W) -> bool {
         let first = self.pop(heap).filter(|link| link.kind() == W::KIND);
@@ -196,6 +203,7 @@ impl Store {
         }
     }
 
+    /// Queues the watchers of `var`, which has just been bound. `cell` is what its cell held.
     #[inline(never)]
     pub(super) fn note_bound(&mut self, var: Word, cell: Word) {
         self.woken.push((var, Chain(cell)));
@@ -236,7 +244,7 @@ impl Machine {
         chain.is_consistent()
     }
 
-    /// Makes `word` be of `sort`, now or whenever it is bound.
+    /// Makes `word` be of `sort`, now or whenever it is bound; `false` if it cannot be.
     #[inline]
     pub(crate) fn confine(&mut self, word: Word, sort: Sort) -> bool {
         let word = self.walk(word);
@@ -276,13 +284,15 @@ impl Machine {
     pub(crate) fn without_waking(&mut self, work: impl FnOnce(&mut Self) -> bool) -> bool {
         let mut holds = false;
         self.holding_watchers(|machine| {
+            // Ending in a failure drops the queued watchers.
             holds = work(machine);
             false
         });
         holds
     }
 
-    /// Ends a unification by waking the watchers of all that has been bound, if it `holds` so far.
+    /// Ends a unification by waking the watchers of all that has been bound, if it `holds` so far, and tells whether it
+    /// still does. While watchers are held, they stay queued for the caller that holds them.
     pub(super) fn wake_watchers(&mut self, mut holds: bool) -> bool {
         if std::mem::replace(&mut self.store.is_holding, true) {
             return holds;
@@ -297,6 +307,7 @@ impl Machine {
         }
         self.store.woken.clear();
         self.store.is_holding = false;
+        // The loop has counted its churn already; this prunes if that is due.
         self.note_churn(0);
         holds
     }

@@ -1,9 +1,15 @@
 //! How branches share one heap.
 //!
 //! Cells are always changed in place, so reading a binding is one load. A change to a cell that another branch can see
-//! is also put on the trail. Its entries form a tree, and a branch's state is a *version*: a node of that tree. Switching to
-//! another version undoes entries up to the common ancestor and redoes them down again (Baker's shallow binding).
-//! Depth-first search is the case where nothing is ever redone.
+//! is also put on the trail. Its entries form a tree, and a branch's state is a *version*: a node of that tree.
+//! Switching to another version undoes entries up to the common ancestor and redoes them down again (Baker's shallow
+//! binding). Depth-first search is the case where nothing is ever redone.
+//!
+//! Say that one branch binds `x` to 1 and its sibling binds it to 2. Their entries have one parent. Switching swaps the
+//! cell of `x` with the first entry, which leaves `x` unbound and the 1 in that entry, and then with the second.
+//!
+//! A variable whose cell still holds the current [`Stamp`] was made since the last fork. No other branch can see it, so
+//! binding it needs no entry.
 
 use super::{Field, Heap, Machine, Slot, Spare, Word, spare, tag};
 
@@ -31,6 +37,7 @@ impl Version {
     /// The state before every entry.
     pub(crate) const ROOT: Self = Self(0);
 
+    /// The index of the entry that ends in this version. For the root it is out of range.
     #[inline(always)]
     pub(super) fn entry(self) -> usize {
         (self.0 as usize).wrapping_sub(1)
@@ -51,6 +58,7 @@ pub(super) struct Trail {
     pub(super) current: Version,
     /// Entries redone since the last collection, which shortens the way between versions.
     pub(super) redone: usize,
+    /// The entries that a switch has yet to redo, kept for its allocation.
     route: Vec<Version>,
     last_stamp: u64,
 }
@@ -91,6 +99,7 @@ impl Trail {
         self.current = Version(self.entries.len() as u32);
     }
 
+    /// Makes `cells` hold the state of `target`.
     #[inline(always)]
     pub(super) fn switch(&mut self, cells: &mut [Word], target: Version) {
         let mut version = self.current;
@@ -137,7 +146,7 @@ impl Trail {
         })
     }
 
-    /// The entries that are in force, latest first, each with the version that it ends in.
+    /// The current version and its ancestors, latest first, each with its entry. The root has none.
     fn history(&self) -> impl Iterator<Item = (Version, Option<&Entry>)> {
         let with_entry = |version: Version| (version, self.entries.get(version.entry()));
         std::iter::successors(Some(with_entry(self.current)), move |&(_, entry)| Some(with_entry(entry?.parent)))
@@ -188,7 +197,8 @@ impl Machine {
         self.trail.switch(&mut self.heap.cells, version);
     }
 
-    /// Marks a point to [`retract`](Self::retract) to or to fork from, if `needed`.
+    /// Marks a point to [`retract`](Self::retract) to or to fork from. Either is sound only with `needed`, which makes
+    /// every variable so far old.
     #[inline]
     pub fn attempt(&mut self, needed: bool) -> Attempt {
         let attempt = Attempt { version: self.trail.current, fresh: self.fresh, heap_top: self.top };
@@ -213,7 +223,8 @@ impl Machine {
         if self.region.is_empty() { !self.has_fault() } else { self.retract_region(attempt) }
     }
 
-    /// Keeps all since `attempt`, from which nothing has forked. Variables that needed no entry on the trail again need none.
+    /// Keeps all since `attempt`, from which nothing has forked. Variables that needed no entry on the trail again need
+    /// none.
     #[inline]
     pub fn confirm(&mut self, attempt: Attempt) {
         if self.region.is_empty() {
@@ -232,8 +243,8 @@ impl Machine {
         since.filter_map(|(_, entry)| Some(Word::pointer(tag::VAR, entry?.cell as usize)))
     }
 
-    /// Lets `read` see the branch as it was at `ancestor`, with the variables that had watchers then and have been bound
-    /// or constrained since.
+    /// Lets `read` see the branch as it was at `ancestor`, with the variables that had watchers then and have been
+    /// bound or constrained since.
     pub(crate) fn look_back<T>(&mut self, ancestor: Version, read: impl FnOnce(&mut Self, Vec<Word>) -> T) -> T {
         let (present, mut changed): (Version, Vec<Word>) = (self.version(), self.changed_after(ancestor).collect());
         self.enter_branch(ancestor);

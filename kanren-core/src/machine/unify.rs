@@ -2,13 +2,18 @@
 //!
 //! Small terms, the usual case, are handled by native recursion. After a fixed number of compounds the rest is left to
 //! a [`Walk`](super::Walk).
+//!
+//! A binding changes the variable's cell, and goes on the trail unless the variable is new since the last fork.
+//! Watchers wake only once the whole unification is done. A failure undoes nothing: the caller retracts, or the branch
+//! ends. Many functions here differ only in what is inlined.
 
 use super::heap::walk;
 use super::{Key, Machine, Word, tag};
 
 /// How many compounds a traversal may enter by native recursion.
 const RECURSION: u32 = 96;
-/// How many of them the occurs check enters before it asks the [region](super::region), and how many in a term that is there.
+/// How many compounds the occurs check enters before it asks the [region](super::region): usually, and in a member of
+/// it.
 const BEFORE_REGION: u32 = 64;
 const INSIDE_REGION: u32 = 4;
 
@@ -89,7 +94,8 @@ impl Machine {
         self.trail_binding(var, old)
     }
 
-    /// All that needs a call is left to a last one, so that this saves no registers.
+    /// Trails the binding of `var`, whose cell held `old`, and wakes its watchers; `false` if one objects. All that
+    /// needs a call is left to a last one, so that this saves no registers.
     #[inline(always)]
     fn trail_binding(&mut self, var: Word, old: Word) -> bool {
         if old.tag() != tag::UNBOUND || self.trail.entries.len() == self.trail.entries.capacity() {
@@ -133,7 +139,8 @@ impl Machine {
         (word, None)
     }
 
-    /// Unifies two terms, unless both are compounds with one key and their fields must be looked at.
+    /// Unifies two terms as far as their outermost layers. `Ok` tells whether they unify. `Err` is no failure: it has
+    /// two walked compounds with one key, whose fields are yet to be unified.
     #[inline(always)]
     fn unify_outermost(&mut self, left: Word, right: Word) -> Result<bool, (Word, Word)> {
         let ((left, left_cell), (right, right_cell)) = (self.walk_to_cell(left), self.walk_to_cell(right));
@@ -142,7 +149,8 @@ impl Machine {
             (None, None) => {
                 return if left.is(right.key()) && left.is_compound() { Err((left, right)) } else { Ok(false) };
             }
-            // Binding the younger needs no trail entry and makes no chain; binding the unwatched wakes nothing.
+            // Of two variables, the right is bound if the guard holds. Binding the one with the later stamp seldom
+            // needs a trail entry and makes no chain; binding the unwatched one wakes nothing.
             (Some(own), Some(other))
                 if match (own.tag() == tag::WATCHED, other.tag() == tag::WATCHED) {
                     (false, false) if own != other => other.0 > own.0,
@@ -203,6 +211,7 @@ impl Machine {
         }
     }
 
+    /// Unifies the pairs that were left in `unfinished`, and then wakes the watchers.
     #[inline(never)]
     fn finish_unifying(&mut self, mut unified: bool) -> bool {
         if let Some(last) = self.scratch.unfinished.pop() {

@@ -4,12 +4,12 @@
 //!  63           32 31      12 11     4 3   0
 //! |  heap index   |    id    |  arity | tag |   compound
 //! |  heap index   |   label  | length | tag |   record, chain of watchers
-//! |  heap index   |                   | tag |   variable, slot, handle
+//! |  heap index   |                   | tag |   variable, slot, object
 //! |              payload              | tag |   integer, short text, constant
 //! ```
 //!
-//! An odd tag means that no variable is reachable, so the occurs check and copying pass such a word by. The macros write the
-//! words of literals themselves, in their `words.rs`.
+//! An odd tag means that no variable is reachable, so the occurs check and copying pass such a word by. The macros
+//! write the words of literals themselves, in their `words.rs`.
 
 use crate::term::{Constructor, TextKind};
 
@@ -110,6 +110,8 @@ impl Word {
     /// In a record, no value. It is no term.
     pub(crate) const NONE: Self = Self(0x1);
 
+    /// A [`Constant`], whose `variant` is 0 for the wildcard, 1 for a `bool` and 2 for a `char`. It lies where an arity
+    /// would.
     #[inline(always)]
     const fn constant(variant: u64, value: u32) -> Self {
         Self((value as u64) << 32 | variant << 4 | tag::CONSTANT)
@@ -186,6 +188,7 @@ impl Word {
         self.label()
     }
 
+    /// The 20 bits that a record's owner may use. In a compound they are the id.
     #[inline(always)]
     pub(super) const fn label(self) -> u32 {
         self.0 as u32 >> 12
@@ -265,7 +268,8 @@ impl Word {
         self.0 & GROUND != 0
     }
 
-    /// Whether a variable with this word in its cell is unbound.
+    /// Whether a variable with this word in its cell is unbound: the tag is `UNBOUND` or `WATCHED`, which differ in one
+    /// bit.
     #[inline(always)]
     pub(crate) const fn marks_unbound(self) -> bool {
         self.tag() & !2 == tag::UNBOUND

@@ -6,13 +6,18 @@
 //!
 //! Answers whose order is known make a list of [`Fork`]s. The left side of each is what has come of one answer, and the
 //! right is the rest of the stream.
+//!
+//! In `conde!(slow(x), x == 2); test(x)`, the frame of `test` is the fork's barrier. Say that `slow` gets there after
+//! ten suspensions, when the right side has not started. That side may have an earlier answer, but `test` runs ahead on
+//! the value from `slow`, and its outcome is parked behind the ten suspensions.
 
 use super::pace::Burst;
 use super::tree::{Fork, Join, Level, Stream, Tree};
 use super::{Code, Frame, Search};
 
 impl Search {
-    /// The current branch has reached the barrier.
+    /// The current branch has reached the barrier; gives the code to go on with. If the branch is the fork's first
+    /// answer, it passes at once, and the level now joins what comes of it with the later answers, as `bind` does.
     #[inline(always)]
     pub(super) fn arrive(&mut self) -> Code {
         let (frame, delay) = (self.cont, self.delay);
@@ -29,6 +34,8 @@ impl Search {
         self.arrive_early(frame, next)
     }
 
+    /// Runs ahead or parks an answer whose place is not known yet. `frame` is the barrier, and `next` the frame after
+    /// it.
     #[inline(never)]
     fn arrive_early(&mut self, frame: Frame, next: Frame) -> Code {
         // The frame that commits a soft cut is for its first answer, and the last frame of all would only wait for its
@@ -42,8 +49,8 @@ impl Search {
         code
     }
 
-    /// As [`schedule`](Self::schedule). But failed answers take little room, so for as long as `focus` has only those and
-    /// the burst lasts, the search goes on depth-first and leaves the order for later.
+    /// As [`schedule`](Self::schedule). But failed answers take little room, so for as long as `focus` has only those
+    /// and the burst lasts, the search goes on depth-first and leaves the order for later.
     #[inline(never)]
     pub(super) fn unwind(&mut self, mut focus: Stream) -> Option<Code> {
         while let Some(&Level { join, barrier, right, budget, .. }) = self.tree.path.last()
@@ -89,13 +96,14 @@ impl Tree {
         Stream::of_list(self.add_answer(self.barrier(), outcome, has_failed)).after(delay)
     }
 
-    /// A list of one.
+    /// Adds a list of one answer to the slab, and gives its index.
     #[inline(always)]
     fn add_answer(&mut self, barrier: Frame, outcome: Stream, has_failed: bool) -> usize {
         self.add(Fork { has_failed, ..Fork::new(Join::Ahead, barrier, outcome, Stream::EMPTY) })
     }
 
-    /// Ends the innermost level. The answers that come before any other event of either side become one list.
+    /// Ends the innermost level, and gives the stream that it makes with `left`. The answers that come before any other
+    /// event of either side become one list.
     #[inline(always)]
     pub(super) fn merge(&mut self, mut left: Stream) -> Stream {
         let mut level: Level = self.path.pop().expect("there is a level to end");
@@ -120,8 +128,9 @@ impl Tree {
         }
     }
 
-    /// Lets the first answer of `list` pass its barrier, and gives the level that it makes with the rest, and its outcome.
-    /// Those that fail before the next one comes need no level: the rest is at the same barrier, or one inside it.
+    /// Lets the answer at index `first` pass its barrier. Gives the level that it makes with the rest of its list, and
+    /// its outcome. Answers that fail before the next one comes need no level: the rest is at the same barrier, or one
+    /// inside it.
     pub(super) fn open_list(&mut self, mut first: usize, mut delay: u64) -> (Level, Stream) {
         loop {
             let (level, outcome) = self.open(first, delay);

@@ -1,8 +1,11 @@
-//! Calls.
+//! Calls of relations and of Rust functions, as generated code and the interpreter make them.
 //!
 //! A macro cannot see whether `name` is a compiled relation or a plain Rust function. So the first call at each site
 //! goes through the function. If the goal that comes back is that very function's own body, the site remembers it and
 //! jumps straight there from then on.
+//!
+//! A site's memory is its [`Link`], a static that all runs share. A link is *fixed* if it names its callee by path, and
+//! *open* if each goal captures the callee. A call sets the search's arguments and counts the callee's suspension.
 
 use std::any::TypeId;
 use std::sync::OnceLock;
@@ -16,6 +19,7 @@ use crate::term::Site;
 
 /// A Rust function or closure from terms to a goal.
 pub struct Callee {
+    /// The type of the function, which identifies it.
     pub(crate) function: TypeId,
     /// Its body, if it is one of the few relations that do not suspend, which must be known before the first call.
     pub(crate) builtin: Option<&'static Body>,
@@ -33,7 +37,8 @@ impl Callee {
 /// What one call site has learned.
 pub struct Link {
     site: Site,
-    /// In generic code a site may see several functions; it remembers the first that is a relation.
+    /// The type of the callee, and its body. In generic code a site may see several functions; it remembers the first
+    /// that is a relation.
     known: OnceLock<(TypeId, &'static Body)>,
     /// Whether the callee has been called, whatever it turned out to be.
     is_tried: AtomicBool,
@@ -53,7 +58,7 @@ pub(crate) struct Named {
 struct Unlinked {
     link: &'static Link,
     callee: Callee,
-    /// Unless the callee has captured nothing.
+    /// `None` if the callee has captured nothing.
     provenance: Option<Provenance>,
 }
 
@@ -85,7 +90,8 @@ impl Link {
         Box::leak(Box::new(Self { known, ..Self::open(site) }))
     }
 
-    /// Captures the callee of an [`open`](Self::open) link.
+    /// Captures the callee of an [`open`](Self::open) link: as its body if that is known, or as the link if the body's
+    /// errors need the call's site too.
     #[inline]
     pub fn capture(&'static self, callee: Callee) -> Capture {
         Capture::object(match self.body_of(&callee) {
@@ -169,6 +175,8 @@ impl Search {
         self.follow_with_care(link)
     }
 
+    /// As [`follow`](Self::follow), also for a link that has not learned, a body that blames its caller, or an
+    /// interpreter.
     #[inline(never)]
     pub(super) fn follow_with_care(&mut self, link: &'static Link) -> Step {
         let Some(body) = link.learn_if_builtin() else {
@@ -182,8 +190,8 @@ impl Search {
         self.run_blaming_caller(link, body, step)
     }
 
-    /// Runs a call inside the current step, if it is of a constraint such as `symbolo`, and tells whether that holds. It
-    /// overwrites the step's arguments.
+    /// Runs a call inside the current step, if it is of a constraint such as `symbolo`, and tells whether that holds.
+    /// This overwrites the step's arguments. `None` for any other callee, which is not run.
     #[inline(never)]
     pub fn check(&mut self, link: &'static Link, args: &[Word]) -> Option<bool> {
         self.check_body(link.learn_if_builtin()?, args)
@@ -217,7 +225,8 @@ impl Search {
         Some(matches!((body.code)(self), Step::Succeed))
     }
 
-    /// Takes the first `step` of a body that blames its caller now, while the call's line is known.
+    /// If `body` blames its caller, takes its first step now, while the call's line is known. Otherwise gives back
+    /// `step`, which enters the body.
     #[inline(always)]
     fn run_blaming_caller(&mut self, link: &'static Link, body: &Body, step: Step) -> Step {
         // Goals that have been woken come first, and steps inside steps must not nest without end.
@@ -283,6 +292,7 @@ impl Search {
         self.run_blaming_caller(link, body, step)
     }
 
+    /// As [`call_body`](Self::call_body), also under an interpreter.
     pub(crate) fn call_slice(&mut self, body: &'static Body, args: &[Word]) -> Step {
         self.delay += body.suspensions();
         self.set_args(args);
@@ -299,7 +309,8 @@ impl Search {
         Step::Jump(run_function)
     }
 
-    /// The relation that a fixed link leads to. If that is not known, the callee is called on new variables to find out.
+    /// The relation that a fixed link leads to. If that is not known, the callee is called on new variables to find
+    /// out.
     pub(crate) fn discover(&mut self, link: &'static Link, arity: usize) -> Option<&'static Body> {
         link.body().or_else(|| {
             let args: Vec<Word> = (0..arity).map(|_| self.machine.var()).collect();
@@ -309,6 +320,7 @@ impl Search {
         })
     }
 
+    /// Calls a Rust function when the branch has its turn, and goes on with its goal. This is where a link learns.
     fn run_callee(
         &mut self,
         link: &'static Link,
@@ -318,7 +330,7 @@ impl Search {
     ) -> Step {
         let is_first: bool = !link.is_tried.load(Relaxed);
         let Some(turn) = self.turn() else {
-            // Until the site has learned, every branch that gets here is parked.
+            // Until the site has learned, every branch that gets here is parked, so the pace hurries to this turn.
             self.pace.is_hurried |= is_first;
             return Step::AwaitTurn;
         };

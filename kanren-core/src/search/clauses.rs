@@ -1,8 +1,12 @@
 //! Disjunctions with many arms, such as a relation that lists a hundred words.
 //!
-//! The macros describe the arms as data, and the first call indexes each argument by its outermost layer. A call looks its
-//! most selective bound argument up, and compares the others by their [`Signature`]. It leaves a fork only if a later arm
-//! may match too.
+//! The macros describe the arms as data, and the first call indexes each argument by its outermost layer. A call looks
+//! its most selective bound argument up, and compares the others by their [`Signature`]. It leaves a fork only if a
+//! later arm may match too.
+//!
+//! An arm's *heads* are what it requires of each argument, and a *column* is the index of one argument. For the arms
+//! `(1, :a)`, `(2, :b)` and `(_, :c)`, the first column lists arms 0 and 2 under `1`, arms 1 and 2 under `2`, and only
+//! arm 2 for any other value.
 
 use std::sync::OnceLock;
 
@@ -23,7 +27,7 @@ pub struct Clauses {
     index: OnceLock<Index>,
 }
 
-/// What an arm requires of each argument of the step, and the step that runs it. Without one, the heads are all there is.
+/// An arm's heads, and the step that runs it. An arm without a step only unifies the arguments with its heads.
 pub struct Clause(pub &'static [Head], pub Option<Code>);
 
 /// What an arm requires of one argument.
@@ -56,7 +60,7 @@ struct Candidate {
 struct Column {
     position: usize,
     by_value: FxHashMap<Word, u32>,
-    /// For any other value.
+    /// For any other value: the arms that require nothing of this argument.
     unindexed: u32,
 }
 
@@ -117,6 +121,8 @@ impl Index {
                     unindexed.push(at);
                 }
             }
+            // A column is left out if it has too many candidates, and ranked by the mean length of its lists, in
+            // sixteenths.
             let total: usize = lists.values().map(Vec::len).sum();
             if !lists.is_empty() && total + 2 * arms.len() < MAX_CANDIDATES / (MAX_COLUMNS + 1) {
                 lists_by_column.push((16 * total / lists.len(), position, lists, unindexed));
@@ -141,7 +147,7 @@ impl Index {
         Self { columns: columns.collect(), candidates }
     }
 
-    /// Where the candidates for these walked arguments start.
+    /// Where the candidates for these walked arguments start. Zero, the list of all arms, if no column is bound.
     #[inline(always)]
     fn look_up(&self, args: &[Word]) -> u32 {
         for Column { position, by_value, unindexed } in &self.columns {
@@ -152,7 +158,8 @@ impl Index {
         0
     }
 
-    /// The first candidate from `start` on that may match the walked `args`, and the place of the second, if there is one.
+    /// The first candidate from `start` on that may match the walked `args`, and the place of the second, if there is
+    /// one.
     #[inline(always)]
     fn two_matches(&self, start: usize, args: &[Word]) -> Option<(&'static Clause, Option<usize>)> {
         let first: &Clause = self.candidates[start].arm?;
@@ -179,7 +186,8 @@ impl Index {
 }
 
 impl Search {
-    /// The step of a disjunction. A fork runs it again, with twice the place of the next candidate as its arms.
+    /// The step of a disjunction. A fork runs it again, with the place of the next candidate where a small disjunction
+    /// has its [`arms`](Self::arms). The place is doubled, since their lowest bit has another use.
     #[inline]
     pub fn choose<const N: usize>(&mut self, clauses: &'static Clauses, mut args: [Word; N]) -> Step {
         let index: &Index = clauses.index.get_or_init(|| Index::new(clauses.arms));

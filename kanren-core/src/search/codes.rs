@@ -56,6 +56,7 @@ impl Codes {
         }
     }
 
+    /// The number of `code`, which gets one if it is new.
     #[inline(always)]
     pub(super) fn number(&mut self, code: Code) -> u32 {
         match self.find(code) {

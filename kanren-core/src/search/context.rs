@@ -26,6 +26,7 @@ impl Clone for Contexts {
     }
 }
 
+/// A run's contexts, and a flag by which tabling learns that a table may not be kept for later runs.
 #[derive(Clone, Default)]
 pub(crate) struct RunContexts {
     pub(crate) values: Contexts,

@@ -1,8 +1,8 @@
 //! The IR as the macros write it: a byte string, which costs the compiler far less than nested Rust expressions.
 //!
-//! The bytes list the nodes in prefix order, each as a letter and then its fields. A number is in LEB128, and text and lists
-//! start with their length. What bytes cannot hold, such as a function, is the next [`Reference`]. So `x == [1]`, where `x` is
-//! variable 0, is `=`, `v` 0, `l` 1, `i` 1. The macros' `constant_ir.rs` is the other half of this file.
+//! The bytes list the nodes in prefix order, each as a letter and then its fields. A number is in LEB128, and text and
+//! lists start with their length. What bytes cannot hold, such as a function, is the next [`Reference`]. So `x == [1]`,
+//! where `x` is variable 0, is `=`, `v` 0, `l` 1, `i` 1. The macros' `constant_ir.rs` is the other half of this file.
 
 use std::ops::Deref;
 use std::sync::OnceLock;

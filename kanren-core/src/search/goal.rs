@@ -1,4 +1,5 @@
-//! Goals as Rust values.
+//! Goals as Rust values. A [`Goal`] is a static [`Body`] with the values that it has captured. To enter a goal is to
+//! copy those into the heap, as the arguments of the body's first step.
 
 use std::any::TypeId;
 use std::cell::RefCell;
@@ -31,7 +32,7 @@ use crate::term::{Error, Site, Term};
 #[must_use = "a goal does nothing until a query runs it"]
 pub struct Goal {
     pub(crate) body: &'static Body,
-    /// `None` if there are none.
+    /// `None` for no captures, which saves an allocation.
     captures: Option<Arc<[Capture]>>,
 }
 
@@ -103,7 +104,7 @@ impl Body {
         self
     }
 
-    /// How often entering it suspends.
+    /// How often entering the body suspends: once for a relation other than a constraint, and else never.
     #[inline(always)]
     pub(crate) fn suspensions(&self) -> u64 {
         matches!(self.role, Role::Relation | Role::Facts).into()

@@ -1,4 +1,8 @@
 //! Running users' Rust code from inside the search.
+//!
+//! Generated code calls this for `{ expression }`, `pred!`, `rust!` and `each!`. Unless the Rust code is pure, it first
+//! waits for its turn. It reads logic variables through [`Arguments`], and its [`Output`] decides how the branch goes
+//! on. In a run for an explanation, the journal records that output, or *recalls* it in place of running the code.
 
 use std::any::TypeId;
 use std::mem::ManuallyDrop;
@@ -72,12 +76,13 @@ impl<'a> Arguments<'a> {
     }
 }
 
-// These are no methods, so that `Arguments` need never be in memory.
+// These three are not methods, so that `Arguments` can stay in registers.
 #[inline(never)]
 fn converted<T: Logic>(machine: &mut Machine, word: Word) -> Result<T, Error> {
     T::from_term(&if word.extent() == 0 { word.export_small() } else { projected(machine, word)? })
 }
 
+/// The value of a walked word, for Rust code. An unbound variable is an error.
 fn projected(machine: &mut Machine, word: Word) -> Result<Term, Error> {
     if word.is_var() {
         let message = "it is still unbound; bind it first, or use `when!`, which waits for it";
@@ -86,6 +91,7 @@ fn projected(machine: &mut Machine, word: Word) -> Result<Term, Error> {
     Exporter::lending().export(machine, word).ok_or_else(|| machine.take_fault().expect_err("a limit was passed"))
 }
 
+/// Names argument `at` in an error of conversion.
 #[cold]
 fn blame(site: &Site, at: usize, error: Error) -> Error {
     if error.is_limit() { error } else { error.about(site.variables[at]) }
@@ -121,7 +127,8 @@ impl Output {
     }
 }
 
-/// The Rust code under one `project!` or the like, which takes the number of the piece to run.
+/// The Rust code under one `project!` or the like. Each expression there is a *piece*, and `run` takes the number of
+/// one.
 struct Pieces {
     provenance: Provenance,
     run: Box<RunPiece>,
@@ -194,6 +201,7 @@ impl Search {
         code: impl Fn(&mut Arguments<'_>) -> Result<Output, Error>,
     ) -> Step {
         let Some(turn) = (if is_pure { Some(Turn::NOT_NEEDED) } else { self.turn() }) else { return Step::AwaitTurn };
+        // A guard: while it lives, the variables that the code makes belong to the innermost scope.
         let mut _dated = None;
         if self.machine.prepares_users_code {
             _dated = self.machine.date_new_variables();
@@ -223,6 +231,7 @@ impl Search {
         }
     }
 
+    /// The general way to go on with an output. It also decides whether later code may skip the checks.
     #[cold]
     #[inline(never)]
     fn after_rust(&mut self, turn: Turn, output: Result<Output, Error>, site: &'static Site, result: Word) -> Step {
@@ -257,6 +266,7 @@ impl Search {
         })
     }
 
+    /// Goes on as the `output` of Rust code says. A value or an item is unified with `result`.
     fn go_on_with(&mut self, output: Result<Output, Error>, site: &'static Site, result: Word) -> Step {
         if !self.machine.check_viewed_handles() {
             return Step::when(self.machine.blame(site));
@@ -286,13 +296,14 @@ impl Search {
 }
 
 impl Step {
-    /// Whether a step that has run inside another holds, unless it must wait for its turn.
+    /// Whether a step that has run inside another holds. `None` if it must wait for its turn.
     #[inline(always)]
     pub fn verdict(self) -> Option<bool> {
         (!matches!(self, Self::AwaitTurn)).then_some(matches!(self, Self::Succeed))
     }
 
-    /// Succeeds if `holds`.
+    /// Succeeds if `holds`. What raises or blames an error gives `false`, so `Step::when(machine.blame(site))` always
+    /// fails.
     #[inline]
     pub fn when(holds: bool) -> Self {
         if holds { Self::Succeed } else { Self::Fail }

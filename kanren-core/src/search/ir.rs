@@ -52,7 +52,7 @@ pub enum GoalIr {
     Suspend,
     /// A call, with its arguments.
     Call(Target, &'static [Pattern]),
-    /// A step of the engine, with its terms and its closure.
+    /// A step of the engine or a piece of Rust code, with its terms and its closure.
     Native(Task, Native, Purity, &'static [Pattern], Option<&'static Deferred>),
     /// And.
     All(&'static [GoalIr], Flow),
@@ -109,7 +109,7 @@ pub enum Purity {
     Effectful,
 }
 
-/// How a goal stands to the steps of compiled code. That decides where the goals that it wakes get to run.
+/// Where compiled code has a boundary between steps, around a goal. The goals that it wakes run only at a boundary.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     /// It runs inside a step, and leaves at most one branch.
@@ -143,7 +143,8 @@ impl GoalIr {
         test(self) || self.parts().iter().any(|part| part.contains(test))
     }
 
-    /// Whether the goal is a step of a soft cut that no goal may be moved across, or a conjunction that has one.
+    /// Whether the goal is a step of a soft cut that no goal may be moved across, or a conjunction that has one. This
+    /// has nothing to do with the barrier of a fork.
     pub(crate) fn is_barrier(&self) -> bool {
         match self {
             Self::OpenScope | Self::Native(Task::Commit | Task::Settle, ..) => true,

@@ -2,6 +2,8 @@
 //!
 //! The iterator may borrow from the captures that it was made from. The loop over it is therefore an `async` block,
 //! which can own both, and each poll gives one item.
+//!
+//! The search polls the loop once in each turn, unifies the item with the result, and leaves a fork for the next item.
 
 use std::future::{Future, poll_fn};
 use std::pin::Pin;
@@ -31,6 +33,7 @@ impl Yielder {
         poll_fn(move |_| if std::mem::replace(&mut asked_again, true) { Poll::Ready(()) } else { Poll::Pending })
     }
 
+    /// Puts `item` in the shared place, and gives what was there.
     fn exchange(&self, item: Option<Result<Term, Error>>) -> Option<Result<Term, Error>> {
         std::mem::replace(&mut lock(&self.0), item)
     }
@@ -56,6 +59,7 @@ impl Items {
         })
     }
 
+    /// Runs the user's loop up to its next item. `None` if the loop has ended.
     pub(super) fn next(&self) -> Option<Result<Term, Error>> {
         let mut looping = lock(&self.looping);
         let _ = looping.as_mut().poll(&mut Context::from_waker(Waker::noop()));
@@ -94,6 +98,7 @@ fn next_item(search: &mut Search) -> Step {
     let (site, items) = &*search.machine.shared_object::<(&'static Site, Items)>(source);
     search.run_users_code(turn, |search| {
         let item: Option<Result<Term, Error>> = items.next();
+        // The branch fails if the items have ended, or with an error if the loop gave one or misused an argument.
         let is_sound: bool = search.machine.check_viewed_handles();
         let Some(item) = item.filter(|_| is_sound).and_then(|item| search.machine.or_raise(item)) else {
             return Step::when(search.machine.blame(site));

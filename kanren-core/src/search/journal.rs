@@ -33,6 +33,7 @@ pub(super) enum CodeId {
     Closure(u64, usize),
 }
 
+/// The code, and the tuple of its inputs.
 type CallKey = (CodeId, Term);
 
 /// The recorded outputs of effectful code. Clones share the records.
@@ -58,6 +59,7 @@ struct Recording {
 
 #[derive(Clone)]
 enum Recorded {
+    /// Makes a copy of a value, a test's result or a goal.
     Whole(Arc<dyn Fn() -> Outcome + Send + Sync>),
     Items(Arc<Mutex<Tape>>),
 }
@@ -85,6 +87,7 @@ impl Journal {
         std::mem::take(&mut lock(&self.0).was_undecided)
     }
 
+    /// Notes that a run has stopped undecided, and gives the error that stops it.
     fn undecided(&self) -> Error {
         lock(&self.0).was_undecided = true;
         let message = "to tell, Rust code that may have effects would have to run on values that the query did not give \
@@ -92,6 +95,7 @@ impl Journal {
         Error::new(ErrorKind::Unsupported, message)
     }
 
+    /// Counts `bytes` as used; `false` if the journal is full.
     fn take_room(&self, bytes: usize) -> bool {
         let room: &mut usize = &mut lock(&self.0).room;
         *room = room.saturating_sub(bytes);
@@ -151,6 +155,7 @@ struct Running {
     words: Vec<Word>,
     /// The variables that the code's closure may have captured.
     held: Vec<Var>,
+    /// When the code started, on the clock.
     start: u64,
 }
 
@@ -222,6 +227,7 @@ impl Search {
             return None;
         }
         words.extend(held.iter().map(|var| Word(var.word())));
+        // The nth call with a key gets the nth output, or else the last.
         let recording: Option<Recording> =
             lock(&journal.0).outputs.get(&key).and_then(|all| all.get(earlier).or(all.last()).cloned());
         let mut adopts = |(at, var): &(usize, Var)| words.get(*at).is_some_and(|&word| self.machine.adopt(var, word));
@@ -233,7 +239,8 @@ impl Search {
         })
     }
 
-    /// Notes that Rust code has returned. For effectful code, this gives its key and the variables that its output may hold.
+    /// Notes that Rust code has returned. For effectful code, this gives its key and the variables that its output may
+    /// hold.
     #[cold]
     pub(super) fn end_code(&mut self) -> Option<(CallKey, Vec<(usize, Var)>)> {
         let Running { afterwards, words, held, start } = self.journaling.as_mut()?.running.take()?;
@@ -243,6 +250,7 @@ impl Search {
                 external.push((at, var.clone()));
             }
         }
+        // A replay lists the captured variables after its words too.
         for (at, var) in held.into_iter().enumerate() {
             external.push((words.len() + at, var));
         }
@@ -264,6 +272,7 @@ impl Search {
         else {
             return output;
         };
+        // An output without variables needs none put in their place.
         match &output {
             Ok(Output(Outcome::Holds(_))) => external.clear(),
             Ok(Output(Outcome::Value(term))) if term.is_ground() => external.clear(),

@@ -1,4 +1,7 @@
 //! Conjunctions and disjunctions that are put together at run time.
+//!
+//! [`Goal::all`] and [`Goal::any`] capture their *members* as one object. Each step enters one member, and leaves a
+//! frame or a fork for the next. A goal is *prompt* if it never suspends.
 
 use std::sync::Arc;
 
@@ -15,6 +18,7 @@ impl Members {
         self.0.len()
     }
 
+    /// Goes on with member `at`, if there is one.
     pub(crate) fn enter(&self, search: &mut Search, at: usize) -> Option<Step> {
         Some(search.enter_goal(self.0.get(at)?))
     }
@@ -52,11 +56,12 @@ static ALL: Body = Body::new(Role::All, Site::builtin("Goal::all"), |search| all
 static ANY: Body = Body::new(Role::Any, Site::builtin("Goal::any"), |search| any_from(search, search.state(), 0));
 static PROMPT: Body = Body::new(Role::Any, Site::builtin("Goal::any"), any_unfolded);
 
-/// In a fold to the left, each answer would pass every fork above it. Where nothing suspends, one flat list of the
-/// members has the same order.
+/// Runs a disjunction of prompt goals. In a fold to the left, such as `any([any([a, b]), c])`, each answer would pass
+/// every fork above it. Where nothing suspends, the flat `any([a, b, c])` has the same order.
 fn any_unfolded(search: &mut Search) -> Step {
     let mut list: Word = search.state();
     let goals: Arc<Members> = search.machine.shared_object(list);
+    // A member could wake a goal in the store, which may suspend.
     let folds: Vec<&[Goal; 2]> = match search.machine.has_loose_ends() {
         true => Vec::new(),
         false => std::iter::successors(goals.0.first().and_then(Goal::sides), |[left, _]| left.sides()).collect(),

@@ -2,6 +2,9 @@
 //!
 //! Compiled code runs in *steps*. A step is a plain function that reads its arguments from the [`Search`], unifies,
 //! perhaps forks, and says what is to happen next. What is left of a conjunction is a chain of frames in the heap.
+//!
+//! [`Search::run`] is the main loop. It leaves all rare work to the clock's *alarm*, which goes off for an error, a
+//! woken goal, a look at the limits, or the end of a burst. An error that a branch has raised is its *fault*.
 
 mod answers;
 mod call;
@@ -83,6 +86,7 @@ pub struct Search {
     pub(crate) contexts: context::RunContexts,
     /// The frame, or the registers, that hold the arguments of the current step.
     args: Frame,
+    /// The current step.
     code: Code,
     /// A copy of the arguments for a plain function, kept for its allocation.
     lent_args: Vec<Word>,
@@ -93,9 +97,9 @@ pub struct Search {
     delay: u64,
     /// The frame that the current branch may not enter without asking the innermost fork.
     barrier: Frame,
-    /// When the current branch must give way.
+    /// When, on the clock, the current branch must give way.
     until: u64,
-    /// How many more steps it gets at most, once it forks.
+    /// How many more steps the current branch gets at most, once it forks.
     burst: Burst,
     /// When the tree is next entered from the top, however few suspensions have passed.
     cutoff: u64,
@@ -105,16 +109,18 @@ pub struct Search {
     join: Join,
     pace: Pace,
     tree: Tree,
+    /// For tests: collects and checks the heap before each step.
     collect_every_step: bool,
-    /// The code to go on with, when a slice has ended.
+    /// The code to go on with, when a parallel search has used up its slice of time.
     interrupted: Option<Code>,
     whereabouts: whereabouts::Whereabouts,
     /// In a run for an explanation, what records or replays effectful Rust code.
     journaling: Option<Box<journal::Journaling>>,
     /// What runs bodies, if not their compiled steps.
     pub(crate) interpreter: Option<ir::Interpreter>,
-    /// The argument that was called last, by the number of its constructor. A loop mostly calls one.
+    /// A cache of the passed relation that was called last, by the number of its constructor. A loop mostly calls one.
     last_passed: Option<(u32, &'static Passed)>,
+    /// Likewise, the Rust values that such a relation has captured.
     last_stateful: Option<Arc<relation::Stateful>>,
 }
 
@@ -154,7 +160,8 @@ impl Search {
         }
     }
 
-    /// Goes on from `step` until a branch reports. After an answer, go on from [`Step::Fail`].
+    /// Goes on from `step` until a branch reports an answer. `None` if no branch is left, or a slice has ended. After
+    /// an answer, go on from [`Step::Fail`].
     pub(crate) fn run(&mut self, mut step: Step) -> Result<Option<Word>, Error> {
         loop {
             let mut code = match step {
@@ -224,7 +231,7 @@ impl Search {
         self.machine.clock.set_alarm(if self.collect_every_step { 1 } else { self.until });
     }
 
-    /// Turns the current branch into one that reports its error when its turn comes.
+    /// Turns the current branch into one that reports its error when its turn comes. A limit ends the run at once.
     #[cold]
     fn defer_fault(&mut self) -> Result<Code, Error> {
         let error = self.machine.take_fault().expect_err("an error has been raised");
@@ -239,7 +246,8 @@ impl Search {
     /// Puts the goals that have stopped waiting ahead of `code`, oldest first.
     fn run_ready_first(&mut self, code: Code) -> Code {
         self.cont = self.save_step(code);
-        // The order of waking depends on which way variables were bound, which must not show. The heap's order does not.
+        // The order of waking depends on which way variables were bound, which must not show. The heap's order does
+        // not.
         self.machine.ready().sort_unstable_by_key(|closure| Reverse(closure.index()));
         for closure in std::mem::take(self.machine.ready()) {
             self.push_ready(closure);
@@ -247,6 +255,7 @@ impl Search {
         self.pop(self.cont)
     }
 
+    /// Runs the collector. Registers are not roots, so the step that comes next waits in a frame meanwhile.
     fn collect(&mut self, code: Code) -> Result<Code, Error> {
         let frame = self.save_step(code);
         let mut roots = SearchRoots { frame, tree: &mut self.tree };

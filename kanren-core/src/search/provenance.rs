@@ -1,9 +1,9 @@
 //! Recognising a closure in another run of the same query.
 //!
 //! The Rust values that a closure has captured cannot be compared, so each closure gets a serial number. While code
-//! without effects runs for an explanation, the numbers start from a hash of its inputs. So when `audited(file)` runs again
-//! on the same file, the closure that it makes has the same number. That closure may also hold variables of its own run,
-//! which are listed in the same order each time.
+//! without effects runs for an explanation, the numbers start from a hash of its inputs. So when `audited(file)` runs
+//! again on the same file, the closure that it makes has the same number. That closure may also hold variables of its
+//! own run, which are listed in the same order each time.
 
 use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
@@ -11,9 +11,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::term::Var;
 
-/// The variables that the code which made a closure had from its run. They are known once that code has returned.
+/// The variables that the run lent to the code which made a closure. They are known once that code has returned.
 pub(super) type LentToMaker = Arc<OnceLock<Vec<Var>>>;
 
+/// Which closure this is, as the journal knows it.
 #[derive(Clone)]
 pub(super) struct Provenance {
     pub(super) serial: u64,
@@ -21,6 +22,7 @@ pub(super) struct Provenance {
 }
 
 thread_local! {
+    /// The provenance of the last closure that this thread made.
     static LATEST: RefCell<Provenance> = RefCell::new(Provenance::unique());
 }
 
@@ -29,7 +31,7 @@ impl Provenance {
         Self { serial: RandomState::new().hash_one(()), external: None }
     }
 
-    /// That of a closure which is being made.
+    /// The provenance of a closure that is being made.
     pub(super) fn next() -> Self {
         let advance = |latest: &RefCell<Self>| {
             let mut latest = latest.borrow_mut();
@@ -39,7 +41,7 @@ impl Provenance {
         LATEST.try_with(advance).unwrap_or_else(|_| Self::unique())
     }
 
-    /// Numbers the closures that this thread makes from `serial` on.
+    /// Numbers the closures that this thread makes from `serial` on. They share the result, which the journal fills in.
     pub(super) fn begin(serial: u64) -> LentToMaker {
         let external: LentToMaker = LentToMaker::default();
         LATEST.set(Self { serial, external: Some(Arc::clone(&external)) });

@@ -8,8 +8,8 @@
 //! | `succo`, or a closure that holds no terms | Its *code*: a constructor of its own, without fields. |
 //! | `\|x, y\| fd!(y == x + n)` | The tuple of its code and the terms that it holds: `(code, n)`. |
 //!
-//! The constructor leads to a [`Passed`], which says what to run. Rust values cannot be compared, so code that has captured
-//! any has one field, a serial number, by which the run finds those values.
+//! The constructor leads to a [`Passed`], which says what to run. Rust values cannot be compared, so code that has
+//! captured any has one field, a serial number, by which the run finds those values.
 
 use std::any::{Any, TypeId};
 use std::panic::RefUnwindSafe;
@@ -58,7 +58,7 @@ pub(crate) struct Stateful {
     captures: Box<[Capture]>,
 }
 
-/// Those that a run has met, by their serial numbers.
+/// The stateful relations that a run has met.
 #[derive(Clone, Default)]
 struct StatefulBySerial(FxHashMap<i64, Arc<Stateful>>);
 
@@ -84,7 +84,8 @@ impl Capture {
         })
     }
 
-    /// The code of the closure with this `text`. Each instance of generic code has its own type for `mark`.
+    /// The code of the closure with this `text`. Each instance of generic code has its own type for `mark`. With
+    /// `is_check`, the closure only computes, unifies and tests.
     pub fn closure(
         body: &'static Body,
         text: &'static str,
@@ -98,6 +99,7 @@ impl Capture {
         Self::of_code((mark.type_id(), text, is_stateful), arity, target, |_| captures.into())
     }
 
+    /// The capture for the code with this type and name. Its constructor is made once for the process.
     fn of_code(
         (ty, name, is_stateful): (TypeId, &'static str, bool),
         arity: usize,
@@ -121,7 +123,8 @@ impl Capture {
     }
 }
 
-/// The constructor for the code that `key` tells from all other. It has a field if the key has a name.
+/// The constructor for the code that `key` identifies. Only stateful code has a name in its key, and its
+/// constructor has a field for the serial number.
 fn constructor(
     key: (TypeId, Option<&'static str>),
     name: &str,
@@ -180,7 +183,8 @@ impl Passed {
         if holds_terms { (heap.walk(heap.field(value, 0)), value.arity() - 1) } else { (value, 0) }
     }
 
-    /// Only the edits that an explanation tries can make this false.
+    /// Whether the relation takes `arity` arguments and holds `held` terms. Only an edit that an explanation tries can
+    /// make this false.
     #[inline(always)]
     fn fits(&self, arity: usize, held: usize) -> bool {
         self.arity == arity && self.held().len() == held
@@ -226,7 +230,8 @@ impl Search {
         Some(passed)
     }
 
-    /// Runs the argument `value` inside the current step, on the arguments that are set, if it only holds or fails.
+    /// Runs the argument `value` inside the current step, on the arguments that are set, and tells whether it holds.
+    /// `None` if it needs a real call.
     #[inline(never)]
     pub(super) fn check_relation(&mut self, value: Word) -> Option<bool> {
         let value: Word = self.machine.walk(value);
@@ -247,8 +252,8 @@ impl Search {
         }
     }
 
-    /// Calls the argument `value` on the arguments that are set. A closure does not suspend, and a function that is not known
-    /// to be a compiled relation does so `suspensions` times.
+    /// Calls the argument `value` on the arguments that are set. A closure does not suspend, and a function that is not
+    /// known to be a compiled relation does so `suspensions` times.
     #[inline(never)]
     pub(super) fn enter_relation(&mut self, value: Word, suspensions: u64) -> Step {
         let value: Word = self.machine.walk(value);

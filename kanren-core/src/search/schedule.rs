@@ -4,6 +4,10 @@
 //! budget of steps and its result is parked behind a count of the suspensions that it went through. Results are used in
 //! the order of those counts, so the order of answers is the book's whatever the budgets are. Anything that could be
 //! seen from outside (Rust code, errors, answers) first waits for its turn.
+//!
+//! A *delay* is such a count, and an *event* is what follows it: an answer, an end, or a branch that has yet to run.
+//! The scheduler moves a *focus* through the [tree](super::tree): up while the budgets are used up, parking each level,
+//! and then down to the branch that is first. Taking that branch up switches the heap to its version.
 
 use super::frame::new_frame;
 use super::pace::{Budget, Progress};
@@ -35,8 +39,8 @@ impl Search {
         }
     }
 
-    /// Forks, as a disjunction or a soft cut does, and gives the cells for the arguments of the right side. All that needs a
-    /// call is left to a last one, so that this saves no registers.
+    /// Forks, as a disjunction or a soft cut does, and gives the cells for the arguments of the right side. All that
+    /// needs a call is left to a last one, so that this saves no registers.
     #[inline(never)]
     pub(super) fn fork_frame<const N: usize, const IS_SOFT_CUT: bool>(
         &mut self,
@@ -145,10 +149,12 @@ impl Search {
         if self.tree.path.is_empty() || self.pace.depth_first { Some(Turn(())) } else { self.catch_up() }
     }
 
-    /// Lets time pass, from the innermost level out, up to the present of the current branch or to an earlier event.
-    /// Suspensions double at each fair level and the others are skipped, so this does not grow with the depth.
+    /// Lets time pass, from the innermost level out, up to the present of the current branch. `None` if an event of
+    /// another branch comes earlier. Suspensions double at each fair level and the others are skipped, so this does not
+    /// grow with the depth.
     fn catch_up(&mut self) -> Option<Turn> {
         let (mut delay, path) = (std::mem::take(&mut self.delay), &mut self.tree.path);
+        // The first `above` levels are yet to be passed. Those from `unmarked` on may lack their `fair_above`.
         let (mut above, mut unmarked) = (path.len(), path.len());
         while let Some(depth) = above.checked_sub(1) {
             let level = &mut path[depth];
@@ -172,7 +178,7 @@ impl Search {
         Some(Turn(()))
     }
 
-    /// Ends the current branch, and gives the code of the next.
+    /// Ends the current branch, and gives the code of the next. `None` if no branch is left.
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Option<Code> {
         self.machine.ready().clear();
@@ -196,6 +202,7 @@ impl Search {
         {
             let mut delay = 0;
             if level.join == Join::Fair && self.delay > 0 {
+                // The failed branch's first suspension swaps the sides. Its others still delay the new left side.
                 level.delay += 1;
                 level.right = Stream::EMPTY.after(self.delay - 1);
             } else {
@@ -212,19 +219,20 @@ impl Search {
         self.unwind(Stream::EMPTY.after(self.delay))
     }
 
-    /// Lets another branch run; this one goes on later with `code`.
+    /// Lets another branch run; this one goes on later with `code`. It is `blocked` if it waits for its turn.
     pub(super) fn pause(&mut self, code: Code, blocked: bool) -> Code {
         let frame = self.save_step(code);
         self.park(frame, blocked)
     }
 
+    /// As [`pause`](Self::pause), for a branch that goes on with `frame`.
     pub(super) fn park(&mut self, frame: Frame, blocked: bool) -> Code {
         let branch = Branch { frame, version: self.machine.version() };
         self.schedule(Stream::of(branch).after(self.delay), blocked).expect("the parked branch is alive")
     }
 
-    /// Moves from `focus`, the left side of the innermost level, to the next branch to run. A `blocked` focus cannot go
-    /// on until something earlier in the order has.
+    /// Moves from `focus`, the left side of the innermost level, to the next branch to run, and gives its code. `None`
+    /// if no branch is left. A `blocked` focus cannot go on until something earlier in the order has.
     #[inline(never)]
     pub(super) fn schedule(&mut self, mut focus: Stream, mut blocked: bool) -> Option<Code> {
         let (clock, mut cutoff) = (self.machine.clock.now(), self.cutoff);
@@ -307,6 +315,7 @@ impl Search {
         Some(self.take_up(branch, focus.delay))
     }
 
+    /// Makes `branch`, which is `delay` suspensions ahead, the current one, and gives its code.
     #[inline(always)]
     pub(super) fn take_up(&mut self, branch: Branch, delay: u64) -> Code {
         if !self.pace.depth_first {

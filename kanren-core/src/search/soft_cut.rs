@@ -3,6 +3,9 @@
 //! A soft cut is a fork whose second goal runs only after the first has ended. An answer of the first goal may *commit*
 //! the soft cut, which cancels the second. In `conda!({ test; then }, other)`, the first answer of `test` cancels
 //! `other`, and the other branches of `test` go on. `condu!` drops those branches too.
+//!
+//! A soft cut is a level of the search's path, whose right side is the second goal, `otherwise`. To commit is to take
+//! that level out.
 
 use super::tree::{Join, Level};
 use super::{Code, Frame, Search, Step, Turn};
@@ -88,6 +91,7 @@ impl Search {
             Common::from_word(flag).set(&mut self.machine, Word::bool(true));
             let depth = self.soft_cut_depth();
             let soft_cut = self.tree.path.remove(depth);
+            // The suspensions before the soft cut now come before what was under it.
             *self.tree.path.get_mut(depth).map_or(&mut self.delay, |inner| &mut inner.delay) += soft_cut.delay;
             self.tree.path[depth..].iter_mut().for_each(|inner| inner.fair_above = None);
             self.leave_soft_cut(depth);
@@ -95,7 +99,8 @@ impl Search {
         Step::Succeed
     }
 
-    /// Commits the innermost soft cut, and drops the other branches under it.
+    /// Commits the innermost soft cut, and drops the other branches under it. Like every native step it takes its
+    /// terms, of which it has none.
     pub fn cut(&mut self, []: [Word; 0]) -> Step {
         self.drop_levels(self.soft_cut_depth());
         Step::Succeed
@@ -113,6 +118,7 @@ impl Search {
         self.drop_levels(self.tree.path.iter().rposition(is_it).expect("the branch is under that soft cut") + 1);
     }
 
+    /// Keeps only the first `depth` levels. The current branch takes over the suspensions of the others.
     #[inline(always)]
     fn drop_levels(&mut self, depth: usize) {
         while self.tree.path.len() > depth

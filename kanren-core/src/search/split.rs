@@ -1,4 +1,5 @@
-//! Running a search in slices, and handing some of its branches to a new search.
+//! For `.parallel()`: running a search in slices, and handing some of its branches to a new search on a copy of the
+//! machine.
 
 use super::tree::{Join, Stream};
 use super::{Code, Search, Step};
@@ -29,7 +30,7 @@ impl Search {
     }
 
     /// Moves about half of the parked branches to a new search, which goes on from [`Step::Fail`]. Call it between
-    /// slices.
+    /// slices. `None`, with nothing moved, if there is no branch to move or the copy cannot run them.
     ///
     /// Branches under a soft cut stay together, since one of them may cancel the others.
     pub(crate) fn split(&mut self) -> Option<Box<Self>> {
@@ -48,9 +49,10 @@ impl Search {
             other.drop_right_side(depth);
         }
         other.tree.path.truncate(outside_soft_cuts);
-        // What a flipped level owes stays with the current branch.
+        // After `Level::flip` a delay may be minus one, which only the current branch makes up for.
         other.tree.path.iter_mut().for_each(|level| level.delay = 0);
         other.set_args(&[]);
+        // After a collection the copy holds only what the moved branches reach.
         if other.collect(super::succeed).is_err() || other.machine.holds::<Pinned>() {
             return None;
         }

@@ -1,4 +1,8 @@
-//! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had happened.
+//! Several searches on one machine. One runs; the others are set aside whole, and go on later as if nothing had
+//! happened.
+//!
+//! Tabling swaps strands to run its producers. A producer's outermost fork has a *timer* as its right side: a step that
+//! hands control back to tabling.
 
 use super::pace::Burst;
 use super::tree::Tree;
@@ -62,7 +66,7 @@ impl Search {
         self.cont = cont;
     }
 
-    /// If the timer is all that is left beside the current branch, drops them both.
+    /// If the timer is all that is left beside the current branch, drops them both and gives `true`.
     pub(crate) fn end_if_last(&mut self, _: Turn) -> bool {
         let is_last = self.tree.path.len() == 1;
         if is_last {

@@ -1,4 +1,11 @@
 //! The tree of branches, held as a zipper: the forks above the current branch are a stack, and the rest is a slab.
+//!
+//! A fork on the stack is a [`Level`], whose left side holds the current branch. A parked one is a [`Fork`] in the
+//! slab, a vector whose vacant places are used again. Each side is a [`Stream`]: a *delay*, which counts suspensions,
+//! and then an *event*, which is an answer, an end, or a branch that has yet to run.
+//!
+//! The sides of a fair fork suspend in turn, left first. With delays of 3 on the left and 1 on the right, the right
+//! side's event comes first, after three suspensions of the fork, and the left side then has one to go.
 
 use super::Frame;
 use super::pace::Budget;
@@ -38,7 +45,7 @@ pub(super) struct Branch {
     pub(super) version: Version,
 }
 
-/// The tags of places in the slab.
+/// The tags of a stream's content when that is a place in the slab. Any two that a frame and `[]` lack would do.
 const FORK: u64 = tag::INT;
 const LIST: u64 = tag::CONSTANT;
 
@@ -55,6 +62,7 @@ impl Stream {
         Self { content: Word::pointer(LIST, first), ..Self::EMPTY }
     }
 
+    /// The stream behind `delay` more suspensions.
     pub(super) fn after(self, delay: u64) -> Self {
         Self { delay: self.delay + delay, ..self }
     }
@@ -112,8 +120,9 @@ pub(super) struct Level {
     pub(super) age: u8,
     /// For a soft cut, the low bits of the search's [effort](super::pace::Progress::effort) when it began.
     pub(super) birth: u32,
-    /// Once no level outside this one has a delay left: how many levels there are down to the innermost of those that is
-    /// fair. Only that one can object to a suspension, so the levels in between need no look.
+    /// A shortcut for `catch_up`, set once no level outside this one has a delay left: the length of the path up to the
+    /// innermost fair level outside, or zero. Only a fair level can put another branch first, so those in between are
+    /// skipped.
     pub(super) fair_above: Option<u32>,
 }
 
@@ -146,16 +155,16 @@ impl Level {
         true
     }
 
-    /// Makes `left` the right side of a fair fork, whichever is first, and gives the new left. That loses ties by getting one
-    /// more suspension, which the fork owes until it has passed.
+    /// Makes `left` the right side of a fair fork, whichever is first, and gives the new left side. That side must
+    /// still lose ties, so it gets one more suspension, and the fork one fewer to make up for it.
     pub(super) fn flip(&mut self, left: Stream) -> Stream {
         self.delay = self.delay.wrapping_sub(1);
         std::mem::replace(&mut self.right, left).after(1)
     }
 }
 
-/// A level with its left side, or an item of a [list of answers](super::answers). The sides lie field by field, so that all
-/// fits in 48 bytes.
+/// A level with its left side, or an item of a [list of answers](super::answers). The sides lie field by field, so that
+/// all fits in 48 bytes.
 #[derive(Clone, Copy)]
 pub(super) struct Fork {
     pub(super) join: Join,
@@ -163,9 +172,10 @@ pub(super) struct Fork {
     /// In a list, whether the answer has failed.
     pub(super) has_failed: bool,
     pub(super) barrier: Frame,
-    /// Only a list has one, so a soft cut keeps its birth here.
+    /// In a list, the delay of the left side. Other forks are parked with none, so a soft cut keeps its `birth` here.
     pub(super) left_delay: u32,
     pub(super) right_delay: u64,
+    /// Left, then right, as are the versions.
     pub(super) contents: [Word; 2],
     pub(super) versions: [Version; 2],
 }
@@ -193,6 +203,7 @@ pub(super) struct Tree {
     pub(super) path: Vec<Level>,
     /// How far the whole tree may run before it is next entered from the top.
     pub(super) budget: Budget,
+    /// The slab.
     pub(super) forks: Vec<Fork>,
     vacant: Vec<u32>,
     /// How many of the forks are answers that have failed.
@@ -209,6 +220,7 @@ impl Tree {
         Self { path: SPARE_PATH.take(), forks: SPARE_FORKS.take(), ..Self::new(budget) }
     }
 
+    /// Leaves the buffers for the thread's next run.
     pub(super) fn give_up_room(&mut self) {
         SPARE_PATH.keep_room(&mut self.path);
         SPARE_FORKS.keep_room(&mut self.forks);
@@ -235,7 +247,8 @@ impl Tree {
         self.forks.len() - self.vacant.len() - self.failed_answers
     }
 
-    /// The stream that a level makes with its left side, when it has advanced and that has not ended.
+    /// Puts `level` in the slab with its `left` side, and gives the stream of the two. The level must have
+    /// [advanced](Level::advance), and `left` must not have ended.
     #[inline(always)]
     pub(super) fn park(&mut self, level: &Level, left: Stream) -> Stream {
         debug_assert_eq!(left.delay, 0);
@@ -268,6 +281,7 @@ impl Tree {
         (Level { join, barrier, delay, right, budget: Budget::NONE, age, birth, fair_above: None }, left)
     }
 
+    /// Frees the forks of a stream that will never run.
     #[inline(always)]
     pub(super) fn discard(&mut self, stream: Stream) {
         if stream.fork().or(stream.list()).is_some() {

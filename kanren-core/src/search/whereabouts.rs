@@ -11,7 +11,7 @@ const PERIOD: u64 = 512;
 pub(super) enum Author {
     User,
     Library,
-    /// It is no relation, or one that takes a single step, and so no limit names it.
+    /// The body is not a relation, or takes a single step, so no limit names it.
     Nobody,
 }
 
@@ -44,7 +44,8 @@ impl Search {
         self.whereabouts.recent[callee.author as usize] = Some(callee);
     }
 
-    /// `error`, which names the relation that was called last if it is a limit on steps or time. The user's own come first.
+    /// If `error` is a limit on steps or time, adds the relation that was called last. The user's own relations come
+    /// first.
     #[cold]
     pub(crate) fn locate(&self, error: Error) -> Error {
         let relation = self.whereabouts.latest_by(Author::User).or(self.whereabouts.latest_by(Author::Library));

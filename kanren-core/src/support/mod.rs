@@ -66,7 +66,7 @@ pub const fn type_getter<F: 'static>(_: &F) -> fn() -> TypeId {
 /// Compiles only if both are one function.
 pub fn same_function<F>(_: &F, _: &F) {}
 
-/// The words of a native step, which has `N`.
+/// The terms of a native step in the IR, which has `N` of them, as an array.
 #[inline]
 pub fn words<const N: usize>(words: &[Word]) -> [Word; N] {
     *words.first_chunk().expect("the step has `N` words")
@@ -78,7 +78,7 @@ pub fn relation<F: Clone>(callee: &F) -> F {
     callee.clone()
 }
 
-/// The function of this type, which `call` calls.
+/// A callee for the function whose type is `function`, and which `call` calls.
 #[inline]
 pub fn callee(function: TypeId, call: impl Fn(&mut Arguments<'_>) -> Goal + Send + Sync + 'static) -> Callee {
     Callee { function, builtin: never_suspending(function), call: Box::new(call) }
@@ -92,13 +92,13 @@ pub const fn fixed_link(site: Site, function: fn() -> TypeId, call: fn(&mut Argu
 /// What `return` gives in a `{ expression }`.
 pub type Evaluated = Result<Output, Error>;
 
-/// A Rust value, and its kind.
+/// Captures a Rust value. The second result carries its static type, for the type checks.
 #[inline]
 pub fn capture<T: ToTerm + ?Sized>(value: &T) -> (Capture, Of<T::Kind>) {
     (Capture::value(value), of())
 }
 
-/// A path's value, and its kind.
+/// As [`capture`], for the value of a path such as `i64::MAX`.
 #[inline]
 pub fn capture_constant<T: ToTerm>(value: &T, _: Of<T>) -> (Capture, Of<T::Kind>) {
     capture(value)
@@ -110,7 +110,7 @@ impl Capture {
         Self::object(Object::new(case))
     }
 
-    /// A declared type that only the code around the goal can name.
+    /// A declared type that only the code around the goal can name. `None` is captured as the term `false`.
     #[inline]
     pub fn schema(schema: Option<&'static Schema>) -> Self {
         schema.map_or_else(|| Self::value(&false), Self::constant)
@@ -139,7 +139,7 @@ pub fn computed<T>(compute: impl FnOnce() -> Option<T>) -> Option<T> {
     compute()
 }
 
-/// Whether a disjunction has more than one of its `arms` left.
+/// Whether a disjunction has more than one of its `arms` left. Each arm is a bit.
 #[inline(always)]
 pub fn several(arms: u32) -> bool {
     arms & arms.wrapping_sub(1) != 0
@@ -153,7 +153,7 @@ pub fn take_first(arms: &mut u32) -> u32 {
     first
 }
 
-/// Panics where the macro that has no fallible result stands.
+/// Unwraps `built` for a macro that cannot give an error. A panic names the macro's line.
 #[track_caller]
 pub fn infallible<T>(built: Result<T, Error>) -> T {
     match built {
@@ -169,7 +169,7 @@ impl Machine {
         self.partial(case.key(), case.fields.len(), &given, wildcards)
     }
 
-    /// Gives `case`. If its type may not be used, the step ends in that error.
+    /// Gives `case`, a constructor. If its type may not be used, the step ends in that error.
     #[inline(always)]
     pub fn admit(&mut self, case: Case) -> Case {
         if let Err(error) = case.check_name() {
