@@ -1,4 +1,7 @@
 //! A constructor of a derived type, as a step matches and builds it.
+//!
+//! Generated code gets a [`Case`] from the type. The first use registers the type, and leaves the constructor's key in a
+//! static that the derive has declared. Nothing here touches a run.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -13,8 +16,11 @@ pub struct Case {
     key: Key,
     /// Of a [renamed](Self::or_renamed) variant, this tells only the type.
     constructor: fn() -> &'static Constructor,
+    /// The hash of each field's name, in declared order.
     pub(crate) fields: &'static [u64],
     is_pinned: bool,
+    /// Whether the heap has the fields in another order, which stored data brought before the type was first used.
+    is_reordered: bool,
 }
 
 impl<T> Given<T> {
@@ -24,19 +30,27 @@ impl<T> Given<T> {
     where
         T: Variant<NAME>,
     {
-        let key: Key = match T::key().load(Ordering::Acquire) {
-            0 => remember_key(T::constructor, T::key()),
-            known => Key(known),
+        let (key, is_reordered): (Key, bool) = match T::key().load(Ordering::Acquire) {
+            0 => look_up(T::constructor, T::key()),
+            known => (Key(known), false),
         };
-        Case { key, constructor: T::constructor, fields: T::FIELDS, is_pinned: T::IS_PINNED }
+        Case { key, constructor: T::constructor, fields: T::FIELDS, is_pinned: T::IS_PINNED, is_reordered }
     }
 }
 
+/// The key, and whether the fields are reordered. If they are not, the key is left in `cache`.
 #[cold]
-fn remember_key(constructor: fn() -> &'static Constructor, place: &AtomicU32) -> Key {
-    let key: Key = Key::of(constructor());
-    place.store(key.0, Ordering::Release);
-    key
+fn look_up(constructor: fn() -> &'static Constructor, cache: &AtomicU32) -> (Key, bool) {
+    let (key, is_reordered): (Key, bool) = (Key::of(constructor()), constructor().places.is_some());
+    if !is_reordered {
+        cache.store(key.0, Ordering::Release);
+    }
+    (key, is_reordered)
+}
+
+#[cold]
+fn reordered_place(constructor: fn() -> &'static Constructor, at: usize) -> usize {
+    constructor().place(at)
 }
 
 impl<T> Foreign<T> {
@@ -83,7 +97,7 @@ impl Case {
     #[inline(always)]
     pub fn named(self, name: u64) -> usize {
         let at = self.fields.iter().position(|&field| field == name).expect("the compiler has checked the field");
-        (self.constructor)().place(at)
+        if self.is_reordered { reordered_place(self.constructor, at) } else { at }
     }
 
     /// As [`Constructor::check_name`], at no cost to a type that pins none.

@@ -1,7 +1,7 @@
 //! The commonest operations as calls that are never inlined. The macros use these in large steps, where inlined copies
 //! would take most of a user's build time.
 
-use super::{Machine, Word};
+use super::{Case, Key, Machine, Word};
 
 impl Machine {
     /// As [`walk`](Self::walk).
@@ -32,6 +32,17 @@ impl Machine {
     pub fn pair_outlined(&mut self, head: Word, tail: Word) -> Word {
         let (head, tail): (Word, Word) = (self.walk(head), self.walk(tail));
         self.pair(head, tail)
+    }
+
+    /// As [`data`](Self::data).
+    #[inline]
+    pub fn data_outlined<const N: usize>(&mut self, case: Case, given: [(usize, Word); N], wildcards: bool) -> Word {
+        self.partial_outlined(case.key(), case.fields.len(), &given, wildcards)
+    }
+
+    #[inline(never)]
+    fn partial_outlined(&mut self, key: Key, arity: usize, given: &[(usize, Word)], wildcards: bool) -> Word {
+        self.partial(key, arity, given, wildcards)
     }
 
     /// As [`bind`](Self::bind).

@@ -1,4 +1,8 @@
 //! Frames: a step that is yet to run, with its arguments.
+//!
+//! A step reads its own arguments here, and says what runs next: it sets the arguments for a jump, or pushes a frame on the
+//! continuation, `Search::cont`. Frames are records in the heap and never change, so branches share them. The *registers* are
+//! the heap's first cells, where a jump leaves its arguments.
 
 use super::{Code, Search, Step};
 use crate::machine::{Field, Heap, Key, Record, Ref, Word, record};
@@ -193,7 +197,7 @@ impl Search {
     }
 
     /// A goal as a value: its code, and all or the first of its arguments.
-    #[inline]
+    #[inline(never)]
     pub fn closure<const N: usize>(&mut self, code: Code, args: [Word; N]) -> Frame {
         self.frame(code, 0, Frame::NONE, args)
     }
@@ -263,7 +267,9 @@ impl Search {
     /// Ends the step by going on with a closure, which gets `last` after its own arguments.
     pub(crate) fn enter_closure(&mut self, closure: Frame, last: Option<Word>) -> Step {
         self.load_args(closure.args());
-        last.inspect(|&last| self.add_arg(last));
+        if let Some(last) = last {
+            self.add_arg(last);
+        }
         Step::Jump(self.open(closure).0)
     }
 }

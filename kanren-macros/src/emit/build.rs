@@ -111,7 +111,8 @@ impl Emitter<'_> {
             Term::Data(data) => {
                 let (words, case, wildcards) = (all(term.children()), self.case(data, block), data.wildcards);
                 let positions = data.fields.iter().map(|(field, _)| position(&case, field));
-                code!(__search.machine.data(#case, [#((#positions, #words)),*], #wildcards))
+                let data: TokenStream = self.operation("data");
+                code!(#data(#case, [#((#positions, #words)),*], #wildcards))
             }
             Term::Blank | Term::Wildcard | Term::Literal(..) => {
                 let new_var: TokenStream = self.operation("var");

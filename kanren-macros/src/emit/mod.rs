@@ -56,7 +56,7 @@ struct Emitter<'a> {
     /// How many local names have been made up.
     temporaries: usize,
     too_many_live: bool,
-    /// Whether the step being written is large enough to call the commonest operations and not inline them.
+    /// Whether the step being written calls the commonest operations and does not inline them, being large or plain.
     outlined: bool,
 }
 

@@ -75,7 +75,7 @@ impl<'a> Emitter<'a> {
     /// The function for `pending`.
     pub(super) fn step(&mut self, pending: &Pending<'a>, is_entry: bool) -> TokenStream {
         let mut step = Step { parameters: pending.parameters.clone(), mode: pending.mode, is_entry, loops: false };
-        self.outlined = pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
+        self.outlined = pending.mode == Mode::Plain || pending.goals.iter().map(weight).sum::<usize>() > MAX_INLINED;
         let mut block = Block::new(pending.parameters.iter().copied().collect());
         let mut operands = Vars::new();
         if pending.mode == Mode::Quick {
