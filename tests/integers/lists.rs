@@ -18,6 +18,15 @@ fn in_reaches_into_nested_lists() {
 }
 
 #[test]
+fn in_reaches_into_a_tail_that_holds_a_typed_list() {
+    let query = run!(|a: i64, row: Vec<u8>| {
+        fd!([a, ..[row]] in 1..=2 && a > 1);
+        row == [_];
+    });
+    assert_eq!(query.to_vec().unwrap(), [(2, vec![1]), (2, vec![2])]);
+}
+
+#[test]
 fn the_list_may_come_later() {
     assert_eq!(
         answers(run!(|l| {
