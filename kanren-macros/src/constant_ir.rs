@@ -49,6 +49,15 @@ pub fn path_function(path: &Path, has_fields: bool) -> Ident {
     Ident::new(&format!("__path_{:x}", hasher.finish()), Span::mixed_site())
 }
 
+/// The name of the static `CachedKey` for a constructor, if steps need no more of it than its key.
+pub fn cached_key(data: &Data) -> Option<Ident> {
+    if !data.is_positional() || data.captured.is_some() {
+        return None;
+    }
+    let function: String = path_function(&data.constructor.path, true).to_string();
+    Some(Ident::new(&format!("{}_KEY", function.to_uppercase()), Span::mixed_site()))
+}
+
 #[derive(Default)]
 struct IrWriter {
     bytes: Vec<u8>,
@@ -56,7 +65,7 @@ struct IrWriter {
     references: Vec<TokenStream>,
     /// The functions that the tests and the native steps have moved into.
     functions: Vec<TokenStream>,
-    /// The functions that evaluate constants and constructors.
+    /// The functions that evaluate constants and constructors, and the statics that cache keys.
     path_functions: TokenStream,
     /// How many the body's terms have, as a measure of its size.
     compounds: usize,
@@ -285,7 +294,7 @@ impl IrWriter {
         }
     }
 
-    fn data(&mut self, Data { constructor, captured, fields, wildcards }: &Data) -> &mut Self {
+    fn data(&mut self, data @ Data { constructor, captured, fields, wildcards }: &Data) -> &mut Self {
         if let Some(captured) = *captured {
             self.byte(b'd').var(captured);
         } else {
@@ -293,6 +302,10 @@ impl IrWriter {
                 let case = case(constructor);
                 code!(#[inline] fn #name() -> __k::Case { #case })
             });
+            if let Some(cache) = cached_key(data).filter(|cache| !self.paths.contains(cache)) {
+                self.path_functions.extend(code!(static #cache: __k::CachedKey = __k::CachedKey::new(#function);));
+                self.paths.push(cache);
+            }
             self.byte(b'p').reference(code!(Case(#function)));
         }
         self.number(fields.len() as u64);

@@ -206,6 +206,16 @@ pub struct Lifted {
     pub unit: Unit,
 }
 
+impl Data {
+    /// Whether all the constructor's fields are there, in their order.
+    pub fn is_positional(&self) -> bool {
+        let Self { constructor, fields, .. } = self;
+        let is_in_place =
+            |(at, (field, _)): (usize, &(Field, Term))| matches!(field, Field::Index(index, _) if *index == at);
+        !constructor.braced && !constructor.partial && !fields.is_empty() && fields.iter().enumerate().all(is_in_place)
+    }
+}
+
 impl Term {
     pub fn var(var: Var) -> Self {
         Self::Var(var, Span::call_site())

@@ -72,8 +72,8 @@ fn compare(
 }
 
 #[inline]
-fn post(machine: &mut Machine, sides: [Word; 2], rest: Rest) -> bool {
-    let sides = sides.map(|side| machine.walk(side));
+fn post(machine: &mut Machine, [left, right]: [Word; 2], rest: Rest) -> bool {
+    let sides: [Word; 2] = [machine.walk(left), machine.walk(right)];
     if may_differ(sides) && !have_same_constructor(sides) {
         hang(machine, sides, rest)
     } else {

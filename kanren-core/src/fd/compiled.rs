@@ -90,8 +90,7 @@ pub fn linear<const N: usize>(
         for at in 0..N {
             let operand = machine.walk(operands[at]);
             if operand.tag() == tag::INT {
-                let term = coefficients[at].checked_mul(operand.as_small());
-                let Some(total) = term.and_then(|term| sum.checked_add(term)) else { break 'known };
+                let Some(total) = add_product(sum, coefficients[at], operand.as_small()) else { break 'known };
                 sum = total;
             } else if relation == Relation::Equals && matches!(coefficients[at], 1 | -1) && open.is_none() {
                 open = Some((operand, coefficients[at]));
@@ -182,7 +181,8 @@ pub fn cast(machine: &mut Machine, site: &'static Site, words: [Word; 2], is_con
 /// The value of an operand, if it is known and small.
 #[inline(always)]
 pub fn known(heap: &Heap, operand: Word) -> Option<i64> {
-    Some(heap.walk(operand)).filter(|word| word.tag() == tag::INT).map(Word::as_small)
+    let word: Word = heap.walk(operand);
+    if word.tag() == tag::INT { Some(word.as_small()) } else { None }
 }
 
 /// Whether a linear sum has this `relation` to zero, if that takes only small integers.
@@ -197,20 +197,35 @@ pub fn solve<const N: usize>(sign: i64, heap: &Heap, terms: [(i64, Word); N], co
     small(total(heap, terms, constant)?.checked_mul(sign)?)
 }
 
+/// Without optimisation each `?` and each step of a `for` is a call, and most programs that compute spend their time here.
 #[inline(always)]
+#[allow(clippy::question_mark, reason = "as above")]
 fn total<const N: usize>(heap: &Heap, terms: [(i64, Word); N], constant: i64) -> Option<i64> {
     let (mut sum, mut at) = (constant, 0);
     while at < N {
-        sum = sum.checked_add(known(heap, terms[at].1)?.checked_mul(terms[at].0)?)?;
-        at += 1;
+        let (coefficient, operand): (i64, Word) = terms[at];
+        let Some(value) = known(heap, operand) else { return None };
+        let Some(next) = add_product(sum, coefficient, value) else { return None };
+        (sum, at) = (next, at + 1);
     }
     Some(sum)
+}
+
+/// `sum + coefficient * value`, unless that overflows.
+#[inline(always)]
+fn add_product(sum: i64, coefficient: i64, value: i64) -> Option<i64> {
+    match coefficient {
+        1 => sum.checked_add(value),
+        -1 => sum.checked_sub(value),
+        _ => sum.checked_add(coefficient.checked_mul(value)?),
+    }
 }
 
 /// A value as an operand, if it is small.
 #[inline(always)]
 pub fn small(value: i64) -> Option<Word> {
-    Some(Word::small(value)).filter(|word| word.as_small() == value)
+    let word: Word = Word::small(value);
+    if word.as_small() == value { Some(word) } else { None }
 }
 
 /// Posts any formula.

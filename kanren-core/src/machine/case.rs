@@ -1,11 +1,11 @@
 //! A constructor of a derived type, as a step matches and builds it.
 //!
 //! Generated code gets a [`Case`] from the type. The first use registers the type, and leaves the constructor's key in a
-//! static that the derive has declared. Nothing here touches a run.
+//! static that the derive has declared. Where a step needs only the key, it asks a [`CachedKey`] of its own.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::Key;
+use super::{Key, Machine};
 use crate::convert::derived::{Foreign, Given, Variant};
 use crate::convert::kind::never;
 use crate::term::{Constructor, Error, Term};
@@ -21,6 +21,50 @@ pub struct Case {
     is_pinned: bool,
     /// Whether the heap has the fields in another order, which stored data brought before the type was first used.
     is_reordered: bool,
+}
+
+/// The key of a constructor that a body names. Making a [`Case`] takes some checks, which are free only when optimised.
+pub struct CachedKey {
+    /// Zero until the checks have passed.
+    key: AtomicU32,
+    case: fn() -> Case,
+}
+
+impl CachedKey {
+    /// For the constructor that `case` gives.
+    pub const fn new(case: fn() -> Case) -> Self {
+        Self { key: AtomicU32::new(0), case }
+    }
+}
+
+impl Machine {
+    /// Gives `case`, a constructor. If its type may not be used, the step ends in that error.
+    #[inline(always)]
+    pub fn admit(&mut self, case: Case) -> Case {
+        if let Err(error) = case.check_name() {
+            self.raise(error);
+        }
+        case
+    }
+
+    /// As [`admit`](Self::admit), for the key alone.
+    #[inline]
+    pub fn admit_key(&mut self, cached: &CachedKey) -> Key {
+        match cached.key.load(Ordering::Acquire) {
+            0 => self.admit_new_key(cached),
+            known => Key(known),
+        }
+    }
+
+    #[cold]
+    fn admit_new_key(&mut self, cached: &CachedKey) -> Key {
+        let case: Case = (cached.case)();
+        match case.check_name() {
+            Ok(()) => cached.key.store(case.key.0, Ordering::Release),
+            Err(error) => _ = self.raise(error),
+        }
+        case.key
+    }
 }
 
 impl<T> Given<T> {
@@ -71,14 +115,8 @@ impl Case {
     /// another variant its name. The optimiser knows both texts, so nothing is left of the test.
     #[inline(always)]
     pub fn or_renamed(self, path: &'static str, suffix: &'static str) -> Self {
-        // Bytes and indexes, because `str::ends_with` would take a fifth of an unoptimised query.
-        let (bytes, suffix): (&[u8], &[u8]) = (path.as_bytes(), suffix.as_bytes());
-        let end: usize = bytes.len() - if bytes[bytes.len() - 1] == b'}' { "::{{constructor}}".len() } else { 0 };
-        let has_arguments: bool = bytes[end - 1] == b'>';
-        if has_arguments || end >= suffix.len() && bytes[end - suffix.len()..end] == *suffix {
-            return self;
-        }
-        self.sibling(&path[..end])
+        let path: &str = path.strip_suffix("::{{constructor}}").unwrap_or(path);
+        if path.ends_with(suffix) || path.ends_with(">") { self } else { self.sibling(path) }
     }
 
     #[cold]

@@ -32,6 +32,16 @@ pub(super) fn walk(cells: &[Word], mut word: Word) -> Word {
     word
 }
 
+/// Copies `count` words, each slice's from its own start. Unoptimised, slicing and `copy_from_slice` take a dozen calls.
+#[inline(always)]
+fn copy(source: &[Word], source_start: usize, target: &mut [Word], target_start: usize, mut count: usize) {
+    // From the last, so that the optimiser needs only the first check of bounds.
+    while count > 0 {
+        count -= 1;
+        target[target_start + count] = source[source_start + count];
+    }
+}
+
 impl Drop for Heap {
     fn drop(&mut self) {
         SPARE.keep(std::mem::take(&mut self.cells).into_vec());
@@ -216,8 +226,9 @@ impl Heap {
     /// The first `N` fields of a compound.
     #[inline]
     pub fn fields<const N: usize>(&self, compound: Word) -> [Word; N] {
-        let index = compound.index();
-        self.cells[index..index + N].try_into().expect("the slice has `N` words")
+        let (index, mut fields): (usize, [Word; N]) = (compound.index(), [Word::NIL; N]);
+        copy(&self.cells, index, &mut fields, 0, N);
+        fields
     }
 
     /// One field of a compound.
@@ -253,6 +264,13 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn registers(&mut self) -> &mut [Word; REGISTERS] {
         self.cells.first_chunk_mut().expect("the heap starts with the registers")
+    }
+
+    /// Copies `words` into the registers from `first` on.
+    #[inline(always)]
+    pub(crate) fn set_registers(&mut self, first: usize, words: &[Word]) {
+        debug_assert!(first + words.len() <= REGISTERS);
+        copy(words, 0, &mut self.cells, first, words.len());
     }
 
     /// Copies the fields of `compound` into the registers from `first` on.

@@ -42,7 +42,7 @@ mod word;
 
 use std::ops::{Deref, DerefMut};
 
-pub use case::Case;
+pub use case::{CachedKey, Case};
 use clock::Clock;
 pub(crate) use collect::{Root, Roots};
 pub(crate) use export::Exporter;

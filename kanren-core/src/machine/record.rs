@@ -223,9 +223,9 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn add_header<H: Record>(&mut self, label: u32, header: H, length: usize) -> (Ref<H>, &mut [Word]) {
         let index: usize = self.allocate(H::LEN + length);
-        let (first, rest) = self.cells[index..index + H::LEN + length].split_at_mut(H::LEN);
-        header.write(first);
-        (Ref(Word::record(label, H::LEN + length, index), PhantomData), rest)
+        let cells: &mut [Word] = &mut self.cells[index..index + H::LEN + length];
+        header.write(cells);
+        (Ref(Word::record(label, H::LEN + length, index), PhantomData), &mut cells[H::LEN..])
     }
 
     /// A copy of a record that starts with `header`, which has another.

@@ -206,13 +206,13 @@ impl Word {
     /// Whether the word is a variable. After a walk, that means an unbound one.
     #[inline]
     pub const fn is_var(self) -> bool {
-        self.tag() == tag::VAR
+        self.0 & TAG == tag::VAR
     }
 
     /// Whether the word is a compound with this key.
     #[inline]
     pub const fn is(self, key: Key) -> bool {
-        self.key().0 == key.0
+        (self.0 | GROUND) as u32 == key.0
     }
 
     #[inline(always)]

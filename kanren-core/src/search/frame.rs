@@ -119,7 +119,7 @@ impl Search {
 
     #[inline(always)]
     pub(crate) fn set_args(&mut self, args: &[Word]) {
-        self.machine.registers()[Header::LEN..][..args.len()].copy_from_slice(args);
+        self.machine.set_registers(Header::LEN, args);
         self.set_arg_count(args.len());
     }
 

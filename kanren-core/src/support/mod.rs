@@ -30,7 +30,7 @@ pub use crate::convert::{Logic, ToTerm, mismatch};
 pub use crate::facts::{Db, call_facts, column, fact_at, typed};
 pub use crate::fd::{declare, is_declared};
 pub use crate::library::absento;
-pub use crate::machine::{Case, Heap, Key, Word};
+pub use crate::machine::{CachedKey, Case, Heap, Key, Word};
 pub use crate::query::{Columns, Tuning, query};
 pub use crate::search::ir;
 pub use crate::search::{
@@ -167,15 +167,6 @@ impl Machine {
     #[inline]
     pub fn data<const N: usize>(&mut self, case: Case, given: [(usize, Word); N], wildcards: bool) -> Word {
         self.partial(case.key(), case.fields.len(), &given, wildcards)
-    }
-
-    /// Gives `case`, a constructor. If its type may not be used, the step ends in that error.
-    #[inline(always)]
-    pub fn admit(&mut self, case: Case) -> Case {
-        if let Err(error) = case.check_name() {
-            self.raise(error);
-        }
-        case
     }
 
     /// What [`Capture::case`] captured.

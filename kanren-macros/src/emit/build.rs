@@ -6,8 +6,8 @@ use proc_macro2::{Ident, TokenStream};
 
 use super::matching::compounds;
 use super::{Block, Emitter, template, words};
-use crate::constant_ir::path_function;
-use crate::ir::{Data, Field, Literal, Term, Var};
+use crate::constant_ir::{cached_key, path_function};
+use crate::ir::{Data, Literal, Term, Var};
 use crate::tokens::{code, position};
 
 /// Longer lists are built by a loop.
@@ -16,13 +16,6 @@ const MAX_UNROLLED_ITEMS: usize = 3;
 /// A constant expression for the term, if it fits in a word.
 pub(super) fn atom(term: &Term) -> Option<TokenStream> {
     words::atom(term).map(|atom| code!(__k::Word(#atom)))
-}
-
-/// Whether all the constructor's fields are there, in their order.
-pub(super) fn is_positional(Data { constructor, fields, .. }: &Data) -> bool {
-    let is_in_place =
-        |(at, (field, _)): (usize, &(Field, Term))| matches!(field, Field::Index(index, _) if *index == at);
-    !constructor.braced && !constructor.partial && !fields.is_empty() && fields.iter().enumerate().all(is_in_place)
 }
 
 impl Emitter<'_> {
@@ -104,9 +97,9 @@ impl Emitter<'_> {
                 let words = all(term.children());
                 code!(__search.machine.tuple([#(#words),*]))
             }
-            Term::Data(data) if is_positional(data) => {
-                let (words, case) = (all(term.children()), self.case(data, block));
-                code!(__search.machine.compound(#case.key(), [#(#words),*]))
+            Term::Data(data) if data.is_positional() => {
+                let (words, key) = (all(term.children()), self.key(data, block));
+                code!(__search.machine.compound(#key, [#(#words),*]))
             }
             Term::Data(data) => {
                 let (words, case, wildcards) = (all(term.children()), self.case(data, block), data.wildcards);
@@ -121,6 +114,20 @@ impl Emitter<'_> {
         };
         let word = self.temporary(block, &value);
         code!(#word)
+    }
+
+    /// An expression for the constructor's `Key`. It may add to `block`, as [`case`](Self::case) does.
+    pub(super) fn key(&mut self, data: &Data, block: &mut Block) -> TokenStream {
+        let Some(cache) = cached_key(data) else {
+            let case: Ident = self.case(data, block);
+            return code!(#case.key());
+        };
+        let key: Ident = Ident::new(&format!("{cache}_value"), cache.span());
+        if !block.cases.contains(&key) {
+            block.push(code!(let #key = __search.machine.admit_key(&#cache);));
+            block.cases.push(key.clone());
+        }
+        code!(#key)
     }
 
     /// The local for the constructor's `Case`, which has its key and its fields' places. The first use in `block` declares it.

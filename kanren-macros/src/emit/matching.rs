@@ -199,6 +199,10 @@ impl Emitter<'_> {
                     fields: numbered(fields.iter().map(Pattern::of).collect()),
                 }
             }
+            Term::Data(data) if data.is_positional() => {
+                let fields = data.fields.iter().map(|(_, term)| Pattern::of(term));
+                Layout { key: self.key(data, block), fields: numbered(fields.collect()) }
+            }
             Term::Data(data) => {
                 let case = self.case(data, block);
                 let fields =

@@ -66,7 +66,7 @@ struct Block {
     code: TokenStream,
     /// The logic variables that have a local by now.
     defined: Vars,
-    /// The names of the constructors' `Case`s that are at hand.
+    /// The locals that hold a constructor's `Case` or `Key` by now.
     cases: Vec<Ident>,
     /// A variable whose local has been walked since the last binding, so that matching it needs no second walk.
     walked: Option<Var>,

@@ -4,7 +4,6 @@
 
 use proc_macro2::{Ident, Literal, TokenStream};
 
-use super::build::is_positional;
 use super::matching::{Layout, MAX_UNROLLED, Pattern, compounds};
 use super::{Block, Emitter, words};
 use crate::ir::{Term, Var};
@@ -39,7 +38,7 @@ pub(super) fn fits(term: &Term) -> bool {
     let (mut fits, mut subterms): (bool, usize) = (compounds(term) <= MAX_UNROLLED, 0);
     term.each_part(&mut |part| {
         fits &= match part {
-            Term::Data(data) => is_positional(data),
+            Term::Data(data) => data.is_positional(),
             Term::List(items, Some(_), _) => !items.is_empty(),
             _ => true,
         };
