@@ -38,6 +38,7 @@ pub struct BodyIr {
 impl RefUnwindSafe for BodyIr {}
 
 /// A goal.
+#[repr(u8)] // A plain tag is cheaper to match than one in a niche.
 pub enum GoalIr {
     /// `left == right`.
     Unify(Pattern, Pattern),
@@ -274,6 +275,7 @@ pub enum Form {
 pub type Named = &'static [(&'static str, Local)];
 
 /// A term.
+#[repr(u8)] // As for `GoalIr`.
 pub enum Pattern {
     /// A variable of the body.
     Var(Local),
