@@ -7,7 +7,8 @@
 //! a burst is the work done so far, shared among the parked branches.
 //!
 //! A finite search whose answers lie deep, such as a puzzle or a parse, must go through most of its tree to know which
-//! answer is first. What marks such a search is that its branches fail, so for a while a failure counts as much work.
+//! answer is first. What marks such a search is that more of its branches fail than stay parked, so for a while each failure beyond
+//! those counts as much work. An interpreter that runs backwards keeps most of its branches, and long bursts would be wasted.
 
 use super::tree::{Join, Level};
 use crate::machine::Limits;
@@ -56,11 +57,13 @@ impl Progress {
         self.clock + self.failures * STEPS_PER_FAILURE
     }
 
-    /// The burst that `effort` earns. Where few branches stay parked, few bursts can be wasted, so they may be long.
+    /// The burst that `effort` earns, if all the parked branches together may waste three quarters of it. A few more are
+    /// counted than there are, since a burst forks.
     fn burst(self, effort: u64) -> u64 {
         let parked: u64 = self.parked_forks as u64;
-        let most_for_failures: u64 = MOST_FOR_FAILURES * WIDE_SEARCH / (WIDE_SEARCH + parked);
-        effort.min(self.clock + most_for_failures) * 3 / 4 / (parked + 16)
+        let surplus: u64 = self.failures.saturating_sub(parked);
+        let most_for_failures: u64 = (surplus * STEPS_PER_FAILURE).min(MOST_FOR_FAILURES);
+        effort.min(self.clock + HEAD_START + most_for_failures) * 3 / 4 / (parked + 16)
     }
 }
 
@@ -113,12 +116,11 @@ const HORIZON_DIVISOR: u64 = 16;
 const STEPS_PER_SUSPENSION: u64 = 16;
 /// What is done early stays parked, so when memory is short, budgets are this many times smaller.
 const THRIFT: u64 = 4;
+/// The effort that a search starts with, so that a small query is seldom paused.
+const HEAD_START: u64 = 256;
 const STEPS_PER_FAILURE: u64 = 128;
 /// All failures together add no more steps than this to the effort.
 const MOST_FOR_FAILURES: u64 = 1 << 16;
-/// With this many forks parked, failures add half as much. A search that stays so wide is likely infinite, as an interpreter
-/// that runs backwards is, and long bursts there are wasted.
-const WIDE_SEARCH: u64 = 1024;
 const SHORT_BURST: u64 = 4;
 const LONG_BURST: u64 = 1 << 14;
 
@@ -149,7 +151,7 @@ impl Pace {
         let clock: u64 = progress.clock;
         let [shortest, longest] = self.bursts.map(u64::from);
         let shortest: u64 = if self.is_hurried { shortest.min(SHORT_BURST) } else { shortest };
-        let burst = progress.burst(progress.effort() + 256).clamp(shortest, longest);
+        let burst = progress.burst(progress.effort() + HEAD_START).clamp(shortest, longest);
         let horizon = (clock / HORIZON_DIVISOR).min(self.longest_horizon);
         let [burst, horizon]: [u64; 2] = [burst, horizon].map(|it| if has_room { it } else { it.div_ceil(THRIFT) });
         let whole: Burst = Burst { steps: burst as u16, is_under_soft_cut: false };

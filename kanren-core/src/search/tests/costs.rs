@@ -149,6 +149,20 @@ fn a_guard_runs_little_beyond_its_first_answer() {
 }
 
 #[test]
+fn failures_do_not_lengthen_the_bursts_of_a_search_that_keeps_growing() {
+    // Each call fails once and leaves two more.
+    let thicket = || or(Fail, or(Call(1), Call(1)));
+    let cost = |pace: Pace| {
+        let programs = [or(Call(1), after(200, Mark(0))), thicket()].map(Arc::new);
+        let mut run = Run::new(&programs, pace, Limits::default(), false);
+        assert!(run.advance());
+        run.search.machine.clock.now()
+    };
+    let (least, spent) = (cost(plain(&Limits::default())), cost(lazy(&Limits::default())));
+    assert!(spent < 4 * least + 50, "it takes {spent} steps, and needs {least}");
+}
+
+#[test]
 fn a_guard_holds_the_pace_down_only_for_a_while() {
     let loops = || or(and(Mark(1), LOOP), LOOP);
     for (main, most) in [(and(once(Mark(0)), loops()), 6), (once(loops()), 150)] {
