@@ -229,18 +229,23 @@ impl Env {
                 !search.machine.occurs(word, list) && search.machine.bind(word, list)
             };
         }
-        let unify_field = |search: &mut Search, at: usize, field: &Pattern| {
-            self.unify::<AS_WRITTEN>(search, search.machine.field(word, at), field)
-        };
         match *pattern {
             Pattern::Tuple(fields) if !word.is_var() => {
                 word.is(Key::tuple(fields.len()))
-                    && fields.iter().enumerate().all(|(at, field)| unify_field(search, at, field))
+                    && (0..fields.len())
+                        .all(|at| self.unify::<AS_WRITTEN>(search, search.machine.field(word, at), &fields[at]))
             }
             Pattern::Data(ref case, fields, _) if !word.is_var() => {
                 let case: Case = self.case(search, case);
-                word.is(case.key())
-                    && fields.iter().all(|(position, field)| unify_field(search, position.within(case), field))
+                if !word.is(case.key()) {
+                    return false;
+                }
+                for (position, field) in fields {
+                    if !self.unify::<AS_WRITTEN>(search, search.machine.field(word, position.within(case)), field) {
+                        return false;
+                    }
+                }
+                true
             }
             _ => {
                 let value: Word = self.build_value(search, pattern);

@@ -15,6 +15,8 @@ record! {
 }
 
 impl Segment {
+    pub(super) const EMPTY: Self = Self { left: Word::NIL, right: Word::NIL };
+
     pub(super) fn whole_line(heap: &mut Heap) -> Self {
         Self { left: Word::NIL, right: heap.var() }
     }

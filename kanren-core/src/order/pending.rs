@@ -53,6 +53,13 @@ impl Lineage {
 }
 
 impl PendingGoal {
+    /// Fills a place that is to get a goal.
+    pub(super) const NONE: Self = Self {
+        goal: Invocation { procedure: ProcedureId::FIRST, args: Word::NIL, observer: Word::NIL, is_recursive: false },
+        segment: Segment::EMPTY,
+        lineage: Lineage::ROOT,
+    };
+
     /// Whether the goal is a call of a relation from inside itself by way of another, as in mutual recursion.
     #[inline]
     pub(super) fn is_reentry(&self, heap: &Heap) -> bool {

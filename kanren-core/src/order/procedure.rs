@@ -71,12 +71,18 @@ record! {
     pub(super) struct ProcedureId(usize)
 }
 
+impl ProcedureId {
+    pub(super) const FIRST: Self = Self(0);
+}
+
 /// The procedures that a run has met.
 #[derive(Clone)]
 pub(super) struct Procedures {
     list: Vec<Procedure>,
     /// By the address of the body or the goal.
     ids: FxHashMap<usize, ProcedureId>,
+    /// The entry of `ids` that was found last. A recursion mostly asks for it again.
+    last: (usize, ProcedureId),
 }
 
 /// The clauses of a body, and of each disjunction in it.
@@ -88,7 +94,11 @@ struct Analysis {
 impl Default for Procedures {
     /// With room for a small query, so that neither grows.
     fn default() -> Self {
-        Self { list: Vec::with_capacity(7), ids: FxHashMap::with_capacity_and_hasher(7, FxBuildHasher) }
+        Self {
+            list: Vec::with_capacity(7),
+            ids: FxHashMap::with_capacity_and_hasher(7, FxBuildHasher),
+            last: (0, ProcedureId::FIRST),
+        }
     }
 }
 
@@ -101,7 +111,12 @@ impl Procedures {
     /// The procedure of `goal`; `None` after raising an error.
     #[inline]
     pub(super) fn find(&mut self, search: &mut Search, goal: &BodyGoal) -> Option<ProcedureId> {
-        self.ids.get(&address(goal.code)).copied().or_else(|| self.meet(search, goal))
+        let wanted: usize = address(goal.code);
+        if self.last.0 != wanted {
+            let id: ProcedureId = self.ids.get(&wanted).copied().or_else(|| self.meet(search, goal))?;
+            self.last = (wanted, id);
+        }
+        Some(self.last.1)
     }
 
     /// Numbers a procedure that is new to the run; `None` after raising an error.

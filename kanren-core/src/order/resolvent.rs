@@ -56,8 +56,8 @@ record! {
 
 /// What a branch is to do.
 pub(super) enum Selected {
-    /// A goal, with its viable clauses.
-    Run(PendingGoal, Mask),
+    /// The goal that was chosen, with these viable clauses.
+    Run(Mask),
     Succeed,
     Fail,
 }
@@ -72,10 +72,15 @@ pub(super) struct Assessor {
 }
 
 impl Assessor {
+    /// As [`Probe::assess`].
     #[inline(always)]
     fn assess(&mut self, search: &mut Search, pending: &mut PendingGoal, is_alone: bool) -> Option<Assessment> {
         let procedure: &Procedure = self.procedures.get(pending.goal.procedure);
-        self.probe.assess(search, pending, procedure, is_alone).or(self.is_observed.then_some(Assessment::DOOMED))
+        match self.probe.assess(search, pending, procedure, is_alone) {
+            // Field by field, because a copy of the whole would wait for the writes that made it.
+            Some(Assessment { rank, viable, is_unbounded }) => Some(Assessment { rank, viable, is_unbounded }),
+            None => self.is_observed.then_some(Assessment::DOOMED),
+        }
     }
 }
 
@@ -100,30 +105,30 @@ impl Resolvent {
         self.unassessed = Some(machine.add(Unassessed { pending, next: self.unassessed }));
     }
 
-    /// Takes out the goal to run next. `first` counts as the goal that was added last.
+    /// Takes out the goal to run next, and leaves it in `pending`. If that `is_new`, it holds the goal that was added last.
     #[inline(always)]
     pub(super) fn choose(
         &mut self,
         search: &mut Search,
         assessor: &mut Assessor,
-        mut first: Option<PendingGoal>,
+        pending: &mut PendingGoal,
+        mut is_new: bool,
     ) -> Selected {
         loop {
-            let (mut pending, suspended) = if let Some(first) = first.take() {
-                (first, None)
+            let mut suspended: Option<Ref<SuspendedGoal>> = None;
+            if is_new {
+                is_new = false;
             } else if let Some(unassessed) = self.unassessed {
-                let Unassessed { pending, next } = search.machine.read(unassessed);
-                self.unassessed = next;
-                (pending, None)
+                Unassessed { pending: *pending, next: self.unassessed } = search.machine.read(unassessed);
             } else if self.suspended_count == 0 {
                 return Selected::Succeed;
             } else if let Some(woken) = self.next_woken(&mut search.machine) {
-                woken
+                (*pending, suspended) = woken;
             } else {
-                return self.choose_suspended(search, assessor);
-            };
+                return self.choose_suspended(search, assessor, pending);
+            }
             let is_alone: bool = self.unassessed.is_none() && self.suspended_count == usize::from(suspended.is_some());
-            let Some(mut assessment) = assessor.assess(search, &mut pending, is_alone) else { return Selected::Fail };
+            let Some(mut assessment) = assessor.assess(search, pending, is_alone) else { return Selected::Fail };
             let rank: Rank = assessment.rank;
             if !(is_alone || rank.is(Class::Immediate) || rank.is(Class::Determinate) && !self.ageing.is_paused()) {
                 assessment.rank = rank.dated(pending.lineage.birth, self.ageing.time_slice());
@@ -146,16 +151,16 @@ impl Resolvent {
         &mut self,
         search: &mut Search,
         assessor: &Assessor,
-        mut pending: PendingGoal,
+        pending: &mut PendingGoal,
         assessment: Assessment,
         is_alone: bool,
     ) -> Selected {
         if !assessment.rank.is(Class::Immediate) {
             search.suspend();
             let procedure: &Procedure = assessor.procedures.get(pending.goal.procedure);
-            self.ageing.count(&mut search.machine, &mut pending, procedure, assessment, is_alone);
+            self.ageing.count(&mut search.machine, pending, procedure, assessment, is_alone);
         }
-        Selected::Run(pending, assessment.viable)
+        Selected::Run(assessment.viable)
     }
 
     /// A goal that has heard of a binding, with its record if it is still suspended. A goal that was blocked is taken
@@ -223,17 +228,22 @@ impl Resolvent {
 
     /// Takes out the best suspended goal or, when ageing says so, the oldest.
     #[inline(never)]
-    fn choose_suspended(&mut self, search: &mut Search, assessor: &mut Assessor) -> Selected {
+    fn choose_suspended(
+        &mut self,
+        search: &mut Search,
+        assessor: &mut Assessor,
+        pending: &mut PendingGoal,
+    ) -> Selected {
         let machine: &mut Machine = &mut search.machine;
         let best: QueueEntry = self.best(machine).expect("the first goal in line is never blocked");
         let oldest = if self.ageing.prefers_oldest(best.assessment.rank) { self.oldest(machine) } else { None };
         let chosen: Ref<SuspendedGoal> = oldest.unwrap_or(best.goal);
-        let mut pending: PendingGoal = machine.read(machine.read(chosen).pending);
+        *pending = machine.read(machine.read(chosen).pending);
         self.remove(machine, chosen);
         if oldest.is_none() {
             return self.take_step(search, assessor, pending, best.assessment, false);
         }
-        let Some(assessment) = assessor.assess(search, &mut pending, false) else { return Selected::Fail };
+        let Some(assessment) = assessor.assess(search, pending, false) else { return Selected::Fail };
         let choice: Selected = self.take_step(search, assessor, pending, assessment, false);
         self.ageing.note_oldest_ran();
         choice
@@ -245,12 +255,12 @@ impl Resolvent {
     fn suspend(
         &mut self,
         machine: &mut Machine,
-        pending: PendingGoal,
+        pending: &PendingGoal,
         known: Option<Ref<SuspendedGoal>>,
         assessment: Assessment,
         relevant: &[Word],
     ) {
-        let goal: Ref<SuspendedGoal> = known.unwrap_or_else(|| self.add_suspended(machine, pending, assessment.rank));
+        let goal: Ref<SuspendedGoal> = known.unwrap_or_else(|| self.add_suspended(machine, *pending, assessment.rank));
         let SuspendedGoal { rank, is_listening, .. } = machine.read(goal);
         if rank.get(machine).is_none_or(|before| assessment.rank < before) {
             machine.set(rank, Some(assessment.rank));

@@ -82,8 +82,11 @@ struct Resolver<'a> {
     search: &'a mut Search,
     run: Box<RunState>,
     resolvent: Resolvent,
-    /// The first of the goals that have just become pending. It is assessed next, so it need not go into the heap.
-    first: Option<PendingGoal>,
+    /// The goal in hand. It changes in place, because copying a goal that has just been written stalls the processor.
+    pending: PendingGoal,
+    /// Whether `pending` is the first of the goals that have just become pending. That one is assessed next, so it need
+    /// not go into the heap.
+    is_new: bool,
 }
 
 /// Whether the loop goes on, or how it ends.
@@ -105,9 +108,14 @@ record! {
 impl<'a> Resolver<'a> {
     /// A step that does `begin`, and then runs goals until one needs a step of its own or the clock's alarm is due.
     #[inline(always)]
-    fn step(search: &'a mut Search, resolvent: Resolvent, begin: impl FnOnce(&mut Self) -> Loop) -> Step {
+    fn step(
+        search: &'a mut Search,
+        resolvent: Resolvent,
+        pending: PendingGoal,
+        begin: impl FnOnce(&mut Self) -> Loop,
+    ) -> Step {
         let run: Box<RunState> = search.machine.extensions.take().expect("the search is in any order");
-        let mut resolver: Self = Self { search, run, resolvent, first: None };
+        let mut resolver: Self = Self { search, run, resolvent, pending, is_new: false };
         let step: Step = begin(&mut resolver).break_value().unwrap_or_else(|| resolver.solve());
         resolver.search.machine.extensions.put(resolver.run);
         step
@@ -118,8 +126,10 @@ impl<'a> Resolver<'a> {
         // An error sets off the alarm, and the search must see it before the next choice.
         let mut may_go_on: bool = !self.search.machine.clock.is_ringing();
         while may_go_on {
-            let flow: Loop = match self.resolvent.choose(self.search, &mut self.run.assessor, self.first.take()) {
-                Selected::Run(pending, viable) => self.run(pending, viable),
+            let is_new: bool = std::mem::take(&mut self.is_new);
+            let flow: Loop = match self.resolvent.choose(self.search, &mut self.run.assessor, &mut self.pending, is_new)
+            {
+                Selected::Run(viable) => self.run(viable),
                 Selected::Fail => FAIL,
                 Selected::Succeed => {
                     let exits: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, None);
@@ -132,46 +142,45 @@ impl<'a> Resolver<'a> {
             }
             may_go_on = self.search.machine.clock.advance(1);
         }
-        if let Some(first) = self.first {
-            self.resolvent.push(&mut self.search.machine, first);
+        if self.is_new {
+            self.resolvent.push(&mut self.search.machine, self.pending);
         }
-        self.search.jump_with(|search| Resolver::step(search, search.state(), |_| Continue(())), self.resolvent)
+        let resume = |search: &mut Search| Resolver::step(search, search.state(), PendingGoal::NONE, |_| Continue(()));
+        self.search.jump_with(resume, self.resolvent)
     }
 
     #[inline(always)]
-    fn run(&mut self, pending: PendingGoal, viable: Mask) -> Loop {
-        match self.procedure(&pending).kind {
-            _ if self.run.assessor.is_observed => self.hand_over(pending),
-            GoalKind::Rules(..) | GoalKind::Disjunction(_) => self.unfold(pending, viable),
+    fn run(&mut self, viable: Mask) -> Loop {
+        match self.procedure().kind {
+            _ if self.run.assessor.is_observed => self.hand_over(),
+            GoalKind::Rules(..) | GoalKind::Disjunction(_) => self.unfold(viable),
             GoalKind::Constraint(body) => {
-                self.search.load_args(pending.goal.args);
+                self.search.load_args(self.pending.goal.args);
                 self.run.body_goals.clear();
-                if matches!((body.code)(self.search), Step::Succeed) { self.replace(&pending) } else { FAIL }
+                if matches!((body.code)(self.search), Step::Succeed) { self.replace() } else { FAIL }
             }
-            _ => self.hand_over(pending),
+            _ => self.hand_over(),
         }
     }
 
     #[inline(always)]
-    fn procedure(&self, pending: &PendingGoal) -> &Procedure {
-        self.run.assessor.procedures.get(pending.goal.procedure)
+    fn procedure(&self) -> &Procedure {
+        self.run.assessor.procedures.get(self.pending.goal.procedure)
     }
 
     #[inline(always)]
-    fn clauses(&self, pending: &PendingGoal) -> Option<&'static Clauses> {
-        let (GoalKind::Rules(_, clauses) | GoalKind::Disjunction(clauses)) = self.procedure(pending).kind else {
-            return None;
-        };
+    fn clauses(&self) -> Option<&'static Clauses> {
+        let (GoalKind::Rules(_, clauses) | GoalKind::Disjunction(clauses)) = self.procedure().kind else { return None };
         Some(clauses)
     }
 
     /// Unfolds a call or a disjunction, with its `viable` clauses. A call first runs the checks of its body. If only a
     /// disjunction is left, the call goes straight on as that disjunction.
     #[inline(always)]
-    fn unfold(&mut self, mut pending: PendingGoal, viable: Mask) -> Loop {
-        let clauses: &Clauses = self.clauses(&pending).expect("the goal has clauses");
-        let Invocation { args, observer, .. } = pending.goal;
-        if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(ir, _), .. } = *self.procedure(&pending) {
+    fn unfold(&mut self, viable: Mask) -> Loop {
+        let clauses: &Clauses = self.clauses().expect("the goal has clauses");
+        let Invocation { args, observer, .. } = self.pending.goal;
+        if let Procedure { code: Runnable::Body(body), kind: GoalKind::Rules(ir, _), .. } = *self.procedure() {
             self.search.note_call(body);
             self.run.body_goals.clear();
             // The environment and the observer of the disjunction, if the call goes straight on to it.
@@ -191,53 +200,57 @@ impl<'a> Resolver<'a> {
                 at_disjunction = Some((only.args, only.observer));
             }
             // Goals that have been woken must run before a fork, so the disjunction then becomes pending.
-            let Some(env_and_observer) = at_disjunction else { return self.replace(&pending) };
-            (pending.goal.args, pending.goal.observer) = env_and_observer;
+            let Some(env_and_observer) = at_disjunction else { return self.replace() };
+            (self.pending.goal.args, self.pending.goal.observer) = env_and_observer;
         }
         let arms: &[GoalIr] = clauses.arms();
         if self.run.assessor.is_observed {
-            let observer =
-                self.run.evaluator.begin_choice(self.search, arms, Env(pending.goal.args), pending.goal.observer);
-            let Some(observer) = observer else { return FAIL };
-            pending.goal.observer = observer;
+            let Invocation { args, observer, .. } = self.pending.goal;
+            let Some(observer) = self.run.evaluator.begin_choice(self.search, arms, Env(args), observer) else {
+                return FAIL;
+            };
+            self.pending.goal.observer = observer;
         }
         let Some(at) = next_arm(viable, 0, arms.len()) else { return FAIL };
         if let Some(next) = next_arm(viable, at + 1, arms.len()) {
-            let (resolvent, parent) = (self.search.machine.add(self.resolvent), self.search.machine.add(pending));
+            let (resolvent, parent) = (self.search.machine.add(self.resolvent), self.search.machine.add(self.pending));
             self.search.or_else(other_arms, OtherArms { resolvent, parent, viable, next });
         }
-        self.enter_arm(&pending, clauses, at)
+        self.enter_arm(clauses, at)
     }
 
     #[inline(always)]
-    fn enter_arm(&mut self, parent: &PendingGoal, clauses: &Clauses, at: usize) -> Loop {
-        let (arms, Invocation { args, observer, .. }) = (clauses.arms(), parent.goal);
+    fn enter_arm(&mut self, clauses: &Clauses, at: usize) -> Loop {
+        let (arms, Invocation { args, observer, .. }) = (clauses.arms(), self.pending.goal);
         self.run.body_goals.clear();
         if !self.run.evaluator.expand_arm(self.search, (arms, at), Env(args), observer, &mut self.run.body_goals) {
             return FAIL;
         }
-        self.replace(parent)
+        self.replace()
     }
 
-    /// Puts the goals that have just been expanded in the place of `parent`.
-    fn replace(&mut self, parent: &PendingGoal) -> Loop {
+    /// Puts the goals that have just been expanded in the place of the goal in hand.
+    fn replace(&mut self) -> Loop {
         if !self.search.machine.ready().is_empty() {
             // The goals that have been woken go in that place too, and before these.
-            self.put_away(*parent);
+            self.put_away();
             return Break(deliver_next(self.search, &mut self.run.assessor.procedures, &self.run.body_goals));
         }
-        let mut segment: Segment = parent.segment;
-        let calls_others: bool = self.clauses(parent).is_some_and(|clauses| clauses.calling_others != 0);
+        let mut segment: Segment = self.pending.segment;
+        let calls_others: bool = self.clauses().is_some_and(|clauses| clauses.calling_others != 0);
         if self.run.body_goals.is_empty() {
             segment.close(&mut self.search.machine);
         }
-        while let Some(goal) = self.run.body_goals.pop() {
-            let Some(goal) = Invocation::of(self.search, &mut self.run.assessor.procedures, &goal) else { return FAIL };
-            let mut lineage: Lineage = Lineage { birth: self.resolvent.ageing.steps, ..parent.lineage };
+        for at in (0..self.run.body_goals.len()).rev() {
+            let RunState { assessor, body_goals, .. } = &mut *self.run;
+            let Some(goal) = Invocation::of(self.search, &mut assessor.procedures, &body_goals[at]) else {
+                return FAIL;
+            };
+            let mut lineage: Lineage = Lineage { birth: self.resolvent.ageing.steps, ..self.pending.lineage };
             if calls_others && !goal.is_recursive {
-                lineage.callers = parent.callers_with_itself(&mut self.search.machine);
+                lineage.callers = self.pending.callers_with_itself(&mut self.search.machine);
             }
-            self.add(goal, &mut segment, lineage, self.run.body_goals.is_empty());
+            self.add(goal, &mut segment, lineage, at == 0);
         }
         Continue(())
     }
@@ -255,21 +268,22 @@ impl<'a> Resolver<'a> {
         Continue(())
     }
 
-    /// Makes `goal` pending, at the end of what is left of `segment`. Goals are added last first.
+    /// Makes `goal` pending, at the end of what is left of `segment`. Goals are added last first, and the first
+    /// becomes the goal in hand.
     #[inline(always)]
     fn add(&mut self, goal: Invocation, segment: &mut Segment, lineage: Lineage, is_first: bool) {
         let pending = PendingGoal { goal, segment: segment.split_off(&mut self.search.machine, is_first), lineage };
         if is_first {
-            self.first = Some(pending);
+            (self.pending, self.is_new) = (pending, true);
         } else {
             self.resolvent.push(&mut self.search.machine, pending);
         }
     }
 
-    /// Puts the resolvent in an inbox, to be taken up again when the goal that is `running` holds.
-    fn put_away(&mut self, running: PendingGoal) {
+    /// Puts the resolvent in an inbox, to be taken up again when the goal in hand holds.
+    fn put_away(&mut self) {
         self.search.push(empty_inbox, []);
-        let (resolvent, running) = (self.search.machine.add(self.resolvent), self.search.machine.add(running));
+        let (resolvent, running) = (self.search.machine.add(self.resolvent), self.search.machine.add(self.pending));
         let inbox = Inbox { resolvent, running, emptier: self.search.continuation(), goals: Word::NIL };
         self.run.inbox.put(&mut self.search.machine, inbox);
     }
@@ -277,9 +291,9 @@ impl<'a> Resolver<'a> {
     /// Ends the step by going on with a goal that needs steps of its own. An observer first hears of the calls that the
     /// search is turning from.
     #[inline(never)]
-    fn hand_over(&mut self, pending: PendingGoal) -> Loop {
-        let exits: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, Some(pending.lineage.birth));
-        self.put_away(pending);
+    fn hand_over(&mut self) -> Loop {
+        let exits: Vec<Frame> = self.resolvent.open_calls.close(&self.search.machine, Some(self.pending.lineage.birth));
+        self.put_away();
         if exits.is_empty() {
             return Break(self.search.jump(start, []));
         }
@@ -321,12 +335,12 @@ fn next_arm(viable: Mask, from: usize, count: usize) -> Option<usize> {
 fn other_arms(search: &mut Search) -> Step {
     let arms @ OtherArms { resolvent, parent, viable, next: at } = search.state();
     let (resolvent, parent) = (search.machine.read(resolvent), search.machine.read(parent));
-    Resolver::step(search, resolvent, |resolver| {
-        let clauses: &Clauses = resolver.clauses(&parent).expect("the goal has clauses");
+    Resolver::step(search, resolvent, parent, |resolver| {
+        let clauses: &Clauses = resolver.clauses().expect("the goal has clauses");
         if let Some(next) = next_arm(viable, at + 1, clauses.arms().len()) {
             resolver.search.or_else(other_arms, OtherArms { next, ..arms });
         }
-        resolver.enter_arm(&parent, clauses, at)
+        resolver.enter_arm(clauses, at)
     })
 }
 
@@ -337,7 +351,7 @@ fn unfold_observed(search: &mut Search, observer: Word) -> Step {
     let (mut resolvent, mut call) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));
     resolvent.open_calls.open(search, inbox.emptier, resolvent.ageing.steps);
     call.goal.observer = observer;
-    Resolver::step(search, resolvent, |resolver| resolver.unfold(call, (1 << MASK_BITS) - 1))
+    Resolver::step(search, resolvent, call, |resolver| resolver.unfold((1 << MASK_BITS) - 1))
 }
 
 /// As [`Selection::add`].
@@ -366,7 +380,9 @@ fn deliver(search: &mut Search) -> Step {
         return Step::Succeed;
     }
     let (segment, resolvent) = (Segment::whole_line(&mut search.machine), Resolvent::new(&mut search.machine));
-    Resolver::step(search, resolvent, |resolver| resolver.replace_by_list(segment, Lineage::ROOT, goals))
+    Resolver::step(search, resolvent, PendingGoal::NONE, |resolver| {
+        resolver.replace_by_list(segment, Lineage::ROOT, goals)
+    })
 }
 
 /// The step that empties the inbox, and goes on with its resolvent.
@@ -376,9 +392,9 @@ fn empty_inbox(search: &mut Search) -> Step {
         return Step::Succeed;
     };
     let (resolvent, parent) = (search.machine.read(inbox.resolvent), search.machine.read(inbox.running));
-    Resolver::step(search, resolvent, |resolver| {
+    Resolver::step(search, resolvent, parent, |resolver| {
         // Whether a call goes through its Rust function depends on earlier runs, and must not show.
-        let is_look_up: bool = matches!(resolver.procedure(&parent).code, Runnable::Function);
+        let is_look_up: bool = matches!(resolver.procedure().code, Runnable::Function);
         let birth: u64 = if is_look_up { parent.lineage.birth } else { resolvent.ageing.steps };
         resolver.replace_by_list(parent.segment, Lineage { birth, ..parent.lineage }, inbox.goals)
     })
