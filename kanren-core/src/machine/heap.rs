@@ -269,7 +269,7 @@ impl Heap {
     /// Copies `words` into the registers from `first` on.
     #[inline(always)]
     pub(crate) fn set_registers(&mut self, first: usize, words: &[Word]) {
-        debug_assert!(first + words.len() <= REGISTERS);
+        assert!(first + words.len() <= REGISTERS);
         copy(words, 0, &mut self.cells, first, words.len());
     }
 

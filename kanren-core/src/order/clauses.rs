@@ -83,7 +83,7 @@ impl Clauses {
         let bodies: Vec<Vec<&GoalIr>> = disjunction.parts().iter().map(conjuncts).collect();
         let goals: Vec<&GoalIr> = bodies.concat();
         let new: Vec<Local> = variables(&goals, &|occurrence| occurrence.is_new);
-        let shared: Vec<Local> = variables(&goals, &|occurrence| !new.contains(&occurrence.local));
+        let shared: Vec<Local> = variables(&goals, &|occurrence| new.binary_search(&occurrence.local).is_err());
         Self::new(search, shared.into(), Some(disjunction), &bodies)
     }
 

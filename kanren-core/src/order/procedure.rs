@@ -81,7 +81,7 @@ pub(super) struct Procedures {
     list: Vec<Procedure>,
     /// By the address of the body or the goal.
     ids: FxHashMap<usize, ProcedureId>,
-    /// The entry of `ids` that was found last. A recursion mostly asks for it again.
+    /// The entry of `ids` that was found last, or at first no address. A recursion mostly asks for it again.
     last: (usize, ProcedureId),
 }
 
@@ -97,7 +97,7 @@ impl Default for Procedures {
         Self {
             list: Vec::with_capacity(7),
             ids: FxHashMap::with_capacity_and_hasher(7, FxBuildHasher),
-            last: (0, ProcedureId::FIRST),
+            last: (usize::MAX, ProcedureId::FIRST),
         }
     }
 }
