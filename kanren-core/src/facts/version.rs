@@ -92,7 +92,7 @@ impl Calls {
                 None => Columns::ground_in(machine, args).without_parts(),
             },
         };
-        // A limit ends the call too.
+        // There is no hash only after a limit has been raised, which ends the run.
         if let Some(hash) = columns.hash_args(machine, args) {
             self.log.push(FactCall { relation, columns, hash });
         }

@@ -163,7 +163,7 @@ fn call<O: Observer>(search: &mut Search, observer: O, target: &Target, args: &[
     }
 }
 
-/// Whether `target` is a relation that was passed as an argument.
+/// Whether `target` is a relation that was passed as an argument. That is a term, and a captured Rust function is an object.
 pub(super) fn is_passed(search: &Search, target: &Target, env: Env) -> bool {
     matches!(*target, Target::Captured(local) if env.get(&search.machine, local).tag() != tag::OBJECT)
 }

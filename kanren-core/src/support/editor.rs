@@ -23,6 +23,6 @@ pub trait Same<T> {}
 
 impl<T> Same<T> for T {}
 
-/// Gives `pattern` the type of `subject`, if it can have that. As a bound, a failure is no mismatch for the editor to
-/// show.
+/// Gives `pattern` the type of `subject`, if it can have that. This is a bound and not an equation of types, because
+/// rust-analyzer shows a mismatch of types as an error, and not an unmet bound.
 pub fn infer<Subject: Same<Pattern>, Pattern>(_subject: Subject, _pattern: &Pattern) {}

@@ -2,8 +2,8 @@
 //! parameter. `fit` refuses an integer literal outside the declared type, as in `x == 300` for `x: u8`. `vet` refuses a
 //! `Result` from Rust code unless the other side is one too.
 //!
-//! The macros call these methods on an [`Ask`], in code that never runs. Method lookup takes the lowest level whose
-//! `impl` fits, and a method that refuses has a bound that fails with a message.
+//! The macros call these methods on an [`Ask`], in code that never runs. Method lookup tries `Ask<0, _>`, then `Ask<1, _>`
+//! and so on, and takes the first `impl` that fits. A method that refuses has a bound that fails with a message.
 
 use super::parts::{Ask, Concrete};
 use super::{Of, of};

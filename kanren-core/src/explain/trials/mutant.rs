@@ -106,7 +106,7 @@ record! {
         edit: Option<usize>,
         /// Whether the innermost source is a clause whose patterns are omitted.
         skips_head: bool,
-        /// In a body that is edited, the variable that the edit brings in, which a closure may not have captured.
+        /// In a body that is edited, the variable that the edit brings in, which a closure might not have captured.
         newcomer: Option<Local>,
         /// Whether that variable is in scope at the innermost source.
         sees_newcomer: bool,
@@ -120,6 +120,7 @@ impl Mutator {
     fn descend(self, mutant: &RunningMutant, key: ClueKey) -> Option<Self> {
         let Some((parent, omitted)) = self.clue.zip(mutant.omitted.as_ref()) else { return Some(self) };
         let id: Option<ClueId> = omitted.tree.ids.get(&(parent, key)).copied();
+        // A clue that is divided into smaller ones is entered. Any other is kept or omitted whole.
         let clue: Option<ClueId> = id.filter(|&id| omitted.tree.nodes[id].is_divided);
         let is_listed: bool = id.is_some_and(|id| omitted.listed.contains(&id));
         (clue.is_some() || is_listed == omitted.is_complement).then_some(Self { clue, ..self })

@@ -78,7 +78,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Checks `arg` against the type that the local `ty` gets from a column.
+    /// Checks `arg` against the type that the local `ty` gets from a column of a fact relation.
     pub(in crate::lower) fn check_argument(&mut self, ty: &Ident, arg: &Term) {
         self.check(Some(code!(#ty.kind())), arg);
         self.check_range(&code!(#ty), arg);
