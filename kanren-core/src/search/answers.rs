@@ -133,7 +133,7 @@ impl Tree {
     /// inside it.
     pub(super) fn open_list(&mut self, mut first: usize, mut delay: u64) -> (Level, Stream) {
         loop {
-            let (level, outcome) = self.open(first, delay);
+            let (level, outcome) = self.open_answer(first, delay);
             match level.right.list() {
                 Some(next) if outcome.is_empty() && outcome.delay <= level.right.delay => {
                     (first, delay) = (next, delay + outcome.delay + level.right.delay);

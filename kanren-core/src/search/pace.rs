@@ -80,6 +80,18 @@ impl Budget {
         levels.iter_mut().for_each(|level| level.budget.until = level.budget.until.max(until));
     }
 
+    /// The share that the left side of `level` gets of this budget, which is the level's own.
+    #[inline(always)]
+    pub(super) fn share(self, level: &Level) -> Self {
+        let left: u64 = u64::from(self.horizon).saturating_sub(level.delay);
+        let horizon: u64 = match level.join {
+            Join::Fair if level.right.is_empty() => left - level.right.delay.min(left / 2),
+            Join::Fair => left.div_ceil(2),
+            Join::SoftCut | Join::Sequence | Join::Ahead => left,
+        };
+        Self { horizon: horizon as u32, ..self }
+    }
+
     /// Whether a side that has got through `delay` suspensions may go on.
     pub(super) fn allows(self, delay: u64, clock: u64, cutoff: u64) -> bool {
         clock < self.until || delay < self.horizon.into() && clock < cutoff
@@ -159,24 +171,17 @@ impl Pace {
         (budget, clock + burst.max(STEPS_PER_SUSPENSION * horizon))
     }
 
-    /// Gives the left side of `level` its share of the level's own budget.
-    #[inline(always)]
-    pub(super) fn grant(self, level: &mut Level, own: Budget, progress: Progress) {
-        let clock: u64 = progress.clock;
-        let left = u64::from(own.horizon).saturating_sub(level.delay);
-        level.budget = own;
-        level.budget.horizon = match level.join {
-            Join::Fair if level.right.is_empty() => left - level.right.delay.min(left / 2),
-            Join::Fair => left.div_ceil(2),
-            Join::SoftCut if !self.depth_first => {
-                // The budget grows for as long as the soft cut has no answer.
-                level.age = level.age.saturating_add(1).min(60);
-                let effort: u32 = (progress.effort() as u32).wrapping_sub(level.birth);
-                level.budget.burst = own.burst.under_soft_cut(progress.burst(effort.into()));
-                level.budget.until = own.until.min(clock + u64::from(level.budget.burst.steps));
-                left.max(own.until.saturating_sub(clock)).min(4 << (level.age / 3))
-            }
-            Join::SoftCut | Join::Sequence | Join::Ahead => left,
-        } as u32;
+    /// Adjusts the budget that [`Budget::share`] has given the left side of a soft cut, which may want only one answer. The
+    /// budget grows for as long as it has none.
+    pub(super) fn restrain(self, level: &mut Level, progress: Progress) {
+        if self.depth_first {
+            return;
+        }
+        let (Budget { until, horizon, burst }, clock) = (level.budget, progress.clock);
+        level.age = level.age.saturating_add(1).min(60);
+        let effort: u32 = (progress.effort() as u32).wrapping_sub(level.birth);
+        let burst: Burst = burst.under_soft_cut(progress.burst(effort.into()));
+        let horizon: u64 = u64::from(horizon).max(until.saturating_sub(clock)).min(4 << (level.age / 3));
+        level.budget = Budget { until: until.min(clock + u64::from(burst.steps)), horizon: horizon as u32, burst };
     }
 }

@@ -260,7 +260,6 @@ impl Search {
                     (focus, blocked) = (self.tree.end_ahead(focus), false);
                     continue;
                 }
-                let progress: Progress = self.progress();
                 let (level, outer) = self.tree.path.split_last_mut().expect("there is a level");
                 blocked &= !level.advance(&mut focus);
                 if focus.is_empty() {
@@ -271,7 +270,10 @@ impl Search {
                 let outer: Budget = outer.last().map_or(self.tree.budget, |outer| outer.budget);
                 let may_go_on: bool = !blocked && outer.allows(level.delay, clock, cutoff);
                 if may_go_on {
-                    self.pace.grant(level, outer, progress);
+                    level.budget = outer.share(level);
+                    if join == Join::SoftCut {
+                        self.restrain_soft_cut();
+                    }
                 }
                 if self.tree.is_answer(focus, barrier) {
                     focus = self.tree.merge(focus);
@@ -304,15 +306,26 @@ impl Search {
             } else {
                 break;
             }
-            self.pace.grant(&mut level, budget, self.progress());
-            budget = level.budget;
-            self.tree.path.push(level);
+            budget = budget.share(&level);
+            self.tree.path.push(Level { budget, ..level });
+            if level.join == Join::SoftCut {
+                budget = self.restrain_soft_cut();
+            }
         }
         if self.tree.path.len() > start + Budget::LONG_DESCENT {
             Budget::repay_descent(&mut self.tree.path[start..], self.machine.clock.now());
         }
         let branch = focus.branch().filter(|branch| branch.frame != self.tree.barrier())?;
         Some(self.take_up(branch, focus.delay))
+    }
+
+    /// Adjusts the budget of the innermost level, a soft cut, and gives it.
+    #[inline(never)]
+    fn restrain_soft_cut(&mut self) -> Budget {
+        let progress: Progress = self.progress();
+        let level: &mut Level = self.tree.path.last_mut().expect("there is a soft cut");
+        self.pace.restrain(level, progress);
+        level.budget
     }
 
     /// Makes `branch`, which is `delay` suspensions ahead, the current one, and gives its code.

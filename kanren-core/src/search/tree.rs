@@ -273,12 +273,19 @@ impl Tree {
     pub(super) fn open(&mut self, index: usize, delay: u64) -> (Level, Stream) {
         let place = &mut self.forks[index];
         let (Fork { join, age, barrier, left_delay, contents, versions, .. }, right) = (*place, place.right());
-        self.failed_answers -= usize::from(place.has_failed);
         (place.barrier, place.contents) = (Frame::NO_BARRIER, [Word::NIL; 2]);
         self.vacant.push(index as u32);
-        let (left_delay, birth): (u32, u32) = if join == Join::SoftCut { (0, left_delay) } else { (left_delay, 0) };
-        let left = Stream { delay: left_delay.into(), content: contents[0], version: versions[0] };
-        (Level { join, barrier, delay, right, budget: Budget::NONE, age, birth, fair_above: None }, left)
+        let left = Stream { delay: 0, content: contents[0], version: versions[0] };
+        (Level { join, barrier, delay, right, budget: Budget::NONE, age, birth: left_delay, fair_above: None }, left)
+    }
+
+    /// As [`open`](Self::open), for an item of a list of answers.
+    #[inline(always)]
+    pub(super) fn open_answer(&mut self, index: usize, delay: u64) -> (Level, Stream) {
+        let Fork { has_failed, left_delay, .. } = self.forks[index];
+        self.failed_answers -= usize::from(has_failed);
+        let (level, outcome) = self.open(index, delay);
+        (Level { birth: 0, ..level }, outcome.after(left_delay.into()))
     }
 
     /// Frees the forks of a stream that will never run.
@@ -293,7 +300,8 @@ impl Tree {
         let (mut next, mut later) = (Some(stream), Vec::new());
         while let Some(stream) = next.take().or_else(|| later.pop()) {
             if let Some(index) = stream.fork().or(stream.list()) {
-                let (level, left) = self.open(index, 0);
+                let (level, left) =
+                    if stream.list().is_some() { self.open_answer(index, 0) } else { self.open(index, 0) };
                 next = Some(left);
                 later.push(level.right);
             }
