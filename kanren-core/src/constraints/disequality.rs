@@ -71,7 +71,7 @@ fn compare(
     })
 }
 
-#[inline]
+#[inline(always)]
 fn post(machine: &mut Machine, [left, right]: [Word; 2], rest: Rest) -> bool {
     let sides: [Word; 2] = [machine.walk(left), machine.walk(right)];
     if may_differ(sides) && !have_same_constructor(sides) {

@@ -62,9 +62,13 @@ pub fn alias<Written: 'static, T: Scalar>(value: T) -> Option<T> {
 /// The value of a variable between the bars of `project!` or the like.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read<Written: 'static, T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
-    alias::<Written, T>(if word.tag() == tag::INT { T::of(heap, word) } else { read_indirect(heap, word) }?)
+    if word.tag() == tag::INT {
+        return alias::<Written, T>(T::of(heap, word)?);
+    }
+    alias::<Written, T>(read_indirect(heap, word)?)
 }
 
+#[cold]
 #[inline(never)]
 fn read_indirect<T: Scalar>(heap: &Heap, word: Word) -> Option<T> {
     T::of(heap, heap.walk(word))
