@@ -75,8 +75,11 @@ impl Part {
     /// The word for a compound whose fields have been built at `index`.
     #[inline(always)]
     fn compound(self, index: usize, cells: &[Word], slots: &[Word]) -> Word {
+        if self.0.tag() == OPEN {
+            return self.0.with_index(index);
+        }
         let fields: &[Word] = &cells[index..index + self.0.arity()];
-        self.key(slots).at(index, fields.iter().fold(true, |is_ground, field| is_ground & field.is_ground()))
+        self.key(slots).at(index, fields.iter().all(|field| field.is_ground()))
     }
 }
 
@@ -149,24 +152,25 @@ impl Machine {
         let (cells, mut has_open_slots): (&mut [Word], bool) = (&mut self.heap.cells, false);
         for bytes in stretch {
             let part: Part = Part::new(bytes);
-            let index: usize = base.wrapping_add(part.offset());
+            let index = || base.wrapping_add(part.offset());
             cells[cell] = match part.0.tag() {
-                BLANK | NEW => Word::pointer(tag::VAR, index),
-                OPEN => part.0.with_index(index),
-                GROUND => part.0.with_tag(tag::GROUND_COMPOUND).with_index(index),
-                DEPENDENT | CONSTRUCTOR => part.compound(index, cells, slots),
+                _ if part.0.is_ground() => part.0,
+                BLANK | NEW => Word::pointer(tag::VAR, index()),
+                OPEN => part.0.with_index(index()),
+                GROUND => part.0.with_tag(tag::GROUND_COMPOUND).with_index(index()),
+                DEPENDENT | CONSTRUCTOR => part.compound(index(), cells, slots),
                 CELL => {
                     if let Some(slot) = slots.get_mut(part.slot()) {
                         *slot = Word::pointer(tag::VAR, cell);
                     }
                     fresh
                 }
-                KNOWN => {
+                _ => {
+                    debug_assert_eq!(part.0.tag(), KNOWN);
                     let known: Word = walk(cells, slots[part.slot()]);
                     has_open_slots |= !known.is_ground();
                     known
                 }
-                _ => part.0,
             };
             cell += 1;
         }
