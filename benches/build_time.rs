@@ -27,12 +27,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("a 1,000-element literal", long_literal(1000)),
     ];
     let mut edited = vec![
-        ("one edit to the first of 100 relations", relations(100)),
-        ("one edit to the first of 100 relations in 10 modules", in_modules(100, 10)),
+        ("one edit to the first of 100 relations", relations(100), "main"),
+        ("one edit to the first of 100 relations in a file of their own", relations(100), "rules"),
+        ("one edit to the first of 100 relations in 10 modules", in_modules(100, 10), "main"),
     ];
-    for list in [&mut programs, &mut edited] {
-        list.retain(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
-    }
+    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
+    programs.retain(|(name, _)| is_wanted(name));
+    edited.retain(|(name, ..)| is_wanted(name));
     if programs.is_empty() && edited.is_empty() {
         return Err(format!("no program's name contains any of {filters:?}").into());
     }
@@ -43,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // This first build also leaves the dependencies ready for the rest.
     report(&package, "clean build, with dependencies", &one_query())?;
     programs.iter().try_for_each(|(name, source)| report(&package, name, source))?;
-    edited.iter().try_for_each(|(name, source)| report_edit(&package, name, source))
+    edited.iter().try_for_each(|(name, source, module)| report_edit(&package, name, source, module))
 }
 
 fn create(package: &Path) -> Result<(), Box<dyn Error>> {
@@ -65,22 +66,30 @@ fn create(package: &Path) -> Result<(), Box<dyn Error>> {
 fn report(package: &Path, name: &str, source: &str) -> Result<(), Box<dyn Error>> {
     let mut row = format!("| {name} |");
     for profile in PROFILES {
-        row += &format!(" {:.1} s |", build(package, source, profile, false)?);
+        write(package, "main", source)?;
+        row += &format!(" {:.1} s |", build(package, profile, false)?);
     }
     println!("{row}");
     Ok(())
 }
 
-/// Cargo builds incrementally only in debug. The edit changes the length of the file, as most do.
-fn report_edit(package: &Path, name: &str, source: &str) -> Result<(), Box<dyn Error>> {
-    build(package, source, "dev", true)?;
-    let seconds: f64 = build(package, &source.replacen(":pop", ":popped", 1), "dev", true)?;
-    println!("| {name} | {seconds:.1} s | |");
+/// Cargo builds incrementally only in debug. The edit changes the length of the file, as most do. In the crate's root that
+/// moves each later macro call, and rustc checks its output again; in another file it goes by line and column.
+fn report_edit(package: &Path, name: &str, source: &str, module: &str) -> Result<(), Box<dyn Error>> {
+    fs::write(package.join("src/main.rs"), format!("mod {module};\n\nuse {module}::main;\n"))?;
+    write(package, module, source)?;
+    build(package, "dev", true)?;
+    write(package, module, &source.replacen(":pop", ":popped", 1))?;
+    println!("| {name} | {:.1} s | |", build(package, "dev", true)?);
     Ok(())
 }
 
-/// Builds and runs `source`, and gives the seconds that building took.
-fn build(package: &Path, source: &str, profile: &str, is_incremental: bool) -> Result<f64, Box<dyn Error>> {
+fn write(package: &Path, module: &str, source: &str) -> std::io::Result<()> {
+    fs::write(package.join(format!("src/{module}.rs")), format!("use kanren_core::prelude::*;\n\n{source}"))
+}
+
+/// Builds and runs the package, and gives the seconds that building took.
+fn build(package: &Path, profile: &str, is_incremental: bool) -> Result<f64, Box<dyn Error>> {
     let cargo = |action: &str| -> Result<(), Box<dyn Error>> {
         let status = Command::new(env!("CARGO"))
             .args([action, "--quiet", "--offline", "--target-dir", "target", "--profile", profile])
@@ -89,7 +98,6 @@ fn build(package: &Path, source: &str, profile: &str, is_incremental: bool) -> R
             .status()?;
         if status.success() { Ok(()) } else { Err(format!("`cargo {action}` failed in {}", package.display()).into()) }
     };
-    fs::write(package.join("src/main.rs"), format!("use kanren_core::prelude::*;\n\n{source}"))?;
     let start = Instant::now();
     cargo("build")?;
     let seconds: f64 = start.elapsed().as_secs_f64();
@@ -99,7 +107,7 @@ fn build(package: &Path, source: &str, profile: &str, is_incremental: bool) -> R
 
 /// A `main` that expects `goal` to give `q` the one value `expected`.
 fn main_expecting(goal: &str, expected: usize) -> String {
-    format!("fn main() {{\n    assert_eq!(run!(|q: usize| {goal}).to_vec().unwrap(), [{expected}]);\n}}\n")
+    format!("pub fn main() {{\n    assert_eq!(run!(|q: usize| {goal}).to_vec().unwrap(), [{expected}]);\n}}\n")
 }
 
 fn one_query() -> String {
