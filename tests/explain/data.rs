@@ -171,3 +171,14 @@ fn data_that_no_run_reads_hides_nothing() {
     assert!(matches!(explanation.outcome(), Outcome::Empty));
     assert_says(explanation, "42 is not 0");
 }
+
+#[test]
+fn hiding_data_leaves_the_advice_on_effects_whole() {
+    // The answer lies past the query's count, so the test has never run on it.
+    let query = run!(1, |n| {
+        pin("annabel", _);
+        membero(n, [1, 2]);
+        pred!(|n: i64| std::hint::black_box(n) > 0)
+    });
+    assert_says(query.with_db(&data()).why(2), "put it in a `#[pure]` relation");
+}

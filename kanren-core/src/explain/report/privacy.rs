@@ -144,7 +144,7 @@ impl Privacy {
         let public: Vec<String> = public.iter().map(|atom| clip(atom, WIDTH)).collect();
         let is_name = |text: &str| {
             let is_word: bool = text.chars().all(|next| next.is_alphanumeric() || "_!:".contains(next));
-            is_word && text.starts_with(char::is_lowercase) && text.parse::<bool>().is_err()
+            is_word && text.starts_with(char::is_lowercase) && text.parse::<bool>().is_err() || text == "#[pure]"
         };
         let is_number =
             |word: &str| word.trim_start_matches(['-', '(']).starts_with(|next: char| next.is_ascii_digit());
